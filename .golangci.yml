@@ -1,0 +1,64 @@
+version: "2"
+run:
+  build-tags: [interop, bench]
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, misspell, nolintlint, revive, unconvert]
+  settings:
+    misspell:
+      ignore-rules: [artifact]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{ allowTypesBefore: "*testing.T,*testing.B,testing.TB" }]
+        - name: early-return
+        - name: error-naming
+        - name: exported
+          arguments: [disableStutteringCheck]
+        - name: indent-error-flow
+        - name: package-comments
+        - name: receiver-naming
+        - name: var-naming
+    # Imports run down only: cmd > soma > kalam > cartridge, ladder, internal/store > runtime.
+    depguard:
+      rules:
+        runtime:
+          files: ["**/runtime/**", "!$test"]
+          deny:
+            - { pkg: github.com/rung-ladder/rung/cartridge }
+            - { pkg: github.com/rung-ladder/rung/ladder }
+            - { pkg: github.com/rung-ladder/rung/internal/store }
+            - { pkg: github.com/rung-ladder/rung/kalam }
+            - { pkg: github.com/rung-ladder/rung/soma }
+        middle:
+          files: ["**/cartridge/**", "**/ladder/**", "**/internal/store/**", "!**/tools/**", "!$test"]
+          deny:
+            - { pkg: github.com/rung-ladder/rung/kalam }
+            - { pkg: github.com/rung-ladder/rung/soma }
+        kalam:
+          files: ["**/kalam/**", "!$test"]
+          deny:
+            - { pkg: github.com/rung-ladder/rung/soma }
+        games:
+          files: ["!**/cmd/**", "!**/tools/**", "!**/cartridge/games/**", "!$test", "!**/*test/**"]
+          deny:
+            - { pkg: github.com/rung-ladder/rung/cartridge/games, desc: the host knows no game }
+        guest:
+          files: ["**/cartridge/guest/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/rung-ladder/rung/cartridge/guest]
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # Machinery under internal/ is documented where a comment has something to add.
+      - { path: "(^|/)internal/", linters: [revive], text: "^exported:" }
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/rung-ladder/rung]

@@ -1,0 +1,34 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "rung",
+		Short:         "A ladder for game-playing models and bots",
+		Example:       "  rung up\n  rung play --game ants --board basic-tiny-2p --seed 7 nano micro",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	addGroup(root, "Run a ladder:", []*cobra.Command{
+		// ladder verbs
+	})
+	addGroup(root, "Play and watch:", []*cobra.Command{
+		// play verbs
+	})
+	addGroup(root, "Compete:", []*cobra.Command{
+		// competitor verbs
+	})
+	addGroup(root, "Make games:", []*cobra.Command{
+		// author verbs
+	})
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands []*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}

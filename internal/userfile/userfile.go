@@ -1,0 +1,115 @@
+// Package userfile reads the text files that people write, and words a
+// mistake in one as "name:line:column: cause". Digests are taken over a file's
+// exact bytes, so take them before calling anything here.
+package userfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/BurntSushi/toml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Text returns data as UTF-8 without a byte-order mark.
+func Text(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // Both decoders replace what they cannot read.
+	return text
+}
+
+// JSON decodes one JSON value into v and ignores keys that v lacks, as
+// TinyBrains' formats require.
+func JSON(name string, data []byte, v any) error {
+	return decodeJSON(name, Text(data), v, false)
+}
+
+// StrictJSON is JSON for Rung's own formats, where an unknown key is a mistake.
+func StrictJSON(name string, data []byte, v any) error {
+	return decodeJSON(name, Text(data), v, true)
+}
+
+func decodeJSON(name string, text []byte, v any, strict bool) error {
+	dec := json.NewDecoder(bytes.NewReader(text))
+	dec.UseNumber()
+	if strict {
+		dec.DisallowUnknownFields()
+	}
+	err := dec.Decode(v)
+
+	var syntax *json.SyntaxError
+	var mismatch *json.UnmarshalTypeError
+	switch {
+	case err == nil:
+		if rest := bytes.TrimLeft(text[dec.InputOffset():], " \t\r\n"); len(rest) > 0 {
+			return at(name, text, len(text)-len(rest), "text follows the end of the JSON value")
+		}
+		return nil
+	case errors.Is(err, io.EOF):
+		return fmt.Errorf("%s: the file is empty", name)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return at(name, text, len(text), "the JSON stops before its end")
+	case errors.As(err, &syntax):
+		return at(name, text, int(syntax.Offset)-1, "not JSON: "+syntax.Error())
+	case errors.As(err, &mismatch):
+		subject := "the file"
+		if mismatch.Field != "" {
+			subject = strconv.Quote(mismatch.Field)
+		}
+		return at(name, text, int(mismatch.Offset)-1, fmt.Sprintf("%s must hold %s, not %s", subject, describe(mismatch.Type), mismatch.Value))
+	}
+	if key, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
+		return at(name, text, bytes.Index(text, []byte(key)), "unknown key "+key)
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// TOML decodes data into v and refuses keys that v lacks.
+func TOML(name string, data []byte, v any) error {
+	meta, err := toml.Decode(string(Text(data)), v)
+	var parse toml.ParseError
+	if errors.As(err, &parse) {
+		return fmt.Errorf("%s:%d:%d: %s", name, parse.Position.Line, parse.Position.Col, parse.Message)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %s", name, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	var unknown []error
+	for _, key := range meta.Undecoded() {
+		unknown = append(unknown, fmt.Errorf("%s: unknown key %q", name, key.String()))
+	}
+	return errors.Join(unknown...)
+}
+
+func at(name string, text []byte, offset int, cause string) error {
+	before := text[:min(max(offset, 0), len(text))]
+	line := bytes.Count(before, []byte("\n")) + 1
+	column := utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]) + 1
+	return fmt.Errorf("%s:%d:%d: %s", name, line, column, cause)
+}
+
+// describe names a Go type as someone who writes JSON would.
+func describe(t reflect.Type) string {
+	switch kind := t.Kind(); {
+	case kind == reflect.Bool:
+		return "true or false"
+	case kind >= reflect.Int && kind <= reflect.Int64:
+		return "a whole number"
+	case kind >= reflect.Uint && kind <= reflect.Uint64:
+		return "a whole number from 0 up"
+	case kind == reflect.Float32 || kind == reflect.Float64:
+		return "a number"
+	case kind == reflect.String:
+		return "a string"
+	case kind == reflect.Slice || kind == reflect.Array:
+		return "a list"
+	}
+	return "an object"
+}
