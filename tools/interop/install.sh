@@ -1,0 +1,55 @@
+#!/bin/sh
+# Installs pinned developer tools into .tools, which git ignores.
+# Usage: install.sh PART...   where a part is lint, python, node, rust or wasm-tools.
+# A part is installed again only when its pins change.
+set -eu
+cd "$(dirname "$0")/../.."
+mkdir -p .tools/bin
+tools=$PWD/.tools
+
+GOLANGCI_LINT=v2.15.0
+SQLC=v1.31.1
+RUST=1.96.0
+WASM_TOOLS=1.263.0
+
+pins_lint() { echo "$GOLANGCI_LINT $SQLC"; }
+install_lint() {
+	export CGO_ENABLED=0 GOBIN="$tools/bin"
+	go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$GOLANGCI_LINT"
+	go install "github.com/sqlc-dev/sqlc/cmd/sqlc@$SQLC"
+}
+
+pins_python() { cat tools/interop/requirements.txt; }
+install_python() {
+	python3 -m venv "$tools/py"
+	"$tools/py/bin/pip" install --quiet --no-compile -r tools/interop/requirements.txt
+}
+
+pins_node() { cat tools/interop/package.json; }
+install_node() {
+	mkdir -p "$tools/node"
+	cp tools/interop/package.json "$tools/node/"
+	npm install --prefix "$tools/node" --no-audit --no-fund --loglevel error
+}
+
+pins_rust() { echo "$RUST"; }
+install_rust() {
+	micromamba create -qy -p "$tools/rust" -c conda-forge "rust=$RUST" "rust-std-wasm32-unknown-unknown=$RUST"
+}
+
+pins_wasm_tools() { echo "$WASM_TOOLS"; }
+install_wasm_tools() {
+	# Unoptimised and without debug data: it builds in a third of the time, and tests give it little to do.
+	CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet "wasm-tools@$WASM_TOOLS" --locked --debug --root "$tools" \
+		--no-default-features --features validate,component,parse,print
+}
+
+for part in "$@"; do
+	name=$(echo "$part" | tr - _)
+	pins=$("pins_$name")
+	if [ "$pins" != "$(cat "$tools/$part.pins" 2>/dev/null)" ]; then
+		echo "installing $part" >&2
+		("install_$name")
+		echo "$pins" >"$tools/$part.pins"
+	fi
+done
