@@ -1,0 +1,142 @@
+package ladder
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/ladder/internal/form"
+)
+
+// A Season is what an organiser decides about one competition in one game.
+// Start from [DefaultSeason]. Its JSON form is what the API takes.
+type Season struct {
+	Name               string        `json:"name" doc:"Gives the slug. Neither ever changes."`
+	Description        string        `json:"description,omitempty"`
+	SubmissionsOpenAt  time.Time     `json:"submissions_open_at,omitzero" doc:"Inclusive. Absent means at once."`
+	SubmissionsCloseAt time.Time     `json:"submissions_close_at,omitzero" doc:"Exclusive."`
+	Visibility         string        `json:"visibility" enum:"public,private" doc:"A private season is seen only by its participants and admins."`
+	Entry              string        `json:"entry" enum:"open,restricted" doc:"Only participants may submit to a restricted season. A private one is always restricted."`
+	Providers          []string      `json:"providers,omitempty" doc:"Whoever submits must have one of these ways to sign in: password, or a configured provider. Absent means any."`
+	Rules              Rules         `json:"rules"`
+	WeightClasses      []WeightClass `json:"weight_classes"`
+	Fill               Fill          `json:"fill"`
+}
+
+// Fill uses idle workers to bring every version up to a number of matches.
+type Fill struct {
+	Enabled  bool `json:"enabled"`
+	Games    int  `json:"games" minimum:"1" maximum:"100000"`
+	Headroom int  `json:"headroom" minimum:"0" maximum:"1000" doc:"Match slots left free for new entries."`
+}
+
+// DefaultSeason returns a public, open season that lacks only a name and a window.
+func DefaultSeason() Season {
+	return Season{
+		Visibility:    "public",
+		Entry:         "open",
+		Rules:         DefaultRules(),
+		WeightClasses: DefaultWeightClasses(),
+		Fill:          Fill{Games: 100},
+	}
+}
+
+var notSlug = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Slug returns the name as it stands in addresses: lower case, with one hyphen
+// for each run of other characters than a-z and 0-9.
+func (s Season) Slug() string {
+	return strings.Trim(notSlug.ReplaceAllString(strings.ToLower(s.Name), "-"), "-")
+}
+
+// With returns s with the keys of doc, a decoded TOML or JSON table, laid over
+// it. A list replaces the list, and a null or a rule block with "enabled": false
+// restores the default. The error joins one [SettingError] for each mistake.
+// The result may still be incomplete: see [Season.Validate].
+func (s Season) With(doc map[string]any) (Season, error) {
+	problems := form.Fill(&s, doc, form.Options{Refused: refusedKeys, Defaults: DefaultSeason()})
+	if s.Visibility == "private" {
+		s.Entry = "restricted"
+	}
+	errs := make([]error, len(problems))
+	for i, p := range problems {
+		errs[i] = SettingError(p)
+	}
+	return s, errors.Join(errs...)
+}
+
+// A SettingError is a mistake in a season, at a key such as "rules.pairing.burst".
+type SettingError struct {
+	Key   string
+	Cause string
+}
+
+func (e SettingError) Error() string { return e.Key + ": " + e.Cause }
+
+// ParseTime reads a time as a season file may spell it: the year first, and in
+// UTC unless it has an offset.
+func ParseTime(text string) (time.Time, error) {
+	return form.Time(text)
+}
+
+// Validate reports whether the season can be run. The error joins one
+// [SettingError] for each mistake.
+func (s Season) Validate() error {
+	if err := s.checkRanges(); err != nil {
+		return err
+	}
+	var errs []error
+	check := func(ok bool, key, format string, args ...any) {
+		if !ok {
+			errs = append(errs, SettingError{key, fmt.Sprintf(format, args...)})
+		}
+	}
+	check(s.Slug() != "", "name", "needs at least one of a-z or 0-9, which make its address")
+	check(utf8.RuneCountInString(s.Name) <= 80, "name", "is longer than 80 characters")
+	check(!strings.ContainsFunc(s.Name, unicode.IsControl), "name", "must be one line")
+	check(utf8.RuneCountInString(s.Description) <= 10_000, "description", "is longer than 10,000 characters")
+	check(!s.SubmissionsCloseAt.IsZero(), "submissions_close_at", "is missing")
+	check(s.SubmissionsCloseAt.IsZero() || s.SubmissionsCloseAt.After(s.SubmissionsOpenAt),
+		"submissions_close_at", "must be after submissions_open_at")
+	check(s.Visibility != "private" || s.Entry == "restricted", "entry", "must be restricted in a private season")
+
+	check(len(s.WeightClasses) > 0, "weight_classes", "needs at least one class")
+	var names []string
+	for i, class := range s.WeightClasses {
+		key := fmt.Sprintf("weight_classes[%d]", i)
+		check(!slices.Contains(names, class.Class), key+".class", "%s is listed twice", class.Class)
+		check(i == 0 || class.MaxBytes > s.WeightClasses[i-1].MaxBytes, key+".max_bytes", "must be above the class before it")
+		names = append(names, class.Class)
+	}
+	for _, name := range s.Rules.Classes.Allow {
+		check(slices.Contains(names, name), "rules.classes.allow", "%s is not in weight_classes", name)
+	}
+
+	graph := s.Rules.Graph
+	check(len(s.Rules.Entries.Kinds) > 0, "rules.entries.kinds", "needs at least one kind")
+	check(graph.OpsetMax == 0 || graph.OpsetMin <= graph.OpsetMax, "rules.graph.opset_max", "is below opset_min")
+	check(graph.OpAllowlist == nil || len(graph.OpAllowlist) > 0, "rules.graph.op_allowlist", "is empty; leave it out to allow every operator")
+	check(s.Rules.Classes.Allow == nil || len(s.Rules.Classes.Allow) > 0, "rules.classes.allow", "is empty; leave it out to offer every class")
+	return errors.Join(errs...)
+}
+
+// checkRanges holds a value built in Go to the bounds of one that was read.
+func (s Season) checkRanges() error {
+	data, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	var doc map[string]any
+	if err := userfile.JSON("season", data, &doc); err != nil {
+		return err
+	}
+	_, err = DefaultSeason().With(doc)
+	return err
+}
