@@ -1,0 +1,47 @@
+// Package store is what the server and the workers share in Postgres: the
+// schema, the River jobs that wake workers, and the values that pass between
+// the two halves.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// WorkerRole is the Postgres role that Migrate gives a worker's rights, and no more.
+const WorkerRole = "rung_worker"
+
+// Open connects to the database at url with at most conns connections, unless
+// the URL sets pool_max_conns higher.
+func Open(ctx context.Context, url string, conns int) (*pgxpool.Pool, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, fmt.Errorf("the database URL should look like postgres://user:password@host/name: %w", err)
+	}
+	config.MaxConns = max(config.MaxConns, int32(conns))
+	params := config.ConnConfig.RuntimeParams
+	// A process that is paused inside a transaction must not keep a season's lock.
+	params["idle_in_transaction_session_timeout"] = "15s"
+	// Compiling a plan costs more than any of our queries does.
+	params["jit"] = "off"
+
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := pool.Ping(ctx); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("cannot reach the database: %w", err)
+	}
+	return pool, nil
+}
+
+// Violates reports whether err is a breach of the named constraint or unique index.
+func Violates(err error, constraint string) bool {
+	var refused *pgconn.PgError
+	return errors.As(err, &refused) && refused.ConstraintName == constraint
+}

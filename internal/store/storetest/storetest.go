@@ -1,0 +1,84 @@
+// Package storetest gives each test a database of its own on a real Postgres.
+// The server starts on first use, is shared by the tests of one package, and
+// goes away with their process.
+package storetest
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/rung-ladder/rung/internal/postgres"
+	"github.com/rung-ladder/rung/internal/store"
+)
+
+const template = "migrated"
+
+var databases atomic.Int64
+
+var shared = sync.OnceValues(func() (*postgres.Server, error) {
+	ctx := context.Background()
+	server, err := postgres.StartScratch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := server.EnsureRole(ctx, store.WorkerRole); err != nil {
+		return nil, err
+	}
+	if err := server.Exec(ctx, "CREATE DATABASE "+template); err != nil {
+		return nil, err
+	}
+	pool, err := store.Open(ctx, server.URL(postgres.Owner, template), 2)
+	if err != nil {
+		return nil, err
+	}
+	defer pool.Close()
+	return server, store.Migrate(ctx, pool)
+})
+
+// Database is one test's database.
+type Database struct {
+	URL       string // as its owner
+	WorkerURL string // as store.WorkerRole
+	Pool      *pgxpool.Pool
+}
+
+// New returns a migrated database that lasts until the test ends.
+func New(t testing.TB) Database {
+	t.Helper()
+	return create(t, template)
+}
+
+// Empty returns a database with no schema.
+func Empty(t testing.TB) Database {
+	t.Helper()
+	return create(t, "template0")
+}
+
+func create(t testing.TB, from string) Database {
+	t.Helper()
+	ctx := context.Background()
+	server, err := shared()
+	if err != nil {
+		t.Fatal(err)
+	}
+	name := fmt.Sprint("test", databases.Add(1))
+	if err := server.Exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+from); err != nil {
+		t.Fatal(err)
+	}
+	db := Database{URL: server.URL(postgres.Owner, name), WorkerURL: server.URL(store.WorkerRole, name)}
+	if db.Pool, err = store.Open(ctx, db.URL, 8); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		db.Pool.Close()
+		if err := server.Exec(ctx, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
+			t.Error(err)
+		}
+	})
+	return db
+}
