@@ -7,16 +7,16 @@ cd "$(dirname "$0")/../.."
 mkdir -p .tools/bin
 tools=$PWD/.tools
 
-GOLANGCI_LINT=v2.15.0
+GOLANGCI_LINT=2.12.2
 SQLC=v1.31.1
 RUST=1.96.0
 WASM_TOOLS=1.263.0
 
 pins_lint() { echo "$GOLANGCI_LINT $SQLC"; }
 install_lint() {
-	export CGO_ENABLED=0 GOBIN="$tools/bin"
-	go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$GOLANGCI_LINT"
-	go install "github.com/sqlc-dev/sqlc/cmd/sqlc@$SQLC"
+	micromamba create -qy -p "$tools/lint" -c conda-forge "golangci-lint=$GOLANGCI_LINT"
+	ln -sf ../lint/bin/golangci-lint "$tools/bin/"
+	CGO_ENABLED=0 GOBIN="$tools/bin" go install -gcflags=all='-N -l' "github.com/sqlc-dev/sqlc/cmd/sqlc@$SQLC"
 }
 
 pins_python() { cat tools/interop/requirements.txt; }
