@@ -1,0 +1,114 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+)
+
+// A Board is a board in one season. The API calls it a map.
+type Board struct {
+	MapID   string          `json:"map_id"`
+	Players int             `json:"players"`
+	Rows    int             `json:"rows,omitempty"`
+	Cols    int             `json:"cols,omitempty"`
+	Status  string          `json:"status" enum:"checking,accepted,refused"`
+	Code    string          `json:"code,omitempty" doc:"Why it was refused."`
+	Detail  string          `json:"detail,omitempty"`
+	Enabled bool            `json:"enabled" doc:"Whether it is in play."`
+	Hidden  bool            `json:"hidden" doc:"Neither shown nor played on the ladder before the finals."`
+	AddedAt time.Time       `json:"added_at"`
+	Matches int64           `json:"matches"`
+	Board   json.RawMessage `json:"board,omitempty" doc:"The file."`
+}
+
+// A BoardList holds boards in the order of their upload.
+type BoardList struct {
+	Maps []Board `json:"maps"`
+}
+
+// A BoardQuery filters a season's boards.
+type BoardQuery struct {
+	Enabled string `query:"enabled" enum:"true,false"`
+	Boards  bool   `query:"boards" doc:"Include each file."`
+}
+
+// BoardOptions say what becomes of an accepted board.
+type BoardOptions struct {
+	Enabled bool `query:"enabled" doc:"Put it in play once accepted."`
+	Hidden  bool `query:"hidden" doc:"Keep it for the finals."`
+}
+
+// A Toggle puts a board or a baseline in or out of play.
+type Toggle struct {
+	Enabled bool `json:"enabled"`
+}
+
+// A Baseline is an entry of the organiser's, which takes no podium place.
+type Baseline struct {
+	Version
+	Slug    string `json:"slug"`
+	Enabled bool   `json:"enabled"`
+}
+
+// A BaselineList holds a season's baselines.
+type BaselineList struct {
+	Baselines []Baseline `json:"baselines"`
+}
+
+// Boards lists a season's boards. Only its admins see refused and hidden ones.
+func (c *Client) Boards(ctx context.Context, id SeasonID, q BoardQuery) ([]Board, error) {
+	list, err := get[BoardList](ctx, c, id.path("/maps")+query(q))
+	return list.Maps, err
+}
+
+// Board returns one board with its file.
+func (c *Client) Board(ctx context.Context, id SeasonID, mapID string) (Board, error) {
+	return get[Board](ctx, c, id.path("/maps/%s", mapID))
+}
+
+// UploadBoard sends a board's file. A refusal is an [Error] with status 422 and
+// the cartridge's code. The result may still be [Checking]: see [Client.AwaitBoard].
+func (c *Client) UploadBoard(ctx context.Context, id SeasonID, file []byte, opts BoardOptions) (Board, error) {
+	return call[Board](ctx, c, http.MethodPost, id.path("/maps")+query(opts), payload{"application/json", file})
+}
+
+// AwaitBoard returns a board once it is accepted or refused.
+func (c *Client) AwaitBoard(ctx context.Context, id SeasonID, mapID string) (Board, error) {
+	return follow(ctx,
+		func() (Board, error) { return c.Board(ctx, id, mapID) },
+		func(board Board) bool { return board.Status != Checking }, nil)
+}
+
+// ToggleBoard puts a board in play, after checking it again, or takes it out.
+func (c *Client) ToggleBoard(ctx context.Context, id SeasonID, mapID string, enabled bool) (Board, error) {
+	return call[Board](ctx, c, http.MethodPatch, id.path("/maps/%s", mapID), Toggle{enabled})
+}
+
+// Baselines lists a season's baselines.
+func (c *Client) Baselines(ctx context.Context, id SeasonID) ([]Baseline, error) {
+	list, err := get[BaselineList](ctx, c, id.path("/baselines"))
+	return list.Baselines, err
+}
+
+// UploadBaseline sends a baseline to admission, and with enabled on into play.
+// [Client.AwaitVersion] follows it.
+func (c *Client) UploadBaseline(ctx context.Context, id SeasonID, name string, files Files, enabled bool) (Baseline, error) {
+	fields := map[string]string{"name": name}
+	if enabled {
+		fields["enabled"] = "true"
+	}
+	return call[Baseline](ctx, c, http.MethodPost, id.path("/baselines"), multipartPayload(fields, files))
+}
+
+// ToggleBaseline puts a baseline in or out of play.
+func (c *Client) ToggleBaseline(ctx context.Context, id SeasonID, slug string, enabled bool) (Baseline, error) {
+	return call[Baseline](ctx, c, http.MethodPatch, id.path("/baselines/%s", slug), Toggle{enabled})
+}
+
+// AddShipped puts boards and baselines of the season's own bundle in play, once
+// they pass their checks. It skips those that the season already has, and returns the rest.
+func (c *Client) AddShipped(ctx context.Context, id SeasonID, shipped Shipped) (Shipped, error) {
+	return call[Shipped](ctx, c, http.MethodPost, id.path("/shipped"), shipped)
+}
