@@ -1,0 +1,95 @@
+package cartridge
+
+import (
+	"fmt"
+
+	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/runtime/model"
+)
+
+// Semantics numbers the prices of fuel and work and the arithmetic of models.
+// It rises with any change to them that could change a result.
+const Semantics = 1
+
+// What a millisecond of a turn's allowance buys. Nothing measures time.
+const (
+	WorkPerMS = 10_000_000
+	FuelPerMS = 2_000_000
+)
+
+// Terms are everything besides the cartridge, board, seed and entries that
+// decides a match. They are stamped on the match and on its replay.
+type Terms struct {
+	Semantics int `json:"semantics"`
+	MaxTurns  int `json:"max_turns"`
+	// TurnMS is the allowance from which Work and Program.TurnFuel were set.
+	TurnMS int `json:"turn_ms"`
+	// StrikeCeiling is the number of strikes at which a seat forfeits.
+	StrikeCeiling int `json:"strike_ceiling"`
+	// MaxActionBytes keeps all seats' actions within one request to the cartridge.
+	MaxActionBytes int `json:"max_action_bytes"`
+
+	// Work is what a model's graph may spend on a turn.
+	Work int64 `json:"work"`
+	// AdapterOps is what each of a model's adapters may spend on a turn.
+	AdapterOps int64 `json:"adapter_ops"`
+	// ModelMemoryBytes bounds the tensors that a graph holds at once.
+	ModelMemoryBytes int64       `json:"model_memory_bytes"`
+	Head             *model.Head `json:"head,omitempty"`
+
+	Program ProgramTerms `json:"program"`
+}
+
+// ProgramTerms bound each seat that is a program.
+type ProgramTerms struct {
+	// Seed is where programs' randomness comes from. Draw it apart from the
+	// match's seed, which a program must not be able to work out.
+	Seed        uint64 `json:"seed"`
+	StartFuel   uint64 `json:"start_fuel"`
+	TurnFuel    uint64 `json:"turn_fuel"`
+	MemoryBytes int64  `json:"memory_bytes"`
+	MaxLogBytes int    `json:"max_log_bytes"`
+}
+
+// Terms returns the game's default terms.
+func (m *Manifest) Terms() Terms {
+	seats := m.Limits.Boards.Players[1]
+	if seats == 0 {
+		seats = maxSeats
+	}
+	return Terms{
+		Semantics:        Semantics,
+		MaxTurns:         m.Limits.MaxTurns,
+		StrikeCeiling:    5,
+		MaxActionBytes:   min(64<<10, (512<<10)/seats),
+		AdapterOps:       m.Budgets.AdapterOpsMax,
+		ModelMemoryBytes: 256 << 20,
+		Head:             m.Head,
+		Program:          ProgramTerms{StartFuel: 5000 * FuelPerMS, MemoryBytes: 64 << 20, MaxLogBytes: 64 << 10},
+	}.WithTurnMS(m.Limits.TurnMS)
+}
+
+// WithTurnMS returns the terms with the work and fuel that ms buys.
+func (t Terms) WithTurnMS(ms int) Terms {
+	t.TurnMS = ms
+	t.Work = int64(ms) * WorkPerMS
+	t.Program.TurnFuel = uint64(ms) * FuelPerMS
+	return t
+}
+
+// Budget is the part of the terms that binds a model.
+func (t Terms) Budget() model.Budget {
+	return model.Budget{AdapterOps: t.AdapterOps, Work: t.Work, MemoryBytes: t.ModelMemoryBytes}
+}
+
+// CheckAction says why a seat's action may not go to the cartridge: it is too
+// long, or it is not JSON that every parser reads. That is a strike.
+func (t Terms) CheckAction(action []byte) error {
+	if len(action) > t.MaxActionBytes {
+		return fmt.Errorf("the action is %d bytes; the most is %d", len(action), t.MaxActionBytes)
+	}
+	if err := rawjson.Portable(action, maxDepth); err != nil {
+		return fmt.Errorf("the action %w", err)
+	}
+	return nil
+}
