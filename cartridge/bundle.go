@@ -18,6 +18,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/internal/fileset"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
+	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/cartridge/internal/tree"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/model"
@@ -229,7 +230,7 @@ func (b *Bundle) Observations() ([]json.RawMessage, error) {
 		return nil, refuse(codeBundle, "%v", err)
 	}
 	for i, view := range reference.Observations {
-		reference.Observations[i] = oneLine(view) // A program reads one view a line.
+		reference.Observations[i] = rawjson.OneLine(view) // A program reads one view a line.
 	}
 	return reference.Observations, nil
 }

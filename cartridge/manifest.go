@@ -85,6 +85,8 @@ type Link struct {
 }
 
 const (
+	defaultMaxTurns = 1000
+
 	maxTurns  = 1_000_000
 	maxTurnMS = 60_000
 	maxSeats  = 64
@@ -147,7 +149,7 @@ func text(node tree.Node) json.RawMessage {
 func readLimits(node tree.Node) Limits {
 	boards := node.Key("boards").Object()
 	return Limits{
-		MaxTurns: number(node.Key("max_turns"), maxTurns, 1000),
+		MaxTurns: number(node.Key("max_turns"), maxTurns, defaultMaxTurns),
 		TurnMS:   number(node.Key("turn_ms"), maxTurnMS, 1000),
 		Boards: BoardLimits{
 			Players:  readRange(boards.Key("players"), maxSeats),

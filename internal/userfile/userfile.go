@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"reflect"
 	"strconv"
 	"strings"
@@ -88,6 +89,15 @@ func TOML(name string, data []byte, v any) error {
 	return errors.Join(unknown...)
 }
 
+// A Table takes a TOML value whole, so that no key inside it counts as unknown.
+type Table struct{ Value any }
+
+// UnmarshalTOML keeps value as it is.
+func (t *Table) UnmarshalTOML(value any) error {
+	t.Value = value
+	return nil
+}
+
 func at(name string, text []byte, offset int, cause string) error {
 	before := text[:min(max(offset, 0), len(text))]
 	line := bytes.Count(before, []byte("\n")) + 1
@@ -112,4 +122,19 @@ func describe(t reflect.Type) string {
 		return "a list"
 	}
 	return "an object"
+}
+
+// Read returns a file's exact bytes, and refuses more than maxBytes of them
+// without reading on, so a device or a pipe is safe too.
+func Read(name string, maxBytes int) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, int64(maxBytes)+1))
+	if len(data) > maxBytes {
+		return nil, fmt.Errorf("%s: the file is larger than %d bytes", name, maxBytes)
+	}
+	return data, err
 }

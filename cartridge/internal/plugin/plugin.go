@@ -76,23 +76,15 @@ func decode(file string, data []byte) (document any, err error) {
 		err = userfile.JSON(file, data, &document)
 		return document, err
 	}
-	var table anyTable
+	var table userfile.Table
 	if err := userfile.TOML(file, data, &table); err != nil {
 		return nil, err
 	}
-	text, err := json.Marshal(table.value)
+	text, err := json.Marshal(table.Value)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	return rawjson.Decode(text)
-}
-
-// anyTable takes a whole TOML document, so that no key counts as unknown yet.
-type anyTable struct{ value any }
-
-func (t *anyTable) UnmarshalTOML(value any) error {
-	t.value = value
-	return nil
 }
 
 func leavesFolder(name string) bool {

@@ -207,3 +207,30 @@ func Encode(value any) ([]byte, error) {
 	err := enc.Encode(value)
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }
+
+// Member returns the text of an object's member, or nil. It takes no time to
+// speak of when the key is nowhere in the text.
+func Member(object []byte, key string) []byte {
+	if !bytes.Contains(object, []byte(key)) {
+		return nil
+	}
+	c := New(object)
+	for name := range c.Object() {
+		if string(name) == key {
+			return c.Value()
+		}
+	}
+	return nil
+}
+
+// OneLine returns valid JSON without line breaks: text itself if it has none.
+func OneLine(text []byte) []byte {
+	if bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\r') < 0 {
+		return text
+	}
+	var line bytes.Buffer
+	if json.Compact(&line, text) != nil {
+		return text
+	}
+	return line.Bytes()
+}

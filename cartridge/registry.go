@@ -1,0 +1,241 @@
+package cartridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/cartridge/internal/release"
+	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/runtime/model"
+)
+
+// A Builtin is a bundle that comes inside the program.
+type Builtin struct {
+	Slug  string
+	Files fs.FS
+}
+
+// A Registry finds bundles for the local tools: among the built-in games, in a
+// games.toml, and in a cache of every engine that was played here.
+type Registry struct {
+	// Client downloads pinned releases. Default http.DefaultClient.
+	Client *http.Client
+
+	home     string
+	builtins []Builtin
+	file     string
+	listed   map[string]listing
+}
+
+// listing is one game of games.toml.
+type listing struct {
+	Name      string `toml:"name"`
+	Path      string `toml:"path"`
+	Repo      string `toml:"repo"`
+	Release   string `toml:"release"`
+	Artifacts struct {
+		File   string `toml:"file"`
+		SHA256 string `toml:"sha256"`
+	} `toml:"artifacts"`
+	Engine string         `toml:"engine"`
+	Head   userfile.Table `toml:"head"`
+}
+
+// OpenRegistry reads the first there is of $RUNG_REGISTRY, $TINYBRAINS_REGISTRY,
+// ./games.toml, ./tinybrains.toml and registry.toml in home, the cache folder.
+// A game listed there hides a built-in one of the same slug.
+func OpenRegistry(home string, builtins ...Builtin) (*Registry, error) {
+	r := &Registry{Client: http.DefaultClient, home: home, builtins: builtins}
+	for _, variable := range []string{"RUNG_REGISTRY", "TINYBRAINS_REGISTRY"} {
+		if name := os.Getenv(variable); name != "" {
+			if err := r.read(name); err != nil {
+				return nil, fmt.Errorf("$%s: %w", variable, err)
+			}
+			return r, nil
+		}
+	}
+	for _, name := range []string{"games.toml", "tinybrains.toml", filepath.Join(home, "registry.toml")} {
+		if err := r.read(name); !errors.Is(err, fs.ErrNotExist) {
+			return r, err
+		}
+	}
+	return r, nil
+}
+
+func (r *Registry) read(name string) error {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	var file struct {
+		Games map[string]listing `toml:"games"`
+	}
+	if err := userfile.TOML(name, data, &file); err != nil {
+		return err
+	}
+	r.file, r.listed = name, file.Games
+	var problems []error
+	for _, slug := range slices.Sorted(maps.Keys(r.listed)) {
+		if err := r.listed[slug].check(slug); err != nil {
+			problems = append(problems, fmt.Errorf("%s: games.%s: %w", name, slug, err))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func (l listing) check(slug string) error {
+	switch {
+	case !slugPattern.MatchString(slug):
+		return errors.New("a slug is a lower-case letter, then at most 63 of a-z, 0-9 and -")
+	case l.Path != "":
+		return nil
+	case l.Repo == "" || l.Release == "" || l.Artifacts.File == "" || l.Engine == "":
+		return errors.New("needs a path, or all of repo, release, artifacts and engine")
+	case !digestPattern.MatchString(l.Engine) || !digestPattern.MatchString(l.Artifacts.SHA256):
+		return errors.New("engine and artifacts.sha256 must each be sha256: and 64 lower-case hex digits")
+	}
+	return nil
+}
+
+// Slugs lists the games: the built-in ones, then those of games.toml.
+func (r *Registry) Slugs() []string {
+	var slugs []string
+	for _, builtin := range r.builtins {
+		slugs = append(slugs, builtin.Slug)
+	}
+	for _, slug := range slices.Sorted(maps.Keys(r.listed)) {
+		if !slices.Contains(slugs, slug) {
+			slugs = append(slugs, slug)
+		}
+	}
+	return slugs
+}
+
+// Source says where a slug's bundle comes from: "built in", a path or a release.
+func (r *Registry) Source(slug string) string {
+	l, listed := r.listed[slug]
+	switch {
+	case !listed:
+		return "built in"
+	case l.Path == "":
+		return l.Repo + "@" + l.Release
+	case filepath.IsAbs(l.Path):
+		return l.Path
+	}
+	return filepath.Join(filepath.Dir(r.file), strings.ReplaceAll(l.Path, `\`, "/"))
+}
+
+// Find returns a game by its slug, in any letter case, or else the bundle at
+// that path. The empty name means the first of Slugs.
+func (r *Registry) Find(ctx context.Context, name string) (*Bundle, error) {
+	slugs := r.Slugs()
+	if i := slices.IndexFunc(slugs, func(slug string) bool { return name == "" || strings.EqualFold(slug, name) }); i >= 0 {
+		return r.open(ctx, slugs[i])
+	}
+	bundle, err := Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%.200q is neither a game nor a bundle's path; the games are %s", name, strings.Join(slugs, ", "))
+	}
+	return bundle, err
+}
+
+func (r *Registry) open(ctx context.Context, slug string) (*Bundle, error) {
+	if _, listed := r.listed[slug]; !listed {
+		return Read(r.builtins[slices.IndexFunc(r.builtins, func(b Builtin) bool { return b.Slug == slug })].Files)
+	}
+	bundle, err := r.openListed(ctx, slug)
+	if err != nil {
+		return nil, fmt.Errorf("%s: games.%s: %w", r.file, slug, err)
+	}
+	return bundle, nil
+}
+
+func (r *Registry) openListed(ctx context.Context, slug string) (bundle *Bundle, err error) {
+	l := r.listed[slug]
+	if l.Path != "" {
+		bundle, err = Open(r.Source(slug))
+	} else {
+		bundle, err = r.openRelease(ctx, l)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if bundle.Slug != slug {
+		return nil, fmt.Errorf("that bundle is the game %q", bundle.Slug)
+	}
+	if l.Name != "" {
+		bundle.Manifest.Name = l.Name
+	}
+	if l.Head.Value == nil {
+		return bundle, nil
+	}
+	text, err := rawjson.Encode(l.Head.Value)
+	if err != nil {
+		return nil, fmt.Errorf("head: %w", err)
+	}
+	head, err := model.ParseHead(text)
+	if err != nil {
+		return nil, fmt.Errorf("head: %w", err)
+	}
+	return bundle.WithHead(head), nil
+}
+
+func (r *Registry) openRelease(ctx context.Context, l listing) (*Bundle, error) {
+	kept := r.cachePath("releases", l.Artifacts.SHA256)
+	archive, err := os.ReadFile(kept)
+	if err != nil || Digest(archive) != l.Artifacts.SHA256 {
+		archive, err = release.Download(ctx, r.Client, l.Repo, l.Release, l.Artifacts.File, MaxBundleBytes)
+		if err != nil {
+			return nil, err
+		}
+		if got := Digest(archive); got != l.Artifacts.SHA256 {
+			return nil, fmt.Errorf("%s has the digest %s, not that of artifacts.sha256", l.Artifacts.File, got)
+		}
+		if err := writeWhole(kept, archive); err != nil {
+			return nil, err
+		}
+	}
+	bundle, err := ReadArchive(archive)
+	if err == nil && bundle.Digest != l.Engine {
+		return nil, fmt.Errorf("the release's component has the digest %s, not that of engine", bundle.Digest)
+	}
+	return bundle, err
+}
+
+// Keep puts a bundle in the cache, so that its replays still open once the game
+// has been rebuilt or removed.
+func (r *Registry) Keep(bundle *Bundle) error {
+	kept := r.cachePath("bundles", bundle.Digest)
+	if _, err := os.Stat(kept); err == nil {
+		return nil
+	}
+	return bundle.Save(kept)
+}
+
+// FindEngine returns the bundle whose component has that digest: the named
+// game's if it is that one, else one that was kept. If there is none, the error
+// wraps fs.ErrNotExist.
+func (r *Registry) FindEngine(ctx context.Context, name, digest string) (*Bundle, error) {
+	if bundle, err := r.Find(ctx, name); err == nil && bundle.Digest == digest {
+		return bundle, nil
+	}
+	if digestPattern.MatchString(digest) {
+		if bundle, err := Open(r.cachePath("bundles", digest)); err == nil && bundle.Digest == digest {
+			return bundle, nil
+		}
+	}
+	return nil, fmt.Errorf("the engine %.71s: %w", digest, fs.ErrNotExist)
+}
+
+func (r *Registry) cachePath(folder, digest string) string {
+	return filepath.Join(r.home, folder, strings.TrimPrefix(digest, "sha256:")+".tar.gz")
+}

@@ -1,0 +1,234 @@
+package cartridge
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/rung-ladder/rung/cartridge/internal/plugin"
+	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+)
+
+// An Opening is where one match starts.
+type Opening struct {
+	Board Board
+	Seed  uint64
+}
+
+// A Wave is the position of matches that are stepped together. It never
+// changes, so an earlier one can be stepped again.
+type Wave struct {
+	state json.RawMessage // the JSON string, quotes included
+	seats []int           // of each match
+}
+
+// Matches is the number of matches, finished ones included.
+func (w Wave) Matches() int { return len(w.seats) }
+
+// Size is the bytes that the state takes in each request.
+func (w Wave) Size() int { return len(w.state) }
+
+// request opens a call's input, with room for more bytes after the state.
+func (w Wave) request(more int) []byte {
+	const key = `{"wave_state":`
+	return append(append(make([]byte, 0, len(key)+len(w.state)+more+1), key...), w.state...)
+}
+
+// A View is what one seat of a live match sees.
+type View struct {
+	Match, Seat int
+	// JSON is on one line.
+	JSON json.RawMessage
+	// ToMove is false if the view has "to_move": false. Such a seat is not asked.
+	ToMove bool
+}
+
+// An Action is one seat's answer to its view.
+type Action struct {
+	Match, Seat int
+	// JSON must have passed [Terms.CheckAction].
+	JSON json.RawMessage
+}
+
+// A Turn is what one step made of a wave.
+type Turn struct {
+	Wave Wave
+	// Done and Deltas are by match. A match that was already over has no delta.
+	Done   []bool
+	Deltas []json.RawMessage
+}
+
+// A Result is how a match ended or, while Done is false, how it stands.
+type Result struct {
+	// Ranks count from 1 and may tie.
+	Ranks   []int   `json:"ranks"`
+	Scores  []int64 `json:"scores"`
+	Reason  string  `json:"reason"`
+	Turns   int     `json:"turns"`
+	Done    bool    `json:"done"`
+	BoardID string  `json:"map_id"`
+	// Board is the board as a replay keeps it, once Done.
+	Board json.RawMessage `json:"map"`
+}
+
+// Worldgen opens a wave with a match for each opening.
+func (g *Game) Worldgen(ctx context.Context, maxTurns int, openings ...Opening) (Wave, error) {
+	request := struct {
+		Seeds    []uint64          `json:"seeds"`
+		Map      json.RawMessage   `json:"map,omitempty"`
+		Maps     []json.RawMessage `json:"maps,omitempty"`
+		MaxTurns int               `json:"max_turns"`
+	}{MaxTurns: maxTurns}
+	var wave Wave
+	for _, opening := range openings {
+		request.Seeds = append(request.Seeds, opening.Seed)
+		request.Maps = append(request.Maps, opening.Board.JSON)
+		wave.seats = append(wave.seats, opening.Board.Players)
+	}
+	if len(slices.CompactFunc(slices.Clone(request.Maps), slices.Equal)) == 1 {
+		request.Map, request.Maps = request.Maps[0], nil
+	}
+	input, err := rawjson.Encode(request)
+	if err != nil {
+		return Wave{}, err
+	}
+	output, err := g.Call(ctx, plugin.Worldgen, input)
+	if err != nil {
+		return Wave{}, err
+	}
+
+	c := rawjson.New(output)
+	for key := range c.Object() {
+		if string(key) == "wave_state" {
+			wave.state = c.String()
+		}
+	}
+	if c.Failed || wave.state == nil {
+		return Wave{}, g.badResult(plugin.Worldgen, "the answer must be an object with a string wave_state")
+	}
+	return wave, nil
+}
+
+// Observe returns the view of every seat of every live match, by match and then
+// by seat. With no views, the wave is over.
+func (g *Game) Observe(ctx context.Context, wave Wave) ([]View, error) {
+	output, err := g.Call(ctx, plugin.Observe, append(wave.request(0), '}'))
+	if err != nil {
+		return nil, err
+	}
+	var views []View
+	c := rawjson.New(output)
+	for key := range c.Object() {
+		if string(key) == "views" {
+			views = make([]View, 0, wave.seats[0]*len(wave.seats))
+			for range c.Array() {
+				views = append(views, readView(c))
+			}
+		}
+	}
+	if c.Failed || views == nil {
+		return nil, g.badResult(plugin.Observe, "the answer must be an object with a list of views")
+	}
+	for i, view := range views {
+		known := view.Match >= 0 && view.Match < len(wave.seats) && view.Seat >= 0 && view.Seat < wave.seats[view.Match]
+		ordered := i == 0 || view.Match > views[i-1].Match || view.Match == views[i-1].Match && view.Seat > views[i-1].Seat
+		if !known || !ordered || view.JSON == nil {
+			return nil, g.badResult(plugin.Observe, fmt.Sprintf("views[%d] needs a view, and an m and a seat of this wave, in order", i))
+		}
+	}
+	return views, nil
+}
+
+func readView(c *rawjson.Cursor) View {
+	view := View{Match: -1, Seat: -1, ToMove: true}
+	for key := range c.Object() {
+		switch string(key) {
+		case "m":
+			view.Match = c.Int()
+		case "seat":
+			view.Seat = c.Int()
+		case "view":
+			view.JSON = rawjson.OneLine(c.Value())
+			view.ToMove = string(rawjson.Member(view.JSON, "to_move")) != "false"
+		}
+	}
+	return view
+}
+
+// Step plays one turn of every live match. A seat without an action is silent.
+func (g *Game) Step(ctx context.Context, wave Wave, actions []Action) (Turn, error) {
+	output, err := g.Call(ctx, plugin.Step, stepRequest(wave, actions))
+	if err != nil {
+		return Turn{}, err
+	}
+	turn := Turn{Wave: Wave{seats: wave.seats}, Deltas: make([]json.RawMessage, wave.Matches())}
+	c := rawjson.New(output)
+	for key := range c.Object() {
+		switch string(key) {
+		case "wave_state":
+			turn.Wave.state = c.String()
+		case "done":
+			for range c.Array() {
+				turn.Done = append(turn.Done, c.Bool())
+			}
+		case "replay_delta":
+			for i := range c.Array() {
+				delta := c.Value()
+				m, err := strconv.Atoi(string(rawjson.Member(delta, "m")))
+				if err != nil || m < 0 || m >= wave.Matches() || turn.Deltas[m] != nil {
+					return Turn{}, g.badResult(plugin.Step, fmt.Sprintf("replay_delta[%d] needs an m of its own in this wave", i))
+				}
+				turn.Deltas[m] = slices.Clone(delta) // A replay keeps it, and must not keep every state with it.
+			}
+		}
+	}
+	if c.Failed || turn.Wave.state == nil || len(turn.Done) != wave.Matches() {
+		return Turn{}, g.badResult(plugin.Step, "the answer must be an object with wave_state, replay_delta and a done flag for each match")
+	}
+	return turn, nil
+}
+
+// stepRequest uses the explicit form, in which an empty list would be misread
+// as positional.
+func stepRequest(wave Wave, actions []Action) []byte {
+	if len(actions) == 0 {
+		actions = []Action{{}}
+	}
+	room := 16
+	for _, action := range actions {
+		room += len(action.JSON) + 40
+	}
+	input := append(wave.request(room), `,"actions":[`...)
+	for _, action := range actions {
+		input = strconv.AppendInt(append(input, `{"m":`...), int64(action.Match), 10)
+		input = strconv.AppendInt(append(input, `,"seat":`...), int64(action.Seat), 10)
+		if input = append(input, `,"action":`...); len(action.JSON) == 0 {
+			input = append(input, "null"...)
+		}
+		input = append(append(input, action.JSON...), "},"...)
+	}
+	return append(input[:len(input)-1], "]}"...)
+}
+
+// Finish returns each match's result. It may be called at any time.
+func (g *Game) Finish(ctx context.Context, wave Wave) ([]Result, error) {
+	output, err := g.Call(ctx, plugin.Finish, append(wave.request(0), '}'))
+	if err != nil {
+		return nil, err
+	}
+	var answer struct {
+		Results []Result `json:"results"`
+	}
+	if err := json.Unmarshal(output, &answer); err != nil || len(answer.Results) != wave.Matches() {
+		return nil, g.badResult(plugin.Finish, "the answer must have a result for each match, with whole ranks, scores and turns")
+	}
+	for m, result := range answer.Results {
+		seats := wave.seats[m]
+		if len(result.Ranks) != seats || len(result.Scores) != seats || slices.Min(result.Ranks) < 1 || slices.Max(result.Ranks) > seats {
+			return nil, g.badResult(plugin.Finish, fmt.Sprintf("results[%d] needs a score and a rank from 1 to %d for each seat", m, seats))
+		}
+	}
+	return answer.Results, nil
+}

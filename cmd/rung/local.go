@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+// homeDir is the cache folder of the local tools.
+func homeDir() (string, error) {
+	if home := os.Getenv("RUNG_HOME"); home != "" {
+		return home, nil
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("%w; set RUNG_HOME to a folder for Rung's cache", err)
+	}
+	return filepath.Join(cache, "rung"), nil
+}
+
+// local is what a command needs to find games and run them on this machine.
+type local struct {
+	*cartridge.Registry
+	home string
+	box  *sandbox.Sandbox
+}
+
+func openLocal() (*local, error) {
+	home, err := homeDir()
+	if err != nil {
+		return nil, err
+	}
+	registry, err := cartridge.OpenRegistry(home, games.Builtins()...)
+	if err != nil {
+		return nil, err
+	}
+	box, err := sandbox.New(sandbox.Config{Engine: os.Getenv("RUNG_ENGINE"), CacheDir: filepath.Join(home, "compiled")})
+	if err != nil {
+		return nil, err
+	}
+	return &local{registry, home, box}, nil
+}
+
+// Close frees the sandbox and every game loaded in it.
+func (l *local) Close() error { return l.box.Close() }
+
+func gameFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("game", "", "the `GAME`: a slug that \"rung games\" lists, or a bundle's path")
+}
+
+// game loads the game of that slug or path, and the default game for "".
+func (l *local) game(ctx context.Context, name string) (*cartridge.Game, error) {
+	bundle, err := l.Find(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return cartridge.Load(ctx, l.box, bundle)
+}
+
+func anyEngineFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("any-engine", false, "use the game as it is here, even if another build of it played the match")
+}
+
+// replay reads a replay and loads the engine that played it. The name is that
+// of --game, and may be empty.
+func (l *local) replay(ctx context.Context, file, name string, anyEngine bool) (*cartridge.Replay, *cartridge.Game, error) {
+	data, err := userfile.Read(file, cartridge.MaxReplayBytes)
+	if err != nil {
+		return nil, nil, err
+	}
+	replay, err := cartridge.ParseReplay(file, data)
+	if err != nil {
+		return nil, nil, err
+	}
+	if name == "" {
+		name = replay.Game
+	}
+	find := l.Find
+	if !anyEngine {
+		find = func(ctx context.Context, name string) (*cartridge.Bundle, error) {
+			return l.FindEngine(ctx, name, replay.EngineDigest)
+		}
+	}
+	bundle, err := find(ctx, name)
+	if !anyEngine && errors.Is(err, fs.ErrNotExist) {
+		if bundle, err = l.Find(ctx, name); err == nil {
+			err = fmt.Errorf("ENGINE_MISMATCH: the match was played by the engine %.71q, and %s here is %s; give its bundle as --game, or use --any-engine",
+				replay.EngineDigest, bundle.Slug, bundle.Digest)
+		}
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", file, err)
+	}
+	game, err := cartridge.Load(ctx, l.box, bundle)
+	return replay, game, err
+}
