@@ -1,15 +1,15 @@
 // Command simulate compares Rung's pairing and ratings with TinyBrains' on
 // fields whose true strengths are known.
 //
-// TinyBrains' ladder runs until it goes idle, which gives an accuracy and a
-// number of matches. Rung's runs on the same fields until its standings are as
+// TinyBrains' ladder runs until 95% of its entries have settled, which gives an
+// accuracy and a number of matches. The last few are not waited for, in its
+// favour: an entry far above or below the rest may never settle. Rung's runs on the same fields until its standings are as
 // accurate, on average over the seeds.
 package main
 
 import (
 	"flag"
 	"fmt"
-	"math"
 	"os"
 	"text/tabwriter"
 )
@@ -56,7 +56,8 @@ func compare(s scenario, seeds, games int) comparison {
 	ours := make([]*season, seeds)
 	for seed := range seeds {
 		theirs := newSeason(newWorld(s, uint64(seed)), games)
-		theirs.run(tinyBrains, math.MaxInt)
+		for !theirs.settled() && theirs.run(tinyBrains, len(theirs.results)+batch) {
+		}
 		c.theirMatches += len(theirs.results)
 		c.theirTau += theirs.liveAccuracy() / float64(seeds)
 		ours[seed] = newSeason(newWorld(s, uint64(seed)), 2*games)

@@ -58,8 +58,20 @@ func (s *season) want(entry int) int {
 // batch is how many matches finish between two ticks of the pairing clock.
 const batch = 8
 
-// run plays on until the season has so many results, or nobody is owed a match.
-func (s *season) run(p policy, matches int) {
+// settled reports whether 95% of the entries are owed no more matches.
+func (s *season) settled() bool {
+	owed := 0
+	for entry := range s.Entries {
+		if s.want(entry)+s.inFlight[entry] > 0 {
+			owed++
+		}
+	}
+	return owed*20 <= s.Entries
+}
+
+// run plays on until the season has so many results. It returns false if
+// nobody is owed a match before that.
+func (s *season) run(p policy, matches int) bool {
 	for len(s.results) < matches {
 		if len(s.results)%batch == 0 || len(s.queue) == 0 {
 			for _, seats := range p.pair(s, queueDepth-len(s.queue)) {
@@ -70,7 +82,7 @@ func (s *season) run(p policy, matches int) {
 			}
 		}
 		if len(s.queue) == 0 {
-			return
+			return false
 		}
 		seats := s.queue[0]
 		s.queue = s.queue[1:]
@@ -86,6 +98,7 @@ func (s *season) run(p policy, matches int) {
 			s.inFlight[seats[i]]--
 		}
 	}
+	return true
 }
 
 // liveAccuracy is that of the table ordered by shown rating.

@@ -3,6 +3,7 @@ package plackett
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -18,7 +19,7 @@ const (
 	// The given prior width counts as this many players, which keeps a small
 	// field from talking itself into a width of zero or infinity.
 	priorPlayers = 4
-	widthRounds  = 12
+	widthRounds  = 30
 )
 
 // Fit finds the most probable strengths. width is a first guess at their deviation.
@@ -29,18 +30,40 @@ func (h *History) Fit(width float64) *Posterior {
 		h.climb(p, 1/variance)
 		// MacKay's evidence update: the spread of the strengths over the
 		// number of them that the matches pin down.
-		squares, pinned := priorPlayers*width*width, float64(priorPlayers)
-		for i, x := range p.Mode {
-			squares += x * x
-			pinned += 1 - 1/(variance*p.precision.diagonal[i])
-		}
-		next := squares / pinned
-		if math.Abs(next-variance) < 0.02*variance {
+		doubt, skew := h.moments(p, 1/variance)
+		squares := dot(p.Mode, p.Mode) + max(skew, 0)
+		pinned := max(float64(h.players)-doubt/variance, 0)
+		next := (priorPlayers*width*width + squares) / (priorPlayers + pinned)
+		if math.Abs(next-variance) < 0.01*variance {
 			break
 		}
 		variance = next
 	}
 	return p
+}
+
+// moments estimates, from seeded probes, the sum of the players' variances and
+// what the posterior's skew adds to the sum of their squared strengths. The
+// mean lies further out than the mode; without that term a short history learns
+// too narrow a field, and its rank intervals are too wide.
+func (h *History) moments(p *Posterior, prior float64) (doubt, skew float64) {
+	const probes, nudge = 16, 1e-3
+	nudged := slices.Clone(p.Mode)
+	addScaled(nudged, nudge, p.precision.solve(p.Mode))
+	here, there := p.precision, h.precision(h.slopeAt(nudged).curvature, prior)
+
+	rng := rand.New(rand.NewPCG(2, 2))
+	probe := make([]float64, h.players)
+	for range probes {
+		for i := range probe {
+			probe[i] = float64(2*rng.IntN(2) - 1)
+		}
+		for i, x := range here.solve(probe) {
+			doubt += x * probe[i] / probes
+			skew += x * (here.row(i, probe) - there.row(i, probe)) / nudge / probes
+		}
+	}
+	return doubt, skew
 }
 
 // climb moves p to the mode under a prior of the given precision, by Newton's
@@ -105,6 +128,9 @@ func (m precision) pull(i int, x []float64) float64 {
 	return sum
 }
 
+// row is element i of m x.
+func (m precision) row(i int, x []float64) float64 { return m.diagonal[i]*x[i] - m.pull(i, x) }
+
 // solve returns x such that m x = b, by preconditioned conjugate gradients.
 func (m precision) solve(b []float64) []float64 {
 	n := len(b)
@@ -129,7 +155,7 @@ func (m precision) solve(b []float64) []float64 {
 			direction[i] = r/m.diagonal[i] + keep*direction[i]
 		}
 		for i := range image {
-			image[i] = m.diagonal[i]*direction[i] - m.pull(i, direction)
+			image[i] = m.row(i, direction)
 		}
 		length := size / dot(direction, image)
 		addScaled(x, length, direction)
