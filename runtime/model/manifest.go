@@ -1,0 +1,212 @@
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/runtime/internal/adapter"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+)
+
+const (
+	manifestABI = "orion:model@1.0.0"
+	maxPorts    = 32      // inputs, and outputs
+	maxRank     = 8       // of an input or output
+	maxElements = 1 << 20 // of one turn's inputs together, and of its outputs
+	maxName     = 256
+)
+
+// Manifest is a manifest.json with its adapters compiled. It is immutable.
+type Manifest struct {
+	inputs, outputs []port
+	probeDims       map[string]int
+	memory          Memory
+	warnings        []string
+}
+
+// manifestFile is the JSON of a manifest.
+type manifestFile struct {
+	ABI         string         `json:"abi"`
+	Name        string         `json:"name,omitempty"`
+	Format      string         `json:"format,omitempty"`
+	Inputs      []portFile     `json:"inputs"`
+	Outputs     []portFile     `json:"outputs"`
+	ProbeDims   map[string]int `json:"probe_dims,omitempty"`
+	Description string         `json:"description,omitempty"`
+}
+
+type portFile struct {
+	Name    string          `json:"name"`
+	DType   string          `json:"dtype"`
+	Shape   []any           `json:"shape"`
+	Adapter json.RawMessage `json:"adapter,omitempty"`
+}
+
+var (
+	manifestKeys = []string{"abi", "name", "version", "format", "description", "inputs", "outputs", "probe_dims"}
+	dimName      = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`)
+)
+
+// ParseManifest reads a manifest by itself, as training does before there is a
+// graph. Its error is an *Error.
+func ParseManifest(data []byte) (*Manifest, error) {
+	const name = "manifest.json"
+	if len(data) > MaxManifestBytes {
+		return nil, refuse(ManifestInvalid, "the manifest has %d bytes; the limit is %d", len(data), MaxManifestBytes)
+	}
+	var keys map[string]json.RawMessage
+	if err := userfile.JSON(name, data, &keys); err != nil {
+		return nil, &Error{ManifestMissing, err.Error()}
+	}
+	if _, ok := keys["result"]; ok {
+		return nil, refuse(ResultNotAllowed, `remove "result": the game's head turns outputs into an action`)
+	}
+	var file manifestFile
+	if err := userfile.JSON(name, data, &file); err != nil {
+		return nil, &Error{ManifestInvalid, err.Error()}
+	}
+	switch {
+	case file.ABI != manifestABI:
+		return nil, refuse(ManifestInvalid, "abi must be %q, not %.64q", manifestABI, file.ABI)
+	case file.Format != "" && file.Format != "onnx":
+		return nil, refuse(ManifestInvalid, `format must be "onnx", not %.64q`, file.Format)
+	}
+
+	m := &Manifest{probeDims: file.ProbeDims}
+	m.warnOfKeys("", keys, manifestKeys...)
+	var err error
+	if m.inputs, err = m.readPorts("inputs", file.Inputs, keys["inputs"]); err != nil {
+		return nil, err
+	}
+	if m.outputs, err = m.readPorts("outputs", file.Outputs, keys["outputs"]); err != nil {
+		return nil, err
+	}
+	if err := m.checkProbeDims(); err != nil {
+		return nil, err
+	}
+	m.memory = priceMemory(m.outputs)
+	return m, m.compile(file.Inputs)
+}
+
+// Warnings are about what is legal but probably a mistake.
+func (m *Manifest) Warnings() []string { return m.warnings }
+
+func (m *Manifest) warn(format string, args ...any) {
+	const most = 20
+	if len(m.warnings) < most {
+		m.warnings = append(m.warnings, fmt.Sprintf(format, args...))
+	}
+}
+
+// warnOfKeys does not refuse, since TinyBrains drops unknown keys.
+func (m *Manifest) warnOfKeys(place string, object map[string]json.RawMessage, known ...string) {
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		if !slices.Contains(known, key) {
+			m.warn("%sunknown key %.64q is ignored", place, key)
+		}
+	}
+}
+
+func (m *Manifest) readPorts(side string, files []portFile, raw json.RawMessage) ([]port, error) {
+	if len(files) == 0 || len(files) > maxPorts {
+		return nil, refuse(ManifestInvalid, "%s must list 1 to %d tensors, not %d", side, maxPorts, len(files))
+	}
+	var objects []map[string]json.RawMessage
+	_ = json.Unmarshal(raw, &objects) // It decoded as files, and serves only for warnings.
+	for i, object := range objects {
+		m.warnOfKeys(fmt.Sprintf("%s[%d]: ", side, i), object, "name", "dtype", "shape", "adapter")
+	}
+
+	var ports []port
+	for i, file := range files {
+		p, err := readPort(file)
+		if err == nil && find(ports, p.name) >= 0 {
+			err = fmt.Errorf("name: %q is declared twice", p.name)
+		}
+		if err != nil {
+			code := ManifestInvalid
+			if side == "outputs" && slices.Contains(memoryNames[:], file.Name) {
+				code = MemoryShape
+			}
+			return nil, refuse(code, "%s[%d].%v", side, i, err)
+		}
+		ports = append(ports, p)
+	}
+	return ports, nil
+}
+
+func readPort(file portFile) (port, error) {
+	if file.Name == "" || len(file.Name) > maxName {
+		return port{}, fmt.Errorf("name: must be the tensor's name in the graph, of at most %d bytes", maxName)
+	}
+	dtype, err := tensor.ParseDType(file.DType)
+	if err != nil || dtype == tensor.BF16 {
+		return port{}, fmt.Errorf("dtype: %.32q is not one of bool, i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64", file.DType)
+	}
+	if file.Shape == nil || len(file.Shape) > maxRank {
+		return port{}, fmt.Errorf("shape: must list at most %d sizes or names", maxRank)
+	}
+	p := port{name: file.Name, dtype: dtype}
+	fixed := 1
+	for i, item := range file.Shape {
+		if name, ok := item.(string); ok && dimName.MatchString(name) {
+			p.shape = append(p.shape, dim{name: name})
+			continue
+		}
+		number, _ := item.(json.Number)
+		size, err := strconv.Atoi(number.String())
+		if err != nil || size < 1 {
+			return port{}, fmt.Errorf(`shape[%d]: must be a whole number from 1 up, or a name such as "H" for a size that varies`, i)
+		}
+		if size > maxElements/fixed {
+			return port{}, fmt.Errorf("shape: holds more than %d elements", maxElements)
+		}
+		fixed *= size
+		p.shape = append(p.shape, dim{size: size})
+	}
+	return p, nil
+}
+
+func (m *Manifest) checkProbeDims() error {
+	for _, name := range slices.Sorted(maps.Keys(m.probeDims)) {
+		if size := m.probeDims[name]; size < 1 {
+			return refuse(ManifestInvalid, "probe_dims: %.64q must be 1 or more, not %d", name, size)
+		}
+		if !slices.ContainsFunc(m.inputs, func(p port) bool { return slices.Contains(p.shape, dim{name: name}) }) {
+			m.warn("probe_dims: no input has a dimension %.64q", name)
+		}
+	}
+	return nil
+}
+
+func (m *Manifest) probeShape(p port) []int {
+	shape := make([]int, len(p.shape))
+	for i, d := range p.shape {
+		shape[i] = max(d.size, m.probeDims[d.name], 1)
+	}
+	return shape
+}
+
+func (m *Manifest) compile(files []portFile) error {
+	var compiler adapter.Compiler
+	for i, file := range files {
+		source := file.Adapter
+		if len(source) == 0 || string(source) == "null" {
+			source, _ = json.Marshal(map[string]string{"var": file.Name}) // Strings always encode.
+		}
+		program, err := compiler.Compile(fmt.Sprintf("inputs[%d].adapter", i), source)
+		if err != nil {
+			return &Error{AdapterInvalid, err.Error()}
+		}
+		m.inputs[i].adapter = program
+		for _, warning := range program.Warnings {
+			m.warn("%s", warning)
+		}
+	}
+	return nil
+}

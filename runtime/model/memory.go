@@ -1,0 +1,97 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/value"
+)
+
+// memoryNames are the outputs that a seat gets back in its next view, and
+// memoryDims is how many dimensions each may name.
+var (
+	memoryNames = [...]string{"memory", "ant_memory"}
+	memoryDims  = [...]int{2, 1}
+)
+
+// Memory is the price of what a model carries from turn to turn: FlatBytes,
+// and CellBytes for each cell of the board.
+type Memory struct {
+	Declared             bool
+	FlatBytes, CellBytes int64
+	// Problem is the detail of a MemoryShape error, or empty.
+	Problem string
+}
+
+func priceMemory(outputs []port) Memory {
+	var memory Memory
+	for i, name := range memoryNames {
+		at := find(outputs, name)
+		if at < 0 {
+			continue
+		}
+		memory.Declared = true
+		bytes := int64(outputs[at].dtype.Size())
+		var names []string
+		for _, d := range outputs[at].shape {
+			switch {
+			case d.name == "":
+				bytes *= int64(d.size)
+			case slices.Contains(names, d.name):
+				memory.Problem = fmt.Sprintf("outputs[%d].shape: %q names the dimension %s twice", at, name, d.name)
+			default:
+				names = append(names, d.name)
+			}
+		}
+		if len(names) > memoryDims[i] {
+			memory.Problem = fmt.Sprintf("outputs[%d].shape: %q names %d dimensions; the limit is %d", at, name, len(names), memoryDims[i])
+		}
+		if len(names) == 0 {
+			memory.FlatBytes += bytes
+		} else {
+			memory.CellBytes += bytes
+		}
+	}
+	return memory
+}
+
+// recollection is one seat's memory. A tensor with no dtype is absent.
+type recollection [len(memoryNames)]tensor.Tensor
+
+func (r *recollection) empty() bool { return r[0].DType == 0 && r[1].DType == 0 }
+
+// keep copies the outputs that are memory.
+func (r *recollection) keep(declared []port, outputs []*tensor.Tensor) {
+	for i, name := range memoryNames {
+		if at := find(declared, name); at >= 0 {
+			r[i].Reset(outputs[at].DType, outputs[at].Shape...)
+			copy(r[i].Data, outputs[at].Data)
+		}
+	}
+}
+
+// recall adds the seat's memory to a view. Where the seat has none, the view
+// may bring its own, as nested lists or a tensor's JSON.
+func (e *Encoder) recall(view value.Value) (value.Value, error) {
+	members := e.machine.Arena.Members(len(memoryNames))[:0]
+	for i, name := range memoryNames {
+		at := find(e.manifest.outputs, name)
+		if at < 0 {
+			continue
+		}
+		t := &e.memory[i]
+		if t.DType == 0 {
+			given, _ := view.Get(name)
+			if given.Kind() == value.Null {
+				continue
+			}
+			var err error
+			if t, err = e.machine.Tensor(given, e.manifest.outputs[at].dtype); err != nil {
+				return view, refuse(AdapterInvalid, "the view's %q: %v", name, err)
+			}
+		}
+		members = append(members, value.Member{Key: value.OfString(name), Value: value.OfTensor(t)})
+	}
+	return e.machine.Arena.With(view, members), nil
+}

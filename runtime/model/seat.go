@@ -1,0 +1,179 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/rung-ladder/rung/runtime/internal/graph"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+)
+
+// Budget bounds one turn of a model.
+type Budget struct {
+	// AdapterOps is for each input's adapter by itself. Default 1,000,000.
+	AdapterOps int64
+	// Work and MemoryBytes are for the graph. Zero means the executor's ceiling.
+	Work, MemoryBytes int64
+}
+
+func (b Budget) adapterOps() int64 { return cmp.Or(b.AdapterOps, 1_000_000) }
+
+// Usage is what a turn was charged, up to its end or its failure.
+type Usage struct {
+	// AdapterOps is the sum over the inputs, and PeakOps the largest of them.
+	AdapterOps, PeakOps int64
+	Work, MemoryBytes   int64
+	// GraphTime is for reports alone: it differs from run to run.
+	GraphTime time.Duration
+}
+
+// Seat plays one seat of one match, and holds its memory and buffers. It
+// serves one caller at a time.
+type Seat struct {
+	model   *Model
+	encoder *Encoder
+	session *graph.Session
+	inputs  []*tensor.Tensor // in the graph's order
+	outputs []*tensor.Tensor // in the manifest's order
+	wanted  []bool           // in the graph's order
+	offer   offer
+	action  []byte
+}
+
+// NewSeat returns a seat with no memory.
+func (m *Model) NewSeat() *Seat {
+	return &Seat{
+		model:   m,
+		encoder: m.manifest.NewEncoder(),
+		session: m.graph.NewSession(),
+		inputs:  make([]*tensor.Tensor, len(m.inputs)),
+		outputs: make([]*tensor.Tensor, len(m.outputs)),
+		wanted:  make([]bool, len(m.graph.Outputs())),
+	}
+}
+
+// Forget drops the seat's memory and keeps its buffers, for a new match.
+func (s *Seat) Forget() {
+	for i := range s.encoder.memory {
+		s.encoder.memory[i].DType = 0
+	}
+}
+
+// Act returns the action for a view, as JSON that is valid until the seat's
+// next call. An *Error is the entry's fault, and a strike; any other error
+// says that the view does not suit the head. The seat's memory changes only
+// when the graph has answered.
+func (s *Seat) Act(view []byte, head *Head, budget Budget) ([]byte, Usage, error) {
+	return s.act(view, head, budget, false)
+}
+
+// Trace is a turn with everything that went into and came out of the graph.
+// It is valid until the seat's next call.
+type Trace struct {
+	Inputs, Outputs []Tensor
+	// Scores has, for each unit, the score of each choice. A program head has none.
+	Scores [][]float32
+	Action []byte
+	Usage  Usage
+}
+
+// Trace is Act with every output computed in full. After an error it holds as
+// much as there was.
+func (s *Seat) Trace(view []byte, head *Head, budget Budget) (Trace, error) {
+	action, usage, err := s.act(view, head, budget, true)
+	manifest := s.model.manifest
+	trace := Trace{
+		Inputs: export(manifest.inputs, s.encoder.inputs), Outputs: export(manifest.outputs, s.outputs),
+		Action: action, Usage: usage,
+	}
+	if err == nil && head.kind != programHead {
+		trace.Scores = slices.Collect(slices.Chunk(s.offer.scores, len(head.choices)))
+	}
+	return trace, err
+}
+
+func (s *Seat) act(text []byte, head *Head, budget Budget, dense bool) ([]byte, Usage, error) {
+	var usage Usage
+	clear(s.outputs)
+	view, err := s.encoder.encode(text, budget, &usage)
+	if err != nil {
+		return nil, usage, s.blameMemory(err)
+	}
+	if head == nil {
+		return nil, usage, errors.New("the game has no head, so only programs can play it")
+	}
+	if err := head.read(view, &s.offer); err != nil {
+		return nil, usage, err
+	}
+	need, err := s.need(head)
+	if err != nil {
+		return nil, usage, err
+	}
+	if dense {
+		need = graph.Need{}
+	}
+	if err := s.infer(budget, need, GraphFailed, &usage); err != nil {
+		return nil, usage, s.blameMemory(err)
+	}
+	s.encoder.memory.keep(s.model.manifest.outputs, s.outputs)
+	if err := s.decode(head, view, budget); err != nil {
+		return nil, usage, err
+	}
+	return s.action, usage, nil
+}
+
+func (s *Seat) blameMemory(err error) error {
+	fault, ok := errors.AsType[*Error](err)
+	if ok && !s.encoder.memory.empty() && (fault.Code == AdapterInvalid || fault.Code == GraphFailed) {
+		return refuse(MemoryRoundTrip, "given its own memory: %s", fault.Detail)
+	}
+	return err
+}
+
+// need tells the graph which outputs, and which of their cells, will be read.
+func (s *Seat) need(head *Head) (graph.Need, error) {
+	declared := s.model.manifest.outputs
+	need := graph.Need{Outputs: s.wanted}
+	for i, out := range declared {
+		s.wanted[s.model.outputs[i]] = slices.Contains(memoryNames[:], out.name)
+	}
+	for _, name := range head.outputs {
+		at := find(declared, name)
+		if at < 0 {
+			return need, refuse(HeadUnreadable, "the game reads an output named %q, which the manifest does not declare", name)
+		}
+		place := s.model.outputs[at]
+		if head.perCell() && !s.wanted[place] {
+			need.Sparse, need.Output, need.Cells = true, place, s.offer.cells
+		}
+		s.wanted[place] = true
+	}
+	return need, nil
+}
+
+// infer runs the graph on the encoder's inputs and fills s.outputs.
+func (s *Seat) infer(budget Budget, need graph.Need, code string, usage *Usage) error {
+	for i, at := range s.model.inputs {
+		s.inputs[i] = s.encoder.inputs[at]
+	}
+	start := time.Now()
+	outputs, used, err := s.session.Run(s.inputs, graph.Limits{Work: budget.Work, MemoryBytes: budget.MemoryBytes}, need)
+	usage.Work, usage.MemoryBytes, usage.GraphTime = used.Work, used.MemoryBytes, time.Since(start)
+	if err != nil {
+		return graphError(code, err)
+	}
+	elements := 0
+	for i, out := range s.model.manifest.outputs {
+		t := outputs[s.model.outputs[i]]
+		if err := s.encoder.bound.check(out, t); err != nil {
+			return refuse(code, "the graph's output %v", err)
+		}
+		if elements += t.Len(); elements > maxElements {
+			return refuse(code, "the graph's outputs hold more than %d elements", maxElements)
+		}
+		s.outputs[i] = t
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package model
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+)
+
+// Tensor is an input or output of a graph. In JSON its data is base64.
+type Tensor struct {
+	Name  string `json:"name"`
+	DType string `json:"dtype"` // such as "i8" or "f32"
+	Shape []int  `json:"shape"`
+	// Data is row-major and little-endian.
+	Data []byte `json:"data"`
+}
+
+// export names the tensors up to the first that is missing.
+func export(ports []port, tensors []*tensor.Tensor) []Tensor {
+	exported := make([]Tensor, 0, len(tensors))
+	for i, t := range tensors {
+		if t == nil {
+			break
+		}
+		data := t.Data
+		if data == nil {
+			data = []byte{}
+		}
+		exported = append(exported, Tensor{ports[i].name, t.DType.String(), append([]int{}, t.Shape...), data})
+	}
+	return exported
+}
+
+// NPY returns the tensor as a file that numpy.load reads.
+func (t Tensor) NPY() []byte {
+	descr := "|b1"
+	if dtype, err := tensor.ParseDType(t.DType); err == nil && dtype != tensor.Bool {
+		descr = fmt.Sprintf("<%c%d", dtype.String()[0], dtype.Size())
+	}
+	var shape strings.Builder
+	for _, size := range t.Shape {
+		fmt.Fprintf(&shape, "%d,", size)
+	}
+	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", descr, &shape)
+
+	const magic = "\x93NUMPY\x01\x00"
+	header += strings.Repeat(" ", 63-(len(magic)+2+len(header))%64) + "\n" // The data starts at a multiple of 64.
+	file := binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(header)))
+	return append(append(file, header...), t.Data...)
+}
