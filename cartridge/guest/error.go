@@ -15,9 +15,14 @@ func (e *Error) Error() string {
 	return e.Code + ": " + e.Message
 }
 
-// Errorf returns an [*Error] that blames the input. The format knows two
-// verbs: %d for an int, and %s for a string or a value with a String method.
+// Errorf returns an [*Error] that blames the input, worded by [Sprintf].
 func Errorf(code, format string, args ...any) error {
+	return &Error{Code: code, Message: Sprintf(format, args...)}
+}
+
+// Sprintf knows two verbs: %d for an int, and %s for a string or a value with a
+// String method.
+func Sprintf(format string, args ...any) string {
 	var text []byte
 	for i := 0; i < len(format); i++ {
 		if format[i] != '%' || i+1 == len(format) || len(args) == 0 {
@@ -37,7 +42,7 @@ func Errorf(code, format string, args ...any) error {
 		args = args[1:]
 		i++
 	}
-	return &Error{Code: code, Message: string(text)}
+	return string(text)
 }
 
 // asError takes an error that did not come from Errorf as the game's own fault.

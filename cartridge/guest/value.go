@@ -163,6 +163,34 @@ func unescapeAll(text string) string {
 	return string(plain)
 }
 
+// Letters shortens an array to a byte for each item: the item itself if it is a
+// string of one of the allowed ASCII letters, and otherwise the fallback.
+func (v Value) Letters(allowed string, fallback byte) string {
+	if !v.IsArray() {
+		return ""
+	}
+	var set [4]uint64
+	for i := range len(allowed) {
+		Bits(set[:]).Add(int(allowed[i]))
+	}
+	text, nodes := v.doc.text, v.doc.nodes
+	end := nodes[v.index].after
+	letters := make([]byte, 0, end-v.index)
+	for i := v.index + 1; i < end; i = nodes[i].after {
+		item, letter := &nodes[i], fallback
+		if item.end-item.start == uint32(len(`"N"`)) && text[item.start] == '"' {
+			letter = text[item.start+1]
+		} else if plain, _ := (Value{v.doc, i}).Text(); len(plain) == 1 {
+			letter = plain[0]
+		}
+		if set[letter>>6]>>(letter&63)&1 == 0 {
+			letter = fallback
+		}
+		letters = append(letters, letter)
+	}
+	return string(letters)
+}
+
 // Runs reads the array [value, length, value, length, ...] that [Writer.Runs]
 // writes, as a set of the numbers below n. Only the value 1 marks members. It
 // is not ok unless all are whole numbers from 0 up and the lengths total n.

@@ -125,7 +125,11 @@ const numberRoom = len("-9223372036854775808,")
 // Int writes a number.
 func (w *Writer) Int(value int) {
 	w.reserve(numberRoom)
-	w.n = putNumber(w.buf, w.n, value)
+	if uint(value) < uint(len(numerals)) {
+		w.n = putSmall(w.buf, w.n, value)
+	} else {
+		w.n = putNumber(w.buf, w.n, value)
+	}
 }
 
 // Ints writes an array of numbers.

@@ -1,0 +1,189 @@
+// Package rules is the game of Ants. The order of every list here shows in views
+// and frames, and so is part of the rules.
+package rules
+
+import "github.com/rung-ladder/rung/cartridge/guest"
+
+// Game is Ants for the guest SDK.
+var Game = guest.Game{Slug: "ants", Open: open, Unpack: unpack}
+
+type ant struct {
+	square
+	owner uint8
+	dead  bool // until the end of the phase that killed it
+	id    uint32
+}
+
+type hill struct {
+	square
+	owner uint8
+	razed bool
+	// touched is the last turn on which an ant of its owner stood on it.
+	touched uint32
+}
+
+// A colony is what one seat has besides its ants and hills.
+type colony struct {
+	score int
+	// hive is food that has been gathered and has not hatched.
+	hive    int
+	hatched int
+	// known holds the squares that the seat has seen. Views show only the water
+	// among them, so packing drops the land.
+	known guest.Bits
+}
+
+type match struct {
+	*board
+	turn     int
+	ants     []ant
+	hills    []hill
+	food     []square
+	colonies []colony
+	supply   supply
+	cutoff   cutoff
+
+	// events is nil unless the match is being watched.
+	events *events
+
+	// The rest follows from the above, and is made when first needed.
+	hasFood guest.Bits
+	// antAt is, during a turn, 1 more than the index of each cell's ant, or 0.
+	antAt []uint16
+	// bySeat is each seat's ants in the order of its view, until the next move.
+	bySeat [][]ant
+	sight  sight
+}
+
+func open(setup guest.Setup) (guest.Match, error) {
+	b, err := readBoard(setup.Board)
+	if err != nil {
+		return nil, err
+	}
+	m := newMatch(b)
+	m.supply = newSupply(setup.Seed)
+	if setup.Watched {
+		m.events = newEvents(m)
+	}
+	for i, s := range b.hillSquares {
+		owner := i % b.seats
+		m.hills = append(m.hills, hill{square: s, owner: uint8(owner)})
+		m.colonies[owner].score++
+		m.addAnt(s, owner)
+	}
+	m.reveal()
+	return m, nil
+}
+
+func newMatch(b *board) *match {
+	m := &match{board: b, food: append([]square(nil), b.openingFood...), colonies: make([]colony, b.seats)}
+	m.cutoff.holder = nobody
+	for seat := range m.colonies {
+		m.colonies[seat].known = guest.NewBits(b.cells())
+	}
+	return m
+}
+
+func (m *match) addAnt(s square, owner int) {
+	m.ants = append(m.ants, ant{square: s, owner: uint8(owner), id: uint32(m.colonies[owner].hatched)})
+	m.colonies[owner].hatched++
+}
+
+func (m *match) Seats() int { return m.seats }
+
+func (m *match) Scores() []int {
+	scores := make([]int, m.seats)
+	for seat := range scores {
+		scores[seat] = m.colonies[seat].score
+	}
+	return scores
+}
+
+// Move keeps one letter for each entry of an array: its order, or "-".
+func (m *match) Move(action guest.Value) string {
+	return action.Letters(compass, '-')
+}
+
+// Step plays one turn. The order of the phases is the rules.
+func (m *match) Step(moves []string) (ending string) {
+	m.beginTurn()
+	m.move(moves)
+	m.collide()
+	m.battle()
+	m.raze()
+	m.hatch()
+	m.gather()
+	m.growFood()
+	m.reveal()
+	m.endTurn()
+	m.countCutoff()
+	return m.judge()
+}
+
+func (m *match) beginTurn() {
+	if m.antAt == nil {
+		m.antAt = make([]uint16, m.cells())
+		m.hasFood = m.setOf(m.food)
+	}
+	m.cutoff.paused = false
+	m.events.reset(m)
+}
+
+func (m *match) endTurn() {
+	for _, a := range m.ants {
+		m.antAt[m.cell(a.square)] = 0
+	}
+	m.turn++
+}
+
+// antsOf returns a seat's ants by ascending cell, the order of its view.
+func (m *match) antsOf(seat int) []ant {
+	if m.bySeat == nil {
+		m.sortAnts()
+	}
+	return m.bySeat[seat]
+}
+
+// sortAnts is a radix sort by column, row and owner, so that its cost for each
+// ant is the same in any crowd.
+func (m *match) sortAnts() {
+	var cols, rows [mostSide + 1]uint16
+	var owners [256]uint16
+	for _, a := range m.ants {
+		cols[a.col]++
+		rows[a.row]++
+		owners[a.owner]++
+	}
+	countsToStarts(cols[:m.cols])
+	countsToStarts(rows[:m.rows])
+	countsToStarts(owners[:m.seats])
+
+	n := len(m.ants)
+	room := make([]ant, 2*n)
+	sorted, spare := room[:n], room[n:]
+	for _, a := range m.ants {
+		sorted[cols[a.col]] = a
+		cols[a.col]++
+	}
+	for _, a := range sorted {
+		spare[rows[a.row]] = a
+		rows[a.row]++
+	}
+	for _, a := range spare {
+		sorted[owners[a.owner]] = a
+		owners[a.owner]++
+	}
+
+	m.bySeat = make([][]ant, m.seats)
+	start := uint16(0)
+	for seat, end := range owners[:m.seats] {
+		m.bySeat[seat], start = sorted[start:end], end
+	}
+}
+
+func countsToStarts(counts []uint16) {
+	start := uint16(0)
+	for i, count := range counts {
+		counts[i], start = start, start+count
+	}
+}
