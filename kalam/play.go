@@ -1,0 +1,174 @@
+package kalam
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rung-ladder/rung/cartridge"
+)
+
+// A Match is all that decides a result, besides the game.
+type Match struct {
+	ID    string
+	Board cartridge.Board
+	Seed  uint64
+	Terms cartridge.Terms
+	Seats []Seat
+	// Watch, if set, is shown each action that a seat gives, with its view.
+	Watch func(turn int, view cartridge.View, action []byte)
+}
+
+// A Seat says who plays it.
+type Seat struct {
+	Entrant Entrant
+	// Label and Model go to the replay: a name to show, and a ladder's id.
+	Label, Model string
+	// MaxWork, if set, caps a turn's work or fuel below the terms, as a weight class may.
+	MaxWork int64
+}
+
+// An Outcome is a match that was played to its end.
+type Outcome struct {
+	Replay *cartridge.Replay
+	// Logs has, for each seat, what its program wrote to standard error.
+	Logs    [][]byte
+	Timings Timings
+}
+
+// Timings split a match's wall time by phase. They decide nothing.
+type Timings struct {
+	// Open is worldgen and the seating of players.
+	Open, Observe, Act, Step, Finish time.Duration
+}
+
+// Total is the whole match.
+func (t Timings) Total() time.Duration { return t.Open + t.Observe + t.Act + t.Step + t.Finish }
+
+// Play plays a match on the calling goroutine. No seat can make it fail: a
+// [*sandbox.Error] is the cartridge's fault, unless it is retryable, and any
+// other error is the platform's.
+func Play(ctx context.Context, game *cartridge.Game, match Match) (_ *Outcome, err error) {
+	if len(match.Seats) != match.Board.Players {
+		return nil, fmt.Errorf("the board %s seats %d, not %d", match.Board.ID, match.Board.Players, len(match.Seats))
+	}
+	t := &table{Match: match, lap: time.Now()}
+	defer func() {
+		for _, player := range t.players {
+			err = errors.Join(err, player.Close())
+		}
+	}()
+	if err := t.open(ctx, game); err != nil {
+		return nil, err
+	}
+	for !t.referee.Done() {
+		if err := t.playTurn(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return t.finish(ctx)
+}
+
+// table is a match in play.
+type table struct {
+	Match
+	referee *Referee
+	players []Player
+	actions []cartridge.Action
+	timings Timings
+	lap     time.Time
+}
+
+// charge adds the time since the last charge to a phase.
+func (t *table) charge(phase *time.Duration) time.Duration {
+	now := time.Now()
+	spent := now.Sub(t.lap)
+	*phase += spent
+	t.lap = now
+	return spent
+}
+
+func (t *table) open(ctx context.Context, game *cartridge.Game) (err error) {
+	t.referee, err = Open(ctx, game, t.Terms, cartridge.Opening{Board: t.Board, Seed: t.Seed})
+	if err != nil {
+		return err
+	}
+	for i, seat := range t.Seats {
+		player, err := seat.Entrant.Sit(ctx, capWork(t.Terms, seat.MaxWork), i)
+		if err != nil {
+			return fmt.Errorf("seat %d: %w", i, err)
+		}
+		t.players = append(t.players, player)
+		record := t.referee.Seat(0, i)
+		record.Label, record.Model, record.MaxWork = seat.Label, seat.Model, seat.MaxWork
+		seat.Entrant.Sign(record)
+	}
+	t.charge(&t.timings.Open)
+	return nil
+}
+
+func capWork(terms cartridge.Terms, most int64) cartridge.Terms {
+	if most > 0 {
+		terms.Work = min(terms.Work, most)
+		terms.Program.TurnFuel = min(terms.Program.TurnFuel, uint64(most))
+	}
+	return terms
+}
+
+func (t *table) playTurn(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	views, err := t.referee.Views(ctx)
+	t.charge(&t.timings.Observe)
+	if err != nil || t.referee.Done() {
+		return err
+	}
+	t.actions = t.actions[:0]
+	for _, view := range views {
+		if !view.ToMove {
+			continue
+		}
+		if err := t.ask(ctx, view); err != nil {
+			return fmt.Errorf("seat %d, turn %d: %w", view.Seat, t.referee.Turn(), err)
+		}
+	}
+	defer t.charge(&t.timings.Step)
+	return t.referee.Step(ctx, t.actions)
+}
+
+func (t *table) ask(ctx context.Context, view cartridge.View) error {
+	action, err := t.players[view.Seat].Act(ctx, t.referee.Turn(), view.JSON)
+	spent := t.charge(&t.timings.Act).Microseconds()
+	if strike, ok := errors.AsType[*Strike](err); ok {
+		t.referee.Strike(0, view.Seat, strike)
+		return nil
+	}
+	if err != nil || action == nil {
+		return err
+	}
+	record := t.referee.Seat(0, view.Seat)
+	record.InferTurns++
+	record.InferUSTotal += spent
+	record.InferUSMax = max(record.InferUSMax, spent)
+	t.actions = append(t.actions, cartridge.Action{Seat: view.Seat, JSON: action})
+	if t.Watch != nil {
+		t.Watch(t.referee.Turn(), view, action)
+	}
+	return nil
+}
+
+func (t *table) finish(ctx context.Context) (*Outcome, error) {
+	replays, err := t.referee.Finish(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t.charge(&t.timings.Finish)
+	outcome := &Outcome{Replay: replays[0], Timings: t.timings}
+	outcome.Replay.MatchID = t.ID
+	for _, player := range t.players {
+		outcome.Logs = append(outcome.Logs, player.Log())
+	}
+	return outcome, nil
+}

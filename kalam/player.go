@@ -1,0 +1,39 @@
+package kalam
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/rung-ladder/rung/cartridge"
+)
+
+// An Entrant can take a seat, in any number of matches at once. An [*Entry] is
+// one; [Script] and [Command] make others.
+type Entrant interface {
+	// Sit returns the player of one seat for one match.
+	Sit(ctx context.Context, terms cartridge.Terms, seat int) (Player, error)
+	// Sign writes in a seat's record what a replay needs to know the entrant again.
+	Sign(record *cartridge.Seat)
+}
+
+// A Player plays one seat of one match.
+type Player interface {
+	// Act answers the view of a turn. The action is valid until the next call,
+	// and nil if the game's head says that the seat has nothing to decide. A
+	// [*Strike] is the player's own fault; any other error is the platform's.
+	Act(ctx context.Context, turn int, view json.RawMessage) (json.RawMessage, error)
+	// Log returns what the player has written for its owner.
+	Log() []byte
+	Close() error
+}
+
+// A Strike is a turn that a player lost by its own fault.
+type Strike struct {
+	// Cause is a stable word, and Message is for people.
+	Cause, Message string
+}
+
+func (s *Strike) Error() string { return s.Cause + ": " + s.Message }
+
+// causeBadAction is the strike for an action that is too long or is not JSON.
+const causeBadAction = "bad_action"
