@@ -51,6 +51,8 @@ type Seat struct {
 	EntryDigests
 	// Script holds a scripted seat's orders, as in a match file.
 	Script json.RawMessage `json:"script,omitempty"`
+	// MaxWork is a weight class's cap on a turn's work or fuel, if it has one.
+	MaxWork int64 `json:"max_work,omitempty"`
 
 	Strikes      int      `json:"strikes"`
 	StrikeCauses []Strike `json:"strike_causes,omitempty"`
@@ -129,7 +131,7 @@ func (r *Replay) Digest() (string, error) {
 		for j, strike := range seat.StrikeCauses {
 			strikes[j] = []any{strike.Turn, strike.Cause}
 		}
-		seats[i] = []any{seat.Seat, seat.WeightsHash, seat.ManifestHash, seat.ProgramHash, seat.Strikes, strikes, seat.Forfeited}
+		seats[i] = []any{seat.Seat, seat.WeightsHash, seat.ManifestHash, seat.ProgramHash, seat.MaxWork, seat.Strikes, strikes, seat.Forfeited}
 	}
 	text, err := rawjson.Encode(map[string]any{
 		"engine_digest": r.EngineDigest, "seed": r.Seed, "max_turns": r.MaxTurns, "map": r.Board,
