@@ -16,6 +16,7 @@ require (
 	github.com/bytecodealliance/wasmtime-go/v44 v44.0.0 // indirect
 	github.com/coreos/go-oidc/v3 v3.22.0 // indirect
 	github.com/danielgtaylor/huma/v2 v2.40.0 // indirect
+	github.com/evanw/esbuild v0.28.2 // indirect
 	github.com/fergusstrange/embedded-postgres/v2 v2.0.1 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect
 	github.com/google/uuid v1.6.0 // indirect
