@@ -23,6 +23,8 @@ type Report struct {
 	SizeBytes int64  `json:"size_bytes"`
 	// Failure is what stopped the measuring. Figures not reached are zero.
 	Failure *Refusal `json:"failure,omitempty"`
+	// Warnings are about what is legal but probably a mistake.
+	Warnings []string `json:"warnings,omitempty"`
 
 	Opset int `json:"opset,omitempty"`
 	// Operators maps each operator to the first node that uses it.
@@ -71,7 +73,7 @@ var precedence = []string{
 	"CLASS_NOT_OFFERED", "TOO_LARGE",
 	"MEMORY_NOT_ALLOWED", "MEMORY_SHAPE", "MEMORY_TOO_LARGE",
 	"OPSET_UNSUPPORTED", "OP_NOT_ALLOWED", "PARAMS_EXCEEDED",
-	"ADAPTER_OVER_BUDGET", "MEMORY_ROUND_TRIP", "ADAPTER_INVALID", "GRAPH_FAILED", "OUT_OF_MEMORY",
+	"ADAPTER_OVER_BUDGET", "MEMORY_ROUND_TRIP", "ADAPTER_INVALID", "GRAPH_FAILED", "GRAPH_OVER_MEMORY",
 	"HEAD_UNREADABLE", "PROGRAM_FAILED", "ACTION_INVALID", "TOO_SLOW",
 }
 

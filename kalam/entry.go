@@ -1,0 +1,147 @@
+package kalam
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"strings"
+	"sync"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+// An Entry is a model or a program, ready to play. Goroutines may share it.
+type Entry struct {
+	digests cartridge.EntryDigests
+	model   *model.Model
+	program *sandbox.Program
+	// seats keeps a model's plans and buffers from one match to the next.
+	seats sync.Pool
+}
+
+// LoadEntry compiles an entry's files. Files that can never play give a
+// [*ladder.Refusal] with admission's code.
+func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files cartridge.EntryFiles) (*Entry, error) {
+	e := &Entry{digests: files.Digests()}
+	var err error
+	if files.Kind() == cartridge.KindProgram {
+		e.program, err = box.LoadProgram(ctx, files.Program)
+	} else {
+		e.model, err = model.Load(files.Model, files.Manifest)
+	}
+	if err != nil {
+		return nil, asRefusal(err)
+	}
+	return e, nil
+}
+
+// asRefusal gives an entry's own fault its code, and leaves the platform's alone.
+func asRefusal(err error) error {
+	if fault, ok := errors.AsType[*model.Error](err); ok {
+		return &ladder.Refusal{Code: fault.Code, Detail: fault.Detail}
+	}
+	if fault, ok := errors.AsType[*sandbox.LoadError](err); ok {
+		if fault.Stage == "size" {
+			return &ladder.Refusal{Code: model.SizeFailed, Detail: fault.Error()}
+		}
+		return &ladder.Refusal{Code: "PROGRAM_INVALID", Detail: fault.Error()}
+	}
+	return err
+}
+
+// Close frees the entry once its matches are over.
+func (e *Entry) Close() error {
+	if e.program == nil {
+		return nil
+	}
+	return e.program.Close()
+}
+
+// Sign implements [Entrant].
+func (e *Entry) Sign(record *cartridge.Seat) {
+	record.Kind, record.EntryDigests = cartridge.KindModel, e.digests
+	if e.program != nil {
+		record.Kind = cartridge.KindProgram
+	}
+}
+
+// Sit implements [Entrant].
+func (e *Entry) Sit(ctx context.Context, terms cartridge.Terms, seat int) (Player, error) {
+	if e.program != nil {
+		process, err := e.program.Start(ctx, programTerms(terms, seat))
+		return &programPlayer{process, terms.Head}, err
+	}
+	if terms.Head == nil {
+		return nil, errNoHead
+	}
+	s, ok := e.seats.Get().(*model.Seat)
+	if !ok {
+		s = e.model.NewSeat()
+	}
+	return &modelPlayer{e, s, terms.Head, terms.Budget()}, nil
+}
+
+var errNoHead = errors.New("the game has no head, so only programs can play it; give it one in games.toml or with its upload")
+
+// programTerms hashes the seed, so that no program learns a rival's from its own.
+func programTerms(terms cartridge.Terms, seat int) sandbox.ProgramTerms {
+	p := terms.Program
+	seed := sha256.Sum256(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, p.Seed), uint64(seat)))
+	return sandbox.ProgramTerms{
+		Seed: binary.LittleEndian.Uint64(seed[:]), StartFuel: int64(p.StartFuel), TurnFuel: int64(p.TurnFuel),
+		MemoryBytes: int(p.MemoryBytes), MaxActionBytes: terms.MaxActionBytes, MaxLogBytes: p.MaxLogBytes,
+	}
+}
+
+type modelPlayer struct {
+	entry  *Entry
+	seat   *model.Seat
+	head   *model.Head
+	budget model.Budget
+}
+
+func (p *modelPlayer) Act(_ context.Context, _ int, view json.RawMessage) (json.RawMessage, error) {
+	if asked, err := p.head.Asks(view); !asked {
+		return nil, err
+	}
+	action, _, err := p.seat.Act(view, p.head, p.budget)
+	if fault, ok := errors.AsType[*model.Error](err); ok {
+		return nil, &Strike{Cause: strings.ToLower(fault.Code), Message: fault.Detail}
+	}
+	return action, err
+}
+
+func (p *modelPlayer) Log() []byte { return nil }
+
+func (p *modelPlayer) Close() error {
+	if p.seat != nil {
+		p.seat.Forget()
+		p.entry.seats.Put(p.seat)
+		p.seat = nil
+	}
+	return nil
+}
+
+type programPlayer struct {
+	*sandbox.Process
+	head *model.Head
+}
+
+func (p *programPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (json.RawMessage, error) {
+	if asked, err := p.head.Asks(view); !asked {
+		return nil, err
+	}
+	action, _, err := p.Ask(ctx, view)
+	if fault, ok := errors.AsType[*sandbox.Strike](err); ok {
+		return nil, &Strike{Cause: fault.Cause, Message: fault.Message}
+	}
+	if err == nil && len(action) == 0 {
+		return nil, &Strike{Cause: causeBadAction, Message: "the program wrote an empty line"}
+	}
+	return action, err
+}
