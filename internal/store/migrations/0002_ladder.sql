@@ -17,7 +17,7 @@ CREATE TABLE trust_keys (
     retired_at timestamptz
 );
 
--- A game exists once one of its cartridges is ready.
+-- A game exists once one of its cartridges is accepted.
 CREATE TABLE games (
     slug                 text PRIMARY KEY,
     name                 text NOT NULL,
@@ -33,13 +33,15 @@ CREATE TABLE cartridges (
     name           text NOT NULL,
     engine_digest  text NOT NULL,
     archive_digest text NOT NULL REFERENCES artifacts,
-    status         text NOT NULL CHECK (status IN ('testing', 'ready', 'rejected', 'replaced')),
+    size_bytes     bigint NOT NULL,
+    manifest       json NOT NULL, -- a cartridge.Manifest
+    terms          json NOT NULL, -- its default cartridge.Terms, with the head of the upload if it has none
+    status         text NOT NULL CHECK (status IN ('checking', 'accepted', 'refused', 'replaced')),
     reject_code    text NOT NULL DEFAULT '',
     reject_detail  text NOT NULL DEFAULT '',
-    report         jsonb, -- of the conformance suite
     uploaded_at    timestamptz NOT NULL DEFAULT now()
 );
-CREATE UNIQUE INDEX cartridges_ready ON cartridges (engine_digest) WHERE status = 'ready';
+CREATE UNIQUE INDEX cartridges_accepted ON cartridges (engine_digest) WHERE status = 'accepted';
 
 -- Seasons --------------------------------------------------------------------
 
@@ -50,37 +52,25 @@ CREATE TABLE seasons (
     slug                 text NOT NULL,
     name                 text NOT NULL,
     engine_digest        text NOT NULL,
-    spec                 jsonb NOT NULL, -- a ladder.Season; the next four columns repeat parts of it
+    spec                 json NOT NULL, -- a ladder.Season; the next five columns repeat parts of it
     visibility           text NOT NULL CHECK (visibility IN ('public', 'private')),
     entry                text NOT NULL CHECK (entry IN ('open', 'restricted')),
     submissions_open_at  timestamptz NOT NULL,
     submissions_close_at timestamptz NOT NULL,
+    retention_days       integer NOT NULL,
     solo                 boolean NOT NULL DEFAULT false, -- its boards have one seat: ranked by score
     secret               bytea NOT NULL, -- derives the seeds that entries share; never shown
     featured             boolean NOT NULL DEFAULT false,
     round                integer NOT NULL DEFAULT 0, -- the round in play; 0 before the first
     log_seq              bigint NOT NULL DEFAULT 0, -- the last place taken in its log
     matches_played       bigint NOT NULL DEFAULT 0,
-    filled_at            timestamptz NOT NULL DEFAULT 'epoch', -- paces idle fill
+    totals               jsonb NOT NULL DEFAULT '{}', -- the rows of each of its tables, by ladder
     created_at           timestamptz NOT NULL DEFAULT clock_timestamp(),
     close_requested_at   timestamptz,
     closed_at            timestamptz,
-    published_at         timestamptz, -- from then on anyone who sees it may fetch its entries' files
     UNIQUE (game, slug)
 ) WITH (fillfactor = 50);
 CREATE UNIQUE INDEX seasons_featured ON seasons (game) WHERE featured;
-
--- +goose StatementBegin
-CREATE FUNCTION season_state(opens timestamptz, closes timestamptz, closed timestamptz)
-RETURNS text LANGUAGE sql STABLE AS $$
-    SELECT CASE
-        WHEN closed IS NOT NULL THEN 'closed'
-        WHEN now() < opens THEN 'scheduled'
-        WHEN now() < closes THEN 'open'
-        ELSE 'settling'
-    END
-$$;
--- +goose StatementEnd
 
 CREATE TABLE season_admins (
     season_id uuid NOT NULL REFERENCES seasons,
@@ -107,7 +97,7 @@ CREATE TABLE boards (
     rows          integer NOT NULL, -- 0 if the game's boards have none
     cols          integer NOT NULL,
     body          bytea NOT NULL, -- its JSON; never changes
-    status        text NOT NULL CHECK (status IN ('checking', 'ready', 'rejected')),
+    status        text NOT NULL CHECK (status IN ('checking', 'accepted', 'refused')),
     enabled       boolean NOT NULL DEFAULT false,
     enabling      boolean NOT NULL DEFAULT false, -- goes in play if its check passes
     hidden        boolean NOT NULL DEFAULT false, -- neither shown nor paired until the finals or the close
@@ -162,7 +152,11 @@ CREATE TABLE versions (
     tensors_hash  text NOT NULL DEFAULT '', -- what unique_weights compares
     size_bytes    bigint NOT NULL,
     class         text NOT NULL DEFAULT '',
-    report        jsonb, -- admission's ladder.Report
+    max_work      bigint NOT NULL DEFAULT 0, -- its class's cap on a turn; 0 for none
+    param_count   bigint NOT NULL DEFAULT 0,
+    work          bigint NOT NULL DEFAULT 0, -- the most that a reference case cost
+    trial_id      uuid, -- its latest trial
+    trials        integer NOT NULL DEFAULT 0, -- those that the platform failed to play
     status        text NOT NULL CHECK (status IN (
         'testing', 'verified', 'active', 'disabled', 'superseded', 'rejected', 'withdrawn', 'disqualified')),
     reject_code   text NOT NULL DEFAULT '', -- also why it was withdrawn or disqualified
@@ -180,6 +174,8 @@ CREATE UNIQUE INDEX versions_one_chosen ON versions (season_id, owner_id) WHERE 
 CREATE INDEX versions_by_status ON versions (season_id, status);
 CREATE INDEX versions_by_owner ON versions (owner_id, season_id);
 CREATE INDEX versions_by_tensors ON versions (tensors_hash);
+CREATE INDEX versions_by_weights ON versions (weights_hash);
+CREATE INDEX versions_newest ON versions (season_id, id DESC);
 CREATE INDEX versions_baselines ON versions (season_id) WHERE baseline;
 
 -- Matches --------------------------------------------------------------------
@@ -206,10 +202,11 @@ WHERE stopped_at IS NULL AND sidelined_at IS NULL AND seen_at > now() - interval
 CREATE TABLE gauntlets (
     id         uuid PRIMARY KEY,
     season_id  uuid NOT NULL REFERENCES seasons,
-    name       text NOT NULL,
+    number     integer NOT NULL,
+    matches    bigint NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now(),
     frozen_at  timestamptz,
-    UNIQUE (season_id, name)
+    UNIQUE (season_id, number)
 );
 
 -- One row for each participant, with or without an entry. The tallies are
@@ -219,6 +216,7 @@ CREATE TABLE gauntlet_results (
     user_id        uuid NOT NULL REFERENCES users,
     participant_id text NOT NULL,
     version_id     uuid REFERENCES versions,
+    strikes        integer NOT NULL DEFAULT 0,
     matches        integer NOT NULL DEFAULT 0,
     wins           integer NOT NULL DEFAULT 0,
     draws          integer NOT NULL DEFAULT 0,
@@ -244,12 +242,13 @@ CREATE TABLE matches (
     engine_digest    text NOT NULL,
     semantics        integer NOT NULL,
     terms            json NOT NULL, -- a cartridge.Terms
+    candidate_seat   integer NOT NULL DEFAULT 0, -- in a trial or a gauntlet, the seat that is judged
     status           text NOT NULL CHECK (status IN (
         'planned', 'pending', 'running', 'finished', 'rated', 'voided', 'cancelled', 'failed')),
     listed           boolean NOT NULL DEFAULT false, -- whoever sees the season may see it
     job_id           bigint, -- the River job that will wake a worker
-    queued_at        timestamptz NOT NULL DEFAULT now(),
     attempts         integer NOT NULL DEFAULT 0, -- lapses and faults so far
+    refusals_left    integer NOT NULL, -- how often a worker may yet fail to get its entries
     worker_id        uuid REFERENCES workers,
     claim_token      uuid,
     lease_expires_at timestamptz,
@@ -267,7 +266,7 @@ CREATE TABLE matches (
     fault_reason     text NOT NULL DEFAULT '',
     fault_detail     text NOT NULL DEFAULT ''
 ) WITH (autovacuum_vacuum_scale_factor = 0.01, autovacuum_analyze_scale_factor = 0.02);
-CREATE INDEX matches_in_flight ON matches (season_id) WHERE status IN ('pending', 'running', 'finished');
+CREATE INDEX matches_in_flight ON matches (status, season_id) WHERE status IN ('pending', 'running', 'finished');
 CREATE INDEX matches_planned ON matches (season_id, id) WHERE status = 'planned';
 CREATE INDEX matches_of_gauntlet ON matches (gauntlet_id, status) WHERE gauntlet_id IS NOT NULL;
 CREATE INDEX matches_failed ON matches (closed_at DESC) WHERE status = 'failed';
@@ -275,11 +274,8 @@ CREATE INDEX matches_failed ON matches (closed_at DESC) WHERE status = 'failed';
 CREATE INDEX matches_newest ON matches (finished_at DESC, id DESC) WHERE listed;
 CREATE INDEX matches_newest_in_season ON matches (season_id, finished_at DESC, id DESC) WHERE listed;
 CREATE INDEX matches_newest_on_board ON matches (board_id, finished_at DESC, id DESC) WHERE listed;
-CREATE INDEX matches_longest ON matches (season_id, turns DESC, id DESC) WHERE listed;
-CREATE INDEX matches_closest ON matches (season_id, margin, id) WHERE listed;
-CREATE INDEX matches_upsets ON matches (season_id, upset DESC, id DESC) WHERE listed;
 
--- In a trial the candidate has seat 0. The columns from rank on are set at the finish.
+-- The columns from rank on are set at the finish.
 CREATE TABLE match_seats (
     match_id    uuid NOT NULL REFERENCES matches,
     seat        integer NOT NULL,
@@ -295,9 +291,10 @@ CREATE TABLE match_seats (
     finished_at timestamptz,
     PRIMARY KEY (match_id, seat)
 );
-CREATE INDEX match_seats_by_version ON match_seats (version_id, finished_at DESC, match_id DESC);
-CREATE INDEX match_seats_by_model ON match_seats (model_id, finished_at DESC, match_id DESC);
-CREATE INDEX match_seats_by_owner ON match_seats (owner_id, finished_at DESC, match_id DESC);
+CREATE INDEX match_seats_by_version ON match_seats (version_id, finished_at DESC, match_id DESC) WHERE finished_at IS NOT NULL;
+CREATE INDEX match_seats_by_model ON match_seats (model_id, finished_at DESC, match_id DESC) WHERE finished_at IS NOT NULL;
+CREATE INDEX match_seats_by_owner ON match_seats (owner_id, finished_at DESC, match_id DESC) WHERE finished_at IS NOT NULL;
+CREATE INDEX match_seats_of_owner ON match_seats (owner_id, match_id DESC) WHERE finished_at IS NOT NULL;
 
 -- The envelope, gzipped. Retention deletes the row and keeps the match.
 CREATE TABLE replays (
@@ -330,7 +327,6 @@ CREATE TABLE checks (
     avoid            text[] NOT NULL DEFAULT '{}', -- names of workers that may not take it
     status           text NOT NULL DEFAULT 'pending' CHECK (status IN ('pending', 'running', 'reported', 'failed', 'judged')),
     job_id           bigint,
-    queued_at        timestamptz NOT NULL DEFAULT now(),
     attempts         integer NOT NULL DEFAULT 0,
     worker_id        uuid REFERENCES workers,
     claim_token      uuid,
@@ -377,13 +373,10 @@ CREATE TABLE ratings (
     trend          double precision NOT NULL DEFAULT 0, -- the last change of rating
     matches        integer NOT NULL DEFAULT 0,
     round_matches  integer NOT NULL DEFAULT 0,
-    wins           integer NOT NULL DEFAULT 0,
-    draws          integer NOT NULL DEFAULT 0,
-    losses         integer NOT NULL DEFAULT 0,
     last_played_at timestamptz,
-    think_ms       double precision NOT NULL DEFAULT 0, -- a running mean over its matches
-    habits         jsonb NOT NULL DEFAULT '{}' -- boards, seats and rivals so far, for pairing
+    think_ms       double precision NOT NULL DEFAULT 0 -- a running mean over its matches
 ) WITH (fillfactor = 70, autovacuum_vacuum_scale_factor = 0.05);
+CREATE INDEX ratings_of_season ON ratings (season_id);
 CREATE INDEX ratings_table ON ratings (season_id, rating DESC, version_id) WHERE ranked;
 CREATE INDEX ratings_class_table ON ratings (season_id, class, rating DESC, version_id) WHERE ranked;
 CREATE INDEX ratings_by_owner ON ratings (season_id, owner_id) WHERE ranked;
@@ -396,7 +389,6 @@ CREATE TABLE rating_events (
     version_id    uuid NOT NULL,
     seq           bigint NOT NULL,
     season_id     uuid NOT NULL,
-    match_id      uuid,
     mu_before     double precision NOT NULL,
     sigma_before  double precision NOT NULL,
     rating_before double precision NOT NULL,
@@ -406,26 +398,17 @@ CREATE TABLE rating_events (
     at            timestamptz NOT NULL,
     PRIMARY KEY (version_id, seq)
 );
-CREATE INDEX rating_events_by_match ON rating_events (match_id) WHERE match_id IS NOT NULL;
+CREATE INDEX rating_events_in_order ON rating_events (season_id, seq);
 
 -- A closed season's final order, from the fit over its whole history.
 CREATE TABLE standings (
     season_id  uuid NOT NULL REFERENCES seasons,
+    ladder     text NOT NULL, -- 'open' or a class
     version_id uuid NOT NULL REFERENCES versions,
     rank       integer NOT NULL,
     rank_low   integer NOT NULL, -- the best and worst rank of its 95% interval
     rank_high  integer NOT NULL,
     strength   double precision NOT NULL, -- or the mean score in a solo season
-    matches    integer NOT NULL,
-    PRIMARY KEY (season_id, version_id)
-);
-CREATE INDEX standings_in_order ON standings (season_id, rank, version_id);
-
--- Three places for 'open' and for each class: one to an owner, none to a baseline.
-CREATE TABLE podiums (
-    season_id  uuid NOT NULL REFERENCES seasons,
-    ladder     text NOT NULL,
-    place      integer NOT NULL,
-    version_id uuid NOT NULL REFERENCES versions,
-    PRIMARY KEY (season_id, ladder, place)
+    podium     integer NOT NULL, -- 1 to 3, or 0: one place to an owner, none to a baseline
+    PRIMARY KEY (season_id, ladder, rank)
 );

@@ -33,7 +33,7 @@ BEGIN
             'seed', m.seed, 'terms', m.terms,
             'seats', (
                 SELECT json_agg(json_build_object(
-                    'label', mo.name || ' v' || v.number, 'kind', v.kind, 'class', v.class,
+                    'label', mo.name || ' v' || v.number, 'kind', v.kind, 'max_work', v.max_work,
                     'weights_hash', v.weights_hash, 'manifest_hash', v.manifest_hash) ORDER BY s.seat)
                 FROM match_seats s
                 JOIN versions v ON v.id = s.version_id
@@ -102,14 +102,21 @@ $$;
 -- +goose StatementEnd
 
 -- Gives a match or a check back. With no fault it only waits again. A fault
--- spends one of three attempts, or all of them if it is final.
+-- spends one of three attempts, or all of them if it is final. A match counts
+-- MODEL_UNAVAILABLE apart, against its season's refusal_ceiling.
 -- +goose StatementBegin
 CREATE FUNCTION release_claim(claimed uuid, token uuid, fault text, detail text, final boolean)
 RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path = public, pg_temp AS $$
     UPDATE matches
-    SET attempts = attempts + (fault <> '')::integer,
-        status = CASE WHEN final OR (fault <> '' AND attempts >= 2) THEN 'failed' ELSE 'pending' END,
-        closed_at = CASE WHEN final OR (fault <> '' AND attempts >= 2) THEN now() END,
+    SET attempts = attempts + (fault NOT IN ('', 'MODEL_UNAVAILABLE'))::integer,
+        refusals_left = refusals_left - (fault = 'MODEL_UNAVAILABLE')::integer,
+        (status, closed_at) = (
+            SELECT CASE WHEN spent THEN 'failed' ELSE 'pending' END, CASE WHEN spent THEN now() END
+            FROM (SELECT final OR CASE fault
+                WHEN '' THEN false
+                WHEN 'MODEL_UNAVAILABLE' THEN refusals_left <= 1
+                ELSE attempts >= 2
+            END AS spent) AS verdict),
         fault_reason = fault, fault_detail = detail,
         claim_token = NULL, lease_expires_at = NULL, job_id = NULL
     WHERE id = claimed AND claim_token = token AND status = 'running';

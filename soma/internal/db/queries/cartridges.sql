@@ -1,0 +1,50 @@
+-- name: PutArtifact :exec
+INSERT INTO artifacts (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING;
+
+-- A bundle that is uploaded again also mends a damaged copy.
+-- name: ReplaceArtifact :exec
+INSERT INTO artifacts (digest, body) VALUES ($1, $2)
+ON CONFLICT (digest) DO UPDATE SET body = excluded.body WHERE artifacts.body <> excluded.body;
+
+-- name: Artifact :one
+SELECT body FROM artifacts WHERE digest = $1;
+
+-- name: Games :many
+SELECT sqlc.embed(g), c.manifest FROM games g
+JOIN cartridges c ON c.engine_digest = g.active_engine_digest AND c.status = 'accepted'
+WHERE @slug::text IN ('', g.slug)
+ORDER BY g.created_at;
+
+-- name: Game :one
+SELECT * FROM games WHERE slug = $1;
+
+-- name: ActivateEngine :exec
+INSERT INTO games (slug, name, active_engine_digest) VALUES ($1, $2, $3)
+ON CONFLICT (slug) DO UPDATE SET name = excluded.name, active_engine_digest = excluded.active_engine_digest;
+
+-- name: InsertCartridge :one
+INSERT INTO cartridges (id, game, name, engine_digest, archive_digest, size_bytes, manifest, terms, status)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'checking') RETURNING *;
+
+-- name: Cartridge :one
+SELECT * FROM cartridges WHERE id = $1;
+
+-- name: AcceptedCartridge :one
+SELECT * FROM cartridges WHERE engine_digest = $1 AND status = 'accepted';
+
+-- name: LatestCartridge :one
+SELECT * FROM cartridges WHERE engine_digest = $1 AND status <> 'replaced' ORDER BY uploaded_at DESC LIMIT 1;
+
+-- name: Cartridges :many
+SELECT * FROM cartridges
+WHERE status = 'accepted' OR (@undecided_too::boolean AND status <> 'replaced')
+ORDER BY uploaded_at DESC LIMIT 1000;
+
+-- name: DefaultTerms :one
+SELECT terms FROM cartridges WHERE engine_digest = $1 AND status = 'accepted';
+
+-- name: ReplaceCartridge :execrows
+UPDATE cartridges SET status = 'replaced' WHERE engine_digest = $1 AND status = 'accepted';
+
+-- name: DecideCartridge :exec
+UPDATE cartridges SET status = $2, reject_code = $3, reject_detail = $4 WHERE id = $1;

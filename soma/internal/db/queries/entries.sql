@@ -1,0 +1,119 @@
+-- name: EnsureBaselineOwner :one
+INSERT INTO users (handle, role) VALUES ($1, 'baseline')
+ON CONFLICT (lower(handle)) DO UPDATE SET handle = users.handle WHERE users.role = 'baseline'
+RETURNING id;
+
+-- name: InsertModel :one
+INSERT INTO models (id, game, owner_id, name) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING *;
+
+-- name: Model :one
+SELECT * FROM models WHERE id = $1;
+
+-- name: LockModel :one
+SELECT * FROM models WHERE id = $1 FOR NO KEY UPDATE;
+
+-- name: ModelByName :one
+SELECT * FROM models WHERE owner_id = @owner_id AND game = @game AND lower(name) = lower(@name::text);
+
+-- name: CountModels :one
+SELECT count(*) FROM models WHERE owner_id = $1;
+
+-- name: DescribeModels :many
+SELECT sqlc.embed(m), u.handle AS owner, (u.role = 'baseline')::boolean AS baseline
+FROM models m JOIN users u ON u.id = m.owner_id
+WHERE m.id = ANY (@ids::uuid[]) OR m.owner_id = ANY (@owners::uuid[])
+ORDER BY m.created_at DESC;
+
+-- name: SaveModel :exec
+UPDATE models SET name = $2, retired_at = $3 WHERE id = $1;
+
+-- name: RetireModelsOf :exec
+UPDATE models SET retired_at = now() WHERE owner_id = $1 AND retired_at IS NULL;
+
+-- name: InsertVersion :one
+INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash,
+                      size_bytes, status, note, submitted_at)
+SELECT $1, $2, $3, $4, coalesce(max(number), 0) + 1, $5, $6, $7, $8, $9, $10, 'testing', $11, $12
+FROM versions WHERE model_id = $3
+RETURNING *;
+
+-- name: Version :one
+SELECT * FROM versions WHERE id = $1;
+
+-- name: SaveVersion :exec
+UPDATE versions
+SET status = $2, enabling = $3, class = $4, max_work = $5, param_count = $6, work = $7, tensors_hash = $8,
+    reject_code = $9, reject_detail = $10, successor_id = $11, chosen = $12, promoted_at = $13, trial_id = $14, trials = $15
+WHERE id = $1;
+
+-- name: VersionsOfOwner :many
+SELECT * FROM versions WHERE owner_id = $1 AND season_id = $2 ORDER BY submitted_at;
+
+-- name: VersionsIn :many
+SELECT * FROM versions WHERE season_id = @season_id AND status = ANY (@statuses::text[]) ORDER BY id;
+
+-- name: Baselines :many
+SELECT sqlc.embed(v), m.name FROM versions v JOIN models m ON m.id = v.model_id
+WHERE v.season_id = $1 AND v.baseline ORDER BY v.id;
+
+-- Versions that still play or wait, although their model has been retired.
+-- name: RetiredVersions :many
+SELECT v.* FROM models m
+JOIN versions v ON v.model_id = m.id
+JOIN seasons s ON s.id = v.season_id
+WHERE m.retired_at IS NOT NULL AND s.closed_at IS NULL AND v.status IN ('testing', 'verified', 'active');
+
+-- An entry with the same file, or the same tensors, within a scope of unique_weights.
+-- name: WeightsEntered :one
+SELECT EXISTS (
+    SELECT FROM versions v JOIN seasons s ON s.id = v.season_id
+    WHERE (v.weights_hash = @weights_hash::text OR (@tensors_hash::text <> '' AND v.tensors_hash = @tensors_hash))
+      AND v.status <> 'rejected' AND NOT (v.status = 'withdrawn' AND v.owner_id = @owner_id)
+      AND CASE @scope::text
+          WHEN 'game' THEN s.game = @game
+          WHEN 'season' THEN s.id = @season_id
+          ELSE s.id = @season_id AND v.owner_id = @owner_id
+      END);
+
+-- Verified versions that have no trial under way, with how their last one ended.
+-- name: AwaitingTrial :many
+SELECT sqlc.embed(v), coalesce(m.status, '')::text AS trial_status,
+       coalesce(m.fault_reason, '')::text AS fault_reason, coalesce(m.fault_detail, '')::text AS fault_detail
+FROM versions v LEFT JOIN matches m ON m.id = v.trial_id
+WHERE v.season_id = $1 AND v.status = 'verified' AND (m.id IS NULL OR m.status IN ('failed', 'cancelled'))
+ORDER BY v.id LIMIT 256;
+
+-- Chosen versions that do not yet stand alone for an owner whose deadline has passed.
+-- name: ChosenToSeat :many
+SELECT v.* FROM versions v
+WHERE v.season_id = @season_id AND v.chosen
+  AND EXISTS (
+      SELECT FROM versions o WHERE o.owner_id = v.owner_id AND o.season_id = v.season_id
+        AND (o.status = 'active') <> (o.id = v.id))
+  AND NOT EXISTS (
+      SELECT FROM versions o WHERE o.owner_id = v.owner_id AND o.season_id = v.season_id
+        AND o.status IN ('testing', 'verified'))
+  AND (@regardless::boolean OR NOT EXISTS (
+      SELECT FROM participants p WHERE p.season_id = v.season_id AND p.user_id = v.owner_id AND p.close_at > now()));
+
+-- name: DescribeVersions :many
+SELECT sqlc.embed(v), m.name AS model, u.handle AS owner,
+       r.mu, r.sigma, r.rating, r.matches, r.round_matches, r.last_played_at, t.status AS trial_status,
+       (v.status = 'testing' AND EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'pending'))::boolean AS verifying
+FROM versions v
+JOIN models m ON m.id = v.model_id
+JOIN users u ON u.id = v.owner_id
+LEFT JOIN ratings r ON r.version_id = v.id
+LEFT JOIN matches t ON t.id = v.trial_id
+WHERE v.id = ANY (@ids::uuid[])
+ORDER BY v.id DESC;
+
+-- name: VersionsOfModels :many
+SELECT v.id FROM models m, LATERAL (SELECT id FROM versions WHERE model_id = m.id ORDER BY number DESC LIMIT 200) v
+WHERE m.id = ANY (@models::uuid[]);
+
+-- name: PageOwnVersions :many
+SELECT id FROM versions WHERE owner_id = ANY (@owners::uuid[]) AND id < @before ORDER BY id DESC LIMIT @size::integer;
+
+-- name: PageSeasonVersions :many
+SELECT id FROM versions WHERE season_id = @season_id AND id < @before ORDER BY id DESC LIMIT @size::integer;

@@ -1,0 +1,101 @@
+-- name: InsertSeason :one
+INSERT INTO seasons (id, game, slug, name, engine_digest, spec, visibility, entry, submissions_open_at, submissions_close_at,
+                     retention_days, secret)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING *;
+
+-- name: Season :one
+SELECT * FROM seasons WHERE id = $1;
+
+-- name: SeasonBySlug :one
+SELECT * FROM seasons WHERE game = $1 AND slug = $2;
+
+-- name: Seasons :many
+SELECT * FROM seasons WHERE game = @game AND id <> ALL (@unseen::uuid[]) ORDER BY created_at DESC;
+
+-- name: SeasonsByID :many
+SELECT * FROM seasons WHERE id = ANY (@ids::uuid[]);
+
+-- name: CurrentSeason :one
+SELECT * FROM seasons WHERE game = @game AND id <> ALL (@unseen::uuid[])
+ORDER BY featured DESC, (closed_at IS NULL AND submissions_open_at <= now()) DESC, created_at DESC LIMIT 1;
+
+-- name: LiveSeasons :many
+SELECT * FROM seasons WHERE closed_at IS NULL ORDER BY created_at;
+
+-- name: LockSeason :one
+SELECT sqlc.embed(s), clock_timestamp()::timestamptz AS now FROM seasons s WHERE id = $1 FOR NO KEY UPDATE;
+
+-- name: TryLockSeason :one
+SELECT sqlc.embed(s), clock_timestamp()::timestamptz AS now FROM seasons s WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED;
+
+-- name: SaveSeason :exec
+UPDATE seasons
+SET engine_digest = $2, spec = $3, visibility = $4, entry = $5, submissions_open_at = $6, submissions_close_at = $7,
+    solo = $8, round = $9, log_seq = $10, matches_played = $11, totals = $12, close_requested_at = $13, closed_at = $14,
+    retention_days = $15
+WHERE id = $1;
+
+-- name: UnfeatureSeasons :exec
+UPDATE seasons SET featured = false WHERE game = $1 AND featured;
+
+-- name: FeatureSeason :exec
+UPDATE seasons SET featured = true WHERE id = $1;
+
+-- The seasons that have a result or a report waiting, or else all that run.
+-- name: DueSeasons :many
+SELECT id FROM seasons WHERE closed_at IS NULL AND @every::boolean
+UNION SELECT season_id FROM matches WHERE status = 'finished'
+UNION SELECT season_id FROM checks WHERE status <> 'judged' AND status IN ('reported', 'failed') AND season_id IS NOT NULL;
+
+-- The private seasons that none of these users takes part in or administers.
+-- name: UnseenSeasons :many
+SELECT s.id FROM seasons s
+WHERE s.visibility = 'private'
+  AND NOT EXISTS (SELECT FROM participants p WHERE p.season_id = s.id AND p.user_id = ANY (@users::uuid[]))
+  AND NOT EXISTS (SELECT FROM season_admins a WHERE a.season_id = s.id AND a.user_id = ANY (@users::uuid[]));
+
+-- name: SeasonCounts :one
+SELECT count(DISTINCT model_id) FILTER (WHERE NOT baseline) AS entries,
+       count(*) FILTER (WHERE status = 'active') AS active_versions,
+       count(*) FILTER (WHERE NOT baseline) AS entered_versions,
+       count(*) FILTER (WHERE status IN ('testing', 'verified')) AS in_flight_versions,
+       (SELECT count(*) FROM boards b WHERE b.season_id = $1 AND enabled AND NOT hidden) AS maps,
+       (SELECT count(*) FROM participants p WHERE p.season_id = $1) AS participants
+FROM versions v WHERE v.season_id = $1;
+
+-- name: Participants :many
+SELECT * FROM participants WHERE season_id = @season_id AND user_id = ANY (@users::uuid[]);
+
+-- name: ExtendFor :exec
+INSERT INTO participants (season_id, user_id, close_at) VALUES ($1, $2, $3)
+ON CONFLICT (season_id, user_id) DO UPDATE SET close_at = excluded.close_at;
+
+-- name: LastDeadline :one
+SELECT greatest(s.submissions_close_at, (SELECT max(close_at) FROM participants p WHERE p.season_id = s.id))::timestamptz
+FROM seasons s WHERE s.id = $1;
+
+-- name: UserByHandle :one
+SELECT id, handle, role FROM users WHERE lower(handle) = lower(@handle::text);
+
+-- name: Rounds :many
+SELECT * FROM rounds WHERE season_id = $1 ORDER BY number;
+
+-- name: OpenRounds :many
+SELECT * FROM rounds WHERE season_id = $1 AND ended_at IS NULL AND cancelled_at IS NULL ORDER BY starts_at, number;
+
+-- name: InsertRound :one
+INSERT INTO rounds (season_id, number, kind, games, sigma_floor, mu_shrink, warn_minutes, starts_at)
+SELECT $1, coalesce(max(number), 0) + 1, $2, $3, $4, $5, $6, $7 FROM rounds WHERE season_id = $1
+RETURNING *;
+
+-- name: StartRound :exec
+UPDATE rounds SET started_at = now() WHERE season_id = $1 AND number = $2;
+
+-- name: EndRound :exec
+UPDATE rounds SET ended_at = now() WHERE season_id = $1 AND started_at IS NOT NULL AND ended_at IS NULL;
+
+-- Number 0 cancels every round that has not started.
+-- name: CancelRounds :many
+UPDATE rounds SET cancelled_at = now()
+WHERE season_id = @season_id AND @number::integer IN (0, number) AND started_at IS NULL AND cancelled_at IS NULL
+RETURNING *;
