@@ -33,7 +33,7 @@ BEGIN
             'seed', m.seed, 'terms', m.terms,
             'seats', (
                 SELECT json_agg(json_build_object(
-                    'label', mo.name || ' v' || v.number, 'kind', v.kind, 'max_work', v.max_work,
+                    'version_id', v.id, 'label', mo.name || ' v' || v.number, 'kind', v.kind, 'max_work', v.max_work,
                     'weights_hash', v.weights_hash, 'manifest_hash', v.manifest_hash) ORDER BY s.seat)
                 FROM match_seats s
                 JOIN versions v ON v.id = s.version_id

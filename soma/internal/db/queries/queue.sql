@@ -19,8 +19,9 @@ WHERE m.season_id = $1 AND m.status IN ('pending', 'running', 'finished');
 -- What pairing needs to know of the whole ladder.
 -- name: Capacity :one
 SELECT (SELECT coalesce(sum(slots), 0) FROM live_workers)::integer AS slots,
-       (SELECT count(*) FROM matches WHERE status IN ('pending', 'running') AND season_id <> @season_id)::integer AS taken_by_others,
-       (SELECT count(*) FROM matches WHERE status = 'failed' AND closed_at > now() - interval '1 minute' AND season_id = @season_id)::integer AS failures;
+       (SELECT count(*) FROM matches m WHERE m.status IN ('pending', 'running') AND m.season_id <> @season_id)::integer AS taken_by_others,
+       (SELECT count(*) FROM matches m
+        WHERE m.status = 'failed' AND m.closed_at > now() - interval '1 minute' AND m.season_id = @season_id)::integer AS failures;
 
 -- The versions that have played least, and those of which least is known.
 -- name: Neediest :many

@@ -29,13 +29,15 @@ ORDER BY page.place;
 
 -- A version's rating at evenly spaced places of the log, from its first event since a time to its last.
 -- name: Series :many
-SELECT DISTINCT e.seq, e.at, e.rating_after, e.mu_after, e.sigma_after
-FROM (SELECT (SELECT min(f.seq) FROM rating_events f WHERE f.version_id = @version_id AND f.at >= @since) AS low,
-             (SELECT max(f.seq) FROM rating_events f WHERE f.version_id = @version_id) AS high) AS span,
-     generate_series(0, @points::integer - 1) AS step,
-     LATERAL (SELECT * FROM rating_events f
-              WHERE f.version_id = @version_id AND f.seq <= span.low + (span.high - span.low) * step / (@points - 1)
-              ORDER BY f.seq DESC LIMIT 1) AS e
+WITH span AS (
+    SELECT (SELECT min(f.seq) FROM rating_events f WHERE f.version_id = @version_id AND f.at >= @since) AS low,
+           (SELECT max(f.seq) FROM rating_events f WHERE f.version_id = @version_id) AS high
+), marks AS (
+    SELECT low + (high - low) * generate_series(0, @points::integer - 1) / (@points - 1) AS mark FROM span
+)
+SELECT e.at, e.rating_after, e.mu_after, e.sigma_after FROM rating_events e
+WHERE e.version_id = @version_id AND e.seq = ANY (ARRAY(
+    SELECT (SELECT max(f.seq) FROM rating_events f WHERE f.version_id = @version_id AND f.seq <= mark) FROM marks))
 ORDER BY e.seq;
 
 -- name: Podium :many

@@ -1,0 +1,118 @@
+package store
+
+import (
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/ladder"
+)
+
+// Why a worker gave a match or a check back. None is ever charged to a player.
+const (
+	FaultCartridge   = "CARTRIDGE_FAULT"   // final: it would fail again
+	FaultPlatform    = "PLATFORM_FAULT"    // a timeout, or the machine's own trouble
+	FaultUnavailable = "MODEL_UNAVAILABLE" // the worker could not get or load an entry
+)
+
+// An Assignment is a claimed match, as the function match_assignment writes it.
+type Assignment struct {
+	MatchID      uuid.UUID       `json:"match_id"`
+	EngineDigest string          `json:"engine_digest"`
+	BoardID      uuid.UUID       `json:"board_id"`
+	Seed         uint64          `json:"seed"`
+	Terms        cartridge.Terms `json:"terms"`
+	Seats        []Seat          `json:"seats"`
+}
+
+// A Seat is an entry in a match.
+type Seat struct {
+	Entry
+	VersionID string `json:"version_id"`
+	Label     string `json:"label"`
+	MaxWork   int64  `json:"max_work"`
+}
+
+// An Entry names a version's files. A program is its WeightsHash.
+type Entry struct {
+	Kind         string `json:"kind"`
+	WeightsHash  string `json:"weights_hash"`
+	ManifestHash string `json:"manifest_hash"`
+}
+
+// Digests returns the names as a replay has them.
+func (e Entry) Digests() cartridge.EntryDigests {
+	if e.Kind == cartridge.KindProgram {
+		return cartridge.EntryDigests{ProgramHash: e.WeightsHash}
+	}
+	return cartridge.EntryDigests{WeightsHash: e.WeightsHash, ManifestHash: e.ManifestHash}
+}
+
+// A Result is a played match, as the function finish_match reads it.
+type Result struct {
+	Reason       string       `json:"reason"`
+	Turns        int          `json:"turns"`
+	ResultDigest string       `json:"result_digest"`
+	PlayMS       float64      `json:"play_ms"`
+	Seats        []SeatResult `json:"seats"`
+}
+
+// A SeatResult is how one seat did.
+type SeatResult struct {
+	Seat       int     `json:"seat"`
+	Rank       int     `json:"rank"`
+	Score      int64   `json:"score"`
+	Strikes    int     `json:"strikes"`
+	Forfeited  bool    `json:"forfeited"`
+	LastStrike string  `json:"last_strike"`
+	ThinkMS    float64 `json:"think_ms"`
+	Log        []byte  `json:"log,omitempty"`
+}
+
+// A Check is what a worker is asked to measure. Exactly one field is set.
+type Check struct {
+	Admission *AdmissionCheck `json:"admission,omitempty"`
+	Board     *BoardCheck     `json:"board,omitempty"`
+	Cartridge *CartridgeCheck `json:"cartridge,omitempty"`
+	Replay    *Assignment     `json:"replay,omitempty"`
+}
+
+// An AdmissionCheck tries an entry on a game's reference observations.
+type AdmissionCheck struct {
+	EngineDigest string          `json:"engine_digest"`
+	Entry        Entry           `json:"entry"`
+	Terms        cartridge.Terms `json:"terms"`
+}
+
+// A BoardCheck opens a match on a board.
+type BoardCheck struct {
+	EngineDigest string    `json:"engine_digest"`
+	BoardID      uuid.UUID `json:"board_id"`
+}
+
+// A CartridgeCheck holds an uploaded bundle to the contract.
+type CartridgeCheck struct {
+	ArchiveDigest string `json:"archive_digest"`
+}
+
+// A Report is a worker's answer to a [Check].
+type Report struct {
+	// Refusal is why a board or a cartridge is not accepted.
+	Refusal *ladder.Refusal `json:"refusal,omitempty"`
+	// Entry is what admission measured.
+	Entry *ladder.Report `json:"entry,omitempty"`
+	// ResultDigest is that of a match played again.
+	ResultDigest string `json:"result_digest,omitempty"`
+}
+
+const maxTextBytes = 4000
+
+// Text makes a guest's or a user's words fit a text column: valid UTF-8 with no
+// NUL, and short.
+func Text(words string) string {
+	if len(words) > maxTextBytes {
+		words = words[:maxTextBytes] + "…"
+	}
+	return strings.ReplaceAll(strings.ToValidUTF8(words, "\uFFFD"), "\x00", "\uFFFD")
+}
