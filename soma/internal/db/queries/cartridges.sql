@@ -26,7 +26,7 @@ ON CONFLICT (slug) DO UPDATE SET name = excluded.name, active_engine_digest = ex
 INSERT INTO cartridges (id, game, name, engine_digest, archive_digest, size_bytes, manifest, terms, status)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'checking') RETURNING *;
 
--- name: Cartridge :one
+-- name: CartridgeByID :one
 SELECT * FROM cartridges WHERE id = $1;
 
 -- name: AcceptedCartridge :one

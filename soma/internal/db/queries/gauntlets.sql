@@ -6,9 +6,9 @@ SELECT $1, $2, coalesce(max(number), 0) + 1, $3 FROM gauntlets WHERE season_id =
 -- for them: their own or their team's chosen one, else the newest in play.
 -- name: Entrants :many
 WITH counted AS (
-    SELECT DISTINCT ON (owner_id) owner_id, id, chosen FROM versions
-    WHERE season_id = @season_id AND NOT baseline AND (chosen OR status = 'active')
-    ORDER BY owner_id, chosen DESC, submitted_at DESC
+    SELECT DISTINCT ON (v.owner_id) v.owner_id, v.id FROM versions v
+    WHERE v.season_id = @season_id AND NOT v.baseline AND (v.chosen OR v.status = 'active')
+    ORDER BY v.owner_id, v.chosen DESC, v.submitted_at DESC
 ), listed AS (
     SELECT p.user_id, p.participant_id, (
         SELECT c.id FROM counted c

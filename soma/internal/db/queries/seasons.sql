@@ -10,13 +10,13 @@ SELECT * FROM seasons WHERE id = $1;
 SELECT * FROM seasons WHERE game = $1 AND slug = $2;
 
 -- name: Seasons :many
-SELECT * FROM seasons WHERE game = @game AND id <> ALL (@unseen::uuid[]) ORDER BY created_at DESC;
+SELECT * FROM seasons WHERE game = @game AND (visibility = 'public' OR @sees_all::boolean OR id = ANY (@also::uuid[])) ORDER BY created_at DESC;
 
 -- name: SeasonsByID :many
 SELECT * FROM seasons WHERE id = ANY (@ids::uuid[]);
 
 -- name: CurrentSeason :one
-SELECT * FROM seasons WHERE game = @game AND id <> ALL (@unseen::uuid[])
+SELECT * FROM seasons WHERE game = @game AND (visibility = 'public' OR @sees_all::boolean OR id = ANY (@also::uuid[]))
 ORDER BY featured DESC, (closed_at IS NULL AND submissions_open_at <= now()) DESC, created_at DESC LIMIT 1;
 
 -- name: LiveSeasons :many
@@ -46,13 +46,6 @@ UPDATE seasons SET featured = true WHERE id = $1;
 SELECT id FROM seasons WHERE closed_at IS NULL AND @every::boolean
 UNION SELECT season_id FROM matches WHERE status = 'finished'
 UNION SELECT season_id FROM checks WHERE status <> 'judged' AND status IN ('reported', 'failed') AND season_id IS NOT NULL;
-
--- The private seasons that none of these users takes part in or administers.
--- name: UnseenSeasons :many
-SELECT s.id FROM seasons s
-WHERE s.visibility = 'private'
-  AND NOT EXISTS (SELECT FROM participants p WHERE p.season_id = s.id AND p.user_id = ANY (@users::uuid[]))
-  AND NOT EXISTS (SELECT FROM season_admins a WHERE a.season_id = s.id AND a.user_id = ANY (@users::uuid[]));
 
 -- name: SeasonCounts :one
 SELECT count(DISTINCT model_id) FILTER (WHERE NOT baseline) AS entries,
@@ -99,3 +92,9 @@ UPDATE rounds SET ended_at = now() WHERE season_id = $1 AND started_at IS NOT NU
 UPDATE rounds SET cancelled_at = now()
 WHERE season_id = @season_id AND @number::integer IN (0, number) AND started_at IS NULL AND cancelled_at IS NULL
 RETURNING *;
+
+-- name: SignsInBy :one
+SELECT EXISTS (SELECT FROM sign_in_methods WHERE user_id = @user_id AND provider = ANY (@providers::text[]));
+
+-- name: Handles :many
+SELECT id, handle FROM users WHERE id = ANY (@ids::uuid[]);

@@ -12,7 +12,7 @@ FROM matches WHERE status IN ('pending', 'running', 'finished');
 
 -- What waits for a worker, and that no live one would take.
 -- name: Unclaimable :many
-SELECT w.season_id, w.kind::text, w.engine_digest, w.semantics, cardinality(w.avoid)::integer AS avoided, count(*) AS waiting FROM (
+SELECT w.season_id, w.kind::text AS kind, w.engine_digest, w.semantics, cardinality(w.avoid)::integer AS avoided, count(*) AS waiting FROM (
     SELECT c.season_id, c.kind, c.engine_digest, c.semantics, c.avoid FROM checks c WHERE c.status <> 'judged' AND c.status = 'pending'
     UNION ALL
     SELECT m.season_id, 'match', m.engine_digest, m.semantics, '{}' FROM matches m WHERE m.status = 'pending'

@@ -27,17 +27,17 @@ JOIN models m ON m.id = v.model_id
 JOIN users u ON u.id = v.owner_id
 ORDER BY page.place;
 
--- A version's rating at evenly spaced places of the log, from its first event since a time to its last.
--- name: Series :many
-WITH span AS (
-    SELECT (SELECT min(f.seq) FROM rating_events f WHERE f.version_id = @version_id AND f.at >= @since) AS low,
-           (SELECT max(f.seq) FROM rating_events f WHERE f.version_id = @version_id) AS high
-), marks AS (
-    SELECT low + (high - low) * generate_series(0, @points::integer - 1) / (@points - 1) AS mark FROM span
-)
+-- The places in the log of a version's first event since a time, and of its last.
+-- name: EventSpan :one
+SELECT coalesce((SELECT f.seq FROM rating_events f WHERE f.version_id = @version_id AND f.at >= @since ORDER BY f.seq LIMIT 1), 0)::bigint AS first,
+       coalesce((SELECT max(l.seq) FROM rating_events l WHERE l.version_id = @version_id), 0)::bigint AS last;
+
+-- A version's latest event at or before each of some places in the log.
+-- name: EventsAt :many
 SELECT e.at, e.rating_after, e.mu_after, e.sigma_after FROM rating_events e
 WHERE e.version_id = @version_id AND e.seq = ANY (ARRAY(
-    SELECT (SELECT max(f.seq) FROM rating_events f WHERE f.version_id = @version_id AND f.seq <= mark) FROM marks))
+    SELECT (SELECT max(f.seq) FROM rating_events f WHERE f.version_id = @version_id AND f.seq <= mark.seq)
+    FROM (SELECT unnest(@marks::bigint[]) AS seq) AS mark))
 ORDER BY e.seq;
 
 -- name: Podium :many
