@@ -163,9 +163,9 @@ export class Player {
       const recorded = seats.find((recorded) => recorded.seat === seat);
       const name = String(label?.name ?? recorded?.label ?? recorded?.model ?? `Seat ${seat}`);
       // A strike on turn t shows in the frame that this turn leads to.
-      const marks = (recorded?.strike_causes ?? []).map(({ turn, cause, detail }, i, all) => {
+      const marks = (recorded?.strike_causes ?? []).map(({ turn, cause, message }, i, all) => {
         const forfeits = recorded?.forfeited && i === all.length - 1 ? " and forfeits" : "";
-        return { turn: turn + 1, seat, strike: true, text: `${name} takes a strike${forfeits}: ${inWords(cause)}${detail ? ` (${detail})` : ""}` };
+        return { turn: turn + 1, seat, strike: true, text: `${name} takes a strike${forfeits}: ${inWords(cause)}${message ? ` (${message.slice(0, 160)})` : ""}` };
       });
       this.#timeline.marks.push(...marks);
       return { name, by: label?.by, strikes: marks.map((mark) => mark.turn) };

@@ -19,7 +19,7 @@ import { download } from "./ask.js";
  * @property {string} [label]
  * @property {string} [model]
  * @property {boolean} [forfeited]
- * @property {{turn: number, cause: string, detail?: string}[]} [strike_causes]
+ * @property {{turn: number, cause: string, message?: string}[]} [strike_causes]
  */
 
 /**

@@ -1,0 +1,109 @@
+package viewer
+
+import (
+	"bytes"
+	"compress/gzip"
+	_ "embed"
+	"encoding/base64"
+	"encoding/json"
+	"html/template"
+	"net/http"
+
+	"github.com/rung-ladder/rung/cartridge"
+)
+
+//go:embed page.html
+var pageHTML string
+
+var pageTemplate = template.Must(template.New("").Parse(pageHTML))
+
+// A Show is one match to be watched with no ladder: the browser decodes it.
+type Show struct {
+	Title  string
+	Bundle *cartridge.Bundle
+	// Replay is the envelope's text.
+	Replay []byte
+	// AnyEngine lets the bundle decode a match that another engine recorded.
+	AnyEngine bool
+}
+
+// Handler serves the match's page at /.
+func (s Show) Handler() http.Handler {
+	module := "/generic.js"
+	if _, ok := s.Bundle.File(ModuleFile); ok {
+		module = "/bundle/" + ModuleFile
+	}
+	page := s.page(policy("'self'", EmbedScript())+"; frame-src 'self'", links{
+		Page: "/frame", Module: module, Replay: "/replay.json", Component: "/component.wasm",
+	})
+
+	mux := http.NewServeMux()
+	for pattern, file := range map[string]struct {
+		kind string
+		data []byte
+	}{
+		"/{$}":            {"text/html; charset=utf-8", page},
+		"/replay.json":    {"application/json", s.Replay},
+		"/component.wasm": {"application/wasm", s.Bundle.Component()},
+	} {
+		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) { serve(w, r, file.kind, file.data) })
+	}
+	mux.HandleFunc("GET /frame", ServeFrame)
+	mux.HandleFunc("GET /generic.js", func(w http.ResponseWriter, r *http.Request) { ServeFile(w, r, "generic.js", Generic()) })
+	mux.HandleFunc("GET /bundle/viz/{name...}", func(w http.ResponseWriter, r *http.Request) {
+		name := "viz/" + r.PathValue("name")
+		if data, ok := s.Bundle.File(name); ok {
+			ServeFile(w, r, name, data)
+		} else {
+			http.NotFound(w, r)
+		}
+	})
+	return mux
+}
+
+// HTML returns the match as one page that needs no other file. A viewer that
+// [Build] did not make may need others, so the generic one takes its place.
+func (s Show) HTML() []byte {
+	module := Generic()
+	if SelfContained(s.Bundle) {
+		module, _ = s.Bundle.File(ModuleFile)
+	}
+	return s.page(policy("data:", EmbedScript(), frameScript()), links{
+		Document:  string(frameDocument()),
+		Module:    dataURL("text/javascript", module),
+		Replay:    dataURL("application/gzip", compress(s.Replay)),
+		Component: dataURL("application/gzip", compress(s.Bundle.Component())),
+	})
+}
+
+// SelfContained reports whether the bundle's viewer is one that [Build] made.
+func SelfContained(bundle *cartridge.Bundle) bool {
+	var engine Engine
+	data, _ := bundle.File(EngineFile)
+	_, ok := bundle.File(ModuleFile)
+	return ok && json.Unmarshal(data, &engine) == nil && engine.Component != ""
+}
+
+// links are the attributes of a <rung-viewer>.
+type links struct{ Page, Document, Module, Replay, Component string }
+
+func (s Show) page(policy string, links links) []byte {
+	var page bytes.Buffer
+	must(0, pageTemplate.Execute(&page, map[string]any{
+		"Title": s.Title, "Policy": policy, "Script": template.JS(EmbedScript()), "Links": links,
+		"Options": string(encode(map[string]any{"game": s.Bundle.Slug, "autoplay": true, "anyEngine": s.AnyEngine})),
+	}))
+	return page.Bytes()
+}
+
+func dataURL(kind string, data []byte) string {
+	return "data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(data)
+}
+
+func compress(data []byte) []byte {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	must(w.Write(data))
+	must(0, w.Close())
+	return packed.Bytes()
+}
