@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/rung/internal/duel"
+	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+)
+
+const maxDuelGames = 10_000_000
+
+type duelFlags struct {
+	duel.Duel
+	game     *string
+	boards   []string
+	games    int
+	maxTurns *int
+	out      string
+	json     *bool
+}
+
+func duelCommand() *cobra.Command {
+	var f duelFlags
+	cmd := &cobra.Command{
+		Use:   "duel A B",
+		Short: "Find which of two entries is stronger",
+		Long: `Play pairs of games, on one board and seed with the seats changed over, until a
+sequential test can say which entry is stronger. Ctrl-C stops and reports.
+
+` + seatHelp,
+		Example: "  rung duel ./my-model nano\n  rung duel micro nano --boards basic-tiny-2p --games 200 --play-all",
+		Args:    cobra.ExactArgs(2),
+		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
+	}
+	f.game, f.maxTurns, f.json = gameFlag(cmd), maxTurnsFlag(cmd), jsonFlag(cmd)
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.boards, "boards", nil, "ids, .json files or folders, played in turn (default: all shipped)")
+	flags.IntVar(&f.games, "games", 2000, "the most games to play")
+	flags.BoolVar(&f.PlayAll, "play-all", false, "do not stop early, which makes the interval exact")
+	flags.Uint64Var(&f.Seed, "seed", 1, "the first pair's seed")
+	flags.Float64Var(&f.Test.Margin, "margin", 20, "the least difference worth telling, in Elo points")
+	flags.Float64Var(&f.Test.Error, "error", 0.05, "the chance of naming the wrong one when they differ by the margin")
+	flags.StringVar(&f.out, "out", "", "write every replay to this `DIR`")
+	return cmd
+}
+
+func (f *duelFlags) plan(cmd *cobra.Command, l *local, args []string) (err error) {
+	if f.games < 2 || f.games > maxDuelGames {
+		return misusef("--games must be from 2 to %d", maxDuelGames)
+	}
+	f.Pairs = (f.games + 1) / 2
+	if err := f.Test.Validate(); err != nil {
+		return misuse{err}
+	}
+	if f.Game, err = l.game(cmd.Context(), *f.game); err != nil {
+		return err
+	}
+	if f.Terms, err = localTerms(f.Game, *f.maxTurns); err != nil {
+		return err
+	}
+	if f.Boards, err = roster.Boards(f.Game.Bundle, f.boards); err != nil {
+		return err
+	}
+	entries := l.roster(cmd, f.Game)
+	if f.A, err = entries.Seat(cmd.Context(), args[0]); err != nil {
+		return err
+	}
+	if f.B, err = entries.Seat(cmd.Context(), args[1]); err != nil || f.out == "" {
+		return err
+	}
+	return errors.Join(l.Keep(f.Game.Bundle), os.MkdirAll(f.out, 0o750))
+}
+
+func (f *duelFlags) run(cmd *cobra.Command, args []string) error {
+	l, err := openLocal()
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	if err := f.plan(cmd, l, args); err != nil {
+		return err
+	}
+	bar := progress(2*f.Pairs, "playing")
+	result, err := f.Run(cmd.Context(), func(r *duel.Result, pair [2]*cartridge.Replay) error {
+		bar.Describe(fmt.Sprintf("+%d =%d -%d  %.1f%%  Elo %+.0f  LLR %+.2f/%.2f", r.Wins, r.Draws, r.Losses, 100*r.Score, r.Elo, r.LLR, r.Bound))
+		_ = bar.Add(2)
+		if f.out == "" {
+			return nil
+		}
+		_, first := writeReplay(f.out, pair[0])
+		_, second := writeReplay(f.out, pair[1])
+		return errors.Join(first, second)
+	})
+	_ = bar.Finish()
+	if err != nil && (!errors.Is(err, context.Canceled) || result.Games == 0) {
+		return err
+	}
+	if *f.json {
+		return printJSON(cmd, struct {
+			A string `json:"a"`
+			B string `json:"b"`
+			*duel.Result
+		}{f.A.Label, f.B.Label, result})
+	}
+	return f.print(cmd, result)
+}
+
+func (f *duelFlags) print(cmd *cobra.Command, r *duel.Result) error {
+	a, b := plain(f.A.Label), plain(f.B.Label)
+	row := func(name string, t duel.Tally) []any {
+		return []any{name, t.Games, t.Wins, t.Draws, t.Losses, fmt.Sprintf("%.1f%%", 100*t.Score)}
+	}
+	rows := [][]any{{a + " against " + b, "games", "won", "drawn", "lost", "score"}}
+	for _, id := range slices.Sorted(maps.Keys(r.Boards)) {
+		rows = append(rows, row(id, *r.Boards[id]))
+	}
+	if err := printTable(cmd, append(rows, row("all", r.Tally))); err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	fmt.Fprintf(out, "\nElo %+.0f (95%%: %+.0f to %+.0f); %.0f%% of games drawn\n", r.Elo, r.EloLow, r.EloHigh, 100*r.DrawRate)
+	if r.Strikes != [2]int{} {
+		fmt.Fprintf(out, "Strikes: %s %d, %s %d; `rung play` shows their causes\n", a, r.Strikes[0], b, r.Strikes[1])
+	}
+	verdict := map[string]string{"a": a + " is stronger", "b": b + " is stronger", "": "Too close to call"}[r.Stronger]
+	_, err := fmt.Fprintf(out, "%s (LLR %+.2f, bounds ±%.2f)\n", verdict, r.LLR, r.Bound)
+	return err
+}

@@ -1,0 +1,73 @@
+package roster
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/userfile"
+)
+
+var digestPattern = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+
+func (r *Roster) keptPath(digest string) string {
+	return filepath.Join(r.Home, "entries", strings.TrimPrefix(digest, "sha256:"))
+}
+
+func (r *Roster) keep(files cartridge.EntryFiles) error {
+	for _, data := range [][]byte{files.Model, files.Manifest, files.Program} {
+		if len(data) == 0 {
+			continue
+		}
+		digest := cartridge.Digest(data)
+		if _, err := r.kept(digest); err == nil {
+			continue
+		}
+		// A write that is cut short fails its digest, and is made again next time.
+		path := r.keptPath(digest)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Roster) kept(digest string) ([]byte, error) {
+	if digest == "" {
+		return nil, nil
+	}
+	if !digestPattern.MatchString(digest) {
+		return nil, fmt.Errorf("%.80q is not sha256: and 64 lower-case hex digits", digest)
+	}
+	data, err := userfile.Read(r.keptPath(digest), MaxFileBytes)
+	if err != nil || cartridge.Digest(data) != digest {
+		return nil, fmt.Errorf("%s: %w among the baselines and the entries that have played here", digest, fs.ErrNotExist)
+	}
+	return data, nil
+}
+
+// Find returns the files of those digests, from the game's baselines or from
+// what has played here. If they are in neither, the error wraps fs.ErrNotExist.
+func (r *Roster) Find(digests cartridge.EntryDigests) (files cartridge.EntryFiles, err error) {
+	if digests.ProgramHash == "" && (digests.WeightsHash == "" || digests.ManifestHash == "") {
+		return files, errors.New("an entry is named by weights_hash and manifest_hash, or by program_hash")
+	}
+	for _, name := range r.Game.Baselines() {
+		if files, _ := r.Game.Baseline(name); files.Digests() == digests {
+			return files, nil
+		}
+	}
+	if files.Model, err = r.kept(digests.WeightsHash); err != nil {
+		return files, err
+	}
+	if files.Manifest, err = r.kept(digests.ManifestHash); err != nil {
+		return files, err
+	}
+	files.Program, err = r.kept(digests.ProgramHash)
+	return files, err
+}

@@ -1,0 +1,123 @@
+// Package roster turns the words that name seats into entrants, and keeps the
+// files that played so that their replays can be played again.
+package roster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+// MaxFileBytes bounds each of an entry's files.
+const MaxFileBytes = model.MaxGraphBytes
+
+// A Roster loads each entry once. Its entries are freed with its sandbox.
+type Roster struct {
+	Box  *sandbox.Sandbox
+	Game *cartridge.Bundle
+	// Home is the cache folder.
+	Home string
+	// Stderr takes the standard error of commands.
+	Stderr io.Writer
+
+	loaded map[cartridge.EntryDigests]*kalam.Entry
+}
+
+// Seat resolves a baseline's name, a model's folder, an .onnx file with
+// manifest.json beside it, a .wasm file, or exec:COMMAND.
+func (r *Roster) Seat(ctx context.Context, word string) (kalam.Seat, error) {
+	if line, ok := strings.CutPrefix(word, "exec:"); ok {
+		args, err := shellquote.Split(line)
+		if err == nil && len(args) == 0 {
+			err = errors.New("no command follows")
+		}
+		if err != nil {
+			return kalam.Seat{}, fmt.Errorf("%s: %w", word, err)
+		}
+		return kalam.Seat{Entrant: kalam.Command(r.Stderr, args[0], args[1:]...), Label: filepath.Base(args[len(args)-1])}, nil
+	}
+	files, label, err := Files(r.Game, word)
+	if err != nil {
+		return kalam.Seat{}, err
+	}
+	entry, err := r.Load(ctx, files)
+	if err != nil {
+		return kalam.Seat{}, fmt.Errorf("%s: %w", word, err)
+	}
+	return kalam.Seat{Entrant: entry, Label: label}, nil
+}
+
+// Files reads the entry that a word names, and returns a label for it. A
+// baseline's name wins over a path of the same spelling.
+func Files(game *cartridge.Bundle, word string) (files cartridge.EntryFiles, label string, err error) {
+	for _, name := range game.Baselines() {
+		if strings.EqualFold(name, word) {
+			files, _ = game.Baseline(name)
+			return files, name, nil
+		}
+	}
+	info, err := os.Stat(word)
+	if errors.Is(err, fs.ErrNotExist) {
+		return files, "", fmt.Errorf("%s: no such file, and no such baseline; %s has: %s", word, game.Slug, strings.Join(game.Baselines(), ", "))
+	} else if err != nil {
+		return files, "", err
+	}
+	path, err := filepath.Abs(word)
+	if err != nil {
+		return files, "", err
+	}
+	label = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	switch extension := strings.ToLower(filepath.Ext(word)); {
+	case info.IsDir():
+		files, err = ReadModel(filepath.Join(word, "model.onnx"), filepath.Join(word, "manifest.json"))
+		return files, filepath.Base(path), err
+	case extension == ".onnx":
+		files, err = ReadModel(word, filepath.Join(filepath.Dir(word), "manifest.json"))
+	case extension == ".wasm":
+		if files.Program, err = userfile.Read(word, MaxFileBytes); err == nil && len(files.Program) == 0 {
+			err = fmt.Errorf("%s: the file is empty", word)
+		}
+	default:
+		err = fmt.Errorf("%s: an entry is a baseline's name, a folder with model.onnx and manifest.json, or a .wasm file", word)
+	}
+	return files, label, err
+}
+
+// ReadModel reads a model's two files.
+func ReadModel(graph, manifest string) (files cartridge.EntryFiles, err error) {
+	if files.Model, err = userfile.Read(graph, MaxFileBytes); err != nil {
+		return files, err
+	}
+	files.Manifest, err = userfile.Read(manifest, MaxFileBytes)
+	return files, err
+}
+
+// Load compiles an entry and keeps its files.
+func (r *Roster) Load(ctx context.Context, files cartridge.EntryFiles) (*kalam.Entry, error) {
+	digests := files.Digests()
+	if entry, ok := r.loaded[digests]; ok {
+		return entry, nil
+	}
+	entry, err := kalam.LoadEntry(ctx, r.Box, files)
+	if err != nil {
+		return nil, err
+	}
+	if r.loaded == nil {
+		r.loaded = map[cartridge.EntryDigests]*kalam.Entry{}
+	}
+	r.loaded[digests] = entry
+	return entry, r.keep(files)
+}

@@ -1,0 +1,252 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/rung/internal/inorder"
+	"github.com/rung-ladder/rung/cmd/rung/internal/matchfile"
+	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/kalam"
+)
+
+const seatHelp = `A seat is a baseline's name, a folder with model.onnx and manifest.json, a .wasm
+program, or exec:COMMAND for a program of this machine.`
+
+type playFlags struct {
+	game             *string
+	board, out       string
+	seed             uint64
+	maxTurns         *int
+	timings, verbose bool
+	json             *bool
+}
+
+func playCommand() *cobra.Command {
+	var f playFlags
+	cmd := &cobra.Command{
+		Use:     "play (SEAT... | MATCH.json)",
+		Aliases: []string{"run"},
+		Short:   "Play a match here, and write its replay",
+		Long:    "Play one match, or every row of a match file, and write the replays.\n\n" + seatHelp,
+		Example: "  rung play --board basic-tiny-2p --seed 7 nano micro\n  rung play ./my-model \"exec:python3 bot.py\"\n  rung play matches.json --out replays",
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
+	}
+	f.game, f.maxTurns, f.json = gameFlag(cmd), maxTurnsFlag(cmd), jsonFlag(cmd)
+	cmd.Flags().StringVar(&f.board, "board", "", "a shipped board's id or a .json `FILE` (default: the first with that many seats)")
+	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "the match's seed")
+	cmd.Flags().StringVar(&f.out, "out", "replays", "the `DIR` for replays")
+	cmd.Flags().BoolVar(&f.timings, "timings", false, "show where each match's time went")
+	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show every strike, and what programs wrote to standard error")
+	return cmd
+}
+
+func isMatchFile(arg string) bool {
+	return strings.EqualFold(filepath.Ext(arg), ".json") && !strings.HasPrefix(arg, "exec:")
+}
+
+func maxTurnsFlag(cmd *cobra.Command) *int {
+	return cmd.Flags().Int("max-turns", 0, "end a match after `N` turns (default: the game's)")
+}
+
+// localTerms are a game's, with --max-turns.
+func localTerms(game *cartridge.Game, maxTurns int) (cartridge.Terms, error) {
+	terms := game.Terms()
+	if maxTurns < 0 || maxTurns > matchfile.MaxTurns {
+		return terms, misusef("--max-turns must be from 1 to %d", matchfile.MaxTurns)
+	}
+	terms.MaxTurns = cmp.Or(maxTurns, terms.MaxTurns)
+	return terms, nil
+}
+
+func (l *local) roster(cmd *cobra.Command, game *cartridge.Game) *roster.Roster {
+	return &roster.Roster{Box: l.box, Game: game.Bundle, Home: l.home, Stderr: cmd.ErrOrStderr()}
+}
+
+func (f *playFlags) run(cmd *cobra.Command, args []string) error {
+	l, err := openLocal()
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	plan := f.fromSeats
+	if len(args) == 1 && isMatchFile(args[0]) {
+		plan = f.fromFile
+	}
+	game, matches, err := plan(cmd, l, args)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(l.Keep(game.Bundle), os.MkdirAll(f.out, 0o750)); err != nil {
+		return err
+	}
+
+	bar := progress(len(matches), "playing")
+	defer bar.Close()
+	var played []playedMatch
+	for outcome, err := range inorder.Run(cmd.Context(), len(matches), func(ctx context.Context, i int) (*kalam.Outcome, error) {
+		return kalam.Play(ctx, game, matches[i])
+	}) {
+		if err != nil {
+			return fmt.Errorf("%s: %w", matches[len(played)].ID, err)
+		}
+		file, err := writeReplay(f.out, outcome.Replay)
+		if err != nil {
+			return err
+		}
+		played = append(played, f.summarise(outcome, file))
+		_ = bar.Clear()
+		if err := f.print(cmd, played[len(played)-1], outcome.Logs); err != nil {
+			return err
+		}
+		_ = bar.Add(1)
+	}
+	if *f.json {
+		return printJSON(cmd, map[string]any{"matches": played})
+	}
+	return nil
+}
+
+func (f *playFlags) fromFile(cmd *cobra.Command, l *local, args []string) (*cartridge.Game, []kalam.Match, error) {
+	for _, flag := range []string{"board", "seed", "max-turns"} {
+		if cmd.Flags().Changed(flag) {
+			return nil, nil, misusef("--%s does not go with a match file, which sets its own", flag)
+		}
+	}
+	file, err := matchfile.Read(args[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	game, err := l.game(cmd.Context(), cmp.Or(*f.game, file.Game))
+	if err != nil {
+		return nil, nil, err
+	}
+	if file.EngineDigest != "" && file.EngineDigest != game.Digest {
+		cmd.PrintErrf("warning: %s names the engine %.71q; playing on %s\n", args[0], file.EngineDigest, game.Digest)
+	}
+	matches, err := file.Matches(cmd.Context(), l.roster(cmd, game))
+	return game, matches, err
+}
+
+func (f *playFlags) fromSeats(cmd *cobra.Command, l *local, words []string) (*cartridge.Game, []kalam.Match, error) {
+	game, err := l.game(cmd.Context(), *f.game)
+	if err != nil {
+		return nil, nil, err
+	}
+	match := kalam.Match{Seed: f.seed}
+	if match.Terms, err = localTerms(game, *f.maxTurns); err != nil {
+		return nil, nil, err
+	}
+	match.Terms.Program.Seed = ^f.seed
+	if match.Board, err = f.boardFor(game, len(words)); err != nil {
+		return nil, nil, err
+	}
+	match.ID = fmt.Sprintf("%s-%d", match.Board.ID, f.seed)
+	entries := l.roster(cmd, game)
+	for _, word := range words {
+		seat, err := entries.Seat(cmd.Context(), word)
+		if err != nil {
+			return nil, nil, err
+		}
+		match.Seats = append(match.Seats, seat)
+	}
+	return game, []kalam.Match{match}, nil
+}
+
+func (f *playFlags) boardFor(game *cartridge.Game, seats int) (cartridge.Board, error) {
+	if f.board != "" {
+		board, err := roster.Board(game.Bundle, ".", f.board)
+		if err == nil && board.Players != seats {
+			err = misusef("the board %s seats %d, and %d were given", board.ID, board.Players, seats)
+		}
+		return board, err
+	}
+	for _, board := range game.Boards() {
+		if board.Players == seats {
+			return board, nil
+		}
+	}
+	return cartridge.Board{}, misusef("%s ships no board that seats %d; see `rung boards list`", game.Slug, seats)
+}
+
+func writeReplay(dir string, replay *cartridge.Replay) (file string, err error) {
+	data, err := replay.Encode()
+	if err != nil {
+		return "", err
+	}
+	file = filepath.Join(dir, replay.MatchID+".json")
+	return file, os.WriteFile(file, data, 0o644) //nolint:gosec // A replay is for sharing.
+}
+
+type playedMatch struct {
+	ID           string           `json:"match_id"`
+	Board        string           `json:"map_id"`
+	Seed         uint64           `json:"seed"`
+	Turns        int              `json:"turns"`
+	Reason       string           `json:"reason"`
+	Ranks        []int            `json:"ranks"`
+	Scores       []int64          `json:"scores"`
+	Seats        []cartridge.Seat `json:"seats"`
+	ResultDigest string           `json:"result_digest"`
+	Replay       string           `json:"replay"`
+	Phases       []phase          `json:"timings,omitempty"`
+}
+
+type phase struct {
+	Name string  `json:"phase"`
+	MS   float64 `json:"ms"`
+}
+
+func (f *playFlags) summarise(outcome *kalam.Outcome, file string) playedMatch {
+	r, t := outcome.Replay, outcome.Timings
+	m := playedMatch{r.MatchID, r.BoardID, r.Seed, r.Turns, r.Reason, r.Ranks(), r.Scores, r.Seats, r.ResultDigest, file, nil}
+	if f.timings {
+		ms := func(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+		m.Phases = []phase{{"open", ms(t.Open)}, {"observe", ms(t.Observe)}, {"act", ms(t.Act)}, {"step", ms(t.Step)}, {"finish", ms(t.Finish)}, {"total", ms(t.Total())}}
+	}
+	return m
+}
+
+func (f *playFlags) print(cmd *cobra.Command, m playedMatch, logs [][]byte) error {
+	for i, seat := range m.Seats {
+		for n, strike := range seat.StrikeCauses {
+			if n == 0 || f.verbose {
+				cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d took a strike on turn %d: %s: %s", m.ID, i, strike.Turn, strike.Cause, strike.Message)))
+			}
+		}
+		if f.verbose {
+			for line := range strings.Lines(string(logs[i])) {
+				cmd.PrintErrf("seat %d: %s\n", i, plain(strings.TrimRight(line, "\r\n")))
+			}
+		}
+	}
+	if *f.json {
+		return nil
+	}
+	fmt.Fprintln(cmd.OutOrStdout(), plain(fmt.Sprintf("%s: %s after %d turns; replay in %s", m.ID, m.Reason, m.Turns, m.Replay)))
+	rows := [][]any{{"  seat", "entry", "rank", "score", "strikes"}}
+	for i, seat := range m.Seats {
+		strikes := fmt.Sprint(seat.Strikes)
+		if seat.Forfeited {
+			strikes += ", forfeited"
+		}
+		rows = append(rows, []any{fmt.Sprintf("  %d", i), seat.Label, m.Ranks[i], m.Scores[i], strikes})
+	}
+	if err := printTable(cmd, rows); err != nil || !f.timings {
+		return err
+	}
+	rows = [][]any{{"  phase", "ms", "share"}}
+	for _, p := range m.Phases {
+		rows = append(rows, []any{"  " + p.Name, fmt.Sprintf("%.1f", p.MS), fmt.Sprintf("%.0f%%", 100*p.MS/m.Phases[len(m.Phases)-1].MS)})
+	}
+	return printTable(cmd, rows)
+}
