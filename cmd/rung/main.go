@@ -41,6 +41,9 @@ func run(args []string) int {
 	context.AfterFunc(ctx, stop)
 
 	root := rootCommand()
+	if len(args) > 0 && isMatchFile(args[0]) {
+		args = append([]string{"play"}, args...)
+	}
 	root.SetArgs(args)
 	started := false
 	noteStart(root, &started)

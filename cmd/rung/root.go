@@ -14,10 +14,10 @@ func rootCommand() *cobra.Command {
 		// ladder verbs
 	})
 	addGroup(root, "Play and watch:", []*cobra.Command{
-		// play verbs
+		playCommand(),
 	})
 	addGroup(root, "Compete:", []*cobra.Command{
-		// competitor verbs
+		duelCommand(),
 	})
 	addGroup(root, "Make games:", []*cobra.Command{
 		// author verbs
