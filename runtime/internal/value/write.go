@@ -28,9 +28,6 @@ func (v Value) Brief() string {
 	if v.kind == Tensor {
 		return "a tensor " + v.Tensor().String()
 	}
-	if text := v.Text(); len(text) > most {
-		v = OfString(text[:most])
-	}
 	out, err := Append(nil, v, most)
 	if err != nil {
 		return strings.ToValidUTF8(string(out[:min(len(out), most)]), "") + "..."
@@ -87,6 +84,9 @@ func (w *writer) comma(i int) {
 }
 
 func (w *writer) string(text string) {
+	if len(text) > w.limit {
+		text = text[:w.limit] // It is too long either way.
+	}
 	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
 		quoted, _ := json.Marshal(text) // A string always encodes.
 		w.out = append(w.out, quoted...)
