@@ -80,7 +80,7 @@ func checkReplaceable(dir string) error {
 	}
 	for _, entry := range entries {
 		switch name := entry.Name(); name {
-		case manifestFile, "plugin.toml", "plugin.json", "maps", "reference", "viz", "baselines", "docs", "lessons", ".DS_Store":
+		case manifestFile, "plugin.toml", "plugin.json", "maps", "reference", "viz", "baselines", "docs", ".DS_Store":
 		default:
 			if ext := filepath.Ext(name); ext != ".wasm" && ext != ".sig" {
 				return fmt.Errorf("%s holds %s, which no build wrote, so it is left alone", dir, name)

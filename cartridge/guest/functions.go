@@ -67,9 +67,13 @@ func (g Game) openAt(setup Setup, turn int) (*table, error) {
 }
 
 func (g Game) observe(w *Writer, request Value) error {
-	wave, err := g.readWave(request, false)
+	spectated := g.Public && !request.Get("live").IsNull()
+	wave, err := g.readWave(request, spectated)
 	if err != nil {
 		return err
+	}
+	if spectated {
+		writeSpectators(w, wave)
 	}
 	refs := newSeating(wave)
 	for _, ref := range request.Get("refs").Items {
@@ -98,6 +102,17 @@ func (g Game) observe(w *Writer, request Value) error {
 	}
 	w.EndArray()
 	return nil
+}
+
+func writeSpectators(w *Writer, wave []*table) {
+	w.Key("spectators").BeginArray()
+	for m, t := range wave {
+		w.BeginObject()
+		w.Key("m").Int(m)
+		t.writeFrame(w.Key("view"))
+		w.EndObject()
+	}
+	w.EndArray()
 }
 
 // A seating holds a value for each seat of each live match, by match and seat.

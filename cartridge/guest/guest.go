@@ -25,6 +25,10 @@ type Game struct {
 
 	// Unpack rebuilds a match from what its Pack wrote.
 	Unpack func(*Unpacker) Match
+
+	// Public is true if no seat has anything to hide. Spectators of a live
+	// match are then shown its frames, so Frame must work after Unpack too.
+	Public bool
 }
 
 // Setup is what decides a match, apart from the moves.
@@ -36,9 +40,9 @@ type Setup struct {
 	// MaxTurns is for information: the match is ended there without its help.
 	MaxTurns int
 
-	// Watched is true when a replay is being decoded. Only then is Frame
-	// called, and the match is never packed, so what only frames show (the
-	// last turn's events, say) need not be recorded otherwise.
+	// Watched is true when a replay is being decoded. Such a match is never
+	// packed, and unless the game is Public, no other is asked for a Frame. So
+	// what only frames show (the last turn's events, say) can depend on it.
 	Watched bool
 }
 

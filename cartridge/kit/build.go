@@ -1,0 +1,85 @@
+package kit
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/internal/fileset"
+	"github.com/rung-ladder/rung/cartridge/internal/source"
+	"github.com/rung-ladder/rung/internal/viewer"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+// Build makes an unsigned bundle of the game in dir, which holds:
+//
+//	cartridge.toml   the game's name, limits, head and description
+//	*.go             its main package, unless cartridge.toml names a module
+//	boards/*.json    its boards, from which its limits on a board are derived
+//	schemas/         view.json and action.json, if it has them
+//	baselines/       NAME.wasm, NAME/main.go, or NAME/model.onnx and manifest.json
+//	docs/, viewer/   its pages for competitors, and its viewer
+//
+// It runs the engine in box to check the boards and draw the reference
+// observations. One source and one toolchain give the same bytes on every machine.
+func Build(ctx context.Context, box *sandbox.Sandbox, dir string) (*cartridge.Bundle, error) {
+	src, err := source.Read(dir)
+	if err != nil {
+		return nil, err
+	}
+	files, err := src.Manifests()
+	if err != nil {
+		return nil, err
+	}
+	// A mistake in a manifest shows before the compiler has been waited for.
+	component := "tb-" + src.Game + ".wasm"
+	files[component] = []byte{}
+	if _, err := cartridge.New(files); err != nil {
+		return nil, fmt.Errorf("%s: %w", src.Path(source.File), err)
+	}
+	if files[component], err = src.Component(ctx); err != nil {
+		return nil, err
+	}
+	if files["reference/observations.json"], err = drawReference(ctx, box, src, files); err != nil {
+		return nil, err
+	}
+
+	baselines, err := src.Baselines(ctx)
+	if err != nil {
+		return nil, err
+	}
+	docs, err := src.Folder("docs")
+	if err != nil {
+		return nil, err
+	}
+	for folder, set := range map[string]fileset.Set{"baselines/": baselines, "docs/": docs} {
+		for name, data := range set {
+			files[folder+name] = data
+		}
+	}
+	viz, err := viewer.Build(src.Path("viewer"), viewer.Engine{Game: src.Game, Digest: cartridge.Digest(files[component]), Component: component})
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(files, viz)
+	return cartridge.New(files)
+}
+
+func drawReference(ctx context.Context, box *sandbox.Sandbox, src *source.Source, files fileset.Set) ([]byte, error) {
+	bundle, err := cartridge.New(files)
+	if err != nil {
+		return nil, err
+	}
+	game, err := cartridge.Load(ctx, box, bundle)
+	if err != nil {
+		return nil, err
+	}
+	defer game.Close()
+	for _, board := range game.Boards() {
+		if err := game.CheckBoard(ctx, board); err != nil {
+			return nil, fmt.Errorf("%s: %w", src.Path(src.Boards+"/"+board.ID+".json"), err)
+		}
+	}
+	return src.Reference.Draw(ctx, game)
+}
