@@ -1,10 +1,49 @@
 // Package pack turns WebAssembly modules into cartridges' components and programs.
+//
+// Its output is a function of its input, so one source gives one digest.
 package pack
 
 import (
 	"context"
-	"errors"
+	"fmt"
+
+	"github.com/rung-ladder/rung/runtime/internal/component"
+	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
-func Component(context.Context, []byte) ([]byte, error)        { return nil, errors.ErrUnsupported }
-func Program(_ context.Context, module []byte) ([]byte, error) { return module, nil }
+// Component turns a core module that has the exports of the orion:plugin@1.0.0
+// world into a component with no imports.
+//
+// If the module has a start function or an _initialize, they are run here, once,
+// and the state that they leave becomes the component's initial state. Imports
+// of WASI are replaced by functions that give nothing away: output is dropped,
+// there are no files, and time and randomness repeat in every instance.
+func Component(ctx context.Context, module []byte) ([]byte, error) {
+	m, err := wasm.Decode(module)
+	if err != nil {
+		return nil, err
+	}
+	if err := component.Conventional(m).Check(m); err != nil {
+		return nil, err
+	}
+	if err := preinitialize(ctx, m); err != nil {
+		return nil, err
+	}
+	if err := replaceImports(m); err != nil {
+		return nil, err
+	}
+	return component.Wrap(m)
+}
+
+// Program returns a WASI command without its custom sections, which hold
+// debugging information and the author's paths.
+func Program(_ context.Context, module []byte) ([]byte, error) {
+	m, err := wasm.Decode(module)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.Require("_start", ":"); err != nil {
+		return nil, fmt.Errorf("%w; a program is a WASI preview 1 command", err)
+	}
+	return m.Encode(), nil
+}

@@ -60,9 +60,9 @@ type Limits struct {
 	// frames in progress. Default and most 4 MiB.
 	MaxStackBytes int `toml:"max_stack_bytes"`
 
-	// LinearMemoryKeepResidentBytes is how much of a call's growth a pooled
-	// memory keeps from the operating system. More spares the next call page
-	// faults and holds more while idle. Default 8 MiB.
+	// LinearMemoryKeepResidentBytes is the largest memory that is cleared and
+	// kept for another call. More spares large calls their page faults, and
+	// holds more while idle. Default 16 MiB.
 	LinearMemoryKeepResidentBytes int `toml:"linear_memory_keep_resident_bytes"`
 }
 
@@ -114,7 +114,7 @@ func (c Config) resolve() (Config, error) {
 	set("max_concurrency_per_function", &c.MaxConcurrencyPerFunction, 64, mostInstances)
 	set("max_live_instances", &c.MaxLiveInstances, 256, mostInstances)
 	set("max_stack_bytes", &c.MaxStackBytes, mostStackBytes, mostStackBytes)
-	set("linear_memory_keep_resident_bytes", &c.LinearMemoryKeepResidentBytes, 8*mib, mostBytes)
+	set("linear_memory_keep_resident_bytes", &c.LinearMemoryKeepResidentBytes, 16*mib, mostBytes)
 	set("long.max_memory_bytes", &c.Long.MaxMemoryBytes, max(256*mib, c.MaxMemoryBytes), mostBytes)
 	set("long.max_timeout_ms", &c.Long.MaxTimeoutMS, max(60_000, c.MaxTimeoutMS), mostTimeoutMS)
 	set("long.max_request_bytes", &c.Long.MaxRequestBytes, max(32*mib, c.MaxRequestBytes), mostBytes)

@@ -1,48 +1,71 @@
 // Package sandbox runs untrusted WebAssembly under ceilings.
+//
+// It runs two kinds of guest. A [Component] is a plugin of the
+// orion:plugin@1.0.0 world, such as a cartridge: it imports nothing, and gets a
+// fresh instance for every call. A [Program] is a WASI command that answers a
+// line with a line, and lives for a match.
+//
+// Work is counted in fuel, by instructions that are added to the guest, so the
+// count is the same on every machine and engine.
 package sandbox
 
 import (
 	"context"
 	"errors"
+	"fmt"
+
+	"github.com/rung-ladder/rung/runtime/internal/engine"
+	"github.com/rung-ladder/rung/runtime/internal/vm"
+	"github.com/rung-ladder/rung/runtime/internal/wasi"
+	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
+// FuelPerMS is the fuel that a millisecond of a game's turn buys, and the rate
+// of a program's clock.
 const FuelPerMS = 10_000_000
 
-type Sandbox struct{}
-type Component struct{}
-type Instance struct{}
-type Program struct{}
-type Process struct{}
-type Usage struct {
-	Fuel        int64
-	MemoryBytes int
-}
-type ProgramTerms struct {
-	Seed                                     uint64
-	StartFuel, TurnFuel                      int64
-	MemoryBytes, MaxActionBytes, MaxLogBytes int
+// Sandbox loads guests and holds what they share. It is safe for concurrent use.
+type Sandbox struct {
+	config    Config
+	machine   *vm.Machine
+	instances chan struct{} // one token for each live instance of a component
 }
 
-var errUnbuilt = errors.ErrUnsupported
-
-func New(Config) (*Sandbox, error)                                        { return &Sandbox{}, nil }
-func (*Sandbox) Close() error                                             { return nil }
-func (*Sandbox) Limits() Limits                                           { return Limits{} }
-func (*Sandbox) Load(context.Context, string, []byte) (*Component, error) { return nil, errUnbuilt }
-func (*Sandbox) LoadProgram(context.Context, []byte) (*Program, error)    { return nil, errUnbuilt }
-func (*Component) SelfTest(context.Context, ...string) error              { return errUnbuilt }
-func (*Component) Call(context.Context, string, []byte) ([]byte, error)   { return nil, errUnbuilt }
-func (*Component) Measure(context.Context, string, []byte) ([]byte, Usage, error) {
-	return nil, Usage{}, errUnbuilt
+// New returns a sandbox, or an error that lists every setting out of range.
+func New(config Config) (*Sandbox, error) {
+	config, err := config.resolve()
+	if err != nil {
+		return nil, err
+	}
+	machine, err := vm.New(engine.Options{
+		Name:              config.Engine,
+		CacheDir:          config.CacheDir,
+		KeepResidentBytes: config.LinearMemoryKeepResidentBytes,
+		Imports:           wasi.Imports(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Sandbox{config, machine, make(chan struct{}, config.MaxLiveInstances)}, nil
 }
-func (c *Component) Long() *Component                                  { return c }
-func (*Component) Limits() Limits                                      { return Limits{} }
-func (*Component) Instance() *Instance                                 { return &Instance{} }
-func (*Component) Close() error                                        { return nil }
-func (*Instance) Call(context.Context, string, []byte) ([]byte, error) { return nil, errUnbuilt }
-func (*Instance) Close() error                                         { return nil }
-func (*Program) Start(context.Context, ProgramTerms) (*Process, error) { return nil, errUnbuilt }
-func (*Program) Close() error                                          { return nil }
-func (*Process) Ask(context.Context, []byte) ([]byte, int64, error)    { return nil, 0, errUnbuilt }
-func (*Process) Log() []byte                                           { return nil }
-func (*Process) Close() error                                          { return nil }
+
+// Limits returns the ceilings in force, with the defaults filled in.
+func (s *Sandbox) Limits() Limits { return s.config.Limits }
+
+// Close frees everything that was loaded. No call may be in progress.
+func (s *Sandbox) Close() error { return s.machine.Close() }
+
+func (s *Sandbox) checkSize(binary []byte) error {
+	if most := s.config.MaxComponentBytes; len(binary) > most {
+		return &LoadError{"size", fmt.Errorf("the file is %d bytes; the most is %d", len(binary), most)}
+	}
+	return nil
+}
+
+func (s *Sandbox) compile(ctx context.Context, module *wasm.Module) (*vm.Module, error) {
+	compiled, err := s.machine.Compile(ctx, module)
+	if errors.As(err, new(vm.InvalidError)) {
+		return nil, &LoadError{"compile", err}
+	}
+	return compiled, err
+}

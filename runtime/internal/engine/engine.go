@@ -1,0 +1,85 @@
+// Package engine puts wazero and wasmtime behind one small interface.
+//
+// It knows nothing of ceilings. Those are written into a module before it gets here.
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rung-ladder/rung/runtime/internal/wasm"
+)
+
+// Options configure an engine.
+type Options struct {
+	// Name is "wazero", "wasmtime", or empty for the first.
+	Name string
+
+	// CacheDir keeps compiled code between runs, unless it is empty.
+	CacheDir string
+
+	// KeepResidentBytes is the largest memory that is cleared and pooled after
+	// use. A larger one goes back to the operating system.
+	KeepResidentBytes int
+
+	// Imports are the functions that modules may import.
+	Imports []Import
+}
+
+// Import declares a host function, which has integer parameters and at most one result.
+type Import struct {
+	Module, Name string
+	Type         wasm.FuncType
+}
+
+// Host serves one instance's calls to imports, by their place in [Options].
+// An error stops the guest.
+type Host func(function int, args []uint64) (uint64, error)
+
+// Engine compiles modules. It and they are safe for concurrent use.
+type Engine interface {
+	// Compile validates a module with no start function that exports its
+	// memory under the given name. A fault of the module is an [InvalidError].
+	Compile(ctx context.Context, binary []byte, memory string) (Module, error)
+	Close() error
+}
+
+type Module interface {
+	// Instantiate makes an instance whose memory will not grow past maxMemory.
+	Instantiate(host Host, maxMemory int) (Instance, error)
+	Close() error
+}
+
+type Instance interface {
+	// Call calls an export with i32 parameters, and returns its result if it has one.
+	Call(name string, args ...uint32) (uint64, error)
+
+	// Memory is valid until the guest next runs.
+	Memory() []byte
+
+	// Global returns an exported global of a number type.
+	Global(name string) Global
+
+	Close()
+}
+
+// Global holds the bits of a number.
+type Global interface {
+	Get() uint64
+	Set(uint64)
+}
+
+// InvalidError is an engine's refusal of a module.
+type InvalidError struct{ error }
+
+// New starts an engine.
+func New(options Options) (Engine, error) {
+	switch options.Name {
+	case "", "wazero":
+		return newWazero(options)
+	case "wasmtime":
+		return newWasmtime(options)
+	default:
+		return nil, fmt.Errorf("engine is %q; it must be wazero or wasmtime", options.Name)
+	}
+}

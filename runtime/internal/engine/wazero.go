@@ -1,0 +1,168 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/rung-ladder/rung/runtime/internal/wasm"
+)
+
+type wazeroEngine struct {
+	runtime  wazero.Runtime
+	cache    wazero.CompilationCache
+	memories *memoryPool
+}
+
+// hostKey finds an instance's [Host] in the context of its calls.
+type hostKey struct{}
+
+func newWazero(options Options) (Engine, error) {
+	ctx := context.Background()
+	e := &wazeroEngine{cache: wazero.NewCompilationCache(), memories: &memoryPool{keepBytes: options.KeepResidentBytes}}
+	if options.CacheDir != "" {
+		var err error
+		if e.cache, err = wazero.NewCompilationCacheWithDir(options.CacheDir); err != nil {
+			return nil, fmt.Errorf("cache_dir: %w", err)
+		}
+	}
+	e.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().
+		WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false).WithCompilationCache(e.cache))
+
+	hosts := map[string]wazero.HostModuleBuilder{}
+	for index, i := range options.Imports {
+		if hosts[i.Module] == nil {
+			hosts[i.Module] = e.runtime.NewHostModuleBuilder(i.Module)
+		}
+		hosts[i.Module].NewFunctionBuilder().
+			WithGoFunction(wazeroImport(index, i.Type), wazeroTypes(i.Type.Params), wazeroTypes(i.Type.Results)).
+			Export(i.Name)
+	}
+	for _, host := range hosts {
+		if _, err := host.Instantiate(ctx); err != nil {
+			return nil, errors.Join(err, e.Close())
+		}
+	}
+	return e, nil
+}
+
+func wazeroTypes(types []wasm.ValueType) (converted []api.ValueType) {
+	for _, t := range types {
+		converted = append(converted, api.ValueType(t))
+	}
+	return converted
+}
+
+func wazeroImport(index int, t wasm.FuncType) api.GoFunc {
+	return func(ctx context.Context, stack []uint64) {
+		for i, param := range t.Params {
+			if param == wasm.I32 {
+				stack[i] = uint64(uint32(stack[i])) // the upper half is undefined
+			}
+		}
+		result, err := ctx.Value(hostKey{}).(Host)(index, stack[:len(t.Params)])
+		if err != nil {
+			panic(err) // wazero's way to unwind the guest
+		}
+		if len(t.Results) > 0 {
+			stack[0] = result
+		}
+	}
+}
+
+func (e *wazeroEngine) Compile(ctx context.Context, binary []byte, _ string) (module Module, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			module, err = nil, InvalidError{fmt.Errorf("the compiler failed: %v", cause)}
+		}
+	}()
+	compiled, err := e.runtime.CompileModule(ctx, binary)
+	var onPath *fs.PathError
+	var onLink *os.LinkError
+	switch {
+	case err == nil:
+		return &wazeroModule{e, compiled}, nil
+	case ctx.Err() != nil, errors.As(err, &onPath), errors.As(err, &onLink):
+		return nil, err
+	default:
+		return nil, InvalidError{err}
+	}
+}
+
+func (e *wazeroEngine) Close() error {
+	ctx := context.Background()
+	return errors.Join(e.runtime.Close(ctx), e.cache.Close(ctx), e.memories.close())
+}
+
+type wazeroModule struct {
+	engine   *wazeroEngine
+	compiled wazero.CompiledModule
+}
+
+// anonymous lets one module have many instances at once.
+var anonymous = wazero.NewModuleConfig().WithName("").WithStartFunctions().WithRandSource(noRandom{})
+
+// noRandom spares wazero seeding a generator, which only its own WASI would read.
+type noRandom struct{}
+
+func (noRandom) Read([]byte) (int, error) { return 0, errors.ErrUnsupported }
+
+func (m *wazeroModule) Instantiate(host Host, maxMemory int) (Instance, error) {
+	memory, err := m.engine.memories.get(maxMemory)
+	if err != nil {
+		return nil, err
+	}
+	i := &wazeroInstance{ctx: context.WithValue(context.Background(), hostKey{}, host), memory: memory, pool: m.engine.memories}
+	allocator := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory })
+	i.module, err = m.engine.runtime.InstantiateModule(experimental.WithMemoryAllocator(i.ctx, allocator), m.compiled, anonymous)
+	if err != nil {
+		i.pool.put(memory)
+		return nil, err
+	}
+	return i, nil
+}
+
+func (m *wazeroModule) Close() error { return m.compiled.Close(context.Background()) }
+
+type wazeroInstance struct {
+	ctx    context.Context
+	module api.Module
+	memory *linearMemory
+	pool   *memoryPool
+
+	// Looking a function up gives it a new native stack, so the last one is kept.
+	lastName     string
+	lastFunction api.Function
+}
+
+func (i *wazeroInstance) Call(name string, args ...uint32) (uint64, error) {
+	if i.lastFunction == nil || name != i.lastName {
+		i.lastName, i.lastFunction = name, i.module.ExportedFunction(name)
+	}
+	if i.lastFunction == nil {
+		return 0, fmt.Errorf("the module exports no function %q", name)
+	}
+	stack := make([]uint64, max(len(args), 1))
+	for n, arg := range args {
+		stack[n] = uint64(arg)
+	}
+	err := i.lastFunction.CallWithStack(i.ctx, stack)
+	return stack[0], err
+}
+
+func (i *wazeroInstance) Memory() []byte { return i.memory.bytes[:len(i.memory.bytes):len(i.memory.bytes)] }
+
+func (i *wazeroInstance) Global(name string) Global {
+	return i.module.ExportedGlobal(name).(api.MutableGlobal)
+}
+
+func (i *wazeroInstance) Close() {
+	_ = i.module.Close(i.ctx) // fails only to close files, and it has none
+	i.pool.put(i.memory)
+}

@@ -1,0 +1,158 @@
+package vm
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rung-ladder/rung/runtime/internal/engine"
+	"github.com/rung-ladder/rung/runtime/internal/meter"
+	"github.com/rung-ladder/rung/runtime/internal/wasm"
+)
+
+// The ceilings that stop a guest.
+var (
+	ErrFuel   = errors.New("out of fuel")
+	ErrStack  = errors.New("out of stack")
+	ErrMemory = errors.New("out of memory")
+)
+
+// Trap is a guest's crash, in the engine's words.
+type Trap struct{ error }
+
+// slice is the fuel that a guest gets at a time, a fraction of a millisecond's
+// worth. Go cannot preempt compiled code, so its collector waits this long.
+const slice = 1 << 20
+
+// Instance is one running copy of a module. It is not safe for concurrent use.
+type Instance struct {
+	// Host serves the imports given to [New].
+	Host engine.Host
+
+	// Dry, if set, is called when the budget is spent. It may wait and call
+	// [Instance.Allow] again, and the guest then goes on.
+	Dry func() error
+
+	// MemoryRefused records that the guest was denied a growth.
+	MemoryRefused bool
+
+	guest        engine.Instance
+	module       *Module
+	gauge, stack engine.Global
+	maxMemory    int
+
+	ctx      context.Context
+	deadline time.Time
+	budget   int64
+	issued   int64 // fuel put in the gauge or charged by the host since Allow
+	stopped  error // why the host stopped the guest
+}
+
+// Instantiate returns an instance in which no code has run yet.
+func (m *Module) Instantiate(maxMemory, maxStack int) (*Instance, error) {
+	if m.InitialBytes > int64(maxMemory) {
+		return nil, ErrMemory
+	}
+	i := &Instance{module: m, maxMemory: maxMemory}
+	var err error
+	if i.guest, err = m.compiled.Instantiate(i.serve, maxMemory); err != nil {
+		return nil, err
+	}
+	i.gauge, i.stack = i.guest.Global(meter.FuelExport), i.guest.Global(meter.StackExport)
+	i.stack.Set(uint64(maxStack))
+	return i, nil
+}
+
+// Allow gives the guest a new budget, to use until ctx ends or the deadline,
+// if it is not zero, passes.
+func (i *Instance) Allow(ctx context.Context, deadline time.Time, fuel int64) {
+	i.ctx, i.deadline, i.budget = ctx, deadline, fuel
+	i.issued = min(fuel, slice)
+	i.gauge.Set(uint64(i.issued))
+}
+
+// Used returns the fuel spent since [Instance.Allow].
+func (i *Instance) Used() int64 { return i.issued - int64(i.gauge.Get()) }
+
+// Charge bills the guest for work that the host is about to do for it.
+func (i *Instance) Charge(fuel int64) error {
+	left := int64(i.gauge.Get()) - fuel
+	i.gauge.Set(uint64(left))
+	if left < 0 {
+		return i.refuel()
+	}
+	return nil
+}
+
+func (i *Instance) refuel() error {
+	if i.Used() > i.budget {
+		if i.Dry == nil {
+			return ErrFuel
+		}
+		return i.Dry()
+	}
+	if err := i.ctx.Err(); err != nil {
+		return err
+	}
+	if !i.deadline.IsZero() && time.Now().After(i.deadline) {
+		return context.DeadlineExceeded
+	}
+	used := i.Used()
+	more := min(i.budget-used, slice)
+	i.issued = used + more
+	i.gauge.Set(uint64(more))
+	return nil
+}
+
+func (i *Instance) serve(function int, args []uint64) (result uint64, err error) {
+	switch function {
+	case importRefuel:
+		err = i.refuel()
+	case importGrow:
+		if uint64(len(i.Memory()))+args[0]*wasm.PageBytes > uint64(i.maxMemory) {
+			i.MemoryRefused = true
+		} else {
+			result, err = 1, i.Charge(int64(args[0])*meter.PagePrice)
+		}
+	default:
+		result, err = i.Host(function-meterImports, args)
+	}
+	i.stopped = err
+	return result, err
+}
+
+// Start runs the module's start function, if it has one.
+func (i *Instance) Start() error {
+	if !i.module.hasStart {
+		return nil
+	}
+	_, err := i.Call(meter.StartExport)
+	return err
+}
+
+// Call calls an export. It fails with one of the ceilings' errors, a [Trap],
+// the context's error, or what the host stopped the guest with. The instance
+// is then fit only to be closed.
+func (i *Instance) Call(name string, args ...uint32) (uint64, error) {
+	result, err := i.guest.Call(name, args...)
+	switch {
+	case err == nil:
+		return result, nil
+	case i.stopped != nil:
+		return 0, i.stopped
+	case int32(i.stack.Get()) < 0:
+		return 0, ErrStack
+	case i.MemoryRefused:
+		return 0, ErrMemory
+	default:
+		return 0, Trap{err}
+	}
+}
+
+// Memory is valid until the guest next runs.
+func (i *Instance) Memory() []byte { return i.guest.Memory() }
+
+// Global returns the bits of an exported mutable number.
+func (i *Instance) Global(name string) uint64 { return i.guest.Global(name).Get() }
+
+func (i *Instance) Close() { i.guest.Close() }

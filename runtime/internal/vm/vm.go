@@ -1,0 +1,89 @@
+// Package vm runs core modules under ceilings of fuel, stack, memory and time.
+package vm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/rung-ladder/rung/runtime/internal/engine"
+	"github.com/rung-ladder/rung/runtime/internal/meter"
+	"github.com/rung-ladder/rung/runtime/internal/wasm"
+)
+
+// The meter's imports come first in the engine's list.
+const (
+	importRefuel = iota
+	importGrow
+	meterImports
+)
+
+// Machine compiles modules for one engine.
+type Machine struct {
+	engine  engine.Engine
+	imports []engine.Import
+}
+
+// New starts an engine. Modules may import options.Imports, which each
+// instance's [Instance.Host] serves.
+func New(options engine.Options) (*Machine, error) {
+	imports := options.Imports
+	options.Imports = append([]engine.Import{
+		importRefuel: {Module: meter.HostModule, Name: meter.RefuelImport, Type: wasm.Signature(meter.RefuelSignature)},
+		importGrow:   {Module: meter.HostModule, Name: meter.GrowImport, Type: wasm.Signature(meter.GrowSignature)},
+	}, imports...)
+	e, err := engine.New(options)
+	if err != nil {
+		return nil, err
+	}
+	return &Machine{e, imports}, nil
+}
+
+func (m *Machine) Close() error { return m.engine.Close() }
+
+// Link reports whether the machine offers everything that module imports.
+func (m *Machine) Link(module *wasm.Module) error {
+next:
+	for _, wanted := range module.Imports {
+		for _, offered := range m.imports {
+			if offered.Module != wanted.Module || offered.Name != wanted.Name {
+				continue
+			}
+			if t := module.Types[wanted.Type]; !t.Equal(offered.Type) {
+				return fmt.Errorf("the module imports %v as %v; it is %v", wanted, t, offered.Type)
+			}
+			continue next
+		}
+		return fmt.Errorf("the module imports %v, which is not offered", wanted)
+	}
+	return nil
+}
+
+// Module is a metered, compiled module.
+type Module struct {
+	// InitialBytes is the memory that an instance starts with.
+	InitialBytes int64
+
+	compiled engine.Module
+	hasStart bool
+}
+
+// InvalidError is a fault of the module, not of the platform.
+type InvalidError struct{ error }
+
+// Compile meters module, in place, and compiles it.
+func (m *Machine) Compile(ctx context.Context, module *wasm.Module) (*Module, error) {
+	hasStart := module.Start != nil
+	if err := meter.Rewrite(module); err != nil {
+		return nil, InvalidError{err}
+	}
+	compiled, err := m.engine.Compile(ctx, module.Encode(), meter.MemoryExport)
+	if invalid, ok := errors.AsType[engine.InvalidError](err); ok {
+		return nil, InvalidError{invalid}
+	} else if err != nil {
+		return nil, err
+	}
+	return &Module{int64(module.Memory.Min) * wasm.PageBytes, compiled, hasStart}, nil
+}
+
+func (m *Module) Close() error { return m.compiled.Close() }

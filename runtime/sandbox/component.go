@@ -1,0 +1,145 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/rung-ladder/rung/runtime/internal/component"
+	"github.com/rung-ladder/rung/runtime/internal/vm"
+)
+
+// Component is a loaded plugin. It is safe for concurrent use.
+type Component struct {
+	*plugin
+	limits Limits
+}
+
+// plugin is what a component shares with its [Component.Long].
+type plugin struct {
+	sandbox *Sandbox
+	module  *vm.Module
+	binding component.Binding
+	long    Limits
+
+	mu    sync.Mutex
+	gates map[string]*gate
+}
+
+// gate bounds the calls to one function. It exists while it has callers.
+type gate struct {
+	permits chan struct{}
+	callers int
+}
+
+// Usage is what a call consumed.
+type Usage struct {
+	Fuel        int64
+	MemoryBytes int
+}
+
+// Load compiles a component. id selects its [Override], if any. A refusal is a
+// [*LoadError]. Signatures are the caller's to check, first.
+func (s *Sandbox) Load(ctx context.Context, id string, binary []byte) (*Component, error) {
+	if err := s.checkSize(binary); err != nil {
+		return nil, err
+	}
+	module, binding, err := component.Read(binary)
+	if errors.As(err, new(component.LinkError)) {
+		return nil, &LoadError{"link", err}
+	} else if err != nil {
+		return nil, &LoadError{"compile", err}
+	}
+	compiled, err := s.compile(ctx, module)
+	if err != nil {
+		return nil, err
+	}
+	ordinary, long := s.config.limitsFor(id)
+	return &Component{&plugin{sandbox: s, module: compiled, binding: binding, long: long, gates: map[string]*gate{}}, ordinary}, nil
+}
+
+// SelfTest calls each function with {}. A value or a guest's own error passes.
+// A crash or a ceiling is a [*LoadError], except for those that depend on the
+// machine's load, which are returned as they are.
+func (c *Component) SelfTest(ctx context.Context, functions ...string) error {
+	for _, function := range functions {
+		_, err := c.Call(ctx, function, []byte("{}"))
+		failed, ok := errors.AsType[*Error](err)
+		switch {
+		case err == nil, ok && (failed.Category == CallerInput || failed.Category == GuestError):
+		case !ok, ctx.Err() != nil, failed.Category == Permit, failed.Category == Instances:
+			return err
+		default:
+			return &LoadError{"self_test", err}
+		}
+	}
+	return nil
+}
+
+// Call calls function, by its full name, in a fresh instance, and returns its
+// JSON. A failure of the call is an [*Error]. If ctx is cancelled, the error is
+// the context's.
+func (c *Component) Call(ctx context.Context, function string, input []byte) ([]byte, error) {
+	output, _, err := c.Measure(ctx, function, input)
+	return output, err
+}
+
+// Measure is [Component.Call], and also reports what the call consumed.
+func (c *Component) Measure(ctx context.Context, function string, input []byte) ([]byte, Usage, error) {
+	instance := Instance{component: c}
+	defer instance.Close()
+	return instance.measure(ctx, function, input)
+}
+
+// Long returns the same component under the ceilings of [LongLimits]. Closing
+// either closes both.
+func (c *Component) Long() *Component { return &Component{c.plugin, c.long} }
+
+// Limits returns the ceilings on a call, after any override.
+func (c *Component) Limits() Limits { return c.limits }
+
+// Close frees the compiled code. No call may be in progress.
+func (c *Component) Close() error { return c.module.Close() }
+
+// enter waits for a permit to call function, and returns what gives it back.
+func (c *Component) enter(ctx context.Context, deadline time.Time, function string) (leave func(), err error) {
+	c.mu.Lock()
+	g := c.gates[function]
+	if g == nil {
+		g = &gate{permits: make(chan struct{}, c.limits.MaxConcurrencyPerFunction)}
+		c.gates[function] = g
+	}
+	g.callers++
+	c.mu.Unlock()
+
+	forget := func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if g.callers--; g.callers == 0 {
+			delete(c.gates, function)
+		}
+	}
+	leave = func() {
+		<-g.permits
+		forget()
+	}
+	select {
+	case g.permits <- struct{}{}:
+		return leave, nil
+	default:
+	}
+
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	select {
+	case g.permits <- struct{}{}:
+		return leave, nil
+	case <-ctx.Done():
+		forget()
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return nil, ctx.Err()
+		}
+		return nil, failure(Permit, function, "%d other calls held the function until the deadline", cap(g.permits))
+	}
+}

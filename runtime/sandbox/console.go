@@ -1,0 +1,55 @@
+package sandbox
+
+import (
+	"time"
+
+	"github.com/rung-ladder/rung/runtime/internal/wasi"
+)
+
+// console holds a program's three streams.
+type console struct {
+	input, output, log []byte
+	maxOutput, maxLog  int
+	overflowed         bool
+}
+
+func (c *console) takeOutput() (output []byte, overflowed bool) {
+	output, overflowed = c.output, c.overflowed
+	c.output, c.overflowed = nil, false
+	return output, overflowed
+}
+
+// world is a process as its program sees it.
+type world struct{ *Process }
+
+const fuelPerNanosecond = FuelPerMS / 1_000_000
+
+func (w world) Input(n int) ([]byte, error) {
+	for len(w.input) == 0 {
+		if err := w.pause(errWaiting); err != nil {
+			return nil, err
+		}
+	}
+	taken := w.input[:min(n, len(w.input))]
+	w.input = w.input[len(taken):]
+	return taken, nil
+}
+
+func (w world) Output(stream int, data []byte) {
+	if stream == wasi.Stderr {
+		w.log = append(w.log, data[:min(len(data), w.maxLog-len(w.log))]...)
+	} else if len(w.output)+len(data) > w.maxOutput {
+		w.overflowed = true
+	} else {
+		w.output = append(w.output, data...)
+	}
+}
+
+func (w world) Elapsed() time.Duration {
+	return time.Duration((w.spent + w.guest.Used()) / fuelPerNanosecond)
+}
+
+func (w world) Sleep(d time.Duration) error {
+	const longest = 365 * 24 * time.Hour // keeps the charge from overflowing
+	return w.guest.Charge(int64(min(d, longest)) * fuelPerNanosecond)
+}
