@@ -156,7 +156,9 @@ func (i *wazeroInstance) Call(name string, args ...uint32) (uint64, error) {
 	return stack[0], err
 }
 
-func (i *wazeroInstance) Memory() []byte { return i.memory.bytes[:len(i.memory.bytes):len(i.memory.bytes)] }
+func (i *wazeroInstance) Memory() []byte {
+	return i.memory.bytes[:len(i.memory.bytes):len(i.memory.bytes)]
+}
 
 func (i *wazeroInstance) Global(name string) Global {
 	return i.module.ExportedGlobal(name).(api.MutableGlobal)
