@@ -18,6 +18,7 @@ func rootCommand() *cobra.Command {
 	})
 	addGroup(root, "Compete:", []*cobra.Command{
 		duelCommand(),
+		envCommand(),
 	})
 	addGroup(root, "Make games:", []*cobra.Command{
 		// author verbs

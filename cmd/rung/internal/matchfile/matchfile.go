@@ -130,6 +130,7 @@ func (r row) match(ctx context.Context, seats *seating, terms cartridge.Terms) (
 	if len(r.Seats) != board.Players {
 		return kalam.Match{}, fmt.Errorf("seats: the board %s seats %d, but %d are listed", board.ID, board.Players, len(r.Seats))
 	}
+	terms.Program.Seed = ^*r.Seed
 	match := kalam.Match{ID: r.ID, Board: board, Seed: *r.Seed, Terms: terms, Seats: make([]kalam.Seat, len(r.Seats))}
 	for i, s := range r.Seats {
 		at := *cmp.Or(s.Seat, &i)

@@ -1,0 +1,124 @@
+// Package gym serves a game to a trainer over JSON Lines, as docs/training.md
+// describes. Replies do not depend on the number of cores.
+package gym
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/runtime/model"
+)
+
+// Config is what an environment plays and what it tells.
+type Config struct {
+	Game   *cartridge.Game
+	Terms  cartridge.Terms
+	Boards []cartridge.Board
+	Seed   uint64
+	// Waves is the number of slots. Each is refilled when all its matches have ended.
+	Waves, MatchesPerWave int
+	// LiveScores adds the scores of live matches to each reply.
+	LiveScores bool
+	// Options adds to each seat what the game's head lets it choose.
+	Options bool
+	// Manifest, if set, adds to each seat its adapters' tensors.
+	Manifest *model.Manifest
+	// Opponent, if set, plays every seat but one, which alone is listed.
+	Opponent kalam.Entrant
+}
+
+// groupSeats bounds the seats in one call to the cartridge. That keeps a wave of
+// any size within the sandbox's ceilings, and lets cores share it.
+const groupSeats = 32
+
+type env struct {
+	Config
+	slots [][]*group
+	// Since the last reset: waves and matches opened, and steps taken.
+	waves, episodes uint64
+	turn            int
+}
+
+func (e *env) groups() []*group { return slices.Concat(e.slots...) }
+
+func (e *env) close() (err error) {
+	for _, g := range e.groups() {
+		err = errors.Join(err, g.close())
+	}
+	return err
+}
+
+func (e *env) reset(ctx context.Context, seed uint64) error {
+	if err := e.close(); err != nil {
+		return err
+	}
+	*e = env{Config: e.Config, slots: make([][]*group, e.Waves)}
+	e.Seed = seed
+	return e.refill(ctx)
+}
+
+// refill opens a wave in each slot that has no live match.
+func (e *env) refill(ctx context.Context) error {
+	var opened []*group
+	for w, slot := range e.slots {
+		if slices.ContainsFunc(slot, (*group).live) {
+			continue
+		}
+		board := e.Boards[(e.Seed+e.waves)%uint64(len(e.Boards))]
+		e.waves++
+		e.slots[w] = nil
+		size := max(1, groupSeats/board.Players)
+		for m := 0; m < e.MatchesPerWave; m += size {
+			g := &group{Config: &e.Config, board: board, slot: w, first: m, matches: min(size, e.MatchesPerWave-m), episode: e.episodes}
+			e.episodes += uint64(g.matches)
+			e.slots[w] = append(e.slots[w], g)
+			opened = append(opened, g)
+		}
+	}
+	return each(ctx, opened, (*group).open)
+}
+
+// step hands each group its share of the orders. It returns the groups that
+// were stepped, which hold the matches that ended.
+func (e *env) step(ctx context.Context, orders []order) ([]*group, error) {
+	live := slices.DeleteFunc(e.groups(), func(g *group) bool { return !g.live() })
+	seats := 0
+	for _, g := range live {
+		seats += len(g.listed)
+	}
+	if len(orders) != seats {
+		return nil, fmt.Errorf("step needs one action for each of the %d seats of the last reply, not %d", seats, len(orders))
+	}
+	for _, g := range live {
+		g.orders, orders = orders[:len(g.listed)], orders[len(g.listed):]
+	}
+	if err := each(ctx, live, (*group).step); err != nil {
+		return nil, err
+	}
+	e.turn++
+	return live, e.refill(ctx)
+}
+
+// each works on groups side by side, and returns the error of the first in order.
+func each(ctx context.Context, groups []*group, work func(*group, context.Context) error) error {
+	var pool errgroup.Group
+	pool.SetLimit(runtime.GOMAXPROCS(0))
+	errs := make([]error, len(groups))
+	for i, g := range groups {
+		pool.Go(func() error {
+			errs[i] = work(g, ctx)
+			return errs[i]
+		})
+	}
+	if pool.Wait() == nil {
+		return nil
+	}
+	return errs[slices.IndexFunc(errs, func(err error) bool { return err != nil })]
+}
