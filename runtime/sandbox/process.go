@@ -95,10 +95,11 @@ func (p *Process) Ask(ctx context.Context, view []byte) (action []byte, fuel int
 		p.input = append(append(p.input, view...), '\n')
 		fuel, why = p.run()
 	}
+	fuel = min(fuel, p.terms.TurnFuel)
 	p.spent += fuel
 	p.behind = errors.Is(why, vm.ErrFuel)
 	action, err = p.judge(why)
-	return action, min(fuel, p.terms.TurnFuel), err
+	return action, fuel, err
 }
 
 // judge decides a turn from its output and from why the program stopped.

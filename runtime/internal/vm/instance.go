@@ -30,7 +30,7 @@ type Instance struct {
 	Host engine.Host
 
 	// Dry, if set, is called when the budget is spent. It may wait and call
-	// [Instance.Allow] again, and the guest then goes on.
+	// [Instance.Allow] again. The guest then pays what it overspent, and goes on.
 	Dry func() error
 
 	// MemoryRefused records that the guest was denied a growth.
@@ -85,11 +85,14 @@ func (i *Instance) Charge(fuel int64) error {
 }
 
 func (i *Instance) refuel() error {
-	if i.Used() > i.budget {
+	if overdraft := i.Used() - i.budget; overdraft > 0 {
 		if i.Dry == nil {
 			return ErrFuel
 		}
-		return i.Dry()
+		if err := i.Dry(); err != nil {
+			return err
+		}
+		return i.Charge(overdraft)
 	}
 	if err := i.ctx.Err(); err != nil {
 		return err

@@ -1,0 +1,5 @@
+//go:build !wasmtime
+
+package sandbox_test
+
+const engineUnderTest = "wazero"
