@@ -15,10 +15,13 @@ func rootCommand() *cobra.Command {
 	})
 	addGroup(root, "Play and watch:", []*cobra.Command{
 		playCommand(),
+		conformCommand(),
 	})
 	addGroup(root, "Compete:", []*cobra.Command{
+		checkCommand(),
 		duelCommand(),
 		envCommand(),
+		datasetCommand(),
 	})
 	addGroup(root, "Make games:", []*cobra.Command{
 		// author verbs

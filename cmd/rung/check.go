@@ -1,0 +1,167 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/runtime/model"
+)
+
+type checkFlags struct {
+	game                 *string
+	flatBytes, cellBytes int64
+	operators            bool
+	json                 *bool
+}
+
+func checkCommand() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check (MODEL MANIFEST | FOLDER | PROGRAM.wasm)",
+		Short: "Get admission's verdict on an entry",
+		Long: `Run the ladder's own admission on an entry: load it, try it on the game's
+reference observations, and judge it by a season's rules.`,
+		Example: "  rung check model.onnx manifest.json\n  rung check bot.wasm\n  rung check --operators",
+		Args:    cobra.MaximumNArgs(2),
+		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
+	}
+	f.game, f.json = gameFlag(cmd), jsonFlag(cmd)
+	cmd.Flags().Int64Var(&f.flatBytes, "memory-flat-bytes", 0, "let every class carry `N` bytes from turn to turn")
+	cmd.Flags().Int64Var(&f.cellBytes, "memory-cell-bytes", 0, "and `N` more for each cell of the board")
+	cmd.Flags().BoolVar(&f.operators, "operators", false, "list the ONNX operators that Rung runs")
+	return cmd
+}
+
+type checked struct {
+	OK bool `json:"ok"`
+	*ladder.Refusal
+	Class         string        `json:"class,omitempty"`
+	ClassMaxBytes int64         `json:"class_max_bytes,omitempty"`
+	Report        ladder.Report `json:"report"`
+	// What a turn may spend of the report's Work, AdapterOps and MemoryBytes.
+	WorkMax        int64 `json:"work_max"`
+	AdapterOpsMax  int64 `json:"adapter_ops_max,omitempty"`
+	MemoryBytesMax int64 `json:"memory_bytes_max"`
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
+	if f.operators {
+		return f.listOperators(cmd)
+	}
+	if len(args) == 0 {
+		return misusef("name the entry to check")
+	}
+	l, err := openLocal()
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	game, season, err := f.judges(cmd, l)
+	if err != nil {
+		return err
+	}
+	var files cartridge.EntryFiles
+	if len(args) == 2 {
+		files, err = roster.ReadModel(args[0], args[1])
+	} else {
+		files, _, err = roster.Files(game, args[0])
+	}
+	if err != nil {
+		return err
+	}
+
+	terms := kalam.SeasonTerms(game.Terms(), season.Rules)
+	spinner := progress(-1, "checking")
+	report, err := kalam.Measure(cmd.Context(), l.box, game, terms, files)
+	_ = spinner.Finish()
+	if err != nil {
+		return err
+	}
+	result := newChecked(report, ladder.Judge(report, season.Rules, season.WeightClasses), terms)
+	if *f.json {
+		err = printJSON(cmd, result)
+	} else {
+		err = result.print(cmd, args[0])
+	}
+	if err == nil && !result.OK {
+		return errReported
+	}
+	return err
+}
+
+// judges returns the game and the season whose rules apply.
+func (f *checkFlags) judges(cmd *cobra.Command, l *local) (*cartridge.Bundle, ladder.Season, error) {
+	season := ladder.DefaultSeason()
+	if f.flatBytes < 0 || f.flatBytes > 1<<18 || f.cellBytes < 0 || f.cellBytes > 16 {
+		return nil, season, misusef("--memory-flat-bytes is from 0 to %d, and --memory-cell-bytes from 0 to 16", 1<<18)
+	}
+	for i := range season.WeightClasses {
+		season.WeightClasses[i].MemoryFlatBytes, season.WeightClasses[i].MemoryCellBytes = f.flatBytes, f.cellBytes
+	}
+	game, err := l.Find(cmd.Context(), *f.game)
+	return game, season, err
+}
+
+func (f *checkFlags) listOperators(cmd *cobra.Command) error {
+	if *f.json {
+		return printJSON(cmd, map[string]any{"opset_min": model.MinOpset, "opset_max": model.MaxOpset, "operators": model.Operators()})
+	}
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.Join(model.Operators(), "\n"))
+	return err
+}
+
+func newChecked(report ladder.Report, verdict ladder.Verdict, terms cartridge.Terms) checked {
+	c := checked{
+		OK: verdict.Refusal == nil, Refusal: verdict.Refusal, Report: report,
+		Class: verdict.Class.Class, ClassMaxBytes: verdict.Class.MaxBytes,
+		WorkMax: terms.Work, AdapterOpsMax: terms.AdapterOps, MemoryBytesMax: terms.ModelMemoryBytes,
+	}
+	if report.Kind == cartridge.KindProgram {
+		c.WorkMax, c.AdapterOpsMax, c.MemoryBytesMax = int64(terms.Program.TurnFuel), 0, terms.Program.MemoryBytes
+	}
+	if most := verdict.Class.MaxWork; most > 0 {
+		c.WorkMax = min(c.WorkMax, most)
+	}
+	return c
+}
+
+func (c checked) print(cmd *cobra.Command, name string) error {
+	r := c.Report
+	for _, warning := range r.Warnings {
+		cmd.PrintErrln(plain("warning: " + warning))
+	}
+	rows := [][]any{{"", "used", "allowed", "headroom"}}
+	row := func(what string, used, allowed int64) {
+		if used > 0 && allowed > 0 {
+			rows = append(rows, []any{what, used, allowed, fmt.Sprintf("%.1f%%", 100-100*float64(used)/float64(allowed))})
+		}
+	}
+	row("bytes, class "+c.Class, r.SizeBytes, c.ClassMaxBytes)
+	row(map[string]string{cartridge.KindModel: "work a turn", cartridge.KindProgram: "fuel a turn"}[r.Kind], r.Work, c.WorkMax)
+	row("adapter operations", r.AdapterOps, c.AdapterOpsMax)
+	row("bytes of memory", r.MemoryBytes, c.MemoryBytesMax)
+	if r.Cases > 0 {
+		if err := printTable(cmd, rows); err != nil {
+			return err
+		}
+	}
+	if !c.OK {
+		cmd.PrintErrln(plain(fmt.Sprintf("%s: %v", name, c.Refusal)))
+		if c.Code == "MEMORY_NOT_ALLOWED" {
+			cmd.PrintErrln("If the season allows memory, say how much with --memory-flat-bytes and --memory-cell-bytes.")
+		}
+		return nil
+	}
+	summary := "a program"
+	if r.Kind == cartridge.KindModel {
+		summary = fmt.Sprintf("a model of %d parameters in %d nodes, opset %d,", r.Params, r.Nodes, r.Opset)
+	}
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "\nAdmitted to class %s: %s that answered %d reference observations.\n", c.Class, summary, r.Cases)
+	return err
+}
