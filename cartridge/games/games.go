@@ -1,7 +1,26 @@
-// Package games holds the games that come inside the rung command.
+// Package games holds the games that come inside the rung command: their
+// bundles, and the tools that make their boards.
 package games
 
-import "github.com/rung-ladder/rung/cartridge"
+import (
+	"embed"
+	"io/fs"
+	"path"
 
-// Builtins returns the built-in bundles. The first is the default game.
-func Builtins() []cartridge.Builtin { return nil }
+	"github.com/rung-ladder/rung/cartridge"
+)
+
+//go:embed */bundle
+var bundles embed.FS
+
+// Builtins returns the built-in bundles in the order of their slugs, which puts
+// the default game, Ants, first.
+func Builtins() []cartridge.Builtin {
+	folders, _ := bundles.ReadDir(".") // Neither call can fail on embedded files.
+	builtins := make([]cartridge.Builtin, len(folders))
+	for i, folder := range folders {
+		files, _ := fs.Sub(bundles, path.Join(folder.Name(), "bundle"))
+		builtins[i] = cartridge.Builtin{Slug: folder.Name(), Files: files}
+	}
+	return builtins
+}

@@ -104,8 +104,13 @@ func (m *match) Move(action guest.Value) string {
 	return action.Letters(compass, '-')
 }
 
-// Step plays one turn. The order of the phases is the rules.
 func (m *match) Step(moves []string) (ending string) {
+	m.play(moves)
+	return m.judge()
+}
+
+// play is one turn. The order of the phases is the rules.
+func (m *match) play(moves []string) {
 	m.beginTurn()
 	m.move(moves)
 	m.collide()
@@ -117,7 +122,6 @@ func (m *match) Step(moves []string) (ending string) {
 	m.reveal()
 	m.endTurn()
 	m.countCutoff()
-	return m.judge()
 }
 
 func (m *match) beginTurn() {
