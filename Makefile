@@ -1,7 +1,47 @@
-.PHONY: test lint interop interop-tools bench generate
+.PHONY: test lint lint-go lint-generated lint-scripts interop interop-tools bench generate bundles
 
 TOOLS := $(CURDIR)/.tools
+INSTALL := tools/interop/install.sh
+SQLC_CONFIGS = $(shell git ls-files '*sqlc.yaml')
+BENCHES ?= $(notdir $(patsubst %/main.go,%,$(wildcard tools/bench/*/main.go)))
 
-# Unit, property, CLI and end-to-end tests. Needs Go and Postgres's binaries.
+# Unit, property, CLI and end-to-end tests. Needs only Go and Postgres.
 test:
-	go test ./...
+	go test -timeout 15m ./...
+
+lint: lint-go lint-generated
+
+lint-go:
+	$(INSTALL) lint
+	$(TOOLS)/bin/golangci-lint run ./...
+
+# Whatever is generated or built and then committed must match its source.
+lint-generated:
+	$(INSTALL) lint
+	for config in $(SQLC_CONFIGS); do $(TOOLS)/bin/sqlc diff -f $$config || exit 1; done
+	go run ./tools/bundles -check
+
+# Python and JavaScript. Their linters come with the interop tools.
+lint-scripts: interop-tools
+	$(TOOLS)/py/bin/ruff check .
+	$(TOOLS)/py/bin/ruff format --check .
+	$(TOOLS)/py/bin/mypy
+
+generate:
+	$(INSTALL) lint
+	for config in $(SQLC_CONFIGS); do $(TOOLS)/bin/sqlc generate -f $$config || exit 1; done
+	go generate ./...
+
+bundles:
+	go run ./tools/bundles
+
+interop-tools:
+	$(INSTALL) python node rust wasm-tools
+
+# Others' software against ours. Needs Chromium and qemu-user too: see .ci/run.
+interop: interop-tools lint-scripts
+	go test -tags interop -timeout 30m -run '^TestInterop' $(shell git grep -l '^//go:build.*interop' -- '*_test.go' | xargs dirname | sort -u | sed 's|^|./|')
+
+# Ratios beside peers. `make bench BENCHES=sandbox` runs one of tools/bench.
+bench: interop-tools
+	for bench in $(BENCHES); do echo "== $$bench"; go run -tags bench ./tools/bench/$$bench || exit 1; done

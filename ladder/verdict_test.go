@@ -1,0 +1,49 @@
+package ladder
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestJudge(t *testing.T) {
+	type season struct {
+		Report
+		Rules
+		nano *WeightClass
+	}
+	memory := func(s *season) { s.Carried = &Carried{FlatBytes: 10, CellBytes: 2, Cells: [2]int64{100, 1000}} }
+	for _, c := range []struct {
+		want   string
+		change func(*season)
+	}{
+		{"", func(*season) {}},
+		{"KIND_NOT_ALLOWED: the entry is a model", func(s *season) { s.Entries.Kinds = []string{"program"} }},
+		{"TOO_LARGE", func(s *season) { s.SizeBytes = 64<<20 + 1 }},
+		{"CLASS_NOT_OFFERED: 16385 bytes make it micro", func(s *season) { s.SizeBytes++; s.Classes.Allow = []string{"nano"} }},
+		{"MEMORY_NOT_ALLOWED", memory},
+		{"MEMORY_TOO_LARGE: memory is 210 bytes", func(s *season) { memory(s); s.nano.MemoryCellBytes = 2 }},
+		{"MEMORY_TOO_LARGE: memory is 2010 bytes", func(s *season) { memory(s); s.nano.MemoryFlatBytes = 2009 }},
+		{"", func(s *season) { memory(s); s.nano.MemoryFlatBytes = 2010 }},
+		{"OPSET_UNSUPPORTED", func(s *season) { s.Graph.OpsetMax = 19 }},
+		{"OPSET_UNSUPPORTED", func(s *season) { s.Graph.OpsetMin = 21 }},
+		{`OP_NOT_ALLOWED: node "/act" uses Gelu`, func(s *season) { s.Graph.OpAllowlist = []string{"Conv"} }},
+		{"PARAMS_EXCEEDED", func(s *season) { s.Graph.ParamsMax = 999 }},
+		{"TOO_SLOW: case 7", func(s *season) { s.nano.MaxWork = 49_999 }},
+		{"TOO_SLOW: case 7", func(s *season) { s.Graph.InferUSMax = 4 }},
+		{"", func(s *season) { s.Graph.InferUSMax = 5 }},
+		// A file that cannot be read comes first, and a failed case after the season's rules.
+		{"PARSE_FAILED", func(s *season) { s.Failure = &Refusal{Code: "PARSE_FAILED"}; s.Graph.ParamsMax = 1 }},
+		{"PARAMS_EXCEEDED", func(s *season) { s.Failure = &Refusal{Code: "ADAPTER_INVALID"}; s.Graph.ParamsMax = 1 }},
+	} {
+		classes := DefaultWeightClasses()
+		s := season{Rules: DefaultRules(), nano: &classes[0], Report: Report{
+			Kind: "model", SizeBytes: 16 << 10, Opset: 20, Params: 1000, Work: 50_000, WorkCase: 7,
+			Operators: map[string]string{"Conv": "/conv", "Gelu": "/act"},
+		}}
+		c.change(&s)
+		got := Judge(s.Report, s.Rules, classes)
+		if c.want == "" && (got.Refusal != nil || got.Class.Class != "nano") || c.want != "" && (got.Refusal == nil || !strings.HasPrefix(got.Refusal.Error(), c.want)) {
+			t.Errorf("got %v in class %q, want %q", got.Refusal, got.Class.Class, c.want)
+		}
+	}
+}
