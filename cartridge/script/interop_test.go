@@ -1,0 +1,135 @@
+//go:build interop
+
+package script_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/testenv"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+// probe does whatever its action says, so that one build serves every case.
+const probe = `let calls = 0;
+globalThis.arcadeGame = {
+  prepare: (init) => ({ table: [init.seed] }),
+  initialize: (init) => ({ init, value: null }),
+  validateAction: (state, action) => action.verdict,
+  applyAction(state, action, ctx) {
+    calls++;
+    if (action.raise) throw new Error("boom");
+    return { state: { ...state, value: eval(action.run) } };
+  },
+  tick: (state, ctx) => ({ state: { ...state, value: ctx } }),
+  observe: (state) => ({ visibleState: state.value ?? null, legalActions: [] }),
+  result: () => null,
+};`
+
+func load(t *testing.T, rules string) (*cartridge.Game, []byte) {
+	t.Helper()
+	engine, err := os.ReadFile(testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	doc := &arcade.Document{
+		Kind: "browser", Title: "Probe", Files: []arcade.File{{Path: "rules.js", Content: rules}},
+		Play:    &arcade.Play{Mode: arcade.Realtime, Seats: arcade.SeatRange{Min: 1, Max: 1, Default: 1}, MaxDecisionsPerSecond: 2},
+		Runtime: &arcade.ScriptRuntime{EntryFile: "rules.js", TickRate: 30, MemoryMiB: 8, TimeoutMS: 1},
+	}
+	bundle, err := script.Bundle(t.Context(), engine, "probe", doc)
+	if err != nil {
+		t.Fatal(err)
+	}
+	box, err := sandbox.New(sandbox.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { box.Close() })
+	game, err := cartridge.Load(t.Context(), box, bundle)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return game, bundle.Component()
+}
+
+func open(t *testing.T, game *cartridge.Game) (cartridge.LiveTurn, error) {
+	return game.WorldgenLive(t.Context(), cartridge.LiveOpening{Board: game.Boards()[0], MatchID: "mat_1", Seed: "s", SeatIDs: []string{"sea_1"}})
+}
+
+func TestInteropRulesContract(t *testing.T) {
+	game, _ := load(t, probe)
+	start, err := open(t, game)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const wantStart = `{"init":{"matchId":"mat_1","seed":"s","configuration":{},"roster":[{"seatId":"sea_1","role":"player"}]},"value":null}`
+	if string(start.State) != wantStart {
+		t.Errorf("the first state is %s", start.State)
+	}
+	run := func(code string) string { return fmt.Sprintf(`{"run":%q}`, code) }
+	for _, c := range []struct{ action, want string }{
+		{run("ctx"), `{"matchId":"mat_1","seatId":"sea_1","stateSequence":1,"eventSequence":1,"authoritativeTime":"1970-01-01T00:00:00.000Z","elapsedMs":0}`},
+		{run("[typeof Date, typeof fetch, typeof process, typeof require, typeof WebAssembly, typeof performance, typeof this].filter(t => t != 'undefined')"), `[]`},
+		{run("[calls, globalThis.kept = (globalThis.kept ?? 0) + 1]"), `[1,1]`},
+		{run("[arcadePrepared, Object.isFrozen(arcadePrepared.table), Object.isFrozen(Math)]"), `[{"table":["s"]},true,true]`},
+		{run("[typeof settings, typeof refuel]"), `["undefined","undefined"]`},
+		{`{"verdict":"no"}`, `rejected NOT_LEGAL no`},
+		{`{"verdict":{"code":"TOO_LATE","detail":"slow"}}`, `rejected TOO_LATE slow`},
+		{`{"verdict":{"code":"INVALID_SCHEMA"}}`, `rejected NOT_LEGAL`},
+		{`{"verdict":false}`, `RULES_FAILED validateAction: TypeError: it must return null`},
+		{`{"raise":true}`, `RULES_FAILED rules.js:8: applyAction: Error: boom`},
+		{run("Math.random()"), `RULES_FAILED Math.random is not available`},
+		{run("'x'.repeat(200000)"), `RULES_FAILED the state is over 192 KiB`},
+		{run("state.value = state"), `RULES_FAILED circular`},
+		{run("for (;;) try { for (;;); } catch {}"), `RULES_EXHAUSTED budget of work`},
+		{run("/(a+)+b/.test('a'.repeat(60))"), `RULES_EXHAUSTED budget of work`},
+		{run("(function f() { f() })()"), `RULES_EXHAUSTED recursed too deeply`},
+		{run("const all = []; for (;;) all.push(new Uint8Array(100000))"), `RULES_EXHAUSTED out of memory`},
+	} {
+		// The action is played twice in one call, to show that nothing outlives a method.
+		action := cartridge.Action{JSON: json.RawMessage(c.action)}
+		turn, err := game.StepLive(t.Context(), start.Wave, cartridge.LiveStep{Actions: []cartridge.Action{action, action}, Observe: true})
+		var got string
+		if failure, ok := errors.AsType[*sandbox.Error](err); ok {
+			got = failure.Code + " " + failure.Message
+		} else if err != nil {
+			t.Fatal(err)
+		} else if verdict := turn.Verdicts[0]; verdict != nil {
+			got = "rejected " + verdict.Code + " " + verdict.Detail
+		} else {
+			got = string(turn.Seats[0].View)
+		}
+		first, rest, _ := strings.Cut(c.want, " ")
+		if !strings.HasPrefix(got, first) || !strings.Contains(got, rest) {
+			t.Errorf("%s\n got %s\nwant %s", c.action, got, c.want)
+		}
+	}
+
+	ticked, err := game.StepLive(t.Context(), start.Wave, cartridge.LiveStep{ElapsedMS: 33, Observe: true})
+	if want := `{"matchId":"mat_1","tick":1,"stateSequence":0,"eventSequence":1,"elapsedMs":0,"deltaMs":33}`; err != nil || string(ticked.Seats[0].View) != want {
+		t.Errorf("a tick saw %+v, %v", ticked.Seats, err)
+	}
+
+	wave, err := game.Worldgen(t.Context(), 10, cartridge.Opening{Board: game.Boards()[0], Seed: 1<<64 - 1})
+	if kept, _ := json.Marshal(wave); err != nil || !strings.Contains(string(kept), "18446744073709551615") {
+		t.Errorf("a 64-bit seed did not reach the rules whole: %s, %v", kept, err)
+	}
+}
+
+func TestInteropSyntaxErrorsHaveALineAndBuildsRepeat(t *testing.T) {
+	game, component := load(t, "const a = 1;\nconst = 2;")
+	if _, err := open(t, game); err == nil || !strings.Contains(err.Error(), "rules.js:2: SyntaxError") {
+		t.Errorf("got %v", err)
+	}
+	if _, again := load(t, "const a = 1;\nconst = 2;"); cartridge.Digest(again) != cartridge.Digest(component) {
+		t.Error("one source gave two components")
+	}
+}

@@ -1,0 +1,427 @@
+// The five functions of a cartridge, over the methods of globalThis.arcadeGame.
+// This runs in QuickJS: once while the game is packed, up to the pair that it
+// returns, and from that snapshot for every call.
+
+/**
+ * @typedef {object} Settings
+ * @property {string} slug
+ * @property {string} file The name of the rules, for messages.
+ * @property {string} source
+ * @property {{role: string, team?: string}[]} seats
+ * @property {number} tickMs 0 in a game without ticks.
+ * @property {number} ticksPerTurn How many ticks a ladder's turn lasts.
+ * @property {string[]} codes The rejections that the rules may give.
+ */
+
+/**
+ * One match. Its state and prepared value stay as text, so that each method
+ * parses a copy of its own.
+ * @typedef {object} Match
+ * @property {Header} head
+ * @property {string} state
+ * @property {string} prepared
+ */
+
+/**
+ * @typedef {object} Header
+ * @property {string} id
+ * @property {string[]} seats
+ * @property {any} board
+ * @property {number} maxTurns
+ * @property {number} turn
+ * @property {number} ticks
+ * @property {number} elapsedMs
+ * @property {number} stateSequence
+ * @property {number} eventSequence
+ * @property {any} result
+ */
+
+/**
+ * @param {Settings} settings
+ * @param {() => void} refuel Restores the allowance of work.
+ */
+// eslint-disable-next-line no-unused-vars -- The packer appends the call.
+function start(settings, refuel) {
+  "use strict";
+  const { parse, stringify } = JSON;
+  const { keys, freeze, values, defineProperty } = Object;
+  const { isArray } = Array;
+  const world = /** @type {Record<string, any>} */ (globalThis);
+  const MAX_VALUE = 192 * 1024;
+
+  class Refusal {
+    /** @param {string} code @param {string} message */
+    constructor(code, message) {
+      this.code = code;
+      this.message = message;
+    }
+  }
+
+  // Calling the rules.
+
+  /** The method in progress, which is to blame for whatever is thrown. */
+  let running = "loading";
+  let preparedText = "null";
+  /** @type {any} */
+  let prepared;
+
+  /** @param {any} value @returns {any} */
+  function deepFreeze(value) {
+    if (typeof value === "object" && value !== null) values(freeze(value)).forEach(deepFreeze);
+    return value;
+  }
+
+  Math.random = () => {
+    throw new Error("Math.random is not available: draw from the seed that initialize is given");
+  };
+  freeze(Math);
+  defineProperty(world, "arcadePrepared", { get: () => (prepared ??= deepFreeze(parse(preparedText))) });
+  for (const name of keys(world)) defineProperty(world, name, { enumerable: false });
+
+  /** @type {() => void} */
+  let evaluate;
+  try {
+    evaluate = (0, eval)(`(function(){"use strict";${settings.source}\n})`);
+  } catch (error) {
+    evaluate = () => {
+      throw error;
+    };
+  }
+  settings.source = "";
+
+  /** Evaluates the rules afresh, so that no variable outlives a method. @param {string} name */
+  function method(name) {
+    running = name;
+    refuel();
+    for (const added of keys(world)) delete world[added];
+    evaluate();
+    return world.arcadeGame?.[name];
+  }
+
+  /** @param {Match} match @param {string} name @returns {((...args: any[]) => any) | undefined} */
+  function optional(match, name) {
+    if (match.prepared !== preparedText) [preparedText, prepared] = [match.prepared, undefined];
+    const found = method(name);
+    return typeof found === "function" ? found : undefined;
+  }
+
+  /** @param {Match} match @param {string} name */
+  function required(match, name) {
+    const found = optional(match, name);
+    if (!found) throw new TypeError(`globalThis.arcadeGame.${name} must be a function`);
+    return found;
+  }
+
+  /** @param {any} value @param {string} what */
+  function text(value, what) {
+    const json = stringify(value);
+    if (json === undefined || value instanceof Promise) throw new TypeError(`${what} must be a JSON value`);
+    if (json.length > MAX_VALUE) throw new RangeError(`${what} is over 192 KiB of JSON`);
+    return json;
+  }
+
+  /** @param {number} n @param {number} width */
+  const pad = (n, width) => String(Math.floor(n)).padStart(width, "0");
+
+  /** A match lasts less than a month. @param {number} ms */
+  function timeAt(ms) {
+    const clock = `${pad((ms / 3600000) % 24, 2)}:${pad((ms / 60000) % 60, 2)}:${pad((ms / 1000) % 60, 2)}`;
+    return `1970-01-${pad(1 + ms / 86400000, 2)}T${clock}.${pad(ms % 1000, 3)}Z`;
+  }
+
+  /** @param {Header} head @param {number} seat */
+  function context({ id, seats, stateSequence, eventSequence, elapsedMs }, seat) {
+    return { matchId: id, seatId: seats[seat], stateSequence, eventSequence, authoritativeTime: timeAt(elapsedMs), elapsedMs };
+  }
+
+  // One match.
+
+  /** @param {any} board @param {string} seed @param {number} maxTurns @param {any} [live] @returns {Match} */
+  function open(board, seed, maxTurns, live) {
+    if (typeof board !== "object" || board === null) throw new Refusal("NO_MAP", "a match needs a board");
+    if (typeof board.id !== "string" || board.players !== settings.seats.length) {
+      throw new Refusal("MAP_BAD_SHAPE", `a board needs an id, and players must be ${settings.seats.length}`);
+    }
+    /** @type {Header} */
+    const head = {
+      id: live?.match_id ?? "mat_ladder00",
+      seats: live?.seat_ids ?? settings.seats.map((_, i) => `sea_player_${i + 1}`),
+      board, maxTurns, turn: 0, ticks: 0, elapsedMs: 0, stateSequence: 0, eventSequence: 1, result: null,
+    };
+    const match = { head, state: "", prepared: "null" };
+    const roster = settings.seats.map((seat, i) => ({ seatId: head.seats[i], ...seat }));
+    const init = stringify({ matchId: head.id, seed: live?.seed ?? seed, configuration: board.configuration ?? {}, roster });
+    for (const name of ["validateAction", "applyAction", "observe", "result"]) required(match, name);
+    if (settings.tickMs) required(match, "tick");
+    match.prepared = text(optional(match, "prepare")?.(parse(init)) ?? null, "the prepared value");
+    match.state = text(required(match, "initialize")(parse(init)), "the state");
+    return match;
+  }
+
+  /** @param {Match} match @param {any} transition @param {string[]} events */
+  function advance(match, transition, events) {
+    if (typeof transition !== "object" || transition === null) throw new TypeError("it must return {state, events}");
+    match.state = text(transition.state, "the state");
+    const raised = transition.events ?? [];
+    if (!isArray(raised) || raised.length > 256) throw new TypeError("events must be a list of at most 256");
+    if (raised.length > 0) events.push(text(raised, "the list of events").slice(1, -1));
+    match.head.stateSequence++;
+    match.head.eventSequence += raised.length;
+    match.head.result = parse(text(required(match, "result")(parse(match.state)) ?? null, "the result"));
+  }
+
+  /** @param {Match} match @param {number} seat @param {any} action @param {string[]} events The verdict is null if it is played. */
+  function act(match, seat, action, events) {
+    const copy = stringify(action);
+    const verdict = required(match, "validateAction")(parse(match.state), parse(copy), context(match.head, seat));
+    if (typeof verdict === "string") return { code: "NOT_LEGAL", detail: verdict.slice(0, 500) };
+    if (verdict !== null && verdict !== undefined && verdict !== true) {
+      if (typeof verdict !== "object" || isArray(verdict)) throw new TypeError("it must return null, true, a string or {code, detail}");
+      return { code: settings.codes.includes(verdict.code) ? verdict.code : "NOT_LEGAL", detail: String(verdict.detail ?? "").slice(0, 500) };
+    }
+    advance(match, required(match, "applyAction")(parse(match.state), parse(copy), context(match.head, seat)), events);
+    return null;
+  }
+
+  /** @param {Match} match @param {number} deltaMs @param {string[]} events */
+  function tick(match, deltaMs, events) {
+    const { head } = match;
+    const { id: matchId, stateSequence, eventSequence, elapsedMs } = head;
+    const moment = { matchId, tick: ++head.ticks, stateSequence, eventSequence, elapsedMs, deltaMs };
+    head.elapsedMs += deltaMs;
+    advance(match, required(match, "tick")(parse(match.state), moment), events);
+  }
+
+  /** @param {Match} match */
+  const isDone = ({ head }) => head.result !== null || head.turn >= head.maxTurns;
+
+  /**
+   * Plays a ladder's turn: each seat's action in order, and then the ticks. An
+   * action on which the rules throw is passed over, so that no seat can void a match.
+   * @param {Match} match @param {any[]} actions
+   */
+  function playTurn(match, actions) {
+    for (let seat = 0; seat < settings.seats.length && !isDone(match); seat++) {
+      if ((actions[seat] ?? null) === null) continue;
+      const before = { head: { ...match.head }, state: match.state };
+      try {
+        act(match, seat, actions[seat], []);
+      } catch (error) {
+        Object.assign(match, before);
+        if (see(match, seat).legal.includes(stringify(actions[seat]))) throw error;
+      }
+    }
+    for (let i = 0; settings.tickMs && i < settings.ticksPerTurn && !isDone(match); i++) tick(match, settings.tickMs, []);
+    match.head.turn++;
+  }
+
+  /** @param {Match} match @param {number} seat */
+  function see(match, seat) {
+    const seen = required(match, "observe")(parse(match.state), match.head.seats[seat], context(match.head, seat));
+    if (!isArray(seen?.legalActions) || seen.legalActions.length > 512) {
+      throw new TypeError("it must return {visibleState, legalActions}, with at most 512 actions");
+    }
+    const feedback = (seen.feedback ?? null) === null ? "" : `,"feedback":${text(seen.feedback, "feedback")}`;
+    return { state: text(seen.visibleState, "visibleState"), legal: text(seen.legalActions, "legalActions"), feedback };
+  }
+
+  /** @param {Match} match */
+  function publicView(match) {
+    const spectate = optional(match, "spectate");
+    return spectate ? text(spectate(parse(match.state)) ?? null, "the public view") : "null";
+  }
+
+  /** Ranks follow standings if the result has them, and else its winner. @param {Match} match */
+  function standing({ head: { result, seats } }) {
+    const rows = seats.map((id) => (isArray(result?.standings) ? result.standings.find((/** @type {any} */ s) => s?.seatId === id) : null));
+    const scores = rows.map((row, i) =>
+      Number.isSafeInteger(Math.round(row?.score)) ? Math.round(row.score) : Number(result?.winnerSeatId === seats[i]),
+    );
+    const order = rows.every((row) => Number.isFinite(row?.rank)) ? rows.map((row) => row.rank) : scores.map((score) => -score);
+    return { scores, ranks: order.map((own) => 1 + order.filter((other) => other < own).length) };
+  }
+
+  // Waves. A wave_state has three lines for each match.
+
+  /** @param {Match[]} wave */
+  const pack = (wave) => stringify(wave.map((m) => `${stringify(m.head)}\n${m.state}\n${m.prepared}`).join("\n") + "\n.");
+
+  /** @param {any} request @returns {Match[]} */
+  function unpack(request) {
+    if (typeof request.wave_state !== "string") throw new Refusal("NO_STATE", "wave_state must be a string");
+    const lines = request.wave_state.split("\n");
+    const wave = [];
+    try {
+      for (let i = 0; i + 3 < lines.length; i += 3) wave.push({ head: parse(lines[i]), state: lines[i + 1], prepared: lines[i + 2] });
+    } catch {
+      wave.length = 0;
+    }
+    if (wave.length === 0 || lines[3 * wave.length] !== "." || !wave.every((m) => isArray(m.head?.seats))) {
+      throw new Refusal("BAD_STATE", "wave_state is not one that this cartridge made");
+    }
+    return wave;
+  }
+
+  /** What observe answers in live play, without its braces. @param {Match} match */
+  function liveViews(match) {
+    const views = match.head.seats.map((_, seat) => {
+      const seen = see(match, seat);
+      return `{"m":0,"seat":${seat},"view":${seen.state},"legal_actions":${seen.legal}${seen.feedback}}`;
+    });
+    return `"views":[${views}],"spectators":[{"m":0,"view":${publicView(match)}}]`;
+  }
+
+  /** @param {Match} match @param {any} live @param {string[]} events */
+  function liveAnswer(match, live, events) {
+    const views = live.observe ? `,${liveViews(match)}` : "";
+    return `"state":${match.state},"result":${stringify(match.head.result)},"events":[${events}]${views}`;
+  }
+
+  /** @param {any} value @param {number} otherwise */
+  const count = (value, otherwise) => (Number.isInteger(value) && value >= 0 ? value : otherwise);
+
+  /** Reads a request again with its seeds as text, since a double cannot hold them all. @param {string} input */
+  const parseExactly = (input) =>
+    parse(input, (_, value, /** @type {any} */ origin = {}) => (value >= 2 ** 53 && typeof value === "number" ? origin.source : value));
+
+  /** @param {any} seed @param {() => any} exact */
+  const seedText = (seed, exact) => (seed >= 2 ** 53 ? String(exact()) : String(count(seed, 0)));
+
+  /** @param {Match[]} wave @param {any} list @returns {any[][]} Each match's actions, by seat. */
+  function deal(wave, list) {
+    if (!isArray(list)) throw new Refusal("NO_ACTIONS", "actions must be an array");
+    const dealt = wave.map((match) => (isDone(match) ? [] : match.head.seats.map(() => null)));
+    if (list.some((entry) => typeof entry === "object" && entry !== null && !isArray(entry))) {
+      for (const entry of list) {
+        if (!wave[count(entry?.m, -1)]?.head.seats[count(entry.seat, -1)]) throw new Refusal("BAD_ACTION", "an action names no seat of this wave");
+        dealt[entry.m][entry.seat] = entry.action ?? null;
+      }
+      return dealt;
+    }
+    if (list.length !== dealt.flat().length) throw new Refusal("BAD_ACTION", `there are ${list.length} actions for ${dealt.flat().length} views`);
+    let next = 0;
+    return dealt.map((seats) => seats.map(() => list[next++]));
+  }
+
+  /** One transition or a few, in order: the actions, and then a tick if time has passed. @param {Match} match @param {any} request */
+  function liveStep(match, { actions, live }) {
+    /** @type {string[]} */
+    const events = [];
+    const verdicts = actions.map((/** @type {any} */ entry) => act(match, entry.seat, entry.action, events));
+    if (live.elapsed_ms > 0) tick(match, live.elapsed_ms, events);
+    if (verdicts.length === 1 && verdicts[0] !== null) live.observe = false;
+    return `{"wave_state":${pack([match])},"verdicts":${stringify(verdicts)},${liveAnswer(match, live, events)}}`;
+  }
+
+  /** @param {Match} match */
+  function frame(match) {
+    const { scores, ranks } = standing(match);
+    const state = optional(match, "spectate") ? publicView(match) : match.state;
+    return `{"turn":${match.head.turn},"done":${isDone(match)},"score":[${scores}],"ranks":[${ranks}],"state":${state}}`;
+  }
+
+  /** @type {Record<string, (request: any, input: string) => string>} */
+  const functions = {
+    worldgen(request, input) {
+      if (!isArray(request.seeds) || request.seeds.length === 0) throw new Refusal("NO_SEEDS", "seeds must be an array with a seed for each match");
+      /** @type {any} */
+      let exact;
+      const wave = request.seeds.map((/** @type {any} */ seed, /** @type {number} */ m) => {
+        const spelt = seedText(seed, () => (exact ??= parseExactly(input)).seeds[m]);
+        return open(request.maps?.[m] ?? request.map, spelt, count(request.max_turns, 1000), request.live);
+      });
+      const seats = settings.seats.length;
+      if ((request.players ?? seats) !== seats) throw new Refusal("PLAYER_COUNT", `this game seats ${seats}`);
+      const ids = stringify(wave.map((/** @type {Match} */ match) => match.head.board.id));
+      const live = request.live ? `,${liveAnswer(wave[0], request.live, [])}` : "";
+      return `{"wave_state":${pack(wave)},"matches":${wave.length},"seats":${seats},"map_ids":${ids}${live}}`;
+    },
+
+    observe(request) {
+      const wave = unpack(request);
+      if (request.live) return `{${liveViews(wave[0])}}`;
+      const refs = isArray(request.refs) ? request.refs : [];
+      const views = wave.flatMap((match, m) =>
+        (isDone(match) ? [] : match.head.seats).map((id, seat) => {
+          const seen = see(match, seat);
+          const view = `{"to_move":${seen.legal !== "[]"},"seat_id":"${id}","state":${seen.state},"legal_actions":${seen.legal}${seen.feedback}}`;
+          const ref = refs.find((/** @type {any} */ r) => r?.m === m && r.seat === seat);
+          return `{"m":${m},"seat":${seat},"view":${view}${ref ? `,"ref":${stringify(ref)}` : ""}}`;
+        }),
+      );
+      return `{"views":[${views}]}`;
+    },
+
+    step(request) {
+      const wave = unpack(request);
+      if (request.live) return liveStep(wave[0], request);
+      const actions = deal(wave, request.actions);
+      const playing = [...wave.keys()].filter((m) => !isDone(wave[m]));
+      const deltas = playing.map((m) => ({ m, t: wave[m].head.turn, a: actions[m] }));
+      for (const m of playing) playTurn(wave[m], actions[m]);
+      const ended = playing.filter((m) => isDone(wave[m]));
+      return `{"wave_state":${pack(wave)},"done":[${wave.map(isDone)}],"ended":[${ended}],"replay_delta":${stringify(deltas)}}`;
+    },
+
+    finish(request) {
+      const results = unpack(request).map((match, m) => {
+        const { result, turn, board } = match.head;
+        const reason = result === null ? "turn_limit" : typeof result.outcome === "string" ? result.outcome.slice(0, 64) : "complete";
+        return { m, ...standing(match), reason, turns: turn, done: isDone(match), map_id: board.id, map: isDone(match) ? board : null };
+      });
+      return stringify({ results });
+    },
+
+    "replay-decode"({ payload, turn, from, to }, input) {
+      let match;
+      try {
+        match = open(payload?.map, seedText(payload?.seed, () => parseExactly(input).payload.seed), count(payload?.max_turns, 1000));
+      } catch (error) {
+        throw error instanceof Refusal ? new Refusal("BAD_REPLAY", `${error.code}: ${error.message}`) : error;
+      }
+      const ranged = (from ?? to ?? null) !== null;
+      const bounds = ranged ? [count(from, 0), count(to, 2 ** 31)] : [count(turn, 0)];
+      const [first, last] = [Math.min(...bounds), Math.max(...bounds)];
+      const frames = [];
+      for (const delta of isArray(payload.deltas) ? payload.deltas : []) {
+        if (isDone(match) || match.head.turn === last) break;
+        if (delta?.t !== match.head.turn) continue;
+        if (match.head.turn >= first) frames.push(frame(match));
+        playTurn(match, isArray(delta.a) ? delta.a : []);
+      }
+      frames.push(frame(match));
+      return ranged ? `{"from":${first},"to":${match.head.turn},"frames":[${frames}]}` : `{"frame":${frames[0]}}`;
+    },
+  };
+  const byName = new Map(keys(functions).map((label) => [`tb.${settings.slug}.${label}`, functions[label]]));
+
+  /** @param {string} name @param {string} input */
+  function invoke(name, input) {
+    let request;
+    try {
+      request = parse(input) ?? {};
+    } catch {
+      throw new Refusal("BAD_INPUT_JSON", "the input is not JSON");
+    }
+    const found = byName.get(name);
+    if (!found) throw new Refusal("UNKNOWN_FUNCTION", `there is no function ${name}`);
+    return found(request, input);
+  }
+
+  /** @param {any} thrown */
+  function explain(thrown) {
+    /** @param {boolean} internal @param {string} code @param {string} message */
+    const error = (internal, code, message) => String.fromCharCode(Number(internal), code.length) + code + message.slice(0, 1000).toWellFormed();
+    if (thrown instanceof Refusal) return error(thrown.code === "BAD_INPUT_JSON", thrown.code, thrown.message);
+
+    const place = /<input>:(\d+)/.exec(String(thrown?.stack));
+    const where = `${settings.file}${place ? `:${place[1]}` : ""}: ${thrown instanceof SyntaxError ? "" : `${running}: `}`;
+    const message = String(thrown);
+    if (message === "InternalError: interrupted") return error(true, "RULES_EXHAUSTED", `${where}ran past its budget of work (runtime.timeoutMs)`);
+    if (thrown === null || message.endsWith("out of memory")) return error(true, "RULES_EXHAUSTED", `${where}ran out of memory (runtime.memoryMiB)`);
+    if (message.endsWith("call stack size exceeded")) return error(true, "RULES_EXHAUSTED", `${where}recursed too deeply`);
+    return error(true, "RULES_FAILED", where + message);
+  }
+
+  return [invoke, explain];
+}
