@@ -134,16 +134,25 @@ func (r *Registry) Source(slug string) string {
 	return filepath.Join(filepath.Dir(r.file), strings.ReplaceAll(l.Path, `\`, "/"))
 }
 
-// Find returns a game by its slug, in any letter case, or else the bundle at
-// that path. The empty name means the first of Slugs.
+// Slug returns the slug that name spells in any letter case. The empty name
+// means the first of Slugs.
+func (r *Registry) Slug(name string) (string, bool) {
+	for _, slug := range r.Slugs() {
+		if name == "" || strings.EqualFold(slug, name) {
+			return slug, true
+		}
+	}
+	return "", false
+}
+
+// Find returns the game whose [Registry.Slug] name is, or else the bundle at that path.
 func (r *Registry) Find(ctx context.Context, name string) (*Bundle, error) {
-	slugs := r.Slugs()
-	if i := slices.IndexFunc(slugs, func(slug string) bool { return name == "" || strings.EqualFold(slug, name) }); i >= 0 {
-		return r.open(ctx, slugs[i])
+	if slug, ok := r.Slug(name); ok {
+		return r.open(ctx, slug)
 	}
 	bundle, err := Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%.200q is neither a game nor a bundle's path; the games are %s", name, strings.Join(slugs, ", "))
+		return nil, fmt.Errorf("%.200q is neither a game nor a bundle's path; the games are %s", name, strings.Join(r.Slugs(), ", "))
 	}
 	return bundle, err
 }

@@ -54,6 +54,18 @@ func openLocal() (*local, error) {
 // Close frees the sandbox and every game loaded in it.
 func (l *local) Close() error { return l.box.Close() }
 
+// withLocal gives a command's body a local for as long as it runs.
+func withLocal(body func(*cobra.Command, *local, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		l, err := openLocal()
+		if err != nil {
+			return err
+		}
+		defer l.Close()
+		return body(cmd, l, args)
+	}
+}
+
 func gameFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().String("game", "", "the `GAME`: a slug that \"rung games\" lists, or a bundle's path")
 }

@@ -16,6 +16,9 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Play and watch:", []*cobra.Command{
 		playCommand(),
 		conformCommand(),
+		verifyCommand(),
+		framesCommand(),
+		gamesCommand(),
 	})
 	addGroup(root, "Compete:", []*cobra.Command{
 		checkCommand(),
@@ -24,7 +27,9 @@ func rootCommand() *cobra.Command {
 		datasetCommand(),
 	})
 	addGroup(root, "Make games:", []*cobra.Command{
-		// author verbs
+		cartridgeCommand(),
+		keygenCommand(),
+		boardsCommand(),
 	})
 	return root
 }

@@ -1,6 +1,7 @@
 package boards
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,9 +15,10 @@ import (
 type Recipe struct {
 	// Terrain is one of [Terrains].
 	Terrain string `json:"terrain"`
-	Rows    int    `json:"rows"`
-	Cols    int    `json:"cols"`
-	Seats   int    `json:"seats"`
+	// Rows and Cols default to a size that suits the seats.
+	Rows  int `json:"rows"`
+	Cols  int `json:"cols"`
+	Seats int `json:"seats"`
 	// Hills is the number for each seat.
 	Hills int    `json:"hills"`
 	Seed  uint64 `json:"seed"`
@@ -34,8 +36,12 @@ const (
 func Terrains() []string { return slices.Sorted(maps.Keys(terrains)) }
 
 // Generate returns the file of a board on which every seat has the same world.
+// An empty id is made from the recipe.
 func Generate(id string, recipe Recipe) ([]byte, error) {
 	recipe.Terrain = strings.ToLower(recipe.Terrain)
+	side := suitableSide(min(max(recipe.Seats, 1), mostSeats))
+	recipe.Rows, recipe.Cols = cmp.Or(recipe.Rows, side), cmp.Or(recipe.Cols, side)
+	id = cmp.Or(id, fmt.Sprintf("%s-%dp-%d", recipe.Terrain, recipe.Seats, recipe.Seed))
 	if err := recipe.check(); err != nil {
 		return nil, err
 	}
@@ -51,6 +57,15 @@ func Generate(id string, recipe Recipe) ([]byte, error) {
 	g.connect()
 	g.addFood(&random)
 	return g.encode(id, recipe)
+}
+
+// suitableSide is the least multiple of the seats that gives each room to grow.
+func suitableSide(seats int) (side int) {
+	const roomForSeat = 800
+	for side*side < seats*roomForSeat {
+		side += seats
+	}
+	return side
 }
 
 func (r Recipe) check() error {

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/userfile"
+)
+
+// maxBoardFileBytes leaves room for white space around the largest board.
+const maxBoardFileBytes = 16 * cartridge.MaxBoardBytes
+
+func boardsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "boards",
+		Aliases: []string{"maps"},
+		Short:   "List, check, make and upload boards",
+		Example: "  rung boards list\n  rung boards generate --terrain cave --seats 4 --seed 7 --out boards --png",
+	}
+	cmd.AddCommand(
+		boardsListCommand(),
+		boardsCheckCommand(),
+		boardsExportCommand(),
+		boardsGenerateCommand(),
+		boardsImportCommand(),
+	)
+	return cmd
+}
+
+func boardsListCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the boards that a game ships",
+		Example: "  rung boards list --json",
+		Args:    cobra.NoArgs,
+	}
+	name, asJSON := gameFlag(cmd), jsonFlag(cmd)
+	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, _ []string) error {
+		bundle, err := l.Find(cmd.Context(), *name)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(cmd, bundle.Manifest.Boards)
+		}
+		rows := [][]any{{"BOARD", "SEATS", "ROWS", "COLS"}}
+		for _, board := range bundle.Manifest.Boards {
+			rows = append(rows, []any{board.ID, board.Players, board.Rows, board.Cols})
+		}
+		return printTable(cmd, rows)
+	})
+	return cmd
+}
+
+func boardsCheckCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "check FILE...",
+		Short:   "Judge boards as an upload would",
+		Long:    "Check holds each board to the game's limits and has the cartridge open a match on it. A folder stands for its .json files.",
+		Example: "  rung boards check cave.json\n  rung boards check boards/",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	name, asJSON := gameFlag(cmd), jsonFlag(cmd)
+	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, args []string) error {
+		game, err := l.game(cmd.Context(), *name)
+		if err != nil {
+			return err
+		}
+		return judgeFiles(cmd, *asJSON, args, ".json", func(file string, data []byte) (string, error) {
+			board, err := checkBoard(cmd.Context(), game, file, data)
+			return describeBoard(board), err
+		})
+	})
+	return cmd
+}
+
+func checkBoard(ctx context.Context, game *cartridge.Game, file string, data []byte) (cartridge.Board, error) {
+	board, err := cartridge.ParseBoard(file, data)
+	if err != nil {
+		return board, err
+	}
+	return board, game.CheckBoard(ctx, board)
+}
+
+func describeBoard(board cartridge.Board) string {
+	if board.Rows == 0 {
+		return fmt.Sprintf("%s, %d seats", board.ID, board.Players)
+	}
+	return fmt.Sprintf("%s, %d seats, %d by %d", board.ID, board.Players, board.Rows, board.Cols)
+}
+
+// A fileVerdict is what became of one of many files.
+type fileVerdict struct {
+	File    string `json:"file"`
+	OK      bool   `json:"ok"`
+	Code    string `json:"code,omitempty"`
+	Message string `json:"message"`
+}
+
+// judgeFiles reports on every file, also after one has been refused. A folder
+// stands for its files with the extension.
+func judgeFiles(cmd *cobra.Command, asJSON bool, args []string, ext string, judge func(file string, data []byte) (string, error)) error {
+	files, err := expandFolders(args, ext)
+	if err != nil {
+		return err
+	}
+	var verdicts []fileVerdict
+	var outcome error
+	for _, file := range files {
+		if err := cmd.Context().Err(); err != nil {
+			return err
+		}
+		v := fileVerdict{File: file}
+		data, err := userfile.Read(file, maxBoardFileBytes)
+		if err == nil {
+			v.Message, err = judge(file, data)
+		}
+		var refusal *cartridge.Refusal
+		if errors.As(err, &refusal) {
+			v.Code, v.Message, outcome = refusal.Code, refusal.Message, errReported
+		} else if v.OK = err == nil; !v.OK {
+			v.Message, outcome = err.Error(), errReported
+		}
+		if verdicts = append(verdicts, v); !asJSON {
+			v.print(cmd)
+		}
+	}
+	if asJSON {
+		return cmp.Or(printJSON(cmd, verdicts), outcome)
+	}
+	return outcome
+}
+
+// print names the file once, with the line and column if the message has them.
+func (v fileVerdict) print(cmd *cobra.Command) {
+	place, message := v.File, v.Message
+	if rest, ok := strings.CutPrefix(message, v.File+":"); ok {
+		position, cause, _ := strings.Cut(rest, " ")
+		place, message = strings.TrimSuffix(place+":"+position, ":"), cause
+	}
+	out, code := cmd.ErrOrStderr(), cmp.Or(v.Code, "refused")
+	if v.OK {
+		out, code = cmd.OutOrStdout(), "ok"
+	}
+	fmt.Fprintln(out, plain(place+": "+code+": "+message))
+}
+
+func expandFolders(args []string, ext string) (files []string, err error) {
+	for _, arg := range args {
+		entries, err := os.ReadDir(arg)
+		if err != nil {
+			files = append(files, arg) // It is a file, or reading it will say what is wrong.
+			continue
+		}
+		before := len(files)
+		for _, entry := range entries {
+			if name := entry.Name(); strings.EqualFold(filepath.Ext(name), ext) && !strings.HasPrefix(name, ".") {
+				files = append(files, filepath.Join(arg, name))
+			}
+		}
+		if len(files) == before {
+			return nil, fmt.Errorf("%s has no %s files", arg, ext)
+		}
+	}
+	return files, nil
+}
