@@ -17,6 +17,9 @@ const (
 	unwantedWorth = 0.05
 	// Each recent meeting multiplies a rival's worth by this.
 	rematchWorth = 0.5
+	// The update is cautious, so a gap in rating says more than its own odds
+	// imply. In simulation anything from 1 to 4 does about as well.
+	closeness = 2.0
 )
 
 // candidate is a contender with what this plan has given it so far.
@@ -198,7 +201,7 @@ func (p *plan) worth(c *candidate, table []*candidate) float64 {
 	worth := 0.0
 	for _, seated := range table {
 		spread := math.Sqrt(2*p.Params.Beta*p.Params.Beta + c.Rating.Sigma*c.Rating.Sigma + seated.Rating.Sigma*seated.Rating.Sigma)
-		chance := 1 / (1 + math.Exp((c.Rating.Mu-seated.Rating.Mu)/spread*sharp))
+		chance := 1 / (1 + math.Exp((c.Rating.Mu-seated.Rating.Mu)/spread*closeness))
 		worth += chance * (1 - chance) * (p.doubt(c) + p.doubt(seated)) * math.Pow(rematchWorth, float64(c.met[seated]))
 	}
 	if c.Want == 0 {
@@ -206,8 +209,6 @@ func (p *plan) worth(c *candidate, table []*candidate) float64 {
 	}
 	return worth
 }
-
-var sharp = 2.0
 
 // seat gives each of table the seat that it has had least, and books the match.
 func (p *plan) seat(table []*candidate, board Board) Pairing {

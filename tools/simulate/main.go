@@ -21,6 +21,8 @@ var scenarios = []scenario{
 	{Name: "2 seats, many draws", Entries: 100, Seats: 2, DrawMargin: 5},
 	{Name: "2 seats, half arrive late", Entries: 100, Seats: 2, DrawMargin: 1, Late: 0.5},
 	{Name: "2 seats, styles in a cycle", Entries: 100, Seats: 2, DrawMargin: 1, Cycle: 4},
+	{Name: "2 seats, Gumbel luck, no draws", Entries: 100, Seats: 2, Gumbel: true},
+	{Name: "4 seats, Gumbel luck, no draws", Entries: 100, Seats: 4, Gumbel: true},
 }
 
 func main() {

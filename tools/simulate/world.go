@@ -19,6 +19,8 @@ type scenario struct {
 	Late float64
 	// Cycle is the edge, in rating points, that each of three styles has over the next.
 	Cycle float64
+	// Gumbel draws luck as Plackett-Luce assumes it, not as TrueSkill does.
+	Gumbel bool
 }
 
 // world plays matches by TrueSkill's own model, which favours it: strengths
@@ -46,10 +48,18 @@ func (w *world) arrived(matches int) int {
 	return min(w.Entries, w.Entries-int(w.Late*float64(w.Entries))+matches*w.Seats/lateGap)
 }
 
+// luck has a deviation of 1.
+func (w *world) luck() float64 {
+	if w.Gumbel {
+		return -math.Log(w.rng.ExpFloat64()) * math.Sqrt(6) / math.Pi
+	}
+	return w.rng.NormFloat64()
+}
+
 func (w *world) play(seats []int) (ranks []int) {
 	performance := make([]float64, len(seats))
 	for i, entry := range seats {
-		performance[i] = w.strength[entry] + w.params.Beta*w.rng.NormFloat64()
+		performance[i] = w.strength[entry] + w.params.Beta*w.luck()
 		for _, rival := range seats {
 			if (entry+1)%3 == rival%3 {
 				performance[i] += w.Cycle / float64(len(seats)-1)

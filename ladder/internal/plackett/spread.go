@@ -10,7 +10,7 @@ import (
 const (
 	warmSweeps = 100
 	draws      = 1000
-	tail       = draws / 40 // left out at each end of a 95% interval
+	covered    = draws * 95 / 100
 	// Over-relaxation speeds the slow drifts of a field whose players meet
 	// only their neighbours.
 	overRelaxation = -0.5
@@ -53,7 +53,14 @@ func (p *Posterior) Spread(table []int) (deviation []float64, low, high []int) {
 	}
 	for own := range slices.Chunk(ranks, draws) {
 		slices.Sort(own)
-		low, high = append(low, int(own[tail])), append(high, int(own[draws-1-tail]))
+		// Of the intervals that hold enough draws, the shortest.
+		best := 0
+		for i := range draws - covered + 1 {
+			if own[i+covered-1]-own[i] < own[best+covered-1]-own[best] {
+				best = i
+			}
+		}
+		low, high = append(low, int(own[best])), append(high, int(own[best+covered-1]))
 	}
 	return deviation, low, high
 }
