@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/rung-ladder/rung/runtime/internal/component"
+	"github.com/rung-ladder/rung/runtime/internal/gowasm"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
@@ -18,7 +19,25 @@ import (
 // and the state that they leave becomes the component's initial state. Imports
 // of WASI are replaced by functions that give nothing away: output is dropped,
 // there are no files, and time and randomness repeat in every instance.
+//
+// A module that Go compiled is also rewritten to run faster and start sooner.
 func Component(ctx context.Context, module []byte) ([]byte, error) {
+	return makeComponent(ctx, module, func(m *wasm.Module) {
+		if gowasm.IsGo(m) {
+			gowasm.RewriteJumps(m)
+			gowasm.DropTable(m)
+		}
+		m.DropUnreachable()
+	})
+}
+
+// PlainComponent is [Component] with the compiler's code left as it is, to
+// compare with. The two give the same results.
+func PlainComponent(ctx context.Context, module []byte) ([]byte, error) {
+	return makeComponent(ctx, module, func(*wasm.Module) {})
+}
+
+func makeComponent(ctx context.Context, module []byte, improve func(*wasm.Module)) ([]byte, error) {
 	m, err := wasm.Decode(module)
 	if err != nil {
 		return nil, err
@@ -32,11 +51,13 @@ func Component(ctx context.Context, module []byte) ([]byte, error) {
 	if err := replaceImports(m); err != nil {
 		return nil, err
 	}
+	improve(m)
 	return component.Wrap(m)
 }
 
 // Program returns a WASI command without its custom sections, which hold
-// debugging information and the author's paths.
+// debugging information and the author's paths. One that Go compiled is also
+// rewritten to do the same for less fuel.
 func Program(_ context.Context, module []byte) ([]byte, error) {
 	m, err := wasm.Decode(module)
 	if err != nil {
@@ -44,6 +65,9 @@ func Program(_ context.Context, module []byte) ([]byte, error) {
 	}
 	if err := m.Require("_start", ":"); err != nil {
 		return nil, fmt.Errorf("%w; a program is a WASI preview 1 command", err)
+	}
+	if gowasm.IsGo(m) {
+		gowasm.RewriteJumps(m)
 	}
 	return m.Encode(), nil
 }

@@ -120,16 +120,7 @@ const segmentGap = 1024
 // setMemory replaces m's active segments by a few that hold memory.
 func setMemory(m *wasm.Module, memory []byte) {
 	m.Memory.Min = uint32(len(memory) / wasm.PageBytes)
-	if m.Uses(wasm.MemoryInit, wasm.DataDrop) {
-		// Code names segments by index. An active one is empty once it is applied.
-		for i, d := range m.Data {
-			if d.Mode == wasm.Active {
-				m.Data[i] = wasm.Data{Mode: wasm.Passive}
-			}
-		}
-	} else {
-		m.Data = nil
-	}
+	m.TakeActiveData()
 	gap := make([]byte, segmentGap)
 	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; rest = bytes.TrimLeft(rest, "\x00") {
 		offset := len(memory) - len(rest)

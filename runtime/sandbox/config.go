@@ -60,7 +60,7 @@ type Limits struct {
 	// frames in progress. Default and most 4 MiB.
 	MaxStackBytes int `toml:"max_stack_bytes"`
 
-	// LinearMemoryKeepResidentBytes is the largest memory that is cleared and
+	// LinearMemoryKeepResidentBytes is the largest memory that is
 	// kept for another call. More spares large calls their page faults, and
 	// holds more while idle. Default 16 MiB.
 	LinearMemoryKeepResidentBytes int `toml:"linear_memory_keep_resident_bytes"`

@@ -18,7 +18,7 @@ type Options struct {
 	// CacheDir keeps compiled code between runs, unless it is empty.
 	CacheDir string
 
-	// KeepResidentBytes is the largest memory that is cleared and pooled after
+	// KeepResidentBytes is the largest memory that is pooled after
 	// use. A larger one goes back to the operating system.
 	KeepResidentBytes int
 
@@ -38,9 +38,9 @@ type Host func(function int, args []uint64) (uint64, error)
 
 // Engine compiles modules. It and they are safe for concurrent use.
 type Engine interface {
-	// Compile validates a module with no start function that exports its
-	// memory under the given name. A fault of the module is an [InvalidError].
-	Compile(ctx context.Context, binary []byte, memory string) (Module, error)
+	// Compile validates a module that exports its memory and has no start
+	// function, and may change it. A fault of the module is an [InvalidError].
+	Compile(ctx context.Context, m *wasm.Module) (Module, error)
 	Close() error
 }
 

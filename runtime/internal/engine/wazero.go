@@ -76,18 +76,22 @@ func wazeroImport(index int, t wasm.FuncType) api.GoFunc {
 	}
 }
 
-func (e *wazeroEngine) Compile(ctx context.Context, binary []byte, _ string) (module Module, err error) {
+func (e *wazeroEngine) Compile(ctx context.Context, m *wasm.Module) (module Module, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			module, err = nil, InvalidError{fmt.Errorf("the compiler failed: %v", cause)}
 		}
 	}()
-	compiled, err := e.runtime.CompileModule(ctx, binary)
+	var initial image
+	if int64(m.Memory.Min)*wasm.PageBytes <= int64(e.memories.keepBytes) {
+		initial = newImage(m.TakeActiveData())
+	}
+	compiled, err := e.runtime.CompileModule(ctx, m.Encode())
 	var onPath *fs.PathError
 	var onLink *os.LinkError
 	switch {
 	case err == nil:
-		return &wazeroModule{e, compiled}, nil
+		return &wazeroModule{e, compiled, initial}, nil
 	case ctx.Err() != nil, errors.As(err, &onPath), errors.As(err, &onLink):
 		return nil, err
 	default:
@@ -103,6 +107,7 @@ func (e *wazeroEngine) Close() error {
 type wazeroModule struct {
 	engine   *wazeroEngine
 	compiled wazero.CompiledModule
+	initial  image // its data, which the pool applies faster than wazero does
 }
 
 // anonymous lets one module have many instances at once.
@@ -114,7 +119,7 @@ type noRandom struct{}
 func (noRandom) Read([]byte) (int, error) { return 0, errors.ErrUnsupported }
 
 func (m *wazeroModule) Instantiate(host Host, maxMemory int) (Instance, error) {
-	memory, err := m.engine.memories.get(maxMemory)
+	memory, err := m.engine.memories.get(m.initial, maxMemory)
 	if err != nil {
 		return nil, err
 	}

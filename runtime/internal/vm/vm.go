@@ -77,7 +77,7 @@ func (m *Machine) Compile(ctx context.Context, module *wasm.Module) (*Module, er
 	if err := meter.Rewrite(module); err != nil {
 		return nil, InvalidError{err}
 	}
-	compiled, err := m.engine.Compile(ctx, module.Encode(), meter.MemoryExport)
+	compiled, err := m.engine.Compile(ctx, module)
 	if invalid, ok := errors.AsType[engine.InvalidError](err); ok {
 		return nil, InvalidError{invalid}
 	} else if err != nil {

@@ -53,6 +53,7 @@ const (
 	I32Add       Opcode = 0x6a
 	I32Sub       Opcode = 0x6b
 	I32Mul       Opcode = 0x6c
+	I32DivU      Opcode = 0x6e
 	I32And       Opcode = 0x71
 	I64Add       Opcode = 0x7c
 	I64Sub       Opcode = 0x7d
