@@ -32,7 +32,7 @@ func envCommand() *cobra.Command {
 		Short: "Serve a game to a trainer, as JSON Lines",
 		Long: `Play many matches at once for a trainer, which writes a request on each line of
 standard input and reads a reply on each line of standard output.
-docs/training.md describes the protocol.`,
+docs/env.md describes the protocol.`,
 		Example: `  echo '{"op":"observe"}' | rung env --maps basic-tiny-2p --waves 1 --matches-per-wave 1`,
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },

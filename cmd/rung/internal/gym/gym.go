@@ -1,4 +1,4 @@
-// Package gym serves a game to a trainer over JSON Lines, as docs/training.md
+// Package gym serves a game to a trainer over JSON Lines, as docs/env.md
 // describes. Replies do not depend on the number of cores.
 package gym
 
