@@ -84,7 +84,9 @@ func TOML(name string, data []byte, v any) error {
 	}
 	var unknown []error
 	for _, key := range meta.Undecoded() {
-		unknown = append(unknown, fmt.Errorf("%s: unknown key %q", name, key.String()))
+		if !insideTable(reflect.TypeOf(v), key) {
+			unknown = append(unknown, fmt.Errorf("%s: unknown key %q", name, key.String()))
+		}
 	}
 	return errors.Join(unknown...)
 }
@@ -96,6 +98,26 @@ type Table struct{ Value any }
 func (t *Table) UnmarshalTOML(value any) error {
 	t.Value = value
 	return nil
+}
+
+// insideTable reports whether a key lies under a [Table]. The decoder counts
+// those as unread when they are in an array of inline tables.
+func insideTable(t reflect.Type, key toml.Key) bool {
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[Table]():
+		return true
+	case kind == reflect.Pointer || kind == reflect.Slice:
+		return insideTable(t.Elem(), key)
+	case kind == reflect.Map && len(key) > 0:
+		return insideTable(t.Elem(), key[1:])
+	case kind == reflect.Struct && len(key) > 0:
+		for field := range t.Fields() {
+			if strings.EqualFold(field.Tag.Get("toml"), key[0]) {
+				return insideTable(field.Type, key[1:])
+			}
+		}
+	}
+	return false
 }
 
 func at(name string, text []byte, offset int, cause string) error {
