@@ -1,0 +1,52 @@
+package kalam
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/rung-ladder/rung/cartridge"
+)
+
+func TestEntryCache(t *testing.T) {
+	shelf := map[cartridge.EntryDigests]cartridge.EntryFiles{}
+	var digests []cartridge.EntryDigests
+	for range 3 {
+		files := sharedModel(t, "nano")
+		files.Manifest = append(files.Manifest, slices.Repeat([]byte(" "), len(digests))...)
+		shelf[files.Digests()], digests = files, append(digests, files.Digests())
+	}
+	var fetches atomic.Int32
+	room := 2*(entryOverhead+shelf[digests[2]].Size()) + 1
+	cache := NewEntryCache(box(), room, func(_ context.Context, d cartridge.EntryDigests) (cartridge.EntryFiles, error) {
+		fetches.Add(1)
+		return shelf[d], nil
+	})
+	defer cache.Close()
+	borrow := func(i int) {
+		if _, release, err := cache.Borrow(t.Context(), digests[i]); err != nil {
+			t.Error(err)
+		} else {
+			release()
+		}
+	}
+
+	var together sync.WaitGroup
+	for range 8 {
+		together.Go(func() { borrow(0) })
+	}
+	together.Wait()
+	for _, step := range [][2]int{{0, 1}, {1, 2}, {0, 2}, {2, 3}, {0, 3}, {1, 4}} {
+		if borrow(step[0]); int(fetches.Load()) != step[1] {
+			t.Fatalf("entry %d: %d fetches, want %d", step[0], fetches.Load(), step[1])
+		}
+	}
+
+	shelf[digests[2]] = shelf[digests[0]]
+	if _, _, err := cache.Borrow(t.Context(), digests[2]); !errors.Is(err, errWrongFiles) {
+		t.Errorf("with the wrong files: %v", err)
+	}
+}

@@ -1,0 +1,69 @@
+package kalam
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/testenv"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+var box = sync.OnceValue(func() *sandbox.Sandbox { return must(sandbox.New(sandbox.Config{})) })
+
+var ants = sync.OnceValue(func() *cartridge.Game {
+	return must(cartridge.Load(context.Background(), box(), must(cartridge.Read(games.Builtins()[0].Files))))
+})
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func tinyMatch(seed uint64, turns int, entrants ...Entrant) Match {
+	board, _ := ants().Board("basic-tiny-2p")
+	match := Match{ID: "test", Board: board, Seed: seed, Terms: ants().Terms()}
+	match.Terms.MaxTurns = turns
+	for _, entrant := range entrants {
+		match.Seats = append(match.Seats, Seat{Entrant: entrant})
+	}
+	return match
+}
+
+func play(t *testing.T, match Match) *Outcome {
+	t.Helper()
+	outcome, err := Play(t.Context(), ants(), match)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return outcome
+}
+
+func scripted(orders string) Entrant { return must(Script(json.RawMessage(orders))) }
+
+func sharedModel(t *testing.T, name string) cartridge.EntryFiles {
+	dir := testenv.Data(t, "models", name)
+	return cartridge.EntryFiles{
+		Model:    must(os.ReadFile(filepath.Join(dir, "model.onnx"))),
+		Manifest: must(os.ReadFile(filepath.Join(dir, "manifest.json"))),
+	}
+}
+
+// playerFunc is an entrant that answers by turn.
+type playerFunc func(turn int) (string, error)
+
+func (f playerFunc) Sit(context.Context, cartridge.Terms, int) (Player, error) { return f, nil }
+func (playerFunc) Sign(*cartridge.Seat)                                        {}
+func (playerFunc) Log() []byte                                                 { return nil }
+func (playerFunc) Close() error                                                { return nil }
+func (f playerFunc) Act(_ context.Context, turn int, _ json.RawMessage) (json.RawMessage, error) {
+	action, err := f(turn)
+	return json.RawMessage(action), err
+}
