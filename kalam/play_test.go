@@ -34,8 +34,17 @@ func TestStrikesAddUpToAForfeit(t *testing.T) {
 	}
 }
 
+func silentFrom(first int) Entrant {
+	return playerFunc(func(turn int) (string, error) {
+		if turn >= first {
+			return "", &Strike{}
+		}
+		return "[]", nil
+	})
+}
+
 func TestNoActionCanVoidAMatch(t *testing.T) {
-	want := play(t, tinyMatch(1, 4, scripted("[]"), scripted(`["N","N"]`))).Replay
+	want := play(t, tinyMatch(1, 4, silentFrom(0), scripted(`["N","N"]`))).Replay
 	for name, action := range map[string]string{
 		"not JSON":    `["N"`,
 		"two values":  `["N"]},{"m":0,"seat":1,"action":["S"]`,
@@ -130,7 +139,7 @@ func TestAClassCapsOneSeatsWork(t *testing.T) {
 func TestUnrulyProgramsHarmOnlyThemselves(t *testing.T) {
 	module := must(pack.BuildGo(t.Context(), "testdata/unruly", pack.Command))
 	const orders = `["N","N","E","E","S","S","W","W"]`
-	calm := play(t, tinyMatch(1, 12, scripted("[]"), scripted(orders))).Replay
+	calm := play(t, tinyMatch(1, 12, silentFrom(3), scripted(orders))).Replay
 	for vice, cause := range map[string]string{"spins ": "fuel", "sleeps": "fuel", "floods": "action_size", "exits ": "exit", "hoards": "memory"} {
 		t.Run(vice, func(t *testing.T) {
 			t.Parallel()

@@ -122,7 +122,10 @@ func (e *env) hello() any {
 	if e.LiveScores {
 		scores = "every"
 	}
-	return map[string]any{"ok": true, "hello": map[string]any{
+	return struct {
+		OK    bool           `json:"ok"`
+		Hello map[string]any `json:"hello"`
+	}{true, map[string]any{
 		"game": e.Game.Slug, "engine_digest": e.Game.Digest, "evaluator": fmt.Sprintf("rung semantics %d", cartridge.Semantics),
 		"maps": boards, "limits": e.Game.Manifest.Limits, "budgets": e.Game.Manifest.Budgets, "head": e.Terms.Head,
 		"waves": e.Waves, "matches_per_wave": e.MatchesPerWave, "max_turns": e.Terms.MaxTurns, "seed": e.Seed, "scores": scores,

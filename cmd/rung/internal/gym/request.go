@@ -68,7 +68,10 @@ func Serve(ctx context.Context, config Config, in io.Reader, out io.Writer) (err
 
 // Refuse writes the protocol's last line. The trainer may be gone by then.
 func Refuse(out io.Writer, err error) {
-	_ = json.NewEncoder(out).Encode(map[string]any{"ok": false, "error": err.Error()})
+	_ = json.NewEncoder(out).Encode(struct {
+		OK    bool   `json:"ok"`
+		Error string `json:"error"`
+	}{false, err.Error()})
 }
 
 func (e *env) answer(ctx context.Context, r request) (stepped []*group, err error) {
