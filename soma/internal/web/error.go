@@ -1,0 +1,166 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+// Refuse returns the error with which a handler turns a request down. Any
+// [client.Error] does the same, wrapped or not.
+func Refuse(status int, code, format string, args ...any) error {
+	return &client.Error{Status: status, Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// RefuseUntil is [Refuse] for a request that may succeed from a given time on.
+func RefuseUntil(at time.Time, status int, code, format string, args ...any) error {
+	return &client.Error{Status: status, Code: code, Detail: fmt.Sprintf(format, args...), RetryAt: &at}
+}
+
+// NotFound is the 404 "unknown_<thing>". What a caller may not see gets it too.
+func NotFound(thing string) error {
+	return Refuse(http.StatusNotFound, "unknown_"+thing, "no such %s", strings.ReplaceAll(thing, "_", " "))
+}
+
+// OrNotFound turns "no rows" into [NotFound], and leaves any other error as it is.
+func OrNotFound(err error, thing string) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return NotFound(thing)
+	}
+	return err
+}
+
+// Forbidden is the 403 "forbidden".
+func Forbidden(format string, args ...any) error {
+	return Refuse(http.StatusForbidden, "forbidden", format, args...)
+}
+
+// Conflict is a 409: the request is sound, and the state of things forbids it.
+func Conflict(code, format string, args ...any) error {
+	return Refuse(http.StatusConflict, code, format, args...)
+}
+
+// Invalid is a 422: the request itself is wrong.
+func Invalid(code, format string, args ...any) error {
+	return Refuse(http.StatusUnprocessableEntity, code, format, args...)
+}
+
+// ParseID reads the id of a thing. A malformed id names nothing, so it is [NotFound].
+func ParseID(text, thing string) (uuid.UUID, error) {
+	id, err := uuid.Parse(text)
+	if err != nil {
+		return id, NotFound(thing)
+	}
+	return id, nil
+}
+
+// wireError is a [client.Error] as huma wants it.
+type wireError client.Error
+
+func (e *wireError) Error() string  { return (*client.Error)(e).Error() }
+func (e *wireError) GetStatus() int { return e.Status }
+
+func (e *wireError) headers() http.Header {
+	h := http.Header{}
+	if e.RetryAt != nil {
+		h.Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(time.Until(*e.RetryAt).Seconds())))))
+	}
+	if e.Status == http.StatusUnauthorized {
+		h.Set("WWW-Authenticate", "Bearer")
+	}
+	return h
+}
+
+// huma words its own refusals through this variable, and offers no other way.
+func init() { huma.NewError = humaError }
+
+func humaError(status int, message string, causes ...error) huma.StatusError {
+	const maxCauses = 5
+	var details []string
+	for _, cause := range causes[:min(len(causes), maxCauses)] {
+		// The value is left out: it may be a password.
+		if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
+			details = append(details, strings.TrimPrefix(detail.Location+": "+detail.Message, ": "))
+		} else if cause != nil {
+			details = append(details, cause.Error())
+		}
+	}
+	e := &wireError{Status: status, Code: "invalid_request", Detail: message}
+	if len(details) > 0 {
+		e.Detail = strings.Join(details, "; ")
+	}
+	switch status {
+	case http.StatusRequestEntityTooLarge:
+		e.Code = "too_large"
+	case http.StatusInternalServerError: // Handlers' errors never come here, so the body broke off.
+		e.Status = http.StatusBadRequest
+	}
+	return e
+}
+
+// statusGone is logged for a client that left before its answer.
+const statusGone = 499
+
+// refusal decides what a caller is told of an error.
+func (a *API) refusal(ctx context.Context, err error) *wireError {
+	if refusal, ok := errors.AsType[*client.Error](err); ok {
+		return (*wireError)(refusal)
+	}
+	if big, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return &wireError{Status: http.StatusRequestEntityTooLarge, Code: "too_large",
+			Detail: fmt.Sprintf("the body is over this route's limit of %d bytes", big.Limit)}
+	}
+	var state string
+	if refused, ok := errors.AsType[*pgconn.PgError](err); ok {
+		state = refused.Code
+	}
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return &wireError{Status: http.StatusNotFound, Code: "not_found"}
+	case state == "22021", state == "22P05": // Postgres's text cannot hold them.
+		return &wireError{Status: http.StatusUnprocessableEntity, Code: "invalid_request",
+			Detail: "text must be UTF-8 with no NUL character"}
+	case ctx.Err() != nil:
+		return &wireError{Status: statusGone, Code: "cancelled"}
+	case passing(err, state):
+		a.Log.WarnContext(ctx, "the database is away or busy", "error", err)
+		return &wireError{Status: http.StatusServiceUnavailable, Code: "unavailable",
+			Detail: "the database is away or busy; try again", RetryAt: new(time.Now().Add(time.Second))}
+	}
+	a.Log.ErrorContext(ctx, "a request failed", "error", err)
+	return &wireError{Status: http.StatusInternalServerError, Code: "internal", Detail: "the server's log has the cause"}
+}
+
+// passing reports whether err is a lost connection, a shutdown or a deadlock.
+func passing(err error, state string) bool {
+	_, network := errors.AsType[*net.OpError](err)
+	_, connect := errors.AsType[*pgconn.ConnectError](err)
+	return network || connect || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed) ||
+		strings.HasPrefix(state, "08") || strings.HasPrefix(state, "40") || strings.HasPrefix(state, "57P")
+}
+
+// WriteError answers as a route would if its handler returned err.
+func (a *API) WriteError(w http.ResponseWriter, r *http.Request, err error) {
+	refusal := a.refusal(r.Context(), err)
+	for name, values := range refusal.headers() {
+		w.Header()[name] = values
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(refusal.Status)
+	_ = json.NewEncoder(w).Encode(refusal) // It fails only if the client has gone.
+}

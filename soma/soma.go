@@ -1,0 +1,92 @@
+// Package soma is the server of a ladder: its API, its site, and the clocks that
+// pair, judge and rate. It plays no match; workers do, and meet it only in Postgres.
+// Any number of servers may share one database.
+package soma
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// Config sets up a [Server].
+type Config struct {
+	// DB connects as the owner of the database.
+	DB *pgxpool.Pool
+	// Log defaults to [slog.Default].
+	Log *slog.Logger
+	Settings
+}
+
+// A Server answers HTTP requests and, while it runs, keeps the ladder's clocks.
+type Server struct {
+	api   *web.API
+	loops []func(context.Context) error
+}
+
+// New migrates the database and returns a server that is yet to run.
+func New(ctx context.Context, config Config) (*Server, error) {
+	frame, err := config.web()
+	if err != nil {
+		return nil, err
+	}
+	if err := store.Migrate(ctx, config.DB); err != nil {
+		return nil, err
+	}
+	frame.DB, frame.Log = config.DB, config.Log
+	api, err := web.New(frame)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{api: api}
+
+	// Each part adds its routes to api, and its background work to s.loops.
+
+	return s, nil
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.api.ServeHTTP(w, r) }
+
+// drainTime is how long requests under way get to finish once a server stops.
+const drainTime = 20 * time.Second
+
+// Run keeps the clocks and serves on listener until ctx ends, then lets the
+// requests under way finish. With a nil listener, serving is left to the caller.
+func (s *Server) Run(ctx context.Context, listener net.Listener) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, loop := range s.loops {
+		group.Go(func() error { return loop(ctx) })
+	}
+	if listener != nil {
+		server := &http.Server{
+			Handler:           s,
+			ReadHeaderTimeout: 10 * time.Second,
+			IdleTimeout:       2 * time.Minute,
+			MaxHeaderBytes:    64 << 10,
+			ErrorLog:          slog.NewLogLogger(s.api.Log.Handler(), slog.LevelWarn),
+		}
+		group.Go(func() error { return server.Serve(listener) })
+		group.Go(func() error {
+			<-ctx.Done()
+			drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+			defer cancel()
+			if server.Shutdown(drain) != nil {
+				return server.Close()
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}

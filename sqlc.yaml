@@ -1,0 +1,22 @@
+# `make generate` turns each folder of queries into the package db beside it.
+version: "2"
+overrides:
+  go:
+    overrides:
+      - { db_type: uuid, go_type: github.com/google/uuid.UUID }
+      - { db_type: uuid, nullable: true, go_type: { import: github.com/google/uuid, type: UUID, pointer: true } }
+      - { db_type: timestamptz, go_type: time.Time }
+      - { db_type: timestamptz, nullable: true, go_type: { import: time, type: Time, pointer: true } }
+sql:
+  - engine: postgresql
+    schema: internal/store/migrations
+    queries: soma/internal/web/sql
+    gen:
+      go: &go
+        package: db
+        out: soma/internal/web/db
+        sql_package: pgx/v5
+        emit_pointers_for_null_types: true
+        emit_empty_slices: true
+        omit_unused_structs: true
+        omit_sqlc_version: true
