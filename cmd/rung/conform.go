@@ -28,18 +28,14 @@ REPLAY may be the address of a match on a ladder. Its replay, its cartridge and 
 entries that you may download are then fetched.`,
 		Example: "  rung conform replays/basic-tiny-2p-7.json\n  rung conform http://127.0.0.1:8080/matches/MATCH ./my-model",
 		Args:    cobra.MinimumNArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], args[1:]) },
+		RunE:    withLocal(f.run),
 	}
 	f.game, f.anyEngine, f.json = gameFlag(cmd), anyEngineFlag(cmd), jsonFlag(cmd)
 	return cmd
 }
 
-func (f *conformFlags) run(cmd *cobra.Command, name string, words []string) error {
-	l, err := openLocal()
-	if err != nil {
-		return err
-	}
-	defer l.Close()
+func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
+	name, words := args[0], args[1:]
 	replay, game, fetch, err := f.open(cmd, l, name)
 	if err != nil {
 		return err

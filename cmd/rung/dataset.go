@@ -29,7 +29,7 @@ the action's indices among the head's choices, and the rank that the seat went o
 to take. The entries that played are not needed.`,
 		Example: "  rung dataset replays/*.json --winners > moves.jsonl",
 		Args:    cobra.MinimumNArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
+		RunE:    withLocal(f.run),
 	}
 	f.game, f.anyEngine = gameFlag(cmd), anyEngineFlag(cmd)
 	cmd.Flags().IntSliceVar(&f.seats, "seat", nil, "only these seats")
@@ -38,12 +38,7 @@ to take. The entries that played are not needed.`,
 	return cmd
 }
 
-func (f *datasetFlags) run(cmd *cobra.Command, files []string) error {
-	l, err := openLocal()
-	if err != nil {
-		return err
-	}
-	defer l.Close()
+func (f *datasetFlags) run(cmd *cobra.Command, l *local, files []string) error {
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	bar := progress(len(files), "replays")
 	defer bar.Close()

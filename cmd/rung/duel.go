@@ -38,7 +38,7 @@ sequential test can say which entry is stronger. Ctrl-C stops and reports.
 ` + seatHelp,
 		Example: "  rung duel ./my-model nano\n  rung duel micro nano --boards basic-tiny-2p --games 200 --play-all",
 		Args:    cobra.ExactArgs(2),
-		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
+		RunE:    withLocal(f.run),
 	}
 	f.game, f.maxTurns, f.json = gameFlag(cmd), maxTurnsFlag(cmd), jsonFlag(cmd)
 	flags := cmd.Flags()
@@ -79,12 +79,7 @@ func (f *duelFlags) plan(cmd *cobra.Command, l *local, args []string) (err error
 	return errors.Join(l.Keep(f.Game.Bundle), os.MkdirAll(f.out, 0o750))
 }
 
-func (f *duelFlags) run(cmd *cobra.Command, args []string) error {
-	l, err := openLocal()
-	if err != nil {
-		return err
-	}
-	defer l.Close()
+func (f *duelFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	if err := f.plan(cmd, l, args); err != nil {
 		return err
 	}

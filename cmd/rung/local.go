@@ -33,6 +33,8 @@ type local struct {
 	*cartridge.Registry
 	home string
 	box  *sandbox.Sandbox
+	// played holds the engines of the replays read so far.
+	played map[[2]string]*cartridge.Game
 }
 
 func openLocal() (*local, error) {
@@ -48,7 +50,7 @@ func openLocal() (*local, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &local{registry, home, box}, nil
+	return &local{registry, home, box, map[[2]string]*cartridge.Game{}}, nil
 }
 
 // Close frees the sandbox and every game loaded in it.
@@ -97,6 +99,10 @@ func (l *local) replay(ctx context.Context, file, name string, anyEngine bool) (
 	if name == "" {
 		name = replay.Game
 	}
+	key := [2]string{name, replay.EngineDigest}
+	if game := l.played[key]; game != nil {
+		return replay, game, nil
+	}
 	find := l.Find
 	if !anyEngine {
 		find = func(ctx context.Context, name string) (*cartridge.Bundle, error) {
@@ -113,6 +119,6 @@ func (l *local) replay(ctx context.Context, file, name string, anyEngine bool) (
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", file, err)
 	}
-	game, err := cartridge.Load(ctx, l.box, bundle)
-	return replay, game, err
+	l.played[key], err = cartridge.Load(ctx, l.box, bundle)
+	return replay, l.played[key], err
 }

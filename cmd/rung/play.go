@@ -39,7 +39,7 @@ func playCommand() *cobra.Command {
 		Long:    "Play one match, or every row of a match file, and write the replays.\n\n" + seatHelp,
 		Example: "  rung play --board basic-tiny-2p --seed 7 nano micro\n  rung play ./my-model \"exec:python3 bot.py\"\n  rung play matches.json --out replays",
 		Args:    cobra.MinimumNArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
+		RunE:    withLocal(f.run),
 	}
 	f.game, f.maxTurns, f.json = gameFlag(cmd), maxTurnsFlag(cmd), jsonFlag(cmd)
 	cmd.Flags().StringVar(&f.board, "board", "", "a shipped board's id or a .json `FILE` (default: the first with that many seats)")
@@ -72,12 +72,7 @@ func (l *local) roster(cmd *cobra.Command, game *cartridge.Game) *roster.Roster 
 	return &roster.Roster{Box: l.box, Game: game.Bundle, Home: l.home, Stderr: cmd.ErrOrStderr()}
 }
 
-func (f *playFlags) run(cmd *cobra.Command, args []string) error {
-	l, err := openLocal()
-	if err != nil {
-		return err
-	}
-	defer l.Close()
+func (f *playFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	plan := f.fromSeats
 	if len(args) == 1 && isMatchFile(args[0]) {
 		plan = f.fromFile
