@@ -1,0 +1,109 @@
+//go:build bench
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+const (
+	reallocExport = "cabi_realloc"
+	invokeExport  = "orion:plugin/functions@1.0.0#invoke"
+)
+
+func sandboxed(box *sandbox.Sandbox, component []byte) host {
+	ctx := context.Background()
+	loaded := must(box.Load(ctx, "tb.ants", component))
+	return func(r request) ([]byte, time.Duration) {
+		start := time.Now()
+		output, err := loaded.Call(ctx, r.function, r.input)
+		took := time.Since(start)
+		if refusal, ok := errors.AsType[*sandbox.Error](err); ok && refusal.Category == sandbox.CallerInput {
+			return []byte(refusal.Code), took
+		}
+		return must(output, err), took
+	}
+}
+
+// coreOf returns the core module, which is the first section of our components.
+func coreOf(component []byte) []byte {
+	const preambleAndID = 9
+	size, width := binary.Uvarint(component[preambleAndID:])
+	return component[preambleAndID+width:][:size]
+}
+
+// invoke goes through the canonical ABI, and returns the output or the error's code.
+func invoke(r request, memory func() []byte, realloc, invoke func(a, b, c, d uint32) uint32) []byte {
+	lower := func(text []byte) uint32 {
+		address := realloc(0, 0, 1, uint32(len(text)))
+		copy(memory()[address:], text)
+		return address
+	}
+	area := invoke(lower([]byte(r.function)), uint32(len(r.function)), lower(r.input), uint32(len(r.input)))
+	address, length := binary.LittleEndian.Uint32(memory()[area+4:]), binary.LittleEndian.Uint32(memory()[area+8:])
+	return bytes.Clone(memory()[address:][:length])
+}
+
+func invokeOnWazero(r request, instance api.Module) []byte {
+	export := func(name string) func(a, b, c, d uint32) uint32 {
+		function := instance.ExportedFunction(name)
+		return func(a, b, c, d uint32) uint32 {
+			return uint32(must(function.Call(context.Background(), uint64(a), uint64(b), uint64(c), uint64(d)))[0])
+		}
+	}
+	memory := func() []byte {
+		all, _ := instance.Memory().Read(0, instance.Memory().Size())
+		return all
+	}
+	return invoke(r, memory, export(reallocExport), export(invokeExport))
+}
+
+func stock(module []byte) host {
+	ctx := context.Background()
+	engine := wazero.NewRuntime(ctx)
+	wasi_snapshot_preview1.MustInstantiate(ctx, engine)
+	compiled := must(engine.CompileModule(ctx, module))
+	return func(r request) ([]byte, time.Duration) {
+		start := time.Now()
+		instance := must(engine.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithStartFunctions("_initialize")))
+		output := invokeOnWazero(r, instance)
+		check(instance.Close(ctx))
+		return output, time.Since(start)
+	}
+}
+
+// unguarded times the calls alone, in memory that is already resident.
+func unguarded(core []byte) host {
+	ctx := context.Background()
+	engine := wazero.NewRuntime(ctx)
+	compiled := must(engine.CompileModule(ctx, core))
+	memory := &residentMemory{make([]byte, 0, 64<<20)}
+	ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory }))
+	return func(r request) ([]byte, time.Duration) {
+		instance := must(engine.InstantiateModule(ctx, compiled, wazero.NewModuleConfig()))
+		defer instance.Close(ctx)
+		start := time.Now()
+		output := invokeOnWazero(r, instance)
+		return output, time.Since(start)
+	}
+}
+
+type residentMemory struct{ bytes []byte }
+
+func (m *residentMemory) Reallocate(size uint64) []byte {
+	m.bytes = m.bytes[:size]
+	return m.bytes
+}
+
+func (m *residentMemory) Free() { clear(m.bytes) }
