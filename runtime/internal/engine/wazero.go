@@ -32,6 +32,7 @@ func newWazero(options Options) (Engine, error) {
 			return nil, fmt.Errorf("cache_dir: %w", err)
 		}
 	}
+	e.memories.pages = newPageTracker()
 	e.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().
 		WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false).WithCompilationCache(e.cache))
 
@@ -82,7 +83,7 @@ func (e *wazeroEngine) Compile(ctx context.Context, m *wasm.Module) (module Modu
 			module, err = nil, InvalidError{fmt.Errorf("the compiler failed: %v", cause)}
 		}
 	}()
-	var initial image
+	initial := &image{}
 	if int64(m.Memory.Min)*wasm.PageBytes <= int64(e.memories.keepBytes) {
 		initial = newImage(m.TakeActiveData())
 	}
@@ -91,6 +92,7 @@ func (e *wazeroEngine) Compile(ctx context.Context, m *wasm.Module) (module Modu
 	var onLink *os.LinkError
 	switch {
 	case err == nil:
+		e.memories.pages.share(initial)
 		return &wazeroModule{e, compiled, initial}, nil
 	case ctx.Err() != nil, errors.As(err, &onPath), errors.As(err, &onLink):
 		return nil, err
@@ -107,7 +109,7 @@ func (e *wazeroEngine) Close() error {
 type wazeroModule struct {
 	engine   *wazeroEngine
 	compiled wazero.CompiledModule
-	initial  image // its data, which the pool applies faster than wazero does
+	initial  *image // its data, which the pool applies faster than wazero does
 }
 
 // anonymous lets one module have many instances at once.
@@ -133,7 +135,9 @@ func (m *wazeroModule) Instantiate(host Host, maxMemory int) (Instance, error) {
 	return i, nil
 }
 
-func (m *wazeroModule) Close() error { return m.compiled.Close(context.Background()) }
+func (m *wazeroModule) Close() error {
+	return errors.Join(m.compiled.Close(context.Background()), m.initial.close())
+}
 
 type wazeroInstance struct {
 	ctx    context.Context

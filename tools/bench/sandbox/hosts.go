@@ -22,17 +22,30 @@ const (
 	invokeExport  = "orion:plugin/functions@1.0.0#invoke"
 )
 
-func sandboxed(box *sandbox.Sandbox, component []byte) host {
-	ctx := context.Background()
-	loaded := must(box.Load(ctx, "tb.ants", component))
+// nothing is refused as soon as the guest has read it.
+var nothing = request{"tb.ants.nothing", []byte("{}")}
+
+func timed(call func(context.Context, string, []byte) ([]byte, error), r request) ([]byte, time.Duration) {
+	start := time.Now()
+	output, err := call(context.Background(), r.function, r.input)
+	took := time.Since(start)
+	if refusal, ok := errors.AsType[*sandbox.Error](err); ok && refusal.Category == sandbox.CallerInput {
+		return []byte(refusal.Code), took
+	}
+	return must(output, err), took
+}
+
+func sandboxed(loaded *sandbox.Component) host {
+	return func(r request) ([]byte, time.Duration) { return timed(loaded.Call, r) }
+}
+
+// guarded times a call alone, on an instance that an empty call has made.
+func guarded(loaded *sandbox.Component) host {
 	return func(r request) ([]byte, time.Duration) {
-		start := time.Now()
-		output, err := loaded.Call(ctx, r.function, r.input)
-		took := time.Since(start)
-		if refusal, ok := errors.AsType[*sandbox.Error](err); ok && refusal.Category == sandbox.CallerInput {
-			return []byte(refusal.Code), took
-		}
-		return must(output, err), took
+		instance := loaded.Instance()
+		defer instance.Close()
+		timed(instance.Call, nothing)
+		return timed(instance.Call, r)
 	}
 }
 
@@ -83,7 +96,7 @@ func stock(module []byte) host {
 	}
 }
 
-// unguarded times the calls alone, in memory that is already resident.
+// unguarded is [guarded] with no fuel, no ceilings and no check of the output.
 func unguarded(core []byte) host {
 	ctx := context.Background()
 	engine := wazero.NewRuntime(ctx)
@@ -93,6 +106,7 @@ func unguarded(core []byte) host {
 	return func(r request) ([]byte, time.Duration) {
 		instance := must(engine.InstantiateModule(ctx, compiled, wazero.NewModuleConfig()))
 		defer instance.Close(ctx)
+		invokeOnWazero(nothing, instance)
 		start := time.Now()
 		output := invokeOnWazero(r, instance)
 		return output, time.Since(start)

@@ -46,9 +46,10 @@ func main() {
 	component := must(pack.Component(ctx, module))
 	box := must(sandbox.New(sandbox.Config{}))
 	defer box.Close()
+	loaded := must(box.Load(ctx, "tb.ants", component))
 
-	ours := &contender{name: "sandbox", call: sandboxed(box, component)}
-	requests := append([]request{{"tb.ants.nothing", []byte("{}")}}, turns(ours.call)...)
+	ours := &contender{name: "sandbox", call: sandboxed(loaded)}
+	requests := append([]request{nothing}, turns(ours.call)...)
 	if *profile != "" {
 		check(pprof.StartCPUProfile(must(os.Create(*profile))))
 		defer pprof.StopCPUProfile()
@@ -56,12 +57,14 @@ func main() {
 		fmt.Printf("empty call %v, turn %v\n", ours.empty(), ours.turn())
 		return
 	}
-	plain := &contender{name: "sandbox, the compiler's jumps and table", call: sandboxed(box, must(pack.PlainComponent(ctx, module)))}
+	plainComponent := must(pack.PlainComponent(ctx, module))
+	plain := &contender{name: "sandbox, the compiler's jumps and table", call: sandboxed(must(box.Load(ctx, "tb.ants", plainComponent)))}
+	guarded := &contender{name: "sandbox, calls alone", call: guarded(loaded)}
 	unguarded := &contender{name: "wazero, no guards, calls alone", call: unguarded(coreOf(component))}
 	stock := &contender{name: "wazero's defaults, module as Go built it", call: stock(module)}
 	onDemand := &contender{name: "wasmtime with fuel, its defaults", call: wasmtimeHost(coreOf(component), false)}
 	pooled := &contender{name: "wasmtime with fuel, pooled as upstream's", call: wasmtimeHost(coreOf(component), true)}
-	all := []*contender{ours, plain, unguarded, stock, onDemand, pooled}
+	all := []*contender{ours, plain, guarded, unguarded, stock, onDemand, pooled}
 	runtime.GOMAXPROCS(1)
 	race(requests, *rounds, all...)
 
@@ -76,7 +79,7 @@ func main() {
 	}
 	ratio("speed against the faster wasmtime", min(onDemand.turn(), pooled.turn()), ours.turn(), "at least 0.6")
 	ratio("speed against the compiler's jumps and table", plain.turn(), ours.turn(), "at least 1.5")
-	ratio("cost of fuel, guards and checking the output", ours.work(), unguarded.work(), "at most 1.25")
+	ratio("cost of fuel, guards and checking the output", guarded.turn(), unguarded.turn(), "at most 1.25")
 	ratio("cost of an empty call against wazero's defaults", ours.empty(), stock.empty(), "at most 0.1")
 	check(table.Flush())
 }
@@ -117,9 +120,6 @@ func (c *contender) turn() (total time.Duration) {
 	}
 	return 2 * total / time.Duration(len(c.times)-1)
 }
-
-// work is a turn without the price of its two instances.
-func (c *contender) work() time.Duration { return c.turn() - 2*c.empty() }
 
 func check(err error) {
 	if err != nil {

@@ -1,0 +1,35 @@
+package jsontext
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
+
+const sample = ` {"a" : [0,-0.5e+3,12E4,true,false,null,[],{ }],"a long enough key\"":"é\u00Af\n, and a long value"} `
+
+func agree(t *testing.T, text []byte) {
+	if got, want := Valid(text), json.Valid(text); got != want {
+		t.Fatalf("Valid(%.200q) = %v, want %v", text, got, want)
+	}
+}
+
+func TestEveryChangeOfOneByte(t *testing.T) {
+	for at := range len(sample) {
+		agree(t, []byte(sample[:at]))
+		agree(t, []byte(sample[:at]+sample[at+1:]))
+		for c := range 256 {
+			changed := []byte(sample)
+			changed[at] = byte(c)
+			agree(t, changed)
+		}
+	}
+}
+
+func FuzzValid(f *testing.F) {
+	f.Add([]byte(sample))
+	for _, depth := range []int{maxDepth, maxDepth + 1} {
+		f.Add([]byte(strings.Repeat("[", depth) + strings.Repeat("]", depth)))
+	}
+	f.Fuzz(agree)
+}
