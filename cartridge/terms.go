@@ -5,6 +5,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // Semantics numbers the prices of fuel and work and the arithmetic of models.
@@ -14,7 +15,7 @@ const Semantics = 1
 // What a millisecond of a turn's allowance buys. Nothing measures time.
 const (
 	WorkPerMS = 10_000_000
-	FuelPerMS = 2_000_000
+	FuelPerMS = sandbox.FuelPerMS
 )
 
 // Terms are everything besides the cartridge, board, seed and entries that

@@ -13,7 +13,7 @@ import (
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-var briefTurns = sandbox.ProgramTerms{TurnFuel: 10 * sandbox.FuelPerMS, MemoryBytes: 16 << 20, MaxLogBytes: 100}
+var briefTurns = sandbox.ProgramTerms{TurnFuel: 50 * sandbox.FuelPerMS, MemoryBytes: 16 << 20, MaxLogBytes: 100}
 
 // converse returns each turn's action, or "!" and the cause of its strike, and each turn's fuel.
 func converse(t *testing.T, program *sandbox.Program, terms sandbox.ProgramTerms, views ...string) (answers []string, fuel []int64) {
@@ -38,8 +38,8 @@ func TestProgram(t *testing.T) {
 		"turn,turn,turn":                         "1,2,3",
 		"file":                                   "true 0",
 		"sleep 5,turn":                           "rested,2",
-		"sleep 15,turn,turn":                     "!fuel,2,3",
-		"sleep 25,turn,turn":                     "!fuel,!fuel,2",
+		"sleep 75,turn,turn":                     "!fuel,2,3",
+		"sleep 125,turn,turn":                     "!fuel,!fuel,2",
 		"sleep 999999999999,turn":                "!fuel,!fuel",
 		"turn,spin,turn":                         "1,!fuel,!fuel",
 		"flood,turn":                             "!action_size,!fuel",

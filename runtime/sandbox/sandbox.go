@@ -22,7 +22,7 @@ import (
 
 // FuelPerMS is the fuel that a millisecond of a game's turn buys, and the rate
 // of a program's clock.
-const FuelPerMS = 10_000_000
+const FuelPerMS = 2_000_000
 
 // Sandbox loads guests and holds what they share. It is safe for concurrent use.
 type Sandbox struct {

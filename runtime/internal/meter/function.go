@@ -69,8 +69,10 @@ func (x *meter) rewrite(def *wasm.Func) {
 	}
 	if calls {
 		f.moveStack(frame)
+		f.check()
+	} else {
+		f.pay() // its caller will look at the gauge soon enough
 	}
-	f.check()
 	def.Body = f.out.Op(wasm.End)
 }
 

@@ -140,7 +140,7 @@ func (i *Instance) Call(name string, args ...uint32) (uint64, error) {
 	result, err := i.guest.Call(name, args...)
 	switch {
 	case err == nil:
-		return result, nil
+		return result, i.Charge(0) // the guest may not have looked at the gauge since it last paid
 	case i.stopped != nil:
 		return 0, i.stopped
 	case int32(i.stack.Get()) < 0:
