@@ -53,7 +53,11 @@ func Build(ctx context.Context, box *sandbox.Sandbox, dir string) (*cartridge.Bu
 	if err != nil {
 		return nil, err
 	}
-	for folder, set := range map[string]fileset.Set{"baselines/": baselines, "docs/": docs} {
+	manifests, err := src.Folder("manifests")
+	if err != nil {
+		return nil, err
+	}
+	for folder, set := range map[string]fileset.Set{"baselines/": baselines, "docs/": docs, "manifests/": manifests} {
 		for name, data := range set {
 			files[folder+name] = data
 		}

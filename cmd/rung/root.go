@@ -21,7 +21,10 @@ func rootCommand() *cobra.Command {
 		gamesCommand(),
 	})
 	addGroup(root, "Compete:", []*cobra.Command{
+		newCommand(),
+		packCommand(),
 		checkCommand(),
+		adaptCommand(),
 		duelCommand(),
 		envCommand(),
 		datasetCommand(),

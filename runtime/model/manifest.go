@@ -32,7 +32,6 @@ type Manifest struct {
 // manifestFile is the JSON of a manifest.
 type manifestFile struct {
 	ABI         string         `json:"abi"`
-	Name        string         `json:"name,omitempty"`
 	Format      string         `json:"format,omitempty"`
 	Inputs      []portFile     `json:"inputs"`
 	Outputs     []portFile     `json:"outputs"`

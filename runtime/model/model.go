@@ -71,13 +71,13 @@ func checkFiles(onnx, manifest []byte) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m, checkGraphFile(onnx)
+	return m, checkGraphFile(onnx, MaxGraphBytes)
 }
 
-func checkGraphFile(onnx []byte) error {
+func checkGraphFile(onnx []byte, maxBytes int) error {
 	switch {
-	case len(onnx) > MaxGraphBytes:
-		return refuse(SizeFailed, "the graph has %d bytes; the limit is %d", len(onnx), MaxGraphBytes)
+	case len(onnx) > maxBytes:
+		return refuse(SizeFailed, "the graph has %d bytes; the limit is %d", len(onnx), maxBytes)
 	case bytes.HasPrefix(onnx, []byte("version https://git-lfs")):
 		return refuse(ParseFailed, "the file is a Git LFS pointer, not the model; run `git lfs pull`")
 	case bytes.HasPrefix(onnx, []byte("PK\x03\x04")):

@@ -18,7 +18,7 @@ TEACHER = ["go", "run", "./cartridge/games/ants/baselines/internal/teacher"]
 # The largest board is left out, and shows whether what is learnt carries over.
 BOARDS = ["basic-tiny-2p", "basic-small-3p", "basic-medium-4p", "basic-large-6p"]
 SIDE = 2 * REACH + 1
-PER_VIEW = 8  # so that large colonies do not drown out the opening
+PER_VIEW = 16  # so that large colonies do not drown out the opening
 NOISE = 3.0  # in the teacher's own play, so that it shows how to recover
 
 

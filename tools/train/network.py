@@ -50,14 +50,16 @@ class Network(torch.nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        sizes = [PLANES] + [width] * len(DILATIONS)
-        self.convs = [torch.nn.Conv2d(sizes[i], width, 3, stride=2, bias=False) for i in range(len(DILATIONS))]
+        self.first = torch.nn.Conv2d(PLANES, width, 3, stride=2)
+        self.convs = [torch.nn.Conv2d(width, width, 3, stride=2, bias=False) for _ in DILATIONS[1:]]
         self.convs.append(torch.nn.Conv2d(width, width, 1, bias=False))
-        # Normalising speeds up training, and folds into the weights on export.
+        # Normalising speeds up learning, and folds into the weights on export.
         self.norms = [torch.nn.BatchNorm2d(width) for _ in self.convs]
         self.last = torch.nn.Conv2d(width, MOVES, 1)
-        layers = [layer for pair in zip(self.convs, self.norms, strict=True) for layer in (*pair, torch.nn.ReLU())]
-        self.layers = torch.nn.Sequential(*layers, self.last, torch.nn.Flatten())
+        self.layers = torch.nn.Sequential(self.first, torch.nn.ReLU(inplace=True))
+        for conv, norm in zip(self.convs, self.norms, strict=True):
+            self.layers.extend([conv, norm, torch.nn.ReLU(inplace=True)])
+        self.layers.extend([self.last, torch.nn.Flatten()])
 
     def forward(self, patches: torch.Tensor) -> torch.Tensor:
         scores: torch.Tensor = self.layers(patches)
@@ -89,8 +91,8 @@ def export(network: Network) -> bytes:
 
     network.eval()
     board = widen("board")
-    x = wrap(board, REACH)
-    for conv, norm, dilation in zip(network.convs, network.norms, (*DILATIONS, 1), strict=True):
+    x = add("Relu", convolve(wrap(board, REACH), network.first, DILATIONS[0]))
+    for conv, norm, dilation in zip(network.convs, network.norms, (*DILATIONS[1:], 1), strict=True):
         x = add("Relu", convolve(x, torch.nn.utils.fuse_conv_bn_eval(conv, norm), dilation))
     add("Add", convolve(x, network.last, 1), add("Conv", wrap(board, RULE_REACH), widen(constant(right_of_way()))))
     nodes[-1].output[0] = "policy"

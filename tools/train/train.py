@@ -54,8 +54,8 @@ def fit(network: Network, lessons: Lessons, steps: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=ROOT / "cartridge/games/ants/baselines")
-    parser.add_argument("--lessons", type=int, default=400_000, help="patches to collect, at 2 kB each")
-    parser.add_argument("--steps", type=int, default=6000, help=f"batches of {BATCH} for each model")
+    parser.add_argument("--lessons", type=int, default=300_000, help="patches to collect, at 2 kB each")
+    parser.add_argument("--steps", type=int, default=4000, help=f"batches of {BATCH} for each model")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
 

@@ -1,4 +1,4 @@
-"""Rung's games for trainers. docs/training.md is the manual.
+"""Rung's games for trainers. docs/python.md is the manual.
 
 Client is the `rung env` protocol, with many matches at once. ParallelEnv and
 OpponentEnv are one match at a time, for PettingZoo and for Gymnasium.

@@ -30,6 +30,16 @@ type Move struct {
 // Moves calls yield for each move of a replay, in order. A turn that a seat
 // lost to a strike is no move, nor is any after its forfeit.
 func Moves(ctx context.Context, game *cartridge.Game, replay *cartridge.Replay, yield func(Move) error) error {
+	return Views(ctx, game, replay, func(move Move) error {
+		if move.Action == nil || lost(replay, move) {
+			return nil
+		}
+		return yield(move)
+	})
+}
+
+// Views is Moves for every view that asks its seat, even if no action followed.
+func Views(ctx context.Context, game *cartridge.Game, replay *cartridge.Replay, yield func(Move) error) error {
 	s := &search{game: game, head: game.Terms().Head, replay: replay}
 	if replay.Terms != nil {
 		s.head = replay.Terms.Head
@@ -89,6 +99,7 @@ func (s *search) step(ctx context.Context, turn int) ([]Move, error) {
 		var actions []cartridge.Action
 		for _, g := range guesses {
 			if len(g.untried) == 0 {
+				moves = append(moves, g.Move)
 				continue
 			}
 			g.Picks = g.untried[0]
@@ -105,7 +116,7 @@ func (s *search) step(ctx context.Context, turn int) ([]Move, error) {
 		played := bySeat(next.Deltas[0])
 		if reflect.DeepEqual(played, recorded) {
 			s.wave = next.Wave
-			return slices.DeleteFunc(moves, s.lost), nil
+			return moves, nil
 		}
 		if !advance(guesses, played, recorded) {
 			return nil, errors.New("no action that the game's head can make gives the recorded delta")
@@ -174,11 +185,11 @@ func (s *search) candidates(view []byte, recorded any) (picks [][]int, err error
 	return [][]int{each}, nil
 }
 
-func (s *search) lost(move Move) bool {
-	if move.Seat >= len(s.replay.Seats) {
+func lost(replay *cartridge.Replay, move Move) bool {
+	if move.Seat >= len(replay.Seats) {
 		return false
 	}
-	seat := s.replay.Seats[move.Seat]
+	seat := replay.Seats[move.Seat]
 	for i, strike := range seat.StrikeCauses {
 		if strike.Turn == move.Turn || seat.Forfeited && i == len(seat.StrikeCauses)-1 && strike.Turn < move.Turn {
 			return true

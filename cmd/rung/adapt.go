@@ -1,0 +1,236 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/rung/internal/inspect"
+	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/runtime/model"
+)
+
+type adaptFlags struct {
+	game             *string
+	obs, replay, out string
+	seat             int
+	turns            []string
+	anyEngine, json  *bool
+}
+
+func adaptCommand() *cobra.Command {
+	var f adaptFlags
+	cmd := &cobra.Command{
+		Use:   "adapt (MODEL MANIFEST | FOLDER | BASELINE)",
+		Short: "See what a model is given, and what it makes of it",
+		Long: `For each view, write a folder case-<i> with the view, every input and output as
+.npy, and action.json. index.json lists them, with the score of every choice.
+
+The views are those of --obs, or of one seat of --replay, or else the game's
+reference observations. With --replay the model may be left out, and is then the
+one that played.`,
+		Example: "  rung adapt model.onnx manifest.json --obs view.json --out tensors\n  rung adapt --replay match.json --seat 1 --turns 40-42",
+		Args:    cobra.MaximumNArgs(2),
+		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
+	}
+	f.game, f.anyEngine, f.json = gameFlag(cmd), anyEngineFlag(cmd), jsonFlag(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.obs, "obs", "", "a `FILE` of one view, a list, or {\"observations\": [...]}")
+	flags.StringVar(&f.replay, "replay", "", "take the views from this replay `FILE`")
+	flags.IntVar(&f.seat, "seat", 0, "the replay's seat")
+	flags.StringSliceVar(&f.turns, "turns", nil, "the replay's turns, such as 7,20-25 (default: all)")
+	flags.StringVar(&f.out, "out", "tensors", "the `DIR` to write to")
+	cmd.MarkFlagsMutuallyExclusive("obs", "replay")
+	return cmd
+}
+
+func (f *adaptFlags) run(cmd *cobra.Command, args []string) error {
+	if f.replay == "" && len(args) == 0 {
+		return misusef("name the model")
+	}
+	if f.replay == "" && (cmd.Flags().Changed("seat") || f.turns != nil) {
+		return misusef("--seat and --turns need --replay")
+	}
+	l, err := openLocal()
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	report := &inspect.Report{Dir: f.out}
+	if f.replay != "" {
+		err = f.fromReplay(cmd, l, args, report)
+	} else {
+		err = f.fromViews(cmd, l, args, report)
+	}
+	if err != nil {
+		return err
+	}
+	if err := report.Close(); err != nil {
+		return err
+	}
+	if *f.json {
+		err = printJSON(cmd, report.Index())
+	} else {
+		err = f.print(cmd, report)
+	}
+	if at := slices.IndexFunc(report.Cases, func(c inspect.Case) bool { return c.Error != "" }); err == nil && at >= 0 {
+		return fmt.Errorf("case %d: %s", at, plain(report.Cases[at].Error))
+	}
+	return err
+}
+
+func (f *adaptFlags) fromViews(cmd *cobra.Command, l *local, args []string, report *inspect.Report) error {
+	game, err := l.Find(cmd.Context(), *f.game)
+	if err != nil {
+		return err
+	}
+	m, err := readModel(cmd, game, args)
+	if err != nil {
+		return err
+	}
+	var views []json.RawMessage
+	if f.obs != "" {
+		views, err = inspect.ReadViews(f.obs)
+	} else {
+		views, err = game.Observations()
+	}
+	if err != nil {
+		return err
+	}
+	report.Head, report.Budget = game.Terms().Head, game.Terms().Budget()
+	bar := progress(len(views), "views")
+	defer bar.Close()
+	seat := m.NewSeat()
+	for _, view := range views {
+		seat.Forget()
+		if _, err := report.Add(seat, view); err != nil {
+			return err
+		}
+		_ = bar.Add(1)
+	}
+	return nil
+}
+
+func (f *adaptFlags) fromReplay(cmd *cobra.Command, l *local, args []string, report *inspect.Report) error {
+	turns, err := inspect.ParseTurns(f.turns)
+	if err != nil {
+		return misusef("--turns: %w", err)
+	}
+	replay, game, err := l.replay(cmd.Context(), f.replay, *f.game, *f.anyEngine)
+	if err != nil {
+		return err
+	}
+	if f.seat < 0 || f.seat >= len(replay.Scores) {
+		return misusef("--seat must be from 0 to %d", len(replay.Scores)-1)
+	}
+	var m *model.Model
+	if len(args) > 0 {
+		m, err = readModel(cmd, game.Bundle, args)
+	} else {
+		m, err = f.modelThatPlayed(cmd, l.roster(cmd, game), replay)
+	}
+	if err != nil {
+		return err
+	}
+	terms := game.Terms()
+	if replay.Terms != nil {
+		terms = *replay.Terms
+	}
+	report.Head, report.Budget = terms.Head, terms.Budget()
+	if f.seat < len(replay.Seats) && replay.Seats[f.seat].MaxWork > 0 {
+		report.Budget.Work = min(terms.Work, replay.Seats[f.seat].MaxWork)
+	}
+	if err := report.AddReplay(cmd.Context(), m, game, replay, f.seat, turns); err != nil {
+		return fmt.Errorf("%s: %w", f.replay, err)
+	}
+	return nil
+}
+
+func (f *adaptFlags) modelThatPlayed(cmd *cobra.Command, entries *roster.Roster, replay *cartridge.Replay) (*model.Model, error) {
+	if f.seat >= len(replay.Seats) || replay.Seats[f.seat].WeightsHash == "" {
+		return nil, misusef("no model played seat %d; name one to see what it would have done there", f.seat)
+	}
+	files, err := entries.Find(replay.Seats[f.seat].EntryDigests)
+	if err != nil {
+		return nil, fmt.Errorf("%w; name the model", err)
+	}
+	return loadModel(cmd, files, "the graph", "the manifest")
+}
+
+// readModel loads MODEL MANIFEST, or the entry that one word names.
+func readModel(cmd *cobra.Command, game *cartridge.Bundle, words []string) (*model.Model, error) {
+	var files cartridge.EntryFiles
+	var err error
+	if len(words) == 2 {
+		files, err = roster.ReadModel(words[0], words[1])
+	} else {
+		files, _, err = roster.Files(game, words[0])
+	}
+	if err != nil {
+		return nil, err
+	}
+	if files.Kind() == cartridge.KindProgram {
+		return nil, misusef("%s is a program, which has no tensors", words[0])
+	}
+	return loadModel(cmd, files, words[0], words[len(words)-1])
+}
+
+func loadModel(cmd *cobra.Command, files cartridge.EntryFiles, graph, manifest string) (*model.Model, error) {
+	m, err := model.Load(files.Model, files.Manifest)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s", blamed(err, graph, manifest), plain(err.Error()))
+	}
+	for _, warning := range m.Stats().Warnings {
+		cmd.PrintErrln(plain("warning: " + warning))
+	}
+	return m, nil
+}
+
+func (f *adaptFlags) print(cmd *cobra.Command, report *inspect.Report) error {
+	rows := [][]any{{"case", "adapter ops", "work", "action"}}
+	for _, c := range report.Cases {
+		rows = append(rows, []any{c.Case, c.AdapterOps, c.Work, fmt.Sprintf("%.60s%.60s", c.Action, c.Error)})
+	}
+	if f.replay != "" && len(report.Head.Choices()) > 0 {
+		rows = scoreRows(report)
+	}
+	if err := printTable(cmd, rows); err != nil {
+		return err
+	}
+	cmd.PrintErrln("Wrote", plain(filepath.Join(f.out, "index.json")))
+	return nil
+}
+
+// scoreRows has a row for each unit on each turn.
+func scoreRows(report *inspect.Report) [][]any {
+	const mostShown = 8
+	name := func(pick int) string { return strings.Trim(string(report.Head.Choices()[pick]), `"`) }
+	rows := [][]any{{"turn", "unit", "chose", "played", "scores, best first"}}
+	for _, c := range report.Cases {
+		played, _ := report.Head.Picks(c.Played) // A silent seat played nothing.
+		if c.Error != "" {
+			rows = append(rows, []any{*c.Turn, "", "", "", c.Error})
+		}
+		for i, unit := range c.Units {
+			row := []any{*c.Turn, i, name(unit.Pick), "", ""}
+			if unit.Cell != nil {
+				row[1] = *unit.Cell
+			}
+			if i < len(played) && played[i] >= 0 {
+				row[3] = name(played[i])
+			}
+			var scores []string
+			for _, choice := range unit.Ranking(mostShown) {
+				scores = append(scores, fmt.Sprintf("%s %.3g", name(choice), *unit.Scores[choice]))
+			}
+			row[4] = strings.Join(scores, ", ")
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}

@@ -1,0 +1,182 @@
+// Package starter writes a first entry for any game, from its head and its baselines.
+package starter
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/rung-ladder/rung/cartridge"
+)
+
+//go:embed templates
+var templates embed.FS
+
+// Languages are those that Bot writes.
+var Languages = []string{"go", "rust", "python"}
+
+// Files is a starter, by path.
+type Files map[string][]byte
+
+// facts are what templates know.
+type facts struct {
+	// Game is the words that choose the game on a command line, and GameFlag the same for a shell.
+	Game     []string
+	GameFlag string
+	// Rival is a baseline to play, and Teacher one to imitate.
+	Rival, Teacher string
+	// These are JSON: each choice, the list of them, and the idle action.
+	Choices          []string
+	ChoiceList, Idle string
+	// These are paths in the view.
+	Units, Legal []string
+}
+
+// gather takes name as --game gave it, if it did.
+func gather(game *cartridge.Bundle, name string) (facts, error) {
+	f := facts{Game: []string{}, Rival: "RIVAL", Idle: "null"}
+	if _, err := os.Stat(name); err == nil { // The commands run in another folder.
+		if name, err = filepath.Abs(name); err != nil {
+			return f, err
+		}
+	}
+	if name != "" {
+		f.Game = []string{"--game", name}
+		f.GameFlag = " " + shellquote.Join(f.Game...)
+	}
+	// Size stands in for strength.
+	for i, baseline := range bySize(game) {
+		if f.Teacher = shellquote.Join(baseline); i == 0 {
+			f.Rival = f.Teacher
+		}
+	}
+
+	var head struct {
+		Units, Legal  string
+		Choices, Idle json.RawMessage
+	}
+	data, err := json.Marshal(game.Manifest.Head)
+	if err == nil {
+		err = json.Unmarshal(data, &head)
+	}
+	path := func(dotted string) []string { return strings.FieldsFunc(dotted, func(r rune) bool { return r == '.' }) }
+	f.ChoiceList, f.Units, f.Legal = string(head.Choices), path(head.Units), path(head.Legal)
+	if head.Choices != nil {
+		for _, choice := range game.Manifest.Head.Choices() {
+			f.Choices = append(f.Choices, string(choice))
+		}
+	}
+	if head.Idle != nil {
+		f.Idle = string(head.Idle)
+	}
+	return f, err
+}
+
+func bySize(game *cartridge.Bundle) []string {
+	size := func(name string) int {
+		files, _ := game.Baseline(name)
+		return files.Size()
+	}
+	return slices.SortedStableFunc(slices.Values(game.Baselines()), func(a, b string) int { return size(a) - size(b) })
+}
+
+// Bot returns a program that makes random legal moves. The name is that of --game.
+func Bot(game *cartridge.Bundle, name, language string) (Files, error) {
+	f, err := gather(game, name)
+	if err != nil {
+		return nil, err
+	}
+	return render(language, f)
+}
+
+// Model returns the game's smallest model baseline, and a script that trains
+// another for the same manifest. The name is that of --game.
+func Model(game *cartridge.Bundle, name string) (Files, error) {
+	f, err := gather(game, name)
+	if err != nil {
+		return nil, err
+	}
+	for _, baseline := range bySize(game) {
+		entry, _ := game.Baseline(baseline)
+		if entry.Kind() != cartridge.KindModel {
+			continue
+		}
+		f.Rival = shellquote.Join(baseline)
+		files, err := render("model", f)
+		if err == nil {
+			files["model.onnx"], files["manifest.json"] = entry.Model, entry.Manifest
+		}
+		return files, err
+	}
+	return nil, fmt.Errorf("%s ships no model to start from; `rung pack` drafts a manifest for a graph of your own", game.Slug)
+}
+
+// literals keep a cartridge's text from becoming code.
+var literals = template.FuncMap{
+	"golang": func(text string) string {
+		if strconv.CanBackquote(text) {
+			return "`" + text + "`"
+		}
+		return strconv.Quote(text)
+	},
+	"python": func(text string) string {
+		if strings.Contains(text, `"`) && !strings.ContainsAny(text, `'\`) && strconv.CanBackquote(text) {
+			return "'" + text + "'"
+		}
+		return strconv.Quote(text) // Python reads Go's escapes too.
+	},
+	"rust": func(text string) string {
+		fence := "#"
+		for strings.Contains(text, `"`+fence) {
+			fence += "#"
+		}
+		return "r" + fence + `"` + text + `"` + fence
+	},
+}
+
+func render(folder string, f facts) (Files, error) {
+	root, files := "templates/"+folder, Files{}
+	err := fs.WalkDir(templates, root, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		t, err := template.New(entry.Name()).Funcs(literals).ParseFS(templates, name)
+		if err != nil {
+			return err
+		}
+		var text bytes.Buffer
+		err = t.Execute(&text, f)
+		files[strings.TrimSuffix(strings.TrimPrefix(name, root+"/"), ".tmpl")] = text.Bytes()
+		return err
+	})
+	return files, err
+}
+
+// Write puts the files in dir, which must be new or empty.
+func (f Files) Write(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), ".") }) {
+		return fmt.Errorf("%s is not empty; name a new folder", dir)
+	}
+	for name, data := range f {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, data, 0o644)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

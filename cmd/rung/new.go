@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/rung/internal/starter"
+)
+
+func newCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "new",
+		Short:   "Start an entry that works at once",
+		Example: "  rung new bot my-bot\n  rung new model my-model",
+	}
+	cmd.AddCommand(newBotCommand(), starterCommand(&cobra.Command{
+		Use:     "model [DIR]",
+		Short:   "Start a model: a baseline to play now, and a script that trains your own",
+		Example: "  rung new model my-model\n  rung check my-model",
+	}, "my-model", starter.Model))
+	return cmd
+}
+
+func newBotCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "bot [DIR]",
+		Short:   "Start a program that makes legal moves",
+		Example: "  rung new bot my-bot\n  rung new bot my-bot --lang python",
+	}
+	languages := strings.Join(starter.Languages, ", ")
+	language := cmd.Flags().String("lang", "go", "the `LANGUAGE`: "+languages+"; python plays only on this machine")
+	return starterCommand(cmd, "my-bot", func(game *cartridge.Bundle, flag string) (starter.Files, error) {
+		if !slices.Contains(starter.Languages, strings.ToLower(*language)) {
+			return nil, misusef("--lang must be one of %s", languages)
+		}
+		return starter.Bot(game, flag, strings.ToLower(*language))
+	})
+}
+
+func starterCommand(cmd *cobra.Command, usual string, draft func(*cartridge.Bundle, string) (starter.Files, error)) *cobra.Command {
+	name := gameFlag(cmd)
+	cmd.Args = cobra.MaximumNArgs(1)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		dir := append(args, usual)[0]
+		l, err := openLocal()
+		if err != nil {
+			return err
+		}
+		defer l.Close()
+		game, err := l.Find(cmd.Context(), *name)
+		if err != nil {
+			return err
+		}
+		files, err := draft(game, *name)
+		if err != nil {
+			return err
+		}
+		if err := files.Write(dir); err != nil {
+			return err
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Its README.md says:\n\n%s", plain(dir), files["README.md"])
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
+	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/runtime/model"
+)
+
+type packFlags struct {
+	game *string
+	out  string
+	half bool
+	json *bool
+}
+
+type packed struct {
+	// Entry is what to give to check, play and submit.
+	Entry string   `json:"entry"`
+	Bytes int      `json:"bytes"`
+	Class string   `json:"class,omitempty"`
+	Notes []string `json:"notes"`
+	cartridge.EntryDigests
+}
+
+func packCommand() *cobra.Command {
+	var f packFlags
+	cmd := &cobra.Command{
+		Use:   "pack (MODEL [MANIFEST] | FOLDER | PROGRAM.wasm)",
+		Short: "Turn an export or a build into an entry",
+		Long: `Make a graph fit to submit: take in the weights that the exporter left in a second
+file, and remove metadata, which counts toward the class and can hold your paths.
+With no manifest given or beside the graph, draft one.
+
+A program loses its debugging sections, and one in Go is rewritten to need less
+fuel. A folder with a go.mod is built first.`,
+		Example: "  rung pack export.onnx --half --out entry\n  rung pack ./my-bot",
+		Args:    cobra.RangeArgs(1, 2),
+		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
+	}
+	f.game, f.json = gameFlag(cmd), jsonFlag(cmd)
+	cmd.Flags().StringVar(&f.out, "out", "", "the `PATH` to write: a folder for a model, a .wasm file for a program (default entry, or entry.wasm)")
+	cmd.Flags().BoolVar(&f.half, "half", false, "store float32 weights as float16, which about halves the size")
+	return cmd
+}
+
+func (f *packFlags) run(cmd *cobra.Command, args []string) (err error) {
+	result := packed{Notes: []string{}}
+	var files cartridge.EntryFiles
+	if len(args) == 1 && packing.IsProgram(args[0]) {
+		files, err = f.program(cmd.Context(), args[0], &result)
+	} else {
+		files, err = f.model(cmd.Context(), args, &result)
+	}
+	if err != nil {
+		return err
+	}
+	class, _ := ladder.ClassOf(ladder.DefaultWeightClasses(), int64(files.Size()))
+	result.Bytes, result.Class, result.EntryDigests = files.Size(), class.Class, files.Digests()
+	if *f.json {
+		return printJSON(cmd, result)
+	}
+	for _, note := range result.Notes {
+		cmd.PrintErrln(plain("note: " + note))
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %d bytes, class %s. Try it with `rung check`.\n", plain(result.Entry), result.Bytes, class.Class)
+	return err
+}
+
+func (f *packFlags) program(ctx context.Context, source string, result *packed) (files cartridge.EntryFiles, err error) {
+	if result.Entry = f.out; f.out == "" {
+		result.Entry = "entry.wasm"
+	}
+	if f.half || !strings.EqualFold(filepath.Ext(result.Entry), ".wasm") {
+		return files, misusef("for a program, --out must end in .wasm, and --half has no meaning")
+	}
+	if files.Program, err = packing.Program(ctx, source); err != nil {
+		return files, err
+	}
+	return files, errors.Join(os.MkdirAll(filepath.Dir(result.Entry), 0o750), os.WriteFile(result.Entry, files.Program, 0o644))
+}
+
+func (f *packFlags) model(ctx context.Context, args []string, result *packed) (files cartridge.EntryFiles, err error) {
+	if result.Entry = f.out; f.out == "" {
+		result.Entry = "entry"
+	}
+	l, err := openLocal()
+	if err != nil {
+		return files, err
+	}
+	defer l.Close()
+	game, err := l.Find(ctx, *f.game)
+	if err != nil {
+		return files, err
+	}
+	graph, manifest := packing.Paths(args)
+	target := filepath.Join(result.Entry, "model.onnx")
+	if sameFile(graph, target) {
+		return files, misusef("%s would be overwritten; give another --out", graph)
+	}
+
+	// A manifest that is already in the entry may have been edited, so it is never drafted over.
+	files.Manifest, err = userfile.Read(manifest, model.MaxGraphBytes)
+	if len(args) == 1 && errors.Is(err, fs.ErrNotExist) {
+		manifest = filepath.Join(result.Entry, "manifest.json")
+		files.Manifest, err = userfile.Read(manifest, model.MaxGraphBytes)
+	}
+	draft := len(args) == 1 && errors.Is(err, fs.ErrNotExist)
+	if err != nil && !draft {
+		return files, err
+	}
+	options := model.PackOptions{Half: f.half}
+	if files.Model, err = packing.Graph(graph, files.Manifest, game.Manifest.Head, options); err != nil {
+		return files, err
+	}
+	if draft {
+		manifest = graph
+		files.Manifest, result.Notes, err = model.Draft(files.Model, packing.Examples(game))
+	}
+	if err == nil {
+		var loaded *model.Model
+		if loaded, err = model.Load(files.Model, files.Manifest); err == nil {
+			result.Notes = append(result.Notes, loaded.Stats().Warnings...)
+		}
+	}
+	if err != nil {
+		return files, fmt.Errorf("%s: %w", blamed(err, graph, manifest), err)
+	}
+	return files, errors.Join(
+		os.MkdirAll(result.Entry, 0o750),
+		os.WriteFile(target, files.Model, 0o644),
+		os.WriteFile(filepath.Join(result.Entry, "manifest.json"), files.Manifest, 0o644))
+}
+
+// blamed is the file that an error of model.Load is about.
+func blamed(err error, graph, manifest string) string {
+	if fault, ok := errors.AsType[*model.Error](err); ok {
+		switch fault.Code {
+		case model.ParseFailed, model.SizeFailed, model.OpNotAllowed, model.OpsetUnsupported:
+			return graph
+		}
+	}
+	return manifest
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
