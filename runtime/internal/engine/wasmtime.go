@@ -2,6 +2,10 @@
 
 package engine
 
+// #include <stdint.h>
+// void wasmtime_config_async_stack_size_set(void *, uint64_t);
+import "C"
+
 import (
 	"context"
 	"errors"
@@ -9,6 +13,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strconv"
 
 	"github.com/bytecodealliance/wasmtime-go/v44"
@@ -27,7 +32,7 @@ type wasmtimeEngine struct {
 
 func newWasmtime(options Options) (Engine, error) {
 	config := wasmtime.NewConfig()
-	config.SetMaxWasmStack(nativeStackBytes)
+	setStack(config)
 	config.SetWasmRelaxedSIMD(false)
 	config.SetWasmThreads(false)
 	config.SetWasmMultiMemory(false)
@@ -45,6 +50,13 @@ func newWasmtime(options Options) (Engine, error) {
 		}
 	}
 	return e, nil
+}
+
+// setStack must also raise the size of asynchronous stacks, though none is
+// used. wasmtime-go links that setting but does not offer it.
+func setStack(config *wasmtime.Config) {
+	C.wasmtime_config_async_stack_size_set(reflect.ValueOf(config).Elem().FieldByName("_ptr").UnsafePointer(), 2*nativeStackBytes)
+	config.SetMaxWasmStack(nativeStackBytes)
 }
 
 // useCache names the folder in a settings file, the only way that wasmtime takes it.
