@@ -160,3 +160,10 @@ type Event struct {
 	At         time.Time       `json:"at"`
 	Payload    json.RawMessage `json:"payload"`
 }
+
+// A Move is an action that is sent over HTTP, without a session. Rung's own.
+type Move struct {
+	ActionID             string          `json:"actionId,omitempty" pattern:"^act_[A-Za-z0-9][A-Za-z0-9_-]{7,127}$" doc:"Makes a retry safe."`
+	BasedOnStateSequence int             `json:"basedOnStateSequence" minimum:"0"`
+	Payload              json.RawMessage `json:"payload"`
+}

@@ -102,6 +102,10 @@ func denied(format string, args ...any) error {
 	return arcade.Refuse(403, "CONTROL_REVOKED", format, args...)
 }
 
-func conflict(format string, args ...any) error { return arcade.Refuse(409, "CONFLICT", format, args...) }
-func notFound(format string, args ...any) error { return arcade.Refuse(404, "NOT_FOUND", format, args...) }
-func full(format string, args ...any) error     { return arcade.Refuse(429, "CONFLICT", format, args...) }
+func conflict(format string, args ...any) error {
+	return arcade.Refuse(409, "CONFLICT", format, args...)
+}
+func notFound(format string, args ...any) error {
+	return arcade.Refuse(404, "NOT_FOUND", format, args...)
+}
+func full(format string, args ...any) error { return arcade.Refuse(429, "CONFLICT", format, args...) }
