@@ -1,7 +1,9 @@
 package games
 
 import (
+	"flag"
 	"image"
+	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
 	ants "github.com/rung-ladder/rung/cartridge/games/ants/boards"
@@ -14,6 +16,18 @@ type Recipe struct {
 	// Hills is the number of homes for each seat.
 	Hills int
 	Seed  uint64
+}
+
+// Flags returns command-line flags that fill in the recipe.
+func (r *Recipe) Flags() *flag.FlagSet {
+	flags := flag.NewFlagSet("recipe", flag.ContinueOnError)
+	flags.StringVar(&r.Terrain, "terrain", "open", "one of "+strings.Join(ants.Terrains(), ", "))
+	flags.IntVar(&r.Seats, "seats", 2, "the number of seats")
+	flags.IntVar(&r.Rows, "rows", 0, "the board's height (default to suit the seats)")
+	flags.IntVar(&r.Cols, "cols", 0, "the board's width (default to suit the seats)")
+	flags.IntVar(&r.Hills, "hills", 1, "the number of hills for each seat")
+	flags.Uint64Var(&r.Seed, "seed", 1, "decides all that the recipe leaves open")
+	return flags
 }
 
 // BoardTools make a game's boards. Each takes or returns a board's file.

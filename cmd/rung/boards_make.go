@@ -114,14 +114,8 @@ func boardsGenerateCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	var recipe games.Recipe
-	flags := cmd.Flags()
-	flags.StringVar(&recipe.Terrain, "terrain", "open", "open, cave, maze or rooms")
-	flags.IntVar(&recipe.Seats, "seats", 2, "the number of seats")
-	flags.IntVar(&recipe.Rows, "rows", 0, "the board's height (default to suit the seats)")
-	flags.IntVar(&recipe.Cols, "cols", 0, "the board's width (default to suit the seats)")
-	flags.IntVar(&recipe.Hills, "hills", 1, "the number of hills for each seat")
-	flags.Uint64Var(&recipe.Seed, "seed", 1, "decides all that the recipe leaves open")
-	id := flags.String("id", "", "the board's name (default from the recipe)")
+	cmd.Flags().AddGoFlagSet(recipe.Flags())
+	id := cmd.Flags().String("id", "", "the board's name (default from the recipe)")
 	name, writer := gameFlag(cmd), boardWriterFlags(cmd)
 	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, _ []string) error {
 		game, err := l.game(cmd.Context(), *name)
