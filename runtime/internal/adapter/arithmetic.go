@@ -98,14 +98,35 @@ func (m *Machine) difference(args []value.Value) value.Value {
 func (m *Machine) quotient(args []value.Value) value.Value {
 	operands, spread := m.operands(args)
 	if len(operands) == 1 && !spread {
-		return m.divide(value.OfInt(1), m.number(operands[0]))
+		return m.divideAll([]value.Value{value.OfInt(1), m.number(operands[0])}, 2, (*Machine).divide)
 	}
-	return m.fold(operands, 1, (*Machine).divide)
+	return m.divideAll(operands, 1, (*Machine).divide)
 }
 
 func (m *Machine) remainder(args []value.Value) value.Value {
 	operands, _ := m.operands(args)
-	return m.fold(operands, 2, (*Machine).modulo)
+	return m.divideAll(operands, 2, (*Machine).modulo)
+}
+
+// divideAll is fold that ends at the first divisor of zero.
+func (m *Machine) divideAll(operands []value.Value, least int, combine func(m *Machine, a, b value.Value) value.Value) value.Value {
+	for i := 1; i < len(operands); i++ {
+		if m.number(operands[i]).Float() != 0 {
+			continue
+		}
+		dividend := operands[0]
+		if i > 1 {
+			dividend = m.fold(operands[:i], 1, combine)
+		}
+		if _, _, ok := wholes(dividend, operands[i]); ok {
+			m.failNumber("a whole number is divided by zero")
+		}
+		if dividend = m.number(dividend); !dividend.Truthy() {
+			return value.OfInt(0)
+		}
+		return value.OfFloat(math.Copysign(math.MaxFloat64, dividend.Float()))
+	}
+	return m.fold(operands, least, combine)
 }
 
 // wholes returns two numbers as integers, if both are whole.
@@ -141,22 +162,16 @@ func (m *Machine) multiply(a, b value.Value) value.Value {
 	return computed(a.Float() * b.Float())
 }
 
-func (m *Machine) divide(a, written value.Value) value.Value {
-	b := m.number(written)
-	if b.Float() == 0 {
-		return m.byZero(a, written)
-	}
+func (m *Machine) divide(a, b value.Value) value.Value {
+	b = m.number(b)
 	if x, y, ok := wholes(a, b); ok && x%y == 0 && y != -1 {
 		return value.OfInt(x / y)
 	}
 	return computed(a.Float() / b.Float())
 }
 
-func (m *Machine) modulo(a, written value.Value) value.Value {
-	b := m.number(written)
-	if b.Float() == 0 {
-		return m.byZero(a, written)
-	}
+func (m *Machine) modulo(a, b value.Value) value.Value {
+	b = m.number(b)
 	if x, y, ok := wholes(a, b); ok {
 		return value.OfInt(x % y)
 	}
@@ -165,16 +180,6 @@ func (m *Machine) modulo(a, written value.Value) value.Value {
 	_, low := math.Frexp(b.Float())
 	m.chargeBulk(max(high-low, 0))
 	return computed(math.Mod(a.Float(), b.Float()))
-}
-
-func (m *Machine) byZero(dividend, divisor value.Value) value.Value {
-	if _, _, ok := wholes(dividend, divisor); ok {
-		m.failNumber("a whole number is divided by zero")
-	}
-	if !dividend.Truthy() {
-		return value.OfInt(0)
-	}
-	return value.OfFloat(math.Copysign(math.MaxFloat64, dividend.Float()))
 }
 
 func extreme(better func(a, b float64) bool) func(*Machine, []value.Value) value.Value {
@@ -197,7 +202,7 @@ func extreme(better func(a, b float64) bool) func(*Machine, []value.Value) value
 }
 
 // each applies f to one number, or to several to make a list.
-func each(f func(value.Value) value.Value) func(*Machine, []value.Value) value.Value {
+func each(f func(float64) float64) func(*Machine, []value.Value) value.Value {
 	return func(m *Machine, args []value.Value) value.Value {
 		for i, arg := range args {
 			ok := arg.Number()
@@ -207,27 +212,11 @@ func each(f func(value.Value) value.Value) func(*Machine, []value.Value) value.V
 			if !ok {
 				m.expected("a number", args[i])
 			}
-			args[i] = f(arg)
+			args[i] = computed(f(arg.Float()))
 		}
 		if len(args) == 1 {
 			return args[0]
 		}
 		return value.OfArray(append(m.list(len(args)), args...))
-	}
-}
-
-func absolute(v value.Value) value.Value {
-	if v.Kind() == value.Int && v.Int() != math.MinInt64 {
-		return value.OfInt(max(v.Int(), -v.Int()))
-	}
-	return computed(math.Abs(v.Float()))
-}
-
-func rounding(round func(float64) float64) func(value.Value) value.Value {
-	return func(v value.Value) value.Value {
-		if v.Kind() == value.Int {
-			return v
-		}
-		return computed(round(v.Float()))
 	}
 }

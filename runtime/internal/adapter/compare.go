@@ -29,10 +29,13 @@ func chain(test func(m *Machine, a, b value.Value) bool, want bool) func(*Machin
 func ordering(low, high int) func(*Machine, *node) value.Value {
 	return chain(func(m *Machine, a, b value.Value) bool {
 		var order int
-		if a.Kind() == value.String && b.Kind() == value.String {
+		switch {
+		case a.Kind() == value.String && b.Kind() == value.String:
 			m.chargeBulk(min(len(a.Text()), len(b.Text())))
 			order = strings.Compare(a.Text(), b.Text())
-		} else {
+		case m.unordered(a, b) || m.unordered(b, a):
+			return false
+		default:
 			a, b = m.number(a), m.number(b)
 			if isNaN(a) || isNaN(b) {
 				return false
@@ -43,11 +46,27 @@ func ordering(low, high int) func(*Machine, *node) value.Value {
 	}, true)
 }
 
+// unordered is true where a comparison is false and not an error: for a tensor
+// with a scalar, and for a word with null or a boolean.
+func (m *Machine) unordered(a, b value.Value) bool {
+	if a.Text() != "" && b.Kind() <= value.Bool {
+		_, numeric := m.parseNumber(a.Text())
+		return !numeric
+	}
+	return a.Kind() == value.Tensor && b.Kind() != value.Array && b.Kind() != value.Object
+}
+
 func isNaN(v value.Value) bool { return v.Float() != v.Float() }
 
 func compareNumbers(a, b value.Value) int {
 	if a.Kind() != value.Float && b.Kind() != value.Float {
 		return cmp.Compare(a.Int(), b.Int())
+	}
+	if x, y, ok := wholes(a, b); ok {
+		return cmp.Compare(x, y)
+	}
+	if a.Float() == 0x1p63 && b.Float() == 0x1p63 { // An Int rounded up to it, and is less.
+		return cmp.Compare(a.Kind(), b.Kind())
 	}
 	return cmp.Compare(a.Float(), b.Float())
 }
@@ -113,13 +132,16 @@ func (m *Machine) looselyEqual(a, b value.Value) bool {
 	return false
 }
 
-// sortOrder orders by kind, and then scalars by value. Lists tie, and so do objects.
+// sortOrder orders by kind, and then scalars and tensors by value. Lists tie, and so do objects.
 func sortOrder(a, b value.Value) int {
 	switch {
 	case a.Number() && b.Number(), a.Kind() == value.Bool && b.Kind() == value.Bool:
-		return cmp.Compare(a.Float(), b.Float())
+		return compareNumbers(a, b)
 	case a.Kind() != b.Kind():
 		return cmp.Compare(a.Kind(), b.Kind())
+	case a.Kind() == value.Tensor:
+		s, t := a.Tensor(), b.Tensor()
+		return cmp.Or(cmp.Compare(s.DType, t.DType), slices.Compare(s.Shape, t.Shape), bytes.Compare(s.Data, t.Data))
 	}
 	return strings.Compare(a.Text(), b.Text())
 }

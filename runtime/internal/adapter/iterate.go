@@ -148,7 +148,9 @@ func (m *Machine) sort(n *node) value.Value {
 	order, weight := m.ints(len(items)), len(items)
 	for i, key := range keys {
 		order[i] = i
-		weight += len(key.Text()) / bulk
+		if weight += len(key.Text()) / bulk; key.Kind() == value.Tensor {
+			weight += len(key.Tensor().Data) / bulk
+		}
 	}
 	m.chargeEach(weight * bits.Len(uint(len(items)-1)))
 	slices.SortStableFunc(order, func(i, j int) int { return direction * sortOrder(keys[i], keys[j]) })

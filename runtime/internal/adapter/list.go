@@ -95,7 +95,9 @@ func (m *Machine) span(args []value.Value, length int) (start, n, stride int64) 
 		start = position(argument(1, 0), size, 0, size)
 		n = (position(argument(2, size), size, 0, size) - start + stride - 1) / stride
 	case stride < 0:
-		start = min(position(argument(1, size), size, 0, size), size-1)
+		if start = position(argument(1, size-1), size, 0, size); start == size {
+			start += stride
+		}
 		end := position(argument(2, 0), size, 0, size)
 		if optional(args, 2).Kind() == value.Null || argument(2, 0) < -size {
 			end = -1

@@ -66,9 +66,9 @@ var operators = map[string]*operator{
 	"%":     {least: 1, most: many, apply: (*Machine).remainder},
 	"min":   {least: 1, most: many, apply: extreme(cmp.Less[float64])},
 	"max":   {least: 1, most: many, apply: extreme(func(a, b float64) bool { return a > b })},
-	"abs":   {least: 1, most: many, apply: each(absolute)},
-	"ceil":  {least: 1, most: many, apply: each(rounding(math.Ceil))},
-	"floor": {least: 1, most: many, apply: each(rounding(math.Floor))},
+	"abs":   {least: 1, most: many, apply: each(math.Abs)},
+	"ceil":  {least: 1, most: many, apply: each(math.Ceil)},
+	"floor": {least: 1, most: many, apply: each(math.Floor)},
 
 	"cat":         {most: many, apply: (*Machine).cat},
 	"substr":      {least: 1, most: 3, apply: (*Machine).substr},

@@ -55,7 +55,7 @@ func (m *Machine) enter(v value.Value, s step) (value.Value, bool) {
 }
 
 func (m *Machine) get(object value.Value, key string) (value.Value, bool) {
-	m.chargeBulk(len(object.Members()))
+	m.chargeBulk(len(object.Members()) / 4) // Most keys differ in length, which is quick to see.
 	return object.Get(key)
 }
 
@@ -199,7 +199,7 @@ func (m *Machine) climb(level int, path []value.Value) value.Value {
 }
 
 func (m *Machine) exists(path []value.Value) value.Value {
-	if len(path) == 1 && path[0].Kind() == value.Array {
+	if len(path) == 1 && len(path[0].Items()) > 0 {
 		path = path[0].Items()
 	}
 	m.chargeBulk(len(path))

@@ -87,10 +87,10 @@ func (v Value) Float() float64 {
 
 // Whole returns a number that has no fraction and fits 64 bits.
 func (v Value) Whole() (int64, bool) {
-	if v.kind != Float {
-		return int64(v.bits), v.kind == Int
+	if v.kind == Int {
+		return int64(v.bits), true
 	}
-	if x := math.Float64frombits(v.bits); x == math.Trunc(x) && x >= -0x1p63 && x < 0x1p63 {
+	if x := math.Float64frombits(v.bits); v.kind == Float && x == math.Trunc(x) && x >= -0x1p63 && x < 0x1p63 {
 		return int64(x), true
 	}
 	return 0, false
@@ -135,10 +135,10 @@ func (v Value) Get(key string) (Value, bool) {
 	return Value{}, false
 }
 
-// Truthy is false for null, false, 0, NaN, "", [] and {}.
+// Truthy is false for null, false, 0, NaN, "", [], {} and an empty tensor.
 func (v Value) Truthy() bool {
 	if v.kind == Float {
 		return math.Abs(v.Float()) > 0
 	}
-	return v.bits != 0 || v.kind == Tensor
+	return v.bits != 0 || v.kind == Tensor && len(v.Tensor().Data) > 0
 }

@@ -1,11 +1,13 @@
 package value
 
 import (
-	"encoding/base64"
+	"bytes"
+"encoding/base64"
 	"encoding/json"
 	"errors"
 	"math"
-	"strconv"
+	"slices"
+"strconv"
 	"strings"
 )
 
@@ -116,10 +118,12 @@ func AppendNumber(out []byte, v Value) []byte {
 		return strconv.AppendInt(out, n, 10)
 	}
 	switch size := math.Abs(v.Float()); {
-	case size >= 1e-6 && size < 1e21:
+	case size < 0x1p63:
 		return strconv.AppendFloat(out, v.Float(), 'f', -1, 64)
 	case size <= math.MaxFloat64:
-		return strconv.AppendFloat(out, v.Float(), 'e', -1, 64)
+		out = strconv.AppendFloat(out, v.Float(), 'e', -1, 64)
+		sign := bytes.LastIndexByte(out, '+')
+		return slices.Delete(out, sign, sign+1)
 	}
 	return append(out, "null"...)
 }
