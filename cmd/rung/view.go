@@ -53,7 +53,7 @@ func openShow(ctx context.Context, file, name string, anyEngine bool) (viewer.Sh
 	if err != nil {
 		return viewer.Show{}, err
 	}
-	if _, err := game.Frames(ctx, replay, 0, 0); err != nil {
+	if _, err := game.Frame(ctx, replay, 0); err != nil {
 		return viewer.Show{}, fmt.Errorf("%s: %w", file, err)
 	}
 	replay.Turns = cmp.Or(replay.Turns, len(replay.Deltas))
