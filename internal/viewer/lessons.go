@@ -15,6 +15,8 @@ type Lesson struct {
 	Caption string `json:"caption"`
 	// Seat, if set, is the seat through whose eyes the match is seen.
 	Seat *int `json:"seat,omitempty"`
+	// Speed is the player's, from 0.25 to 8. Default 1.
+	Speed float64 `json:"speed,omitempty"`
 	// Replay is an envelope, of which "map" and "deltas" are enough.
 	Replay map[string]json.RawMessage `json:"replay"`
 }

@@ -74,16 +74,17 @@ class RungViewer extends HTMLElement {
   }
 
   async #start() {
-    const { module = "", replay, frames, component, options = "{}", page = "", markup, label = "Match viewer" } = this.dataset;
+    const { module = "", replay, envelope, frames, component, options = "{}", page = "", markup, label = "Match viewer" } = this.dataset;
     const frame = element("iframe", { sandbox: "allow-scripts", allow: "fullscreen *", title: label, ...(markup ? { srcdoc: markup } : { src: page }) });
     const opened = new Promise((resolve) => frame.addEventListener("load", resolve, { once: true }));
     this.replaceChildren(frame);
 
     const settings = { ...JSON.parse(options), ...(this.hasAttribute("linked") ? optsFromHash() : {}) };
     if (this.hasAttribute("linked") && optsFromHash().turn !== undefined) settings.autoplay = false;
-    const [envelope, engine] = await Promise.all([replay ? fetchBlob(replay) : null, component ? fetchComponent(component) : undefined, opened]);
+    const match = envelope ? new Blob([envelope]) : replay ? fetchBlob(replay) : null;
+    const [text, engine] = await Promise.all([match, component ? fetchComponent(component) : undefined, opened]);
     /** @type {Order} */
-    const order = { module, replay: envelope, component: engine, paged: Boolean(frames), options: settings, theme: this.#theme() };
+    const order = { module, replay: text, component: engine, paged: Boolean(frames), options: settings, theme: this.#theme() };
     const { port1, port2 } = new MessageChannel();
     this.#port = port1;
     port1.onmessage = ({ data, ports: [reply] }) =>

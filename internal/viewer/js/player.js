@@ -99,7 +99,7 @@ export class Player {
     this.#options = options;
     this.#position = opening.turn;
     this.#from = clamp(Math.floor(options.from ?? 0), 0, opening.turn);
-    this.speed = clamp(options.speed ?? 1, SPEEDS[0], SPEEDS[SPEEDS.length - 1]);
+    this.speed = clamp(options.speed || 1, SPEEDS[0], SPEEDS[SPEEDS.length - 1]);
     for (const { name } of drawing.toggles ?? []) this.toggles[name] = Boolean(options[name]);
     if (options.onTurn) this.#listeners.add(options.onTurn);
 

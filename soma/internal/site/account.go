@@ -1,0 +1,97 @@
+package site
+
+import (
+	"strconv"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+func (s *site) addAccount(pages *page.Site) {
+	pages.Handle("GET /me/account", s.account)
+	pages.Handle("POST /me/account/name", func(r *page.Request) (page.Answer, error) {
+		_, err := r.API.ChangeMe(r.Context(), client.ProfileChange{DisplayName: new(r.Field("name"))})
+		return done("Saved.", err)
+	})
+	pages.Handle("POST /me/account/password", func(r *page.Request) (page.Answer, error) {
+		change := client.PasswordChange{Current: r.FormValue("current"), Password: r.FormValue("password")}
+		return done("Your password is changed, and your other sessions have ended.", r.API.ChangePassword(r.Context(), change))
+	})
+	pages.Handle("POST /me/account/sessions/{id}/end", func(r *page.Request) (page.Answer, error) {
+		return done("The session has ended.", r.API.RevokeSession(r.Context(), r.PathValue("id")))
+	})
+	pages.Handle("POST /me/account/delete", func(r *page.Request) (page.Answer, error) {
+		if r.Field("handle") != r.Caller.Handle {
+			return nil, web.Invalid("not_confirmed", "type your handle to confirm")
+		}
+		if err := r.API.DeleteMe(r.Context()); err != nil {
+			return nil, err
+		}
+		return signedOut(r, "Your account is deleted."), nil
+	})
+
+	pages.Handle("GET /me/tokens", func(r *page.Request) (page.Answer, error) { return s.tokens(r, nil) })
+	pages.Handle("POST /me/tokens", s.createToken)
+	pages.Handle("POST /me/tokens/{id}/revoke", func(r *page.Request) (page.Answer, error) {
+		return done("The token is revoked.", r.API.RevokeToken(r.Context(), r.PathValue("id")))
+	})
+
+	pages.Handle("GET /me/teams", func(r *page.Request) (page.Answer, error) {
+		teams, err := r.API.Teams(r.Context())
+		return s.view("teams", "Teams", data{"Handle": r.Caller.Handle, "Teams": teams}), err
+	})
+	pages.Handle("POST /me/teams", func(r *page.Request) (page.Answer, error) {
+		_, err := r.API.CreateTeam(r.Context(), client.NewTeam{Handle: r.Field("handle"), DisplayName: r.Field("name")})
+		return done("The team is made.", err)
+	})
+	pages.Handle("POST /me/teams/{team}/add", func(r *page.Request) (page.Answer, error) {
+		_, err := r.API.AddMember(r.Context(), r.PathValue("team"), r.Field("handle"))
+		return done("Saved.", err)
+	})
+	pages.Handle("POST /me/teams/{team}/remove", func(r *page.Request) (page.Answer, error) {
+		return done("Saved.", r.API.RemoveMember(r.Context(), r.PathValue("team"), r.Field("handle")))
+	})
+}
+
+func (s *site) account(r *page.Request) (page.Answer, error) {
+	me, err := r.API.Me(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	ways, err := r.API.AuthProviders(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	sessions, err := r.API.Sessions(r.Context())
+	return s.view("account", "Account", data{"Handle": me.Handle, "Me": me, "Ways": ways, "Sessions": sessions}), err
+}
+
+// tokens lists the caller's tokens, under the secret of one that was just made.
+func (s *site) tokens(r *page.Request, made *client.Token) (page.Answer, error) {
+	tokens, err := r.API.Tokens(r.Context())
+	return s.view("tokens", "Tokens", data{
+		"Handle": r.Caller.Handle, "Tokens": tokens, "Made": made, "Administers": r.Caller.Require(web.SeasonAdmin) == nil,
+	}), err
+}
+
+func (s *site) createToken(r *page.Request) (page.Answer, error) {
+	days, err := wholeNumber(r, "days")
+	if err != nil {
+		return nil, err
+	}
+	scopes := append([]string{web.ScopeRead}, r.Form["scope"]...)
+	token, err := r.API.CreateToken(r.Context(), client.NewToken{Name: r.Field("name"), Scopes: scopes, Days: days})
+	if err != nil {
+		return nil, err
+	}
+	return s.tokens(r, &token)
+}
+
+func wholeNumber(r *page.Request, field string) (int, error) {
+	n, err := strconv.Atoi(r.Field(field))
+	if err != nil {
+		return 0, web.Invalid("invalid_request", "%s must be a whole number", field)
+	}
+	return n, nil
+}

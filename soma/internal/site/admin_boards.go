@@ -1,0 +1,106 @@
+package site
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// maxBoardFiles bounds one upload, as each board waits for its verdict.
+const maxBoardFiles = 50
+
+func (s *site) addAdminBoards(pages *page.Site) {
+	pages.Handle("GET "+adminSeason+"/boards", s.seasonTab("admin-boards", "Boards", seasonBoards))
+	pages.HandleUpload("POST "+adminSeason+"/boards", maxUploadBytes, uploadBoards)
+	pages.Handle("POST "+adminSeason+"/boards/{board}", func(r *page.Request) (page.Answer, error) {
+		_, err := r.API.ToggleBoard(r.Context(), seasonID(r), r.PathValue("board"), r.Checked("enabled"))
+		return done(toggled(r, r.PathValue("board")), err)
+	})
+	pages.Handle("GET "+adminSeason+"/baselines", s.seasonTab("admin-baselines", "Baselines", seasonBaselines))
+	pages.HandleUpload("POST "+adminSeason+"/baselines", maxUploadBytes, func(r *page.Request) (page.Answer, error) {
+		files, err := entryFiles(r)
+		if err == nil {
+			_, err = r.API.UploadBaseline(r.Context(), seasonID(r), r.Field("name"), files, r.Checked("enabled"))
+		}
+		return done("Uploaded.", err)
+	})
+	pages.Handle("POST "+adminSeason+"/baselines/{name}", func(r *page.Request) (page.Answer, error) {
+		_, err := r.API.ToggleBaseline(r.Context(), seasonID(r), r.PathValue("name"), r.Checked("enabled"))
+		return done(toggled(r, r.PathValue("name")), err)
+	})
+	pages.Handle("POST "+adminSeason+"/shipped", func(r *page.Request) (page.Answer, error) {
+		if !r.Form.Has("boards") && !r.Form.Has("baselines") {
+			return nil, web.Invalid("invalid_request", "tick at least one")
+		}
+		_, err := r.API.AddShipped(r.Context(), seasonID(r), client.Shipped{Boards: r.Form["boards"], Baselines: r.Form["baselines"]})
+		return done("Added. Each goes into play once it has passed its checks.", err)
+	})
+}
+
+func toggled(r *page.Request, name string) string {
+	if r.Checked("enabled") {
+		return name + " is in play."
+	}
+	return name + " is out of play."
+}
+
+func seasonBoards(r *page.Request, season client.Season) (data, error) {
+	boards, err := r.API.Boards(r.Context(), season.ID(), client.BoardQuery{Boards: true})
+	if err != nil {
+		return nil, err
+	}
+	shipped, err := r.API.Shipped(r.Context(), season.EngineDigest)
+	missing := slices.DeleteFunc(shipped.Boards, func(id string) bool {
+		return slices.ContainsFunc(boards, func(board client.Board) bool { return board.MapID == id })
+	})
+	slices.Reverse(boards) // What was just uploaded comes first.
+	return data{"Boards": boards, "Shipped": missing}, err
+}
+
+// uploadBoards sends every file, and reports each that is refused by its name.
+func uploadBoards(r *page.Request) (page.Answer, error) {
+	files, err := r.Files("boards")
+	if err != nil {
+		return nil, err
+	}
+	if len(files) > maxBoardFiles {
+		return nil, web.Invalid("too_many_files", "send at most %d boards at a time, or use `rung boards upload`", maxBoardFiles)
+	}
+	var refusals []string
+	for _, file := range files {
+		_, err := r.API.UploadBoard(r.Context(), seasonID(r), file.Data, client.BoardOptions{Enabled: r.Checked("enabled"), Hidden: r.Checked("hidden")})
+		refusal, refused := errors.AsType[*client.Error](err)
+		switch {
+		case err == nil:
+		case refused && slices.Contains([]int{http.StatusUnprocessableEntity, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusBadRequest}, refusal.Status):
+			refusals = append(refusals, file.Name+": "+refusal.Error())
+		default:
+			return nil, err
+		}
+	}
+	if len(refusals) == 0 {
+		return done("Uploaded.", nil)
+	}
+	if taken := len(files) - len(refusals); taken > 0 {
+		refusals = append(refusals, fmt.Sprintf("The other %d went through.", taken))
+	}
+	return nil, web.Invalid("board_refused", "%s", strings.Join(refusals, "\n"))
+}
+
+func seasonBaselines(r *page.Request, season client.Season) (data, error) {
+	baselines, err := r.API.Baselines(r.Context(), season.ID())
+	if err != nil {
+		return nil, err
+	}
+	shipped, err := r.API.Shipped(r.Context(), season.EngineDigest)
+	missing := slices.DeleteFunc(shipped.Baselines, func(name string) bool {
+		return slices.ContainsFunc(baselines, func(baseline client.Baseline) bool { return baseline.Slug == name })
+	})
+	return data{"Baselines": baselines, "Shipped": missing}, err
+}

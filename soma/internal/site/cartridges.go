@@ -1,0 +1,94 @@
+package site
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/viewer"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// keptBundles bounds the bundles held in memory for their viewers and pages.
+const keptBundles = 8
+
+type bundleKey struct {
+	digest  string
+	addedAt time.Time
+}
+
+type bundles struct {
+	kept *lru.Cache[bundleKey, *cartridge.Bundle]
+}
+
+func newBundles() *bundles {
+	kept, _ := lru.New[bundleKey, *cartridge.Bundle](keptBundles) // It fails only for a size below 1.
+	return &bundles{kept}
+}
+
+// get returns an accepted cartridge's bundle.
+func (b *bundles) get(r *page.Request, digest string) (*cartridge.Bundle, error) {
+	row, err := r.API.Cartridge(r.Context(), digest)
+	if err != nil {
+		return nil, err
+	}
+	if row.Status != client.Accepted {
+		return nil, web.NotFound("cartridge")
+	}
+	key := bundleKey{row.EngineDigest, row.AddedAt.UTC()}
+	if bundle, ok := b.kept.Get(key); ok {
+		return bundle, nil
+	}
+	archive, err := r.API.Bundle(r.Context(), digest)
+	if err != nil {
+		return nil, err
+	}
+	bundle, err := cartridge.ReadArchive(archive)
+	if err == nil {
+		b.kept.Add(key, bundle)
+	}
+	return bundle, err
+}
+
+func (s *site) addCartridgeFiles(pages *page.Site) {
+	pages.Handle("GET /cartridges/{game}/viz.js", s.activeViewer)
+	pages.Handle("GET /cartridges/{game}/{digest}/{name...}", s.cartridgeFile)
+}
+
+// cartridgePath is where the browser finds a file of one engine's bundle.
+func cartridgePath(game, digest, name string) string {
+	return page.Path("cartridges", game, strings.TrimPrefix(digest, "sha256:")) + "/" + name
+}
+
+// activeViewer redirects, so that what the module names by a relative path is of its own engine.
+func (s *site) activeViewer(r *page.Request) (page.Answer, error) {
+	game, err := r.API.Game(r.Context(), r.PathValue("game"))
+	return page.Raw(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		http.Redirect(w, r, cartridgePath(game.Slug, game.ActiveEngineDigest, viewer.ModuleFile), http.StatusFound)
+	}), err
+}
+
+// cartridgeFile serves the viewer's folder, and the component under any name at the top.
+func (s *site) cartridgeFile(r *page.Request) (page.Answer, error) {
+	bundle, err := s.bundles.get(r, "sha256:"+r.PathValue("digest"))
+	if err != nil {
+		return nil, err
+	}
+	name := r.PathValue("name")
+	file, found := bundle.File(name)
+	switch {
+	case strings.HasSuffix(name, ".wasm") && !strings.Contains(name, "/"):
+		file = bundle.Component()
+	case name == viewer.ModuleFile && !found:
+		file = viewer.Generic()
+	case !found || !strings.HasPrefix(name, "viz/"):
+		return nil, web.NotFound("file")
+	}
+	return page.Raw(func(w http.ResponseWriter, r *http.Request) { viewer.ServeFile(w, r, name, file) }), nil
+}

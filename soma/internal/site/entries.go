@@ -1,0 +1,92 @@
+package site
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/page"
+)
+
+func (s *site) addEntries(pages *page.Site) {
+	pages.Handle("GET /entries/{id}", s.entry)
+	pages.Handle("POST /entries/{id}", changeEntry)
+	pages.Handle("GET /users/{handle}", s.profile)
+	pages.Handle("GET /me", s.mine)
+}
+
+func (s *site) entry(r *page.Request) (page.Answer, error) {
+	model, err := r.API.Model(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	game, err := r.API.Game(r.Context(), model.Game)
+	if err != nil {
+		return nil, err
+	}
+	var seasons []string
+	for _, version := range model.Versions {
+		if !slices.Contains(seasons, version.Season) {
+			seasons = append(seasons, version.Season)
+		}
+	}
+	dot := data{"Model": model, "Game": game, "Seasons": seasons}
+	if len(seasons) > 0 {
+		err = addResults(r, model, cmp.Or(r.Field("season"), seasons[0]), dot)
+	}
+	return s.viewIn("/leaderboard", "entry", model.Name, dot), err
+}
+
+// addResults adds how a model has done in one season.
+func addResults(r *page.Request, model client.Model, season string, dot data) (err error) {
+	ctx := r.Context()
+	dot["Season"] = season
+	if dot["Record"], err = r.API.ModelRecord(ctx, model.ModelID, season); err != nil {
+		return err
+	}
+	if dot["Rivals"], err = r.API.Rivals(ctx, model.ModelID, season); err != nil {
+		return err
+	}
+	matches, err := r.API.Matches(ctx, client.MatchQuery{Game: model.Game, Season: season, Model: model.ModelID, Page: client.Page{Limit: homeMatches}})
+	dot["Matches"] = matches.Matches
+	rated := slices.IndexFunc(model.Versions, func(v client.Version) bool { return v.Season == season && len(v.Ratings) > 0 })
+	if err != nil || rated < 0 {
+		return err
+	}
+	version := model.Versions[rated]
+	series, err := r.API.Chart(ctx, model.Game, client.SeriesQuery{Season: season, Version: version.VersionID})
+	dot["Current"], dot["Chart"] = version, newChart(series.Series, true)
+	return err
+}
+
+func changeEntry(r *page.Request) (page.Answer, error) {
+	var change client.ModelChange
+	if r.Form.Has("name") {
+		change.Name = new(r.Field("name"))
+	}
+	if r.Form.Has("retired") {
+		change.Retired = new(r.Checked("retired"))
+	}
+	_, err := r.API.ChangeModel(r.Context(), r.PathValue("id"), change)
+	return done("Saved.", err)
+}
+
+func (s *site) profile(r *page.Request) (page.Answer, error) {
+	profile, err := r.API.Profile(r.Context(), r.PathValue("handle"))
+	if err != nil {
+		return nil, err
+	}
+	matches, err := r.API.Matches(r.Context(), client.MatchQuery{Owner: profile.Handle, Page: client.Page{Limit: homeMatches}})
+	return s.view("profile", profile.Handle, data{"Profile": profile, "Matches": matches.Matches}), err
+}
+
+func (s *site) mine(r *page.Request) (page.Answer, error) {
+	models, err := r.API.MyModels(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	matches, err := r.API.MyMatches(r.Context(), pageOf(r))
+	return s.view("me", "Your entries", data{
+		"Handle": r.Caller.Handle, "Models": models, "Matches": matches.Matches, "Next": nextPage(r, matches.NextCursor),
+	}), err
+}

@@ -1,0 +1,186 @@
+package site
+
+import (
+	"bytes"
+	"encoding/json"
+	"html/template"
+	"net/http"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/viewer"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+func (s *site) addGames(pages *page.Site) {
+	pages.Handle("GET /games", s.games)
+	pages.Handle("GET /games/{game}", s.game)
+	pages.Handle("GET /games/{game}/docs/{name}", s.gameDoc)
+	pages.Handle("GET /games/{game}/seasons/{slug}", s.season)
+	pages.Handle("GET /games/{game}/seasons/{slug}/boards/{board}", s.board)
+}
+
+// A gameCard is a game with what a page shows beside it.
+type gameCard struct {
+	client.Game
+	About   cartridge.About
+	Table   client.Leaderboard
+	Picture *screen
+}
+
+func listGames(r *page.Request) ([]gameCard, error) {
+	games, err := r.API.Games(r.Context())
+	cards := make([]gameCard, len(games))
+	for i, game := range games {
+		cards[i].Game = game
+		_ = json.Unmarshal(game.About, &cards[i].About) // A game need not say anything of itself.
+	}
+	return cards, err
+}
+
+func (s *site) games(r *page.Request) (page.Answer, error) {
+	games, err := listGames(r)
+	if err != nil {
+		return nil, err
+	}
+	for i, game := range games {
+		if games[i].Picture, err = s.picture(r, game.Game); err != nil {
+			return nil, err
+		}
+	}
+	return s.view("games", "Games", data{"Games": games}), nil
+}
+
+// picture shows a game by its latest match, or else by a board that it ships.
+func (s *site) picture(r *page.Request, game client.Game) (*screen, error) {
+	latest, err := r.API.Matches(r.Context(), client.MatchQuery{Game: game.Slug, Page: client.Page{Limit: 1}})
+	if err != nil {
+		return nil, err
+	}
+	if len(latest.Matches) > 0 && latest.Matches[0].ReplayURL != "" {
+		return new(matchScreen(latest.Matches[0], "thumb")), nil
+	}
+	bundle, err := s.bundles.get(r, game.ActiveEngineDigest)
+	if err != nil || len(bundle.Boards()) == 0 {
+		return nil, err
+	}
+	return new(decodingScreen(game.Slug, bundle.Digest, "A board of "+game.Name, data{"tier": "thumb", "board": bundle.Boards()[0].JSON})), nil
+}
+
+func (s *site) game(r *page.Request) (page.Answer, error) {
+	ctx := r.Context()
+	game, err := r.API.Game(ctx, r.PathValue("game"))
+	if err != nil {
+		return nil, err
+	}
+	bundle, err := s.bundles.get(r, game.ActiveEngineDigest)
+	if err != nil {
+		return nil, err
+	}
+	dot := data{"Game": game, "Manifest": bundle.Manifest, "Docs": docNames(bundle)}
+	if dot["Seasons"], err = r.API.Seasons(ctx, game.Slug); err != nil {
+		return nil, err
+	}
+	if game.Season != nil {
+		if dot["Boards"], err = boardsInPlay(r, game.Season.ID()); err != nil {
+			return nil, err
+		}
+	}
+	dot["Lessons"], err = lessons(game, bundle)
+	return s.view("game", game.Name, dot), err
+}
+
+func boardsInPlay(r *page.Request, id client.SeasonID) ([]client.Board, error) {
+	return r.API.Boards(r.Context(), id, client.BoardQuery{Enabled: "true", Boards: true})
+}
+
+func lessons(game client.Game, bundle *cartridge.Bundle) ([]data, error) {
+	file, _ := bundle.File(viewer.LessonsFile)
+	lessons, _ := viewer.ParseLessons(viewer.LessonsFile, file) // The build refuses bad ones; a page does without.
+	shown := make([]data, len(lessons))
+	for i, lesson := range lessons {
+		screen, err := lessonScreen(game, lesson)
+		if err != nil {
+			return nil, err
+		}
+		shown[i] = data{"Title": lesson.Title, "Caption": lesson.Caption, "Screen": screen}
+	}
+	return shown, nil
+}
+
+// docNames lists a bundle's pages for competitors.
+func docNames(bundle *cartridge.Bundle) []string {
+	var names []string
+	for _, file := range bundle.Files() {
+		if name, ok := strings.CutPrefix(file, "docs/"); ok && strings.HasSuffix(name, ".md") && !strings.Contains(name, "/") {
+			names = append(names, strings.TrimSuffix(name, ".md"))
+		}
+	}
+	return names
+}
+
+// maxDocBytes bounds the Markdown that one request renders.
+const maxDocBytes = 256 << 10
+
+func (s *site) gameDoc(r *page.Request) (page.Answer, error) {
+	game, err := r.API.Game(r.Context(), r.PathValue("game"))
+	if err != nil {
+		return nil, err
+	}
+	bundle, err := s.bundles.get(r, game.ActiveEngineDigest)
+	if err != nil {
+		return nil, err
+	}
+	name := strings.TrimSuffix(r.PathValue("name"), ".md") // As one page links to another.
+	source, ok := bundle.File("docs/" + name + ".md")
+	if !ok {
+		return nil, web.NotFound("page")
+	}
+	if len(source) > maxDocBytes {
+		return nil, web.Refuse(http.StatusUnprocessableEntity, "too_large", "this page is too long to show; it is in the game's bundle")
+	}
+	// Without its unsafe option, goldmark leaves out raw HTML and script links.
+	var text bytes.Buffer
+	tables := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
+	err = goldmark.New(goldmark.WithExtensions(tables)).Convert(source, &text)
+	return s.view("doc", game.Name+": "+name, data{"Game": game, "Text": template.HTML(text.String())}), err
+}
+
+func seasonID(r *page.Request) client.SeasonID {
+	return client.SeasonID{Game: r.PathValue("game"), Slug: r.PathValue("slug")}
+}
+
+func (s *site) season(r *page.Request) (page.Answer, error) {
+	season, err := r.API.Season(r.Context(), seasonID(r))
+	if err != nil {
+		return nil, err
+	}
+	game, err := r.API.Game(r.Context(), season.Game)
+	if err != nil {
+		return nil, err
+	}
+	boards, err := boardsInPlay(r, season.ID())
+	return s.view("season", season.Name, data{"Game": game, "Season": season, "Boards": boards}), err
+}
+
+func (s *site) board(r *page.Request) (page.Answer, error) {
+	ctx := r.Context()
+	season, err := r.API.Season(ctx, seasonID(r))
+	if err != nil {
+		return nil, err
+	}
+	board, err := r.API.Board(ctx, season.ID(), r.PathValue("board"))
+	if err != nil {
+		return nil, err
+	}
+	if r.Checked("download") {
+		return download(board.MapID+".json", "application/json", board.Board), nil
+	}
+	matches, err := r.API.Matches(ctx, client.MatchQuery{Game: season.Game, Season: season.Slug, Map: board.MapID, Page: client.Page{Limit: homeMatches}})
+	return s.view("board", board.MapID, data{"Season": season, "Board": board, "Matches": matches.Matches}), err
+}

@@ -1,0 +1,66 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/page"
+)
+
+// pageOf is the part of a list that the request asks for.
+func pageOf(r *page.Request) client.Page {
+	return client.Page{Limit: pageSize, Cursor: r.Field("cursor")}
+}
+
+// nextPage is the request's own address at a cursor, or "" after the last page.
+func nextPage(r *page.Request, cursor *string) string {
+	if cursor == nil || *cursor == "" {
+		return ""
+	}
+	query := r.URL.Query()
+	query.Set("cursor", *cursor)
+	return r.URL.EscapedPath() + "?" + query.Encode()
+}
+
+// byRank orders a match's players as they finished.
+func byRank(players []client.Player) []client.Player {
+	return slices.SortedStableFunc(slices.Values(players), func(a, b client.Player) int { return cmp.Compare(a.Rank, b.Rank) })
+}
+
+// tone is the class that colours a status of any kind.
+func tone(status string) string {
+	switch status {
+	case "open", "active", "on_the_ladder", "accepted", "rated", "done":
+		return "good"
+	case "rejected", "refused", "failed", "disqualified", "voided":
+		return "bad"
+	case "checking", "queued", "verifying", "awaiting_trial", "pending", "claimed", "running", "settling", "scheduled":
+		return "busy"
+	}
+	return ""
+}
+
+// A change is a difference of ratings, as it is shown.
+type change struct{ Text, Tone string }
+
+func signed(delta float64) change {
+	switch text := fmt.Sprintf("%.2f", max(delta, -delta)); {
+	case text == "0.00":
+		return change{text, "muted"}
+	case delta > 0:
+		return change{"+" + text, "good"}
+	default:
+		return change{"−" + text, "bad"}
+	}
+}
+
+// share is the percentage that some parts make of a whole.
+func share(whole int64, parts ...int64) string {
+	var sum int64
+	for _, part := range parts {
+		sum += part
+	}
+	return fmt.Sprintf("%.0f%%", 100*float64(sum)/float64(max(whole, 1)))
+}

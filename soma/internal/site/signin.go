@@ -1,0 +1,66 @@
+package site
+
+import (
+	"cmp"
+	"net/http"
+	"regexp"
+	"time"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+func (s *site) addSignIn(pages *page.Site) {
+	pages.Handle("GET /signin", s.signInForm("signin", "Sign in"))
+	pages.Handle("GET /signup", s.signInForm("signup", "Make an account"))
+	pages.Handle("GET /join", s.joinForm)
+	pages.Handle("POST /signin", starts(func(r *page.Request) (client.SignedIn, error) {
+		return r.API.SignIn(r.Context(), r.Field("handle"), r.FormValue("password"))
+	}))
+	pages.Handle("POST /signup", starts(func(r *page.Request) (client.SignedIn, error) {
+		credentials := client.Credentials{Handle: r.Field("handle"), Password: r.FormValue("password")}
+		return r.API.SignUp(r.Context(), client.NewUser{Credentials: credentials, DisplayName: r.Field("name")})
+	}))
+	pages.Handle("POST /join", starts(func(r *page.Request) (client.SignedIn, error) {
+		return r.API.RedeemLink(r.Context(), r.Field("token"), r.FormValue("password"))
+	}))
+	pages.Handle("POST /signout", func(r *page.Request) (page.Answer, error) {
+		if err := r.API.SignOut(r.Context()); err != nil && client.StatusOf(err) != http.StatusUnauthorized {
+			return nil, err
+		}
+		return signedOut(r, "You are signed out."), nil
+	})
+}
+
+func signedOut(r *page.Request, notice string) page.Redirect {
+	r.SetCookie(web.SessionCookie(r.Context(), "", time.Time{}))
+	return page.Redirect{To: "/", Notice: notice}
+}
+
+// starts makes a form's handler of a call that starts a session.
+func starts(call func(*page.Request) (client.SignedIn, error)) page.Handler {
+	return func(r *page.Request) (page.Answer, error) {
+		session, err := call(r)
+		if err != nil {
+			return nil, err
+		}
+		r.SetCookie(web.SessionCookie(r.Context(), session.Token, session.ExpiresAt))
+		return page.Redirect{To: cmp.Or(r.Field("next"), "/me")}, nil
+	}
+}
+
+// errorCode is all that a link may put on the sign-in page.
+var errorCode = regexp.MustCompile(`^[a-z_]{1,40}$`)
+
+func (s *site) signInForm(name, title string) page.Handler {
+	return func(r *page.Request) (page.Answer, error) {
+		ways, err := r.API.AuthProviders(r.Context())
+		return s.view(name, title, data{"Ways": ways, "Next": r.Field("next"), "Failure": errorCode.FindString(r.Field("error"))}), err
+	}
+}
+
+func (s *site) joinForm(r *page.Request) (page.Answer, error) {
+	link, err := r.API.InspectLink(r.Context(), r.Field("token"))
+	return s.view("join", "Choose a password", data{"Link": link, "Token": r.Field("token")}), err
+}

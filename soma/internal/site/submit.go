@@ -1,0 +1,161 @@
+package site
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// maxUploadBytes is above the largest entry or bundle, whose own limits the API holds.
+const maxUploadBytes = 80 << 20
+
+func (s *site) addSubmit(pages *page.Site) {
+	pages.Handle("GET /submit", s.submitForm)
+	pages.HandleUpload("POST /submit", maxUploadBytes, submit)
+	pages.Handle("GET /versions/{id}", s.version)
+	pages.Handle("POST /versions/{id}/withdraw", func(r *page.Request) (page.Answer, error) {
+		_, err := r.API.Withdraw(r.Context(), r.PathValue("id"))
+		return done("Withdrawn.", err)
+	})
+	pages.Handle("POST /versions/{id}/final", func(r *page.Request) (page.Answer, error) {
+		_, err := r.API.ChooseFinal(r.Context(), r.PathValue("id"))
+		return done("This is now the version that counts.", err)
+	})
+	pages.Handle("POST /versions/{id}/disqualify", func(r *page.Request) (page.Answer, error) {
+		_, err := r.API.Disqualify(r.Context(), r.PathValue("id"), r.Field("reason"))
+		return done("Disqualified. Its matches no longer count.", err)
+	})
+}
+
+func (s *site) submitForm(r *page.Request) (page.Answer, error) {
+	ctx := r.Context()
+	games, game, err := pickGame(r)
+	dot := data{"Games": games, "Game": game, "SignedIn": r.Caller.SignedIn(), "Base": r.Caller.BaseURL, "Name": r.Field("model"), "Here": r.URL.RequestURI()}
+	if err != nil || game == nil {
+		return s.view("submit", "Submit", dot), err
+	}
+	seasons, err := r.API.Seasons(ctx, game.Slug)
+	seasons = slices.DeleteFunc(seasons, func(season client.Season) bool { return season.State == "closed" })
+	if err != nil || len(seasons) == 0 {
+		return s.view("submit", "Submit", dot), err
+	}
+	chosen := slices.IndexFunc(seasons, func(season client.Season) bool { return season.Slug == r.Field("season") })
+	if chosen < 0 {
+		chosen = max(0, slices.IndexFunc(seasons, func(season client.Season) bool { return season.State == "open" }))
+	}
+	dot["Seasons"], dot["Season"] = seasons, seasons[chosen]
+	if r.Caller.SignedIn() {
+		err = addStanding(r, seasons[chosen], dot)
+	}
+	return s.view("submit", "Submit", dot), err
+}
+
+// addStanding adds whether the caller may submit to a season, and as whom.
+func addStanding(r *page.Request, season client.Season, dot data) (err error) {
+	ctx := r.Context()
+	if dot["Eligibility"], err = r.API.Eligibility(ctx, season.Game, client.SubmissionTarget{Season: season.Slug, Model: r.Field("model")}); err != nil {
+		return err
+	}
+	if dot["Me"], err = r.API.Me(ctx); err != nil {
+		return err
+	}
+	models, err := r.API.MyModels(ctx)
+	dot["Models"] = slices.DeleteFunc(models, func(model client.Model) bool { return model.Game != season.Game || model.Retired })
+	return err
+}
+
+func submit(r *page.Request) (page.Answer, error) {
+	files, err := entryFiles(r)
+	if err != nil {
+		return nil, err
+	}
+	version, err := r.API.Submit(r.Context(), client.Submission{
+		Game: r.Field("game"), Note: r.Field("note"), Files: files,
+		SubmissionTarget: client.SubmissionTarget{Season: r.Field("season"), Model: r.Field("model"), Owner: r.Field("owner")},
+	})
+	return page.Redirect{To: page.Path("versions", version.VersionID)}, err
+}
+
+// entryFiles finds an entry among the files sent, which may be a whole folder's.
+func entryFiles(r *page.Request) (client.Files, error) {
+	sent, err := r.Files("files")
+	if err != nil {
+		return client.Files{}, err
+	}
+	byType := map[string][]page.File{}
+	for _, file := range sent {
+		kind := strings.ToLower(path.Ext(file.Name))
+		byType[kind] = append(byType[kind], file)
+	}
+	models, programs, manifests := byType[".onnx"], byType[".wasm"], byType[".json"]
+	if i := slices.IndexFunc(manifests, func(file page.File) bool { return strings.EqualFold(file.Name, "manifest.json") }); i >= 0 {
+		manifests = manifests[i : i+1]
+	}
+	switch entries := len(models) + len(programs); {
+	case entries == 0:
+		err = web.Invalid("no_entry", "none of these files is a model (.onnx) or a program (.wasm)")
+	case entries > 1:
+		err = web.Invalid("several_entries", "these files hold %d models and programs; send one", entries)
+	case len(programs) == 1:
+		return client.Files{Program: programs[0].Data}, nil
+	case len(manifests) != 1:
+		err = web.Invalid("no_manifest", "%s needs its manifest.json beside it; add that file", models[0].Name)
+	default:
+		return client.Files{Model: models[0].Data, Manifest: manifests[0].Data}, nil
+	}
+	return client.Files{}, err
+}
+
+// A step is one stage of a version's way onto the ladder.
+type step struct {
+	Name, Text string
+	// State is "done", "busy", "failed", or empty for one not reached.
+	State string
+}
+
+func steps(v client.Version) []step {
+	all := []step{
+		{Name: "Received", Text: "The files are stored, and the deadline is met."},
+		{Name: "Admission", Text: "It is weighed, and run on the game's reference positions."},
+		{Name: "Trial", Text: "One unrated match, to see that it can play."},
+		{Name: "On the ladder", Text: "It is paired, played and rated."},
+	}
+	reached, state := 1, "busy"
+	if v.Trial != nil || v.Status == "verified" {
+		reached = 2
+	}
+	switch {
+	case v.Status == "rejected":
+		state = "failed"
+	case v.Decided() && (v.Status == "active" || v.Status == "superseded" || v.Baseline || len(v.Ratings) > 0):
+		reached, state = 3, "done"
+	case v.Decided():
+		state = ""
+	}
+	for i := range reached {
+		all[i].State = "done"
+	}
+	all[reached].State = state
+	if v.Baseline {
+		return slices.Delete(all, 2, 3) // A baseline has no trial.
+	}
+	return all
+}
+
+func (s *site) version(r *page.Request) (page.Answer, error) {
+	ctx := r.Context()
+	version, err := r.API.Version(ctx, r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	season, err := r.API.Season(ctx, client.SeasonID{Game: version.Game, Slug: version.Season})
+	if err != nil {
+		return nil, err
+	}
+	matches, err := r.API.Matches(ctx, client.MatchQuery{Version: version.VersionID, Page: client.Page{Limit: homeMatches}})
+	return s.view("version", version.Model, data{"Version": version, "Season": season, "Steps": steps(version), "Matches": matches.Matches}), err
+}
