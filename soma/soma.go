@@ -15,6 +15,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/internal/site"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -50,6 +52,9 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	s := &Server{api: api}
 
 	// Each part adds its routes to api, and its background work to s.loops.
+
+	pages := page.New(api)
+	site.Add(pages)
 
 	return s, nil
 }
