@@ -15,6 +15,7 @@ func rootCommand() *cobra.Command {
 	})
 	addGroup(root, "Play and watch:", []*cobra.Command{
 		playCommand(),
+		viewCommand(),
 		conformCommand(),
 		verifyCommand(),
 		framesCommand(),
