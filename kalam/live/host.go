@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"sync"
@@ -31,8 +32,6 @@ type Library interface {
 
 // Config is a host's settings. A field left at zero has its default.
 type Config struct {
-	// URL is where other nodes reach this one.
-	URL string
 	// Lease is how long a silent node keeps its matches. Shorter recovers sooner,
 	// and mistakes a pause for a death more often. Default 5s.
 	Lease time.Duration
@@ -60,7 +59,6 @@ type Host struct {
 	library Library
 	node    string
 
-	stop    context.CancelFunc
 	work    sync.WaitGroup
 	loading singleflight.Group
 	// matchmaking keeps waiters for the database's lock from using up the pool.
@@ -78,35 +76,40 @@ type Elsewhere struct{ URL string }
 
 func (e *Elsewhere) Error() string { return "the match is on the node at " + e.URL }
 
-// NewHost joins the nodes of a migrated database, until Close.
+// NewHost joins the nodes of a migrated database. Call [Host.Run] next.
 func NewHost(ctx context.Context, pool *pgxpool.Pool, library Library, config Config) (*Host, error) {
 	config.Lease, config.IdleTimeout = cmp.Or(config.Lease, 5*time.Second), cmp.Or(config.IdleTimeout, time.Minute)
 	config.StrategyLease = cmp.Or(config.StrategyLease, time.Minute)
 	config.MaxTables, config.MaxRealtime, config.MaxOwned = cmp.Or(config.MaxTables, 2000), cmp.Or(config.MaxRealtime, 64), cmp.Or(config.MaxOwned, 16)
+	machine, _ := os.Hostname() // It only tells a restart from another machine with the same address.
 	h := &Host{
 		config: config, log: cmp.Or(config.Log, slog.Default()), pool: pool, queries: livedb.New(pool), library: library,
-		node: arcade.NewID("node"), tables: map[string]*Table{}, playing: map[string]bool{},
+		node: machine + "/" + arcade.NewID("node"), tables: map[string]*Table{}, playing: map[string]bool{},
 	}
-	if err := h.queries.Register(ctx, h.node, config.URL); err != nil {
-		return nil, err
-	}
-	ctx, h.stop = context.WithCancel(context.WithoutCancel(ctx))
-	h.work.Go(func() { h.every(ctx, h.beat) })
-	h.work.Go(func() { h.every(ctx, h.adoptOrphans) })
-	return h, nil
+	return h, h.queries.Register(ctx, h.node, "")
 }
 
-// Close saves every table and hands it to whichever node asks first.
-func (h *Host) Close() error {
+// Run keeps this node's lease and takes over the matches of dead nodes. Other
+// nodes reach it at url. When ctx ends it saves every table, and leaves each to
+// whichever node asks first.
+func (h *Host) Run(ctx context.Context, url string) error {
+	if err := h.queries.Register(ctx, h.node, url); err != nil && ctx.Err() == nil {
+		return err
+	}
+	h.work.Go(func() { h.every(ctx, h.adoptOrphans) })
+	h.every(ctx, func(ctx context.Context) error { return h.beat(ctx, url) })
+
 	h.mu.Lock()
 	h.closed = true
 	h.mu.Unlock()
-	h.stop()
 	h.closeTables("server-shutdown")
 	h.work.Wait()
 	ctx, cancel := context.WithTimeout(always, saveTimeout)
 	defer cancel()
-	return h.queries.Deregister(ctx, h.node)
+	if err := h.queries.Deregister(ctx, h.node); err != nil {
+		h.log.Warn("this node's live matches wait for its lease to end", "err", err)
+	}
+	return nil
 }
 
 func (h *Host) closeTables(reason string) {
@@ -149,14 +152,14 @@ func (h *Host) every(ctx context.Context, chore func(context.Context) error) {
 
 // beat renews this node's lease, and ends those of dead nodes. A node that was
 // itself taken for dead starts again with nothing.
-func (h *Host) beat(ctx context.Context) error {
+func (h *Host) beat(ctx context.Context, url string) error {
 	alive, err := h.queries.Beat(ctx, h.node)
 	if err != nil {
 		return err
 	}
 	if alive == 0 {
 		h.closeTables("owner-changed")
-		return h.queries.Register(ctx, h.node, h.config.URL)
+		return h.queries.Register(ctx, h.node, url)
 	}
 	return h.queries.BuryNodes(ctx, h.config.Lease.Seconds())
 }

@@ -71,8 +71,8 @@ CREATE TABLE arcade_releases (
     game_id       text NOT NULL,
     project_id    text,
     revision      integer,
-    engine_digest text NOT NULL, -- of its component
-    bundle_digest text NOT NULL REFERENCES artifacts, -- of the archive that holds the component
+    engine_digest text NOT NULL DEFAULT '', -- a cartridge's
+    bundle_digest text REFERENCES artifacts, -- a project's rules as a cartridge, once they are built
     manifest      bytea NOT NULL, -- JSON
     signature     json NOT NULL, -- an arcade.Signature
     published_at  timestamptz NOT NULL DEFAULT clock_timestamp(),

@@ -1,7 +1,11 @@
 -- name: Register :exec
--- Whoever had this address before cannot be listening there now.
-WITH replaced AS (DELETE FROM live_nodes WHERE url = @url::text AND @url::text <> '' OR id = @id::text)
-INSERT INTO live_nodes (id, url) VALUES (@id::text, @url::text);
+-- Whoever had this address on this machine before cannot be listening there now.
+WITH replaced AS (
+    DELETE FROM live_nodes
+    WHERE url = @url::text AND url <> '' AND id <> @id::text AND split_part(id, '/', 1) = split_part(@id::text, '/', 1)
+)
+INSERT INTO live_nodes (id, url) VALUES (@id::text, @url::text)
+ON CONFLICT (id) DO UPDATE SET url = excluded.url, beat_at = now();
 
 -- name: Deregister :exec
 DELETE FROM live_nodes WHERE id = $1;

@@ -248,11 +248,15 @@ func (q *Queries) Orphans(ctx context.Context, node string, loaded []string) ([]
 }
 
 const register = `-- name: Register :exec
-WITH replaced AS (DELETE FROM live_nodes WHERE url = $2::text AND $2::text <> '' OR id = $1::text)
+WITH replaced AS (
+    DELETE FROM live_nodes
+    WHERE url = $2::text AND url <> '' AND id <> $1::text AND split_part(id, '/', 1) = split_part($1::text, '/', 1)
+)
 INSERT INTO live_nodes (id, url) VALUES ($1::text, $2::text)
+ON CONFLICT (id) DO UPDATE SET url = excluded.url, beat_at = now()
 `
 
-// Whoever had this address before cannot be listening there now.
+// Whoever had this address on this machine before cannot be listening there now.
 func (q *Queries) Register(ctx context.Context, iD string, uRL string) error {
 	_, err := q.db.Exec(ctx, register, iD, uRL)
 	return err

@@ -1,0 +1,2 @@
+// Package db holds the queries of the Arcade host. sqlc writes its Go from queries.sql.
+package db
