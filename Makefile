@@ -1,4 +1,4 @@
-.PHONY: test lint lint-go lint-generated lint-scripts interop interop-tools bench generate bundles
+.PHONY: dist test lint lint-go lint-generated lint-scripts interop interop-tools bench generate bundles
 
 TOOLS := $(CURDIR)/.tools
 INSTALL := tools/interop/install.sh
@@ -46,3 +46,7 @@ interop: interop-tools lint-scripts
 # Ratios beside peers. `make bench BENCHES=sandbox` runs one of tools/bench.
 bench: interop-tools
 	for bench in $(BENCHES); do echo "== $$bench"; go run -tags bench ./tools/bench/$$bench || exit 1; done
+
+# Archives for each system, in dist/.
+dist:
+	tools/dist.sh

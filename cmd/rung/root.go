@@ -7,6 +7,7 @@ func rootCommand() *cobra.Command {
 		Use:           "rung",
 		Short:         "A ladder for game-playing models and bots",
 		Example:       "  rung up\n  rung play --game ants --board basic-tiny-2p --seed 7 nano micro",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
