@@ -1,0 +1,108 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/riverqueue/river"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/workerdb"
+	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/ladder"
+)
+
+func (w *Worker) workCheck(ctx context.Context, job *river.Job[store.CheckJob]) error {
+	c := w.newClaim(job.Args.ID)
+	input, err := w.db.ClaimCheck(ctx, workerdb.ClaimCheckParams{ID: c.id, Worker: w.id, Token: c.token, LeaseMS: w.leaseMS()})
+	if err != nil {
+		return err
+	}
+	return c.work(ctx, input, func(ctx context.Context, input []byte) error {
+		var check store.Check
+		if err := json.Unmarshal(input, &check); err != nil {
+			return err
+		}
+		report, err := w.measure(ctx, check)
+		if err != nil {
+			return err
+		}
+		params := workerdb.ReportCheckParams{ID: c.id, Token: c.token}
+		if params.Report, err = json.Marshal(report); err != nil {
+			return err
+		}
+		return c.write(ctx, func(ctx context.Context) (bool, error) { return w.db.ReportCheck(ctx, params) })
+	})
+}
+
+func (w *Worker) measure(ctx context.Context, check store.Check) (store.Report, error) {
+	switch {
+	case check.Admission != nil:
+		return w.measureEntry(ctx, *check.Admission)
+	case check.Board != nil:
+		return refusalIn(w.checkBoard(ctx, *check.Board))
+	case check.Cartridge != nil:
+		return refusalIn(w.checkCartridge(ctx, *check.Cartridge))
+	case check.Replay != nil:
+		outcome, err := w.play(ctx, *check.Replay)
+		if err != nil {
+			return store.Report{}, err
+		}
+		return store.Report{ResultDigest: outcome.Replay.ResultDigest}, nil
+	}
+	return store.Report{}, errors.New("the check is of a kind that this worker does not know")
+}
+
+// refusalIn reports a refusal as an answer, and leaves any other error a fault.
+func refusalIn(err error) (store.Report, error) {
+	if refusal, ok := errors.AsType[*cartridge.Refusal](err); ok {
+		return store.Report{Refusal: &ladder.Refusal{Code: refusal.Code, Detail: refusal.Message}}, nil
+	}
+	return store.Report{}, err
+}
+
+func (w *Worker) measureEntry(ctx context.Context, check store.AdmissionCheck) (store.Report, error) {
+	bundle, err := w.shelf.Bundle(ctx, check.EngineDigest)
+	if err != nil {
+		return store.Report{}, err
+	}
+	files, err := w.fetchEntry(ctx, check.Entry.Digests())
+	if err != nil {
+		return store.Report{}, err
+	}
+	report, err := kalam.Measure(ctx, w.box, bundle, check.Terms, files)
+	return store.Report{Entry: &report}, err
+}
+
+func (w *Worker) checkBoard(ctx context.Context, check store.BoardCheck) error {
+	board, err := w.board(ctx, check.BoardID)
+	if err != nil {
+		return err
+	}
+	return w.shelf.With(ctx, check.EngineDigest, func(game *cartridge.Game) error { return game.CheckBoard(ctx, board) })
+}
+
+func (w *Worker) checkCartridge(ctx context.Context, check store.CartridgeCheck) error {
+	archive, err := w.artifact(ctx, check.ArchiveDigest)
+	if err != nil {
+		return err
+	}
+	bundle, err := w.shelf.Open(ctx, archive)
+	if err != nil {
+		return err
+	}
+	game, err := cartridge.Load(ctx, w.box, bundle)
+	if err != nil {
+		return err
+	}
+	defer game.Close()
+	for _, board := range bundle.Boards() {
+		if err := game.CheckBoard(ctx, board); err != nil {
+			return err
+		}
+	}
+	_, err = bundle.Observations()
+	return err
+}

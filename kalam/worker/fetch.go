@@ -1,0 +1,54 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/cartridge"
+)
+
+// artifact returns the bytes that have a digest, and none for an empty digest.
+func (w *Worker) artifact(ctx context.Context, digest string) ([]byte, error) {
+	if digest == "" {
+		return nil, nil
+	}
+	body, err := w.db.Artifact(ctx, digest)
+	if err != nil {
+		return nil, fmt.Errorf("fetching %s: %w", digest, err)
+	}
+	if cartridge.Digest(body) != digest {
+		return nil, fmt.Errorf("the database's copy of %s is damaged", digest)
+	}
+	return body, nil
+}
+
+func (w *Worker) fetchEntry(ctx context.Context, digests cartridge.EntryDigests) (files cartridge.EntryFiles, err error) {
+	if files.Program, err = w.artifact(ctx, digests.ProgramHash); err != nil {
+		return files, err
+	}
+	if files.Model, err = w.artifact(ctx, digests.WeightsHash); err != nil {
+		return files, err
+	}
+	files.Manifest, err = w.artifact(ctx, digests.ManifestHash)
+	return files, err
+}
+
+// boardsKept bounds the cache of boards, which never change once uploaded.
+const boardsKept = 128
+
+func (w *Worker) board(ctx context.Context, id uuid.UUID) (cartridge.Board, error) {
+	if board, ok := w.boards.Get(id); ok {
+		return board, nil
+	}
+	body, err := w.db.BoardBody(ctx, id)
+	if err != nil {
+		return cartridge.Board{}, err
+	}
+	board, err := cartridge.ParseBoard("board", body)
+	if err == nil {
+		w.boards.Add(id, board)
+	}
+	return board, err
+}

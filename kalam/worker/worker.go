@@ -1,0 +1,204 @@
+// Package worker is the half of a ladder that plays. It takes matches and checks
+// from Postgres, holds each under a token and a lease, and reports. It decides
+// nothing, and its database role cannot write a rating.
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/google/uuid"
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/shelf"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/workerdb"
+	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+// Config is the operator's settings. A field left at zero takes its default.
+type Config struct {
+	// Name stands for the machine: a match is checked by a worker of another
+	// name, and sidelining goes by name. Default the host's name.
+	Name string `toml:"name"`
+
+	// Slots is how many matches are played at once. Each keeps one core busy.
+	// Default the number of cores, at most 1,000.
+	Slots int `toml:"slots"`
+
+	// LeaseSeconds is how long a silent worker keeps its match. Shorter recovers
+	// sooner and costs more renewals. Default 15, from 1 to 3,600.
+	LeaseSeconds int `toml:"lease_seconds"`
+
+	// DrainSeconds is how long matches may go on once the worker is told to stop.
+	// Those still running are then handed back, at no cost to anyone. Default 25.
+	DrainSeconds int `toml:"drain_seconds"`
+
+	// EntryCacheBytes bounds the files of the entries that stay compiled.
+	// Default 64 MiB.
+	EntryCacheBytes int `toml:"entry_cache_bytes"`
+}
+
+func (c Config) resolve() (Config, error) {
+	if c.Name == "" {
+		host, err := os.Hostname()
+		if err != nil {
+			return c, fmt.Errorf("the worker needs a name: %w", err)
+		}
+		c.Name = host
+	}
+	var problems []error
+	set := func(key string, value *int, fallback, most int) {
+		if *value < 0 || *value > most {
+			problems = append(problems, fmt.Errorf("worker.%s is %d; it must be from 1 to %d", key, *value, most))
+		}
+		*value = cmp.Or(*value, fallback)
+	}
+	set("slots", &c.Slots, runtime.GOMAXPROCS(0), 1000)
+	set("lease_seconds", &c.LeaseSeconds, 15, 3600)
+	set("drain_seconds", &c.DrainSeconds, 25, int(jobTimeout.Seconds()))
+	set("entry_cache_bytes", &c.EntryCacheBytes, 64<<20, 1<<40)
+	return c, errors.Join(problems...)
+}
+
+const (
+	// beatEvery is well inside the 20 seconds after which a worker counts as gone.
+	beatEvery = 3 * time.Second
+	// jobTimeout is above the longest match that a game's default terms allow.
+	jobTimeout = 6 * time.Hour
+)
+
+// A Worker plays for the ladder in one database.
+type Worker struct {
+	config  Config
+	id      uuid.UUID
+	db      *workerdb.Queries
+	box     *sandbox.Sandbox
+	shelf   *shelf.Shelf
+	entries *kalam.EntryCache
+	boards  *lru.Cache[uuid.UUID, cartridge.Board]
+	queue   *river.Client[pgx.Tx]
+	log     *slog.Logger
+	metrics *metrics
+}
+
+// New returns a worker on a database that a server has set up. It registers its
+// counters with metrics.
+func New(config Config, pool *pgxpool.Pool, box *sandbox.Sandbox, log *slog.Logger, metrics prometheus.Registerer) (*Worker, error) {
+	config, err := config.resolve()
+	if err != nil {
+		return nil, err
+	}
+	w := &Worker{
+		config: config, id: uuid.New(), db: workerdb.New(pool), box: box,
+		shelf: shelf.New(pool, box, log), log: log, metrics: newMetrics(metrics, config.Slots),
+	}
+	w.entries = kalam.NewEntryCache(box, config.EntryCacheBytes, w.fetchEntry)
+	w.boards, _ = lru.New[uuid.UUID, cartridge.Board](boardsKept) // It fails only for a size below 1.
+
+	kinds := river.NewWorkers()
+	river.AddWorker(kinds, river.WorkFunc(w.workMatch))
+	river.AddWorker(kinds, river.WorkFunc(w.workCheck))
+	w.queue, err = river.NewClient(riverpgxv5.New(pool), &river.Config{
+		Workers: kinds,
+		Queues: map[string]river.QueueConfig{
+			store.QueueMatches: {MaxWorkers: config.Slots},
+			store.QueueChecks:  {MaxWorkers: config.Slots},
+		},
+		FetchCooldown:     time.Millisecond,
+		FetchPollInterval: 500 * time.Millisecond,
+		JobTimeout:        jobTimeout,
+		SoftStopTimeout:   time.Duration(config.DrainSeconds) * time.Second,
+		// The match's row is the record, so a job that has ended is of no use.
+		CompletedJobRetentionPeriod: time.Minute,
+		DiscardedJobRetentionPeriod: time.Hour,
+		// Only the tables' owner may reindex them.
+		ReindexerSchedule: river.NeverSchedule(),
+		Logger:            slog.New(warningsOnly{log.Handler()}),
+	})
+	return w, err
+}
+
+// Run works until ctx ends, then drains. While the worker is sidelined it takes nothing.
+func (w *Worker) Run(ctx context.Context) error {
+	defer w.shelf.Close()
+	defer w.entries.Close()
+	sidelined, err := w.beat(ctx, false)
+	if err != nil {
+		return err
+	}
+	lasting := context.WithoutCancel(ctx)
+	for working := false; ; {
+		if !sidelined && !working {
+			// It fails while the database is away, and is tried again at the next beat.
+			working = w.queue.Start(lasting) == nil
+		}
+		select {
+		case <-ctx.Done():
+			return w.stop(lasting, working)
+		case <-time.After(beatEvery):
+		}
+		if now, err := w.beat(ctx, false); err == nil {
+			sidelined = now
+		} else if ctx.Err() == nil {
+			w.log.Warn("the database is away", "error", err)
+		}
+		if sidelined && working {
+			w.log.Error("this worker has been sidelined, and takes no more work", "name", w.config.Name)
+			working = w.queue.Stop(ctx) != nil
+		}
+	}
+}
+
+func (w *Worker) stop(ctx context.Context, working bool) error {
+	farewell, cancel := context.WithTimeout(ctx, beatEvery)
+	defer cancel()
+	_, _ = w.beat(farewell, true) // Without it the worker counts as live a little longer.
+	if !working {
+		return nil
+	}
+	return w.queue.Stop(ctx)
+}
+
+// Quarantined maps the digest of each engine that the worker refuses to the reason.
+func (w *Worker) Quarantined() map[string]string {
+	reasons := map[string]string{}
+	for _, q := range w.shelf.Quarantined() {
+		reasons[q.EngineDigest] = q.Game + ": " + q.Reason
+	}
+	return reasons
+}
+
+func (w *Worker) beat(ctx context.Context, stopping bool) (sidelined bool, err error) {
+	if err := w.shelf.Refresh(ctx); err != nil {
+		return false, err
+	}
+	refused := []string{}
+	for _, q := range w.shelf.Quarantined() {
+		refused = append(refused, q.EngineDigest)
+	}
+	return w.db.Beat(ctx, workerdb.BeatParams{
+		Worker: w.id, Name: w.config.Name, Arch: runtime.GOOS + "/" + runtime.GOARCH,
+		Slots: w.config.Slots, Semantics: cartridge.Semantics, Quarantined: refused, Stopping: stopping,
+	})
+}
+
+// warningsOnly keeps River's running commentary out of the operator's log.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}
