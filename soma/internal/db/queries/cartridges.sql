@@ -48,3 +48,6 @@ UPDATE cartridges SET status = 'replaced' WHERE engine_digest = $1 AND status = 
 
 -- name: DecideCartridge :exec
 UPDATE cartridges SET status = $2, reject_code = $3, reject_detail = $4 WHERE id = $1;
+
+-- name: CartridgesReported :one
+SELECT EXISTS (SELECT FROM checks WHERE status <> 'judged' AND status IN ('reported', 'failed') AND season_id IS NULL);

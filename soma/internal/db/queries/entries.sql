@@ -27,9 +27,6 @@ ORDER BY m.created_at DESC;
 -- name: SaveModel :exec
 UPDATE models SET name = $2, retired_at = $3 WHERE id = $1;
 
--- name: RetireModelsOf :exec
-UPDATE models SET retired_at = now() WHERE owner_id = $1 AND retired_at IS NULL;
-
 -- name: InsertVersion :one
 INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash,
                       size_bytes, status, note, submitted_at)
@@ -61,7 +58,7 @@ WHERE v.season_id = $1 AND v.baseline ORDER BY v.id;
 SELECT v.* FROM models m
 JOIN versions v ON v.model_id = m.id
 JOIN seasons s ON s.id = v.season_id
-WHERE m.retired_at IS NOT NULL AND s.closed_at IS NULL AND v.status IN ('testing', 'verified', 'active');
+WHERE m.retired_at IS NOT NULL AND s.closed_at IS NULL AND (v.chosen OR v.status IN ('testing', 'verified', 'active'));
 
 -- An entry with the same file, or the same tensors, within a scope of unique_weights.
 -- name: WeightsEntered :one
@@ -117,3 +114,6 @@ SELECT id FROM versions WHERE owner_id = ANY (@owners::uuid[]) AND id < @before 
 
 -- name: PageSeasonVersions :many
 SELECT id FROM versions WHERE season_id = @season_id AND id < @before ORDER BY id DESC LIMIT @size::integer;
+
+-- name: Unchoose :exec
+UPDATE versions SET chosen = false WHERE season_id = $1 AND owner_id = $2 AND chosen;

@@ -90,3 +90,6 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
 SELECT EXISTS (SELECT FROM versions v WHERE v.season_id = @season_id AND v.status IN ('testing', 'verified')) AS admitting,
        (EXISTS (SELECT FROM matches m WHERE m.season_id = @season_id AND m.status IN ('pending', 'running', 'finished'))
         OR EXISTS (SELECT FROM matches m WHERE m.season_id = @season_id AND m.status = 'planned'))::boolean AS playing;
+
+-- name: AllowLongPause :exec
+SELECT set_config('idle_in_transaction_session_timeout', '10min', true);

@@ -41,9 +41,11 @@ UPDATE seasons SET featured = false WHERE game = $1 AND featured;
 -- name: FeatureSeason :exec
 UPDATE seasons SET featured = true WHERE id = $1;
 
--- The seasons that have a result or a report waiting, or else all that run.
+-- The seasons that have a result or a report waiting. With every, also all that
+-- run, and closed ones with a gauntlet under way.
 -- name: DueSeasons :many
 SELECT id FROM seasons WHERE closed_at IS NULL AND @every::boolean
+UNION SELECT season_id FROM gauntlets WHERE frozen_at IS NULL AND @every
 UNION SELECT season_id FROM matches WHERE status = 'finished'
 UNION SELECT season_id FROM checks WHERE status <> 'judged' AND status IN ('reported', 'failed') AND season_id IS NOT NULL;
 

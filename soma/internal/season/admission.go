@@ -1,0 +1,141 @@
+package season
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/soma/internal/db"
+)
+
+// Rejections that are the platform's fault.
+const (
+	codeTimedOut   = "TIMED_OUT"
+	codeUnplayable = "UNPLAYABLE"
+	codeNoRunner   = "RUNNER_UNAVAILABLE"
+)
+
+func (t *Tx) judgeEntry(ctx context.Context, id uuid.UUID, report store.Report) error {
+	v, err := t.db.Version(ctx, id)
+	if err != nil || v.Status != "testing" {
+		return err
+	}
+	if report.Entry == nil {
+		detail := "the worker sent no report"
+		if report.Refusal != nil {
+			detail = report.Refusal.Detail
+		}
+		return t.reject(ctx, v, codeTimedOut, detail)
+	}
+	rules := t.rules()
+	if v.Baseline { // What competitors may enter does not bind the organiser's own entries.
+		rules.Entries.Kinds, rules.Classes.Allow = []string{cartridge.KindModel, cartridge.KindProgram}, nil
+	}
+	verdict := ladder.Judge(*report.Entry, rules, t.Spec.WeightClasses)
+	v.Class, v.MaxWork, v.ParamCount, v.Work = verdict.Class.Class, verdict.Class.MaxWork, report.Entry.Params, report.Entry.Work
+	if verdict.Refusal != nil {
+		return t.reject(ctx, v, verdict.Refusal.Code, verdict.Refusal.Detail)
+	}
+	v.TensorsHash = store.Text(report.Entry.TensorsDigest)
+	if v.Baseline {
+		if v.Status, v.PromotedAt = "disabled", &t.Now; v.Enabling {
+			return t.activate(ctx, v, nil, 0)
+		}
+		return t.saveVersion(ctx, v)
+	}
+	switch entered, err := t.entered(ctx, v.OwnerID, "", v.TensorsHash); {
+	case err != nil:
+		return err
+	case entered:
+		return t.reject(ctx, v, "WEIGHTS_ALREADY_ENTERED", "an entry with the same tensors has been entered before")
+	}
+	v.Status = "verified"
+	return t.saveVersion(ctx, v)
+}
+
+// arrangeTrials books a trial for each verified version that has none under way.
+func (t *Tx) arrangeTrials(ctx context.Context) error {
+	candidates, err := t.db.AwaitingTrial(ctx, t.ID)
+	if err != nil || len(candidates) == 0 {
+		return err
+	}
+	boards, err := t.db.BoardsInPlay(ctx, t.ID)
+	if err != nil || len(boards) == 0 {
+		return err
+	}
+	baselines, err := t.db.ActiveBaselines(ctx, t.ID)
+	if err != nil {
+		return err
+	}
+	for _, candidate := range candidates {
+		if err := t.arrangeTrial(ctx, candidate, trialBoards(boards, len(baselines)), baselines); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// trialBoards are those that the baselines can fill or, failing that, the smallest.
+func trialBoards(boards []db.BoardsInPlayRow, baselines int) []db.BoardsInPlayRow {
+	fewest := slices.MinFunc(boards, func(a, b db.BoardsInPlayRow) int { return a.Players - b.Players }).Players
+	return slices.DeleteFunc(slices.Clone(boards), func(b db.BoardsInPlayRow) bool { return b.Players > max(baselines+1, fewest) })
+}
+
+func (t *Tx) arrangeTrial(ctx context.Context, candidate db.AwaitingTrialRow, boards []db.BoardsInPlayRow, baselines []db.ActiveBaselinesRow) error {
+	v := candidate.Version
+	if candidate.TrialStatus == "failed" {
+		v.Trials++
+	}
+	if v.Trials >= t.rules().Pairing.TrialsMax {
+		code := codeUnplayable
+		if candidate.FaultReason == store.FaultUnavailable {
+			code = codeNoRunner
+		}
+		return t.reject(ctx, v, code, "its trials could not be played: "+candidate.FaultReason+": "+candidate.FaultDetail)
+	}
+
+	// Baselines of its class sit first. Too few sit twice, and with none it meets itself.
+	var own, others []uuid.UUID
+	for _, baseline := range baselines {
+		if baseline.Class == v.Class {
+			own = append(own, baseline.ID)
+		} else {
+			others = append(others, baseline.ID)
+		}
+	}
+	rivals := append(own, others...)
+	if len(rivals) == 0 {
+		rivals = []uuid.UUID{v.ID}
+	}
+	board := boards[v.Trials%len(boards)]
+	seats := []uuid.UUID{v.ID}
+	for i := range board.Players - 1 {
+		seats = append(seats, rivals[i%len(rivals)])
+	}
+	ids, err := t.book(ctx, "trial", nil, []booking{{board: board.ID, versions: seats, seeds: randomSeeds()}})
+	if err != nil {
+		return err
+	}
+	v.TrialID = &ids[0]
+	return t.saveVersion(ctx, v)
+}
+
+// decideTrial promotes a candidate that did not forfeit, whatever its rank.
+func (t *Tx) decideTrial(ctx context.Context, match uuid.UUID) (promoted bool, err error) {
+	seat, err := t.db.MatchSeat(ctx, match, 0)
+	if err != nil {
+		return false, err
+	}
+	v, err := t.db.Version(ctx, seat.VersionID)
+	if err != nil || v.Status != "verified" {
+		return false, err
+	}
+	if seat.Forfeited {
+		return false, t.reject(ctx, v, "FORFEIT", "it forfeited its trial; the last strike was on "+seat.LastStrike)
+	}
+	return true, t.promote(ctx, v, seat.ThinkMS)
+}

@@ -1,0 +1,165 @@
+package season
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// MaxBoards bounds a season's boards.
+const MaxBoards = 1000
+
+// AddBoard stores a board and has a worker check it. The same board again is no
+// error, and only takes the options' Enabled.
+func (t *Tx) AddBoard(ctx context.Context, file []byte, opts client.BoardOptions) (mapID string, err error) {
+	if err := t.requireLive(); err != nil {
+		return "", err
+	}
+	board, err := cartridge.ParseBoard("board", file)
+	if err != nil {
+		return "", asVerdict(err)
+	}
+	switch old, err := t.db.Board(ctx, t.ID, board.ID); {
+	case errors.Is(err, pgx.ErrNoRows):
+	case err != nil:
+		return "", err
+	case old.Status == client.Refused || !bytes.Equal(old.Body, board.JSON) || old.Hidden != opts.Hidden:
+		if err := t.makeWay(ctx, old); err != nil {
+			return "", err
+		}
+	case opts.Enabled:
+		return board.ID, t.ToggleBoard(ctx, board.ID, true)
+	default:
+		return board.ID, nil
+	}
+	if err := t.admitSeats(ctx, board.Players); err != nil {
+		return "", err
+	}
+	id := newID()
+	err = t.db.InsertBoard(ctx, db.InsertBoardParams{
+		ID: id, SeasonID: t.ID, MapID: board.ID, Players: board.Players, Rows: board.Rows, Cols: board.Cols,
+		Body: board.JSON, Enabling: opts.Enabled, Hidden: opts.Hidden,
+	})
+	if err != nil {
+		return "", err
+	}
+	if err := t.checkBoard(ctx, id); err != nil {
+		return "", err
+	}
+	return board.ID, t.audit(ctx, "board.upload", board.ID, map[string]any{"enabled": opts.Enabled, "hidden": opts.Hidden})
+}
+
+// makeWay deletes a refused board that no match names, so that its id is free.
+func (t *Tx) makeWay(ctx context.Context, old db.Board) error {
+	used, err := t.db.BoardWasUsed(ctx, old.ID)
+	if err != nil {
+		return err
+	}
+	if used || old.Status != client.Refused {
+		return web.Conflict("map_exists", "the season has a board %q that differs from this one; give this one another id", old.MapID)
+	}
+	return t.db.DeleteBoard(ctx, old.ID)
+}
+
+// admitSeats lets a season's first board decide whether it is ranked by score.
+func (t *Tx) admitSeats(ctx context.Context, seats int) error {
+	boards, err := t.db.Boards(ctx, false, t.ID)
+	if err != nil {
+		return err
+	}
+	if len(boards) >= MaxBoards {
+		return web.Conflict("too_many_maps", "a season has at most %d boards", MaxBoards)
+	}
+	decided := t.MatchesPlayed > 0 || slices.ContainsFunc(boards, func(b db.BoardsRow) bool { return b.Status != client.Refused })
+	switch solo := seats == 1; {
+	case solo == t.Solo:
+		return nil
+	case decided:
+		return web.Conflict("map_seats_differ", "boards of one seat are ranked by score, so they need a season of their own")
+	default:
+		t.Solo = solo
+		return t.refold(ctx, 1)
+	}
+}
+
+func (t *Tx) checkBoard(ctx context.Context, id uuid.UUID) error {
+	if err := t.db.DropChecksOf(ctx, id); err != nil {
+		return err
+	}
+	return t.order(ctx, "board", id, store.Check{Board: &store.BoardCheck{EngineDigest: t.EngineDigest, BoardID: id}})
+}
+
+// ToggleBoard takes a board out of play, or puts it in once it passes its check again.
+func (t *Tx) ToggleBoard(ctx context.Context, mapID string, enabled bool) error {
+	if err := t.requireLive(); err != nil {
+		return err
+	}
+	board, err := t.db.Board(ctx, t.ID, mapID)
+	if err != nil {
+		return web.OrNotFound(err, "map")
+	}
+	if enabled == (board.Enabled || board.Enabling) {
+		return nil
+	}
+	action := "board.disable"
+	if board.Enabling = enabled; enabled {
+		if err := t.admitSeats(ctx, board.Players); err != nil {
+			return err
+		}
+		action, board.Status = "board.enable", client.Checking
+		err = t.checkBoard(ctx, board.ID)
+	} else {
+		err = t.takeOut(ctx, &board)
+	}
+	if err != nil {
+		return err
+	}
+	if err := t.saveBoard(ctx, board); err != nil {
+		return err
+	}
+	return t.audit(ctx, action, mapID, nil)
+}
+
+func (t *Tx) takeOut(ctx context.Context, board *db.Board) error {
+	inPlay := board.Enabled && !board.Hidden
+	board.Enabled, board.Enabling = false, false
+	if !inPlay {
+		return nil
+	}
+	if t.Solo { // Means are only comparable over one set of boards.
+		return t.restartSolo(ctx)
+	}
+	return t.cancel(ctx, db.CancelMatchesParams{Reason: "MAP_DISABLED", Statuses: waiting, Kinds: liveKinds, BoardID: &board.ID})
+}
+
+func (t *Tx) judgeBoard(ctx context.Context, id uuid.UUID, report store.Report) error {
+	board, err := t.db.BoardByID(ctx, id)
+	if err != nil {
+		return err
+	}
+	board.Status, board.RejectCode, board.RejectDetail = client.Accepted, "", ""
+	if refusal := report.Refusal; refusal != nil {
+		board.Status, board.RejectCode, board.RejectDetail = client.Refused, store.Text(refusal.Code), store.Text(refusal.Detail)
+		if err := t.takeOut(ctx, &board); err != nil {
+			return err
+		}
+	}
+	board.Enabled, board.Enabling = board.Enabled || board.Enabling, false
+	return t.saveBoard(ctx, board)
+}
+
+func (t *Tx) saveBoard(ctx context.Context, b db.Board) error {
+	return t.db.SaveBoard(ctx, db.SaveBoardParams{
+		ID: b.ID, Status: b.Status, Enabled: b.Enabled, Enabling: b.Enabling, RejectCode: b.RejectCode, RejectDetail: b.RejectDetail,
+	})
+}

@@ -1,0 +1,143 @@
+package season
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// Verdict is the 422 with which an upload is refused.
+func Verdict(code, detail string) error {
+	return web.Refuse(http.StatusUnprocessableEntity, code, "%s", detail)
+}
+
+func asVerdict(err error) error {
+	if refusal, ok := errors.AsType[*cartridge.Refusal](err); ok {
+		return Verdict(refusal.Code, refusal.Message)
+	}
+	return err
+}
+
+// UploadCartridge checks a bundle's signatures, stores it, and has a worker hold
+// it to the contract. Head is for a cartridge that declares none, and may be nil.
+func (s *Service) UploadCartridge(ctx context.Context, archive []byte, head *model.Head) (db.Cartridge, error) {
+	return s.storeCartridge(ctx, archive, head, func(conn pgx.Tx, row db.Cartridge) error {
+		return s.order(ctx, conn, db.InsertCheckParams{Kind: "cartridge", SubjectID: row.ID, EngineDigest: row.EngineDigest},
+			store.Check{Cartridge: &store.CartridgeCheck{ArchiveDigest: row.ArchiveDigest}})
+	})
+}
+
+// InstallCartridge accepts a signed bundle that was tested with this binary,
+// unless the database has its engine. So it never undoes an admin's upload, nor
+// hides that a stored bundle was tampered with.
+func (s *Service) InstallCartridge(ctx context.Context, bundle *cartridge.Bundle) error {
+	if _, err := s.db.AcceptedCartridge(ctx, bundle.Digest); !errors.Is(err, pgx.ErrNoRows) {
+		return err
+	}
+	archive, err := bundle.Archive()
+	if err != nil {
+		return err
+	}
+	_, err = s.storeCartridge(ctx, archive, nil, func(conn pgx.Tx, row db.Cartridge) error { return accept(ctx, db.New(conn), row) })
+	return err
+}
+
+func (s *Service) storeCartridge(ctx context.Context, archive []byte, head *model.Head, then func(pgx.Tx, db.Cartridge) error) (row db.Cartridge, err error) {
+	bundle, err := s.Shelf.Open(ctx, archive)
+	if err != nil {
+		return row, asVerdict(err)
+	}
+	if head != nil {
+		if bundle.Manifest.Head != nil {
+			return row, web.Invalid("head_declared", "the cartridge declares a head of its own")
+		}
+		bundle = bundle.WithHead(head)
+	}
+	defer s.wake()
+	err = pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
+		q, digest := db.New(conn), cartridge.Digest(archive)
+		if err := q.ReplaceArtifact(ctx, digest, archive); err != nil {
+			return err
+		}
+		row, err = q.InsertCartridge(ctx, db.InsertCartridgeParams{
+			ID: newID(), Game: bundle.Slug, Name: store.Text(bundle.Manifest.Name), EngineDigest: bundle.Digest,
+			ArchiveDigest: digest, SizeBytes: int64(len(archive)), Manifest: bundle.Manifest, Terms: bundle.Terms(),
+		})
+		if err != nil {
+			return err
+		}
+		if err := web.Audit(ctx, conn, "cartridge.upload", uuid.Nil, bundle.Slug, map[string]any{"engine_digest": bundle.Digest}); err != nil {
+			return err
+		}
+		return then(conn, row)
+	})
+	return row, err
+}
+
+func (s *Service) judgeCartridges(ctx context.Context) error {
+	if due, err := s.db.CartridgesReported(ctx); err != nil || !due {
+		return err
+	}
+	return pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
+		q := db.New(conn)
+		checks, err := q.TakeReports(ctx, nil)
+		if err != nil {
+			return err
+		}
+		for _, check := range checks {
+			if err := judgeCartridge(ctx, q, check); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func judgeCartridge(ctx context.Context, q *db.Queries, check db.Check) error {
+	row, err := q.CartridgeByID(ctx, check.SubjectID)
+	if err != nil {
+		return err
+	}
+	if refusal := reportOf(check).Refusal; refusal != nil {
+		return q.DecideCartridge(ctx, row.ID, client.Refused, store.Text(refusal.Code), store.Text(refusal.Detail))
+	}
+	return accept(ctx, q, row)
+}
+
+// accept makes a new engine the one that new seasons take. A bundle of a known
+// engine, such as one signed again, only takes the older bundle's place.
+func accept(ctx context.Context, q *db.Queries, row db.Cartridge) error {
+	replaced, err := q.ReplaceCartridge(ctx, row.EngineDigest)
+	if err != nil {
+		return err
+	}
+	if err := q.DecideCartridge(ctx, row.ID, client.Accepted, "", ""); err != nil || replaced > 0 {
+		return err
+	}
+	return q.ActivateEngine(ctx, row.Game, row.Name, row.EngineDigest)
+}
+
+// ActivateCartridge makes an accepted engine the one that new seasons of its game take.
+func (s *Service) ActivateCartridge(ctx context.Context, engine string) error {
+	return pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
+		q := db.New(conn)
+		row, err := q.AcceptedCartridge(ctx, engine)
+		if err != nil {
+			return web.OrNotFound(err, "cartridge")
+		}
+		if err := q.ActivateEngine(ctx, row.Game, row.Name, engine); err != nil {
+			return err
+		}
+		return web.Audit(ctx, conn, "cartridge.activate", uuid.Nil, row.Game, map[string]any{"engine_digest": engine})
+	})
+}

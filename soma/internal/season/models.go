@@ -1,0 +1,118 @@
+package season
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+const (
+	maxNameRunes      = 64
+	maxModelsPerOwner = 1000
+)
+
+// CleanName trims the name of a model or a baseline, and refuses one that cannot be shown.
+func CleanName(name string) (string, error) {
+	name = strings.TrimSpace(name)
+	switch {
+	case name == "":
+		return "", web.Invalid("name_required", "the entry needs a name")
+	case !utf8.ValidString(name), utf8.RuneCountInString(name) > maxNameRunes, strings.ContainsFunc(name, func(r rune) bool {
+		return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	}):
+		return "", web.Invalid("name_invalid", "a name is one line of at most %d characters", maxNameRunes)
+	}
+	return name, nil
+}
+
+func errNameTaken(name string) error {
+	return web.Conflict("model_name_taken", "the owner has a model %q in this game already", name)
+}
+
+// CreateModel names an entry.
+func (s *Service) CreateModel(ctx context.Context, game string, owner uuid.UUID, name string) (db.Model, error) {
+	if _, err := s.db.Game(ctx, game); err != nil {
+		return db.Model{}, web.OrNotFound(err, "game")
+	}
+	return createModel(ctx, s.db, game, owner, name)
+}
+
+func createModel(ctx context.Context, q *db.Queries, game string, owner uuid.UUID, name string) (db.Model, error) {
+	name, err := CleanName(name)
+	if err != nil {
+		return db.Model{}, err
+	}
+	switch count, err := q.CountModels(ctx, owner); {
+	case err != nil:
+		return db.Model{}, err
+	case count >= maxModelsPerOwner:
+		return db.Model{}, web.Conflict("too_many_models", "an owner has at most %d models", maxModelsPerOwner)
+	}
+	model, err := q.InsertModel(ctx, newID(), game, owner, name)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = errNameTaken(name)
+	}
+	return model, err
+}
+
+// ensureModel returns the owner's model of that name, locked, and makes it if need be.
+func (t *Tx) ensureModel(ctx context.Context, owner uuid.UUID, name string) (db.Model, error) {
+	model, err := t.db.ModelByName(ctx, owner, t.Game, strings.TrimSpace(name))
+	if errors.Is(err, pgx.ErrNoRows) {
+		return createModel(ctx, t.db, t.Game, owner, name)
+	}
+	if err != nil {
+		return model, err
+	}
+	return t.db.LockModel(ctx, model.ID) // Its versions are numbered across seasons.
+}
+
+// ChangeModel renames or retires a model. A retired one's versions leave their seasons.
+func (s *Service) ChangeModel(ctx context.Context, model db.Model, change client.ModelChange) (err error) {
+	if change.Name != nil {
+		if model.Name, err = CleanName(*change.Name); err != nil {
+			return err
+		}
+	}
+	if change.Retired != nil && *change.Retired != (model.RetiredAt != nil) {
+		model.RetiredAt = nil
+		if *change.Retired {
+			model.RetiredAt = new(time.Now())
+		}
+	}
+	err = s.db.SaveModel(ctx, model.ID, model.Name, model.RetiredAt)
+	if store.Violates(err, "models_name") {
+		return errNameTaken(model.Name)
+	}
+	if err != nil || model.RetiredAt == nil {
+		return err
+	}
+	return s.WithdrawRetired(ctx)
+}
+
+// WithdrawRetired takes the versions of retired models out of the seasons that run.
+func (s *Service) WithdrawRetired(ctx context.Context) error {
+	versions, err := s.db.RetiredVersions(ctx)
+	for i := 0; i < len(versions) && err == nil; i++ {
+		err = s.Edit(ctx, versions[i].SeasonID, func(t *Tx) error {
+			v, err := t.db.Version(ctx, versions[i].ID)
+			if err != nil || t.ClosedAt != nil || !inPlayOrWaiting(v) && !v.Chosen {
+				return err
+			}
+			v.RejectCode, v.RejectDetail = "MODEL_RETIRED", "its model was retired"
+			return t.remove(ctx, v, "withdrawn", "SEAT_LEFT")
+		})
+	}
+	return err
+}

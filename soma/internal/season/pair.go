@@ -1,0 +1,228 @@
+package season
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/ledger"
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/soma/internal/db"
+)
+
+const (
+	// A short queue pairs on fresh ratings. It grows with the workers' pace, up to maxDepth.
+	minDepth, maxDepth = 8, 256
+	// MaxFailuresPerMinute pauses a season's pairing, so that a broken engine
+	// does not fill the database with failed matches.
+	MaxFailuresPerMinute = 20
+
+	// In a season with more versions than this, pairing reads only the neediest
+	// and their neighbours by rating, so that its cost does not grow with the field.
+	poolSize      = 128
+	neighbours    = 8
+	maxHosts      = 32
+	recentPerHost = 12
+)
+
+// A queue is a season's matches that are not yet rated, and the room for more.
+type queue struct {
+	db.CapacityRow
+	matches []db.InFlightRow
+	// inFlight counts each version's ladder matches, and seats each owner's.
+	inFlight, seats map[uuid.UUID]int
+	unplayed, room  int
+}
+
+func (t *Tx) readQueue(ctx context.Context, justRated int) (q queue, err error) {
+	if q.CapacityRow, err = t.db.Capacity(ctx, t.ID); err != nil {
+		return q, err
+	}
+	if q.matches, err = t.db.InFlight(ctx, t.ID); err != nil {
+		return q, err
+	}
+	q.inFlight, q.seats = map[uuid.UUID]int{}, map[uuid.UUID]int{}
+	for _, m := range q.matches {
+		if m.Status != "finished" {
+			q.unplayed++
+		}
+		if m.Kind != "ladder" {
+			continue
+		}
+		for seat, version := range m.Versions {
+			q.inFlight[version]++
+			q.seats[m.Owners[seat]]++
+		}
+	}
+	q.room = max(minDepth, 3*q.Slots, min(4*justRated, maxDepth)) - q.unplayed
+	return q, nil
+}
+
+// fillQueue tops up the season's queue. Content says that nothing is in flight
+// and that no version is owed a match that could be made.
+func (t *Tx) fillQueue(ctx context.Context, justRated int) (queued int, content bool, err error) {
+	q, err := t.readQueue(ctx, justRated)
+	if err != nil || q.Failures >= MaxFailuresPerMinute || q.room <= 0 {
+		return 0, false, err
+	}
+	planned, err := t.db.PlannedMatches(ctx, t.ID, (q.room+1)/2)
+	if err != nil {
+		return 0, false, err
+	}
+	if err := t.service.queueMatches(ctx, t.conn, planned, ordinary); err != nil {
+		return 0, false, err
+	}
+	q.room -= len(planned)
+	if state := State(t.Season, t.Now); state == "scheduled" || state == "closed" || q.room == 0 {
+		return len(planned), false, nil
+	}
+	boards, err := t.db.BoardsInPlay(ctx, t.ID)
+	if err != nil || len(boards) == 0 {
+		return len(planned), false, err
+	}
+	pair := t.pairRivals
+	if t.Solo {
+		pair = t.pairSolo
+	}
+	bookings, err := pair(ctx, q, boards)
+	if err == nil {
+		_, err = t.book(ctx, "ladder", nil, bookings)
+	}
+	queued = len(planned) + len(bookings)
+	return queued, queued+len(q.matches) == 0, err
+}
+
+func (t *Tx) pairRivals(ctx context.Context, q queue, boards []db.BoardsInPlayRow) ([]booking, error) {
+	running, _, err := t.rounds(ctx)
+	if err != nil {
+		return nil, err
+	}
+	field, err := t.neediest(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	d := newDemand(t.Spec, running, q, field)
+	if d.finals {
+		if field, err = t.withBaselines(ctx, field, d.baselines); err != nil {
+			return nil, err
+		}
+	}
+	bookings, err := t.pairFor(ctx, d, field, boards, q.room)
+	if idle := t.idleSlots(q); err == nil && len(bookings) == 0 && idle > 0 && !d.finals {
+		d.fill = t.Spec.Fill.Games
+		return t.pairFor(ctx, d, field, boards, min(idle, q.room))
+	}
+	return bookings, err
+}
+
+// idleSlots is how many matches the fill may add. With no headroom it keeps one
+// waiting for each slot, and one for the season however busy the others are.
+func (t *Tx) idleSlots(q queue) int {
+	fill, policy := t.Spec.Fill, t.rules().Closure.Policy
+	closing := State(t.Season, t.Now) == "settling" && (policy == "settle" || policy == "deadline")
+	switch {
+	case !fill.Enabled || closing || q.Slots == 0:
+		return 0
+	case fill.Headroom > 0:
+		return q.Slots - fill.Headroom - q.TakenByOthers - q.unplayed
+	}
+	return max(2*q.Slots-q.TakenByOthers, 1) - q.unplayed
+}
+
+// neediest reads enough versions that some have room, however many are playing.
+func (t *Tx) neediest(ctx context.Context, q queue) ([]db.Rating, error) {
+	rows, err := t.db.Neediest(ctx, t.ID, poolSize+len(q.inFlight))
+	return distinct(rows), err
+}
+
+func distinct(rows []db.Rating) []db.Rating {
+	seen := map[uuid.UUID]bool{}
+	return slices.DeleteFunc(rows, func(r db.Rating) bool {
+		again := seen[r.VersionID]
+		seen[r.VersionID] = true
+		return again
+	})
+}
+
+func (t *Tx) withBaselines(ctx context.Context, field []db.Rating, marks map[uuid.UUID]bool) ([]db.Rating, error) {
+	baselines, err := t.db.ActiveBaselines(ctx, t.ID)
+	if err != nil {
+		return nil, err
+	}
+	var ids []uuid.UUID
+	for _, baseline := range baselines {
+		ids, marks[baseline.ID] = append(ids, baseline.ID), true
+	}
+	rows, err := t.db.Ratings(ctx, ids)
+	return distinct(append(field, rows...)), err
+}
+
+func (t *Tx) pairFor(ctx context.Context, d demand, field []db.Rating, boards []db.BoardsInPlayRow, room int) ([]booking, error) {
+	hosts := slices.DeleteFunc(slices.Clone(field), func(r db.Rating) bool { return d.of(r).Want == 0 })
+	if len(hosts) == 0 {
+		return nil, nil
+	}
+	doubt := func(r db.Rating) float64 { return r.Sigma * r.Sigma / float64(1+d.inFlight[r.VersionID]) }
+	slices.SortFunc(hosts, func(a, b db.Rating) int { return cmp.Compare(doubt(b), doubt(a)) })
+	var ids []uuid.UUID
+	var mus []float64
+	for _, host := range hosts[:min(len(hosts), room, maxHosts)] {
+		ids, mus = append(ids, host.VersionID), append(mus, host.Mu)
+	}
+	if len(field) >= poolSize {
+		near, err := t.db.Neighbours(ctx, mus, t.ID, neighbours)
+		if err != nil {
+			return nil, err
+		}
+		field = distinct(append(slices.Clone(field), near...))
+	}
+	recent, err := t.db.RecentMatches(ctx, ids, recentPerHost)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range d.matches {
+		recent = append(recent, db.RecentMatchesRow{BoardID: m.BoardID, Versions: m.Versions})
+	}
+
+	var bookings []booking
+	for _, pairing := range ladder.Pair(t.pool(d, field, boards, recent), room, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))) {
+		b := booking{board: fromKey(pairing.Board), seeds: randomSeeds()}
+		for _, seat := range pairing.Seats {
+			b.versions = append(b.versions, fromKey(seat))
+		}
+		bookings = append(bookings, b)
+	}
+	return bookings, nil
+}
+
+func (t *Tx) pool(d demand, field []db.Rating, boards []db.BoardsInPlayRow, recent []db.RecentMatchesRow) ladder.Pool {
+	rules := t.rules().Pairing
+	pool := ladder.Pool{
+		Params: ledger.Params(t.rules().Rating), SelfPairing: rules.SelfPairing, CrossClassFraction: rules.CrossClassFraction,
+		OwnerRoom: map[string]int{},
+	}
+	for _, r := range field {
+		pool.Contenders = append(pool.Contenders, d.of(r))
+		if rules.QueueShareMax > 0 {
+			pool.OwnerRoom[key(r.OwnerID)] = rules.QueueShareMax - d.seats[r.OwnerID]
+		}
+	}
+	for _, board := range boards {
+		pool.Boards = append(pool.Boards, ladder.Board{ID: key(board.ID), Seats: board.Players})
+	}
+	for _, m := range recent {
+		pairing := ladder.Pairing{Board: key(m.BoardID)}
+		for _, version := range m.Versions {
+			pairing.Seats = append(pairing.Seats, key(version))
+		}
+		pool.Recent = append(pool.Recent, pairing)
+	}
+	return pool
+}
+
+// Pairing knows things by strings.
+func key(id uuid.UUID) string      { return string(id[:]) }
+func fromKey(key string) uuid.UUID { return uuid.UUID([]byte(key)) }

@@ -1,0 +1,164 @@
+package season
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/ledger"
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/soma/internal/db"
+)
+
+// rateBatch is how many results one transaction takes in.
+const rateBatch = 512
+
+// rateFinished takes results into account, in the order in which they finished.
+// Marking a match, logging it and moving the ratings commit together, so each
+// counts once.
+func (t *Tx) rateFinished(ctx context.Context) (int, error) {
+	finished, err := t.db.FinishedMatches(ctx, t.ID, rateBatch)
+	if err != nil || len(finished) == 0 {
+		return 0, err
+	}
+	var lines []ledger.Line
+	var boards []uuid.UUID
+	thinkMS := map[uuid.UUID]float64{}
+	for _, m := range finished {
+		if m.Kind != "ladder" {
+			continue
+		}
+		lines = append(lines, ledger.Line{Kind: ledger.Match, MatchID: &m.ID, Versions: m.Versions, Ranks: m.Ranks, Scores: m.Scores})
+		boards = append(boards, m.BoardID)
+		for seat, version := range m.Versions {
+			thinkMS[version] = m.ThinkMS[seat]
+		}
+	}
+	events, err := t.record(ctx, lines, thinkMS)
+	if err != nil {
+		return 0, err
+	}
+
+	n := len(finished)
+	ids, listed, margins, upsets := make([]uuid.UUID, n), make([]bool, n), make([]float64, n), make([]float64, n)
+	for i, m := range finished {
+		ids[i], margins[i] = m.ID, margin(m.Scores)
+		switch m.Kind {
+		case "ladder":
+			listed[i], upsets[i], events = true, upset(events[0], m.Ranks), events[1:]
+		case "trial":
+			listed[i], err = t.decideTrial(ctx, m.ID)
+		}
+		if err == nil && m.Kind != "trial" {
+			err = t.sample(ctx, m)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	if err := t.db.MarkRated(ctx, ids, listed, margins, upsets); err != nil {
+		return 0, err
+	}
+	t.MatchesPlayed += int64(len(boards))
+	return n, t.db.CountBoardMatches(ctx, 1, boards)
+}
+
+// margin is the gap between the two best scores.
+func margin(scores []int64) float64 {
+	if len(scores) < 2 {
+		return 0
+	}
+	sorted := slices.Sorted(slices.Values(scores))
+	return float64(sorted[len(sorted)-1]) - float64(sorted[len(sorted)-2])
+}
+
+// upset is by how much mu a sole winner trailed the best of those it beat.
+func upset(seats []ledger.Event, ranks []int) (gap float64) {
+	winner := slices.Index(ranks, slices.Min(ranks))
+	for seat, event := range seats {
+		if ranks[seat] > ranks[winner] {
+			gap = max(gap, event.Before.Mu-seats[winner].Before.Mu)
+		}
+	}
+	return gap
+}
+
+// record gives lines the next places in the log and folds them. It returns each
+// line's events. ThinkMS, which may be nil, has what versions spent on their last match.
+func (t *Tx) record(ctx context.Context, lines []ledger.Line, thinkMS map[uuid.UUID]float64) ([][]ledger.Event, error) {
+	if len(lines) == 0 {
+		return nil, nil
+	}
+	book, err := t.openLedger(ctx, lines)
+	if err != nil {
+		return nil, err
+	}
+	events := make([][]ledger.Event, len(lines))
+	rows := make([]db.AppendLogParams, len(lines))
+	var eventRows []db.InsertEventsParams
+	for i, line := range lines {
+		t.LogSeq++
+		line.Seq = t.LogSeq
+		if events[i], err = book.Fold(line); err != nil {
+			return nil, err
+		}
+		rows[i] = db.AppendLogParams{
+			SeasonID: t.ID, Seq: line.Seq, Kind: line.Kind, MatchID: line.MatchID, At: t.Now,
+			Versions: append([]uuid.UUID{}, line.Versions...), Ranks: line.Ranks, Scores: line.Scores, Numbers: line.Numbers,
+		}
+		eventRows = appendEvents(eventRows, db.SeasonLog(rows[i]), events[i])
+	}
+	if _, err := t.db.AppendLog(ctx, rows); err != nil {
+		return nil, err
+	}
+	if _, err := t.db.InsertEvents(ctx, eventRows); err != nil {
+		return nil, err
+	}
+	return events, t.saveAccounts(ctx, book, thinkMS)
+}
+
+// openLedger loads the accounts that lines name, but for those that they open.
+func (t *Tx) openLedger(ctx context.Context, lines []ledger.Line) (*ledger.Ledger, error) {
+	var versions []uuid.UUID
+	for _, line := range lines {
+		if line.Kind == ledger.Enter {
+			line.Versions = line.Versions[1:]
+		}
+		versions = append(versions, line.Versions...)
+	}
+	rows, err := t.db.Ratings(ctx, versions)
+	book := ledger.New(t.rules().Rating, t.Solo)
+	for _, r := range rows {
+		book.Accounts[r.VersionID] = ledger.Account{
+			Rating: ladder.Rating{Mu: r.Mu, Sigma: r.Sigma}, Shown: r.Rating, Trend: r.Trend, Matches: r.Matches, RoundMatches: r.RoundMatches,
+		}
+	}
+	return book, err
+}
+
+func appendEvents(rows []db.InsertEventsParams, line db.SeasonLog, events []ledger.Event) []db.InsertEventsParams {
+	for _, e := range events {
+		rows = append(rows, db.InsertEventsParams{
+			VersionID: e.Version, Seq: line.Seq, SeasonID: line.SeasonID, At: line.At,
+			MuBefore: e.Before.Mu, SigmaBefore: e.Before.Sigma, RatingBefore: e.Before.Shown,
+			MuAfter: e.After.Mu, SigmaAfter: e.After.Sigma, RatingAfter: e.After.Shown,
+		})
+	}
+	return rows
+}
+
+func (t *Tx) saveAccounts(ctx context.Context, book *ledger.Ledger, thinkMS map[uuid.UUID]float64) error {
+	var p db.SaveRatingsParams
+	for version, a := range book.Accounts {
+		spent, played := thinkMS[version]
+		if !played {
+			spent = -1
+		}
+		p.Versions, p.ThinkMS = append(p.Versions, version), append(p.ThinkMS, spent)
+		p.Mus, p.Sigmas = append(p.Mus, a.Mu), append(p.Sigmas, a.Sigma)
+		p.Ratings, p.Trends = append(p.Ratings, a.Shown), append(p.Trends, a.Trend)
+		p.Matches, p.RoundMatches = append(p.Matches, a.Matches), append(p.RoundMatches, a.RoundMatches)
+	}
+	return t.db.SaveRatings(ctx, p)
+}

@@ -1,0 +1,75 @@
+package season
+
+import (
+	"context"
+	"encoding/json"
+	"math/rand/v2"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/soma/internal/db"
+)
+
+// sample has the season's share of matches played again, if there is a worker of another name.
+func (t *Tx) sample(ctx context.Context, m db.FinishedMatchesRow) error {
+	if m.WorkerID == nil || rand.Float64() >= t.rules().Replays.RecheckShare {
+		return nil
+	}
+	if other, err := t.db.OtherWorkerLives(ctx, *m.WorkerID); err != nil || !other {
+		return err
+	}
+	plays, err := t.db.Plays(ctx, m.ID)
+	if err != nil {
+		return err
+	}
+	return t.playAgain(ctx, m.ID, plays)
+}
+
+// playAgain orders a match from a worker that has not played it.
+func (t *Tx) playAgain(ctx context.Context, match uuid.UUID, plays []db.PlaysRow) error {
+	data, err := t.db.Assignment(ctx, match)
+	if err != nil {
+		return err
+	}
+	var assignment store.Assignment
+	if err := json.Unmarshal(data, &assignment); err != nil {
+		return err
+	}
+	row := db.InsertCheckParams{Kind: "replay", SubjectID: match, SeasonID: &t.ID, EngineDigest: assignment.EngineDigest}
+	for _, play := range plays {
+		row.Avoid = append(row.Avoid, play.Worker)
+	}
+	return t.service.order(ctx, t.conn, row, store.Check{Replay: &assignment})
+}
+
+// judgeReplay compares the plays of a match. If two differ a third decides: the
+// worker that is outvoted is sidelined, and its result, if it was the one rated, is voided.
+func (t *Tx) judgeReplay(ctx context.Context, check db.Check) error {
+	if check.Report == nil {
+		return nil
+	}
+	match := check.SubjectID
+	plays, err := t.db.Plays(ctx, match)
+	if err != nil || len(plays) < 2 || plays[0].ResultDigest == plays[1].ResultDigest {
+		return err
+	}
+	if len(plays) == 2 {
+		return t.playAgain(ctx, match, plays)
+	}
+	first, second, third := plays[0], plays[1], plays[2]
+	outvoted := map[string]string{first.ResultDigest: second.Worker, second.ResultDigest: first.Worker}[third.ResultDigest]
+	if outvoted != "" {
+		t.service.log.Error("a worker's result was outvoted, so it is sidelined", "worker", outvoted, "match", match)
+		if err := t.db.SidelineWorker(ctx, true, "two other workers disagree with its result of match "+match.String(), outvoted); err != nil {
+			return err
+		}
+	}
+	wrong := third.ResultDigest != first.ResultDigest
+	if wrong {
+		if _, err := t.void(ctx, []uuid.UUID{match}, "RESULT_MISMATCH"); err != nil {
+			return err
+		}
+	}
+	return t.audit(ctx, "match.dispute", match.String(), map[string]any{"voided": wrong, "sidelined": outvoted})
+}

@@ -1,0 +1,69 @@
+package season
+
+import (
+	"context"
+
+	"github.com/rung-ladder/rung/internal/ledger"
+	"github.com/rung-ladder/rung/soma/internal/db"
+)
+
+// logPage is how many lines of a log are in memory at once.
+const logPage = 10_000
+
+// foldLog folds the whole log from nothing. It shows each line with its events
+// to seen, and calls flush after each page.
+func (t *Tx) foldLog(ctx context.Context, seen func(*ledger.Ledger, db.SeasonLog, []ledger.Event), flush func() error) (*ledger.Ledger, error) {
+	book := ledger.New(t.rules().Rating, t.Solo)
+	voids, err := t.db.Voids(ctx, t.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, match := range voids {
+		book.Voided[match] = true
+	}
+	for after := int64(0); after < t.LogSeq; after += logPage {
+		rows, err := t.db.Log(ctx, t.ID, after, after+logPage, logPage)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			events, err := book.Fold(lineOf(row))
+			if err != nil {
+				return nil, err
+			}
+			seen(book, row, events)
+		}
+		if err := flush(); err != nil {
+			return nil, err
+		}
+	}
+	return book, nil
+}
+
+func lineOf(row db.SeasonLog) ledger.Line {
+	return ledger.Line{
+		Seq: row.Seq, Kind: row.Kind, MatchID: row.MatchID,
+		Versions: row.Versions, Ranks: row.Ranks, Scores: row.Scores, Numbers: row.Numbers,
+	}
+}
+
+// refold recomputes every rating, and the events from a place in the log on.
+func (t *Tx) refold(ctx context.Context, from int64) error {
+	if err := t.db.DeleteEventsFrom(ctx, t.ID, from); err != nil {
+		return err
+	}
+	var rows []db.InsertEventsParams
+	book, err := t.foldLog(ctx, func(_ *ledger.Ledger, line db.SeasonLog, events []ledger.Event) {
+		if line.Seq >= from {
+			rows = appendEvents(rows, line, events)
+		}
+	}, func() error {
+		_, err := t.db.InsertEvents(ctx, rows)
+		rows = rows[:0]
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return t.saveAccounts(ctx, book, nil)
+}

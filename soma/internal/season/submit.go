@@ -1,0 +1,186 @@
+package season
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// An Applicant asks to enter a season.
+type Applicant struct {
+	// User sends it, for Owner: themselves or a team of theirs.
+	User, Owner uuid.UUID
+	// Model is a name. A new one makes a new model.
+	Model string
+	// At is when the upload had arrived. The deadline is held against this,
+	// however long the entry then waits.
+	At time.Time
+}
+
+// Deadline returns when an applicant's window in a season ends, and whether they are on its list.
+func Deadline(ctx context.Context, q *db.Queries, s db.Season, a Applicant) (deadline time.Time, listed bool, err error) {
+	rows, err := q.Participants(ctx, s.ID, []uuid.UUID{a.User, a.Owner})
+	deadline = s.Spec.SubmissionsCloseAt
+	for _, row := range rows {
+		if row.CloseAt != nil && row.CloseAt.After(deadline) {
+			deadline = *row.CloseAt
+		}
+	}
+	return deadline, len(rows) > 0, err
+}
+
+// CheckDoor refuses an applicant to whom a season is not open.
+func CheckDoor(ctx context.Context, q *db.Queries, s db.Season, a Applicant) error {
+	deadline, listed, err := Deadline(ctx, q, s, a)
+	switch {
+	case err != nil:
+		return err
+	case s.ClosedAt != nil || s.CloseRequestedAt != nil:
+		return web.Conflict("season_not_open", "%s has closed", s.Slug)
+	case a.At.Before(s.Spec.SubmissionsOpenAt):
+		return web.RefuseUntil(s.Spec.SubmissionsOpenAt, http.StatusConflict, "season_not_open",
+			"%s opens at %s", s.Slug, s.Spec.SubmissionsOpenAt.Format(time.RFC3339))
+	case !a.At.Before(deadline):
+		return web.Conflict("season_not_open", "the deadline of %s was %s", s.Slug, deadline.UTC().Format(time.RFC3339))
+	case s.Spec.Entry == "restricted" && !listed:
+		return web.Conflict("not_a_participant", "only its participants may enter %s", s.Slug)
+	case len(s.Spec.Providers) == 0:
+		return nil
+	}
+	allowed, err := q.SignsInBy(ctx, a.User, s.Spec.Providers)
+	if err == nil && !allowed {
+		return web.Conflict("provider_not_allowed", "%s takes accounts that sign in by: %s", s.Slug, strings.Join(s.Spec.Providers, ", "))
+	}
+	return err
+}
+
+// CheckApplicant refuses a submission that the season would not take, whatever its files.
+func CheckApplicant(ctx context.Context, q *db.Queries, s db.Season, a Applicant) error {
+	if err := CheckDoor(ctx, q, s, a); err != nil {
+		return err
+	}
+	model, err := q.ModelByName(ctx, a.Owner, s.Game, strings.TrimSpace(a.Model))
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return err
+	}
+	if model.RetiredAt != nil {
+		return web.Conflict("model_retired", "%s is retired", model.Name)
+	}
+	earlier, err := q.VersionsOfOwner(ctx, a.Owner, s.ID)
+	if err != nil {
+		return err
+	}
+	return checkQuotas(s, a, model.ID, slices.DeleteFunc(earlier, platformsFault))
+}
+
+// platformsFault reports whether a version was lost through no fault of its own, and so costs no quota.
+func platformsFault(v db.Version) bool {
+	return v.Status == "rejected" && slices.Contains([]string{codeTimedOut, codeUnplayable, codeNoRunner}, v.RejectCode)
+}
+
+func checkQuotas(s db.Season, a Applicant, model uuid.UUID, earlier []db.Version) error {
+	var ofModel, inFlight int
+	entered := map[uuid.UUID]bool{model: true}
+	for _, v := range earlier {
+		undecided := v.Status == "testing" || v.Status == "verified"
+		if undecided && v.ModelID == model {
+			return web.Conflict("version_in_flight", "version %d of this model is still being judged", v.Number)
+		}
+		if undecided {
+			inFlight++
+		}
+		if v.ModelID == model {
+			ofModel++
+		}
+		if inPlayOrWaiting(v) {
+			entered[v.ModelID] = true
+		}
+	}
+	rules := s.Spec.Rules.Entries
+	over := func(count, most int) bool { return most > 0 && count > most }
+	switch {
+	case over(len(entered), rules.MaxPerUser):
+		return web.Conflict("entries_max", "an owner may have %d models in this season; submit under a name in play, or withdraw one", rules.MaxPerUser)
+	case over(inFlight+1, rules.InFlightMax):
+		return web.Conflict("too_many_in_flight", "an owner may have %d versions being judged at once", rules.InFlightMax)
+	case over(ofModel+1, rules.VersionsMaxPerModel):
+		return web.Conflict("too_many_versions", "a model may have %d versions in this season", rules.VersionsMaxPerModel)
+	case over(len(earlier)+1, rules.VersionsMaxPerUser):
+		return web.Conflict("too_many_versions", "an owner may submit %d versions in this season", rules.VersionsMaxPerUser)
+	case len(earlier) == 0 || rules.CooldownS == 0:
+		return nil
+	}
+	if ready := earlier[len(earlier)-1].SubmittedAt.Add(time.Duration(rules.CooldownS) * time.Second); a.At.Before(ready) {
+		return web.RefuseUntil(ready, http.StatusConflict, "cooling_down", "the next submission is taken from %s", ready.UTC().Format(time.RFC3339))
+	}
+	return nil
+}
+
+// Submit stores an entry and sends it to admission.
+func (t *Tx) Submit(ctx context.Context, a Applicant, files cartridge.EntryFiles, note string) (db.Version, error) {
+	if err := CheckApplicant(ctx, t.db, t.Season, a); err != nil {
+		return db.Version{}, err
+	}
+	digests := files.Digests()
+	switch entered, err := t.entered(ctx, a.Owner, digests.WeightsHash+digests.ProgramHash, ""); {
+	case err != nil:
+		return db.Version{}, err
+	case entered:
+		return db.Version{}, web.Conflict("weights_already_entered", "this file has been entered before")
+	}
+	model, err := t.ensureModel(ctx, a.Owner, a.Model)
+	if err != nil {
+		return db.Version{}, err
+	}
+	return t.insertVersion(ctx, model, files, db.InsertVersionParams{Note: note, SubmittedAt: a.At})
+}
+
+// entered applies unique_weights to the digest of a file, or to that of its tensors.
+func (t *Tx) entered(ctx context.Context, owner uuid.UUID, file, tensors string) (bool, error) {
+	rule := t.rules().UniqueWeights
+	if !rule.Enabled {
+		return false, nil
+	}
+	return t.db.WeightsEntered(ctx, db.WeightsEnteredParams{
+		WeightsHash: file, TensorsHash: tensors, OwnerID: owner, Scope: rule.Scope, Game: t.Game, SeasonID: t.ID,
+	})
+}
+
+func (t *Tx) insertVersion(ctx context.Context, model db.Model, files cartridge.EntryFiles, row db.InsertVersionParams) (v db.Version, err error) {
+	put := func(body []byte) string {
+		digest := cartridge.Digest(body)
+		err = errors.Join(err, t.db.PutArtifact(ctx, digest, body))
+		return digest
+	}
+	entry := store.Entry{Kind: files.Kind()}
+	if entry.Kind == cartridge.KindProgram {
+		entry.WeightsHash = put(files.Program)
+	} else {
+		entry.WeightsHash, entry.ManifestHash = put(files.Model), put(files.Manifest)
+		row.ManifestHash = &entry.ManifestHash
+	}
+	if err != nil {
+		return v, err
+	}
+	row.ID, row.SeasonID, row.ModelID, row.OwnerID = newID(), t.ID, model.ID, model.OwnerID
+	row.Kind, row.WeightsHash, row.SizeBytes = entry.Kind, entry.WeightsHash, int64(files.Size())
+	if v, err = t.db.InsertVersion(ctx, row); err != nil {
+		return v, err
+	}
+	terms, err := t.terms(ctx)
+	if err != nil {
+		return v, err
+	}
+	return v, t.order(ctx, "admission", v.ID, store.Check{Admission: &store.AdmissionCheck{EngineDigest: t.EngineDigest, Entry: entry, Terms: terms}})
+}
