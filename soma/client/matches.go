@@ -11,13 +11,14 @@ type Match struct {
 	MatchID         string     `json:"match_id"`
 	Game            string     `json:"game"`
 	Season          string     `json:"season"`
-	Status          string     `json:"status" enum:"pending,claimed,running,finished,rated,voided,cancelled,failed"`
+	Status          string     `json:"status" enum:"planned,pending,running,finished,rated,voided,cancelled,failed"`
 	Map             string     `json:"map"`
 	Seed            *uint64    `json:"seed,omitempty" doc:"Told to nobody before the match has ended."`
 	EngineDigest    string     `json:"engine_digest"`
 	IsTrial         bool       `json:"is_trial"`
 	Reason          string     `json:"reason,omitempty" doc:"How the game ended."`
 	Turns           int        `json:"turns"`
+	ResultDigest    string     `json:"result_digest,omitempty" doc:"As in its envelope."`
 	Players         []Player   `json:"players"`
 	ReplayURL       string     `json:"replay_url,omitempty" doc:"A path on this server. Absent before the end and after retention."`
 	WithdrawnReason string     `json:"withdrawn_reason,omitempty" doc:"Why it was cancelled or voided."`

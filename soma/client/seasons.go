@@ -27,6 +27,7 @@ type Season struct {
 	Slug             string     `json:"slug"`
 	State            string     `json:"state" enum:"scheduled,open,settling,closed"`
 	Featured         bool       `json:"featured"`
+	Solo             bool       `json:"solo" doc:"Its boards have one seat, so it is ranked by mean score."`
 	EngineDigest     string     `json:"engine_digest"`
 	CloseRequestedAt *time.Time `json:"close_requested_at"`
 	ClosedAt         *time.Time `json:"closed_at"`

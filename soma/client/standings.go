@@ -109,7 +109,7 @@ type GauntletPlan struct {
 	Seeds     int      `json:"seeds" minimum:"1" maximum:"1000" doc:"For each board and baseline."`
 }
 
-// A Gauntlet is such a run, and its results so far.
+// A Gauntlet is such a run. It has rows once it is done, and they never change.
 type Gauntlet struct {
 	Number    int           `json:"number"`
 	State     string        `json:"state" enum:"running,done"`
@@ -128,7 +128,7 @@ type GauntletRow struct {
 	Model         string `json:"model,omitempty"`
 	Version       int    `json:"version,omitempty"`
 	Record
-	Unplayed  int64   `json:"unplayed" doc:"Matches that have not ended, or that the platform failed to play."`
+	Unplayed  int64   `json:"unplayed" doc:"Matches that the platform failed to play, or that were cancelled or voided. None is a loss."`
 	Points    float64 `json:"points" doc:"The share of matches won, with draws as half."`
 	MeanScore float64 `json:"mean_score"`
 	Strikes   int64   `json:"strikes"`

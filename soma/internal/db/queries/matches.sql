@@ -1,34 +1,39 @@
--- Each Scan query walks one index of ended matches, newest first, from a cursor.
+-- Each Scan query walks one index of listed matches, newest first, from a cursor.
 
--- name: ScanAll :many
-SELECT id, finished_at::timestamptz FROM matches
-WHERE listed AND (finished_at, id) < (@at::timestamptz, @before::uuid)
-ORDER BY matches.finished_at DESC, id DESC LIMIT @size::integer;
+-- name: ScanSeasons :many
+SELECT page.id, page.finished_at::timestamptz FROM (SELECT unnest(@keys::uuid[]) AS id) AS k, LATERAL (
+    SELECT m.id, m.finished_at FROM matches m
+    WHERE m.listed AND m.season_id = k.id AND (m.finished_at, m.id) < (@at::timestamptz, @before::uuid)
+    ORDER BY m.finished_at DESC, m.id DESC LIMIT @size::integer) AS page
+ORDER BY page.finished_at DESC, page.id DESC LIMIT @size::integer;
 
--- name: ScanSeason :many
-SELECT id, finished_at::timestamptz FROM matches
-WHERE listed AND season_id = @key AND (finished_at, id) < (@at::timestamptz, @before::uuid)
-ORDER BY matches.finished_at DESC, id DESC LIMIT @size::integer;
-
--- name: ScanBoard :many
-SELECT id, finished_at::timestamptz FROM matches
-WHERE listed AND board_id = @key AND (finished_at, id) < (@at::timestamptz, @before::uuid)
-ORDER BY matches.finished_at DESC, id DESC LIMIT @size::integer;
+-- name: ScanBoards :many
+SELECT page.id, page.finished_at::timestamptz FROM (SELECT unnest(@keys::uuid[]) AS id) AS k, LATERAL (
+    SELECT m.id, m.finished_at FROM matches m
+    WHERE m.listed AND m.board_id = k.id AND (m.finished_at, m.id) < (@at::timestamptz, @before::uuid)
+    ORDER BY m.finished_at DESC, m.id DESC LIMIT @size::integer) AS page
+ORDER BY page.finished_at DESC, page.id DESC LIMIT @size::integer;
 
 -- name: ScanVersion :many
-SELECT match_id AS id, finished_at::timestamptz FROM match_seats
-WHERE version_id = @key AND (finished_at, match_id) < (@at::timestamptz, @before::uuid)
-ORDER BY match_seats.finished_at DESC, match_id DESC LIMIT @size::integer;
+SELECT m.id, s.finished_at::timestamptz FROM match_seats s JOIN matches m ON m.id = s.match_id
+WHERE s.version_id = @key AND s.finished_at IS NOT NULL AND (s.finished_at, s.match_id) < (@at::timestamptz, @before::uuid)
+  AND m.listed AND m.season_id = ANY (@seasons::uuid[])
+ORDER BY s.finished_at DESC, s.match_id DESC LIMIT @size::integer;
 
 -- name: ScanModel :many
-SELECT match_id AS id, finished_at::timestamptz FROM match_seats
-WHERE model_id = @key AND (finished_at, match_id) < (@at::timestamptz, @before::uuid)
-ORDER BY match_seats.finished_at DESC, match_id DESC LIMIT @size::integer;
+SELECT m.id, s.finished_at::timestamptz FROM match_seats s JOIN matches m ON m.id = s.match_id
+WHERE s.model_id = @key AND s.finished_at IS NOT NULL AND (s.finished_at, s.match_id) < (@at::timestamptz, @before::uuid)
+  AND m.listed AND m.season_id = ANY (@seasons::uuid[])
+ORDER BY s.finished_at DESC, s.match_id DESC LIMIT @size::integer;
 
 -- name: ScanOwner :many
-SELECT match_id AS id, finished_at::timestamptz FROM match_seats
-WHERE owner_id = @key AND (finished_at, match_id) < (@at::timestamptz, @before::uuid)
-ORDER BY match_seats.finished_at DESC, match_id DESC LIMIT @size::integer;
+SELECT m.id, s.finished_at::timestamptz FROM match_seats s JOIN matches m ON m.id = s.match_id
+WHERE s.owner_id = @key AND s.finished_at IS NOT NULL AND (s.finished_at, s.match_id) < (@at::timestamptz, @before::uuid)
+  AND m.listed AND m.season_id = ANY (@seasons::uuid[])
+ORDER BY s.finished_at DESC, s.match_id DESC LIMIT @size::integer;
+
+-- name: BoardsNamed :many
+SELECT id FROM boards WHERE season_id = ANY (@seasons::uuid[]) AND map_id = @map_id;
 
 -- name: PageOwnMatches :many
 SELECT DISTINCT own.match_id FROM (SELECT unnest(@owners::uuid[]) AS id) AS owner, LATERAL (

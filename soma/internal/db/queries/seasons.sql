@@ -10,7 +10,13 @@ SELECT * FROM seasons WHERE id = $1;
 SELECT * FROM seasons WHERE game = $1 AND slug = $2;
 
 -- name: Seasons :many
-SELECT * FROM seasons WHERE game = @game AND (visibility = 'public' OR @sees_all::boolean OR id = ANY (@also::uuid[])) ORDER BY created_at DESC;
+SELECT * FROM seasons WHERE game = @game AND (visibility = 'public' OR @sees_all::boolean OR id = ANY (@also::uuid[]))
+ORDER BY created_at DESC;
+
+-- An empty game or slug matches any.
+-- name: SeasonIDs :many
+SELECT id FROM seasons
+WHERE @game::text IN ('', game) AND @slug::text IN ('', slug) AND (visibility = 'public' OR @sees_all::boolean OR id = ANY (@also::uuid[]));
 
 -- name: SeasonsByID :many
 SELECT * FROM seasons WHERE id = ANY (@ids::uuid[]);
@@ -98,5 +104,5 @@ RETURNING *;
 -- name: SignsInBy :one
 SELECT EXISTS (SELECT FROM sign_in_methods WHERE user_id = @user_id AND provider = ANY (@providers::text[]));
 
--- name: Handles :many
-SELECT id, handle FROM users WHERE id = ANY (@ids::uuid[]);
+-- name: Handle :one
+SELECT handle FROM users WHERE id = $1;

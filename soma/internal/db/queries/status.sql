@@ -35,4 +35,4 @@ SELECT sqlc.embed(w), (w.stopped_at IS NULL AND w.seen_at > now() - interval '20
 FROM workers w WHERE w.seen_at > now() - interval '1 day' ORDER BY w.name, w.started_at DESC LIMIT 1000;
 
 -- name: WorkerName :one
-SELECT name FROM workers WHERE id = $1;
+SELECT name FROM workers WHERE @key::text IN (id::text, name) LIMIT 1;

@@ -1,0 +1,230 @@
+// Package frames serves the frames of matches. Decoding restarts at turn zero, so
+// a match is decoded once, whole, and kept as compressed pages in a bounded cache.
+package frames
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+const (
+	// An answer ends early at MaxFrames, or with the page in which it passes maxAnswerBytes.
+	MaxFrames      = 1001
+	maxAnswerBytes = 32 << 20
+
+	// maxWaiting bounds the requests that queue for a turn at costly work.
+	maxWaiting    = 32
+	decodeTimeout = 2 * time.Minute
+	// overheadBytes is charged for each match, and so bounds their number.
+	overheadBytes = 1 << 10
+)
+
+// A Source yields each frame of a match in order, as one line of JSON.
+type Source func(ctx context.Context, match uuid.UUID, yield func(frame []byte) error) error
+
+// A Cache is safe for concurrent use.
+type Cache struct {
+	source   Source
+	maxBytes int
+
+	decoding singleflight.Group
+	turns    chan struct{}
+	waiting  atomic.Int32
+
+	mu    sync.Mutex
+	films *simplelru.LRU[uuid.UUID, *film]
+	bytes int
+}
+
+// A film is a decoded match. Each page is a whole answer, gzipped, with its
+// opening, each frame and its close on lines of their own.
+type film struct {
+	pages         [][]byte
+	frames, bytes int
+	// refusal is why the match can never be decoded.
+	refusal error
+}
+
+// New returns a cache of at most maxBytes that does so many costly things at once.
+func New(source Source, maxBytes, atOnce int) *Cache {
+	c := &Cache{source: source, maxBytes: maxBytes, turns: make(chan struct{}, atOnce)}
+	c.films, _ = simplelru.NewLRU(math.MaxInt, func(_ uuid.UUID, f *film) { c.bytes -= f.bytes }) // It fails only for a size below 1.
+	return c
+}
+
+// Range returns a gzipped [client.Frames] of the turns from and to and those
+// between. A turn beyond the last means the last.
+func (c *Cache) Range(ctx context.Context, match uuid.UUID, from, to int) (answer []byte, err error) {
+	f, err := c.film(ctx, match)
+	if err != nil {
+		return nil, err
+	}
+	from = min(from, f.frames-1)
+	to = min(to, f.frames-1, from+MaxFrames-1)
+	if from%client.FramesPerPage == 0 && to == min(from+client.FramesPerPage, f.frames)-1 {
+		return f.pages[from/client.FramesPerPage], nil
+	}
+	err = c.inTurn(ctx, func() error {
+		answer, err = f.cut(from, to)
+		return err
+	})
+	return answer, err
+}
+
+func (c *Cache) inTurn(ctx context.Context, work func() error) error {
+	defer c.waiting.Add(-1)
+	if c.waiting.Add(1) > maxWaiting {
+		return web.RefuseUntil(time.Now().Add(time.Second), http.StatusTooManyRequests, "busy", "many matches are being decoded; try again")
+	}
+	select {
+	case c.turns <- struct{}{}:
+		defer func() { <-c.turns }()
+		return work()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (c *Cache) cached(match uuid.UUID) (*film, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.films.Get(match)
+}
+
+func (c *Cache) film(ctx context.Context, match uuid.UUID) (*film, error) {
+	if f, ok := c.cached(match); ok {
+		return f, f.refusal
+	}
+	// The decoding outlives whoever began it, since others may wait for it.
+	result := c.decoding.DoChan(match.String(), func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), decodeTimeout)
+		defer cancel()
+		if f, ok := c.cached(match); ok {
+			return f, f.refusal
+		}
+		f := &film{bytes: overheadBytes}
+		err := c.inTurn(ctx, func() error { return c.decode(ctx, match, f) })
+		if client.StatusOf(err) == http.StatusUnprocessableEntity {
+			*f = film{bytes: overheadBytes, refusal: err}
+		} else if err != nil {
+			return f, err
+		}
+		c.keep(match, f)
+		return f, err
+	})
+	select {
+	case done := <-result:
+		return done.Val.(*film), done.Err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (c *Cache) keep(match uuid.UUID, f *film) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.films.Add(match, f)
+	for c.bytes += f.bytes; c.bytes > c.maxBytes && c.films.Len() > 1; {
+		c.films.RemoveOldest()
+	}
+}
+
+func (c *Cache) decode(ctx context.Context, match uuid.UUID, f *film) error {
+	var pending [][]byte
+	flush := func() error {
+		page := pack(f.frames, pending)
+		f.pages, f.frames, f.bytes, pending = append(f.pages, page), f.frames+len(pending), f.bytes+len(page), nil
+		if f.bytes > c.maxBytes {
+			return web.Invalid("frames_too_large", "the frames are over %d bytes compressed; fetch the replay and use `rung frames`", c.maxBytes)
+		}
+		return nil
+	}
+	err := c.source(ctx, match, func(frame []byte) error {
+		if pending = append(pending, frame); len(pending) == client.FramesPerPage {
+			return flush()
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case len(pending) > 0:
+		return flush()
+	case f.frames == 0:
+		return web.Invalid("replay_undecodable", "the cartridge gave no frame")
+	}
+	return nil
+}
+
+func pack(from int, frames [][]byte) []byte {
+	var out bytes.Buffer // Writing to it cannot fail.
+	zip := gzip.NewWriter(&out)
+	fmt.Fprintf(zip, "{\"from\":%d,\"to\":%d,\"frames\":[", from, from+len(frames)-1)
+	separator := "\n"
+	for _, frame := range frames {
+		fmt.Fprintf(zip, "%s%s", separator, frame)
+		separator = ",\n"
+	}
+	fmt.Fprint(zip, "\n]}")
+	_ = zip.Close()
+	return bytes.Clone(out.Bytes())
+}
+
+func (f *film) cut(from, to int) ([]byte, error) {
+	var frames [][]byte
+	size := 0
+	for page := from / client.FramesPerPage; page <= to/client.FramesPerPage && size < maxAnswerBytes; page++ {
+		turn := page * client.FramesPerPage
+		for frame, err := range unpack(f.pages[page]) {
+			if err != nil {
+				return nil, err
+			}
+			if turn > to {
+				break
+			}
+			if turn >= from {
+				frames, size = append(frames, frame), size+len(frame)
+			}
+			turn++
+		}
+	}
+	return pack(from, frames), nil
+}
+
+func unpack(page []byte) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		zip, err := gzip.NewReader(bytes.NewReader(page))
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		lines := bufio.NewReader(zip)
+		for opening := true; ; opening = false {
+			line, err := lines.ReadBytes('\n')
+			if errors.Is(err, io.EOF) { // The close has no line end.
+				return
+			}
+			if (err != nil || !opening) && !yield(bytes.TrimRight(line, ",\n"), err) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package ladderapi
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+func (r *Routes) baselineRoutes() {
+	const tag = "Baselines"
+	web.Route(r.web, op(tag, web.Public, "GET S/baselines", "list-baselines", "A season's baselines"), r.listBaselines)
+	web.Route(r.web, uploading(op(tag, web.SeasonAdmin, "POST S/baselines", "upload-baseline", "Upload a baseline"), maxEntryUpload), r.uploadBaseline)
+	web.Route(r.web, op(tag, web.SeasonAdmin, "PATCH S/baselines/{baseline}", "toggle-baseline", "Put a baseline in or out of play"), r.toggleBaseline)
+}
+
+func asBaseline(v client.Version) client.Baseline {
+	return client.Baseline{Version: v, Slug: season.BaselineSlug(v.Model), Enabled: v.Status == "active"}
+}
+
+func (r *Routes) listBaselines(ctx context.Context, _ *web.InSeason) (*web.JSON[client.BaselineList], error) {
+	rows, err := r.db.Baselines(ctx, web.SeasonID(ctx))
+	if err != nil {
+		return nil, err
+	}
+	versions, err := r.versions(ctx, each(rows, func(row db.BaselinesRow) uuid.UUID { return row.Version.ID }))
+	slices.Reverse(versions)
+	return web.Reply(client.BaselineList{Baselines: each(versions, asBaseline)}, err)
+}
+
+type baselineForm struct {
+	Name     string        `form:"name" required:"true" maxLength:"64"`
+	Enabled  bool          `form:"enabled" required:"false" doc:"Put it in play once admitted."`
+	Weights  huma.FormFile `form:"weights" required:"false" doc:"model.onnx"`
+	Manifest huma.FormFile `form:"manifest" required:"false" doc:"manifest.json"`
+	Program  huma.FormFile `form:"program" required:"false" doc:"A WASI command, in place of the other two."`
+}
+
+func (r *Routes) uploadBaseline(ctx context.Context, in *struct {
+	web.InSeason
+	RawBody huma.MultipartFormFiles[baselineForm]
+}) (*uploaded[client.Baseline], error) {
+	form := in.RawBody.Data()
+	files, err := readEntry(in.RawBody.Form, "name", "enabled")
+	if err != nil {
+		return nil, err
+	}
+	var stored db.Version
+	err = r.edit(ctx, func(t *season.Tx) (err error) {
+		stored, err = t.AddBaseline(ctx, form.Name, files, form.Enabled)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return awaitVerdict(ctx, versionPath(stored.ID), http.StatusCreated, func() (client.Baseline, bool, error) {
+		version, decided, err := r.admission(ctx, stored.ID)
+		return asBaseline(version), decided, err
+	})
+}
+
+func (r *Routes) toggleBaseline(ctx context.Context, in *struct {
+	web.InSeason
+	Baseline string `path:"baseline" maxLength:"100"`
+	Body     client.Toggle
+}) (*web.JSON[client.Baseline], error) {
+	var stored db.Version
+	err := r.edit(ctx, func(t *season.Tx) (err error) {
+		stored, err = t.ToggleBaseline(ctx, season.BaselineSlug(in.Baseline), in.Body.Enabled)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	version, err := r.version(ctx, stored.ID)
+	return web.Reply(asBaseline(version), err)
+}

@@ -1,0 +1,125 @@
+package ladderapi
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// maxBoardFile leaves room for a board's white space.
+const maxBoardFile = 8 * cartridge.MaxBoardBytes
+
+func (r *Routes) boardRoutes() {
+	const tag = "Boards"
+	upload := uploading(op(tag, web.SeasonAdmin, "POST S/maps", "upload-map", "Upload a board"), maxBoardFile)
+	upload.Tweak = func(o *huma.Operation) { o.SkipValidateBody = true }
+	toggle := op(tag, web.SeasonAdmin, "PATCH S/maps/{map_id}", "toggle-map", "Put a board in or out of play")
+	toggle.Also = []int{http.StatusAccepted}
+	web.Route(r.web, op(tag, web.Public, "GET S/maps", "list-maps", "A season's boards"), r.listBoards)
+	web.Route(r.web, op(tag, web.Public, "GET S/maps/{map_id}", "get-map", "A board with its file"), r.getBoard)
+	web.Route(r.web, upload, r.uploadBoard)
+	web.Route(r.web, toggle, r.toggleBoard)
+	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/shipped", "add-shipped", "Put the bundle's own boards and baselines in play"), r.addShipped)
+}
+
+func describeBoard(b db.Board) client.Board {
+	return client.Board{
+		MapID: b.MapID, Players: b.Players, Rows: b.Rows, Cols: b.Cols, Status: b.Status, Code: b.RejectCode, Detail: b.RejectDetail,
+		Enabled: b.Enabled, Hidden: b.Hidden, AddedAt: b.AddedAt, Matches: b.Matches, Board: b.Body,
+	}
+}
+
+func seesBoard(ctx context.Context, b db.Board) bool {
+	return web.From(ctx).AdminOf(b.SeasonID) || !b.Hidden && (b.Status == client.Accepted || b.Matches > 0)
+}
+
+func (r *Routes) listBoards(ctx context.Context, in *struct {
+	web.InSeason
+	client.BoardQuery
+}) (*web.JSON[client.BoardList], error) {
+	rows, err := r.db.Boards(ctx, in.Boards, web.SeasonID(ctx))
+	boards := slices.DeleteFunc(each(rows, func(row db.BoardsRow) db.Board { return db.Board(row) }), func(b db.Board) bool {
+		return !seesBoard(ctx, b) || in.Enabled != "" && in.Enabled != strconv.FormatBool(b.Enabled)
+	})
+	return web.Reply(client.BoardList{Maps: each(boards, describeBoard)}, err)
+}
+
+// OnBoard is the input of a route that names a board.
+type OnBoard struct {
+	web.InSeason
+	MapID string `path:"map_id" maxLength:"200"`
+}
+
+func (r *Routes) getBoard(ctx context.Context, in *OnBoard) (*web.JSON[client.Board], error) {
+	board, err := r.db.Board(ctx, web.SeasonID(ctx), in.MapID)
+	if err == nil && !seesBoard(ctx, board) {
+		err = web.NotFound("map")
+	}
+	return web.Reply(describeBoard(board), web.OrNotFound(err, "map"))
+}
+
+func (r *Routes) uploadBoard(ctx context.Context, in *struct {
+	web.InSeason
+	client.BoardOptions
+	RawBody []byte `contentType:"application/json"`
+}) (*uploaded[client.Board], error) {
+	var id string
+	err := r.edit(ctx, func(t *season.Tx) (err error) {
+		id, err = t.AddBoard(ctx, in.RawBody, in.BoardOptions)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r.awaitBoard(ctx, OnBoard{in.InSeason, id}, http.StatusCreated, true)
+}
+
+func (r *Routes) toggleBoard(ctx context.Context, in *struct {
+	OnBoard
+	Body client.Toggle
+}) (*uploaded[client.Board], error) {
+	if err := r.edit(ctx, func(t *season.Tx) error { return t.ToggleBoard(ctx, in.MapID, in.Body.Enabled) }); err != nil {
+		return nil, err
+	}
+	return r.awaitBoard(ctx, in.OnBoard, http.StatusOK, in.Body.Enabled)
+}
+
+// awaitBoard answers with a board. With checked, it waits for the verdict.
+func (r *Routes) awaitBoard(ctx context.Context, at OnBoard, status int, checked bool) (*uploaded[client.Board], error) {
+	location := "/v1/games/" + at.Game + "/seasons/" + at.Slug + "/maps/" + url.PathEscape(at.MapID)
+	return awaitVerdict(ctx, location, status, func() (client.Board, bool, error) {
+		board, err := r.db.Board(ctx, web.SeasonID(ctx), at.MapID)
+		if checked && board.Status == client.Refused {
+			err = season.Verdict(board.RejectCode, board.RejectDetail)
+		}
+		board.Body = nil
+		return describeBoard(board), !checked || board.Status != client.Checking, err
+	})
+}
+
+func (r *Routes) addShipped(ctx context.Context, in *seasonBody[client.Shipped]) (*web.JSON[client.Shipped], error) {
+	s, err := r.thisSeason(ctx)
+	if err != nil {
+		return nil, err
+	}
+	bundle, err := r.bundle(ctx, s.EngineDigest)
+	if err != nil {
+		return nil, err
+	}
+	var added client.Shipped
+	err = r.edit(ctx, func(t *season.Tx) (err error) {
+		added, err = t.AddShipped(ctx, bundle, in.Body)
+		return err
+	})
+	return web.Reply(added, err)
+}

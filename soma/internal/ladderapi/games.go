@@ -1,0 +1,217 @@
+package ladderapi
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"mime"
+	"net/http"
+	"path"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/shelf"
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+func (r *Routes) gameRoutes() {
+	const tag = "Games"
+	web.Route(r.web, op(tag, web.Public, "GET /games", "list-games", "The games"), r.listGames)
+	web.Route(r.web, op(tag, web.Public, "GET /games/{game}", "get-game", "A game and its current season"), r.getGame)
+	web.Route(r.web, op(tag, web.Public, "GET /cartridges", "list-cartridges", "The cartridges"), r.listCartridges)
+	web.Route(r.web, uploading(op(tag, web.Admin, "POST /cartridges", "upload-cartridge", "Upload a signed bundle"), cartridge.MaxBundleBytes), r.uploadCartridge)
+	web.Route(r.web, op(tag, web.Public, "GET /cartridges/{digest}", "get-cartridge", "A cartridge, by its engine digest"), r.getCartridge)
+	web.Route(r.web, op(tag, web.Admin, "POST /cartridges/{digest}/activate", "activate-cartridge", "Have new seasons take this engine"), r.activateCartridge)
+	web.Route(r.web, op(tag, web.Public, "GET /cartridges/{digest}/shipped", "list-shipped", "The boards and baselines in a bundle"), r.listShipped)
+	web.Route(r.web, producing(op(tag, web.Public, "GET /cartridges/{digest}/bundle", "get-bundle", "A bundle's archive"), "application/gzip"), r.getBundle)
+
+	// OpenAPI has no spelling for a parameter that holds slashes.
+	const files = "/cartridges/{digest}/files/{name"
+	web.Route(r.web, producing(op(tag, web.Public, "GET "+files+"...}", "get-cartridge-file", "One file of a bundle"), "*/*"), r.getCartridgeFile)
+	paths := r.web.OpenAPI().Paths
+	paths["/v1"+files+"}"] = paths["/v1"+files+"...}"]
+	delete(paths, "/v1"+files+"...}")
+}
+
+func (r *Routes) games(ctx context.Context, slug string) ([]client.Game, error) {
+	rows, err := r.db.Games(ctx, slug)
+	if err != nil {
+		return nil, err
+	}
+	games := []client.Game{}
+	for _, row := range rows {
+		game := client.Game{
+			Slug: row.Game.Slug, Name: row.Game.Name, ActiveEngineDigest: row.Game.ActiveEngineDigest,
+			WeightClasses: ladder.DefaultWeightClasses(),
+		}
+		game.About, _ = json.Marshal(row.Manifest.About) // They were just read from JSON.
+		game.Limits, _ = json.Marshal(row.Manifest.Limits)
+		game.Budgets, _ = json.Marshal(row.Manifest.Budgets)
+		current, err := r.findSeason(ctx, game.Slug, "")
+		if client.StatusOf(err) != http.StatusNotFound {
+			described, err := r.describeSeason(ctx, current, err)
+			if err != nil {
+				return nil, err
+			}
+			game.Season, game.WeightClasses = &described, described.WeightClasses
+		}
+		games = append(games, game)
+	}
+	return games, nil
+}
+
+func (r *Routes) listGames(ctx context.Context, _ *web.None) (*web.JSON[client.GameList], error) {
+	games, err := r.games(ctx, "")
+	return web.Reply(client.GameList{Games: games}, err)
+}
+
+func (r *Routes) getGame(ctx context.Context, in *inGame) (*web.JSON[client.Game], error) {
+	games, err := r.games(ctx, in.Game)
+	if len(games) == 0 {
+		return nil, cmp.Or(err, web.NotFound("game"))
+	}
+	return web.Reply(games[0], nil)
+}
+
+func (r *Routes) describeCartridges(ctx context.Context, rows ...db.Cartridge) ([]client.Cartridge, error) {
+	games, err := r.db.Games(ctx, "")
+	return each(rows, func(row db.Cartridge) client.Cartridge {
+		if row.Status == "replaced" { // It was accepted, and a later upload of its engine was too.
+			row.Status = client.Accepted
+		}
+		return client.Cartridge{
+			Game: row.Game, EngineDigest: row.EngineDigest, Status: row.Status, Code: row.RejectCode, Detail: row.RejectDetail,
+			SizeBytes: row.SizeBytes, AddedAt: row.UploadedAt,
+			Active: row.Status == client.Accepted && slices.ContainsFunc(games, func(g db.GamesRow) bool { return g.Game.ActiveEngineDigest == row.EngineDigest }),
+		}
+	}), err
+}
+
+func (r *Routes) listCartridges(ctx context.Context, _ *web.None) (*web.JSON[client.CartridgeList], error) {
+	rows, err := r.db.Cartridges(ctx, web.From(ctx).Admin)
+	if err != nil {
+		return nil, err
+	}
+	list, err := r.describeCartridges(ctx, rows...)
+	return web.Reply(client.CartridgeList{Cartridges: list}, err)
+}
+
+// ByDigest is the input of a route that names an engine.
+type ByDigest struct {
+	Digest string `path:"digest" maxLength:"100"`
+}
+
+func (r *Routes) getCartridge(ctx context.Context, in *ByDigest) (*web.JSON[client.Cartridge], error) {
+	find := r.db.AcceptedCartridge
+	if web.From(ctx).Admin {
+		find = r.db.LatestCartridge
+	}
+	row, err := find(ctx, in.Digest)
+	if err != nil {
+		return nil, web.OrNotFound(err, "cartridge")
+	}
+	list, err := r.describeCartridges(ctx, row)
+	return web.Reply(list[0], err)
+}
+
+func (r *Routes) uploadCartridge(ctx context.Context, in *struct {
+	Head    string `query:"head" maxLength:"16384" doc:"As JSON, for a cartridge that declares none."`
+	RawBody []byte `contentType:"application/gzip"`
+}) (*uploaded[client.Cartridge], error) {
+	var head *model.Head
+	if in.Head != "" {
+		var err error
+		if head, err = model.ParseHead([]byte(in.Head)); err != nil {
+			return nil, web.Invalid("head_invalid", "%v", err)
+		}
+	}
+	stored, err := r.seasons.UploadCartridge(ctx, in.RawBody, head)
+	if err != nil {
+		return nil, err
+	}
+	return awaitVerdict(ctx, "/v1/cartridges/"+stored.EngineDigest, http.StatusCreated, func() (client.Cartridge, bool, error) {
+		row, err := r.db.CartridgeByID(ctx, stored.ID)
+		if err == nil && row.Status == client.Refused {
+			err = season.Verdict(row.RejectCode, row.RejectDetail)
+		}
+		if err != nil {
+			return client.Cartridge{}, false, err
+		}
+		list, err := r.describeCartridges(ctx, row)
+		return list[0], row.Status != client.Checking, err
+	})
+}
+
+func (r *Routes) activateCartridge(ctx context.Context, in *ByDigest) (*web.JSON[client.Cartridge], error) {
+	if err := r.seasons.ActivateCartridge(ctx, in.Digest); err != nil {
+		return nil, err
+	}
+	return r.getCartridge(ctx, in)
+}
+
+// shelfError words the shelf's refusals for a caller.
+func shelfError(err error) error {
+	if quarantine, ok := errors.AsType[*shelf.Quarantine](err); ok {
+		return web.Conflict("quarantined", "%v", quarantine)
+	}
+	if errors.Is(err, shelf.ErrUnknown) || errors.Is(err, pgx.ErrNoRows) {
+		return web.NotFound("cartridge")
+	}
+	return err
+}
+
+func (r *Routes) bundle(ctx context.Context, engine string) (*cartridge.Bundle, error) {
+	bundle, err := r.seasons.Shelf.Bundle(ctx, engine)
+	return bundle, shelfError(err)
+}
+
+func (r *Routes) listShipped(ctx context.Context, in *ByDigest) (*web.JSON[client.Shipped], error) {
+	bundle, err := r.bundle(ctx, in.Digest)
+	if err != nil {
+		return nil, err
+	}
+	return web.Reply(season.Shipped(bundle), nil)
+}
+
+// getBundle serves even a quarantined bundle, which an admin needs in order to sign it again.
+func (r *Routes) getBundle(ctx context.Context, in *ByDigest) (*file, error) {
+	row, err := r.db.AcceptedCartridge(ctx, in.Digest)
+	if err != nil {
+		return nil, shelfError(err)
+	}
+	archive, err := r.db.Artifact(ctx, row.ArchiveDigest)
+	return attachment("application/gzip", row.Game+".tar.gz", archive), err
+}
+
+type bundleFile struct {
+	Type string `header:"Content-Type"`
+	// A viewer runs in a frame with no origin, and a file opened by itself gets none either.
+	Origins string `header:"Access-Control-Allow-Origin"`
+	Policy  string `header:"Content-Security-Policy"`
+	Cache   string `header:"Cache-Control"`
+	Body    []byte
+}
+
+func (r *Routes) getCartridgeFile(ctx context.Context, in *struct {
+	ByDigest
+	Name string `path:"name" maxLength:"1000"`
+}) (*bundleFile, error) {
+	bundle, err := r.bundle(ctx, in.Digest)
+	if err != nil {
+		return nil, err
+	}
+	body, ok := bundle.File(in.Name)
+	if !ok {
+		return nil, web.NotFound("file")
+	}
+	mediaType := cmp.Or(mime.TypeByExtension(path.Ext(in.Name)), "application/octet-stream")
+	return &bundleFile{mediaType, "*", "sandbox; default-src 'none'", "public, max-age=300", body}, nil
+}

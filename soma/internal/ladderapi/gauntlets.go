@@ -1,0 +1,95 @@
+package ladderapi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+func (r *Routes) gauntletRoutes() {
+	const tag = "Gauntlets"
+	web.Route(r.web, creating(op(tag, web.SeasonAdmin, "POST S/gauntlets", "start-gauntlet", "Play every entry against the same baselines")), r.startGauntlet)
+	web.Route(r.web, op(tag, web.SeasonAdmin, "GET S/gauntlets", "list-gauntlets", "A season's gauntlets"), r.listGauntlets)
+	web.Route(r.web, op(tag, web.SeasonAdmin, "GET S/gauntlets/{number}", "get-gauntlet", "A gauntlet, with its results once it is done"), r.getGauntlet)
+	web.Route(r.web, producing(op(tag, web.SeasonAdmin, "GET S/gauntlets/{number}/results.csv", "get-gauntlet-csv", "A gauntlet's results for a spreadsheet"), "text/csv"), r.getGauntletCSV)
+}
+
+func describeGauntlet(row db.GauntletsRow) client.Gauntlet {
+	g := row.Gauntlet
+	out := client.Gauntlet{Number: g.Number, State: "running", Matches: g.Matches, Ended: g.Matches - row.Waiting, CreatedAt: g.CreatedAt}
+	if g.FrozenAt != nil {
+		out.State = "done"
+	}
+	return out
+}
+
+func describeGauntletRow(row db.GauntletRowsRow) client.GauntletRow {
+	r := row.GauntletResult
+	out := client.GauntletRow{
+		ParticipantID: r.ParticipantID, Handle: row.Handle, Team: row.Team, Model: row.Model, Version: row.Number,
+		Record:   client.Record{Matches: int64(r.Matches), Wins: int64(r.Wins), Draws: int64(r.Draws), Losses: int64(r.Losses)},
+		Unplayed: int64(r.Unplayed), MeanScore: r.MeanScore, Strikes: int64(r.Strikes),
+		Points: (float64(r.Wins) + float64(r.Draws)/2) / float64(max(r.Matches, 1)),
+	}
+	if r.VersionID != nil {
+		out.VersionID = r.VersionID.String()
+	}
+	return out
+}
+
+func (r *Routes) startGauntlet(ctx context.Context, in *seasonBody[client.GauntletPlan]) (*web.JSON[client.Gauntlet], error) {
+	var g db.Gauntlet
+	err := r.edit(ctx, func(t *season.Tx) (err error) {
+		g, err = t.StartGauntlet(ctx, in.Body)
+		return err
+	})
+	return web.Reply(describeGauntlet(db.GauntletsRow{Gauntlet: g, Waiting: g.Matches}), err)
+}
+
+func (r *Routes) listGauntlets(ctx context.Context, _ *web.InSeason) (*web.JSON[client.GauntletList], error) {
+	rows, err := r.db.Gauntlets(ctx, web.SeasonID(ctx), 0)
+	return web.Reply(client.GauntletList{Gauntlets: each(rows, describeGauntlet)}, err)
+}
+
+type inGauntlet struct {
+	web.InSeason
+	Number int `path:"number" minimum:"1" maximum:"1000000"`
+}
+
+func (r *Routes) getGauntlet(ctx context.Context, in *inGauntlet) (*web.JSON[client.Gauntlet], error) {
+	found, err := r.db.Gauntlets(ctx, web.SeasonID(ctx), in.Number)
+	if len(found) == 0 {
+		return nil, cmp.Or(err, web.NotFound("gauntlet"))
+	}
+	gauntlet := describeGauntlet(found[0])
+	if gauntlet.State != "done" {
+		return web.Reply(gauntlet, nil)
+	}
+	rows, err := r.db.GauntletRows(ctx, found[0].Gauntlet.ID)
+	gauntlet.Rows = each(rows, describeGauntletRow)
+	return web.Reply(gauntlet, err)
+}
+
+func (r *Routes) getGauntletCSV(ctx context.Context, in *inGauntlet) (*file, error) {
+	answer, err := r.getGauntlet(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	g := answer.Body
+	if g.State != "done" {
+		return nil, web.Conflict("gauntlet_running", "%d of its %d matches have ended", g.Ended, g.Matches)
+	}
+	rows := [][]any{{"participant_id", "handle", "team", "model", "version", "points", "matches", "wins", "draws", "losses", "unplayed", "mean_score", "strikes", "version_id"}}
+	for _, e := range g.Rows {
+		rows = append(rows, []any{
+			e.ParticipantID, e.Handle, e.Team, e.Model, blankIfZero(e.Version), e.Points,
+			e.Matches, e.Wins, e.Draws, e.Losses, e.Unplayed, e.MeanScore, e.Strikes, e.VersionID,
+		})
+	}
+	return spreadsheet(fmt.Sprintf("%s-gauntlet-%d.csv", in.Slug, in.Number), rows)
+}

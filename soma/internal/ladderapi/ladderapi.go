@@ -1,0 +1,233 @@
+// Package ladderapi is the ladder's routes under /v1. It reads, and decides who
+// may see what; every write goes to package season.
+package ladderapi
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"mime"
+	"net/http"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/frames"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// verdictWait is how long an upload waits for its verdict before it answers 202.
+const verdictWait = 3 * time.Second
+
+// Routes holds what the handlers share.
+type Routes struct {
+	web     *web.API
+	db      *db.Queries
+	seasons *season.Service
+	frames  *frames.Cache
+}
+
+// Register adds the ladder's routes and gauges to an API.
+func Register(api *web.API, seasons *season.Service, frameCacheBytes int) *Routes {
+	r := &Routes{web: api, db: db.New(api.DB), seasons: seasons}
+	r.frames = frames.New(r.decode, frameCacheBytes, max(runtime.GOMAXPROCS(0)/2, 1))
+	r.gameRoutes()
+	r.seasonRoutes()
+	r.boardRoutes()
+	r.baselineRoutes()
+	r.modelRoutes()
+	r.versionRoutes()
+	r.submissionRoutes()
+	r.matchRoutes()
+	r.tableRoutes()
+	r.gauntletRoutes()
+	r.statusRoutes()
+	api.Metrics.MustRegister(queueGauges{r})
+	return r
+}
+
+// op describes a route. In its path, S stands for a season's.
+func op(tag string, access web.Access, pattern, id, summary string) web.Op {
+	method, path, _ := strings.Cut(pattern, " ")
+	if rest, ok := strings.CutPrefix(path, "S"); ok {
+		path = web.SeasonPath + rest
+	} else {
+		path = "/v1" + path
+	}
+	return web.Op{Pattern: method + " " + path, ID: id, Summary: summary, Tag: tag, Access: access}
+}
+
+// uploading makes op answer 201, or 202 while the verdict is out.
+func uploading(op web.Op, maxBytes int64) web.Op {
+	op.Status, op.Also, op.MaxBytes = http.StatusCreated, []int{http.StatusAccepted}, maxBytes
+	return op
+}
+
+func creating(op web.Op) web.Op {
+	op.Status = http.StatusCreated
+	return op
+}
+
+func producing(op web.Op, types ...string) web.Op {
+	op.Produces = types
+	return op
+}
+
+// Inputs that several routes share.
+type (
+	byID struct {
+		ID string `path:"id" maxLength:"100"`
+	}
+	inGame struct {
+		Game string `path:"game" maxLength:"100"`
+	}
+	seasonBody[T any] struct {
+		web.InSeason
+		Body T
+	}
+)
+
+// edit changes the season of a route under [web.SeasonPath].
+func (r *Routes) edit(ctx context.Context, change func(*season.Tx) error) error {
+	return r.seasons.Edit(ctx, web.SeasonID(ctx), change)
+}
+
+// uploaded is the answer to an upload that was not refused.
+type uploaded[T any] struct {
+	Status   int
+	Location string `header:"Location"`
+	Body     T
+}
+
+// awaitVerdict fetches an upload until it is decided or the wait is over.
+// Fetch returns the refusal of one that was turned down.
+func awaitVerdict[T any](ctx context.Context, location string, decidedStatus int, fetch func() (thing T, decided bool, err error)) (*uploaded[T], error) {
+	deadline := time.Now().Add(verdictWait)
+	for pause := 20 * time.Millisecond; ; pause += pause / 3 {
+		thing, decided, err := fetch()
+		switch {
+		case err != nil:
+			return nil, err
+		case decided:
+			return &uploaded[T]{decidedStatus, location, thing}, nil
+		case time.Now().After(deadline):
+			return &uploaded[T]{http.StatusAccepted, location, thing}, nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+// A file is an answer that is not JSON of ours.
+type file struct {
+	Type        string `header:"Content-Type"`
+	Disposition string `header:"Content-Disposition"`
+	Body        []byte
+}
+
+func attachment(mediaType, name string, body []byte) *file {
+	return &file{mediaType, mime.FormatMediaType("attachment", map[string]string{"filename": name}), body}
+}
+
+// Encodings is embedded in the input of a route that holds its answer gzipped.
+type Encodings struct {
+	Accepted string `header:"Accept-Encoding" hidden:"true"`
+}
+
+type zipped struct {
+	Type     string `header:"Content-Type"`
+	Encoding string `header:"Content-Encoding"`
+	Vary     string `header:"Vary"`
+	Body     []byte
+}
+
+func (e Encodings) answer(body []byte) (*zipped, error) {
+	out := &zipped{Type: "application/json", Vary: "Accept-Encoding", Encoding: "gzip", Body: body}
+	for coding := range strings.SplitSeq(strings.ReplaceAll(e.Accepted, " ", ""), ",") {
+		if name, weight, _ := strings.Cut(coding, ";q="); name == "gzip" && (weight == "" || strings.Trim(weight, "0.") != "") {
+			return out, nil
+		}
+	}
+	var err error
+	out.Encoding = ""
+	out.Body, err = gunzip(body)
+	return out, err
+}
+
+// maxUnzipped is above the largest replay and the largest answer of frames.
+const maxUnzipped = 128 << 20
+
+func gunzip(body []byte) ([]byte, error) {
+	zip, err := gzip.NewReader(bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(zip, maxUnzipped))
+}
+
+func errCursor() error { return web.Invalid("invalid_cursor", "the cursor is not one that this list gave") }
+
+// offsetOf reads a cursor that counts the rows before a page.
+func offsetOf(page client.Page) (int, error) {
+	if page.Cursor == "" {
+		return 0, nil
+	}
+	offset, err := strconv.ParseUint(page.Cursor, 10, 30)
+	if err != nil {
+		return 0, errCursor()
+	}
+	return int(offset), nil
+}
+
+// idCursor reads a cursor that is the last id of the page before.
+func idCursor(page client.Page, first uuid.UUID) (uuid.UUID, error) {
+	if page.Cursor == "" {
+		return first, nil
+	}
+	id, err := uuid.Parse(page.Cursor)
+	if err != nil {
+		return id, errCursor()
+	}
+	return id, nil
+}
+
+// cutPage takes ids that were asked for with one to spare.
+func cutPage(ids []uuid.UUID, limit int) (page []uuid.UUID, next string) {
+	if len(ids) <= limit {
+		return ids, ""
+	}
+	return ids[:limit], ids[limit-1].String()
+}
+
+func orNil(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+func valueOf[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
+	}
+	return value
+}
+
+// each maps rows, and never to nil, which JSON would show as null.
+func each[Row, Out any](rows []Row, convert func(Row) Out) []Out {
+	out := make([]Out, len(rows))
+	for i, row := range rows {
+		out[i] = convert(row)
+	}
+	return out
+}

@@ -1,0 +1,196 @@
+package ladderapi
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+const relatedPerSeat = 6
+
+func (r *Routes) matchRoutes() {
+	const tag = "Matches"
+	web.Route(r.web, op(tag, web.Public, "GET /matches", "list-matches", "Matches that have been rated"), r.listMatches)
+	web.Route(r.web, op(tag, web.Public, "GET /matches/{id}", "get-match", "A match"), r.getMatch)
+	web.Route(r.web, op(tag, web.Public, "GET /matches/{id}/related", "list-related-matches", "Recent matches of the same versions"), r.listRelated)
+	web.Route(r.web, op(tag, web.Reader, "GET /me/matches", "list-my-matches", "The caller's matches, in any state"), r.listOwnMatches)
+	web.Route(r.web, op(tag, web.Reader, "GET /me/matches/{id}", "get-my-match", "One of the caller's matches"), r.getOwnMatch)
+	web.Route(r.web, op("Operations", web.Admin, "GET /admin/queue", "list-queue", "The matches that are not yet rated"), r.listQueue)
+	r.replayRoutes(tag)
+}
+
+// A match is what the API shows of one, with what its lists sort by.
+type match struct {
+	client.Match
+	row    db.DescribeMatchesRow
+	season db.Season
+}
+
+func (m match) ended() bool { return slices.Contains([]string{"finished", "rated", "voided"}, m.Status) }
+
+func (m match) mine() bool {
+	return slices.ContainsFunc(m.Players, func(p client.Player) bool { return p.Mine })
+}
+
+// visible keeps a trial to its owner until it is passed. A gauntlet's match shows
+// its board and a seed that others share, so its owner waits for both to be public.
+func (m match) visible(caller web.Caller) bool {
+	switch {
+	case caller.AdminOf(m.season.ID):
+		return true
+	case m.row.Kind == "gauntlet":
+		return m.mine() && m.row.GauntletFrozen && !m.row.BoardHidden
+	}
+	return m.mine() || m.row.Listed && caller.Sees(m.season.ID, m.season.Visibility)
+}
+
+// matches describes those of ids that the caller may see, in the same order.
+func (r *Routes) matches(ctx context.Context, ids []uuid.UUID) ([]match, error) {
+	caller := web.From(ctx)
+	rows, err := r.db.DescribeMatches(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	seasons, err := r.seasonsByID(ctx, each(rows, func(row db.DescribeMatchesRow) uuid.UUID { return row.SeasonID }))
+	if err != nil {
+		return nil, err
+	}
+	seats, err := r.db.DescribeSeats(ctx, caller.Owners(), ids)
+	if err != nil {
+		return nil, err
+	}
+	found := map[uuid.UUID]*match{}
+	for _, row := range rows {
+		found[row.ID] = describeMatch(row, seasons[row.SeasonID])
+	}
+	for _, seat := range seats {
+		if m := found[seat.MatchSeat.MatchID]; m != nil {
+			m.Players = append(m.Players, describeSeat(ctx, m, seat))
+		}
+	}
+	var matches []match
+	for _, id := range ids {
+		if m := found[id]; m != nil && m.visible(caller) {
+			matches = append(matches, *m)
+		}
+	}
+	return matches, nil
+}
+
+func describeMatch(row db.DescribeMatchesRow, s db.Season) *match {
+	m := &match{row: row, season: s, Match: client.Match{
+		MatchID: row.ID.String(), Game: s.Game, Season: s.Slug, Status: row.Status, Map: row.MapID, EngineDigest: row.EngineDigest,
+		IsTrial: row.Kind == "trial", WithdrawnReason: row.WithdrawnReason, CreatedAt: row.CreatedAt,
+	}}
+	if m.Status == "failed" {
+		m.FaultReason = row.FaultReason
+	}
+	if !m.ended() {
+		return m
+	}
+	m.Seed, m.Reason, m.Turns, m.FinishedAt, m.ResultDigest = new(uint64(row.Seed)), row.Reason, row.Turns, row.FinishedAt, row.ResultDigest
+	if row.HasReplay {
+		m.ReplayURL = "/v1/matches/" + m.MatchID + "/replay"
+	}
+	return m
+}
+
+func describeSeat(ctx context.Context, m *match, row db.DescribeSeatsRow) client.Player {
+	seat := row.MatchSeat
+	p := client.Player{
+		Seat: seat.Seat, VersionID: seat.VersionID.String(), ModelID: seat.ModelID.String(), Model: row.Model, Owner: row.Owner,
+		Version: row.Number, Class: row.Class, Baseline: row.Baseline, Mine: web.From(ctx).Owns(seat.OwnerID),
+	}
+	if m.ended() {
+		p.Rank, p.Score, p.Strikes, p.Forfeited, p.HasLog = valueOf(seat.Rank), valueOf(seat.Score), seat.Strikes, seat.Forfeited, row.HasLog
+	}
+	if len(row.RatingChange) > 0 && !hidesStandings(ctx, m.season) {
+		p.RatingChange = &row.RatingChange[0]
+	}
+	return p
+}
+
+func (r *Routes) match(ctx context.Context, text string) (match, error) {
+	id, err := web.ParseID(text, "match")
+	if err != nil {
+		return match{}, err
+	}
+	matches, err := r.matches(ctx, []uuid.UUID{id})
+	if len(matches) == 0 {
+		return match{}, cmp.Or(err, web.NotFound("match"))
+	}
+	return matches[0], nil
+}
+
+func matchList(matches []match, next string, err error) (*web.JSON[client.MatchList], error) {
+	return web.Reply(client.MatchList{Matches: each(matches, func(m match) client.Match { return m.Match }), NextCursor: orNil(next)}, err)
+}
+
+func (r *Routes) getMatch(ctx context.Context, in *byID) (*web.JSON[client.Match], error) {
+	m, err := r.match(ctx, in.ID)
+	return web.Reply(m.Match, err)
+}
+
+func (r *Routes) getOwnMatch(ctx context.Context, in *byID) (*web.JSON[client.Match], error) {
+	m, err := r.match(ctx, in.ID)
+	if err == nil && !m.mine() {
+		err = web.NotFound("match")
+	}
+	return web.Reply(m.Match, err)
+}
+
+func (r *Routes) listRelated(ctx context.Context, in *byID) (*web.JSON[client.MatchList], error) {
+	m, err := r.match(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	var ids []uuid.UUID
+	for _, p := range m.Players[:min(len(m.Players), 4)] {
+		rows, err := r.db.ScanVersion(ctx, db.ScanVersionParams{
+			Key: uuid.MustParse(p.VersionID), Seasons: []uuid.UUID{m.season.ID}, At: newest.FinishedAt, Before: newest.ID, Size: relatedPerSeat,
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			if row.ID != m.row.ID && !slices.Contains(ids, row.ID) {
+				ids = append(ids, row.ID)
+			}
+		}
+	}
+	matches, err := r.matches(ctx, ids)
+	slices.SortFunc(matches, func(a, b match) int { return b.FinishedAt.Compare(*a.FinishedAt) })
+	return matchList(matches, "", err)
+}
+
+func (r *Routes) pageMatches(ctx context.Context, page client.Page, first uuid.UUID, query func(uuid.UUID, int) ([]uuid.UUID, error)) (*web.JSON[client.MatchList], error) {
+	cursor, err := idCursor(page, first)
+	if err != nil {
+		return nil, err
+	}
+	ids, err := query(cursor, page.Limit+1)
+	if err != nil {
+		return nil, err
+	}
+	ids, next := cutPage(ids, page.Limit)
+	matches, err := r.matches(ctx, ids)
+	return matchList(matches, next, err)
+}
+
+func (r *Routes) listOwnMatches(ctx context.Context, page *client.Page) (*web.JSON[client.MatchList], error) {
+	return r.pageMatches(ctx, *page, uuid.Max, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
+		return r.db.PageOwnMatches(ctx, web.From(ctx).Owners(), before, size)
+	})
+}
+
+func (r *Routes) listQueue(ctx context.Context, page *client.Page) (*web.JSON[client.MatchList], error) {
+	return r.pageMatches(ctx, *page, uuid.Nil, func(after uuid.UUID, size int) ([]uuid.UUID, error) {
+		return r.db.PageQueue(ctx, after, size)
+	})
+}

@@ -1,0 +1,194 @@
+package ladderapi
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+const maxRivals = 50
+
+func (r *Routes) modelRoutes() {
+	const tag = "Entries"
+	web.Route(r.web, op(tag, web.Reader, "GET /models", "list-my-models", "The caller's models"), r.listOwnModels)
+	web.Route(r.web, creating(op(tag, web.Submitter, "POST /games/{game}/models", "create-model", "Name an entry")), r.createModel)
+	web.Route(r.web, op(tag, web.Public, "GET /models/{id}", "get-model", "A model and its versions"), r.getModel)
+	web.Route(r.web, op(tag, web.Submitter, "PATCH /models/{id}", "change-model", "Rename or retire a model"), r.changeModel)
+	web.Route(r.web, op(tag, web.Public, "GET /models/{id}/season", "get-model-record", "A model's record in a season"), r.getRecord)
+	web.Route(r.web, op(tag, web.Public, "GET /models/{id}/rivals", "list-rivals", "A model's record against each rival"), r.listRivals)
+}
+
+// ModelsOf returns those of an owner's models that the caller may see.
+func (r *Routes) ModelsOf(ctx context.Context, owner uuid.UUID) ([]client.Model, error) {
+	return r.models(ctx, nil, []uuid.UUID{owner})
+}
+
+// models describes some models, and all those of some owners. Others see a model once they see a version of it.
+func (r *Routes) models(ctx context.Context, ids, owners []uuid.UUID) ([]client.Model, error) {
+	rows, err := r.db.DescribeModels(ctx, ids, owners)
+	if err != nil {
+		return nil, err
+	}
+	versionIDs, err := r.db.VersionsOfModels(ctx, each(rows, func(row db.DescribeModelsRow) uuid.UUID { return row.Model.ID }))
+	if err != nil {
+		return nil, err
+	}
+	versions, err := r.versions(ctx, versionIDs)
+	byModel := map[string][]client.Version{}
+	for _, v := range versions {
+		byModel[v.ModelID] = append(byModel[v.ModelID], v)
+	}
+	caller, models := web.From(ctx), []client.Model{}
+	for _, row := range rows {
+		m := client.Model{
+			ModelID: row.Model.ID.String(), Name: row.Model.Name, Owner: row.Owner, Game: row.Model.Game, Baseline: row.Baseline,
+			Retired: row.Model.RetiredAt != nil, Mine: caller.Owns(row.Model.OwnerID), CreatedAt: row.Model.CreatedAt,
+		}
+		if m.Versions = append([]client.Version{}, byModel[m.ModelID]...); m.Mine || caller.Admin || len(m.Versions) > 0 {
+			models = append(models, m)
+		}
+	}
+	return models, err
+}
+
+func (r *Routes) model(ctx context.Context, text string) (client.Model, uuid.UUID, error) {
+	id, err := web.ParseID(text, "model")
+	if err != nil {
+		return client.Model{}, id, err
+	}
+	models, err := r.models(ctx, []uuid.UUID{id}, nil)
+	if err != nil || len(models) == 0 {
+		return client.Model{}, id, cmp.Or(err, web.NotFound("model"))
+	}
+	return models[0], id, nil
+}
+
+func (r *Routes) listOwnModels(ctx context.Context, _ *web.None) (*web.JSON[client.ModelList], error) {
+	models, err := r.models(ctx, nil, web.From(ctx).Owners())
+	return web.Reply(client.ModelList{Models: models}, err)
+}
+
+func (r *Routes) getModel(ctx context.Context, in *byID) (*web.JSON[client.Model], error) {
+	model, _, err := r.model(ctx, in.ID)
+	return web.Reply(model, err)
+}
+
+func (r *Routes) createModel(ctx context.Context, in *struct {
+	Game string `path:"game" maxLength:"100"`
+	Body client.NewModel
+}) (*web.JSON[client.Model], error) {
+	owner, err := r.owner(ctx, in.Body.Owner)
+	if err != nil {
+		return nil, err
+	}
+	row, err := r.seasons.CreateModel(ctx, in.Game, owner, in.Body.Name)
+	if err != nil {
+		return nil, err
+	}
+	return r.getModel(ctx, &byID{row.ID.String()})
+}
+
+func (r *Routes) changeModel(ctx context.Context, in *struct {
+	ID   string `path:"id" maxLength:"100"`
+	Body client.ModelChange
+}) (*web.JSON[client.Model], error) {
+	model, id, err := r.model(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if !model.Mine {
+		return nil, web.Forbidden("the model is not yours")
+	}
+	row, err := r.db.Model(ctx, id)
+	if err == nil {
+		err = r.seasons.ChangeModel(ctx, row, in.Body)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.getModel(ctx, &byID{in.ID})
+}
+
+type modelInSeason struct {
+	ID string `path:"id" maxLength:"100"`
+	client.SeasonQuery
+}
+
+// encounters returns a model's latest matches in a season, as a row for each other seat.
+func (r *Routes) encounters(ctx context.Context, in *modelInSeason) (slug string, rows []db.EncountersRow, err error) {
+	model, id, err := r.model(ctx, in.ID)
+	if slug = in.Season; slug == "" && len(model.Versions) > 0 {
+		slug = model.Versions[0].Season
+	}
+	if err != nil || slug == "" {
+		return "", nil, err
+	}
+	s, err := r.findSeason(ctx, model.Game, slug)
+	if err == nil {
+		rows, err = r.db.Encounters(ctx, id, s.ID)
+	}
+	return slug, rows, err
+}
+
+// tally counts one result, by how a rank compares with the rival's.
+func tally(record *client.Record, order int) {
+	record.Matches++
+	switch {
+	case order < 0:
+		record.Wins++
+	case order == 0:
+		record.Draws++
+	default:
+		record.Losses++
+	}
+}
+
+func (r *Routes) getRecord(ctx context.Context, in *modelInSeason) (*web.JSON[client.SeasonRecord], error) {
+	slug, rows, err := r.encounters(ctx, in)
+	record, boards := client.SeasonRecord{Season: slug}, map[string]*client.BoardRecord{}
+	for len(rows) > 0 {
+		match, order := rows[0], -1
+		for ; len(rows) > 0 && rows[0].MatchID == match.MatchID; rows = rows[1:] {
+			if rows[0].RivalID != nil {
+				order = max(order, cmp.Compare(rows[0].Rank, rows[0].RivalRank))
+			}
+		}
+		if boards[match.MapID] == nil {
+			boards[match.MapID] = &client.BoardRecord{Map: match.MapID}
+		}
+		tally(&record.Record, order)
+		tally(&boards[match.MapID].Record, order)
+	}
+	record.Maps = each(slices.Sorted(maps.Keys(boards)), func(id string) client.BoardRecord { return *boards[id] })
+	return web.Reply(record, err)
+}
+
+func (r *Routes) listRivals(ctx context.Context, in *modelInSeason) (*web.JSON[client.RivalList], error) {
+	slug, rows, err := r.encounters(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	records := map[uuid.UUID]*client.Record{}
+	for _, row := range rows {
+		if row.RivalID == nil {
+			continue
+		}
+		if records[*row.RivalID] == nil {
+			records[*row.RivalID] = &client.Record{}
+		}
+		tally(records[*row.RivalID], cmp.Compare(row.Rank, row.RivalRank))
+	}
+	models, err := r.db.DescribeModels(ctx, slices.Collect(maps.Keys(records)), nil)
+	rivals := each(models, func(m db.DescribeModelsRow) client.Rival {
+		return client.Rival{ModelID: m.Model.ID.String(), Model: m.Model.Name, Owner: m.Owner, Record: *records[m.Model.ID]}
+	})
+	slices.SortStableFunc(rivals, func(a, b client.Rival) int { return cmp.Compare(b.Matches, a.Matches) })
+	return web.Reply(client.RivalList{Season: slug, Rivals: rivals[:min(len(rivals), maxRivals)]}, err)
+}

@@ -1,0 +1,150 @@
+package ladderapi
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"net/http"
+	"reflect"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+func (r *Routes) replayRoutes(tag string) {
+	web.Route(r.web, producing(op(tag, web.Public, "GET /matches/{id}/replay", "get-replay", "A match's envelope"), "application/json"), r.getReplay)
+	web.Route(r.web, op(tag, web.Public, "GET /matches/{id}/frame", "get-last-frame", "A match's last frame"), r.getLastFrame)
+	web.Route(r.web, producing(op(tag, web.Reader, "GET /matches/{id}/seats/{seat}/log", "get-log", "What the caller's program wrote to standard error"), "text/plain"), r.getLog)
+
+	web.Route(r.web, producing(op(tag, web.Public, "GET /matches/{id}/frames", "get-frames", "A range of a match's frames"), "application/json"), r.getFrames)
+	api := r.web.OpenAPI()
+	api.Paths["/v1/matches/{id}/frames"].Get.Responses["200"].Content["application/json"] = &huma.MediaType{
+		Schema: api.Components.Schemas.Schema(reflect.TypeFor[client.Frames](), true, ""),
+	}
+}
+
+// replayed returns the id of a match whose replay the caller may see.
+func (r *Routes) replayed(ctx context.Context, id string) (uuid.UUID, error) {
+	m, err := r.match(ctx, id)
+	switch {
+	case err != nil:
+	case !m.ended():
+		err = web.Conflict("match_not_played", "the match is %s", m.Status)
+	case m.ReplayURL == "":
+		err = web.Refuse(http.StatusGone, "replay_expired", "the season keeps replays for %d days", m.season.RetentionDays)
+	}
+	return m.row.ID, err
+}
+
+func (r *Routes) getReplay(ctx context.Context, in *struct {
+	ID string `path:"id" maxLength:"100"`
+	Encodings
+}) (*zipped, error) {
+	id, err := r.replayed(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	body, err := r.db.Replay(ctx, id)
+	if err != nil {
+		return nil, web.OrNotFound(err, "replay")
+	}
+	return in.answer(body)
+}
+
+func (r *Routes) getFrames(ctx context.Context, in *struct {
+	ID   string `path:"id" maxLength:"100"`
+	From int    `query:"from" minimum:"0"`
+	To   int    `query:"to" minimum:"-1" default:"-1" doc:"Default: 99 turns after from. Beyond the last turn means the last. The answer says where it ends."`
+	Encodings
+}) (*zipped, error) {
+	id, err := r.replayed(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if in.To < 0 {
+		in.To = max(in.From, in.From+client.FramesPerPage-1)
+	}
+	if in.To < in.From {
+		return nil, web.Invalid("invalid_request", "to is before from")
+	}
+	body, err := r.frames.Range(ctx, id, in.From, in.To)
+	if err != nil {
+		return nil, err
+	}
+	return in.answer(body)
+}
+
+func (r *Routes) getLastFrame(ctx context.Context, in *byID) (*web.JSON[json.RawMessage], error) {
+	id, err := r.replayed(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	body, err := r.frames.Range(ctx, id, math.MaxInt32, math.MaxInt32)
+	if err != nil {
+		return nil, err
+	}
+	if body, err = gunzip(body); err != nil {
+		return nil, err
+	}
+	var last client.Frames
+	if err := json.Unmarshal(body, &last); err != nil {
+		return nil, err
+	}
+	return web.Reply(last.Frames[0], nil)
+}
+
+// decode yields a match's frames from the engine that played it, whichever its season has now.
+func (r *Routes) decode(ctx context.Context, match uuid.UUID, yield func([]byte) error) error {
+	body, err := r.db.Replay(ctx, match)
+	if err != nil {
+		return web.OrNotFound(err, "replay")
+	}
+	var replay *cartridge.Replay
+	if body, err = gunzip(body); err == nil {
+		replay, err = cartridge.ParseReplay("replay", body)
+	}
+	if err != nil {
+		return web.Invalid("replay_undecodable", "%v", err)
+	}
+	err = r.seasons.Shelf.With(ctx, replay.EngineDigest, func(game *cartridge.Game) error {
+		for frame, err := range game.Frames(ctx, replay, 0, replay.Turns) {
+			if err == nil {
+				err = yield(frame)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	failure, failed := errors.AsType[*sandbox.Error](err)
+	switch {
+	case failed && (failure.Retryable() || failure.Category == sandbox.Permit || failure.Category == sandbox.Instances), errors.Is(err, context.DeadlineExceeded):
+		return web.RefuseUntil(time.Now().Add(5*time.Second), http.StatusServiceUnavailable, "unavailable", "the server is too busy to decode the match")
+	case failed, errors.As(err, new(*cartridge.Refusal)):
+		return web.Invalid("replay_undecodable", "%v", err)
+	}
+	return shelfError(err)
+}
+
+func (r *Routes) getLog(ctx context.Context, in *struct {
+	ID   string `path:"id" maxLength:"100"`
+	Seat int    `path:"seat" minimum:"0" maximum:"1000"`
+}) (*file, error) {
+	m, err := r.match(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if in.Seat >= len(m.Players) || !m.Players[in.Seat].HasLog {
+		return nil, web.NotFound("log")
+	}
+	body, err := r.db.MatchLog(ctx, m.row.ID, in.Seat)
+	return &file{Type: "text/plain; charset=utf-8", Body: body}, web.OrNotFound(err, "log")
+}

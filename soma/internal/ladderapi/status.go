@@ -1,0 +1,206 @@
+package ladderapi
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+func (r *Routes) statusRoutes() {
+	const tag = "Operations"
+	web.Route(r.web, op(tag, web.Public, "GET /status", "get-status", "The queue, and why anything waits"), r.getStatus)
+	web.Route(r.web, op(tag, web.Admin, "GET /admin/workers", "list-workers", "The workers seen in the last day"), r.listWorkers)
+	web.Route(r.web, op(tag, web.Admin, "PATCH /admin/workers/{id}", "change-worker", "Sideline a worker, or let it play again"), r.changeWorker)
+}
+
+func (r *Routes) getStatus(ctx context.Context, _ *web.None) (*web.JSON[client.Status], error) {
+	q, err := r.db.QueueStatus(ctx)
+	if err != nil {
+		return nil, err
+	}
+	status := client.Status{
+		Pending: q.Pending, Playing: q.Playing, Unrated: q.Unrated, Admissions: q.Admissions, Workers: q.Workers, Slots: q.Slots,
+		OldestPendingS: q.OldestPendingS, RatingLagS: q.RatingLagS, MatchesPerHour: 12 * q.Recent, Problems: []client.Problem{},
+	}
+	if q.Workers == 0 {
+		status.Problems = append(status.Problems, client.Problem{Code: "no_workers", Detail: "no worker is running; start `rung worker`"})
+	}
+	for _, find := range []func(context.Context) ([]client.Problem, error){r.unclaimable, r.unpairable, r.sidelined, r.failures} {
+		problems, err := find(ctx)
+		if err != nil {
+			return nil, err
+		}
+		status.Problems = append(status.Problems, problems...)
+	}
+	return web.Reply(status, nil)
+}
+
+func nameOf(s db.Season) string { return client.SeasonID{Game: s.Game, Slug: s.Slug}.String() }
+
+// unclaimable names the work that no live worker would take.
+func (r *Routes) unclaimable(ctx context.Context) (problems []client.Problem, err error) {
+	rows, err := r.db.Unclaimable(ctx)
+	if err != nil {
+		return nil, err
+	}
+	seasons, err := r.seasonsByID(ctx, each(rows, func(row db.UnclaimableRow) uuid.UUID { return valueOf(row.SeasonID) }))
+	for _, row := range rows {
+		p := client.Problem{Code: "no_worker_for_engine", Detail: fmt.Sprintf(
+			"%d of kind %s wait: no live worker runs the engine %s under semantics %d", row.Waiting, row.Kind, row.EngineDigest, row.Semantics)}
+		switch row.Avoided {
+		case 1:
+			p = client.Problem{Code: "no_second_worker", Detail: fmt.Sprintf("%d results wait to be checked by a worker of another name", row.Waiting)}
+		case 2:
+			p = client.Problem{Code: "no_third_worker", Detail: fmt.Sprintf("two workers disagree on %d results; a worker of a third name must decide", row.Waiting)}
+		}
+		if s, ok := seasons[valueOf(row.SeasonID)]; ok {
+			if p.Season = nameOf(s); !web.From(ctx).Sees(s.ID, s.Visibility) {
+				continue
+			}
+		}
+		problems = append(problems, p)
+	}
+	return problems, err
+}
+
+// unpairable names the seasons in which no match can be made.
+func (r *Routes) unpairable(ctx context.Context) (problems []client.Problem, err error) {
+	seasons, err := r.db.LiveSeasons(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range seasons {
+		if !web.From(ctx).Sees(s.ID, s.Visibility) || season.State(s, time.Now()) == "scheduled" {
+			continue
+		}
+		problem, err := r.whyUnpairable(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		if problem.Season = nameOf(s); problem.Code != "" {
+			problems = append(problems, problem)
+		}
+	}
+	return problems, nil
+}
+
+func (r *Routes) whyUnpairable(ctx context.Context, s db.Season) (client.Problem, error) {
+	boards, err := r.db.BoardsInPlay(ctx, s.ID)
+	if err != nil || len(boards) == 0 {
+		return client.Problem{Code: "no_boards", Detail: "no board is in play, so there are no trials and no matches"}, err
+	}
+	if capacity, err := r.db.Capacity(ctx, s.ID); err != nil || capacity.Failures >= season.MaxFailuresPerMinute {
+		return client.Problem{Code: "pairing_paused", Detail: fmt.Sprintf("%d matches failed in the last minute", capacity.Failures)}, err
+	}
+	field, err := r.db.FieldSize(ctx, s.ID)
+	rivals, what := field.Owners, "owners"
+	if s.Spec.Rules.Pairing.SelfPairing {
+		rivals, what = field.Versions, "versions"
+	}
+	fewest := slices.MinFunc(boards, func(a, b db.BoardsInPlayRow) int { return a.Players - b.Players }).Players
+	if err != nil || rivals == 0 || rivals >= fewest {
+		return client.Problem{}, err
+	}
+	return client.Problem{Code: "no_board_fits", Detail: fmt.Sprintf("the smallest board seats %d, and the %s in play number %d", fewest, what, rivals)}, nil
+}
+
+func (r *Routes) sidelined(ctx context.Context) (problems []client.Problem, err error) {
+	workers, err := r.db.Workers(ctx)
+	if slices.ContainsFunc(workers, func(w db.WorkersRow) bool { return w.Live && w.Worker.SidelinedAt != nil }) {
+		problems = append(problems, client.Problem{Code: "worker_sidelined", Detail: "a worker is sidelined; `rung admin workers` says why"})
+	}
+	return problems, err
+}
+
+// failures names the day's failed matches with the entries that sat in them. Those
+// of trials and gauntlets, and a cartridge's own words, are for who may see the match.
+func (r *Routes) failures(ctx context.Context) (problems []client.Problem, err error) {
+	ids, err := r.db.RecentFailures(ctx)
+	if err != nil {
+		return nil, err
+	}
+	caller := web.From(ctx)
+	matches, err := r.matches(web.As(ctx, web.Caller{Admin: true}), ids)
+	for _, m := range matches {
+		admin := caller.AdminOf(m.season.ID)
+		if !admin && (m.row.Kind != "ladder" || !caller.Sees(m.season.ID, m.season.Visibility)) {
+			continue
+		}
+		entries := each(m.Players, func(p client.Player) string { return fmt.Sprintf("%s/%s v%d", p.Owner, p.Model, p.Version) })
+		detail := fmt.Sprintf("%s on %s with %s", m.FaultReason, m.Map, strings.Join(entries, ", "))
+		if admin {
+			detail += ": " + m.row.FaultDetail
+		}
+		problems = append(problems, client.Problem{Code: "match_failed", Detail: detail, Season: nameOf(m.season), MatchID: m.MatchID})
+	}
+	return problems, err
+}
+
+func (r *Routes) listWorkers(ctx context.Context, _ *web.None) (*web.JSON[client.WorkerList], error) {
+	rows, err := r.db.Workers(ctx)
+	return web.Reply(client.WorkerList{Workers: each(rows, func(row db.WorkersRow) client.Worker {
+		w := row.Worker
+		return client.Worker{
+			WorkerID: w.ID.String(), Name: w.Name, Slots: w.Slots, Playing: row.Playing, Live: row.Live,
+			Sidelined: w.SidelinedAt != nil, Reason: w.SidelinedReason, Quarantined: w.Quarantined, StartedAt: w.StartedAt, SeenAt: w.SeenAt,
+		}
+	})}, err)
+}
+
+func (r *Routes) changeWorker(ctx context.Context, in *struct {
+	ID   string `path:"id" maxLength:"300" doc:"A worker's id or name. Every worker of that name changes."`
+	Body client.WorkerChange
+}) (*web.None, error) {
+	return nil, pgx.BeginFunc(ctx, r.web.DB, func(tx pgx.Tx) error {
+		name, err := db.New(tx).WorkerName(ctx, in.ID)
+		if err != nil {
+			return web.OrNotFound(err, "worker")
+		}
+		action, reason := "worker.restore", ""
+		if in.Body.Sidelined {
+			action, reason = "worker.sideline", "by an admin"
+		}
+		if err := db.New(tx).SidelineWorker(ctx, in.Body.Sidelined, reason, name); err != nil {
+			return err
+		}
+		return web.Audit(ctx, tx, action, uuid.Nil, name, nil)
+	})
+}
+
+// queueGauges reads the queue at each scrape. Every server of a ladder shows the same figures.
+type queueGauges struct{ *Routes }
+
+func (queueGauges) Describe(chan<- *prometheus.Desc) {}
+
+func (g queueGauges) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	q, err := g.db.QueueStatus(ctx)
+	gauge := func(name, help string, value float64) {
+		if desc := prometheus.NewDesc(name, help, nil, nil); err != nil {
+			out <- prometheus.NewInvalidMetric(desc, err)
+		} else {
+			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value)
+		}
+	}
+	gauge("rung_matches_pending", "Matches that wait for a worker.", float64(q.Pending))
+	gauge("rung_matches_playing", "Matches that workers hold.", float64(q.Playing))
+	gauge("rung_matches_unrated", "Results that wait to be counted.", float64(q.Unrated))
+	gauge("rung_matches_per_hour", "Rated matches, at the pace of the last five minutes.", float64(12*q.Recent))
+	gauge("rung_oldest_pending_seconds", "The age of the oldest match that waits.", q.OldestPendingS)
+	gauge("rung_rating_lag_seconds", "The age of the oldest uncounted result.", q.RatingLagS)
+	gauge("rung_admissions", "Versions in admission.", float64(q.Admissions))
+	gauge("rung_workers", "Live workers that are not sidelined.", float64(q.Workers))
+	gauge("rung_slots", "Their match slots.", float64(q.Slots))
+}

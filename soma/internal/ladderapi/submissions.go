@@ -1,0 +1,235 @@
+package ladderapi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"mime/multipart"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// maxEntryUpload is the largest weight class, and room for the form around it.
+const maxEntryUpload = 65 << 20
+
+func (r *Routes) submissionRoutes() {
+	const tag = "Entries"
+	web.Route(r.web, op(tag, web.Reader, "GET /games/{game}/submission", "check-submission", "Whether a submission would be taken"), r.eligibility)
+	web.Route(r.web, uploading(op(tag, web.Submitter, "POST /submissions", "submit", "Submit a model or a program"), maxEntryUpload), r.submit)
+	web.Route(r.web, uploading(op(tag, web.Submitter, "POST /submissions/reenter", "reenter", "Submit an earlier version's files again"), 0), r.reenter)
+}
+
+// readEntry returns the files of an upload, and refuses a part that is neither one of them nor among fields.
+func readEntry(form *multipart.Form, fields ...string) (files cartridge.EntryFiles, err error) {
+	into := map[string]*[]byte{"weights": &files.Model, "manifest": &files.Manifest, "program": &files.Program}
+	for _, name := range slices.Sorted(maps.Keys(form.Value)) {
+		if !slices.Contains(fields, name) {
+			return files, web.Invalid("invalid_request", "unknown field %.50q; the fields are %s, and the files are weights with manifest, or program", name, strings.Join(fields, ", "))
+		}
+	}
+	for name, parts := range form.File {
+		if into[name] == nil || len(parts) != 1 {
+			return files, web.Invalid("invalid_request", "unknown or repeated file %.50q; the files are weights with manifest, or program", name)
+		}
+		part, err := parts[0].Open()
+		if err != nil {
+			return files, err
+		}
+		*into[name] = make([]byte, parts[0].Size)
+		_, err = io.ReadFull(part, *into[name])
+		if err := errors.Join(err, part.Close()); err != nil {
+			return files, err
+		}
+	}
+	switch {
+	case len(files.Program) > 0 && len(files.Model)+len(files.Manifest) > 0:
+		return files, web.Invalid("invalid_request", "send weights with manifest, or program, but not both")
+	case len(files.Program) > 0:
+	case len(files.Model) == 0:
+		return files, season.Verdict("ARTIFACT_MISSING", "there is no weights file and no program, or it is empty")
+	case len(files.Manifest) == 0:
+		return files, season.Verdict("MANIFEST_MISSING", "there is no manifest beside the weights, or it is empty")
+	}
+	return files, nil
+}
+
+// owner returns the caller, or the team of theirs that has a handle.
+func (r *Routes) owner(ctx context.Context, handle string) (uuid.UUID, error) {
+	caller := web.From(ctx)
+	if handle == "" {
+		return caller.UserID, nil
+	}
+	user, err := r.db.UserByHandle(ctx, handle)
+	if err == nil && !caller.Owns(user.ID) {
+		err = web.Forbidden("%s is neither you nor a team of yours", user.Handle)
+	}
+	return user.ID, web.OrNotFound(err, "owner")
+}
+
+// apply works out who would enter which season.
+func (r *Routes) apply(ctx context.Context, game string, target client.SubmissionTarget) (s db.Season, a season.Applicant, err error) {
+	caller := web.From(ctx)
+	a = season.Applicant{User: caller.UserID, Model: target.Model, At: time.Now()}
+	if _, err := r.db.Game(ctx, game); err != nil {
+		return s, a, web.OrNotFound(err, "game")
+	}
+	if a.Owner, err = r.owner(ctx, target.Owner); err != nil {
+		return s, a, err
+	}
+	if id, notID := uuid.Parse(target.Model); notID == nil {
+		model, err := r.db.Model(ctx, id)
+		if err == nil && (!caller.Owns(model.OwnerID) || model.Game != game) {
+			err = web.NotFound("model")
+		}
+		if err != nil {
+			return s, a, web.OrNotFound(err, "model")
+		}
+		a.Model, a.Owner, target.Owner = model.Name, model.OwnerID, "given"
+	}
+	if target.Season != "" {
+		s, err = r.findSeason(ctx, game, target.Season)
+	} else {
+		s, err = r.onlyOpenSeason(ctx, game, a)
+	}
+	if err != nil || target.Owner != "" {
+		return s, a, err
+	}
+	teams, err := r.db.Participants(ctx, s.ID, append([]uuid.UUID{}, caller.Teams...))
+	if len(teams) > 0 {
+		a.Owner = teams[0].UserID
+	}
+	return s, a, err
+}
+
+// onlyOpenSeason returns the one season that is open to an applicant. With none
+// it is the current one, which will say why it is not.
+func (r *Routes) onlyOpenSeason(ctx context.Context, game string, a season.Applicant) (db.Season, error) {
+	caller := web.From(ctx)
+	all, err := r.db.Seasons(ctx, game, caller.Admin, caller.Seasons())
+	if err != nil {
+		return db.Season{}, err
+	}
+	var open []db.Season
+	for _, s := range all {
+		if err := season.CheckDoor(ctx, r.db, s, a); err == nil {
+			open = append(open, s)
+		} else if client.StatusOf(err) == 0 {
+			return s, err
+		}
+	}
+	switch {
+	case len(all) == 0:
+		return db.Season{}, web.Conflict("season_not_open", "%s has no season", game)
+	case len(open) == 0:
+		return r.findSeason(ctx, game, "")
+	case len(open) > 1:
+		slugs := each(open, func(s db.Season) string { return s.Slug })
+		return db.Season{}, web.Conflict("season_required", "several seasons are open to you; name one of: %s", strings.Join(slugs, ", "))
+	}
+	return open[0], nil
+}
+
+func (r *Routes) eligibility(ctx context.Context, in *struct {
+	Game string `path:"game" maxLength:"100"`
+	client.SubmissionTarget
+}) (*web.JSON[client.Eligibility], error) {
+	var answer client.Eligibility
+	s, a, err := r.apply(ctx, in.Game, in.SubmissionTarget)
+	if err == nil {
+		answer.Season = s.Slug
+		answer.Owner, err = r.db.Handle(ctx, a.Owner)
+	}
+	if err == nil {
+		answer.Deadline = new(time.Time)
+		*answer.Deadline, _, err = season.Deadline(ctx, r.db, s, a)
+	}
+	if err == nil {
+		err = season.CheckApplicant(ctx, r.db, s, a)
+	}
+	answer.Accepted = err == nil
+	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Status == http.StatusConflict {
+		answer.Code, answer.Detail, answer.RetryAt, err = refusal.Code, refusal.Detail, refusal.RetryAt, nil
+	}
+	return web.Reply(answer, err)
+}
+
+type submissionForm struct {
+	Game     string        `form:"game" required:"true" maxLength:"100"`
+	Model    string        `form:"model" required:"true" maxLength:"64" doc:"The model's name or id. A new name makes a new model."`
+	Season   string        `form:"season" required:"false" maxLength:"100" doc:"Needed when several seasons are open to the caller."`
+	Owner    string        `form:"owner" required:"false" maxLength:"100" doc:"A team of the caller's."`
+	Note     string        `form:"note" required:"false" maxLength:"1000"`
+	Weights  huma.FormFile `form:"weights" required:"false" doc:"model.onnx"`
+	Manifest huma.FormFile `form:"manifest" required:"false" doc:"manifest.json"`
+	Program  huma.FormFile `form:"program" required:"false" doc:"A WASI command, in place of the other two."`
+}
+
+func (r *Routes) submit(ctx context.Context, in *struct {
+	RawBody huma.MultipartFormFiles[submissionForm]
+}) (*uploaded[client.Version], error) {
+	form := in.RawBody.Data()
+	s, a, err := r.apply(ctx, form.Game, client.SubmissionTarget{Season: form.Season, Model: form.Model, Owner: form.Owner})
+	if err != nil {
+		return nil, err
+	}
+	files, err := readEntry(in.RawBody.Form, "game", "model", "season", "owner", "note")
+	if err != nil {
+		return nil, err
+	}
+	return r.enter(ctx, s.ID, a, files, form.Note)
+}
+
+func (r *Routes) reenter(ctx context.Context, in *struct{ Body client.Reentry }) (*uploaded[client.Version], error) {
+	old, oldSeason, err := r.ownVersion(ctx, in.Body.VersionID)
+	if err != nil {
+		return nil, err
+	}
+	s, a, err := r.apply(ctx, oldSeason.Game, client.SubmissionTarget{Season: in.Body.Season, Model: old.ModelID.String()})
+	if err != nil {
+		return nil, err
+	}
+	var files cartridge.EntryFiles
+	if old.ManifestHash == nil {
+		files.Program, err = r.db.Artifact(ctx, old.WeightsHash)
+	} else if files.Model, err = r.db.Artifact(ctx, old.WeightsHash); err == nil {
+		files.Manifest, err = r.db.Artifact(ctx, *old.ManifestHash)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.enter(ctx, s.ID, a, files, cmp.Or(in.Body.Note, old.Note))
+}
+
+func (r *Routes) enter(ctx context.Context, in uuid.UUID, a season.Applicant, files cartridge.EntryFiles, note string) (*uploaded[client.Version], error) {
+	var stored db.Version
+	err := r.seasons.Edit(ctx, in, func(t *season.Tx) (err error) {
+		stored, err = t.Submit(ctx, a, files, note)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return awaitVerdict(ctx, versionPath(stored.ID), http.StatusCreated, func() (client.Version, bool, error) { return r.admission(ctx, stored.ID) })
+}
+
+// admission returns a version and whether admission is through with it, or its rejection.
+func (r *Routes) admission(ctx context.Context, id uuid.UUID) (client.Version, bool, error) {
+	version, err := r.version(ctx, id)
+	if version.Status == "rejected" {
+		err = season.Verdict(version.RejectReason, version.RejectDetail)
+	}
+	return version, version.Status != "testing", err
+}

@@ -1,0 +1,231 @@
+package ladderapi
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+const chartLines = 10
+
+func (r *Routes) tableRoutes() {
+	const tag = "Standings"
+	web.Route(r.web, op(tag, web.Public, "GET /games/{game}/leaderboard", "get-leaderboard", "A page of a season's table"), r.getLeaderboard)
+	web.Route(r.web, op(tag, web.Public, "GET /games/{game}/leaderboard/series", "get-series", "Ratings over time"), r.getChart)
+	web.Route(r.web, op(tag, web.Public, "GET S/standings", "get-standings", "A whole table"), r.getStandings)
+	web.Route(r.web, producing(op(tag, web.Public, "GET S/standings.csv", "get-standings-csv", "A whole table for a spreadsheet"), "text/csv"), r.getStandingsCSV)
+	web.Route(r.web, op(tag, web.Public, "GET S/podium", "get-podium", "The places frozen at the close"), r.getPodium)
+	web.Route(r.web, op(tag, web.Public, "GET S/log", "get-season-log", "Everything that moved a rating, in order"), r.getSeasonLog)
+	web.Route(r.web, op(tag, web.Public, "GET S/ratings", "list-ratings", "Every rating at one place of the log"), r.listRatings)
+}
+
+// leaderboard returns some rows of a table: the live one, or the one frozen at the close.
+func (r *Routes) leaderboard(ctx context.Context, s db.Season, name string, skip, size int) (client.Leaderboard, error) {
+	board := client.Leaderboard{
+		Season: s.Slug, SeasonName: s.Name, Ladder: name, Closed: s.ClosedAt != nil, Hidden: hidesStandings(ctx, s),
+		Basis: "rating", Entries: []client.Standing{},
+	}
+	if s.Solo {
+		board.Basis = "score"
+	} else if board.Closed {
+		board.Basis = "fit"
+	}
+	if err := r.addRounds(ctx, s, &board); err != nil || board.Hidden {
+		return board, err
+	}
+	ids, frozen, err := r.tablePage(ctx, s, name, skip, size)
+	if err != nil {
+		return board, err
+	}
+	rows, err := r.db.TableRows(ctx, ids)
+	if err != nil {
+		return board, err
+	}
+	provisional, err := r.provisional(ctx, s)
+	for i, row := range rows {
+		standing := describeStanding(row, skip+i+1)
+		standing.Provisional = provisional(row.Rating)
+		if board.Closed {
+			standing.Rating, standing.RankLow, standing.RankHigh = frozen[i].Strength, frozen[i].RankLow, frozen[i].RankHigh
+		}
+		board.Entries = append(board.Entries, standing)
+	}
+	if board.Total = s.Totals[name]; int64(skip+size) < board.Total {
+		board.NextCursor = new(strconv.Itoa(skip + size))
+	}
+	return board, err
+}
+
+func (r *Routes) addRounds(ctx context.Context, s db.Season, board *client.Leaderboard) error {
+	running, scheduled, err := season.Rounds(ctx, r.db, s.ID)
+	if running != nil {
+		board.Round = new(describeRound(*running))
+	}
+	if len(scheduled) > 0 && time.Until(scheduled[0].StartsAt) <= time.Duration(scheduled[0].WarnMinutes)*time.Minute {
+		board.NextRound = new(describeRound(scheduled[0]))
+	}
+	return err
+}
+
+func (r *Routes) tablePage(ctx context.Context, s db.Season, name string, skip, size int) (ids []uuid.UUID, frozen []db.Standing, err error) {
+	switch perOwner := s.Spec.Rules.Standings.RankedPerUserMax; {
+	case s.ClosedAt != nil:
+		frozen, err = r.db.FrozenTable(ctx, s.ID, name, skip, size)
+		ids = each(frozen, func(row db.Standing) uuid.UUID { return row.VersionID })
+	case name == season.OpenLadder:
+		ids, err = r.db.OpenTable(ctx, s.ID, perOwner, skip, size)
+	default:
+		ids, err = r.db.ClassTable(ctx, db.ClassTableParams{SeasonID: s.ID, Class: name, PerOwner: perOwner, Skip: skip, Size: size})
+	}
+	return ids, frozen, err
+}
+
+// provisional tells a rating that may yet move far: in a solo season, one whose common set is not complete.
+func (r *Routes) provisional(ctx context.Context, s db.Season) (func(db.Rating) bool, error) {
+	if !s.Solo {
+		return func(row db.Rating) bool { return row.Sigma > s.Spec.Rules.Rating.SettledSigma }, nil
+	}
+	boards, err := r.db.BoardsInPlay(ctx, s.ID)
+	return func(row db.Rating) bool { return row.RoundMatches < len(boards)*s.Spec.Rules.Pairing.SoloSeeds }, err
+}
+
+func describeStanding(row db.TableRowsRow, rank int) client.Standing {
+	slices.Reverse(row.History)
+	r := row.Rating
+	return client.Standing{
+		Rank: rank, VersionID: r.VersionID.String(), ModelID: row.ModelID.String(), Model: row.Model, Owner: row.Owner,
+		Version: row.Number, Kind: row.Kind, Class: r.Class, SizeBytes: row.SizeBytes, Baseline: row.Baseline,
+		Rating: r.Rating, Mu: r.Mu, Sigma: r.Sigma, Matches: int64(r.Matches), RoundMatches: int64(r.RoundMatches),
+		Trend: r.Trend, History: row.History,
+	}
+}
+
+func (r *Routes) getLeaderboard(ctx context.Context, in *struct {
+	Game string `path:"game" maxLength:"100"`
+	client.LeaderboardQuery
+}) (*web.JSON[client.Leaderboard], error) {
+	skip, err := offsetOf(in.Page)
+	if err != nil {
+		return nil, err
+	}
+	s, err := r.findSeason(ctx, in.Game, in.Season)
+	if err != nil {
+		return nil, err
+	}
+	return web.Reply(r.leaderboard(ctx, s, in.Ladder, skip, in.Limit))
+}
+
+type wholeTable struct {
+	web.InSeason
+	Ladder string `query:"ladder" enum:"open,nano,micro,mini,small,large" default:"open"`
+}
+
+func (r *Routes) getStandings(ctx context.Context, in *wholeTable) (*web.JSON[client.Leaderboard], error) {
+	s, err := r.thisSeason(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return web.Reply(r.leaderboard(ctx, s, in.Ladder, 0, math.MaxInt32))
+}
+
+func errHidden() error { return web.Forbidden("the season's standings are hidden until it closes") }
+
+func (r *Routes) getStandingsCSV(ctx context.Context, in *wholeTable) (*file, error) {
+	table, err := r.getStandings(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	if table.Body.Hidden {
+		return nil, errHidden()
+	}
+	// The organiser's own ids, such as student numbers, are for admins alone.
+	ids := map[string]string{}
+	if id := web.SeasonID(ctx); web.From(ctx).AdminOf(id) {
+		rows, err := r.db.ParticipantIDs(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			ids[row.Handle] = row.ParticipantID
+		}
+	}
+	rows := [][]any{{"rank", "rank_low", "rank_high", "participant_id", "owner", "model", "version", "class", "baseline", "rating", "mu", "sigma", "matches", "version_id"}}
+	for _, e := range table.Body.Entries {
+		rows = append(rows, []any{
+			e.Rank, blankIfZero(e.RankLow), blankIfZero(e.RankHigh), ids[e.Owner], e.Owner, e.Model, e.Version, e.Class, e.Baseline,
+			e.Rating, e.Mu, e.Sigma, e.Matches, e.VersionID,
+		})
+	}
+	return spreadsheet(in.Slug+"-standings.csv", rows)
+}
+
+func (r *Routes) getChart(ctx context.Context, in *struct {
+	Game string `path:"game" maxLength:"100"`
+	client.SeriesQuery
+}) (*web.JSON[client.Chart], error) {
+	s, err := r.findSeason(ctx, in.Game, in.Season)
+	chart := client.Chart{Season: s.Slug, Series: []client.Series{}}
+	if err != nil || hidesStandings(ctx, s) {
+		return web.Reply(chart, err)
+	}
+	ids := make([]uuid.UUID, 1)
+	if in.Version != "" {
+		ids[0], err = web.ParseID(in.Version, "version")
+	} else {
+		ids, _, err = r.tablePage(ctx, s, in.Ladder, 0, chartLines)
+	}
+	if err != nil {
+		return nil, err
+	}
+	rows, err := r.db.TableRows(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		if row.Rating.SeasonID != s.ID {
+			continue
+		}
+		points, err := r.points(ctx, row.Rating.VersionID, in.Since, in.Points)
+		if err != nil {
+			return nil, err
+		}
+		chart.Series = append(chart.Series, client.Series{
+			VersionID: row.Rating.VersionID.String(), ModelID: row.ModelID.String(), Model: row.Model, Owner: row.Owner, Version: row.Number, Points: points,
+		})
+	}
+	return web.Reply(chart, nil)
+}
+
+// points samples a version's ratings at evenly spaced places of the log.
+func (r *Routes) points(ctx context.Context, version uuid.UUID, since time.Time, count int) ([]client.Point, error) {
+	span, err := r.db.EventSpan(ctx, version, since)
+	if err != nil || span.First == 0 {
+		return []client.Point{}, err
+	}
+	marks := make([]int64, count)
+	for i := range marks {
+		marks[i] = span.First + (span.Last-span.First)*int64(i)/int64(count-1)
+	}
+	rows, err := r.db.EventsAt(ctx, version, marks)
+	return each(rows, func(e db.EventsAtRow) client.Point {
+		return client.Point{At: e.At, Rating: e.RatingAfter, Mu: e.MuAfter, Sigma: e.SigmaAfter}
+	}), err
+}
+
+func (r *Routes) getPodium(ctx context.Context, _ *web.InSeason) (*web.JSON[client.Podium], error) {
+	rows, err := r.db.Podium(ctx, web.SeasonID(ctx))
+	return web.Reply(client.Podium{Places: each(rows, func(p db.PodiumRow) client.Place {
+		return client.Place{
+			Ladder: p.Ladder, Place: p.Podium, VersionID: p.VersionID.String(), ModelID: p.ModelID.String(), Model: p.Model, Owner: p.Owner, Version: p.Number,
+		}
+	})}, err)
+}

@@ -1,0 +1,216 @@
+package ladderapi
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+func (r *Routes) versionRoutes() {
+	const tag = "Entries"
+	web.Route(r.web, op(tag, web.Public, "GET /versions/{id}", "get-version", "A version"), r.getVersion)
+	web.Route(r.web, op(tag, web.Reader, "GET /me/versions/{id}", "get-my-version", "One of the caller's versions"), r.getOwnVersion)
+	web.Route(r.web, op(tag, web.Reader, "GET /me/candidates", "list-my-versions", "The caller's versions, in any state"), r.listOwnVersions)
+	web.Route(r.web, op(tag, web.SeasonAdmin, "GET S/versions", "list-season-versions", "Every version of a season"), r.listSeasonVersions)
+	web.Route(r.web, producing(op(tag, web.Public, "GET /versions/{id}/files/{name}", "get-version-file", "One of a version's files"), "application/octet-stream"), r.getVersionFile)
+	web.Route(r.web, op(tag, web.Submitter, "POST /versions/{id}/withdraw", "withdraw-version", "Take a version out of its season"), r.withdraw)
+	web.Route(r.web, op(tag, web.Submitter, "POST /versions/{id}/final", "choose-final", "Make a version the one that counts"), r.choose)
+	web.Route(r.web, op(tag, web.SeasonAdmin, "POST /versions/{id}/disqualify", "disqualify-version", "Remove a version and void its matches"), r.disqualify)
+}
+
+func versionPath(id uuid.UUID) string { return "/v1/versions/" + id.String() }
+
+// versions describes those of ids that the caller may see, newest first. Others
+// see a version once it has passed its trial, in a season that they see.
+func (r *Routes) versions(ctx context.Context, ids []uuid.UUID) ([]client.Version, error) {
+	rows, err := r.db.DescribeVersions(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	seasons, err := r.seasonsByID(ctx, each(rows, func(row db.DescribeVersionsRow) uuid.UUID { return row.Version.SeasonID }))
+	caller, versions := web.From(ctx), []client.Version{}
+	for _, row := range rows {
+		v, s := row.Version, seasons[row.Version.SeasonID]
+		if caller.Owns(v.OwnerID) || caller.AdminOf(s.ID) || v.PromotedAt != nil && caller.Sees(s.ID, s.Visibility) {
+			versions = append(versions, describeVersion(ctx, row, s))
+		}
+	}
+	return versions, err
+}
+
+func (r *Routes) version(ctx context.Context, id uuid.UUID) (client.Version, error) {
+	versions, err := r.versions(ctx, []uuid.UUID{id})
+	if err != nil || len(versions) == 0 {
+		return client.Version{}, cmp.Or(err, web.NotFound("version"))
+	}
+	return versions[0], nil
+}
+
+func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s db.Season) client.Version {
+	caller, v := web.From(ctx), row.Version
+	insider := caller.Owns(v.OwnerID) || caller.AdminOf(s.ID)
+	out := client.Version{
+		VersionID: v.ID.String(), ModelID: v.ModelID.String(), Model: row.Model, Owner: row.Owner, Game: s.Game, Season: s.Slug,
+		Version: v.Number, Kind: v.Kind, Status: v.Status, Phase: phase(row), RejectReason: v.RejectCode,
+		Class: v.Class, SizeBytes: v.SizeBytes, ParamCount: v.ParamCount, Work: v.Work, Ratings: []client.Rating{},
+		Baseline: v.Baseline, Final: v.Chosen, Mine: caller.Owns(v.OwnerID), Note: v.Note,
+		Downloadable: insider || s.ClosedAt != nil && s.Spec.Rules.Entries.PublishAfterClose,
+		SubmittedAt:  v.SubmittedAt, LastPlayedAt: row.LastPlayedAt,
+	}
+	if insider {
+		out.RejectDetail = v.RejectDetail
+	}
+	if out.ProgramHash = v.WeightsHash; v.ManifestHash != nil {
+		out.ProgramHash, out.WeightsHash, out.ManifestHash = "", v.WeightsHash, *v.ManifestHash
+	}
+	for _, class := range s.Spec.WeightClasses {
+		if class.Class == v.Class {
+			out.ClassMaxBytes = class.MaxBytes
+		}
+	}
+	if v.SuccessorID != nil {
+		out.Successor = v.SuccessorID.String()
+	}
+	if row.TrialStatus != nil {
+		out.Trial = &client.Trial{MatchID: v.TrialID.String(), Status: *row.TrialStatus}
+	}
+	if row.Rating != nil && !hidesStandings(ctx, s) {
+		out.Ratings = []client.Rating{{
+			Ladder: season.OpenLadder, Rating: *row.Rating, Mu: *row.Mu, Sigma: *row.Sigma, Matches: int64(*row.Matches),
+			Provisional: !s.Solo && *row.Sigma > s.Spec.Rules.Rating.SettledSigma,
+		}}
+	}
+	return out
+}
+
+func phase(row db.DescribeVersionsRow) string {
+	if row.Verifying {
+		return "verifying"
+	}
+	phases := map[string]string{"testing": "queued", "verified": "awaiting_trial", "active": "on_the_ladder"}
+	return cmp.Or(phases[row.Version.Status], row.Version.Status)
+}
+
+func (r *Routes) getVersion(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
+	id, err := web.ParseID(in.ID, "version")
+	if err != nil {
+		return nil, err
+	}
+	return web.Reply(r.version(ctx, id))
+}
+
+func (r *Routes) getOwnVersion(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
+	answer, err := r.getVersion(ctx, in)
+	if err == nil && !answer.Body.Mine {
+		return nil, web.NotFound("version")
+	}
+	return answer, err
+}
+
+func (r *Routes) pageVersions(ctx context.Context, page client.Page, query func(before uuid.UUID, size int) ([]uuid.UUID, error)) (*web.JSON[client.VersionList], error) {
+	before, err := idCursor(page, uuid.Max)
+	if err != nil {
+		return nil, err
+	}
+	ids, err := query(before, page.Limit+1)
+	if err != nil {
+		return nil, err
+	}
+	ids, next := cutPage(ids, page.Limit)
+	versions, err := r.versions(ctx, ids)
+	return web.Reply(client.VersionList{Versions: versions, NextCursor: next}, err)
+}
+
+func (r *Routes) listOwnVersions(ctx context.Context, page *client.Page) (*web.JSON[client.VersionList], error) {
+	return r.pageVersions(ctx, *page, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
+		return r.db.PageOwnVersions(ctx, web.From(ctx).Owners(), before, size)
+	})
+}
+
+func (r *Routes) listSeasonVersions(ctx context.Context, in *struct {
+	web.InSeason
+	client.Page
+}) (*web.JSON[client.VersionList], error) {
+	return r.pageVersions(ctx, in.Page, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
+		return r.db.PageSeasonVersions(ctx, web.SeasonID(ctx), before, size)
+	})
+}
+
+func (r *Routes) getVersionFile(ctx context.Context, in *struct {
+	ID   string `path:"id" maxLength:"100"`
+	Name string `path:"name" enum:"model.onnx,manifest.json,program.wasm"`
+}) (*file, error) {
+	answer, err := r.getVersion(ctx, &byID{in.ID})
+	if err != nil {
+		return nil, err
+	}
+	v := answer.Body
+	if !v.Downloadable {
+		return nil, web.Forbidden("an entry's files are its owner's, unless its season publishes them at the close")
+	}
+	digest := map[string]string{"model.onnx": v.WeightsHash, "manifest.json": v.ManifestHash, "program.wasm": v.ProgramHash}[in.Name]
+	body, err := r.db.Artifact(ctx, digest)
+	return attachment("application/octet-stream", in.Name, body), web.OrNotFound(err, "file")
+}
+
+// seenVersion returns the rows of a version that the caller may see, and of its season.
+func (r *Routes) seenVersion(ctx context.Context, id string) (v db.Version, s db.Season, err error) {
+	if _, err := r.getVersion(ctx, &byID{id}); err != nil {
+		return v, s, err
+	}
+	if v, err = r.db.Version(ctx, uuid.MustParse(id)); err == nil {
+		s, err = r.db.Season(ctx, v.SeasonID)
+	}
+	return v, s, err
+}
+
+func (r *Routes) ownVersion(ctx context.Context, id string) (db.Version, db.Season, error) {
+	v, s, err := r.seenVersion(ctx, id)
+	if err == nil && !web.From(ctx).Owns(v.OwnerID) {
+		err = web.Forbidden("the version is not yours")
+	}
+	return v, s, err
+}
+
+func (r *Routes) editVersion(ctx context.Context, v db.Version, change func(*season.Tx) error) (*web.JSON[client.Version], error) {
+	if err := r.seasons.Edit(ctx, v.SeasonID, change); err != nil {
+		return nil, err
+	}
+	return web.Reply(r.version(ctx, v.ID))
+}
+
+func (r *Routes) withdraw(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
+	v, _, err := r.ownVersion(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Withdraw(ctx, v.ID) })
+}
+
+func (r *Routes) choose(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
+	v, _, err := r.ownVersion(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Choose(ctx, v.ID, web.From(ctx).UserID) })
+}
+
+func (r *Routes) disqualify(ctx context.Context, in *struct {
+	ID   string `path:"id" maxLength:"100"`
+	Body client.Reason
+}) (*web.JSON[client.Version], error) {
+	v, _, err := r.seenVersion(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if !web.From(ctx).AdminOf(v.SeasonID) {
+		return nil, web.Forbidden("only an admin of the version's season may do this")
+	}
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Disqualify(ctx, v.ID, in.Body.Reason) })
+}
