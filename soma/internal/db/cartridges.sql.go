@@ -118,6 +118,17 @@ func (q *Queries) Cartridges(ctx context.Context, undecidedToo bool) ([]Cartridg
 	return items, nil
 }
 
+const cartridgesReported = `-- name: CartridgesReported :one
+SELECT EXISTS (SELECT FROM checks WHERE status <> 'judged' AND status IN ('reported', 'failed') AND season_id IS NULL)
+`
+
+func (q *Queries) CartridgesReported(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, cartridgesReported)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const decideCartridge = `-- name: DecideCartridge :exec
 UPDATE cartridges SET status = $2, reject_code = $3, reject_detail = $4 WHERE id = $1
 `

@@ -540,20 +540,11 @@ func (q *Queries) PageSeasonVersions(ctx context.Context, seasonID uuid.UUID, be
 	return items, nil
 }
 
-const retireModelsOf = `-- name: RetireModelsOf :exec
-UPDATE models SET retired_at = now() WHERE owner_id = $1 AND retired_at IS NULL
-`
-
-func (q *Queries) RetireModelsOf(ctx context.Context, ownerID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, retireModelsOf, ownerID)
-	return err
-}
-
 const retiredVersions = `-- name: RetiredVersions :many
 SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at FROM models m
 JOIN versions v ON v.model_id = m.id
 JOIN seasons s ON s.id = v.season_id
-WHERE m.retired_at IS NOT NULL AND s.closed_at IS NULL AND v.status IN ('testing', 'verified', 'active')
+WHERE m.retired_at IS NOT NULL AND s.closed_at IS NULL AND (v.chosen OR v.status IN ('testing', 'verified', 'active'))
 `
 
 // Versions that still play or wait, although their model has been retired.
@@ -656,6 +647,15 @@ func (q *Queries) SaveVersion(ctx context.Context, arg SaveVersionParams) error 
 		arg.TrialID,
 		arg.Trials,
 	)
+	return err
+}
+
+const unchoose = `-- name: Unchoose :exec
+UPDATE versions SET chosen = false WHERE season_id = $1 AND owner_id = $2 AND chosen
+`
+
+func (q *Queries) Unchoose(ctx context.Context, seasonID uuid.UUID, ownerID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, unchoose, seasonID, ownerID)
 	return err
 }
 

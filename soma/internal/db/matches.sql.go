@@ -10,6 +10,30 @@ import (
 	"github.com/google/uuid"
 )
 
+const boardsNamed = `-- name: BoardsNamed :many
+SELECT id FROM boards WHERE season_id = ANY ($1::uuid[]) AND map_id = $2
+`
+
+func (q *Queries) BoardsNamed(ctx context.Context, seasons []uuid.UUID, mapID string) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, boardsNamed, seasons, mapID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const countPlaying = `-- name: CountPlaying :one
 SELECT count(*) FROM matches WHERE season_id = $1 AND status = 'running'
 `
@@ -255,53 +279,22 @@ func (q *Queries) Replay(ctx context.Context, matchID uuid.UUID) ([]byte, error)
 	return body, err
 }
 
-const scanAll = `-- name: ScanAll :many
-
-SELECT id, finished_at::timestamptz FROM matches
-WHERE listed AND (finished_at, id) < ($1::timestamptz, $2::uuid)
-ORDER BY matches.finished_at DESC, id DESC LIMIT $3::integer
+const scanBoards = `-- name: ScanBoards :many
+SELECT page.id, page.finished_at::timestamptz FROM (SELECT unnest($1::uuid[]) AS id) AS k, LATERAL (
+    SELECT m.id, m.finished_at FROM matches m
+    WHERE m.listed AND m.board_id = k.id AND (m.finished_at, m.id) < ($2::timestamptz, $3::uuid)
+    ORDER BY m.finished_at DESC, m.id DESC LIMIT $4::integer) AS page
+ORDER BY page.finished_at DESC, page.id DESC LIMIT $4::integer
 `
 
-type ScanAllRow struct {
-	ID         uuid.UUID
-	FinishedAt time.Time
+type ScanBoardsRow struct {
+	ID             uuid.UUID
+	PageFinishedAt time.Time
 }
 
-// Each Scan query walks one index of ended matches, newest first, from a cursor.
-func (q *Queries) ScanAll(ctx context.Context, at time.Time, before uuid.UUID, size int) ([]ScanAllRow, error) {
-	rows, err := q.db.Query(ctx, scanAll, at, before, size)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []ScanAllRow{}
-	for rows.Next() {
-		var i ScanAllRow
-		if err := rows.Scan(&i.ID, &i.FinishedAt); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const scanBoard = `-- name: ScanBoard :many
-SELECT id, finished_at::timestamptz FROM matches
-WHERE listed AND board_id = $1 AND (finished_at, id) < ($2::timestamptz, $3::uuid)
-ORDER BY matches.finished_at DESC, id DESC LIMIT $4::integer
-`
-
-type ScanBoardRow struct {
-	ID         uuid.UUID
-	FinishedAt time.Time
-}
-
-func (q *Queries) ScanBoard(ctx context.Context, key uuid.UUID, at time.Time, before uuid.UUID, size int) ([]ScanBoardRow, error) {
-	rows, err := q.db.Query(ctx, scanBoard,
-		key,
+func (q *Queries) ScanBoards(ctx context.Context, keys []uuid.UUID, at time.Time, before uuid.UUID, size int) ([]ScanBoardsRow, error) {
+	rows, err := q.db.Query(ctx, scanBoards,
+		keys,
 		at,
 		before,
 		size,
@@ -310,10 +303,10 @@ func (q *Queries) ScanBoard(ctx context.Context, key uuid.UUID, at time.Time, be
 		return nil, err
 	}
 	defer rows.Close()
-	items := []ScanBoardRow{}
+	items := []ScanBoardsRow{}
 	for rows.Next() {
-		var i ScanBoardRow
-		if err := rows.Scan(&i.ID, &i.FinishedAt); err != nil {
+		var i ScanBoardsRow
+		if err := rows.Scan(&i.ID, &i.PageFinishedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -325,22 +318,32 @@ func (q *Queries) ScanBoard(ctx context.Context, key uuid.UUID, at time.Time, be
 }
 
 const scanModel = `-- name: ScanModel :many
-SELECT match_id AS id, finished_at::timestamptz FROM match_seats
-WHERE model_id = $1 AND (finished_at, match_id) < ($2::timestamptz, $3::uuid)
-ORDER BY match_seats.finished_at DESC, match_id DESC LIMIT $4::integer
+SELECT m.id, s.finished_at::timestamptz FROM match_seats s JOIN matches m ON m.id = s.match_id
+WHERE s.model_id = $1 AND s.finished_at IS NOT NULL AND (s.finished_at, s.match_id) < ($2::timestamptz, $3::uuid)
+  AND m.listed AND m.season_id = ANY ($4::uuid[])
+ORDER BY s.finished_at DESC, s.match_id DESC LIMIT $5::integer
 `
 
-type ScanModelRow struct {
-	ID         uuid.UUID
-	FinishedAt time.Time
+type ScanModelParams struct {
+	Key     uuid.UUID
+	At      time.Time
+	Before  uuid.UUID
+	Seasons []uuid.UUID
+	Size    int
 }
 
-func (q *Queries) ScanModel(ctx context.Context, key uuid.UUID, at time.Time, before uuid.UUID, size int) ([]ScanModelRow, error) {
+type ScanModelRow struct {
+	ID          uuid.UUID
+	SFinishedAt time.Time
+}
+
+func (q *Queries) ScanModel(ctx context.Context, arg ScanModelParams) ([]ScanModelRow, error) {
 	rows, err := q.db.Query(ctx, scanModel,
-		key,
-		at,
-		before,
-		size,
+		arg.Key,
+		arg.At,
+		arg.Before,
+		arg.Seasons,
+		arg.Size,
 	)
 	if err != nil {
 		return nil, err
@@ -349,7 +352,7 @@ func (q *Queries) ScanModel(ctx context.Context, key uuid.UUID, at time.Time, be
 	items := []ScanModelRow{}
 	for rows.Next() {
 		var i ScanModelRow
-		if err := rows.Scan(&i.ID, &i.FinishedAt); err != nil {
+		if err := rows.Scan(&i.ID, &i.SFinishedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -361,22 +364,32 @@ func (q *Queries) ScanModel(ctx context.Context, key uuid.UUID, at time.Time, be
 }
 
 const scanOwner = `-- name: ScanOwner :many
-SELECT match_id AS id, finished_at::timestamptz FROM match_seats
-WHERE owner_id = $1 AND (finished_at, match_id) < ($2::timestamptz, $3::uuid)
-ORDER BY match_seats.finished_at DESC, match_id DESC LIMIT $4::integer
+SELECT m.id, s.finished_at::timestamptz FROM match_seats s JOIN matches m ON m.id = s.match_id
+WHERE s.owner_id = $1 AND s.finished_at IS NOT NULL AND (s.finished_at, s.match_id) < ($2::timestamptz, $3::uuid)
+  AND m.listed AND m.season_id = ANY ($4::uuid[])
+ORDER BY s.finished_at DESC, s.match_id DESC LIMIT $5::integer
 `
 
-type ScanOwnerRow struct {
-	ID         uuid.UUID
-	FinishedAt time.Time
+type ScanOwnerParams struct {
+	Key     uuid.UUID
+	At      time.Time
+	Before  uuid.UUID
+	Seasons []uuid.UUID
+	Size    int
 }
 
-func (q *Queries) ScanOwner(ctx context.Context, key uuid.UUID, at time.Time, before uuid.UUID, size int) ([]ScanOwnerRow, error) {
+type ScanOwnerRow struct {
+	ID          uuid.UUID
+	SFinishedAt time.Time
+}
+
+func (q *Queries) ScanOwner(ctx context.Context, arg ScanOwnerParams) ([]ScanOwnerRow, error) {
 	rows, err := q.db.Query(ctx, scanOwner,
-		key,
-		at,
-		before,
-		size,
+		arg.Key,
+		arg.At,
+		arg.Before,
+		arg.Seasons,
+		arg.Size,
 	)
 	if err != nil {
 		return nil, err
@@ -385,7 +398,7 @@ func (q *Queries) ScanOwner(ctx context.Context, key uuid.UUID, at time.Time, be
 	items := []ScanOwnerRow{}
 	for rows.Next() {
 		var i ScanOwnerRow
-		if err := rows.Scan(&i.ID, &i.FinishedAt); err != nil {
+		if err := rows.Scan(&i.ID, &i.SFinishedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -396,20 +409,24 @@ func (q *Queries) ScanOwner(ctx context.Context, key uuid.UUID, at time.Time, be
 	return items, nil
 }
 
-const scanSeason = `-- name: ScanSeason :many
-SELECT id, finished_at::timestamptz FROM matches
-WHERE listed AND season_id = $1 AND (finished_at, id) < ($2::timestamptz, $3::uuid)
-ORDER BY matches.finished_at DESC, id DESC LIMIT $4::integer
+const scanSeasons = `-- name: ScanSeasons :many
+
+SELECT page.id, page.finished_at::timestamptz FROM (SELECT unnest($1::uuid[]) AS id) AS k, LATERAL (
+    SELECT m.id, m.finished_at FROM matches m
+    WHERE m.listed AND m.season_id = k.id AND (m.finished_at, m.id) < ($2::timestamptz, $3::uuid)
+    ORDER BY m.finished_at DESC, m.id DESC LIMIT $4::integer) AS page
+ORDER BY page.finished_at DESC, page.id DESC LIMIT $4::integer
 `
 
-type ScanSeasonRow struct {
-	ID         uuid.UUID
-	FinishedAt time.Time
+type ScanSeasonsRow struct {
+	ID             uuid.UUID
+	PageFinishedAt time.Time
 }
 
-func (q *Queries) ScanSeason(ctx context.Context, key uuid.UUID, at time.Time, before uuid.UUID, size int) ([]ScanSeasonRow, error) {
-	rows, err := q.db.Query(ctx, scanSeason,
-		key,
+// Each Scan query walks one index of listed matches, newest first, from a cursor.
+func (q *Queries) ScanSeasons(ctx context.Context, keys []uuid.UUID, at time.Time, before uuid.UUID, size int) ([]ScanSeasonsRow, error) {
+	rows, err := q.db.Query(ctx, scanSeasons,
+		keys,
 		at,
 		before,
 		size,
@@ -418,10 +435,10 @@ func (q *Queries) ScanSeason(ctx context.Context, key uuid.UUID, at time.Time, b
 		return nil, err
 	}
 	defer rows.Close()
-	items := []ScanSeasonRow{}
+	items := []ScanSeasonsRow{}
 	for rows.Next() {
-		var i ScanSeasonRow
-		if err := rows.Scan(&i.ID, &i.FinishedAt); err != nil {
+		var i ScanSeasonsRow
+		if err := rows.Scan(&i.ID, &i.PageFinishedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -433,22 +450,32 @@ func (q *Queries) ScanSeason(ctx context.Context, key uuid.UUID, at time.Time, b
 }
 
 const scanVersion = `-- name: ScanVersion :many
-SELECT match_id AS id, finished_at::timestamptz FROM match_seats
-WHERE version_id = $1 AND (finished_at, match_id) < ($2::timestamptz, $3::uuid)
-ORDER BY match_seats.finished_at DESC, match_id DESC LIMIT $4::integer
+SELECT m.id, s.finished_at::timestamptz FROM match_seats s JOIN matches m ON m.id = s.match_id
+WHERE s.version_id = $1 AND s.finished_at IS NOT NULL AND (s.finished_at, s.match_id) < ($2::timestamptz, $3::uuid)
+  AND m.listed AND m.season_id = ANY ($4::uuid[])
+ORDER BY s.finished_at DESC, s.match_id DESC LIMIT $5::integer
 `
 
-type ScanVersionRow struct {
-	ID         uuid.UUID
-	FinishedAt time.Time
+type ScanVersionParams struct {
+	Key     uuid.UUID
+	At      time.Time
+	Before  uuid.UUID
+	Seasons []uuid.UUID
+	Size    int
 }
 
-func (q *Queries) ScanVersion(ctx context.Context, key uuid.UUID, at time.Time, before uuid.UUID, size int) ([]ScanVersionRow, error) {
+type ScanVersionRow struct {
+	ID          uuid.UUID
+	SFinishedAt time.Time
+}
+
+func (q *Queries) ScanVersion(ctx context.Context, arg ScanVersionParams) ([]ScanVersionRow, error) {
 	rows, err := q.db.Query(ctx, scanVersion,
-		key,
-		at,
-		before,
-		size,
+		arg.Key,
+		arg.At,
+		arg.Before,
+		arg.Seasons,
+		arg.Size,
 	)
 	if err != nil {
 		return nil, err
@@ -457,7 +484,7 @@ func (q *Queries) ScanVersion(ctx context.Context, key uuid.UUID, at time.Time, 
 	items := []ScanVersionRow{}
 	for rows.Next() {
 		var i ScanVersionRow
-		if err := rows.Scan(&i.ID, &i.FinishedAt); err != nil {
+		if err := rows.Scan(&i.ID, &i.SFinishedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -10,6 +10,15 @@ import (
 	"github.com/google/uuid"
 )
 
+const allowLongPause = `-- name: AllowLongPause :exec
+SELECT set_config('idle_in_transaction_session_timeout', '10min', true)
+`
+
+func (q *Queries) AllowLongPause(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, allowLongPause)
+	return err
+}
+
 type AppendLogParams struct {
 	SeasonID uuid.UUID
 	Seq      int64

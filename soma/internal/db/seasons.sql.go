@@ -86,11 +86,13 @@ func (q *Queries) CurrentSeason(ctx context.Context, game string, seesAll bool, 
 
 const dueSeasons = `-- name: DueSeasons :many
 SELECT id FROM seasons WHERE closed_at IS NULL AND $1::boolean
+UNION SELECT season_id FROM gauntlets WHERE frozen_at IS NULL AND $1
 UNION SELECT season_id FROM matches WHERE status = 'finished'
 UNION SELECT season_id FROM checks WHERE status <> 'judged' AND status IN ('reported', 'failed') AND season_id IS NOT NULL
 `
 
-// The seasons that have a result or a report waiting, or else all that run.
+// The seasons that have a result or a report waiting. With every, also all that
+// run, and closed ones with a gauntlet under way.
 func (q *Queries) DueSeasons(ctx context.Context, every bool) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, dueSeasons, every)
 	if err != nil {
@@ -139,33 +141,15 @@ func (q *Queries) FeatureSeason(ctx context.Context, id uuid.UUID) error {
 	return err
 }
 
-const handles = `-- name: Handles :many
-SELECT id, handle FROM users WHERE id = ANY ($1::uuid[])
+const handle = `-- name: Handle :one
+SELECT handle FROM users WHERE id = $1
 `
 
-type HandlesRow struct {
-	ID     uuid.UUID
-	Handle string
-}
-
-func (q *Queries) Handles(ctx context.Context, ids []uuid.UUID) ([]HandlesRow, error) {
-	rows, err := q.db.Query(ctx, handles, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []HandlesRow{}
-	for rows.Next() {
-		var i HandlesRow
-		if err := rows.Scan(&i.ID, &i.Handle); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) Handle(ctx context.Context, id uuid.UUID) (string, error) {
+	row := q.db.QueryRow(ctx, handle, id)
+	var handle string
+	err := row.Scan(&handle)
+	return handle, err
 }
 
 const insertRound = `-- name: InsertRound :one
@@ -619,8 +603,40 @@ func (q *Queries) SeasonCounts(ctx context.Context, seasonID uuid.UUID) (SeasonC
 	return i, err
 }
 
+const seasonIDs = `-- name: SeasonIDs :many
+SELECT id FROM seasons
+WHERE $1::text IN ('', game) AND $2::text IN ('', slug) AND (visibility = 'public' OR $3::boolean OR id = ANY ($4::uuid[]))
+`
+
+// An empty game or slug matches any.
+func (q *Queries) SeasonIDs(ctx context.Context, game string, slug string, seesAll bool, also []uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, seasonIDs,
+		game,
+		slug,
+		seesAll,
+		also,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const seasons = `-- name: Seasons :many
-SELECT id, game, slug, name, engine_digest, spec, visibility, entry, submissions_open_at, submissions_close_at, retention_days, solo, secret, featured, round, log_seq, matches_played, totals, created_at, close_requested_at, closed_at FROM seasons WHERE game = $1 AND (visibility = 'public' OR $2::boolean OR id = ANY ($3::uuid[])) ORDER BY created_at DESC
+SELECT id, game, slug, name, engine_digest, spec, visibility, entry, submissions_open_at, submissions_close_at, retention_days, solo, secret, featured, round, log_seq, matches_played, totals, created_at, close_requested_at, closed_at FROM seasons WHERE game = $1 AND (visibility = 'public' OR $2::boolean OR id = ANY ($3::uuid[]))
+ORDER BY created_at DESC
 `
 
 func (q *Queries) Seasons(ctx context.Context, game string, seesAll bool, also []uuid.UUID) ([]Season, error) {

@@ -142,11 +142,11 @@ func (q *Queries) Unclaimable(ctx context.Context) ([]UnclaimableRow, error) {
 }
 
 const workerName = `-- name: WorkerName :one
-SELECT name FROM workers WHERE id = $1
+SELECT name FROM workers WHERE $1::text IN (id::text, name) LIMIT 1
 `
 
-func (q *Queries) WorkerName(ctx context.Context, id uuid.UUID) (string, error) {
-	row := q.db.QueryRow(ctx, workerName, id)
+func (q *Queries) WorkerName(ctx context.Context, key string) (string, error) {
+	row := q.db.QueryRow(ctx, workerName, key)
 	var name string
 	err := row.Scan(&name)
 	return name, err

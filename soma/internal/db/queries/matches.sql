@@ -1,33 +1,33 @@
 -- Each Scan query walks one index of listed matches, newest first, from a cursor.
 
 -- name: ScanSeasons :many
-SELECT page.id, page.finished_at::timestamptz FROM (SELECT unnest(@keys::uuid[]) AS id) AS k, LATERAL (
+SELECT page.id, page.finished_at::timestamptz AS finished_at FROM (SELECT unnest(@keys::uuid[]) AS id) AS k, LATERAL (
     SELECT m.id, m.finished_at FROM matches m
     WHERE m.listed AND m.season_id = k.id AND (m.finished_at, m.id) < (@at::timestamptz, @before::uuid)
     ORDER BY m.finished_at DESC, m.id DESC LIMIT @size::integer) AS page
 ORDER BY page.finished_at DESC, page.id DESC LIMIT @size::integer;
 
 -- name: ScanBoards :many
-SELECT page.id, page.finished_at::timestamptz FROM (SELECT unnest(@keys::uuid[]) AS id) AS k, LATERAL (
+SELECT page.id, page.finished_at::timestamptz AS finished_at FROM (SELECT unnest(@keys::uuid[]) AS id) AS k, LATERAL (
     SELECT m.id, m.finished_at FROM matches m
     WHERE m.listed AND m.board_id = k.id AND (m.finished_at, m.id) < (@at::timestamptz, @before::uuid)
     ORDER BY m.finished_at DESC, m.id DESC LIMIT @size::integer) AS page
 ORDER BY page.finished_at DESC, page.id DESC LIMIT @size::integer;
 
 -- name: ScanVersion :many
-SELECT m.id, s.finished_at::timestamptz FROM match_seats s JOIN matches m ON m.id = s.match_id
+SELECT m.id, s.finished_at::timestamptz AS finished_at FROM match_seats s JOIN matches m ON m.id = s.match_id
 WHERE s.version_id = @key AND s.finished_at IS NOT NULL AND (s.finished_at, s.match_id) < (@at::timestamptz, @before::uuid)
   AND m.listed AND m.season_id = ANY (@seasons::uuid[])
 ORDER BY s.finished_at DESC, s.match_id DESC LIMIT @size::integer;
 
 -- name: ScanModel :many
-SELECT m.id, s.finished_at::timestamptz FROM match_seats s JOIN matches m ON m.id = s.match_id
+SELECT m.id, s.finished_at::timestamptz AS finished_at FROM match_seats s JOIN matches m ON m.id = s.match_id
 WHERE s.model_id = @key AND s.finished_at IS NOT NULL AND (s.finished_at, s.match_id) < (@at::timestamptz, @before::uuid)
   AND m.listed AND m.season_id = ANY (@seasons::uuid[])
 ORDER BY s.finished_at DESC, s.match_id DESC LIMIT @size::integer;
 
 -- name: ScanOwner :many
-SELECT m.id, s.finished_at::timestamptz FROM match_seats s JOIN matches m ON m.id = s.match_id
+SELECT m.id, s.finished_at::timestamptz AS finished_at FROM match_seats s JOIN matches m ON m.id = s.match_id
 WHERE s.owner_id = @key AND s.finished_at IS NOT NULL AND (s.finished_at, s.match_id) < (@at::timestamptz, @before::uuid)
   AND m.listed AND m.season_id = ANY (@seasons::uuid[])
 ORDER BY s.finished_at DESC, s.match_id DESC LIMIT @size::integer;
