@@ -280,7 +280,7 @@ func (q *Queries) Replay(ctx context.Context, matchID uuid.UUID) ([]byte, error)
 }
 
 const scanBoards = `-- name: ScanBoards :many
-SELECT page.id, page.finished_at::timestamptz FROM (SELECT unnest($1::uuid[]) AS id) AS k, LATERAL (
+SELECT page.id, page.finished_at::timestamptz AS finished_at FROM (SELECT unnest($1::uuid[]) AS id) AS k, LATERAL (
     SELECT m.id, m.finished_at FROM matches m
     WHERE m.listed AND m.board_id = k.id AND (m.finished_at, m.id) < ($2::timestamptz, $3::uuid)
     ORDER BY m.finished_at DESC, m.id DESC LIMIT $4::integer) AS page
@@ -288,8 +288,8 @@ ORDER BY page.finished_at DESC, page.id DESC LIMIT $4::integer
 `
 
 type ScanBoardsRow struct {
-	ID             uuid.UUID
-	PageFinishedAt time.Time
+	ID         uuid.UUID
+	FinishedAt time.Time
 }
 
 func (q *Queries) ScanBoards(ctx context.Context, keys []uuid.UUID, at time.Time, before uuid.UUID, size int) ([]ScanBoardsRow, error) {
@@ -306,7 +306,7 @@ func (q *Queries) ScanBoards(ctx context.Context, keys []uuid.UUID, at time.Time
 	items := []ScanBoardsRow{}
 	for rows.Next() {
 		var i ScanBoardsRow
-		if err := rows.Scan(&i.ID, &i.PageFinishedAt); err != nil {
+		if err := rows.Scan(&i.ID, &i.FinishedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -318,7 +318,7 @@ func (q *Queries) ScanBoards(ctx context.Context, keys []uuid.UUID, at time.Time
 }
 
 const scanModel = `-- name: ScanModel :many
-SELECT m.id, s.finished_at::timestamptz FROM match_seats s JOIN matches m ON m.id = s.match_id
+SELECT m.id, s.finished_at::timestamptz AS finished_at FROM match_seats s JOIN matches m ON m.id = s.match_id
 WHERE s.model_id = $1 AND s.finished_at IS NOT NULL AND (s.finished_at, s.match_id) < ($2::timestamptz, $3::uuid)
   AND m.listed AND m.season_id = ANY ($4::uuid[])
 ORDER BY s.finished_at DESC, s.match_id DESC LIMIT $5::integer
@@ -333,8 +333,8 @@ type ScanModelParams struct {
 }
 
 type ScanModelRow struct {
-	ID          uuid.UUID
-	SFinishedAt time.Time
+	ID         uuid.UUID
+	FinishedAt time.Time
 }
 
 func (q *Queries) ScanModel(ctx context.Context, arg ScanModelParams) ([]ScanModelRow, error) {
@@ -352,7 +352,7 @@ func (q *Queries) ScanModel(ctx context.Context, arg ScanModelParams) ([]ScanMod
 	items := []ScanModelRow{}
 	for rows.Next() {
 		var i ScanModelRow
-		if err := rows.Scan(&i.ID, &i.SFinishedAt); err != nil {
+		if err := rows.Scan(&i.ID, &i.FinishedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -364,7 +364,7 @@ func (q *Queries) ScanModel(ctx context.Context, arg ScanModelParams) ([]ScanMod
 }
 
 const scanOwner = `-- name: ScanOwner :many
-SELECT m.id, s.finished_at::timestamptz FROM match_seats s JOIN matches m ON m.id = s.match_id
+SELECT m.id, s.finished_at::timestamptz AS finished_at FROM match_seats s JOIN matches m ON m.id = s.match_id
 WHERE s.owner_id = $1 AND s.finished_at IS NOT NULL AND (s.finished_at, s.match_id) < ($2::timestamptz, $3::uuid)
   AND m.listed AND m.season_id = ANY ($4::uuid[])
 ORDER BY s.finished_at DESC, s.match_id DESC LIMIT $5::integer
@@ -379,8 +379,8 @@ type ScanOwnerParams struct {
 }
 
 type ScanOwnerRow struct {
-	ID          uuid.UUID
-	SFinishedAt time.Time
+	ID         uuid.UUID
+	FinishedAt time.Time
 }
 
 func (q *Queries) ScanOwner(ctx context.Context, arg ScanOwnerParams) ([]ScanOwnerRow, error) {
@@ -398,7 +398,7 @@ func (q *Queries) ScanOwner(ctx context.Context, arg ScanOwnerParams) ([]ScanOwn
 	items := []ScanOwnerRow{}
 	for rows.Next() {
 		var i ScanOwnerRow
-		if err := rows.Scan(&i.ID, &i.SFinishedAt); err != nil {
+		if err := rows.Scan(&i.ID, &i.FinishedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -411,7 +411,7 @@ func (q *Queries) ScanOwner(ctx context.Context, arg ScanOwnerParams) ([]ScanOwn
 
 const scanSeasons = `-- name: ScanSeasons :many
 
-SELECT page.id, page.finished_at::timestamptz FROM (SELECT unnest($1::uuid[]) AS id) AS k, LATERAL (
+SELECT page.id, page.finished_at::timestamptz AS finished_at FROM (SELECT unnest($1::uuid[]) AS id) AS k, LATERAL (
     SELECT m.id, m.finished_at FROM matches m
     WHERE m.listed AND m.season_id = k.id AND (m.finished_at, m.id) < ($2::timestamptz, $3::uuid)
     ORDER BY m.finished_at DESC, m.id DESC LIMIT $4::integer) AS page
@@ -419,8 +419,8 @@ ORDER BY page.finished_at DESC, page.id DESC LIMIT $4::integer
 `
 
 type ScanSeasonsRow struct {
-	ID             uuid.UUID
-	PageFinishedAt time.Time
+	ID         uuid.UUID
+	FinishedAt time.Time
 }
 
 // Each Scan query walks one index of listed matches, newest first, from a cursor.
@@ -438,7 +438,7 @@ func (q *Queries) ScanSeasons(ctx context.Context, keys []uuid.UUID, at time.Tim
 	items := []ScanSeasonsRow{}
 	for rows.Next() {
 		var i ScanSeasonsRow
-		if err := rows.Scan(&i.ID, &i.PageFinishedAt); err != nil {
+		if err := rows.Scan(&i.ID, &i.FinishedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -450,7 +450,7 @@ func (q *Queries) ScanSeasons(ctx context.Context, keys []uuid.UUID, at time.Tim
 }
 
 const scanVersion = `-- name: ScanVersion :many
-SELECT m.id, s.finished_at::timestamptz FROM match_seats s JOIN matches m ON m.id = s.match_id
+SELECT m.id, s.finished_at::timestamptz AS finished_at FROM match_seats s JOIN matches m ON m.id = s.match_id
 WHERE s.version_id = $1 AND s.finished_at IS NOT NULL AND (s.finished_at, s.match_id) < ($2::timestamptz, $3::uuid)
   AND m.listed AND m.season_id = ANY ($4::uuid[])
 ORDER BY s.finished_at DESC, s.match_id DESC LIMIT $5::integer
@@ -465,8 +465,8 @@ type ScanVersionParams struct {
 }
 
 type ScanVersionRow struct {
-	ID          uuid.UUID
-	SFinishedAt time.Time
+	ID         uuid.UUID
+	FinishedAt time.Time
 }
 
 func (q *Queries) ScanVersion(ctx context.Context, arg ScanVersionParams) ([]ScanVersionRow, error) {
@@ -484,7 +484,7 @@ func (q *Queries) ScanVersion(ctx context.Context, arg ScanVersionParams) ([]Sca
 	items := []ScanVersionRow{}
 	for rows.Next() {
 		var i ScanVersionRow
-		if err := rows.Scan(&i.ID, &i.SFinishedAt); err != nil {
+		if err := rows.Scan(&i.ID, &i.FinishedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
