@@ -1,0 +1,98 @@
+package model_test
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/rung-ladder/rung/runtime/model"
+)
+
+var folder = fstest.MapFS{"net.onnx.data": {Data: slices.Concat(make([]byte, 8), floats(slices.Repeat([]float32{0.1, 7e4}, 32)...))}}
+
+// export adds weights from another file to x, as PyTorch would write it.
+func export(location, offset, length string) []byte {
+	entry := func(key, value string) []byte { return message(13, text(1, key), text(2, value)) }
+	trace := message(9, text(1, "stack_trace"), text(2, "/home/author/train.py"))
+	return append(text(2, "pytorch"), onnx(
+		message(1, text(1, "x"), text(1, "w"), text(2, "add_7"), text(4, "Add"), trace),
+		weights("w", 64, entry("location", location), entry("offset", offset), entry("length", length), integer(14, 1)),
+		input("x", f32, "batch", 64), output("add_7", f32, "batch", 64),
+	)...)
+}
+
+func TestPack(t *testing.T) {
+	echo := head(`{"kind":"program","outputs":["policy"],"action":0}`)
+	packed := must(model.Pack(export("net.onnx.data", "8", "256"), folder, model.PackOptions{Head: echo}))
+	if bytes.Contains(packed, []byte("/home/")) || bytes.Contains(packed, []byte("pytorch")) {
+		t.Errorf("metadata is left: %q", packed)
+	}
+	if again := must(model.Pack(packed, nil, model.PackOptions{Head: echo})); !bytes.Equal(again, packed) {
+		t.Error("packing again changed the file")
+	}
+	trace := must(must(model.Load(packed, manifest(`[1,64]`, `{"zeros":[[1,64],"f32"]}`))).NewSeat().Trace([]byte(`{}`), echo, model.Budget{}))
+	if got := trace.Outputs[0].Data; !bytes.Equal(got, folder["net.onnx.data"].Data[8:]) {
+		t.Errorf("the weights are %x", got)
+	}
+}
+
+func TestPackToHalf(t *testing.T) {
+	graph := onnx(node("Add", "policy", "x", "w"), weights("w", 64, message(9, floats(slices.Repeat([]float32{0.1}, 64)...))),
+		input("x", f32, 64), output("policy", f32, 64))
+	half := must(model.Pack(graph, nil, model.PackOptions{Half: true}))
+	first := head(`{"kind":"program","outputs":["policy"],"action":{"slice":[{"to_list":{"var":"policy"}},0,1]}}`)
+	action, _, err := must(model.Load(half, manifest(`[64]`, `{"zeros":[64,"f32"]}`))).NewSeat().Act([]byte(`{}`), first, model.Budget{})
+	if string(action) != "[0.0999755859375]" || len(half) > len(graph)-90 {
+		t.Errorf("%d bytes became %d, and give %s (%v)", len(graph), len(half), action, err)
+	}
+}
+
+func TestPackRefusals(t *testing.T) {
+	for detail, file := range map[string][]byte{
+		`"other.data": it is not beside the graph`: export("other.data", "8", "256"),
+		`"../net.onnx.data": it is outside`:        export("../net.onnx.data", "8", "256"),
+		`"/net.onnx.data": it is outside`:          export("/net.onnx.data", "8", "256"),
+		`not an ordinary file`:                     export(".", "", ""),
+		`are both files from one export?`:          export("net.onnx.data", "8", "999999999999"),
+		`70000 is too large for float16`:           export("net.onnx.data", "8", ""),
+		`not ONNX`:                                 []byte("some text"),
+	} {
+		_, err := model.Pack(file, folder, model.PackOptions{Half: true})
+		wantError(t, err, model.ParseFailed, detail)
+	}
+}
+
+func TestDraft(t *testing.T) {
+	examples := [][]byte{manifest(`[1,3,"H","W"]`, `"three"`), manifest(`[1,5,"H","W"]`, `"five"`)}
+	for _, c := range []struct {
+		graph      []byte
+		want, note string
+	}{
+		{passThrough("batch", 5, "s0", "s1"), `"shape":[1,5,"H","W"],"adapter":"five"}],"outputs":[{"name":"policy","dtype":"f32","shape":[1,5,"H","W"]}]`, "check that it is what you trained on"},
+		{passThrough(1, 3, 24, 24), `"shape":[1,3,24,24],"adapter":"three"`, `axis 2 of the input "x" is fixed at 24`},
+		{passThrough("2*s0", 9), `"shape":["D1",9],"adapter":{"throw"`, `write the adapter of the input "x"`},
+		{onnx(node("Identity", "y", "x"), input("x", i8, 1, 3, "h", "w"), output("y", i8, 1, 3, "h", "w")), `"adapter":{"cast":["three","i8"]}`, "check"},
+	} {
+		draft, notes, err := model.Draft(c.graph, examples)
+		if !strings.Contains(string(draft), c.want) || !strings.Contains(strings.Join(notes, "\n"), c.note) {
+			t.Errorf("got %s, %q (%v)\nwant %s, %q", draft, notes, err, c.want, c.note)
+		}
+	}
+}
+
+func FuzzPack(f *testing.F) {
+	f.Add(export("net.onnx.data", "0", "4"))
+	f.Add(onnx(node("Neg", "y", "w"), weights("w", 64, message(9, make([]byte, 256))), output("y", f32, 64)))
+	options := model.PackOptions{Half: true, Head: head(antsHead)}
+	f.Fuzz(func(t *testing.T, file []byte) {
+		packed, err := model.Pack(file, folder, options)
+		if err != nil {
+			return
+		}
+		if again, err := model.Pack(packed, nil, options); !bytes.Equal(again, packed) {
+			t.Errorf("packing again gives %q (%v), not %q", again, err, packed)
+		}
+	})
+}
