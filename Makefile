@@ -27,6 +27,8 @@ lint-scripts: interop-tools
 	$(TOOLS)/py/bin/ruff check .
 	$(TOOLS)/py/bin/ruff format --check .
 	$(TOOLS)/py/bin/mypy
+	$(TOOLS)/node/node_modules/.bin/eslint
+	for config in $(shell git ls-files "*tsconfig.json"); do $(TOOLS)/node/node_modules/.bin/tsc -p $$config || exit 1; done
 
 generate:
 	$(INSTALL) lint

@@ -21,9 +21,8 @@ const patience = 5 * time.Minute
 // output, and logs the rest.
 func Run(t testing.TB, script string, given any) []byte {
 	t.Helper()
-	modules := testenv.Tool(t, "node/node_modules")
-	chromium, err := exec.LookPath("chromium")
-	if err != nil {
+	testenv.Tool(t, "node/node_modules/playwright-core")
+	if _, err := exec.LookPath("chromium"); err != nil {
 		testenv.Skip(t, "there is no chromium on the PATH")
 	}
 	input, err := json.Marshal(given)
@@ -33,7 +32,6 @@ func Run(t testing.TB, script string, given any) []byte {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	node := exec.CommandContext(ctx, "node", "--import", testenv.Root(t, "tools", "interop", "register.mjs"), script)
-	node.Env = append(os.Environ(), "NODE_PATH="+modules, "RUNG_CHROMIUM="+chromium)
 	node.Stdin, node.Stderr = bytes.NewReader(input), t.Output()
 	// An interrupt lets the script close its browser.
 	node.Cancel, node.WaitDelay = func() error { return node.Process.Signal(os.Interrupt) }, 10*time.Second

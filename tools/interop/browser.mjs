@@ -1,12 +1,13 @@
 // Headless Chromium for the scripts that internal/browsertest runs.
 
 import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
 import { createRequire } from "node:module";
 import { json } from "node:stream/consumers";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const require = createRequire(import.meta.url);
+const require = createRequire(new URL("../../.tools/node/", import.meta.url));
 /** @type {import("playwright-core")} */
 const { chromium } = require("playwright-core");
 /** @type {{source: string}} */
@@ -15,7 +16,7 @@ const axe = require("axe-core");
 /** @type {any} What the Go test passed. */
 export const given = await json(process.stdin);
 
-const browser = await chromium.launch({ executablePath: process.env.RUNG_CHROMIUM });
+const browser = await chromium.launch({ executablePath: execSync("command -v chromium", { encoding: "utf8" }).trim() });
 /** @type {string[]} */
 let complaints = [];
 

@@ -133,7 +133,8 @@ export class Player {
   #layOut(tier, operable) {
     const board = element("div", { class: "tb-stage" }, this.#picture.element);
     if (tier !== "thumb") board.append(this.#caption, this.#hint);
-    this.#root.replaceChildren(...(tier === "thumb" ? [] : [this.#strip.element]), this.#warning, board);
+    const body = element("div", { class: "tb-body" }, ...(tier === "thumb" ? [] : [this.#strip.element]), board);
+    this.#root.replaceChildren(this.#warning, body);
     this.#observer.observe(board);
     if (!operable) return;
 

@@ -5,6 +5,7 @@ import { context, element, fitCanvas } from "./dom.js";
 /** @typedef {Omit<Scene, "scale" | "visible">} Moment */
 
 const MARGIN_PX = 8;
+const MOST_ECHOES = 3;
 /** Zooming stops when a cell is this wide. */
 const LARGEST_CELL_PX = 96;
 
@@ -135,12 +136,29 @@ export class Stage {
     if (this.#backdropIsStale) {
       context(this.#backdrop).clearRect(0, 0, width, height);
       this.#paint(context(this.#backdrop), moment, (ctx, scene) => drawing.backdrop?.(ctx, scene));
+      if (drawing.wraps) this.#echoBackdrop();
       this.#backdropIsStale = false;
     }
     const ctx = context(this.element);
     ctx.clearRect(0, 0, width, height);
     ctx.drawImage(this.#backdrop, 0, 0);
     this.#paint(ctx, moment, (ctx, scene) => drawing.draw(ctx, scene));
+  }
+
+  /** Repeats the backdrop faintly beyond the board, to show that it wraps. */
+  #echoBackdrop() {
+    const ctx = context(this.#backdrop);
+    const { width, height } = this.#backdrop;
+    const [down, across] = this.#drawing.size.map((cells) => Math.max(1, Math.round(cells * this.#scale)));
+    const [rows, columns] = [(height / down - 1) / 2, (width / across - 1) / 2].map((copies) => Math.min(Math.ceil(copies), MOST_ECHOES));
+    if (rows < 1 && columns < 1) return;
+    const board = element("canvas", { width: String(width), height: String(height) });
+    context(board).drawImage(this.#backdrop, 0, 0);
+    ctx.globalAlpha = 0.2;
+    for (let row = -rows; row <= rows; row++) {
+      for (let col = -columns; col <= columns; col++) if (row || col) ctx.drawImage(board, col * across, row * down);
+    }
+    ctx.globalAlpha = 1;
   }
 
   /**

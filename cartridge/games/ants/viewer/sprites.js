@@ -4,7 +4,7 @@ const OUTLINE = "#14110d";
 /** A cell narrower than this many CSS pixels has no room for legs. */
 const DETAIL_PX = 13;
 /** The width of a sprite, in cells. */
-const SPAN = 1.5;
+const SPAN = 1.8;
 
 /** Ants, drawn once for each seat, heading and stride, and stamped from then on. */
 export class Sprites {
@@ -31,7 +31,7 @@ export class Sprites {
     ctx.lineJoin = ctx.lineCap = "round";
     ctx.fillStyle = seatColour(seat);
     if (detailed) drawAnt(ctx, seat, heading, stride);
-    else traceSeat(ctx, seat, 0, 0, 0.48);
+    else traceSeat(ctx, seat, 0, 0, scale < 7 * devicePixelRatio ? 0.58 : 0.48);
     ctx.strokeStyle = OUTLINE;
     ctx.lineWidth = 0.09;
     ctx.stroke();
