@@ -83,7 +83,7 @@ func checkGraphFile(onnx []byte, maxBytes int) error {
 	case bytes.HasPrefix(onnx, []byte("PK\x03\x04")):
 		return refuse(ParseFailed, "the file is a zip archive, perhaps from torch.save; export it with torch.onnx.export")
 	case looksLikeJSON(onnx):
-		return refuse(ParseFailed, "the file is JSON, not an ONNX graph")
+		return refuse(ParseFailed, "the file is JSON, not an ONNX graph; give the graph first, then the manifest")
 	}
 	return nil
 }
