@@ -29,6 +29,11 @@ type Game struct {
 	// Public is true if no seat has anything to hide. Spectators of a live
 	// match are then shown its frames, so Frame must work after Unpack too.
 	Public bool
+
+	// Rehearsal is a board's file, or empty. Register plays a few turns on it,
+	// so that every instance starts with what Go sets up on first use (memory of
+	// each size, method tables, a deep stack) already there. It changes no result.
+	Rehearsal string
 }
 
 // Setup is what decides a match, apart from the moves.
@@ -100,6 +105,28 @@ var registered Game
 // function: a component's main never runs.
 func Register(game Game) {
 	registered = game
+	if game.Rehearsal != "" {
+		game.rehearse()
+	}
+}
+
+// rehearse stops the build of a game that refuses its own Rehearsal.
+func (g Game) rehearse() {
+	call := func(label, input string) Value {
+		output, err := g.Call("tb."+g.Slug+"."+label, input)
+		if err != nil {
+			panic("the rehearsal failed: " + err.Error())
+		}
+		answer, _ := Parse(string(output))
+		return answer
+	}
+	const turns = 2
+	answer := call("worldgen", `{"seeds":[0],"map":`+g.Rehearsal+`}`)
+	for range turns {
+		request := `{"wave_state":` + answer.Get("wave_state").Raw() + `,"actions":[{"m":0,"seat":0,"action":[]}]}`
+		call("observe", request)
+		answer = call("step", request)
+	}
 }
 
 // Call runs one function, such as "tb.nim.step", exactly as the component

@@ -126,6 +126,20 @@ func TestRunsAreCanonicalAndReadBack(t *testing.T) {
 	})
 }
 
+func TestPairIsInts(t *testing.T) {
+	numbers := []int{-1, 0, 9, 10, 99, 100, 999, 1000}
+	var fast, plain Writer
+	for _, a := range numbers {
+		for _, b := range numbers {
+			fast.Pair(a, b)
+			plain.Ints(a, b)
+		}
+	}
+	if !bytes.Equal(fast.Bytes(), plain.Bytes()) {
+		t.Errorf("got %s", fast.Bytes())
+	}
+}
+
 func TestStateRoundTrips(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		set, n := drawSet(t)

@@ -21,7 +21,7 @@ type node struct {
 // Parse checks JSON text and indexes it in one pass. Nothing is decoded until
 // it is asked for.
 func Parse(text string) (Value, error) {
-	doc := &document{text: text, nodes: make([]node, 0, min(len(text)/3+1, 1024))}
+	doc := &document{text: text, nodes: make([]node, 0, expectedNodes(text))}
 	at, ok := doc.value(0, 0)
 	if ok {
 		at = skipSpace(text, at)
@@ -32,6 +32,10 @@ func Parse(text string) (Value, error) {
 	}
 	return Value{doc: doc}, nil
 }
+
+// expectedNodes guesses how many values a text holds, so that the index seldom
+// grows. Room that is never written costs next to nothing.
+func expectedNodes(text string) int { return min(len(text)/16+32, 1<<16) }
 
 // value indexes the value at or after text[at]. Like the scan functions, it
 // returns where the value ends, or where it goes wrong.
@@ -149,7 +153,7 @@ func scanString(text string, at int) (end int, escaped, ok bool) {
 // at a time: most of a request is its wave_state.
 func skipPlain(text string, at int) int {
 	for ; at+8 <= len(text); at += 8 {
-		word := load64(text[at : at+8])
+		word := loadText64(text[at : at+8])
 		quotes, slashes := word^'"'*lanes, word^'\\'*lanes
 		// A subtraction borrows first at the lowest byte that is too small for it.
 		if found := ((word - ' '*lanes) | (quotes - lanes) | (slashes - lanes)) &^ word & tops; found != 0 {

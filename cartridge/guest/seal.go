@@ -17,15 +17,15 @@ func (w *Writer) seal(packed []byte) {
 	packed = append(packed, make([]byte, 8)...) // for the padding and the last load
 	w.begin('"')
 	w.reserve((groups + 1) * groupChars)
-	text := w.buf[w.n:]
+	text := w.buf[w.n:][:groups*groupChars]
 
 	var sum uint64
-	for i := range groups {
-		chars := encodeGroup(load64(packed[i*groupBytes : i*groupBytes+8]))
-		store64(text[i*groupChars:i*groupChars+8], chars)
+	for ; len(text) >= 8 && len(packed) >= 8; text, packed = text[groupChars:], packed[groupBytes:] {
+		chars := spell(spread(load64(packed)))
+		store64(text, chars)
 		sum = mix(sum, chars)
 	}
-	store64(text[groups*groupChars:], encodeGroup(sum))
+	store64(w.buf[w.n+groups*groupChars:], spell(spread(sum)))
 	w.n += (groups + 1) * groupChars
 	w.put(`"`, ',')
 }
@@ -39,12 +39,12 @@ func unseal(text string) (packed []byte, ok bool) {
 	packed = make([]byte, groups*groupBytes+2) // for the last store
 
 	var sum uint64
-	for i := range groups {
-		chars := load64(text[i*groupChars : i*groupChars+8])
-		store64(packed[i*groupBytes:i*groupBytes+8], decodeGroup(chars))
+	for rest := packed; len(text) > 8 && len(rest) >= 8; text, rest = text[groupChars:], rest[groupBytes:] {
+		chars := loadText64(text)
+		store64(rest, gather(unspell(chars)))
 		sum = mix(sum, chars)
 	}
-	return packed[:groups*groupBytes], load64(text[groups*groupChars:]) == encodeGroup(sum)
+	return packed[:groups*groupBytes], loadText64(text) == spell(spread(sum))
 }
 
 func mix(sum, word uint64) uint64 {
@@ -52,21 +52,25 @@ func mix(sum, word uint64) uint64 {
 	return sum ^ sum>>32
 }
 
-// atLeast has 1 in each byte where word, whose bytes are ASCII, has at least bound.
-func atLeast(word, bound uint64) uint64 {
-	return (word + (0x80-bound)*lanes) >> 7 & lanes
-}
+// Each of the four steps below is small enough to be inlined. In them, adding
+// 0x80-n to a byte of ASCII sets its top bit if it was at least n.
 
-// encodeGroup turns the low 48 bits of a word into eight characters.
-func encodeGroup(v uint64) uint64 {
+// spread deals the low 48 bits of a word into its bytes, six to each.
+func spread(v uint64) uint64 {
 	v = v&0xFFFFFF | v<<8&0xFFFFFF_00000000
 	v = v&0x00000FFF_00000FFF | v<<4&0x0FFF0000_0FFF0000
-	v = v&0x003F003F_003F003F | v<<2&0x3F003F00_3F003F00
-	return v + '+'*lanes + 3*atLeast(v, 1) + 7*atLeast(v, 12) + 6*atLeast(v, 38)
+	return v&0x003F003F_003F003F | v<<2&0x3F003F00_3F003F00
 }
 
-func decodeGroup(v uint64) uint64 {
-	v -= '+'*lanes + 3*atLeast(v, '/') + 7*atLeast(v, 'A') + 6*atLeast(v, 'a')
+func spell(v uint64) uint64 {
+	return v + '+'*lanes + (3*((v+(0x80-1)*lanes)>>7&lanes) + 7*((v+(0x80-12)*lanes)>>7&lanes) + 6*((v+(0x80-38)*lanes)>>7&lanes))
+}
+
+func unspell(v uint64) uint64 {
+	return v - '+'*lanes - (3*((v+(0x80-'/')*lanes)>>7&lanes) + 7*((v+(0x80-'A')*lanes)>>7&lanes) + 6*((v+(0x80-'a')*lanes)>>7&lanes))
+}
+
+func gather(v uint64) uint64 {
 	v = v&0x003F003F_003F003F | v>>2&0x0FC00FC0_0FC00FC0
 	v = v&0x00000FFF_00000FFF | v>>4&0x00FFF000_00FFF000
 	return v&0xFFFFFF | v>>8&0xFFFFFF_000000

@@ -190,27 +190,3 @@ func (v Value) Letters(allowed string, fallback byte) string {
 	}
 	return string(letters)
 }
-
-// Runs reads the array [value, length, value, length, ...] that [Writer.Runs]
-// writes, as a set of the numbers below n. Only the value 1 marks members. It
-// is not ok unless all are whole numbers from 0 up and the lengths total n.
-func (v Value) Runs(n int) (set Bits, ok bool) {
-	set = NewBits(n)
-	at, value, paired := 0, uint64(0), true
-	for i, item := range v.Items {
-		number, ok := item.Uint64()
-		if paired = i%2 == 1; !ok || paired && number > uint64(n-at) {
-			return nil, false
-		}
-		if !paired {
-			value = number
-			continue
-		}
-		end := at + int(number)
-		for ; value == 1 && at < end; at++ {
-			set.Add(at)
-		}
-		at = end
-	}
-	return set, v.IsArray() && paired && at == n
-}

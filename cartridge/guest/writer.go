@@ -75,8 +75,16 @@ func (w *Writer) EndArray() { w.end(']') }
 
 // Key names the next value, and returns w for writing it.
 func (w *Writer) Key(name string) *Writer {
-	w.String(name)
-	w.buf[w.n-1] = ':'
+	if skipPlain(name, 0) < len(name) {
+		w.String(name)
+		w.buf[w.n-1] = ':'
+		return w
+	}
+	w.reserve(len(name) + len(`"":`))
+	buf := w.buf[w.n:][:len(name)+len(`"":`)]
+	buf[0], buf[len(buf)-2], buf[len(buf)-1] = '"', '"', ':'
+	copy(buf[1:], name)
+	w.n += len(buf)
 	return w
 }
 
@@ -132,6 +140,22 @@ func (w *Writer) Int(value int) {
 	}
 }
 
+// Pair is Ints for two numbers, such as a row and a column, and faster.
+func (w *Writer) Pair(a, b int) {
+	if max(uint(a), uint(b)) >= uint(len(numerals)) {
+		w.Ints(a, b)
+		return
+	}
+	w.reserve(16)
+	buf := (*[16]byte)(w.buf[w.n:])
+	first, second := uint64(numerals[a])<<8|'[', uint64(numerals[b])
+	middle := (bits.Len64(first) + 7) >> 3 & 7
+	comma := (bits.Len64(second) - 1) &^ 7 & 63 // the place of its bits
+	store64(buf[:], first)
+	store64(buf[middle:], second^(','^']'|','<<8)<<comma)
+	w.n += middle + comma>>3 + len("],")
+}
+
 // Ints writes an array of numbers.
 func (w *Writer) Ints(values ...int) {
 	w.reserve(len(values)*numberRoom + len("[],"))
@@ -150,42 +174,6 @@ func (w *Writer) Ints(values ...int) {
 	}
 	buf[n], buf[n+1] = ']', ','
 	w.n = n + 2
-}
-
-// Runs writes which of the numbers below n are in a set, as the array [value,
-// length, value, length, ...] that the adapter language's rle_expand reads.
-// Values alternate between 0 and 1, and no length is 0. The set must hold no
-// number from n up.
-func (w *Writer) Runs(set Bits, n int) {
-	const zeroComma = '0' | ','<<8
-	w.BeginArray()
-	carry := set[0] & 1 // the bit before the word in hand
-	value, start := uint32(zeroComma+carry), 0
-	for i, word := range set {
-		edges := word ^ (word<<1 | carry)
-		carry = word >> 63
-		if edges == 0 {
-			continue
-		}
-		w.reserve(64*len("0,999,") + numberRoom)
-		buf, at := w.buf, w.n
-		for ; edges != 0; edges &= edges - 1 {
-			edge := i<<6 + bits.TrailingZeros64(edges)
-			store32(buf[at:at+4], value)
-			if length := edge - start; uint(length) < uint(len(numerals)) {
-				at = putSmall(buf, at+2, length)
-			} else {
-				at = putNumber(buf, at+2, length)
-			}
-			value, start = value^1, edge
-		}
-		w.n = at
-	}
-	if start < n {
-		w.Int(int(value & 1))
-		w.Int(n - start)
-	}
-	w.EndArray()
 }
 
 // numerals holds the digits of each small number and a comma, lowest byte first.

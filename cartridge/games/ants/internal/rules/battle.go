@@ -75,15 +75,18 @@ func (m *match) fighters() (fighters []fighter) {
 // that the range wraps onto itself.
 func (m *match) appendEnemies(enemies []uint16, a ant) []uint16 {
 	grid := m.torus
+	var found [(2*attackReach + 1) * (2*attackReach + 1)]uint16
+	count := 0
 	for down := -min(attackReach, (grid.rows-1)/2); down <= min(attackReach, grid.rows/2); down++ {
 		start := wrap(int(a.row)+down, grid.rows) * grid.cols
 		row := m.antAt[start : start+grid.cols]
 		for right := -min(attackReach, (grid.cols-1)/2); right <= min(attackReach, grid.cols/2); right++ {
 			other := row[wrap(int(a.col)+right, grid.cols)]
 			if other != 0 && m.ants[other-1].owner != a.owner && down*down+right*right <= attackRadius2 {
-				enemies = append(enemies, other-1)
+				found[count] = other - 1
+				count++
 			}
 		}
 	}
-	return enemies
+	return append(enemies, found[:count]...)
 }

@@ -240,7 +240,7 @@ func (b *board) Board(w *guest.Writer) {
 func writeSquares(w *guest.Writer, squares []square) {
 	w.BeginArray()
 	for _, s := range squares {
-		w.Ints(int(s.row), int(s.col))
+		w.Pair(int(s.row), int(s.col))
 	}
 	w.EndArray()
 }

@@ -43,7 +43,7 @@ func (m *match) countCutoff() {
 	hills, _ := m.standingHills()
 	holder, largest, total := theFood, len(m.food), len(m.food)
 	for seat := range m.colonies {
-		size := len(m.antsOf(seat)) + m.colonies[seat].hive*hills[seat]
+		size := m.colonies[seat].size + m.colonies[seat].hive*hills[seat]
 		if total += size; size > largest {
 			holder, largest = seat, size
 		}
@@ -62,7 +62,7 @@ func (m *match) countCutoff() {
 func (m *match) judge() (ending string) {
 	alive, survivor := 0, 0
 	for seat := range m.colonies {
-		if len(m.antsOf(seat)) > 0 {
+		if m.colonies[seat].size > 0 {
 			alive, survivor = alive+1, seat
 		}
 	}
@@ -91,7 +91,7 @@ func (m *match) judge() (ending string) {
 func (m *match) ranksSettled() bool {
 	hills, all := m.standingHills()
 	for seat := range m.colonies {
-		if hills[seat] == 0 || len(m.antsOf(seat)) == 0 {
+		if hills[seat] == 0 || m.colonies[seat].size == 0 {
 			continue
 		}
 		score := m.colonies[seat].score

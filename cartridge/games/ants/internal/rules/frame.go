@@ -98,7 +98,7 @@ func (m *match) Frame(w *guest.Writer) {
 }
 
 func (m *match) writeDiscovered(w *guest.Writer) {
-	fresh := guest.NewBits(m.cells())
+	fresh := m.blankSet()
 	w.BeginArray()
 	for seat, before := range m.events.knownBefore {
 		for i, word := range m.colonies[seat].known {
@@ -106,7 +106,7 @@ func (m *match) writeDiscovered(w *guest.Writer) {
 		}
 		w.BeginArray()
 		for cell := range fresh.All {
-			w.Ints(cell/m.cols, cell%m.cols)
+			w.Pair(cell/m.cols, cell%m.cols)
 		}
 		w.EndArray()
 	}

@@ -5,7 +5,11 @@ package rules
 import "github.com/rung-ladder/rung/cartridge/guest"
 
 // Game is Ants for the guest SDK.
-var Game = guest.Game{Slug: "ants", Open: open, Unpack: unpack}
+var Game = guest.Game{Slug: "ants", Open: open, Unpack: unpack, Rehearsal: rehearsal}
+
+// rehearsal has ants close enough to fight.
+const rehearsal = `{"id":"rehearsal","rows":36,"cols":36,"players":3,"water":[0,1296],
+	"hills":[[0,0],[12,12],[24,24],[1,0],[13,12],[25,24],[12,14],[24,26],[0,2],[6,6],[18,18],[30,30]],"food":[[6,7],[18,19],[30,31]]}`
 
 type ant struct {
 	square
@@ -28,6 +32,8 @@ type colony struct {
 	// hive is food that has been gathered and has not hatched.
 	hive    int
 	hatched int
+	// size is the number of its ants at the end of the last turn played.
+	size int
 	// known holds the squares that the seat has seen. Views show only the water
 	// among them, so packing drops the land.
 	known guest.Bits
@@ -52,7 +58,10 @@ type match struct {
 	antAt []uint16
 	// bySeat is each seat's ants in the order of its view, until the next move.
 	bySeat [][]ant
-	sight  sight
+	// antCells has each ant's cell, in list order, for as long as bySeat holds.
+	antCells []uint16
+	sight    sight
+	spare    guest.Bits
 }
 
 func open(setup guest.Setup) (guest.Match, error) {
@@ -134,8 +143,14 @@ func (m *match) beginTurn() {
 }
 
 func (m *match) endTurn() {
+	grid, antAt := m.torus, m.antAt
+	var sizes [mostSeats]int
 	for _, a := range m.ants {
-		m.antAt[m.cell(a.square)] = 0
+		antAt[grid.cell(a.square)] = 0
+		sizes[a.owner%mostSeats]++
+	}
+	for seat := range m.colonies {
+		m.colonies[seat].size = sizes[seat]
 	}
 	m.turn++
 }
@@ -149,38 +164,37 @@ func (m *match) antsOf(seat int) []ant {
 }
 
 // sortAnts is a radix sort by column, row and owner, so that its cost for each
-// ant is the same in any crowd.
+// ant is the same in any crowd. It moves keys: an ant's index over those three bytes.
 func (m *match) sortAnts() {
-	var cols, rows [mostSide + 1]uint16
-	var owners [256]uint16
-	for _, a := range m.ants {
-		cols[a.col]++
-		rows[a.row]++
-		owners[a.owner]++
+	ants, cells, grid := m.ants, make([]uint16, len(m.ants)), m.torus
+	room := make([]uint64, 2*len(ants))
+	keys, spare := room[:len(ants)], room[len(ants):]
+	var starts [3][256]uint16
+	for i := range ants {
+		a := &ants[i]
+		cells[i] = uint16(grid.cell(a.square))
+		starts[0][a.col]++
+		starts[1][a.row]++
+		starts[2][a.owner]++
+		keys[i] = uint64(i)<<24 | uint64(a.owner)<<16 | uint64(a.row)<<8 | uint64(a.col)
 	}
-	countsToStarts(cols[:m.cols])
-	countsToStarts(rows[:m.rows])
-	countsToStarts(owners[:m.seats])
-
-	n := len(m.ants)
-	room := make([]ant, 2*n)
-	sorted, spare := room[:n], room[n:]
-	for _, a := range m.ants {
-		sorted[cols[a.col]] = a
-		cols[a.col]++
-	}
-	for _, a := range sorted {
-		spare[rows[a.row]] = a
-		rows[a.row]++
-	}
-	for _, a := range spare {
-		sorted[owners[a.owner]] = a
-		owners[a.owner]++
+	for digit, values := range [...]int{m.cols, m.rows, m.seats} {
+		next, shift := &starts[digit], uint(8*digit)&63
+		countsToStarts(next[:values])
+		for _, key := range keys {
+			spare[next[byte(key>>shift)]] = key
+			next[byte(key>>shift)]++
+		}
+		keys, spare = spare, keys
 	}
 
-	m.bySeat = make([][]ant, m.seats)
+	sorted := make([]ant, len(ants))
+	for i, key := range keys {
+		sorted[i] = ants[key>>24]
+	}
+	m.bySeat, m.antCells = make([][]ant, m.seats), cells
 	start := uint16(0)
-	for seat, end := range owners[:m.seats] {
+	for seat, end := range starts[2][:m.seats] {
 		m.bySeat[seat], start = sorted[start:end], end
 	}
 }

@@ -26,6 +26,12 @@ type sight []uint64
 
 // look adds to seen every square in view of the ants.
 func (m *match) look(seen guest.Bits, ants []ant) {
+	m.stamp(ants)
+	m.develop(seen)
+}
+
+// stamp draws each ant's disc on the canvas.
+func (m *match) stamp(ants []ant) {
 	height := m.rows + 2*viewReach
 	if m.sight == nil {
 		m.sight = make(sight, height*((m.cols+stripWidth-1)/stripWidth))
@@ -54,6 +60,11 @@ func (m *match) look(seen guest.Bits, ants []ant) {
 		disc[15] |= w11
 		disc[16] |= w7
 	}
+}
+
+// develop moves what is on the canvas to seen.
+func (m *match) develop(seen guest.Bits) {
+	canvas, height := m.sight, m.rows+2*viewReach
 	for left := 0; left < m.cols; left += stripWidth {
 		m.transfer(seen, canvas[:height], left)
 		clear(canvas[:height])
@@ -94,9 +105,26 @@ func (t torus) transfer(seen guest.Bits, strip []uint64, left int) {
 	}
 }
 
-// reveal adds what each seat now sees to what it knows.
+// reveal adds what each seat now sees to what it knows. After a move the list
+// runs seat by seat, and only the few that hatched follow it out of order.
 func (m *match) reveal() {
+	ordered := min(1, len(m.ants))
+	for ordered < len(m.ants) && m.ants[ordered].owner >= m.ants[ordered-1].owner {
+		ordered++
+	}
+	rest, late := m.ants[:ordered], m.ants[ordered:]
 	for seat := range m.colonies {
-		m.look(m.colonies[seat].known, m.antsOf(seat))
+		own := 0
+		for own < len(rest) && int(rest[own].owner) == seat {
+			own++
+		}
+		m.stamp(rest[:own])
+		rest = rest[own:]
+		for i := range late {
+			if int(late[i].owner) == seat {
+				m.stamp(late[i : i+1])
+			}
+		}
+		m.develop(m.colonies[seat].known)
 	}
 }

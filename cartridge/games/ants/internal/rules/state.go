@@ -25,7 +25,7 @@ func (m *match) Pack(p *guest.Packer) {
 		p.Bool(h.razed)
 		p.Int(int(h.touched))
 	}
-	water := guest.NewBits(m.cells())
+	water := m.blankSet()
 	for seat := range m.colonies {
 		c := &m.colonies[seat]
 		p.Int(c.score)
@@ -67,7 +67,7 @@ func unpack(u *guest.Unpacker) guest.Match {
 	}
 	m.colonies = make([]colony, b.seats)
 	for seat := range m.colonies {
-		m.colonies[seat] = colony{u.Int(0, mostCount), u.Int(0, mostCount), u.Int(0, mostCount), u.Bits(b.cells())}
+		m.colonies[seat] = colony{score: u.Int(0, mostCount), hive: u.Int(0, mostCount), hatched: u.Int(0, mostCount), known: u.Bits(b.cells())}
 	}
 	m.ants = b.unpackAnts(u)
 

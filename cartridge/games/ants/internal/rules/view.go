@@ -5,13 +5,13 @@ import "github.com/rung-ladder/rung/cartridge/guest"
 // View numbers owners from the observer, which is 0.
 func (m *match) View(w *guest.Writer, seat int) {
 	grid, mine := m.torus, m.antsOf(seat)
-	visible := guest.NewBits(grid.cells())
+	visible := m.blankSet()
 	m.look(visible, mine)
 
 	w.Key("size").Ints(grid.rows, grid.cols)
 	w.Key("mine").BeginArray()
 	for _, a := range mine {
-		w.Ints(int(a.row), int(a.col))
+		w.Pair(int(a.row), int(a.col))
 	}
 	w.EndArray()
 	w.Key("ids").BeginArray()
@@ -21,8 +21,8 @@ func (m *match) View(w *guest.Writer, seat int) {
 	w.EndArray()
 
 	w.Key("foes").BeginArray()
-	for _, a := range m.ants {
-		if int(a.owner) != seat && visible.Has(grid.cell(a.square)) {
+	for i := nextIn(visible, m.antCells, 0); i < len(m.ants); i = nextIn(visible, m.antCells, i+1) {
+		if a := &m.ants[i]; int(a.owner) != seat {
 			w.Ints(int(a.row), int(a.col), wrap(int(a.owner)-seat, m.seats))
 		}
 	}
@@ -30,7 +30,7 @@ func (m *match) View(w *guest.Writer, seat int) {
 	w.Key("food").BeginArray()
 	for _, s := range m.food {
 		if visible.Has(grid.cell(s)) {
-			w.Ints(int(s.row), int(s.col))
+			w.Pair(int(s.row), int(s.col))
 		}
 	}
 	w.EndArray()
@@ -44,6 +44,26 @@ func (m *match) View(w *guest.Writer, seat int) {
 
 	m.writeMask(w.Key("vis"), visible)
 	m.writeMask(w.Key("water"), m.knownWater(visible, seat))
+}
+
+// nextIn returns the index, from i on, of the first of the cells that is in the
+// set, or their number. Apart from its caller, its loop has no call to slow it.
+//
+//go:noinline
+func nextIn(set guest.Bits, cells []uint16, i int) int {
+	for i < len(cells) && !set.Has(int(cells[i])) {
+		i++
+	}
+	return i
+}
+
+// blankSet returns an empty set of cells, which is the same one each time.
+func (m *match) blankSet() guest.Bits {
+	if m.spare == nil {
+		m.spare = guest.NewBits(m.cells())
+	}
+	clear(m.spare)
+	return m.spare
 }
 
 // knownWater fills into with the water that a seat has seen, and returns it.

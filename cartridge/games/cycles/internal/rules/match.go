@@ -4,7 +4,10 @@ package rules
 import "github.com/rung-ladder/rung/cartridge/guest"
 
 // Game is Light Cycles for the guest SDK.
-var Game = guest.Game{Slug: "cycles", Open: open, Unpack: unpack, Public: true}
+var Game = guest.Game{Slug: "cycles", Open: open, Unpack: unpack, Public: true, Rehearsal: rehearsal}
+
+const rehearsal = `{"id":"corridor","players":2,"rows":3,"cols":8,"rubble":0,"starts":[[0,0,"E"],[2,7,"W"]],
+	"squares":["........","...##...","........"]}`
 
 type cycle struct {
 	pose

@@ -10,9 +10,6 @@ import (
 	"github.com/rung-ladder/rung/cartridge/guest"
 )
 
-const corridor = `{"id":"corridor","players":2,"rows":3,"cols":8,"rubble":0,"starts":[[0,0,"E"],[2,7,"W"]],
-	"squares":["........","...##...","........"]}`
-
 func TestRides(t *testing.T) {
 	for name, c := range map[string]struct {
 		starts []pose
@@ -78,13 +75,13 @@ func TestBadBoards(t *testing.T) {
 		{`[2,7,"W"]`, `[1,3,"W"]`, "MAP_UNPLAYABLE: the start at (1, 3)"},
 		{`[2,7,"W"]`, `[0,0,"W"]`, "MAP_UNPLAYABLE: the start at (0, 0)"},
 	} {
-		request := gametest.Object{"seeds": []int{1}, "map": json.RawMessage(strings.Replace(corridor, c.old, c.new, 1))}
+		request := gametest.Object{"seeds": []int{1}, "map": json.RawMessage(strings.Replace(rehearsal, c.old, c.new, 1))}
 		if got := gametest.Source(Game).Refusal(t, "worldgen", request); got == nil || !strings.HasPrefix(got.Error(), c.want) {
 			t.Errorf("got %v, want %s", got, c.want)
 		}
 	}
 }
 
-func FuzzBoard(f *testing.F) { gametest.FuzzBoard(f, Game, corridor) }
+func FuzzBoard(f *testing.F) { gametest.FuzzBoard(f, Game, rehearsal) }
 
-func FuzzState(f *testing.F) { gametest.FuzzState(f, Game, corridor) }
+func FuzzState(f *testing.F) { gametest.FuzzState(f, Game, rehearsal) }

@@ -7,7 +7,10 @@ import (
 )
 
 // Game is Reversi for the guest SDK.
-var Game = guest.Game{Slug: "reversi", Open: open, Unpack: unpack, Public: true}
+var Game = guest.Game{Slug: "reversi", Open: open, Unpack: unpack, Public: true, Rehearsal: rehearsal}
+
+const rehearsal = `{"id":"classic","players":2,"rows":8,"cols":8,"opening":0,
+	"squares":["........","........","........","...ox...","...xo...","........","........","........"]}`
 
 type match struct {
 	board

@@ -10,9 +10,6 @@ import (
 
 var engine = gametest.Source(Game)
 
-const classic = `{"id":"classic","players":2,"rows":8,"cols":8,"opening":0,
-	"squares":["........","........","........","...ox...","...xo...","........","........","........"]}`
-
 type view struct {
 	ToMove bool `json:"to_move"`
 	Mine   [][2]int
@@ -26,7 +23,7 @@ func views(t *testing.T, match *gametest.Match) []view {
 func TestOnlyTheMoversLegalActionCounts(t *testing.T) {
 	const first, named = `[[2,3],[3,3],[3,4],[4,3]]`, `[[3,4],[4,3],[4,4],[4,5]]`
 	for action, want := range map[string]string{`{"row":4,"col":5}`: named, `{"row":0,"col":0}`: first, `{"row":4}`: first, `[4,5]`: first, `null`: first} {
-		match := engine.Open(t, json.RawMessage(classic), 0, 64) // Seat 1 is dark.
+		match := engine.Open(t, json.RawMessage(rehearsal), 0, 64) // Seat 1 is dark.
 		if before := views(t, match); before[0].ToMove || len(before[0].Legal) != 0 || len(before[1].Legal) != 4 {
 			t.Fatalf("the opening views are %+v", before)
 		}
@@ -37,7 +34,7 @@ func TestOnlyTheMoversLegalActionCounts(t *testing.T) {
 }
 
 func TestTheSeedDealsColoursAndOpenings(t *testing.T) {
-	board := json.RawMessage(strings.Replace(classic, `"opening":0`, `"opening":4`, 1))
+	board := json.RawMessage(strings.Replace(rehearsal, `"opening":0`, `"opening":4`, 1))
 	positions, firstToMove := map[string]bool{}, 0
 	for seed := range uint64(100) {
 		match := engine.Open(t, board, seed, 64)
@@ -65,13 +62,13 @@ func TestBadBoards(t *testing.T) {
 		{`ox`, `OX`, `MAP_BAD_SHAPE: (3, 3) is "O"`},
 		{`ox...","...xo`, `xx...","...xx`, "MAP_UNPLAYABLE: dark"},
 	} {
-		board := json.RawMessage(strings.Replace(classic, c.old, c.new, 1))
+		board := json.RawMessage(strings.Replace(rehearsal, c.old, c.new, 1))
 		if got := engine.Refusal(t, "worldgen", gametest.Object{"seeds": []int{1}, "map": board}); got == nil || !strings.HasPrefix(got.Error(), c.want) {
 			t.Errorf("got %v, want %s", got, c.want)
 		}
 	}
 }
 
-func FuzzBoard(f *testing.F) { gametest.FuzzBoard(f, Game, classic) }
+func FuzzBoard(f *testing.F) { gametest.FuzzBoard(f, Game, rehearsal) }
 
-func FuzzState(f *testing.F) { gametest.FuzzState(f, Game, classic) }
+func FuzzState(f *testing.F) { gametest.FuzzState(f, Game, rehearsal) }
