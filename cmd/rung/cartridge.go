@@ -26,7 +26,9 @@ func cartridgeCommand() *cobra.Command {
 		Example: "  rung cartridge build my-game\n  rung cartridge sign my-game/dist --key rung.key",
 	}
 	cmd.AddCommand(
+		cartridgeNewCommand(),
 		cartridgeBuildCommand(),
+		cartridgeTestCommand(),
 		cartridgeSignCommand(),
 		cartridgeVerifyCommand(),
 		cartridgeCallCommand(),

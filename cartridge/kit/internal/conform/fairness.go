@@ -4,16 +4,19 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 )
 
 const (
-	// A board gets matches until it has had this many, or has used this much fuel.
-	fairnessMatches = 400
-	fairnessFuel    = 1_000_000_000
-	fairnessTurns   = 100
+	// A board gets the fewest matches in which a seat can stand out, and more
+	// while its fuel lasts. Larger boards are tried while the game's fuel lasts.
+	fewestMatches, mostMatches = 40, 400
+	boardFuel, gameFuel        = 1_000_000_000, 3_000_000_000
+
+	fairnessTurns = 100
 
 	// A seat is favoured when its lead is this many standard deviations from
 	// none, which a fair seat's is about once in 150,000 tries.
@@ -24,24 +27,26 @@ func (s *suite) fairness() (string, error) {
 	if !s.game.Manifest.Symmetric {
 		return "", skip("the game declares its seats unequal")
 	}
-	total := 0
+	var tried []string
+	var fuel int64
 	for _, board := range s.sampleBoards() {
-		if board.Players == 1 {
+		if board.Players == 1 || fuel > gameFuel {
 			continue
 		}
-		ranks, err := s.rankAtRandom(board)
+		var spent cost
+		ranks, err := s.rankAtRandom(board, &spent)
 		if err == nil {
 			err = judgeSeats(ranks)
 		}
 		if err != nil {
 			return "", fmt.Errorf("board %s: %w", board.ID, err)
 		}
-		total += len(ranks)
+		tried, fuel = append(tried, fmt.Sprintf("%d matches on %s", len(ranks), board.ID)), fuel+spent.fuel
 	}
-	if total == 0 {
+	if tried == nil {
 		return "", skip("every board has one seat")
 	}
-	return fmt.Sprintf("no seat is favoured over %d matches", total), nil
+	return "no seat is favoured in " + strings.Join(tried, ", "), nil
 }
 
 // judgeSeats sets each seat's rank against the mean of its match.
@@ -67,23 +72,22 @@ func judgeSeats(matches [][]int) error {
 
 // rankAtRandom returns the ranks of many matches. It plays one, and then waves
 // as large as that one shows will fit.
-func (s *suite) rankAtRandom(board cartridge.Board) (ranks [][]int, err error) {
+func (s *suite) rankAtRandom(board cartridge.Board, spent *cost) (ranks [][]int, err error) {
 	limits := s.game.Engine().Limits()
 	room := min(limits.MaxRequestBytes, limits.MaxResponseBytes) / 8
-	var spent cost
-	for size := 1; len(ranks) < fairnessMatches && spent.fuel < fairnessFuel; {
-		seeds := make([]uint64, min(size, fairnessMatches-len(ranks)))
+	for size := 1; len(ranks) < fewestMatches || len(ranks) < mostMatches && spent.fuel < boardFuel; {
+		seeds := make([]uint64, min(size, mostMatches-len(ranks)))
 		for i := range seeds {
 			seeds[i] = uint64(len(ranks) + i + 1)
 		}
-		results, err := s.playWave(board, seeds, &spent)
+		results, err := s.playWave(board, seeds, spent)
 		if err != nil {
 			return nil, err
 		}
 		for _, result := range results {
 			ranks = append(ranks, result.Ranks)
 		}
-		size = max(1, min(room/spent.matchBytes, int(fairnessFuel/8*int64(len(ranks))/spent.fuel), 64))
+		size = max(1, min(room/spent.matchBytes, fewestMatches/2))
 	}
 	return ranks, nil
 }

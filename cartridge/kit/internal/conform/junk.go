@@ -50,7 +50,7 @@ func (s *suite) junkActions() (string, error) {
 			}
 		}
 	}
-	return "a seat's junk is played as no move, and a malformed list is refused", nil
+	return "a seat's junk does not stop the match, and a malformed list is refused", nil
 }
 
 func (s *suite) tryJunkActions(t *turn) error {

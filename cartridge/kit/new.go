@@ -1,0 +1,103 @@
+package kit
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"github.com/rung-ladder/rung/cartridge/guest"
+)
+
+// Language is what a new game's rules are written in.
+type Language string
+
+// The languages that [New] has a starter for.
+const (
+	Go   Language = "go"
+	Rust Language = "rust"
+)
+
+// starters has a folder for each language, and one of what they have in common.
+//
+//go:embed all:starter
+var starters embed.FS
+
+var slugPattern = regexp.MustCompile(`^[a-z][a-z0-9-]{0,63}$`)
+
+// New writes a small working game into dir, which must be empty or missing. The
+// folder's name is the game's slug. The game builds without Rung's source: one
+// in Go gets its own copy of package guest.
+func New(dir string, language Language) error {
+	if language != Go && language != Rust {
+		return fmt.Errorf("there is no starter in %q; the languages are go and rust", language)
+	}
+	full, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	slug := filepath.Base(full)
+	if !slugPattern.MatchString(slug) {
+		return fmt.Errorf("%q cannot name a game; a name is a lower-case letter, then at most 63 of a-z, 0-9 and -", slug)
+	}
+	if entries, err := os.ReadDir(dir); len(entries) > 0 {
+		return fmt.Errorf("%s is not empty", dir)
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+
+	files := map[string][]byte{}
+	values := map[string]any{
+		"Slug": slug,
+		"Name": strings.ToUpper(slug[:1]) + strings.ReplaceAll(slug[1:], "-", " "),
+		"Rust": language == Rust,
+	}
+	err = errors.Join(fillIn(files, "starter/common", values), fillIn(files, "starter/"+string(language), values))
+	if language == Go {
+		err = errors.Join(err, copyGuest(files))
+	}
+	if err != nil {
+		return err
+	}
+	for name, data := range files {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, data, 0o666)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fillIn adds a folder's files. Those named *.tmpl are templates.
+func fillIn(files map[string][]byte, folder string, values any) error {
+	return fs.WalkDir(starters, folder, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		name, isTemplate := strings.CutSuffix(strings.TrimPrefix(path, folder+"/"), ".tmpl")
+		if !isTemplate {
+			files[name], err = starters.ReadFile(path)
+			return err
+		}
+		var text bytes.Buffer
+		err = template.Must(template.ParseFS(starters, path)).Execute(&text, values)
+		files[name] = text.Bytes()
+		return err
+	})
+}
+
+func copyGuest(files map[string][]byte) error {
+	entries, err := guest.Source.ReadDir(".")
+	for _, entry := range entries {
+		if name := entry.Name(); err == nil && name != "source.go" && !strings.HasSuffix(name, "_test.go") {
+			files["guest/"+name], err = guest.Source.ReadFile(name)
+		}
+	}
+	return err
+}

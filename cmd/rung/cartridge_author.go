@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/kit"
+)
+
+func cartridgeNewCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "new NAME",
+		Short: "Start a game",
+		Long: "New writes a small working game into the folder NAME: its rules and their tests, boards, a viewer,\n" +
+			"baselines and a page for competitors. The folder's name is the game's slug.",
+		Example: "  rung cartridge new my-game\n  rung cartridge new my-game --lang rust",
+		Args:    cobra.ExactArgs(1),
+	}
+	lang := cmd.Flags().String("lang", string(kit.Go), "the `LANGUAGE` of the rules: go or rust")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		language := kit.Language(strings.ToLower(*lang))
+		if language != kit.Go && language != kit.Rust {
+			return misusef("--lang is %q; it must be go or rust", *lang)
+		}
+		if err := kit.New(args[0], language); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Its README.md says what is where; try `rung cartridge test` in it.\n", args[0])
+		return nil
+	}
+	return cmd
+}
+
+func cartridgeTestCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "test [GAME|DIR]",
+		Short: "Hold a game to the cartridge contract",
+		Long: "Test runs the checks that a server runs on an upload. Given the folder of a game's source, by default this one,\n" +
+			"it builds the game first, and also reads Go for floats, map iteration, clocks and unseeded randomness.\n" +
+			"A failure comes with the smallest call that shows it, which `rung cartridge call` repeats.",
+		Example: "  rung cartridge test\n  rung cartridge test my-game.tar.gz",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, args []string) error {
+		bar := progress(-1, "testing")
+		report, err := testCartridge(cmd.Context(), l, append(args, ".")[0])
+		if err := errors.Join(err, bar.Close()); err != nil {
+			return err
+		}
+		if *asJSON {
+			err = printJSON(cmd, map[string]any{"passed": report.Err() == nil, "checks": report})
+		} else {
+			printChecks(cmd, report)
+		}
+		if report.Err() != nil {
+			return cmp.Or(err, errReported)
+		}
+		return err
+	})
+	return cmd
+}
+
+func testCartridge(ctx context.Context, l *local, name string) (kit.Report, error) {
+	if _, err := os.Stat(filepath.Join(name, "cartridge.toml")); err != nil {
+		game, err := l.game(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		return kit.Test(ctx, game)
+	}
+
+	bundle, err := kit.Build(ctx, l.box, name)
+	if err != nil {
+		return nil, err
+	}
+	source, err := kit.Lint(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	game, err := cartridge.Load(ctx, l.box, bundle)
+	if err != nil {
+		return nil, err
+	}
+	defer game.Close()
+	report, err := kit.Test(ctx, game)
+	return append(kit.Report{source}, report...), err
+}
+
+func printChecks(cmd *cobra.Command, report kit.Report) {
+	const longestInput = 2000
+	marks := map[kit.Status]string{kit.Passed: "ok", kit.Failed: "FAIL", kit.Skipped: "skip"}
+	for _, check := range report {
+		lines := strings.Split(check.Message, "\n")
+		if len(check.Input) > longestInput {
+			lines = append(lines, fmt.Sprintf("call %s with the %d bytes that --json gives", check.Function, len(check.Input)))
+		} else if check.Input != "" {
+			lines = append(lines, "call "+check.Function+" with "+check.Input)
+		}
+		mark, name := marks[check.Status], check.Name
+		for _, line := range lines {
+			fmt.Fprintf(cmd.OutOrStdout(), "%-4s  %-12s  %s\n", mark, name, plain(line))
+			mark, name = "", ""
+		}
+	}
+}
