@@ -137,6 +137,9 @@ func (w *Worker) Run(ctx context.Context) error {
 	defer w.shelf.Close()
 	defer w.entries.Close()
 	sidelined, err := w.beat(ctx, false)
+	if ctx.Err() != nil {
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -173,13 +176,17 @@ func (w *Worker) stop(ctx context.Context, working bool) error {
 	return w.queue.Stop(ctx)
 }
 
-// Quarantined maps the digest of each engine that the worker refuses to the reason.
-func (w *Worker) Quarantined() map[string]string {
-	reasons := map[string]string{}
+// A Quarantine is a cartridge that a worker will not run, and why.
+type Quarantine struct {
+	Game, EngineDigest, Reason string
+}
+
+// Quarantined lists the cartridges whose signatures do not hold, or that do not load.
+func (w *Worker) Quarantined() (list []Quarantine) {
 	for _, q := range w.shelf.Quarantined() {
-		reasons[q.EngineDigest] = q.Game + ": " + q.Reason
+		list = append(list, Quarantine(q))
 	}
-	return reasons
+	return list
 }
 
 func (w *Worker) beat(ctx context.Context, stopping bool) (sidelined bool, err error) {

@@ -37,8 +37,9 @@ const (
 	overheadBytes = 1 << 10
 )
 
-// A Source yields each frame of a match in order, as one line of JSON.
-type Source func(ctx context.Context, match uuid.UUID, yield func(frame []byte) error) error
+// A Source yields a match's frames in order, each as one line of JSON. A turn
+// beyond the last means the last.
+type Source func(ctx context.Context, match uuid.UUID, from, to int, yield func(turn int, frame []byte) error) error
 
 // A Cache is safe for concurrent use.
 type Cache struct {
@@ -50,11 +51,19 @@ type Cache struct {
 	waiting  atomic.Int32
 
 	mu    sync.Mutex
-	films *simplelru.LRU[uuid.UUID, *film]
+	films *simplelru.LRU[reel, *film]
 	bytes int
 }
 
-// A film is a decoded match. Each page is a whole answer, gzipped, with its
+// A reel names a whole match, or with a turn that is not negative one frame of it.
+type reel struct {
+	match uuid.UUID
+	turn  int
+}
+
+const whole = -1
+
+// A film is a decoded reel. Each page is a whole answer, gzipped, with its
 // opening, each frame and its close on lines of their own.
 type film struct {
 	pages         [][]byte
@@ -66,16 +75,24 @@ type film struct {
 // New returns a cache of at most maxBytes that does so many costly things at once.
 func New(source Source, maxBytes, atOnce int) *Cache {
 	c := &Cache{source: source, maxBytes: maxBytes, turns: make(chan struct{}, atOnce)}
-	c.films, _ = simplelru.NewLRU(math.MaxInt, func(_ uuid.UUID, f *film) { c.bytes -= f.bytes }) // It fails only for a size below 1.
+	c.films, _ = simplelru.NewLRU(math.MaxInt, func(_ reel, f *film) { c.bytes -= f.bytes }) // It fails only for a size below 1.
 	return c
 }
 
 // Range returns a gzipped [client.Frames] of the turns from and to and those
 // between. A turn beyond the last means the last.
 func (c *Cache) Range(ctx context.Context, match uuid.UUID, from, to int) (answer []byte, err error) {
-	f, err := c.film(ctx, match)
+	// A viewer shows one frame before it plays, and that need not wait for all.
+	wanted := reel{match, whole}
+	if _, ready := c.cached(wanted); from == to && !ready {
+		wanted.turn = from
+	}
+	f, err := c.film(ctx, wanted)
 	if err != nil {
 		return nil, err
+	}
+	if wanted.turn != whole {
+		return f.pages[0], nil
 	}
 	from = min(from, f.frames-1)
 	to = min(to, f.frames-1, from+MaxFrames-1)
@@ -103,31 +120,31 @@ func (c *Cache) inTurn(ctx context.Context, work func() error) error {
 	}
 }
 
-func (c *Cache) cached(match uuid.UUID) (*film, bool) {
+func (c *Cache) cached(wanted reel) (*film, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.films.Get(match)
+	return c.films.Get(wanted)
 }
 
-func (c *Cache) film(ctx context.Context, match uuid.UUID) (*film, error) {
-	if f, ok := c.cached(match); ok {
+func (c *Cache) film(ctx context.Context, wanted reel) (*film, error) {
+	if f, ok := c.cached(wanted); ok {
 		return f, f.refusal
 	}
 	// The decoding outlives whoever began it, since others may wait for it.
-	result := c.decoding.DoChan(match.String(), func() (any, error) {
+	result := c.decoding.DoChan(fmt.Sprint(wanted), func() (any, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), decodeTimeout)
 		defer cancel()
-		if f, ok := c.cached(match); ok {
+		if f, ok := c.cached(wanted); ok {
 			return f, f.refusal
 		}
 		f := &film{bytes: overheadBytes}
-		err := c.inTurn(ctx, func() error { return c.decode(ctx, match, f) })
+		err := c.inTurn(ctx, func() error { return c.decode(ctx, wanted, f) })
 		if client.StatusOf(err) == http.StatusUnprocessableEntity {
 			*f = film{bytes: overheadBytes, refusal: err}
 		} else if err != nil {
 			return f, err
 		}
-		c.keep(match, f)
+		c.keep(wanted, f)
 		return f, err
 	})
 	select {
@@ -138,26 +155,27 @@ func (c *Cache) film(ctx context.Context, match uuid.UUID) (*film, error) {
 	}
 }
 
-func (c *Cache) keep(match uuid.UUID, f *film) {
+func (c *Cache) keep(wanted reel, f *film) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.films.Add(match, f)
+	c.films.Add(wanted, f)
 	for c.bytes += f.bytes; c.bytes > c.maxBytes && c.films.Len() > 1; {
 		c.films.RemoveOldest()
 	}
 }
 
-func (c *Cache) decode(ctx context.Context, match uuid.UUID, f *film) error {
+func (c *Cache) decode(ctx context.Context, wanted reel, f *film) error {
 	var pending [][]byte
+	last := 0
 	flush := func() error {
-		page := pack(f.frames, pending)
+		page := pack(last+1-len(pending), pending)
 		f.pages, f.frames, f.bytes, pending = append(f.pages, page), f.frames+len(pending), f.bytes+len(page), nil
 		if f.bytes > c.maxBytes {
 			return web.Invalid("frames_too_large", "the frames are over %d bytes compressed; fetch the replay and use `rung frames`", c.maxBytes)
 		}
 		return nil
 	}
-	err := c.source(ctx, match, func(frame []byte) error {
+	err := c.source(ctx, wanted, func(frame []byte) error {
 		if pending = append(pending, frame); len(pending) == client.FramesPerPage {
 			return flush()
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/klauspost/compress/gzip"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
@@ -32,12 +33,14 @@ type Routes struct {
 	db      *db.Queries
 	seasons *season.Service
 	frames  *frames.Cache
+	decodes prometheus.Counter
 }
 
 // Register adds the ladder's routes and gauges to an API.
 func Register(api *web.API, seasons *season.Service, frameCacheBytes int) *Routes {
 	r := &Routes{web: api, db: db.New(api.DB), seasons: seasons}
 	r.frames = frames.New(r.decode, frameCacheBytes, max(runtime.GOMAXPROCS(0)/2, 1))
+	r.decodes = prometheus.NewCounter(prometheus.CounterOpts{Name: "rung_frame_decodes_total", Help: "Times that a cartridge was run to decode frames."})
 	r.gameRoutes()
 	r.seasonRoutes()
 	r.boardRoutes()
@@ -49,7 +52,7 @@ func Register(api *web.API, seasons *season.Service, frameCacheBytes int) *Route
 	r.tableRoutes()
 	r.gauntletRoutes()
 	r.statusRoutes()
-	api.Metrics.MustRegister(queueGauges{r})
+	api.Metrics.MustRegister(queueGauges{r}, r.decodes)
 	return r
 }
 

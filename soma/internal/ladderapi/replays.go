@@ -101,7 +101,8 @@ func (r *Routes) getLastFrame(ctx context.Context, in *byID) (*web.JSON[json.Raw
 }
 
 // decode yields a match's frames from the engine that played it, whichever its season has now.
-func (r *Routes) decode(ctx context.Context, match uuid.UUID, yield func([]byte) error) error {
+func (r *Routes) decode(ctx context.Context, match uuid.UUID, from, to int, yield func(int, []byte) error) error {
+	r.decodes.Inc()
 	body, err := r.db.Replay(ctx, match)
 	if err != nil {
 		return web.OrNotFound(err, "replay")
@@ -114,13 +115,15 @@ func (r *Routes) decode(ctx context.Context, match uuid.UUID, yield func([]byte)
 		return web.Invalid("replay_undecodable", "%v", err)
 	}
 	err = r.seasons.Shelf.With(ctx, replay.EngineDigest, func(game *cartridge.Game) error {
-		for frame, err := range game.Frames(ctx, replay, 0, replay.Turns) {
+		turn := min(from, replay.Turns)
+		for frame, err := range game.Frames(ctx, replay, turn, min(to, replay.Turns)) {
 			if err == nil {
-				err = yield(frame)
+				err = yield(turn, frame)
 			}
 			if err != nil {
 				return err
 			}
+			turn++
 		}
 		return nil
 	})

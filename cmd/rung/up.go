@@ -1,0 +1,118 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/node"
+)
+
+const defaultData = "rung-data"
+
+func upCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "up",
+		Short: "Run a whole ladder in one process",
+		Long: `Up starts Postgres, a server and a worker. On first use it makes a trust key and
+an admin token in the data folder, registers the built-in games, and opens a demo
+season for each. Ctrl-C stops everything, and the next up goes on from there.`,
+		Example: "  rung up\n  rung up --data /var/lib/rung --listen :8080 --no-demo",
+		Args:    cobra.NoArgs,
+	}
+	flags := serverFlags(cmd)
+	workers := cmd.Flags().Int("workers", 0, "play `N` matches at once, or with 0 none (default: one for each core)")
+	noDemo := cmd.Flags().Bool("no-demo", false, "open no demo seasons")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		opts, err := flags.options(cmd)
+		if err != nil {
+			return err
+		}
+		if *workers < 0 {
+			return misusef("--workers cannot be negative")
+		}
+		opts.Demo, opts.Work = !*noDemo, *workers > 0 || !cmd.Flags().Changed("workers")
+		opts.Worker.Slots = cmp.Or(*workers, opts.Worker.Slots)
+		opts.Worker.DrainSeconds = cmp.Or(opts.Worker.DrainSeconds, 1) // Whoever presses Ctrl-C is waiting.
+		return runNode(cmd, opts)
+	}
+	return cmd
+}
+
+// nodeFlags override the operator's file.
+type nodeFlags struct{ config, db, data, listen string }
+
+func workerFlags(cmd *cobra.Command) *nodeFlags {
+	f := &nodeFlags{}
+	cmd.Flags().StringVar(&f.config, "config", "", "the operator's TOML `FILE`")
+	cmd.Flags().StringVar(&f.db, "db", "", "the `URL` of a Postgres database (default $DATABASE_URL)")
+	return f
+}
+
+func serverFlags(cmd *cobra.Command) *nodeFlags {
+	f := workerFlags(cmd)
+	cmd.Flag("config").Usage += " (default DIR/" + node.ConfigFile + ", if there is one)"
+	cmd.Flag("db").Usage = "the `URL` of a Postgres database (default $DATABASE_URL, else one of its own in DIR)"
+	cmd.Flags().StringVar(&f.data, "data", defaultData, "keep the key, the admin token and the database in `DIR`")
+	cmd.Flags().StringVar(&f.listen, "listen", "", "the `ADDR` of the site and the API (default "+node.DefaultListen+")")
+	return f
+}
+
+func (f *nodeFlags) read() (config node.Config, err error) {
+	if f.config != "" {
+		config, err = node.ReadConfig(f.config)
+	} else if name := filepath.Join(f.data, node.ConfigFile); f.data != "" {
+		if _, missing := os.Stat(name); missing == nil {
+			config, err = node.ReadConfig(name)
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("--config: %w", err)
+	}
+	config.DB, config.Listen = cmp.Or(f.db, os.Getenv("DATABASE_URL"), config.DB), cmp.Or(f.listen, config.Listen)
+	config.Sandbox.Engine = cmp.Or(config.Sandbox.Engine, os.Getenv("RUNG_ENGINE"))
+	if home, noHome := homeDir(); noHome == nil && config.Sandbox.CacheDir == "" && os.MkdirAll(home, 0o755) == nil {
+		config.Sandbox.CacheDir = filepath.Join(home, "compiled")
+	}
+	return config, err
+}
+
+func (f *nodeFlags) options(cmd *cobra.Command) (node.Options, error) {
+	if f.data == "" {
+		return node.Options{}, misusef("--data needs a folder")
+	}
+	config, err := f.read()
+	return node.Options{Config: config, Data: f.data, Games: games.Builtins(), Log: nodeLog(cmd)}, err
+}
+
+func nodeLog(cmd *cobra.Command) *slog.Logger {
+	return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+}
+
+func runNode(cmd *cobra.Command, opts node.Options) error {
+	ctx := cmd.Context()
+	fmt.Fprintf(cmd.ErrOrStderr(), "Starting, with its data in %s\n", opts.Data)
+	n, err := node.Open(ctx, opts)
+	if err != nil && ctx.Err() != nil {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	rows := [][]any{{"  Site and API", n.URL}, {"  Admin token", filepath.Join(opts.Data, node.TokenFile)}}
+	if opts.Demo {
+		rows = append(rows, []any{"  Leaderboard", n.URL + "/v1/games/" + opts.Games[0].Slug + "/leaderboard"})
+	}
+	if n.WorkerDB != "" {
+		rows = append(rows, []any{"  More workers", "rung worker --db '" + n.WorkerDB + "'"})
+	}
+	fmt.Fprintln(cmd.OutOrStdout(), "Rung is up. Ctrl-C stops it.")
+	return errors.Join(printTable(cmd, rows), n.Run(ctx))
+}

@@ -1,0 +1,194 @@
+// Package nodetest starts a whole ladder for a test: a database of its own on a
+// real Postgres, a server on loopback, and a worker.
+package nodetest
+
+import (
+	"context"
+	"crypto/ed25519"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/node"
+	"github.com/rung-ladder/rung/internal/store/storetest"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+// Patience is how long a test waits for anything, on a machine that may be very busy.
+const Patience = 3 * time.Minute
+
+// Password is that of every user made by [Ladder.User].
+const Password = "a password for tests"
+
+// Options say what the ladder starts with.
+type Options struct {
+	// Games are slugs of built-in games to register.
+	Games []string
+	// Demo opens their demo seasons, which then play until the test ends.
+	Demo bool
+	// NoWorker leaves the playing to [Ladder.Worker], or to nobody.
+	NoWorker bool
+	// Configure may change the settings. Rate limits are off until it turns them on.
+	Configure func(*node.Config)
+}
+
+// A Ladder runs until its test ends.
+type Ladder struct {
+	URL        string
+	AdminToken string
+	// Admin and Anonymous call it over HTTP.
+	Admin, Anonymous *client.Client
+	// Key is trusted.
+	Key ed25519.PrivateKey
+	DB  storetest.Database
+}
+
+// Start starts a ladder.
+func Start(t testing.TB, opts Options) *Ladder {
+	t.Helper()
+	db := storetest.New(t)
+	config := defaults(db.URL, "first")
+	if opts.Configure != nil {
+		opts.Configure(&config)
+	}
+	builtins := slices.DeleteFunc(games.Builtins(), func(b cartridge.Builtin) bool { return !slices.Contains(opts.Games, b.Slug) })
+	n, err := node.Open(t.Context(), node.Options{
+		Config: config, Data: t.TempDir(), Games: builtins, Demo: opts.Demo, Work: !opts.NoWorker, Log: logger(t),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	background(t, n.Run)
+	return &Ladder{
+		URL: n.URL, AdminToken: n.AdminToken, Key: n.Key, DB: db,
+		Admin: client.New(n.URL, client.Options{Token: n.AdminToken}), Anonymous: client.New(n.URL, client.Options{}),
+	}
+}
+
+// CacheDir keeps compiled cartridges from one test, and one run, to the next.
+func CacheDir() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(cache, "rung-tests")
+}
+
+func defaults(db, name string) node.Config {
+	config := node.Config{Listen: "127.0.0.1:0", DB: db, Sandbox: sandbox.Config{CacheDir: CacheDir()}}
+	config.Rates.Off = true
+	config.Worker.Name, config.Worker.Slots, config.Worker.DrainSeconds = name, 2, 1
+	return config
+}
+
+func logger(t testing.TB) *slog.Logger {
+	return slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+}
+
+func background(t testing.TB, run func(context.Context) error) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error)
+	go func() { done <- run(ctx) }()
+	stop = sync.OnceFunc(func() {
+		cancel()
+		if err := <-done; err != nil {
+			t.Error(err)
+		}
+	})
+	t.Cleanup(stop)
+	return stop
+}
+
+// Worker adds a worker under the restricted role. It runs until stop is called or the test ends.
+func (l *Ladder) Worker(t testing.TB, name string) (stop func()) {
+	return background(t, func(ctx context.Context) error {
+		return node.Work(ctx, defaults(l.DB.WorkerURL, name), "", logger(t), func(string) {})
+	})
+}
+
+// User signs a competitor up, and returns a client with their session.
+func (l *Ladder) User(t testing.TB, handle string) *client.Client {
+	t.Helper()
+	session, err := l.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: handle, Password: Password}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client.New(l.URL, client.Options{Token: session.Token})
+}
+
+// Season opens a season, by default one named "Test" that lasts a day, and puts
+// boards and baselines of the game's bundle in play. It returns once they are checked.
+func (l *Ladder) Season(t testing.TB, game string, settings map[string]any, shipped client.Shipped) client.SeasonID {
+	t.Helper()
+	ctx := t.Context()
+	all := map[string]any{"name": "Test", "submissions_close_at": time.Now().Add(24 * time.Hour)}
+	maps.Copy(all, settings)
+	season, err := l.Admin.CreateSeason(ctx, game, all)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := l.Admin.AddShipped(ctx, season.ID(), shipped); err != nil {
+		t.Fatal(err)
+	}
+	Await(t, "the season's boards and baselines", func() bool {
+		boards, _ := l.Admin.Boards(ctx, season.ID(), client.BoardQuery{Enabled: "true"})
+		now, _ := l.Admin.Season(ctx, season.ID())
+		return len(boards) == len(shipped.Boards) && now.ActiveVersions == int64(len(shipped.Baselines))
+	})
+	return season.ID()
+}
+
+// AwaitMatches returns a season's newest rated matches, once it has played so many.
+func (l *Ladder) AwaitMatches(t testing.TB, id client.SeasonID, count int) []client.Match {
+	t.Helper()
+	Await(t, "rated matches", func() bool {
+		season, _ := l.Admin.Season(t.Context(), id)
+		return season.MatchesPlayed >= int64(count)
+	})
+	list, err := l.Admin.Matches(t.Context(), client.MatchQuery{Game: id.Game, Season: id.Slug, Page: client.Page{Limit: 200}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return list.Matches
+}
+
+// Await returns once done does, and fails the test after [Patience].
+func Await(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	deadline := time.Now().Add(Patience)
+	for pause := 5 * time.Millisecond; !done(); pause = min(2*pause, 100*time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+		time.Sleep(pause)
+	}
+}
+
+// Bundle returns a built-in game, unsigned.
+func Bundle(t testing.TB, slug string) *cartridge.Bundle {
+	t.Helper()
+	builtins := games.Builtins()
+	bundle, err := cartridge.Read(builtins[slices.IndexFunc(builtins, func(b cartridge.Builtin) bool { return b.Slug == slug })].Files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return bundle
+}
+
+// Files returns one of a built-in game's baselines, for a competitor to submit.
+func Files(t testing.TB, slug, baseline string) client.Files {
+	t.Helper()
+	files, ok := Bundle(t, slug).Baseline(baseline)
+	if !ok {
+		t.Fatalf("%s ships no baseline %s", slug, baseline)
+	}
+	return client.Files(files)
+}
