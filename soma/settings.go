@@ -24,6 +24,9 @@ type Settings struct {
 	// Providers are the ways to sign in besides a password, by a name for URLs.
 	Providers map[string]Provider `toml:"providers"`
 	Rates     Rates               `toml:"rates"`
+	// FrameCacheBytes bounds the decoded matches that are kept, compressed, for
+	// viewers. Default 128 MiB.
+	FrameCacheBytes int `toml:"frame_cache_bytes"`
 }
 
 // A Provider is GitHub or an OpenID Connect issuer. Register the redirect URL

@@ -15,7 +15,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/soma/internal/ladderapi"
 	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/site"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
@@ -26,6 +29,8 @@ type Config struct {
 	DB *pgxpool.Pool
 	// Log defaults to [slog.Default].
 	Log *slog.Logger
+	// Sandbox runs cartridges, to decode frames. Default: one with the default ceilings.
+	Sandbox *sandbox.Sandbox
 	Settings
 }
 
@@ -33,6 +38,10 @@ type Config struct {
 type Server struct {
 	api   *web.API
 	loops []func(context.Context) error
+
+	box     *sandbox.Sandbox
+	seasons *season.Service
+	ladder  *ladderapi.Routes
 }
 
 // New migrates the database and returns a server that is yet to run.
@@ -52,6 +61,9 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	s := &Server{api: api}
 
 	// Each part adds its routes to api, and its background work to s.loops.
+	if err := s.addLadder(ctx, config); err != nil {
+		return nil, err
+	}
 
 	pages := page.New(api)
 	site.Add(pages)

@@ -12,7 +12,9 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	addGroup(root, "Run a ladder:", []*cobra.Command{
-		// ladder verbs
+		upCommand(),
+		serveCommand(),
+		workerCommand(),
 	})
 	addGroup(root, "Play and watch:", []*cobra.Command{
 		playCommand(),

@@ -175,8 +175,12 @@ func (c *Cache) decode(ctx context.Context, wanted reel, f *film) error {
 		}
 		return nil
 	}
-	err := c.source(ctx, wanted, func(frame []byte) error {
-		if pending = append(pending, frame); len(pending) == client.FramesPerPage {
+	from, to := wanted.turn, wanted.turn
+	if wanted.turn == whole {
+		from, to = 0, math.MaxInt32
+	}
+	err := c.source(ctx, wanted.match, from, to, func(turn int, frame []byte) error {
+		if last, pending = turn, append(pending, frame); len(pending) == client.FramesPerPage {
 			return flush()
 		}
 		return nil

@@ -178,7 +178,9 @@ func gunzip(body []byte) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(zip, maxUnzipped))
 }
 
-func errCursor() error { return web.Invalid("invalid_cursor", "the cursor is not one that this list gave") }
+func errCursor() error {
+	return web.Invalid("invalid_cursor", "the cursor is not one that this list gave")
+}
 
 // offsetOf reads a cursor that counts the rows before a page.
 func offsetOf(page client.Page) (int, error) {

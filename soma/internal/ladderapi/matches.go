@@ -32,7 +32,9 @@ type match struct {
 	season db.Season
 }
 
-func (m match) ended() bool { return slices.Contains([]string{"finished", "rated", "voided"}, m.Status) }
+func (m match) ended() bool {
+	return slices.Contains([]string{"finished", "rated", "voided"}, m.Status)
+}
 
 func (m match) mine() bool {
 	return slices.ContainsFunc(m.Players, func(p client.Player) bool { return p.Mine })

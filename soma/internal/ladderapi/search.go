@@ -106,10 +106,14 @@ func (s *search) plan(ctx context.Context) error {
 		return web.OrNotFound(err, "owner")
 	case s.Map != "":
 		boards, err := s.db.BoardsNamed(ctx, seasons, s.Map)
-		s.scan = func(from mark, size int) ([]mark, error) { return marks(s.db.ScanBoards(ctx, boards, from.FinishedAt, from.ID, size)) }
+		s.scan = func(from mark, size int) ([]mark, error) {
+			return marks(s.db.ScanBoards(ctx, boards, from.FinishedAt, from.ID, size))
+		}
 		return err
 	default:
-		s.scan = func(from mark, size int) ([]mark, error) { return s.db.ScanSeasons(ctx, seasons, from.FinishedAt, from.ID, size) }
+		s.scan = func(from mark, size int) ([]mark, error) {
+			return s.db.ScanSeasons(ctx, seasons, from.FinishedAt, from.ID, size)
+		}
 	}
 	return nil
 }

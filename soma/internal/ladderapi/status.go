@@ -3,6 +3,7 @@ package ladderapi
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -19,9 +20,31 @@ import (
 
 func (r *Routes) statusRoutes() {
 	const tag = "Operations"
+	health := web.Op{Pattern: "GET /healthz", ID: "get-health", Summary: "Whether this server is well", Tag: tag, Access: web.Public}
+	health.Also = []int{http.StatusServiceUnavailable}
+	web.Route(r.web, health, r.getHealth)
 	web.Route(r.web, op(tag, web.Public, "GET /status", "get-status", "The queue, and why anything waits"), r.getStatus)
 	web.Route(r.web, op(tag, web.Admin, "GET /admin/workers", "list-workers", "The workers seen in the last day"), r.listWorkers)
 	web.Route(r.web, op(tag, web.Admin, "PATCH /admin/workers/{id}", "change-worker", "Sideline a worker, or let it play again"), r.changeWorker)
+}
+
+type healthAnswer struct {
+	Status int
+	Body   client.Health
+}
+
+// getHealth answers 200 while degraded, since the other games go on.
+func (r *Routes) getHealth(ctx context.Context, _ *web.None) (*healthAnswer, error) {
+	out := &healthAnswer{http.StatusOK, client.Health{Status: "ok", Quarantined: []client.Quarantine{}}}
+	for _, q := range r.seasons.Shelf.Quarantined() {
+		out.Body.Status, out.Body.Quarantined = "degraded", append(out.Body.Quarantined, client.Quarantine(q))
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	if r.web.DB.Ping(ctx) != nil {
+		out.Status, out.Body.Status, out.Body.Detail = http.StatusServiceUnavailable, "down", "the database does not answer"
+	}
+	return out, nil
 }
 
 func (r *Routes) getStatus(ctx context.Context, _ *web.None) (*web.JSON[client.Status], error) {

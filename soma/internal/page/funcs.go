@@ -32,7 +32,9 @@ func (s *Site) funcs() template.FuncMap {
 		"words":     words,
 		"sentence":  sentence,
 		"ago":       func(t time.Time) template.HTML { return timeElement(t, "ago", relative(time.Until(t))) },
-		"date":      func(t time.Time) template.HTML { return timeElement(t, "date", t.UTC().Format("2 Jan 2006, 15:04 UTC")) },
+		"date": func(t time.Time) template.HTML {
+			return timeElement(t, "date", t.UTC().Format("2 Jan 2006, 15:04 UTC"))
+		},
 	}
 }
 

@@ -1,0 +1,52 @@
+package soma
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/shelf"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/soma/internal/ladderapi"
+	"github.com/rung-ladder/rung/soma/internal/season"
+)
+
+const defaultFrameCacheBytes = 128 << 20
+
+// addLadder adds the ladder's routes and its clocks.
+func (s *Server) addLadder(ctx context.Context, config Config) (err error) {
+	if config.FrameCacheBytes < 0 {
+		return fmt.Errorf("frame_cache_bytes is %d; it must be positive", config.FrameCacheBytes)
+	}
+	if s.box = config.Sandbox; s.box == nil {
+		if s.box, err = sandbox.New(sandbox.Config{}); err != nil {
+			return err
+		}
+	}
+	cartridges := shelf.New(config.DB, s.box, s.api.Log)
+	if s.seasons, err = season.New(config.DB, cartridges, s.api.Log); err != nil {
+		return err
+	}
+	s.ladder = ladderapi.Register(s.api, s.seasons, cmp.Or(config.FrameCacheBytes, defaultFrameCacheBytes))
+	s.loops = append(s.loops, func(ctx context.Context) error {
+		defer cartridges.Close()
+		s.seasons.Run(ctx)
+		return nil
+	})
+	return cartridges.Refresh(ctx)
+}
+
+// Install registers a signed bundle without the checks of an upload, unless the
+// database has its engine. With demo it also opens a season "demo" that plays by itself.
+func (s *Server) Install(ctx context.Context, bundle *cartridge.Bundle, demo bool) error {
+	if err := s.seasons.InstallCartridge(ctx, bundle); err != nil || !demo {
+		return err
+	}
+	return s.seasons.OpenDemo(ctx, bundle)
+}
+
+// Metrics takes more collectors for /metrics, such as those of a worker in the same process.
+func (s *Server) Metrics() prometheus.Registerer { return s.api.Metrics }
