@@ -32,6 +32,7 @@ globalThis.arcadeGame = {
 
   applyAction(state, { cell }, { seatId }) {
     const mark = markOf(state, seatId);
+    /** @type {object[]} */
     const events = [{ type: "game.move", visibility: "public", payload: { seatId, mark, cell } }];
     state.board[cell] = mark;
     state.turn++;

@@ -47,12 +47,19 @@ export class Colony {
     const { progress, scale } = scene;
     const toGo = 1 - progress;
     const stride = Math.floor(progress * 4) % 2;
+    // Stamping on whole pixels is several times cheaper where there is no graphics card.
+    const { e: left, f: top } = ctx.getTransform();
+    ctx.save();
+    ctx.resetTransform();
     for (const { row, col, seat, down, across, heading, born, dies } of this.#walks(scene)) {
       if (seat !== scene.seat && !shows(row, col)) continue;
       const growth = dies ? clamp(toGo * 4, 0, 1) : born ? progress : 1;
       const sprite = this.#sprites.get(scale, seat, heading, down || across ? stride : 0);
-      const size = (growth * sprite.width) / scale;
-      atEachImage(scene, row - down * toGo, col - across * toGo, 1, (x, y) => ctx.drawImage(sprite, x - size / 2, y - size / 2, size, size));
+      const size = growth * sprite.width;
+      atEachImage(scene, row - down * toGo, col - across * toGo, 1, (x, y) => {
+        ctx.drawImage(sprite, Math.round(left + x * scale - size / 2), Math.round(top + y * scale - size / 2), size, size);
+      });
     }
+    ctx.restore();
   }
 }

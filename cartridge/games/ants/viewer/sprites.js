@@ -9,7 +9,7 @@ const SPAN = 1.8;
 /** Ants, drawn once for each seat, heading and stride, and stamped from then on. */
 export class Sprites {
   #scale = 0;
-  /** @type {HTMLCanvasElement[]} */
+  /** @type {ImageBitmap[]} */
   #drawn = [];
 
   /**
@@ -24,9 +24,8 @@ export class Sprites {
     const index = 8 * seat + (detailed ? 2 * heading + stride : 0);
     if (this.#drawn[index]) return this.#drawn[index];
 
-    const canvas = document.createElement("canvas");
-    canvas.width = canvas.height = Math.ceil(SPAN * scale);
-    const ctx = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    const canvas = new OffscreenCanvas(Math.ceil(SPAN * scale), Math.ceil(SPAN * scale));
+    const ctx = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d"));
     ctx.setTransform(scale, 0, 0, scale, canvas.width / 2, canvas.height / 2);
     ctx.lineJoin = ctx.lineCap = "round";
     ctx.fillStyle = seatColour(seat);
@@ -36,13 +35,13 @@ export class Sprites {
     ctx.lineWidth = 0.09;
     ctx.stroke();
     ctx.fill();
-    return (this.#drawn[index] = canvas);
+    return (this.#drawn[index] = canvas.transferToImageBitmap());
   }
 }
 
 /**
  * Draws an ant's limbs and leaves its body as the path. Its abdomen has its seat's shape.
- * @param {CanvasRenderingContext2D} ctx
+ * @param {OffscreenCanvasRenderingContext2D} ctx
  * @param {number} seat
  * @param {number} heading
  * @param {number} stride

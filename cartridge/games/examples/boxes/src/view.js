@@ -14,7 +14,7 @@ window.arcade = {
     cells.forEach((element, cell) => {
       const kind = cell % 2 ? "line" : Math.floor(cell / SIDE) % 2 ? "box" : "dot";
       element.className = `${kind} seat${state.cells[cell]}`;
-      element.disabled = !myTurn || state.cells[cell] !== null;
+      element.toggleAttribute("disabled", !myTurn || state.cells[cell] !== null);
     });
     document.getElementById("status").textContent = `Gold ${state.scores[0]} – ${state.scores[1]} Blue${myTurn ? " · Your move" : ""}`;
   },
