@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 
@@ -86,6 +87,8 @@ func store(t *tensor.Tensor, i int, bits uint64) {
 	}
 }
 
+var ones = bytes.Repeat([]byte{1}, 128)
+
 // fill stores n elements from index i on, in a tensor of zeros.
 func fill(t *tensor.Tensor, i, n int, bits uint64) {
 	if n == 0 || bits == 0 {
@@ -93,14 +96,13 @@ func fill(t *tensor.Tensor, i, n int, bits uint64) {
 	}
 	width := t.DType.Size()
 	run := t.Data[i*width : (i+n)*width]
-	if width == 1 && n <= 32 {
-		for j := range run {
-			run[j] = byte(bits)
-		}
-		return
+	done := width
+	if width == 1 && bits == 1 { // the runs of a mask
+		done = copy(run, ones)
+	} else {
+		store(t, i, bits)
 	}
-	store(t, i, bits)
-	for done := width; done < len(run); done *= 2 {
+	for ; done < len(run); done *= 2 {
 		copy(run[done:], run[:done])
 	}
 }

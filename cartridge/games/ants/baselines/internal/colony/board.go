@@ -21,7 +21,7 @@ type board struct {
 	next             [][len(Moves)]int32
 	marks            []uint8
 	seen             []int32 // the last turn on which a cell was in sight, or 0
-	antAt            []int16 // an own ant's index plus 1
+	antAt            []int16 // an own ant's index plus 1, or -1 for a foe
 
 	food, ownHills, enemyHills []int
 }
@@ -53,13 +53,6 @@ func wrap(i, n int) int {
 		return i
 	}
 	return (i%n + n) % n
-}
-
-// apart is the squared distance between two cells.
-func (b *board) apart(p, q int) int {
-	rows, cols := wrap(p/b.cols-q/b.cols, b.rows), wrap(p%b.cols-q%b.cols, b.cols)
-	rows, cols = min(rows, b.rows-rows), min(cols, b.cols-cols)
-	return rows*rows + cols*cols
 }
 
 func (b *board) forget() {
@@ -138,5 +131,6 @@ func (c *Colony) look(view guest.Value) {
 	}
 	for _, point := range view.Get("foes").Items {
 		c.foes = append(c.foes, c.cell(point))
+		c.antAt[c.cell(point)] = -1
 	}
 }

@@ -122,7 +122,7 @@ func (c *Colony) order() []int {
 			if other := c.antAt[to]; other > 0 {
 				settle(int(other) - 1)
 			}
-			if c.antAt[to] == 0 {
+			if c.antAt[to] <= 0 {
 				c.antAt[a.cell], c.antAt[to], moves[i] = 0, int16(i+1), move
 				return
 			}

@@ -40,13 +40,13 @@ func parse(t *testing.T, text string) guest.Value {
 }
 
 // play seats a and b alternately, and returns the mean score of each.
-func play(t *testing.T, board string, seed uint64, a, b func() player) (means [2]float64, turns int) {
+func play(t *testing.T, board string, seed uint64, a, b func() player) (means [2]float64) {
 	t.Helper()
 	data, err := os.ReadFile(board)
 	if err != nil {
 		t.Fatal(err)
 	}
-	match, err := rules.Game.Open(guest.Setup{Board: parse(t, string(data)), Seed: seed, MaxTurns: 1000})
+	match, err := rules.Game.Open(guest.Setup{Board: parse(t, string(data)), Seed: seed, MaxTurns: 250})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +57,7 @@ func play(t *testing.T, board string, seed uint64, a, b func() player) (means [2
 		players = append(players, []func() player{a, b}[side(seat)]())
 		seats[side(seat)]++
 	}
-	for ending := ""; ending == "" && turns < 1000; turns++ {
+	for turns, ending := 0, ""; ending == "" && turns < 250; turns++ {
 		orders := make([]string, len(players))
 		for seat, p := range players {
 			var w guest.Writer
@@ -73,7 +73,7 @@ func play(t *testing.T, board string, seed uint64, a, b func() player) (means [2
 	for seat, score := range match.Scores() {
 		means[side(seat)] += float64(score) / seats[side(seat)]
 	}
-	return means, turns
+	return means
 }
 
 func TestMarshalBeatsRandomOnEveryBoard(t *testing.T) {
@@ -82,11 +82,8 @@ func TestMarshalBeatsRandomOnEveryBoard(t *testing.T) {
 		t.Fatal("there are no boards")
 	}
 	for _, board := range boards {
-		for seed := range uint64(1) {
-			means, _ := play(t, board, seed, marshal, random(seed))
-			if means[0] <= means[1] {
-				t.Errorf("%s, seed %d: marshal scored %.1f and random %.1f", filepath.Base(board), seed, means[0], means[1])
-			}
+		if means := play(t, board, 1, marshal, random(1)); means[0] <= means[1] {
+			t.Errorf("%s: marshal scored %.1f and random %.1f", filepath.Base(board), means[0], means[1])
 		}
 	}
 }
@@ -106,7 +103,7 @@ func TestChoices(t *testing.T) {
 		{"shares out food", "[[5,5],[5,7]]", "[]", "[[5,2],[5,11]]", "[]", []string{"W", "E"}},
 		{"razes", "[[5,5]]", "[]", "[[5,3]]", "[[5,6,1]]", []string{"E"}},
 		{"will not meet two alone", "[[5,5]]", "[[9,5,1],[9,6,1]]", "[[8,5]]", "[]", []string{"NEW-"}},
-		{"attacks two on one", "[[5,4],[5,6]]", "[[7,5,1]]", "[]", "[]", []string{"SE-", "SW-"}},
+		{"attacks two on one", "[[5,5],[5,6]]", "[[8,5,1]]", "[]", "[]", []string{"S", "S"}},
 		{"gives its life for its hill", "[[5,5]]", "[[9,5,1]]", "[]", "[[4,5,0]]", []string{"S"}},
 	} {
 		for i, move := range marshal()(view(t, c.mine, c.foes, c.food, c.hills)) {

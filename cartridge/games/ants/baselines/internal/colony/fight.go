@@ -1,6 +1,7 @@
 package colony
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -12,9 +13,10 @@ const (
 )
 
 var (
-	// attackRange is where an ant strikes, and stepRange where it can after one move.
 	attackRange = within(func(row, col int) bool { return row*row+col*col <= attackRadius })
-	stepRange   = within(func(row, col int) bool {
+	battleRange = within(func(row, col int) bool { return row*row+col*col <= battleRadius })
+	// stepRange is where an ant can strike after one move.
+	stepRange = within(func(row, col int) bool {
 		return slices.ContainsFunc(offsets[:], func(step [2]int) bool {
 			return slices.Contains(attackRange, [2]int{row - step[0], col - step[1]})
 		})
@@ -22,8 +24,8 @@ var (
 )
 
 func within(test func(row, col int) bool) (offsets [][2]int) {
-	for row := -3; row <= 3; row++ {
-		for col := -3; col <= 3; col++ {
+	for row := -8; row <= 8; row++ {
+		for col := -8; col <= 8; col++ {
 			if test(row, col) {
 				offsets = append(offsets, [2]int{row, col})
 			}
@@ -64,14 +66,15 @@ func (c *Colony) fight() {
 	for _, a := range fighters {
 		bold := a.bold || c.outnumbers(a.cell)
 		for move, to := range c.next[a.cell] {
-			switch own, least := int(c.threat[to]), c.leastFocus(int(to)); {
-			case own == 0 || own < least && least == math.MaxInt:
-			case own < least:
+			own := int(c.threat[to])
+			if own == 0 {
+				continue
+			}
+			switch stepping, holding := c.focus(int(to)); {
+			case own < stepping, own == stepping && own < holding: // At worst a trade, and likely a win.
 				a.worth[move] += worthKill
-			case own == least && bold:
-			case own == least:
-				a.worth[move] += worthTrade
-			case bold:
+			case stepping == 0, own == stepping && bold:
+			case own == stepping, bold:
 				a.worth[move] += worthTrade
 			default:
 				a.worth[move] += worthDeath
@@ -80,34 +83,28 @@ func (c *Colony) fight() {
 	}
 }
 
-// leastFocus is the fewest enemies that a foe could have while it strikes cell.
-func (c *Colony) leastFocus(cell int) int {
-	least := math.MaxInt
-	for _, foe := range c.foes {
-		if c.apart(cell, foe) > 10 {
-			continue
+// focus is how many enemies the best-placed foe that strikes cell would have:
+// if each takes its best step, and if each holds. It is 0 if there is no such foe.
+func (c *Colony) focus(cell int) (stepping, holding int) {
+	least := func(so, to int) int { return min(cmp.Or(so, math.MaxInt), int(c.cover[to])) }
+	row, col := cell/c.cols, cell%c.cols
+	for _, offset := range attackRange {
+		to := c.shift(row, col, offset)
+		if c.marks[to]&water == 0 && slices.ContainsFunc(c.next[to][:], func(from int32) bool { return c.antAt[from] < 0 }) {
+			stepping = least(stepping, to)
 		}
-		for _, to := range c.next[foe] {
-			if c.marks[to]&water == 0 && c.apart(cell, int(to)) <= attackRadius {
-				least = min(least, int(c.cover[to]))
-			}
+		if c.antAt[to] < 0 {
+			holding = least(holding, to)
 		}
 	}
-	return least
+	return stepping, holding
 }
 
 // outnumbers reports whether the colony can afford to trade ants around cell.
 func (c *Colony) outnumbers(cell int) bool {
-	lead := 0
-	for _, a := range c.ants {
-		if c.apart(cell, a.cell) <= battleRadius {
-			lead++
-		}
-	}
-	for _, foe := range c.foes {
-		if c.apart(cell, foe) <= battleRadius {
-			lead--
-		}
+	lead, row, col := 0, cell/c.cols, cell%c.cols
+	for _, offset := range battleRange {
+		lead += cmp.Compare(c.antAt[c.shift(row, col, offset)], 0)
 	}
 	return lead >= 3
 }
