@@ -71,8 +71,10 @@ func (c *Colony) fight() {
 				continue
 			}
 			switch stepping, holding := c.focus(int(to)); {
-			case own < stepping, own == stepping && own < holding: // At worst a trade, and likely a win.
+			case own <= stepping && own < holding: // a win unless the foe moves, and at worst a trade
 				a.worth[move] += worthKill
+			case own < stepping: // a win if the foe comes on
+				a.worth[move] += worthKill / 2
 			case stepping == 0, own == stepping && bold:
 			case own == stepping, bold:
 				a.worth[move] += worthTrade
