@@ -20,3 +20,8 @@ sql:
         emit_empty_slices: true
         omit_unused_structs: true
         omit_sqlc_version: true
+  - engine: postgresql
+    schema: internal/store/migrations
+    queries: soma/internal/account/sql
+    gen:
+      go: { <<: *go, out: soma/internal/account/db, query_parameter_limit: 4 }

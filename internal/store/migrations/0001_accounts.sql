@@ -8,11 +8,13 @@ CREATE TABLE users (
     role          text NOT NULL DEFAULT 'competitor' CHECK (role IN ('competitor', 'admin', 'team', 'baseline')),
     display_name  text NOT NULL DEFAULT '',
     password_hash text NOT NULL DEFAULT '', -- argon2id, as a PHC string; empty for none
+    invited_to    uuid, -- the season whose list made it; that season's admins manage such a team
     created_at    timestamptz NOT NULL DEFAULT now(),
     suspended_at  timestamptz,
     deleted_at    timestamptz
 );
 CREATE UNIQUE INDEX users_handle ON users (lower(handle));
+CREATE INDEX users_season_teams ON users (invited_to, lower(display_name)) WHERE role = 'team';
 
 CREATE TABLE team_members (
     team_id   uuid NOT NULL REFERENCES users,

@@ -1,0 +1,77 @@
+package soma
+
+import (
+	"cmp"
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rung-ladder/rung/soma/internal/account"
+)
+
+// AdminToken returns an API token with every scope for the account "admin",
+// which it makes if need be. Given a previous one that is good for another
+// month, it returns that.
+func (s *Server) AdminToken(ctx context.Context, previous string) (string, error) {
+	return s.accounts.AdminToken(ctx, strings.TrimSpace(previous))
+}
+
+// Trust lets the cartridges that key has signed run. A key that an admin has retired stays retired.
+func (s *Server) Trust(ctx context.Context, key ed25519.PublicKey, label string) error {
+	return s.accounts.Trust(ctx, key, label)
+}
+
+func (s *Server) mountAccounts(settings Settings) (err error) {
+	config := account.Config{
+		SignUp:    cmp.Or(strings.ToLower(settings.SignUp), account.SignUpOpen),
+		Passwords: settings.Rates.resolve(settings.Rates.Passwords, 1, 300),
+	}
+	for _, name := range slices.Sorted(maps.Keys(settings.Providers)) {
+		provider, err := settings.Providers[name].resolve(name)
+		if err != nil {
+			return fmt.Errorf("providers.%s: %w", name, err)
+		}
+		config.Providers = append(config.Providers, provider)
+	}
+	if s.accounts, err = account.Mount(s.api, config); err != nil {
+		return err
+	}
+	s.loops = append(s.loops, s.accounts.Sweep)
+	return nil
+}
+
+var providerName = regexp.MustCompile(`^[a-z0-9-]{1,40}$`)
+
+func (p Provider) resolve(name string) (account.Provider, error) {
+	kind := strings.ToLower(p.Kind)
+	resolved := account.Provider{
+		Name: name, Label: cmp.Or(p.Label, name), GitHub: kind == "github" || kind == "" && name == "github",
+		Issuer: p.Issuer, ClientID: p.ClientID, ClientSecret: cmp.Or(os.Getenv(p.ClientSecretEnv), p.ClientSecret), Admins: p.Admins,
+	}
+	if resolved.GitHub {
+		resolved.Label, resolved.Issuer = cmp.Or(p.Label, "GitHub"), cmp.Or(p.Issuer, account.GitHubURL)
+	}
+	issuer, err := url.Parse(resolved.Issuer)
+	switch {
+	case !providerName.MatchString(name) || name == "password":
+		return resolved, errors.New(`a name has lower-case letters, digits and hyphens, and is not "password"`)
+	case !resolved.GitHub && kind != "" && kind != "oidc":
+		return resolved, fmt.Errorf("kind %q is not github or oidc", p.Kind)
+	case err != nil || issuer.Host == "" || issuer.Scheme != "https" && issuer.Scheme != "http":
+		return resolved, fmt.Errorf("issuer %q should look like https://id.example", p.Issuer)
+	case p.ClientID == "":
+		return resolved, errors.New("client_id is missing")
+	case resolved.ClientSecret == "" && p.ClientSecretEnv != "":
+		return resolved, fmt.Errorf("the environment variable %s is not set", p.ClientSecretEnv)
+	case resolved.ClientSecret == "":
+		return resolved, errors.New("client_secret is missing")
+	}
+	return resolved, nil
+}

@@ -1,0 +1,105 @@
+package account
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/account/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+func (s *Service) mountRoster() {
+	op := func(method, path, id, summary string, access web.Access) web.Op {
+		return web.Op{Pattern: method + " " + web.SeasonPath + path, ID: id, Summary: summary, Tag: "Participants", Access: access}
+	}
+	web.Route(s.api, op("GET", "/participants", "list-participants", "A season's participants", web.SeasonAdmin), s.participants)
+	web.Route(s.api, op("POST", "/participants", "add-participants", "Admit users by handle", web.SeasonAdmin), s.addParticipants)
+	web.Route(s.api, op("DELETE", "/participants", "remove-participants", "Take users off the list", web.SeasonAdmin), s.removeParticipants)
+	web.Route(s.api, op("POST", "/invitations", "invite-participants", "Admit everyone in a CSV file, making accounts and teams", web.SeasonAdmin), s.invite)
+	web.Route(s.api, op("GET", "/admins", "list-season-admins", "A season's own admins", web.SeasonAdmin), s.seasonAdmins)
+	web.Route(s.api, op("POST", "/admins", "add-season-admins", "Let users administer a season", web.Admin), s.addSeasonAdmins)
+	web.Route(s.api, op("DELETE", "/admins", "remove-season-admins", "Take that right away", web.Admin), s.removeSeasonAdmins)
+}
+
+type loginsInput struct {
+	web.InSeason
+	Body client.Logins
+}
+
+// forEach does one audited thing to each of the named users, or to none.
+func (s *Service) forEach(ctx context.Context, in *loginsInput, action string, do func(txn, db.User) error) error {
+	return s.write(ctx, func(t txn) error {
+		for _, handle := range in.Body.Logins {
+			user, err := findPerson(ctx, t.Queries, handle)
+			if err != nil {
+				return err
+			}
+			if err := do(t, user); err != nil {
+				return err
+			}
+			if err := t.audit(ctx, action, user.Handle, nil); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// listParticipants lists them all, or with links only those who are in it.
+func (s *Service) listParticipants(ctx context.Context, links map[uuid.UUID]string) (client.ParticipantList, error) {
+	rows, err := s.q.Participants(ctx, web.SeasonID(ctx))
+	list := client.ParticipantList{Participants: []client.Participant{}}
+	for _, row := range rows {
+		if link, listed := links[row.ID]; listed || links == nil {
+			list.Participants = append(list.Participants, client.Participant{
+				Handle: row.Handle, DisplayName: row.DisplayName, ParticipantID: row.ParticipantID,
+				Team: row.Team, Deadline: row.CloseAt, Joined: row.Joined, InvitationURL: link,
+			})
+		}
+	}
+	return list, err
+}
+
+func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*web.JSON[client.ParticipantList], error) {
+	return web.Reply(s.listParticipants(ctx, nil))
+}
+
+func (s *Service) addParticipants(ctx context.Context, in *loginsInput) (*web.JSON[client.ParticipantList], error) {
+	if err := s.forEach(ctx, in, "participant.add", func(t txn, user db.User) error {
+		return t.AddParticipant(ctx, web.SeasonID(ctx), user.ID, "")
+	}); err != nil {
+		return nil, err
+	}
+	return web.Reply(s.listParticipants(ctx, nil))
+}
+
+func (s *Service) removeParticipants(ctx context.Context, in *loginsInput) (*web.None, error) {
+	return nil, s.forEach(ctx, in, "participant.remove", func(t txn, user db.User) error {
+		if err := t.LeaveSeasonTeams(ctx, web.SeasonID(ctx), user.ID); err != nil {
+			return err
+		}
+		return t.RemoveParticipant(ctx, web.SeasonID(ctx), user.ID)
+	})
+}
+
+func (s *Service) seasonAdmins(ctx context.Context, _ *web.InSeason) (*web.JSON[client.Logins], error) {
+	handles, err := s.q.SeasonAdmins(ctx, web.SeasonID(ctx))
+	return web.Reply(client.Logins{Logins: handles}, err)
+}
+
+func (s *Service) addSeasonAdmins(ctx context.Context, in *loginsInput) (*web.None, error) {
+	return nil, s.forEach(ctx, in, "season_admin.add", func(t txn, user db.User) error {
+		if err := t.voidSeasonLinks(ctx, user, web.SeasonID(ctx)); err != nil {
+			return err
+		}
+		return t.AddSeasonAdmin(ctx, web.SeasonID(ctx), user.ID)
+	})
+}
+
+func (s *Service) removeSeasonAdmins(ctx context.Context, in *loginsInput) (*web.None, error) {
+	return nil, s.forEach(ctx, in, "season_admin.remove", func(t txn, user db.User) error {
+		return t.RemoveSeasonAdmin(ctx, web.SeasonID(ctx), user.ID)
+	})
+}

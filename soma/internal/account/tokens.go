@@ -1,0 +1,99 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/account/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+const (
+	defaultTokenDays = 90
+	maxTokenDays     = 366
+)
+
+func (s *Service) mountTokens() {
+	web.Route(s.api, web.Op{Pattern: "GET /v1/sessions", ID: "list-sessions", Summary: "Your sessions", Tag: tagAccount, Access: web.Reader}, s.sessions)
+	web.Route(s.api, web.Op{Pattern: "DELETE /v1/sessions/{id}", ID: "revoke-session", Summary: "End a session of yours",
+		Tag: tagAccount, Access: web.Submitter}, s.revoke(kindSession))
+	web.Route(s.api, web.Op{Pattern: "GET /v1/tokens", ID: "list-tokens", Summary: "Your API tokens", Tag: tagAccount, Access: web.Reader}, s.tokens)
+	web.Route(s.api, web.Op{Pattern: "POST /v1/tokens", ID: "create-token", Summary: "Make an API token",
+		Tag: tagAccount, Access: web.InPerson, Status: http.StatusCreated}, s.createToken)
+	web.Route(s.api, web.Op{Pattern: "DELETE /v1/tokens/{id}", ID: "revoke-token", Summary: "Revoke an API token of yours",
+		Tag: tagAccount, Access: web.Submitter}, s.revoke(kindToken))
+}
+
+func (s *Service) sessions(ctx context.Context, _ *web.None) (*web.JSON[client.SessionList], error) {
+	caller := web.From(ctx)
+	rows, err := s.q.Credentials(ctx, caller.UserID, kindSession)
+	sessions := make([]client.Session, len(rows))
+	for i, row := range rows {
+		sessions[i] = client.Session{
+			SessionID: row.ID.String(), UserAgent: row.Name, Current: row.ID == caller.CredentialID,
+			CreatedAt: row.CreatedAt, LastUsedAt: *cmp.Or(row.LastUsedAt, &row.CreatedAt), ExpiresAt: row.ExpiresAt,
+		}
+	}
+	return web.Reply(client.SessionList{Sessions: sessions}, err)
+}
+
+func describeToken(row db.Credential) client.Token {
+	return client.Token{
+		TokenID: row.ID.String(), Name: row.Name, Scopes: row.Scopes,
+		CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt, ExpiresAt: row.ExpiresAt,
+	}
+}
+
+func (s *Service) tokens(ctx context.Context, _ *web.None) (*web.JSON[client.TokenList], error) {
+	rows, err := s.q.Credentials(ctx, web.From(ctx).UserID, kindToken)
+	tokens := make([]client.Token, len(rows))
+	for i, row := range rows {
+		tokens[i] = describeToken(row)
+	}
+	return web.Reply(client.TokenList{Tokens: tokens}, err)
+}
+
+func (s *Service) createToken(ctx context.Context, in *body[client.NewToken]) (*web.JSON[client.Token], error) {
+	caller := web.From(ctx)
+	scopes := slices.Compact(slices.Sorted(slices.Values(in.Body.Scopes)))
+	powerful := slices.Contains(scopes, web.ScopeAdmin)
+	if powerful && caller.Require(web.SeasonAdmin) != nil {
+		return nil, web.Forbidden("only an admin may make a token with the admin scope")
+	}
+	var token client.Token
+	err := s.write(ctx, func(t txn) error {
+		if _, err := t.LockUser(ctx, caller.UserID); err != nil {
+			return err
+		}
+		if held, err := t.Credentials(ctx, caller.UserID, kindToken); err != nil {
+			return err
+		} else if len(held) >= maxCredentials {
+			return web.Conflict("too_many_tokens", "an account holds at most %d tokens; revoke one", maxCredentials)
+		}
+		secret, row, err := t.issue(ctx, caller.UserID, kindToken, in.Body.Name, cmp.Or(in.Body.Days, defaultTokenDays), scopes...)
+		token = describeToken(row)
+		token.Token = secret
+		if err != nil || !powerful {
+			return err
+		}
+		return t.audit(ctx, "token.create", caller.Handle, map[string]string{"name": row.Name})
+	})
+	return web.Reply(token, err)
+}
+
+type byID struct {
+	ID string `path:"id" maxLength:"100"`
+}
+
+func (s *Service) revoke(kind string) func(context.Context, *byID) (*web.None, error) {
+	return func(ctx context.Context, in *byID) (*web.None, error) {
+		id, err := web.ParseID(in.ID, kind)
+		if err == nil {
+			_, err = s.q.Revoke(ctx, id, web.From(ctx).UserID, []string{kind})
+		}
+		return nil, web.OrNotFound(err, kind)
+	}
+}

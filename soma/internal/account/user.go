@@ -1,0 +1,137 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/account/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+const (
+	roleCompetitor = "competitor"
+	roleAdmin      = "admin"
+	roleTeam       = "team"
+
+	// operatorHandle is the account of whoever runs the server.
+	operatorHandle = "admin"
+	maxHandle      = 39
+)
+
+// Handles are ASCII, so that no two look alike.
+var (
+	handlePattern  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+	reservedHandle = regexp.MustCompile(`(?i)^(admin$|baseline-|deleted-)`)
+	notInHandle    = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+)
+
+func checkHandle(handle string) error {
+	switch {
+	case len(handle) > maxHandle || !handlePattern.MatchString(handle):
+		return web.Invalid("handle_invalid",
+			"%q: a handle has 1 to %d letters, digits, dots, hyphens or underscores, and starts with a letter or digit", handle, maxHandle)
+	case reservedHandle.MatchString(handle) || uuid.Validate(handle) == nil:
+		return web.Invalid("handle_reserved", "%q is reserved", handle)
+	}
+	return nil
+}
+
+// handleFrom makes free text into a handle, which may still be empty or reserved.
+func handleFrom(text string, most int) string {
+	handle := strings.Trim(notInHandle.ReplaceAllString(text, "-"), "._-")
+	return handle[:min(len(handle), most)]
+}
+
+// oneLine makes a name of at most 100 characters that holds nothing to steer a terminal or reorder a page.
+func oneLine(text string) string {
+	words := strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	})
+	name := []rune(strings.Join(words, " "))
+	return string(name[:min(len(name), 100)])
+}
+
+func (t txn) createUser(ctx context.Context, user db.CreateUserParams) (db.User, error) {
+	user.Handle, user.DisplayName = strings.TrimSpace(user.Handle), oneLine(user.DisplayName)
+	if err := checkHandle(user.Handle); err != nil {
+		return db.User{}, err
+	}
+	created, err := t.CreateUser(ctx, user)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return created, web.Conflict("handle_taken", "%q is taken", user.Handle)
+	}
+	return created, err
+}
+
+func isPerson(user db.User) bool { return user.Role == roleCompetitor || user.Role == roleAdmin }
+
+// findPerson returns the account with an id or a handle.
+func findPerson(ctx context.Context, q *db.Queries, name string) (user db.User, err error) {
+	name = strings.TrimSpace(name)
+	if id, notID := uuid.Parse(name); notID == nil {
+		user, err = q.UserByID(ctx, id)
+	} else {
+		user, err = q.UserByHandle(ctx, name)
+	}
+	if errors.Is(err, pgx.ErrNoRows) || err == nil && !isPerson(user) {
+		return user, web.Refuse(404, "unknown_user", "nobody has the handle %.100q", name)
+	}
+	return user, err
+}
+
+func describeUsers(ctx context.Context, q *db.Queries, ids ...uuid.UUID) ([]client.User, error) {
+	rows, err := q.DescribeUsers(ctx, ids)
+	users := make([]client.User, len(rows))
+	for i, row := range rows {
+		users[i] = client.User{
+			UserID: row.ID.String(), Handle: row.Handle, DisplayName: row.DisplayName, Role: row.Role, Providers: row.Providers,
+			Teams: row.Teams, Administers: row.Administers, Suspended: row.Suspended, CreatedAt: row.CreatedAt,
+		}
+	}
+	return users, err
+}
+
+func describeUser(ctx context.Context, q *db.Queries, id uuid.UUID) (client.User, error) {
+	users, err := describeUsers(ctx, q, id)
+	if err != nil {
+		return client.User{}, err
+	}
+	return users[0], nil // Rows of users are never deleted.
+}
+
+// keepAnAdmin refuses to let the last admin go.
+func (t txn) keepAnAdmin(ctx context.Context, leaving uuid.UUID) error {
+	admins, err := t.LockAdmins(ctx)
+	if err == nil && len(admins) == 1 && admins[0] == leaving {
+		return web.Conflict("last_admin", "the server needs an admin; make another first")
+	}
+	return err
+}
+
+// erase deletes an account. Its results stay under a handle that says nothing.
+func (s *Service) erase(ctx context.Context, user db.User) error {
+	// Entries go first: if the process dies between the two, the account can ask again.
+	if err := s.write(ctx, func(t txn) error { return t.keepAnAdmin(ctx, user.ID) }); err != nil {
+		return err
+	}
+	if err := s.RetireOwner(ctx, user.ID); err != nil {
+		return err
+	}
+	blank := "deleted-" + strings.ReplaceAll(user.ID.String(), "-", "")[:12]
+	return s.write(ctx, func(t txn) error {
+		if err := t.keepAnAdmin(ctx, user.ID); err != nil {
+			return err
+		}
+		if err := t.EraseUser(ctx, blank, user.ID, user.Handle); err != nil {
+			return err
+		}
+		return t.audit(ctx, "user.delete", blank, nil)
+	})
+}
