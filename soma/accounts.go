@@ -28,10 +28,11 @@ func (s *Server) Trust(ctx context.Context, key ed25519.PublicKey, label string)
 	return s.accounts.Trust(ctx, key, label)
 }
 
-func (s *Server) mountAccounts(settings Settings) (err error) {
+func (s *Server) addAccounts(settings Settings) (err error) {
 	config := account.Config{
 		SignUp:    cmp.Or(strings.ToLower(settings.SignUp), account.SignUpOpen),
 		Passwords: settings.Rates.resolve(settings.Rates.Passwords, 1, 300),
+		Models:    s.ladder.ModelsOf,
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings.Providers)) {
 		provider, err := settings.Providers[name].resolve(name)

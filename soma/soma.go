@@ -16,6 +16,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/soma/internal/account"
 	"github.com/rung-ladder/rung/soma/internal/ladderapi"
 	"github.com/rung-ladder/rung/soma/internal/page"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -42,6 +43,8 @@ type Server struct {
 	box     *sandbox.Sandbox
 	seasons *season.Service
 	ladder  *ladderapi.Routes
+
+	accounts *account.Service
 }
 
 // New migrates the database and returns a server that is yet to run.
@@ -62,6 +65,9 @@ func New(ctx context.Context, config Config) (*Server, error) {
 
 	// Each part adds its routes to api, and its background work to s.loops.
 	if err := s.addLadder(ctx, config); err != nil {
+		return nil, err
+	}
+	if err := s.addAccounts(config.Settings); err != nil {
 		return nil, err
 	}
 

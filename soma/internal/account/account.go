@@ -29,22 +29,19 @@ type Config struct {
 	Providers []Provider
 	// Passwords limits each address on the routes that take one.
 	Passwords web.Rate
+	// Models lists an owner's models, as the caller in the context may see them.
+	Models func(ctx context.Context, owner uuid.UUID) ([]client.Model, error)
 }
 
 // A Service holds the routes of accounts.
 type Service struct {
-	// Models lists an owner's models, as the caller in the context may see them.
-	Models func(ctx context.Context, owner uuid.UUID) ([]client.Model, error)
-	// RetireOwner takes an owner's entries out of play, before their account is deleted.
-	RetireOwner func(ctx context.Context, owner uuid.UUID) error
-
 	api    *web.API
 	q      *db.Queries
 	config Config
 	hasher *hasher
 }
 
-// Mount adds the routes to api. Set the service's two functions before it serves.
+// Mount adds the routes to api.
 func Mount(api *web.API, config Config) (*Service, error) {
 	switch config.SignUp {
 	case SignUpOpen, SignUpProviders, SignUpClosed:

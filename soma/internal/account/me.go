@@ -77,7 +77,7 @@ func (s *Service) profile(ctx context.Context, in *profileInput) (*web.JSON[clie
 		return nil, web.OrNotFound(err, "user")
 	}
 	profile := client.Profile{Handle: user.Handle, Role: user.Role, CreatedAt: user.CreatedAt}
-	if profile.Models, err = s.Models(ctx, user.ID); err != nil {
+	if profile.Models, err = s.config.Models(ctx, user.ID); err != nil {
 		return nil, err
 	}
 	// A season's list gave these names, and the season may be private.

@@ -117,13 +117,6 @@ func (t txn) keepAnAdmin(ctx context.Context, leaving uuid.UUID) error {
 
 // erase deletes an account. Its results stay under a handle that says nothing.
 func (s *Service) erase(ctx context.Context, user db.User) error {
-	// Entries go first: if the process dies between the two, the account can ask again.
-	if err := s.write(ctx, func(t txn) error { return t.keepAnAdmin(ctx, user.ID) }); err != nil {
-		return err
-	}
-	if err := s.RetireOwner(ctx, user.ID); err != nil {
-		return err
-	}
 	blank := "deleted-" + strings.ReplaceAll(user.ID.String(), "-", "")[:12]
 	return s.write(ctx, func(t txn) error {
 		if err := t.keepAnAdmin(ctx, user.ID); err != nil {

@@ -42,12 +42,14 @@ WHERE id = @id;
 -- name: LockAdmins :many
 SELECT id FROM users WHERE role = 'admin' AND suspended_at IS NULL ORDER BY id FOR NO KEY UPDATE;
 
--- A season's list keeps the organiser's own id for them, which a grade may need.
+-- The ladder's clock withdraws the retired models' versions. A season's list keeps
+-- the organiser's own id for them, which a grade may need.
 -- name: EraseUser :exec
 WITH secrets AS (DELETE FROM credentials c WHERE c.user_id = @id),
      links AS (DELETE FROM identities i WHERE i.user_id = @id),
      teams AS (DELETE FROM team_members m WHERE m.user_id = @id),
      powers AS (DELETE FROM season_admins a WHERE a.user_id = @id),
+     entries AS (UPDATE models SET retired_at = now() WHERE owner_id = @id AND retired_at IS NULL),
      lines AS (UPDATE audit_log SET target = @blank::text WHERE target = @handle::text AND action ~ '^(user|token|participant|season_admin)\.')
 UPDATE users u SET handle = @blank::text, role = 'competitor', display_name = '', password_hash = '', deleted_at = now()
 WHERE u.id = @id;
