@@ -8,6 +8,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/kit"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/workerdb"
 	"github.com/rung-ladder/rung/kalam"
@@ -63,16 +64,30 @@ func refusalIn(err error) (store.Report, error) {
 	return store.Report{}, err
 }
 
+const reportsKept = 64
+
 func (w *Worker) measureEntry(ctx context.Context, check store.AdmissionCheck) (store.Report, error) {
 	bundle, err := w.shelf.Bundle(ctx, check.EngineDigest)
 	if err != nil {
 		return store.Report{}, err
+	}
+	// A report is a function of these, and the same files often come again.
+	inputs, err := json.Marshal(check)
+	if err != nil {
+		return store.Report{}, err
+	}
+	key := bundle.FilesDigest() + string(inputs)
+	if report, ok := w.reports.Get(key); ok {
+		return store.Report{Entry: &report}, nil
 	}
 	files, err := w.fetchEntry(ctx, check.Entry.Digests())
 	if err != nil {
 		return store.Report{}, err
 	}
 	report, err := kalam.Measure(ctx, w.box, bundle, check.Terms, files)
+	if err == nil {
+		w.reports.Add(key, report)
+	}
 	return store.Report{Entry: &report}, err
 }
 
@@ -98,11 +113,9 @@ func (w *Worker) checkCartridge(ctx context.Context, check store.CartridgeCheck)
 		return err
 	}
 	defer game.Close()
-	for _, board := range bundle.Boards() {
-		if err := game.CheckBoard(ctx, board); err != nil {
-			return err
-		}
+	report, err := kit.Test(ctx, game)
+	if err != nil {
+		return err
 	}
-	_, err = bundle.Observations()
-	return err
+	return report.Err()
 }

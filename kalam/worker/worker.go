@@ -26,6 +26,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/workerdb"
 	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -90,6 +91,7 @@ type Worker struct {
 	shelf   *shelf.Shelf
 	entries *kalam.EntryCache
 	boards  *lru.Cache[uuid.UUID, cartridge.Board]
+	reports *lru.Cache[string, ladder.Report]
 	queue   *river.Client[pgx.Tx]
 	log     *slog.Logger
 	metrics *metrics
@@ -108,6 +110,7 @@ func New(config Config, pool *pgxpool.Pool, box *sandbox.Sandbox, log *slog.Logg
 	}
 	w.entries = kalam.NewEntryCache(box, config.EntryCacheBytes, w.fetchEntry)
 	w.boards, _ = lru.New[uuid.UUID, cartridge.Board](boardsKept) // It fails only for a size below 1.
+	w.reports, _ = lru.New[string, ladder.Report](reportsKept)
 
 	kinds := river.NewWorkers()
 	river.AddWorker(kinds, river.WorkFunc(w.workMatch))

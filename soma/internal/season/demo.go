@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -51,30 +50,39 @@ func (t *Tx) stockDemo(ctx context.Context, bundle *cartridge.Bundle) error {
 	for _, board := range boards {
 		seats = max(seats, board.Players)
 	}
-	shipped := client.Shipped{Baselines: bundle.Baselines()}
+	var shipped client.Shipped
 	for _, board := range boards {
 		if board.Players > 1 || seats == 1 {
 			shipped.Boards = append(shipped.Boards, board.ID)
 		}
 	}
-	if _, err := t.AddShipped(ctx, bundle, shipped); err != nil || len(shipped.Baselines) == 0 {
+	if _, err := t.AddShipped(ctx, bundle, shipped); err != nil {
 		return err
 	}
 
-	// No version sits twice in a match, so the largest board takes copies. Models are the cheaper to play.
-	originals := slices.DeleteFunc(slices.Clone(shipped.Baselines), func(name string) bool {
-		files, _ := bundle.Baseline(name)
-		return files.Kind() == cartridge.KindProgram
-	})
-	if len(originals) == 0 {
-		originals = shipped.Baselines
+	// No version sits twice in a match, so the largest board takes copies. Models
+	// come first, and are the ones copied, since they are the quicker to admit and play.
+	var models, programs []string
+	for _, name := range bundle.Baselines() {
+		if files, _ := bundle.Baseline(name); files.Kind() == cartridge.KindModel {
+			models = append(models, name)
+		} else {
+			programs = append(programs, name)
+		}
 	}
-	for i := range seats - len(shipped.Baselines) {
-		name := originals[i%len(originals)]
+	if len(models) == 0 {
+		models, programs = programs, nil
+	}
+	for i := 0; len(models) > 0 && i < max(len(models), seats-len(programs)); i++ {
+		name := models[i%len(models)]
 		files, _ := bundle.Baseline(name)
-		if _, err := t.AddBaseline(ctx, fmt.Sprintf("%s-%d", name, 2+i/len(originals)), files, true); err != nil {
+		if i >= len(models) {
+			name = fmt.Sprintf("%s-%d", name, 1+i/len(models))
+		}
+		if _, err := t.AddBaseline(ctx, name, files, true); err != nil {
 			return err
 		}
 	}
-	return nil
+	_, err := t.AddShipped(ctx, bundle, client.Shipped{Baselines: programs})
+	return err
 }

@@ -1,0 +1,157 @@
+package seasonfile
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+// Applied is what [File.Apply] did.
+type Applied struct {
+	Season  client.Season `json:"season"`
+	Created bool          `json:"created"`
+	// Boards and Baselines are those that were not there before.
+	Boards    []client.Board    `json:"boards"`
+	Baselines []client.Baseline `json:"baselines"`
+}
+
+type namedEntry struct {
+	name  string
+	files client.Files
+}
+
+// stock is what a file lists, read from the game's bundle and from disk.
+type stock struct {
+	shown, hidden []cartridge.Board
+	baselines     []namedEntry
+}
+
+// Apply creates the season or gives it the file's settings, and adds the boards
+// and baselines that it lacks. It takes none away, and reads every file before it
+// changes anything. Applying a file twice is as applying it once.
+func (f File) Apply(ctx context.Context, server *client.Client) (done Applied, err error) {
+	id := client.SeasonID{Game: f.Game, Slug: f.Season.Slug()}
+	game, err := server.Game(ctx, f.Game)
+	if err != nil {
+		return done, fmt.Errorf("the game %s: %w", f.Game, err)
+	}
+	engine := game.ActiveEngineDigest
+	existing, err := server.Season(ctx, id)
+	if done.Created = client.StatusOf(err) == http.StatusNotFound; !done.Created {
+		if err != nil {
+			return done, err
+		}
+		engine = existing.EngineDigest
+	}
+	stock, err := f.gather(ctx, server, engine)
+	if err != nil {
+		return done, err
+	}
+	if done.Created {
+		done.Season, err = server.CreateSeason(ctx, f.Game, f.Season)
+	} else {
+		done.Season, err = server.ReplaceSeason(ctx, id, f.Season)
+	}
+	if err != nil || done.Season.ClosedAt != nil {
+		return done, err
+	}
+	if done.Boards, err = stock.addBoards(ctx, server, id); err != nil {
+		return done, err
+	}
+	done.Baselines, err = stock.addBaselines(ctx, server, id)
+	return done, err
+}
+
+func (f File) gather(ctx context.Context, server *client.Client, engine string) (s stock, err error) {
+	archive, err := server.Bundle(ctx, engine)
+	if err != nil {
+		return s, err
+	}
+	bundle, err := cartridge.ReadArchive(archive)
+	if err != nil {
+		return s, err
+	}
+	if s.shown, err = f.boards(bundle, f.Boards); err != nil {
+		return s, err
+	}
+	if s.hidden, err = f.boards(bundle, f.HiddenBoards); err != nil {
+		return s, err
+	}
+	for _, word := range f.Baselines {
+		if !slices.ContainsFunc(bundle.Baselines(), func(name string) bool { return strings.EqualFold(name, word) }) {
+			word = roster.Relative(f.dir, word)
+		}
+		files, name, err := roster.Files(bundle, word)
+		if err != nil {
+			return s, err
+		}
+		s.baselines = append(s.baselines, namedEntry{name, client.Files(files)})
+	}
+	return s, nil
+}
+
+func (f File) boards(bundle *cartridge.Bundle, words []string) ([]cartridge.Board, error) {
+	if len(words) == 0 {
+		return nil, nil
+	}
+	words = slices.Clone(words)
+	for i, word := range words {
+		if !slices.ContainsFunc(bundle.Boards(), func(b cartridge.Board) bool { return strings.EqualFold(b.ID, word) }) {
+			words[i] = roster.Relative(f.dir, word)
+		}
+	}
+	return roster.Boards(bundle, words)
+}
+
+func (s stock) addBoards(ctx context.Context, server *client.Client, id client.SeasonID) ([]client.Board, error) {
+	added := []client.Board{}
+	present, err := server.Boards(ctx, id, client.BoardQuery{})
+	if err != nil {
+		return added, err
+	}
+	for i, board := range slices.Concat(s.shown, s.hidden) {
+		opts := client.BoardOptions{Enabled: true, Hidden: i >= len(s.shown)}
+		// One that is there stays in or out of play as it is, and is sent only so that a changed file is noticed.
+		if at := slices.IndexFunc(present, func(b client.Board) bool { return b.MapID == board.ID && b.Status != client.Refused }); at >= 0 {
+			opts = client.BoardOptions{Hidden: present[at].Hidden}
+		}
+		uploaded, err := server.UploadBoard(ctx, id, board.JSON, opts)
+		if err != nil {
+			return added, fmt.Errorf("the board %s: %w", board.ID, err)
+		}
+		if opts.Enabled {
+			added = append(added, uploaded)
+		}
+	}
+	return added, nil
+}
+
+func (s stock) addBaselines(ctx context.Context, server *client.Client, id client.SeasonID) ([]client.Baseline, error) {
+	added := []client.Baseline{}
+	present, err := server.Baselines(ctx, id)
+	if err != nil {
+		return added, err
+	}
+	for _, entry := range s.baselines {
+		slug, digests := ladder.Season{Name: entry.name}.Slug(), cartridge.EntryFiles(entry.files).Digests()
+		if slices.ContainsFunc(present, func(b client.Baseline) bool {
+			return b.Slug == slug && b.Status != "rejected" &&
+				digests == cartridge.EntryDigests{WeightsHash: b.WeightsHash, ManifestHash: b.ManifestHash, ProgramHash: b.ProgramHash}
+		}) {
+			continue
+		}
+		uploaded, err := server.UploadBaseline(ctx, id, entry.name, entry.files, true)
+		if err != nil {
+			return added, fmt.Errorf("the baseline %s: %w", entry.name, err)
+		}
+		added = append(added, uploaded)
+	}
+	return added, nil
+}
