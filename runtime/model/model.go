@@ -18,8 +18,10 @@ const (
 	MaxGraphBytes = 64 << 20
 	// MaxManifestBytes bounds manifest.json.
 	MaxManifestBytes = 1 << 20
-	// MinOpset and MaxOpset are the window of opsets that Load accepts.
-	MinOpset, MaxOpset = graph.MinOpset, graph.MaxOpset
+	// MinOpset is the oldest opset that Load accepts.
+	MinOpset = graph.MinOpset
+	// MaxOpset is the newest.
+	MaxOpset = graph.MaxOpset
 )
 
 // Operators lists the ONNX operators that Load accepts, sorted.

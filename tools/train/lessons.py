@@ -40,7 +40,9 @@ def collect(count: int, seed: int) -> Lessons:
     )
     kept = 0
     with (
-        Client(maps=BOARDS, manifest=MANIFEST, waves=8, matches_per_wave=1, max_turns=250, seed=seed, scores="end") as env,
+        Client(
+            maps=BOARDS, manifest=MANIFEST, waves=8, matches_per_wave=1, max_turns=250, seed=seed, scores="end"
+        ) as env,
         subprocess.Popen(TEACHER, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as teacher,
     ):
         reply = env.reset()
@@ -56,7 +58,9 @@ def collect(count: int, seed: int) -> Lessons:
 
                 chosen = random.permutation(seat.units)[: min(PER_VIEW, count - kept)]
                 rows = slice(kept, kept + len(chosen))
-                lessons.patches[rows] = np.einsum("nprc,p->nrc", patches[chosen], 1 << np.arange(PLANES, dtype=np.int16))
+                lessons.patches[rows] = np.einsum(
+                    "nprc,p->nrc", patches[chosen], 1 << np.arange(PLANES, dtype=np.int16)
+                )
                 lessons.worths[rows], lessons.penalties[rows] = worths[chosen], ruled_out[chosen]
                 kept = rows.stop
             reply = env.step(picks)

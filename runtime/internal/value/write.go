@@ -2,12 +2,12 @@ package value
 
 import (
 	"bytes"
-"encoding/base64"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"math"
 	"slices"
-"strconv"
+	"strconv"
 	"strings"
 )
 

@@ -29,7 +29,7 @@ class Match:
         self.reset(0)
         self._tensors = next(iter(self.seats.values())).tensors
 
-    def observation_space(self) -> spaces.Dict:
+    def observation_space(self) -> spaces.Space[Any]:
         return spaces.Dict({name: _box(tensor) for name, tensor in self._tensors.items()})
 
     def action_space(self) -> spaces.Space[Any]:

@@ -30,7 +30,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         self.observation_spaces = {agent: self._match.observation_space() for agent in self._seats}
         self.action_spaces = {agent: self._match.action_space() for agent in self._seats}
 
-    def observation_space(self, agent: str) -> spaces.Dict:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
-
 from rung_env import Client, OpponentEnv, ParallelEnv, RungError
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -79,7 +78,9 @@ def test_refusals_say_why(tmp_path):
         env.step([])
 
     manifest = json.loads(ANTS.read_text())
-    manifest["inputs"] = [{"name": "x", "dtype": "i8", "shape": ["N"], "adapter": {"zeros": [{"length": {"var": "food"}}, "i8"]}}]
+    manifest["inputs"] = [
+        {"name": "x", "dtype": "i8", "shape": ["N"], "adapter": {"zeros": [{"length": {"var": "food"}}, "i8"]}}
+    ]
     (tmp_path / "a, b.json").write_text(json.dumps(manifest))
     shutil.copy(ROOT / "boards/ants/basic-tiny-2p.json", tmp_path / 'my "board", 2.json')
     env = ParallelEnv(tmp_path / "a, b.json", tmp_path / 'my "board", 2.json')
