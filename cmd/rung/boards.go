@@ -31,6 +31,7 @@ func boardsCommand() *cobra.Command {
 		boardsExportCommand(),
 		boardsGenerateCommand(),
 		boardsImportCommand(),
+		boardsUploadCommand(),
 	)
 	return cmd
 }

@@ -31,6 +31,7 @@ func cartridgeCommand() *cobra.Command {
 		cartridgeTestCommand(),
 		cartridgeSignCommand(),
 		cartridgeVerifyCommand(),
+		cartridgeUploadCommand(),
 		cartridgeCallCommand(),
 	)
 	return cmd

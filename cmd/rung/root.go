@@ -15,6 +15,7 @@ func rootCommand() *cobra.Command {
 		upCommand(),
 		serveCommand(),
 		workerCommand(),
+		adminCommand(),
 	})
 	addGroup(root, "Play and watch:", []*cobra.Command{
 		playCommand(),
@@ -32,6 +33,10 @@ func rootCommand() *cobra.Command {
 		duelCommand(),
 		envCommand(),
 		datasetCommand(),
+		loginCommand(),
+		logoutCommand(),
+		submitCommand(),
+		entriesCommand(),
 	})
 	addGroup(root, "Make games:", []*cobra.Command{
 		cartridgeCommand(),

@@ -85,6 +85,11 @@ func (c *Client) UploadCartridge(ctx context.Context, archive []byte) (Cartridge
 	return call[Cartridge](ctx, c, http.MethodPost, path("/cartridges"), payload{"application/gzip", archive})
 }
 
+// UploadCartridgeWithHead is [Client.UploadCartridge] for a cartridge that declares no head.
+func (c *Client) UploadCartridgeWithHead(ctx context.Context, archive []byte, head json.RawMessage) (Cartridge, error) {
+	return call[Cartridge](ctx, c, http.MethodPost, path("/cartridges")+"?head="+url.QueryEscape(string(head)), payload{"application/gzip", archive})
+}
+
 // AwaitCartridge returns a cartridge once it is accepted or refused.
 func (c *Client) AwaitCartridge(ctx context.Context, digest string) (Cartridge, error) {
 	return follow(ctx,
