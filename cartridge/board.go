@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -66,6 +68,12 @@ func (b Board) checkHeader() error {
 		return fmt.Errorf(`"players" must be from 1 to %d`, maxSeats)
 	case (b.Rows != 0 || b.Cols != 0) && (min(b.Rows, b.Cols) < 1 || max(b.Rows, b.Cols) > maxSide):
 		return fmt.Errorf(`"rows" and "cols" must both be from 1 to %d, or both be left out`, maxSide)
+	}
+	// Go's decoder ignores the case of keys, and a cartridge does not.
+	for key := range rawjson.New(b.JSON).Object() {
+		if lower := strings.ToLower(string(key)); lower != string(key) && slices.Contains([]string{"id", "players", "rows", "cols"}, lower) {
+			return fmt.Errorf("%q must be written %q", key, lower)
+		}
 	}
 	if err := rawjson.Portable(b.JSON, maxDepth); err != nil {
 		return fmt.Errorf("the board %w", err)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -34,7 +35,7 @@ func (b *Bundle) Save(name string) error {
 	if err := b.files.Write(fresh); err != nil {
 		return err
 	}
-	if err := checkReplaceable(name); err != nil {
+	if err := b.checkReplaceable(name); err != nil {
 		return err
 	}
 	if err := os.Rename(name, filepath.Join(scratch, "old")); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -66,8 +67,8 @@ func scratchBeside(name string) (string, error) {
 }
 
 // checkReplaceable lets through a missing or empty folder, and one that has a
-// manifest and only what a build writes beside it.
-func checkReplaceable(dir string) error {
+// manifest and beside it only what a build writes or what this bundle brings again.
+func (b *Bundle) checkReplaceable(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(entries) == 0) {
 		return nil
@@ -82,10 +83,15 @@ func checkReplaceable(dir string) error {
 		switch name := entry.Name(); name {
 		case manifestFile, "plugin.toml", "plugin.json", "maps", "reference", "viz", "baselines", "docs", ".DS_Store":
 		default:
-			if ext := filepath.Ext(name); ext != ".wasm" && ext != ".sig" {
+			if ext := filepath.Ext(name); ext != ".wasm" && ext != ".sig" && !b.hasTop(name) {
 				return fmt.Errorf("%s holds %s, which no build wrote, so it is left alone", dir, name)
 			}
 		}
 	}
 	return nil
+}
+
+// hasTop reports whether the bundle has a file or folder of that name at its top.
+func (b *Bundle) hasTop(name string) bool {
+	return slices.ContainsFunc(b.Files(), func(file string) bool { return file == name || strings.HasPrefix(file, name+"/") })
 }

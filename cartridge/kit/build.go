@@ -33,11 +33,13 @@ func Build(ctx context.Context, box *sandbox.Sandbox, dir string) (*cartridge.Bu
 		return nil, err
 	}
 	// A mistake in a manifest shows before the compiler has been waited for.
-	component := "tb-" + src.Game + ".wasm"
-	files[component] = []byte{}
+	const standIn = "engine.wasm"
+	files[standIn] = nil
 	if _, err := cartridge.New(files); err != nil {
 		return nil, fmt.Errorf("%s: %w", src.Path(source.File), err)
 	}
+	delete(files, standIn)
+	component := "tb-" + src.Game + ".wasm"
 	if files[component], err = src.Component(ctx); err != nil {
 		return nil, err
 	}
