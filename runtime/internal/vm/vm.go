@@ -74,8 +74,11 @@ type InvalidError struct{ error }
 // Compile meters module, in place, and compiles it.
 func (m *Machine) Compile(ctx context.Context, module *wasm.Module) (*Module, error) {
 	hasStart := module.Start != nil
-	if err := meter.Rewrite(module); err != nil {
-		return nil, InvalidError{err}
+	// Metering adds to the effort, and takes some itself.
+	for _, step := range []func(*wasm.Module) error{checkEffort, meter.Rewrite, checkEffort} {
+		if err := step(module); err != nil {
+			return nil, InvalidError{err}
+		}
 	}
 	compiled, err := m.engine.Compile(ctx, module)
 	if invalid, ok := errors.AsType[engine.InvalidError](err); ok {

@@ -145,6 +145,10 @@ func (r *Reader) instruction(in *Instruction) {
 	case op == RefNull:
 		r.refType()
 	case op>>8 == 0xfd:
+		// wazero takes one byte for the number, so it would read other instructions here than we do.
+		if r.at-start > 2+int(op&0xff)>>7 {
+			r.Fail("the number of a vector instruction is padded")
+		}
 		r.vectorOperands(in)
 	default:
 		r.Fail("instruction %#x is not in WebAssembly 2.0; threads, exceptions, tail calls and GC are not supported", uint16(op))
