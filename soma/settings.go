@@ -24,6 +24,7 @@ type Settings struct {
 	// Providers are the ways to sign in besides a password, by a name for URLs.
 	Providers map[string]Provider `toml:"providers"`
 	Rates     Rates               `toml:"rates"`
+	Arcade    ArcadeSettings      `toml:"arcade"`
 	// FrameCacheBytes bounds the decoded matches that are kept, compressed, for
 	// viewers. Default 128 MiB.
 	FrameCacheBytes int `toml:"frame_cache_bytes"`

@@ -6,6 +6,7 @@ package soma
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
@@ -17,6 +18,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/internal/account"
+	"github.com/rung-ladder/rung/soma/internal/arcade/host"
 	"github.com/rung-ladder/rung/soma/internal/ladderapi"
 	"github.com/rung-ladder/rung/soma/internal/page"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -32,6 +34,10 @@ type Config struct {
 	Log *slog.Logger
 	// Sandbox runs cartridges, to decode frames. Default: one with the default ceilings.
 	Sandbox *sandbox.Sandbox
+	// CacheDir is where QuickJS is kept once it has been fetched. Empty keeps it nowhere.
+	CacheDir string
+	// ArcadeExamples has a folder for each JavaScript game to publish at the start. It may be nil.
+	ArcadeExamples fs.FS
 	Settings
 }
 
@@ -43,6 +49,9 @@ type Server struct {
 	box     *sandbox.Sandbox
 	seasons *season.Service
 	ladder  *ladderapi.Routes
+
+	arcade     *host.Server
+	advertised string
 
 	accounts *account.Service
 }
@@ -70,6 +79,9 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err := s.addAccounts(config.Settings); err != nil {
 		return nil, err
 	}
+	if err := s.addArcade(ctx, config); err != nil {
+		return nil, err
+	}
 
 	pages := page.New(api)
 	site.Add(pages)
@@ -89,6 +101,7 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	for _, loop := range s.loops {
 		group.Go(func() error { return loop(ctx) })
 	}
+	group.Go(func() error { return s.arcade.Run(ctx, s.nodeURL(listener)) })
 	if listener != nil {
 		server := &http.Server{
 			Handler:           s,

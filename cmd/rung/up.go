@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/cartridge/games/examples"
 	"github.com/rung-ladder/rung/internal/node"
 )
 
@@ -89,7 +90,7 @@ func (f *nodeFlags) options(cmd *cobra.Command) (node.Options, error) {
 		return node.Options{}, misusef("--data needs a folder")
 	}
 	config, err := f.read()
-	return node.Options{Config: config, Data: f.data, Games: games.Builtins(), Log: nodeLog(cmd)}, err
+	return node.Options{Config: config, Data: f.data, Games: games.Builtins(), Examples: examples.Files, Log: nodeLog(cmd)}, err
 }
 
 func nodeLog(cmd *cobra.Command) *slog.Logger {

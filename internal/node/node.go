@@ -8,6 +8,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net"
 	"path/filepath"
@@ -39,6 +40,8 @@ type Options struct {
 	Data string
 	// Games are signed with its key and registered.
 	Games []cartridge.Builtin
+	// Examples are the JavaScript games to publish in the Arcade.
+	Examples fs.FS
 	// Demo opens a season for each of them.
 	Demo bool
 	// Work adds a worker.
@@ -95,7 +98,7 @@ func Open(ctx context.Context, opts Options) (_ *Node, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.server, err = soma.New(ctx, soma.Config{DB: pool, Log: opts.Log, Sandbox: box, Settings: opts.Settings}); err != nil {
+	if n.server, err = soma.New(ctx, soma.Config{DB: pool, Log: opts.Log, Sandbox: box, Settings: opts.Settings, CacheDir: cmp.Or(opts.Sandbox.CacheDir, opts.Data), ArcadeExamples: opts.Examples}); err != nil {
 		return nil, err
 	}
 	if opts.Work {

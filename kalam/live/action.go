@@ -132,6 +132,9 @@ func (t *Table) play(s *seat, action arcade.Action) (arcade.Result, bool) {
 	if before != nil {
 		listed = strategy.Find(before[s.index].Legal, action.Payload)
 	}
+	if isBusy(err) {
+		return t.round.reject(action, "RATE_LIMITED", "The host is busy. Send the action again."), true
+	}
 	if err != nil {
 		if listed != nil {
 			t.mistakes, t.lastMistake = t.mistakes+1, err

@@ -127,6 +127,10 @@ func (t *Table) tick(now time.Time, length time.Duration) {
 	frame := (t.round.Ticks+count)/every > t.round.Ticks/every
 	for i := 1; i <= count && !t.round.Ended; i++ {
 		err := t.round.Tick(always, rates.TickMS(), frame && i == count)
+		if isBusy(err) {
+			t.lastTick = now
+			break
+		}
 		if err != nil {
 			t.fail(err)
 			return

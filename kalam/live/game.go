@@ -68,10 +68,16 @@ func (g *Game) rules() rules {
 // RulesFault returns what a game did wrong, if err is its doing and not the platform's.
 func RulesFault(err error) (message string, ok bool) {
 	failure, ok := errors.AsType[*sandbox.Error](err)
-	if !ok || failure.Category == sandbox.Permit || failure.Category == sandbox.Instances {
+	if !ok || isBusy(err) {
 		return "", false
 	}
 	return failure.Message, true
+}
+
+// isBusy reports whether the sandbox had no room for a call, which may be made again.
+func isBusy(err error) bool {
+	failure, ok := errors.AsType[*sandbox.Error](err)
+	return ok && (failure.Category == sandbox.Permit || failure.Category == sandbox.Instances)
 }
 
 // isMistake reports whether rules threw or answered nonsense, which costs little

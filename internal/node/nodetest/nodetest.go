@@ -16,6 +16,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/cartridge/games/examples"
 	"github.com/rung-ladder/rung/internal/node"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -61,7 +62,7 @@ func Start(t testing.TB, opts Options) *Ladder {
 	}
 	builtins := slices.DeleteFunc(games.Builtins(), func(b cartridge.Builtin) bool { return !slices.Contains(opts.Games, b.Slug) })
 	n, err := node.Open(t.Context(), node.Options{
-		Config: config, Data: t.TempDir(), Games: builtins, Demo: opts.Demo, Work: !opts.NoWorker, Log: logger(t),
+		Config: config, Data: t.TempDir(), Games: builtins, Examples: examples.Files, Demo: opts.Demo, Work: !opts.NoWorker, Log: logger(t),
 	})
 	if err != nil {
 		t.Fatal(err)

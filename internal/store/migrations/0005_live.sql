@@ -97,3 +97,14 @@ CREATE TABLE arcade_access_keys (
     expires_at timestamptz NOT NULL
 );
 CREATE INDEX arcade_access_keys_by_actor ON arcade_access_keys (actor_id);
+
+-- Test runs and browser playtests. A test run is played again from its seed whenever it is read.
+CREATE TABLE arcade_runs (
+    id         text PRIMARY KEY,
+    owner_id   text NOT NULL,
+    project_id text NOT NULL DEFAULT '',
+    run        bytea NOT NULL, -- JSON
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+CREATE INDEX arcade_runs_by_owner ON arcade_runs (owner_id, created_at DESC);
+CREATE INDEX arcade_runs_by_project ON arcade_runs (project_id, created_at DESC);

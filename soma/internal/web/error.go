@@ -156,6 +156,12 @@ func passing(err error, state string) bool {
 
 // WriteError answers as a route would if its handler returned err.
 func (a *API) WriteError(w http.ResponseWriter, r *http.Request, err error) {
+	for _, d := range a.dialects {
+		if strings.HasPrefix(r.URL.Path, d.prefix) {
+			d.write(w, r, err)
+			return
+		}
+	}
 	refusal := a.refusal(r.Context(), err)
 	for name, values := range refusal.headers() {
 		w.Header()[name] = values

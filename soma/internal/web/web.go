@@ -42,6 +42,7 @@ type API struct {
 	huma        huma.API
 	origins     *http.CrossOriginProtection
 	crossOrigin []string
+	dialects    []dialect
 	limits      *limits
 	requests    *prometheus.HistogramVec
 }

@@ -96,13 +96,14 @@ WHERE NOT EXISTS (SELECT FROM arcade_releases WHERE engine_digest = c.engine_dig
 SELECT archive_digest, terms FROM cartridges WHERE engine_digest = $1 AND status = 'accepted';
 
 -- name: PublicEntries :many
--- Without an id, the entries that are in play.
+-- Without an id, the entries that are in play, the best of the latest season first.
 SELECT v.id, v.kind, v.weights_hash, coalesce(v.manifest_hash, '')::text AS manifest_hash, v.number, m.name, u.handle
 FROM versions v JOIN seasons s ON s.id = v.season_id JOIN models m ON m.id = v.model_id JOIN users u ON u.id = v.owner_id
+LEFT JOIN ratings r ON r.version_id = v.id
 WHERE s.game = @game AND s.visibility = 'public'
     AND CASE WHEN sqlc.narg(id)::uuid IS NULL THEN v.status = 'active' AND NOT v.baseline
         ELSE v.id = sqlc.narg(id)::uuid AND v.status IN ('active', 'superseded') END
-ORDER BY s.created_at DESC, m.name LIMIT 200;
+ORDER BY s.created_at DESC, r.rating DESC NULLS LAST LIMIT 50;
 
 -- Access keys
 
@@ -123,3 +124,21 @@ DELETE FROM arcade_access_keys WHERE id = $1 AND actor_id = $2;
 SELECT k.actor_id, k.scopes FROM arcade_access_keys k
 LEFT JOIN users u ON u.id = CASE WHEN k.actor_id ~ '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' THEN k.actor_id::uuid END
 WHERE k.token_hash = $1 AND k.expires_at > now() AND u.suspended_at IS NULL AND u.deleted_at IS NULL;
+
+-- Runs
+
+-- name: InsertRun :exec
+-- An actor's latest hundred are kept.
+WITH pruned AS (
+    DELETE FROM arcade_runs WHERE id IN (SELECT id FROM arcade_runs WHERE owner_id = @owner_id ORDER BY created_at DESC OFFSET 99)
+)
+INSERT INTO arcade_runs (id, owner_id, project_id, run) VALUES (@id, @owner_id, @project_id, @run) ON CONFLICT DO NOTHING;
+
+-- name: Run :one
+SELECT run FROM arcade_runs WHERE id = $1 AND owner_id = $2;
+
+-- name: UpdateRun :execrows
+UPDATE arcade_runs SET run = @run WHERE id = @id AND run = @was;
+
+-- name: Playtests :many
+SELECT run FROM arcade_runs WHERE project_id = $1 AND id LIKE 'brn\_%' ORDER BY created_at DESC LIMIT 20;

@@ -234,6 +234,33 @@ func (q *Queries) InsertRelease(ctx context.Context, arg InsertReleaseParams) (i
 	return result.RowsAffected(), nil
 }
 
+const insertRun = `-- name: InsertRun :exec
+
+WITH pruned AS (
+    DELETE FROM arcade_runs WHERE id IN (SELECT id FROM arcade_runs WHERE owner_id = $2 ORDER BY created_at DESC OFFSET 99)
+)
+INSERT INTO arcade_runs (id, owner_id, project_id, run) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
+`
+
+type InsertRunParams struct {
+	ID        string
+	OwnerID   string
+	ProjectID string
+	Run       []byte
+}
+
+// Runs
+// An actor's latest hundred are kept.
+func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) error {
+	_, err := q.db.Exec(ctx, insertRun,
+		arg.ID,
+		arg.OwnerID,
+		arg.ProjectID,
+		arg.Run,
+	)
+	return err
+}
+
 const isPublished = `-- name: IsPublished :one
 SELECT coalesce(p.published, true)::boolean FROM arcade_releases l LEFT JOIN arcade_projects p ON p.id = l.project_id WHERE l.id = $1
 `
@@ -311,6 +338,30 @@ func (q *Queries) LockProject(ctx context.Context, id string) error {
 	return err
 }
 
+const playtests = `-- name: Playtests :many
+SELECT run FROM arcade_runs WHERE project_id = $1 AND id LIKE 'brn\_%' ORDER BY created_at DESC LIMIT 20
+`
+
+func (q *Queries) Playtests(ctx context.Context, projectID string) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, playtests, projectID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := [][]byte{}
+	for rows.Next() {
+		var run []byte
+		if err := rows.Scan(&run); err != nil {
+			return nil, err
+		}
+		items = append(items, run)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const projectIDs = `-- name: ProjectIDs :many
 SELECT p.id FROM arcade_projects p JOIN arcade_revisions r ON r.project_id = p.id AND r.revision = p.revision
 WHERE p.owner_id = $1::text OR p.collaborators @> jsonb_build_array(jsonb_build_object('actorId', $1::text))
@@ -340,10 +391,11 @@ func (q *Queries) ProjectIDs(ctx context.Context, actor string) ([]string, error
 const publicEntries = `-- name: PublicEntries :many
 SELECT v.id, v.kind, v.weights_hash, coalesce(v.manifest_hash, '')::text AS manifest_hash, v.number, m.name, u.handle
 FROM versions v JOIN seasons s ON s.id = v.season_id JOIN models m ON m.id = v.model_id JOIN users u ON u.id = v.owner_id
+LEFT JOIN ratings r ON r.version_id = v.id
 WHERE s.game = $1 AND s.visibility = 'public'
     AND CASE WHEN $2::uuid IS NULL THEN v.status = 'active' AND NOT v.baseline
         ELSE v.id = $2::uuid AND v.status IN ('active', 'superseded') END
-ORDER BY s.created_at DESC, m.name LIMIT 200
+ORDER BY s.created_at DESC, r.rating DESC NULLS LAST LIMIT 50
 `
 
 type PublicEntriesRow struct {
@@ -356,7 +408,7 @@ type PublicEntriesRow struct {
 	Handle       string
 }
 
-// Without an id, the entries that are in play.
+// Without an id, the entries that are in play, the best of the latest season first.
 func (q *Queries) PublicEntries(ctx context.Context, game string, iD *uuid.UUID) ([]PublicEntriesRow, error) {
 	rows, err := q.db.Query(ctx, publicEntries, game, iD)
 	if err != nil {
@@ -509,6 +561,17 @@ func (q *Queries) Revisions(ctx context.Context, iD string, most int) ([]Revisio
 	return items, nil
 }
 
+const run = `-- name: Run :one
+SELECT run FROM arcade_runs WHERE id = $1 AND owner_id = $2
+`
+
+func (q *Queries) Run(ctx context.Context, iD string, ownerID string) ([]byte, error) {
+	row := q.db.QueryRow(ctx, run, iD, ownerID)
+	var run []byte
+	err := row.Scan(&run)
+	return run, err
+}
+
 const setBundle = `-- name: SetBundle :one
 UPDATE arcade_releases SET bundle_digest = coalesce(bundle_digest, $1::text) WHERE id = $2 RETURNING bundle_digest
 `
@@ -593,4 +656,22 @@ func (q *Queries) UnlistedCartridges(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const updateRun = `-- name: UpdateRun :execrows
+UPDATE arcade_runs SET run = $1 WHERE id = $2 AND run = $3
+`
+
+type UpdateRunParams struct {
+	Run []byte
+	ID  string
+	Was []byte
+}
+
+func (q *Queries) UpdateRun(ctx context.Context, arg UpdateRunParams) (int64, error) {
+	result, err := q.db.Exec(ctx, updateRun, arg.Run, arg.ID, arg.Was)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
