@@ -46,6 +46,7 @@ type Bundle struct {
 	component string
 	plugin    plugin.Manifest
 	boards    []Board
+	givenHead *model.Head
 }
 
 // Open reads the bundle in a folder or a .tar.gz file.
@@ -270,9 +271,13 @@ func (b *Bundle) Terms() Terms { return b.Manifest.Terms() }
 // not carry the head.
 func (b *Bundle) WithHead(head *model.Head) *Bundle {
 	headed := *b
-	headed.Manifest.Head = head
+	headed.Manifest.Head, headed.givenHead = head, head
 	return &headed
 }
+
+// GivenHead returns the head from [Bundle.WithHead], which must travel beside the
+// bundle's files, or nil.
+func (b *Bundle) GivenHead() *model.Head { return b.givenHead }
 
 // Archive returns the bundle as a .tar.gz.
 func (b *Bundle) Archive() ([]byte, error) { return b.files.Archive() }

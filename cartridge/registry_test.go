@@ -32,7 +32,7 @@ func TestRegistryFindsGames(t *testing.T) {
 		t.Errorf("the games are %v", got)
 	}
 	for name, want := range map[string]string{"": "Ants", "ANTS": "Ants", "nim": "Nim", "my games/nim": "nim"} {
-		if got := must(r.Find(t.Context(), name))(t); got.Manifest.Name != want || (got.Terms().Head == nil) != (want == "nim") {
+		if got := must(r.Find(t.Context(), name))(t); got.Manifest.Name != want || (got.Terms().Head == nil) != (want == "nim") || (got.GivenHead() != nil) != (want == "Nim") {
 			t.Errorf("%q is %s, with the head %v", name, got.Manifest.Name, got.Terms().Head)
 		}
 	}

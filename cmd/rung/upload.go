@@ -66,7 +66,7 @@ func archiveToUpload(cmd *cobra.Command, game, keyFile, headFile string) (archiv
 		if err := userfile.JSON(headFile, data, &head); err != nil {
 			return nil, nil, err
 		}
-	} else if given := bundle.Terms().Head; given != nil && bundle.Manifest.Head == nil {
+	} else if given := bundle.GivenHead(); given != nil {
 		if head, err = json.Marshal(given); err != nil {
 			return nil, nil, err
 		}
@@ -86,7 +86,8 @@ func boardsUploadCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "upload GAME/SEASON FILE...",
 		Short:   "Add boards to a season",
-		Example: "  rung boards upload ants/spring boards/*.json --enable\n  rung boards upload ants/spring final.json --enable --hidden",
+		Long:    "Upload sends each board and waits for its verdict. A folder stands for its .json files.",
+		Example: "  rung boards upload ants/spring boards/ --enable\n  rung boards upload ants/spring final.json --enable --hidden",
 		Args:    cobra.MinimumNArgs(2),
 	}
 	var opts client.BoardOptions
@@ -98,11 +99,15 @@ func boardsUploadCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		files, err := expandFolders(args[1:], ".json")
+		if err != nil {
+			return err
+		}
 		if _, err := r.Season(cmd.Context(), season); err != nil {
 			return err
 		}
 		accepted, outcome := []client.Board{}, error(nil)
-		for _, name := range args[1:] {
+		for _, name := range files {
 			board, err := uploadBoard(cmd, r, season, name, opts)
 			if err != nil {
 				fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", name, r.explain(err))
