@@ -1,0 +1,43 @@
+package kernel
+
+import (
+	"math/rand/v2"
+	"slices"
+)
+
+// agree runs every tile of two sets on one sample. It guards a set that common
+// test machines and emulators cannot run: a wrong bit would change results.
+func agree(a, b *Set) bool {
+	const side, channels = 5, 3 * 16
+	random := rand.New(rand.NewPCG(1, 1))
+	sample := make([]float32, side*side*channels+2*channels*channels)
+	for i := range sample {
+		sample[i] = random.Float32() - 0.5
+	}
+	rows, cols := make([]int32, side), make([]int32, side)
+	var cells []Cell
+	for r := range int32(side) {
+		rows[r], cols[r] = r*side*channels, r*channels
+		for c := range int32(side) {
+			cells = append(cells, Cell{r, c})
+		}
+	}
+	run := func(s *Set, f Filter) []float32 {
+		job := Job{
+			Taps:    []Tap{{sample, rows, cols, channels}, {sample[1:], cols, rows, channels}},
+			Weights: make([]float32, f.PackedLen()), Outputs: f.Outputs, Depthwise: f.Depthwise, Relu: f.Outputs%2 == 0,
+			Out: make([]float32, side*side*f.Outputs+Slack), RowStep: side * f.Outputs, ColStep: f.Outputs,
+		}
+		s.Pack(job.Weights, f, sample, sample)
+		s.Convolve(&job, cells)
+		return job.Out[:side*side*f.Outputs]
+	}
+	for _, outputs := range []int{9, 28, channels} {
+		dense := Filter{Outputs: outputs, Taps: 2, Channels: channels, OutputStep: 2 * channels, TapStep: 1, ChannelStep: 2}
+		depthwise := Filter{Outputs: outputs, Taps: 2, Channels: 1, OutputStep: 2, TapStep: 1, Depthwise: true}
+		if !slices.Equal(run(a, dense), run(b, dense)) || !slices.Equal(run(a, depthwise), run(b, depthwise)) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,203 @@
+package kernel
+
+import "math"
+
+const (
+	// A block is the output channels that one pass over the cells computes.
+	blockVectors = 3
+	maxTileCells = 8
+	// A chunk of cells goes through every block while its inputs are in cache.
+	// Both sizes are whole tiles of any set.
+	chunkCells, shortChunkCells = 96, 24
+	// Assembly cannot be preempted, so filters longer than this get short chunks.
+	longFilter = 1 << 18
+)
+
+// Cell is one place in a convolution's output.
+type Cell struct{ Row, Col int32 }
+
+// Tap is one position of a convolution's window. For a cell it reads Channels
+// values, from X[Rows[cell.Row]+Cols[cell.Col]] on. Strides, dilation, padding
+// and wrapping are all in those two tables.
+type Tap struct {
+	X          []float32
+	Rows, Cols []int32
+	Channels   int
+}
+
+// Job is a convolution or matrix product whose channels are adjacent in memory.
+// Each output starts at its bias and takes one fused multiply-add for each
+// channel of each tap, in order.
+type Job struct {
+	// Taps must not be empty, nor any tap's Channels zero.
+	Taps []Tap
+	// Weights comes from Pack.
+	Weights []float32
+	Outputs int
+	// Depthwise makes output i read only channel i of each tap.
+	Depthwise bool
+	// Relu turns results below zero into zero.
+	Relu bool
+	// A cell's outputs go to Out[cell.Row*RowStep+cell.Col*ColStep] on.
+	Out              []float32
+	RowStep, ColStep int
+
+	// The state of the current pass, which the assembly reads.
+	block *float32
+	first int
+	last  [maxTileCells]Cell
+}
+
+// tile computes one block for count cells, a multiple of its own number.
+type tile struct {
+	cells int
+	run   func(job *Job, cells *Cell, count int)
+}
+
+// Filter says where the weight of an output, tap and channel is: at the sum of
+// each index times its step.
+type Filter struct {
+	Outputs, Taps, Channels          int
+	OutputStep, TapStep, ChannelStep int
+	Depthwise                        bool
+}
+
+// PackedLen is how many elements Pack needs, for any set.
+func (f Filter) PackedLen() int {
+	return (f.Outputs + Slack - 1) / Slack * Slack * (f.Taps*f.Channels + 1)
+}
+
+// blockAt returns the width of the block that starts at an output. Four vectors
+// go as two and two, since a block of one is the slowest.
+func (s *Set) blockAt(first, outputs int) int {
+	vectors := (outputs - first + s.lanes - 1) / s.lanes
+	if vectors == 4 {
+		return 2 * s.lanes
+	}
+	return min(vectors, blockVectors) * s.lanes
+}
+
+// Pack lays weights out for Convolve: for each block its biases, then a row for
+// each channel of each tap. A nil bias is zero.
+func (s *Set) Pack(dst []float32, f Filter, weights, bias []float32) {
+	for first, width := 0, 0; first < f.Outputs; first += width {
+		width = s.blockAt(first, f.Outputs)
+		used := min(width, f.Outputs-first)
+		clear(dst[:width*(f.Taps*f.Channels+1)])
+		if bias != nil {
+			copy(dst, bias[first:first+used])
+		}
+		dst = dst[width:]
+		for tap := range f.Taps {
+			for channel := range f.Channels {
+				from := weights[first*f.OutputStep+tap*f.TapStep+channel*f.ChannelStep:]
+				for i := range dst[:used] {
+					dst[i] = from[i*f.OutputStep]
+				}
+				dst = dst[width:]
+			}
+		}
+	}
+}
+
+// Convolve computes the cells, whose places in Out must ascend. It may overwrite
+// up to Slack elements after a cell's outputs, unless they are a listed cell's.
+// It checks no bounds.
+func (s *Set) Convolve(job *Job, cells []Cell) {
+	rows := 1 + len(job.Taps)
+	if !job.Depthwise {
+		for _, tap := range job.Taps {
+			rows += tap.Channels - 1
+		}
+	}
+	chunk := chunkCells
+	if rows > longFilter {
+		chunk = shortChunkCells
+	}
+	last := 0
+	for last+s.blockAt(last, job.Outputs) < job.Outputs {
+		last += s.blockAt(last, job.Outputs)
+	}
+	for len(cells) > 0 {
+		some := cells[:min(chunk, len(cells))]
+		cells = cells[len(some):]
+		// The last block goes first: it alone spills into the next cell.
+		s.pass(job, some, last, rows)
+		for first := 0; first < last; first += s.blockAt(first, job.Outputs) {
+			s.pass(job, some, first, rows)
+		}
+	}
+}
+
+func (s *Set) pass(job *Job, cells []Cell, first, rows int) {
+	width := s.blockAt(first, job.Outputs)
+	block := job.Weights[first*rows:][:width*rows]
+	t := s.dense[width/s.lanes-1]
+	if job.Depthwise {
+		t = s.depthwise[width/s.lanes-1]
+	}
+	if t.run == nil {
+		passPortable(job, cells, block, first, width)
+		return
+	}
+	job.block, job.first = &block[0], first
+	whole := len(cells) - len(cells)%t.cells
+	if whole > 0 {
+		t.run(job, &cells[0], whole)
+	}
+	if whole < len(cells) {
+		for i := range t.cells {
+			job.last[i] = cells[min(whole+i, len(cells)-1)]
+		}
+		t.run(job, &job.last[0], t.cells)
+	}
+}
+
+func passPortable(job *Job, cells []Cell, block []float32, first, width int) {
+	for _, cell := range cells {
+		sums := job.Out[int(cell.Row)*job.RowStep+int(cell.Col)*job.ColStep+first:][:width]
+		weights := block[copy(sums, block):]
+		for _, tap := range job.Taps {
+			xs := tap.X[tap.Rows[cell.Row]+tap.Cols[cell.Col]:]
+			if job.Depthwise {
+				for i := range sums {
+					sums[i] = FMA(xs[first+i], weights[i], sums[i])
+				}
+				weights = weights[width:]
+				continue
+			}
+			for _, x := range xs[:tap.Channels] {
+				for i := range sums {
+					sums[i] = FMA(x, weights[i], sums[i])
+				}
+				weights = weights[width:]
+			}
+		}
+		for i, sum := range sums {
+			if job.Relu && sum < 0 {
+				sums[i] = 0
+			}
+		}
+	}
+}
+
+// FMA returns x*y + z, rounded once.
+//
+// The product is exact in float64, but the sum may round onto a point halfway
+// between two float32s. Rounding it to odd keeps it on its own side.
+func FMA(x, y, z float32) float32 {
+	product := float64(x) * float64(y)
+	sum := product + float64(z)
+	bits := math.Float64bits(sum)
+	if bits&(1<<28-1) != 0 {
+		return float32(sum)
+	}
+	part := sum - product
+	switch lost := (product - (sum - part)) + (float64(z) - part); {
+	case lost > 0 && sum > 0, lost < 0 && sum < 0:
+		bits++
+	case lost > 0 && sum < 0, lost < 0 && sum > 0:
+		bits--
+	}
+	return float32(math.Float64frombits(bits))
+}

@@ -1,0 +1,243 @@
+package main
+
+import "fmt"
+
+func amd64() *target {
+	t := newTarget(`import "unsafe"`)
+	t.tiles("AVX2", [3]int{8, 6, 4}, x86{"Y", 32, "VPXOR"}.tile)
+	t.tiles("AVX512", [3]int{8, 8, 8}, x86{"Z", 64, "VPXORD"}.tile)
+	t.funcs("AVX2", funcAVX2)
+	const params = "cells, planes unsafe.Pointer, cellStep, planeStep, channels, squares int"
+	interleaveAVX2(t.begin("interleaveAVX2", params, 48), false)
+	interleaveAVX2(t.begin("interleaveI8AVX2", params, 48), true)
+	deinterleaveAVX2(t.begin("deinterleaveAVX2", params, 48))
+	return t
+}
+
+// x86 is all that differs between the tiles of AVX2 and AVX-512.
+type x86 struct {
+	prefix string
+	bytes  int
+	xor    string
+}
+
+// tile keeps the job in DI, the cells in SI, the weights in DX, the tap in CX
+// and a pointer for each cell from R8 up. AX and BX are scratch.
+func (x x86) tile(f *file, t tile) {
+	vector := func(n int) string { return fmt.Sprint(x.prefix, n) }
+	sum := func(cell, v int) string { return vector(cell*t.vectors + v) }
+	weight := func(v int) string { return vector(t.cells*t.vectors + v) }
+	spare := weight(t.vectors)
+	loadWeights := func() {
+		for v := range t.vectors {
+			f.op("VMOVUPS %d(DX), %s", v*x.bytes, weight(v))
+		}
+		f.op("ADDQ $%d, DX", t.vectors*x.bytes)
+	}
+	eachSum := func(do func(cell, v int)) {
+		for cell := range t.cells {
+			for v := range t.vectors {
+				do(cell, v)
+			}
+		}
+	}
+
+	f.op("MOVQ job+0(FP), DI")
+	f.op("MOVQ cells+8(FP), SI")
+	f.line("tile:")
+	f.op("MOVQ Job_block(DI), DX")
+	eachSum(func(cell, v int) { f.op("VMOVUPS %d(DX), %s", v*x.bytes, sum(cell, v)) })
+	f.op("ADDQ $%d, DX", t.vectors*x.bytes)
+	f.op("MOVQ Job_Taps(DI), CX")
+
+	f.line("tap:")
+	f.op("MOVQ Tap_Rows(CX), AX")
+	for cell := range t.cells {
+		f.op("MOVL %d(SI), BX", 8*cell)
+		f.op("MOVL (AX)(BX*4), R%d", 8+cell)
+	}
+	f.op("MOVQ Tap_Cols(CX), AX")
+	for cell := range t.cells {
+		f.op("MOVL %d(SI), BX", 8*cell+4)
+		f.op("ADDL (AX)(BX*4), R%d", 8+cell)
+	}
+	// A dense tile points past the channels and counts AX up to zero.
+	if t.depthwise {
+		f.op("MOVQ Job_first(DI), AX")
+	} else {
+		f.op("MOVQ Tap_Channels(CX), AX")
+	}
+	f.op("MOVQ Tap_X(CX), BX")
+	f.op("LEAQ (BX)(AX*4), BX")
+	for cell := range t.cells {
+		f.op("LEAQ (BX)(R%d*4), R%[1]d", 8+cell)
+	}
+	if t.depthwise {
+		loadWeights()
+		eachSum(func(cell, v int) { f.op("VFMADD231PS %d(R%d), %s, %s", v*x.bytes, 8+cell, weight(v), sum(cell, v)) })
+	} else {
+		f.op("NEGQ AX")
+		f.op("PCALIGN $32")
+		f.line("channel:")
+		loadWeights()
+		eachSum(func(cell, v int) {
+			if v == 0 {
+				f.op("VBROADCASTSS (R%d)(AX*4), %s", 8+cell, spare)
+			}
+			f.op("VFMADD231PS %s, %s, %s", spare, weight(v), sum(cell, v))
+		})
+		f.op("INCQ AX")
+		f.op("JNE channel")
+	}
+	f.op("ADDQ $Tap__size, CX")
+	f.op("IMUL3Q $Tap__size, Job_Taps+8(DI), AX")
+	f.op("ADDQ Job_Taps(DI), AX")
+	f.op("CMPQ CX, AX")
+	f.op("JNE tap")
+
+	f.op("CMPB Job_Relu(DI), $0")
+	f.op("JEQ store")
+	f.op("%s %s, %[2]s, %[2]s", x.xor, spare)
+	eachSum(func(cell, v int) { f.op("VMAXPS %s, %s, %[1]s", sum(cell, v), spare) })
+	f.line("store:")
+	f.op("MOVQ Job_first(DI), AX")
+	f.op("MOVQ Job_Out(DI), DX")
+	f.op("LEAQ (DX)(AX*4), DX")
+	eachSum(func(cell, v int) {
+		if v == 0 {
+			f.op("MOVL %d(SI), AX", 8*cell)
+			f.op("MOVL %d(SI), BX", 8*cell+4)
+			f.op("IMULQ Job_RowStep(DI), AX")
+			f.op("IMULQ Job_ColStep(DI), BX")
+			f.op("ADDQ BX, AX")
+		}
+		f.op("VMOVUPS %s, %d(DX)(AX*4)", sum(cell, v), v*x.bytes)
+	})
+	f.op("ADDQ $%d, SI", 8*t.cells)
+	f.op("SUBQ $%d, count+16(FP)", t.cells)
+	f.op("JNE tile")
+	f.op("VZEROUPPER")
+	f.op("RET")
+}
+
+var inAVX2 = map[string]string{
+	"add": "VADDPS", "sub": "VSUBPS", "mul": "VMULPS", "div": "VDIVPS", "and": "VANDPS", "xor": "VXORPS",
+	"lower": "VMINPS", "higher": "VMAXPS", "less": "VCMPPS $1,",
+}
+
+func funcAVX2(f *file, prog *program, constants *pool) {
+	const streams = 2
+	f.op("MOVQ dst+0(FP), DI")
+	f.op("MOVQ a+8(FP), AX")
+	f.op("MOVQ b+16(FP), BX")
+	f.op("MOVQ n+24(FP), DX")
+	f.op("XORL CX, CX")
+	f.line("loop:")
+	prog.walk(streams, func(v *value, register int) {
+		if v.op == "param" {
+			f.op("VBROADCASTSS %s+%d(FP), Y%d", v.name, paramOffset(v), register)
+		} else {
+			f.op("VBROADCASTSS constants<>+%d(SB), Y%d", constants.offset(v.bits), register)
+		}
+	}, func(v *value, stream, dst int, args []int) {
+		switch v.op {
+		case "input":
+			f.op("VMOVUPS %d(%s)(CX*4), Y%d", 32*stream, map[string]string{"a": "AX", "b": "BX"}[v.name], dst)
+		case "sqrt":
+			f.op("VSQRTPS Y%d, Y%d", args[0], dst)
+		case "exponent":
+			f.op("VPSLLD $23, Y%d, Y%d", args[0], dst)
+		case "ordered":
+			f.op("VCMPPS $0, Y%d, Y%[1]d, Y%d", args[0], dst)
+		case "pick":
+			f.op("VBLENDVPS Y%d, Y%d, Y%d, Y%d", args[0], args[1], args[2], dst)
+		default:
+			f.op("%s Y%d, Y%d, Y%d", inAVX2[v.op], args[1], args[0], dst)
+		}
+	})
+	for stream := range streams {
+		f.op("VMOVUPS Y%d, %d(DI)(CX*4)", prog.result(stream), 32*stream)
+	}
+	f.op("ADDQ $16, CX")
+	f.op("CMPQ CX, DX")
+	f.op("JNE loop")
+	f.op("VZEROUPPER")
+	f.op("RET")
+}
+
+// beginSquares points R8 to R15 at the planes, and those past the last channel
+// at the first. It leaves the cells in DI, their step in DX, the number of
+// squares in CX, and in AX the offset within a plane.
+func beginSquares(f *file) {
+	f.op("MOVQ cells+0(FP), DI")
+	f.op("MOVQ planes+8(FP), R8")
+	f.op("MOVQ cellStep+16(FP), DX")
+	f.op("MOVQ planeStep+24(FP), BX")
+	f.op("MOVQ channels+32(FP), AX")
+	f.op("MOVQ squares+40(FP), CX")
+	for plane := 1; plane < 8; plane++ {
+		f.op("LEAQ (R%d)(BX*1), R%d", 7+plane, 8+plane)
+		f.op("CMPQ AX, $%d", plane)
+		f.op("CMOVQLE R8, R%d", 8+plane)
+	}
+	f.op("XORL AX, AX")
+	f.line("square:")
+}
+
+func endSquares(f *file, planeBytes int) {
+	f.op("ADDQ $%d, AX", planeBytes)
+	f.op("DECQ CX")
+	f.op("JNE square")
+	f.op("VZEROUPPER")
+	f.op("RET")
+}
+
+// transposeSquare turns the rows in Y0 to Y7 into columns in Y8 to Y15.
+func transposeSquare(f *file) {
+	for i := 0; i < 8; i += 2 {
+		f.op("VUNPCKLPS Y%d, Y%d, Y%d", i+1, i, 8+i)
+		f.op("VUNPCKHPS Y%d, Y%d, Y%d", i+1, i, 9+i)
+	}
+	for _, i := range []int{0, 1, 4, 5} {
+		f.op("VUNPCKLPD Y%d, Y%d, Y%d", 10+i, 8+i, i+i%2)
+		f.op("VUNPCKHPD Y%d, Y%d, Y%d", 10+i, 8+i, i+i%2+1)
+	}
+	for i := range 4 {
+		f.op("VINSERTF128 $1, X%d, Y%d, Y%d", 4+i, i, 8+i)
+		f.op("VPERM2F128 $0x31, Y%d, Y%d, Y%d", 4+i, i, 12+i)
+	}
+}
+
+func interleaveAVX2(f *file, fromBytes bool) {
+	beginSquares(f)
+	planeBytes := 32
+	for plane := range 8 {
+		if fromBytes {
+			planeBytes = 8
+			f.op("VPMOVSXBD (R%d)(AX*1), Y%d", 8+plane, plane)
+			f.op("VCVTDQ2PS Y%d, Y%[1]d", plane)
+		} else {
+			f.op("VMOVUPS (R%d)(AX*1), Y%d", 8+plane, plane)
+		}
+	}
+	transposeSquare(f)
+	for cell := range 8 {
+		f.op("VMOVUPS Y%d, (DI)", 8+cell)
+		f.op("ADDQ DX, DI")
+	}
+	endSquares(f, planeBytes)
+}
+
+// deinterleaveAVX2 stores the first plane last, over the channels that do not exist.
+func deinterleaveAVX2(f *file) {
+	beginSquares(f)
+	for cell := range 8 {
+		f.op("VMOVUPS (DI), Y%d", cell)
+		f.op("ADDQ DX, DI")
+	}
+	transposeSquare(f)
+	for plane := 7; plane >= 0; plane-- {
+		f.op("VMOVUPS Y%d, (R%d)(AX*1)", 8+plane, 8+plane)
+	}
+	endSquares(f, 32)
+}

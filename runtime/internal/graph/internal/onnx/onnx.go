@@ -1,0 +1,280 @@
+// Package onnx decodes the parts of an ONNX file that an executor needs, within
+// fixed limits. It knows the file's structure and nothing of what operators mean.
+package onnx
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+)
+
+// What one file may hold, counting subgraphs and functions.
+const (
+	MaxFileBytes = 64 << 20
+	MaxNodes     = 1 << 14
+	// MaxEntries bounds names, attributes, tensors and ports together.
+	MaxEntries = 1 << 18
+	// MaxDataBytes bounds tensors and lists once they are decoded.
+	MaxDataBytes = 128 << 20
+	MaxNameBytes = 4096
+	MaxNesting   = 8
+	MaxRank      = 8
+)
+
+// Model is a decoded file. Its tensors share nothing with the file's bytes.
+type Model struct {
+	// Opset is the version of the default domain, or 0.
+	Opset int
+	Graph *Graph
+	// Functions holds the nodes of the model's own functions.
+	Functions []*Node
+}
+
+type Graph struct {
+	Nodes           []*Node
+	Initializers    []*Tensor
+	Inputs, Outputs []Port
+}
+
+type Node struct {
+	// Op is the operator, after its domain and a dot if that is not the default one.
+	Op, Name        string
+	Inputs, Outputs []string
+	Attributes      []Attribute
+}
+
+// Kind is the type of an attribute, numbered as in the file.
+type Kind int
+
+const (
+	KindFloat  Kind = 1
+	KindInt    Kind = 2
+	KindString Kind = 3
+	KindTensor Kind = 4
+	KindFloats Kind = 6
+	KindInts   Kind = 7
+	KindSparse Kind = 11
+)
+
+type Attribute struct {
+	Name    string
+	Kind    Kind
+	Float   float32
+	Int     int64
+	String  string
+	Floats  []float32
+	Ints    []int64
+	Tensors []*Tensor
+	Graphs  []*Graph
+}
+
+// Tensor is a constant. A sparse one has been made dense.
+type Tensor struct {
+	Name string
+	// Stored is how many elements the file declares, at least 1.
+	Stored int64
+	// Value is nil if the tensor is well formed but of no use to us; Unusable says why.
+	Value    *tensor.Tensor
+	Unusable error
+}
+
+// Port is a graph's input or output.
+type Port struct {
+	Name string
+	// Type is the number of its element type, or 0 if it is not a tensor.
+	Type   int64
+	Ranked bool
+	Shape  []Dim
+}
+
+// Dim is a fixed Size, or else Size is -1 and Name may say what it stands for.
+type Dim struct {
+	Size int
+	Name string
+}
+
+// Decode reads a file. The error says what is wrong with it.
+func Decode(file []byte) (*Model, error) {
+	if len(file) > MaxFileBytes {
+		return nil, fmt.Errorf("the file has %d bytes; the limit is %d", len(file), MaxFileBytes)
+	}
+	d := new(decoder)
+	m := d.model(file)
+	if d.err == nil && m.Graph == nil {
+		d.err = errors.New("not an ONNX model: it holds no graph")
+	}
+	if d.err == nil {
+		return m, nil
+	}
+	if what := mistakenFor(file); what != "" {
+		return nil, errors.New("not an ONNX model: " + what)
+	}
+	return nil, d.err
+}
+
+func (d *decoder) model(b []byte) *Model {
+	m := new(Model)
+	found := false
+	for f := range d.fields(b) {
+		switch f.number {
+		case 7:
+			m.Graph = d.graph(d.bytes(f), 1)
+		case 8:
+			if domain, version := d.opset(d.bytes(f)); !found && isDefault(domain) {
+				m.Opset, found = int(version), true
+			}
+		case 25:
+			for f := range d.fields(d.bytes(f)) {
+				if f.number == 7 {
+					m.Functions = append(m.Functions, d.node(d.bytes(f), 1))
+				}
+			}
+		}
+	}
+	return m
+}
+
+func isDefault(domain string) bool { return domain == "" || domain == "ai.onnx" }
+
+func (d *decoder) opset(b []byte) (domain string, version int64) {
+	for f := range d.fields(b) {
+		switch f.number {
+		case 1:
+			domain = d.name(f)
+		case 2:
+			version = d.int(f)
+		}
+	}
+	return domain, version
+}
+
+func (d *decoder) graph(b []byte, depth int) *Graph {
+	g := new(Graph)
+	d.entry()
+	if depth > MaxNesting {
+		d.failf("graphs are nested more than %d deep", MaxNesting)
+	}
+	for f := range d.fields(b) {
+		switch f.number {
+		case 1:
+			g.Nodes = append(g.Nodes, d.node(d.bytes(f), depth))
+		case 5:
+			g.Initializers = append(g.Initializers, d.tensor(d.bytes(f)))
+		case 15:
+			g.Initializers = append(g.Initializers, d.sparse(d.bytes(f)))
+		case 11:
+			g.Inputs = append(g.Inputs, d.port(d.bytes(f)))
+		case 12:
+			g.Outputs = append(g.Outputs, d.port(d.bytes(f)))
+		}
+	}
+	return g
+}
+
+func (d *decoder) node(b []byte, depth int) *Node {
+	if d.nodes++; d.nodes > MaxNodes {
+		d.failf("the file has more than %d nodes", MaxNodes)
+	}
+	n, domain := new(Node), ""
+	for f := range d.fields(b) {
+		switch f.number {
+		case 1:
+			n.Inputs = append(n.Inputs, d.name(f))
+		case 2:
+			n.Outputs = append(n.Outputs, d.name(f))
+		case 3:
+			n.Name = d.name(f)
+		case 4:
+			n.Op = d.name(f)
+		case 5:
+			n.Attributes = append(n.Attributes, d.attribute(d.bytes(f), depth))
+		case 7:
+			domain = d.name(f)
+		}
+	}
+	if !isDefault(domain) {
+		n.Op = domain + "." + n.Op
+	}
+	return n
+}
+
+func (d *decoder) attribute(b []byte, depth int) Attribute {
+	var a Attribute
+	d.entry()
+	for f := range d.fields(b) {
+		switch f.number {
+		case 1:
+			a.Name = d.name(f)
+		case 2:
+			d.numbers(f, fixed32, func(bits uint64) { a.Float = float(bits) })
+		case 3:
+			a.Int = d.int(f)
+		case 4:
+			a.String = d.name(f)
+		case 5, 10:
+			a.Tensors = append(a.Tensors, d.tensor(d.bytes(f)))
+		case 22, 23:
+			a.Tensors = append(a.Tensors, d.sparse(d.bytes(f)))
+		case 6, 11:
+			a.Graphs = append(a.Graphs, d.graph(d.bytes(f), depth+1))
+		case 7:
+			d.numbers(f, fixed32, func(bits uint64) { d.hold(4); a.Floats = append(a.Floats, float(bits)) })
+		case 8:
+			d.numbers(f, varint, func(v uint64) { d.hold(8); a.Ints = append(a.Ints, int64(v)) })
+		case 20:
+			a.Kind = Kind(d.int(f))
+		}
+	}
+	return a
+}
+
+func (d *decoder) port(b []byte) Port {
+	var p Port
+	d.entry()
+	for f := range d.fields(b) {
+		switch f.number {
+		case 1:
+			p.Name = d.name(f)
+		case 2:
+			for f := range d.fields(d.bytes(f)) {
+				if f.number == 1 {
+					d.tensorType(d.bytes(f), &p)
+				}
+			}
+		}
+	}
+	return p
+}
+
+func (d *decoder) tensorType(b []byte, p *Port) {
+	for f := range d.fields(b) {
+		switch f.number {
+		case 1:
+			p.Type = d.int(f)
+		case 2:
+			p.Ranked = true
+			for f := range d.fields(d.bytes(f)) {
+				if f.number == 1 {
+					p.Shape = append(p.Shape, d.dim(d.bytes(f)))
+				}
+				if len(p.Shape) > MaxRank {
+					d.failf("%q has more than %d axes", p.Name, MaxRank)
+				}
+			}
+		}
+	}
+}
+
+func (d *decoder) dim(b []byte) Dim {
+	dim := Dim{Size: -1}
+	for f := range d.fields(b) {
+		switch f.number {
+		case 1:
+			dim.Size = max(-1, int(d.int(f)))
+		case 2:
+			dim.Name = d.name(f)
+		}
+	}
+	return dim
+}

@@ -1,0 +1,101 @@
+package ops
+
+import (
+	"math"
+
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+)
+
+// plain prepares a function that is computed in float64, at an extra price.
+func (c *Call) plain(price int, f func(float64) float64) {
+	out := c.broadcastOutput(floatType(c.In[0]))
+	c.charge(price, out.Len())
+	if out.DType == tensor.F64 {
+		c.apply(each(f), out, c.In[0])
+		return
+	}
+	c.apply(each(func(x float32) float32 { return float32(f(float64(x))) }), out, c.In[0])
+}
+
+// lanewise prepares a function that has a kernel for f32, and is wide for f64.
+func (c *Call) lanewise(price int, f kernel.Func, p kernel.Params, wide func(float64) float64) {
+	if c.In[0].DType != tensor.F32 {
+		c.plain(price*priceSlow/priceSmooth, wide)
+		return
+	}
+	out := c.broadcastOutput(tensor.F32)
+	c.charge(price, out.Len())
+	c.apply(c.kernelLoop(f, p), out, c.In[0])
+	c.Form = Lanewise{Func: f, Params: p}
+}
+
+func (c *Call) smooth(f kernel.Func, wide func(float64) float64) {
+	c.lanewise(priceSmooth, f, kernel.Params{}, wide)
+}
+
+func ceil(c *Call)     { c.plain(0, math.Ceil) }
+func floor(c *Call)    { c.plain(0, math.Floor) }
+func log(c *Call)      { c.plain(priceSlow, kernel.Log64) }
+func softplus(c *Call) { c.plain(priceSlow, kernel.Softplus) }
+func exp(c *Call)      { c.smooth(kernel.Exp, kernel.Exp64) }
+func tanh(c *Call)     { c.smooth(kernel.Tanh, kernel.Tanh64) }
+func erf(c *Call)      { c.smooth(kernel.Erf, kernel.Erf64) }
+func sigmoid(c *Call)  { c.smooth(kernel.Sigmoid, logistic) }
+func sqrt(c *Call)     { c.lanewise(0, kernel.Sqrt, kernel.Params{}, math.Sqrt) }
+
+func logistic(x float64) float64 { return 1 / (1 + kernel.Exp64(-x)) }
+
+func reciprocal(c *Call) {
+	c.lanewise(0, kernel.Reciprocal, kernel.Params{}, func(x float64) float64 { return 1 / x })
+}
+
+func mish(c *Call) {
+	c.plain(priceSlow, func(x float64) float64 {
+		// tanh(ln(1+e)) is n/(n+2), where n is e(e+2).
+		e := kernel.Exp64(min(x, 40))
+		n := float64(e * (e + 2))
+		return x * (n / (n + 2))
+	})
+}
+
+func gelu(c *Call) {
+	if c.choice("approximate", "none", "tanh") == "tanh" {
+		c.smooth(kernel.GeluTanh, func(x float64) float64 {
+			return x * logistic(float64(2*math.Sqrt2/math.SqrtPi*x*math.FMA(x*x, 0.044715, 1)))
+		})
+		return
+	}
+	c.smooth(kernel.Gelu, func(x float64) float64 { return x / 2 * (1 + kernel.Erf64(x/math.Sqrt2)) })
+}
+
+func elu(c *Call) { c.exponentialUnit(c.float("alpha", 1), 1) }
+
+func selu(c *Call) {
+	c.exponentialUnit(c.float("alpha", 1.67326319217681884765625), c.float("gamma", 1.05070102214813232421875))
+}
+
+func (c *Call) exponentialUnit(alpha, gamma float32) {
+	c.plain(priceSlow, func(x float64) float64 {
+		if x < 0 {
+			x = float64(alpha) * kernel.Expm1(x)
+		}
+		return float64(gamma) * x
+	})
+}
+
+func leakyRelu(c *Call) {
+	alpha := c.float("alpha", 0.01)
+	c.lanewise(0, kernel.LeakyRelu, kernel.Params{P: alpha}, func(x float64) float64 { return leaked(x, float64(alpha)) })
+}
+
+func ramp(x, slope, offset float64) float64 { return max(0, min(1, math.FMA(x, slope, offset))) }
+
+func hardSigmoid(c *Call) {
+	p := kernel.Params{P: c.float("alpha", 0.2), Q: c.float("beta", 0.5)}
+	c.lanewise(0, kernel.HardSigmoid, p, func(x float64) float64 { return ramp(x, float64(p.P), float64(p.Q)) })
+}
+
+func hardSwish(c *Call) {
+	c.lanewise(0, kernel.HardSwish, kernel.Params{}, func(x float64) float64 { return x * ramp(x, 1./6, 0.5) })
+}

@@ -1,0 +1,139 @@
+package ops
+
+import (
+	"slices"
+
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+)
+
+// matrices describes the product of a row-major m by k matrix and a k by n one
+// that has the given steps.
+type matrices struct{ m, k, n, kStep, nStep int }
+
+func matMul(c *Call) {
+	a, b := c.In[0], c.In[1]
+	needRank(a, 1, onnx.MaxRank)
+	needRank(b, 1, onnx.MaxRank)
+	// A vector is a row on the left and a column on the right, and leaves no axis.
+	left, right := a.Shape, b.Shape
+	var tail []int
+	if len(left) == 1 {
+		left = []int{1, left[0]}
+	} else {
+		tail = append(tail, left[len(left)-2])
+	}
+	if len(right) == 1 {
+		right = []int{right[0], 1}
+	} else {
+		tail = append(tail, right[len(right)-1])
+	}
+	p := matrices{m: left[len(left)-2], k: left[len(left)-1], n: right[len(right)-1], nStep: 1}
+	if p.kStep = p.n; p.k != right[len(right)-2] {
+		refuse("%v cannot be multiplied by %v", a, b)
+	}
+	left, right = left[:len(left)-2], right[:len(right)-2]
+	batch := broadcast(left, right)
+	out := c.output(numberType(a, b), slices.Concat(batch, tail)...)
+	if product(right) == 1 {
+		p.m, left, right, batch = p.m*product(left), nil, nil, nil
+	}
+	c.multiply(out, a, b, p, newWalk(batch, stepsOf(left, len(batch)), stepsOf(right, len(batch))))
+}
+
+func gemm(c *Call) {
+	a, b, dtype := c.In[0], c.In[1], numberType(c.In...)
+	needRank(a, 2, 2)
+	needRank(b, 2, 2)
+	if c.flag("transA") {
+		a = c.temp(dtype, a.Shape[1], a.Shape[0])
+		c.stride(a, c.In[0], []int{1, a.Shape[0]})
+	}
+	p, depth := matrices{a.Shape[0], a.Shape[1], b.Shape[1], b.Shape[1], 1}, b.Shape[0]
+	if c.flag("transB") {
+		p.n, p.kStep, p.nStep, depth = b.Shape[0], 1, b.Shape[1], b.Shape[1]
+	}
+	if depth != p.k {
+		refuse("%v cannot be multiplied by %v", c.In[0], b)
+	}
+	out := c.output(dtype, p.m, p.n)
+	c.multiply(out, a, b, p, newWalk(nil))
+	if alpha := c.float("alpha", 1); alpha != 1 {
+		c.apply(c.loopOf(multiply, dtype), out, out, scalar(dtype, float64(alpha)))
+	}
+	if bias, beta := c.optional(2), c.float("beta", 1); bias != nil && beta != 0 {
+		if beta != 1 {
+			bias = c.temp(dtype, bias.Shape...)
+			c.apply(c.loopOf(multiply, dtype), bias, c.In[2], scalar(dtype, float64(beta)))
+		}
+		c.apply(c.loopOf(add, dtype), out, out, bias)
+	}
+}
+
+// multiply adds a step that multiplies each pair of matrices that pairs visits.
+func (c *Call) multiply(out, a, b *tensor.Tensor, p matrices, pairs *walk) {
+	count := pairs.n * product(pairs.sizes)
+	c.charge(priceElement, count, p.k, p.m+p.n)
+	c.charge(multiplyAddPrice(out.DType), out.Len(), p.k)
+	if p.k == 0 || out.Len() == 0 {
+		c.then(func() { clear(out.Data) })
+		return
+	}
+	size := out.DType.Size()
+	one := func(out, a []byte, second int) {
+		elementsOf(b.DType).multiply(out, a, b.Data[second*p.k*p.n*size:], p)
+	}
+	if out.DType == tensor.F32 {
+		one = c.multiplyF32(b, p)
+	}
+	c.then(func() {
+		for start, at := range pairs.rows {
+			for i := range pairs.n {
+				one(out.Data[(start+i)*p.m*p.n*size:], a.Data[(at[0]+i*pairs.step[0])*p.m*p.k*size:], at[1]+i*pairs.step[1])
+			}
+		}
+	})
+}
+
+// multiplyF32 treats the product as a convolution with one tap, whose cells are the rows.
+func (c *Call) multiplyF32(b *tensor.Tensor, p matrices) func(out, a []byte, second int) {
+	e := c.env
+	f := filters{
+		Filter:  kernel.Filter{Outputs: p.n, Taps: 1, Channels: p.k, OutputStep: p.nStep, ChannelStep: p.kStep},
+		weights: b, count: b.Len() / (p.k * p.n),
+	}
+	chunk := min(p.m, len(e.rows))
+	weights, result := c.temp(tensor.F32, f.PackedLen()), c.temp(tensor.F32, chunk*p.n+kernel.Slack)
+	firstColumn := []int32{0}
+	return func(out, a []byte, second int) {
+		for i := range chunk {
+			e.rows[i] = int32(i * p.k)
+		}
+		job := &e.job
+		*job = kernel.Job{
+			Taps:    append(job.Taps[:0], kernel.Tap{Rows: e.rows[:], Cols: firstColumn, Channels: p.k}),
+			Weights: e.packed(f, second, weights), Outputs: p.n, Out: tensor.View[float32](result), RowStep: p.n,
+		}
+		for row := 0; row < p.m; row += chunk {
+			rows := min(chunk, p.m-row)
+			job.Taps[0].X = tensor.As[float32](a)[row*p.k:][:rows*p.k]
+			e.convolveAll(rows, 1)
+			copy(tensor.As[float32](out)[row*p.n:], job.Out[:rows*p.n])
+		}
+		e.endJob()
+	}
+}
+
+func (numbers[T, _]) multiply(out, a, b []byte, p matrices) {
+	left, right := tensor.As[T](a), tensor.As[T](b)
+	for row := range p.m {
+		sums := tensor.As[T](out)[row*p.n:][:p.n]
+		clear(sums)
+		for k, x := range left[row*p.k:][:p.k] {
+			for i := range sums {
+				sums[i] += T(x * right[k*p.kStep+i*p.nStep])
+			}
+		}
+	}
+}

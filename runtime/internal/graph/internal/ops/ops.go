@@ -1,0 +1,171 @@
+// Package ops defines each ONNX operator: the shapes it gives, what it costs, and
+// how it runs on plain row-major tensors.
+package ops
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
+)
+
+// operator is a row of the table.
+type operator struct {
+	prepare func(*Call)
+	// inputs has a letter for each input: x is data, h is data that is computed
+	// in f32 if it has 16 bits, s decides a shape, and t is read only for its
+	// type and shape. Those after ? are optional, and + repeats the last.
+	inputs string
+	// extraOutputs may follow the first.
+	extraOutputs int
+	attributes   string
+}
+
+const (
+	windowAttributes = "auto_pad dilations kernel_shape pads strides "
+	reduceAttributes = "axes keepdims noop_with_empty_axes"
+)
+
+var operators = map[string]operator{
+	"Abs":                   {unary(absolute), "h", 0, ""},
+	"Add":                   {arithmetic(add), "hh", 0, ""},
+	"And":                   {logical(and), "xx", 0, ""},
+	"ArgMax":                {argExtreme(greatest), "h", 0, "axis keepdims select_last_index"},
+	"ArgMin":                {argExtreme(least), "h", 0, "axis keepdims select_last_index"},
+	"AveragePool":           {averagePool, "h", 0, windowAttributes + "ceil_mode count_include_pad"},
+	"BatchNormalization":    {batchNorm, "hhhhh", 2, "epsilon momentum training_mode"},
+	"Cast":                  {cast, "x", 0, "to saturate round_mode"},
+	"Ceil":                  {ceil, "h", 0, ""},
+	"Clip":                  {clip, "h?hh", 0, ""},
+	"Concat":                {concat, "x+", 0, "axis"},
+	"Constant":              {constant, "", 0, "value sparse_value value_float value_floats value_int value_ints"},
+	"ConstantOfShape":       {constantOfShape, "s", 0, "value"},
+	"Conv":                  {conv, "hh?h", 0, windowAttributes + "group"},
+	"ConvTranspose":         {convTranspose, "hh?h", 0, windowAttributes + "group output_padding output_shape"},
+	"CumSum":                {cumSum, "hs", 0, "exclusive reverse"},
+	"Div":                   {arithmetic(divide), "hh", 0, ""},
+	"Elu":                   {elu, "h", 0, "alpha"},
+	"Equal":                 {compare(equal), "hh", 0, ""},
+	"Erf":                   {erf, "h", 0, ""},
+	"Exp":                   {exp, "h", 0, ""},
+	"Expand":                {expand, "xs", 0, ""},
+	"Flatten":               {flatten, "x", 0, "axis"},
+	"Floor":                 {floor, "h", 0, ""},
+	"Gather":                {gather, "xx", 0, "axis"},
+	"GatherElements":        {gatherElements, "xx", 0, "axis"},
+	"GatherND":              {gatherND, "xx", 0, "batch_dims"},
+	"Gelu":                  {gelu, "h", 0, "approximate"},
+	"Gemm":                  {gemm, "hh?h", 0, "alpha beta transA transB"},
+	"GlobalAveragePool":     {globalPool(mean), "h", 0, ""},
+	"GlobalMaxPool":         {globalPool(greatest), "h", 0, ""},
+	"Greater":               {compare(greater), "hh", 0, ""},
+	"GreaterOrEqual":        {compare(greaterOrEqual), "hh", 0, ""},
+	"GroupNormalization":    {groupNorm, "hhh", 0, "epsilon num_groups stash_type"},
+	"HardSigmoid":           {hardSigmoid, "h", 0, "alpha beta"},
+	"HardSwish":             {hardSwish, "h", 0, ""},
+	"Identity":              {identity, "x", 0, ""},
+	"InstanceNormalization": {instanceNorm, "hhh", 0, "epsilon"},
+	"LayerNormalization":    {layerNorm, "hh?h", 2, "axis epsilon stash_type"},
+	"LeakyRelu":             {leakyRelu, "h", 0, "alpha"},
+	"Less":                  {compare(less), "hh", 0, ""},
+	"LessOrEqual":           {compare(lessOrEqual), "hh", 0, ""},
+	"Log":                   {log, "h", 0, ""},
+	"LogSoftmax":            {softmax(true), "h", 0, "axis"},
+	"MatMul":                {matMul, "hh", 0, ""},
+	"Max":                   {arithmetic(greatest), "h+", 0, ""},
+	"MaxPool":               {maxPool, "h", 1, windowAttributes + "ceil_mode storage_order"},
+	"Mean":                  {average, "h+", 0, ""},
+	"Min":                   {arithmetic(least), "h+", 0, ""},
+	"Mish":                  {mish, "h", 0, ""},
+	"Mod":                   {mod, "hh", 0, "fmod"},
+	"Mul":                   {arithmetic(multiply), "hh", 0, ""},
+	"Neg":                   {unary(negate), "h", 0, ""},
+	"Not":                   {not, "x", 0, ""},
+	"Or":                    {logical(or), "xx", 0, ""},
+	"PRelu":                 {arithmetic(leak), "hh", 0, ""},
+	"Pad":                   {pad, "xs?xs", 0, "mode"},
+	"Pow":                   {pow, "hh", 0, ""},
+	"Range":                 {sequence, "sss", 0, "stash_type"},
+	"Reciprocal":            {reciprocal, "h", 0, ""},
+	"ReduceL2":              {reduce(length), "h?s", 0, reduceAttributes},
+	"ReduceMax":             {reduce(greatest), "h?s", 0, reduceAttributes},
+	"ReduceMean":            {reduce(mean), "h?s", 0, reduceAttributes},
+	"ReduceMin":             {reduce(least), "h?s", 0, reduceAttributes},
+	"ReduceSum":             {reduce(add), "h?s", 0, reduceAttributes},
+	"Relu":                  {unary(rectify), "h", 0, ""},
+	"Reshape":               {reshape, "xs", 0, "allowzero"},
+	"Resize":                {resize, "x?sss", 0, resizeAttributes},
+	"Selu":                  {selu, "h", 0, "alpha gamma"},
+	"Shape":                 {shapeOf, "t", 0, "start end"},
+	"Sigmoid":               {sigmoid, "h", 0, ""},
+	"Sign":                  {unary(sign), "h", 0, ""},
+	"Size":                  {sizeOf, "t", 0, ""},
+	"Slice":                 {slice, "xss?ss", 0, ""},
+	"Softmax":               {softmax(false), "h", 0, "axis"},
+	"Softplus":              {softplus, "h", 0, ""},
+	"Split":                 {split, "x?s", onnx.MaxEntries, "axis num_outputs"},
+	"Sqrt":                  {sqrt, "h", 0, ""},
+	"Squeeze":               {squeeze, "x?s", 0, ""},
+	"Sub":                   {arithmetic(subtract), "hh", 0, ""},
+	"Sum":                   {arithmetic(add), "h+", 0, ""},
+	"Tanh":                  {tanh, "h", 0, ""},
+	"Tile":                  {tile, "xs", 0, ""},
+	"Transpose":             {transpose, "x", 0, "perm"},
+	"Unsqueeze":             {unsqueeze, "xs", 0, ""},
+	"Where":                 {where, "xxx", 0, ""},
+}
+
+// Names lists the operators, sorted.
+func Names() []string { return slices.Sorted(maps.Keys(operators)) }
+
+// Known reports whether there is such an operator.
+func Known(name string) bool { return operators[name].prepare != nil }
+
+// Node is one use of an operator, checked as far as it can be without shapes.
+type Node struct {
+	source  *onnx.Node
+	prepare func(*Call)
+	roles   string
+}
+
+// NewNode checks a node whose operator is Known.
+func NewNode(source *onnx.Node) (*Node, error) {
+	op := operators[source.Op]
+	roles, repeats := strings.CutSuffix(op.inputs, "+")
+	required, optional, _ := strings.Cut(roles, "?")
+	n := &Node{source, op.prepare, required + optional}
+
+	if len(source.Inputs) < len(required) || len(source.Inputs) > len(n.roles) && !repeats {
+		return nil, fmt.Errorf("it cannot take %d inputs", len(source.Inputs))
+	}
+	if i := slices.Index(source.Inputs, ""); i >= 0 && (i < len(required) || repeats) {
+		return nil, fmt.Errorf("input %d is required", i)
+	}
+	if len(source.Outputs) == 0 || len(source.Outputs) > 1+op.extraOutputs {
+		return nil, fmt.Errorf("it cannot give %d outputs", len(source.Outputs))
+	}
+	allowed := strings.Fields(op.attributes)
+	for _, a := range source.Attributes {
+		i := slices.Index(allowed, a.Name)
+		if i < 0 {
+			return nil, fmt.Errorf("attribute %q is unknown or repeated", a.Name)
+		}
+		allowed = slices.Delete(allowed, i, i+1)
+		for _, t := range a.Tensors {
+			if t.Unusable != nil {
+				return nil, t.Unusable
+			}
+		}
+	}
+	return n, nil
+}
+
+func (n *Node) role(input int) byte { return n.roles[min(input, len(n.roles)-1)] }
+
+// Shapes reports whether Prepare needs the data of an input.
+func (n *Node) Shapes(input int) bool { return n.role(input) == 's' }
+
+// Reads reports whether the results depend on the data of an input.
+func (n *Node) Reads(input int) bool { return n.role(input) != 't' }

@@ -1,0 +1,72 @@
+package ops
+
+import (
+	"sync"
+
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+)
+
+// Weights keeps a graph's constant filters packed, for all its sessions. Its
+// room follows the constants' size; a filter that finds none is packed at each use.
+type Weights struct {
+	mu       sync.Mutex
+	constant map[*tensor.Tensor]bool
+	packed   map[filters][]float32
+	room     int
+}
+
+// NewWeights takes the tensors that never change.
+func NewWeights(constants []*tensor.Tensor) *Weights {
+	w := &Weights{constant: map[*tensor.Tensor]bool{nil: true}, packed: map[filters][]float32{}, room: 1 << 20}
+	for _, t := range constants {
+		if t.DType == tensor.F32 && !w.constant[t] {
+			w.constant[t] = true
+			w.room += t.Len() * 3 / 2
+		}
+	}
+	return w
+}
+
+// filters is count filters of one shape, one after another in weights and bias.
+type filters struct {
+	kernel.Filter
+	weights, bias *tensor.Tensor
+	count         int
+}
+
+func (f filters) pack(set *kernel.Set, dst []float32, i int) {
+	var bias []float32
+	if f.bias != nil {
+		bias = tensor.View[float32](f.bias)[i*f.Outputs:]
+	}
+	set.Pack(dst, f.Filter, tensor.View[float32](f.weights)[i*f.Outputs*f.Taps*f.Channels:], bias)
+}
+
+// kept returns all the filters packed, or nil if they vary or there is no room.
+func (e *Env) kept(f filters) []float32 {
+	w := e.Weights
+	if w == nil || !w.constant[f.weights] || !w.constant[f.bias] {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	packed, size := w.packed[f], f.PackedLen()
+	if packed == nil && f.count*size <= w.room {
+		packed = kernel.Aligned(f.count * size)
+		for i := range f.count {
+			f.pack(e.Kernels, packed[i*size:], i)
+		}
+		w.packed[f], w.room = packed, w.room-len(packed)
+	}
+	return packed
+}
+
+// packed returns one filter, from those kept or else packed into scratch.
+func (e *Env) packed(f filters, i int, scratch *tensor.Tensor) []float32 {
+	if all := e.kept(f); all != nil {
+		return all[i*f.PackedLen():]
+	}
+	f.pack(e.Kernels, tensor.View[float32](scratch), i)
+	return tensor.View[float32](scratch)
+}
