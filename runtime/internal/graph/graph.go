@@ -1,17 +1,26 @@
 // Package graph runs ONNX graphs under budgets of work and memory, with the
 // same bits on every machine.
+//
+// Load checks a file and folds its constants. For each set of input shapes a
+// Session traces the graph once, charging each node, and lowers the trace to a
+// plan: steps over one arena, with convolutions and what lies between them fused.
+// A graph whose shapes depend on its inputs' values is traced at every run instead.
 package graph
 
 import (
+	"cmp"
 	"errors"
+	"strconv"
 
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // The window of opsets that Load accepts.
 const (
 	MinOpset = 13
-	MaxOpset = 23
+	MaxOpset = 28
 )
 
 // The codes of an Error.
@@ -47,11 +56,8 @@ type Stats struct {
 	TensorsDigest string
 }
 
-// Inspect reads a file's statistics. Its error is an *Error.
-func Inspect(file []byte) (Stats, error) { return Stats{}, errors.ErrUnsupported }
-
 // Operators lists the operators that Load accepts, sorted.
-func Operators() []string { return nil }
+func Operators() []string { return ops.Names() }
 
 // Port is an input or output as the file declares it.
 type Port struct {
@@ -67,11 +73,27 @@ type Dim struct {
 	Name string
 }
 
-// Graph is a loaded model. It is immutable: goroutines may share it.
-type Graph struct{ inputs, outputs []Port }
+func (d Dim) String() string {
+	if d.Size >= 0 {
+		return strconv.Itoa(d.Size)
+	}
+	return cmp.Or(d.Name, "?")
+}
 
-// Load reads and checks a file. Its error is an *Error.
-func Load(file []byte) (*Graph, error) { return nil, errors.ErrUnsupported }
+// Graph is a loaded model. It is immutable: goroutines may share it.
+type Graph struct {
+	inputs, outputs []Port
+	stats           Stats
+	kernels         *kernel.Set
+	weights         *ops.Weights
+
+	nodes []node
+	// Tensors are numbered, the inputs first. constants has nil for one that varies.
+	constants []*tensor.Tensor
+	results   []int
+	// dynamic says that some shape depends on an input's values.
+	dynamic bool
+}
 
 // Inputs lists what Run takes, in order.
 func (g *Graph) Inputs() []Port { return g.inputs }
@@ -80,7 +102,13 @@ func (g *Graph) Inputs() []Port { return g.inputs }
 func (g *Graph) Outputs() []Port { return g.outputs }
 
 // Stats is what Inspect gives for the file.
-func (g *Graph) Stats() Stats { return Stats{} }
+func (g *Graph) Stats() Stats { return g.stats }
+
+// The package's own ceilings: a minute's work, and memory that 32-bit offsets reach.
+const (
+	maxWork        = 600_000_000_000
+	maxMemoryBytes = 1 << 30
+)
 
 // Limits bounds one Run. A zero field means the package's own ceiling.
 type Limits struct{ Work, MemoryBytes int64 }
@@ -102,17 +130,4 @@ type Need struct {
 	Sparse bool
 	Output int
 	Cells  []Cell
-}
-
-// Session holds the plans and buffers of one caller at a time.
-type Session struct{}
-
-// NewSession is cheap; buffers come with the first Run.
-func (g *Graph) NewSession() *Session { return &Session{} }
-
-// Run evaluates the graph. The outputs are valid until the next Run, and must
-// not be written to or passed back as its inputs: copy them. On ErrOverWork or
-// ErrOverMemory, Usage includes the node that was refused.
-func (s *Session) Run(inputs []*tensor.Tensor, limits Limits, need Need) ([]*tensor.Tensor, Usage, error) {
-	return nil, Usage{}, errors.ErrUnsupported
 }

@@ -211,7 +211,7 @@ func (numbers[T, _]) function(f function) loop {
 	case leak:
 		return eachPair(leaked[T])
 	case absolute:
-		return each(func(a T) T { return abs(a) })
+		return each(abs[T])
 	case negate:
 		return each(func(a T) T { return -a })
 	case rectify:
@@ -252,7 +252,7 @@ func leaked[T number](a, slope T) T {
 	return a
 }
 
-func abs[T number](a T) T {
+func abs[T number | int](a T) T {
 	if a <= 0 {
 		return 0 - a
 	}

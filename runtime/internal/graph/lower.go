@@ -1,0 +1,270 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/field"
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+)
+
+const (
+	// A plan's arena may take twice the memory that is charged, and this much.
+	spareArenaBytes = 16 << 20
+	// maxBuffers keeps placing them quick.
+	maxBuffers = 1 << 14
+	// bytesPerNode is about what a prepared call holds.
+	bytesPerNode = 1 << 10
+)
+
+// lowering turns a trace into steps. It works back from what is needed, so the
+// rest is never run. A tensor can be had in two ways: plain, or as a field's view.
+type lowering struct {
+	*plan
+	values  map[*tensor.Tensor]*value
+	buffers map[*tensor.Tensor]*buffer
+}
+
+// value is a tensor that is still to be computed.
+type value struct {
+	node   *node
+	call   *ops.Call
+	in     []*tensor.Tensor
+	output int
+	uses   int
+	// convolved says that it comes from a convolution through operators that fields have.
+	convolved   bool
+	plain       bool
+	view        *field.View
+	tried, fits bool
+}
+
+func lower(g *Graph, t *trace, need Need) *plan {
+	l := &lowering{plan: &plan{usage: t.usage}, values: map[*tensor.Tensor]*value{}, buffers: map[*tensor.Tensor]*buffer{}}
+	l.fields = field.NewProgram(g.kernels, maxPlanBytes, func(s field.Step) {
+		l.add(step{run: func() error { s.Run(); return nil }, reads: s.Reads, writes: s.Writes, export: s.Export})
+	})
+	for _, in := range t.tensors[:len(g.inputs)] {
+		l.buffers[in] = &buffer{tensors: []*tensor.Tensor{in}, first: absent}
+		l.inputs = append(l.inputs, l.buffers[in])
+	}
+	l.survey(g, t)
+	// What can fail runs whatever is needed, and in the file's order.
+	for i, call := range t.calls {
+		if call != nil && call.Fallible {
+			l.plainOf(t.tensors[g.nodes[i].out[0]])
+		}
+	}
+	for i, number := range g.results {
+		l.output(t.tensors[number], need.of(i))
+	}
+	for i, out := range l.outputs {
+		if b := l.buffers[out]; b != nil && l.extents[i] != nothing {
+			b.last, b.whole = len(l.steps), b.whole || l.extents[i] == everything
+		}
+	}
+	l.narrowExports()
+	if len(l.plan.buffers) <= maxBuffers {
+		l.place()
+	}
+	if len(l.plan.buffers) > maxBuffers || int64(l.arenaBytes) > 2*t.usage.MemoryBytes+spareArenaBytes {
+		return &plan{usage: t.usage, eager: true, heldBytes: bytesPerNode}
+	}
+	l.heldBytes = int(t.held) + l.fields.Bytes() + bytesPerNode*(1+len(g.nodes))
+	return l.plan
+}
+
+func (l *lowering) survey(g *Graph, t *trace) {
+	for i, call := range t.calls {
+		if call == nil {
+			continue
+		}
+		n := &g.nodes[i]
+		_, convolved := call.Form.(*ops.Convolution)
+		in := n.inputs(t.tensors)
+		for _, source := range in {
+			if v := l.values[source]; v != nil {
+				v.uses++
+				convolved = convolved || v.convolved && call.Form != nil
+			}
+		}
+		for output, out := range call.Out {
+			l.values[out] = &value{node: n, call: call, in: in, output: output, convolved: convolved && field.Holds(out)}
+		}
+	}
+	for _, number := range g.results {
+		if v := l.values[t.tensors[number]]; v != nil {
+			v.uses++
+		}
+	}
+}
+
+func (l *lowering) output(out *tensor.Tensor, e extent) {
+	if e == someCells && (len(out.Shape) != 4 || out.Shape[0] != 1) {
+		e = everything
+	}
+	if e == someCells {
+		l.rows, l.cols = out.Shape[2], out.Shape[3]
+	}
+	if e != nothing {
+		// An output's NaNs are rewritten, so it must not be a constant or an input.
+		if l.plainOf(out); l.buffers[out] == nil || l.buffers[out].first == absent {
+			from, to := out, &tensor.Tensor{DType: out.DType, Shape: out.Shape}
+			l.add(step{run: func() error { copy(to.Data, from.Data); return nil }, reads: []*tensor.Tensor{from}, writes: []*tensor.Tensor{to}})
+			out = to
+		}
+	}
+	l.outputs, l.extents = append(l.outputs, out), append(l.extents, e)
+}
+
+// add appends a step, and gives what it writes a buffer.
+func (l *lowering) add(s step) {
+	now := len(l.steps)
+	for _, t := range s.reads {
+		if b := l.buffers[t]; b != nil {
+			b.last = now
+		}
+	}
+	for _, t := range s.writes {
+		l.buffers[t] = &buffer{tensors: []*tensor.Tensor{t}, size: sizeOf(t), first: now, last: now}
+		l.plan.buffers = append(l.plan.buffers, l.buffers[t])
+	}
+	l.steps = append(l.steps, s)
+}
+
+// plainOf sees to it that t is computed in row-major order.
+func (l *lowering) plainOf(t *tensor.Tensor) {
+	v := l.values[t]
+	if v == nil || v.plain {
+		return
+	}
+	if v.convolved && l.fused(t) {
+		v.plain = true
+		l.fields.Export(v.view, t)
+		return
+	}
+	in := slices.Clip(v.in)
+	for _, source := range in {
+		l.plainOf(source)
+	}
+	if _, ok := v.call.Form.(ops.Reshaped); ok && l.buffers[in[0]] != nil {
+		b := l.buffers[in[0]]
+		v.plain, l.buffers[t], b.tensors = true, b, append(b.tensors, t)
+		return
+	}
+	writes := slices.Clone(v.call.Temps)
+	for _, out := range v.call.Out {
+		// Another output of the node may have been exported already.
+		if other := l.values[out]; other.plain {
+			in = append(in, out)
+		} else {
+			other.plain, writes = true, append(writes, out)
+		}
+	}
+	l.add(step{reads: in, writes: writes, cellwise: v.call.Cellwise, run: func() error {
+		if err := v.call.Run(); err != nil {
+			return v.node.fail(err)
+		}
+		return nil
+	}})
+}
+
+// viewOf returns t as a field, or nil.
+func (l *lowering) viewOf(t *tensor.Tensor) *field.View {
+	if l.values[t] == nil {
+		l.values[t] = &value{plain: true, tried: true}
+	}
+	v := l.values[t]
+	if !l.fused(t) && v.view == nil && field.Imports(t) {
+		l.plainOf(t)
+		v.view = l.fields.Import(t)
+	}
+	return v.view
+}
+
+// fused reports whether t's own node can give it as a view.
+func (l *lowering) fused(t *tensor.Tensor) bool {
+	v := l.values[t]
+	if !v.tried {
+		if v.tried = true; field.Holds(t) {
+			v.view = l.fuse(v, t.Shape)
+		}
+		v.fits = v.view != nil
+	}
+	return v.fits
+}
+
+func (l *lowering) fuse(v *value, shape []int) *field.View {
+	in := v.in
+	switch form := v.call.Form.(type) {
+	case ops.Widened:
+		return l.viewOf(in[0])
+	case ops.Reshaped:
+		if slices.Equal(in[0].Shape, shape) {
+			return l.viewOf(in[0])
+		}
+	case ops.Remap:
+		if field.Holds(in[0]) && (form[v.output][0] == nil || form[v.output][0](0) == 0) {
+			return l.fields.Remap(l.viewOf(in[0]), shape, form[v.output])
+		}
+	case ops.Join:
+		return l.fields.Join(l.viewsOf(in), form.Axis)
+	case *ops.Convolution:
+		return l.convolve(v, false)
+	case ops.Pool:
+		if v.convolved {
+			return l.fields.Pool(l.viewOf(in[0]), form)
+		}
+	case ops.Lanewise:
+		if !v.convolved {
+			return nil
+		}
+		if source := l.values[in[0]]; form.Func == kernel.Relu && source.uses == 1 {
+			if view := l.convolve(source, true); view != nil {
+				return view
+			}
+		}
+		if !form.Binary {
+			in = in[:1]
+		}
+		return l.fields.Lanewise(l.viewsOf(in), shape, form)
+	}
+	return nil
+}
+
+func (l *lowering) viewsOf(ts []*tensor.Tensor) (views []*field.View) {
+	for _, t := range ts {
+		views = append(views, l.viewOf(t))
+	}
+	return views
+}
+
+func (l *lowering) convolve(v *value, relu bool) *field.View {
+	form, ok := v.call.Form.(*ops.Convolution)
+	if !ok || form.Packed() == nil {
+		return nil
+	}
+	return l.fields.Convolve(l.viewOf(v.in[0]), form, relu)
+}
+
+// narrowExports finds the exports that reach the outputs only through cellwise
+// steps, such as a mask over the scores, and so are read only at the cells needed.
+func (l *lowering) narrowExports() {
+	aligned := func(t *tensor.Tensor) bool {
+		n := len(t.Shape)
+		return l.rows > 0 && n >= 2 && t.Shape[n-2] == l.rows && t.Shape[n-1] == l.cols
+	}
+	partly := func(t *tensor.Tensor) bool { return aligned(t) && !l.buffers[t].whole }
+	for _, s := range slices.Backward(l.steps) {
+		if s.export != nil {
+			s.export.Sparse = partly(s.writes[len(s.writes)-1])
+		}
+		passes := s.cellwise && partly(s.writes[len(s.writes)-1])
+		for _, t := range s.reads {
+			if b := l.buffers[t]; b != nil && (!passes || !aligned(t)) {
+				b.whole = true
+			}
+		}
+	}
+}
