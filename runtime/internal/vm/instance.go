@@ -50,7 +50,7 @@ type Instance struct {
 
 // Instantiate returns an instance in which no code has run yet.
 func (m *Module) Instantiate(maxMemory, maxStack int) (*Instance, error) {
-	if m.InitialBytes > int64(maxMemory) {
+	if int64(m.memory.Min)*wasm.PageBytes > int64(maxMemory) {
 		return nil, ErrMemory
 	}
 	i := &Instance{module: m, maxMemory: maxMemory}
@@ -112,16 +112,24 @@ func (i *Instance) serve(function int, args []uint64) (result uint64, err error)
 	case importRefuel:
 		err = i.refuel()
 	case importGrow:
-		if uint64(len(i.Memory()))+args[0]*wasm.PageBytes > uint64(i.maxMemory) {
-			i.MemoryRefused = true
-		} else {
-			result, err = 1, i.Charge(int64(args[0])*meter.PagePrice)
-		}
+		result, err = i.mayGrow(args[0])
 	default:
 		result, err = i.Host(function-meterImports, args)
 	}
 	i.stopped = err
 	return result, err
+}
+
+func (i *Instance) mayGrow(pages uint64) (yes uint64, err error) {
+	total := uint64(len(i.Memory()))/wasm.PageBytes + pages
+	if own := i.module.memory; own.HasMax && total > uint64(own.Max) {
+		return 0, nil
+	}
+	if total*wasm.PageBytes > uint64(i.maxMemory) {
+		i.MemoryRefused = true
+		return 0, nil
+	}
+	return 1, i.Charge(int64(pages) * meter.PagePrice)
 }
 
 // Start runs the module's start function, if it has one.

@@ -61,11 +61,9 @@ next:
 
 // Module is a metered, compiled module.
 type Module struct {
-	// InitialBytes is the memory that an instance starts with.
-	InitialBytes int64
-
 	compiled engine.Module
 	hasStart bool
+	memory   wasm.Limits
 }
 
 // InvalidError is a fault of the module, not of the platform.
@@ -86,7 +84,7 @@ func (m *Machine) Compile(ctx context.Context, module *wasm.Module) (*Module, er
 	} else if err != nil {
 		return nil, err
 	}
-	return &Module{int64(module.Memory.Min) * wasm.PageBytes, compiled, hasStart}, nil
+	return &Module{compiled, hasStart, *module.Memory}, nil
 }
 
 func (m *Module) Close() error { return m.compiled.Close() }
