@@ -72,7 +72,7 @@ func OpenRegistry(home string, builtins ...Builtin) (*Registry, error) {
 }
 
 func (r *Registry) read(name string) error {
-	data, err := os.ReadFile(name)
+	data, err := userfile.Read(name, maxManifestBytes)
 	if err != nil {
 		return err
 	}
