@@ -19,6 +19,7 @@ import (
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/internal/account"
 	"github.com/rung-ladder/rung/soma/internal/arcade/host"
+	arcadepages "github.com/rung-ladder/rung/soma/internal/arcade/pages"
 	"github.com/rung-ladder/rung/soma/internal/ladderapi"
 	"github.com/rung-ladder/rung/soma/internal/page"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -34,8 +35,6 @@ type Config struct {
 	Log *slog.Logger
 	// Sandbox runs cartridges, to decode frames. Default: one with the default ceilings.
 	Sandbox *sandbox.Sandbox
-	// CacheDir is where QuickJS is kept once it has been fetched. Empty keeps it nowhere.
-	CacheDir string
 	// ArcadeExamples has a folder for each JavaScript game to publish at the start. It may be nil.
 	ArcadeExamples fs.FS
 	Settings
@@ -85,6 +84,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 
 	pages := page.New(api)
 	site.Add(pages)
+	arcadepages.Add(pages)
 
 	return s, nil
 }

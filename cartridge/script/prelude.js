@@ -10,6 +10,7 @@
  * @property {{role: string, team?: string}[]} seats
  * @property {number} tickMs 0 in a game without ticks.
  * @property {number} ticksPerTurn How many ticks a ladder's turn lasts.
+ * @property {number} choices How many legal actions a ladder's entry can pick by their index.
  * @property {string[]} codes The rejections that the rules may give.
  */
 
@@ -196,11 +197,13 @@ function start(settings, refuel) {
   const isDone = ({ head }) => head.result !== null || head.turn >= head.maxTurns;
 
   /**
-   * Plays a ladder's turn: each seat's action in order, and then the ticks. An
+   * Plays a ladder's turn: each seat's action in order, and then the ticks. A whole
+   * number stands for the legal action of that index, as the seat saw them. Any other
    * action on which the rules throw is passed over, so that no seat can void a match.
-   * @param {Match} match @param {any[]} actions
+   * @param {Match} match @param {any[]} answers
    */
-  function playTurn(match, actions) {
+  function playTurn(match, answers) {
+    const actions = settings.seats.map((_, seat) => (Number.isInteger(answers[seat]) ? parse(see(match, seat).legal)[answers[seat]] : answers[seat]));
     for (let seat = 0; seat < settings.seats.length && !isDone(match); seat++) {
       if ((actions[seat] ?? null) === null) continue;
       const before = { head: { ...match.head }, state: match.state };
@@ -208,7 +211,7 @@ function start(settings, refuel) {
         act(match, seat, actions[seat], []);
       } catch (error) {
         Object.assign(match, before);
-        if (see(match, seat).legal.includes(stringify(actions[seat]))) throw error;
+        if (Number.isInteger(answers[seat])) throw error;
       }
     }
     for (let i = 0; settings.tickMs && i < settings.ticksPerTurn && !isDone(match); i++) tick(match, settings.tickMs, []);
@@ -222,7 +225,7 @@ function start(settings, refuel) {
       throw new TypeError("it must return {visibleState, legalActions}, with at most 512 actions");
     }
     const feedback = (seen.feedback ?? null) === null ? "" : `,"feedback":${text(seen.feedback, "feedback")}`;
-    return { state: text(seen.visibleState, "visibleState"), legal: text(seen.legalActions, "legalActions"), feedback };
+    return { state: text(seen.visibleState, "visibleState"), legal: text(seen.legalActions, "legalActions"), count: seen.legalActions.length, feedback };
   }
 
   /** @param {Match} match */
@@ -344,7 +347,8 @@ function start(settings, refuel) {
       const views = wave.flatMap((match, m) =>
         (isDone(match) ? [] : match.head.seats).map((id, seat) => {
           const seen = see(match, seat);
-          const view = `{"to_move":${seen.legal !== "[]"},"seat_id":"${id}","state":${seen.state},"legal_actions":${seen.legal}${seen.feedback}}`;
+          const choices = [...Array(Math.min(seen.count, settings.choices)).keys()];
+          const view = `{"to_move":${seen.count > 0},"choices":[${choices}],"seat_id":"${id}","state":${seen.state},"legal_actions":${seen.legal}${seen.feedback}}`;
           const ref = refs.find((/** @type {any} */ r) => r?.m === m && r.seat === seat);
           return `{"m":${m},"seat":${seat},"view":${view}${ref ? `,"ref":${stringify(ref)}` : ""}}`;
         }),

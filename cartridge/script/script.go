@@ -26,6 +26,9 @@ var (
 	gridRules string
 )
 
+// Choices is how many of a view's legal actions a model can pick from on the ladder.
+const Choices = 32
+
 // pollsPerMS is Common Arcade's price of runtime.timeoutMs.
 const pollsPerMS = 64
 
@@ -37,6 +40,7 @@ type settings struct {
 	Seats        []seat   `json:"seats"`
 	TickMS       int      `json:"tickMs"`
 	TicksPerTurn int      `json:"ticksPerTurn"`
+	Choices      int      `json:"choices"`
 	Codes        []string `json:"codes"`
 }
 
@@ -54,7 +58,7 @@ func Component(ctx context.Context, engine []byte, slug string, doc *arcade.Docu
 	}
 	spec := doc.Spec()
 	s := settings{
-		Slug: slug, TickMS: spec.Clock.TickMS(), TicksPerTurn: ticksPerTurn(spec),
+		Slug: slug, TickMS: spec.Clock.TickMS(), TicksPerTurn: ticksPerTurn(spec), Choices: Choices,
 		Codes: []string{"NOT_LEGAL", "CONTROL_REVOKED", "TOO_LATE", "RATE_LIMITED"},
 	}
 	for _, place := range spec.Seats.Expand("") {

@@ -98,7 +98,7 @@ func Open(ctx context.Context, opts Options) (_ *Node, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.server, err = soma.New(ctx, soma.Config{DB: pool, Log: opts.Log, Sandbox: box, Settings: opts.Settings, CacheDir: cmp.Or(opts.Sandbox.CacheDir, opts.Data), ArcadeExamples: opts.Examples}); err != nil {
+	if n.server, err = soma.New(ctx, soma.Config{DB: pool, Log: opts.Log, Sandbox: box, Settings: opts.Settings, ArcadeExamples: opts.Examples}); err != nil {
 		return nil, err
 	}
 	if opts.Work {

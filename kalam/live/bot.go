@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -158,11 +160,18 @@ func (t *Table) decide(ctx context.Context, player kalam.Player, s *seat, q ques
 	}
 	seen := q.view.State
 	if t.game.Document != nil { // An entry learnt the ladder's form of a script's view.
-		seen = encode(map[string]any{"to_move": true, "seat_id": s.ID, "state": seen, "legal_actions": q.view.Legal, "feedback": q.view.Feedback})
+		choices := make([]int, min(len(q.view.Legal), script.Choices))
+		for i := range choices {
+			choices[i] = i
+		}
+		seen = encode(map[string]any{"to_move": true, "choices": choices, "seat_id": s.ID, "state": seen, "legal_actions": q.view.Legal, "feedback": q.view.Feedback})
 	}
 	answer, err := player.Act(ctx, q.turn, seen)
 	if errors.As(err, new(*kalam.Strike)) {
 		return nil, nil
+	}
+	if i, notIndex := strconv.Atoi(string(answer)); t.game.Document != nil && notIndex == nil && i >= 0 && i < len(q.view.Legal) {
+		return q.view.Legal[i], err
 	}
 	return append(json.RawMessage(nil), answer...), err
 }

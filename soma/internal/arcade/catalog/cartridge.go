@@ -21,8 +21,8 @@ import (
 	"github.com/rung-ladder/rung/kalam/live"
 )
 
-// cartridgeExtension tells a client a cartridge's slug, boards and head.
-const cartridgeExtension = "https://github.com/rung-ladder/rung/extensions/cartridge/v1"
+// CartridgeExtension tells a client a cartridge's slug, boards and head.
+const CartridgeExtension = "https://github.com/rung-ladder/rung/extensions/cartridge/v1"
 
 var semver = regexp.MustCompile(`^\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?$`)
 
@@ -93,7 +93,7 @@ func (c *Catalog) cartridgeManifest(bundle *cartridge.Bundle) arcade.Manifest {
 	limits := c.box.Limits()
 	spec.Runtime = arcade.Runtime{Type: "wasm-component", Artifact: bundle.Digest, MemoryMiB: min(1024, limits.MaxMemoryBytes>>20), FuelPerTick: limits.FuelBackstop}
 	config := map[string]any{"slug": bundle.Slug, "boards": about.Boards, "head": about.Head}
-	spec.Extensions = []arcade.Extension{{ID: cartridgeExtension, Config: encode(config)}}
+	spec.Extensions = []arcade.Extension{{ID: CartridgeExtension, Config: encode(config)}}
 	if !semver.MatchString(about.Version) {
 		about.Version = "0.0.0"
 	}

@@ -35,8 +35,6 @@ type Catalog struct {
 	// box runs the ladder's cartridges and entries, and scripts the rules of projects.
 	box, scripts *sandbox.Sandbox
 	key          ed25519.PrivateKey
-	// cache is the folder that QuickJS is kept in.
-	cache string
 
 	releases *lru.Cache[string, *release]
 	drafts   *lru.Cache[string, *cartridge.Bundle]
@@ -48,8 +46,8 @@ type Catalog struct {
 }
 
 // New makes the host's key if the database has none.
-func New(ctx context.Context, pool *pgxpool.Pool, box, scripts *sandbox.Sandbox, cache string) (*Catalog, error) {
-	c := &Catalog{pool: pool, queries: db.New(pool), box: box, scripts: scripts, cache: cache, games: newShelf()}
+func New(ctx context.Context, pool *pgxpool.Pool, box, scripts *sandbox.Sandbox) (*Catalog, error) {
+	c := &Catalog{pool: pool, queries: db.New(pool), box: box, scripts: scripts, games: newShelf()}
 	c.releases, _ = lru.New[string, *release](256) // These fail only for a size below 1.
 	c.drafts, _ = lru.New[string, *cartridge.Bundle](16)
 	c.entries = kalam.NewEntryCache(box, 64<<20, c.entryFiles)

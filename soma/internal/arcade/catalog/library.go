@@ -55,6 +55,9 @@ func (c *Catalog) bundleOf(ctx context.Context, r *release) (*cartridge.Bundle, 
 	if r.document == nil {
 		return c.ladderBundle(ctx, r.EngineDigest)
 	}
+	if r.isDraft() {
+		return c.build(ctx, r.document)
+	}
 	digest := r.BundleDigest
 	if digest == nil {
 		built, err := c.store(ctx, r.document)
@@ -118,7 +121,7 @@ func (c *Catalog) build(ctx context.Context, doc *arcade.Document) (*cartridge.B
 		defer c.oneBuild.Unlock()
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), buildTime)
 		defer cancel()
-		engine, err := script.Engine(ctx, c.cache)
+		engine, err := c.engine(ctx)
 		if err != nil {
 			return nil, arcade.Refuse(503, "SERVICE_UNAVAILABLE", "This host cannot run JavaScript games yet: %v", err)
 		}
@@ -131,6 +134,18 @@ func (c *Catalog) build(ctx context.Context, doc *arcade.Document) (*cartridge.B
 	})
 	bundle, _ := built.(*cartridge.Bundle)
 	return bundle, err
+}
+
+// engine returns QuickJS. The first node to need it fetches it for all.
+func (c *Catalog) engine(ctx context.Context) ([]byte, error) {
+	if kept, err := c.queries.Artifact(ctx, script.EngineDigest); err == nil {
+		return kept, nil
+	}
+	engine, err := script.Engine(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return engine, c.queries.PutArtifact(ctx, script.EngineDigest, engine)
 }
 
 // idleGames are kept compiled while nothing plays them.

@@ -22,6 +22,9 @@ func (c *Catalog) release(ctx context.Context, id string) (*release, error) {
 	if r, ok := c.releases.Get(id); ok {
 		return r, nil
 	}
+	if draftID.MatchString(id) {
+		return c.draft(ctx, id)
+	}
 	row, err := c.queries.Release(ctx, id)
 	if err != nil {
 		return nil, orNotFound(err, "release")
@@ -57,7 +60,7 @@ func (c *Catalog) Manifest(ctx context.Context, id string) (arcade.SignedManifes
 // StudioRelease returns a project's release with its source.
 func (c *Catalog) StudioRelease(ctx context.Context, id string) (arcade.StudioRelease, error) {
 	r, err := c.release(ctx, id)
-	if err != nil || r.document == nil {
+	if err != nil || r.document == nil || r.isDraft() {
 		return arcade.StudioRelease{}, orNotFound(cmp.Or(err, pgx.ErrNoRows), "release of a project")
 	}
 	return arcade.StudioRelease{

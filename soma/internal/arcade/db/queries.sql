@@ -142,3 +142,6 @@ UPDATE arcade_runs SET run = @run WHERE id = @id AND run = @was;
 
 -- name: Playtests :many
 SELECT run FROM arcade_runs WHERE project_id = $1 AND id LIKE 'brn\_%' ORDER BY created_at DESC LIMIT 20;
+
+-- name: Document :one
+SELECT document FROM arcade_revisions WHERE project_id = $1 AND revision = $2;

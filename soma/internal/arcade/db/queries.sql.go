@@ -88,6 +88,17 @@ func (q *Queries) DeleteKey(ctx context.Context, iD string, actorID string) (int
 	return result.RowsAffected(), nil
 }
 
+const document = `-- name: Document :one
+SELECT document FROM arcade_revisions WHERE project_id = $1 AND revision = $2
+`
+
+func (q *Queries) Document(ctx context.Context, projectID string, revision int) ([]byte, error) {
+	row := q.db.QueryRow(ctx, document, projectID, revision)
+	var document []byte
+	err := row.Scan(&document)
+	return document, err
+}
+
 const gameReleases = `-- name: GameReleases :many
 SELECT l.id, l.manifest FROM arcade_releases l LEFT JOIN arcade_projects p ON p.id = l.project_id
 WHERE l.game_id = $1 AND coalesce(p.published, true) ORDER BY l.published_at DESC LIMIT 100

@@ -29,8 +29,6 @@ type Config struct {
 	Tables live.Config
 	// Sandbox runs the ladder's cartridges and entries.
 	Sandbox *sandbox.Sandbox
-	// Cache is the folder for QuickJS.
-	Cache string
 	// Examples has a folder for each game to publish. It may be nil.
 	Examples fs.FS
 	// LocalActors accepts the token local:<actor>, which proves nothing.
@@ -72,7 +70,7 @@ func New(ctx context.Context, api *web.API, config Config) (_ *Server, err error
 	if s.box, err = sandbox.New(sandbox.Config{Limits: config.Sandbox.Limits()}); err != nil {
 		return nil, err
 	}
-	if s.Catalog, err = catalog.New(ctx, api.DB, config.Sandbox, s.box, config.Cache); err != nil {
+	if s.Catalog, err = catalog.New(ctx, api.DB, config.Sandbox, s.box); err != nil {
 		return nil, err
 	}
 	if config.Examples != nil {

@@ -34,6 +34,7 @@ type playtestAdvice struct {
 func (s *Server) addPlaytests() {
 	const read, write = arcade.ScopeProjectsRead, arcade.ScopeProjectsWrite
 	Route(s, Op{Pattern: "POST " + ProjectPath + "/browser-runs", Summary: "Start recording a playtest", Scope: write, Status: 201}, s.startPlaytest)
+	Route(s, Op{Pattern: "POST " + ProjectPath + "/playtests", Summary: "Open an unlisted live match of the current revision", Scope: write, Status: 201}, s.playDraft)
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/browser-runs", Summary: "A project's latest playtests", Scope: read}, s.listPlaytests)
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/recordings", Summary: "Those of them in which something was played", Scope: read},
 		func(ctx context.Context, c *Call, _ None) (recordingList, error) {
@@ -48,6 +49,26 @@ func (s *Server) addPlaytests() {
 	for _, name := range []string{"strategy", "coach"} {
 		Route(s, Op{Pattern: "POST " + playtestPath + "/controllers/{seatId}/" + name, Summary: "Change a playtest seat's strategy", Scope: write}, s.advise)
 	}
+}
+
+type draftMatch struct {
+	Configuration anything `json:"configuration,omitempty"`
+}
+
+func (s *Server) playDraft(ctx context.Context, c *Call, request draftMatch) (arcade.Match, error) {
+	project, err := s.Catalog.Project(ctx, c.Actor.ID, c.PathValue("id"), catalog.Test)
+	if err == nil {
+		err = s.LimitHeavyWork(c)
+	}
+	if err != nil {
+		return arcade.Match{}, err
+	}
+	rules := arcade.MatchRules{ReleaseID: s.Catalog.DraftID(project.ID, project.Revision), Configuration: request.Configuration}
+	table, err := s.Tables.Create(ctx, c.Actor.ID, arcade.NewID("playtest"), arcade.NewMatch{MatchRules: rules})
+	if err != nil {
+		return arcade.Match{}, err
+	}
+	return table.Describe(c.Actor.ID)
 }
 
 func (s *Server) startPlaytest(ctx context.Context, c *Call, request arcade.NewPlaytest) (arcade.Playtest, error) {
