@@ -109,7 +109,7 @@ func runNode(cmd *cobra.Command, opts node.Options) error {
 	}
 	rows := [][]any{{"  Site and API", n.URL}, {"  Admin token", filepath.Join(opts.Data, node.TokenFile)}}
 	if opts.Demo {
-		rows = append(rows, []any{"  Leaderboard", n.URL + "/v1/games/" + opts.Games[0].Slug + "/leaderboard"})
+		rows = append(rows, []any{"  Leaderboard", n.URL + "/leaderboard"})
 	}
 	if n.WorkerDB != "" {
 		rows = append(rows, []any{"  More workers", "rung worker --db '" + n.WorkerDB + "'"})

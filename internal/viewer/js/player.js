@@ -44,7 +44,7 @@ import { Timeline } from "./timeline.js";
  * @typedef {Omit<Drawing, "size" | "draw"> & {element: HTMLElement, show: (moment: Moment) => void}} Sheet
  */
 
-/** How long a loop rests on its last turn, and a mark stays on the stage. */
+/** How long a loop rests on its last turn (on its first, half that), and a mark stays on the stage. */
 const LINGER_S = 2;
 
 /** Plays a reel of frames through a game's drawing. */
@@ -322,14 +322,16 @@ export class Player {
   /** @param {number} seconds */
   #advance(seconds) {
     const { loaded, last } = this.#reel;
+    const { loop } = this.#options;
+    if (loop && this.#position === this.#from && (this.#restedS += seconds) < LINGER_S / 2) return;
     if (this.#position < last) {
       this.#position = Math.max(this.#position, Math.min(this.#position + seconds * this.#turnsPerSecond, loaded));
-      this.#restedS = 0;
-    } else if (!this.#options.loop) {
+      if (this.#position > this.#from) this.#restedS = 0;
+    } else if (!loop) {
       this.playing = false;
       this.#isStale = true;
     } else if ((this.#restedS += seconds) > LINGER_S) {
-      this.#position = this.#from;
+      [this.#position, this.#restedS] = [this.#from, 0];
     }
   }
 

@@ -109,6 +109,7 @@ func timeElement(t time.Time, class, text string) template.HTML {
 }
 
 func relative(ahead time.Duration) string {
+	const year = 365 * 24 * time.Hour
 	var text string
 	switch d := ahead.Abs(); {
 	case d < time.Minute && ahead <= 0:
@@ -119,8 +120,10 @@ func relative(ahead time.Duration) string {
 		text = fmt.Sprintf("%d min", int(d.Minutes()))
 	case d < 48*time.Hour:
 		text = count(int(d.Hours()), "hour")
-	default:
+	case d < 2*year:
 		text = count(int(d.Hours()/24), "day")
+	default:
+		text = count(int(d/year), "year")
 	}
 	if ahead > 0 {
 		return "in " + text

@@ -68,7 +68,7 @@ func (s *Site) Handle(pattern string, handler Handler) {
 // signed in may send more than [web.DefaultMaxBytes].
 func (s *Site) HandleUpload(pattern string, maxBytes int64, handler Handler) {
 	s.api.HandleUpload(pattern, maxBytes, gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, plain *http.Request) {
-		r := &Request{Request: plain, API: s.client, Caller: web.From(plain.Context()), header: w.Header()}
+		r := &Request{Request: plain, API: s.client, Caller: web.From(plain.Context()), site: s, header: w.Header()}
 		defer r.discardFiles()
 		var answer Answer
 		var err error

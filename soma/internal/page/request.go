@@ -1,6 +1,7 @@
 package page
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -17,6 +18,7 @@ type Request struct {
 	API    *client.Client
 	Caller web.Caller
 
+	site   *Site
 	header http.Header
 }
 
@@ -52,6 +54,12 @@ func (r *Request) Files(name string) ([]File, error) {
 		files = append(files, File{header.Filename, data})
 	}
 	return files, nil
+}
+
+// Holding returns a context in which API calls as whoever holds a token.
+func (r *Request) Holding(token string) (context.Context, error) {
+	caller, err := r.site.api.Authenticate(r.Context(), token)
+	return web.As(r.Context(), caller), err
 }
 
 // SetCookie adds a cookie to the answer.

@@ -70,6 +70,8 @@ func sparkline(values []float64) string {
 	}
 	across, up := scale{0, float64(len(values) - 1)}, newScale()
 	up.include(values...)
+	middle := (up.low + up.high) / 2
+	up.include(middle-0.5, middle+0.5) // A settled rating looks flat.
 	points := make([]string, len(values))
 	for i, value := range values {
 		points[i] = point(across.at(float64(i)), up.at(value))

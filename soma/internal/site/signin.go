@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/rung-ladder/rung/soma/client"
@@ -25,12 +26,27 @@ func (s *site) addSignIn(pages *page.Site) {
 	pages.Handle("POST /join", starts(func(r *page.Request) (client.SignedIn, error) {
 		return r.API.RedeemLink(r.Context(), r.Field("token"), r.FormValue("password"))
 	}))
+	pages.Handle("POST /signin/operator", claimOperator)
 	pages.Handle("POST /signout", func(r *page.Request) (page.Answer, error) {
 		if err := r.API.SignOut(r.Context()); err != nil && client.StatusOf(err) != http.StatusUnauthorized {
 			return nil, err
 		}
 		return signedOut(r, "You are signed out."), nil
 	})
+}
+
+// claimOperator lets whoever holds an admin's token set that admin's password,
+// which is how the first admin of a new server gets in.
+func claimOperator(r *page.Request) (page.Answer, error) {
+	ctx, err := r.Holding(r.Field("token"))
+	if err != nil {
+		return nil, err
+	}
+	if !web.From(ctx).Admin {
+		return nil, web.Forbidden("that is not an admin's token; it is in the file admin.token of the data folder")
+	}
+	link, err := r.API.ResetLink(ctx, web.From(ctx).Handle)
+	return page.Redirect{To: strings.TrimPrefix(link.URL, r.Caller.BaseURL) + "&next=/admin"}, err
 }
 
 func signedOut(r *page.Request, notice string) page.Redirect {
@@ -62,5 +78,5 @@ func (s *site) signInForm(name, title string) page.Handler {
 
 func (s *site) joinForm(r *page.Request) (page.Answer, error) {
 	link, err := r.API.InspectLink(r.Context(), r.Field("token"))
-	return s.view("join", "Choose a password", data{"Link": link, "Token": r.Field("token")}), err
+	return s.view("join", "Choose a password", data{"Link": link, "Token": r.Field("token"), "Next": r.Field("next")}), err
 }

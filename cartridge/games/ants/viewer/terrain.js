@@ -1,9 +1,10 @@
 /** @import { AntsFrame, Scene } from "./frame.js" */
+import { clamp } from "rung/viewer";
 
 const LAND = "#3a332b";
 const GRAIN = "#423a30";
 const SHORE = "#574b3b";
-const WATER = "#112c42";
+const WATER = "#10304b";
 const CORNER = 0.42;
 
 /** Land and water, which never change. */
@@ -41,7 +42,7 @@ export class Terrain {
       }
     }
     ctx.strokeStyle = SHORE;
-    ctx.lineWidth = Math.max(0.2, 1.6 / scale);
+    ctx.lineWidth = clamp(1.6 / scale, 0.2, 0.4);
     ctx.lineJoin = "round";
     ctx.stroke(lakes);
     ctx.fillStyle = WATER;

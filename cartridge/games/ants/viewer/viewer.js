@@ -1,5 +1,5 @@
 /** @import { AntsFrame, Scene } from "./frame.js" */
-import { seatColour, traceSeat } from "rung/viewer";
+import { clamp, seatColour, traceSeat } from "rung/viewer";
 import { Colony } from "./colony.js";
 import { drawEvents } from "./events.js";
 import { Fog } from "./fog.js";
@@ -76,7 +76,7 @@ export default function createDrawing(first) {
  * @param {boolean} razed
  */
 function drawHill(ctx, scene, row, col, owner, razed) {
-  const radius = Math.max(0.72, (5 * devicePixelRatio) / scene.scale);
+  const radius = clamp((5 * devicePixelRatio) / scene.scale, 0.72, 2.5);
   ctx.strokeStyle = seatColour(owner);
   ctx.lineJoin = "round";
   ctx.lineWidth = radius * (razed ? 0.14 : 0.22);
@@ -112,7 +112,7 @@ function drawFood(ctx, scene, shows) {
   for (const [row, col] of (scene.frameAt(frame.turn - 1) ?? frame).food) sizes.set(row * cols + col, 1 - progress);
   for (const [row, col] of frame.food) sizes.set(row * cols + col, (sizes.get(row * cols + col) ?? 0) + progress);
 
-  const length = Math.max(0.27, (1.5 * devicePixelRatio) / scene.scale);
+  const length = clamp((1.8 * devicePixelRatio) / scene.scale, 0.27, 0.55);
   ctx.fillStyle = FOOD;
   for (const [cell, size] of sizes) {
     const [row, col] = [Math.floor(cell / cols), cell % cols];

@@ -1,0 +1,46 @@
+//go:build interop
+
+package site_test
+
+import (
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/rung-ladder/rung/internal/browsertest"
+	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+func TestInteropFromABoardToAWatchedMatch(t *testing.T) {
+	l := nodetest.Start(t, nodetest.Options{Games: []string{"ants"}})
+	l.Season(t, "ants", map[string]any{"rules": map[string]any{"execution": map[string]any{"max_turns": 120}}}, client.Shipped{Baselines: []string{"nano"}})
+	board, _ := nodetest.Bundle(t, "ants").Board("basic-tiny-2p")
+	entry := nodetest.Files(t, "ants", "micro")
+	browsertest.Run(t, "testdata/journey.mjs", map[string]any{
+		"base": l.URL, "token": l.AdminToken, "board": board.JSON, "markup": markup,
+		"entry": map[string][]byte{"model.onnx": entry.Model, "manifest.json": entry.Manifest},
+	})
+}
+
+func TestInteropEveryPage(t *testing.T) {
+	w := newWorld(t)
+	type visit struct{ Path, Token string }
+	link := check(w.Admin.InviteUser(t.Context(), client.Invitee{Handle: "new"}))(t)
+	visits, shapes := []visit{{Path: "/nothing"}, {Path: link.URL}}, map[string]bool{}
+	query := regexp.MustCompile(`\?.*`)
+	// A page is seen as the user to whom it shows most.
+	for _, who := range []string{"ada", "root", ""} {
+		for _, path := range slices.Sorted(maps.Keys(w.crawl(t, who))) {
+			if shape := query.ReplaceAllString(ids.ReplaceAllString(path, "ID"), ""); !shapes[shape] {
+				shapes[shape], visits = true, append(visits, visit{path, w.tokens[who]})
+			}
+		}
+	}
+	if len(visits) < 30 {
+		t.Fatalf("the crawl found only %d pages", len(visits))
+	}
+	browsertest.Run(t, "testdata/pages.mjs", map[string]any{"base": w.URL, "visits": visits, "screenshots": os.Getenv("RUNG_SCREENSHOTS")})
+}

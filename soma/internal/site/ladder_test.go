@@ -1,0 +1,102 @@
+package site_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/runtime/pack"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+// markup follows a word in every text that a user can choose.
+const markup = `<img src=x onerror=alert(1)>`
+
+// planted are those words.
+var planted = []string{"game", "tagline", "story", "link", "season", "description", "name", "entry", "note", "token", "team", "log"}
+
+// A world is a ladder on which everything that a page can show has happened.
+type world struct {
+	*nodetest.Ladder
+	season client.SeasonID
+	// Tokens are sessions by handle: "ada" competes, "root" administers, and "" is a visitor.
+	tokens map[string]string
+}
+
+func check[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func lanes(id string, rows int) []byte {
+	squares := strings.TrimSuffix(strings.Repeat(`"............",`, rows), ",")
+	return fmt.Appendf(nil, `{"id":%q,"players":2,"rows":%d,"cols":12,"starts":[[1,0,"E"],[%d,11,"W"]],"squares":[%s]}`, id, rows, rows-2, squares)
+}
+
+func bot(t *testing.T) []byte {
+	return check(pack.BuildGo(t.Context(), "testdata/bot", pack.Command))(t)
+}
+
+func uploadMarkedGame(t *testing.T, l *nodetest.Ladder) {
+	bundle, files := nodetest.Bundle(t, "cycles"), map[string][]byte{}
+	for _, name := range bundle.Files() {
+		files[name], _ = bundle.File(name)
+	}
+	manifest := bundle.Manifest
+	manifest.Name = "game" + markup
+	manifest.About = cartridge.About{
+		Tagline: "tagline" + markup, Story: []string{"story" + markup},
+		Links: []cartridge.Link{{Label: "link" + markup, Href: `https://example.com/"` + markup}},
+	}
+	files["cartridge.json"] = check(json.Marshal(manifest))(t)
+	files["docs/rules.md"] = append([]byte(markup+"\n\n[A link](javascript:alert(1))\n\n"), files["docs/rules.md"]...)
+	archive := check(check(cartridge.New(files))(t).Sign(l.Key).Archive())(t)
+	check(l.Admin.UploadCartridge(t.Context(), archive))(t)
+	if got := check(l.Admin.AwaitCartridge(t.Context(), bundle.Digest))(t); got.Status != client.Accepted {
+		t.Fatalf("the cartridge: %+v", got)
+	}
+}
+
+func newWorld(t *testing.T) *world {
+	ctx := t.Context()
+	w := &world{Ladder: nodetest.Start(t, nodetest.Options{}), tokens: map[string]string{"": ""}}
+	uploadMarkedGame(t, w.Ladder)
+	w.season = w.Season(t, "cycles", map[string]any{"name": "season" + markup, "description": "description" + markup},
+		client.Shipped{Baselines: []string{"surveyor"}})
+	check(w.Admin.UploadBoard(ctx, w.season, lanes("many lanes", 13), client.BoardOptions{Enabled: true}))(t)
+	if _, err := w.Admin.UploadBoard(ctx, w.season, []byte(`{"id":"bad","players":2,"rows":12,"cols":12}`), client.BoardOptions{}); err == nil {
+		t.Fatal("a board with no squares was accepted")
+	}
+
+	ada := w.User(t, "ada")
+	w.User(t, "root")
+	check(w.Admin.ChangeUser(ctx, "root", client.UserChange{Role: "admin"}))(t)
+	for _, handle := range []string{"ada", "root"} {
+		w.tokens[handle] = check(w.Anonymous.SignIn(ctx, handle, nodetest.Password))(t).Token
+	}
+	check(ada.ChangeMe(ctx, client.ProfileChange{DisplayName: new("name" + markup)}))(t)
+	check(ada.CreateToken(ctx, client.NewToken{Name: "token" + markup, Scopes: []string{"read"}}))(t)
+	check(w.Admin.AddParticipants(ctx, w.season, []string{"ada"}))(t)
+
+	submission := client.Submission{Game: "cycles", Note: "note" + markup, Files: client.Files{Program: bot(t)}}
+	submission.Model = "entry" + markup
+	version := check(ada.Submit(ctx, submission))(t)
+	if version = check(ada.AwaitVersion(ctx, version.VersionID, nil))(t); version.Status != "active" {
+		t.Fatalf("the entry: %+v", version)
+	}
+	submission.Model, submission.Files.Program = "broken", []byte(markup)
+	if _, err := ada.Submit(ctx, submission); err != nil && client.StatusOf(err) != 422 {
+		t.Fatal(err)
+	}
+	check(ada.CreateTeam(ctx, client.NewTeam{Handle: "crew", DisplayName: "team" + markup}))(t)
+	w.AwaitMatches(t, w.season, 3)
+	return w
+}
