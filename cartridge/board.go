@@ -33,7 +33,7 @@ type Board struct {
 	JSON json.RawMessage
 }
 
-var boardIDPattern = regexp.MustCompile(`^[\pL\pN][\pL\pN._ -]{0,127}$`)
+var boardIDPattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._ -]{0,127}$`)
 
 // ParseBoard reads a board file's header. It fails with a [*Refusal] that
 // mentions name.

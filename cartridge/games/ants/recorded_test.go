@@ -15,11 +15,14 @@ import (
 	"github.com/rung-ladder/rung/internal/testenv"
 )
 
-// TestRecorded holds the committed bundle, in the sandbox, to what other
-// implementations of Ants have recorded.
+// TestRecorded holds the committed bundle, in the sandbox, to what the ladder and
+// other implementations of Ants have recorded.
 func TestRecorded(t *testing.T) {
 	game := gametest.Load(t, "bundle")
 	engine := gametest.Sandboxed(t, game)
+
+	// This envelope is as `rung up` served it, so its result digest must hold too.
+	t.Run("ladder", func(t *testing.T) { checkVerify(t, game, "testdata/ladder-match.json") })
 
 	for _, name := range glob(t, 10, "ants-matches", "*.json") {
 		t.Run(filepath.Base(name), func(t *testing.T) {
