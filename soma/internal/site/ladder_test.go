@@ -67,10 +67,11 @@ func uploadMarkedGame(t *testing.T, l *nodetest.Ladder) {
 
 func newWorld(t *testing.T) *world {
 	ctx := t.Context()
-	w := &world{Ladder: nodetest.Start(t, nodetest.Options{}), tokens: map[string]string{"": ""}}
+	w := &world{Ladder: nodetest.Start(t, nodetest.Options{NoWorker: true}), tokens: map[string]string{"": ""}}
+	stop := w.Worker(t, "worker"+markup)
 	uploadMarkedGame(t, w.Ladder)
 	w.season = w.Season(t, "cycles", map[string]any{"name": "season" + markup, "description": "description" + markup},
-		client.Shipped{Baselines: []string{"surveyor"}})
+		client.Shipped{Baselines: []string{"hugger"}})
 	check(w.Admin.UploadBoard(ctx, w.season, lanes("many lanes", 13), client.BoardOptions{Enabled: true}))(t)
 	if _, err := w.Admin.UploadBoard(ctx, w.season, []byte(`{"id":"bad","players":2,"rows":12,"cols":12}`), client.BoardOptions{}); err == nil {
 		t.Fatal("a board with no squares was accepted")
@@ -98,5 +99,6 @@ func newWorld(t *testing.T) *world {
 	}
 	check(ada.CreateTeam(ctx, client.NewTeam{Handle: "crew", DisplayName: "team" + markup}))(t)
 	w.AwaitMatches(t, w.season, 3)
+	stop() // The pages are read while nothing moves.
 	return w
 }

@@ -73,7 +73,7 @@ func (a answer) want(t *testing.T, status int, texts ...string) answer {
 
 var (
 	links = regexp.MustCompile(`(?:href|src|data-page|data-module|data-replay|data-frames|data-component)="(/[^"]*)"`)
-	ids   = regexp.MustCompile(`[0-9a-f-]{36}`)
+	ids   = regexp.MustCompile(`[0-9a-f-]{36}|(cursor|next)=[^&]*`)
 )
 
 // crawl follows every link from the home page, though only a few of each shape, and returns the pages by address.
@@ -94,7 +94,7 @@ func (w *world) crawl(t *testing.T, who string) map[string]string {
 		pages[queue[0]] = got.body
 		for _, match := range links.FindAllStringSubmatch(got.body, -1) {
 			link := html.UnescapeString(match[1])
-			shape, _, _ := strings.Cut(ids.ReplaceAllString(link, "ID"), "next=")
+			shape := ids.ReplaceAllString(link, "ID")
 			if !seen[link] && shapes[shape] < perShape {
 				seen[link], shapes[shape], queue = true, shapes[shape]+1, append(queue, link)
 			}
@@ -251,6 +251,7 @@ func (w *world) testSubmit(t *testing.T) {
 }
 
 func (w *world) testSeason(t *testing.T) {
+	w.Worker(t, "second")
 	form := []string{"game", "cycles", "name", "Spring", "submissions_open_at", "2099-01-01T09:00", "submissions_close_at", "2099-02-01T23:59", "settings"}
 	w.post(t, "root", "/admin/seasons", append(form, "[rules.entries]\r\nmax_per_usr = 1")...).want(t, 422, "max_per_usr")
 	w.post(t, "root", "/admin/seasons", append(form, "[rules.entries]\r\nmax_per_user = 1")...).want(t, 303)
@@ -266,7 +267,7 @@ func (w *world) testSeason(t *testing.T) {
 	}
 
 	w.post(t, "root", home+"/boards", "boards=good.json", string(lanes("good", 12)), "boards=bad.json", "{\n,").want(t, 422, "ad.json: ", "The other 1 went through")
-	w.post(t, "root", home+"/shipped", "boards", "duel-2p", "baselines", "surveyor").want(t, 303)
+	w.post(t, "root", home+"/shipped", "boards", "duel-2p", "baselines", "hugger").want(t, 303)
 	w.get(t, "root", home+"/boards").want(t, 200, "/boards/good", "/boards/duel-2p")
 	w.post(t, "root", home+"/people/invite", "roster=class.csv", "handle,name\ncy,Cy\n").want(t, 200, "cy\t", "/join?token=")
 	w.post(t, "root", home+"/people/add", "handles", "eve", "as", "admin").want(t, 303)
