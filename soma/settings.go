@@ -25,6 +25,7 @@ type Settings struct {
 	Providers map[string]Provider `toml:"providers"`
 	Rates     Rates               `toml:"rates"`
 	Arcade    ArcadeSettings      `toml:"arcade"`
+	Model     ModelSettings       `toml:"model"`
 	// FrameCacheBytes bounds the decoded matches that are kept, compressed, for
 	// viewers. Default 128 MiB.
 	FrameCacheBytes int `toml:"frame_cache_bytes"`

@@ -81,6 +81,9 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err := s.addArcade(ctx, config); err != nil {
 		return nil, err
 	}
+	if err := s.addAgents(config.Model); err != nil {
+		return nil, err
+	}
 
 	pages := page.New(api)
 	site.Add(pages)

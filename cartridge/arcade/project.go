@@ -119,3 +119,23 @@ type Timing struct {
 type Divergence struct {
 	StateSequence int `json:"stateSequence"`
 }
+
+// A CopilotRequest asks the host's model to write or change a project's game.
+type CopilotRequest struct {
+	Prompt  string `json:"prompt" minLength:"1" maxLength:"8000"`
+	Publish bool   `json:"publish,omitempty" doc:"Publish the result. No words in the prompt or the answer can."`
+}
+
+// A CopilotResult is a game that passed its runtime test, saved as the next revision.
+type CopilotResult struct {
+	Project  Project          `json:"project"`
+	Reply    string           `json:"reply"`
+	Attempts []CopilotAttempt `json:"attempts"`
+	Warnings []string         `json:"warnings" doc:"From the runtime test."`
+	Release  *StudioRelease   `json:"release,omitempty"`
+}
+
+// A CopilotAttempt is one answer of the model. The last has no Problem.
+type CopilotAttempt struct {
+	Problem string `json:"problem,omitempty"`
+}

@@ -164,3 +164,27 @@ type Applied struct {
 	NextReviewInMS        int       `json:"nextReviewInMs"`
 	MaxDecisionsPerSecond int       `json:"maxDecisionsPerSecond"`
 }
+
+// A HostedReview asks the host's own model to review a seat.
+type HostedReview struct {
+	AgentID   string `json:"agentId,omitempty" maxLength:"200"`
+	Note      string `json:"note,omitempty" minLength:"1" maxLength:"2000"`
+	SessionID string `json:"sessionId,omitempty" maxLength:"200" doc:"Echoed. The model keeps nothing between reviews."`
+}
+
+// Coaching is a hosted review, run at once with Prompt as its note.
+type Coaching struct {
+	AgentID string `json:"agentId,omitempty" maxLength:"200"`
+	Prompt  string `json:"prompt" minLength:"1" maxLength:"2000"`
+}
+
+// Reviewed is the outcome of a hosted review. While Status is "waiting" there was
+// nothing to decide, and the other fields of Applied describe the standing script.
+type Reviewed struct {
+	Applied
+	Status            string      `json:"status" enum:"kept,applied,waiting"`
+	SessionID         string      `json:"sessionId,omitempty"`
+	ReviewsPerSession int         `json:"reviewsPerSession"`
+	Performance       Performance `json:"performance"`
+	Engaged           bool        `json:"engaged"`
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -11,12 +12,14 @@ import (
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/soma/client"
 )
 
 type checkFlags struct {
 	game                 *string
 	flatBytes, cellBytes int64
 	operators            bool
+	season               string
 	json                 *bool
 }
 
@@ -29,13 +32,16 @@ func checkCommand() *cobra.Command {
 reference observations, and judge it by a season's rules.`,
 		Example: "  rung check model.onnx manifest.json\n  rung check bot.wasm\n  rung check --operators",
 		Args:    cobra.MaximumNArgs(2),
-		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
 	}
 	f.game, f.json = gameFlag(cmd), jsonFlag(cmd)
 	cmd.Flags().Int64Var(&f.flatBytes, "memory-flat-bytes", 0, "let every class carry `N` bytes from turn to turn")
 	cmd.Flags().Int64Var(&f.cellBytes, "memory-cell-bytes", 0, "and `N` more for each cell of the board")
 	cmd.Flags().BoolVar(&f.operators, "operators", false, "list the ONNX operators that Rung runs")
-	return cmd
+	cmd.Flags().StringVar(&f.season, "season", "", "judge by the rules and engine of `GAME/SEASON` on a ladder")
+	for _, other := range []string{"game", "memory-flat-bytes", "memory-cell-bytes"} {
+		cmd.MarkFlagsMutuallyExclusive("season", other)
+	}
+	return withRemote(cmd, f.run)
 }
 
 type checked struct {
@@ -50,7 +56,7 @@ type checked struct {
 	MemoryBytesMax int64 `json:"memory_bytes_max"`
 }
 
-func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
+func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
 	if f.operators {
 		return f.listOperators(cmd)
 	}
@@ -62,7 +68,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer l.Close()
-	game, season, err := f.judges(cmd, l)
+	game, season, err := f.judges(cmd.Context(), l, r)
 	if err != nil {
 		return err
 	}
@@ -76,14 +82,12 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
-	terms := kalam.SeasonTerms(game.Terms(), season.Rules)
 	spinner := progress(-1, "checking")
-	report, err := kalam.Measure(cmd.Context(), l.box, game, terms, files)
+	result, err := l.check(cmd.Context(), game, season, files)
 	_ = spinner.Finish()
 	if err != nil {
 		return err
 	}
-	result := newChecked(report, ladder.Judge(report, season.Rules, season.WeightClasses), terms)
 	if *f.json {
 		err = printJSON(cmd, result)
 	} else {
@@ -96,16 +100,32 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 // judges returns the game and the season whose rules apply.
-func (f *checkFlags) judges(cmd *cobra.Command, l *local) (*cartridge.Bundle, ladder.Season, error) {
+func (f *checkFlags) judges(ctx context.Context, l *local, r *remote) (*cartridge.Bundle, ladder.Season, error) {
 	season := ladder.DefaultSeason()
+	if f.season != "" {
+		id, err := parseSeason(f.season)
+		if err != nil {
+			return nil, season, err
+		}
+		return l.seasonOf(ctx, r.Client, id)
+	}
 	if f.flatBytes < 0 || f.flatBytes > 1<<18 || f.cellBytes < 0 || f.cellBytes > 16 {
 		return nil, season, misusef("--memory-flat-bytes is from 0 to %d, and --memory-cell-bytes from 0 to 16", 1<<18)
 	}
 	for i := range season.WeightClasses {
 		season.WeightClasses[i].MemoryFlatBytes, season.WeightClasses[i].MemoryCellBytes = f.flatBytes, f.cellBytes
 	}
-	game, err := l.Find(cmd.Context(), *f.game)
+	game, err := l.Find(ctx, *f.game)
 	return game, season, err
+}
+
+func (l *local) seasonOf(ctx context.Context, server *client.Client, id client.SeasonID) (*cartridge.Bundle, ladder.Season, error) {
+	season, err := server.Season(ctx, id)
+	if err != nil {
+		return nil, season.Season, err
+	}
+	game, err := l.engineOf(ctx, server, season.Game, season.EngineDigest)
+	return game, season.Season, err
 }
 
 func (f *checkFlags) listOperators(cmd *cobra.Command) error {
@@ -116,7 +136,13 @@ func (f *checkFlags) listOperators(cmd *cobra.Command) error {
 	return err
 }
 
-func newChecked(report ladder.Report, verdict ladder.Verdict, terms cartridge.Terms) checked {
+func (l *local) check(ctx context.Context, game *cartridge.Bundle, season ladder.Season, files cartridge.EntryFiles) (checked, error) {
+	terms := kalam.SeasonTerms(game.Terms(), season.Rules)
+	report, err := kalam.Measure(ctx, l.box, game, terms, files)
+	if err != nil {
+		return checked{}, err
+	}
+	verdict := ladder.Judge(report, season.Rules, season.WeightClasses)
 	c := checked{
 		OK: verdict.Refusal == nil, Refusal: verdict.Refusal, Report: report,
 		Class: verdict.Class.Class, ClassMaxBytes: verdict.Class.MaxBytes,
@@ -128,7 +154,7 @@ func newChecked(report ladder.Report, verdict ladder.Verdict, terms cartridge.Te
 	if most := verdict.Class.MaxWork; most > 0 {
 		c.WorkMax = min(c.WorkMax, most)
 	}
-	return c
+	return c, nil
 }
 
 func (c checked) print(cmd *cobra.Command, name string) error {

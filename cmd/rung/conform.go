@@ -1,13 +1,18 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/soma/client"
 )
 
 type conformFlags struct {
@@ -61,7 +66,65 @@ func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	return err
 }
 
-func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*cartridge.Replay, *cartridge.Game, func(cartridge.Seat) (cartridge.EntryFiles, error), error) {
-	replay, game, err := l.replay(cmd.Context(), name, *f.game, *f.anyEngine)
-	return replay, game, nil, err
+var matchAddress = regexp.MustCompile(`^(?i)(https?://[^/]+)(?:/v1)?/matches/([^/?#]+)`)
+
+func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*cartridge.Replay, *cartridge.Game, roster.Fetcher, error) {
+	ctx, address := cmd.Context(), matchAddress.FindStringSubmatch(name)
+	if address == nil {
+		replay, game, err := l.replay(ctx, name, *f.game, *f.anyEngine)
+		return replay, game, nil, err
+	}
+	base, _, err := serverURL(address[1])
+	saved, loginsErr := readLogins()
+	if err := errors.Join(err, loginsErr); err != nil {
+		return nil, nil, nil, err
+	}
+	// The address may come from anyone, so it is shown no token but its own.
+	r := newRemote(base, saved.Tokens[base])
+	data, err := r.Replay(ctx, address[2])
+	if err != nil {
+		return nil, nil, nil, r.explain(err)
+	}
+	replay, err := cartridge.ParseReplay(name, data)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	bundle, err := l.engineOf(ctx, r.Client, replay.Game, replay.EngineDigest)
+	if err != nil {
+		return nil, nil, nil, r.explain(err)
+	}
+	game, err := cartridge.Load(ctx, l.box, bundle)
+	return replay, game, func(seat cartridge.Seat) (cartridge.EntryFiles, error) {
+		version, err := r.Version(ctx, seat.Model)
+		if err == nil && !version.Downloadable {
+			err = errors.New("the ladder does not publish this entry")
+		}
+		if err != nil {
+			return cartridge.EntryFiles{}, err
+		}
+		files, err := r.VersionFiles(ctx, version)
+		return cartridge.EntryFiles(files), err
+	}, err
+}
+
+// engineOf returns the bundle of that digest: from this machine if it is here, and else from a ladder.
+func (l *local) engineOf(ctx context.Context, ladder *client.Client, slug, digest string) (*cartridge.Bundle, error) {
+	if !slices.Contains(l.Slugs(), slug) {
+		slug = "" // A server's word is never taken as a path.
+	}
+	if bundle, err := l.FindEngine(ctx, slug, digest); err == nil {
+		return bundle, nil
+	}
+	archive, err := ladder.Bundle(ctx, digest)
+	if err != nil {
+		return nil, err
+	}
+	bundle, err := cartridge.ReadArchive(archive)
+	if err != nil {
+		return nil, err
+	}
+	if bundle.Digest != digest {
+		return nil, fmt.Errorf("the ladder sent the engine %s for %.71q", bundle.Digest, digest)
+	}
+	return bundle, l.Keep(bundle)
 }

@@ -37,6 +37,7 @@ func rootCommand() *cobra.Command {
 		logoutCommand(),
 		submitCommand(),
 		entriesCommand(),
+		mcpCommand(),
 	})
 	addGroup(root, "Make games:", []*cobra.Command{
 		cartridgeCommand(),

@@ -21,17 +21,17 @@ import (
 // Config names an endpoint, and bounds each task that is given to it.
 type Config struct {
 	// URL is the base, such as "http://127.0.0.1:11434/v1". Default $RUNG_MODEL_URL.
-	URL string `toml:"url"`
+	URL string
 	// Name is the model's name there. Default $RUNG_MODEL.
-	Name string `toml:"name"`
+	Name string
 	// Key is sent as a bearer token, if set. Default $RUNG_MODEL_KEY.
-	Key string `toml:"key"`
+	Key string
 	// MaxCalls counts the first request, repairs and retries. Default 4, at most 20.
-	MaxCalls int `toml:"max_calls"`
+	MaxCalls int
 	// MaxTokens counts what is sent and received in all of them. Default 100,000.
-	MaxTokens int `toml:"max_tokens"`
+	MaxTokens int
 	// Timeout is for one request. Default 20s for a review and 140s for a game.
-	Timeout time.Duration `toml:"timeout"`
+	Timeout time.Duration
 }
 
 // ErrNoEndpoint says how to configure one.

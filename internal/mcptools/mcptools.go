@@ -65,9 +65,13 @@ const MaxRequestBytes = 12 << 20
 
 // Handler serves streamable HTTP. It keeps no sessions, so each request carries
 // its own token and any node may answer it.
-func Handler(server *mcp.Server) http.Handler {
-	return http.MaxBytesHandler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
-		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: MaxRequestBytes}), MaxRequestBytes)
+//
+// On loopback it refuses a request for another host's name, unless it may be
+// behind a proxy.
+func Handler(server *mcp.Server, proxied bool) http.Handler {
+	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: MaxRequestBytes, DisableLocalhostProtection: proxied,
+	})
 }
 
 // A tool's result is {key: value}, as structured content and as text.
