@@ -16,6 +16,7 @@ import (
 //
 //	cartridge.toml   the game's name, limits, head and description
 //	*.go             its main package, unless cartridge.toml names a module
+//	arcade.json      or else, with src/, its rules in JavaScript
 //	boards/*.json    its boards, from which its limits on a board are derived
 //	schemas/         view.json and action.json, if it has them
 //	baselines/       NAME.wasm, NAME/main.go, or NAME/model.onnx and manifest.json
@@ -40,7 +41,12 @@ func Build(ctx context.Context, box *sandbox.Sandbox, dir string) (*cartridge.Bu
 	}
 	delete(files, standIn)
 	component := "tb-" + src.Game + ".wasm"
-	if files[component], err = src.Component(ctx); err != nil {
+	if src.IsScript() {
+		files[component], files[cartridge.DocumentFile], err = src.Script(ctx)
+	} else {
+		files[component], err = src.Component(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if files["reference/observations.json"], err = drawReference(ctx, box, src, files); err != nil {

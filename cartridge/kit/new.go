@@ -13,6 +13,7 @@ import (
 	"text/template"
 
 	"github.com/rung-ladder/rung/cartridge/guest"
+	"github.com/rung-ladder/rung/cartridge/script"
 )
 
 // Language is what a new game's rules are written in.
@@ -20,8 +21,9 @@ type Language string
 
 // The languages that [New] has a starter for.
 const (
-	Go   Language = "go"
-	Rust Language = "rust"
+	Go         Language = "go"
+	Rust       Language = "rust"
+	JavaScript Language = "js"
 )
 
 // starters has a folder for each language, and one of what they have in common.
@@ -35,8 +37,8 @@ var slugPattern = regexp.MustCompile(`^[a-z][a-z0-9-]{0,63}$`)
 // folder's name is the game's slug. The game builds without Rung's source: one
 // in Go gets its own copy of package guest.
 func New(dir string, language Language) error {
-	if language != Go && language != Rust {
-		return fmt.Errorf("there is no starter in %q; the languages are go and rust", language)
+	if language != Go && language != Rust && language != JavaScript {
+		return fmt.Errorf("there is no starter in %q; the languages are go, rust and js", language)
 	}
 	full, err := filepath.Abs(dir)
 	if err != nil {
@@ -58,7 +60,12 @@ func New(dir string, language Language) error {
 		"Name": strings.ToUpper(slug[:1]) + strings.ReplaceAll(slug[1:], "-", " "),
 		"Rust": language == Rust,
 	}
-	err = errors.Join(fillIn(files, "starter/common", values), fillIn(files, "starter/"+string(language), values))
+	if language == JavaScript {
+		err = os.CopyFS(dir, script.Starter())
+	} else {
+		err = fillIn(files, "starter/common", values)
+	}
+	err = errors.Join(err, fillIn(files, "starter/"+string(language), values))
 	if language == Go {
 		err = errors.Join(err, copyGuest(files))
 	}

@@ -78,7 +78,7 @@ func Lint(ctx context.Context, dir string) (Check, error) {
 	if err != nil {
 		return Check{}, err
 	}
-	if src.Module != "" {
+	if src.Module != "" || src.IsScript() {
 		return Check{Name: name, Status: Skipped, Message: "only Go is read"}, nil
 	}
 	findings, err := lint.Run(ctx, dir)

@@ -50,7 +50,7 @@ func brokenBundle(component []byte, fault string) *cartridge.Bundle {
 	files["cartridge.json"] = fmt.Appendf(nil, `{"game":%q,"version":"1","abi":1,"symmetric":%v,"maps":%s,
 		"limits":{"max_turns":30,"boards":{"players":[2,3]}},
 		"head":{"kind":"choice","output":"policy","choices":[0,1]},
-		"schemas":{"view":{"properties":{"score":{"type":"integer"}}},"action":{"enum":[0,1]}}}`, 
+		"schemas":{"view":{"properties":{"score":{"type":"integer"}}},"action":{"enum":[0,1]}}}`,
 		fault, fault == "sound" || fault == "fairness", must(json.Marshal(listed)))
 	origins := `{"map":"pair"},{"map":"trio"}`
 	if fault == "reference" {

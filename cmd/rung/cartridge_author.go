@@ -24,11 +24,11 @@ func cartridgeNewCommand() *cobra.Command {
 		Example: "  rung cartridge new my-game\n  rung cartridge new my-game --lang rust",
 		Args:    cobra.ExactArgs(1),
 	}
-	lang := cmd.Flags().String("lang", string(kit.Go), "the `LANGUAGE` of the rules: go or rust")
+	lang := cmd.Flags().String("lang", string(kit.Go), "the `LANGUAGE` of the rules: go, rust or js")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		language := kit.Language(strings.ToLower(*lang))
-		if language != kit.Go && language != kit.Rust {
-			return misusef("--lang is %q; it must be go or rust", *lang)
+		if language != kit.Go && language != kit.Rust && language != kit.JavaScript {
+			return misusef("--lang is %q; it must be go, rust or js", *lang)
 		}
 		if err := kit.New(args[0], language); err != nil {
 			return err

@@ -24,6 +24,7 @@ func rootCommand() *cobra.Command {
 		verifyCommand(),
 		framesCommand(),
 		gamesCommand(),
+		arcadeCommand(),
 	})
 	addGroup(root, "Compete:", []*cobra.Command{
 		newCommand(),

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"sync"
+	"time"
 
 	"github.com/coder/websocket"
 
@@ -134,4 +135,46 @@ func (s *LiveSession) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.conn.CloseNow()
+}
+
+// decisionGap paces Play in a game with a clock.
+const decisionGap = 100 * time.Millisecond
+
+// Play answers each new state in which the seat has legal actions, until the
+// match is over or waits for a restart, and returns the match. Choose may return
+// nil to do nothing.
+func (s *LiveSession) Play(ctx context.Context, choose func(arcade.Observation) json.RawMessage) (match arcade.Match, err error) {
+	var seen arcade.Observation
+	var answered [2]int
+	var answeredAt time.Time
+	for awaiting := false; err == nil; {
+		var frame arcade.Frame
+		if frame, err = s.Next(ctx); err != nil {
+			break
+		}
+		switch frame.Type {
+		case "observation.full":
+			seen = arcade.Observation{}
+			err = json.Unmarshal(frame.Payload, &seen)
+			continue // Its match.transition follows.
+		case "match.transition":
+			match = arcade.Match{}
+			err = json.Unmarshal(frame.Payload, &match)
+		case "action.result", "error":
+			awaiting = false
+		}
+		if match.ID != "" && !match.InPlay() && (match.Over() || match.Series.RestartPolicy != "automatic") {
+			break
+		}
+		state := [2]int{match.OwnershipEpoch, seen.StateSequence}
+		soon := arcade.Ticks(match.Mode) && time.Since(answeredAt) < decisionGap
+		if awaiting || soon || match.Status != arcade.Running || len(seen.LegalActions) == 0 || state == answered || seen.StateSequence != match.StateSequence {
+			continue
+		}
+		if payload := choose(seen); payload != nil {
+			awaiting, answered, answeredAt = true, state, time.Now()
+			err = s.Submit(ctx, s.Action(seen.StateSequence, payload))
+		}
+	}
+	return match, err
 }

@@ -55,10 +55,8 @@ func permit(actor arcade.Actor, scope string) error {
 func (s *Server) identify(r *http.Request) (arcade.Actor, error) {
 	if caller := web.From(r.Context()); caller.SignedIn() {
 		actor := arcade.Actor{ID: caller.UserID.String(), Provider: "account", Scopes: allScopes[:1]}
-		if caller.Session {
+		if slices.Contains(caller.Scopes, web.ScopeSubmit) {
 			actor.Scopes = allScopes
-		} else if slices.Contains(caller.Scopes, web.ScopeSubmit) {
-			actor.Scopes = allScopes[:4]
 		}
 		return actor, nil
 	}

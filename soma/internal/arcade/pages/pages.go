@@ -129,7 +129,7 @@ func (p pages) table(r *page.Request) (page.Answer, error) {
 	if g.presents() {
 		given["preview"] = page.Path("arcade", "v1", "studio", "releases", match.ReleaseID, "preview")
 	} else {
-		given["viewer"] = page.Path("cartridges", g.Slug, g.Spec.Runtime.Artifact) + "/" + viewer.ModuleFile
+		given["viewer"] = page.Path("cartridges", g.Slug, strings.TrimPrefix(g.Spec.Runtime.Artifact, "sha256:")) + "/" + viewer.ModuleFile
 	}
 	if r.Caller.SignedIn() && !match.Over() {
 		given["opponents"], err = host.Opponents(ctx, match.ReleaseID)
