@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [interop, bench]
+  build-tags: [interop, bench, wasmtime]
 linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, misspell, nolintlint, revive, unconvert]

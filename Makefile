@@ -43,7 +43,8 @@ interop-tools:
 
 # Others' software against ours. Needs Chromium and qemu-user too: see .ci/run.
 interop: interop-tools lint-scripts
-	go test -tags interop -timeout 30m -run '^TestInterop' $(shell git grep -l '^//go:build.*interop' -- '*_test.go' | xargs dirname | sort -u | sed 's|^|./|')
+	go test -tags interop,wasmtime -timeout 30m -run '^TestInterop' $(shell git grep -l '^//go:build.*interop' -- '*_test.go' | xargs dirname | sort -u | sed 's|^|./|')
+	go test -tags wasmtime ./runtime/sandbox
 
 # Ratios beside peers. `make bench BENCHES=sandbox` runs one of tools/bench.
 bench: interop-tools
