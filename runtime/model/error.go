@@ -55,8 +55,10 @@ func graphError(code string, err error) error {
 		code = TooSlow
 	case errors.Is(err, graph.ErrOverMemory) && code == GraphFailed:
 		code = GraphOverMemory
-	case errors.As(err, &refusal) && code == ParseFailed:
+	case code == ParseFailed && errors.As(err, &refusal):
 		return &Error{refusal.Code, refusal.Message}
+	case code == ParseFailed:
+		return err // The machine is at fault, not the file.
 	}
 	return &Error{code, err.Error()}
 }

@@ -104,8 +104,8 @@ type Model struct {
 	inputs, outputs []int
 }
 
-// Load reads an entry's two files and checks them against each other. Its
-// error is an *Error.
+// Load reads an entry's two files and checks them against each other. A
+// refusal is an *Error.
 func Load(onnx, manifest []byte) (*Model, error) {
 	declared, err := checkFiles(onnx, manifest)
 	if err != nil {
