@@ -43,7 +43,9 @@ class Graph:
         return self.op("Conv", planes, kernel, pads=[1, 1, 1, 1])
 
 
-def write(game: str, name: str, policy: Callable[[Graph], str], planes: dict[str, Any], size: Shape, depth: int) -> None:
+def write(
+    game: str, name: str, policy: Callable[[Graph], str], planes: dict[str, Any], size: Shape, depth: int
+) -> None:
     """Save a baseline whose inputs are planes, each made by its adapter, and whose output has depth planes."""
     graph = Graph()
     graph.nodes.append(helper.make_node("Identity", [policy(graph)], ["policy"]))
