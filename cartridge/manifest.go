@@ -78,7 +78,7 @@ type About struct {
 	Links      []Link   `json:"links,omitempty"`
 }
 
-// A Link's address is always https.
+// A Link always has an https address.
 type Link struct {
 	Label string `json:"label"`
 	Href  string `json:"href"`

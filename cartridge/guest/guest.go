@@ -99,7 +99,7 @@ type Autoplayer interface {
 }
 
 // registered is the game behind the component's exports.
-var registered Game
+var registered Game //nolint:unused // The exports are built for WebAssembly alone.
 
 // Register makes game the one that the component plays. Call it from an init
 // function: a component's main never runs.

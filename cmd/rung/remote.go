@@ -170,7 +170,7 @@ func (r *remote) explain(err error) error {
 func parseSeason(text string) (client.SeasonID, error) {
 	game, slug, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "/")
 	if game == "" || slug == "" {
-		return client.SeasonID{}, misusef("%q should name a game and a season, as in ants/spring", text)
+		return client.SeasonID{}, misusef("%q should name a game and a season, as GAME/SEASON", text)
 	}
 	return client.SeasonID{Game: game, Slug: slug}, nil
 }

@@ -18,8 +18,8 @@ import (
 	"strings"
 )
 
-// gameFolders may know games.
-var gameFolders = []string{"cartridge/games", "boards", "manifests", "tools", "docs"}
+// gameFolders may know games. The kit's starter is a game itself.
+var gameFolders = []string{"cartridge/games", "cartridge/kit/starter", "boards", "manifests", "tools", "docs"}
 
 // contractFields mean the same in every game's view.
 var contractFields = []string{"to_move"}
@@ -27,9 +27,12 @@ var contractFields = []string{"to_move"}
 // homonyms are words of the host's own that a game happens to use too, with the
 // beginnings of the paths that may have them.
 var homonyms = map[string][]string{
-	"size":  {"runtime/", "kalam/entry.go"},                              // a key of heads; a stage of loading
-	"legal": {"runtime/model/", "kalam/live/", "cmd/rung/internal/gym/"}, // a key of heads, and what they give
-	"mine":  {"soma/"},                                                   // the caller's own, in the API
+	// A key of heads, a stage of loading, and the side of an Arcade grid.
+	"size": {"runtime/", "kalam/entry.go", "cartridge/internal/present/"},
+	// A key of heads, and what they give.
+	"legal": {"runtime/model/", "kalam/live/", "cmd/rung/internal/gym/"},
+	// The caller's own, in the API and its clients.
+	"mine": {"soma/", "internal/mcptools/", "cmd/rung/arcade_"},
 }
 
 func isHomonym(word, file string) bool {
