@@ -141,6 +141,12 @@ func (l *Ladder) Season(t testing.TB, game string, settings map[string]any, ship
 	}
 	Await(t, "the season's boards and baselines", func() bool {
 		boards, _ := l.Admin.Boards(ctx, season.ID(), client.BoardQuery{Enabled: "true"})
+		baselines, _ := l.Admin.Baselines(ctx, season.ID())
+		for _, baseline := range baselines {
+			if baseline.Status == "rejected" {
+				t.Fatalf("%s: %s: %s", baseline.Slug, baseline.RejectReason, baseline.RejectDetail)
+			}
+		}
 		now, _ := l.Admin.Season(ctx, season.ID())
 		return len(boards) == len(shipped.Boards) && now.ActiveVersions == int64(len(shipped.Baselines))
 	})
