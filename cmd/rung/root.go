@@ -15,6 +15,7 @@ func rootCommand() *cobra.Command {
 		upCommand(),
 		serveCommand(),
 		workerCommand(),
+		seasonCommand(),
 		adminCommand(),
 	})
 	addGroup(root, "Play and watch:", []*cobra.Command{

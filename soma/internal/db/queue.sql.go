@@ -452,7 +452,7 @@ func (q *Queries) RecentMatches(ctx context.Context, versions []uuid.UUID, size 
 }
 
 const releaseLapsed = `-- name: ReleaseLapsed :many
-SELECT id, release_claim(id, claim_token, 'LEASE_LAPSED', 'its worker fell silent', false)::text AS released FROM (
+SELECT id, release_claim(id, claim_token, 'LEASE_LAPSED', 'its worker fell silent', false) AS released FROM (
     SELECT m.id, m.claim_token FROM matches m WHERE m.status = 'running' AND m.lease_expires_at < now()
     UNION ALL
     SELECT c.id, c.claim_token FROM checks c WHERE c.status <> 'judged' AND c.status = 'running' AND c.lease_expires_at < now()
@@ -461,7 +461,7 @@ SELECT id, release_claim(id, claim_token, 'LEASE_LAPSED', 'its worker fell silen
 
 type ReleaseLapsedRow struct {
 	ID       uuid.UUID
-	Released string
+	Released interface{}
 }
 
 func (q *Queries) ReleaseLapsed(ctx context.Context) ([]ReleaseLapsedRow, error) {

@@ -31,10 +31,43 @@ func asVerdict(err error) error {
 // UploadCartridge checks a bundle's signatures, stores it, and has a worker hold
 // it to the contract. Head is for a cartridge that declares none, and may be nil.
 func (s *Service) UploadCartridge(ctx context.Context, archive []byte, head *model.Head) (db.Cartridge, error) {
-	return s.storeCartridge(ctx, archive, head, func(conn pgx.Tx, row db.Cartridge) error {
+	bundle, err := s.Shelf.Open(ctx, archive)
+	if err != nil {
+		return db.Cartridge{}, asVerdict(err)
+	}
+	if head != nil && bundle.Manifest.Head != nil {
+		return db.Cartridge{}, web.Invalid("head_declared", "the cartridge declares a head of its own")
+	}
+	known, same, err := s.sameFiles(ctx, bundle)
+	if err != nil {
+		return db.Cartridge{}, err
+	}
+	if same && head == nil { // Only its signatures are new, as when a key is rotated.
+		return s.storeCartridge(ctx, archive, bundle.WithHead(known.Terms.Head), acceptAtOnce(ctx))
+	}
+	if head != nil {
+		bundle = bundle.WithHead(head)
+	}
+	return s.storeCartridge(ctx, archive, bundle, func(conn pgx.Tx, row db.Cartridge) error {
 		return s.order(ctx, conn, db.InsertCheckParams{Kind: "cartridge", SubjectID: row.ID, EngineDigest: row.EngineDigest},
 			store.Check{Cartridge: &store.CartridgeCheck{ArchiveDigest: row.ArchiveDigest}})
 	})
+}
+
+// sameFiles finds the accepted cartridge that differs from a bundle in no more than its signatures.
+func (s *Service) sameFiles(ctx context.Context, bundle *cartridge.Bundle) (known db.Cartridge, same bool, err error) {
+	if known, err = s.db.AcceptedCartridge(ctx, bundle.Digest); errors.Is(err, pgx.ErrNoRows) {
+		return known, false, nil
+	} else if err != nil {
+		return known, false, err
+	}
+	archive, err := s.db.Artifact(ctx, known.ArchiveDigest)
+	stored, damaged := cartridge.ReadArchive(archive)
+	return known, damaged == nil && stored.FilesDigest() == bundle.FilesDigest(), err
+}
+
+func acceptAtOnce(ctx context.Context) func(pgx.Tx, db.Cartridge) error {
+	return func(conn pgx.Tx, row db.Cartridge) error { return accept(ctx, db.New(conn), row) }
 }
 
 // InstallCartridge accepts a signed bundle that was tested with this binary,
@@ -48,21 +81,14 @@ func (s *Service) InstallCartridge(ctx context.Context, bundle *cartridge.Bundle
 	if err != nil {
 		return err
 	}
-	_, err = s.storeCartridge(ctx, archive, nil, func(conn pgx.Tx, row db.Cartridge) error { return accept(ctx, db.New(conn), row) })
+	if bundle, err = s.Shelf.Open(ctx, archive); err != nil {
+		return asVerdict(err)
+	}
+	_, err = s.storeCartridge(ctx, archive, bundle, acceptAtOnce(ctx))
 	return err
 }
 
-func (s *Service) storeCartridge(ctx context.Context, archive []byte, head *model.Head, then func(pgx.Tx, db.Cartridge) error) (row db.Cartridge, err error) {
-	bundle, err := s.Shelf.Open(ctx, archive)
-	if err != nil {
-		return row, asVerdict(err)
-	}
-	if head != nil {
-		if bundle.Manifest.Head != nil {
-			return row, web.Invalid("head_declared", "the cartridge declares a head of its own")
-		}
-		bundle = bundle.WithHead(head)
-	}
+func (s *Service) storeCartridge(ctx context.Context, archive []byte, bundle *cartridge.Bundle, then func(pgx.Tx, db.Cartridge) error) (row db.Cartridge, err error) {
 	defer s.wake()
 	err = pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
 		q, digest := db.New(conn), cartridge.Digest(archive)

@@ -69,7 +69,7 @@ WHERE m.season_id = @season_id
       SELECT FROM match_seats s WHERE s.match_id = m.id AND s.version_id = sqlc.narg(version_id)));
 
 -- name: ReleaseLapsed :many
-SELECT id, release_claim(id, claim_token, 'LEASE_LAPSED', 'its worker fell silent', false)::text AS released FROM (
+SELECT id, release_claim(id, claim_token, 'LEASE_LAPSED', 'its worker fell silent', false) AS released FROM (
     SELECT m.id, m.claim_token FROM matches m WHERE m.status = 'running' AND m.lease_expires_at < now()
     UNION ALL
     SELECT c.id, c.claim_token FROM checks c WHERE c.status <> 'judged' AND c.status = 'running' AND c.lease_expires_at < now()

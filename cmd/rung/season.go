@@ -1,0 +1,166 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+func seasonCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "season",
+		Short: "Open, run, close and audit seasons",
+		Long:  "A season is named GAME/SEASON, as in ants/spring. Its participants are under `rung admin`.",
+	}
+	cmd.AddCommand(
+		seasonApplyCommand(), seasonPresetsCommand(), seasonListCommand(), seasonEstimateCommand(),
+		seasonBoardsCommand(), seasonBaselinesCommand(), seasonVersionsCommand(), seasonRoundsCommand(), seasonExtendCommand(),
+		seasonStandingsCommand(), seasonPodiumCommand(), seasonGauntletCommand(), seasonAuditCommand(),
+		seasonVoidCommand(), seasonDisqualifyCommand(), seasonPatchCommand(),
+		seasonAct("", "close GAME/SEASON", "Close a season now, and freeze its podium", func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
+			_, err := r.CloseSeason(ctx, id)
+			return err
+		}),
+		seasonAct("", "feature GAME/SEASON", "Make it the season that its game shows first", func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
+			_, err := r.FeatureSeason(ctx, id)
+			return err
+		}),
+	)
+	return cmd
+}
+
+// seasonAct is an [actCommand] under season, whose first argument names one. Act gets the others.
+func seasonAct(group, use, short string, act func(context.Context, *remote, client.SeasonID, []string) error) *cobra.Command {
+	return actCommand("season"+group, use, short, func(ctx context.Context, r *remote, args []string) error {
+		id, err := parseSeason(args[0])
+		if err != nil {
+			return err
+		}
+		return act(ctx, r, id, args[1:])
+	})
+}
+
+// seasonList is a [listCommand] of the things in one season.
+func seasonList[T any](verb, short string, fetch func(*remote, context.Context, client.SeasonID) ([]T, error), header []any, row func(T) []any) *cobra.Command {
+	cmd := &cobra.Command{Use: verb + " GAME/SEASON", Short: short, Example: "  rung season " + verb + " ants/spring", Args: cobra.ExactArgs(1)}
+	return listCommand(cmd, func(ctx context.Context, r *remote, args []string) ([]T, error) {
+		id, err := parseSeason(args[0])
+		if err != nil {
+			return nil, err
+		}
+		return fetch(r, ctx, id)
+	}, header, row)
+}
+
+// inSeason is [withRemote] for a command whose first argument names a season. Body gets the others.
+func inSeason(cmd *cobra.Command, body func(*cobra.Command, *remote, client.SeasonID, []string) error) *cobra.Command {
+	return withRemote(cmd, func(cmd *cobra.Command, r *remote, args []string) error {
+		id, err := parseSeason(args[0])
+		if err != nil {
+			return err
+		}
+		return body(cmd, r, id, args[1:])
+	})
+}
+
+func parseWhen(text string) (time.Time, error) {
+	when, err := ladder.ParseTime(text)
+	if err != nil {
+		return when, misusef("%q: %v", text, err)
+	}
+	return when, nil
+}
+
+func seasonListCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list [GAME]", Short: "List the seasons; with --json, with all their settings", Example: "  rung season list", Args: cobra.MaximumNArgs(1)}
+	return listCommand(cmd, func(ctx context.Context, r *remote, slugs []string) (all []client.Season, err error) {
+		if len(slugs) == 0 {
+			games, err := r.Games(ctx)
+			if err != nil {
+				return nil, err
+			}
+			for _, game := range games {
+				slugs = append(slugs, game.Slug)
+			}
+		}
+		for _, slug := range slugs {
+			seasons, err := r.Seasons(ctx, slug)
+			if all = append(all, seasons...); err != nil {
+				return nil, err
+			}
+		}
+		return all, nil
+	}, []any{"SEASON", "STATE", "DEADLINE", "BOARDS", "IN PLAY", "MATCHES"}, func(s client.Season) []any {
+		return []any{s.ID(), s.State, localTime(&s.SubmissionsCloseAt), s.Maps, s.ActiveVersions, s.MatchesPlayed}
+	})
+}
+
+func seasonVersionsCommand() *cobra.Command {
+	return seasonList("versions", "List every submission, newest first", func(r *remote, ctx context.Context, id client.SeasonID) (all []client.Version, err error) {
+		for page := (client.Page{Limit: 200}); ; {
+			list, err := r.SeasonVersions(ctx, id, page)
+			if all, page.Cursor = append(all, list.Versions...), list.NextCursor; page.Cursor == "" {
+				return all, err
+			}
+		}
+	}, []any{"VERSION", "OWNER", "MODEL", "SUBMITTED", "STATUS", "WHY"}, func(v client.Version) []any {
+		return []any{v.VersionID, v.Owner, fmt.Sprintf("%s v%d", v.Model, v.Version), localTime(&v.SubmittedAt), v.Status, v.RejectReason}
+	})
+}
+
+func seasonExtendCommand() *cobra.Command {
+	var owner string
+	cmd := seasonAct("", "extend GAME/SEASON TIME", "Move the deadline later, for all or for one", func(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
+		until, err := parseWhen(args[0])
+		if err == nil {
+			_, err = r.Extend(ctx, id, client.Extension{Until: until, Owner: owner})
+		}
+		return err
+	})
+	cmd.Example = "  rung season extend ants/spring 2030-06-08T17:00:00+02:00 --for ada"
+	cmd.Flags().StringVar(&owner, "for", "", "only for the user or team with this `HANDLE`")
+	return cmd
+}
+
+func seasonRoundsCommand() *cobra.Command {
+	cmd := seasonList("rounds", "List, start and cancel rounds and finals", (*remote).Rounds,
+		[]any{"NUMBER", "KIND", "STATE", "STARTS", "GAMES"}, func(r client.Round) []any {
+			return []any{r.Number, r.Kind, r.State, localTime(r.StartsAt), r.Games}
+		})
+	cmd.AddCommand(
+		scheduleCommand("start", "round", "Start a round, now or later"),
+		scheduleCommand("finals", "finals", "Start the finals, after which the season closes"),
+		seasonAct(" rounds", "cancel GAME/SEASON NUMBER", "Cancel a round that has not started", func(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
+			number, err := parseNumber(args[0])
+			if err == nil {
+				_, err = r.CancelRound(ctx, id, number)
+			}
+			return err
+		}))
+	return cmd
+}
+
+func scheduleCommand(verb, kind, short string) *cobra.Command {
+	plan, at := client.RoundPlan{Kind: kind}, ""
+	cmd := seasonAct(" rounds", verb+" GAME/SEASON", short, func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
+		if at != "" {
+			when, err := parseWhen(at)
+			if plan.StartsAt = &when; err != nil {
+				return err
+			}
+		}
+		_, err := r.ScheduleRound(ctx, id, plan)
+		return err
+	})
+	cmd.Flags().IntVar(&plan.Games, "games", 100, "give each entry `N` matches")
+	cmd.Flags().StringVar(&at, "at", "", "start at `TIME` (default: at once)")
+	cmd.Flags().Float64Var(&plan.SigmaFloor, "sigma-floor", 0, "raise each sigma to at least this")
+	cmd.Flags().Float64Var(&plan.MuShrink, "mu-shrink", 0, "move each mu this share of the way to the mean")
+	cmd.Flags().IntVar(&plan.WarnMinutes, "warn-minutes", 15, "announce it `N` minutes ahead")
+	return cmd
+}

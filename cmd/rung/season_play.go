@@ -1,0 +1,85 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+// toggleCommands returns enable and disable for a season's boards or baselines.
+func toggleCommands(group string, toggle func(context.Context, *remote, client.SeasonID, string, bool) error) (commands []*cobra.Command) {
+	for verb, short := range map[string]string{"enable": "Put some in play", "disable": "Take some out of play"} {
+		commands = append(commands, seasonAct(" "+group, verb+" GAME/SEASON NAME...", short, func(ctx context.Context, r *remote, id client.SeasonID, names []string) error {
+			for _, name := range names {
+				if err := toggle(ctx, r, id, name, verb == "enable"); err != nil {
+					return fmt.Errorf("%s: %w", name, err)
+				}
+			}
+			return nil
+		}))
+	}
+	return commands
+}
+
+func seasonBoardsCommand() *cobra.Command {
+	cmd := seasonList("boards", "List a season's boards, and put them in and out of play",
+		func(r *remote, ctx context.Context, id client.SeasonID) ([]client.Board, error) {
+			return r.Boards(ctx, id, client.BoardQuery{})
+		},
+		[]any{"BOARD", "SEATS", "STATUS", "IN PLAY", "HIDDEN", "MATCHES"}, func(b client.Board) []any {
+			return []any{b.MapID, b.Players, cmp.Or(b.Code, b.Status), b.Enabled, b.Hidden, b.Matches}
+		})
+	cmd.AddCommand(toggleCommands("boards", func(ctx context.Context, r *remote, id client.SeasonID, name string, on bool) error {
+		_, err := r.ToggleBoard(ctx, id, name, on)
+		return err
+	})...)
+	return cmd
+}
+
+func seasonBaselinesCommand() *cobra.Command {
+	cmd := seasonList("baselines", "List and add a season's baselines, and put them in and out of play", (*remote).Baselines,
+		[]any{"BASELINE", "KIND", "CLASS", "STATUS", "WHY"}, func(b client.Baseline) []any {
+			return []any{b.Slug, b.Kind, b.Class, b.Status, strings.TrimSpace(b.RejectReason + " " + b.RejectDetail)}
+		})
+	cmd.AddCommand(toggleCommands("baselines", func(ctx context.Context, r *remote, id client.SeasonID, name string, on bool) error {
+		_, err := r.ToggleBaseline(ctx, id, name, on)
+		return err
+	})...)
+	cmd.AddCommand(seasonAct(" baselines", "add GAME/SEASON NAME ENTRY", "Put a model's folder, a .wasm file or a shipped baseline in play under a name", addBaseline))
+	return cmd
+}
+
+func addBaseline(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
+	season, err := r.Season(ctx, id)
+	if err != nil {
+		return err
+	}
+	archive, err := r.Bundle(ctx, season.EngineDigest)
+	if err != nil {
+		return err
+	}
+	bundle, err := cartridge.ReadArchive(archive)
+	if err != nil {
+		return err
+	}
+	files, _, err := roster.Files(bundle, args[1])
+	if err != nil {
+		return err
+	}
+	baseline, err := r.UploadBaseline(ctx, id, args[0], client.Files(files), true)
+	if err != nil {
+		return err
+	}
+	version, err := r.AwaitVersion(ctx, baseline.VersionID, nil)
+	if err == nil && version.Status == "rejected" {
+		return &client.Error{Code: version.RejectReason, Detail: version.RejectDetail}
+	}
+	return err
+}

@@ -1,0 +1,131 @@
+//go:build bench && linux
+
+// Ladder measures a whole ladder in one process, on a durable Postgres: how fast
+// the queue turns with a trivial game, how busy workers stay with a real one, and
+// what a second slot gives.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/node"
+	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+// A workload is copies of one baseline that play without end.
+type workload struct {
+	name, game, board, baseline string
+	turns, copies, slots        int
+}
+
+var workloads = []workload{
+	{"trivial", "cycles", "duel-2p", "swerver", 1, 64, 4},
+	{"ants-1", "ants", "basic-tiny-2p", "nano", 1000, 8, 1},
+	{"ants-2", "ants", "basic-tiny-2p", "nano", 1000, 8, 2},
+	{"eight-seats", "ants", "basic-xlarge-8p", "nano", 20, 8, 1},
+}
+
+func main() {
+	span := flag.Duration("for", 15*time.Second, "how long to measure each workload")
+	flag.Parse()
+	for _, w := range workloads {
+		if flag.NArg() == 0 || slices.Contains(flag.Args(), w.name) {
+			w.run(*span)
+		}
+	}
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return v
+}
+
+func (w workload) run(span time.Duration) {
+	ctx, stop := context.WithCancel(context.Background())
+	opts := node.Options{Data: must(os.MkdirTemp("", "rung-bench-")), Work: true, Log: slog.Default()}
+	defer os.RemoveAll(opts.Data)
+	opts.Games = slices.DeleteFunc(games.Builtins(), func(b cartridge.Builtin) bool { return b.Slug != w.game })
+	opts.Listen, opts.Sandbox.CacheDir, opts.Worker.Slots, opts.Worker.DrainSeconds = "127.0.0.1:0", nodetest.CacheDir(), w.slots, 1
+	n := must(node.Open(ctx, opts))
+	stopped := make(chan error)
+	go func() { stopped <- n.Run(ctx) }()
+
+	admin := client.New(n.URL, client.Options{Token: n.AdminToken})
+	id := must(admin.CreateSeason(ctx, w.game, map[string]any{
+		"name": "Bench", "submissions_close_at": time.Now().Add(time.Hour),
+		"rules": map[string]any{"execution": map[string]any{"max_turns": w.turns}, "rounds": map[string]any{"games": 100_000}},
+	})).ID()
+	files, _ := must(cartridge.Read(opts.Games[0].Files)).Baseline(w.baseline)
+	for i := range w.copies {
+		must(admin.UploadBaseline(ctx, id, fmt.Sprint("copy", i), client.Files(files), true))
+	}
+	must(admin.AddShipped(ctx, id, client.Shipped{Boards: []string{w.board}}))
+	rated := func() float64 { return float64(must(admin.Season(ctx, id)).MatchesPlayed) }
+	for rated() < 4 {
+		time.Sleep(100 * time.Millisecond)
+	}
+
+	sample := func() [5]float64 {
+		return [5]float64{float64(time.Now().UnixMicro()) / 1e6, rated(), metric(n.URL, "rung_worker_playing_seconds_total"),
+			metric(n.URL, "process_cpu_seconds_total"), postgresSeconds(opts.Data)}
+	}
+	before := sample()
+	var resident []string
+	for range 5 {
+		time.Sleep(span / 5)
+		resident = append(resident, fmt.Sprintf("%.0f", metric(n.URL, "process_resident_memory_bytes")/(1<<20)))
+	}
+	d := sample()
+	for i := range d {
+		d[i] -= before[i]
+	}
+	seconds, matches, playing, own, postgres := d[0], d[1], d[2], d[3], d[4]
+	fmt.Printf("%s, %d slots: %.0f matches, %.1f a second on %.2f cores; slots playing %.1f%% of the time\n",
+		w.name, w.slots, matches, matches/seconds, (own+postgres)/seconds, 100*playing/seconds/float64(w.slots))
+	fmt.Printf("  CPU for each match: %.2f ms in Rung, %.2f ms in Postgres; resident MiB over time: %s\n",
+		1000*own/matches, 1000*postgres/matches, strings.Join(resident, " "))
+	stop()
+	must(0, <-stopped)
+}
+
+func metric(url, name string) float64 {
+	answer := must(http.Get(url + "/metrics"))
+	defer answer.Body.Close()
+	_, rest, _ := strings.Cut(string(must(io.ReadAll(answer.Body))), "\n"+name+" ")
+	value, _, _ := strings.Cut(rest, "\n")
+	return must(strconv.ParseFloat(value, 64))
+}
+
+// postgresSeconds adds up the CPU time of the postmaster and its children, dead ones too.
+func postgresSeconds(data string) (seconds float64) {
+	const ticksPerSecond = 100
+	master := strings.Fields(string(must(os.ReadFile(filepath.Join(data, "postgres/data/postmaster.pid")))))[0]
+	for _, name := range must(filepath.Glob("/proc/[0-9]*/stat")) {
+		stat, _ := os.ReadFile(name) // A process may end meanwhile.
+		pid, _, _ := strings.Cut(string(stat), " ")
+		_, rest, _ := strings.Cut(string(stat), ") ")
+		if fields := strings.Fields(rest); len(fields) > 14 && (pid == master || fields[1] == master) {
+			for _, ticks := range fields[11:15] {
+				seconds += must(strconv.ParseFloat(ticks, 64)) / ticksPerSecond
+			}
+		}
+	}
+	return seconds
+}
