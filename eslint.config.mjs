@@ -7,7 +7,7 @@ const js = require("@eslint/js");
 const globals = require("globals");
 
 export default [
-  { ignores: [".tools/", "**/bundle/", "**/vendor/"] },
+  { ignores: [".tools/", "**/bundle/", "**/*.min.js"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

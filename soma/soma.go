@@ -24,6 +24,7 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/page"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/site"
+	"github.com/rung-ladder/rung/soma/internal/studio"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -88,6 +89,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	pages := page.New(api)
 	site.Add(pages)
 	arcadepages.Add(pages)
+	studio.Add(pages)
 
 	return s, nil
 }

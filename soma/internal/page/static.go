@@ -1,12 +1,15 @@
 package page
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"mime"
 	"net/http"
 	"path"
+	"strconv"
+	"time"
 
 	"github.com/klauspost/compress/gzhttp"
 )
@@ -34,7 +37,8 @@ func (s *Site) addAsset(name string, data []byte) {
 			w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 		}
 		w.Header().Set("Content-Type", mime.TypeByExtension(path.Ext(name)))
-		_, _ = w.Write(data) // It fails only if the browser has gone.
+		w.Header().Set("ETag", strconv.Quote(version))
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
 	})))
 }
 

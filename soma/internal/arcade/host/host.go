@@ -97,6 +97,7 @@ func New(ctx context.Context, api *web.API, config Config) (_ *Server, err error
 	s.addProjects()
 	s.addTestRuns()
 	s.addPlaytests()
+	s.addOpening()
 	s.addKeys()
 	s.mux.HandleFunc("GET "+Prefix+"/realtime", s.serveSocket)
 	s.mux.HandleFunc(Prefix+"/", s.noRoute)
