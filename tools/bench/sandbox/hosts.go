@@ -3,9 +3,7 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"time"
 
@@ -15,11 +13,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/rung-ladder/rung/runtime/sandbox"
-)
-
-const (
-	reallocExport = "cabi_realloc"
-	invokeExport  = "orion:plugin/functions@1.0.0#invoke"
+	"github.com/rung-ladder/rung/tools/bench/internal/peer"
 )
 
 // nothing is refused as soon as the guest has read it.
@@ -49,25 +43,6 @@ func guarded(loaded *sandbox.Component) host {
 	}
 }
 
-// coreOf returns the core module, which is the first section of our components.
-func coreOf(component []byte) []byte {
-	const preambleAndID = 9
-	size, width := binary.Uvarint(component[preambleAndID:])
-	return component[preambleAndID+width:][:size]
-}
-
-// invoke goes through the canonical ABI, and returns the output or the error's code.
-func invoke(r request, memory func() []byte, realloc, invoke func(a, b, c, d uint32) uint32) []byte {
-	lower := func(text []byte) uint32 {
-		address := realloc(0, 0, 1, uint32(len(text)))
-		copy(memory()[address:], text)
-		return address
-	}
-	area := invoke(lower([]byte(r.function)), uint32(len(r.function)), lower(r.input), uint32(len(r.input)))
-	address, length := binary.LittleEndian.Uint32(memory()[area+4:]), binary.LittleEndian.Uint32(memory()[area+8:])
-	return bytes.Clone(memory()[address:][:length])
-}
-
 func invokeOnWazero(r request, instance api.Module) []byte {
 	export := func(name string) func(a, b, c, d uint32) uint32 {
 		function := instance.ExportedFunction(name)
@@ -79,7 +54,7 @@ func invokeOnWazero(r request, instance api.Module) []byte {
 		all, _ := instance.Memory().Read(0, instance.Memory().Size())
 		return all
 	}
-	return invoke(r, memory, export(reallocExport), export(invokeExport))
+	return peer.Invoke(r.function, r.input, memory, export)
 }
 
 func stock(module []byte) host {
@@ -121,3 +96,9 @@ func (m *residentMemory) Reallocate(size uint64) []byte {
 }
 
 func (m *residentMemory) Free() { clear(m.bytes) }
+
+func wasmtimeHost(core []byte, pooled bool) host {
+	start := time.Now()
+	call := peer.Wasmtime(core, pooled, func() time.Duration { return time.Since(start) })
+	return func(r request) ([]byte, time.Duration) { return call(r.function, r.input) }
+}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/tools/bench/internal/peer"
 )
 
 // A host makes one call in a fresh instance, and says how long that took.
@@ -60,10 +61,10 @@ func main() {
 	plainComponent := must(pack.PlainComponent(ctx, module))
 	plain := &contender{name: "sandbox, the compiler's jumps and table", call: sandboxed(must(box.Load(ctx, "tb.ants", plainComponent)))}
 	guarded := &contender{name: "sandbox, calls alone", call: guarded(loaded)}
-	unguarded := &contender{name: "wazero, no guards, calls alone", call: unguarded(coreOf(component))}
+	unguarded := &contender{name: "wazero, no guards, calls alone", call: unguarded(peer.CoreOf(component))}
 	stock := &contender{name: "wazero's defaults, module as Go built it", call: stock(module)}
-	onDemand := &contender{name: "wasmtime with fuel, its defaults", call: wasmtimeHost(coreOf(component), false)}
-	pooled := &contender{name: "wasmtime with fuel, pooled as upstream's", call: wasmtimeHost(coreOf(component), true)}
+	onDemand := &contender{name: "wasmtime with fuel, its defaults", call: wasmtimeHost(peer.CoreOf(component), false)}
+	pooled := &contender{name: "wasmtime with fuel, pooled as upstream's", call: wasmtimeHost(peer.CoreOf(component), true)}
 	all := []*contender{ours, plain, guarded, unguarded, stock, onDemand, pooled}
 	runtime.GOMAXPROCS(1)
 	race(requests, *rounds, all...)

@@ -1,6 +1,6 @@
 //go:build bench
 
-package main
+package peer
 
 // wasmtime-go links these, but does not offer them.
 
@@ -28,9 +28,9 @@ func usePool(config *wasmtime.Config) {
 	C.wasmtime_pooling_allocation_strategy_set(reflect.ValueOf(config).Elem().Field(0).UnsafePointer(), pool)
 }
 
-// wasmtimeHost counts only the time inside wasmtime: making the instance, its
+// Wasmtime counts only the time inside wasmtime: making the instance, its
 // three calls, and dropping it.
-func wasmtimeHost(core []byte, pooled bool) host {
+func Wasmtime(core []byte, pooled bool, clock func() time.Duration) func(function string, input []byte) ([]byte, time.Duration) {
 	config := wasmtime.NewConfig()
 	config.SetConsumeFuel(true)
 	if pooled {
@@ -38,11 +38,11 @@ func wasmtimeHost(core []byte, pooled bool) host {
 	}
 	engine := wasmtime.NewEngineWithConfig(config)
 	module := must(wasmtime.NewModule(engine, core))
-	return func(r request) (output []byte, took time.Duration) {
+	return func(function string, input []byte) (output []byte, took time.Duration) {
 		timed := func(step func()) {
-			start := time.Now()
+			start := clock()
 			step()
-			took += time.Since(start)
+			took += clock() - start
 		}
 		var store *wasmtime.Store
 		var instance *wasmtime.Instance
@@ -59,7 +59,7 @@ func wasmtimeHost(core []byte, pooled bool) host {
 			}
 		}
 		memory := instance.GetExport(store, "memory").Memory()
-		output = invoke(r, func() []byte { return memory.UnsafeData(store) }, export(reallocExport), export(invokeExport))
+		output = Invoke(function, input, func() []byte { return memory.UnsafeData(store) }, export)
 		timed(store.Close)
 		return output, took
 	}

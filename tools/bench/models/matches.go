@@ -1,0 +1,114 @@
+//go:build bench
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/tools/bench/internal/peer"
+)
+
+type move struct {
+	Match  int             `json:"m"`
+	Seat   int             `json:"seat"`
+	Action json.RawMessage `json:"action"`
+}
+
+// recording is what the peers need to play a match again.
+type recording struct {
+	moves  map[int][]move
+	turns  int
+	asked  int
+	sample [][]byte
+}
+
+func timeMatches(table io.Writer, peers *peers, bundle *cartridge.Bundle) {
+	ctx := context.Background()
+	box := must(sandbox.New(sandbox.Config{}))
+	defer box.Close()
+	game := must(cartridge.Load(ctx, box, bundle))
+	wasmtime := peer.Wasmtime(peer.CoreOf(bundle.Component()), true, clock)
+	runtime.GOMAXPROCS(1)
+
+	fmt.Fprintln(table, "ms a match\tboard\tturns\tours\twasmtime\tonnxruntime\ttract\tvs best stack\tvs upstream's\t")
+	for _, name := range slices.DeleteFunc([]string{"nano", "micro"}, func(name string) bool { return !wanted(name) }) {
+		files, _ := game.Baseline(name)
+		entry, path := must(kalam.LoadEntry(ctx, box, files)), "cartridge/games/ants/bundle/baselines/"+name+"/model.onnx"
+		m := loadModel(path)
+		totals, turns := make([]time.Duration, 4), 0
+		for _, board := range slices.SortedFunc(slices.Values(game.Boards()), func(a, b cartridge.Board) int { return a.Players - b.Players }) {
+			match := kalam.Match{Board: board, Seed: 1, Terms: game.Terms(), Seats: slices.Repeat([]kalam.Seat{{Entrant: entry}}, board.Players)}
+			r := record(ctx, game, match)
+			scaled := func(runtime string) func() time.Duration {
+				sample := peers.contender(runtime, path, m, r.sample)
+				return func() time.Duration { return sample() * time.Duration(r.asked) / time.Duration(len(r.sample)) }
+			}
+			times := race(
+				func() time.Duration { return timed(func() { must(kalam.Play(ctx, game, match)) }) },
+				func() time.Duration { return r.replay(wasmtime, match) },
+				scaled("onnxruntime"), scaled("tract"))
+			printMatch(table, name, board.ID, r.turns, times)
+			for i := range totals {
+				totals[i] += times[i]
+			}
+			turns += r.turns
+		}
+		printMatch(table, name, "all", turns, totals)
+	}
+}
+
+func printMatch(table io.Writer, name, board string, turns int, t []time.Duration) {
+	fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t", name, board, turns, t[0].Milliseconds(), t[1].Milliseconds())
+	if t[3] == 0 {
+		log.Fatalf("tract refuses %s", name)
+	}
+	fmt.Fprintf(table, "%d\t%d\t%.2fx\t%.2fx\t\n", t[2].Milliseconds(), t[3].Milliseconds(), ratio(t[1]+t[2], t[0]), ratio(t[1]+t[3], t[0]))
+}
+
+func record(ctx context.Context, game *cartridge.Game, match kalam.Match) *recording {
+	r := &recording{moves: map[int][]move{}}
+	match.Watch = func(turn int, view cartridge.View, action []byte) {
+		r.moves[turn] = append(r.moves[turn], move{Seat: view.Seat, Action: bytes.Clone(action)})
+		if r.asked%*turnsEvery == 0 {
+			r.sample = append(r.sample, bytes.Clone(view.JSON))
+		}
+		r.asked++
+	}
+	r.turns = must(kalam.Play(ctx, game, match)).Replay.Turns
+	return r
+}
+
+// replay makes a match's calls on another engine, and returns the time inside it.
+func (r *recording) replay(engine func(string, []byte) ([]byte, time.Duration), match kalam.Match) (total time.Duration) {
+	call := func(function string, input map[string]any) []byte {
+		output, took := engine("tb.ants."+function, must(json.Marshal(input)))
+		total += took
+		return output
+	}
+	var wave struct {
+		State string `json:"wave_state"`
+		Done  []bool
+	}
+	opening := map[string]any{"seeds": []uint64{match.Seed}, "map": json.RawMessage(match.Board.JSON), "max_turns": match.Terms.MaxTurns}
+	check(json.Unmarshal(call("worldgen", opening), &wave))
+	for turn := range r.turns {
+		call("observe", map[string]any{"wave_state": wave.State})
+		check(json.Unmarshal(call("step", map[string]any{"wave_state": wave.State, "actions": append([]move{}, r.moves[turn]...)}), &wave))
+		if wave.Done[0] != (turn == r.turns-1) {
+			log.Fatalf("on %s the peer's match does not end with ours", match.Board.ID)
+		}
+	}
+	call("finish", map[string]any{"wave_state": wave.State})
+	return total
+}

@@ -1,0 +1,54 @@
+//go:build bench
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/rung-ladder/rung/runtime/model"
+)
+
+// peers is peers.py, which runs graphs on onnxruntime and on tract.
+type peers struct {
+	cmd     *exec.Cmd
+	stdin   io.WriteCloser
+	answers *json.Decoder
+}
+
+func startPeers() *peers {
+	cmd := exec.Command(".tools/py/bin/python", "tools/bench/models/peers.py")
+	cmd.Stderr = os.Stderr
+	p := &peers{cmd, must(cmd.StdinPipe()), json.NewDecoder(must(cmd.StdoutPipe()))}
+	check(cmd.Start())
+	return p
+}
+
+func (p *peers) close() {
+	check(p.stdin.Close())
+	check(p.cmd.Wait())
+}
+
+// contender times a runtime on views of one board. It gives 0 if the runtime refuses the graph.
+func (p *peers) contender(runtime, path string, m *model.Model, views [][]byte) func() time.Duration {
+	encoder := m.Manifest().NewEncoder()
+	var turns [][]model.Tensor
+	for _, view := range views {
+		inputs, _, err := encoder.Encode(view, model.Budget{})
+		inputs = slices.Clone(must(inputs, err))
+		for i := range inputs {
+			inputs[i].Data = bytes.Clone(inputs[i].Data)
+		}
+		turns = append(turns, inputs)
+	}
+	return func() (took time.Duration) {
+		check(json.NewEncoder(p.stdin).Encode(map[string]any{"runtime": runtime, "path": path, "turns": turns}))
+		check(p.answers.Decode(&took))
+		return took
+	}
+}

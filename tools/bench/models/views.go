@@ -1,0 +1,98 @@
+//go:build bench
+
+package main
+
+import (
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/rung-ladder/rung/runtime/model"
+)
+
+// batch is how many views one contender takes before the next has its turn.
+const batch = 32
+
+func data(pattern string) []string {
+	paths := must(filepath.Glob(filepath.Join(cmp.Or(os.Getenv("RUNG_TESTDATA"), "../shared/data"), pattern)))
+	if paths == nil {
+		log.Fatalf("there is no %s in $RUNG_TESTDATA", pattern)
+	}
+	return paths
+}
+
+// recordedViews returns batches of the views in which a seat has ants, each from one match.
+func recordedViews(head *model.Head) (batches [][][]byte, count int) {
+	seen := 0
+	for _, path := range data("ants-matches/*.trace.jsonl.gz") {
+		file := must(os.Open(path))
+		var views [][]byte
+		for lines := json.NewDecoder(must(gzip.NewReader(file))); lines.More(); {
+			var line struct{ Views []json.RawMessage }
+			check(lines.Decode(&line))
+			for _, view := range line.Views {
+				if !must(head.Asks(view)) {
+					continue
+				}
+				if seen++; seen%*viewsEvery == 0 {
+					views = append(views, view)
+				}
+			}
+		}
+		check(file.Close())
+		batches, count = slices.AppendSeq(batches, slices.Chunk(views, batch)), count+len(views)
+	}
+	return batches, count
+}
+
+func loadModel(path string) *model.Model {
+	return must(model.Load(must(os.ReadFile(path)), must(os.ReadFile(filepath.Join(filepath.Dir(path), "manifest.json")))))
+}
+
+func timeViews(table io.Writer, peers *peers, head *model.Head) {
+	batches, count := recordedViews(head)
+	fmt.Fprintf(table, "µs a view, of %d\tview to action\tdense\tonnxruntime\ttract\taction vs onnxruntime\tdense vs onnxruntime\t\n", count)
+	for _, path := range data("models/*/model.onnx") {
+		name := filepath.Base(filepath.Dir(path))
+		if !wanted(name) {
+			continue
+		}
+		m := loadModel(path)
+		seat := m.NewSeat()
+		sparse := func(view []byte) error { _, _, err := seat.Act(view, head, model.Budget{}); return err }
+		dense := func(view []byte) error { _, err := seat.Trace(view, head, model.Budget{}); return err }
+		var totals [4]time.Duration
+		for _, views := range batches {
+			ours := func(turn func([]byte) error) func() time.Duration {
+				return func() time.Duration {
+					seat.Forget()
+					check(turn(views[0]))
+					return timed(func() {
+						for _, view := range views {
+							check(turn(view))
+						}
+					})
+				}
+			}
+			for i, took := range race(ours(sparse), ours(dense), peers.contender("onnxruntime", path, m, views), peers.contender("tract", path, m, views)) {
+				totals[i] += took
+			}
+		}
+		fmt.Fprintf(table, "%s\t", name)
+		for _, total := range totals {
+			if total == 0 {
+				fmt.Fprint(table, "refused\t")
+			} else {
+				fmt.Fprintf(table, "%d\t", total.Microseconds()/int64(count))
+			}
+		}
+		fmt.Fprintf(table, "%.2fx\t%.2fx\t\n", ratio(totals[2], totals[0]), ratio(totals[2], totals[1]))
+	}
+}
