@@ -85,7 +85,7 @@ func uploadBoards(r *page.Request) (page.Answer, error) {
 		}
 	}
 	if len(refusals) == 0 {
-		return done("Uploaded.", nil)
+		return done("Uploaded. Each board shows its verdict below.", nil)
 	}
 	if taken := len(files) - len(refusals); taken > 0 {
 		refusals = append(refusals, fmt.Sprintf("The other %d went through.", taken))
