@@ -11,10 +11,16 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
 func humaConfig() huma.Config {
+	// A body may be a file that an editor saved with a byte-order mark.
+	format := huma.Format{
+		Marshal:   huma.DefaultJSONFormat.Marshal,
+		Unmarshal: func(data []byte, v any) error { return json.Unmarshal(userfile.Text(data), v) },
+	}
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			OpenAPI: "3.1.0",
@@ -27,7 +33,7 @@ func humaConfig() huma.Config {
 				},
 			},
 		},
-		Formats:       huma.DefaultFormats,
+		Formats:       map[string]huma.Format{"application/json": format, "json": format},
 		DefaultFormat: "application/json",
 	}
 }
