@@ -1,0 +1,47 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/internal/testenv"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+// TestFirstEntry does what docs/first-entry.md says.
+func TestFirstEntry(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile(testenv.Root(t, "docs", "first-entry.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var script strings.Builder
+	for _, block := range regexp.MustCompile("(?s)```(sh|go)\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
+		if block[1] == "go" {
+			block[2] = "cat > forager/main.go <<'END'\n" + block[2] + "END\n"
+		}
+		script.WriteString(block[2])
+	}
+
+	ladder := nodetest.Start(t, nodetest.Options{Games: []string{"ants"}})
+	settings := map[string]any{"rules": map[string]any{"execution": map[string]any{"max_turns": 20}}}
+	ladder.Season(t, "ants", settings, client.Shipped{Boards: []string{"basic-tiny-2p"}, Baselines: []string{"nano"}})
+
+	shell := exec.CommandContext(t.Context(), "sh", "-exc", strings.ReplaceAll(script.String(), "http://127.0.0.1:8080", ladder.URL))
+	shell.Dir, shell.Stdin = t.TempDir(), strings.NewReader("a long walk through\n")
+	shell.Env = append(os.Environ(), "GOPROXY=off", "RUNG_HOME="+t.TempDir(), "RUNG_SERVER="+ladder.URL, "RUNG_TOKEN=")
+	output, err := shell.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	_, listed, _ := strings.Cut(string(output), "+ rung entries")
+	for _, name := range []string{"forager", "learner"} {
+		if !regexp.MustCompile(name + ` v1 +on_the_ladder`).MatchString(listed) {
+			t.Errorf("%s is not on the ladder:\n%s", name, listed)
+		}
+	}
+}
