@@ -45,6 +45,7 @@
 function start(settings, refuel) {
   "use strict";
   const { parse, stringify } = JSON;
+  const { rawJSON } = /** @type {any} */ (JSON);
   const { keys, freeze, values, defineProperty } = Object;
   const { isArray } = Array;
   const world = /** @type {Record<string, any>} */ (globalThis);
@@ -283,12 +284,12 @@ function start(settings, refuel) {
   /** @param {any} value @param {number} otherwise */
   const count = (value, otherwise) => (Number.isInteger(value) && value >= 0 ? value : otherwise);
 
-  /** Reads a request again with its seeds as text, since a double cannot hold them all. @param {string} input */
+  /** Reads a request again with its large numbers as they were spelt, since a double cannot hold them all. @param {string} input */
   const parseExactly = (input) =>
-    parse(input, (_, value, /** @type {any} */ origin = {}) => (value >= 2 ** 53 && typeof value === "number" ? origin.source : value));
+    parse(input, (_, value, /** @type {any} */ origin = {}) => (typeof value === "number" && Math.abs(value) >= 2 ** 53 ? rawJSON(origin.source) : value));
 
   /** @param {any} seed @param {() => any} exact */
-  const seedText = (seed, exact) => (seed >= 2 ** 53 ? String(exact()) : String(count(seed, 0)));
+  const seedText = (seed, exact) => (typeof seed === "number" && seed >= 2 ** 53 ? stringify(exact()) : String(count(seed, 0)));
 
   /** @param {Match[]} wave @param {any} list @returns {any[][]} Each match's actions, by seat. */
   function deal(wave, list) {
@@ -340,10 +341,10 @@ function start(settings, refuel) {
       return `{"wave_state":${pack(wave)},"matches":${wave.length},"seats":${seats},"map_ids":${ids}${live}}`;
     },
 
-    observe(request) {
+    observe(request, input) {
       const wave = unpack(request);
       if (request.live) return `{${liveViews(wave[0])}}`;
-      const refs = isArray(request.refs) ? request.refs : [];
+      const refs = isArray(request.refs) ? parseExactly(input).refs : [];
       const views = wave.flatMap((match, m) =>
         (isDone(match) ? [] : match.head.seats).map((id, seat) => {
           const seen = see(match, seat);

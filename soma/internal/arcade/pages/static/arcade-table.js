@@ -144,6 +144,7 @@ function update(changed) {
     void arcade.details(id).then(({ reason = "" }) => complain(reason));
   }
   match = changed;
+  byId("table").dataset.sequence = String(match.stateSequence);
   connect();
   const observation = session?.observation ?? undefined;
   const inputEnabled = Boolean(observation) && match.status === "running";

@@ -1,0 +1,60 @@
+//go:build interop && unix
+
+package main
+
+import (
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/testenv"
+)
+
+func useQuickJS(t *testing.T) {
+	t.Setenv("RUNG_QUICKJS", testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm"))
+}
+
+func TestInteropARealtimeMatchResumesFromAtMostASecondBack(t *testing.T) {
+	useQuickJS(t)
+	ctx := t.Context()
+	survivor, victim, kill := liveNodes(t)
+	match, session := startLive(t, victim, survivor, "gam_example_rally", `{"points":999}`)
+	var seen arcade.Observation
+	nextFrame(t, session, "observation.full", &seen)
+	check(t, session.Submit(ctx, session.Action(0, json.RawMessage(`{"id":"up"}`))))
+	for *seen.Tick < 75 {
+		nextFrame(t, session, "observation.full", &seen)
+	}
+	kill()
+	awaitTakeover(t, survivor, match.ID)
+	_, err := survivor.CancelMatch(ctx, match.ID)
+	check(t, err)
+
+	// The new owner's first act is to release the held key, which marks where it went on from.
+	replay, err := survivor.Replay(ctx, match.ID, 1)
+	if check(t, err); len(replay.Commands) != 2 || *replay.Commands[1].Result.AcceptedForTick < *seen.Tick-30 {
+		t.Errorf("tick %d was seen, and the replay has %+v", *seen.Tick, replay.Commands)
+	}
+	if verdict, err := survivor.Verify(ctx, match.ID, 1); err != nil || !verdict.Valid {
+		t.Errorf("the replay: %+v, %v", verdict, err)
+	}
+}
+
+func TestInteropAJavaScriptGameIsACartridge(t *testing.T) {
+	useQuickJS(t)
+	dir := t.TempDir()
+	t.Setenv("RUNG_HOME", filepath.Join(dir, "home"))
+	for _, args := range [][]string{
+		{"cartridge", "new", "stones", "--lang", "js"},
+		{"cartridge", "build", "stones"},
+		{"cartridge", "test", "stones/dist"},
+	} {
+		rung := exec.CommandContext(t.Context(), "rung", args...)
+		rung.Dir = dir
+		if output, err := rung.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %v\n%s", args, err, output)
+		}
+	}
+}

@@ -1,0 +1,107 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/node"
+	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+// liveNodes starts a ladder, and `rung serve` on its database as a process that can be killed.
+func liveNodes(t *testing.T, games ...string) (survivor, victim *client.Arcade, kill func()) {
+	ladder := nodetest.Start(t, nodetest.Options{Games: games, Configure: func(c *node.Config) { c.Arcade.LocalActors = true }})
+	data := t.TempDir()
+	config := "[arcade]\nlocal_actors = true\n[rates]\noff = true\n[sandbox]\ncache_dir = '" + nodetest.CacheDir() + "'\n"
+	check(t, os.WriteFile(filepath.Join(data, node.ConfigFile), []byte(config), 0o600))
+	serve := exec.CommandContext(t.Context(), "rung", "serve", "--data", data, "--db", ladder.DB.URL, "--listen", "127.0.0.1:0")
+	output, err := serve.StdoutPipe()
+	serve.Stderr = serve.Stdout
+	check(t, err, serve.Start())
+	kill = func() { _, _ = serve.Process.Kill(), serve.Wait() }
+	t.Cleanup(kill)
+	url := ""
+	for lines := bufio.NewScanner(output); url == "" && lines.Scan(); {
+		t.Log(lines.Text())
+		url = regexp.MustCompile(`http://127.0.0.1:\d+`).FindString(lines.Text())
+	}
+	ann := client.Options{Token: "local:ann"}
+	return client.NewArcade(ladder.URL+"/arcade", ann), client.NewArcade(url+"/arcade", ann), kill
+}
+
+func check(t *testing.T, errs ...error) {
+	t.Helper()
+	for _, err := range errs {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// startLive opens a match on one node, and takes both its seats through another.
+func startLive(t *testing.T, owner, other *client.Arcade, game, configuration string) (arcade.Match, *client.LiveSession) {
+	ctx := t.Context()
+	var releases []arcade.Release
+	nodetest.Await(t, "the game to be listed", func() bool {
+		releases, _ = owner.Releases(ctx, game)
+		return releases != nil
+	})
+	match, err := owner.CreateMatch(ctx, arcade.NewMatch{MatchRules: arcade.MatchRules{ReleaseID: releases[0].ID, Configuration: json.RawMessage(configuration)}}, "")
+	check(t, err)
+	for _, seat := range match.Seats {
+		_, err := other.Claim(ctx, match.ID, seat.ID, arcade.Claim{ControllerID: "ann"})
+		check(t, err)
+	}
+	session, err := other.Connect(ctx, match.ID, arcade.NewSession{Mode: "control", SeatID: match.Seats[0].ID, ControllerID: "ann"})
+	check(t, err)
+	t.Cleanup(func() { session.Close() })
+	return match, session
+}
+
+func nextFrame(t *testing.T, session *client.LiveSession, kind string, payload any) {
+	t.Helper()
+	for {
+		frame, err := session.Next(t.Context())
+		if check(t, err); frame.Type == kind {
+			check(t, json.Unmarshal(frame.Payload, payload))
+			return
+		}
+	}
+}
+
+func awaitTakeover(t *testing.T, survivor *client.Arcade, id string) (match arcade.Match) {
+	nodetest.Await(t, "the takeover", func() bool {
+		match, _ = survivor.Match(t.Context(), id)
+		return match.OwnershipEpoch == 2
+	})
+	return match
+}
+
+func TestAnAcknowledgedMoveSurvivesItsNodesDeath(t *testing.T) {
+	survivor, victim, kill := liveNodes(t, "reversi")
+	match, session := startLive(t, victim, survivor, "gam_cartridge_reversi", `{}`)
+	var seen arcade.Observation
+	var result arcade.Result
+	nextFrame(t, session, "observation.full", &seen)
+	action := session.Action(0, seen.LegalActions[0])
+	check(t, session.Submit(t.Context(), action))
+	nextFrame(t, session, "action.result", &result)
+	kill()
+
+	if after := awaitTakeover(t, survivor, match.ID); after.StateSequence != 1 || after.Seats[0].Status != arcade.SeatDisconnected {
+		t.Errorf("after the takeover: %+v", after)
+	}
+	again, err := survivor.Move(t.Context(), match.ID, action.SeatID, arcade.Move{ActionID: action.ActionID, Payload: action.Payload})
+	if check(t, err); result.Disposition != arcade.Accepted || again.Disposition != arcade.Duplicate {
+		t.Errorf("the move gave %+v, and then %+v", result, again)
+	}
+}
