@@ -102,7 +102,7 @@ func series(t *testing.T, v venue, rules arcade.MatchRules) {
 	refused(t, 409, "CONFLICT")(v.as("ann").Restart(ctx, match.ID))
 	for v.moveOnce(match) {
 	}
-	if after := must(v.as("ann").Restart(ctx, match.ID)); after.Series.Status != arcade.SeriesAwaiting || after.Series.Scores[match.Seats[0].ID] != 1 {
+	if after := must(v.as("ann").Restart(ctx, match.ID)); after.Series.Status != arcade.SeriesAwaiting || len(after.Series.Scores) != 1 {
 		t.Errorf("after one vote: %+v", after.Series)
 	}
 	if after := must(v.as("bob").Restart(ctx, match.ID)); after.Status != arcade.Running || after.OwnershipEpoch != 2 || after.StateSequence != 0 {

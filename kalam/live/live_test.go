@@ -1,0 +1,150 @@
+package live
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/store/storetest"
+	"github.com/rung-ladder/rung/kalam"
+)
+
+type oneGame struct{ *Game }
+
+func (l oneGame) Open(context.Context, string) (*Game, func(), error) { return l.Game, func() {}, nil }
+
+func (oneGame) Entrant(context.Context, *Game, arcade.Bot) (kalam.Entrant, string, func(), error) {
+	return nil, "", nil, errors.ErrUnsupported
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func run(t *testing.T, db storetest.Database, game *Game, config Config) *Host {
+	config.Log = slog.New(slog.DiscardHandler)
+	host := must(NewHost(t.Context(), db.Pool, oneGame{game}, config))
+	var running sync.WaitGroup
+	running.Go(func() { must(0, host.Run(t.Context(), "")) })
+	t.Cleanup(running.Wait)
+	return host
+}
+
+var agent = arcade.Claim{ControllerID: "agent", ControllerKind: arcade.Agent}
+
+// start gives Ann every seat of a new match.
+func start(t *testing.T, host *Host, rules arcade.MatchRules) (*Table, arcade.Match) {
+	table := must(host.Create(t.Context(), "ann", arcade.NewID("key"), arcade.NewMatch{MatchRules: rules}))
+	for _, seat := range must(table.Describe("ann")).Seats {
+		must(table.Claim("ann", seat.ID, agent))
+	}
+	return table, must(table.Describe("ann"))
+}
+
+func await(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("waited in vain for", what)
+		}
+	}
+}
+
+func move(table *Table, match arcade.Match) (arcade.Result, error) {
+	for _, seat := range match.Seats {
+		seen, err := table.Observe("ann", seat.ID)
+		if err != nil {
+			return arcade.Result{}, err
+		}
+		if len(seen.LegalActions) > 0 {
+			return table.Move("ann", seat.ID, arcade.Move{BasedOnStateSequence: seen.StateSequence, Payload: seen.LegalActions[0]})
+		}
+	}
+	return arcade.Result{}, errors.New("nobody is to move")
+}
+
+func TestAnOwnerThatWasTakenForDeadCannotWrite(t *testing.T) {
+	db, game := storetest.New(t), must(reversi())
+	paused, other := run(t, db, game, Config{Lease: time.Hour}), run(t, db, game, Config{Lease: time.Hour})
+	table, match := start(t, paused, arcade.MatchRules{})
+	must(move(table, match))
+	must(0, paused.queries.Deregister(t.Context(), paused.node))
+	heir := must(other.Table(t.Context(), match.ID))
+
+	if result, err := move(table, match); err == nil {
+		t.Errorf("the old owner answered %+v", result)
+	}
+	if result := must(move(heir, match)); result.StateSequence != 2 || must(heir.Describe("ann")).OwnershipEpoch != 2 {
+		t.Errorf("the new owner answered %+v", result)
+	}
+}
+
+func TestAnAbandonedMatchExpiresAndFreesItsPlace(t *testing.T) {
+	host := run(t, storetest.New(t), must(reversi()), Config{IdleTimeout: 400 * time.Millisecond, MaxOwned: 1})
+	_, match := start(t, host, arcade.MatchRules{})
+	if _, err := host.Create(t.Context(), "ann", "another key", arcade.NewMatch{}); err == nil {
+		t.Error("an owner passed her limit")
+	}
+	await(t, "the table to be let go", func() bool { return host.loaded(match.ID) == nil })
+	if status := must(must(host.Table(t.Context(), match.ID)).Describe("")).Status; status != arcade.Expired {
+		t.Errorf("the match is %s", status)
+	}
+	start(t, host, arcade.MatchRules{})
+}
+
+func TestASpectatorWhoNeverReadsMissesViewsAndDelaysNobody(t *testing.T) {
+	table, match := start(t, run(t, storetest.New(t), must(reversi()), Config{}), arcade.MatchRules{})
+	link := must(table.Hello(must(table.Ticket("", arcade.NewSession{Mode: "spectate"})).Ticket))
+	for range closeQueueAt {
+		must(0, table.do(func() error {
+			table.publish()
+			return nil
+		}))
+	}
+	must(move(table, match))
+	messages := must(link.Next(t.Context()))
+	var last arcade.Match
+	must(0, json.Unmarshal(messages[len(messages)-1].Payload, &last))
+	if len(messages) > thinQueueAt+2 || messages[0].Type != "welcome" || last.StateSequence != 1 {
+		t.Errorf("%d messages waited, the last of state %d", len(messages), last.StateSequence)
+	}
+}
+
+func TestLeavingALobbyDealsAgain(t *testing.T) {
+	table := must(run(t, storetest.New(t), must(reversi()), Config{}).Create(t.Context(), "ann", "a key", arcade.NewMatch{}))
+	seat, seen := must(table.Join("eve", agent)).SeatID, table.round.Seed
+	must(table.Release("eve", seat, arcade.SeatRelease{ExpectedControllerID: agent.ControllerID}))
+	must(table.Cancel("ann"))
+	if replay := must(table.Replay(t.Context(), "", 0)); replay.Seed == seen || len(replay.Checkpoints) != 1 {
+		t.Errorf("the replay has the seed that was seen, or %d checkpoints", len(replay.Checkpoints))
+	}
+}
+
+func TestAChangedReplayDoesNotVerify(t *testing.T) {
+	game := must(reversi())
+	for name, change := range map[string]func(*arcade.Replay){
+		"nothing":      func(*arcade.Replay) {},
+		"the seed":     func(r *arcade.Replay) { r.Seed = "another" },
+		"an action":    func(r *arcade.Replay) { r.Commands[1].Action.Payload = r.Commands[0].Action.Payload },
+		"the length":   func(r *arcade.Replay) { r.Commands = slices.Delete(r.Commands, 3, 4) },
+		"the hash":     func(r *arcade.Replay) { r.FinalStateHash = cartridge.Digest(nil) },
+		"a checkpoint": func(r *arcade.Replay) { r.Checkpoints[1].State = json.RawMessage("{}") },
+		"the timeline": func(r *arcade.Replay) { r.Timeline = []arcade.Moment{{Kind: "tick", DeltaMS: 33}} },
+	} {
+		replay := must(TestRun(t.Context(), game, "tst_00000000", arcade.NewTestRun{Seed: "1"}, 4)).Replay
+		change(&replay)
+		if verdict := must(Verify(t.Context(), game, replay)); verdict.Valid != (name == "nothing") {
+			t.Errorf("with %s changed: %+v", name, verdict)
+		}
+	}
+}

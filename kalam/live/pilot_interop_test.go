@@ -1,0 +1,43 @@
+//go:build interop
+
+package live
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/store/storetest"
+	"github.com/rung-ladder/rung/internal/testenv"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+func TestInteropAScriptLetsGoWhenItsReviewsStop(t *testing.T) {
+	ctx := t.Context()
+	engine := must(os.ReadFile(testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm")))
+	doc := must(script.ReadFolder(os.DirFS(testenv.Root(t, "cartridge/games/examples/rally"))))
+	loaded := must(cartridge.Load(ctx, must(sandbox.New(sandbox.Config{})), must(script.Bundle(ctx, engine, "rally", &doc))))
+	host := run(t, storetest.New(t), &Game{Cartridge: loaded, Document: &doc, Manifest: arcade.Manifest{Spec: doc.Spec()}}, Config{StrategyLease: 2 * time.Second})
+	table, match := start(t, host, arcade.MatchRules{Configuration: json.RawMessage(`{"points":999}`)})
+
+	seat := match.Seats[0].ID
+	applied := must(table.UpdateStrategy("ann", seat, arcade.ReviewAnswer{
+		RequestID: must(table.OpenReview(ctx, "ann", seat, arcade.ReviewRequest{})).RequestID, ControllerID: agent.ControllerID,
+		Update: arcade.StrategyUpdate{Strategy: "Up.", Reason: "Why not.", ExecutableStrategy: &arcade.Script{ActionWeights: map[string]float64{"Up": 1}}},
+	}))
+	holding := func() bool { return strings.Contains(string(must(table.State("", 0)).PublicState), `"intent":-1`) }
+	await(t, "the script to hold its key", holding)
+	await(t, "the script to let go", func() bool { return !holding() })
+	if review := must(table.OpenReview(ctx, "ann", seat, arcade.ReviewRequest{})); review.Engaged || time.Now().Before(applied.LeaseExpiresAt) {
+		t.Errorf("it let go before its lease ended: %+v", review)
+	}
+	must(table.Cancel("ann"))
+	if commands := must(table.Replay(ctx, "", 0)).Commands; len(commands) != 2 || commands[1].Action.PolicyExecutionID != "release-held-control" {
+		t.Errorf("a hold is sent once, and released once; the replay has %+v", commands)
+	}
+}
