@@ -81,7 +81,10 @@ func (e *Encoder) recall(view value.Value) (value.Value, error) {
 			continue
 		}
 		t := &e.memory[i]
-		if t.DType == 0 {
+		if arena := &e.machine.Arena; t.DType != 0 {
+			// A copy, since keep overwrites the memory while this turn's tensors are still in use.
+			t = arena.Tensor(t.DType, append(arena.Ints(len(t.Shape))[:0], t.Shape...), append(arena.Data(t.DType, t.Len())[:0], t.Data...))
+		} else {
 			given, _ := view.Get(name)
 			if given.Kind() == value.Null {
 				continue

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -244,6 +245,9 @@ func TestMemory(t *testing.T) {
 		if fault, ok := errors.AsType[*model.Error](err); string(action) != turn.want && (!ok || fault.Code != turn.want) {
 			t.Errorf("turn %d: %s (%v), want %s", i, action, err, turn.want)
 		}
+	}
+	if trace := must(seat.Trace([]byte(`{"scores":[1,1]}`), echo, model.Budget{})); !bytes.Equal(trace.Inputs[0].Data, floats(12, 14)) {
+		t.Errorf("the trace shows the memory going in as %x", trace.Inputs[0].Data)
 	}
 	seat.Forget()
 	if action, _, err := seat.Act([]byte(`{"scores":[5]}`), echo, model.Budget{}); string(action) != "[5]" {
