@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -68,8 +70,8 @@ func TestFailures(t *testing.T) {
 	} {
 		t.Run(test.function+"/"+string(test.category), func(t *testing.T) {
 			_, err := c.Call(t.Context(), test.function, []byte(test.input))
-			if failed := wantFailure(t, err, test.category); !strings.Contains(failed.Error(), test.text) {
-				t.Errorf("got %q, want %q in it", failed, test.text)
+			if wantFailure(t, err, test.category); !strings.Contains(err.Error(), test.text) {
+				t.Errorf("got %q, want %q in it", err, test.text)
 			}
 		})
 	}
@@ -230,6 +232,40 @@ func TestLoadRefusals(t *testing.T) {
 		_, err := box.Load(t.Context(), "plugin", test.binary)
 		if !errors.As(err, new(*sandbox.LoadError)) || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, want %q", name, err, test.want)
+		}
+	}
+}
+
+func TestTwoLoadsCloseApart(t *testing.T) {
+	box, binary := newSandbox(t, sandbox.Config{}), must(component.Wrap(handMade(nil)))
+	first, second := must(box.Load(t.Context(), "a", binary)), must(box.Load(t.Context(), "b", binary))
+	first.Close()
+	runtime.GC()
+	if _, err := second.Call(t.Context(), "f", nil); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestDamagedCacheIsNotTheComponentsFault(t *testing.T) {
+	dir, binary := t.TempDir(), must(component.Wrap(handMade(nil)))
+	load := func() error {
+		box := must(sandbox.New(sandbox.Config{CacheDir: dir}))
+		defer box.Close()
+		_, err := box.Load(t.Context(), "plugin", binary)
+		return err
+	}
+	err := load()
+	files := must(filepath.Glob(filepath.Join(dir, "*", "*")))
+	if err != nil || len(files) != 1 {
+		t.Fatalf("the cache holds %q, %v", files, err)
+	}
+	whole := must(os.ReadFile(files[0]))
+	for _, length := range []int{0, 3, len(whole) / 2, len(whole) - 1} {
+		if err := os.WriteFile(files[0], whole[:length], 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if err := load(); err != nil && (errors.As(err, new(*sandbox.LoadError)) || !strings.Contains(err.Error(), "delete "+dir)) {
+			t.Errorf("cut to %d bytes: %v", length, err)
 		}
 	}
 }

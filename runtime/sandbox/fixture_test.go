@@ -96,7 +96,7 @@ func loadHandMade(t testing.TB, config sandbox.Config, m *wasm.Module) *sandbox.
 
 var forever = wasm.Code{}.Op(wasm.Loop, wasm.Void).Op(wasm.Br, 0).Op(wasm.End)
 
-func wantFailure(t *testing.T, err error, category sandbox.Category) *sandbox.Error {
+func wantFailure(t *testing.T, err error, category sandbox.Category) {
 	t.Helper()
 	failed, ok := errors.AsType[*sandbox.Error](err)
 	if !ok || failed.Category != category {
@@ -105,5 +105,4 @@ func wantFailure(t *testing.T, err error, category sandbox.Category) *sandbox.Er
 	if failed.Retryable() != (category == sandbox.Timeout) {
 		t.Errorf("%s: Retryable is %v", category, failed.Retryable())
 	}
-	return failed
 }

@@ -39,7 +39,7 @@ func TestProgram(t *testing.T) {
 		"file":                                   "true 0",
 		"sleep 5,turn":                           "rested,2",
 		"sleep 75,turn,turn":                     "!fuel,2,3",
-		"sleep 125,turn,turn":                     "!fuel,!fuel,2",
+		"sleep 125,turn,turn":                    "!fuel,!fuel,2",
 		"sleep 999999999999,turn":                "!fuel,!fuel",
 		"turn,spin,turn":                         "1,!fuel,!fuel",
 		"flood,turn":                             "!action_size,!fuel",

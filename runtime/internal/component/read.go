@@ -287,7 +287,7 @@ func (s *scope) readStarter(r *wasm.Reader, m *wasm.Module, arguments instance) 
 }
 
 func (s *scope) readLift(r *wasm.Reader) {
-	if r.Byte() != 0 || r.Byte() != 0 {
+	if string(r.Bytes(2)) != "\x00\x00" {
 		s.refuse(r, "it has a canonical function other than a lift")
 	}
 	export := func(of sort) string {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -17,6 +18,7 @@ import (
 type wazeroEngine struct {
 	runtime  wazero.Runtime
 	cache    wazero.CompilationCache
+	cacheDir string
 	memories *memoryPool
 }
 
@@ -25,7 +27,7 @@ type hostKey struct{}
 
 func newWazero(options Options) (Engine, error) {
 	ctx := context.Background()
-	e := &wazeroEngine{cache: wazero.NewCompilationCache(), memories: &memoryPool{keepBytes: options.KeepResidentBytes}}
+	e := &wazeroEngine{cache: wazero.NewCompilationCache(), cacheDir: options.CacheDir, memories: &memoryPool{keepBytes: options.KeepResidentBytes}}
 	if options.CacheDir != "" {
 		var err error
 		if e.cache, err = wazero.NewCompilationCacheWithDir(options.CacheDir); err != nil {
@@ -96,6 +98,8 @@ func (e *wazeroEngine) Compile(ctx context.Context, m *wasm.Module) (module Modu
 		return &wazeroModule{e, compiled, initial}, nil
 	case ctx.Err() != nil, errors.As(err, &onPath), errors.As(err, &onLink):
 		return nil, err
+	case strings.Contains(err.Error(), "compilationcache:"): // wazero has no type for these
+		return nil, fmt.Errorf("compiled code is damaged; delete %s: %w", e.cacheDir, err)
 	default:
 		return nil, InvalidError{err}
 	}

@@ -45,16 +45,17 @@ func (s *suite) playTogether(wave []*match) error {
 		seeds, boards, longest = append(seeds, m.Seed), append(boards, m.Board.JSON), max(longest, len(m.turns))
 	}
 	var next progress
-	e, err := s.ask(newCall(plugin.Worldgen, object{"seeds": seeds, "maps": boards, "max_turns": wave[0].maxTurns}), &next)
+	_, err := s.ask(newCall(plugin.Worldgen, object{"seeds": seeds, "maps": boards, "max_turns": wave[0].maxTurns}), &next)
 	for turn := 0; err == nil && turn < longest; turn++ {
-		e, next, err = s.stepTogether(wave, next.State, turn)
+		next, err = s.stepTogether(wave, next.State, turn)
 	}
 	if err != nil {
 		return err
 	}
 
 	var answer struct{ Results []json.RawMessage }
-	if e, err = s.ask(finishCall(next.State), &answer); err != nil {
+	e, err := s.ask(finishCall(next.State), &answer)
+	if err != nil {
 		return err
 	}
 	if len(answer.Results) != len(wave) {
@@ -68,10 +69,11 @@ func (s *suite) playTogether(wave []*match) error {
 	return nil
 }
 
-func (s *suite) stepTogether(wave []*match, state *string, turn int) (e exchange, next progress, err error) {
+func (s *suite) stepTogether(wave []*match, state *string, turn int) (next progress, err error) {
 	var seen observation
-	if e, err = s.ask(observeCall(state), &seen); err != nil {
-		return e, next, err
+	e, err := s.ask(observeCall(state), &seen)
+	if err != nil {
+		return next, err
 	}
 	var actions []action
 	var live, ended []int
@@ -86,32 +88,32 @@ func (s *suite) stepTogether(wave []*match, state *string, turn int) (e exchange
 		for seat, alone := range m.turns[turn].views {
 			at := len(actions)
 			if at >= len(seen.Views) || seen.Views[at].M != i || seen.Views[at].Seat != seat {
-				return e, next, m.at(turn, e.fail("views[%d] must be that of match %d, seat %d", at, i, seat))
+				return next, m.at(turn, e.fail("views[%d] must be that of match %d, seat %d", at, i, seat))
 			}
 			if diff := difference(seen.Views[at].View, alone.View); diff != "" {
-				return e, next, m.at(turn, e.fail("as match %d, seat %d's view differs: %s", i, seat, diff))
+				return next, m.at(turn, e.fail("as match %d, seat %d's view differs: %s", i, seat, diff))
 			}
 			actions = append(actions, action{i, seat, m.turns[turn].actions[seat].Action})
 		}
 	}
 	if len(seen.Views) != len(actions) {
-		return e, next, e.fail("turn %d has %d views for %d live seats", turn, len(seen.Views), len(actions))
+		return next, e.fail("turn %d has %d views for %d live seats", turn, len(seen.Views), len(actions))
 	}
 
 	if e, err = s.ask(stepCall(state, actions), &next); err != nil {
-		return e, next, err
+		return next, err
 	}
 	if !slices.Equal(next.Done, done) || !slices.Equal(next.Ended, ended) || len(next.Deltas) != len(live) {
-		return e, next, e.fail("turn %d must give done %v, ended %v and %d deltas", turn, done, ended, len(live))
+		return next, e.fail("turn %d must give done %v, ended %v and %d deltas", turn, done, ended, len(live))
 	}
 	for _, i := range live {
 		at := slices.IndexFunc(next.Deltas, func(delta json.RawMessage) bool { return string(rawjson.Member(delta, "m")) == strconv.Itoa(i) })
 		if at < 0 {
-			return e, next, e.fail("turn %d has no delta whose m is %d", turn, i)
+			return next, e.fail("turn %d has no delta whose m is %d", turn, i)
 		}
 		if diff := difference(next.Deltas[at], wave[i].turns[turn].delta, "m"); diff != "" {
-			return e, next, wave[i].at(turn, e.fail("as match %d its delta differs: %s", i, diff))
+			return next, wave[i].at(turn, e.fail("as match %d its delta differs: %s", i, diff))
 		}
 	}
-	return e, next, nil
+	return next, nil
 }
