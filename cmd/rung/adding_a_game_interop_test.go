@@ -15,7 +15,7 @@ import (
 func TestInteropAddingAGameInRust(t *testing.T) {
 	addAGame(t, strings.NewReplacer(
 		"rung cartridge new harvest\n", "rung cartridge new harvest --lang rust\n",
-		"cd harvest\n", "cd harvest\ncargo fmt --check\ncargo test --quiet --ignore-rust-version\n",
+		"cd harvest\n", "cd harvest\ncargo fmt --check\ncargo test --quiet --release --ignore-rust-version\n",
 		"rung cartridge build\n", `wasm-tools component new target/wasm32-unknown-unknown/release/rules.wasm -o theirs.wasm
 sed -e '/^command/d' -e 's/^module.*/module = "theirs.wasm"/' cartridge.toml > edited && mv edited cartridge.toml
 rung cartridge build
