@@ -123,6 +123,9 @@ func Names() []string { return slices.Sorted(maps.Keys(operators)) }
 // Known reports whether there is such an operator.
 func Known(name string) bool { return operators[name].prepare != nil }
 
+// Attributes lists those that an operator takes.
+func Attributes(name string) []string { return strings.Fields(operators[name].attributes) }
+
 // Node is one use of an operator, checked as far as it can be without shapes.
 type Node struct {
 	source  *onnx.Node
@@ -146,7 +149,7 @@ func NewNode(source *onnx.Node) (*Node, error) {
 	if len(source.Outputs) == 0 || len(source.Outputs) > 1+op.extraOutputs {
 		return nil, fmt.Errorf("it cannot give %d outputs", len(source.Outputs))
 	}
-	allowed := strings.Fields(op.attributes)
+	allowed := Attributes(source.Op)
 	for _, a := range source.Attributes {
 		i := slices.Index(allowed, a.Name)
 		if i < 0 {
