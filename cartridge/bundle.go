@@ -68,7 +68,7 @@ func open(name string) (*Bundle, error) {
 	case info.Size() > MaxBundleBytes:
 		return nil, refuse(codeBundle, "the file is larger than %d MiB", MaxBundleBytes>>20)
 	}
-	archive, err := os.ReadFile(name)
+	archive, err := userfile.Read(name, MaxBundleBytes)
 	if err != nil {
 		return nil, err
 	}

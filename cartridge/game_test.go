@@ -164,6 +164,7 @@ func TestBadReplays(t *testing.T) {
 		`{"rows":[]}`:                  "this is not a replay",
 		`{"map":"basic-tiny-2p"}`:      "this is not a replay",
 		`{"map":{},"seed":1.8e19}`:     `"seed" must hold a whole number from 0 up`,
+		`{"map":{},"game":"../dist"}`:  "no game's slug",
 		`{"map":{},"turns":-1}`:        "cannot be negative",
 		`{"map":{},"deltas":[{"t":0},`: "stops before its end",
 	} {

@@ -85,6 +85,9 @@ func ParseReplay(name string, data []byte) (*Replay, error) {
 	if len(r.Board) == 0 || r.Board[0] != '{' {
 		return nil, fmt.Errorf(`%s: this is not a replay: it has no "map" that holds a board`, name)
 	}
+	if r.Game != "" && !slugPattern.MatchString(r.Game) {
+		return nil, fmt.Errorf(`%s: "game" is %.64q, which is no game's slug`, name, r.Game)
+	}
 	if r.MaxTurns < 0 || r.Turns < 0 {
 		return nil, fmt.Errorf(`%s: "turns" and "max_turns" cannot be negative`, name)
 	}

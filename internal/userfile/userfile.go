@@ -74,7 +74,11 @@ func decodeJSON(name string, text []byte, v any, strict bool) error {
 
 // TOML decodes data into v and refuses keys that v lacks.
 func TOML(name string, data []byte, v any) error {
-	meta, err := toml.Decode(string(Text(data)), v)
+	text := Text(data)
+	if offset := tooDeep(text); offset >= 0 {
+		return at(name, text, offset, "this key is too long, or nested too deeply")
+	}
+	meta, err := toml.Decode(string(text), v)
 	var parse toml.ParseError
 	if errors.As(err, &parse) {
 		return fmt.Errorf("%s:%d:%d: %s", name, parse.Position.Line, parse.Position.Col, parse.Message)
