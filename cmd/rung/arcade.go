@@ -30,6 +30,7 @@ func arcadeCommand() *cobra.Command {
 		arcadeGamesCommand(),
 		arcadeMatchesCommand(),
 		arcadePlayCommand(),
+		arcadeAgentCommand(),
 		arcadeReplayCommand(),
 		arcadeTestCommand(),
 		arcadeKeysCommand(),
