@@ -118,7 +118,7 @@ func TestAgents(t *testing.T) {
 		for _, c := range []struct {
 			as   *client.Arcade
 			want string
-		}{{l.User(t, "eve").Arcade(), "AUTHORIZATION_DENIED"}, {host, "MODEL_FAILED"}, {host, "RATE_LIMITED"}} {
+		}{{l.User(t, "eve").Arcade(), "CONTROL_REVOKED"}, {host, "MODEL_FAILED"}, {host, "RATE_LIMITED"}} {
 			if _, err := post(c.as, "/coach", arcade.Coaching{Prompt: "p"}); err == nil || !strings.HasPrefix(err.Error(), c.want) {
 				t.Errorf("want %s, got %v", c.want, err)
 			}
@@ -147,8 +147,8 @@ func TestAgents(t *testing.T) {
 		call("ladder.list_seasons", season.Slug, nil)
 		call("ladder.standings", "cornerer", map[string]any{"game": "reversi"})
 		call("ladder.list_matches", `"players"`, map[string]any{"game": "reversi"})
-		call("ladder.get_match", played.ID, map[string]any{"matchId": played.ID})
-		call("ladder.get_frames", `"from":2,"to":21`, map[string]any{"matchId": played.ID, "from": 2, "to": 500})
+		call("ladder.get_match", played.MatchID, map[string]any{"matchId": played.MatchID})
+		call("ladder.get_frames", `"from":2,"to":21`, map[string]any{"matchId": played.MatchID, "from": 2, "to": 500})
 		call("ladder.check_entry", `"ok":true`, entry)
 		entry["name"] = "mine"
 		call("ladder.submit_entry", `"owner":"ada"`, entry)
@@ -164,6 +164,6 @@ func TestAgents(t *testing.T) {
 		call("ladder.submit_entry", "send the files themselves", entry)
 
 		ada.expect(t, 0, "Admitted to class nano", "check", "--season", season.String(), folder)
-		ada.expect(t, 0, "as recorded", "conform", l.URL+"/matches/"+played.ID)
+		ada.expect(t, 0, "as recorded", "conform", l.URL+"/matches/"+played.MatchID)
 	})
 }
