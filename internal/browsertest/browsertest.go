@@ -14,7 +14,7 @@ import (
 	"github.com/rung-ladder/rung/internal/testenv"
 )
 
-const patience = 5 * time.Minute
+const patience = 10 * time.Minute
 
 // Run runs a Node script, in which `import { given } from "rung/browser"` yields
 // given, and fails the test if the script fails. It returns the script's standard

@@ -72,6 +72,12 @@ for (const [key, turn] of [["ArrowLeft", 5], ["ArrowRight", 6], ["Shift+ArrowRig
   assert.equal(await run("await tick(); return viewer.turn"), turn, key);
 }
 assert.equal(await text(".tb-caption"), "beta takes a strike and forfeits: over budget (<b>too much</b>)");
+await run(`
+  const replay = await match("basic-tiny-2p");
+  await open({ ...replay, seats: [{ seat: replay.engine_ranks.indexOf(1), forfeited: true }, { seat: replay.engine_ranks.indexOf(2), label: "rival" }] }, { turn: 148 });`);
+assert.match(await text(".tb-caption"), /rival wins: lone survivor/);
+await run(`await open(await match("basic-small-3p"), { turn: 10 }); await viewer.loaded`);
+await page.locator(".tb-viz").focus();
 const pictures = new Set();
 for (const key of ["0", "+", "d", "2"]) {
   await page.keyboard.press(key);

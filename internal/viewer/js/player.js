@@ -169,7 +169,7 @@ export class Player {
         return { turn: turn + 1, seat, strike: true, text: `${name} takes a strike${forfeits}: ${inWords(cause)}${message ? ` (${message.slice(0, 160)})` : ""}` };
       });
       this.#timeline.marks.push(...marks);
-      return { name, by: label?.by, strikes: marks.map((mark) => mark.turn) };
+      return { name, by: label?.by, forfeited: recorded?.forfeited, strikes: marks.map((mark) => mark.turn) };
     });
   }
 
@@ -364,10 +364,18 @@ export class Player {
     const since = turn - (this.playing ? LINGER_S * this.#turnsPerSecond : 0);
     const lines = this.#timeline.marks.filter((mark) => mark.turn <= turn && mark.turn >= since).map((mark) => mark.text);
     if (done && ranks) {
-      const first = this.#names.filter((_, seat) => ranks[seat] === 1);
-      const result = ranks.length === 1 ? "Game over" : first.length === 1 ? `${first[0]} wins` : "A draw";
+      const result = this.#resultOf(ranks);
       lines.push(this.#envelope.reason ? `${result}: ${inWords(this.#envelope.reason)}` : result);
     }
     return lines.slice(-3).join("\n");
+  }
+
+  /** @param {number[]} engineRanks The engine knows nothing of forfeits, which put a seat behind all others. */
+  #resultOf(engineRanks) {
+    const ranks = engineRanks.map((rank, seat) => rank + (this.#seats[seat]?.forfeited ? engineRanks.length : 0));
+    const first = this.#names.filter((_, seat) => ranks[seat] === Math.min(...ranks));
+    if (ranks.length === 1) return "Game over";
+    if (first.length === 1) return `${first[0]} wins`;
+    return first.length === ranks.length ? "A draw" : `${first.join(" and ")} share first place`;
   }
 }

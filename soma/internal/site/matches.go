@@ -118,9 +118,9 @@ func strikes(r *page.Request, match client.Match) ([]data, error) {
 	var replay struct{ Seats []cartridge.Seat }
 	err = json.Unmarshal(envelope, &replay)
 	var listed []data
-	for _, seat := range replay.Seats {
+	for i, seat := range replay.Seats[:min(len(replay.Seats), len(match.Players))] {
 		for _, strike := range seat.StrikeCauses[:min(len(seat.StrikeCauses), pageSize)] {
-			listed = append(listed, data{"Player": match.Players[seat.Seat], "Turn": strike.Turn + 1, "Strike": strike})
+			listed = append(listed, data{"Player": match.Players[i], "Turn": strike.Turn + 1, "Strike": strike})
 		}
 	}
 	return listed, err

@@ -91,7 +91,9 @@ func create(r *page.Request) (page.Answer, error) {
 func (s studio) editor(r *page.Request) (page.Answer, error) {
 	project, err := r.API.Arcade().Project(r.Context(), r.PathValue("id"))
 	view := s.views.View("editor", project.Document.Title, project)
-	view.Assets, view.Allow = []string{"studio.css", "studio.js"}, map[string]string{"img-src": "https:"}
+	view.Assets = []string{"studio.css", "studio.js"}
+	// A browser writes style attributes of its own when coloured text is typed over.
+	view.Allow = map[string]string{"img-src": "https:", "style-src-attr": "'unsafe-inline'"}
 	return view, err
 }
 

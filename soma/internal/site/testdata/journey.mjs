@@ -74,7 +74,7 @@ assert.equal(await ada.locator(".steps .done").count(), 4);
 await ada.locator(".matches a").first().click();
 await ada.waitForURL(/\/matches\//);
 const playing = await viewerIn(ada.locator("rung-viewer"));
-await playing.waitForFunction("viewer.turn > 3");
+await playing.waitForFunction(() => window.viewer.turn > 3);
 await playing.evaluate("viewer.loaded");
 assert.ok((await playing.locator(".tb-name").allTextContents()).includes(entry));
 

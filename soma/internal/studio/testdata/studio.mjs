@@ -26,7 +26,7 @@ async function look(page, name) {
   for (const [colorScheme, width] of [["dark", 360], ["light", 1280]]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
-    await page.waitForFunction("!document.body.ariaBusy");
+    await page.waitForFunction(() => !document.body.ariaBusy);
     assert.deepEqual(await seriousFindings(page), []);
     assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), `${name} is too wide`);
     if (given.screenshots) await page.screenshot({ path: `${given.screenshots}/studio/${name}-${width}.png`, fullPage: true });
@@ -63,7 +63,7 @@ await retype(page, 8, "const extra = 0;");
 // What is unsaved outlives the page.
 await page.reload();
 await page.getByText("unsaved changes").waitFor();
-await page.waitForFunction("!document.body.ariaBusy");
+await page.waitForFunction(() => !document.body.ariaBusy);
 expectComplaint(/\/opening: .*422/);
 await save(page, 3);
 await page.frameLocator("#screen iframe").getByRole("button", { name: "Take 13" }).waitFor();
