@@ -62,11 +62,11 @@ await ada.waitForURL("/submit");
 const entry = `first ${given.markup}`;
 await ada.locator("[name=model]").fill(entry);
 await drop(ada, { "model.onnx": given.entry["model.onnx"] });
-await ada.getByRole("button", { name: "Submit to Ants" }).click();
+await ada.getByRole("button", { name: "Send it" }).click();
 await ada.getByRole("alert").getByText("needs its manifest.json").waitFor();
 expectComplaint(/\/submit: .*422/);
 await drop(ada, { "manifest.json": given.entry["manifest.json"] });
-await ada.getByRole("button", { name: "Submit to Ants" }).click();
+await ada.getByRole("button", { name: "Send it" }).click();
 await ada.locator("h1 .tag", { hasText: "on the ladder" }).waitFor();
 assert.equal(await ada.locator(".steps .done").count(), 4);
 

@@ -54,6 +54,8 @@ round(o.clientWidth*devicePixelRatio)),o.height=Math.max(1,Math.round(o.clientHe
 .tb-viz .tb-swatch { grid-area: 1 / 1 / 3; width: 24px; height: 24px; border-radius: 6px; background: #0d1015; }
 .tb-viz :is(.tb-name, .tb-detail) { grid-column: 2; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .tb-viz .tb-name { font-weight: 600; }
+.tb-viz .tb-name:has(+ :empty) { grid-row: 1 / 3; }
+.tb-viz .tb-detail:empty { display: none; }
 .tb-viz .tb-detail { min-width: 7.5ch; color: var(--muted); font-size: 11px; }
 .tb-viz .tb-score { grid-area: 1 / 3 / 3; font-size: 18px; }
 .tb-viz .tb-crowded { grid-template-columns: repeat(auto-fit, minmax(max(132px, 24%), 1fr)); }
