@@ -48,6 +48,7 @@ func check(t *testing.T, errs ...error) {
 }
 
 // startLive opens a match on one node, and takes both its seats through another.
+// The session is of the first seat that can move.
 func startLive(t *testing.T, owner, other *client.Arcade, game, configuration string) (arcade.Match, *client.LiveSession) {
 	ctx := t.Context()
 	var releases []arcade.Release
@@ -61,7 +62,11 @@ func startLive(t *testing.T, owner, other *client.Arcade, game, configuration st
 		_, err := other.Claim(ctx, match.ID, seat.ID, arcade.Claim{ControllerID: "ann"})
 		check(t, err)
 	}
-	session, err := other.Connect(ctx, match.ID, arcade.NewSession{Mode: "control", SeatID: match.Seats[0].ID, ControllerID: "ann"})
+	mover := match.Seats[0].ID
+	if seen, _ := other.Observe(ctx, match.ID, mover); len(seen.LegalActions) == 0 {
+		mover = match.Seats[1].ID
+	}
+	session, err := other.Connect(ctx, match.ID, arcade.NewSession{Mode: "control", SeatID: mover, ControllerID: "ann"})
 	check(t, err)
 	t.Cleanup(func() { session.Close() })
 	return match, session

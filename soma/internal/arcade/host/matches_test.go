@@ -13,6 +13,13 @@ import (
 func TestMatches(t *testing.T) {
 	shared := open(t, nil, "reversi")
 	rules := shared.rules("gam_cartridge_reversi")
+	// The seed decides who starts, and these tests want it to be Ann.
+	for annStarts := false; !annStarts; {
+		rules.Seed += "1"
+		match := shared.start(rules)
+		annStarts = len(must(shared.as("ann").Observe(t.Context(), match.ID, match.Seats[0].ID)).LegalActions) > 0
+		must(shared.as("ann").CancelMatch(t.Context(), match.ID))
+	}
 	for name, test := range map[string]func(*testing.T, venue, arcade.MatchRules){
 		"actions are checked in order": actionsAreChecked, "access": access, "series": series,
 		"matchmaking": matchmaking, "a missed turn is a strike": missedTurn, "bots": bots, "strategies": strategies,
