@@ -68,6 +68,16 @@ type builder struct {
 	graph  message
 	names  int
 	inputs []*tensor.Tensor
+	// spoil, if set, may replace each integer of an attribute or a list.
+	spoil func(int) int
+}
+
+func (b *builder) spoiled(values []int) []int {
+	values = slices.Clone(values)
+	for i := 0; b.spoil != nil && i < len(values); i++ {
+		values[i] = b.spoil(values[i])
+	}
+	return values
 }
 
 func (b *builder) name() string {
@@ -94,7 +104,7 @@ func list[T tensor.Element](dtype tensor.DType, values ...T) *tensor.Tensor {
 
 func (b *builder) ints(values ...int) string {
 	t := tensor.New(tensor.I64, len(values))
-	for i, v := range values {
+	for i, v := range b.spoiled(values) {
 		tensor.View[int64](t)[i] = int64(v)
 	}
 	return b.constant(t)
@@ -114,7 +124,11 @@ func (b *builder) multiple(outputs int, op string, a attrs, in ...string) (out [
 		m = m.text(2, out[len(out)-1])
 	}
 	for _, name := range slices.Sorted(maps.Keys(a)) {
-		m = m.bytes(5, encodeAttribute(name, a[name]))
+		value := a[name]
+		if ints, ok := value.([]int); ok {
+			value = b.spoiled(ints)
+		}
+		m = m.bytes(5, encodeAttribute(name, value))
 	}
 	b.graph = b.graph.bytes(1, m)
 	return out

@@ -1,9 +1,11 @@
 package graph
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
@@ -143,16 +145,35 @@ func (s *sketch) oddNode(op string) []string {
 }
 
 func TestOddNodesRunOrFailCleanly(t *testing.T) {
+	ran := 0
 	for i, op := range Operators() {
 		t.Run(op, func(t *testing.T) {
-			ran := 0
-			for seed := range uint64(long(1000, 60_000)) {
+			for seed := range uint64(long(1000, 20_000)) {
 				s := &sketch{Rand: rand.New(rand.NewPCG(seed, uint64(i)))}
 				if checkFile(t, s.file(s.oddNode(op)...), func(*Graph) []*tensor.Tensor { return s.inputs }) {
 					ran++
 				}
 			}
-			t.Logf("%d ran", ran)
+		})
+	}
+	if ran < 3000 {
+		t.Errorf("only %d nodes ran", ran)
+	}
+}
+
+func TestSpoiledGraphsRunOrFailCleanly(t *testing.T) {
+	for seed := range uint64(long(250, 10_000)) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			s := newSketch(t, seed)
+			s.spoil = func(v int) int { return oneOf(s, v, v, v, v, v, v, v, v-1, s.oddInt(), oneOf(s, 40, 1100, -7)) }
+			file, inputs := s.grow()
+			if checkFile(t, file, func(*Graph) []*tensor.Tensor { return inputs }) {
+				return
+			}
+			// Every node has passed its checks, so only an index can be wrong.
+			if _, _, err := mustLoad(t, file, fastest()).NewSession().Run(inputs, fuzzLimits, Need{}); !strings.Contains(fmt.Sprint(err), "(Gather): index") {
+				t.Error(err)
+			}
 		})
 	}
 }

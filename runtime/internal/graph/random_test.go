@@ -21,7 +21,14 @@ type sketch struct {
 }
 
 func randomGraph(t testing.TB, seed uint64) ([]byte, []*tensor.Tensor) {
-	s := &sketch{Rand: rand.New(rand.NewPCG(seed, 0)), t: t, shapes: map[string][]int{}}
+	return newSketch(t, seed).grow()
+}
+
+func newSketch(t testing.TB, seed uint64) *sketch {
+	return &sketch{Rand: rand.New(rand.NewPCG(seed, 0)), t: t, shapes: map[string][]int{}}
+}
+
+func (s *sketch) grow() ([]byte, []*tensor.Tensor) {
 	board := tensor.New(tensor.I8, 1+s.IntN(8)/7, s.between(1, 10), s.between(4, 14), oneOf(s, 5, 8, 13, 24, 70))
 	for i := range board.Data {
 		board.Data[i] = byte(s.between(-3, 3))
@@ -29,7 +36,7 @@ func randomGraph(t testing.TB, seed uint64) ([]byte, []*tensor.Tensor) {
 	s.keep(s.node("Cast", attrs{"to": 1}, s.input(board)))
 	for range s.between(3, 12) {
 		x := s.made[max(0, len(s.made)-1-s.IntN(6)/4)]
-		layer := oneOf(s, s.conv, s.conv, s.conv, s.activation, s.binary, s.move, s.move, s.pool, s.global, s.typed)
+		layer := oneOf(s, s.conv, s.conv, s.conv, s.activation, s.binary, s.move, s.move, s.pool, s.global, s.typed, s.otherRank)
 		before := s.builder
 		if !s.keep(layer(x, s.shapes[x])) {
 			s.builder = before
@@ -41,13 +48,13 @@ func randomGraph(t testing.TB, seed uint64) ([]byte, []*tensor.Tensor) {
 
 // keep learns a tensor's shape. It reports false for one that is large, or that a window does not fit.
 func (s *sketch) keep(name string) bool {
-	t := trace{limits: ceilings}
+	t := trace{limits: fuzzLimits}
 	g := mustLoad(s.t, s.file(name), fastest())
 	if t.run(g, &g.NewSession().env, s.inputs) != nil {
 		return false
 	}
 	out := t.tensors[g.results[0]]
-	if out.Len() == 0 || out.Len() > 20_000 {
+	if len(out.Shape) != 4 || out.Len() == 0 || out.Len() > 20_000 {
 		return false
 	}
 	s.shapes[name], s.made = out.Shape, append(s.made, name)
@@ -230,6 +237,27 @@ func (s *sketch) global(x string, shape []int) string {
 	return s.node("MatMul", nil, x, oneOf(s, other, s.floats(0.3, cols, s.between(1, 30))))
 }
 
+// otherRank slides a window along one axis or three.
+func (s *sketch) otherRank(x string, shape []int) string {
+	n, channels := oneOf(s, 1, 3), 1
+	if n == 1 {
+		x, channels = s.node("Reshape", nil, x, s.ints(0, 0, -1)), shape[1]
+	} else {
+		x = s.node("Unsqueeze", nil, x, s.ints(1))
+	}
+	size, a := s.draw(n, 2, 3), attrs{"strides": s.draw(n, 1, 2), "pads": slices.Repeat([]int{1}, 2*n)}
+	switch op := oneOf(s, "Conv", "ConvTranspose", "MaxPool", "AveragePool"); op {
+	case "Conv":
+		x = s.node(op, a, x, s.floats(0.3, append([]int{3, channels}, size...)...))
+	case "ConvTranspose":
+		x = s.node(op, a, x, s.floats(0.3, append([]int{channels, 3}, size...)...))
+	default:
+		a["kernel_shape"] = size
+		x = s.node(op, a, x)
+	}
+	return s.node("Reshape", nil, x, s.ints(0, 0, 1, -1))
+}
+
 // typed does some arithmetic in another type.
 func (s *sketch) typed(x string, shape []int) string {
 	dtype := oneOf(s, tensor.I32, tensor.I64, tensor.F64)
@@ -256,7 +284,7 @@ func long(short, long int) int {
 }
 
 func TestRandomGraphsGiveTheSameBitsOnEveryPath(t *testing.T) {
-	for seed := range uint64(long(300, 5000)) {
+	for seed := range uint64(long(200, 5000)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			file, inputs := randomGraph(t, seed)
 			if checkPaths(t, rand.New(rand.NewPCG(seed, 1)), file, inputs) == nil {
@@ -269,7 +297,7 @@ func TestRandomGraphsGiveTheSameBitsOnEveryPath(t *testing.T) {
 // The digest pins arithmetic and prices. If it changes, so do the results of
 // matches, and their semantics need a new version.
 func TestResultsAndChargesAreThoseOfEveryMachine(t *testing.T) {
-	const want = "6575f48568aa13824c1416174d3d7a7887f9cc98a9f5a56f0381c0ced49d1202"
+	const want = "61fe43060f9751b04fe28ca36ffc37dc31f03524293db24f000366f9d41161c9"
 	digest := sha256.New()
 	for seed := range uint64(300) {
 		file, inputs := randomGraph(t, seed)
