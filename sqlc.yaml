@@ -25,3 +25,8 @@ sql:
     queries: soma/internal/account/sql
     gen:
       go: { <<: *go, out: soma/internal/account/db, query_parameter_limit: 4 }
+  - engine: postgresql
+    schema: cmd/rung-pay/internal/ledger/migrations
+    queries: cmd/rung-pay/internal/ledger/queries.sql
+    gen:
+      go: { <<: *go, package: ledger, out: cmd/rung-pay/internal/ledger, query_parameter_limit: 6 }
