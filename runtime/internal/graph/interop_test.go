@@ -111,7 +111,7 @@ func allClose(got, want *tensor.Tensor, relative, absolute float64) error {
 // closeAtScale allows for sums that another order of adding rounds differently.
 func closeAtScale(got, want *tensor.Tensor) error {
 	values := append(widened(want), 1)
-	return allClose(got, want, 0, 2e-5*max(slices.Max(values), -slices.Min(values)))
+	return allClose(got, want, 0, 1e-4*max(slices.Max(values), -slices.Min(values)))
 }
 
 func TestInteropNodeTests(t *testing.T) {

@@ -133,7 +133,7 @@ func TestChargesFollowThePublishedPrices(t *testing.T) {
 		weights := b.node("Cast", attrs{"to": 1}, b.constant(tensor.New(tensor.F16, 3, 2, 3, 3)))
 		return b.node("Tanh", nil, b.node("Conv", nil, x, weights))
 	})
-	const cast, conv, tanh = 1000 + 8*54, 1000 + 8*(12+32+54) + 12*18, 1000 + (8+32)*12
+	const cast, conv, tanh = 1000 + 8*54, 1000 + 256 + 8*(12+32+54) + 12*18, 1000 + (8+32)*12
 	s := mustLoad(t, file, fastest()).NewSession()
 	_, usage, err := s.Run(inputs, Limits{}, Need{})
 	if err != nil || usage.Work != cast+conv+tanh {

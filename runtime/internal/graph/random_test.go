@@ -297,7 +297,7 @@ func TestRandomGraphsGiveTheSameBitsOnEveryPath(t *testing.T) {
 // The digest pins arithmetic and prices. If it changes, so do the results of
 // matches, and their semantics need a new version.
 func TestResultsAndChargesAreThoseOfEveryMachine(t *testing.T) {
-	const want = "61fe43060f9751b04fe28ca36ffc37dc31f03524293db24f000366f9d41161c9"
+	const want = "981faa2ae63ee4c8754bbba6e3653d854192a6e5799d76d6b83bd306dfcadbf9"
 	digest := sha256.New()
 	for seed := range uint64(300) {
 		file, inputs := randomGraph(t, seed)

@@ -18,6 +18,7 @@ const (
 	priceElement     = 8
 	priceWindow      = 16
 	priceSmooth      = 32
+	priceRun         = 64
 	priceSlow        = 256
 )
 

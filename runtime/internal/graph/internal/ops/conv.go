@@ -54,6 +54,7 @@ func (c *Call) convolve(transposed bool) {
 	}
 	needLength(f.Outputs*groups, bias)
 	out := c.output(dtype, slices.Concat([]int{in.Shape[0], f.Outputs * groups}, spatial)...)
+	c.charge(priceSlow, in.Shape[0], groups)
 	c.charge(priceElement, in.Len()+weights.Len())
 	c.charge(multiplyAddPrice(dtype), out.Len(), f.Taps, f.Channels)
 

@@ -74,6 +74,7 @@ func gemm(c *Call) {
 // multiply adds a step that multiplies each pair of matrices that pairs visits.
 func (c *Call) multiply(out, a, b *tensor.Tensor, p matrices, pairs *walk) {
 	count := pairs.n * product(pairs.sizes)
+	c.charge(priceSlow, count)
 	c.charge(priceElement, count, p.k, p.m+p.n)
 	c.charge(multiplyAddPrice(out.DType), out.Len(), p.k)
 	if p.k == 0 || out.Len() == 0 {

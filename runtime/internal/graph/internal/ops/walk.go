@@ -103,6 +103,7 @@ func (c *Call) apply(f loop, out *tensor.Tensor, in ...*tensor.Tensor) {
 		steps = append(steps, stepsOf(t.Shape, len(out.Shape)))
 	}
 	w := newWalk(out.Shape, steps...)
+	c.charge(priceRun, max(0, product(w.sizes)-1))
 	// An input that stands still along a row is repeated into a buffer.
 	var repeated [3]*tensor.Tensor
 	run := w.n
