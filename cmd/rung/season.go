@@ -15,7 +15,7 @@ func seasonCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "season",
 		Short: "Open, run, close and audit seasons",
-		Long:  "A season is named GAME/SEASON, as in ants/spring. Its participants are under `rung admin`.",
+		Long:  "A season is named GAME/SEASON. Its participants are under `rung admin`.",
 	}
 	cmd.AddCommand(
 		seasonApplyCommand(), seasonPresetsCommand(), seasonListCommand(), seasonEstimateCommand(),

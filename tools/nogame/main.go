@@ -4,7 +4,7 @@
 //
 // The words come from the games' folders and view schemas, so a new game is
 // covered at once. Comments, tests and the examples in a command's help may name
-// games.
+// games. Minified scripts are built from sources that are read in their place.
 package main
 
 import (
@@ -66,7 +66,7 @@ func check(root fs.FS) (findings []string, err error) {
 			return fs.SkipDir
 		}
 		scan := scanners[path.Ext(strings.TrimSuffix(base, ".tmpl"))]
-		if scan == nil || !entry.Type().IsRegular() || strings.Contains(base, "_test.") {
+		if scan == nil || !entry.Type().IsRegular() || strings.Contains(base, "_test.") || strings.HasSuffix(base, ".min.js") {
 			return nil
 		}
 		source, err := fs.ReadFile(root, name)

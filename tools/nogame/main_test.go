@@ -15,6 +15,7 @@ func TestCheck(t *testing.T) {
 		{"host/a.js", "draw(view.pollen)", `"pollen" is a field`},
 		{"host/a.sql", "SELECT 1 WHERE game = 'bees'", `"bees" is a game`},
 		{"host/a.go", "// bees\nvar c = Command{Example: \"play \" + \"bees\"}; var frisbees, key = 1, \"to_move\"", ""},
+		{"host/a.go", "func f() {\nc.Example = \"bees\"\nc.Use = \"pollen\"\n}", `host/a.go:3: "pollen"`},
 		{"host/a_test.go", `var game = "bees"`, ""},
 		{"tools/a.go", `var game = "bees"`, ""},
 	} {

@@ -29,9 +29,9 @@ func scanGo(source []byte) (mentions []mention) {
 	inExample, previous := false, ""
 	for pos, kind, text := s.Scan(); kind != token.EOF; pos, kind, text = s.Scan() {
 		switch {
-		case kind == token.COLON && previous == "Example":
+		case (kind == token.COLON || kind == token.ASSIGN) && previous == "Example":
 			inExample = true
-		case kind == token.COMMA || kind == token.RBRACE:
+		case kind == token.COMMA || kind == token.RBRACE || kind == token.SEMICOLON:
 			inExample = false
 		case kind == token.IDENT:
 			mentions = append(mentions, mention{file.Line(pos), text, false})
