@@ -48,8 +48,8 @@ UPDATE grants SET revoked = true WHERE agent_id = $1 AND id = $2;
 UPDATE grants SET reserved = reserved + @amount
 WHERE id = @id AND NOT revoked AND expires_at > now() AND @amount <= budget - reserved;
 
--- name: AddAttempt :execrows
-INSERT INTO attempts (grant_id, key, request, amount, payment) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING;
+-- name: AddAttempt :exec
+INSERT INTO attempts (grant_id, key, request, amount, payment) VALUES ($1, $2, $3, $4, $5);
 
 -- name: Attempt :one
 SELECT * FROM attempts WHERE grant_id = $1 AND key = $2;

@@ -8,22 +8,19 @@ import (
 	"time"
 )
 
-const addAttempt = `-- name: AddAttempt :execrows
-INSERT INTO attempts (grant_id, key, request, amount, payment) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING
+const addAttempt = `-- name: AddAttempt :exec
+INSERT INTO attempts (grant_id, key, request, amount, payment) VALUES ($1, $2, $3, $4, $5)
 `
 
-func (q *Queries) AddAttempt(ctx context.Context, grantID string, key string, request []byte, amount int64, payment string) (int64, error) {
-	result, err := q.db.Exec(ctx, addAttempt,
+func (q *Queries) AddAttempt(ctx context.Context, grantID string, key string, request []byte, amount int64, payment string) error {
+	_, err := q.db.Exec(ctx, addAttempt,
 		grantID,
 		key,
 		request,
 		amount,
 		payment,
 	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+	return err
 }
 
 const addGrant = `-- name: AddGrant :one

@@ -73,7 +73,11 @@ func cut(text string, n int) string {
 
 // insertRelease reports false if the revision was released before.
 func (c *Catalog) insertRelease(ctx context.Context, q *db.Queries, p *arcade.Project, bundleDigest *string) (bool, error) {
-	row, err := c.seal(releaseID(p), projectManifest(p))
+	manifest := projectManifest(p)
+	if err := c.oweRoyalties(ctx, p, &manifest); err != nil {
+		return false, err
+	}
+	row, err := c.seal(releaseID(p), manifest)
 	if err != nil {
 		return false, err
 	}
@@ -190,4 +194,22 @@ func (c *Catalog) Unpublish(ctx context.Context, actor, id string, revision int,
 		return q.SetPublished(ctx, id, false)
 	})
 	return arcade.Publication{ProjectID: id}, err
+}
+
+// oweRoyalties writes into a paid remix's terms what it owes to its sources.
+func (c *Catalog) oweRoyalties(ctx context.Context, p *arcade.Project, m *arcade.Manifest) error {
+	if p.ForkedFrom == nil || m.Earning().Mode == "free" {
+		return nil
+	}
+	source, err := c.StudioRelease(ctx, p.ForkedFrom.ReleaseID)
+	if err != nil {
+		return err
+	}
+	terms, err := m.Earning().Remix(source.Manifest.Earning(), source.Distribution)
+	for i, extension := range m.Spec.Extensions {
+		if extension.ID == arcade.PaymentsExtension {
+			m.Spec.Extensions[i].Config = encode(terms)
+		}
+	}
+	return err
 }

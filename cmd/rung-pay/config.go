@@ -1,0 +1,99 @@
+package main
+
+import (
+	"cmp"
+	"crypto/ecdsa"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
+
+	"github.com/rung-ladder/rung/cmd/rung-pay/internal/chain"
+	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+const defaultListen = "127.0.0.1:4021"
+
+// config is rung-pay.toml. docs/payments.md describes each key.
+type config struct {
+	Listen       string           `toml:"listen"`
+	Origin       string           `toml:"origin"`
+	DB           string           `toml:"db"`
+	Arcade       string           `toml:"arcade"`
+	ResolverKey  string           `toml:"resolver_key"`
+	WalletKey    string           `toml:"wallet_key"`
+	Hosts        []common.Address `toml:"hosts"`
+	AgentOrigins []string         `toml:"agent_origins"`
+	PollMS       int              `toml:"poll_ms"`
+	Networks     []network        `toml:"networks"`
+}
+
+type network struct {
+	RPC string `toml:"rpc"`
+	chain.Deployment
+}
+
+func readConfig(name string) (c config, err error) {
+	data, err := userfile.Read(name, 1<<20)
+	if err == nil {
+		err = userfile.TOML(name, data, &c)
+	}
+	if err != nil {
+		return c, err
+	}
+	c.DB, c.Origin, c.Arcade = cmp.Or(c.DB, os.Getenv("DATABASE_URL")), strings.TrimRight(c.Origin, "/"), strings.TrimRight(c.Arcade, "/")
+	if c.DB == "" || c.Arcade == "" || c.ResolverKey == "" || len(c.Networks) == 0 || c.PollMS < 0 {
+		return c, fmt.Errorf("%s: db, arcade, resolver_key and one of [[networks]] are needed, and poll_ms is positive", name)
+	}
+	for _, origin := range c.AgentOrigins {
+		if u, err := url.Parse(origin); err != nil || origin != "https://"+u.Host {
+			return c, fmt.Errorf("%s: agent_origins: %q should look like https://api.example", name, origin)
+		}
+	}
+	for _, file := range []*string{&c.ResolverKey, &c.WalletKey} {
+		if *file != "" && !filepath.IsAbs(*file) {
+			*file = filepath.Join(filepath.Dir(name), *file)
+		}
+	}
+	return c, nil
+}
+
+// readKey reads 32 bytes in hex. With create, it makes the file if there is none.
+func readKey(name string, create bool) (*ecdsa.PrivateKey, error) {
+	data, err := userfile.Read(name, 1024)
+	if create && errors.Is(err, fs.ErrNotExist) {
+		key, err := crypto.GenerateKey()
+		if err != nil {
+			return nil, err
+		}
+		return key, crypto.SaveECDSA(name, key)
+	}
+	if err != nil {
+		return nil, err
+	}
+	key, err := crypto.HexToECDSA(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(string(userfile.Text(data)))), "0x"))
+	if err != nil {
+		return nil, fmt.Errorf("%s: a key is 64 hexadecimal digits", name)
+	}
+	return key, nil
+}
+
+// newSandbox shares rung's cache of compiled games.
+func newSandbox() (*sandbox.Sandbox, error) {
+	home := os.Getenv("RUNG_HOME")
+	if home == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("%w; set RUNG_HOME to a folder for Rung's cache", err)
+		}
+		home = filepath.Join(cache, "rung")
+	}
+	return sandbox.New(sandbox.Config{CacheDir: filepath.Join(home, "compiled")})
+}
