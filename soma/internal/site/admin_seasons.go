@@ -137,8 +137,9 @@ func seasonSettings(r *page.Request, season client.Season) (data, error) {
 	if err := encoder.Encode(doc); err != nil {
 		return nil, err
 	}
+	spaced := strings.NewReplacer("\n\n[", "\n\n[", "\n[", "\n\n[").Replace(text.String())
 	rounds, err := r.API.Rounds(r.Context(), season.ID())
-	return data{"Settings": text.String(), "Rounds": rounds}, err
+	return data{"Settings": spaced, "Rounds": rounds}, err
 }
 
 func replaceSeason(r *page.Request) (page.Answer, error) {
