@@ -30,8 +30,9 @@ type record struct {
 	done       bool
 }
 
-// maxDeltaBytes leaves room in an envelope for its board and seats.
-const maxDeltaBytes = cartridge.MaxReplayBytes - 4<<20
+// maxDeltaBytes keeps a replay, with its board, within the default ceiling on a
+// request to decode it.
+const maxDeltaBytes = 30 << 20
 
 // ErrSemantics is the refusal of terms that this build cannot honour.
 var ErrSemantics = errors.New("the terms are for another version of Rung's arithmetic and prices")
