@@ -26,6 +26,7 @@ var (
 	rounds     = flag.Int("rounds", 3, "how many times each contender takes each turn; the median counts")
 	viewsEvery = flag.Int("views", 1, "time one recorded view in `N`; 0 skips them")
 	turnsEvery = flag.Int("turns", 20, "in matches, run the peers' graphs on one view in `N` and scale up; 0 skips matches")
+	maxTurns   = flag.Int("max-turns", 0, "end matches after `N` turns, for a quick look; 0 plays them out")
 	only       = flag.String("model", "", "time only the model of this `name`")
 	profile    = flag.String("cpuprofile", "", "write a profile to this `file`")
 )

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -49,6 +50,7 @@ func timeMatches(table io.Writer, peers *peers, bundle *cartridge.Bundle) {
 		totals, turns := make([]time.Duration, 4), 0
 		for _, board := range slices.SortedFunc(slices.Values(game.Boards()), func(a, b cartridge.Board) int { return a.Players - b.Players }) {
 			match := kalam.Match{Board: board, Seed: 1, Terms: game.Terms(), Seats: slices.Repeat([]kalam.Seat{{Entrant: entry}}, board.Players)}
+			match.Terms.MaxTurns = cmp.Or(*maxTurns, match.Terms.MaxTurns)
 			r := record(ctx, game, match)
 			scaled := func(runtime string) func() time.Duration {
 				sample := peers.contender(runtime, path, m, r.sample)
