@@ -11,7 +11,7 @@ linters:
       require-explanation: true
       require-specific: true
     errcheck:
-      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*github.com/coder/websocket.Conn).CloseNow]
     revive:
       rules:
         - name: context-as-argument
@@ -57,6 +57,10 @@ linters:
     rules:
       # Machinery under internal/ is documented where a comment has something to add.
       - { path: "(^|/)internal/", linters: [revive], text: "^exported:" }
+      # It cannot follow a response through a function that checks its error.
+      - { linters: [bodyclose], source: "must\\(http\\." }
+      # In the executor, a conversion of a product stops the compiler from fusing it with a sum.
+      - { linters: [unconvert], path: runtime/internal/graph/ }
 formatters:
   enable: [gofmt, goimports]
   settings:

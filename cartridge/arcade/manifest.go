@@ -124,7 +124,7 @@ type SignedManifest struct {
 	Signature Signature `json:"signature"`
 }
 
-// A Signature's Value is unpadded base64url. KeyID is a kid of the host's JWKS.
+// A Signature signs a manifest. Value is unpadded base64url. KeyID is a kid of the host's JWKS.
 type Signature struct {
 	Algorithm string `json:"algorithm" enum:"Ed25519"`
 	KeyID     string `json:"keyId"`

@@ -81,7 +81,7 @@ func TestBuildFromAFolder(t *testing.T) {
 	for _, c := range []struct{ file, change, want string }{
 		{"cartridge.toml", "", "has no cartridge.toml"},
 		{"cartridge.toml", "name = 'x'", "game is missing"},
-		{"cartridge.toml", "+verison = '2'", `unknown key "verison"`},
+		{"cartridge.toml", "+vresion = '2'", `unknown key "vresion"`},
 		{"cartridge.toml", "game = 'My Game'", "cartridge.toml: MANIFEST_INVALID"},
 		{"cartridge.toml", "game = '../x'", "must be a lower-case letter"},
 		{"cartridge.toml", "+limits = { max_turns = 0 }", "limits.max_turns: INVALID"},

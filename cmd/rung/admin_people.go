@@ -170,7 +170,7 @@ func adminParticipantsCommand() *cobra.Command {
 		return []any{p.Handle, p.ParticipantID, p.DisplayName, p.Team, p.Joined, localTime(p.Deadline)}
 	})
 	cmd.AddCommand(
-		rosterCommand("participants", "add", "Admit people who have accounts", func(r *remote, ctx context.Context, id client.SeasonID, handles []string) error { //nolint:revive // The order is that of a method expression.
+		rosterCommand("participants", "add", "Admit people who have accounts", func(r *remote, ctx context.Context, id client.SeasonID, handles []string) error {
 			_, err := r.AddParticipants(ctx, id, handles)
 			return err
 		}),

@@ -102,7 +102,7 @@ func (r *recording) replay(engine func(string, []byte) ([]byte, time.Duration), 
 		State string `json:"wave_state"`
 		Done  []bool
 	}
-	opening := map[string]any{"seeds": []uint64{match.Seed}, "map": json.RawMessage(match.Board.JSON), "max_turns": match.Terms.MaxTurns}
+	opening := map[string]any{"seeds": []uint64{match.Seed}, "map": match.Board.JSON, "max_turns": match.Terms.MaxTurns}
 	check(json.Unmarshal(call("worldgen", opening), &wave))
 	for turn := range r.turns {
 		call("observe", map[string]any{"wave_state": wave.State})
