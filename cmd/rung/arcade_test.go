@@ -4,11 +4,13 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
@@ -109,4 +111,45 @@ func TestAnAcknowledgedMoveSurvivesItsNodesDeath(t *testing.T) {
 	if check(t, err); result.Disposition != arcade.Accepted || again.Disposition != arcade.Duplicate {
 		t.Errorf("the move gave %+v, and then %+v", result, again)
 	}
+}
+
+func TestArcadeFromTheTerminal(t *testing.T) {
+	ladder := nodetest.Start(t, nodetest.Options{Games: []string{"reversi"}})
+	t.Setenv("ARCADE_API_URL", ladder.URL+"/arcade")
+	t.Setenv("ARCADE_TOKEN", ladder.AdminToken)
+	t.Chdir(t.TempDir())
+	rung := func(line string) string {
+		t.Helper()
+		var output bytes.Buffer
+		root := rootCommand()
+		root.SetOut(&output)
+		root.SetArgs(strings.Fields("arcade " + line))
+		check(t, root.ExecuteContext(t.Context()))
+		return output.String()
+	}
+	find := func(pattern, line string) string {
+		t.Helper()
+		output := rung(line)
+		found := regexp.MustCompile(pattern).FindString(output)
+		if found == "" {
+			t.Fatalf("%s printed no %s:\n%s", line, pattern, output)
+		}
+		return found
+	}
+	nodetest.Await(t, "Reversi to be listed", func() bool { return strings.Contains(rung("games search REVERSI"), "gam_cartridge_reversi") })
+	find(`matches:play`, "doctor")
+	find(`arc_\S+`, "keys create bot")
+
+	match := find(`mat_\w+`, `matches create --release gam_cartridge_reversi --configuration {"maxTurns":6}`)
+	find(`bot:random`, "matches bot "+match+" 2 --baseline random")
+	find(`"completed"`, "play "+match)
+	find(`finalStateHash`, "replay show "+match)
+	find(`Verified`, "replay verify "+match)
+
+	rung("init")
+	project := find(`prj_\w+`, "projects create --file arcade.json")
+	find(`"revision": 2`, "projects update "+project+" --file arcade.json --revision 1")
+	playtest := find(`brn_\w+`, "browser-run create "+project)
+	check(t, os.WriteFile("step.json", []byte(`{"step":0,"observation":{"state":{},"actions":[{"id":"go","label":"Go"}]}}`), 0o600))
+	find(`"actionId": "go"`, "browser-run decide "+playtest+" --file step.json")
 }

@@ -100,7 +100,7 @@ func (c *Catalog) store(ctx context.Context, doc *arcade.Document) (digest strin
 	return digest, c.queries.PutArtifact(ctx, digest, archive)
 }
 
-const buildTime = 30 * time.Second
+const buildTime = 90 * time.Second
 
 // build packs a document's rules. A change to its presentation alone costs no new build.
 func (c *Catalog) build(ctx context.Context, doc *arcade.Document) (*cartridge.Bundle, error) {

@@ -130,6 +130,14 @@ func errOwnerAway() error {
 	return arcade.Refuse(503, "SERVICE_UNAVAILABLE", "The node that owns this match cannot be reached. Another will take over; try again.")
 }
 
+type pageCookie struct{}
+
+// ForPage returns a page's request, made so that the calls which it makes in
+// process are still its user's when they are passed to another node.
+func ForPage(r *http.Request) *http.Request {
+	return r.WithContext(context.WithValue(r.Context(), pageCookie{}, r.Header.Get("Cookie")))
+}
+
 // forward passes a request to the node that owns its match, which checks the caller again.
 func (s *Server) forward(w http.ResponseWriter, r *http.Request, body []byte, node string) {
 	target, err := url.Parse(node)
@@ -144,6 +152,9 @@ func (s *Server) forward(w http.ResponseWriter, r *http.Request, body []byte, no
 			p.SetURL(target)
 			p.Out.Host, p.Out.Body, p.Out.ContentLength = r.Host, io.NopCloser(bytes.NewReader(body)), int64(len(body))
 			p.Out.Header.Set(forwardedHeader, "1")
+			if cookie, ok := r.Context().Value(pageCookie{}).(string); ok && caller.SignedIn() {
+				p.Out.Header.Set("Cookie", cookie)
+			}
 			p.Out.Header.Set("X-Forwarded-For", caller.Addr.String())
 			p.Out.Header.Set("X-Forwarded-Proto", strings.Split(caller.BaseURL, ":")[0])
 		},

@@ -15,6 +15,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/internal/arcade/catalog"
+	"github.com/rung-ladder/rung/soma/internal/arcade/host"
 	"github.com/rung-ladder/rung/soma/internal/page"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
@@ -31,6 +32,7 @@ func Add(site *page.Site) {
 	p := pages{site.Templates(files, nil)}
 	for pattern, handler := range map[string]page.Handler{"GET /play": p.lobbies, "POST /play": p.open, "GET /play/{id}": p.table} {
 		site.Handle(pattern, func(r *page.Request) (page.Answer, error) {
+			r.Request = host.ForPage(r.Request)
 			answer, err := handler(r)
 			if problem, ok := errors.AsType[*arcade.Problem](err); ok {
 				err = web.Refuse(problem.Status, strings.ToLower(problem.Code), "%s", problem.Detail)
@@ -69,15 +71,15 @@ func (g game) presents() bool {
 }
 
 func (p pages) lobbies(r *page.Request) (page.Answer, error) {
-	host := r.API.Arcade()
-	manifests, err := host.Games(r.Context())
+	api := r.API.Arcade()
+	manifests, err := api.Games(r.Context())
 	if err != nil {
 		return nil, err
 	}
-	matches, err := host.Matches(r.Context(), false)
+	matches, err := api.Matches(r.Context(), false)
 	if err == nil && r.Caller.SignedIn() {
 		var own []arcade.ListedMatch
-		own, err = host.Matches(r.Context(), true)
+		own, err = api.Matches(r.Context(), true)
 		matches = append(slices.DeleteFunc(own, func(m arcade.ListedMatch) bool { return m.Visibility == "public" }), matches...)
 	}
 	var games []game
@@ -91,8 +93,8 @@ func (p pages) lobbies(r *page.Request) (page.Answer, error) {
 
 // open seats the caller at a new table, or at any that is waiting.
 func (pages) open(r *page.Request) (page.Answer, error) {
-	ctx, host := r.Context(), r.API.Arcade()
-	releases, err := host.Releases(ctx, r.Field("game"))
+	ctx, api := r.Context(), r.API.Arcade()
+	releases, err := api.Releases(ctx, r.Field("game"))
 	if err != nil {
 		return nil, err
 	}
@@ -103,24 +105,24 @@ func (pages) open(r *page.Request) (page.Answer, error) {
 	}
 	var seated arcade.Seated
 	if r.Checked("any") {
-		seated, err = host.Matchmake(ctx, arcade.Matchmaking{MatchRules: rules, Claim: claim}, "")
-	} else if seated.Match, err = host.CreateMatch(ctx, arcade.NewMatch{MatchRules: rules, Visibility: r.Field("visibility")}, ""); err == nil {
-		seated, err = host.Join(ctx, seated.Match.ID, claim)
+		seated, err = api.Matchmake(ctx, arcade.Matchmaking{MatchRules: rules, Claim: claim}, "")
+	} else if seated.Match, err = api.CreateMatch(ctx, arcade.NewMatch{MatchRules: rules, Visibility: r.Field("visibility")}, ""); err == nil {
+		seated, err = api.Join(ctx, seated.Match.ID, claim)
 	}
 	return page.Redirect{To: page.Path("play", seated.Match.ID)}, err
 }
 
 func (p pages) table(r *page.Request) (page.Answer, error) {
-	ctx, host := r.Context(), r.API.Arcade()
-	match, err := host.Match(ctx, r.PathValue("id"))
+	ctx, api := r.Context(), r.API.Arcade()
+	match, err := api.Match(ctx, r.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	details, err := host.MatchDetails(ctx, match.ID)
+	details, err := api.MatchDetails(ctx, match.ID)
 	if err != nil {
 		return nil, err
 	}
-	signed, err := host.Manifest(ctx, match.ReleaseID)
+	signed, err := api.Manifest(ctx, match.ReleaseID)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +134,7 @@ func (p pages) table(r *page.Request) (page.Answer, error) {
 		given["viewer"] = page.Path("cartridges", g.Slug, strings.TrimPrefix(g.Spec.Runtime.Artifact, "sha256:")) + "/" + viewer.ModuleFile
 	}
 	if r.Caller.SignedIn() && !match.Over() {
-		given["opponents"], err = host.Opponents(ctx, match.ReleaseID)
+		given["opponents"], err = api.Opponents(ctx, match.ReleaseID)
 	}
 	if r.Caller.SignedIn() {
 		given["actor"] = r.Caller.UserID.String()

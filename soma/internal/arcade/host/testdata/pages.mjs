@@ -28,7 +28,7 @@ async function eventually(condition) {
 const [ann, bob, watcher] = [await signedIn("ann"), await signedIn("bob"), await visitor()];
 const created = await ann.request.post(`${given.url}/arcade/v1/matches`, {
   headers: { "Idempotency-Key": "a long rally" },
-  data: { releaseId: given.rally, visibility: "public", configuration: { points: 6 } },
+  data: { releaseId: given.rally, visibility: "public", configuration: { points: 999 } },
 });
 await ann.goto(`${given.url}/play/${(await created.json()).id}`);
 await ann.getByRole("button", { name: "Sit here" }).first().click();
@@ -53,7 +53,9 @@ await bob.mouse.up();
 await eventually(async () => (await intents()) === "0,0");
 await shoot(ann, "rally");
 
-await Promise.all([ann, bob, watcher].map((page) => status(page, /^(ann|bob) wins$/)));
+await eventually(async () => (await stateOf(ann)).publicState.scores.some(Boolean));
+await ann.getByRole("button", { name: "Cancel match" }).click();
+await Promise.all([ann, bob, watcher].map((page) => status(page, "was canceled")));
 const { scores } = (await stateOf(ann)).publicState;
 await watcher.frameLocator("#stage iframe").getByText(`${scores[0]} – ${scores[1]}`).waitFor();
 assert.equal(await watcher.locator("#controls button").count(), 0);

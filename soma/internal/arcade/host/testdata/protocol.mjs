@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { createPublicKey, verify } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { canonical, closed, Connection, digest, discover, shapes } from "./strict-client.mjs";
+import { Arcade } from "../../pages/static/arcade-sdk.js";
+import { canonical, closed, Connection, digest, discover, shapes, WebSocket } from "./strict-client.mjs";
 
 const host = await discover(process.argv[2]);
 const { call } = host;
@@ -112,7 +113,10 @@ async function playThrough(gameId, configuration) {
 
 await playThrough("gam_example_boxes");
 await playThrough("gam_example_bluff");
-await playThrough("gam_example_rally", { points: 3 });
+// Rally ends by itself. On a busy machine it may do so before the handoff, and then a longer one is played.
+const playRally = (points) =>
+  playThrough("gam_example_rally", { points }).catch((error) => (error.code === "MATCH_NOT_RUNNING" && points < 48 ? playRally(4 * points) : Promise.reject(error)));
+await playRally(3);
 await playThrough("gam_tictactoe1");
 await playThrough("gam_cartridge_reversi");
 await playThrough("gam_cartridge_ants", { maxTurns: 12 });
@@ -122,3 +126,20 @@ const { document } = await call("", "GET", `/v1/studio/releases/${(await release
 assert.ok(host.ajv.validate(await call("", "GET", "/v1/schemas/game-document"), document));
 assert.ok(games.every(host.ajv.compile(await call("", "GET", "/v1/schemas/v0alpha1/game-manifest"))));
 await assert.rejects(call("", "GET", "/v1/matches/mat_nothing00"), { status: 404, code: "NOT_FOUND" });
+
+// Our own SDK, in Node: two agents find each other and play.
+const boxes = await releaseOf("gam_example_boxes");
+const endings = ["ann", "bob"].map(async (controllerId) => {
+  const arcade = new Arcade({ baseUrl: host.discovery.issuer, token: `local:${controllerId}`, WebSocket });
+  const { match, seatId } = await arcade.matchmake({ releaseId: boxes.id, controllerId, controllerKind: "agent" });
+  const session = arcade.connect(match.id, { seatId, controllerId });
+  return new Promise((resolve, reject) =>
+    session.on("match", ({ status }) => {
+      const [action] = session.observation.legalActions;
+      if (status === "running" && action) session.submit(action).catch(reject);
+      if (isOver({ status })) resolve(status);
+    }),
+  ).finally(() => session.close());
+});
+assert.deepEqual(await Promise.all(endings), ["completed", "completed"]);
+process.exit(0); // A Rally that was given up still has its sockets.
