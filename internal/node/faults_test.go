@@ -220,7 +220,7 @@ func TestManyWorkersAgreeAndSpreadTheMatches(t *testing.T) {
 
 func TestASlowEntryDoesNotBlockTheRest(t *testing.T) {
 	l := start(t, nodetest.Options{})
-	id := l.Season(t, game, brief(table{"execution": table{"turn_ms": 60_000}}, endless), client.Shipped{Boards: duel.Boards, Baselines: []string{"hugger", "roamer", "swerver"}})
+	id := l.Season(t, game, brief(table{"execution": table{"turn_ms": 60_000, "max_turns": 5}}, endless), client.Shipped{Boards: duel.Boards, Baselines: []string{"hugger", "roamer", "swerver"}})
 	slow := l.enter(l.User(t, "ada"), id, "slow", nodetest.Bot{Answer: `["-"]`, Spin: 200_000_000}.Files())
 	began := l.count("matches")
 	await(t, "two slow matches", func() bool {

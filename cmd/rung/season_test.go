@@ -1,0 +1,91 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
+	l, dir := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}}), t.TempDir()
+	t.Setenv("RUNG_HOME", nodetest.CacheDir())
+	t.Setenv("RUNG_SERVER", l.URL)
+	t.Setenv("RUNG_TOKEN", l.AdminToken)
+	t.Chdir(dir)
+	board, _ := nodetest.Bundle(t, "cycles").Board("pillars-2p")
+	for name, body := range map[string][]byte{
+		"secret boards/a.json": board.JSON,
+		"north.wasm":           nodetest.Bot{Answer: `["N"]`}.Files().Program,
+		"spring.toml": []byte(`
+			game = "cycles"
+			preset = "contest"
+			name = "Spring"
+			submissions_close_at = 2999-06-01T17:00:00Z
+			boards = ["duel-2p"]
+			hidden_boards = ['secret boards']
+			baselines = ["hugger", "north.wasm"]
+			rules.execution.max_turns = 10
+			rules.pairing = { burst = 2, steady_cap = 0 }
+			fill.enabled = false`),
+	} {
+		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, body, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	season := func(command, want string) {
+		t.Helper()
+		var out bytes.Buffer
+		root := rootCommand()
+		root.SetArgs(append([]string{"season"}, strings.Fields(command)...))
+		root.SetOut(&out)
+		root.SetErr(&out)
+		if err := root.ExecuteContext(t.Context()); err != nil {
+			out.WriteString("error: " + err.Error())
+		}
+		if !regexp.MustCompile(want).Match(out.Bytes()) {
+			t.Fatalf("season %s:\n%s\nwant %s", command, &out, want)
+		}
+	}
+
+	season("apply spring.toml --entries 100", `(?s)^Created cycles/spring: open.*board pillars-2p.*baseline north.*100 games for 100 entries is 5000 matches, and costs at most 3.06 core-hours`)
+	id := client.SeasonID{Game: "cycles", Slug: "spring"}
+	match := l.AwaitMatches(t, id, 2)[0]
+	season("apply spring.toml", `^Updated cycles/spring.*\nA round.*at the pace of`)
+	season("list", `cycles/spring +open`)
+	season("boards cycles/spring", `pillars-2p +2 +accepted +true +true +0`)
+	season("baselines add cycles/spring third swerver", `^$`)
+	season("baselines disable cycles/spring third", `^$`)
+	season("baselines cycles/spring", `third +model +nano +disabled`)
+	season("extend cycles/spring 2000-01-01T00:00:00Z", `error: not_later`)
+	season("rounds start cycles/spring --games 3 --at 2998-01-01T00:00:00Z", `^$`)
+	season("rounds cancel cycles/spring 1", `^$`)
+	season("rounds cycles/spring", `1 +round +cancelled`)
+	season("void cycles/spring --reason test "+match.MatchID, `Voided 1 matches`)
+	entry := l.User(t, "ada")
+	version, err := entry.Submit(t.Context(), client.Submission{Game: "cycles", SubmissionTarget: client.SubmissionTarget{Model: "mine"}, Files: nodetest.Files(t, "cycles", "roamer")})
+	if err == nil {
+		_, err = entry.AwaitVersion(t.Context(), version.VersionID, nil)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	season("gauntlet cycles/spring --seeds 1", `Gauntlet 1 has 4 matches.\nparticipant_id,.*\n,ada,,mine,1,`)
+	season("disqualify --reason copied "+version.VersionID, `^$`)
+	season("versions cycles/spring", `ada +mine v1 .* disqualified`)
+	season("close cycles/spring", `^$`)
+	nodetest.Await(t, "the close", func() bool {
+		now, _ := l.Admin.Season(t.Context(), id)
+		return now.State == "closed"
+	})
+	season("standings cycles/spring --csv", `^rank,rank_low.*\n1,1,.*\n2,.*\n$`)
+	season("audit cycles/spring", `(?s)final standings.*The audit is clean`)
+}
