@@ -157,21 +157,24 @@ func TestInteropEscrowOwesWhatItHolds(t *testing.T) {
 		return all
 	}
 	done := map[string]int{}
-	for round := range 8 {
+	for round := range 6 {
 		stake := 1 + random.Int64N(1e6)
 		id, before := b.openPool(round, stake, chain.Royalty{Recipient: chain.Address(keys[0]), Bps: 3333}), balances()
-		for step := range 30 {
+		for step := range 40 {
 			caller, named, seat := keys[random.IntN(3)], random.IntN(5), chain.SeatHash(random.IntN(2))
 			whom, sum := chain.Address(keys[named]), big.NewInt(1+random.Int64N(1e6))
 			signed := b.SignTransfer(caller, b.Contract, big.NewInt(stake), time.Now().Add(time.Hour)).Tuple()
+			end := []any{b.resolver, "settle", id, seat, id}
+			if round%2 == 1 {
+				end = []any{keys[random.IntN(6)], "voidMatch", id}
+			}
 			calls := [][]any{
 				{caller, "stake", id, seat}, {b.resolver, "stakeWithAuthorization", id, seat, whom, signed},
 				{caller, "placeBet", id, seat, sum}, {caller, "fundBounty", id, sum},
-				{b.resolver, "lock", id}, {b.resolver, "settle", id, seat, id}, {b.resolver, "lock", id}, {b.resolver, "settle", id, seat, id},
+				{b.resolver, "lock", id}, end, end,
 				{caller, "withdraw", b.Token, whom}, {caller, "claimBetFor", id, whom}, {caller, "claimRefundFor", id, whom},
-				{keys[random.IntN(6)], "voidMatch", id},
 			}
-			call := calls[random.IntN(min(len(calls), 3+step*step/50))] // Later calls join in as the round goes on.
+			call := calls[random.IntN(min(len(calls), 3+step/3))] // Later calls join in as the round goes on.
 			if b.send(call[0].(*ecdsa.PrivateKey), call[1].(string), call[2:]...) != nil {
 				continue
 			}
