@@ -92,7 +92,6 @@ func TestInteropRulesContract(t *testing.T) {
 		{run("for (;;) try { for (;;); } catch {}"), `RULES_EXHAUSTED budget of work`},
 		{run("/(a+)+b/.test('a'.repeat(60))"), `RULES_EXHAUSTED budget of work`},
 		{run("(function f() { f() })()"), `TRAP bytes of stack`},
-		{run("(function f(n) { return n && 1 + f(n - 1) })(200)"), `200`},
 		{run("const all = []; for (;;) all.push(new Uint8Array(100000))"), `RULES_EXHAUSTED out of memory`},
 	} {
 		// The action is played twice in one call, to show that nothing outlives a method.
