@@ -1,5 +1,4 @@
-// Package manifests holds the files that configure a ladder: presets for seasons,
-// and an operator's file with every setting.
+// Package manifests holds the presets for seasons.
 package manifests
 
 import (
