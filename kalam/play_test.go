@@ -128,7 +128,7 @@ func TestAClassCapsOneSeatsWork(t *testing.T) {
 	match := tinyMatch(5, 10, entry, entry)
 	match.Seats[1].MaxWork = 1000
 	r := play(t, match).Replay
-	if r.Seats[0].Strikes != 0 || !r.Seats[1].Forfeited || r.Seats[1].StrikeCauses[0].Cause != "too_slow" {
+	if r.Seats[0].Strikes != 0 || r.Seats[1].Strikes == 0 || r.Seats[1].InferTurns > 0 || r.Seats[1].StrikeCauses[0].Cause != "too_slow" {
 		t.Fatalf("%+v", r.Seats)
 	}
 	if err := Conform(t.Context(), ants(), r, []Entrant{entry, entry}); err != nil {

@@ -154,7 +154,11 @@ func TestAgents(t *testing.T) {
 		call("ladder.submit_entry", `"owner":"ada"`, entry)
 		id, seat := againstRandom(t)
 		call("arcade.join_match", `"ticket"`, map[string]any{"matchId": id, "mode": "control"})
-		seen := sure(host.Observe(ctx, id, seat))(t)
+		var seen arcade.Observation
+		nodetest.Await(t, "the seat's turn", func() bool {
+			seen = sure(host.Observe(ctx, id, seat))(t)
+			return len(seen.LegalActions) > 0
+		})
 		call("arcade.make_move", `"accepted"`, map[string]any{"matchId": id, "seatId": seat, "stateSequence": seen.StateSequence, "action": seen.LegalActions[0]})
 
 		// The server's own endpoint acts as whoever asks, and reads no files.
