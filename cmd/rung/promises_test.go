@@ -1,0 +1,41 @@
+package main
+
+import (
+	"encoding/json"
+	"net/http"
+	"testing"
+
+	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/internal/promise"
+	"github.com/rung-ladder/rung/internal/testenv"
+)
+
+func TestPromisedCommands(t *testing.T) {
+	promise.Keep(t, "rung.txt", promise.Commands(rootCommand()))
+}
+
+func TestPromisedGoNames(t *testing.T) {
+	t.Parallel()
+	names, err := promise.Names(testenv.Root(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	promise.Keep(t, "go.txt", names)
+}
+
+func TestPromisedRoutes(t *testing.T) {
+	t.Parallel()
+	l := nodetest.Start(t, nodetest.Options{NoWorker: true})
+	for record, path := range map[string]string{"http.txt": "/openapi.json", "arcade.txt": "/arcade/openapi.json"} {
+		response, err := http.Get(l.URL + path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var document map[string]any
+		err = json.NewDecoder(response.Body).Decode(&document)
+		if response.Body.Close(); err != nil {
+			t.Fatal(err)
+		}
+		promise.Keep(t, record, promise.Routes(document))
+	}
+}
