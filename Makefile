@@ -1,4 +1,4 @@
-.PHONY: dist test lint lint-go lint-generated lint-scripts interop interop-tools bench generate bundles
+.PHONY: dist test lint lint-go lint-generated lint-scripts interop interop-tools bench generate bundles promises
 
 TOOLS := $(CURDIR)/.tools
 INSTALL := tools/interop/install.sh
@@ -37,6 +37,10 @@ generate:
 
 bundles:
 	go run ./tools/bundles
+
+# Adds what is new to the records of what programs and stored data rely on.
+promises:
+	RUNG_PROMISE=1 go test -count 1 -run Promised ./cmd/...
 
 interop-tools:
 	$(INSTALL) python node rust wasm-tools

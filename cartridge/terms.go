@@ -12,11 +12,8 @@ import (
 // It rises with any change to them that could change a result.
 const Semantics = 1
 
-// What a millisecond of a turn's allowance buys. Nothing measures time.
-const (
-	WorkPerMS = 10_000_000
-	FuelPerMS = sandbox.FuelPerMS
-)
+// workPerMS is what a millisecond of a turn's allowance buys a model. Nothing measures time.
+const workPerMS = 10_000_000
 
 // Terms are everything besides the cartridge, board, seed and entries that
 // decides a match. They are stamped on the match and on its replay.
@@ -66,15 +63,15 @@ func (m *Manifest) Terms() Terms {
 		AdapterOps:       m.Budgets.AdapterOpsMax,
 		ModelMemoryBytes: 256 << 20,
 		Head:             m.Head,
-		Program:          ProgramTerms{StartFuel: 5000 * FuelPerMS, MemoryBytes: 64 << 20, MaxLogBytes: 64 << 10},
+		Program:          ProgramTerms{StartFuel: 5000 * sandbox.FuelPerMS, MemoryBytes: 64 << 20, MaxLogBytes: 64 << 10},
 	}.WithTurnMS(m.Limits.TurnMS)
 }
 
 // WithTurnMS returns the terms with the work and fuel that ms buys.
 func (t Terms) WithTurnMS(ms int) Terms {
 	t.TurnMS = ms
-	t.Work = int64(ms) * WorkPerMS
-	t.Program.TurnFuel = uint64(ms) * FuelPerMS
+	t.Work = int64(ms) * workPerMS
+	t.Program.TurnFuel = uint64(ms) * sandbox.FuelPerMS
 	return t
 }
 

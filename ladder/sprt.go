@@ -72,9 +72,6 @@ func (s *Sample) Add(score float64) {
 	s.scores = append(s.scores, scoreCount{score, 1})
 }
 
-// Trials counts the calls to Add.
-func (s *Sample) Trials() int { return s.trials }
-
 // Score is the mean score, or a half for an empty sample.
 func (s *Sample) Score() float64 {
 	if s.trials == 0 {

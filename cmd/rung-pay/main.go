@@ -14,14 +14,19 @@ import (
 
 func main() { os.Exit(run()) }
 
-func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use: "rung-pay", Short: "Paid play for Rung's arcade, on test networks", Example: "  rung-pay demo",
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.AddCommand(demoCommand(), deployCommand(), serveCommand(), verifyCommand())
+	return root
+}
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	root := rootCommand()
 	status := 2 // An error before a command's own code runs is misuse.
 	for _, cmd := range root.Commands() {
 		body := cmd.RunE

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"os"
 	"testing"
 
 	"github.com/rung-ladder/rung/internal/node/nodetest"
@@ -38,4 +41,22 @@ func TestPromisedRoutes(t *testing.T) {
 		}
 		promise.Keep(t, record, promise.Routes(document))
 	}
+}
+
+func TestPromisedMigrations(t *testing.T) {
+	var digests []string
+	for _, dir := range []string{"internal/store/migrations", "cmd/rung-pay/internal/ledger/migrations"} {
+		files, err := os.ReadDir(testenv.Root(t, dir))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, file := range files {
+			text, err := os.ReadFile(testenv.Root(t, dir, file.Name()))
+			if err != nil {
+				t.Fatal(err)
+			}
+			digests = append(digests, fmt.Sprintf("%s sha256:%x", file.Name(), sha256.Sum256(text)))
+		}
+	}
+	promise.Keep(t, "migrations.txt", digests)
 }

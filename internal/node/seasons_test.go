@@ -96,6 +96,7 @@ func TestACourseFromClassListToPodium(t *testing.T) {
 	must(l.Admin.AwaitBoard(ctx, id, secret.ID))
 	refused(ada.Board(ctx, id, secret.ID))(t, "unknown_map")
 
+	must(ada.CreateModel(ctx, game, client.NewModel{Name: "=cmd()"}))
 	chosen := l.enter(ada, id, "=cmd()", nodetest.Files(t, game, "roamer"))
 	l.enter(ada, id, "=cmd()", rider("N"))
 	must(ada.ChooseFinal(ctx, chosen.VersionID))
@@ -111,6 +112,9 @@ func TestACourseFromClassListToPodium(t *testing.T) {
 
 	gauntlet := must(l.Admin.StartGauntlet(ctx, id, client.GauntletPlan{Seeds: 2}))
 	must(l.Admin.AwaitGauntlet(ctx, id, gauntlet.Number, nil))
+	if listed := must(l.Admin.Gauntlets(ctx, id)); len(listed) != 1 || listed[0].Number != gauntlet.Number {
+		t.Fatalf("%+v", listed)
+	}
 	sheet := must(l.Admin.GauntletCSV(ctx, id, gauntlet.Number))
 	rows := must(csv.NewReader(bytes.NewReader(sheet)).ReadAll())
 	if want := []string{"s1", "ada", "", "'=cmd()", "1"}; len(rows) != 5 || gauntlet.Matches != 24 || !slices.Equal(rows[1][:5], want) || rows[1][6] != "8" {
@@ -125,6 +129,9 @@ func TestACourseFromClassListToPodium(t *testing.T) {
 
 	must(l.Admin.ScheduleRound(ctx, id, client.RoundPlan{Kind: "finals", Games: 6, SigmaFloor: 8}))
 	l.awaitClose(id)
+	if playing := must(ada.Playing(ctx, id)); playing != 0 {
+		t.Errorf("%d matches play on after the close", playing)
+	}
 	final := must(ada.Leaderboard(ctx, game, client.LeaderboardQuery{}))
 	for _, row := range final.Entries {
 		if row.RankLow < 1 || row.RankLow > row.Rank || row.RankHigh < row.Rank || !row.Baseline && row.RoundMatches != 6 || row.Owner == "ada" && row.VersionID != chosen.VersionID {

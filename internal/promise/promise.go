@@ -13,8 +13,11 @@ import (
 	"github.com/rung-ladder/rung/internal/testenv"
 )
 
+// Recording reports whether `make promises` is running.
+func Recording() bool { return os.Getenv("RUNG_PROMISE") == "1" }
+
 // Keep fails the test if a line of the record is not among facts, or a fact is
-// not in the record. With RUNG_PROMISE=1 it adds the new facts instead.
+// not in the record. While recording, it adds the new facts instead.
 func Keep(t testing.TB, record string, facts []string) {
 	t.Helper()
 	path := testenv.Root(t, "manifests", "promises", record)
@@ -27,14 +30,14 @@ func Keep(t testing.TB, record string, facts []string) {
 		t.Errorf("%s promises what is gone: %s", record, line)
 	}
 	added := without(facts, promised)
-	if os.Getenv("RUNG_PROMISE") != "1" {
+	if !Recording() {
 		for _, line := range added {
 			t.Errorf("%s lacks this; `make promises` records it for good: %s", record, line)
 		}
 		return
 	}
 	all := slices.Compact(slices.Sorted(slices.Values(append(promised, added...))))
-	if err := os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o644); err != nil { //nolint:gosec // It is source.
+	if err := os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -59,26 +59,43 @@ func Empty(t testing.TB) Database {
 	return create(t, "template0")
 }
 
+// ForExample returns a migrated database that lasts as long as the process.
+func ForExample() *pgxpool.Pool {
+	db, _, err := open(template)
+	if err != nil {
+		panic(err)
+	}
+	return db.Pool
+}
+
 func create(t testing.TB, from string) Database {
 	t.Helper()
-	ctx := context.Background()
-	server, err := shared()
+	db, drop, err := open(from)
 	if err != nil {
 		t.Fatal(err)
 	}
-	name := fmt.Sprint("test", databases.Add(1))
-	if err := server.Exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+from); err != nil {
-		t.Fatal(err)
-	}
-	db := Database{URL: server.URL(postgres.Owner, name), WorkerURL: server.URL(store.WorkerRole, name)}
-	if db.Pool, err = store.Open(ctx, db.URL, 8); err != nil {
-		t.Fatal(err)
-	}
 	t.Cleanup(func() {
-		db.Pool.Close()
-		if err := server.Exec(ctx, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
+		if err := drop(); err != nil {
 			t.Error(err)
 		}
 	})
 	return db
+}
+
+func open(from string) (db Database, drop func() error, err error) {
+	ctx := context.Background()
+	server, err := shared()
+	if err != nil {
+		return db, nil, err
+	}
+	name := fmt.Sprint("test", databases.Add(1))
+	if err := server.Exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+from); err != nil {
+		return db, nil, err
+	}
+	db = Database{URL: server.URL(postgres.Owner, name), WorkerURL: server.URL(store.WorkerRole, name)}
+	db.Pool, err = store.Open(ctx, db.URL, 8)
+	return db, func() error {
+		db.Pool.Close()
+		return server.Exec(ctx, "DROP DATABASE "+name+" WITH (FORCE)")
+	}, err
 }

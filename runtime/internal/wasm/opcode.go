@@ -29,8 +29,6 @@ const (
 	TableGet     Opcode = 0x25
 	TableSet     Opcode = 0x26
 	I32Load      Opcode = 0x28
-	I64Load      Opcode = 0x29
-	I64Load32U   Opcode = 0x35
 	I32Store     Opcode = 0x36
 	I64Store     Opcode = 0x37
 	I32Store8    Opcode = 0x3a
@@ -42,11 +40,8 @@ const (
 	F32Const     Opcode = 0x43
 	F64Const     Opcode = 0x44
 	I32Eqz       Opcode = 0x45
-	I32Eq        Opcode = 0x46
-	I32Ne        Opcode = 0x47
 	I32LtS       Opcode = 0x48
 	I32LtU       Opcode = 0x49
-	I64Eqz       Opcode = 0x50
 	I64LtS       Opcode = 0x53
 	F32Eq        Opcode = 0x5b
 	F64Eq        Opcode = 0x61
@@ -58,7 +53,6 @@ const (
 	I64Add       Opcode = 0x7c
 	I64Sub       Opcode = 0x7d
 	I64ShrU      Opcode = 0x88
-	I32WrapI64   Opcode = 0xa7
 	I64ExtendU   Opcode = 0xad
 	RefNull      Opcode = 0xd0
 	RefIsNull    Opcode = 0xd1

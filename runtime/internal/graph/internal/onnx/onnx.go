@@ -54,7 +54,6 @@ const (
 	KindTensor Kind = 4
 	KindFloats Kind = 6
 	KindInts   Kind = 7
-	KindSparse Kind = 11
 )
 
 type Attribute struct {
