@@ -114,6 +114,44 @@ func TestAPlatformFaultIsNoLoss(t *testing.T) {
 	}
 }
 
+func TestAnEntryThatCannotBeJudgedIsToldWhy(t *testing.T) {
+	l := start(t, nodetest.Options{NoWorker: true})
+	ctx, ada, stop := t.Context(), l.User(t, "ada"), l.Worker(t, "setup")
+	id := l.Season(t, game, brief(table{"pairing": table{"trials_max": 1}, "execution": table{"refusal_ceiling": 1}}), client.Shipped{Boards: duel.Boards})
+	rejected := func(v client.Version, code string) {
+		t.Helper()
+		if v = must(ada.AwaitVersion(ctx, v.VersionID, nil)); v.RejectReason != code {
+			t.Fatalf("want %s: %+v", code, v)
+		}
+	}
+	refused(l.submit(ada, id, "empty", client.Files{Manifest: []byte("{}")}))(t, "ARTIFACT_MISSING")
+
+	// With no board in play, its trial waits until the worker has gone.
+	must(l.Admin.ToggleBoard(ctx, id, duel.Boards[0], false))
+	unfetched := must(l.submit(ada, id, "unfetched", rider("N")))
+	await(t, "admission", func() bool { return must(ada.Version(ctx, unfetched.VersionID)).Status == "verified" })
+	stop()
+	l.exec("UPDATE boards SET enabled = true") // Through the API it would wait for a worker to check it.
+	p := l.puppet("unlucky")
+	trial := p.pending()
+	check(t, p.db.Release(ctx, workerdb.ReleaseParams{ID: trial, Token: p.claim(trial, 60_000), Fault: store.FaultUnavailable}))
+	rejected(unfetched, "RUNNER_UNAVAILABLE")
+
+	unmeasured := must(l.submit(ada, id, "unmeasured", rider("S")))
+	claim := workerdb.ClaimCheckParams{Worker: p.id, LeaseMS: 60_000}
+	check(t, l.DB.Pool.QueryRow(ctx, "SELECT id FROM checks WHERE status = 'pending'").Scan(&claim.ID))
+	for range 3 {
+		claim.Token = uuid.New()
+		must(p.db.ClaimCheck(ctx, claim))
+		check(t, p.db.Release(ctx, workerdb.ReleaseParams{ID: claim.ID, Token: claim.Token, Fault: store.FaultPlatform}))
+	}
+	rejected(unmeasured, "TIMED_OUT")
+
+	late := must(l.submit(ada, id, "late", rider("E")))
+	must(l.Admin.CloseSeason(ctx, id))
+	rejected(late, "SEASON_CLOSED")
+}
+
 func TestACartridgeThatFailsPausesPairingAndFailsNoPlayer(t *testing.T) {
 	l := start(t, nodetest.Options{NoWorker: true})
 	stop := l.Worker(t, "setup")

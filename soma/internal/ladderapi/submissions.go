@@ -226,9 +226,10 @@ func (r *Routes) enter(ctx context.Context, in uuid.UUID, a season.Applicant, fi
 }
 
 // admission returns a version and whether admission is through with it, or its rejection.
+// A version that reached its trial was admitted, however soon that trial ended.
 func (r *Routes) admission(ctx context.Context, id uuid.UUID) (client.Version, bool, error) {
 	version, err := r.version(ctx, id)
-	if version.Status == "rejected" {
+	if version.Status == "rejected" && version.Trial == nil {
 		err = season.Verdict(version.RejectReason, version.RejectDetail)
 	}
 	return version, version.Status != "testing", err
