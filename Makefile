@@ -1,4 +1,4 @@
-.PHONY: dist test lint lint-go lint-generated lint-scripts interop interop-tools bench generate bundles promises
+.PHONY: dist test lint lint-go lint-generated lint-scripts interop interop-tools bench generate bundles promises long race fuzz
 
 TOOLS := $(CURDIR)/.tools
 INSTALL := tools/interop/install.sh
@@ -49,6 +49,16 @@ interop-tools:
 interop: interop-tools lint-scripts
 	go test -tags interop,wasmtime -timeout 30m -run '^TestInterop' $(shell git grep -l '^//go:build.*interop' -- '*_test.go' | xargs dirname | sort -u | sed 's|^|./|')
 	go test -tags wasmtime ./runtime/sandbox
+
+# What is too slow for every change: installing, and the long forms of tests.
+long: interop-tools
+	RUNG_LONG=1 go test -tags interop,wasmtime -timeout 2h -v -run 'Installed|Chaos|EnginesAgree' ./cmd/rung ./cartridge/kit/internal/conform
+
+race:
+	go test -race -timeout 1h ./internal/node ./soma/... ./kalam/...
+
+fuzz:
+	tools/fuzz.sh
 
 # Ratios beside peers. `make bench BENCHES=sandbox` runs one of tools/bench.
 bench: interop-tools
