@@ -83,7 +83,8 @@ func arcadeVerb(group, use, short string) *cobra.Command {
 	example := strings.Join(strings.Fields("rung arcade "+group+" "+use), " ")
 	use, _, _ = strings.Cut(use, " --")
 	most := strings.Count(use, " ")
-	return &cobra.Command{Use: use, Short: short, Example: "  " + example, Args: cobra.RangeArgs(most-strings.Count(use, "["), most)}
+	args := cobra.MatchAll(cobra.MinimumNArgs(most-strings.Count(use, "[")), cobra.MaximumNArgs(most))
+	return &cobra.Command{Use: use, Short: short, Example: "  " + example, Args: args}
 }
 
 // arcadeShow returns a command that prints what it gets as JSON.
@@ -134,7 +135,11 @@ func arcadeGamesCommand() *cobra.Command {
 			},
 			[]any{"GAME", "TITLE", "MODE", "SEATS"},
 			func(m arcade.Manifest) []any {
-				return []any{m.Metadata.ID, m.Metadata.Title, m.Spec.Mode, len(m.Spec.Seats.Expand(""))}
+				seats := fmt.Sprint(m.Spec.Seats.Min)
+				if m.Spec.Seats.Max > m.Spec.Seats.Min {
+					seats += fmt.Sprint("-", m.Spec.Seats.Max)
+				}
+				return []any{m.Metadata.ID, m.Metadata.Title, m.Spec.Mode, seats}
 			}),
 		arcadeShow("games", "info GAME", "Print a game's manifest and releases", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
 			manifest, err := host.Game(ctx, args[0])

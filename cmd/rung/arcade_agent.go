@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -65,7 +66,7 @@ match is over. The model is at an OpenAI-compatible endpoint; $RUNG_MODEL_KEY is
 		if *asJSON {
 			return printJSON(cmd, arcade.Seated{Match: match, SeatID: seat.SeatID})
 		}
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), plain(fmt.Sprintf("Played %s; the match is %s: %s", seat.SeatID, match.Status, match.Result)))
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), plain(strings.TrimSpace(fmt.Sprintf("Played %s; the match is %s. %s", seat.SeatID, match.Status, match.Result))))
 		return err
 	})
 }

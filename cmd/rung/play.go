@@ -123,7 +123,7 @@ func (f *playFlags) fromFile(cmd *cobra.Command, l *local, args []string) (*cart
 	}
 	game, err := l.game(cmd.Context(), cmp.Or(*f.game, file.Game))
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("%s: %w", args[0], err)
 	}
 	if file.EngineDigest != "" && file.EngineDigest != game.Digest {
 		cmd.PrintErrf("warning: %s names the engine %.71q; playing on %s\n", args[0], file.EngineDigest, game.Digest)

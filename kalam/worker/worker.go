@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"os"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -211,4 +212,12 @@ type warningsOnly struct{ slog.Handler }
 
 func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}
+
+// Handle drops the warning that a drain has ended, since matches are then handed back at no cost.
+func (h warningsOnly) Handle(ctx context.Context, record slog.Record) error {
+	if strings.Contains(record.Message, "Soft stop timeout") {
+		return nil
+	}
+	return h.Handler.Handle(ctx, record)
 }

@@ -26,6 +26,13 @@ func TestListsAsSpreadsheetsSaveThem(t *testing.T) {
 	}
 }
 
+func TestAnAccentIsOneLetterHoweverItIsSaved(t *testing.T) {
+	rows, err := readList([]byte("handle,team\nann,Rene\u0301\nben,Ren\u00e9"))
+	if err != nil || rows[0].team != rows[1].team {
+		t.Errorf("%+v, %v", rows, err)
+	}
+}
+
 func TestBadLists(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                          "line 1: the file lists nobody",

@@ -47,7 +47,7 @@ def without_wrap_pads(path: str) -> bytes:
     graph = model.graph
     values = {t.name: t for t in graph.initializer}
     values |= {n.output[0]: n.attribute[0].t for n in graph.node if n.op_type == "Constant"}
-    nodes = []
+    nodes: list[onnx.NodeProto] = []
 
     def add(op: str, *inputs: str, **attributes: Any) -> str:
         nodes.append(helper.make_node(op, inputs, [f"wrap{len(nodes)}"], **attributes))
