@@ -31,7 +31,7 @@ func NewArcade(base string, opts Options) *Arcade {
 // Arcade returns a client of this server's Arcade host, as the same caller.
 func (c *Client) Arcade() *Arcade { return &Arcade{c.base + "/arcade", c.opts} }
 
-// Do calls any route, and decodes its answer into result. Headers are names and values in turn.
+// Do calls any route, and decodes its answer into result unless that is nil. Headers are names and values in turn.
 func (a *Arcade) Do(ctx context.Context, method, path string, body, result any, headers ...string) error {
 	var text []byte
 	var err error
@@ -63,7 +63,7 @@ func (a *Arcade) Do(ctx context.Context, method, path string, body, result any, 
 	switch refused := resp.StatusCode >= http.StatusMultipleChoices; {
 	case refused && json.Unmarshal(text, &problem) == nil && problem.Code != "":
 		return &problem
-	case refused || json.Unmarshal(text, result) != nil:
+	case refused || result != nil && json.Unmarshal(text, result) != nil:
 		return fmt.Errorf("%s does not answer as an Arcade host: %s", a.base, resp.Status)
 	}
 	return nil

@@ -19,6 +19,7 @@ func TestInteropJavaScriptGames(t *testing.T) {
 	shared := openWithScripts(t)
 	for name, test := range map[string]func(*testing.T, venue){
 		"secrets": secrets, "bad rules": badRules, "projects": projects, "held controls": heldControls, "a script beats none": scriptsPlay, "turn clock": turnClock,
+		"teams": teams, "collaborators": collaborators,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, venue{shared.Ladder, t}) })
 	}
