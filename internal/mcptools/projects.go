@@ -23,10 +23,14 @@ type document struct {
 	Document object `json:"document" jsonschema:"a whole game document; arcade.authoring_guide has an example"`
 }
 
+// plainThumbnail is one gold pixel, so that an agent which cannot draw can still publish.
+const plainThumbnail = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4tNEEAARwAdgiEKp9AAAAAElFTkSuQmCC"
+
 func (t toolbox) addProjects() {
 	add(t, tool{name: "arcade.authoring_guide", key: "guide", does: "How to play and write games here, with a whole small game to start from."},
 		func(context.Context, caller, struct{}) (object, error) {
 			example, err := script.ReadFolder(script.Starter())
+			example.Thumbnail = plainThumbnail
 			return object{"text": skill.Text, "example": example}, err
 		})
 	add(t, tool{"arcade.create_project", "project", "Start a game from a document.", true},

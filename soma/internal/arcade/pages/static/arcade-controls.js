@@ -18,6 +18,7 @@ export class Controls {
   #legal = [];
   /** @type {any} The action that lets go of what is held. */
   #release = null;
+  #holder = "buttons";
   #pulse = 0;
 
   /** @param {HTMLElement} element @param {(action: unknown) => void} submit @param {any} [head] A cartridge's. */
@@ -28,16 +29,21 @@ export class Controls {
     addEventListener("blur", () => this.letGo());
   }
 
-  /** Plays an action, from a button or the game's own view, and notes what it holds. @param {any} action */
-  play(action) {
+  /** Plays an action, and notes what it holds. @param {any} action @param {"buttons" | "frame"} from */
+  play(action, from = "buttons") {
+    this.#holder = from;
     const control = this.#legal.find((legal) => legal?.id !== undefined && legal.id === action?.id)?.control;
     this.#release = this.#legal.find((legal) => control?.releaseActionId && legal?.id === control.releaseActionId) ?? null;
     this.#submit(action);
   }
 
-  letGo() {
-    clearInterval(this.#pulse);
-    if (this.#release) this.play(this.#release);
+  /**
+   * Each lets go of its own, since a press on one takes the focus from the other.
+   * @param {"buttons" | "frame"} from
+   */
+  letGo(from = "buttons") {
+    if (from === "buttons") clearInterval(this.#pulse);
+    if (this.#release && from === this.#holder) this.play(this.#release, from);
   }
 
   /** @param {import("./arcade-sdk.js").Observation | null} observation Null while the seat cannot act. */

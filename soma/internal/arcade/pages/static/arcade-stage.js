@@ -28,8 +28,8 @@ export function presentation(stage, url, title, controls) {
   frame.onload = send;
   addEventListener("message", ({ source, data }) => {
     if (source !== frame.contentWindow) return;
-    if (data?.type === "arcade.action" && latest?.inputEnabled) controls.play(data.action);
-    if (data?.type === "arcade.release-input") controls.letGo();
+    if (data?.type === "arcade.action" && latest?.inputEnabled) controls.play(data.action, "frame");
+    if (data?.type === "arcade.release-input") controls.letGo("frame");
   });
   stage.replaceChildren(frame);
   return (scene) => {
