@@ -80,7 +80,7 @@ func (r *Routes) unclaimable(ctx context.Context) (problems []client.Problem, er
 	seasons, err := r.seasonsByID(ctx, each(rows, func(row db.UnclaimableRow) uuid.UUID { return valueOf(row.SeasonID) }))
 	for _, row := range rows {
 		p := client.Problem{Code: "no_worker_for_engine", Detail: fmt.Sprintf(
-			"%d of kind %s wait: no live worker runs the engine %s under semantics %d", row.Waiting, row.Kind, row.EngineDigest, row.Semantics)}
+			"No live worker runs the engine %s under semantics %d; %s jobs waiting: %d", row.EngineDigest, row.Semantics, row.Kind, row.Waiting)}
 		switch row.Avoided {
 		case 1:
 			p = client.Problem{Code: "no_second_worker", Detail: fmt.Sprintf("%d results wait to be checked by a worker of another name", row.Waiting)}
