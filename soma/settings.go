@@ -3,10 +3,10 @@ package soma
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/throttle"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -69,11 +69,11 @@ type Rate struct {
 	Burst     int     `toml:"burst"`
 }
 
-func (r Rates) resolve(given Rate, perSecond float64, burst int) web.Rate {
+func (r Rates) resolve(given Rate, perSecond float64, burst int) throttle.Rate {
 	if r.Off {
-		return web.Rate{}
+		return throttle.Rate{}
 	}
-	return web.Rate{PerSecond: cmp.Or(given.PerSecond, perSecond), Burst: cmp.Or(given.Burst, burst)}
+	return throttle.Rate{PerSecond: cmp.Or(given.PerSecond, perSecond), Burst: cmp.Or(given.Burst, burst)}
 }
 
 func (s Settings) web() (config web.Config, err error) {
@@ -95,16 +95,6 @@ func (s Settings) web() (config web.Config, err error) {
 		}
 		config.PublicURL = u
 	}
-	for _, text := range s.TrustedProxies {
-		text = strings.TrimSpace(text)
-		if addr, err := netip.ParseAddr(text); err == nil {
-			text = fmt.Sprintf("%s/%d", addr, addr.BitLen())
-		}
-		network, err := netip.ParsePrefix(text)
-		if err != nil {
-			return config, fmt.Errorf("trusted_proxies: %q is neither an address nor a network such as 10.0.0.0/8", text)
-		}
-		config.TrustedProxies = append(config.TrustedProxies, network)
-	}
-	return config, nil
+	config.TrustedProxies, err = throttle.ParseProxies(s.TrustedProxies)
+	return config, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/rung-ladder/rung/cmd/rung-pay/internal/chain"
+	"github.com/rung-ladder/rung/internal/throttle"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -23,16 +24,20 @@ const defaultListen = "127.0.0.1:4021"
 
 // config is rung-pay.toml. docs/payments.md describes each key.
 type config struct {
-	Listen       string           `toml:"listen"`
-	Origin       string           `toml:"origin"`
-	DB           string           `toml:"db"`
-	Arcade       string           `toml:"arcade"`
-	ResolverKey  string           `toml:"resolver_key"`
-	WalletKey    string           `toml:"wallet_key"`
-	Hosts        []common.Address `toml:"hosts"`
-	AgentOrigins []string         `toml:"agent_origins"`
-	PollMS       int              `toml:"poll_ms"`
-	Networks     []network        `toml:"networks"`
+	Listen            string           `toml:"listen"`
+	Origin            string           `toml:"origin"`
+	DB                string           `toml:"db"`
+	Arcade            string           `toml:"arcade"`
+	ResolverKey       string           `toml:"resolver_key"`
+	WalletKey         string           `toml:"wallet_key"`
+	Hosts             []common.Address `toml:"hosts"`
+	AgentOrigins      []string         `toml:"agent_origins"`
+	PollMS            int              `toml:"poll_ms"`
+	TrustedProxies    []string         `toml:"trusted_proxies"`
+	RequestsPerSecond int              `toml:"requests_per_second"`
+	Networks          []network        `toml:"networks"`
+
+	proxies throttle.Proxies
 }
 
 type network struct {
@@ -49,8 +54,11 @@ func readConfig(name string) (c config, err error) {
 		return c, err
 	}
 	c.DB, c.Origin, c.Arcade = cmp.Or(c.DB, os.Getenv("DATABASE_URL")), strings.TrimRight(c.Origin, "/"), strings.TrimRight(c.Arcade, "/")
-	if c.DB == "" || c.Arcade == "" || c.ResolverKey == "" || len(c.Networks) == 0 || c.PollMS < 0 {
-		return c, fmt.Errorf("%s: db, arcade, resolver_key and one of [[networks]] are needed, and poll_ms is positive", name)
+	if c.DB == "" || c.Arcade == "" || c.ResolverKey == "" || len(c.Networks) == 0 || c.PollMS < 0 || c.RequestsPerSecond < 0 {
+		return c, fmt.Errorf("%s: db, arcade, resolver_key and one of [[networks]] are needed, and poll_ms and requests_per_second are positive", name)
+	}
+	if c.proxies, err = throttle.ParseProxies(c.TrustedProxies); err != nil {
+		return c, fmt.Errorf("%s: %w", name, err)
 	}
 	for _, origin := range c.AgentOrigins {
 		if u, err := url.Parse(origin); err != nil || origin != "https://"+u.Host {

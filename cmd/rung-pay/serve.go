@@ -101,7 +101,8 @@ func serve(ctx context.Context, c config, releases func(context.Context, string)
 			return err
 		}
 	}
-	server := &http.Server{Handler: anyOrigin(mux), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
+	handler := anyOrigin(wire.Limit(mux, c.proxies, cmp.Or(c.RequestsPerSecond, 50)))
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
 	defer server.Close() // Every request is safe to repeat.
 	go func() {
 		_ = server.Serve(listener) // It returns once it is closed.

@@ -83,6 +83,7 @@ func newRig(t *testing.T) *rig {
 	free := must(net.Listen("tcp", "127.0.0.1:0"))
 	free.Close()
 	c := r.config
+	c.RequestsPerSecond = 10_000 // Every player polls from one address.
 	c.Listen, c.Arcade, c.DB, c.Networks = free.Addr().String(), arcade.URL, storetest.Empty(t).URL, []network{{proxy.URL, r.Deployment}}
 	r.origin, r.file = "http://"+c.Listen, filepath.Join(t.TempDir(), "rung-pay.toml")
 	must(0, os.WriteFile(r.file, must(toml.Marshal(c)), 0o600))

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/throttle"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/account/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -28,7 +29,7 @@ type Config struct {
 	SignUp    string
 	Providers []Provider
 	// Passwords limits each address on the routes that take one.
-	Passwords web.Rate
+	Passwords throttle.Rate
 	// Models lists an owner's models, as the caller in the context may see them.
 	Models func(ctx context.Context, owner uuid.UUID) ([]client.Model, error)
 }

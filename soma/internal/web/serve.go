@@ -34,7 +34,7 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // admit finds out who calls, and whether they may call now.
 func (a *API) admit(r *http.Request) (Caller, error) {
-	addr, base := a.origin(r)
+	addr, base := a.config.TrustedProxies.Client(r), a.base(r)
 	visit := Caller{Addr: addr, BaseURL: base, UserAgent: r.UserAgent(), Arrived: time.Now()}
 
 	secret, from := credential(r)
@@ -49,7 +49,7 @@ func (a *API) admit(r *http.Request) (Caller, error) {
 	if err != nil {
 		return caller, err
 	}
-	return caller, a.limits.charge(caller, r.Method)
+	return caller, a.charge(caller, r.Method)
 }
 
 // asWrite makes the opening of a socket, which is a GET, count as a write.

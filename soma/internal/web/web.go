@@ -10,13 +10,14 @@ import (
 	"cmp"
 	"log/slog"
 	"net/http"
-	"net/netip"
 	"net/url"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/rung-ladder/rung/internal/throttle"
 )
 
 // Config sets up an [API].
@@ -24,9 +25,8 @@ type Config struct {
 	DB  *pgxpool.Pool
 	Log *slog.Logger
 	// PublicURL is where users reach the server. Nil means wherever a request was sent.
-	PublicURL *url.URL
-	// TrustedProxies may say, in X-Forwarded-For, whose request they pass on.
-	TrustedProxies []netip.Prefix
+	PublicURL      *url.URL
+	TrustedProxies throttle.Proxies
 	Rates          Rates
 }
 
@@ -43,7 +43,7 @@ type API struct {
 	origins     *http.CrossOriginProtection
 	crossOrigin []string
 	dialects    []dialect
-	limits      *limits
+	buckets     throttle.Buckets
 	requests    *prometheus.HistogramVec
 }
 
@@ -56,7 +56,7 @@ func New(config Config) (*API, error) {
 		config:  config,
 		mux:     http.NewServeMux(),
 		origins: http.NewCrossOriginProtection(),
-		limits:  newLimits(config.Rates),
+		buckets: throttle.NewBuckets(),
 	}
 	if u := config.PublicURL; u != nil {
 		if err := a.origins.AddTrustedOrigin(u.Scheme + "://" + u.Host); err != nil {

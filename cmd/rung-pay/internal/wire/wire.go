@@ -54,6 +54,10 @@ func (route Route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	} else if created, ok := body.(Created); ok {
 		status, body = http.StatusCreated, created.Body
 	}
+	answer(w, status, body)
+}
+
+func answer(w http.ResponseWriter, status int, body any) {
 	text, exact := body.([]byte)
 	if !exact {
 		text = chain.JSON(body)
@@ -67,7 +71,7 @@ func (route Route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func Read(r *http.Request, v any) error {
 	data, err := io.ReadAll(r.Body)
 	if err != nil {
-		return Refuse("the body broke off, or is over %d bytes", MaxBodyBytes)
+		return Refuse("the body broke off, took over %v, or is over %d bytes", bodyTime, MaxBodyBytes)
 	}
 	return Decode(data, v)
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/advisor"
+	"github.com/rung-ladder/rung/internal/throttle"
 	"github.com/rung-ladder/rung/soma/internal/arcade/catalog"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // advice is the routes on which the operator's language model works for a user.
@@ -23,13 +23,13 @@ type advice struct {
 	// model is nil if none is configured.
 	model *advisor.Advisor
 	// The operator pays for each task, so each actor has a ration of them.
-	reviews, games web.Rate
+	reviews, games throttle.Rate
 	answerSchema   *huma.Schema
 }
 
 // AddAdvice adds the review, coach and copilot routes.
 func (s *Server) AddAdvice(model *advisor.Advisor, reviewsPerHour, gamesPerHour int) {
-	hourly := func(n int) web.Rate { return web.Rate{PerSecond: float64(n) / 3600, Burst: n} }
+	hourly := func(n int) throttle.Rate { return throttle.Rate{PerSecond: float64(n) / 3600, Burst: n} }
 	a := advice{s, model, hourly(reviewsPerHour), hourly(gamesPerHour), s.schemaOf(reflect.TypeFor[arcade.ReviewAnswer]())}
 	TableRoute(s, Op{Pattern: "POST " + SeatPath + "/strategy/review", Summary: "Have the host's model review a seat", Scope: arcade.ScopePlay},
 		func(ctx context.Context, v Visit, in arcade.HostedReview) (arcade.Reviewed, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/throttle"
 	"github.com/rung-ladder/rung/kalam/live"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
@@ -15,7 +16,7 @@ const (
 )
 
 // heavyWork is each caller's rate of requests that build, test or verify rules.
-var heavyWork = web.Rate{PerSecond: 0.5, Burst: 30}
+var heavyWork = throttle.Rate{PerSecond: 0.5, Burst: 30}
 
 // A Visit is a call to the table of a route under [MatchPath].
 type Visit struct {
