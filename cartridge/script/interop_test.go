@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -131,5 +132,33 @@ func TestInteropSyntaxErrorsHaveALineAndBuildsRepeat(t *testing.T) {
 	}
 	if _, again := load(t, "const a = 1;\nconst = 2;"); cartridge.Digest(again) != cartridge.Digest(component) {
 		t.Error("one source gave two components")
+	}
+}
+
+// The snapshot holds evaluations of the rules made ahead, which no top level may tell from fresh ones.
+func TestInteropTopLevels(t *testing.T) {
+	for _, c := range []struct{ top, run, want string }{
+		{"globalThis.count = 0", "[calls, ++count]", "[1,1]"},
+		{"const seed = arcadePrepared?.table[0]", "seed", `"s"`},
+		{"const large = new Uint8Array(2 << 20)", "++large[0]", "1"},
+		{"const middling = new Uint8Array(500000)", "++middling[0]", "1"},
+		{"let sum = 0; for (let i = 0; i < 100000; i++) sum += i", "sum", "4999950000"},
+		{"for (;;);", "", "budget of work"},
+		{"throw new Error('early')", "", "rules.js:1: validateAction: Error: early"},
+	} {
+		game, _ := load(t, c.top+";"+probe)
+		turn, err := open(t, game)
+		if err == nil {
+			// Each action is three methods, so the later ones have no evaluation left.
+			action := cartridge.Action{JSON: fmt.Appendf(nil, `{"run":%q}`, c.run)}
+			for _, count := range []int{1, 4} {
+				turn, err := game.StepLive(t.Context(), turn.Wave, cartridge.LiveStep{Actions: slices.Repeat([]cartridge.Action{action}, count), Observe: true})
+				if err != nil || string(turn.Seats[0].View) != c.want {
+					t.Errorf("%s, after %d actions: got %+v, %v; want %s", c.top, count, turn.Seats, err, c.want)
+				}
+			}
+		} else if !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %s", c.top, err, c.want)
+		}
 	}
 }

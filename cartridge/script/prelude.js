@@ -11,14 +11,17 @@
  * @property {number} tickMs 0 in a game without ticks.
  * @property {number} ticksPerTurn How many ticks a ladder's turn lasts.
  * @property {number} choices How many legal actions a ladder's entry can pick by their index.
+ * @property {number} copies How many times to evaluate the rules ahead, for the snapshot.
  * @property {string[]} codes The rejections that the rules may give.
  */
 
 /**
  * One match. Its state and prepared value stay as text, so that each method
- * parses a copy of its own.
+ * parses a copy of its own. So does what never changes, since QuickJS is slow to write JSON.
  * @typedef {object} Match
  * @property {Header} head
+ * @property {string} terms The header's id, seats and maxTurns.
+ * @property {string} board
  * @property {string} state
  * @property {string} prepared
  */
@@ -27,7 +30,6 @@
  * @typedef {object} Header
  * @property {string} id
  * @property {string[]} seats
- * @property {any} board
  * @property {number} maxTurns
  * @property {number} turn
  * @property {number} ticks
@@ -46,7 +48,7 @@ function start(settings, refuel) {
   "use strict";
   const { parse, stringify } = JSON;
   const { rawJSON } = /** @type {any} */ (JSON);
-  const { keys, freeze, values, defineProperty } = Object;
+  const { assign, keys, freeze, values, defineProperty } = Object;
   const { isArray } = Array;
   const world = /** @type {Record<string, any>} */ (globalThis);
   const MAX_VALUE = 192 * 1024;
@@ -64,7 +66,7 @@ function start(settings, refuel) {
   /** The method in progress, which is to blame for whatever is thrown. */
   let running = "loading";
   let preparedText = "null";
-  /** @type {any} */
+  /** @type {any} Undefined until the rules read it. */
   let prepared;
 
   /** @param {any} value @returns {any} */
@@ -78,40 +80,54 @@ function start(settings, refuel) {
   };
   freeze(Math);
   defineProperty(world, "arcadePrepared", { get: () => (prepared ??= deepFreeze(parse(preparedText))) });
-  for (const name of keys(world)) defineProperty(world, name, { enumerable: false });
+  // The built-ins move to a prototype, so that what the rules add is quick to list.
+  const builtIns = Object.create(Object.getPrototypeOf(world));
+  for (const [name, property] of Object.entries(Object.getOwnPropertyDescriptors(world))) {
+    if (property.configurable) defineProperty(builtIns, name, property);
+  }
+  Object.setPrototypeOf(world, builtIns);
+  for (const name of Object.getOwnPropertyNames(builtIns)) delete world[name];
 
   /** @type {() => void} */
   let evaluate;
   try {
     evaluate = (0, eval)(`(function(){"use strict";${settings.source}\n})`);
   } catch (error) {
+    if (settings.copies > 0 && !(error instanceof SyntaxError)) throw error; // It may fit without the copies' bound.
     evaluate = () => {
       throw error;
     };
   }
   settings.source = "";
 
-  /** Evaluates the rules afresh, so that no variable outlives a method. @param {string} name */
-  function method(name) {
+  /** The globals of evaluations made ahead. Each serves one method of a call. @type {object[]} */
+  const unused = [];
+  try {
+    while (unused.length < settings.copies && prepared === undefined) {
+      evaluate();
+      unused.push({ ...world });
+      for (const added of keys(world)) delete world[added];
+    }
+  } catch {
+    // Those that fitted will do. A mistake in the rules is thrown again in each call.
+  }
+  if (prepared !== undefined) [unused.length, prepared] = [0, undefined]; // They differ from match to match.
+
+  /**
+   * Takes a fresh evaluation of the rules, so that no variable outlives a method.
+   * @param {Match} match @param {string} name
+   * @returns {any} The method, or undefined for an optional one that is missing.
+   */
+  function method(match, name) {
+    if (match.prepared !== preparedText) [preparedText, prepared] = [match.prepared, undefined];
     running = name;
     refuel();
     for (const added of keys(world)) delete world[added];
-    evaluate();
-    return world.arcadeGame?.[name];
-  }
-
-  /** @param {Match} match @param {string} name @returns {((...args: any[]) => any) | undefined} */
-  function optional(match, name) {
-    if (match.prepared !== preparedText) [preparedText, prepared] = [match.prepared, undefined];
-    const found = method(name);
-    return typeof found === "function" ? found : undefined;
-  }
-
-  /** @param {Match} match @param {string} name */
-  function required(match, name) {
-    const found = optional(match, name);
-    if (!found) throw new TypeError(`globalThis.arcadeGame.${name} must be a function`);
-    return found;
+    if (unused.length > 0) assign(world, unused.pop());
+    else evaluate();
+    const found = world.arcadeGame?.[name];
+    if (typeof found === "function") return found;
+    if (name !== "prepare" && name !== "spectate") throw new TypeError(`globalThis.arcadeGame.${name} must be a function`);
   }
 
   /** @param {any} value @param {string} what */
@@ -125,10 +141,14 @@ function start(settings, refuel) {
   /** @param {number} n @param {number} width */
   const pad = (n, width) => String(Math.floor(n)).padStart(width, "0");
 
+  let lastTime = { ms: 0, spelt: "1970-01-01T00:00:00.000Z" };
+
   /** A match lasts less than a month. @param {number} ms */
   function timeAt(ms) {
+    if (ms === lastTime.ms) return lastTime.spelt;
     const clock = `${pad((ms / 3600000) % 24, 2)}:${pad((ms / 60000) % 60, 2)}:${pad((ms / 1000) % 60, 2)}`;
-    return `1970-01-${pad(1 + ms / 86400000, 2)}T${clock}.${pad(ms % 1000, 3)}Z`;
+    lastTime = { ms, spelt: `1970-01-${pad(1 + ms / 86400000, 2)}T${clock}.${pad(ms % 1000, 3)}Z` };
+    return lastTime.spelt;
   }
 
   /** @param {Header} head @param {number} seat */
@@ -148,15 +168,15 @@ function start(settings, refuel) {
     const head = {
       id: live?.match_id ?? "mat_ladder00",
       seats: live?.seat_ids ?? settings.seats.map((_, i) => `sea_player_${i + 1}`),
-      board, maxTurns, turn: 0, ticks: 0, elapsedMs: 0, stateSequence: 0, eventSequence: 1, result: null,
+      maxTurns, turn: 0, ticks: 0, elapsedMs: 0, stateSequence: 0, eventSequence: 1, result: null,
     };
-    const match = { head, state: "", prepared: "null" };
+    const match = { head, terms: stringify([head.id, head.seats, maxTurns]), board: stringify(board), state: "", prepared: "null" };
     const roster = settings.seats.map((seat, i) => ({ seatId: head.seats[i], ...seat }));
     const init = stringify({ matchId: head.id, seed: live?.seed ?? seed, configuration: board.configuration ?? {}, roster });
-    for (const name of ["validateAction", "applyAction", "observe", "result"]) required(match, name);
-    if (settings.tickMs) required(match, "tick");
-    match.prepared = text(optional(match, "prepare")?.(parse(init)) ?? null, "the prepared value");
-    match.state = text(required(match, "initialize")(parse(init)), "the state");
+    for (const name of ["validateAction", "applyAction", "observe", "result"]) method(match, name);
+    if (settings.tickMs) method(match, "tick");
+    match.prepared = text(method(match, "prepare")?.(parse(init)) ?? null, "the prepared value");
+    match.state = text(method(match, "initialize")(parse(init)), "the state");
     return match;
   }
 
@@ -169,19 +189,20 @@ function start(settings, refuel) {
     if (raised.length > 0) events.push(text(raised, "the list of events").slice(1, -1));
     match.head.stateSequence++;
     match.head.eventSequence += raised.length;
-    match.head.result = parse(text(required(match, "result")(parse(match.state)) ?? null, "the result"));
+    const result = method(match, "result")(parse(match.state)) ?? null;
+    match.head.result = result === null ? null : parse(text(result, "the result"));
   }
 
   /** @param {Match} match @param {number} seat @param {any} action @param {string[]} events The verdict is null if it is played. */
   function act(match, seat, action, events) {
     const copy = stringify(action);
-    const verdict = required(match, "validateAction")(parse(match.state), parse(copy), context(match.head, seat));
+    const verdict = method(match, "validateAction")(parse(match.state), parse(copy), context(match.head, seat));
     if (typeof verdict === "string") return { code: "NOT_LEGAL", detail: verdict.slice(0, 500) };
     if (verdict !== null && verdict !== undefined && verdict !== true) {
       if (typeof verdict !== "object" || isArray(verdict)) throw new TypeError("it must return null, true, a string or {code, detail}");
       return { code: settings.codes.includes(verdict.code) ? verdict.code : "NOT_LEGAL", detail: String(verdict.detail ?? "").slice(0, 500) };
     }
-    advance(match, required(match, "applyAction")(parse(match.state), parse(copy), context(match.head, seat)), events);
+    advance(match, method(match, "applyAction")(parse(match.state), parse(copy), context(match.head, seat)), events);
     return null;
   }
 
@@ -191,7 +212,7 @@ function start(settings, refuel) {
     const { id: matchId, stateSequence, eventSequence, elapsedMs } = head;
     const moment = { matchId, tick: ++head.ticks, stateSequence, eventSequence, elapsedMs, deltaMs };
     head.elapsedMs += deltaMs;
-    advance(match, required(match, "tick")(parse(match.state), moment), events);
+    advance(match, method(match, "tick")(parse(match.state), moment), events);
   }
 
   /** @param {Match} match */
@@ -211,7 +232,7 @@ function start(settings, refuel) {
       try {
         act(match, seat, actions[seat], []);
       } catch (error) {
-        Object.assign(match, before);
+        assign(match, before);
         if (Number.isInteger(answers[seat])) throw error;
       }
     }
@@ -221,7 +242,7 @@ function start(settings, refuel) {
 
   /** @param {Match} match @param {number} seat */
   function see(match, seat) {
-    const seen = required(match, "observe")(parse(match.state), match.head.seats[seat], context(match.head, seat));
+    const seen = method(match, "observe")(parse(match.state), match.head.seats[seat], context(match.head, seat));
     if (!isArray(seen?.legalActions) || seen.legalActions.length > 512) {
       throw new TypeError("it must return {visibleState, legalActions}, with at most 512 actions");
     }
@@ -231,7 +252,7 @@ function start(settings, refuel) {
 
   /** @param {Match} match */
   function publicView(match) {
-    const spectate = optional(match, "spectate");
+    const spectate = method(match, "spectate");
     return spectate ? text(spectate(parse(match.state)) ?? null, "the public view") : "null";
   }
 
@@ -245,10 +266,17 @@ function start(settings, refuel) {
     return { scores, ranks: order.map((own) => 1 + order.filter((other) => other < own).length) };
   }
 
-  // Waves. A wave_state has three lines for each match.
+  // Waves. A wave_state has five lines for each match.
 
   /** @param {Match[]} wave */
-  const pack = (wave) => stringify(wave.map((m) => `${stringify(m.head)}\n${m.state}\n${m.prepared}`).join("\n") + "\n.");
+  function pack(wave) {
+    let lines = "";
+    for (const { head: h, terms, board, state, prepared } of wave) {
+      const progress = `[${h.turn},${h.ticks},${h.elapsedMs},${h.stateSequence},${h.eventSequence},${stringify(h.result)}]`;
+      lines += `${terms}\n${progress}\n${board}\n${state}\n${prepared}\n`;
+    }
+    return stringify(`${lines}.`);
+  }
 
   /** @param {any} request @returns {Match[]} */
   function unpack(request) {
@@ -256,13 +284,17 @@ function start(settings, refuel) {
     const lines = request.wave_state.split("\n");
     const wave = [];
     try {
-      for (let i = 0; i + 3 < lines.length; i += 3) wave.push({ head: parse(lines[i]), state: lines[i + 1], prepared: lines[i + 2] });
+      for (let i = 0; i + 5 < lines.length; i += 5) {
+        const { 0: id, 1: seats, 2: maxTurns } = parse(lines[i]);
+        const { 0: turn, 1: ticks, 2: elapsedMs, 3: stateSequence, 4: eventSequence, 5: result } = parse(lines[i + 1]);
+        if (!isArray(seats)) break;
+        const head = { id, seats, maxTurns, turn, ticks, elapsedMs, stateSequence, eventSequence, result };
+        wave.push({ head, terms: lines[i], board: lines[i + 2], state: lines[i + 3], prepared: lines[i + 4] });
+      }
     } catch {
       wave.length = 0;
     }
-    if (wave.length === 0 || lines[3 * wave.length] !== "." || !wave.every((m) => isArray(m.head?.seats))) {
-      throw new Refusal("BAD_STATE", "wave_state is not one that this cartridge made");
-    }
+    if (wave.length === 0 || lines[5 * wave.length] !== ".") throw new Refusal("BAD_STATE", "wave_state is not one that this cartridge made");
     return wave;
   }
 
@@ -320,7 +352,7 @@ function start(settings, refuel) {
   /** @param {Match} match */
   function frame(match) {
     const { scores, ranks } = standing(match);
-    const state = optional(match, "spectate") ? publicView(match) : match.state;
+    const state = method(match, "spectate") ? publicView(match) : match.state;
     return `{"turn":${match.head.turn},"done":${isDone(match)},"score":[${scores}],"ranks":[${ranks}],"state":${state}}`;
   }
 
@@ -336,7 +368,7 @@ function start(settings, refuel) {
       });
       const seats = settings.seats.length;
       if ((request.players ?? seats) !== seats) throw new Refusal("PLAYER_COUNT", `this game seats ${seats}`);
-      const ids = stringify(wave.map((/** @type {Match} */ match) => match.head.board.id));
+      const ids = stringify(wave.map((/** @type {Match} */ match) => parse(match.board).id));
       const live = request.live ? `,${liveAnswer(wave[0], request.live, [])}` : "";
       return `{"wave_state":${pack(wave)},"matches":${wave.length},"seats":${seats},"map_ids":${ids}${live}}`;
     },
@@ -370,7 +402,8 @@ function start(settings, refuel) {
 
     finish(request) {
       const results = unpack(request).map((match, m) => {
-        const { result, turn, board } = match.head;
+        const { result, turn } = match.head;
+        const board = parse(match.board);
         const reason = result === null ? "turn_limit" : typeof result.outcome === "string" ? result.outcome.slice(0, 64) : "complete";
         return { m, ...standing(match), reason, turns: turn, done: isDone(match), map_id: board.id, map: isDone(match) ? board : null };
       });

@@ -32,6 +32,12 @@ const Choices = 32
 // pollsPerMS is Common Arcade's price of runtime.timeoutMs.
 const pollsPerMS = 64
 
+const (
+	// copies of the evaluated rules serve an action and the views of two seats, in at most copiesBytes.
+	copies      = 6
+	copiesBytes = 3 << 19
+)
+
 // settings are the prelude's Settings.
 type settings struct {
 	Slug         string   `json:"slug"`
@@ -41,6 +47,7 @@ type settings struct {
 	TickMS       int      `json:"tickMs"`
 	TicksPerTurn int      `json:"ticksPerTurn"`
 	Choices      int      `json:"choices"`
+	Copies       int      `json:"copies"`
 	Codes        []string `json:"codes"`
 }
 
@@ -49,9 +56,8 @@ type seat struct {
 	Team string `json:"team,omitempty"`
 }
 
-// Component packs a document's rules as the functions tb.<slug>.*. It compiles
-// the rules and does not run them, so a mistake in them, even of syntax, is the
-// error of the first worldgen.
+// Component packs a document's rules as the functions tb.<slug>.*. A mistake in
+// them, even of syntax, is the error of the first worldgen.
 func Component(ctx context.Context, engine []byte, slug string, doc *arcade.Document) ([]byte, error) {
 	if !doc.HasRules() {
 		return nil, errors.New("the document has no runtime, so it can only be previewed")
@@ -73,15 +79,18 @@ func Component(ctx context.Context, engine []byte, slug string, doc *arcade.Docu
 		budget, s.File = *doc.Runtime, doc.Runtime.EntryFile
 		s.Source, _ = doc.File(s.File)
 	}
-	encoded, err := json.Marshal(s)
-	if err != nil {
-		return nil, err
+	packed := func(copies, startBytes int) ([]byte, error) {
+		s.Copies = copies
+		encoded, _ := json.Marshal(s)
+		return pack.JavaScript(ctx, engine, pack.Script{
+			Source:    fmt.Sprintf("(refuel) => {%s\nreturn start(%s, refuel)}", prelude, encoded),
+			HeapBytes: budget.MemoryMiB << 20, StartBytes: startBytes, Polls: budget.TimeoutMS * pollsPerMS,
+		})
 	}
-	return pack.JavaScript(ctx, engine, pack.Script{
-		Source:    fmt.Sprintf("(refuel) => {%s\nreturn start(%s, refuel)}", prelude, encoded),
-		HeapBytes: budget.MemoryMiB << 20,
-		Polls:     budget.TimeoutMS * pollsPerMS,
-	})
+	if component, err := packed(copies, copiesBytes); err == nil {
+		return component, nil
+	}
+	return packed(0, 0) // The rules' top level is too long or too large to run ahead.
 }
 
 // ticksPerTurn lets a ladder's entry decide as often as a script may.

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -22,6 +23,8 @@ type Script struct {
 	Source string
 	// HeapBytes bounds what the script may allocate.
 	HeapBytes int
+	// StartBytes, unless it is 0, bounds that while packing, and is then added to HeapBytes.
+	StartBytes int
 	// Polls is how many times QuickJS may ask whether to go on, which it does
 	// every 10,000 jumps and calls, before the script is interrupted.
 	Polls int
@@ -71,6 +74,7 @@ func JavaScript(ctx context.Context, engine []byte, script Script) ([]byte, erro
 		return nil, err
 	}
 	m.Exports = exports
+	dropTable(m)
 	return component.Wrap(m)
 }
 
@@ -94,6 +98,8 @@ const (
 	atNoName     = 44 // an empty C string
 	scratchBytes = 48
 )
+
+func (q *quickJS) heap() int { return q.script.HeapBytes + q.script.StartBytes }
 
 func (q *quickJS) global() uint32 { return q.AddGlobal(wasm.I32, wasm.Code{}.I32(0)) }
 
@@ -174,7 +180,7 @@ func (q *quickJS) addStart() uint32 {
 		q.call("calloc", number(1), number(scratchBytes)).Op(wasm.GlobalSet, q.scratch),
 		q.store(atUndefined, q.call("qjs_get_undefined")),
 		q.call("qjs_set_max_stack_size", number(jsStackBytes)),
-		q.call("qjs_set_memory_limit", number(q.script.HeapBytes)),
+		q.call("qjs_set_memory_limit", number(cmp.Or(q.script.StartBytes, q.heap()))),
 		q.call("qjs_set_interrupt_handler", number(1)),
 
 		check(q.call("qjs_eval", local(source), number(len(q.script.Source)), q.address(atNoName), number(0))),
@@ -184,6 +190,7 @@ func (q *quickJS) addStart() uint32 {
 		check(q.apply(local(value), 1)),
 		q.call("qjs_get_prop_uint32", local(value), number(0)).Op(wasm.GlobalSet, q.invoke),
 		q.call("qjs_get_prop_uint32", local(value), number(1)).Op(wasm.GlobalSet, q.explain),
+		q.call("qjs_set_memory_limit", number(q.heap())),
 		q.call("qjs_run_gc"),
 		q.call("qjs_set_gc_threshold", number(gcBytes)),
 	), wasm.I32)
@@ -209,11 +216,11 @@ func (q *quickJS) addInvoke() uint32 {
 
 		q.call("qjs_is_exception", local(value)).Op(wasm.LocalTee, failed).Op(wasm.If, wasm.Void),
 		q.refuel(), q.free(local(value)),
-		q.call("qjs_set_memory_limit", number(q.script.HeapBytes+explainBytes)),
+		q.call("qjs_set_memory_limit", number(q.heap()+explainBytes)),
 		q.store(atArguments, q.call("qjs_get_exception")),
 		trapIf(q.call("qjs_is_exception", q.apply(script(q.explain), 1).Op(wasm.LocalTee, value))),
 		q.free(q.load(atArguments)),
-		q.call("qjs_set_memory_limit", number(q.script.HeapBytes)).Op(wasm.End),
+		q.call("qjs_set_memory_limit", number(q.heap())).Op(wasm.End),
 
 		q.store(atText, q.call("qjs_get_string_len", local(value), q.address(atLength))),
 		trapIf(q.load(atText).Op(wasm.I32Eqz)),

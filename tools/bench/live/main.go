@@ -20,6 +20,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime/pprof"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +34,7 @@ import (
 var (
 	ctx     = context.Background()
 	seconds = flag.Int("seconds", 15, "how long each load lasts")
+	profile = flag.String("cpuprofile", "", "write a profile of the server, or of the rules if they run alone, to this `file`")
 	data    = flag.String("serve", "", "be the server, in this folder")
 )
 
@@ -45,6 +47,10 @@ func must[T any](value T, err error) T {
 
 func main() {
 	flag.Parse()
+	if *profile != "" && (*data != "" || slices.Equal(flag.Args(), []string{"rules"})) {
+		must(0, pprof.StartCPUProfile(must(os.Create(*profile))))
+		defer pprof.StopCPUProfile()
+	}
 	if *data != "" {
 		serve()
 		return
@@ -86,7 +92,7 @@ type server struct {
 
 func startServer() (s server, stop func()) {
 	dir := must(os.MkdirTemp("", "rung-bench-"))
-	process := exec.Command(must(os.Executable()), "-serve", dir)
+	process := exec.Command(must(os.Executable()), "-serve", dir, "-cpuprofile", *profile)
 	process.Stderr = os.Stderr
 	output := must(process.StdoutPipe())
 	must(0, process.Start())
