@@ -249,23 +249,28 @@ func TestTwoLoadsCloseApart(t *testing.T) {
 func TestDamagedCacheIsNotTheComponentsFault(t *testing.T) {
 	dir, binary := t.TempDir(), must(component.Wrap(handMade(nil)))
 	load := func() error {
-		box := must(sandbox.New(sandbox.Config{CacheDir: dir}))
+		box, err := sandbox.New(sandbox.Config{CacheDir: dir})
+		if err != nil {
+			return err
+		}
 		defer box.Close()
-		_, err := box.Load(t.Context(), "plugin", binary)
+		_, err = box.Load(t.Context(), "plugin", binary)
 		return err
 	}
 	err := load()
 	files := must(filepath.Glob(filepath.Join(dir, "*", "*")))
-	if err != nil || len(files) != 1 {
+	if err != nil || len(files) == 0 {
 		t.Fatalf("the cache holds %q, %v", files, err)
 	}
-	whole := must(os.ReadFile(files[0]))
-	for _, length := range []int{0, 3, len(whole) / 2, len(whole) - 1} {
-		if err := os.WriteFile(files[0], whole[:length], 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if err := load(); err != nil && (errors.As(err, new(*sandbox.LoadError)) || !strings.Contains(err.Error(), "delete "+dir)) {
-			t.Errorf("cut to %d bytes: %v", length, err)
+	for _, file := range files {
+		whole := must(os.ReadFile(file))
+		for _, length := range []int{0, 3, len(whole) / 2, len(whole) - 1, len(whole)} {
+			if err := os.WriteFile(file, whole[:length], 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if err := load(); err != nil && (length == len(whole) || errors.As(err, new(*sandbox.LoadError)) || !strings.Contains(err.Error(), "delete "+dir)) {
+				t.Errorf("cut to %d bytes: %v", length, err)
+			}
 		}
 	}
 }

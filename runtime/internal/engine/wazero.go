@@ -20,6 +20,7 @@ type wazeroEngine struct {
 	cache    wazero.CompilationCache
 	cacheDir string
 	memories *memoryPool
+	relays   *relayPool
 }
 
 // hostKey finds an instance's [Host] in the context of its calls.
@@ -52,6 +53,11 @@ func newWazero(options Options) (Engine, error) {
 			return nil, errors.Join(err, e.Close())
 		}
 	}
+	compiled, err := e.compile(ctx, relayModule())
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	e.relays = &relayPool{runtime: e.runtime, compiled: compiled}
 	return e, nil
 }
 
@@ -89,13 +95,22 @@ func (e *wazeroEngine) Compile(ctx context.Context, m *wasm.Module) (module Modu
 	if int64(m.Memory.Min)*wasm.PageBytes <= int64(e.memories.keepBytes) {
 		initial = newImage(m.TakeActiveData())
 	}
+	kinds := exportReferences(m)
+	compiled, err := e.compile(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	e.memories.pages.share(initial)
+	return &wazeroModule{e, compiled, initial, kinds}, nil
+}
+
+func (e *wazeroEngine) compile(ctx context.Context, m *wasm.Module) (wazero.CompiledModule, error) {
 	compiled, err := e.runtime.CompileModule(ctx, m.Encode())
 	var onPath *fs.PathError
 	var onLink *os.LinkError
 	switch {
 	case err == nil:
-		e.memories.pages.share(initial)
-		return &wazeroModule{e, compiled, initial}, nil
+		return compiled, nil
 	case ctx.Err() != nil, errors.As(err, &onPath), errors.As(err, &onLink):
 		return nil, err
 	case strings.Contains(err.Error(), "compilationcache:"): // wazero has no type for these
@@ -113,7 +128,8 @@ func (e *wazeroEngine) Close() error {
 type wazeroModule struct {
 	engine   *wazeroEngine
 	compiled wazero.CompiledModule
-	initial  *image // its data, which the pool applies faster than wazero does
+	initial  *image         // its data, which the pool applies faster than wazero does
+	kinds    map[string]int // of the exports that are relayed
 }
 
 // anonymous lets one module have many instances at once.
@@ -129,11 +145,11 @@ func (m *wazeroModule) Instantiate(host Host, maxMemory int) (Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	i := &wazeroInstance{ctx: context.WithValue(context.Background(), hostKey{}, host), memory: memory, pool: m.engine.memories}
+	i := &wazeroInstance{ctx: context.WithValue(context.Background(), hostKey{}, host), memory: memory, of: m}
 	allocator := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory })
 	i.module, err = m.engine.runtime.InstantiateModule(experimental.WithMemoryAllocator(i.ctx, allocator), m.compiled, anonymous)
 	if err != nil {
-		i.pool.put(memory)
+		m.engine.memories.put(memory)
 		return nil, err
 	}
 	return i, nil
@@ -147,26 +163,25 @@ type wazeroInstance struct {
 	ctx    context.Context
 	module api.Module
 	memory *linearMemory
-	pool   *memoryPool
-
-	// Looking a function up gives it a new native stack, so the last one is kept.
-	lastName     string
-	lastFunction api.Function
+	of     *wazeroModule
 }
 
 func (i *wazeroInstance) Call(name string, args ...uint32) (uint64, error) {
-	if i.lastFunction == nil || name != i.lastName {
-		i.lastName, i.lastFunction = name, i.module.ExportedFunction(name)
+	stack := make([]uint64, 2+len(args)) // a reference, the arguments, and room for a result
+	for n, arg := range args {
+		stack[1+n] = uint64(arg)
 	}
-	if i.lastFunction == nil {
+	if kind, ok := i.of.kinds[name]; ok {
+		stack[0] = i.module.ExportedGlobal(name).Get()
+		err := i.of.engine.relays.call(i.ctx, kind, stack)
+		return stack[0], err
+	}
+	function := i.module.ExportedFunction(name)
+	if function == nil {
 		return 0, fmt.Errorf("the module exports no function %q", name)
 	}
-	stack := make([]uint64, max(len(args), 1))
-	for n, arg := range args {
-		stack[n] = uint64(arg)
-	}
-	err := i.lastFunction.CallWithStack(i.ctx, stack)
-	return stack[0], err
+	err := function.CallWithStack(i.ctx, stack[1:])
+	return stack[1], err
 }
 
 func (i *wazeroInstance) Memory() []byte {
@@ -179,5 +194,5 @@ func (i *wazeroInstance) Global(name string) Global {
 
 func (i *wazeroInstance) Close() {
 	_ = i.module.Close(i.ctx) // fails only to close files, and it has none
-	i.pool.put(i.memory)
+	i.of.engine.memories.put(i.memory)
 }

@@ -43,9 +43,13 @@ func guarded(loaded *sandbox.Component) host {
 	}
 }
 
-func invokeOnWazero(r request, instance api.Module) []byte {
+// invokeOnWazero keeps in functions those that it looks up, since each comes with a new stack.
+func invokeOnWazero(r request, instance api.Module, functions map[string]api.Function) []byte {
 	export := func(name string) func(a, b, c, d uint32) uint32 {
-		function := instance.ExportedFunction(name)
+		if functions[name] == nil {
+			functions[name] = instance.ExportedFunction(name)
+		}
+		function := functions[name]
 		return func(a, b, c, d uint32) uint32 {
 			return uint32(must(function.Call(context.Background(), uint64(a), uint64(b), uint64(c), uint64(d)))[0])
 		}
@@ -65,7 +69,7 @@ func stock(module []byte) host {
 	return func(r request) ([]byte, time.Duration) {
 		start := time.Now()
 		instance := must(engine.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithStartFunctions("_initialize")))
-		output := invokeOnWazero(r, instance)
+		output := invokeOnWazero(r, instance, map[string]api.Function{})
 		check(instance.Close(ctx))
 		return output, time.Since(start)
 	}
@@ -81,9 +85,10 @@ func unguarded(core []byte) host {
 	return func(r request) ([]byte, time.Duration) {
 		instance := must(engine.InstantiateModule(ctx, compiled, wazero.NewModuleConfig()))
 		defer instance.Close(ctx)
-		invokeOnWazero(nothing, instance)
+		functions := map[string]api.Function{}
+		invokeOnWazero(nothing, instance, functions)
 		start := time.Now()
-		output := invokeOnWazero(r, instance)
+		output := invokeOnWazero(r, instance, functions)
 		return output, time.Since(start)
 	}
 }
