@@ -13,6 +13,7 @@ const bad = -1
 // Valid reports what [encoding/json.Valid] does.
 func Valid(text []byte) bool {
 	closers := make([]byte, 0, 32) // of the arrays and objects that are open
+	tried := 0                     // as lists of integers, so that no byte is tried twice
 	for at := 0; at != bad; {
 		// A value starts here.
 		c := peek(text, at)
@@ -29,6 +30,13 @@ func Valid(text []byte) bool {
 		case c == '[' || c == '{':
 			if len(closers) == maxDepth {
 				return false
+			}
+			if c == '[' && at >= tried && len(closers)+mostNested <= maxDepth {
+				var ok bool
+				if tried, ok = integers(text, at+1); ok {
+					at = tried
+					break
+				}
 			}
 			closer := c + 2
 			if at = space(text, at+1); peek(text, at) != closer {

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-const sample = ` {"a" : [0,-0.5e+3,12E4,true,false,null,[],{ }],"a long enough key\"":"é\u00Af\n, and a long value"} `
+const sample = ` {"a" : [0,-0.5e+3,12E4,true,false,null,[],{ }],"b":[[10,-2],[0,[]],[[[[[[[[-0]]]]]]]]],"c":[[3,40],[0,-5]],"a long enough key\"":"é\u00Af\n, and a long value"} `
 
 func agree(t *testing.T, text []byte) {
 	if got, want := Valid(text), json.Valid(text); got != want {
@@ -24,6 +24,18 @@ func TestEveryChangeOfOneByte(t *testing.T) {
 			agree(t, changed)
 		}
 	}
+}
+
+func TestEveryShortListOfIntegers(t *testing.T) {
+	var extend func(text string)
+	extend = func(text string) {
+		if agree(t, []byte(text)); len(text) < 8 {
+			for _, c := range "[],-07" {
+				extend(text + string(c))
+			}
+		}
+	}
+	extend("[")
 }
 
 func FuzzValid(f *testing.F) {
