@@ -8,7 +8,7 @@ import (
 // agree runs every tile of two sets on one sample. It guards a set that common
 // test machines and emulators cannot run: a wrong bit would change results.
 func agree(a, b *Set) bool {
-	const side, channels = 5, 3 * 16
+	const side, channels = 9, 3 * 16
 	random := rand.New(rand.NewPCG(1, 1))
 	sample := make([]float32, side*side*channels+2*channels*channels)
 	for i := range sample {

@@ -151,3 +151,6 @@ func interleaveI8AVX2(cells, planes unsafe.Pointer, cellStep, planeStep, channel
 
 //go:noescape
 func deinterleaveAVX2(cells, planes unsafe.Pointer, cellStep, planeStep, channels, squares int)
+
+//go:noescape
+func momentsAVX2(m *moments, xs *float32, n int, origin float64)

@@ -91,6 +91,10 @@ func (m *machine) execute(op string, args []string) {
 		m.write(last, m.read(first))
 	case "MOVL":
 		m.write(last, int(*at[uint32](m, first)))
+	case "MOVLQSX":
+		m.write(last, int(*at[int32](m, first)))
+	case "CMPL":
+		m.equal = uint32(m.read(first)) == *at[uint32](m, last)
 	case "ADDL":
 		m.write(last, int(uint32(m.read(last))+*at[uint32](m, first)))
 	case "LEAQ":
@@ -143,8 +147,8 @@ func interpreted(assembly, name string) func(*Job, *Cell, int) {
 		m.registers["FP"] = int(uintptr(unsafe.Pointer(&m.frame)))
 		for pc := 0; pc < len(lines); pc++ {
 			switch op, args, _ := strings.Cut(strings.TrimSpace(lines[pc]), " "); {
-			case op == "JNE" || op == "JEQ":
-				if m.equal == (op == "JEQ") {
+			case op == "JNE" || op == "JEQ" || op == "JMP":
+				if op == "JMP" || m.equal == (op == "JEQ") {
 					pc = slices.Index(lines, args+":")
 				}
 			case !strings.HasSuffix(op, ":"):

@@ -27,6 +27,7 @@ type Set struct {
 	// The rest may be missing, and then the portable twin runs.
 	funcs                                  *[funcCount]vectorFunc
 	interleave, interleaveI8, deinterleave transposeFunc
+	moments                                func(m moments, xs *float32, n int, origin float64) moments
 }
 
 // Portable runs anywhere.

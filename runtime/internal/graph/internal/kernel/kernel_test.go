@@ -207,3 +207,22 @@ func TestChoose(t *testing.T) {
 		t.Error("an unknown kernel was accepted")
 	}
 }
+
+func TestMomentsAreThePortableOnes(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, n := range []int{0, 1, 3, 4, 5, 63, 1<<16 + 6} {
+		xs := make([]float32, n)
+		for i := range xs {
+			xs[i] = float32(random.NormFloat64() * 1000)
+		}
+		wantSum, wantSquares := Moments(Portable, xs, 0.3)
+		for _, s := range Available() {
+			if sum, squares := Moments(s, xs, 0.3); sum != wantSum || squares != wantSquares {
+				t.Errorf("%s, %d elements: %v and %v, want %v and %v", s.Name, n, sum, squares, wantSum, wantSquares)
+			}
+		}
+	}
+	if sum, squares := Moments(Available()[0], []float32{1, 2, 3, 4, 5}, 1); sum != 10 || squares != 30 {
+		t.Errorf("got %v and %v, want 10 and 30", sum, squares)
+	}
+}

@@ -78,33 +78,18 @@ func softmaxOf[T float](c *Call, out *tensor.Tensor, exp loop, n, inner int, log
 type spread struct{ origin, sum, squares, count float64 }
 
 // add takes in n values of t, from an offset on.
-func (s *spread) add(t *tensor.Tensor, offset, n int) {
+func (s *spread) add(z normalizer, offset, n int) {
+	t := z.in
 	if s.count == 0 {
 		s.origin = floatAt(t, offset)
 	}
+	var sum, squares float64
 	if t.DType == tensor.F32 {
-		accumulate(s, tensor.View[float32](t)[offset:][:n])
+		sum, squares = kernel.Moments(z.kernels, tensor.View[float32](t)[offset:][:n], s.origin)
 	} else {
-		accumulate(s, tensor.View[float64](t)[offset:][:n])
+		sum, squares = kernel.Moments(z.kernels, tensor.View[float64](t)[offset:][:n], s.origin)
 	}
-}
-
-// accumulate keeps four sums of each kind, so that the additions overlap.
-func accumulate[T float](s *spread, xs []T) {
-	s.count += float64(len(xs))
-	origin := s.origin
-	var s0, s1, s2, s3, q0, q1, q2, q3 float64
-	for ; len(xs) >= 4; xs = xs[4:] {
-		a, b, c, d := float64(xs[0])-origin, float64(xs[1])-origin, float64(xs[2])-origin, float64(xs[3])-origin
-		s0, s1, s2, s3 = s0+a, s1+b, s2+c, s3+d
-		q0, q1, q2, q3 = q0+float64(a*a), q1+float64(b*b), q2+float64(c*c), q3+float64(d*d)
-	}
-	for _, x := range xs {
-		a := float64(x) - origin
-		s0, q0 = s0+a, q0+float64(a*a)
-	}
-	s.sum += (s0 + s1) + (s2 + s3)
-	s.squares += (q0 + q1) + (q2 + q3)
+	s.count, s.sum, s.squares = s.count+float64(n), s.sum+sum, s.squares+squares
 }
 
 func (s *spread) moments() (mean, variance float64) {
@@ -192,7 +177,7 @@ func (c *Call) normalizeGroups(z normalizer, groups int) {
 	c.then(func() {
 		for first := 0; first < batch*channels; first += size {
 			var s spread
-			s.add(z.in, first*inner, size*inner)
+			s.add(z, first*inner, size*inner)
 			mean, variance := s.moments()
 			for plane := first; plane < first+size; plane++ {
 				i := plane % channels / shared
@@ -217,7 +202,7 @@ func batchNorm(c *Call) {
 			if training {
 				var s spread
 				for b := range batch {
-					s.add(z.in, (b*channels+i)*inner, inner)
+					s.add(z, (b*channels+i)*inner, inner)
 				}
 				oldMean, oldVariance := mean, variance
 				mean, variance = s.moments()
@@ -244,7 +229,7 @@ func layerNorm(c *Call) {
 	c.then(func() {
 		for row := range rows {
 			var s spread
-			s.add(z.in, row*n, n)
+			s.add(z, row*n, n)
 			mean, variance := s.moments()
 			z.write(row*n, n, mean, variance, 1, 0)
 			for i, t := range stats {

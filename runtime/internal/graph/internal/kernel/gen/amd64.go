@@ -11,6 +11,7 @@ func amd64() *target {
 	interleaveAVX2(t.begin("interleaveAVX2", params, 48), false)
 	interleaveAVX2(t.begin("interleaveI8AVX2", params, 48), true)
 	deinterleaveAVX2(t.begin("deinterleaveAVX2", params, 48))
+	momentsAVX2(t.begin("momentsAVX2", "m *moments, xs *float32, n int, origin float64", 32))
 	return t
 }
 
@@ -41,6 +42,13 @@ func (x x86) tile(f *file, t tile) {
 			}
 		}
 	}
+	nextTap := func(label string) {
+		f.op("ADDQ $Tap__size, CX")
+		f.op("IMUL3Q $Tap__size, Job_Taps+8(DI), AX")
+		f.op("ADDQ Job_Taps(DI), AX")
+		f.op("CMPQ CX, AX")
+		f.op("JNE %s", label)
+	}
 
 	f.op("MOVQ job+0(FP), DI")
 	f.op("MOVQ cells+8(FP), SI")
@@ -49,6 +57,38 @@ func (x x86) tile(f *file, t tile) {
 	eachSum(func(cell, v int) { f.op("VMOVUPS %d(DX), %s", v*x.bytes, sum(cell, v)) })
 	f.op("ADDQ $%d, DX", t.vectors*x.bytes)
 	f.op("MOVQ Job_Taps(DI), CX")
+
+	// A depthwise tap is mostly finding its inputs. Cells of one row look the
+	// row up once, into SI, and keep their columns from R8 up.
+	if t.depthwise {
+		f.op("MOVL 0(SI), AX")
+		for cell := 1; cell < t.cells; cell++ {
+			f.op("CMPL AX, %d(SI)", 8*cell)
+			f.op("JNE tap")
+		}
+		for cell := range t.cells {
+			f.op("MOVL %d(SI), R%d", 8*cell+4, 8+cell)
+		}
+		f.op("MOVQ SI, cells+8(FP)")
+		f.line("row:")
+		f.op("MOVL 0(SI), BX")
+		f.op("MOVQ Tap_Rows(CX), AX")
+		f.op("MOVLQSX (AX)(BX*4), SI")
+		f.op("ADDQ Job_first(DI), SI")
+		f.op("MOVQ Tap_X(CX), BX")
+		f.op("LEAQ (BX)(SI*4), SI")
+		f.op("MOVQ Tap_Cols(CX), AX")
+		loadWeights()
+		eachSum(func(cell, v int) {
+			if v == 0 {
+				f.op("MOVLQSX (AX)(R%d*4), BX", 8+cell)
+			}
+			f.op("VFMADD231PS %d(SI)(BX*4), %s, %s", v*x.bytes, weight(v), sum(cell, v))
+		})
+		f.op("MOVQ cells+8(FP), SI")
+		nextTap("row")
+		f.op("JMP summed")
+	}
 
 	f.line("tap:")
 	f.op("MOVQ Tap_Rows(CX), AX")
@@ -89,12 +129,9 @@ func (x x86) tile(f *file, t tile) {
 		f.op("INCQ AX")
 		f.op("JNE channel")
 	}
-	f.op("ADDQ $Tap__size, CX")
-	f.op("IMUL3Q $Tap__size, Job_Taps+8(DI), AX")
-	f.op("ADDQ Job_Taps(DI), AX")
-	f.op("CMPQ CX, AX")
-	f.op("JNE tap")
+	nextTap("tap")
 
+	f.line("summed:")
 	f.op("CMPB Job_Relu(DI), $0")
 	f.op("JEQ store")
 	f.op("%s %s, %[2]s, %[2]s", x.xor, spare)
@@ -161,6 +198,28 @@ func funcAVX2(f *file, prog *program, constants *pool) {
 	f.op("ADDQ $16, CX")
 	f.op("CMPQ CX, DX")
 	f.op("JNE loop")
+	f.op("VZEROUPPER")
+	f.op("RET")
+}
+
+func momentsAVX2(f *file) {
+	f.op("MOVQ m+0(FP), DI")
+	f.op("MOVQ xs+8(FP), SI")
+	f.op("MOVQ n+16(FP), CX")
+	f.op("VBROADCASTSD origin+24(FP), Y2")
+	f.op("VMOVUPD (DI), Y0")
+	f.op("VMOVUPD 32(DI), Y1")
+	f.line("loop:")
+	f.op("VCVTPS2PD (SI), Y3")
+	f.op("VSUBPD Y2, Y3, Y3")
+	f.op("VADDPD Y3, Y0, Y0")
+	f.op("VMULPD Y3, Y3, Y3")
+	f.op("VADDPD Y3, Y1, Y1")
+	f.op("ADDQ $16, SI")
+	f.op("SUBQ $4, CX")
+	f.op("JNE loop")
+	f.op("VMOVUPD Y0, (DI)")
+	f.op("VMOVUPD Y1, 32(DI)")
 	f.op("VZEROUPPER")
 	f.op("RET")
 }
