@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// agree runs every tile of two sets on one sample. It guards a set that common
+// agree runs every tile and function of two sets on one sample. It guards a set that common
 // test machines and emulators cannot run: a wrong bit would change results.
 func agree(a, b *Set) bool {
 	const side, channels = 9, 3 * 16
@@ -36,6 +36,15 @@ func agree(a, b *Set) bool {
 		dense := Filter{Outputs: outputs, Taps: 2, Channels: channels, OutputStep: 2 * channels, TapStep: 1, ChannelStep: 2}
 		depthwise := Filter{Outputs: outputs, Taps: 2, Channels: 1, OutputStep: 2, TapStep: 1, Depthwise: true}
 		if !slices.Equal(run(a, dense), run(b, dense)) || !slices.Equal(run(a, depthwise), run(b, depthwise)) {
+			return false
+		}
+	}
+	for f := range funcCount {
+		var results [2][4 * Stride]float32
+		for i, s := range []*Set{a, b} {
+			s.Map(f, Params{0.25, -0.125, 2}, results[i][:], sample, sample[1:])
+		}
+		if !slices.EqualFunc(results[0][:], results[1][:], func(x, y float32) bool { return x == y || x != x && y != y }) {
 			return false
 		}
 	}

@@ -144,6 +144,101 @@ var funcsAVX2 = [funcCount]vectorFunc{
 }
 
 //go:noescape
+func mapAddAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapSubAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapMulAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapDivAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapMaxAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapMinAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapPReluAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapReluAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapLeakyReluAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapClipAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapAffineAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapHardSigmoidAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapHardSwishAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapAbsAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapNegAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapReciprocalAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapSqrtAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapExpAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapSigmoidAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapTanhAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapErfAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapGeluAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapGeluTanhAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+var funcsAVX512 = [funcCount]vectorFunc{
+	Add:         mapAddAVX512,
+	Sub:         mapSubAVX512,
+	Mul:         mapMulAVX512,
+	Div:         mapDivAVX512,
+	Max:         mapMaxAVX512,
+	Min:         mapMinAVX512,
+	PRelu:       mapPReluAVX512,
+	Relu:        mapReluAVX512,
+	LeakyRelu:   mapLeakyReluAVX512,
+	Clip:        mapClipAVX512,
+	Affine:      mapAffineAVX512,
+	HardSigmoid: mapHardSigmoidAVX512,
+	HardSwish:   mapHardSwishAVX512,
+	Abs:         mapAbsAVX512,
+	Neg:         mapNegAVX512,
+	Reciprocal:  mapReciprocalAVX512,
+	Sqrt:        mapSqrtAVX512,
+	Exp:         mapExpAVX512,
+	Sigmoid:     mapSigmoidAVX512,
+	Tanh:        mapTanhAVX512,
+	Erf:         mapErfAVX512,
+	Gelu:        mapGeluAVX512,
+	GeluTanh:    mapGeluTanhAVX512,
+}
+
+//go:noescape
 func interleaveAVX2(cells, planes unsafe.Pointer, cellStep, planeStep, channels, squares int)
 
 //go:noescape

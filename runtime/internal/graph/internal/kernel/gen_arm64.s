@@ -1168,7 +1168,7 @@ TEXT ·mapAddNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1195,7 +1195,7 @@ TEXT ·mapSubNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1222,7 +1222,7 @@ TEXT ·mapMulNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1249,7 +1249,7 @@ TEXT ·mapDivNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1276,7 +1276,7 @@ TEXT ·mapMaxNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1319,7 +1319,7 @@ TEXT ·mapMinNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1362,7 +1362,7 @@ TEXT ·mapPReluNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1403,7 +1403,7 @@ TEXT ·mapReluNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1432,7 +1432,7 @@ TEXT ·mapLeakyReluNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1471,7 +1471,7 @@ TEXT ·mapClipNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1510,7 +1510,7 @@ TEXT ·mapAffineNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1547,7 +1547,7 @@ TEXT ·mapHardSigmoidNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1598,7 +1598,7 @@ TEXT ·mapHardSwishNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1653,7 +1653,7 @@ TEXT ·mapAbsNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1678,7 +1678,7 @@ TEXT ·mapNegNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1703,7 +1703,7 @@ TEXT ·mapReciprocalNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1728,7 +1728,7 @@ TEXT ·mapSqrtNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1751,7 +1751,7 @@ TEXT ·mapExpNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -1944,7 +1944,7 @@ TEXT ·mapSigmoidNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -2155,7 +2155,7 @@ TEXT ·mapTanhNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -2460,7 +2460,7 @@ TEXT ·mapErfNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -2637,7 +2637,7 @@ TEXT ·mapGeluNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -2836,7 +2836,7 @@ TEXT ·mapGeluTanhNEON(SB), NOSPLIT, $0-44
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
 	MOVD n+24(FP), R3
-	MOVD $constants<>(SB), R4
+	MOVD $constantsNEON<>(SB), R4
 loop:
 	VLD1.P 16(R1), [V0.S4]
 	VLD1.P 16(R1), [V8.S4]
@@ -3066,42 +3066,42 @@ loop:
 	BNE loop
 	RET
 
-DATA constants<>+0(SB)/4, $0x00000000
-DATA constants<>+4(SB)/4, $0x3f800000
-DATA constants<>+8(SB)/4, $0x3e2aaaab
-DATA constants<>+12(SB)/4, $0x3f000000
-DATA constants<>+16(SB)/4, $0x7fffffff
-DATA constants<>+20(SB)/4, $0x80000000
-DATA constants<>+24(SB)/4, $0xc2d00000
-DATA constants<>+28(SB)/4, $0x42b20000
-DATA constants<>+32(SB)/4, $0x3fb8aa3b
-DATA constants<>+36(SB)/4, $0x4b40007f
-DATA constants<>+40(SB)/4, $0x3f318000
-DATA constants<>+44(SB)/4, $0xb95e8083
-DATA constants<>+48(SB)/4, $0x39500d01
-DATA constants<>+52(SB)/4, $0x3ab60b61
-DATA constants<>+56(SB)/4, $0x3c088889
-DATA constants<>+60(SB)/4, $0x3d2aaaab
-DATA constants<>+64(SB)/4, $0x3eb33333
-DATA constants<>+68(SB)/4, $0x40000000
-DATA constants<>+72(SB)/4, $0xbc11371b
-DATA constants<>+76(SB)/4, $0x3cb327a4
-DATA constants<>+80(SB)/4, $0xbd5d0dd1
-DATA constants<>+84(SB)/4, $0x3e088889
-DATA constants<>+88(SB)/4, $0xbeaaaaab
-DATA constants<>+92(SB)/4, $0x407ae148
-DATA constants<>+96(SB)/4, $0x36099437
-DATA constants<>+100(SB)/4, $0x39955c68
-DATA constants<>+104(SB)/4, $0x3b76c8f2
-DATA constants<>+108(SB)/4, $0x3d580f1e
-DATA constants<>+112(SB)/4, $0x3e42fa0b
-DATA constants<>+116(SB)/4, $0x3f906eba
-DATA constants<>+120(SB)/4, $0x381fc4b2
-DATA constants<>+124(SB)/4, $0x3a98606a
-DATA constants<>+128(SB)/4, $0x3c7541a2
-DATA constants<>+132(SB)/4, $0x3de9b226
-DATA constants<>+136(SB)/4, $0x3f008816
-DATA constants<>+140(SB)/4, $0x3f3504f3
-DATA constants<>+144(SB)/4, $0x3d922279
-DATA constants<>+148(SB)/4, $0x3fcc422a
-GLOBL constants<>(SB), RODATA|NOPTR, $152
+DATA constantsNEON<>+0(SB)/4, $0x00000000
+DATA constantsNEON<>+4(SB)/4, $0x3f800000
+DATA constantsNEON<>+8(SB)/4, $0x3e2aaaab
+DATA constantsNEON<>+12(SB)/4, $0x3f000000
+DATA constantsNEON<>+16(SB)/4, $0x7fffffff
+DATA constantsNEON<>+20(SB)/4, $0x80000000
+DATA constantsNEON<>+24(SB)/4, $0xc2d00000
+DATA constantsNEON<>+28(SB)/4, $0x42b20000
+DATA constantsNEON<>+32(SB)/4, $0x3fb8aa3b
+DATA constantsNEON<>+36(SB)/4, $0x4b40007f
+DATA constantsNEON<>+40(SB)/4, $0x3f318000
+DATA constantsNEON<>+44(SB)/4, $0xb95e8083
+DATA constantsNEON<>+48(SB)/4, $0x39500d01
+DATA constantsNEON<>+52(SB)/4, $0x3ab60b61
+DATA constantsNEON<>+56(SB)/4, $0x3c088889
+DATA constantsNEON<>+60(SB)/4, $0x3d2aaaab
+DATA constantsNEON<>+64(SB)/4, $0x3eb33333
+DATA constantsNEON<>+68(SB)/4, $0x40000000
+DATA constantsNEON<>+72(SB)/4, $0xbc11371b
+DATA constantsNEON<>+76(SB)/4, $0x3cb327a4
+DATA constantsNEON<>+80(SB)/4, $0xbd5d0dd1
+DATA constantsNEON<>+84(SB)/4, $0x3e088889
+DATA constantsNEON<>+88(SB)/4, $0xbeaaaaab
+DATA constantsNEON<>+92(SB)/4, $0x407ae148
+DATA constantsNEON<>+96(SB)/4, $0x36099437
+DATA constantsNEON<>+100(SB)/4, $0x39955c68
+DATA constantsNEON<>+104(SB)/4, $0x3b76c8f2
+DATA constantsNEON<>+108(SB)/4, $0x3d580f1e
+DATA constantsNEON<>+112(SB)/4, $0x3e42fa0b
+DATA constantsNEON<>+116(SB)/4, $0x3f906eba
+DATA constantsNEON<>+120(SB)/4, $0x381fc4b2
+DATA constantsNEON<>+124(SB)/4, $0x3a98606a
+DATA constantsNEON<>+128(SB)/4, $0x3c7541a2
+DATA constantsNEON<>+132(SB)/4, $0x3de9b226
+DATA constantsNEON<>+136(SB)/4, $0x3f008816
+DATA constantsNEON<>+140(SB)/4, $0x3f3504f3
+DATA constantsNEON<>+144(SB)/4, $0x3d922279
+DATA constantsNEON<>+148(SB)/4, $0x3fcc422a
+GLOBL constantsNEON<>(SB), RODATA|NOPTR, $152

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"unsafe"
+
+	"golang.org/x/sys/cpu"
 )
 
 // machine interprets the instructions that the convolution tiles use.
@@ -175,5 +177,12 @@ func TestAVX512InAnInterpreter(t *testing.T) {
 	s.dense[2] = s.depthwise[2]
 	if agree(s, Available()[0]) {
 		t.Error("the check at start-up passes a wrong set")
+	}
+}
+
+// A set that fails its check is left out, and so would escape the other tests.
+func TestAVX512IsUsedWhereItRuns(t *testing.T) {
+	if used := Available()[0] == avx512; used != cpu.X86.HasAVX512F {
+		t.Errorf("used is %t, on a processor where HasAVX512F is %t", used, cpu.X86.HasAVX512F)
 	}
 }

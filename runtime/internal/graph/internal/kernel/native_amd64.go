@@ -11,9 +11,9 @@ var avx2 = &Set{
 	interleave: interleaveAVX2, interleaveI8: interleaveI8AVX2, deinterleave: deinterleaveAVX2, moments: addMoments,
 }
 
-// avx512 widens the convolutions, where the time goes, and shares the rest.
+// avx512 widens the convolutions and the elementwise functions, and shares the rest.
 var avx512 = &Set{
-	Name: "avx512", lanes: 16, dense: denseAVX512, depthwise: depthwiseAVX512, funcs: &funcsAVX2,
+	Name: "avx512", lanes: 16, dense: denseAVX512, depthwise: depthwiseAVX512, funcs: &funcsAVX512,
 	interleave: interleaveAVX2, interleaveI8: interleaveI8AVX2, deinterleave: deinterleaveAVX2, moments: addMoments,
 }
 

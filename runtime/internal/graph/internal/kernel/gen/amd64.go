@@ -4,9 +4,11 @@ import "fmt"
 
 func amd64() *target {
 	t := newTarget(`import "unsafe"`)
-	t.tiles("AVX2", [3]int{8, 6, 4}, x86{"Y", 32, "VPXOR"}.tile)
-	t.tiles("AVX512", [3]int{8, 8, 8}, x86{"Z", 64, "VPXORD"}.tile)
-	t.funcs("AVX2", funcAVX2)
+	avx2, avx512 := x86{"AVX2", "Y", 32, "VPAND", "VPXOR"}, x86{"AVX512", "Z", 64, "VPANDD", "VPXORD"}
+	t.tiles(avx2.set, [3]int{8, 6, 4}, avx2.tile)
+	t.tiles(avx512.set, [3]int{8, 8, 8}, avx512.tile)
+	t.funcs(avx2.set, avx2.function)
+	t.funcs(avx512.set, avx512.function)
 	const params = "cells, planes unsafe.Pointer, cellStep, planeStep, channels, squares int"
 	interleaveAVX2(t.begin("interleaveAVX2", params, 48), false)
 	interleaveAVX2(t.begin("interleaveI8AVX2", params, 48), true)
@@ -15,11 +17,11 @@ func amd64() *target {
 	return t
 }
 
-// x86 is all that differs between the tiles of AVX2 and AVX-512.
+// x86 is what differs between AVX2 and AVX-512.
 type x86 struct {
-	prefix string
-	bytes  int
-	xor    string
+	set, prefix string
+	bytes       int
+	and, xor    string
 }
 
 // tile keeps the job in DI, the cells in SI, the weights in DX, the tap in CX
@@ -153,73 +155,6 @@ func (x x86) tile(f *file, t tile) {
 	f.op("ADDQ $%d, SI", 8*t.cells)
 	f.op("SUBQ $%d, count+16(FP)", t.cells)
 	f.op("JNE tile")
-	f.op("VZEROUPPER")
-	f.op("RET")
-}
-
-var inAVX2 = map[string]string{
-	"add": "VADDPS", "sub": "VSUBPS", "mul": "VMULPS", "div": "VDIVPS", "and": "VANDPS", "xor": "VXORPS",
-	"lower": "VMINPS", "higher": "VMAXPS", "less": "VCMPPS $1,",
-}
-
-func funcAVX2(f *file, prog *program, constants *pool) {
-	const streams = 2
-	f.op("MOVQ dst+0(FP), DI")
-	f.op("MOVQ a+8(FP), AX")
-	f.op("MOVQ b+16(FP), BX")
-	f.op("MOVQ n+24(FP), DX")
-	f.op("XORL CX, CX")
-	f.line("loop:")
-	prog.walk(streams, func(v *value, register int) {
-		if v.op == "param" {
-			f.op("VBROADCASTSS %s+%d(FP), Y%d", v.name, paramOffset(v), register)
-		} else {
-			f.op("VBROADCASTSS constants<>+%d(SB), Y%d", constants.offset(v.bits), register)
-		}
-	}, func(v *value, stream, dst int, args []int) {
-		switch v.op {
-		case "input":
-			f.op("VMOVUPS %d(%s)(CX*4), Y%d", 32*stream, map[string]string{"a": "AX", "b": "BX"}[v.name], dst)
-		case "sqrt":
-			f.op("VSQRTPS Y%d, Y%d", args[0], dst)
-		case "exponent":
-			f.op("VPSLLD $23, Y%d, Y%d", args[0], dst)
-		case "ordered":
-			f.op("VCMPPS $0, Y%d, Y%[1]d, Y%d", args[0], dst)
-		case "pick":
-			f.op("VBLENDVPS Y%d, Y%d, Y%d, Y%d", args[0], args[1], args[2], dst)
-		default:
-			f.op("%s Y%d, Y%d, Y%d", inAVX2[v.op], args[1], args[0], dst)
-		}
-	})
-	for stream := range streams {
-		f.op("VMOVUPS Y%d, %d(DI)(CX*4)", prog.result(stream), 32*stream)
-	}
-	f.op("ADDQ $16, CX")
-	f.op("CMPQ CX, DX")
-	f.op("JNE loop")
-	f.op("VZEROUPPER")
-	f.op("RET")
-}
-
-func momentsAVX2(f *file) {
-	f.op("MOVQ m+0(FP), DI")
-	f.op("MOVQ xs+8(FP), SI")
-	f.op("MOVQ n+16(FP), CX")
-	f.op("VBROADCASTSD origin+24(FP), Y2")
-	f.op("VMOVUPD (DI), Y0")
-	f.op("VMOVUPD 32(DI), Y1")
-	f.line("loop:")
-	f.op("VCVTPS2PD (SI), Y3")
-	f.op("VSUBPD Y2, Y3, Y3")
-	f.op("VADDPD Y3, Y0, Y0")
-	f.op("VMULPD Y3, Y3, Y3")
-	f.op("VADDPD Y3, Y1, Y1")
-	f.op("ADDQ $16, SI")
-	f.op("SUBQ $4, CX")
-	f.op("JNE loop")
-	f.op("VMOVUPD Y0, (DI)")
-	f.op("VMOVUPD Y1, 32(DI)")
 	f.op("VZEROUPPER")
 	f.op("RET")
 }

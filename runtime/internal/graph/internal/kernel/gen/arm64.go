@@ -125,7 +125,7 @@ func funcNEON(f *file, prog *program, constants *pool) {
 	f.op("MOVD a+8(FP), R1")
 	f.op("MOVD b+16(FP), R2")
 	f.op("MOVD n+24(FP), R3")
-	f.op("MOVD $constants<>(SB), R4")
+	f.op("MOVD $constantsNEON<>(SB), R4")
 	f.line("loop:")
 	prog.walk(streams, func(v *value, register int) {
 		if v.op == "param" {

@@ -71,9 +71,9 @@ func (t *target) funcs(set string, body func(*file, *program, *pool)) {
 	t.decl.line("\nvar funcs%s = [funcCount]vectorFunc{\n%s}", set, &table)
 	t.asm.line("")
 	for i, bits := range *constants {
-		t.asm.line("DATA constants<>+%d(SB)/4, $%#08x", 4*i, bits)
+		t.asm.line("DATA constants%s<>+%d(SB)/4, $%#08x", set, 4*i, bits)
 	}
-	t.asm.line("GLOBL constants<>(SB), RODATA|NOPTR, $%d", 4*len(*constants))
+	t.asm.line("GLOBL constants%s<>(SB), RODATA|NOPTR, $%d", set, 4*len(*constants))
 }
 
 func generate() (map[string][]byte, error) {
