@@ -38,6 +38,7 @@ var workloads = []workload{
 	{"ants-1", "ants", "basic-tiny-2p", "nano", 1000, 8, 1},
 	{"ants-2", "ants", "basic-tiny-2p", "nano", 1000, 8, 2},
 	{"eight-seats", "ants", "basic-xlarge-8p", "nano", 20, 8, 1},
+	{"eight-seats-whole", "ants", "basic-xlarge-8p", "nano", 1000, 8, 4},
 }
 
 func main() {
