@@ -48,6 +48,8 @@ type LiveStep struct {
 	ElapsedMS int
 	// Observe asks for the Sight too, which saves a call.
 	Observe bool
+	// Unwatched leaves the spectators' view out of that Sight.
+	Unwatched bool
 }
 
 // A LiveTurn is a live match after a call.
@@ -110,7 +112,7 @@ func (g *Game) StepLive(ctx context.Context, wave Wave, step LiveStep) (LiveTurn
 		}
 		input = fmt.Appendf(input, `{"m":0,"seat":%d,"action":%s}`, action.Seat, []byte(action.JSON))
 	}
-	input = fmt.Appendf(input, `],"live":{"elapsed_ms":%d,"observe":%t}}`, step.ElapsedMS, step.Observe)
+	input = fmt.Appendf(input, `],"live":{"elapsed_ms":%d,"observe":%t,"unwatched":%t}}`, step.ElapsedMS, step.Observe, step.Unwatched)
 	turn, err := g.callLive(ctx, plugin.Step, input, wave.seats)
 	if err == nil && len(turn.Verdicts) != len(step.Actions) {
 		err = g.badResult(plugin.Step, "the answer needs a verdict for each action")

@@ -298,18 +298,18 @@ function start(settings, refuel) {
     return wave;
   }
 
-  /** What observe answers in live play, without its braces. @param {Match} match */
-  function liveViews(match) {
+  /** What observe answers in live play, without its braces. @param {Match} match @param {any} live */
+  function liveViews(match, live) {
     const views = match.head.seats.map((_, seat) => {
       const seen = see(match, seat);
       return `{"m":0,"seat":${seat},"view":${seen.state},"legal_actions":${seen.legal}${seen.feedback}}`;
     });
-    return `"views":[${views}],"spectators":[{"m":0,"view":${publicView(match)}}]`;
+    return live.unwatched ? `"views":[${views}]` : `"views":[${views}],"spectators":[{"m":0,"view":${publicView(match)}}]`;
   }
 
   /** @param {Match} match @param {any} live @param {string[]} events */
   function liveAnswer(match, live, events) {
-    const views = live.observe ? `,${liveViews(match)}` : "";
+    const views = live.observe ? `,${liveViews(match, live)}` : "";
     return `"state":${match.state},"result":${stringify(match.head.result)},"events":[${events}]${views}`;
   }
 
@@ -375,7 +375,7 @@ function start(settings, refuel) {
 
     observe(request, input) {
       const wave = unpack(request);
-      if (request.live) return `{${liveViews(wave[0])}}`;
+      if (request.live) return `{${liveViews(wave[0], request.live)}}`;
       const refs = isArray(request.refs) ? parseExactly(input).refs : [];
       const views = wave.flatMap((match, m) =>
         (isDone(match) ? [] : match.head.seats).map((id, seat) => {

@@ -39,6 +39,10 @@ type position struct {
 
 	// events are those of the transition that led here, as a JSON list.
 	events json.RawMessage
+	// unwatched is set on the positions of a table with no spectators. Rules may then leave out Public.
+	unwatched bool
+	// wave spares a game in JavaScript the reading of Kept.
+	wave *cartridge.Wave
 }
 
 type view struct {

@@ -201,7 +201,7 @@ func (r *Round) advance(next *position, moment arcade.Moment) error {
 	if err != nil {
 		return err
 	}
-	r.Position = next
+	next.unwatched, r.Position = r.Position.unwatched, next
 	r.StateSequence++
 	if moment.Kind == "tick" {
 		r.Ticks++

@@ -51,19 +51,18 @@ func (r scriptRules) tick(ctx context.Context, p *position, deltaMS int, observe
 }
 
 func (r scriptRules) step(ctx context.Context, p *position, step cartridge.LiveStep) (cartridge.LiveTurn, error) {
-	var wave cartridge.Wave
-	if err := wave.UnmarshalJSON(p.Kept); err != nil {
+	if err := p.readWave(); err != nil {
 		return cartridge.LiveTurn{}, err
 	}
-	return r.Cartridge.StepLive(ctx, wave, step)
+	step.Unwatched = p.unwatched
+	return r.Cartridge.StepLive(ctx, *p.wave, step)
 }
 
 func (r scriptRules) look(ctx context.Context, p *position) error {
-	var wave cartridge.Wave
-	if err := wave.UnmarshalJSON(p.Kept); err != nil {
+	if err := p.readWave(); err != nil {
 		return err
 	}
-	sight, err := r.Cartridge.ObserveLive(ctx, wave)
+	sight, err := r.Cartridge.ObserveLive(ctx, *p.wave)
 	if err != nil {
 		return err
 	}
@@ -72,11 +71,18 @@ func (r scriptRules) look(ctx context.Context, p *position) error {
 
 func (scriptRules) position(turn cartridge.LiveTurn, count int, observed bool) (*position, error) {
 	kept, err := turn.Wave.MarshalJSON()
-	p := &position{Kept: kept, State: turn.State, Result: turn.Result, Turn: count, events: turn.Events}
+	p := &position{Kept: kept, State: turn.State, Result: turn.Result, Turn: count, events: turn.Events, wave: &turn.Wave}
 	if err == nil && observed {
 		err = p.see(turn.Sight)
 	}
 	return p, err
+}
+
+func (p *position) readWave() error {
+	if p.wave != nil {
+		return nil
+	}
+	return json.Unmarshal(p.Kept, &p.wave)
 }
 
 func (p *position) see(sight cartridge.Sight) error {

@@ -234,8 +234,8 @@ func (t *Table) viewMessage(s *seat, events []arcade.Event) Message {
 	if s != nil {
 		return message("observation.full", t.observation(s))
 	}
-	t.look()
-	return message("snapshot", arcade.Snapshot{Match: t.describe(), PublicState: t.round.Position.Public, Events: append([]arcade.Event{}, events...)})
+	public := t.public()
+	return message("snapshot", arcade.Snapshot{Match: t.describe(), PublicState: public, Events: append([]arcade.Event{}, events...)})
 }
 
 // eventsFor returns the events that a seat, or a spectator, may know of.
@@ -254,6 +254,10 @@ func (t *Table) remember(events []arcade.Event) {
 // publish stages an update for everyone. Each audience's is encoded once.
 func (t *Table) publish() {
 	t.look()
+	// The last view is saved, since the rules are not loaded for a match that is over.
+	if t.round.Position.unwatched = t.viewers == 0 && !t.round.Ended; !t.round.Position.unwatched {
+		t.public()
+	}
 	t.lastViews, t.Match.UpdatedAt = t.round.Position.Views, arcade.Now()
 	t.touch()
 	events := t.round.fresh

@@ -225,8 +225,7 @@ func (t *Table) State(actor string, afterEvent int) (snapshot arcade.Snapshot, e
 		if err := t.mayWatch(actor); err != nil {
 			return err
 		}
-		t.look()
-		snapshot.PublicState = t.round.Position.Public
+		snapshot.PublicState = t.public()
 		snapshot.Events = slices.DeleteFunc(append([]arcade.Event{}, t.recent...), func(e arcade.Event) bool { return e.Sequence <= afterEvent })
 		return nil
 	})
@@ -406,6 +405,24 @@ func (t *Table) look() {
 	if err != nil && !t.round.Ended {
 		t.fail(err)
 	}
+}
+
+// public returns the spectators' view, which is left out while there are none.
+func (t *Table) public() json.RawMessage {
+	t.look()
+	p := t.round.Position
+	if p.Public != nil || t.game == nil || t.game.Document == nil {
+		return p.Public
+	}
+	seen := position{Kept: p.Kept, Public: json.RawMessage("null")}
+	err := t.game.rules().look(always, &seen)
+	if isBusy(err) {
+		return nil
+	}
+	if p.Public = seen.Public; err != nil && !t.round.Ended {
+		t.fail(err)
+	}
+	return p.Public
 }
 
 // commit publishes a change that must be saved first.
