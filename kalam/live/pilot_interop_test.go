@@ -17,12 +17,28 @@ import (
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-func TestInteropAScriptLetsGoWhenItsReviewsStop(t *testing.T) {
+func rally(t *testing.T) *Game {
 	ctx := t.Context()
 	engine := must(os.ReadFile(testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm")))
 	doc := must(script.ReadFolder(os.DirFS(testenv.Root(t, "cartridge/games/examples/rally"))))
 	loaded := must(cartridge.Load(ctx, must(sandbox.New(sandbox.Config{})), must(script.Bundle(ctx, engine, "rally", &doc))))
-	host := run(t, storetest.New(t), &Game{Cartridge: loaded, Document: &doc, Manifest: arcade.Manifest{Spec: doc.Spec()}}, Config{StrategyLease: 2 * time.Second})
+	return &Game{Cartridge: loaded, Document: &doc, Manifest: arcade.Manifest{Spec: doc.Spec()}}
+}
+
+func TestInteropAMatchThatNobodyWatchedKeepsItsLastView(t *testing.T) {
+	db, game := storetest.New(t), rally(t)
+	table, match := start(t, run(t, db, game, Config{}), arcade.MatchRules{})
+	await(t, "some ticks", func() bool { return must(table.Describe("ann")).StateSequence > 2 })
+	must(table.Cancel("ann"))
+	reopened := must(run(t, db, game, Config{}).Table(t.Context(), match.ID))
+	if view := must(reopened.State("", 0)).PublicState; !strings.Contains(string(view), `"ball"`) {
+		t.Errorf("its public view is %s", view)
+	}
+}
+
+func TestInteropAScriptLetsGoWhenItsReviewsStop(t *testing.T) {
+	ctx := t.Context()
+	host := run(t, storetest.New(t), rally(t), Config{StrategyLease: 2 * time.Second})
 	table, match := start(t, host, arcade.MatchRules{Configuration: json.RawMessage(`{"points":999}`)})
 
 	seat := match.Seats[0].ID

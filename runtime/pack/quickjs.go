@@ -75,6 +75,8 @@ func JavaScript(ctx context.Context, engine []byte, script Script) ([]byte, erro
 	}
 	m.Exports = exports
 	dropTable(m)
+	inline(m)
+	inline(m) // Short functions call shorter ones.
 	return component.Wrap(m)
 }
 
