@@ -29,7 +29,7 @@ rm -f "$dist"/rung-*.tar.gz
 for target in "$@"; do
 	name=rung-${target%/*}-${target#*/}
 	mkdir -p "$dist/$name"
-	CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go build -trimpath -ldflags='-s -w' -o "$dist/$name/" ./cmd/rung
+	CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go build -buildvcs=auto -trimpath -ldflags='-s -w' -o "$dist/$name/" ./cmd/rung
 	notices "$dist/$name"/rung* >"$dist/NOTICES"
 	mv "$dist/NOTICES" "$dist/$name/THIRD_PARTY_NOTICES"
 	cp -R LICENSE README.md docs "$dist/$name/"

@@ -125,7 +125,7 @@ func (f *duelFlags) print(cmd *cobra.Command, r *duel.Result) error {
 	if r.Strikes != [2]int{} {
 		fmt.Fprintf(out, "Strikes: %s %d, %s %d; `rung play` shows their causes\n", a, r.Strikes[0], b, r.Strikes[1])
 	}
-	verdict := map[string]string{"a": a + " is stronger", "b": b + " is stronger", "": "Too close to call"}[r.Stronger]
+	verdict := map[string]string{"a": a + " is stronger", "b": b + " is stronger", "": "The test needs more games to decide"}[r.Stronger]
 	_, err := fmt.Fprintf(out, "%s (LLR %+.2f, bounds ±%.2f)\n", verdict, r.LLR, r.Bound)
 	return err
 }
