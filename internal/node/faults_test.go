@@ -220,7 +220,24 @@ func TestAWrongResultIsOutvotedAndItsWorkerSidelined(t *testing.T) {
 	}
 }
 
-// Every match is played a second time on a machine that is busy with the rest of the tests.
+// Were every pause the same, work would come back in step with the polls of the
+// worker that passed it over, and that worker would keep it from the others for minutes.
+func TestWorkPassedOverComesBackAtScatteredTimes(t *testing.T) {
+	l := start(t, nodetest.Options{})
+	l.puppet("second")
+	l.exec("UPDATE workers SET seen_at = now() + interval '1 hour' WHERE name = 'second'")
+	id := l.Season(t, game, brief(table{"replays": table{"recheck_share": 1}}, table{"fill": table{"games": 30}}), duel)
+	l.settle(id, 30)
+
+	await(t, "pauses on both sides of their mean", func() bool {
+		const paused = "river_job WHERE state = 'available' AND metadata ? 'snoozes' AND scheduled_at - attempted_at "
+		return l.count(paused+"< '0.7 seconds'") >= 5 && l.count(paused+"> '0.8 seconds'") >= 5
+	})
+	l.Worker(t, "second")
+	await(t, "the second plays", func() bool { return l.count("checks WHERE status <> 'judged'") == 0 })
+}
+
+// Half of the matches are played a second time, on a machine that is busy with the rest of the tests.
 func TestManyWorkersAgreeAndSpreadTheMatches(t *testing.T) {
 	l := start(t, nodetest.Options{})
 	l.Worker(t, "second")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -46,7 +47,8 @@ func (c claim) work(ctx context.Context, input string, do func(context.Context, 
 	case "":
 		return nil
 	case elsewhere:
-		return river.JobSnooze(time.Second)
+		// A fixed pause would end in step with this worker's polls, so that it took the job again ahead of the others.
+		return river.JobSnooze(pollEvery + rand.N(pollEvery))
 	}
 	held, lose := context.WithCancelCause(ctx)
 	renewing := make(chan struct{})

@@ -79,6 +79,8 @@ func (c Config) resolve() (Config, error) {
 const (
 	// beatEvery is well inside the 20 seconds after which a worker counts as gone.
 	beatEvery = 3 * time.Second
+	// pollEvery is how often an idle worker looks for jobs that nothing announced.
+	pollEvery = 500 * time.Millisecond
 	// jobTimeout is above the longest match that a game's default terms allow.
 	jobTimeout = 6 * time.Hour
 )
@@ -123,7 +125,7 @@ func New(config Config, pool *pgxpool.Pool, box *sandbox.Sandbox, log *slog.Logg
 			store.QueueChecks:  {MaxWorkers: config.Slots},
 		},
 		FetchCooldown:     time.Millisecond,
-		FetchPollInterval: 500 * time.Millisecond,
+		FetchPollInterval: pollEvery,
 		JobTimeout:        jobTimeout,
 		SoftStopTimeout:   time.Duration(config.DrainSeconds) * time.Second,
 		// The match's row is the record, so a job that has ended is of no use.
