@@ -12,6 +12,9 @@ import (
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
+// goSpan keeps selectors short, since Go's table holds every function.
+const goSpan = 64
+
 // Component turns a core module that has the exports of the orion:plugin@1.0.0
 // world into a component with no imports.
 //
@@ -25,7 +28,7 @@ func Component(ctx context.Context, module []byte) ([]byte, error) {
 	return makeComponent(ctx, module, func(m *wasm.Module) {
 		if gowasm.IsGo(m) {
 			gowasm.RewriteJumps(m)
-			gowasm.DropTable(m)
+			m.DropTable(goSpan)
 		}
 		m.DropUnreachable()
 	})

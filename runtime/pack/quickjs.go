@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/rung-ladder/rung/runtime/internal/component"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
@@ -74,7 +75,7 @@ func JavaScript(ctx context.Context, engine []byte, script Script) ([]byte, erro
 		return nil, err
 	}
 	m.Exports = exports
-	dropTable(m)
+	m.DropTable(math.MaxInt32) // The interpreter calls through it often, so one selector must do.
 	inline(m)
 	inline(m) // Short functions call shorter ones.
 	return component.Wrap(m)

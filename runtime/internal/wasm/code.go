@@ -94,6 +94,18 @@ func (c Code) All() iter.Seq[*Instruction] {
 	}
 }
 
+// Replace returns the code with each instruction of op replaced by what with appends.
+func (c Code) Replace(op Opcode, with func(out Code, in *Instruction) Code) (out Code) {
+	for in := range c.All() {
+		if in.Op == op {
+			out = with(out, in)
+		} else {
+			out = append(out, in.Bytes...)
+		}
+	}
+	return out
+}
+
 // Decoded returns the instructions as a list.
 func (c Code) Decoded() []Instruction {
 	list := make([]Instruction, 0, len(c)/2)
