@@ -105,14 +105,16 @@ func (g *Game) WorldgenLive(ctx context.Context, opening LiveOpening) (LiveTurn,
 
 // StepLive plays a step of a match from [Game.WorldgenLive].
 func (g *Game) StepLive(ctx context.Context, wave Wave, step LiveStep) (LiveTurn, error) {
-	input := append(wave.request(128), `,"actions":[`...)
+	members := append(make([]byte, 0, 128), `,"actions":[`...)
 	for i, action := range step.Actions {
 		if i > 0 {
-			input = append(input, ',')
+			members = append(members, ',')
 		}
-		input = fmt.Appendf(input, `{"m":0,"seat":%d,"action":%s}`, action.Seat, []byte(action.JSON))
+		members = fmt.Appendf(members, `{"m":0,"seat":%d,"action":%s}`, action.Seat, []byte(action.JSON))
 	}
-	input = fmt.Appendf(input, `],"live":{"elapsed_ms":%d,"observe":%t,"unwatched":%t}}`, step.ElapsedMS, step.Observe, step.Unwatched)
+	members = fmt.Appendf(members, `],"live":{"elapsed_ms":%d,"observe":%t,"unwatched":%t}`, step.ElapsedMS, step.Observe, step.Unwatched)
+	input, done := wave.request(members)
+	defer done()
 	turn, err := g.callLive(ctx, plugin.Step, input, wave.seats)
 	if err == nil && len(turn.Verdicts) != len(step.Actions) {
 		err = g.badResult(plugin.Step, "the answer needs a verdict for each action")
@@ -122,7 +124,9 @@ func (g *Game) StepLive(ctx context.Context, wave Wave, step LiveStep) (LiveTurn
 
 // ObserveLive observes a wave of one match, of any cartridge.
 func (g *Game) ObserveLive(ctx context.Context, wave Wave) (Sight, error) {
-	turn, err := g.callLive(ctx, plugin.Observe, append(wave.request(16), `,"live":{}}`...), wave.seats)
+	input, done := wave.request([]byte(`,"live":{}`))
+	defer done()
+	turn, err := g.callLive(ctx, plugin.Observe, input, wave.seats)
 	return turn.Sight, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
@@ -30,10 +31,22 @@ func (w Wave) Matches() int { return len(w.seats) }
 // Size is the bytes that the state takes in each request.
 func (w Wave) Size() int { return len(w.state) }
 
-// request opens a call's input, with room for more bytes after the state.
-func (w Wave) request(more int) []byte {
-	const key = `{"wave_state":`
-	return append(append(make([]byte, 0, len(key)+len(w.state)+more+1), key...), w.state...)
+// requests are reused, since copies of the state would be a third of a turn's garbage.
+var requests = sync.Pool{New: func() any { return new([]byte) }}
+
+// request returns a call's input, which lasts until done: the state, and then
+// members, each with a comma before it.
+func (w Wave) request(members []byte) (input []byte, done func()) {
+	kept := requests.Get().(*[]byte)
+	input = append(append((*kept)[:0], `{"wave_state":`...), w.state...)
+	*kept = append(append(input, members...), '}')
+	return *kept, func() { requests.Put(kept) }
+}
+
+func (g *Game) callOn(ctx context.Context, label string, wave Wave, members []byte) ([]byte, error) {
+	input, done := wave.request(members)
+	defer done()
+	return g.Call(ctx, label, input)
 }
 
 // A View is what one seat of a live match sees.
@@ -114,7 +127,7 @@ func (g *Game) Worldgen(ctx context.Context, maxTurns int, openings ...Opening) 
 // Observe returns the view of every seat of every live match, by match and then
 // by seat. With no views, the wave is over.
 func (g *Game) Observe(ctx context.Context, wave Wave) ([]View, error) {
-	output, err := g.Call(ctx, plugin.Observe, append(wave.request(0), '}'))
+	output, err := g.callOn(ctx, plugin.Observe, wave, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +172,7 @@ func readView(c *rawjson.Cursor) View {
 
 // Step plays one turn of every live match. A seat without an action is silent.
 func (g *Game) Step(ctx context.Context, wave Wave, actions []Action) (Turn, error) {
-	output, err := g.Call(ctx, plugin.Step, stepRequest(wave, actions))
+	output, err := g.callOn(ctx, plugin.Step, wave, actionsMember(actions))
 	if err != nil {
 		return Turn{}, err
 	}
@@ -190,9 +203,9 @@ func (g *Game) Step(ctx context.Context, wave Wave, actions []Action) (Turn, err
 	return turn, nil
 }
 
-// stepRequest uses the explicit form, in which an empty list would be misread
+// actionsMember uses the explicit form, in which an empty list would be misread
 // as positional.
-func stepRequest(wave Wave, actions []Action) []byte {
+func actionsMember(actions []Action) []byte {
 	if len(actions) == 0 {
 		actions = []Action{{}}
 	}
@@ -200,7 +213,7 @@ func stepRequest(wave Wave, actions []Action) []byte {
 	for _, action := range actions {
 		room += len(action.JSON) + 40
 	}
-	input := append(wave.request(room), `,"actions":[`...)
+	input := append(make([]byte, 0, room), `,"actions":[`...)
 	for _, action := range actions {
 		input = strconv.AppendInt(append(input, `{"m":`...), int64(action.Match), 10)
 		input = strconv.AppendInt(append(input, `,"seat":`...), int64(action.Seat), 10)
@@ -209,26 +222,55 @@ func stepRequest(wave Wave, actions []Action) []byte {
 		}
 		input = append(append(input, action.JSON...), "},"...)
 	}
-	return append(input[:len(input)-1], "]}"...)
+	return append(input[:len(input)-1], ']')
 }
 
 // Finish returns each match's result. It may be called at any time.
 func (g *Game) Finish(ctx context.Context, wave Wave) ([]Result, error) {
-	output, err := g.Call(ctx, plugin.Finish, append(wave.request(0), '}'))
+	output, err := g.callOn(ctx, plugin.Finish, wave, nil)
 	if err != nil {
 		return nil, err
 	}
-	var answer struct {
-		Results []Result `json:"results"`
+	results := make([]Result, 0, wave.Matches())
+	c := rawjson.New(output)
+	for key := range c.Object() {
+		if string(key) == "results" {
+			for range c.Array() {
+				results = append(results, readResult(c))
+			}
+		}
 	}
-	if err := json.Unmarshal(output, &answer); err != nil || len(answer.Results) != wave.Matches() {
+	if c.Failed || len(results) != wave.Matches() {
 		return nil, g.badResult(plugin.Finish, "the answer must have a result for each match, with whole ranks, scores and turns")
 	}
-	for m, result := range answer.Results {
+	for m, result := range results {
 		seats := wave.seats[m]
 		if len(result.Ranks) != seats || len(result.Scores) != seats || slices.Min(result.Ranks) < 1 || slices.Max(result.Ranks) > seats {
 			return nil, g.badResult(plugin.Finish, fmt.Sprintf("results[%d] needs a score and a rank from 1 to %d for each seat", m, seats))
 		}
 	}
-	return answer.Results, nil
+	return results, nil
+}
+
+func readResult(c *rawjson.Cursor) (result Result) {
+	for key := range c.Object() {
+		switch name := string(key); {
+		case name == "map":
+			result.Board = c.Value()
+		case c.AtNull():
+		case name == "ranks":
+			result.Ranks = rawjson.Ints[int](c)
+		case name == "scores":
+			result.Scores = rawjson.Ints[int64](c)
+		case name == "reason":
+			result.Reason = c.Text()
+		case name == "turns":
+			result.Turns = c.Int()
+		case name == "done":
+			result.Done = c.Bool()
+		case name == "map_id":
+			result.BoardID = c.Text()
+		}
+	}
+	return result
 }

@@ -32,7 +32,7 @@ func (c *Cursor) Object() iter.Seq[[]byte] {
 				c.fail()
 				return
 			}
-			start := c.at
+			start := c.valueStart()
 			if !yield(key[1 : len(key)-1]) {
 				return
 			}
@@ -48,7 +48,7 @@ func (c *Cursor) Array() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		i := 0
 		for more := c.open('[', ']'); more; more = c.next(']') {
-			start := c.at
+			start := c.valueStart()
 			if !yield(i) {
 				return
 			}
@@ -90,6 +90,26 @@ func (c *Cursor) String() []byte {
 	return c.Value()
 }
 
+// Text returns the string at the cursor, decoded.
+func (c *Cursor) Text() (text string) {
+	if json.Unmarshal(c.String(), &text) != nil {
+		c.fail()
+	}
+	return text
+}
+
+// AtNull reports whether the value at the cursor is null, and passes it if so.
+func (c *Cursor) AtNull() bool { return c.peek() == 'n' && c.Value() != nil }
+
+// Ints returns the array of integers at the cursor.
+func Ints[T int | int64](c *Cursor) []T {
+	list := make([]T, 0, 8)
+	for range c.Array() {
+		list = append(list, T(c.Int()))
+	}
+	return list
+}
+
 // Int returns the integer at the cursor.
 func (c *Cursor) Int() int {
 	n, err := strconv.Atoi(string(c.Value()))
@@ -124,6 +144,12 @@ func (c *Cursor) next(closer byte) (more bool) {
 		c.fail()
 	}
 	return false
+}
+
+// valueStart passes white space, so that looking at a value is not taken for reading it.
+func (c *Cursor) valueStart() int {
+	c.peek()
+	return c.at
 }
 
 func (c *Cursor) take(b byte) bool {

@@ -13,6 +13,8 @@ import (
 type linearMemory struct {
 	bytes []byte
 	image *image
+	// pageMap is the pageTracker's buffer.
+	pageMap []byte
 }
 
 // Reallocate grows the memory in place.
@@ -60,14 +62,14 @@ type memoryPool struct {
 // get returns a memory that holds initial and can grow to capacity.
 func (p *memoryPool) get(initial *image, capacity int) (*linearMemory, error) {
 	if m := p.take(initial, capacity); m != nil {
-		m.restore(p.pages.written(m.bytes))
+		m.restore(p.pages.written(m))
 		return m, nil
 	}
 	space, err := reserve(max(capacity, 1))
 	if err != nil {
 		return nil, err
 	}
-	m := &linearMemory{space[:0], initial}
+	m := &linearMemory{bytes: space[:0], image: initial}
 	if !p.pages.mapImage(space, initial) {
 		m.bytes = space[:initial.size()]
 		m.restore(everywhere)

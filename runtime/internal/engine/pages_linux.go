@@ -2,7 +2,9 @@ package engine
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"os"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -21,7 +23,7 @@ func newPageTracker() pageTracker {
 	if probe, err := reserve(2 * pageBytes); err == nil {
 		defer release(probe) //nolint:errcheck // it came from reserve
 		probe[pageBytes] = 1
-		if written := t.written(probe); written(pageBytes) && !written(0) {
+		if written := t.written(&linearMemory{bytes: probe}); written(pageBytes) && !written(0) {
 			return t
 		}
 	}
@@ -64,16 +66,18 @@ const (
 	pageOfFile  = 1 << 61
 )
 
-func (t pageTracker) written(memory []byte) func(offset int) bool {
+func (t pageTracker) written(m *linearMemory) func(offset int) bool {
 	const entryBytes = 8
-	pageBytes := os.Getpagesize()
-	first := int64(uintptr(unsafe.Pointer(unsafe.SliceData(memory)))) / int64(pageBytes)
-	entries := make([]byte, (len(memory)+pageBytes-1)/pageBytes*entryBytes)
+	pageShift := bits.TrailingZeros(uint(os.Getpagesize()))
+	first := int64(uintptr(unsafe.Pointer(unsafe.SliceData(m.bytes))) >> pageShift)
+	size := ((len(m.bytes)-1)>>pageShift + 1) * entryBytes
+	m.pageMap = slices.Grow(m.pageMap[:0], size)
+	entries := m.pageMap[:size]
 	if _, err := t.pagemap.ReadAt(entries, first*entryBytes); err != nil {
 		return everywhere
 	}
 	return func(offset int) bool {
-		entry := binary.NativeEndian.Uint64(entries[offset/pageBytes*entryBytes:])
+		entry := binary.NativeEndian.Uint64(entries[(offset>>pageShift)*entryBytes:])
 		return entry&pageSwapped != 0 || entry&(pagePresent|pageOfFile) == pagePresent
 	}
 }

@@ -11,6 +11,6 @@ func (pageTracker) share(*image) {}
 
 func (pageTracker) mapImage([]byte, *image) bool { return false }
 
-func (pageTracker) written([]byte) func(offset int) bool { return everywhere }
+func (pageTracker) written(*linearMemory) func(offset int) bool { return everywhere }
 
 func (pageTracker) close() error { return nil }

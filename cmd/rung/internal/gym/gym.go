@@ -3,13 +3,14 @@
 package gym
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
+	"sync/atomic"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/kalam"
@@ -108,17 +109,18 @@ func (e *env) step(ctx context.Context, orders []order) ([]*group, error) {
 
 // each works on groups side by side, and returns the error of the first in order.
 func each(ctx context.Context, groups []*group, work func(*group, context.Context) error) error {
-	var pool errgroup.Group
-	pool.SetLimit(runtime.GOMAXPROCS(0))
+	var (
+		workers sync.WaitGroup
+		taken   atomic.Int64
+	)
 	errs := make([]error, len(groups))
-	for i, g := range groups {
-		pool.Go(func() error {
-			errs[i] = work(g, ctx)
-			return errs[i]
+	for range min(runtime.GOMAXPROCS(0), len(groups)) {
+		workers.Go(func() { // A goroutine for each group would grow a new stack for each.
+			for i := int(taken.Add(1)) - 1; i < len(groups); i = int(taken.Add(1)) - 1 {
+				errs[i] = work(groups[i], ctx)
+			}
 		})
 	}
-	if pool.Wait() == nil {
-		return nil
-	}
-	return errs[slices.IndexFunc(errs, func(err error) bool { return err != nil })]
+	workers.Wait()
+	return cmp.Or(errs...)
 }
