@@ -1,8 +1,10 @@
+//go:build unix
+
 // Command env measures `rung env` at its default settings, in seat-turns a
 // second: on one core, on two, and on one with Ants as Go compiled it, before
 // the builder's rewriting. Run it from the top of the checkout.
 //
-// A trainer's random moves are recorded once and then fed from memory, so that
+// A trainer's random moves are recorded once and then fed from a file, so that
 // only the environment's own time is counted, its start included.
 package main
 
@@ -26,7 +28,7 @@ import (
 
 const (
 	steps = 500
-	runs  = 3
+	runs  = 5
 )
 
 func main() {
@@ -57,26 +59,38 @@ func run(dir string) error {
 		return err
 	}
 
-	setups := []struct {
-		game  string
-		cores int
-		rates []float64
-	}{{game: "ants", cores: 1}, {game: "ants", cores: 2}, {game: plain, cores: 1}}
-	for range runs {
-		for i, s := range setups {
-			cmd := env(s.game, s.cores)
-			cmd.Stdin = bytes.NewReader(requests)
-			start := time.Now()
-			if err := cmd.Run(); err != nil {
-				return err
-			}
-			setups[i].rates = append(s.rates, float64(seatTurns)/time.Since(start).Seconds())
-		}
+	input := filepath.Join(dir, "requests")
+	if err := os.WriteFile(input, requests, 0o600); err != nil {
+		return err
 	}
-	rate := func(i int) float64 { return slices.Sorted(slices.Values(setups[i].rates))[runs/2] }
+	if err := env(plain, 2).Run(); err != nil { // So that it too finds its code compiled.
+		return err
+	}
+
+	var rounds [][]time.Duration
+	for range runs {
+		times, err := takeTurns(input, env("ants", 1), env("ants", 2), env(plain, 1))
+		if err != nil {
+			return err
+		}
+		rounds = append(rounds, times)
+	}
+	median := func(of func(times []time.Duration) float64) float64 {
+		var values []float64
+		for _, times := range rounds {
+			values = append(values, of(times))
+		}
+		return slices.Sorted(slices.Values(values))[runs/2]
+	}
+	rate := func(i int) float64 {
+		return median(func(times []time.Duration) float64 { return float64(seatTurns) / times[i].Seconds() })
+	}
+	lead := func(i, over int) float64 {
+		return median(func(times []time.Duration) float64 { return times[over].Seconds() / times[i].Seconds() })
+	}
 	fmt.Printf("%d seat-turns in %d steps\n", seatTurns, steps)
-	fmt.Printf("one core:  %.0f a second, %.2fx the plain component's %.0f\n", rate(0), rate(0)/rate(2), rate(2))
-	fmt.Printf("two cores: %.0f a second, %.2fx one core\n", rate(1), rate(1)/rate(0))
+	fmt.Printf("one core:  %.0f a second, %.2fx the plain component's %.0f\n", rate(0), lead(0, 2), rate(2))
+	fmt.Printf("two cores: %.0f a second, %.2fx one core\n", rate(1), lead(1, 0))
 	return nil
 }
 

@@ -23,6 +23,7 @@ type group struct {
 	referee   *kalam.Referee
 	encoder   *model.Encoder
 	opponents map[[2]int]kalam.Player // by match and seat
+	names     []string                // by match, how each item about it starts
 	reported  []bool                  // matches whose end has been written
 
 	// The views of this turn: the trainer's, and the opponent's.
@@ -47,6 +48,7 @@ func (g *group) open(ctx context.Context) (err error) {
 	openings := make([]cartridge.Opening, g.matches)
 	for m := range openings {
 		openings[m] = cartridge.Opening{Board: g.board, Seed: g.seed(m)}
+		g.names = append(g.names, fmt.Sprintf(`{"w":%d,"m":%d,"ep":%d,`, g.slot, g.first+m, g.episode+uint64(m)))
 	}
 	if g.referee, err = kalam.Open(ctx, g.Game, g.Terms, openings...); err != nil {
 		return fmt.Errorf("%s: %w", g.board.ID, err)

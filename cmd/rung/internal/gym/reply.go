@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strconv"
 
 	"github.com/rung-ladder/rung/cartridge"
 )
@@ -12,9 +13,8 @@ import (
 // Replies are written by hand because views pass through unread, and are most
 // of the bytes.
 
-func (g *group) openItem(list []byte, match int) []byte {
-	return fmt.Appendf(list, `{"w":%d,"m":%d,"ep":%d,`, g.slot, g.first+match, g.episode+uint64(match))
-}
+// openItem starts an item with the members that name its match.
+func (g *group) openItem(list []byte, match int) []byte { return append(list, g.names[match]...) }
 
 // appendMembers ends an item with the members of a struct.
 func appendMembers(list []byte, members any) ([]byte, error) {
@@ -26,8 +26,10 @@ func appendMembers(list []byte, members any) ([]byte, error) {
 }
 
 func (g *group) writeSeat(view cartridge.View) error {
-	g.seats = fmt.Appendf(g.openItem(g.seats, view.Match), `"seat":%d,"turn":%d,"to_move":%t,"obs":`, view.Seat, g.referee.Turn(), view.ToMove)
-	g.seats = append(g.seats, view.JSON...)
+	g.seats = strconv.AppendInt(append(g.openItem(g.seats, view.Match), `"seat":`...), int64(view.Seat), 10)
+	g.seats = strconv.AppendInt(append(g.seats, `,"turn":`...), int64(g.referee.Turn()), 10)
+	g.seats = strconv.AppendBool(append(g.seats, `,"to_move":`...), view.ToMove)
+	g.seats = append(append(g.seats, `,"obs":`...), view.JSON...)
 	if !g.Options && g.encoder == nil {
 		g.seats = append(g.seats, "},"...)
 		return nil
