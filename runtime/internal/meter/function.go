@@ -32,6 +32,7 @@ func (d *debt) join(other debt) {
 // label is an open block, loop or if.
 type label struct {
 	op       wasm.Opcode
+	bareLoop bool // a loop that takes no values
 	entry    debt // of an if, for the path that skips its first arm
 	arrivals debt // of the branches to its end
 }
@@ -88,18 +89,21 @@ func (f *function) instruction(in *wasm.Instruction) {
 		f.labels = append(f.labels, label{op: in.Op, entry: f.debt})
 	case wasm.Loop:
 		f.pay()
-		f.labels = append(f.labels, label{op: in.Op})
+		f.labels = append(f.labels, label{op: in.Op, bareLoop: in.Value < 0})
 	case wasm.Else:
 		f.branch(0)
 		innermost := f.label(0)
 		innermost.op, f.debt = wasm.Else, innermost.entry
 	case wasm.End:
 		f.end()
-	case wasm.BrIf:
-		f.branch(in.Index)
-	case wasm.Br:
-		f.branch(in.Index)
-		f.debt = debt{}
+	case wasm.Br, wasm.BrIf:
+		if f.label(in.Index).bareLoop {
+			f.repeat(in.Op == wasm.BrIf, in.Index)
+			return
+		}
+		if f.branch(in.Index); in.Op == wasm.Br {
+			f.debt = debt{}
+		}
 	case wasm.BrTable:
 		f.branch(in.Labels...)
 		f.debt = debt{}
@@ -132,6 +136,22 @@ func (f *function) branch(depths ...uint32) {
 	}
 	for _, depth := range depths {
 		f.label(depth).arrivals.join(f.debt)
+	}
+}
+
+// repeat is a check and a branch to a loop in one, so that while there is fuel
+// a round of the loop takes one jump and passes no call.
+func (f *function) repeat(conditional bool, depth uint32) {
+	f.pay()
+	if conditional {
+		f.out, depth = f.out.Op(wasm.If, wasm.Void), depth+1
+	}
+	f.out = f.out.Op(wasm.GlobalGet, f.fuel).I64(0).Op(wasm.I64GeS).Op(wasm.BrIf, depth).
+		Op(wasm.Call, f.refuel).Op(wasm.Br, depth)
+	if conditional {
+		f.out = f.out.Op(wasm.End)
+	} else {
+		f.debt = debt{}
 	}
 }
 

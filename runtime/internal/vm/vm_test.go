@@ -122,6 +122,21 @@ func TestFuelFollowsThePathTaken(t *testing.T) {
 	}
 }
 
+func TestEveryFormOfEndlessLoopRunsDry(t *testing.T) {
+	const takesAnI32 = 0 // the type of run itself
+	for name, body := range map[string]wasm.Code{
+		"br":           wasm.Code{}.Op(wasm.Loop, wasm.Void).Op(wasm.Br, 0).Op(wasm.End).I32(0),
+		"br_if":        wasm.Code{}.Op(wasm.Loop, wasm.Void).I32(1).Op(wasm.BrIf, 0).Op(wasm.End).I32(0),
+		"br_table":     wasm.Code{}.Op(wasm.Loop, wasm.Void).I32(1).BrTable([]uint32{0}).Op(wasm.End).I32(0),
+		"from a block": wasm.Code{}.Op(wasm.Loop, uint32(wasm.I32)).I32(7).Op(wasm.Block, wasm.Void).I32(1).Op(wasm.BrIf, 1).Op(wasm.End).Op(wasm.End),
+		"with a value": wasm.Code{}.I32(7).Op(wasm.Loop, takesAnI32).I32(1).Op(wasm.BrIf, 0).Op(wasm.End),
+	} {
+		if _, _, err := runMetered(t, newMachine(t), runnable(body).Encode()); !errors.Is(err, ErrFuel) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
 func runnable(body wasm.Code, locals ...wasm.ValueType) *wasm.Module {
 	m := &wasm.Module{Memory: &wasm.Limits{Min: 1}, Exports: []wasm.Export{{Name: "run"}}}
 	m.AddFunc(wasm.Signature("i:i"), body, locals...)

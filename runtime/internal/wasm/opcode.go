@@ -40,9 +40,14 @@ const (
 	F32Const     Opcode = 0x43
 	F64Const     Opcode = 0x44
 	I32Eqz       Opcode = 0x45
+	I32Eq        Opcode = 0x46
 	I32LtS       Opcode = 0x48
 	I32LtU       Opcode = 0x49
+	I64Eqz       Opcode = 0x50
+	I64Eq        Opcode = 0x51
+	I64Ne        Opcode = 0x52
 	I64LtS       Opcode = 0x53
+	I64GeS       Opcode = 0x59
 	F32Eq        Opcode = 0x5b
 	F64Eq        Opcode = 0x61
 	I32Add       Opcode = 0x6a
@@ -52,7 +57,10 @@ const (
 	I32And       Opcode = 0x71
 	I64Add       Opcode = 0x7c
 	I64Sub       Opcode = 0x7d
+	I64And       Opcode = 0x83
+	I64Shl       Opcode = 0x86
 	I64ShrU      Opcode = 0x88
+	I32Wrap      Opcode = 0xa7
 	I64ExtendU   Opcode = 0xad
 	RefNull      Opcode = 0xd0
 	RefIsNull    Opcode = 0xd1

@@ -1,5 +1,7 @@
 package jsontext
 
+import "encoding/binary"
+
 // Most of a view is lists of small integers, whose lengths no branch predictor
 // can guess. So they get a state machine that does not branch. A state is an
 // offset into a word of next states, so a step is one shift.
@@ -16,6 +18,9 @@ const (
 
 // mostNested bounds the depth of the lists that the machine takes.
 const mostNested = 8
+
+// stretch is how many bytes the machine takes before it tries for a flat list again.
+const stretch = 24
 
 var transitions, nesting = func() (next [256]uint64, nest [256]int) {
 	for c := range nest {
@@ -44,11 +49,38 @@ var transitions, nesting = func() (next [256]uint64, nest [256]int) {
 // is behind. If they are anything else, it says how far it read.
 func integers(text []byte, at int) (end int, ok bool) {
 	state, depth := opened, 0
-	for i, c := range text[at:] {
-		state = transitions[c] >> (state & stateMask)
-		if depth += nesting[c]; uint(depth) >= mostNested {
-			return at + i + 1, depth < 0 && state&stateMask != failed
+	for at < len(text) {
+		stop := min(at+stretch, len(text))
+		for i, c := range text[at:stop] {
+			state = transitions[c] >> (state & stateMask)
+			if depth += nesting[c]; uint(depth) >= mostNested {
+				return at + i + 1, depth < 0 && state&stateMask != failed
+			}
+		}
+		if at = pastFlat(text, stop); at > stop && state&stateMask != failed {
+			before := inNumber
+			if text[at-2] == ',' {
+				before = afterComma
+			}
+			state = transitions[text[at-1]] >> before
 		}
 	}
 	return len(text), false
+}
+
+// pastFlat passes digits and commas that are in order, six at a time. Each word
+// starts two bytes back, which is all that a doubled comma or a leading zero needs.
+func pastFlat(text []byte, at int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; at+6 <= len(text); at += 6 {
+		word := binary.LittleEndian.Uint64(text[at-2:])
+		// Each has the high bit of the bytes that are of its kind, if all are ASCII.
+		digit := (word + (0x80-'0')*ones) &^ (word + (0x7f-'9')*ones) & highs
+		comma := ^((word ^ ','*ones) + 0x7f*ones) & highs
+		zero := ^((word ^ '0'*ones) + 0x7f*ones) & highs
+		if word&highs != 0 || digit|comma != highs || comma&(comma<<8)|digit&(zero<<8)&(comma<<16) != 0 {
+			break
+		}
+	}
+	return at
 }

@@ -6,7 +6,8 @@ import (
 	"testing"
 )
 
-const sample = ` {"a" : [0,-0.5e+3,12E4,true,false,null,[],{ }],"b":[[10,-2],[0,[]],[[[[[[[[-0]]]]]]]]],"c":[[3,40],[0,-5]],"a long enough key\"":"é\u00Af\n, and a long value"} `
+const sample = ` {"a" : [0,-0.5e+3,12E4,true,false,null,[],{ }],"b":[[10,-2],[0,[]],[[[[[[[[-0]]]]]]]]],"c":[[3,40],[0,-5]],` +
+	`"d":[0,30,1,19,0,43,1,22,0,41,100,24,0,39,1,2500,0,0,9,1,26,0,37,1,27,0,37,1],"a long enough key\"":"é\u00Af\n, and a long value"} `
 
 func agree(t *testing.T, text []byte) {
 	if got, want := Valid(text), json.Valid(text); got != want {
@@ -36,6 +37,23 @@ func TestEveryShortListOfIntegers(t *testing.T) {
 		}
 	}
 	extend("[")
+}
+
+func TestEveryShortRunInsideALongList(t *testing.T) {
+	var extend func(run string)
+	extend = func(run string) {
+		for lead := stretch - 4; lead < stretch+8; lead++ { // so that it falls on each edge of a word
+			start := "[" + strings.Repeat("1", lead) + run
+			agree(t, []byte(start+"]"))
+			agree(t, []byte(start+"2,3,45,6,7]"))
+		}
+		if len(run) < 5 {
+			for _, c := range "[],-07" {
+				extend(run + string(c))
+			}
+		}
+	}
+	extend("")
 }
 
 func FuzzValid(f *testing.F) {
