@@ -43,7 +43,7 @@ func IsGo(m *wasm.Module) bool {
 }
 
 // RewriteJumps gives each function real loops and branches, and consults the
-// pc only to resume. A function of any other shape is left as it is.
+// pc only to resume. It also shortens Go's longhand. A function of any other shape is left as it is.
 func RewriteJumps(m *wasm.Module) {
 	final := neverReturning(m)
 	for i, f := range m.Funcs {
@@ -51,7 +51,7 @@ func RewriteJumps(m *wasm.Module) {
 			continue
 		}
 		if parsed, ok := split(f.Body.Decoded(), final); ok {
-			m.Funcs[i].Body = parsed.emit()
+			m.Funcs[i].Body = simplify(parsed.emit())
 		}
 	}
 }
