@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// turn is short beside the machine's drift, and long beside refilling its caches.
-const turn = 100 * time.Millisecond
+// turn is short beside the machine's drift, and long beside refilling its caches and waking a second core.
+const turn = 300 * time.Millisecond
 
 type contender struct {
 	cmd   *exec.Cmd

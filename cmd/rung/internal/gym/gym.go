@@ -3,14 +3,12 @@
 package gym
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/kalam"
@@ -109,18 +107,25 @@ func (e *env) step(ctx context.Context, orders []order) ([]*group, error) {
 
 // each works on groups side by side, and returns the error of the first in order.
 func each(ctx context.Context, groups []*group, work func(*group, context.Context) error) error {
-	var (
-		workers sync.WaitGroup
-		taken   atomic.Int64
-	)
-	errs := make([]error, len(groups))
+	// Those with the most to tell go first, so that no core is left alone with a long one.
+	queue := make(chan *group, len(groups))
+	for _, g := range slices.SortedStableFunc(slices.Values(groups), func(a, b *group) int { return len(b.seats) - len(a.seats) }) {
+		queue <- g
+	}
+	close(queue)
+	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(groups)) {
 		workers.Go(func() { // A goroutine for each group would grow a new stack for each.
-			for i := int(taken.Add(1)) - 1; i < len(groups); i = int(taken.Add(1)) - 1 {
-				errs[i] = work(groups[i], ctx)
+			for g := range queue {
+				g.err = work(g, ctx)
 			}
 		})
 	}
 	workers.Wait()
-	return cmp.Or(errs...)
+	for _, g := range groups {
+		if g.err != nil {
+			return g.err
+		}
+	}
+	return nil
 }
