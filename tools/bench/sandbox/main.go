@@ -59,7 +59,7 @@ func main() {
 		return
 	}
 	plainComponent := must(pack.PlainComponent(ctx, module))
-	plain := &contender{name: "sandbox, the compiler's jumps and table", call: sandboxed(must(box.Load(ctx, "tb.ants", plainComponent)))}
+	plain := &contender{name: "sandbox, without the builder's rewriting", call: sandboxed(must(box.Load(ctx, "tb.ants", plainComponent)))}
 	guarded := &contender{name: "sandbox, calls alone", call: guarded(loaded)}
 	unguarded := &contender{name: "wazero, no guards, calls alone", call: unguarded(peer.CoreOf(component))}
 	stock := &contender{name: "wazero's defaults, module as Go built it", call: stock(module)}
@@ -79,7 +79,7 @@ func main() {
 		fmt.Fprintf(table, "%s\t%.2fx\t%s\n", what, float64(a)/float64(b), target)
 	}
 	ratio("speed against the faster wasmtime", min(onDemand.turn(), pooled.turn()), ours.turn(), "at least 0.6")
-	ratio("speed against the compiler's jumps and table", plain.turn(), ours.turn(), "at least 1.5")
+	ratio("speed against the module not rewritten", plain.turn(), ours.turn(), "at least 1.5")
 	ratio("cost of fuel, guards and checking the output", guarded.turn(), unguarded.turn(), "at most 1.25")
 	ratio("cost of an empty call against wazero's defaults", ours.empty(), stock.empty(), "at most 0.1")
 	check(table.Flush())
