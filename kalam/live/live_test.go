@@ -90,7 +90,7 @@ func TestAnOwnerThatWasTakenForDeadCannotWrite(t *testing.T) {
 }
 
 func TestAnAbandonedMatchExpiresAndFreesItsPlace(t *testing.T) {
-	host := run(t, storetest.New(t), must(reversi()), Config{IdleTimeout: 400 * time.Millisecond, MaxOwned: 1})
+	host := run(t, storetest.New(t), must(reversi()), Config{IdleTimeout: 3 * time.Second, MaxOwned: 1})
 	_, match := start(t, host, arcade.MatchRules{})
 	if _, err := host.Create(t.Context(), "ann", "another key", arcade.NewMatch{}); err == nil {
 		t.Error("an owner passed her limit")

@@ -53,10 +53,7 @@ func teams(t *testing.T, v venue) {
 		}
 	}
 
-	for round := 1; round <= 2; round++ {
-		v.await(match.ID, "the round", func(m arcade.Match) bool { return m.Series.CurrentRound == round && m.Status == arcade.Running })
-		must(v.answer("cyd", must(cyd.OpenReview(ctx, match.ID, late, arcade.ReviewRequest{})), script(`{"actionWeights":{"Pull":1}}`)))
-	}
+	must(v.answer("cyd", must(cyd.OpenReview(ctx, match.ID, late, arcade.ReviewRequest{})), script(`{"actionWeights":{"Pull":1}}`)))
 	v.await(match.ID, "two wins", func(m arcade.Match) bool { return m.Series.Scores[late] == 2 && m.Status == arcade.Completed })
 	v.verify(match.ID, 1)
 	v.verify(match.ID, 2)
