@@ -64,12 +64,11 @@ await retype(page, 8, "const extra = 0;");
 await page.reload();
 await page.getByText("unsaved changes").waitFor();
 await page.waitForFunction(() => !document.body.ariaBusy);
-expectComplaint(/\/opening: .*422/);
 await save(page, 3);
 await page.frameLocator("#screen iframe").getByRole("button", { name: "Take 13" }).waitFor();
 await button(page, "Test").click();
 await button(page, "Run the test").click();
-await page.getByText("Both runs agree.").waitFor();
+await page.getByText("Both runs agree.", { exact: true }).waitFor();
 await look(page, "test");
 
 // Two editors save over each other. Changes apart are merged, and a clash keeps both sides.

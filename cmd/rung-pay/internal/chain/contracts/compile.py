@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -23,7 +24,13 @@ def compile_contracts() -> str:
         },
     }
     command = [str(MODULES / ".bin" / "solcjs"), "--standard-json", "--base-path", str(MODULES)]
-    printed = subprocess.run(command, input=json.dumps(request), capture_output=True, text=True, check=True).stdout
+    # Files and not pipes, since solcjs waits for neither its input to come nor its output to drain.
+    with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as answer:
+        json.dump(request, given)
+        given.seek(0)
+        subprocess.run(command, stdin=given, stdout=answer, check=True)
+        answer.seek(0)
+        printed = answer.read()
     output = json.loads(printed[printed.index("{") :])
     errors = [e["formattedMessage"] for e in output.get("errors", []) if e["severity"] == "error"]
     if errors:
