@@ -2,11 +2,13 @@ package engine
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -21,6 +23,8 @@ type wazeroEngine struct {
 	cacheDir string
 	memories *memoryPool
 	relays   *relayPool
+	// compiling holds, by a module's SHA-256, a channel that closes when its compiler is done.
+	compiling sync.Map
 }
 
 // hostKey finds an instance's [Host] in the context of its calls.
@@ -105,7 +109,9 @@ func (e *wazeroEngine) Compile(ctx context.Context, m *wasm.Module) (module Modu
 }
 
 func (e *wazeroEngine) compile(ctx context.Context, m *wasm.Module) (wazero.CompiledModule, error) {
-	compiled, err := e.runtime.CompileModule(ctx, m.Encode())
+	binary := m.Encode()
+	defer e.takeTurn(binary)()
+	compiled, err := e.runtime.CompileModule(ctx, binary)
 	var onPath *fs.PathError
 	var onLink *os.LinkError
 	switch {
@@ -117,6 +123,22 @@ func (e *wazeroEngine) compile(ctx context.Context, m *wasm.Module) (wazero.Comp
 		return nil, fmt.Errorf("compiled code is damaged; delete %s: %w", e.cacheDir, err)
 	default:
 		return nil, InvalidError{err}
+	}
+}
+
+// takeTurn waits until nobody else compiles the same bytes. wazero 1.12 shares a
+// module that it reads from the disk before it has made the code to enter it.
+func (e *wazeroEngine) takeTurn(binary []byte) (done func()) {
+	key, mine := sha256.Sum256(binary), make(chan struct{})
+	for {
+		other, busy := e.compiling.LoadOrStore(key, mine)
+		if !busy {
+			return func() {
+				e.compiling.Delete(key)
+				close(mine)
+			}
+		}
+		<-other.(chan struct{})
 	}
 }
 
