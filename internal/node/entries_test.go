@@ -17,7 +17,8 @@ import (
 
 func TestAVersionGoesFromUploadToTheLadderAndOff(t *testing.T) {
 	l, ctx := start(t, nodetest.Options{}), t.Context()
-	id := l.Season(t, game, brief(nil), duel)
+	// One strike forfeits, since rubble may end a match before there can be five.
+	id := l.Season(t, game, brief(table{"pairing": table{"forfeit_strikes": 1}}), duel)
 	ada, bob := l.User(t, "ada"), l.User(t, "bob")
 
 	files := nodetest.Bot{Answer: `["N"]`, Log: "thinking\n"}.Files()
