@@ -18,9 +18,7 @@ export const given = await json(process.stdin);
 
 const browser = await chromium.launch({ executablePath: execSync("command -v chromium", { encoding: "utf8" }).trim() });
 /** @type {string[]} */
-const complaints = [];
-/** @type {RegExp[]} */
-const expected = [];
+let complaints = [];
 
 /**
  * Opens a page with cookies of its own. Errors on its console, breaches of its
@@ -45,12 +43,13 @@ export async function visitor(options = {}) {
 }
 
 /**
- * Excuses an error that the test provoked, such as Chromium's note of a refused
- * request. It must have come by `finish`.
+ * Takes an error that the test provoked off the list, such as Chromium's note
+ * of a refused request. It must be there.
  * @param {RegExp} pattern
  */
 export function expectComplaint(pattern) {
-  expected.push(pattern);
+  assert.ok(complaints.some((complaint) => pattern.test(complaint)), `no complaint matches ${pattern}: ${complaints}`);
+  complaints = complaints.filter((complaint) => !pattern.test(complaint));
 }
 
 /**
@@ -81,8 +80,7 @@ export async function seriousFindings(target) {
 /** Closes the browser, and fails if any page complained. */
 export async function finish() {
   await browser.close();
-  assert.deepEqual(complaints.filter((complaint) => !expected.some((pattern) => pattern.test(complaint))), []);
-  assert.deepEqual(expected.filter((pattern) => !complaints.some((complaint) => pattern.test(complaint))), []);
+  assert.deepEqual(complaints, []);
 }
 
 process.on("exit", (status) => status && complaints.length && console.error("The pages complained:", complaints));

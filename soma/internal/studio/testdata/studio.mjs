@@ -64,6 +64,7 @@ await retype(page, 8, "const extra = 0;");
 await page.reload();
 await page.getByText("unsaved changes").waitFor();
 await page.waitForFunction(() => !document.body.ariaBusy);
+expectComplaint(/\/opening: .*422/);
 await save(page, 3);
 await page.frameLocator("#screen iframe").getByRole("button", { name: "Take 13" }).waitFor();
 await button(page, "Test").click();
