@@ -8,9 +8,10 @@ import (
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-// Semantics numbers the prices of fuel and work and the arithmetic of models.
-// It rises with any change to them that could change a result.
-const Semantics = 1
+// Semantics numbers the prices of fuel and work, the arithmetic of models and
+// the referee's rules. It rises with any change to them that could change a
+// result. New matches get this one, and every earlier one can still be played.
+const Semantics = 2
 
 // workPerMS is what a millisecond of a turn's allowance buys a model. Nothing measures time.
 const workPerMS = 10_000_000

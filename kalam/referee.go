@@ -39,8 +39,8 @@ var ErrSemantics = errors.New("the terms are for another version of Rung's arith
 
 // Open starts a match on each opening.
 func Open(ctx context.Context, game *cartridge.Game, terms cartridge.Terms, openings ...cartridge.Opening) (*Referee, error) {
-	if terms.Semantics != cartridge.Semantics {
-		return nil, fmt.Errorf("%w: semantics %d, where this build has %d", ErrSemantics, terms.Semantics, cartridge.Semantics)
+	if terms.Semantics < 1 || terms.Semantics > cartridge.Semantics {
+		return nil, fmt.Errorf("%w: semantics %d, where this build has 1 to %d", ErrSemantics, terms.Semantics, cartridge.Semantics)
 	}
 	wave, err := game.Worldgen(ctx, terms.MaxTurns, openings...)
 	if err != nil {
@@ -95,8 +95,8 @@ func (r *Referee) Views(ctx context.Context) ([]cartridge.View, error) {
 	return views, nil
 }
 
-// Strike charges a seat with a lost turn. At the ceiling it forfeits, and its
-// match plays on without it.
+// Strike charges a seat with a lost turn. At the ceiling, or at once if it is
+// too slow, it forfeits, and its match plays on without it.
 func (r *Referee) Strike(match, seat int, strike *Strike) {
 	r.strike(match, seat, r.turn, strike)
 }
@@ -108,7 +108,7 @@ func (r *Referee) strike(match, seat, turn int, strike *Strike) {
 	}
 	s.Strikes++
 	s.StrikeCauses = append(s.StrikeCauses, cartridge.Strike{Turn: turn, Cause: strike.Cause, Message: strike.Message})
-	s.Forfeited = s.Strikes >= r.terms.StrikeCeiling
+	s.Forfeited = s.Strikes >= r.terms.StrikeCeiling || strike.Cause == cartridge.CauseTooSlow
 }
 
 // Step plays one turn. A seat without an action is silent, as is one that has
