@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/ladder/internal/form"
 )
@@ -18,7 +18,8 @@ import (
 // A Season is what an organiser decides about one competition in one game.
 // Start from [DefaultSeason]. Its JSON form is what the API takes.
 type Season struct {
-	Name               string        `json:"name" doc:"Gives the slug. Neither ever changes."`
+	Name               string        `json:"name" doc:"Shown as typed, in any script. It never changes."`
+	Slug               string        `json:"slug,omitempty" doc:"Its address, which never changes. Absent means that it is derived from the name."`
 	Description        string        `json:"description,omitempty"`
 	SubmissionsOpenAt  time.Time     `json:"submissions_open_at,omitzero" doc:"Inclusive. Absent means at once."`
 	SubmissionsCloseAt time.Time     `json:"submissions_close_at,omitzero" doc:"Exclusive."`
@@ -46,14 +47,6 @@ func DefaultSeason() Season {
 		WeightClasses: DefaultWeightClasses(),
 		Fill:          Fill{Games: 100},
 	}
-}
-
-var notSlug = regexp.MustCompile(`[^a-z0-9]+`)
-
-// Slug returns the name as it stands in addresses: lower case, with one hyphen
-// for each run of other characters than a-z and 0-9.
-func (s Season) Slug() string {
-	return strings.Trim(notSlug.ReplaceAllString(strings.ToLower(s.Name), "-"), "-")
 }
 
 // With returns s with the keys of doc, a decoded TOML or JSON table, laid over
@@ -98,7 +91,9 @@ func (s Season) Validate() error {
 			errs = append(errs, SettingError{key, fmt.Sprintf(format, args...)})
 		}
 	}
-	check(s.Slug() != "", "name", "needs at least one of a-z or 0-9, which make its address")
+	check(strings.TrimSpace(s.Name) != "", "name", "is missing")
+	check(s.Slug == "" || naming.IsSlug(s.Slug), "slug", "has at most %d of a-z and 0-9, with single hyphens between them, as in %q",
+		naming.MaxSlug, naming.Slug(s.Slug, "spring-2030"))
 	check(utf8.RuneCountInString(s.Name) <= 80, "name", "is longer than 80 characters")
 	check(!strings.ContainsFunc(s.Name, unicode.IsControl), "name", "must be one line")
 	check(utf8.RuneCountInString(s.Description) <= 10_000, "description", "is longer than 10,000 characters")

@@ -18,7 +18,7 @@ func TestSettingsFreezeAtTheOpening(t *testing.T) {
 	l, ctx := start(t, nodetest.Options{NoWorker: true}), t.Context()
 	refused(l.Admin.CreateSeason(ctx, game, table{"name": "x", "rules": table{"rating": table{"draw_probability": 0.1}}}))(t, "invalid_season", "draw_probability: not supported")
 	id := l.Season(t, game, table{"submissions_open_at": time.Now().Add(time.Hour)}, client.Shipped{})
-	refused(l.Admin.CreateSeason(ctx, game, table{"name": "TEST!", "submissions_close_at": "2999-01-01T00:00:00Z"}))(t, "season_exists")
+	refused(l.Admin.CreateSeason(ctx, game, table{"name": "TEST", "submissions_close_at": "2999-01-01T00:00:00Z"}))(t, "season_exists")
 	burst := table{"rules": table{"pairing": table{"burst": 3}}}
 	if s := must(l.Admin.ChangeSeason(ctx, id, burst)); s.State != "scheduled" || s.Rules.Pairing.Burst != 3 {
 		t.Fatalf("%+v", s)

@@ -9,14 +9,14 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // BaselineSlug returns a baseline's name as it stands in addresses.
-func BaselineSlug(name string) string { return ladder.Season{Name: name}.Slug() }
+func BaselineSlug(name string) string { return naming.Slug(name, "") }
 
 // baseline returns the season's baseline of that slug, unless it was rejected.
 func (t *Tx) baseline(ctx context.Context, slug string) (db.Version, bool, error) {

@@ -41,13 +41,18 @@ func (s *Service) Create(ctx context.Context, game string, settings map[string]a
 		if spec, err = lay(spec, settings, time.Now().UTC().Truncate(time.Second)); err != nil {
 			return err
 		}
+		slug, err := newSlug(spec, earlier)
+		if err != nil {
+			return err
+		}
+		spec.Slug = "" // The row has it.
 		row, err = q.InsertSeason(ctx, db.InsertSeasonParams{
-			ID: newID(), Game: game, Slug: spec.Slug(), Name: spec.Name, EngineDigest: found.ActiveEngineDigest, Spec: spec,
+			ID: newID(), Game: game, Slug: slug, Name: spec.Name, EngineDigest: found.ActiveEngineDigest, Spec: spec,
 			Visibility: spec.Visibility, Entry: spec.Entry, RetentionDays: spec.Rules.Replays.RetentionDays,
 			SubmissionsOpenAt: spec.SubmissionsOpenAt, SubmissionsCloseAt: spec.SubmissionsCloseAt, Secret: []byte(rand.Text()),
 		})
 		if store.Violates(err, "seasons_game_slug_key") {
-			return web.Conflict("season_exists", "%s has a season %s already", game, spec.Slug())
+			return web.Conflict("season_exists", "%s has a season %s already", game, slug)
 		}
 		if err != nil {
 			return err
@@ -87,6 +92,10 @@ func (t *Tx) Change(ctx context.Context, settings map[string]any, replace bool) 
 	if err != nil {
 		return err
 	}
+	if spec.Slug != "" && spec.Slug != t.Slug {
+		return web.Conflict("season_frozen", "slug: it is %s, and never changes", t.Slug)
+	}
+	spec.Slug = "" // The row has it.
 	if err := t.checkChange(ctx, spec); err != nil {
 		return err
 	}

@@ -3,13 +3,12 @@ package seasonfile
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -37,17 +36,16 @@ type stock struct {
 // and baselines that it lacks. It takes none away, and reads every file before it
 // changes anything. Applying a file twice is as applying it once.
 func (f File) Apply(ctx context.Context, server *client.Client) (done Applied, err error) {
-	id := client.SeasonID{Game: f.Game, Slug: f.Season.Slug()}
 	game, err := server.Game(ctx, f.Game)
 	if err != nil {
 		return done, fmt.Errorf("the game %s: %w", f.Game, err)
 	}
 	engine := game.ActiveEngineDigest
-	existing, err := server.Season(ctx, id)
-	if done.Created = client.StatusOf(err) == http.StatusNotFound; !done.Created {
-		if err != nil {
-			return done, err
-		}
+	existing, found, err := f.find(ctx, server)
+	if err != nil {
+		return done, err
+	}
+	if done.Created = !found; found {
 		engine = existing.EngineDigest
 	}
 	stock, err := f.gather(ctx, server, engine)
@@ -57,16 +55,28 @@ func (f File) Apply(ctx context.Context, server *client.Client) (done Applied, e
 	if done.Created {
 		done.Season, err = server.CreateSeason(ctx, f.Game, f.Season)
 	} else {
-		done.Season, err = server.ReplaceSeason(ctx, id, f.Season)
+		done.Season, err = server.ReplaceSeason(ctx, existing.ID(), f.Season)
 	}
 	if err != nil || done.Season.ClosedAt != nil {
 		return done, err
 	}
-	if done.Boards, err = stock.addBoards(ctx, server, id); err != nil {
+	if done.Boards, err = stock.addBoards(ctx, server, done.Season.ID()); err != nil {
 		return done, err
 	}
-	done.Baselines, err = stock.addBaselines(ctx, server, id)
+	done.Baselines, err = stock.addBaselines(ctx, server, done.Season.ID())
 	return done, err
+}
+
+// find returns the file's season: the one with its slug, or else the oldest with
+// its name, since a later one of the same name had to be given a slug.
+func (f File) find(ctx context.Context, server *client.Client) (client.Season, bool, error) {
+	seasons, err := server.Seasons(ctx, f.Game)
+	for _, season := range slices.Backward(seasons) {
+		if season.Slug == f.Season.Slug || f.Season.Slug == "" && naming.Same(season.Name, f.Season.Name) {
+			return season, true, nil
+		}
+	}
+	return client.Season{}, false, err
 }
 
 func (f File) gather(ctx context.Context, server *client.Client, engine string) (s stock, err error) {
@@ -140,9 +150,9 @@ func (s stock) addBaselines(ctx context.Context, server *client.Client, id clien
 		return added, err
 	}
 	for _, entry := range s.baselines {
-		slug, digests := ladder.Season{Name: entry.name}.Slug(), cartridge.EntryFiles(entry.files).Digests()
+		digests := cartridge.EntryFiles(entry.files).Digests()
 		if slices.ContainsFunc(present, func(b client.Baseline) bool {
-			return b.Slug == slug && b.Status != "rejected" &&
+			return naming.Same(b.Model, entry.name) && b.Status != "rejected" &&
 				digests == cartridge.EntryDigests{WeightsHash: b.WeightsHash, ManifestHash: b.ManifestHash, ProgramHash: b.ProgramHash}
 		}) {
 			continue

@@ -1,0 +1,27 @@
+package season
+
+import (
+	"slices"
+
+	"github.com/rung-ladder/rung/internal/naming"
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// newSlug returns the address of a new season: the one that it gives, or one
+// derived from its name. A season that gives none is known to its file by its
+// name, which must therefore be new to the game.
+func newSlug(spec ladder.Season, earlier []db.Season) (string, error) {
+	if spec.Slug != "" {
+		return spec.Slug, nil
+	}
+	for _, other := range earlier {
+		if naming.Same(other.Name, spec.Name) {
+			return "", web.Conflict("season_exists", "%s/%s has the name %q already; choose another name, or give a slug", other.Game, other.Slug, other.Name)
+		}
+	}
+	return naming.Free(naming.Slug(spec.Name, "season"), func(slug string) bool {
+		return slices.ContainsFunc(earlier, func(other db.Season) bool { return other.Slug == slug })
+	}), nil
+}
