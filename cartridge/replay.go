@@ -75,7 +75,8 @@ type Strike struct {
 // CauseTooSlow is the strike of a seat that took far more processor time than
 // its allowance stands for. It forfeits at once. It is the one ruling that does
 // not follow from a match's inputs, so a second play takes it from the replay.
-const CauseTooSlow = "too_slow"
+// A model that is over its budget of work gets an ordinary strike, "too_slow".
+const CauseTooSlow = "ruled_too_slow"
 
 // ParseReplay reads an envelope, and ignores keys that it does not know. Its
 // errors mention name.
