@@ -61,7 +61,8 @@ func (g *Game) Call(ctx context.Context, label string, input []byte) ([]byte, er
 	if label == plugin.Decode {
 		engine = engine.Long()
 	}
-	return engine.Call(ctx, g.function(label), input)
+	output, usage, err := engine.Measure(ctx, g.function(label), input)
+	return output, markOverrun(err, usage, engine.Limits())
 }
 
 func (g *Game) function(label string) string { return g.plugin.Name + "." + label }

@@ -57,6 +57,9 @@ type Seat struct {
 	Strikes      int      `json:"strikes"`
 	StrikeCauses []Strike `json:"strike_causes,omitempty"`
 	Forfeited    bool     `json:"forfeited"`
+	// ForfeitMove is the seat's own move on which it forfeited, counted from 1.
+	// Matches of semantics 1 lack it.
+	ForfeitMove int `json:"forfeit_move,omitempty"`
 
 	// Timings, which decide nothing.
 	InferTurns   int   `json:"infer_turns"`
@@ -111,18 +114,6 @@ func (r *Replay) Conclude(result Result) error {
 	return err
 }
 
-// Ranks returns the final ranks: a seat that forfeited falls by the number of
-// seats, and the others keep the cartridge's ranks.
-func (r *Replay) Ranks() []int {
-	ranks := append([]int(nil), r.EngineRanks...)
-	for _, seat := range r.Seats {
-		if seat.Forfeited && seat.Seat >= 0 && seat.Seat < len(ranks) {
-			ranks[seat.Seat] += len(ranks)
-		}
-	}
-	return ranks
-}
-
 // Encode returns the envelope as one line of JSON.
 func (r *Replay) Encode() ([]byte, error) {
 	data, err := rawjson.Encode(r)
@@ -140,7 +131,11 @@ func (r *Replay) Digest() (string, error) {
 		for j, strike := range seat.StrikeCauses {
 			strikes[j] = []any{strike.Turn, strike.Cause}
 		}
-		seats[i] = []any{seat.Seat, seat.WeightsHash, seat.ManifestHash, seat.ProgramHash, seat.MaxWork, seat.Strikes, strikes, seat.Forfeited}
+		facts := []any{seat.Seat, seat.WeightsHash, seat.ManifestHash, seat.ProgramHash, seat.MaxWork, seat.Strikes, strikes, seat.Forfeited}
+		if seat.ForfeitMove > 0 {
+			facts = append(facts, seat.ForfeitMove)
+		}
+		seats[i] = facts
 	}
 	text, err := rawjson.Encode(map[string]any{
 		"engine_digest": r.EngineDigest, "seed": r.Seed, "max_turns": r.MaxTurns, "map": r.Board,

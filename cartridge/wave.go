@@ -71,6 +71,8 @@ type Turn struct {
 	// Done and Deltas are by match. A match that was already over has no delta.
 	Done   []bool
 	Deltas []json.RawMessage
+	// Faults is nil if the cartridge does not report them. Its seats are unchecked.
+	Faults []Fault
 }
 
 // A Result is how a match ended or, while Done is false, how it stands.
@@ -186,6 +188,8 @@ func (g *Game) Step(ctx context.Context, wave Wave, actions []Action) (Turn, err
 			for range c.Array() {
 				turn.Done = append(turn.Done, c.Bool())
 			}
+		case "faults":
+			turn.Faults = readFaults(c)
 		case "replay_delta":
 			for i := range c.Array() {
 				delta := c.Value()
@@ -198,7 +202,7 @@ func (g *Game) Step(ctx context.Context, wave Wave, actions []Action) (Turn, err
 		}
 	}
 	if c.Failed || turn.Wave.state == nil || len(turn.Done) != wave.Matches() {
-		return Turn{}, g.badResult(plugin.Step, "the answer must be an object with wave_state, replay_delta and a done flag for each match")
+		return Turn{}, g.badResult(plugin.Step, "the answer must be an object with wave_state, replay_delta, a done flag for each match and any faults as {m, seat, message, strike}")
 	}
 	return turn, nil
 }

@@ -17,7 +17,7 @@ func TestStrikesAddUpToAForfeit(t *testing.T) {
 	asked := 0
 	failing := playerFunc(func(turn int) (string, error) {
 		if asked++; turn%2 == 1 {
-			return "", &Strike{"test", "odd turn"}
+			return "", &Strike{Cause: "test", Message: "odd turn"}
 		}
 		return "[]", nil
 	})

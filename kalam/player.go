@@ -31,9 +31,9 @@ type Player interface {
 type Strike struct {
 	// Cause is a stable word, and Message is for people.
 	Cause, Message string
+	// Wrote is what the player gave in place of an action, if anything. The
+	// referee quotes its start.
+	Wrote []byte
 }
 
 func (s *Strike) Error() string { return s.Cause + ": " + s.Message }
-
-// causeBadAction is the strike for an action that is too long or is not JSON.
-const causeBadAction = "bad_action"

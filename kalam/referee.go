@@ -21,18 +21,22 @@ type Referee struct {
 	wave    cartridge.Wave
 	records []record
 	turn    int
+	// views and results are those of wave, or nil until they are asked for.
+	views   []cartridge.View
+	results []cartridge.Result
+	// resumed is true for a live table's, which observes for itself.
+	resumed bool
+	// stepped, if set, is called between a step and the calls that follow it.
+	stepped func()
 }
 
 // record is one match so far.
 type record struct {
 	replay     cartridge.Replay
+	seats      []conduct
 	deltaBytes int
 	done       bool
 }
-
-// maxDeltaBytes keeps a replay, with its board, within the default ceiling on a
-// request to decode it.
-const maxDeltaBytes = 30 << 20
 
 // ErrSemantics is the refusal of terms that this build cannot honour.
 var ErrSemantics = errors.New("the terms are for another version of Rung's arithmetic and prices")
@@ -52,7 +56,7 @@ func Open(ctx context.Context, game *cartridge.Game, terms cartridge.Terms, open
 		for i := range seats {
 			seats[i].Seat = i
 		}
-		r.records = append(r.records, record{replay: cartridge.Replay{
+		r.records = append(r.records, record{seats: make([]conduct, len(seats)), replay: cartridge.Replay{
 			Game: game.Slug, EngineDigest: game.Digest, Host: "rung",
 			Seed: opening.Seed, MaxTurns: terms.MaxTurns, StrikeCeiling: terms.StrikeCeiling, Terms: &r.terms,
 			Seats: seats,
@@ -60,6 +64,11 @@ func Open(ctx context.Context, game *cartridge.Game, terms cartridge.Terms, open
 	}
 	return r, nil
 }
+
+// sifts reports whether the terms have the rules that came with semantics 2: blame
+// for a failed step, shares of the replay, strikes for illegal actions, and the
+// order of forfeits.
+func (r *Referee) sifts() bool { return r.terms.Semantics >= 2 }
 
 // Seat returns a seat's record, in which the caller says who sits there.
 func (r *Referee) Seat(match, seat int) *cartridge.Seat {
@@ -80,10 +89,13 @@ func (r *Referee) Done() bool {
 // Views returns what each seat of each live match sees. ToMove is false for a
 // seat that the game does not ask this turn, and for one that has forfeited.
 func (r *Referee) Views(ctx context.Context) ([]cartridge.View, error) {
-	views, err := r.game.Observe(ctx, r.wave)
-	if err != nil {
-		return nil, err
+	if r.views == nil {
+		var err error
+		if r.views, err = r.game.Observe(ctx, r.wave); err != nil {
+			return nil, err
+		}
 	}
+	views := r.views
 	live := make([]bool, len(r.records))
 	for i, view := range views {
 		live[view.Match] = true
@@ -95,74 +107,18 @@ func (r *Referee) Views(ctx context.Context) ([]cartridge.View, error) {
 	return views, nil
 }
 
-// Strike charges a seat with a lost turn. At the ceiling, or at once if it is
-// too slow, it forfeits, and its match plays on without it.
-func (r *Referee) Strike(match, seat int, strike *Strike) {
-	r.strike(match, seat, r.turn, strike)
-}
-
-func (r *Referee) strike(match, seat, turn int, strike *Strike) {
-	s := r.Seat(match, seat)
-	if s.Forfeited {
-		return
-	}
-	s.Strikes++
-	s.StrikeCauses = append(s.StrikeCauses, cartridge.Strike{Turn: turn, Cause: strike.Cause, Message: strike.Message})
-	s.Forfeited = s.Strikes >= r.terms.StrikeCeiling || strike.Cause == cartridge.CauseTooSlow
-}
-
-// Step plays one turn. A seat without an action is silent, as is one that has
-// forfeited. An action that the terms do not allow is a strike, so no seat can
-// make the call fail.
-func (r *Referee) Step(ctx context.Context, actions []cartridge.Action) error {
-	allowed := make([]cartridge.Action, 0, len(actions))
-	refused := map[int]error{}
-	for i, action := range actions {
-		if err := r.terms.CheckAction(action.JSON); err != nil {
-			refused[i] = err
-		} else if !r.Seat(action.Match, action.Seat).Forfeited {
-			allowed = append(allowed, action)
-		}
-	}
-	turn, err := r.game.Step(ctx, r.wave, allowed)
-	if err != nil {
-		return err
-	}
-	if err := r.advance(turn); err != nil {
-		return err
-	}
-	for i, err := range refused {
-		r.strike(actions[i].Match, actions[i].Seat, r.turn-1, &Strike{Cause: causeBadAction, Message: err.Error()})
-	}
-	return nil
-}
-
-// advance files a turn, unless the cartridge has let a match outgrow its terms.
-func (r *Referee) advance(turn cartridge.Turn) error {
-	for m, done := range turn.Done {
-		if !done && r.turn+1 >= r.terms.MaxTurns {
-			return r.blame("step", "a match goes on past max_turns, %d", r.terms.MaxTurns)
-		}
-		if r.records[m].deltaBytes+len(turn.Deltas[m]) > maxDeltaBytes {
-			return r.blame("step", "a match's deltas are over %d MiB", maxDeltaBytes>>20)
-		}
-	}
-	for m, delta := range turn.Deltas {
-		record := &r.records[m]
-		if delta != nil {
-			record.replay.Deltas = append(record.replay.Deltas, delta)
-			record.deltaBytes += len(delta) + 1
-		}
-		record.done = turn.Done[m]
-	}
-	r.wave = turn.Wave
-	r.turn++
-	return nil
-}
-
 // Results returns how each match ended or, if it is live, how it stands.
 func (r *Referee) Results(ctx context.Context) ([]cartridge.Result, error) {
+	if r.results != nil {
+		return r.results, nil
+	}
 	return r.game.Finish(ctx, r.wave)
+}
+
+// Ranks is [cartridge.Replay.Ranks] for one of [Referee.Results].
+func (r *Referee) Ranks(match int, result cartridge.Result) []int {
+	replay := cartridge.Replay{EngineRanks: result.Ranks, Seats: r.records[match].replay.Seats}
+	return replay.Ranks()
 }
 
 // Finish returns each match's replay, once all are over.

@@ -7,19 +7,30 @@ import (
 )
 
 // A Bookmark is where a referee of one match stands, without its record. A
-// live table keeps one between moves, and across processes.
+// live table keeps one between moves, and across processes. Live replays hash
+// its JSON, so what a given semantics writes here can never change.
 type Bookmark struct {
 	Wave cartridge.Wave `json:"wave"`
 	Turn int            `json:"turn"`
 	// Strikes is by seat.
 	Strikes []int `json:"strikes"`
+	// Moves counts each seat's own moves, up to its forfeit. Semantics 1 has none.
+	Moves []int `json:"moves,omitempty"`
+	// Ruled lists the seats that forfeited with fewer strikes than the ceiling.
+	Ruled []int `json:"ruled,omitempty"`
 }
 
 // Bookmark marks the first match of the wave.
 func (r *Referee) Bookmark() Bookmark {
 	mark := Bookmark{Wave: r.wave, Turn: r.turn}
-	for _, seat := range r.records[0].replay.Seats {
+	for i, seat := range r.records[0].replay.Seats {
 		mark.Strikes = append(mark.Strikes, seat.Strikes)
+		if r.sifts() {
+			mark.Moves = append(mark.Moves, r.conduct(0, i).moves)
+		}
+		if seat.Forfeited && seat.Strikes < r.terms.StrikeCeiling {
+			mark.Ruled = append(mark.Ruled, i)
+		}
 	}
 	return mark
 }
@@ -27,9 +38,17 @@ func (r *Referee) Bookmark() Bookmark {
 // Resume returns a referee that goes on from a bookmark. It has no record of
 // the turns before, so its Finish would give only part of a replay.
 func Resume(game *cartridge.Game, terms cartridge.Terms, mark Bookmark) *Referee {
-	var seats []cartridge.Seat
-	for seat, strikes := range slices.All(mark.Strikes) {
-		seats = append(seats, cartridge.Seat{Seat: seat, Strikes: strikes, Forfeited: strikes >= terms.StrikeCeiling})
+	var only record
+	for i, strikes := range mark.Strikes {
+		seat := cartridge.Seat{Seat: i, Strikes: strikes, Forfeited: strikes >= terms.StrikeCeiling || slices.Contains(mark.Ruled, i)}
+		var c conduct
+		if i < len(mark.Moves) {
+			c.moves = mark.Moves[i]
+		}
+		if seat.Forfeited {
+			seat.ForfeitMove = c.moves
+		}
+		only.replay.Seats, only.seats = append(only.replay.Seats, seat), append(only.seats, c)
 	}
-	return &Referee{game: game, terms: terms, wave: mark.Wave, turn: mark.Turn, records: []record{{replay: cartridge.Replay{Seats: seats}}}}
+	return &Referee{game: game, terms: terms, wave: mark.Wave, turn: mark.Turn, records: []record{only}, resumed: true}
 }

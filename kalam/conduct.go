@@ -1,0 +1,203 @@
+package kalam
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rung-ladder/rung/cartridge"
+)
+
+// The causes of the strikes that the referee gives.
+const (
+	causeBadAction     = "bad_action"     // too long, or not JSON
+	causeIllegalAction = "illegal_action" // the cartridge said so
+	causeStepFailed    = "step_failed"    // the cartridge fails with it
+	causeReplayShare   = "replay_share"   // it does not fit the seat's share of the replay
+)
+
+const (
+	// A seat's first strikes are told in full, and the rest briefly, since a
+	// season may allow a thousand and the replay keeps them all.
+	fullStrikes              = 20
+	fullMessage, fullQuote   = 400, 80
+	briefMessage, briefQuote = 64, 24
+	maxNotes                 = 20
+)
+
+// conduct is what the referee knows of a seat beyond the replay.
+type conduct struct {
+	// moves counts the turns on which the seat acted or was struck, and
+	// movedOn is 1 more than the last of them.
+	moves, movedOn int
+	// bytes is what it has paid from its share of the replay.
+	bytes   int
+	excused bool
+	notes   Notes
+}
+
+func (r *Referee) conduct(match, seat int) *conduct { return &r.records[match].seats[seat] }
+
+func (c *conduct) move(turn int) {
+	if c.movedOn <= turn {
+		c.moves++
+		c.movedOn = turn + 1
+	}
+}
+
+// Notes tell a seat's owner of the actions that were not played as written, and
+// cost no strike. They decide nothing, and no replay holds them.
+type Notes struct {
+	Count int `json:"count"`
+	// First holds the earliest 20.
+	First []Note `json:"first"`
+	Last  Note   `json:"last"`
+}
+
+// A Note is about one turn's action.
+type Note struct {
+	Turn    int    `json:"turn"`
+	Message string `json:"message"`
+}
+
+// Notes returns a seat's notes so far.
+func (r *Referee) Notes(match, seat int) Notes { return r.conduct(match, seat).notes }
+
+func (r *Referee) note(match, seat int, message string, wrote []byte) {
+	notes := &r.conduct(match, seat).notes
+	notes.Count++
+	notes.Last = Note{r.turn, explain(message, fullMessage, wrote, fullQuote)}
+	if len(notes.First) < maxNotes {
+		notes.First = append(notes.First, notes.Last)
+	}
+}
+
+// Excuse gives a seat notes in place of strikes, so that it never forfeits. It
+// is for one that is learning which actions are legal.
+func (r *Referee) Excuse(match, seat int) { r.conduct(match, seat).excused = true }
+
+// Strike charges a seat with a lost turn. At the ceiling, or at once if it is
+// too slow, it forfeits, and its match plays on without it.
+func (r *Referee) Strike(match, seat int, strike *Strike) {
+	s, c := r.Seat(match, seat), r.conduct(match, seat)
+	if s.Forfeited {
+		return
+	}
+	if c.excused {
+		r.note(match, seat, strike.Message, strike.Wrote)
+		return
+	}
+	c.move(r.turn)
+	message := explain(strike.Message, fullMessage, strike.Wrote, fullQuote)
+	if s.Strikes >= fullStrikes {
+		message = explain(strike.Message, briefMessage, strike.Wrote, briefQuote)
+	}
+	s.Strikes++
+	s.StrikeCauses = append(s.StrikeCauses, cartridge.Strike{Turn: r.turn, Cause: strike.Cause, Message: message})
+	s.Forfeited = s.Strikes >= r.terms.StrikeCeiling || strike.Cause == cartridge.CauseTooSlow
+	if s.Forfeited && r.sifts() {
+		s.ForfeitMove = c.moves
+	}
+}
+
+// hear acts on a step's faults. A cartridge cannot tell silence from the action
+// null, so only the faults of seats that acted count. For a cartridge that
+// reports none, the game's head is asked, and its word costs no strike.
+func (r *Referee) hear(actions []cartridge.Action, faults []cartridge.Fault) {
+	if faults == nil {
+		faults = r.faultsByHead(actions)
+	}
+	if len(faults) == 0 {
+		return
+	}
+	wrote := map[[2]int][]byte{}
+	for _, action := range actions {
+		wrote[[2]int{action.Match, action.Seat}] = action.JSON
+	}
+	for _, fault := range faults {
+		seat := [2]int{fault.Match, fault.Seat}
+		action, acted := wrote[seat]
+		delete(wrote, seat) // One action is at most one strike.
+		message := cmp.Or(fault.Message, "the game did not take the action")
+		switch {
+		case acted && fault.Strike && r.sifts():
+			r.Strike(fault.Match, fault.Seat, &Strike{Cause: causeIllegalAction, Message: message, Wrote: action})
+		case acted:
+			r.note(fault.Match, fault.Seat, message, action)
+		}
+	}
+}
+
+func (r *Referee) faultsByHead(actions []cartridge.Action) (faults []cartridge.Fault) {
+	if _, scripted := r.game.File(cartridge.DocumentFile); scripted {
+		return nil // Its rules take actions that its head does not list.
+	}
+	for _, action := range actions {
+		if r.Seat(action.Match, action.Seat).Kind == cartridge.KindModel {
+			continue // The head made its action.
+		}
+		if why := r.offHead(action); why != "" {
+			faults = append(faults, cartridge.Fault{Match: action.Match, Seat: action.Seat, Message: why})
+		}
+	}
+	return faults
+}
+
+// offHead says why the game's head could not have made an action from the
+// seat's view. It is "" if it could, or if there is no telling.
+func (r *Referee) offHead(action cartridge.Action) string {
+	head := r.terms.Head
+	at, seen := slices.BinarySearchFunc(r.views, action, func(v cartridge.View, a cartridge.Action) int {
+		return cmp.Or(v.Match-a.Match, v.Seat-a.Seat)
+	})
+	if !seen || head == nil || len(head.Choices()) == 0 {
+		return ""
+	}
+	options, err := head.Options(r.views[at].JSON)
+	if err != nil {
+		return ""
+	}
+	picks, err := head.Picks(action.JSON)
+	if err != nil || len(picks) != options.Units {
+		return fmt.Sprintf("the action holds %d choices where the view calls for %d", len(picks), options.Units)
+	}
+	for _, pick := range picks {
+		if _, legal := slices.BinarySearch(options.Legal, pick); !legal {
+			return "the action is not made of the choices that the game offers this turn"
+		}
+	}
+	return ""
+}
+
+// explain joins a message and the start of what the seat wrote, if it wrote anything.
+func explain(message string, messageBytes int, wrote []byte, quoteBytes int) string {
+	message = printable(message, messageBytes)
+	if len(wrote) == 0 {
+		return message
+	}
+	start := string(wrote[:min(len(wrote), quoteBytes+utf8.UTFMax)])
+	return strings.TrimSuffix(message, ".") + "; the seat wrote: " + printable(start, quoteBytes)
+}
+
+// printable cuts text to about most bytes, and escapes what a terminal, a page
+// or a database would not take as it is.
+func printable(text string, most int) string {
+	var out strings.Builder
+	for text != "" {
+		if out.Len() >= most {
+			return out.String() + "…"
+		}
+		char, size := utf8.DecodeRuneInString(text)
+		if char == utf8.RuneError || !unicode.IsPrint(char) {
+			out.WriteString(strings.Trim(strconv.Quote(text[:size]), `"`))
+		} else {
+			out.WriteRune(char)
+		}
+		text = text[size:]
+	}
+	return out.String()
+}
