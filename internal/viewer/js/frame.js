@@ -20,7 +20,12 @@ function applyTheme({ scheme, tokens }) {
  */
 async function show({ module, replay, component, paged, options, theme }, host) {
   applyTheme(theme);
-  const { mount } = await import(module);
+  host.postMessage({}); // The host now knows that this document loaded.
+  const { mount } = await import(module).catch((error) => {
+    host.postMessage({ fault: `Its viewer did not load: ${messageOf(error)}` });
+    return new Promise(() => {}); // The host replaces this frame.
+  });
+  host.postMessage({ fault: "" });
   const viewer = await mount(document.body, replay && URL.createObjectURL(replay), {
     ...options,
     height: "100vh",
@@ -37,7 +42,11 @@ async function show({ module, replay, component, paged, options, theme }, host) 
       applyTheme(data.theme);
       viewer.refresh?.();
     }
-    if (data.turn !== undefined) viewer.seek?.(data.turn);
+    if (data.turn !== undefined) {
+      resume = false;
+      viewer.pause?.();
+      viewer.seek?.(data.turn);
+    }
     if (data.visible === false && viewer.playing) {
       resume = true;
       viewer.pause();
