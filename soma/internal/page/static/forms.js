@@ -1,6 +1,8 @@
 // Forms work without this script. With it, a refusal appears in the form, which
 // keeps what was typed and chosen; uploads show progress; and files can be dropped.
 
+import { refreshFiles } from "./files.js";
+
 /** The code of a verdict on an upload is in capitals, and worth showing. */
 const VERDICT = /^[A-Z]/;
 
@@ -33,13 +35,18 @@ function showAnswer(form, request) {
   scrollTo(0, 0);
 }
 
-document.addEventListener("submit", (event) => {
+document.addEventListener("submit", async (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
   if (event.defaultPrevented || form.getAttribute("method") !== "post" || form.hasAttribute("data-plain")) return;
   event.preventDefault();
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
   form.ariaBusy = "true";
   form.querySelector("[role=alert]")?.remove();
+  const lost = await refreshFiles(form);
+  if (lost.length > 0) {
+    form.removeAttribute("aria-busy");
+    return showRefusal(form, { detail: `Changed since you chose it: ${lost.join(", ")}. A browser must be given a changed file again: choose it once more, and send.` });
+  }
 
   const request = new XMLHttpRequest();
   const bar = Object.assign(document.createElement("progress"), { ariaLabel: "Sending" });
@@ -57,53 +64,6 @@ document.addEventListener("submit", (event) => {
 // The back button restores a page as it was left, which was while it was sending.
 addEventListener("pageshow", () => document.querySelector("form[aria-busy]")?.removeAttribute("aria-busy"));
 
-/** @param {HTMLInputElement} input */
-function listFiles(input) {
-  const lines = [...(input.files ?? [])].map(({ name, size }) => `${name} · ${size.toLocaleString("en")} bytes`);
-  input.closest(".drop")?.querySelector("output")?.replaceChildren(lines.join("\n"));
-}
-
 document.addEventListener("change", ({ target }) => {
-  if (target instanceof HTMLInputElement && target.type === "file") listFiles(target);
   if (target instanceof HTMLSelectElement && target.form?.hasAttribute("data-instant")) target.form.requestSubmit();
 });
-
-/**
- * A dropped folder stands for the files directly inside it.
- * @param {DataTransferItem} item
- * @returns {Promise<File[]>}
- */
-async function filesOf(item) {
-  const entry = item.webkitGetAsEntry();
-  if (!entry?.isDirectory) return [item.getAsFile()].filter((file) => file !== null);
-  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
-  /** @type {Promise<File>[]} */
-  const files = [];
-  for (;;) {
-    /** @type {FileSystemEntry[]} */
-    const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-    if (batch.length === 0) return Promise.all(files);
-    for (const child of batch.filter(({ isFile, name }) => isFile && !name.startsWith("."))) {
-      files.push(new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (child).file(resolve, reject)));
-    }
-  }
-}
-
-for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
-  document.addEventListener(type, async (event) => {
-    const zone = event.target instanceof Element && event.target.closest(".drop");
-    const input = zone && zone.querySelector("input");
-    if (!input) return;
-    event.preventDefault();
-    zone.classList.toggle("over", type === "dragover");
-    if (type !== "drop") return;
-
-    // Files dropped one after another add up, and one of the same name is replaced.
-    const dropped = (await Promise.all([...(event.dataTransfer?.items ?? [])].map(filesOf))).flat();
-    const files = input.multiple ? [...(input.files ?? []), ...dropped] : dropped.slice(0, 1);
-    const chosen = new DataTransfer();
-    for (const file of new Map(files.map((file) => [file.name, file])).values()) chosen.items.add(file);
-    input.files = chosen.files;
-    listFiles(input);
-  });
-}
