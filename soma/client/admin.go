@@ -54,12 +54,19 @@ type UserChange struct {
 
 // An AuditLine records one administrative action.
 type AuditLine struct {
-	At      time.Time       `json:"at"`
-	Actor   string          `json:"actor" doc:"A handle; empty for the server itself."`
-	Action  string          `json:"action"`
-	Season  string          `json:"season,omitempty" doc:"As game/slug."`
-	Subject string          `json:"subject"`
-	Detail  json.RawMessage `json:"detail"`
+	At      time.Time            `json:"at"`
+	Actor   string               `json:"actor" doc:"A handle; empty for the server itself."`
+	Action  string               `json:"action"`
+	Season  string               `json:"season,omitempty" doc:"As game/slug."`
+	Subject string               `json:"subject"`
+	Detail  json.RawMessage      `json:"detail" doc:"Under changes, it lists each field that was altered, with from and to."`
+	Names   map[string]AuditName `json:"names,omitempty" doc:"What the ids in the subject and the detail stand for."`
+}
+
+// An AuditName is what an id in an [AuditLine] stands for.
+type AuditName struct {
+	Kind string `json:"kind" enum:"user,model,version,match,worker"`
+	Name string `json:"name"`
 }
 
 // An AuditLog is a page of audit lines, newest first.

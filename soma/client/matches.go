@@ -64,6 +64,7 @@ type MatchQuery struct {
 	Map        string    `query:"map" maxLength:"200"`
 	Class      string    `query:"class" enum:"nano,micro,mini,small,large" doc:"Some seat is of this class."`
 	Ladder     string    `query:"ladder" enum:"open,nano,micro,mini,small,large" doc:"Every seat is of this class."`
+	Trial      string    `query:"trial" enum:"true,false" doc:"Only trials, or none. Trials count in no rating or record."`
 	PlayersMin int       `query:"players_min" minimum:"1" maximum:"1000"`
 	PlayersMax int       `query:"players_max" minimum:"1" maximum:"1000"`
 	Since      time.Time `query:"since"`

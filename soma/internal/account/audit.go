@@ -3,6 +3,7 @@ package account
 import (
 	"context"
 	"math"
+	"regexp"
 	"strconv"
 
 	"github.com/google/uuid"
@@ -36,6 +37,9 @@ func (s *Service) auditLog(ctx context.Context, season *uuid.UUID, page client.P
 		}
 	}
 	rows, err := s.q.AuditLines(ctx, before, season, int32(page.Limit+1))
+	if err != nil {
+		return log, err
+	}
 	if len(rows) > page.Limit {
 		rows = rows[:page.Limit]
 		log.NextCursor = strconv.FormatInt(rows[page.Limit-1].ID, 10)
@@ -44,5 +48,28 @@ func (s *Service) auditLog(ctx context.Context, season *uuid.UUID, page client.P
 	for i, row := range rows {
 		log.Lines[i] = client.AuditLine{At: row.At, Actor: row.Actor, Action: row.Action, Season: row.Season, Subject: row.Target, Detail: row.Detail}
 	}
-	return log, err
+	return log, s.nameIDs(ctx, season, log.Lines)
+}
+
+var idPattern = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+
+// nameIDs gives each line the names of the ids in it. Names are looked up when
+// the log is read, so that those of a deleted account are gone from it too.
+func (s *Service) nameIDs(ctx context.Context, season *uuid.UUID, lines []client.AuditLine) error {
+	var ids []uuid.UUID
+	linesWith := map[string][]int{}
+	for i, line := range lines {
+		lines[i].Names = map[string]client.AuditName{}
+		for _, id := range idPattern.FindAllString(line.Subject+" "+string(line.Detail), -1) {
+			ids = append(ids, uuid.MustParse(id))
+			linesWith[id] = append(linesWith[id], i)
+		}
+	}
+	rows, err := s.q.AuditNames(ctx, ids, season)
+	for _, row := range rows {
+		for _, i := range linesWith[row.ID.String()] {
+			lines[i].Names[row.ID.String()] = client.AuditName{Kind: row.Kind, Name: row.Name}
+		}
+	}
+	return err
 }

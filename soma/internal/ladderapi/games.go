@@ -5,10 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"mime"
 	"net/http"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -188,7 +190,9 @@ func (r *Routes) getBundle(ctx context.Context, in *ByDigest) (*file, error) {
 		return nil, shelfError(err)
 	}
 	archive, err := r.db.Artifact(ctx, row.ArchiveDigest)
-	return attachment("application/gzip", row.Game+".tar.gz", archive), err
+	// A match's page names this file in the command that verifies it.
+	name := fmt.Sprintf("%s-%.12s.tar.gz", row.Game, strings.TrimPrefix(row.EngineDigest, "sha256:"))
+	return attachment("application/gzip", name, archive), err
 }
 
 type bundleFile struct {

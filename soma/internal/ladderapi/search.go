@@ -182,7 +182,7 @@ func (s *search) passes(ctx context.Context, m match) (bool, error) {
 	subject := func(p client.Player) bool {
 		return allows(s.Version, p.VersionID) && allows(s.Model, p.ModelID) && allows(s.Owner, p.Owner) && allows(s.Outcome, outcome(m, p))
 	}
-	passes := m.Status == "rated" && (s.Map == "" || s.Map == m.Map) && some(subject) &&
+	passes := m.Status == "rated" && (s.Map == "" || s.Map == m.Map) && some(subject) && allows(s.Trial, strconv.FormatBool(m.IsTrial)) &&
 		len(m.Players) >= s.PlayersMin && (s.PlayersMax == 0 || len(m.Players) <= s.PlayersMax) &&
 		some(func(p client.Player) bool { return allows(s.Vs, p.ModelID) }) &&
 		some(func(p client.Player) bool { return allows(s.Class, p.Class) }) &&

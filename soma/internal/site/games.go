@@ -1,14 +1,9 @@
 package site
 
 import (
-	"bytes"
 	"encoding/json"
-	"html/template"
 	"net/http"
 	"strings"
-
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/viewer"
@@ -144,11 +139,8 @@ func (s *site) gameDoc(r *page.Request) (page.Answer, error) {
 	if len(source) > maxDocBytes {
 		return nil, web.Refuse(http.StatusUnprocessableEntity, "too_large", "this page is too long to show; it is in the game's bundle")
 	}
-	// Without its unsafe option, goldmark leaves out raw HTML and script links.
-	var text bytes.Buffer
-	tables := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
-	err = goldmark.New(goldmark.WithExtensions(tables)).Convert(source, &text)
-	return s.view("doc", game.Name+": "+name, data{"Game": game, "Text": template.HTML(text.String())}), err
+	text, err := markdown(source)
+	return s.view("doc", game.Name+": "+name, data{"Game": game, "Text": text}), err
 }
 
 func seasonID(r *page.Request) client.SeasonID {

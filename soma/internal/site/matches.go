@@ -22,62 +22,6 @@ func (s *site) addMatches(pages *page.Site) {
 	pages.Handle("GET /matches/{id}/logs/{seat}", s.log)
 }
 
-func (s *site) matches(r *page.Request) (page.Answer, error) {
-	ctx := r.Context()
-	query := client.MatchQuery{
-		Game: r.Field("game"), Season: r.Field("season"), Map: r.Field("map"), Class: r.Field("class"), Sort: r.Field("sort"),
-		Owner: r.Field("owner"), Model: r.Field("model"), Version: r.Field("version"), Vs: r.Field("vs"), Page: pageOf(r),
-	}
-	hasSubject := query.Owner != "" || query.Model != "" || query.Version != ""
-	if hasSubject {
-		query.Outcome = r.Field("outcome")
-	}
-	games, err := r.API.Games(ctx)
-	if err != nil {
-		return nil, err
-	}
-	dot := data{"Games": games, "HasSubject": hasSubject}
-	if err := addChoices(r, &query, dot); err != nil {
-		return nil, err
-	}
-	for key, id := range map[string]string{"Model": query.Model, "Vs": query.Vs} {
-		if id == "" {
-			continue
-		}
-		if dot[key], err = r.API.Model(ctx, id); err != nil {
-			return nil, err
-		}
-	}
-	list, err := r.API.Matches(ctx, query)
-	dot["Query"], dot["Matches"], dot["Next"] = query, list.Matches, nextPage(r, list.NextCursor)
-	return s.view("matches", "Matches", dot), err
-}
-
-// addChoices offers the seasons and boards of the chosen game, and drops from
-// the query those that were chosen for another.
-func addChoices(r *page.Request, query *client.MatchQuery, dot data) error {
-	var seasons []client.Season
-	var boards []client.Board
-	var err error
-	if query.Game != "" {
-		if seasons, err = r.API.Seasons(r.Context(), query.Game); err != nil {
-			return err
-		}
-	}
-	chosen := slices.IndexFunc(seasons, func(season client.Season) bool { return season.Slug == query.Season })
-	if chosen < 0 {
-		query.Season = ""
-	}
-	if len(seasons) > 0 {
-		boards, err = r.API.Boards(r.Context(), seasons[max(chosen, 0)].ID(), client.BoardQuery{})
-	}
-	if !slices.ContainsFunc(boards, func(board client.Board) bool { return board.MapID == query.Map }) {
-		query.Map = ""
-	}
-	dot["Seasons"], dot["Boards"] = seasons, boards
-	return err
-}
-
 func (s *site) match(r *page.Request) (page.Answer, error) {
 	ctx := r.Context()
 	match, err := r.API.Match(ctx, r.PathValue("id"))
@@ -94,6 +38,9 @@ func (s *site) match(r *page.Request) (page.Answer, error) {
 			return nil, err
 		}
 	}
+	if dot["Voidable"], err = voidable(r, match); err != nil {
+		return nil, err
+	}
 	related, err := r.API.RelatedMatches(ctx, match.MatchID)
 	dot["Related"] = related[:min(len(related), homeMatches)]
 	names := make([]string, len(match.Players))
@@ -105,6 +52,15 @@ func (s *site) match(r *page.Request) (page.Answer, error) {
 		dot["Title"] = strconv.Itoa(len(names)) + " seats on " + match.Map
 	}
 	return s.view("match", dot["Title"].(string), dot), err
+}
+
+// voidable reports whether the caller may take a match out of the ratings.
+func voidable(r *page.Request, match client.Match) (bool, error) {
+	if match.Status != "rated" || match.IsTrial || r.Caller.Require(web.SeasonAdmin) != nil {
+		return false, nil
+	}
+	season, err := r.API.Season(r.Context(), client.SeasonID{Game: match.Game, Slug: match.Season})
+	return season.Administered, err
 }
 
 func replayName(match client.Match) string { return match.Game + "-" + match.MatchID }

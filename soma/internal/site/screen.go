@@ -22,7 +22,7 @@ func matchScreen(match client.Match, tier string) screen {
 	for i, player := range match.Players {
 		labels[i] = data{"seat": player.Seat, "name": player.Model}
 		if !player.Baseline {
-			labels[i]["by"] = player.Owner
+			labels[i]["by"] = ownerName(player.Owner)
 		}
 	}
 	return screen{

@@ -25,6 +25,7 @@ func Add(pages *page.Site) {
 	pages.Static(files)
 	s := &site{bundles: newBundles(), views: pages.Templates(files, template.FuncMap{
 		"tone": tone, "byRank": byRank, "signed": signed, "share": share, "sparkline": sparkline,
+		"readAuditLine": readAuditLine, "rowOf": rowOf, "deleted": deleted, "ownerName": ownerName,
 		"matchScreen": matchScreen, "boardScreen": boardScreen,
 	})}
 	pages.Nav("Games", "/games")
@@ -47,6 +48,10 @@ func Add(pages *page.Site) {
 	s.addAdminSeasons(pages)
 	s.addAdminBoards(pages)
 	s.addAdminPeople(pages)
+	s.addAdminGauntlets(pages)
+	s.addAdminRemedies(pages)
+	s.addAdminKeys(pages)
+	s.addManual(pages)
 }
 
 // data is the dot of a template.
