@@ -1,0 +1,34 @@
+package model
+
+import (
+	"github.com/rung-ladder/rung/runtime/internal/adapter"
+	"github.com/rung-ladder/rung/runtime/internal/graph"
+)
+
+const (
+	// MaxConstantBytes bounds [Model.ConstantBytes]: 128 MiB decoded, and 256 MiB computed.
+	MaxConstantBytes = 384 << 20
+	// MaxCarriedBytes bounds what a seat remembers from one turn to the next.
+	MaxCarriedBytes = 8 * maxElements
+
+	// adapterBytes bounds the values and tensors that adapters make in one turn.
+	adapterBytes = 64 << 20
+)
+
+// ConstantBytes is the size of the weights in memory. A small file can ask for many.
+func (m *Model) ConstantBytes() int64 { return m.graph.ConstantBytes() }
+
+// TurnBytes is the most that a seat holds during a turn under the budget, whose MemoryBytes must be set.
+func (b Budget) TurnBytes() int64 { return graph.RunBytes(b.MemoryBytes) + adapterBytes }
+
+// Shed drops the seat's buffers if they come to more than keep bytes. Its memory
+// and its last action stay, so no result changes.
+func (s *Seat) Shed(keep int64) {
+	if s.session.HeldBytes()+int64(s.encoder.machine.Arena.HeldBytes()) <= keep {
+		return
+	}
+	s.session, s.encoder.machine = s.model.graph.NewSession(), adapter.Machine{}
+	clear(s.inputs)
+	clear(s.outputs)
+	clear(s.encoder.inputs)
+}
