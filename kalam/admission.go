@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -22,6 +24,16 @@ func SeasonTerms(terms cartridge.Terms, rules ladder.Rules) cartridge.Terms {
 	terms.Program.MemoryBytes = cmp.Or(rules.Execution.ProgramMemoryBytes, terms.Program.MemoryBytes)
 	return terms
 }
+
+// CodeRuledTooSlow refuses an entry that took too much processor time. Unlike
+// the rest of a report, it depends on the machine.
+const CodeRuledTooSlow = "RULED_TOO_SLOW"
+
+// meanFactor is how many times their allowance the cases may take on average.
+// It is under the limit of a single turn, so that an entry that stays just
+// under that cannot hold a worker through every case, and so that an entry that
+// is admitted has room to spare on another machine.
+const meanFactor = guard.Factor / 2
 
 // Measure tries an entry on every reference observation of a game on which a
 // seat is asked to move, and reports what [ladder.Judge] needs. An entry's own
@@ -47,6 +59,18 @@ type measuring struct {
 	ladder.Report
 	terms cartridge.Terms
 	views []json.RawMessage
+	// earned is what the cases so far may take on average, at the reference speed.
+	earned time.Duration
+}
+
+// pace guards the cases in all, given the time that they have taken and the
+// allowance of the latest. One case's full limit is to spare.
+func (m *measuring) pace(spent, allowance, spare time.Duration, slowness func() float64) error {
+	m.earned = guard.Scale(m.earned+guard.Limit(allowance)/guard.Factor*meanFactor, 1)
+	if most := m.earned + spare; spent > most && spent > guard.Scale(most, slowness()) {
+		return guard.Ruling("too slow: the cases up to this one took, in all, more than five times the processor time that their allowance stands for")
+	}
+	return nil
 }
 
 // eachCase stops at the first view that try fails, and names it in a refusal.
@@ -83,7 +107,7 @@ func (m *measuring) eachCase(ctx context.Context, try func(view []byte) (action 
 }
 
 func (m *measuring) model(ctx context.Context, boards cartridge.BoardLimits, files cartridge.EntryFiles) error {
-	head, budget := m.terms.Head, m.terms.Budget()
+	head, budget := m.terms.Head, modelBudget(ctx, m.terms)
 	if head == nil {
 		return &ladder.Refusal{Code: "KIND_NOT_ALLOWED", Detail: errNoHead.Error()}
 	}
@@ -103,9 +127,19 @@ func (m *measuring) model(ctx context.Context, boards cartridge.BoardLimits, fil
 	if err != nil {
 		return err
 	}
-	if _, err := loaded.Probe(budget); err != nil {
+	allowance := loaded.Allowance(budget)
+	if halted := budget.Guard.Run(ctx, allowance, func() { _, err = loaded.Probe(budget) }); halted != nil {
+		return halted
+	}
+	if err != nil {
 		return err
 	}
+	return m.modelCases(ctx, loaded, budget)
+}
+
+func (m *measuring) modelCases(ctx context.Context, loaded *model.Model, budget model.Budget) error {
+	head, allowance := m.terms.Head, loaded.Allowance(budget)
+	spare := guard.Limit(allowance) + guard.Reserve(budget.MemoryBytes)
 
 	// Memory is chained from case to case while the board keeps its size.
 	seat, size := loaded.NewSeat(), [2]int{}
@@ -118,9 +152,13 @@ func (m *measuring) model(ctx context.Context, boards cartridge.BoardLimits, fil
 			seat.Forget()
 			size = options.Size
 		}
-		action, usage, err := seat.Act(view, head, budget)
+		var action []byte
+		var usage model.Usage
+		if halted := budget.Guard.Run(ctx, allowance, func() { action, usage, err = seat.Act(view, head, budget) }); halted != nil {
+			return nil, 0, halted
+		}
 		m.AdapterOps, m.MemoryBytes = max(m.AdapterOps, usage.PeakOps), max(m.MemoryBytes, usage.MemoryBytes)
-		return action, usage.Work, err
+		return action, usage.Work, cmp.Or(err, m.pace(budget.Guard.Spent(), allowance, spare, model.Slowness))
 	})
 }
 
@@ -132,13 +170,21 @@ func (m *measuring) program(ctx context.Context, box *sandbox.Sandbox, files car
 		return err
 	}
 	defer func() { err = errors.Join(err, program.Close()) }()
+	var spent time.Duration
 	return m.eachCase(ctx, func(view []byte) (_ []byte, _ int64, err error) {
-		process, err := program.Start(ctx, programTerms(m.terms, 0))
+		terms := programTerms(ctx, m.terms, 0)
+		process, err := program.Start(ctx, terms)
 		if err != nil {
 			return nil, 0, err
 		}
 		defer func() { err = errors.Join(err, process.Close()) }()
+		// Starting earns time by the fuel that it used, or its large allowance would hide slow turns.
+		allowance := sandbox.TimeOf(process.Fuel()) + sandbox.TimeOf(terms.TurnFuel)
 		action, fuel, err := process.Ask(ctx, view)
+		if spent += terms.Guard.Spent(); err == nil {
+			m.earned += guard.Reserve(int64(terms.MemoryBytes)) - guard.Reserve(0) // Each start touches its memory anew.
+			err = m.pace(spent, allowance, guard.Limit(allowance)+guard.Reserve(0), guard.Slowness)
+		}
 		if strike, ok := errors.AsType[*sandbox.Strike](err); ok {
 			code := "PROGRAM_FAILED"
 			if strike.Cause == "fuel" {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -45,6 +46,9 @@ func asRefusal(err error) error {
 	if fault, ok := errors.AsType[*model.Error](err); ok {
 		return &ladder.Refusal{Code: fault.Code, Detail: fault.Detail}
 	}
+	if ruling, ok := errors.AsType[guard.Ruling](err); ok {
+		return &ladder.Refusal{Code: CodeRuledTooSlow, Detail: ruling.Error()}
+	}
 	if fault, ok := errors.AsType[*sandbox.LoadError](err); ok {
 		if fault.Stage == "size" {
 			return &ladder.Refusal{Code: model.SizeFailed, Detail: fault.Error()}
@@ -73,7 +77,7 @@ func (e *Entry) Sign(record *cartridge.Seat) {
 // Sit implements [Entrant].
 func (e *Entry) Sit(ctx context.Context, terms cartridge.Terms, seat int) (Player, error) {
 	if e.program != nil {
-		process, err := e.program.Start(ctx, programTerms(terms, seat))
+		process, err := e.program.Start(ctx, programTerms(ctx, terms, seat))
 		return &programPlayer{process, terms.Head}, err
 	}
 	if terms.Head == nil {
@@ -83,19 +87,26 @@ func (e *Entry) Sit(ctx context.Context, terms cartridge.Terms, seat int) (Playe
 	if !ok {
 		s = e.model.NewSeat()
 	}
-	return &modelPlayer{e, s, terms.Head, terms.Budget()}, nil
+	return &modelPlayer{entry: e, seat: s, head: terms.Head, budget: modelBudget(ctx, terms)}, nil
 }
 
 var errNoHead = errors.New("the game has no head, so only programs can play it; give it one in games.toml or with its upload")
 
 // programTerms hashes the seed, so that no program learns a rival's from its own.
-func programTerms(terms cartridge.Terms, seat int) sandbox.ProgramTerms {
+func programTerms(ctx context.Context, terms cartridge.Terms, seat int) sandbox.ProgramTerms {
 	p := terms.Program
 	seed := sha256.Sum256(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, p.Seed), uint64(seat)))
 	return sandbox.ProgramTerms{
 		Seed: binary.LittleEndian.Uint64(seed[:]), StartFuel: int64(p.StartFuel), TurnFuel: int64(p.TurnFuel),
 		MemoryBytes: int(p.MemoryBytes), MaxActionBytes: terms.MaxActionBytes, MaxLogBytes: p.MaxLogBytes,
+		Guard: newGuard(ctx, p.MemoryBytes, guard.Slowness),
 	}
+}
+
+func modelBudget(ctx context.Context, terms cartridge.Terms) model.Budget {
+	budget := terms.Budget()
+	budget.Guard = newGuard(ctx, terms.ModelMemoryBytes, model.Slowness)
+	return budget
 }
 
 type modelPlayer struct {
@@ -103,13 +114,24 @@ type modelPlayer struct {
 	seat   *model.Seat
 	head   *model.Head
 	budget model.Budget
+	// halted is why the guard abandoned a turn, after which the seat cannot play.
+	halted error
 }
 
-func (p *modelPlayer) Act(_ context.Context, _ int, view json.RawMessage) (json.RawMessage, error) {
+func (p *modelPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (json.RawMessage, error) {
 	if asked, err := p.head.Asks(view); !asked {
 		return nil, err
 	}
-	action, _, err := p.seat.Act(view, p.head, p.budget)
+	var action []byte
+	var err error
+	if p.halted == nil {
+		p.halted = p.budget.Guard.Run(ctx, p.entry.model.Allowance(p.budget), func() {
+			action, _, err = p.seat.Act(view, p.head, p.budget)
+		})
+	}
+	if p.halted != nil {
+		return nil, asRuling(p.halted)
+	}
 	if fault, ok := errors.AsType[*model.Error](err); ok {
 		return nil, &Strike{Cause: strings.ToLower(fault.Code), Message: fault.Detail}
 	}
@@ -119,7 +141,7 @@ func (p *modelPlayer) Act(_ context.Context, _ int, view json.RawMessage) (json.
 func (p *modelPlayer) Log() []byte { return nil }
 
 func (p *modelPlayer) Close() error {
-	if p.seat != nil {
+	if p.seat != nil && p.halted == nil {
 		p.seat.Forget()
 		p.entry.seats.Put(p.seat)
 		p.seat = nil
@@ -133,6 +155,11 @@ type programPlayer struct {
 }
 
 func (p *programPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (json.RawMessage, error) {
+	// A ruling on the start falls on the first turn, whatever its view, so that
+	// a second play knows not to start the program.
+	if ruling := p.Ruling(); ruling != nil {
+		return nil, asRuling(ruling)
+	}
 	if asked, err := p.head.Asks(view); !asked {
 		return nil, err
 	}
@@ -143,5 +170,5 @@ func (p *programPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (j
 	if err == nil && len(action) == 0 {
 		return nil, &Strike{Cause: causeBadAction, Message: "the program wrote an empty line"}
 	}
-	return action, err
+	return action, asRuling(err)
 }

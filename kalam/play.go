@@ -16,6 +16,9 @@ type Match struct {
 	Seed  uint64
 	Terms cartridge.Terms
 	Seats []Seat
+	// Again makes this a second play of a recorded match. Each seat's Ruling is
+	// then an input, and no seat is ruled too slow anew: see [ErrUnruled].
+	Again bool
 	// Watch, if set, is shown each action that a seat gives, with its view.
 	Watch func(turn int, view cartridge.View, action []byte)
 }
@@ -27,6 +30,8 @@ type Seat struct {
 	Label, Model string
 	// MaxWork, if set, caps a turn's work or fuel below the terms, as a weight class may.
 	MaxWork int64
+	// Ruling, in a match played [Match.Again], is what [RulingOf] gives for the seat.
+	Ruling *cartridge.Strike
 }
 
 // An Outcome is a match that was played to its end.
@@ -95,7 +100,7 @@ func (t *table) open(ctx context.Context, game *cartridge.Game) (err error) {
 		return err
 	}
 	for i, seat := range t.Seats {
-		player, err := seat.Entrant.Sit(ctx, capWork(t.Terms, seat.MaxWork), i)
+		player, err := t.sit(ctx, i)
 		if err != nil {
 			return fmt.Errorf("seat %d: %w", i, err)
 		}
@@ -106,6 +111,15 @@ func (t *table) open(ctx context.Context, game *cartridge.Game) (err error) {
 	}
 	t.charge(&t.timings.Open)
 	return nil
+}
+
+func (t *table) sit(ctx context.Context, index int) (Player, error) {
+	seat := t.Seats[index]
+	terms := capWork(t.Terms, seat.MaxWork)
+	if t.Again {
+		return &secondPlayer{Seat: seat, terms: terms, index: index}, nil
+	}
+	return seat.Entrant.Sit(ctx, terms, index)
 }
 
 func capWork(terms cartridge.Terms, most int64) cartridge.Terms {

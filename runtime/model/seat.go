@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
@@ -16,6 +17,9 @@ type Budget struct {
 	AdapterOps int64
 	// Work and MemoryBytes are for the graph. Zero means the executor's ceiling.
 	Work, MemoryBytes int64
+	// Guard, if set, watches the turn, which must be the work of its Run. A Seat
+	// whose turn was abandoned is of no further use.
+	Guard *guard.Guard
 }
 
 func (b Budget) adapterOps() int64 { return cmp.Or(b.AdapterOps, 1_000_000) }
@@ -159,7 +163,7 @@ func (s *Seat) infer(budget Budget, need graph.Need, code string, usage *Usage) 
 		s.inputs[i] = s.encoder.inputs[at]
 	}
 	start := time.Now()
-	outputs, used, err := s.session.Run(s.inputs, graph.Limits{Work: budget.Work, MemoryBytes: budget.MemoryBytes}, need)
+	outputs, used, err := s.session.Run(s.inputs, graph.Limits{Work: budget.Work, MemoryBytes: budget.MemoryBytes, Guard: budget.Guard}, need)
 	usage.Work, usage.MemoryBytes, usage.GraphTime = used.Work, used.MemoryBytes, time.Since(start)
 	if err != nil {
 		return graphError(code, err)

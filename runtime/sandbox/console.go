@@ -8,9 +8,10 @@ import (
 
 // console holds a program's three streams.
 type console struct {
-	input, output, log []byte
-	maxOutput, maxLog  int
-	overflowed         bool
+	input, output []byte
+	log           log
+	maxOutput     int
+	overflowed    bool
 }
 
 func (c *console) takeOutput() (output []byte, overflowed bool) {
@@ -37,7 +38,7 @@ func (w world) Input(n int) ([]byte, error) {
 
 func (w world) Output(stream int, data []byte) {
 	if stream == wasi.Stderr {
-		w.log = append(w.log, data[:min(len(data), w.maxLog-len(w.log))]...)
+		w.log.write(data)
 	} else if len(w.output)+len(data) > w.maxOutput {
 		w.overflowed = true
 	} else {
@@ -46,7 +47,7 @@ func (w world) Output(stream int, data []byte) {
 }
 
 func (w world) Elapsed() time.Duration {
-	return time.Duration((w.spent + w.guest.Used()) / fuelPerNanosecond)
+	return TimeOf(w.spent + w.guest.Used())
 }
 
 func (w world) Sleep(d time.Duration) error {

@@ -2,11 +2,13 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasi"
 )
@@ -36,14 +38,15 @@ var (
 )
 
 // Start runs the program until it first waits for input. An error is a fault
-// of the platform: a program that fails to start is struck in every turn.
+// of the platform: a program that fails to start is struck in every turn, and
+// one that is too slow in starting gets its ruling then.
 func (p *Program) Start(ctx context.Context, terms ProgramTerms) (*Process, error) {
 	terms, err := terms.resolve()
 	if err != nil {
 		return nil, err
 	}
 	process := &Process{terms: terms, resume: make(chan bool), paused: make(chan error)}
-	process.maxOutput, process.maxLog = terms.MaxActionBytes+len("\r\n"), terms.MaxLogBytes
+	process.maxOutput, process.log.most = terms.MaxActionBytes+len("\r\n"), terms.MaxLogBytes
 
 	// The stack is not the operator's to lower here, since it decides results.
 	guest, err := p.module.Instantiate(terms.MemoryBytes, mostStackBytes)
@@ -53,19 +56,19 @@ func (p *Program) Start(ctx context.Context, terms ProgramTerms) (*Process, erro
 	} else if err != nil {
 		return nil, err
 	}
-	process.guest = guest
+	process.guest, guest.Guard = guest, terms.Guard
 	guest.Host = wasi.NewSystem(guest, world{process}, terms.Seed).Call
 	guest.Dry = func() error { return process.pause(vm.ErrFuel) }
 	go process.live()
 
-	guest.Allow(ctx, time.Time{}, terms.StartFuel)
+	process.allow(ctx, terms.StartFuel)
 	fuel, why := process.run()
 	process.spent = fuel
 	switch {
 	case errors.Is(why, vm.ErrFuel):
 		process.Close()
 		process.ended = &Strike{"fuel", fmt.Sprintf("the program used more than %d fuel before it read its first view", terms.StartFuel)}
-	case !errors.Is(why, errWaiting) && !errors.As(why, new(*Strike)):
+	case !errors.Is(why, errWaiting) && !errors.As(why, new(*Strike)) && !errors.As(why, new(guard.Ruling)):
 		return nil, why
 	}
 	return process, nil
@@ -73,7 +76,7 @@ func (p *Program) Start(ctx context.Context, terms ProgramTerms) (*Process, erro
 
 // Ask gives the program a view, which must be one line, and returns the line
 // that it answers with and the fuel that it used. A turn lost by the program's
-// own fault is a [*Strike].
+// own fault is a [*Strike]. A [guard.Ruling] ends the program.
 //
 // A program that runs out of fuel is paused. It finishes that turn with the
 // fuel of the next, and its late answer is dropped. One that has crashed or
@@ -85,7 +88,7 @@ func (p *Process) Ask(ctx context.Context, view []byte) (action []byte, fuel int
 	if p.ended != nil {
 		return nil, 0, p.ended
 	}
-	p.guest.Allow(ctx, time.Time{}, p.terms.TurnFuel)
+	p.allow(ctx, p.terms.TurnFuel)
 	why := errWaiting
 	if p.behind {
 		fuel, why = p.run()
@@ -124,8 +127,20 @@ func (p *Process) judge(why error) ([]byte, error) {
 	return line, nil
 }
 
-// Log returns the start of what the program has written to standard error.
-func (p *Process) Log() []byte { return bytes.Clone(p.log) }
+// Fuel is what the program has used so far, in starting and in all its turns.
+func (p *Process) Fuel() int64 { return p.spent }
+
+// Ruling returns the [guard.Ruling] that has ended the program, or nil.
+func (p *Process) Ruling() error {
+	if ruling, ok := errors.AsType[guard.Ruling](p.ended); ok {
+		return ruling
+	}
+	return nil
+}
+
+// Log returns what the program has written to standard error or, if that is
+// over the terms' limit, its start and its end.
+func (p *Process) Log() []byte { return p.log.bytes() }
 
 // Close ends the program and frees its memory.
 func (p *Process) Close() error {
@@ -135,6 +150,12 @@ func (p *Process) Close() error {
 		p.end(errClosed)
 	}
 	return nil
+}
+
+// allow begins the start, or a turn.
+func (p *Process) allow(ctx context.Context, fuel int64) {
+	p.guest.Allow(ctx, time.Time{}, fuel)
+	p.terms.Guard.Allow(TimeOf(fuel))
 }
 
 // run lets the program go on until it stops, and returns the fuel of the turn so far.
@@ -174,6 +195,7 @@ func (p *Process) strikeFor(err error) error {
 // live is the program's goroutine.
 func (p *Process) live() {
 	<-p.resume
+	p.terms.Guard.Start()
 	err := p.guest.Start()
 	if err == nil {
 		_, err = p.guest.Call(startExport)
@@ -181,11 +203,16 @@ func (p *Process) live() {
 	if err == nil {
 		err = wasi.Exit(0)
 	}
-	p.paused <- err
+	p.paused <- cmp.Or(p.terms.Guard.Stop(), err)
 }
 
 // pause hands control back to the caller of [Process.run] until the next turn.
 func (p *Process) pause(why error) error {
+	ruling := p.terms.Guard.Stop()
+	defer p.terms.Guard.Start()
+	if ruling != nil {
+		return ruling
+	}
 	p.paused <- why
 	if !<-p.resume {
 		return errClosed

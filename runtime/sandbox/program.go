@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
@@ -36,7 +38,14 @@ type ProgramTerms struct {
 
 	// MaxLogBytes is how much of standard error is kept. Default 64 KiB.
 	MaxLogBytes int
+
+	// Guard, if set, watches the processor time of the start and of each turn,
+	// calls to the host included.
+	Guard *guard.Guard
 }
+
+// TimeOf is the time that an amount of fuel stands for.
+func TimeOf(fuel int64) time.Duration { return time.Duration(fuel / fuelPerNanosecond) }
 
 func (t ProgramTerms) resolve() (ProgramTerms, error) {
 	if min(t.StartFuel, t.TurnFuel) < 0 || min(t.MemoryBytes, t.MaxActionBytes, t.MaxLogBytes) < 0 ||

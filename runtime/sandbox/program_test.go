@@ -84,7 +84,7 @@ func TestProgram(t *testing.T) {
 		process := must(bot.Start(t.Context(), briefTurns))
 		_, _, err := process.Ask(t.Context(), []byte("log 5000"))
 		process.Close()
-		if got := string(process.Log()); err != nil || got != strings.Repeat("e", 100) {
+		if got := string(process.Log()); err != nil || got != strings.Repeat("e", 10)+"\n[the middle of 5000 bytes is left out]\n"+strings.Repeat("e", 50) {
 			t.Errorf("got %q, %v", got, err)
 		}
 	})

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/value"
 )
@@ -21,6 +22,8 @@ const (
 	maxBytes = 64 << 20
 	// bulk is how many arguments, keys or bytes of text cost one operation.
 	bulk = 16
+	// opsBetweenLooks is about a tenth of a millisecond's worth.
+	opsBetweenLooks = 1 << 12
 )
 
 // ErrOverBudget is wrapped by the error of a program that needs more
@@ -71,8 +74,11 @@ func (p *place) String() string {
 type Machine struct {
 	// Arena holds the results, and may hold the documents too.
 	Arena value.Arena
+	// Guard, if set, may abandon a Run, which must then be inside its own.
+	Guard *guard.Guard
 
 	budget, left int64
+	nextLook     int64 // the guard looks when less than this is left
 	bytes        int64
 	at           *node // the innermost call
 	stack        []value.Value
@@ -122,6 +128,7 @@ func (m *Machine) Tensor(v value.Value, dtype tensor.DType) (t *tensor.Tensor, e
 
 func (m *Machine) start(document value.Value, budget int64) {
 	m.budget, m.left, m.at = budget, budget, nil
+	m.nextLook = max(0, budget-opsBetweenLooks)
 	m.stack = m.stack[:0]
 	m.frames = append(m.frames[:0], frame{document: document})
 }

@@ -57,9 +57,17 @@ func (m *Machine) attempt(f func()) (failed *failure) {
 }
 
 func (m *Machine) charge(ops int64) {
-	if m.left -= ops; m.left < 0 {
+	if m.left -= ops; m.left < m.nextLook {
+		m.look()
+	}
+}
+
+func (m *Machine) look() {
+	if m.left < 0 {
 		m.overBudget()
 	}
+	m.Guard.Look()
+	m.nextLook = max(0, m.left-opsBetweenLooks)
 }
 
 func (m *Machine) overBudget() {

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
@@ -111,7 +112,12 @@ const (
 )
 
 // Limits bounds one Run. A zero field means the package's own ceiling.
-type Limits struct{ Work, MemoryBytes int64 }
+type Limits struct {
+	Work, MemoryBytes int64
+	// Guard, if set, may abandon the Run, which must then be inside its own.
+	// The Session is of no further use after that.
+	Guard *guard.Guard
+}
 
 // Usage is what the dense graph costs at the inputs' sizes, whatever was needed of it.
 type Usage struct{ Work, MemoryBytes int64 }

@@ -120,7 +120,7 @@ func TestRunRefusesBeforeSpending(t *testing.T) {
 		file, inputs := graphOf(c.build)
 		var err error
 		spent := allocated(func() {
-			_, _, err = mustLoad(t, file, fastest()).NewSession().Run(inputs, Limits{1e10, 256 << 20}, Need{})
+			_, _, err = mustLoad(t, file, fastest()).NewSession().Run(inputs, Limits{Work: 1e10, MemoryBytes: 256 << 20}, Need{})
 		})
 		if !errors.Is(err, c.want) || spent > 1<<20 {
 			t.Errorf("%s: got %v after allocating %d bytes, want %v", name, err, spent, c.want)

@@ -1,11 +1,13 @@
 package graph
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
@@ -70,7 +72,11 @@ func load(file []byte, kernels *kernel.Set) (*Graph, error) {
 	}
 	g.markLastUses()
 	g.markShaping()
-	g.fold()
+	// Folding changes no result or charge. So if it is too slow, the rest is left
+	// to each turn, where the seat answers for it.
+	watch := guard.New(0, Slowness)
+	_ = watch.Run(context.Background(), TimeOf(foldWork), func() { g.fold(watch) })
+	g.weights = ops.NewWeights(slices.DeleteFunc(slices.Clone(g.constants), func(t *tensor.Tensor) bool { return t == nil }))
 	return g, nil
 }
 
@@ -217,8 +223,8 @@ func (g *Graph) markShaping() {
 
 // fold runs the nodes whose inputs are all constant, such as casts of weights.
 // One that fails is left to fail in its turn.
-func (g *Graph) fold() {
-	env := &ops.Env{Kernels: g.kernels}
+func (g *Graph) fold(watch *guard.Guard) {
+	env := &ops.Env{Kernels: g.kernels, Guard: watch}
 	var spent cost
 	for i := range g.nodes {
 		n := &g.nodes[i]
@@ -241,5 +247,4 @@ func (g *Graph) fold() {
 			g.constants[number] = call.Out[i]
 		}
 	}
-	g.weights = ops.NewWeights(slices.DeleteFunc(slices.Clone(g.constants), func(t *tensor.Tensor) bool { return t == nil }))
 }

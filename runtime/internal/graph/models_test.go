@@ -14,7 +14,7 @@ import (
 
 var sharedModels = []string{"nano", "micro", "nano-memory", "percell", "torch-depthwise", "torch-resnet", "torch-roll"}
 
-var ceilings = Limits{maxWork, maxMemoryBytes}
+var ceilings = Limits{Work: maxWork, MemoryBytes: maxMemoryBytes}
 
 func readModel(t testing.TB, name string) []byte {
 	t.Helper()

@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/field"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
@@ -55,12 +56,14 @@ func (p *plan) bind(arena []byte) {
 	}
 }
 
-func (p *plan) run(inputs []*tensor.Tensor, cells []kernel.Cell) error {
+func (p *plan) run(inputs []*tensor.Tensor, cells []kernel.Cell, watch *guard.Guard) error {
 	for i, b := range p.inputs {
 		b.bind(inputs[i].Data)
 	}
+	p.fields.Guard = watch
 	p.fields.Demand(cells)
 	for i := range p.steps {
+		watch.Look()
 		if err := p.steps[i].run(); err != nil {
 			return err
 		}

@@ -35,7 +35,8 @@ func (s *Session) Run(inputs []*tensor.Tensor, limits Limits, need Need) ([]*ten
 	if err := s.graph.checkInputs(inputs); err != nil {
 		return nil, Usage{}, err
 	}
-	limits = Limits{within(limits.Work, maxWork), within(limits.MemoryBytes, maxMemoryBytes)}
+	limits.Work, limits.MemoryBytes = within(limits.Work, maxWork), within(limits.MemoryBytes, maxMemoryBytes)
+	s.env.Guard = limits.Guard
 	if s.graph.dynamic {
 		return s.runEager(inputs, limits)
 	}
@@ -55,7 +56,7 @@ func (s *Session) Run(inputs []*tensor.Tensor, limits Limits, need Need) ([]*ten
 			s.cells = append(s.cells, kernel.Cell{Row: int32(c.Row), Col: int32(c.Col)})
 		}
 	}
-	if err := p.run(inputs, s.cells); err != nil {
+	if err := p.run(inputs, s.cells, limits.Guard); err != nil {
 		return nil, usage, err
 	}
 	return p.outputs, usage, nil

@@ -76,6 +76,7 @@ func (t *trace) run(g *Graph, env *ops.Env, inputs []*tensor.Tensor) error {
 		}
 	}
 	for i := range g.nodes {
+		env.Guard.Look()
 		n := &g.nodes[i]
 		var err error
 		if n.folded != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/internal/engine"
 	"github.com/rung-ladder/rung/runtime/internal/meter"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
@@ -32,6 +33,9 @@ type Instance struct {
 	// Dry, if set, is called when the budget is spent. It may wait and call
 	// [Instance.Allow] again. The guest then pays what it overspent, and goes on.
 	Dry func() error
+
+	// Guard, if set, is checked whenever the guest yields. Its owner starts and stops it.
+	Guard *guard.Guard
 
 	// MemoryRefused records that the guest was denied a growth.
 	MemoryRefused bool
@@ -99,6 +103,9 @@ func (i *Instance) refuel() error {
 	}
 	if !i.deadline.IsZero() && time.Now().After(i.deadline) {
 		return context.DeadlineExceeded
+	}
+	if err := i.Guard.Check(); err != nil {
+		return err
 	}
 	used := i.Used()
 	more := min(i.budget-used, slice)

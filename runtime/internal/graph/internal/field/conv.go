@@ -60,6 +60,7 @@ func (p *Program) convolve(v *View, w *ops.Window, job *kernel.Job) *View {
 			}
 		}
 		if s.demand.some {
+			job.Guard = p.Guard
 			p.convolveDemanded(job, s)
 			s.finish()
 		}

@@ -13,6 +13,7 @@
 package field
 
 import (
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
@@ -33,6 +34,9 @@ type Step struct {
 
 // Program builds the steps of one plan's fields, and tells them what to compute.
 type Program struct {
+	// Guard watches the next run.
+	Guard *guard.Guard
+
 	kernels      *kernel.Set
 	emit         func(Step)
 	bytes, limit int

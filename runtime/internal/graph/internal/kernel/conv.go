@@ -1,16 +1,21 @@
 package kernel
 
-import "math"
+import (
+	"math"
+
+	"github.com/rung-ladder/rung/runtime/guard"
+)
 
 const (
 	// A block is the output channels that one pass over the cells computes.
 	blockVectors = 3
 	maxTileCells = 8
 	// A chunk of cells goes through every block while its inputs are in cache.
-	// Both sizes are whole tiles of any set.
-	chunkCells, shortChunkCells = 96, 24
-	// Assembly cannot be preempted, so filters longer than this get short chunks.
-	longFilter = 1 << 18
+	// Its size is whole tiles of any set.
+	chunkCells = 96
+	// Assembly cannot be preempted, and subnormal numbers slow it fifty times.
+	// So one call takes at most this many rows over all its cells, or one tile.
+	rowsInOneCall = 1 << 16
 )
 
 // Cell is one place in a convolution's output.
@@ -46,6 +51,9 @@ type Job struct {
 	block *float32
 	first int
 	last  [maxTileCells]Cell
+
+	// Guard, if set, may abandon the job between two calls to assembly.
+	Guard *guard.Guard
 }
 
 // tile computes one block for count cells, a multiple of its own number.
@@ -110,16 +118,12 @@ func (s *Set) Convolve(job *Job, cells []Cell) {
 			rows += tap.Channels - 1
 		}
 	}
-	chunk := chunkCells
-	if rows > longFilter {
-		chunk = shortChunkCells
-	}
 	last := 0
 	for last+s.blockAt(last, job.Outputs) < job.Outputs {
 		last += s.blockAt(last, job.Outputs)
 	}
 	for len(cells) > 0 {
-		some := cells[:min(chunk, len(cells))]
+		some := cells[:min(chunkCells, len(cells))]
 		cells = cells[len(some):]
 		// The last block goes first: it alone spills into the next cell.
 		s.pass(job, some, last, rows)
@@ -142,19 +146,23 @@ func (s *Set) pass(job *Job, cells []Cell, first, rows int) {
 	}
 	job.block, job.first = &block[0], first
 	whole := len(cells) - len(cells)%t.cells
-	if whole > 0 {
-		t.run(job, &cells[0], whole)
+	for done, most := 0, max(1, rowsInOneCall/rows/t.cells)*t.cells; done < whole; done += most {
+		n := min(most, whole-done)
+		t.run(job, &cells[done], n)
+		job.Guard.Did(n * len(block))
 	}
 	if whole < len(cells) {
 		for i := range t.cells {
 			job.last[i] = cells[min(whole+i, len(cells)-1)]
 		}
 		t.run(job, &job.last[0], t.cells)
+		job.Guard.Did(t.cells * len(block))
 	}
 }
 
 func passPortable(job *Job, cells []Cell, block []float32, first, width int) {
 	for _, cell := range cells {
+		job.Guard.Did(len(block))
 		sums := job.Out[int(cell.Row)*job.RowStep+int(cell.Col)*job.ColStep+first:][:width]
 		weights := block[copy(sums, block):]
 		for _, tap := range job.Taps {

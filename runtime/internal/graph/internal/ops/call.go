@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
@@ -37,6 +38,8 @@ var ErrHuge = errors.New("a tensor is impossibly large")
 type Env struct {
 	Kernels *kernel.Set
 	Weights *Weights
+	// Guard watches the present run. A call that can take long gives it many chances to look.
+	Guard *guard.Guard
 
 	job   kernel.Job
 	cells [96]kernel.Cell
@@ -144,6 +147,7 @@ func (c *Call) narrow(dtype tensor.DType) {
 func (c *Call) Run() error {
 	c.err = nil
 	for _, step := range c.steps {
+		c.env.Guard.Look()
 		step()
 	}
 	return c.err

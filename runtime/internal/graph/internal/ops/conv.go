@@ -128,6 +128,7 @@ func (e *Env) endJob() {
 
 // convolveAll runs the current job on every cell.
 func (e *Env) convolveAll(rows, cols int) {
+	e.job.Guard = e.Guard
 	cells := e.cells[:0]
 	for row := range int32(rows) {
 		for col := range int32(cols) {
@@ -180,6 +181,7 @@ func (v *Convolution) runWide(out, in, weights, bias *tensor.Tensor) {
 			src := tensor.View[float64](in)[(plane/v.Outputs*v.Channels+channel)*inCells:]
 			for tap := range w.Taps() {
 				weight, kx := filter[channel*v.ChannelStep+tap], tap%w[2].Size
+				v.env.Guard.Did(outCells * priceWindow)
 				for row := range w[0].Out * w[1].Out {
 					z, y := w[0].Source(row/w[1].Out, tap/w[2].Size/w[1].Size), w[1].Source(row%w[1].Out, tap/w[2].Size%w[1].Size)
 					for col := 0; col < w[2].Out && z >= 0 && y >= 0; col++ {

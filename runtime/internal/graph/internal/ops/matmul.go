@@ -83,7 +83,10 @@ func (c *Call) multiply(out, a, b *tensor.Tensor, p matrices, pairs *walk) {
 	}
 	size := out.DType.Size()
 	one := func(out, a []byte, second int) {
-		elementsOf(b.DType).multiply(out, a, b.Data[second*p.k*p.n*size:], p)
+		for row := range p.m {
+			elementsOf(b.DType).multiply(out[row*p.n*size:], a[row*p.k*size:], b.Data[second*p.k*p.n*size:], p)
+			c.env.Guard.Did(p.k * p.n * priceWindow)
+		}
 	}
 	if out.DType == tensor.F32 {
 		one = c.multiplyF32(b, p)
@@ -126,15 +129,13 @@ func (c *Call) multiplyF32(b *tensor.Tensor, p matrices) func(out, a []byte, sec
 	}
 }
 
+// multiply computes one row of a product.
 func (numbers[T, _]) multiply(out, a, b []byte, p matrices) {
-	left, right := tensor.As[T](a), tensor.As[T](b)
-	for row := range p.m {
-		sums := tensor.As[T](out)[row*p.n:][:p.n]
-		clear(sums)
-		for k, x := range left[row*p.k:][:p.k] {
-			for i := range sums {
-				sums[i] += T(x * right[k*p.kStep+i*p.nStep])
-			}
+	sums, right := tensor.As[T](out)[:p.n], tensor.As[T](b)
+	clear(sums)
+	for k, x := range tensor.As[T](a)[:p.k] {
+		for i := range sums {
+			sums[i] += T(x * right[k*p.kStep+i*p.nStep])
 		}
 	}
 }

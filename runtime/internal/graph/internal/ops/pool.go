@@ -16,6 +16,7 @@ type Pool struct {
 type pooling struct {
 	Pool
 	countPadding, columnMajor bool
+	env                       *Env
 }
 
 func averagePool(c *Call) {
@@ -28,7 +29,7 @@ func maxPool(c *Call) { c.pool(&pooling{columnMajor: c.flag("storage_order")}) }
 func (c *Call) pool(p *pooling) {
 	in := c.In[0]
 	w, spatial := c.window(c.ints("kernel_shape"), false)
-	p.Window = w
+	p.Window, p.env = w, c.env
 	out, indices := c.output(numberType(in), slices.Concat(in.Shape[:2], spatial)...), new(tensor.Tensor)
 	c.charge(priceWindow, out.Len(), w.Taps())
 	if c.wants(1) {
@@ -62,7 +63,7 @@ func (p *pooling) reach(axis, out int) reach {
 
 func (numbers[T, _]) pool(p *pooling, out []byte, indices []int64, in []byte) {
 	dst, src, w := tensor.As[T](out), tensor.As[T](in), p.Window
-	volume := w[0].In * w[1].In * w[2].In
+	volume, workEach := w[0].In*w[1].In*w[2].In, w.Taps()*priceWindow
 	for o, base := 0, 0; o < len(dst); base += volume {
 		for z := range w[0].Out {
 			for y := range w[1].Out {
@@ -76,6 +77,7 @@ func (numbers[T, _]) pool(p *pooling, out []byte, indices []int64, in []byte) {
 						}
 						indices[o] = int64(base + at)
 					}
+					p.env.Guard.Did(workEach)
 					o++
 				}
 			}

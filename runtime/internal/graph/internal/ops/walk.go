@@ -94,7 +94,7 @@ type loop func(dst, a, b, c []byte)
 
 // apply adds a step that sets out to f of up to three inputs, broadcast to its shape.
 func (c *Call) apply(f loop, out *tensor.Tensor, in ...*tensor.Tensor) {
-	const block = 512
+	const block, longestRun = 512, 1 << 12
 	var steps [][]int
 	for _, t := range in {
 		if !slices.Equal(broadcast(out.Shape, t.Shape), out.Shape) {
@@ -106,7 +106,7 @@ func (c *Call) apply(f loop, out *tensor.Tensor, in ...*tensor.Tensor) {
 	c.charge(priceRun, max(0, product(w.sizes)-1))
 	// An input that stands still along a row is repeated into a buffer.
 	var repeated [3]*tensor.Tensor
-	run := w.n
+	run := min(w.n, longestRun)
 	for i, t := range in {
 		if w.step[i] == 0 && w.n > 1 {
 			run = min(w.n, block)
@@ -132,6 +132,7 @@ func (c *Call) apply(f loop, out *tensor.Tensor, in ...*tensor.Tensor) {
 					args[i] = repeated[i].Data[:n*size]
 				}
 				f(out.Data[(start+done)*width:][:n*width], args[0], args[1], args[2])
+				c.env.Guard.Did(n * priceSmooth)
 			}
 		}
 	})

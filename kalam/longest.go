@@ -1,0 +1,48 @@
+package kalam
+
+import (
+	"math"
+	"time"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+const (
+	// longestLoad covers compiling the largest program that the sandbox takes,
+	// once for each list of prices. A model loads far sooner.
+	longestLoad = 3 * time.Minute
+	// longestLook is how long a seat can go on past its limit before the guard looks.
+	longestLook = 10 * time.Second
+)
+
+// LongestMatch is the most processor time that the entries of one match can take
+// on this machine, loading included, before the guard stops them. Played
+// [Match.Again] it is [Patience] times as much. It leaves out the cartridge's
+// calls, two for each turn, which the sandbox's timeout bounds.
+func LongestMatch(terms cartridge.Terms, seats int) time.Duration {
+	return guard.Scale(max(longestProgram(terms, terms.MaxTurns, 1), longestModel(terms, terms.MaxTurns)), float64(seats))
+}
+
+// LongestAdmission is the most processor time that [Measure] can take on this
+// machine, for a game with that many reference observations.
+func LongestAdmission(terms cartridge.Terms, cases int) time.Duration {
+	const probes = 1
+	return max(longestProgram(terms, cases, cases), longestModel(terms, cases+probes))
+}
+
+func longestProgram(terms cartridge.Terms, turns, starts int) time.Duration {
+	p := terms.Program
+	start := guard.Limit(fuelTime(p.StartFuel)) + guard.Reserve(p.MemoryBytes)
+	all := guard.Scale(start, float64(starts)) + guard.Scale(guard.Limit(fuelTime(p.TurnFuel)), float64(turns))
+	return guard.Scale(all+longestLoad+longestLook, guard.Slowness())
+}
+
+func longestModel(terms cartridge.Terms, turns int) time.Duration {
+	all := guard.Reserve(terms.ModelMemoryBytes) + guard.Scale(guard.Limit(terms.Budget().LongestAllowance()), float64(turns))
+	return guard.Scale(all+longestLoad+longestLook, model.Slowness())
+}
+
+func fuelTime(fuel uint64) time.Duration { return sandbox.TimeOf(int64(min(fuel, math.MaxInt64))) }
