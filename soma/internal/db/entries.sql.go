@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/rung-ladder/rung/ladder"
 )
 
 const awaitingTrial = `-- name: AwaitingTrial :many
@@ -613,7 +614,7 @@ WHERE id = $1
 
 type SaveVersionParams struct {
 	ID           uuid.UUID
-	Status       string
+	Status       ladder.Status
 	Enabling     bool
 	Class        string
 	MaxWork      int64

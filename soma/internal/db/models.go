@@ -221,7 +221,7 @@ type Version struct {
 	Work         int64
 	TrialID      *uuid.UUID
 	Trials       int
-	Status       string
+	Status       ladder.Status
 	RejectCode   string
 	RejectDetail string
 	SuccessorID  *uuid.UUID

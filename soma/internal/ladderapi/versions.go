@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -57,7 +58,7 @@ func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s db.Seaso
 	insider := caller.Owns(v.OwnerID) || caller.AdminOf(s.ID)
 	out := client.Version{
 		VersionID: v.ID.String(), ModelID: v.ModelID.String(), Model: row.Model, Owner: row.Owner, Game: s.Game, Season: s.Slug,
-		Version: v.Number, Kind: v.Kind, Status: v.Status, Phase: phase(row), RejectReason: v.RejectCode,
+		Version: v.Number, Kind: v.Kind, Status: string(v.Status), Phase: phase(row), RejectReason: v.RejectCode,
 		Class: v.Class, SizeBytes: v.SizeBytes, ParamCount: v.ParamCount, Work: v.Work, Ratings: []client.Rating{},
 		Baseline: v.Baseline, Final: v.Chosen, Mine: caller.Owns(v.OwnerID), Note: v.Note,
 		Downloadable: insider || s.ClosedAt != nil && s.Spec.Rules.Entries.PublishAfterClose,
@@ -93,8 +94,8 @@ func phase(row db.DescribeVersionsRow) string {
 	if row.Verifying {
 		return "verifying"
 	}
-	phases := map[string]string{"testing": "queued", "verified": "awaiting_trial", "active": "on_the_ladder"}
-	return cmp.Or(phases[row.Version.Status], row.Version.Status)
+	phases := map[ladder.Status]string{ladder.Testing: "queued", ladder.Verified: "awaiting_trial", ladder.Active: "on_the_ladder"}
+	return cmp.Or(phases[row.Version.Status], string(row.Version.Status))
 }
 
 func (r *Routes) getVersion(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {

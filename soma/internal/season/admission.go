@@ -21,7 +21,7 @@ const (
 
 func (t *Tx) judgeEntry(ctx context.Context, id uuid.UUID, report store.Report) error {
 	v, err := t.db.Version(ctx, id)
-	if err != nil || v.Status != "testing" {
+	if err != nil || v.Status != ladder.Testing {
 		return err
 	}
 	if report.Entry == nil {
@@ -42,10 +42,7 @@ func (t *Tx) judgeEntry(ctx context.Context, id uuid.UUID, report store.Report) 
 	}
 	v.TensorsHash = store.Text(report.Entry.TensorsDigest)
 	if v.Baseline {
-		if v.Status, v.PromotedAt = "disabled", &t.Now; v.Enabling {
-			return t.activate(ctx, v, nil, 0)
-		}
-		return t.saveVersion(ctx, v)
+		return t.admitBaseline(ctx, v)
 	}
 	switch entered, err := t.entered(ctx, v.OwnerID, "", v.TensorsHash); {
 	case err != nil:
@@ -53,7 +50,21 @@ func (t *Tx) judgeEntry(ctx context.Context, id uuid.UUID, report store.Report) 
 	case entered:
 		return t.reject(ctx, v, "WEIGHTS_ALREADY_ENTERED", "an entry with the same tensors has been entered before")
 	}
-	v.Status = "verified"
+	if err := move(&v, ladder.Admit); err != nil {
+		return err
+	}
+	return t.saveVersion(ctx, v)
+}
+
+// admitBaseline skips the trial, which is played against baselines.
+func (t *Tx) admitBaseline(ctx context.Context, v db.Version) error {
+	if err := move(&v, ladder.AdmitBaseline); err != nil {
+		return err
+	}
+	v.PromotedAt = &t.Now
+	if v.Enabling {
+		return t.play(ctx, v, ladder.Enable, nil, 0)
+	}
 	return t.saveVersion(ctx, v)
 }
 
@@ -131,7 +142,7 @@ func (t *Tx) decideTrial(ctx context.Context, match uuid.UUID) (promoted bool, e
 		return false, err
 	}
 	v, err := t.db.Version(ctx, seat.VersionID)
-	if err != nil || v.Status != "verified" {
+	if err != nil || v.Status != ladder.Verified {
 		return false, err
 	}
 	if seat.Forfeited {

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -111,7 +112,7 @@ func (s *Service) WithdrawRetired(ctx context.Context) error {
 				return err
 			}
 			v.RejectCode, v.RejectDetail = "MODEL_RETIRED", "its model was retired"
-			return t.remove(ctx, v, "withdrawn", "SEAT_LEFT")
+			return t.remove(ctx, v, ladder.Withdraw, "SEAT_LEFT")
 		})
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/ledger"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -100,14 +101,14 @@ func (t *Tx) ownMatches(ctx context.Context, texts []string) ([]uuid.UUID, error
 // Disqualify removes a version and voids every match that it played.
 func (t *Tx) Disqualify(ctx context.Context, id uuid.UUID, reason string) error {
 	v, err := t.db.Version(ctx, id)
-	if err != nil || v.Status == "disqualified" {
+	if err != nil || v.Status == ladder.Disqualified {
 		return err
 	}
 	if err := t.cancel(ctx, db.CancelMatchesParams{Reason: "DISQUALIFIED", Statuses: unrated, Kinds: everyKind, VersionID: &id}); err != nil {
 		return err
 	}
 	v.RejectCode, v.RejectDetail = "DISQUALIFIED", reason
-	if err := t.remove(ctx, v, "disqualified", "DISQUALIFIED"); err != nil {
+	if err := t.remove(ctx, v, ladder.Disqualify, "DISQUALIFIED"); err != nil {
 		return err
 	}
 	matches, err := t.db.MatchesOfVersion(ctx, id)

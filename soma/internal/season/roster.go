@@ -8,12 +8,19 @@ import (
 
 	"github.com/rung-ladder/rung/internal/ledger"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-func inPlayOrWaiting(v db.Version) bool {
-	return v.Status == "testing" || v.Status == "verified" || v.Status == "active"
+func inPlayOrWaiting(v db.Version) bool { return v.Status.Entered() }
+
+// move is the one way in which a version's status goes forward. It saves nothing.
+func move(v *db.Version, transition ladder.Transition) (err error) {
+	if v.Status, err = v.Status.After(transition); err != nil {
+		return web.Conflict("version_not_in_play", "%v", err)
+	}
+	return nil
 }
 
 func (t *Tx) saveVersion(ctx context.Context, v db.Version) error {
@@ -30,24 +37,32 @@ func (t *Tx) promote(ctx context.Context, v db.Version, thinkMS float64) error {
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(siblings, func(s db.Version) bool { return s.ModelID == v.ModelID && s.Status == "active" })
+	i := slices.IndexFunc(siblings, func(s db.Version) bool { return s.ModelID == v.ModelID && s.Status == ladder.Active })
 	if i < 0 {
-		return t.activate(ctx, v, nil, thinkMS)
+		return t.play(ctx, v, ladder.Promote, nil, thinkMS)
 	}
 	if err := t.supersede(ctx, siblings[i], v.ID); err != nil {
 		return err
 	}
-	return t.activate(ctx, v, &siblings[i].ID, thinkMS)
+	return t.play(ctx, v, ladder.Promote, &siblings[i].ID, thinkMS)
 }
 
 func (t *Tx) supersede(ctx context.Context, old db.Version, successor uuid.UUID) error {
 	old.SuccessorID = &successor
-	return t.remove(ctx, old, "superseded", "SUPERSEDED")
+	return t.remove(ctx, old, ladder.Supersede, "SUPERSEDED")
 }
 
-// activate puts a version on the table. The first time, that is a line of the log.
-func (t *Tx) activate(ctx context.Context, v db.Version, predecessor *uuid.UUID, thinkMS float64) error {
-	v.Status, v.Enabling, v.SuccessorID, t.rosterChanged = "active", false, nil, true
+// play puts a version on the table. The first time, that is a line of the log.
+func (t *Tx) play(ctx context.Context, v db.Version, transition ladder.Transition, predecessor *uuid.UUID, thinkMS float64) error {
+	if err := move(&v, transition); err != nil {
+		return err
+	}
+	return t.rank(ctx, v, predecessor, thinkMS)
+}
+
+func (t *Tx) rank(ctx context.Context, v db.Version, predecessor *uuid.UUID, thinkMS float64) error {
+	v.Enabling, v.SuccessorID = false, nil
+	t.rosterChanged = true
 	if v.PromotedAt == nil {
 		v.PromotedAt = &t.Now
 	}
@@ -71,8 +86,11 @@ func (t *Tx) activate(ctx context.Context, v db.Version, predecessor *uuid.UUID,
 
 // remove takes a version off the table and out of the queue. Its matches that
 // are running finish, and count.
-func (t *Tx) remove(ctx context.Context, v db.Version, status, reason string) error {
-	v.Status, v.Chosen = status, v.Chosen && status == "superseded"
+func (t *Tx) remove(ctx context.Context, v db.Version, transition ladder.Transition, reason string) error {
+	if err := move(&v, transition); err != nil {
+		return err
+	}
+	v.Chosen = v.Chosen && v.Status.Allows(ladder.Choose)
 	if err := t.saveVersion(ctx, v); err != nil {
 		return err
 	}
@@ -89,7 +107,7 @@ func (t *Tx) remove(ctx context.Context, v db.Version, status, reason string) er
 
 func (t *Tx) reject(ctx context.Context, v db.Version, code, detail string) error {
 	v.RejectCode, v.RejectDetail = code, detail
-	return t.remove(ctx, v, "rejected", "REJECTED")
+	return t.remove(ctx, v, ladder.Reject, "REJECTED")
 }
 
 // Withdraw takes a version out of the season for good. Its results stay.
@@ -99,13 +117,13 @@ func (t *Tx) Withdraw(ctx context.Context, id uuid.UUID) error {
 		err = t.requireLive()
 	}
 	switch {
-	case err != nil || v.Status == "withdrawn":
+	case err != nil || v.Status == ladder.Withdrawn:
 		return err
 	case !inPlayOrWaiting(v) && !v.Chosen:
 		return web.Conflict("version_not_in_play", "the version is %s", v.Status)
 	}
 	v.RejectCode, v.RejectDetail = "WITHDRAWN", "its owner withdrew it"
-	return t.remove(ctx, v, "withdrawn", "SEAT_LEFT")
+	return t.remove(ctx, v, ladder.Withdraw, "SEAT_LEFT")
 }
 
 // Choose makes a version the one that counts for its owner: in gauntlets at
@@ -118,8 +136,8 @@ func (t *Tx) Choose(ctx context.Context, id, user uuid.UUID) error {
 	if err := CheckDoor(ctx, t.db, t.Season, Applicant{User: user, Owner: v.OwnerID, At: t.Now}); err != nil {
 		return err
 	}
-	if v.Status != "active" && v.Status != "superseded" {
-		return web.Conflict("version_not_in_play", "only a version that has passed its trial can be chosen; this one is %s", v.Status)
+	if err := move(&v, ladder.Choose); err != nil {
+		return err
 	}
 	switch model, err := t.db.Model(ctx, v.ModelID); {
 	case err != nil:
@@ -147,16 +165,20 @@ func (t *Tx) seatChosen(ctx context.Context, regardless bool) error {
 			return err
 		}
 		for _, sibling := range siblings {
-			if sibling.Status != "active" || sibling.ID == v.ID {
+			if sibling.Status != ladder.Active || sibling.ID == v.ID {
 				continue
 			}
 			if err := t.supersede(ctx, sibling, v.ID); err != nil {
 				return err
 			}
 		}
-		if err := t.activate(ctx, v, nil, 0); err != nil {
+		if err := t.play(ctx, v, ladder.Seat, nil, 0); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (t *Tx) activate(ctx context.Context, baseline db.Version, predecessor *uuid.UUID, thinkMS float64) error {
+	return t.play(ctx, baseline, ladder.Enable, predecessor, thinkMS)
 }

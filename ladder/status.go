@@ -1,0 +1,86 @@
+package ladder
+
+import "fmt"
+
+// A Status is where a version is in its life. It begins as [Testing], and changes only by [Status.After].
+type Status string
+
+// The statuses of a version.
+const (
+	Testing      Status = "testing"      // admission has not judged it yet
+	Verified     Status = "verified"     // admitted, and waiting for its trial
+	Active       Status = "active"       // paired, played and ranked
+	Disabled     Status = "disabled"     // an admitted baseline that is out of play
+	Superseded   Status = "superseded"   // passed its trial, and gave way to another version
+	Rejected     Status = "rejected"     // failed admission or its trial
+	Withdrawn    Status = "withdrawn"    // out of the season; its results still count
+	Disqualified Status = "disqualified" // out of the season; its results are void
+)
+
+// A Transition is something that happens to a version.
+type Transition string
+
+// The transitions. Each is named by the word that completes "it cannot be ...".
+const (
+	Admit         Transition = "admitted"
+	AdmitBaseline Transition = "admitted as a baseline"
+	Promote       Transition = "promoted"
+	Enable        Transition = "enabled"
+	Disable       Transition = "disabled"
+	Supersede     Transition = "superseded"
+	Choose        Transition = "chosen"
+	Seat          Transition = "seated" // the chosen version takes its place at the deadline
+	Reject        Transition = "rejected"
+	Withdraw      Transition = "withdrawn"
+	Disqualify    Transition = "disqualified"
+)
+
+// transitions is the whole life of a version: for each transition, the status that it leads to from each other.
+var transitions = map[Transition]map[Status]Status{
+	Admit:         {Testing: Verified},
+	AdmitBaseline: {Testing: Disabled},
+	Promote:       {Verified: Active},
+	Enable:        {Disabled: Active},
+	Disable:       {Active: Disabled},
+	Supersede:     {Active: Superseded},
+	Choose:        {Active: Active, Superseded: Superseded},
+	Seat:          {Active: Active, Superseded: Active},
+	Reject:        {Testing: Rejected, Verified: Rejected},
+	Withdraw:      {Testing: Withdrawn, Verified: Withdrawn, Active: Withdrawn, Superseded: Withdrawn},
+	Disqualify: {
+		Testing: Disqualified, Verified: Disqualified, Active: Disqualified,
+		Disabled: Disqualified, Superseded: Disqualified, Withdrawn: Disqualified,
+	},
+}
+
+// After returns the status that a transition leads to, or an error if s does not allow it.
+func (s Status) After(transition Transition) (Status, error) {
+	next, allowed := transitions[transition][s]
+	if !allowed {
+		return s, fmt.Errorf("the version is %s, and cannot be %s", s, transition)
+	}
+	return next, nil
+}
+
+// Allows reports whether a transition can happen to a version in this status.
+func (s Status) Allows(transition Transition) bool {
+	_, allowed := transitions[transition][s]
+	return allowed
+}
+
+// Undo returns the status that a withdrawn or disqualified version had before. It
+// is the table read backwards, so it fails unless former could have led to s.
+func (s Status) Undo(former Status) (Status, error) {
+	for _, transition := range []Transition{Withdraw, Disqualify} {
+		if next, allowed := transitions[transition][former]; allowed && next == s {
+			return former, nil
+		}
+	}
+	return s, fmt.Errorf("the version is %s, and cannot go back to being %s", s, former)
+}
+
+// Waiting reports whether admission or the trial has yet to decide.
+func (s Status) Waiting() bool { return s == Testing || s == Verified }
+
+// Entered reports whether the version plays, or waits to.
+func (s Status) Entered() bool { return s == Active || s.Waiting() }
