@@ -147,15 +147,16 @@ func (g Game) step(w *Writer, request Value) error {
 	}
 
 	var ended []int
+	var faults []seatFault
+	var reviewed bool
 	w.Key("replay_delta").BeginArray()
 	for m, t := range wave {
 		if t.done() {
 			continue
 		}
-		moves := make([]string, t.seats)
-		for seat, action := range actions[m] {
-			moves[seat] = t.match.Move(action)
-		}
+		var moves []string
+		moves, faults = t.readMoves(m, actions[m], faults)
+		_, reviewed = t.match.(Reviewer)
 		if t.play(moves); t.done() {
 			ended = append(ended, m)
 		}
@@ -163,6 +164,9 @@ func (g Game) step(w *Writer, request Value) error {
 	}
 	w.EndArray()
 
+	if reviewed {
+		writeFaults(w, faults)
+	}
 	w.Key("ended").Ints(ended...)
 	w.Key("done").BeginArray()
 	for _, t := range wave {

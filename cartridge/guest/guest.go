@@ -61,7 +61,8 @@ type Match interface {
 	View(w *Writer, seat int)
 
 	// Move shortens a seat's action, which may be any JSON or absent, to the
-	// string that Step receives and that the replay stores.
+	// string that Step receives and that the replay stores. Its length must have
+	// a bound that no action can raise; a [Reviewer] can cut it for each seat.
 	Move(action Value) string
 
 	// Step plays one turn, given a move for each seat. A move may be any

@@ -56,7 +56,16 @@ func (r Report) Err() error {
 // Test holds a game in any language to the contract. Its play is seeded, so one
 // bundle always gets one report. The error is for a fault of the platform.
 func Test(ctx context.Context, game *cartridge.Game) (Report, error) {
-	outcomes, err := conform.Run(ctx, game)
+	return reportOf(conform.Run(ctx, game, false))
+}
+
+// Admit is [Test] for a ladder that is offered the game. It leaves out the check
+// large-actions, whose faults the referee contains.
+func Admit(ctx context.Context, game *cartridge.Game) (Report, error) {
+	return reportOf(conform.Run(ctx, game, true))
+}
+
+func reportOf(outcomes []conform.Outcome, err error) (Report, error) {
 	report := make(Report, len(outcomes))
 	for i, o := range outcomes {
 		report[i] = Check{o.Name, Passed, o.Message, o.Call.Function, string(o.Call.Input)}

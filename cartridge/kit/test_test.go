@@ -73,24 +73,25 @@ func TestEachCheckCatchesItsFaultAlone(t *testing.T) {
 	}
 
 	explanations := map[string]string{
-		"manifests":    "answers a function that plugin.json does not declare",
-		"reference":    "limits.boards allows 3 seats",
-		"boards":       "board trio: worldgen refuses with MAP_BAD_SHAPE",
-		"play":         "turn 23: the match goes on past max_turns",
-		"ending":       "board pair, seed 1, every seat silent, turn 4: the match is over",
-		"results":      "turn 0: the ranks are [0 0]",
-		"determinism":  "views[0].view.tidy is false, not true",
-		"state":        `results[0].map.id is "", not "pair"`,
-		"reuse":        "as call 2 to one instance",
-		"waves":        "in a wave of 2",
-		"action-forms": "with positional actions",
-		"refs":         "views[1].ref is null",
-		"junk-actions": "when seat 0 answers -1, step fails with TRAP",
-		"junk-state":   "given a wave_state of nonsense, observe fails with TRAP",
-		"replays":      "but the live match had",
-		"schemas":      "seat 0's view breaks its schema: at '/score'",
-		"headroom":     "bytes of memory",
-		"fairness":     "board pair: under random play",
+		"manifests":     "answers a function that plugin.json does not declare",
+		"reference":     "limits.boards allows 3 seats",
+		"boards":        "board trio: worldgen refuses with MAP_BAD_SHAPE",
+		"play":          "turn 23: the match goes on past max_turns",
+		"ending":        "board pair, seed 1, every seat silent, turn 4: the match is over",
+		"results":       "turn 0: the ranks are [0 0]",
+		"determinism":   "views[0].view.tidy is false, not true",
+		"state":         `results[0].map.id is "", not "pair"`,
+		"reuse":         "as call 2 to one instance",
+		"waves":         "in a wave of 2",
+		"action-forms":  "with positional actions",
+		"refs":          "views[1].ref is null",
+		"junk-actions":  "when seat 0 answers -1, step fails with TRAP",
+		"large-actions": "turn 0: when each action is a list of numbers, of 65536 bytes, the delta grows by",
+		"junk-state":    "given a wave_state of nonsense, observe fails with TRAP",
+		"replays":       "but the live match had",
+		"schemas":       "seat 0's view breaks its schema: at '/score'",
+		"headroom":      "bytes of memory",
+		"fairness":      "board pair: under random play",
 	}
 	for i, check := range sound {
 		t.Run(check.Name, func(t *testing.T) {
@@ -101,6 +102,9 @@ func TestEachCheckCatchesItsFaultAlone(t *testing.T) {
 			refusal, _ := errors.AsType[*cartridge.Refusal](report.Err())
 			if want := explanations[check.Name]; want == "" || !strings.Contains(refusal.Message, want) {
 				t.Errorf("got %q, want %q in it", refusal.Message, want)
+			}
+			if check.Name == "large-actions" && must(kit.Admit(t.Context(), game)).Err() != nil {
+				t.Error("a ladder refuses it")
 			}
 			if shown := report[i]; strings.Contains(shown.Message, "TRAP") {
 				if _, err := game.Call(t.Context(), shown.Function, []byte(shown.Input)); err == nil || !strings.Contains(err.Error(), "TRAP") {

@@ -36,14 +36,18 @@ globalThis.arcadeGame = {
 
 func load(t *testing.T, rules string) (*cartridge.Game, []byte) {
 	t.Helper()
-	engine, err := os.ReadFile(testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	doc := &arcade.Document{
+	return loadDocument(t, &arcade.Document{
 		Kind: "browser", Title: "Probe", Files: []arcade.File{{Path: "rules.js", Content: rules}},
 		Play:    &arcade.Play{Mode: arcade.Realtime, Seats: arcade.SeatRange{Min: 1, Max: 1, Default: 1}, MaxDecisionsPerSecond: 2},
 		Runtime: &arcade.ScriptRuntime{EntryFile: "rules.js", TickRate: 30, MemoryMiB: 8, TimeoutMS: 1},
+	})
+}
+
+func loadDocument(t *testing.T, doc *arcade.Document) (*cartridge.Game, []byte) {
+	t.Helper()
+	engine, err := os.ReadFile(testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm"))
+	if err != nil {
+		t.Fatal(err)
 	}
 	bundle, err := script.Bundle(t.Context(), engine, "probe", doc)
 	if err != nil {
@@ -159,6 +163,61 @@ func TestInteropTopLevels(t *testing.T) {
 			}
 		} else if !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %s", c.top, err, c.want)
+		}
+	}
+}
+
+// claims has two seats take numbered cells at once, each cell once.
+const claims = `globalThis.arcadeGame = {
+  initialize: () => ({ taken: [] }),
+  validateAction: (state, action) => (state.taken.includes(action.move.cell) ? "That cell is taken." : null),
+  applyAction: (state, action) => ({ state: { taken: [...state.taken, action.move.cell], words: Object.keys(action.words ?? {}).length } }),
+  observe: (state) => ({ visibleState: state, legalActions: [{ move: { cell: 7 } }] }),
+  spectate: (state) => state,
+  result: () => null,
+};`
+
+func TestInteropLadderTurnsKeepWhatTheRulesUse(t *testing.T) {
+	game, _ := loadDocument(t, &arcade.Document{
+		Kind: "browser", Title: "Claims", Files: []arcade.File{{Path: "rules.js", Content: claims}},
+		Play:    &arcade.Play{Mode: arcade.TurnBased, Seats: arcade.SeatRange{Min: 2, Max: 2, Default: 2}, MaxDecisionsPerSecond: 2},
+		Runtime: &arcade.ScriptRuntime{EntryFile: "rules.js", MemoryMiB: 8, TimeoutMS: 1},
+	})
+	wave, err := game.Worldgen(t.Context(), 10, cartridge.Opening{Board: game.Boards()[0]})
+	if err != nil {
+		t.Fatal(err)
+	}
+	padding := "[" + strings.Repeat("1e20,", 6000) + "0]"
+	counted := `{"move":{"cell":2},"words":{"` + strings.Repeat("w", 200) + `":1}}`
+	for _, c := range []struct{ action, kept, fault string }{
+		{`{"move":{"cell":2}}`, `{"move":{"cell":2}}`, ""},
+		{`{"move":{"cell":2,"pad":` + padding + `},"pad":` + padding + `}`, `{"move":{"cell":2}}`, ""},
+		{counted, counted, ""},
+		{padding, "null", "true the rules' validateAction fails on this action"},
+		{"null", "null", "true null is no action"},
+		{"1e20", "null", "true legal_actions has no such index"},
+		{`{"move":{"cell":7}}`, "null", "false That cell is taken."},
+		{"0", "null", "false That cell is taken."},
+	} {
+		turn, err := game.Step(t.Context(), wave, []cartridge.Action{{JSON: []byte("0")}, {Seat: 1, JSON: []byte(c.action)}})
+		if err != nil {
+			t.Fatalf("%.60s: %v", c.action, err)
+		}
+		fault := ""
+		for _, f := range turn.Faults {
+			fault += fmt.Sprint(f.Strike, " ", f.Message)
+		}
+		if want := `{"m":0,"t":0,"a":[0,` + c.kept + `]}`; string(turn.Deltas[0]) != want || fault != c.fault {
+			t.Errorf("%.60s gave %.100s and %q; want %.100s and %q", c.action, turn.Deltas[0], fault, want, c.fault)
+		}
+		views, err := game.Observe(t.Context(), turn.Wave)
+		frame, decodeErr := game.Frame(t.Context(), &cartridge.Replay{Board: game.Boards()[0].JSON, MaxTurns: 10, Deltas: turn.Deltas}, 1)
+		var live, decoded struct{ State json.RawMessage }
+		if err := errors.Join(err, decodeErr); err != nil {
+			t.Fatal(err)
+		}
+		if err := errors.Join(json.Unmarshal(views[0].JSON, &live), json.Unmarshal(frame, &decoded)); err != nil || string(live.State) != string(decoded.State) {
+			t.Errorf("%.60s led to %s, and its delta to %s (%v)", c.action, live.State, decoded.State, err)
 		}
 	}
 }

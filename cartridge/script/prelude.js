@@ -52,6 +52,8 @@ function start(settings, refuel) {
   const { isArray } = Array;
   const world = /** @type {Record<string, any>} */ (globalThis);
   const MAX_VALUE = 192 * 1024;
+  /** An action up to this long goes into a delta as it is. */
+  const SHORT_ACTION = 128;
 
   class Refusal {
     /** @param {string} code @param {string} message */
@@ -193,16 +195,20 @@ function start(settings, refuel) {
     match.head.result = result === null ? null : parse(text(result, "the result"));
   }
 
-  /** @param {Match} match @param {number} seat @param {any} action @param {string[]} events The verdict is null if it is played. */
-  function act(match, seat, action, events) {
+  /**
+   * @param {Match} match @param {number} seat @param {any} action @param {string[]} events
+   * @param {(json: string) => any} read Makes each method's copy of the action.
+   * @returns {{code: string, detail: string} | null} The verdict, or null if it is played.
+   */
+  function act(match, seat, action, events, read = parse) {
     const copy = stringify(action);
-    const verdict = method(match, "validateAction")(parse(match.state), parse(copy), context(match.head, seat));
+    const verdict = method(match, "validateAction")(parse(match.state), read(copy), context(match.head, seat));
     if (typeof verdict === "string") return { code: "NOT_LEGAL", detail: verdict.slice(0, 500) };
     if (verdict !== null && verdict !== undefined && verdict !== true) {
       if (typeof verdict !== "object" || isArray(verdict)) throw new TypeError("it must return null, true, a string or {code, detail}");
       return { code: settings.codes.includes(verdict.code) ? verdict.code : "NOT_LEGAL", detail: String(verdict.detail ?? "").slice(0, 500) };
     }
-    advance(match, method(match, "applyAction")(parse(match.state), parse(copy), context(match.head, seat)), events);
+    advance(match, method(match, "applyAction")(parse(match.state), read(copy), context(match.head, seat)), events);
     return null;
   }
 
@@ -218,26 +224,107 @@ function start(settings, refuel) {
   /** @param {Match} match */
   const isDone = ({ head }) => head.result !== null || head.turn >= head.maxTurns;
 
+  /** @param {Match} match @returns {Match} */
+  const copyOf = (match) => ({ ...match, head: { ...match.head } });
+
+  /**
+   * @param {Match} match @param {number} seat @param {any} action @param {(json: string) => any} [read]
+   * @returns {Match | string} The match after the action, or why it was not played.
+   */
+  function playOnCopy(match, seat, action, read) {
+    const after = copyOf(match);
+    const verdict = act(after, seat, action, [], read);
+    return verdict === null ? after : verdict.detail || verdict.code;
+  }
+
+  /**
+   * Is playOnCopy for an action that the rules did not list, and may throw on. That is
+   * a rejection, in words of our own, since theirs may tell what the seat cannot see.
+   * @param {Match} match @param {number} seat @param {any} action @param {(json: string) => any} [read]
+   */
+  function attempt(match, seat, action, read) {
+    try {
+      return playOnCopy(match, seat, action, read);
+    } catch {
+      return `the rules' ${running} fails on this action`;
+    }
+  }
+
+  /** The keys that were read of a value, each with those read of its own. @typedef {Map<string, any>} Reads */
+
+  /** @param {any} value @param {Reads} reads @returns {any} The value, which now records what is read of it. */
+  function watched(value, reads) {
+    if (typeof value !== "object" || value === null) return value;
+    return new Proxy(value, {
+      get(target, key) {
+        refuel(); // The rules have done this work within their budget already.
+        if (typeof key !== "string" || !Object.hasOwn(target, key)) return target[key];
+        if (!reads.has(key)) reads.set(key, new Map());
+        return watched(target[key], reads.get(key));
+      },
+    });
+  }
+
+  /** @param {any} value @param {Reads} reads @returns {any} The parts of the value that were read. */
+  function partsRead(value, reads) {
+    if (typeof value !== "object" || value === null) return value;
+    const parts = isArray(value) ? [] : Object.create(null);
+    for (const [key, inner] of reads) {
+      refuel();
+      if (!isArray(value) || key !== "length") parts[key] = partsRead(value[key], inner);
+    }
+    return parts;
+  }
+
+  /**
+   * Shortens an action to what the rules read of it, if that alone leads to the same match.
+   * @param {Match} before @param {number} seat @param {any} action @param {Match} after
+   */
+  function shorten(before, seat, action, after) {
+    const { length } = stringify(action);
+    if (length <= SHORT_ACTION || typeof action !== "object") return action;
+    /** @type {Reads} */
+    const reads = new Map();
+    attempt(before, seat, action, (json) => watched(parse(json), reads));
+    const short = partsRead(action, reads);
+    const again = stringify(short).length < length ? attempt(before, seat, short) : "";
+    return typeof again !== "string" && again.state === after.state && stringify(again.head) === stringify(after.head) ? short : action;
+  }
+
   /**
    * Plays a ladder's turn: each seat's action in order, and then the ticks. A whole
-   * number stands for the legal action of that index, as the seat saw them. Any other
-   * action on which the rules throw is passed over, so that no seat can void a match.
+   * number stands for the legal action of that index, as the seat saw them.
+   *
+   * Without ticks, a seat that does not move can hold the match up, so an action that is not
+   * played is a strike, unless it was legal until another seat's action of the same turn.
    * @param {Match} match @param {any[]} answers
+   * @param {(seat: number, message: string, strike: boolean) => void} [report] Absent when a replay is decoded.
+   * @returns {any[]} What the delta keeps of each answer: null for one that was not played.
    */
-  function playTurn(match, answers) {
+  function playTurn(match, answers, report) {
+    const start = copyOf(match);
+    const strikes = !settings.tickMs;
     const actions = settings.seats.map((_, seat) => (Number.isInteger(answers[seat]) ? parse(see(match, seat).legal)[answers[seat]] : answers[seat]));
-    for (let seat = 0; seat < settings.seats.length && !isDone(match); seat++) {
-      if ((actions[seat] ?? null) === null) continue;
-      const before = { head: { ...match.head }, state: match.state };
-      try {
-        act(match, seat, actions[seat], []);
-      } catch (error) {
-        assign(match, before);
-        if (Number.isInteger(answers[seat])) throw error;
+    const kept = actions.map((action, seat) => {
+      const indexed = Number.isInteger(answers[seat]);
+      if (isDone(match)) return null;
+      if ((action ?? null) === null) {
+        if (indexed || strikes) report?.(seat, indexed ? "legal_actions has no such index" : "null is no action", strikes);
+        return null;
       }
-    }
+      const after = indexed ? playOnCopy(match, seat, action) : attempt(match, seat, action);
+      if (typeof after === "string") {
+        const overtaken = () => match.state !== start.state && typeof attempt(start, seat, action) !== "string";
+        report?.(seat, after.toWellFormed(), strikes && !indexed && !overtaken());
+        return null;
+      }
+      const keep = report && !indexed ? shorten(match, seat, action, after) : answers[seat];
+      assign(match, after);
+      return keep;
+    });
     for (let i = 0; settings.tickMs && i < settings.ticksPerTurn && !isDone(match); i++) tick(match, settings.tickMs, []);
     match.head.turn++;
+    return kept;
   }
 
   /** @param {Match} match @param {number} seat */
@@ -394,10 +481,14 @@ function start(settings, refuel) {
       if (request.live) return liveStep(wave[0], request);
       const actions = deal(wave, request.actions);
       const playing = [...wave.keys()].filter((m) => !isDone(wave[m]));
-      const deltas = playing.map((m) => ({ m, t: wave[m].head.turn, a: actions[m] }));
-      for (const m of playing) playTurn(wave[m], actions[m]);
+      /** @type {object[]} */
+      const faults = [];
+      const deltas = playing.map((m) => {
+        const t = wave[m].head.turn;
+        return { m, t, a: playTurn(wave[m], actions[m], (seat, message, strike) => faults.push({ m, seat, message, strike })) };
+      });
       const ended = playing.filter((m) => isDone(wave[m]));
-      return `{"wave_state":${pack(wave)},"done":[${wave.map(isDone)}],"ended":[${ended}],"replay_delta":${stringify(deltas)}}`;
+      return `{"wave_state":${pack(wave)},"done":[${wave.map(isDone)}],"ended":[${ended}],"replay_delta":${stringify(deltas)},"faults":${stringify(faults)}}`;
     },
 
     finish(request) {

@@ -76,6 +76,8 @@ await run(`
   const replay = await match("basic-tiny-2p");
   await open({ ...replay, seats: [{ seat: replay.engine_ranks.indexOf(1), forfeited: true }, { seat: replay.engine_ranks.indexOf(2), label: "rival" }] }, { turn: 148 });`);
 assert.match(await text(".tb-caption"), /rival wins: lone survivor/);
+await run(`await open({ ...(await match("basic-tiny-2p")), seats: [0, 1].map((seat) => ({ seat, forfeited: true, forfeit_move: 5 })) }, { turn: 148 });`);
+assert.match(await text(".tb-caption"), /A draw/);
 await run(`await open(await match("basic-small-3p"), { turn: 10 }); await viewer.loaded`);
 await page.locator(".tb-viz").focus();
 const pictures = new Set();

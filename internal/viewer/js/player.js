@@ -370,9 +370,19 @@ export class Player {
     return lines.slice(-3).join("\n");
   }
 
-  /** @param {number[]} engineRanks The engine knows nothing of forfeits, which put a seat behind all others. */
+  /**
+   * The engine knows nothing of forfeits. They put a seat behind all others, and
+   * behind those that forfeited on a later move of their own.
+   * @param {number[]} engineRanks
+   */
   #resultOf(engineRanks) {
-    const ranks = engineRanks.map((rank, seat) => rank + (this.#seats[seat]?.forfeited ? engineRanks.length : 0));
+    const forfeits = (this.#envelope.seats ?? []).filter((seat) => seat.forfeited);
+    const ranks = engineRanks.map((rank, seat) => {
+      const own = forfeits.find((forfeit) => forfeit.seat === seat);
+      if (!own) return rank;
+      const move = own.forfeit_move;
+      return engineRanks.length + (move ? 1 + forfeits.filter((other) => (other.forfeit_move ?? 0) > move).length : rank);
+    });
     const first = this.#names.filter((_, seat) => ranks[seat] === Math.min(...ranks));
     if (ranks.length === 1) return "Game over";
     if (first.length === 1) return `${first[0]} wins`;

@@ -19,6 +19,7 @@ import { download } from "./ask.js";
  * @property {string} [label]
  * @property {string} [model]
  * @property {boolean} [forfeited]
+ * @property {number} [forfeit_move]
  * @property {{turn: number, cause: string, message?: string}[]} [strike_causes]
  */
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -70,6 +71,7 @@ type Match struct {
 	engine Engine
 	State  string            `json:"wave_state"`
 	Deltas []json.RawMessage `json:"-"`
+	faults []cartridge.Fault
 }
 
 // Open starts a match.
@@ -104,10 +106,27 @@ func (m *Match) Step(actions ...any) (done bool) {
 		State  string            `json:"wave_state"`
 		Deltas []json.RawMessage `json:"replay_delta"`
 		Done   []bool
+		Faults []cartridge.Fault
 	}
 	m.engine.Call(m.t, "step", Object{"wave_state": m.State, "actions": entries}, &answer)
 	m.State, m.Deltas = answer.State, append(m.Deltas, answer.Deltas...)
+	m.faults = answer.Faults
 	return answer.Done[0]
+}
+
+// WantFault fails the test unless a seat's fault in the last step, as "strike: "
+// or "note: " and its message, starts with want. For "" it must have none.
+func (m *Match) WantFault(seat int, want string) {
+	m.t.Helper()
+	got := ""
+	for _, fault := range m.faults {
+		if fault.Seat == seat {
+			got = map[bool]string{true: "strike: ", false: "note: "}[fault.Strike] + fault.Message
+		}
+	}
+	if !strings.HasPrefix(got, want) || want == "" && got != "" {
+		m.t.Errorf("seat %d has the fault %q, want %q", seat, got, want)
+	}
 }
 
 // Result returns how the match stands.

@@ -29,6 +29,10 @@ type check struct {
 	gate bool
 }
 
+// largeActions is for authors alone. On a ladder the referee bounds what an
+// action may add, so a cartridge that keeps too much can still be hosted.
+const largeActions = "large-actions"
+
 var checks = []check{
 	{"manifests", (*suite).manifests, false},
 	{"reference", (*suite).reference, false},
@@ -43,6 +47,7 @@ var checks = []check{
 	{"action-forms", (*suite).actionForms, false},
 	{"refs", (*suite).refs, false},
 	{"junk-actions", (*suite).junkActions, false},
+	{largeActions, (*suite).largeActions, false},
 	{"junk-state", (*suite).junkState, false},
 	{"replays", (*suite).replays, false},
 	{"schemas", (*suite).schemas, false},
@@ -56,12 +61,15 @@ type suite struct {
 	matches []*match // recorded by play
 }
 
-// Run runs every check.
-func Run(ctx context.Context, game *cartridge.Game) ([]Outcome, error) {
+// Run runs every check or, for a host, those that a ladder depends on.
+func Run(ctx context.Context, game *cartridge.Game, forHost bool) ([]Outcome, error) {
 	s := &suite{ctx: ctx, game: game}
 	var outcomes []Outcome
 	var closed error
 	for _, c := range checks {
+		if forHost && c.name == largeActions {
+			continue
+		}
 		outcome, err := Outcome{Name: c.name}, closed
 		if err == nil {
 			outcome.Message, err = c.run(s)

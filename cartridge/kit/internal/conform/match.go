@@ -59,6 +59,14 @@ type progress struct {
 	Done   []bool            `json:"done"`
 	Ended  []int             `json:"ended"`
 	Deltas []json.RawMessage `json:"replay_delta"`
+	Faults []fault           `json:"faults"`
+}
+
+type fault struct {
+	M       *int   `json:"m"`
+	Seat    *int   `json:"seat"`
+	Message string `json:"message"`
+	Strike  bool   `json:"strike"`
 }
 
 func observeCall(state any) Call { return newCall(plugin.Observe, object{"wave_state": state}) }
@@ -216,7 +224,19 @@ func (s *suite) playTurn(t *turn, seats int, random *rand.Rand) (state string, d
 		return "", false, t.stepped.fail("done is %v but ended is %v", next.Done, next.Ended)
 	}
 	t.delta = next.Deltas[0]
-	return *next.State, next.Done[0], nil
+	return *next.State, next.Done[0], t.checkFaults(next.Faults)
+}
+
+func (t *turn) checkFaults(faults []fault) error {
+	for i, f := range faults {
+		if f.M == nil || *f.M != 0 || f.Seat == nil || *f.Seat < 0 || *f.Seat >= len(t.actions) || f.Message == "" {
+			return t.stepped.fail("faults[%d] needs an m and a seat of this wave, and a message", i)
+		}
+		if chosen := t.actions[*f.Seat].Action; f.Strike && chosen != nil {
+			return t.stepped.fail("seat %d is struck for %.60s (%.200s), which the head lets a model choose", *f.Seat, chosen, f.Message)
+		}
+	}
+	return nil
 }
 
 // choose gives each seat that is to move a legal action at random, through the

@@ -187,7 +187,7 @@ func step(wave []*match, actions []json.RawMessage) object {
 		} else {
 			at = seat{live[i].M, live[i].Seat, action}
 		}
-		if len(at.Action) == 1 {
+		if len(at.Action) == 1 || fault == "large-actions" && len(at.Action) > 100 {
 			moves[at.M][at.Seat] = string(at.Action)
 		}
 		if fault == "junk-actions" && string(at.Action) == "-1" {

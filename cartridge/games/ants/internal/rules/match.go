@@ -113,6 +113,44 @@ func (m *match) Move(action guest.Value) string {
 	return action.Letters(compass, '-')
 }
 
+// Review drops the orders for which there is no ant. The game punishes nothing.
+func (m *match) Review(seat int, action guest.Value, orders string) (string, guest.Fault) {
+	ants := len(m.antsOf(seat))
+	kept := orders[:min(len(orders), ants)]
+	if ants == 0 {
+		return kept, guest.Fault{}
+	}
+	if !action.IsArray() {
+		return kept, guest.Fault{Message: "every ant holds, since the action is not a list"}
+	}
+	if i := firstUnread(action, kept); i >= 0 {
+		return kept, guest.Fault{Message: guest.Sprintf(`ant %d holds, since its order is not "N", "E", "S", "W" or "-"`, i)}
+	}
+	switch {
+	case len(orders) < ants:
+		return kept, guest.Fault{Message: guest.Sprintf("the list is too short, so some ants hold: it has %d for %d in mine", len(orders), ants)}
+	case len(orders) > ants:
+		return kept, guest.Fault{Message: guest.Sprintf("the list is too long, so the rest is ignored: it has %d for %d in mine", len(orders), ants)}
+	}
+	return kept, guest.Fault{}
+}
+
+// firstUnread finds the first of the orders that is "-" without having been written so.
+func firstUnread(action guest.Value, orders string) int {
+	for i, item := range action.Items {
+		if i == len(orders) {
+			break
+		}
+		if orders[i] != '-' {
+			continue
+		}
+		if text, _ := item.Text(); text != "-" {
+			return i
+		}
+	}
+	return -1
+}
+
 func (m *match) Step(moves []string) (ending string) {
 	m.play(moves)
 	return m.judge()

@@ -129,15 +129,17 @@ func TestAViewHoldsNothingFromOutOfSight(t *testing.T) {
 func TestOrdersFollowTheView(t *testing.T) {
 	// The hills, and so the ants, are listed against the order of the view.
 	board := json.RawMessage(`{"rows":20,"cols":20,"players":2,"water":[0,400],"hills":[[5,2],[15,12],[1,3],[11,13]]}`)
-	for _, c := range []struct{ action, delta, mine string }{
-		{`["E","S"]`, "ES", `[[1,4],[6,2]]`},
-		{`["E"]`, "E", `[[1,4],[5,2]]`},
-		{`["N","W","S"]`, "NWS", `[[0,3],[5,1]]`},
-		{`["e",["S"],null,"NE"]`, "----", `[[1,3],[5,2]]`},
-		{`"ES"`, "", `[[1,3],[5,2]]`},
+	for _, c := range []struct{ action, delta, mine, fault string }{
+		{`["E","S"]`, "ES", `[[1,4],[6,2]]`, ""},
+		{`["-","\u002d"]`, "--", `[[1,3],[5,2]]`, ""},
+		{`["E"]`, "E", `[[1,4],[5,2]]`, "note: the list is too short"},
+		{`["N","W","S"]`, "NW", `[[0,3],[5,1]]`, "note: the list is too long"},
+		{`["e",["S"],null,"NE"]`, "--", `[[1,3],[5,2]]`, "note: ant 0 holds"},
+		{`"ES"`, "", `[[1,3],[5,2]]`, "note: every ant holds"},
 	} {
 		match := engine.Open(t, board, 1, 9)
 		match.Step(json.RawMessage(c.action), nil)
+		match.WantFault(0, c.fault)
 		gametest.Same(t, c.action, gametest.Decode[gametest.Object](t, match.Views()[0])["mine"], json.RawMessage(c.mine))
 		gametest.Same(t, c.action, match.Deltas[0], gametest.Object{"m": 0, "t": 0, "a": []string{c.delta, ""}})
 	}

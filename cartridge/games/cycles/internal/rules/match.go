@@ -55,6 +55,24 @@ func (m *match) Move(action guest.Value) string {
 	return letters[:min(len(letters), 1)]
 }
 
+// Review strikes a rider who gives no order. Turning right round is an order,
+// which the head offers to every model, so it is only noted.
+func (m *match) Review(seat int, action guest.Value, move string) (string, guest.Fault) {
+	c := m.cycles[seat]
+	order, _ := action.At(0).Text()
+	switch {
+	case c.crashed:
+		return "", guest.Fault{}
+	case move == "" || order != move:
+		return "", guest.Fault{Strike: true, Message: `an action is a list with one order: "N", "E", "S", "W" or "-"`}
+	case headingOf(move) == c.heading^2:
+		return move, guest.Fault{Message: "a cycle cannot turn right round, so it rides straight on"}
+	case action.At(1).Exists():
+		return move, guest.Fault{Message: "only the first order of the list is read"}
+	}
+	return move, guest.Fault{}
+}
+
 // Step plays one turn. The order of the phases is the rules.
 func (m *match) Step(moves []string) (ending string) {
 	m.steer(moves)

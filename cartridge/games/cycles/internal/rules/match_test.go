@@ -64,6 +64,18 @@ func TestTheSeedDealsStartsAndMirroredRubble(t *testing.T) {
 	}
 }
 
+func TestAnUnreadOrderIsAStrike(t *testing.T) {
+	board := json.RawMessage(`{"id":"lane","players":1,"rows":3,"cols":8,"rubble":0,"starts":[[1,1,"E"]],"squares":["........","........","........"]}`)
+	for action, want := range map[string]string{
+		`["N"]`: "", `["-"]`: "", `["W"]`: "note: a cycle cannot turn", `["N","S"]`: "note: only the first",
+		`["n"]`: "strike: ", `"N"`: "strike: ", `[]`: "strike: ", `[null]`: "strike: ", `null`: "strike: ",
+	} {
+		match := gametest.Source(Game).Open(t, board, 0, 9)
+		match.Step(json.RawMessage(action))
+		match.WantFault(0, want)
+	}
+}
+
 func TestBadBoards(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
 		{`"rows":3`, `"rows":65`, "MAP_BAD_SHAPE: rows and cols"},

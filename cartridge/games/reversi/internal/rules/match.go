@@ -67,14 +67,30 @@ func (m *match) Move(action guest.Value) string {
 	return string([]byte{'0' + byte(row), '0' + byte(col)})
 }
 
+// Review strikes a mover who names no legal square.
+func (m *match) Review(_ int, _ guest.Value, move string) (string, guest.Fault) {
+	switch {
+	case move == "":
+		return "", guest.Fault{Strike: true, Message: `an action is one of the view's legal, such as {"row":2,"col":3}`}
+	case m.legalSquare(move) == 0:
+		return "", guest.Fault{Strike: true, Message: guest.Sprintf("row %s, col %s is not among the view's legal squares", move[:1], move[1:])}
+	}
+	return move, guest.Fault{}
+}
+
+// legalSquare is the square that a move names, or none if the mover cannot play there.
+func (m *match) legalSquare(move string) discs.Set {
+	if len(move) != 2 || move[0]-'0' >= discs.Side || move[1]-'0' >= discs.Side {
+		return 0
+	}
+	return m.position.Legal() & discs.At(int(move[0]-'0'), int(move[1]-'0'))
+}
+
 // Step takes the first legal square for a mover who names none.
 func (m *match) Step(moves []string) (ending string) {
-	legal := m.position.Legal()
-	square := legal.First()
-	if move := moves[m.mover]; len(move) == 2 && move[0]-'0' < discs.Side && move[1]-'0' < discs.Side {
-		if named := discs.At(int(move[0]-'0'), int(move[1]-'0')); legal&named != 0 {
-			square = named
-		}
+	square := m.legalSquare(moves[m.mover])
+	if square == 0 {
+		square = m.position.Legal().First()
 	}
 	if m.play(square); m.position.Legal() == 0 {
 		return "no_moves"

@@ -28,6 +28,8 @@ func TestOnlyTheMoversLegalActionCounts(t *testing.T) {
 			t.Fatalf("the opening views are %+v", before)
 		}
 		match.Step(gametest.Object{"row": 5, "col": 4}, json.RawMessage(action))
+		match.WantFault(0, "")
+		match.WantFault(1, map[string]string{first: "strike: ", named: ""}[want])
 		after := views(t, match)
 		gametest.Same(t, action, []any{after[1].Mine, after[0].ToMove, after[1].ToMove}, []any{json.RawMessage(want), true, false})
 	}

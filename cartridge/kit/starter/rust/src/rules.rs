@@ -60,6 +60,12 @@ impl Match {
         (tree < self.fruit.len()).then_some(tree)
     }
 
+    /// Says what is wrong with a seat's action, if anything, and whether that is a strike.
+    pub fn fault(&self, _seat: usize, action: &Value) -> Option<(String, bool)> {
+        let last = self.fruit.len() - 1;
+        self.read_move(action).is_none().then(|| (format!("an action is a tree's number, from 0 to {last}"), true))
+    }
+
     /// Plays one turn, and says why the match is over if it is. The order of the phases is the rules.
     pub fn step(&mut self, moves: &[Move]) -> Option<&'static str> {
         self.picks = moves.to_vec();
