@@ -173,6 +173,7 @@ type BoardRecord struct {
 // A SeasonRecord is how a model has done in a season, over its latest 5,000 matches.
 type SeasonRecord struct {
 	Season string `json:"season"`
+	Hidden bool   `json:"hidden,omitempty" doc:"The standings are hidden, so only the matches that the caller played in are counted."`
 	Record
 	Maps []BoardRecord `json:"maps"`
 }

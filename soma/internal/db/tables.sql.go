@@ -58,6 +58,7 @@ SELECT own.match_id, b.map_id, own.rank::integer AS rank,
        coalesce(other.rank, 0)::integer AS rival_rank, other.model_id AS rival_id
 FROM (SELECT s.match_id, s.seat, s.rank, m.board_id FROM match_seats s JOIN matches m ON m.id = s.match_id
       WHERE s.model_id = $1 AND s.finished_at IS NOT NULL AND m.season_id = $2 AND m.status = 'rated' AND m.kind = 'ladder'
+        AND (NOT $3::boolean OR EXISTS (SELECT FROM match_seats w WHERE w.match_id = m.id AND w.owner_id = ANY ($4::uuid[])))
       ORDER BY s.finished_at DESC LIMIT 5000) AS own
 JOIN boards b ON b.id = own.board_id
 LEFT JOIN match_seats other ON other.match_id = own.match_id AND other.seat <> own.seat
@@ -72,9 +73,15 @@ type EncountersRow struct {
 	RivalID   *uuid.UUID
 }
 
-// A model's latest results in a season, once for each other seat.
-func (q *Queries) Encounters(ctx context.Context, modelID uuid.UUID, seasonID uuid.UUID) ([]EncountersRow, error) {
-	rows, err := q.db.Query(ctx, encounters, modelID, seasonID)
+// A model's latest results in a season, once for each other seat. With sealed,
+// only those of matches in which one of the witnesses sat.
+func (q *Queries) Encounters(ctx context.Context, modelID uuid.UUID, seasonID uuid.UUID, sealed bool, witnesses []uuid.UUID) ([]EncountersRow, error) {
+	rows, err := q.db.Query(ctx, encounters,
+		modelID,
+		seasonID,
+		sealed,
+		witnesses,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -189,6 +196,32 @@ func (q *Queries) FrozenTable(ctx context.Context, seasonID uuid.UUID, ladder st
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const hidingSeasons = `-- name: HidingSeasons :many
+SELECT id FROM seasons
+WHERE id = ANY ($1::uuid[]) AND closed_at IS NULL AND spec->'rules'->'standings'->>'visibility' = 'hidden_until_close'
+`
+
+// Those of some seasons whose standings are hidden now.
+func (q *Queries) HidingSeasons(ctx context.Context, ids []uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, hidingSeasons, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -42,19 +42,22 @@ func (m match) mine() bool {
 
 // visible keeps a trial to its owner until it is passed. A gauntlet's match shows
 // its board and a seed that others share, so its owner waits for both to be public.
-func (m match) visible(caller web.Caller) bool {
+// Hidden standings could be recomputed from results, so each person then sees only their own.
+func (m match) visible(ctx context.Context) bool {
+	caller := web.From(ctx)
 	switch {
 	case caller.AdminOf(m.season.ID):
 		return true
 	case m.row.Kind == "gauntlet":
 		return m.mine() && m.row.GauntletFrozen && !m.row.BoardHidden
+	case hidesStandings(ctx, m.season):
+		return m.mine()
 	}
 	return m.mine() || m.row.Listed && caller.Sees(m.season.ID, m.season.Visibility)
 }
 
 // matches describes those of ids that the caller may see, in the same order.
 func (r *Routes) matches(ctx context.Context, ids []uuid.UUID) ([]match, error) {
-	caller := web.From(ctx)
 	rows, err := r.db.DescribeMatches(ctx, ids)
 	if err != nil {
 		return nil, err
@@ -63,7 +66,7 @@ func (r *Routes) matches(ctx context.Context, ids []uuid.UUID) ([]match, error) 
 	if err != nil {
 		return nil, err
 	}
-	seats, err := r.db.DescribeSeats(ctx, caller.Owners(), ids)
+	seats, err := r.db.DescribeSeats(ctx, web.From(ctx).Owners(), ids)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +81,7 @@ func (r *Routes) matches(ctx context.Context, ids []uuid.UUID) ([]match, error) 
 	}
 	var matches []match
 	for _, id := range ids {
-		if m := found[id]; m != nil && m.visible(caller) {
+		if m := found[id]; m != nil && m.visible(ctx) {
 			matches = append(matches, *m)
 		}
 	}
@@ -152,8 +155,12 @@ func (r *Routes) listRelated(ctx context.Context, in *byID) (*web.JSON[client.Ma
 	if err != nil {
 		return nil, err
 	}
+	players := m.Players
+	if hidesStandings(ctx, m.season) {
+		players = slices.DeleteFunc(players, func(p client.Player) bool { return !p.Mine })
+	}
 	var ids []uuid.UUID
-	for _, p := range m.Players[:min(len(m.Players), 4)] {
+	for _, p := range players[:min(len(players), 4)] {
 		rows, err := r.db.ScanVersion(ctx, db.ScanVersionParams{
 			Key: uuid.MustParse(p.VersionID), Seasons: []uuid.UUID{m.season.ID}, At: newest.FinishedAt, Before: newest.ID, Size: relatedPerSeat,
 		})

@@ -121,20 +121,21 @@ type modelInSeason struct {
 	client.SeasonQuery
 }
 
-// encounters returns a model's latest matches in a season, as a row for each other seat.
-func (r *Routes) encounters(ctx context.Context, in *modelInSeason) (slug string, rows []db.EncountersRow, err error) {
+// encounters returns those of a model's latest matches in a season that the caller may see,
+// as a row for each other seat. The season is empty if the model has entered none.
+func (r *Routes) encounters(ctx context.Context, in *modelInSeason) (s db.Season, rows []db.EncountersRow, err error) {
 	model, id, err := r.model(ctx, in.ID)
-	if slug = in.Season; slug == "" && len(model.Versions) > 0 {
+	slug := in.Season
+	if slug == "" && len(model.Versions) > 0 {
 		slug = model.Versions[0].Season
 	}
 	if err != nil || slug == "" {
-		return "", nil, err
+		return s, nil, err
 	}
-	s, err := r.findSeason(ctx, model.Game, slug)
-	if err == nil {
-		rows, err = r.db.Encounters(ctx, id, s.ID)
+	if s, err = r.findSeason(ctx, model.Game, slug); err == nil {
+		rows, err = r.db.Encounters(ctx, id, s.ID, hidesStandings(ctx, s), web.From(ctx).Owners())
 	}
-	return slug, rows, err
+	return s, rows, err
 }
 
 // tally counts one result, by how a rank compares with the rival's.
@@ -151,8 +152,9 @@ func tally(record *client.Record, order int) {
 }
 
 func (r *Routes) getRecord(ctx context.Context, in *modelInSeason) (*web.JSON[client.SeasonRecord], error) {
-	slug, rows, err := r.encounters(ctx, in)
-	record, boards := client.SeasonRecord{Season: slug}, map[string]*client.BoardRecord{}
+	s, rows, err := r.encounters(ctx, in)
+	record := client.SeasonRecord{Season: s.Slug, Hidden: hidesStandings(ctx, s)}
+	boards := map[string]*client.BoardRecord{}
 	for len(rows) > 0 {
 		match, order := rows[0], -1
 		for ; len(rows) > 0 && rows[0].MatchID == match.MatchID; rows = rows[1:] {
@@ -171,7 +173,7 @@ func (r *Routes) getRecord(ctx context.Context, in *modelInSeason) (*web.JSON[cl
 }
 
 func (r *Routes) listRivals(ctx context.Context, in *modelInSeason) (*web.JSON[client.RivalList], error) {
-	slug, rows, err := r.encounters(ctx, in)
+	s, rows, err := r.encounters(ctx, in)
 	if err != nil {
 		return nil, err
 	}
@@ -190,5 +192,5 @@ func (r *Routes) listRivals(ctx context.Context, in *modelInSeason) (*web.JSON[c
 		return client.Rival{ModelID: m.Model.ID.String(), Model: m.Model.Name, Owner: m.Owner, Record: *records[m.Model.ID]}
 	})
 	slices.SortStableFunc(rivals, func(a, b client.Rival) int { return cmp.Compare(b.Matches, a.Matches) })
-	return web.Reply(client.RivalList{Season: slug, Rivals: rivals[:min(len(rivals), maxRivals)]}, err)
+	return web.Reply(client.RivalList{Season: s.Slug, Rivals: rivals[:min(len(rivals), maxRivals)]}, err)
 }

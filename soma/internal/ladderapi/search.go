@@ -47,7 +47,10 @@ func parseMark(cursor string) (mark, error) {
 type search struct {
 	*Routes
 	client.MatchQuery
+	// scan reads the seasons whose matches the caller may all see.
 	scan func(from mark, size int) ([]mark, error)
+	// sealed are the seasons that hide their standings from the caller.
+	sealed []uuid.UUID
 	// best holds, by season, the versions that pass the filter "top".
 	best map[uuid.UUID][]string
 }
@@ -75,6 +78,9 @@ func (s *search) plan(ctx context.Context) error {
 	}
 	if len(seasons) == 0 && s.Season != "" {
 		return web.NotFound("season")
+	}
+	if seasons, s.sealed, err = s.splitSealed(ctx, seasons); err != nil {
+		return err
 	}
 	if s.Outcome != "" && s.Version+s.Model+s.Owner == "" {
 		return web.Invalid("invalid_request", "outcome needs a model, a version or an owner")
@@ -128,7 +134,7 @@ func marks[Row ~struct {
 // find returns up to want matches that pass the filters, and the cursor to go on from.
 func (s *search) find(ctx context.Context, from mark, want int) (found []match, next string, err error) {
 	for scanned, size := 0, min(want+1, scanStep); scanned < maxScanned; scanned, size = scanned+size, scanStep {
-		page, err := s.scan(from, size)
+		page, err := s.page(ctx, from, size)
 		if err != nil {
 			return nil, "", err
 		}

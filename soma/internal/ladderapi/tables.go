@@ -137,8 +137,6 @@ func (r *Routes) getStandings(ctx context.Context, in *wholeTable) (*web.JSON[cl
 	return web.Reply(r.leaderboard(ctx, s, in.Ladder, 0, math.MaxInt32))
 }
 
-func errHidden() error { return web.Forbidden("the season's standings are hidden until it closes") }
-
 func (r *Routes) getStandingsCSV(ctx context.Context, in *wholeTable) (*file, error) {
 	table, err := r.getStandings(ctx, in)
 	if err != nil {

@@ -81,6 +81,9 @@ func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s db.Seaso
 	if row.TrialStatus != nil {
 		out.Trial = &client.Trial{MatchID: v.TrialID.String(), Status: *row.TrialStatus}
 	}
+	if hidesStandings(ctx, s) && !insider { // When a version stops playing tells how sure its rating is.
+		out.LastPlayedAt, out.Trial = nil, nil
+	}
 	if row.Rating != nil && !hidesStandings(ctx, s) {
 		out.Ratings = []client.Rating{{
 			Ladder: season.OpenLadder, Rating: *row.Rating, Mu: *row.Mu, Sigma: *row.Sigma, Matches: int64(*row.Matches),

@@ -52,12 +52,19 @@ ORDER BY s.ladder <> 'open', s.ladder, s.podium;
 -- name: ParticipantIDs :many
 SELECT u.handle, p.participant_id FROM participants p JOIN users u ON u.id = p.user_id WHERE p.season_id = $1;
 
--- A model's latest results in a season, once for each other seat.
+-- Those of some seasons whose standings are hidden now.
+-- name: HidingSeasons :many
+SELECT id FROM seasons
+WHERE id = ANY (@ids::uuid[]) AND closed_at IS NULL AND spec->'rules'->'standings'->>'visibility' = 'hidden_until_close';
+
+-- A model's latest results in a season, once for each other seat. With sealed,
+-- only those of matches in which one of the witnesses sat.
 -- name: Encounters :many
 SELECT own.match_id, b.map_id, own.rank::integer AS rank,
        coalesce(other.rank, 0)::integer AS rival_rank, other.model_id AS rival_id
 FROM (SELECT s.match_id, s.seat, s.rank, m.board_id FROM match_seats s JOIN matches m ON m.id = s.match_id
       WHERE s.model_id = @model_id AND s.finished_at IS NOT NULL AND m.season_id = @season_id AND m.status = 'rated' AND m.kind = 'ladder'
+        AND (NOT @sealed::boolean OR EXISTS (SELECT FROM match_seats w WHERE w.match_id = m.id AND w.owner_id = ANY (@witnesses::uuid[])))
       ORDER BY s.finished_at DESC LIMIT 5000) AS own
 JOIN boards b ON b.id = own.board_id
 LEFT JOIN match_seats other ON other.match_id = own.match_id AND other.seat <> own.seat

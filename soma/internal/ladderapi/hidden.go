@@ -1,0 +1,43 @@
+package ladderapi
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+func errHidden() error { return web.Forbidden("the season's standings are hidden until it closes") }
+
+// splitSealed parts the seasons that show the caller their standings from those that do not.
+func (r *Routes) splitSealed(ctx context.Context, seasons []uuid.UUID) (shown, sealed []uuid.UUID, err error) {
+	hiding, err := r.db.HidingSeasons(ctx, seasons)
+	sealed = slices.DeleteFunc(hiding, web.From(ctx).AdminOf)
+	shown = slices.DeleteFunc(seasons, func(id uuid.UUID) bool { return slices.Contains(sealed, id) })
+	return shown, sealed, err
+}
+
+// page returns the next matches to filter. Of a sealed season it reads only the
+// caller's own, so that not even a cursor tells of another's.
+func (s *search) page(ctx context.Context, from mark, size int) ([]mark, error) {
+	page, err := s.scan(from, size)
+	if err != nil || len(s.sealed) == 0 {
+		return page, err
+	}
+	for _, owner := range web.From(ctx).Owners() {
+		own, err := marks(s.db.ScanOwner(ctx, db.ScanOwnerParams{Key: owner, Seasons: s.sealed, At: from.FinishedAt, Before: from.ID, Size: size}))
+		if err != nil {
+			return nil, err
+		}
+		page = append(page, own...)
+	}
+	slices.SortFunc(page, func(a, b mark) int {
+		return cmp.Or(b.FinishedAt.Compare(a.FinishedAt), bytes.Compare(b.ID[:], a.ID[:]))
+	})
+	return page[:min(len(page), size)], nil
+}
