@@ -56,7 +56,7 @@ func (s *Server) addArcade(ctx context.Context, config Config) (err error) {
 		Tables: live.Config{
 			MaxTables: a.MaxMatches, MaxRealtime: a.MaxRealtimeMatches, MaxOwned: a.MaxMatchesPerOwner, Lease: time.Duration(a.LeaseMS) * time.Millisecond,
 		},
-		Sandbox: s.box, Examples: config.ArcadeExamples,
+		Sandbox: s.box, Shelf: s.seasons.Shelf, Examples: config.ArcadeExamples,
 		LocalActors: a.LocalActors, Issuer: a.JWTIssuer, Audience: a.JWTAudience, JWKS: a.JWKSURL,
 	})
 	s.advertised = strings.TrimRight(a.AdvertiseURL, "/")

@@ -1,4 +1,4 @@
-// Package shelf loads the cartridges that Postgres holds, by engine digest. It
+// Package shelf keeps compiled games, for the ladder and for live play. It
 // trusts no row: every node checks a bundle's bytes and signatures for itself,
 // and keeps one that fails in quarantine until its row or the trusted keys change.
 package shelf
@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -47,9 +48,10 @@ type Shelf struct {
 	mu      sync.Mutex
 	slots   map[string]*slot // by engine digest
 	retired []*slot          // replaced, and perhaps still in use
+	others  map[string]*slot // by the key of [Shelf.LendOther]
 }
 
-// A slot is one accepted cartridge, as judged under one set of keys.
+// A slot is one accepted cartridge, as judged under one set of keys. That of another game has no row.
 type slot struct {
 	row  workerdb.AcceptedCartridgesRow
 	keys []ed25519.PublicKey
@@ -67,7 +69,7 @@ type slot struct {
 
 // New returns an empty shelf. Call [Shelf.Refresh] now and then.
 func New(db workerdb.DBTX, box *sandbox.Sandbox, log *slog.Logger) *Shelf {
-	return &Shelf{db: workerdb.New(db), box: box, log: log, slots: map[string]*slot{}}
+	return &Shelf{db: workerdb.New(db), box: box, log: log, slots: map[string]*slot{}, others: map[string]*slot{}}
 }
 
 // Refresh checks every cartridge that is new, or whose trusted keys have changed,
@@ -118,24 +120,47 @@ func (s *Shelf) Quarantined() []Quarantine {
 	return list
 }
 
+// Refusal returns the [*Quarantine] of a cartridge as of the last refresh, or nil.
+// Whoever keeps a game for long must ask, since its key may be retired meanwhile.
+func (s *Shelf) Refusal(engine string) error {
+	if slot := s.slot(engine); slot != nil {
+		return s.refuses(slot)
+	}
+	return nil
+}
+
 // Bundle returns a cartridge's files, without compiling it.
-func (s *Shelf) Bundle(ctx context.Context, engine string) (bundle *cartridge.Bundle, err error) {
-	err = s.hold(ctx, engine, func(slot *slot) error {
-		bundle, _, err = s.load(ctx, slot, false)
-		return err
-	})
+func (s *Shelf) Bundle(ctx context.Context, engine string) (*cartridge.Bundle, error) {
+	slot, release, err := s.hold(ctx, engine)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	bundle, _, err := s.load(ctx, slot, false)
 	return bundle, err
+}
+
+// Lend returns a loaded game, which stays loaded until release is called.
+func (s *Shelf) Lend(ctx context.Context, engine string) (game *cartridge.Game, release func(), err error) {
+	slot, release, err := s.hold(ctx, engine)
+	if err != nil {
+		return nil, nil, err
+	}
+	if _, game, err = s.load(ctx, slot, true); err != nil {
+		release()
+		return nil, nil, err
+	}
+	return game, release, nil
 }
 
 // With calls use with a loaded game, which stays loaded until use returns.
 func (s *Shelf) With(ctx context.Context, engine string, use func(*cartridge.Game) error) error {
-	return s.hold(ctx, engine, func(slot *slot) error {
-		_, game, err := s.load(ctx, slot, true)
-		if err != nil {
-			return err
-		}
-		return use(game)
-	})
+	game, release, err := s.Lend(ctx, engine)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return use(game)
 }
 
 // Open reads an archive that no cartridge row vouches for yet. It gives a
@@ -170,30 +195,34 @@ func (s *Shelf) slot(engine string) *slot {
 	return s.slots[engine]
 }
 
-func (s *Shelf) hold(ctx context.Context, engine string, use func(*slot) error) error {
+// hold keeps a cartridge's slot from being unloaded, until release is called.
+func (s *Shelf) hold(ctx context.Context, engine string) (_ *slot, release func(), _ error) {
 	if known := s.slot(engine); known == nil || s.refuses(known) != nil {
 		if err := s.Refresh(ctx); err != nil {
-			return err
+			return nil, nil, err
 		}
 	}
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	slot := s.slots[engine]
 	if slot == nil {
-		s.mu.Unlock()
-		return ErrUnknown
+		return nil, nil, ErrUnknown
 	}
+	if slot.quarantine != nil {
+		return nil, nil, slot.quarantine
+	}
+	return slot, s.use(slot), nil
+}
+
+// use counts a user of the slot until release is called. The shelf's mutex must be held.
+func (s *Shelf) use(slot *slot) (release func()) {
 	slot.users++
-	s.mu.Unlock()
-	defer func() {
+	return sync.OnceFunc(func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		slot.users--
 		slot.usedAt = time.Now()
-	}()
-	if err := s.refuses(slot); err != nil {
-		return err
-	}
-	return use(slot)
+	})
 }
 
 func (s *Shelf) refuses(slot *slot) error {
@@ -228,10 +257,7 @@ func (s *Shelf) read(ctx context.Context, slot *slot) (*cartridge.Bundle, error)
 	if err != nil {
 		return nil, err
 	}
-	bundle, err := cartridge.ReadArchive(archive)
-	if err == nil {
-		err = bundle.Verify(slot.keys)
-	}
+	bundle, err := Check(archive, slot.row.ArchiveDigest, slot.keys)
 	if err == nil && bundle.Digest != slot.row.EngineDigest {
 		err = fmt.Errorf("the stored bundle holds the engine %s", bundle.Digest)
 	}
@@ -239,6 +265,19 @@ func (s *Shelf) read(ctx context.Context, slot *slot) (*cartridge.Bundle, error)
 		return nil, s.isolate(slot, err)
 	}
 	return bundle, nil
+}
+
+// Check reads a stored archive. It fails unless the bytes have the digest that
+// they were stored under, and the keys have signed them.
+func Check(archive []byte, digest string, keys []ed25519.PublicKey) (*cartridge.Bundle, error) {
+	if cartridge.Digest(archive) != digest {
+		return nil, fmt.Errorf("the database's copy of %s is damaged", digest)
+	}
+	bundle, err := cartridge.ReadArchive(archive)
+	if err != nil {
+		return nil, err
+	}
+	return bundle, bundle.Verify(keys)
 }
 
 func (s *Shelf) isolate(slot *slot, cause error) error {
@@ -255,6 +294,7 @@ func (s *Shelf) sweep(idle time.Duration) {
 	for _, slot := range s.slots {
 		slot.unloadAfter(idle)
 	}
+	maps.DeleteFunc(s.others, func(_ string, slot *slot) bool { return slot.unloadAfter(idle) })
 	s.retired = slices.DeleteFunc(s.retired, func(slot *slot) bool { return slot.unloadAfter(0) })
 }
 

@@ -114,8 +114,15 @@ func (t *Table) submit(s *seat, action arcade.Action, withinRate bool) (arcade.R
 			return result, &arcade.FrameError{Code: "INTERNAL_ERROR", Detail: "The game's rules failed on this action."}
 		}
 	}
-	t.results.Add(key, result)
+	if !passing(result) {
+		t.results.Add(key, result)
+	}
 	return result, nil
+}
+
+// passing reports whether a rejection says only "not now". The same action may then be sent again.
+func passing(result arcade.Result) bool {
+	return result.Code == "RATE_LIMITED" || result.Code == "MATCH_NOT_RUNNING"
 }
 
 // play is where every action meets the rules, whoever sends it. It reports

@@ -23,6 +23,9 @@ type Game struct {
 	// Document is set for a cartridge that takes the live calls. Any other is
 	// played a whole turn at a time.
 	Document *arcade.Document
+	// Withdrawn, if set, says why the game may no longer run, or returns nil. Its
+	// tables ask before each operation, so it must be quick.
+	Withdrawn func() error
 }
 
 // A position is a round between two transitions. It never changes, except that

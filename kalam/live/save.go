@@ -191,7 +191,7 @@ func (h *Host) restore(ctx context.Context, text []byte, epoch int) (*Table, err
 		switch {
 		case epoch == 0:
 		case unplayable != nil:
-			t.abort(arcade.Failed, unplayable.Error())
+			t.abort(arcade.Failed, reasonOf(unplayable))
 		default:
 			if t.Match.Status == arcade.Running {
 				t.startClock(time.Now())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -18,7 +19,7 @@ import (
 // the order of their arrival. An actor is a caller's id, or "" for nobody.
 type Table struct {
 	host *Host
-	// game is nil if the match was over when it was loaded.
+	// game is nil if the match was over when it was loaded, or once the game is withdrawn.
 	game    *Game
 	release func()
 
@@ -127,6 +128,7 @@ func (t *Table) do(operation func() error) error {
 	if t.closed {
 		return unavailable()
 	}
+	t.stopIfWithdrawn()
 	refusal := operation()
 	if err := t.save(); err != nil {
 		t.host.log.Warn("a live table could not be saved, and was let go", "match", t.Match.ID, "err", err)
@@ -140,6 +142,28 @@ func (t *Table) do(operation func() error) error {
 	t.staged = t.staged[:0]
 	t.schedule()
 	return refusal
+}
+
+// stopIfWithdrawn ends a match whose game may no longer run, and runs none of it again.
+func (t *Table) stopIfWithdrawn() {
+	if t.game == nil || t.game.Withdrawn == nil {
+		return
+	}
+	err := t.game.Withdrawn()
+	if err == nil {
+		return
+	}
+	t.game = nil
+	if !t.Match.Over() {
+		t.abort(arcade.Failed, reasonOf(err))
+	}
+}
+
+func reasonOf(err error) string {
+	if problem, ok := errors.AsType[*arcade.Problem](err); ok {
+		return problem.Detail
+	}
+	return err.Error()
 }
 
 // call is do for an operation whose answer is the match.

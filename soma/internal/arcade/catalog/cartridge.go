@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/ed25519"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,13 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
-
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/kalam/live"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // CartridgeExtension tells a client a cartridge's slug, boards and head.
@@ -52,27 +48,33 @@ func (c *Catalog) listCartridges(ctx context.Context) error {
 	return nil
 }
 
-// ladderBundle returns an uploaded cartridge, if a trusted key signed it.
-func (c *Catalog) ladderBundle(ctx context.Context, engineDigest string) (*cartridge.Bundle, error) {
-	row, err := c.queries.Cartridge(ctx, engineDigest)
+// ladderBundle returns an uploaded cartridge, unless it is quarantined.
+func (c *Catalog) ladderBundle(ctx context.Context, engine string) (*cartridge.Bundle, error) {
+	head, err := c.headOf(ctx, engine)
+	if err != nil {
+		return nil, err
+	}
+	bundle, err := c.shelf.Bundle(ctx, engine)
+	if err != nil {
+		return nil, shelfProblem(err)
+	}
+	return bundle.WithHead(head), nil
+}
+
+// headOf returns a cartridge's own head, or the one that came with its upload.
+func (c *Catalog) headOf(ctx context.Context, engine string) (*model.Head, error) {
+	text, err := c.queries.CartridgeTerms(ctx, engine)
 	if err != nil {
 		return nil, orNotFound(err, "cartridge")
 	}
-	keys, err := c.queries.TrustKeys(ctx)
-	if err != nil {
-		return nil, err
-	}
-	trusted := make([]ed25519.PublicKey, len(keys))
-	for i, key := range keys {
-		trusted[i] = key
-	}
-	bundle, err := c.signedBundle(ctx, row.ArchiveDigest, trusted)
-	if err != nil {
-		return nil, err
-	}
 	var terms cartridge.Terms
-	err = json.Unmarshal(row.Terms, &terms)
-	return bundle.WithHead(terms.Head), err
+	err = json.Unmarshal(text, &terms)
+	return terms.Head, err
+}
+
+// quarantined reports whether a release is of a cartridge that this node will not run.
+func (c *Catalog) quarantined(m arcade.Manifest) bool {
+	return c.shelf.Refusal(m.Spec.Runtime.Artifact) != nil
 }
 
 // documentOf returns the game document of a JavaScript cartridge, or nil.
@@ -123,73 +125,4 @@ func turnSpec(bundle *cartridge.Bundle) arcade.Spec {
 		Presentation: arcade.Presentation{Generic: true, Bridge: "semantic-v1"},
 		Policy:       arcade.Policy{Tiers: []string{"declarative"}, MaxDecisionsPerSecond: 10, MemoryKiB: 16},
 	}
-}
-
-// Opponents lists the bots that can play a release.
-func (c *Catalog) Opponents(ctx context.Context, releaseID string) ([]arcade.Opponent, error) {
-	r, err := c.release(ctx, releaseID)
-	if err != nil {
-		return nil, err
-	}
-	opponents := []arcade.Opponent{{Name: live.RandomBot, Bot: arcade.Bot{Baseline: live.RandomBot}}}
-	if r.document != nil {
-		return opponents, nil
-	}
-	game, done, err := c.Open(ctx, releaseID)
-	if err != nil {
-		return nil, err
-	}
-	defer done()
-	for _, name := range game.Cartridge.Baselines() {
-		if name != live.RandomBot {
-			opponents = append(opponents, arcade.Opponent{Name: name, Bot: arcade.Bot{Baseline: name}})
-		}
-	}
-	entries, err := c.queries.PublicEntries(ctx, game.Cartridge.Slug, nil)
-	for _, entry := range entries {
-		opponents = append(opponents, arcade.Opponent{Name: entryName(entry.Handle, entry.Name, entry.Number), Bot: arcade.Bot{Entry: entry.ID.String()}})
-	}
-	return opponents, err
-}
-
-func entryName(handle, name string, number int) string {
-	return fmt.Sprintf("%s/%s v%d", handle, name, number)
-}
-
-// Entrant lends a baseline of the game, or an entry of one of its public seasons.
-func (c *Catalog) Entrant(ctx context.Context, game *live.Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
-	if files, ok := game.Cartridge.Baseline(bot.Baseline); ok {
-		entry, release, err := c.entries.Borrow(context.WithValue(ctx, shippedFiles{}, files), files.Digests())
-		return entry, bot.Baseline, release, err
-	}
-	id, err := uuid.Parse(bot.Entry)
-	if err != nil || game.Manifest.Spec.Runtime.Artifact == "" {
-		return nil, "", nil, orNotFound(pgx.ErrNoRows, "baseline or public entry of this game")
-	}
-	rows, err := c.queries.PublicEntries(ctx, game.Cartridge.Slug, &id)
-	if err != nil || len(rows) == 0 {
-		return nil, "", nil, orNotFound(cmp.Or(err, pgx.ErrNoRows), "public entry of this game")
-	}
-	row := rows[0]
-	digests := cartridge.EntryDigests{WeightsHash: row.WeightsHash, ManifestHash: row.ManifestHash}
-	if row.Kind == cartridge.KindProgram {
-		digests = cartridge.EntryDigests{ProgramHash: row.WeightsHash}
-	}
-	entry, release, err := c.entries.Borrow(ctx, digests)
-	return entry, entryName(row.Handle, row.Name, row.Number), release, err
-}
-
-// shippedFiles is the context key of a baseline's files, which are in its bundle and not the database.
-type shippedFiles struct{}
-
-func (c *Catalog) entryFiles(ctx context.Context, digests cartridge.EntryDigests) (files cartridge.EntryFiles, err error) {
-	if files, ok := ctx.Value(shippedFiles{}).(cartridge.EntryFiles); ok {
-		return files, nil
-	}
-	if digests.ProgramHash != "" {
-		files.Program, err = c.queries.Artifact(ctx, digests.ProgramHash)
-	} else if files.Model, err = c.queries.Artifact(ctx, digests.WeightsHash); err == nil {
-		files.Manifest, err = c.queries.Artifact(ctx, digests.ManifestHash)
-	}
-	return files, err
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/shelf"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/internal/arcade/db"
@@ -38,7 +39,7 @@ type Catalog struct {
 
 	releases *lru.Cache[string, *release]
 	drafts   *lru.Cache[string, *cartridge.Bundle]
-	games    *shelf
+	shelf    *shelf.Shelf
 	entries  *kalam.EntryCache
 	building singleflight.Group
 	// oneBuild keeps authors from taking every core from the tables.
@@ -46,8 +47,8 @@ type Catalog struct {
 }
 
 // New makes the host's key if the database has none.
-func New(ctx context.Context, pool *pgxpool.Pool, box, scripts *sandbox.Sandbox) (*Catalog, error) {
-	c := &Catalog{pool: pool, queries: db.New(pool), box: box, scripts: scripts, games: newShelf()}
+func New(ctx context.Context, pool *pgxpool.Pool, games *shelf.Shelf, box, scripts *sandbox.Sandbox) (*Catalog, error) {
+	c := &Catalog{pool: pool, queries: db.New(pool), box: box, scripts: scripts, shelf: games}
 	c.releases, _ = lru.New[string, *release](256) // These fail only for a size below 1.
 	c.drafts, _ = lru.New[string, *cartridge.Bundle](16)
 	c.entries = kalam.NewEntryCache(box, 64<<20, c.entryFiles)

@@ -4,57 +4,82 @@ import (
 	"context"
 	"crypto/ed25519"
 	"errors"
-	"sync"
 	"time"
-
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/shelf"
 	"github.com/rung-ladder/rung/kalam/live"
-	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-// Open lends a release as a game, until release is called. Its signatures are
-// checked whenever it is loaded.
+// Open lends a release as a game, until release is called.
 func (c *Catalog) Open(ctx context.Context, id string) (game *live.Game, release func(), err error) {
 	r, err := c.release(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded, release, err := c.games.borrow(id, func() (*cartridge.Game, error) {
-		bundle, err := c.bundleOf(ctx, r)
-		if err != nil {
-			return nil, err
-		}
-		if r.document == nil {
-			return load(ctx, c.box, bundle)
-		}
-		return load(ctx, c.scripts, bundle)
-	})
+	game = &live.Game{ReleaseID: id, Manifest: r.signed.Manifest, Document: r.document}
+	if r.document == nil {
+		release, err = c.lendCartridge(ctx, r.EngineDigest, game)
+	} else {
+		game.Cartridge, release, err = c.lendRules(ctx, id, func() (*cartridge.Bundle, error) { return c.rulesOf(ctx, r) })
+	}
 	if err != nil {
 		return nil, nil, err
-	}
-	game = &live.Game{ReleaseID: id, Manifest: r.signed.Manifest, Cartridge: loaded, Document: r.document}
-	if r.document == nil {
-		game.Document = documentOf(loaded.Bundle)
 	}
 	return game, release, nil
 }
 
-func load(ctx context.Context, box *sandbox.Sandbox, bundle *cartridge.Bundle) (*cartridge.Game, error) {
-	game, err := cartridge.Load(context.WithoutCancel(ctx), box, bundle)
-	if refusal, ok := errors.AsType[*cartridge.Refusal](err); ok {
-		return nil, arcade.Refuse(409, "GAME_NOT_LIVE_READY", "%s", refusal.Message)
+// lendCartridge fills in a game of the ladder's.
+func (c *Catalog) lendCartridge(ctx context.Context, engine string, game *live.Game) (release func(), err error) {
+	head, err := c.headOf(ctx, engine)
+	if err != nil {
+		return nil, err
 	}
-	return game, err
+	// No match may start under a key that was retired a moment ago.
+	if err := c.shelf.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	loaded, release, err := c.shelf.Lend(context.WithoutCancel(ctx), engine)
+	if err != nil {
+		return nil, shelfProblem(err)
+	}
+	headed := *loaded
+	headed.Bundle = loaded.WithHead(head)
+	game.Cartridge, game.Document = &headed, documentOf(headed.Bundle)
+	game.Withdrawn = func() error { return shelfProblem(c.shelf.Refusal(engine)) }
+	return release, nil
 }
 
-func (c *Catalog) bundleOf(ctx context.Context, r *release) (*cartridge.Bundle, error) {
-	if r.document == nil {
-		return c.ladderBundle(ctx, r.EngineDigest)
+// shelfProblem words the shelf's refusals for a caller.
+func shelfProblem(err error) error {
+	if quarantine, ok := errors.AsType[*shelf.Quarantine](err); ok {
+		return arcade.Refuse(409, "GAME_NOT_LIVE_READY", "This game is quarantined: %s", quarantine.Reason)
 	}
+	if errors.Is(err, shelf.ErrUnknown) {
+		return arcade.Refuse(404, "NOT_FOUND", "There is no such cartridge.")
+	}
+	return err
+}
+
+// lendRules lends a project's rules, which key names.
+func (c *Catalog) lendRules(ctx context.Context, key string, read func() (*cartridge.Bundle, error)) (*cartridge.Game, func(), error) {
+	return c.shelf.LendOther(key, func() (*cartridge.Game, error) {
+		bundle, err := read()
+		if err != nil {
+			return nil, err
+		}
+		game, err := cartridge.Load(context.WithoutCancel(ctx), c.scripts, bundle)
+		if refusal, ok := errors.AsType[*cartridge.Refusal](err); ok {
+			return nil, arcade.Refuse(409, "GAME_NOT_LIVE_READY", "%s", refusal.Message)
+		}
+		return game, err
+	})
+}
+
+// rulesOf returns a project's release as a cartridge, which is built when it is first needed.
+func (c *Catalog) rulesOf(ctx context.Context, r *release) (*cartridge.Bundle, error) {
 	if r.isDraft() {
 		return c.build(ctx, r.document)
 	}
@@ -68,18 +93,11 @@ func (c *Catalog) bundleOf(ctx context.Context, r *release) (*cartridge.Bundle, 
 			return nil, err
 		}
 	}
-	return c.signedBundle(ctx, *digest, []ed25519.PublicKey{c.publicKey()})
-}
-
-func (c *Catalog) signedBundle(ctx context.Context, archiveDigest string, trusted []ed25519.PublicKey) (*cartridge.Bundle, error) {
-	archive, err := c.queries.Artifact(ctx, archiveDigest)
+	archive, err := c.queries.Artifact(ctx, *digest)
 	if err != nil {
 		return nil, err
 	}
-	bundle, err := cartridge.ReadArchive(archive)
-	if err == nil {
-		err = bundle.Verify(trusted)
-	}
+	bundle, err := shelf.Check(archive, *digest, []ed25519.PublicKey{c.publicKey()})
 	if err != nil {
 		return nil, arcade.Refuse(409, "GAME_NOT_LIVE_READY", "%v", err)
 	}
@@ -146,61 +164,4 @@ func (c *Catalog) engine(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	return engine, c.queries.PutArtifact(ctx, script.EngineDigest, engine)
-}
-
-// idleGames are kept compiled while nothing plays them.
-const idleGames = 16
-
-// A shelf shares compiled games among their borrowers.
-type shelf struct {
-	mu    sync.Mutex
-	slots map[string]*slot
-	idle  *simplelru.LRU[string, *slot]
-}
-
-type slot struct {
-	loading   sync.Mutex
-	game      *cartridge.Game
-	borrowers int
-}
-
-func newShelf() *shelf {
-	s := &shelf{slots: map[string]*slot{}}
-	s.idle, _ = simplelru.NewLRU(idleGames, func(key string, left *slot) { // Fails only for a size below 1.
-		if left.borrowers == 0 {
-			delete(s.slots, key)
-			_ = left.game.Close() // Freeing code fails only if the sandbox has closed.
-		}
-	})
-	return s
-}
-
-func (s *shelf) borrow(key string, load func() (*cartridge.Game, error)) (game *cartridge.Game, release func(), err error) {
-	s.mu.Lock()
-	if s.slots[key] == nil {
-		s.slots[key] = &slot{}
-	}
-	held := s.slots[key]
-	held.borrowers++
-	s.idle.Remove(key)
-	s.mu.Unlock()
-	release = sync.OnceFunc(func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if held.borrowers--; held.borrowers == 0 && held.game == nil {
-			delete(s.slots, key)
-		} else if held.borrowers == 0 {
-			s.idle.Add(key, held)
-		}
-	})
-
-	held.loading.Lock()
-	defer held.loading.Unlock()
-	if held.game == nil {
-		if held.game, err = load(); err != nil {
-			release()
-			return nil, nil, err
-		}
-	}
-	return held.game, release, nil
 }

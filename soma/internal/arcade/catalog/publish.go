@@ -95,7 +95,7 @@ func (c *Catalog) Draft(ctx context.Context, p *arcade.Project) (game *live.Game
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded, release, err := c.games.borrow(bundle.Digest, func() (*cartridge.Game, error) { return load(ctx, c.scripts, bundle) })
+	loaded, release, err := c.lendRules(ctx, bundle.Digest, func() (*cartridge.Bundle, error) { return bundle, nil })
 	if err != nil {
 		return nil, nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -38,14 +39,18 @@ func (c *Catalog) release(ctx context.Context, id string) (*release, error) {
 	return r, nil
 }
 
-func describe(id string, m *arcade.Manifest) arcade.Release {
-	return arcade.Release{ID: id, GameID: m.Metadata.ID, Version: m.Metadata.Version, Digest: m.Metadata.Digest, Status: "published", Profiles: m.Spec.Profiles}
+func (c *Catalog) describe(id string, m *arcade.Manifest) arcade.Release {
+	status := "published"
+	if c.quarantined(*m) {
+		status = "quarantined"
+	}
+	return arcade.Release{ID: id, GameID: m.Metadata.ID, Version: m.Metadata.Version, Digest: m.Metadata.Digest, Status: status, Profiles: m.Spec.Profiles}
 }
 
 // Release describes a release.
 func (c *Catalog) Release(ctx context.Context, id string) (arcade.Release, error) {
 	signed, err := c.Manifest(ctx, id)
-	return describe(id, &signed.Manifest), err
+	return c.describe(id, &signed.Manifest), err
 }
 
 // Manifest returns a release's manifest with the host's signature.
@@ -78,7 +83,7 @@ func (c *Catalog) CheckPublished(ctx context.Context, id string) error {
 	return orNotFound(err, "release")
 }
 
-// Games returns the latest manifest of each published game.
+// Games returns the latest manifest of each published game that can be played.
 func (c *Catalog) Games(ctx context.Context) ([]arcade.Manifest, error) {
 	if err := c.listCartridges(ctx); err != nil {
 		return nil, err
@@ -88,7 +93,7 @@ func (c *Catalog) Games(ctx context.Context) ([]arcade.Manifest, error) {
 	for i := 0; i < len(rows) && err == nil; i++ {
 		err = json.Unmarshal(rows[i], &games[i])
 	}
-	return games, err
+	return slices.DeleteFunc(games, c.quarantined), err
 }
 
 // Releases returns a published game's latest manifest and its releases, the newest first.
@@ -105,7 +110,7 @@ func (c *Catalog) Releases(ctx context.Context, gameID string) (latest arcade.Ma
 		if err := json.Unmarshal(row.Manifest, &m); err != nil {
 			return latest, nil, err
 		}
-		if releases = append(releases, describe(row.ID, &m)); i == 0 {
+		if releases = append(releases, c.describe(row.ID, &m)); i == 0 {
 			latest = m
 		}
 	}

@@ -8,9 +8,6 @@ INSERT INTO artifacts (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING;
 -- name: Artifact :one
 SELECT body FROM artifacts WHERE digest = $1;
 
--- name: TrustKeys :many
-SELECT public_key FROM trust_keys WHERE retired_at IS NULL;
-
 -- Projects
 
 -- name: InsertProject :execrows
@@ -92,18 +89,20 @@ WHERE l.game_id = $1 AND coalesce(p.published, true) ORDER BY l.published_at DES
 SELECT c.engine_digest FROM games g JOIN cartridges c ON c.engine_digest = g.active_engine_digest AND c.status = 'accepted'
 WHERE NOT EXISTS (SELECT FROM arcade_releases WHERE engine_digest = c.engine_digest);
 
--- name: Cartridge :one
-SELECT archive_digest, terms FROM cartridges WHERE engine_digest = $1 AND status = 'accepted';
+-- name: CartridgeTerms :one
+SELECT terms FROM cartridges WHERE engine_digest = $1 AND status = 'accepted';
 
 -- name: PublicEntries :many
--- Without an id, the entries that are in play, the best of the latest season first.
+-- Without an id, the entries that are in play, those of the latest season first. Ratings
+-- order them, and so choose the 50, only where anyone may see the standings.
 SELECT v.id, v.kind, v.weights_hash, coalesce(v.manifest_hash, '')::text AS manifest_hash, v.number, m.name, u.handle
 FROM versions v JOIN seasons s ON s.id = v.season_id JOIN models m ON m.id = v.model_id JOIN users u ON u.id = v.owner_id
 LEFT JOIN ratings r ON r.version_id = v.id
+    AND (s.closed_at IS NOT NULL OR s.spec #>> '{rules,standings,visibility}' = 'live')
 WHERE s.game = @game AND s.visibility = 'public'
     AND CASE WHEN sqlc.narg(id)::uuid IS NULL THEN v.status = 'active' AND NOT v.baseline
         ELSE v.id = sqlc.narg(id)::uuid AND v.status IN ('active', 'superseded') END
-ORDER BY s.created_at DESC, r.rating DESC NULLS LAST LIMIT 50;
+ORDER BY s.created_at DESC, r.rating DESC NULLS LAST, lower(u.handle), lower(m.name), v.number LIMIT 50;
 
 -- Access keys
 

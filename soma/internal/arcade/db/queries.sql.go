@@ -21,20 +21,15 @@ func (q *Queries) Artifact(ctx context.Context, digest string) ([]byte, error) {
 	return body, err
 }
 
-const cartridge = `-- name: Cartridge :one
-SELECT archive_digest, terms FROM cartridges WHERE engine_digest = $1 AND status = 'accepted'
+const cartridgeTerms = `-- name: CartridgeTerms :one
+SELECT terms FROM cartridges WHERE engine_digest = $1 AND status = 'accepted'
 `
 
-type CartridgeRow struct {
-	ArchiveDigest string
-	Terms         []byte
-}
-
-func (q *Queries) Cartridge(ctx context.Context, engineDigest string) (CartridgeRow, error) {
-	row := q.db.QueryRow(ctx, cartridge, engineDigest)
-	var i CartridgeRow
-	err := row.Scan(&i.ArchiveDigest, &i.Terms)
-	return i, err
+func (q *Queries) CartridgeTerms(ctx context.Context, engineDigest string) ([]byte, error) {
+	row := q.db.QueryRow(ctx, cartridgeTerms, engineDigest)
+	var terms []byte
+	err := row.Scan(&terms)
+	return terms, err
 }
 
 const catalog = `-- name: Catalog :many
@@ -403,10 +398,11 @@ const publicEntries = `-- name: PublicEntries :many
 SELECT v.id, v.kind, v.weights_hash, coalesce(v.manifest_hash, '')::text AS manifest_hash, v.number, m.name, u.handle
 FROM versions v JOIN seasons s ON s.id = v.season_id JOIN models m ON m.id = v.model_id JOIN users u ON u.id = v.owner_id
 LEFT JOIN ratings r ON r.version_id = v.id
+    AND (s.closed_at IS NOT NULL OR s.spec #>> '{rules,standings,visibility}' = 'live')
 WHERE s.game = $1 AND s.visibility = 'public'
     AND CASE WHEN $2::uuid IS NULL THEN v.status = 'active' AND NOT v.baseline
         ELSE v.id = $2::uuid AND v.status IN ('active', 'superseded') END
-ORDER BY s.created_at DESC, r.rating DESC NULLS LAST LIMIT 50
+ORDER BY s.created_at DESC, r.rating DESC NULLS LAST, lower(u.handle), lower(m.name), v.number LIMIT 50
 `
 
 type PublicEntriesRow struct {
@@ -419,7 +415,8 @@ type PublicEntriesRow struct {
 	Handle       string
 }
 
-// Without an id, the entries that are in play, the best of the latest season first.
+// Without an id, the entries that are in play, those of the latest season first. Ratings
+// order them, and so choose the 50, only where anyone may see the standings.
 func (q *Queries) PublicEntries(ctx context.Context, game string, iD *uuid.UUID) ([]PublicEntriesRow, error) {
 	rows, err := q.db.Query(ctx, publicEntries, game, iD)
 	if err != nil {
@@ -616,30 +613,6 @@ UPDATE arcade_projects SET published = $2 WHERE id = $1
 func (q *Queries) SetPublished(ctx context.Context, iD string, published bool) error {
 	_, err := q.db.Exec(ctx, setPublished, iD, published)
 	return err
-}
-
-const trustKeys = `-- name: TrustKeys :many
-SELECT public_key FROM trust_keys WHERE retired_at IS NULL
-`
-
-func (q *Queries) TrustKeys(ctx context.Context) ([][]byte, error) {
-	rows, err := q.db.Query(ctx, trustKeys)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := [][]byte{}
-	for rows.Next() {
-		var public_key []byte
-		if err := rows.Scan(&public_key); err != nil {
-			return nil, err
-		}
-		items = append(items, public_key)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const unlistedCartridges = `-- name: UnlistedCartridges :many

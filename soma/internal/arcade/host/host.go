@@ -14,6 +14,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/rung-ladder/rung/internal/shelf"
 	"github.com/rung-ladder/rung/kalam/live"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/internal/arcade/catalog"
@@ -29,6 +30,8 @@ type Config struct {
 	Tables live.Config
 	// Sandbox runs the ladder's cartridges and entries.
 	Sandbox *sandbox.Sandbox
+	// Shelf is the ladder's own, which someone else keeps fresh.
+	Shelf *shelf.Shelf
 	// Examples has a folder for each game to publish. It may be nil.
 	Examples fs.FS
 	// LocalActors accepts the token local:<actor>, which proves nothing.
@@ -70,7 +73,7 @@ func New(ctx context.Context, api *web.API, config Config) (_ *Server, err error
 	if s.box, err = sandbox.New(sandbox.Config{Limits: config.Sandbox.Limits()}); err != nil {
 		return nil, err
 	}
-	if s.Catalog, err = catalog.New(ctx, api.DB, config.Sandbox, s.box); err != nil {
+	if s.Catalog, err = catalog.New(ctx, api.DB, config.Shelf, config.Sandbox, s.box); err != nil {
 		return nil, err
 	}
 	if config.Examples != nil {
