@@ -65,7 +65,11 @@ func (g *Game) Frames(ctx context.Context, r *Replay, from, to int) iter.Seq2[js
 
 func isTooLarge(err error) bool {
 	var failure *sandbox.Error
-	return errors.As(err, &failure) && (failure.Category == sandbox.ResponseSize || failure.Category == sandbox.Memory)
+	if !errors.As(err, &failure) {
+		return false
+	}
+	const scriptOutOfMemory = "RULES_EXHAUSTED"
+	return failure.Category == sandbox.ResponseSize || failure.Category == sandbox.Memory || failure.Code == scriptOutOfMemory
 }
 
 func (g *Game) decodeRange(ctx context.Context, r *Replay, from, to int) (frames []json.RawMessage, reached int, err error) {

@@ -15,6 +15,7 @@ import (
 type Game struct {
 	*Bundle
 	engine *sandbox.Component
+	heap   int
 }
 
 // Load compiles a bundle's component and tries each function that it declares.
@@ -34,7 +35,7 @@ func Load(ctx context.Context, box *sandbox.Sandbox, bundle *Bundle) (*Game, err
 	if err := engine.SelfTest(ctx, functions...); err != nil {
 		return nil, errors.Join(refuseComponent(bundle, err), engine.Close())
 	}
-	return &Game{bundle, engine}, nil
+	return &Game{bundle, engine, scriptHeap(bundle)}, nil
 }
 
 func refuseComponent(bundle *Bundle, err error) error {

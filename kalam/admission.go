@@ -45,6 +45,7 @@ func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, 
 	}
 	m := &measuring{terms: terms, views: views, Report: ladder.Report{Kind: files.Kind(), SizeBytes: int64(files.Size())}}
 	if m.Kind == cartridge.KindProgram {
+		m.byHead = headListsActions(game)
 		err = m.program(ctx, box, files)
 	} else {
 		err = m.model(ctx, game.Manifest.Limits.Boards, files)
@@ -59,6 +60,8 @@ type measuring struct {
 	ladder.Report
 	terms cartridge.Terms
 	views []json.RawMessage
+	// byHead is true if the actions are to be held against the game's head.
+	byHead bool
 	// earned is what the cases so far may take on average, at the reference speed.
 	earned time.Duration
 }
@@ -92,7 +95,7 @@ func (m *measuring) eachCase(ctx context.Context, try func(view []byte) (action 
 		}
 		if err == nil {
 			if bad := m.terms.CheckAction(action); bad != nil {
-				err = &ladder.Refusal{Code: "ACTION_INVALID", Detail: bad.Error()}
+				err = &ladder.Refusal{Code: "ACTION_INVALID", Detail: quoted(bad.Error(), action)}
 			}
 		}
 		if refusal, ok := errors.AsType[*ladder.Refusal](asRefusal(err)); ok {
@@ -102,8 +105,19 @@ func (m *measuring) eachCase(ctx context.Context, try func(view []byte) (action 
 			return fmt.Errorf("reference observation %d: %w", i, err)
 		}
 		m.Cases++
+		m.warnOffHead(i, view, action)
 	}
 	return nil
+}
+
+// warnOffHead tells of a program's first answer that the game is not likely to take.
+func (m *measuring) warnOffHead(i int, view, action []byte) {
+	if !m.byHead || len(m.Warnings) > 0 {
+		return
+	}
+	if why := whyOffHead(m.terms.Head, view, action); why != "" {
+		m.Warnings = []string{fmt.Sprintf("case %d: %s", i, quoted(why, action))}
+	}
 }
 
 func (m *measuring) model(ctx context.Context, boards cartridge.BoardLimits, files cartridge.EntryFiles) error {
@@ -190,7 +204,7 @@ func (m *measuring) program(ctx context.Context, box *sandbox.Sandbox, files car
 			if strike.Cause == "fuel" {
 				code = model.TooSlow
 			}
-			err = &ladder.Refusal{Code: code, Detail: strike.Error()}
+			err = &ladder.Refusal{Code: code, Detail: quoted(strike.Error(), process.Wrote())}
 		}
 		return append([]byte(nil), action...), fuel, err
 	})

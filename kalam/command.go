@@ -53,9 +53,13 @@ func (c command) Sit(ctx context.Context, terms cartridge.Terms, _ int) (Player,
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	lines := bufio.NewScanner(stdout)
-	lines.Buffer(nil, terms.MaxActionBytes+len("\r\n"))
-	return &commandPlayer{cmd: cmd, stdin: stdin, stdout: stdout, lines: lines, head: terms.Head}, nil
+	p := &commandPlayer{cmd: cmd, stdin: stdin, stdout: stdout, lines: bufio.NewScanner(stdout), head: terms.Head}
+	p.lines.Buffer(nil, terms.MaxActionBytes+len("\r\n"))
+	p.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		p.unsplit = data
+		return bufio.ScanLines(data, atEOF)
+	})
+	return p, nil
 }
 
 type commandPlayer struct {
@@ -64,6 +68,8 @@ type commandPlayer struct {
 	stdout io.Closer
 	lines  *bufio.Scanner
 	head   *model.Head
+	// unsplit is what lines looked at last, and so the start of a line that is too long.
+	unsplit []byte
 }
 
 func (p *commandPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (json.RawMessage, error) {
@@ -82,7 +88,7 @@ func (p *commandPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (j
 		return nil, context.Cause(ctx)
 	case errors.Is(p.lines.Err(), bufio.ErrTooLong):
 		p.kill()
-		return nil, &Strike{Cause: "action_size", Message: "the command wrote a line over the cap on an action, and was ended"}
+		return nil, &Strike{Cause: "action_size", Message: "the command wrote a line over the cap on an action, and was ended", Wrote: p.unsplit}
 	case !answered:
 		return nil, &Strike{Cause: "exit", Message: "the command has ended"}
 	}

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // The causes of the strikes that the referee gives.
@@ -54,8 +51,8 @@ func (c *conduct) move(turn int) {
 type Notes struct {
 	Count int `json:"count"`
 	// First holds the earliest 20.
-	First []Note `json:"first"`
-	Last  Note   `json:"last"`
+	First []Note `json:"first,omitempty"`
+	Last  Note   `json:"last,omitzero"`
 }
 
 // A Note is about one turn's action.
@@ -70,7 +67,7 @@ func (r *Referee) Notes(match, seat int) Notes { return r.conduct(match, seat).n
 func (r *Referee) note(match, seat int, message string, wrote []byte) {
 	notes := &r.conduct(match, seat).notes
 	notes.Count++
-	notes.Last = Note{r.turn, explain(message, fullMessage, wrote, fullQuote)}
+	notes.Last = Note{r.turn, quoted(message, wrote)}
 	if len(notes.First) < maxNotes {
 		notes.First = append(notes.First, notes.Last)
 	}
@@ -92,14 +89,14 @@ func (r *Referee) Strike(match, seat int, strike *Strike) {
 		return
 	}
 	c.move(r.turn)
-	message := explain(strike.Message, fullMessage, strike.Wrote, fullQuote)
+	message := quoted(strike.Message, strike.Wrote)
 	if s.Strikes >= fullStrikes {
 		message = explain(strike.Message, briefMessage, strike.Wrote, briefQuote)
 	}
 	s.Strikes++
 	s.StrikeCauses = append(s.StrikeCauses, cartridge.Strike{Turn: r.turn, Cause: strike.Cause, Message: message})
 	s.Forfeited = s.Strikes >= r.terms.StrikeCeiling || strike.Cause == cartridge.CauseTooSlow
-	if s.Forfeited && r.sifts() {
+	if s.Forfeited && r.sinceSemantics2() {
 		s.ForfeitMove = c.moves
 	}
 }
@@ -124,7 +121,7 @@ func (r *Referee) hear(actions []cartridge.Action, faults []cartridge.Fault) {
 		delete(wrote, seat) // One action is at most one strike.
 		message := cmp.Or(fault.Message, "the game did not take the action")
 		switch {
-		case acted && fault.Strike && r.sifts():
+		case acted && fault.Strike && r.sinceSemantics2():
 			r.Strike(fault.Match, fault.Seat, &Strike{Cause: causeIllegalAction, Message: message, Wrote: action})
 		case acted:
 			r.note(fault.Match, fault.Seat, message, action)
@@ -133,8 +130,8 @@ func (r *Referee) hear(actions []cartridge.Action, faults []cartridge.Fault) {
 }
 
 func (r *Referee) faultsByHead(actions []cartridge.Action) (faults []cartridge.Fault) {
-	if _, scripted := r.game.File(cartridge.DocumentFile); scripted {
-		return nil // Its rules take actions that its head does not list.
+	if !headListsActions(r.game.Bundle) {
+		return nil
 	}
 	for _, action := range actions {
 		if r.Seat(action.Match, action.Seat).Kind == cartridge.KindModel {
@@ -147,21 +144,34 @@ func (r *Referee) faultsByHead(actions []cartridge.Action) (faults []cartridge.F
 	return faults
 }
 
-// offHead says why the game's head could not have made an action from the
-// seat's view. It is "" if it could, or if there is no telling.
+// headListsActions is false for a JavaScript game, whose rules take more than its head offers.
+func headListsActions(game *cartridge.Bundle) bool {
+	_, scripted := game.File(cartridge.DocumentFile)
+	return !scripted
+}
+
+// offHead is [whyOffHead] for an action of this turn.
 func (r *Referee) offHead(action cartridge.Action) string {
-	head := r.terms.Head
 	at, seen := slices.BinarySearchFunc(r.views, action, func(v cartridge.View, a cartridge.Action) int {
 		return cmp.Or(v.Match-a.Match, v.Seat-a.Seat)
 	})
-	if !seen || head == nil || len(head.Choices()) == 0 {
+	if !seen {
 		return ""
 	}
-	options, err := head.Options(r.views[at].JSON)
+	return whyOffHead(r.terms.Head, r.views[at].JSON, action.JSON)
+}
+
+// whyOffHead says why a head could not have made an action from a view. It is ""
+// if it could, or if there is no telling.
+func whyOffHead(head *model.Head, view, action []byte) string {
+	if head == nil || len(head.Choices()) == 0 {
+		return ""
+	}
+	options, err := head.Options(view)
 	if err != nil {
 		return ""
 	}
-	picks, err := head.Picks(action.JSON)
+	picks, err := head.Picks(action)
 	if err != nil || len(picks) != options.Units {
 		return fmt.Sprintf("the action holds %d choices where the view calls for %d", len(picks), options.Units)
 	}
@@ -171,33 +181,4 @@ func (r *Referee) offHead(action cartridge.Action) string {
 		}
 	}
 	return ""
-}
-
-// explain joins a message and the start of what the seat wrote, if it wrote anything.
-func explain(message string, messageBytes int, wrote []byte, quoteBytes int) string {
-	message = printable(message, messageBytes)
-	if len(wrote) == 0 {
-		return message
-	}
-	start := string(wrote[:min(len(wrote), quoteBytes+utf8.UTFMax)])
-	return strings.TrimSuffix(message, ".") + "; the seat wrote: " + printable(start, quoteBytes)
-}
-
-// printable cuts text to about most bytes, and escapes what a terminal, a page
-// or a database would not take as it is.
-func printable(text string, most int) string {
-	var out strings.Builder
-	for text != "" {
-		if out.Len() >= most {
-			return out.String() + "…"
-		}
-		char, size := utf8.DecodeRuneInString(text)
-		if char == utf8.RuneError || !unicode.IsPrint(char) {
-			out.WriteString(strings.Trim(strconv.Quote(text[:size]), `"`))
-		} else {
-			out.WriteRune(char)
-		}
-		text = text[size:]
-	}
-	return out.String()
 }

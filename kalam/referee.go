@@ -32,10 +32,11 @@ type Referee struct {
 
 // record is one match so far.
 type record struct {
-	replay     cartridge.Replay
-	seats      []conduct
-	deltaBytes int
-	done       bool
+	replay cartridge.Replay
+	seats  []conduct
+	// deltaWeight is what [cartridge.Game.Weigh] makes of the deltas.
+	deltaBytes, deltaWeight int
+	done                    bool
 }
 
 // ErrSemantics is the refusal of terms that this build cannot honour.
@@ -65,10 +66,10 @@ func Open(ctx context.Context, game *cartridge.Game, terms cartridge.Terms, open
 	return r, nil
 }
 
-// sifts reports whether the terms have the rules that came with semantics 2: blame
-// for a failed step, shares of the replay, strikes for illegal actions, and the
-// order of forfeits.
-func (r *Referee) sifts() bool { return r.terms.Semantics >= 2 }
+// sinceSemantics2 reports whether the terms have the rules that came with semantics 2: shares
+// of the replay, strikes for illegal actions, and the order of forfeits. Blame for
+// a failed step holds under any terms, since it changes no match that had a result.
+func (r *Referee) sinceSemantics2() bool { return r.terms.Semantics >= 2 }
 
 // Seat returns a seat's record, in which the caller says who sits there.
 func (r *Referee) Seat(match, seat int) *cartridge.Seat {

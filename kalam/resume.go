@@ -25,7 +25,7 @@ func (r *Referee) Bookmark() Bookmark {
 	mark := Bookmark{Wave: r.wave, Turn: r.turn}
 	for i, seat := range r.records[0].replay.Seats {
 		mark.Strikes = append(mark.Strikes, seat.Strikes)
-		if r.sifts() {
+		if r.sinceSemantics2() {
 			mark.Moves = append(mark.Moves, r.conduct(0, i).moves)
 		}
 		if seat.Forfeited && seat.Strikes < r.terms.StrikeCeiling {

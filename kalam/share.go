@@ -2,35 +2,40 @@ package kalam
 
 import "github.com/rung-ladder/rung/cartridge"
 
-// The bytes of a match's deltas are divided so that no play can pass their cap.
+// The room for a match's deltas is divided so that no play can overfill it.
 // A quarter is a pool, and nobody pays until it is used up: an honest match
 // seldom gets that far. A quarter is spread over the turns, and is free too. The
 // other half is the seats' shares. A seat pays from its share for what its action
 // adds to a turn's delta beyond its part of the free bytes.
-const (
-	// maxDeltaBytes keeps a replay, with its board, within the default ceiling on a
-	// request to decode it.
-	maxDeltaBytes = 30 << 20
 
-	spreadBytes = maxDeltaBytes / 4
-	sharedBytes = maxDeltaBytes / 2
-	// poolBytes leaves room for the delta that overfills it, which is at most the
-	// default ceiling on an answer.
-	poolBytes = maxDeltaBytes/4 - 1<<20
-)
+func (r *Referee) pool() int { return r.game.DeltaRoom() / 4 }
 
-func (m *record) pastPool() bool { return m.deltaBytes > poolBytes }
+// freeBytes is the weight of a delta for which nobody pays.
+func (r *Referee) freeBytes() int { return r.game.DeltaRoom() / 4 / max(r.terms.MaxTurns, 1) }
 
-// share is what each seat may pay in all.
-func (m *record) share() int { return sharedBytes / len(m.seats) }
+// share is what each seat of a match may pay in all.
+func (r *Referee) share(match int) int { return r.game.DeltaRoom() / 2 / len(r.records[match].seats) }
 
-// freeBytes is the size of a delta for which nobody pays.
-func (r *Referee) freeBytes() int { return spreadBytes/max(r.terms.MaxTurns, 1) - len(",") }
+// chargeable reports whether the seats of a match must pay for a delta.
+func (r *Referee) chargeable(match int, delta []byte) bool {
+	weight := r.game.Weigh(delta)
+	return weight > r.freeBytes() && r.records[match].deltaWeight+weight > r.pool()
+}
 
-// price returns what a seat pays for adding that much to a delta, and whether
-// its share covers it. One part of the free bytes is the cartridge's own.
-func (r *Referee) price(action cartridge.Action, added int) (bytes int, fits bool) {
+// price returns what a seat pays for an action that turns one delta into another,
+// and whether it can.
+func (r *Referee) price(action cartridge.Action, without, with []byte) (bytes int, fits bool) {
 	m := &r.records[action.Match]
-	bytes = max(added-r.freeBytes()/(len(m.seats)+1), 0)
-	return bytes, m.seats[action.Seat].bytes+bytes <= m.share()
+	bytes = r.game.Weigh(with) - r.game.Weigh(without) - r.freeBytes()/(len(m.seats)+1)
+	if bytes <= 0 {
+		return 0, true
+	}
+	return bytes, m.seats[action.Seat].bytes+bytes <= r.share(action.Match)
+}
+
+// leavesRoom reports whether a match can take a delta and still play all its
+// turns, with deltas as long as a silent turn's. It matters where those are long.
+func (r *Referee) leavesRoom(match int, delta, silent []byte) bool {
+	later := (r.terms.MaxTurns - r.turn - 1) * (len(silent) + len(","))
+	return r.records[match].deltaBytes+len(delta)+later <= cartridge.MaxDeltaBytes
 }

@@ -39,11 +39,11 @@ func (w world) Input(n int) ([]byte, error) {
 func (w world) Output(stream int, data []byte) {
 	if stream == wasi.Stderr {
 		w.log.write(data)
-	} else if len(w.output)+len(data) > w.maxOutput {
-		w.overflowed = true
-	} else {
-		w.output = append(w.output, data...)
+		return
 	}
+	room := w.maxOutput - len(w.output)
+	w.overflowed = w.overflowed || len(data) > room
+	w.output = append(w.output, data[:min(len(data), room)]...)
 }
 
 func (w world) Elapsed() time.Duration {

@@ -30,6 +30,7 @@ type Process struct {
 	console
 	behind bool  // it ran out of fuel, and is still in an earlier turn
 	spent  int64 // the fuel of earlier turns
+	wrote  []byte
 }
 
 var (
@@ -85,6 +86,7 @@ func (p *Process) Ask(ctx context.Context, view []byte) (action []byte, fuel int
 	if bytes.IndexByte(view, '\n') >= 0 {
 		return nil, 0, errors.New("a program's view must be one line")
 	}
+	p.wrote = nil
 	if p.ended != nil {
 		return nil, 0, p.ended
 	}
@@ -109,6 +111,7 @@ func (p *Process) Ask(ctx context.Context, view []byte) (action []byte, fuel int
 func (p *Process) judge(why error) ([]byte, error) {
 	output, overflowed := p.takeOutput()
 	line := bytes.TrimSpace(output)
+	p.wrote = line
 	strike, struck := errors.AsType[*Strike](why)
 	switch {
 	case !struck && !p.behind && !errors.Is(why, errWaiting):
@@ -126,6 +129,10 @@ func (p *Process) judge(why error) ([]byte, error) {
 	}
 	return line, nil
 }
+
+// Wrote is the start of what the program wrote to standard output in its latest
+// turn, even if that was no action.
+func (p *Process) Wrote() []byte { return p.wrote }
 
 // Fuel is what the program has used so far, in starting and in all its turns.
 func (p *Process) Fuel() int64 { return p.spent }

@@ -1,0 +1,58 @@
+package cartridge
+
+import (
+	"cmp"
+	"encoding/json"
+)
+
+// MaxDeltaBytes bounds a match's deltas together. It keeps a replay, with its
+// board, within the default ceiling on a request to decode it.
+const MaxDeltaBytes = 30 << 20
+
+// A JavaScript game parses a whole replay in its heap, where a value takes far
+// more room than its text.
+const (
+	defaultHeapMiB = 16
+	// heapParts is how many times over the heap must hold what the deltas weigh.
+	// The rest is for the rules and the frames.
+	heapParts = 2
+
+	scriptByteWeight, scriptValueWeight, scriptObjectWeight = 4, 64, 160
+)
+
+// scriptHeap is the heap of a JavaScript game in bytes, and 0 for any other game.
+func scriptHeap(bundle *Bundle) int {
+	text, scripted := bundle.File(DocumentFile)
+	if !scripted {
+		return 0
+	}
+	var document struct{ Runtime struct{ MemoryMiB uint8 } }
+	_ = json.Unmarshal(text, &document) // A document that names no heap has the default.
+	return int(cmp.Or(document.Runtime.MemoryMiB, defaultHeapMiB)) << 20
+}
+
+// DeltaRoom is what a match's deltas may [Game.Weigh] together, if the game is
+// to be sure of decoding them.
+func (g *Game) DeltaRoom() int {
+	if g.heap == 0 {
+		return MaxDeltaBytes
+	}
+	return min(g.heap/heapParts, MaxDeltaBytes)
+}
+
+// Weigh returns the bytes that a delta takes when its replay is decoded.
+func (g *Game) Weigh(delta []byte) int {
+	if g.heap == 0 {
+		return len(delta) + len(",")
+	}
+	weight := scriptByteWeight * len(delta)
+	for _, char := range delta {
+		switch char {
+		case ',', ':':
+			weight += scriptValueWeight
+		case '{', '[':
+			weight += scriptObjectWeight
+		}
+	}
+	return weight
+}
