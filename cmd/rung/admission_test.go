@@ -83,7 +83,8 @@ func TestCheckAndTheLadderGiveEachAdmissionCode(t *testing.T) {
 		settings    table
 	}{
 		{"", "", handMade("", nil, pass), nil},
-		{"MANIFEST_MISSING", "", edited(`{"abi"`, `{abi`), nil},
+		{"MANIFEST_MISSING", "empty", client.Files{Model: roamer.Model, Manifest: []byte("\n")}, nil},
+		{"MANIFEST_INVALID", "manifest.json:1:2: not JSON", edited(`{"abi"`, `{abi`), nil},
 		{"MANIFEST_INVALID", "inputs", edited(`"inputs"`, `"imputs"`), nil},
 		{"RESULT_NOT_ALLOWED", "result", edited(`"format"`, `"result":{},"format"`), nil},
 		{"PARSE_FAILED", "", client.Files{Model: roamer.Model[:200], Manifest: roamer.Manifest}, nil},

@@ -9,7 +9,7 @@ import (
 
 // The codes of an Error from Inspect or Load.
 const (
-	ManifestMissing  = "MANIFEST_MISSING" // the manifest is empty or not JSON
+	ManifestMissing  = "MANIFEST_MISSING" // the manifest is empty
 	ManifestInvalid  = "MANIFEST_INVALID"
 	ResultNotAllowed = "RESULT_NOT_ALLOWED"
 	SizeFailed       = "SIZE_FAILED"

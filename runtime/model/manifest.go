@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -27,6 +28,7 @@ type Manifest struct {
 	probeDims       map[string]int
 	memory          Memory
 	warnings        []string
+	reads           []string
 }
 
 // manifestFile is the JSON of a manifest.
@@ -60,7 +62,10 @@ func ParseManifest(data []byte) (*Manifest, error) {
 	}
 	var keys map[string]json.RawMessage
 	if err := userfile.JSON(name, data, &keys); err != nil {
-		return nil, &Error{ManifestMissing, err.Error()}
+		if len(bytes.TrimSpace(userfile.Text(data))) == 0 {
+			return nil, &Error{ManifestMissing, err.Error()}
+		}
+		return nil, &Error{ManifestInvalid, err.Error()}
 	}
 	if _, ok := keys["result"]; ok {
 		return nil, refuse(ResultNotAllowed, `remove "result": the game's head turns outputs into an action`)
@@ -94,6 +99,9 @@ func ParseManifest(data []byte) (*Manifest, error) {
 
 // Warnings are about what is legal but probably a mistake.
 func (m *Manifest) Warnings() []string { return m.warnings }
+
+// Reads lists, sorted, the fields of an observation that the adapters name.
+func (m *Manifest) Reads() []string { return m.reads }
 
 func (m *Manifest) warn(format string, args ...any) {
 	const most = 20
@@ -207,5 +215,6 @@ func (m *Manifest) compile(files []portFile) error {
 			m.warn("%s", warning)
 		}
 	}
+	m.reads = slices.DeleteFunc(compiler.Reads(), func(field string) bool { return slices.Contains(memoryNames[:], field) })
 	return nil
 }

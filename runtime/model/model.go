@@ -67,7 +67,7 @@ func newStats(size int, g graph.Stats, m *Manifest) Stats {
 
 func checkFiles(onnx, manifest []byte) (*Manifest, error) {
 	if looksLikeJSON(onnx) && len(manifest) > 0 && !looksLikeJSON(manifest) {
-		return nil, refuse(ManifestMissing, "the two files are swapped: give the ONNX file first, then the manifest")
+		return nil, refuse(ManifestInvalid, "the two files are swapped: give the ONNX file first, then the manifest")
 	}
 	m, err := ParseManifest(manifest)
 	if err != nil {

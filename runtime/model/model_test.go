@@ -129,8 +129,8 @@ func TestRefusals(t *testing.T) {
 		manifest, code, detail string
 	}{
 		{graph, ``, model.ManifestMissing, "manifest.json: the file is empty"},
-		{graph, "{\n,}", model.ManifestMissing, "manifest.json:2:1: not JSON"},
-		{[]byte(good), string(graph), model.ManifestMissing, "swapped"},
+		{graph, "{\n,}", model.ManifestInvalid, "manifest.json:2:1: not JSON"},
+		{[]byte(good), string(graph), model.ManifestInvalid, "swapped"},
 		{graph, `{"result":1}`, model.ResultNotAllowed, `remove "result"`},
 		{graph, edit("@1.0.0", "@2"), model.ManifestInvalid, `abi must be "orion:model@1.0.0"`},
 		{graph, edit(`"outputs"`, `"output"`), model.ManifestInvalid, "outputs must list 1 to 32"},

@@ -23,6 +23,7 @@ type Compiler struct {
 	machine Machine // never reset: it holds the constants
 	nodes   int
 	folded  int64
+	reads   []string
 
 	program    *Program
 	identities map[string]int
@@ -142,7 +143,13 @@ func (c *Compiler) call(n *node, name string, written value.Value, inBody bool) 
 	case name == "val":
 		n.lookup = constantVal(n.args)
 	}
+	if n.lookup != nil && !inBody && n.lookup.steps[0].key != "" {
+		c.reads = append(c.reads, n.lookup.steps[0].key)
+	}
 }
+
+// Reads lists, sorted, the members of the document that its programs name by a constant path.
+func (c *Compiler) Reads() []string { return slices.Compact(slices.Sorted(slices.Values(c.reads))) }
 
 // cases compiles switch's [case, result] pairs as the arguments of one node,
 // which is never evaluated itself.
