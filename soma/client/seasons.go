@@ -38,6 +38,7 @@ type Season struct {
 	MatchesPlayed    int64      `json:"matches_played"`
 	Maps             int64      `json:"maps" doc:"Boards in play."`
 	Administered     bool       `json:"administered" doc:"Whether the caller may administer it."`
+	Participating    bool       `json:"participating" doc:"Whether its list of participants holds the caller."`
 }
 
 // ID returns the name by which other calls know the season.

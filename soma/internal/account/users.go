@@ -92,7 +92,8 @@ func (s *Service) changeUser(ctx context.Context, in *changeUserInput) (*web.JSO
 		if err := t.SetStanding(ctx, role, suspended, user.ID); err != nil {
 			return err
 		}
-		return t.audit(ctx, "user.change", user.Handle, in.Body)
+		before := client.UserChange{Role: user.Role, Suspended: new(user.SuspendedAt != nil)}
+		return t.audit(ctx, "user.change", user.Handle, web.Changed(before, client.UserChange{Role: role, Suspended: &suspended}))
 	})
 	if err != nil {
 		return nil, err

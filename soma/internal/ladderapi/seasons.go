@@ -3,6 +3,7 @@ package ladderapi
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -79,7 +80,7 @@ func (r *Routes) describeSeason(ctx context.Context, s db.Season, err error) (cl
 		EngineDigest: s.EngineDigest, CloseRequestedAt: s.CloseRequestedAt, ClosedAt: s.ClosedAt,
 		Entries: counts.Entries, ActiveVersions: counts.ActiveVersions, EnteredVersions: counts.EnteredVersions,
 		InFlightVersions: counts.InFlightVersions, MatchesPlayed: s.MatchesPlayed, Maps: counts.Maps,
-		Administered: web.From(ctx).AdminOf(s.ID),
+		Administered: web.From(ctx).AdminOf(s.ID), Participating: slices.Contains(web.From(ctx).Participates, s.ID),
 	}, err
 }
 

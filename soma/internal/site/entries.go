@@ -47,7 +47,7 @@ func addResults(r *page.Request, model client.Model, season string, dot data) (e
 	if dot["Rivals"], err = r.API.Rivals(ctx, model.ModelID, season); err != nil {
 		return err
 	}
-	matches, err := r.API.Matches(ctx, client.MatchQuery{Game: model.Game, Season: season, Model: model.ModelID, Page: client.Page{Limit: homeMatches}})
+	matches, err := r.API.Matches(ctx, client.MatchQuery{Game: model.Game, Season: season, Model: model.ModelID, Trial: "false", Page: client.Page{Limit: homeMatches}})
 	dot["Matches"] = matches.Matches
 	rated := slices.IndexFunc(model.Versions, func(v client.Version) bool { return v.Season == season && len(v.Ratings) > 0 })
 	if err != nil || rated < 0 {
@@ -86,7 +86,9 @@ func (s *site) mine(r *page.Request) (page.Answer, error) {
 		return nil, err
 	}
 	matches, err := r.API.MyMatches(r.Context(), pageOf(r))
-	return s.view("me", "Your entries", data{
-		"Handle": r.Caller.Handle, "Models": models, "Matches": matches.Matches, "Next": nextPage(r, matches.NextCursor),
-	}), err
+	if err != nil {
+		return nil, err
+	}
+	dot := data{"Handle": r.Caller.Handle, "Models": models, "Matches": matches.Matches, "Next": nextPage(r, matches.NextCursor)}
+	return s.view("me", "Your entries", dot), addBelonging(r, dot)
 }

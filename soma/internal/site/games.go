@@ -156,8 +156,12 @@ func (s *site) season(r *page.Request) (page.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	door, err := doorOf(r, season)
+	if err != nil {
+		return nil, err
+	}
 	boards, err := boardsInPlay(r, season.ID())
-	return s.view("season", season.Name, data{"Game": game, "Season": season, "Boards": boards}), err
+	return s.view("season", season.Name, data{"Game": game, "Door": door, "Season": season, "Boards": boards}), err
 }
 
 func (s *site) board(r *page.Request) (page.Answer, error) {
