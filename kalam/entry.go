@@ -165,7 +165,7 @@ func (p *programPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (j
 	}
 	action, _, err := p.Ask(ctx, view)
 	if fault, ok := errors.AsType[*sandbox.Strike](err); ok {
-		return nil, &Strike{Cause: fault.Cause, Message: fault.Message}
+		return nil, &Strike{Cause: fault.Cause, Message: fault.Message, Wrote: p.Wrote()}
 	}
 	if err == nil && len(action) == 0 {
 		return nil, &Strike{Cause: causeBadAction, Message: "the program wrote an empty line"}

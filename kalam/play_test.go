@@ -152,6 +152,9 @@ func TestUnrulyProgramsHarmOnlyThemselves(t *testing.T) {
 			if s := r.Seats[0]; !s.Forfeited || s.StrikeCauses[0].Turn != 3 || s.StrikeCauses[0].Cause != cause {
 				t.Errorf("want %s on turn 3, got %+v", cause, s)
 			}
+			if message := r.Seats[0].StrikeCauses[0].Message; strings.Contains(message, "the seat wrote: ") != (vice == "floods") {
+				t.Errorf("the message is %q", message)
+			}
 			if r.Seats[1].Strikes != 0 || !cmp.Equal(r.Deltas, calm.Deltas) || !bytes.HasPrefix(outcome.Logs[0], []byte("thinking\n")) || outcome.Logs[1] != nil {
 				t.Errorf("the rival: %+v; logs %.50q", r.Seats[1], outcome.Logs)
 			}
