@@ -1,6 +1,7 @@
 package kalam
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,9 @@ type Match struct {
 	Again bool
 	// Watch, if set, is shown each action that a seat gives, with its view.
 	Watch func(turn int, view cartridge.View, action []byte)
+	// Pace, if set, is handed each piece of a seat's work. It may wait first, and
+	// must then call run or return an error, which ends the match.
+	Pace func(ctx context.Context, seat int, run func()) error
 }
 
 // A Seat says who plays it.
@@ -94,13 +98,31 @@ func (t *table) charge(phase *time.Duration) time.Duration {
 	return spent
 }
 
+// run does a piece of a seat's work, in a phase. Waiting for it to be paced counts in none.
+func (t *table) run(ctx context.Context, seat int, phase *time.Duration, work func() error) error {
+	if t.Pace == nil {
+		return work()
+	}
+	t.charge(phase)
+	var failure error
+	err := t.Pace(ctx, seat, func() {
+		t.lap = time.Now()
+		failure = work()
+	})
+	return cmp.Or(err, failure)
+}
+
 func (t *table) open(ctx context.Context, game *cartridge.Game) (err error) {
 	t.referee, err = Open(ctx, game, t.Terms, cartridge.Opening{Board: t.Board, Seed: t.Seed})
 	if err != nil {
 		return err
 	}
 	for i, seat := range t.Seats {
-		player, err := t.sit(ctx, i)
+		var player Player
+		err := t.run(ctx, i, &t.timings.Open, func() (err error) {
+			player, err = t.sit(ctx, i)
+			return err
+		})
 		if err != nil {
 			return fmt.Errorf("seat %d: %w", i, err)
 		}
@@ -153,7 +175,11 @@ func (t *table) playTurn(ctx context.Context) error {
 }
 
 func (t *table) ask(ctx context.Context, view cartridge.View) error {
-	action, err := t.players[view.Seat].Act(ctx, t.referee.Turn(), view.JSON)
+	var action []byte
+	err := t.run(ctx, view.Seat, &t.timings.Act, func() (err error) {
+		action, err = t.players[view.Seat].Act(ctx, t.referee.Turn(), view.JSON)
+		return err
+	})
 	spent := t.charge(&t.timings.Act).Microseconds()
 	if strike, ok := errors.AsType[*Strike](err); ok {
 		t.referee.Strike(0, view.Seat, strike)

@@ -10,7 +10,8 @@ BEGIN
     GRANT SELECT ON goose_db_version, artifacts, cartridges, trust_keys TO rung_worker;
     GRANT SELECT (id, body) ON boards TO rung_worker;
     GRANT EXECUTE ON FUNCTION
-        worker_beat, claim_match, claim_check, renew_claim, release_claim, finish_match, report_check
+        worker_beat, claim_match, claim_check, renew_claim, release_claim, finish_match, report_check,
+        rule_too_slow, charge_time
     TO rung_worker;
     FOR queue_table IN
         SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename LIKE 'river\_%'

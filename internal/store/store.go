@@ -7,6 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -38,6 +42,21 @@ func Open(ctx context.Context, url string, conns int) (*pgxpool.Pool, error) {
 		return nil, fmt.Errorf("cannot reach the database: %w", err)
 	}
 	return pool, nil
+}
+
+// passing are the starts of Postgres's codes for a lost connection, a standby, a
+// deadlock, a lack of disk or memory, and a shutdown.
+var passing = []string{"08", "25006", "40", "53", "57P"}
+
+// Away reports whether err is a failure of the database that passes, and is nobody's fault.
+func Away(err error) bool {
+	if refused, ok := errors.AsType[*pgconn.PgError](err); ok {
+		endsConnection := refused.SeverityUnlocalized != "ERROR"
+		return endsConnection || slices.ContainsFunc(passing, func(code string) bool { return strings.HasPrefix(refused.Code, code) })
+	}
+	_, network := errors.AsType[*net.OpError](err)
+	_, connect := errors.AsType[*pgconn.ConnectError](err)
+	return network || connect || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
 }
 
 // Violates reports whether err is a breach of the named constraint or unique index.

@@ -24,6 +24,14 @@ type Assignment struct {
 	Seed         uint64          `json:"seed"`
 	Terms        cartridge.Terms `json:"terms"`
 	Seats        []Seat          `json:"seats"`
+	// Rulings, of a match that has been played, are an input to a second play.
+	Rulings []Ruling `json:"rulings,omitempty"`
+}
+
+// A Ruling is the turn at which a seat was too slow.
+type Ruling struct {
+	Seat int `json:"seat"`
+	Turn int `json:"turn"`
 }
 
 // A Seat is an entry in a match.

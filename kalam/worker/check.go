@@ -21,12 +21,12 @@ func (w *Worker) workCheck(ctx context.Context, job *river.Job[store.CheckJob]) 
 	if err != nil {
 		return err
 	}
-	return c.work(ctx, input, func(ctx context.Context, input []byte) error {
+	return c.work(job.Queue, input, func(ctx context.Context, input []byte) error {
 		var check store.Check
 		if err := json.Unmarshal(input, &check); err != nil {
 			return err
 		}
-		report, err := w.measure(ctx, check)
+		report, err := c.measure(ctx, check)
 		if err != nil {
 			return err
 		}
@@ -34,20 +34,20 @@ func (w *Worker) workCheck(ctx context.Context, job *river.Job[store.CheckJob]) 
 		if params.Report, err = json.Marshal(report); err != nil {
 			return err
 		}
-		return c.write(ctx, func(ctx context.Context) (bool, error) { return w.db.ReportCheck(ctx, params) })
+		return c.write(func(ctx context.Context) (bool, error) { return w.db.ReportCheck(ctx, params) })
 	})
 }
 
-func (w *Worker) measure(ctx context.Context, check store.Check) (store.Report, error) {
+func (c *claim) measure(ctx context.Context, check store.Check) (store.Report, error) {
 	switch {
 	case check.Admission != nil:
-		return w.measureEntry(ctx, *check.Admission)
+		return c.measureEntry(ctx, *check.Admission)
 	case check.Board != nil:
-		return refusalIn(w.checkBoard(ctx, *check.Board))
+		return refusalIn(c.checkBoard(ctx, *check.Board))
 	case check.Cartridge != nil:
-		return refusalIn(w.checkCartridge(ctx, *check.Cartridge))
+		return refusalIn(c.checkCartridge(ctx, *check.Cartridge))
 	case check.Replay != nil:
-		outcome, err := w.play(ctx, *check.Replay)
+		outcome, err := c.play(ctx, *check.Replay, true)
 		if err != nil {
 			return store.Report{}, err
 		}
@@ -66,8 +66,8 @@ func refusalIn(err error) (store.Report, error) {
 
 const reportsKept = 64
 
-func (w *Worker) measureEntry(ctx context.Context, check store.AdmissionCheck) (store.Report, error) {
-	bundle, err := w.shelf.Bundle(ctx, check.EngineDigest)
+func (c *claim) measureEntry(ctx context.Context, check store.AdmissionCheck) (store.Report, error) {
+	bundle, err := c.shelf.Bundle(ctx, check.EngineDigest)
 	if err != nil {
 		return store.Report{}, err
 	}
@@ -77,16 +77,21 @@ func (w *Worker) measureEntry(ctx context.Context, check store.AdmissionCheck) (
 		return store.Report{}, err
 	}
 	key := bundle.FilesDigest() + string(inputs)
-	if report, ok := w.reports.Get(key); ok {
+	if report, ok := c.reports.Get(key); ok {
 		return store.Report{Entry: &report}, nil
 	}
-	files, err := w.fetchEntry(ctx, check.Entry.Digests())
+	files, err := c.fetchEntry(ctx, check.Entry.Digests())
 	if err != nil {
 		return store.Report{}, err
 	}
-	report, err := kalam.Measure(ctx, w.box, bundle, check.Terms, files)
+	cases, err := bundle.Observations()
+	if err != nil {
+		return store.Report{}, err
+	}
+	c.allow(kalam.LongestAdmission(check.Terms, len(cases)))
+	report, err := kalam.Measure(ctx, c.box, bundle, check.Terms, files)
 	if err == nil {
-		w.reports.Add(key, report)
+		c.reports.Add(key, report)
 	}
 	return store.Report{Entry: &report}, err
 }

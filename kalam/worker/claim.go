@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime/debug"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/riverqueue/river"
 
 	"github.com/rung-ladder/rung/internal/shelf"
@@ -25,6 +26,7 @@ const elsewhere = `"elsewhere"`
 var (
 	errClaimLost   = errors.New("the claim is lost")
 	errUnavailable = errors.New("an entry could not be loaded")
+	errOverdue     = errors.New("it has run for longer than its terms allow")
 )
 
 // A claim is this worker's hold on one match or check. Every write names its
@@ -32,17 +34,34 @@ var (
 type claim struct {
 	*Worker
 	id, token uuid.UUID
+	// shift ends when the worker hands its work back.
+	shift *shift
+	// allowed is how long the work may take, not counting waits for a core.
+	allowed atomic.Int64
+	meter   meter
+	// share is set for work that takes a match's slot.
+	share *share
 }
 
-func (w *Worker) newClaim(id uuid.UUID) claim { return claim{w, id, uuid.New()} }
+func (w *Worker) newClaim(id uuid.UUID) *claim {
+	c := &claim{Worker: w, id: id, token: uuid.New(), shift: w.shift}
+	c.allowed.Store(int64(baseTimeout))
+	return c
+}
+
+// allow adds the time that legal work can take, with room for a busy machine.
+func (c *claim) allow(processor time.Duration) {
+	const crowding = 4
+	c.allowed.Add(int64(crowding * min(processor, math.MaxInt64/(2*crowding))))
+}
 
 func (w *Worker) lease() time.Duration { return time.Duration(w.config.LeaseSeconds) * time.Second }
 
 func (w *Worker) leaseMS() int { return int(w.lease().Milliseconds()) }
 
 // work takes the database's answer to a claim and, if it was granted, runs do on
-// its input under the lease. If do fails, the work is handed back.
-func (c claim) work(ctx context.Context, input string, do func(context.Context, []byte) error) error {
+// its input under the lease. It returns when the job's slot in its queue is free.
+func (c *claim) work(queue, input string, do func(context.Context, []byte) error) error {
 	switch input {
 	case "":
 		return nil
@@ -50,26 +69,66 @@ func (c claim) work(ctx context.Context, input string, do func(context.Context, 
 		// A fixed pause would end in step with this worker's polls, so that it took the job again ahead of the others.
 		return river.JobSnooze(pollEvery + rand.N(pollEvery))
 	}
-	held, lose := context.WithCancelCause(ctx)
+	if queue == store.QueueMatches {
+		return c.holdInSlot([]byte(input), do)
+	}
+	c.hold([]byte(input), do)
+	return nil
+}
+
+// holdInSlot is hold, but returns early if the match is long and finds a place
+// aside. The row is the record, so it plays on without its job.
+func (c *claim) holdInSlot(input []byte, do func(context.Context, []byte) error) error {
+	c.share = c.cores.join()
+	done := make(chan struct{})
+	c.shift.work.Go(func() {
+		defer close(done)
+		c.hold(input, do)
+	})
+	select {
+	case <-done:
+		c.share.leave()
+		return nil
+	case <-time.After(longAfter):
+	}
+	c.share.lengthen()
+	c.charge(c.shift.ctx)
+	select {
+	case <-done:
+		c.share.leave()
+	case c.cores.aside <- struct{}{}:
+		c.shift.work.Go(func() {
+			<-done
+			c.share.leave()
+			<-c.cores.aside
+		})
+	}
+	return nil
+}
+
+// hold runs do under the lease, and hands the work back if it fails.
+func (c *claim) hold(input []byte, do func(context.Context, []byte) error) {
+	held, lose := context.WithCancelCause(c.shift.ctx)
 	renewing := make(chan struct{})
 	go func() {
 		defer close(renewing)
 		c.renew(held, lose)
 	}()
-	err := guarded(func() error { return do(held, []byte(input)) })
+	err := guarded(func() error { return do(held, input) })
 	lose(nil)
 	<-renewing
 
-	switch {
+	switch cause := context.Cause(held); {
 	case err == nil:
-		return nil
-	case errors.Is(err, errClaimLost), errors.Is(context.Cause(held), errClaimLost):
+	case errors.Is(err, errClaimLost), errors.Is(cause, errClaimLost):
 		c.log.Warn("a claim was lost, so its work is dropped", "id", c.id)
-		return nil
-	case errors.Is(ctx.Err(), context.Canceled), errors.As(err, new(*shelf.Quarantine)):
-		return c.release(ctx, "", nil)
+	case errors.Is(cause, errOverdue):
+		c.release(store.FaultPlatform, cause)
+	case c.shift.ctx.Err() != nil, store.Away(err), errors.As(err, new(*shelf.Quarantine)):
+		c.release("", nil)
+	default:
+		c.release(faultOf(err), err)
 	}
-	return c.release(ctx, faultOf(err), err)
 }
 
 func guarded(do func() error) (err error) {
@@ -92,22 +151,42 @@ func faultOf(err error) string {
 	return store.FaultPlatform
 }
 
-// renew extends the lease until ctx ends. Only the database's word loses the claim.
-func (c claim) renew(ctx context.Context, lose context.CancelCauseFunc) {
-	for {
+// renew extends the lease until ctx ends. Only the database's word loses the
+// claim. Time is counted in renewals, so a machine that sleeps uses none up.
+func (c *claim) renew(ctx context.Context, lose context.CancelCauseFunc) {
+	period := c.lease() / 4
+	for worked := time.Duration(0); worked <= time.Duration(c.allowed.Load()); {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(c.lease() / 4):
+		case <-time.After(period):
 		}
-		held, err := c.db.Renew(ctx, workerdb.RenewParams{ID: c.id, Token: c.token, LeaseMS: c.leaseMS()})
-		if err == nil && !held {
+		if c.share == nil || !c.share.waits.Load() {
+			worked += period
+		}
+		try, cancel := context.WithTimeout(ctx, c.lease())
+		held, err := c.db.Renew(try, workerdb.RenewParams{ID: c.id, Token: c.token, LeaseMS: c.leaseMS()})
+		if cancel(); err == nil && !held {
 			lose(errClaimLost)
 		}
+		c.charge(ctx)
 	}
+	lose(errOverdue)
 }
 
-func (c claim) release(ctx context.Context, fault string, cause error) error {
+// charge tells the ladder of the time that seats have taken since it was last told.
+func (c *claim) charge(ctx context.Context) {
+	total, fresh, due := c.meter.bill()
+	if !due {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.lease()/4)
+	defer cancel()
+	// A charge that is lost only lets an owner play a little sooner.
+	_ = c.db.ChargeTime(ctx, workerdb.ChargeTimeParams{ID: c.id, Token: c.token, TotalMS: total, NewMS: fresh})
+}
+
+func (c *claim) release(fault string, cause error) {
 	params := workerdb.ReleaseParams{ID: c.id, Token: c.token, Fault: fault, Final: fault == store.FaultCartridge}
 	if cause != nil {
 		c.log.Warn("work is handed back", "id", c.id, "fault", fault, "cause", cause)
@@ -115,21 +194,23 @@ func (c claim) release(ctx context.Context, fault string, cause error) error {
 		line, _, _ := strings.Cut(cause.Error(), "\n")
 		params.Detail = store.Text(line)
 	}
-	return c.write(ctx, func(ctx context.Context) (bool, error) { return true, c.db.Release(ctx, params) })
+	if err := c.write(func(ctx context.Context) (bool, error) { return true, c.db.Release(ctx, params) }); err != nil {
+		c.log.Warn("work could not be handed back, so its lease will lapse", "id", c.id, "error", err)
+	}
 }
 
-// write makes a fenced write, even while the worker stops, and makes it again for
-// up to a lease while the database is away. Repeating one is harmless.
-func (c claim) write(ctx context.Context, send func(context.Context) (held bool, err error)) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.lease())
+// write makes a fenced write, and makes it again for as long as the database is
+// away, since repeating one is harmless. Once the shift has ended it tries for one more lease.
+func (c *claim) write(send func(context.Context) (held bool, err error)) error {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(c.shift.ctx))
 	defer cancel()
+	defer context.AfterFunc(c.shift.ctx, func() { time.AfterFunc(c.lease(), cancel) })()
 	for {
 		held, err := send(ctx)
-		refused, answered := errors.AsType[*pgconn.PgError](err)
 		switch {
 		case err == nil && !held:
 			return errClaimLost
-		case err == nil, ctx.Err() != nil, answered && refused.SeverityUnlocalized == "ERROR":
+		case !store.Away(err), ctx.Err() != nil:
 			return err
 		}
 		time.Sleep(200 * time.Millisecond)

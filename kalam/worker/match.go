@@ -14,6 +14,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/workerdb"
 	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/runtime/guard"
 )
 
 func (w *Worker) workMatch(ctx context.Context, job *river.Job[store.MatchJob]) error {
@@ -22,44 +23,86 @@ func (w *Worker) workMatch(ctx context.Context, job *river.Job[store.MatchJob]) 
 	if err != nil {
 		return err
 	}
-	return c.work(ctx, input, func(ctx context.Context, input []byte) error {
+	return c.work(job.Queue, input, func(ctx context.Context, input []byte) error {
 		var assignment store.Assignment
 		if err := json.Unmarshal(input, &assignment); err != nil {
 			return err
 		}
-		outcome, err := w.play(ctx, assignment)
+		outcome, err := c.play(ctx, assignment, false)
+		c.charge(ctx)
 		if err != nil {
 			return err
 		}
-		return c.finish(ctx, outcome)
+		if stands, err := c.rule(outcome.Replay); err != nil || !stands {
+			return err
+		}
+		return c.finish(outcome)
 	})
 }
 
-func (w *Worker) play(ctx context.Context, a store.Assignment) (outcome *kalam.Outcome, err error) {
-	match := kalam.Match{ID: a.MatchID.String(), Seed: a.Seed, Terms: a.Terms}
-	if match.Board, err = w.board(ctx, a.BoardID); err != nil {
+// play plays an assignment. A second play takes its rulings as given, and makes none.
+func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outcome *kalam.Outcome, err error) {
+	match := kalam.Match{ID: a.MatchID.String(), Seed: a.Seed, Terms: a.Terms, Again: second, Pace: c.pace}
+	longest := kalam.LongestMatch(a.Terms, len(a.Seats))
+	if second {
+		longest = guard.Scale(longest, kalam.Patience)
+	}
+	c.allow(longest)
+	if match.Board, err = c.board(ctx, a.BoardID); err != nil {
 		return nil, err
 	}
-	for _, seat := range a.Seats {
-		entry, release, err := w.entries.Borrow(ctx, seat.Digests())
-		if err != nil {
+	for i, seat := range a.Seats {
+		var entry *kalam.Entry
+		var release func()
+		if c.meter.run(i, func() { entry, release, err = c.entries.Borrow(ctx, seat.Digests()) }); err != nil {
 			return nil, fmt.Errorf("%w: %s: %w", errUnavailable, seat.Label, err)
 		}
 		defer release()
 		match.Seats = append(match.Seats, kalam.Seat{Entrant: entry, Label: seat.Label, Model: seat.VersionID, MaxWork: seat.MaxWork})
 	}
-	err = w.shelf.With(ctx, a.EngineDigest, func(game *cartridge.Game) (err error) {
+	for _, ruling := range a.Rulings {
+		match.Seats[ruling.Seat].Ruling = &cartridge.Strike{Turn: ruling.Turn, Cause: cartridge.CauseTooSlow}
+	}
+	err = c.shelf.With(ctx, a.EngineDigest, func(game *cartridge.Game) (err error) {
 		outcome, err = kalam.Play(ctx, game, match)
 		return err
 	})
 	if err == nil {
-		w.metrics.matches.Inc()
-		w.metrics.playing.Add(outcome.Timings.Total().Seconds())
+		c.metrics.matches.Inc()
+		c.metrics.playing.Add(outcome.Timings.Total().Seconds())
 	}
 	return outcome, err
 }
 
-func (c claim) finish(ctx context.Context, outcome *kalam.Outcome) error {
+// pace runs a seat once its match has a core, and meters it.
+func (c *claim) pace(ctx context.Context, seat int, run func()) error {
+	if err := c.share.pace(ctx); err != nil {
+		return err
+	}
+	c.meter.run(seat, run)
+	return nil
+}
+
+// rule reports whether a result stands. One in which a seat was too slow stands
+// only if that happened before. Otherwise the match goes back to the queue.
+func (c *claim) rule(replay *cartridge.Replay) (stands bool, err error) {
+	params := workerdb.RuleTooSlowParams{ID: c.id, Token: c.token}
+	for _, seat := range replay.Seats {
+		if ruling := kalam.RulingOf(seat); ruling != nil {
+			params.Seats, params.Turns = append(params.Seats, seat.Seat), append(params.Turns, ruling.Turn)
+		}
+	}
+	if params.Seats == nil {
+		return true, nil
+	}
+	err = c.write(func(ctx context.Context) (_ bool, err error) {
+		stands, err = c.db.RuleTooSlow(ctx, params)
+		return true, err
+	})
+	return stands, err
+}
+
+func (c *claim) finish(outcome *kalam.Outcome) error {
 	result, err := json.Marshal(resultOf(outcome))
 	if err != nil {
 		return err
@@ -69,7 +112,7 @@ func (c claim) finish(ctx context.Context, outcome *kalam.Outcome) error {
 		return err
 	}
 	params := workerdb.FinishMatchParams{ID: c.id, Token: c.token, Result: result, Replay: compress(envelope)}
-	return c.write(ctx, func(ctx context.Context) (bool, error) { return c.db.FinishMatch(ctx, params) })
+	return c.write(func(ctx context.Context) (bool, error) { return c.db.FinishMatch(ctx, params) })
 }
 
 func resultOf(outcome *kalam.Outcome) store.Result {

@@ -11,7 +11,7 @@ import (
 	"log/slog"
 	"os"
 	"runtime"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -37,7 +37,7 @@ type Config struct {
 	// name, and sidelining goes by name. Default the host's name.
 	Name string `toml:"name"`
 
-	// Slots is how many matches are played at once. Each keeps one core busy.
+	// Slots is how many cores matches may keep busy. Long matches share them.
 	// Default the number of cores, at most 1,000.
 	Slots int `toml:"slots"`
 
@@ -71,7 +71,7 @@ func (c Config) resolve() (Config, error) {
 	}
 	set("slots", &c.Slots, runtime.GOMAXPROCS(0), 1000)
 	set("lease_seconds", &c.LeaseSeconds, 15, 3600)
-	set("drain_seconds", &c.DrainSeconds, 25, int(jobTimeout.Seconds()))
+	set("drain_seconds", &c.DrainSeconds, 25, 6*3600)
 	set("entry_cache_bytes", &c.EntryCacheBytes, 64<<20, 1<<40)
 	return c, errors.Join(problems...)
 }
@@ -81,15 +81,22 @@ const (
 	beatEvery = 3 * time.Second
 	// pollEvery is how often an idle worker looks for jobs that nothing announced.
 	pollEvery = 500 * time.Millisecond
-	// jobTimeout is above the longest match that a game's default terms allow.
-	jobTimeout = 6 * time.Hour
+	// baseTimeout is what any work may take, to fetch, compile and wait for memory.
+	// A match or an admission may take longer, by what its terms allow.
+	baseTimeout = time.Hour
+	// forgetJobsAfter is when River drops a dead worker's job. It stops no work.
+	forgetJobsAfter = 24 * time.Hour
 )
 
 // A Worker plays for the ladder in one database.
 type Worker struct {
 	config  Config
 	id      uuid.UUID
+	pool    *pgxpool.Pool
 	db      *workerdb.Queries
+	clock   store.Clock
+	cores   *cores
+	shift   *shift
 	box     *sandbox.Sandbox
 	shelf   *shelf.Shelf
 	entries *kalam.EntryCache
@@ -108,7 +115,7 @@ func New(config Config, pool *pgxpool.Pool, box *sandbox.Sandbox, log *slog.Logg
 		return nil, err
 	}
 	w := &Worker{
-		config: config, id: uuid.New(), db: workerdb.New(pool), box: box,
+		config: config, id: uuid.New(), pool: pool, db: workerdb.New(pool), box: box, cores: newCores(config.Slots),
 		shelf: shelf.New(pool, box, log), log: log, metrics: newMetrics(metrics, config.Slots),
 	}
 	w.entries = kalam.NewEntryCache(box, config.EntryCacheBytes, w.fetchEntry)
@@ -126,8 +133,9 @@ func New(config Config, pool *pgxpool.Pool, box *sandbox.Sandbox, log *slog.Logg
 		},
 		FetchCooldown:     time.Millisecond,
 		FetchPollInterval: pollEvery,
-		JobTimeout:        jobTimeout,
-		SoftStopTimeout:   time.Duration(config.DrainSeconds) * time.Second,
+		JobTimeout:        forgetJobsAfter,
+		// A snoozed job is timed by this clock, and woken by the database's.
+		Test: river.TestConfig{Time: riverClock{&w.clock}},
 		// The match's row is the record, so a job that has ended is of no use.
 		CompletedJobRetentionPeriod: time.Minute,
 		DiscardedJobRetentionPeriod: time.Hour,
@@ -153,6 +161,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	for working := false; ; {
 		if !sidelined && !working {
 			// It fails while the database is away, and is tried again at the next beat.
+			w.shift = newShift(lasting)
 			working = w.queue.Start(lasting) == nil
 		}
 		select {
@@ -167,7 +176,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		}
 		if sidelined && working {
 			w.log.Error("this worker has been sidelined, and takes no more work", "name", w.config.Name)
-			working = w.queue.Stop(ctx) != nil
+			working = w.drain(ctx) != nil
 		}
 	}
 }
@@ -179,8 +188,36 @@ func (w *Worker) stop(ctx context.Context, working bool) error {
 	if !working {
 		return nil
 	}
-	return w.queue.Stop(ctx)
+	return w.drain(ctx)
 }
+
+// A shift is the work taken between a start of the queue and its stop.
+type shift struct {
+	ctx  context.Context
+	end  context.CancelFunc
+	work sync.WaitGroup
+}
+
+func newShift(ctx context.Context) *shift {
+	ctx, end := context.WithCancel(ctx)
+	return &shift{ctx: ctx, end: end}
+}
+
+// drain takes no more work, and hands back what does not end in time.
+func (w *Worker) drain(ctx context.Context) error {
+	defer w.shift.end()
+	defer time.AfterFunc(time.Duration(w.config.DrainSeconds)*time.Second, w.shift.end).Stop()
+	if err := w.queue.Stop(ctx); err != nil {
+		return err
+	}
+	w.shift.work.Wait()
+	return nil
+}
+
+// riverClock gives River the database's time, and leaves to the database what River would.
+type riverClock struct{ *store.Clock }
+
+func (riverClock) NowOrNil() *time.Time { return nil }
 
 // A Quarantine is a cartridge that a worker will not run, and why.
 type Quarantine struct {
@@ -196,6 +233,9 @@ func (w *Worker) Quarantined() (list []Quarantine) {
 }
 
 func (w *Worker) beat(ctx context.Context, stopping bool) (sidelined bool, err error) {
+	if err := w.clock.Sync(ctx, w.pool); err != nil {
+		return false, err
+	}
 	if err := w.shelf.Refresh(ctx); err != nil {
 		return false, err
 	}
@@ -214,12 +254,4 @@ type warningsOnly struct{ slog.Handler }
 
 func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
-}
-
-// Handle drops the warning that a drain has ended, since matches are then handed back at no cost.
-func (h warningsOnly) Handle(ctx context.Context, record slog.Record) error {
-	if strings.Contains(record.Message, "Soft stop timeout") {
-		return nil
-	}
-	return h.Handler.Handle(ctx, record)
 }

@@ -34,3 +34,9 @@ SELECT finish_match(@id, @token, @result, @replay)::boolean;
 
 -- name: ReportCheck :one
 SELECT report_check(@id, @token, @report)::boolean;
+
+-- name: RuleTooSlow :one
+SELECT rule_too_slow(@id, @token, @seats::integer[], @turns::integer[])::boolean;
+
+-- name: ChargeTime :exec
+SELECT charge_time(@id, @token, @total_ms::double precision[], @new_ms::double precision[]);

@@ -98,6 +98,27 @@ func (q *Queries) BoardBody(ctx context.Context, id uuid.UUID) ([]byte, error) {
 	return body, err
 }
 
+const chargeTime = `-- name: ChargeTime :exec
+SELECT charge_time($1, $2, $3::double precision[], $4::double precision[])
+`
+
+type ChargeTimeParams struct {
+	ID      uuid.UUID
+	Token   uuid.UUID
+	TotalMS []float64
+	NewMS   []float64
+}
+
+func (q *Queries) ChargeTime(ctx context.Context, arg ChargeTimeParams) error {
+	_, err := q.db.Exec(ctx, chargeTime,
+		arg.ID,
+		arg.Token,
+		arg.TotalMS,
+		arg.NewMS,
+	)
+	return err
+}
+
 const claimCheck = `-- name: ClaimCheck :one
 SELECT coalesce(claim_check($1, $2, $3, $4)::text, '')::text
 `
@@ -221,6 +242,29 @@ type ReportCheckParams struct {
 
 func (q *Queries) ReportCheck(ctx context.Context, arg ReportCheckParams) (bool, error) {
 	row := q.db.QueryRow(ctx, reportCheck, arg.ID, arg.Token, arg.Report)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const ruleTooSlow = `-- name: RuleTooSlow :one
+SELECT rule_too_slow($1, $2, $3::integer[], $4::integer[])::boolean
+`
+
+type RuleTooSlowParams struct {
+	ID    uuid.UUID
+	Token uuid.UUID
+	Seats []int
+	Turns []int
+}
+
+func (q *Queries) RuleTooSlow(ctx context.Context, arg RuleTooSlowParams) (bool, error) {
+	row := q.db.QueryRow(ctx, ruleTooSlow,
+		arg.ID,
+		arg.Token,
+		arg.Seats,
+		arg.Turns,
+	)
 	var column_1 bool
 	err := row.Scan(&column_1)
 	return column_1, err

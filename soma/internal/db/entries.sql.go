@@ -12,11 +12,14 @@ import (
 )
 
 const awaitingTrial = `-- name: AwaitingTrial :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, coalesce(m.status, '')::text AS trial_status,
+SELECT DISTINCT ON (v.owner_id) v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, coalesce(m.status, '')::text AS trial_status,
        coalesce(m.fault_reason, '')::text AS fault_reason, coalesce(m.fault_detail, '')::text AS fault_detail
 FROM versions v LEFT JOIN matches m ON m.id = v.trial_id
 WHERE v.season_id = $1 AND v.status = 'verified' AND (m.id IS NULL OR m.status IN ('failed', 'cancelled'))
-ORDER BY v.id LIMIT 256
+  AND NOT EXISTS (
+      SELECT FROM versions o JOIN matches trial ON trial.id = o.trial_id
+      WHERE o.owner_id = v.owner_id AND o.season_id = v.season_id AND trial.status IN ('pending', 'running'))
+ORDER BY v.owner_id, v.id LIMIT 256
 `
 
 type AwaitingTrialRow struct {
@@ -27,6 +30,7 @@ type AwaitingTrialRow struct {
 }
 
 // Verified versions that have no trial under way, with how their last one ended.
+// An owner has one trial at a time, so that many uploads cannot fill the queue.
 func (q *Queries) AwaitingTrial(ctx context.Context, seasonID uuid.UUID) ([]AwaitingTrialRow, error) {
 	rows, err := q.db.Query(ctx, awaitingTrial, seasonID)
 	if err != nil {

@@ -122,7 +122,7 @@ func (q *Queries) DescribeMatches(ctx context.Context, ids []uuid.UUID) ([]Descr
 }
 
 const describeSeats = `-- name: DescribeSeats :many
-SELECT s.match_id, s.seat, s.version_id, s.model_id, s.owner_id, s.rank, s.score, s.strikes, s.forfeited, s.last_strike, s.think_ms, s.finished_at, v.number, v.class, v.baseline, mo.name AS model, u.handle AS owner,
+SELECT s.match_id, s.seat, s.version_id, s.model_id, s.owner_id, s.rank, s.score, s.strikes, s.forfeited, s.last_strike, s.think_ms, s.finished_at, s.too_slow_turn, v.number, v.class, v.baseline, mo.name AS model, u.handle AS owner,
        ARRAY(SELECT e.rating_after - e.rating_before
              FROM season_log l JOIN rating_events e ON e.version_id = s.version_id AND e.seq = l.seq
              WHERE l.match_id = s.match_id AND l.kind = 'match')::double precision[] AS rating_change,
@@ -169,6 +169,7 @@ func (q *Queries) DescribeSeats(ctx context.Context, owners []uuid.UUID, ids []u
 			&i.MatchSeat.LastStrike,
 			&i.MatchSeat.ThinkMS,
 			&i.MatchSeat.FinishedAt,
+			&i.MatchSeat.TooSlowTurn,
 			&i.Number,
 			&i.Class,
 			&i.Baseline,

@@ -61,6 +61,7 @@ type Check struct {
 	Report         []byte
 	FaultDetail    string
 	CreatedAt      time.Time
+	LapsedOn       []uuid.UUID
 }
 
 type Game struct {
@@ -94,18 +95,19 @@ type GauntletResult struct {
 }
 
 type MatchSeat struct {
-	MatchID    uuid.UUID
-	Seat       int
-	VersionID  uuid.UUID
-	ModelID    uuid.UUID
-	OwnerID    uuid.UUID
-	Rank       *int
-	Score      *int64
-	Strikes    int
-	Forfeited  bool
-	LastStrike string
-	ThinkMS    float64
-	FinishedAt *time.Time
+	MatchID     uuid.UUID
+	Seat        int
+	VersionID   uuid.UUID
+	ModelID     uuid.UUID
+	OwnerID     uuid.UUID
+	Rank        *int
+	Score       *int64
+	Strikes     int
+	Forfeited   bool
+	LastStrike  string
+	ThinkMS     float64
+	FinishedAt  *time.Time
+	TooSlowTurn *int
 }
 
 type Model struct {

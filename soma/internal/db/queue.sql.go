@@ -39,6 +39,19 @@ func (q *Queries) ActiveBaselines(ctx context.Context, seasonID uuid.UUID) ([]Ac
 	return items, nil
 }
 
+const admissionsAhead = `-- name: AdmissionsAhead :one
+SELECT count(*)::integer FROM versions v JOIN versions o ON o.owner_id = v.owner_id AND o.id <> v.id
+WHERE v.id = $1 AND o.status = 'testing'
+`
+
+// How many other versions of a version's owner wait for admission.
+func (q *Queries) AdmissionsAhead(ctx context.Context, id uuid.UUID) (int, error) {
+	row := q.db.QueryRow(ctx, admissionsAhead, id)
+	var column_1 int
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const assignment = `-- name: Assignment :one
 SELECT match_assignment($1)::json
 `
@@ -138,7 +151,7 @@ func (q *Queries) ExpireReplays(ctx context.Context) (int64, error) {
 }
 
 const inFlight = `-- name: InFlight :many
-SELECT m.id, m.kind, m.status, m.board_id, m.seed, s.versions::uuid[] AS versions, s.owners::uuid[] AS owners
+SELECT m.id, m.kind, m.status, m.board_id, m.seed, m.candidate_seat, s.versions::uuid[] AS versions, s.owners::uuid[] AS owners
 FROM matches m, LATERAL (
     SELECT array_agg(version_id ORDER BY seat) AS versions, array_agg(owner_id ORDER BY seat) AS owners
     FROM match_seats WHERE match_id = m.id) s
@@ -146,13 +159,14 @@ WHERE m.season_id = $1 AND m.status IN ('pending', 'running', 'finished')
 `
 
 type InFlightRow struct {
-	ID       uuid.UUID
-	Kind     string
-	Status   string
-	BoardID  uuid.UUID
-	Seed     int64
-	Versions []uuid.UUID
-	Owners   []uuid.UUID
+	ID            uuid.UUID
+	Kind          string
+	Status        string
+	BoardID       uuid.UUID
+	Seed          int64
+	CandidateSeat int
+	Versions      []uuid.UUID
+	Owners        []uuid.UUID
 }
 
 func (q *Queries) InFlight(ctx context.Context, seasonID uuid.UUID) ([]InFlightRow, error) {
@@ -170,6 +184,7 @@ func (q *Queries) InFlight(ctx context.Context, seasonID uuid.UUID) ([]InFlightR
 			&i.Status,
 			&i.BoardID,
 			&i.Seed,
+			&i.CandidateSeat,
 			&i.Versions,
 			&i.Owners,
 		); err != nil {
@@ -340,11 +355,16 @@ func (q *Queries) OtherWorkerLives(ctx context.Context, id uuid.UUID) (bool, err
 }
 
 const plannedMatches = `-- name: PlannedMatches :many
-SELECT id FROM matches WHERE season_id = $1 AND status = 'planned' ORDER BY id LIMIT $2::integer
+SELECT m.id FROM matches m
+WHERE m.season_id = $1 AND m.status = 'planned' AND NOT EXISTS (
+    SELECT FROM match_seats s JOIN versions v ON v.id = s.version_id
+    WHERE s.match_id = m.id AND s.owner_id = ANY ($2::uuid[]) AND NOT v.baseline)
+ORDER BY m.id LIMIT $3::integer
 `
 
-func (q *Queries) PlannedMatches(ctx context.Context, seasonID uuid.UUID, size int) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, plannedMatches, seasonID, size)
+// The next planned matches in which none of the owners given sits, but as a baseline.
+func (q *Queries) PlannedMatches(ctx context.Context, seasonID uuid.UUID, without []uuid.UUID, size int) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, plannedMatches, seasonID, without, size)
 	if err != nil {
 		return nil, err
 	}
@@ -452,31 +472,22 @@ func (q *Queries) RecentMatches(ctx context.Context, versions []uuid.UUID, size 
 }
 
 const releaseLapsed = `-- name: ReleaseLapsed :many
-SELECT id, release_claim(id, claim_token, 'LEASE_LAPSED', 'its worker fell silent', false) AS released FROM (
-    SELECT m.id, m.claim_token FROM matches m WHERE m.status = 'running' AND m.lease_expires_at < now()
-    UNION ALL
-    SELECT c.id, c.claim_token FROM checks c WHERE c.status <> 'judged' AND c.status = 'running' AND c.lease_expires_at < now()
-) AS lapsed
+SELECT reap_lapsed()::uuid
 `
 
-type ReleaseLapsedRow struct {
-	ID       uuid.UUID
-	Released interface{}
-}
-
-func (q *Queries) ReleaseLapsed(ctx context.Context) ([]ReleaseLapsedRow, error) {
+func (q *Queries) ReleaseLapsed(ctx context.Context) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, releaseLapsed)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []ReleaseLapsedRow{}
+	items := []uuid.UUID{}
 	for rows.Next() {
-		var i ReleaseLapsedRow
-		if err := rows.Scan(&i.ID, &i.Released); err != nil {
+		var column_1 uuid.UUID
+		if err := rows.Scan(&column_1); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, column_1)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -491,6 +502,36 @@ UPDATE workers SET sidelined_at = CASE WHEN $1::boolean THEN now() END, sideline
 func (q *Queries) SidelineWorker(ctx context.Context, sidelined bool, reason string, name string) error {
 	_, err := q.db.Exec(ctx, sidelineWorker, sidelined, reason, name)
 	return err
+}
+
+const slowOwners = `-- name: SlowOwners :many
+SELECT owner_id, rests_until > now() AS resting FROM owner_rests WHERE rests_until > now() - interval '10 minutes'
+`
+
+type SlowOwnersRow struct {
+	OwnerID uuid.UUID
+	Resting bool
+}
+
+// The owners who are over their share of processor time, or lately were.
+func (q *Queries) SlowOwners(ctx context.Context) ([]SlowOwnersRow, error) {
+	rows, err := q.db.Query(ctx, slowOwners)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []SlowOwnersRow{}
+	for rows.Next() {
+		var i SlowOwnersRow
+		if err := rows.Scan(&i.OwnerID, &i.Resting); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const soloMatches = `-- name: SoloMatches :many
@@ -524,7 +565,7 @@ func (q *Queries) SoloMatches(ctx context.Context, versionID uuid.UUID, round in
 }
 
 const strandedChecks = `-- name: StrandedChecks :many
-SELECT c.id, c.kind FROM checks c
+SELECT c.id, c.kind, c.subject_id FROM checks c
 WHERE c.status <> 'judged' AND c.status = 'pending' AND NOT EXISTS (
     SELECT FROM river_job j WHERE j.id = c.job_id AND (
         j.state IN ('available', 'scheduled', 'retryable') OR (j.state = 'running' AND j.attempted_at > now() - interval '10 seconds')))
@@ -532,8 +573,9 @@ FOR NO KEY UPDATE SKIP LOCKED
 `
 
 type StrandedChecksRow struct {
-	ID   uuid.UUID
-	Kind string
+	ID        uuid.UUID
+	Kind      string
+	SubjectID uuid.UUID
 }
 
 func (q *Queries) StrandedChecks(ctx context.Context) ([]StrandedChecksRow, error) {
@@ -545,7 +587,7 @@ func (q *Queries) StrandedChecks(ctx context.Context) ([]StrandedChecksRow, erro
 	items := []StrandedChecksRow{}
 	for rows.Next() {
 		var i StrandedChecksRow
-		if err := rows.Scan(&i.ID, &i.Kind); err != nil {
+		if err := rows.Scan(&i.ID, &i.Kind, &i.SubjectID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -592,7 +634,7 @@ WHERE id = ANY (ARRAY(
     SELECT c.id FROM checks c
     WHERE c.status <> 'judged' AND c.status IN ('reported', 'failed') AND c.season_id IS NOT DISTINCT FROM $1
     ORDER BY c.created_at LIMIT 64 FOR NO KEY UPDATE SKIP LOCKED))
-RETURNING id, kind, subject_id, season_id, engine_digest, semantics, input, avoid, status, job_id, attempts, worker_id, claim_token, lease_expires_at, report, fault_detail, created_at
+RETURNING id, kind, subject_id, season_id, engine_digest, semantics, input, avoid, status, job_id, attempts, worker_id, claim_token, lease_expires_at, report, fault_detail, created_at, lapsed_on
 `
 
 // Marks reports as judged, and returns them for that. No season means the cartridges'.
@@ -623,6 +665,7 @@ func (q *Queries) TakeReports(ctx context.Context, seasonID *uuid.UUID) ([]Check
 			&i.Report,
 			&i.FaultDetail,
 			&i.CreatedAt,
+			&i.LapsedOn,
 		); err != nil {
 			return nil, err
 		}

@@ -85,7 +85,7 @@ func (q *Queries) DeleteStandings(ctx context.Context, seasonID uuid.UUID) error
 const finishedMatches = `-- name: FinishedMatches :many
 SELECT m.id, m.kind, m.board_id, m.worker_id, m.finished_at,
        s.versions::uuid[] AS versions, s.ranks::integer[] AS ranks, s.scores::bigint[] AS scores, s.think_ms::double precision[] AS think_ms
-FROM (SELECT id, season_id, kind, gauntlet_id, round, board_id, seat_count, seed, engine_digest, semantics, terms, candidate_seat, status, listed, job_id, attempts, refusals_left, worker_id, claim_token, lease_expires_at, created_at, started_at, finished_at, closed_at, reason, turns, result_digest, play_ms, margin, upset, withdrawn_reason, fault_reason, fault_detail FROM matches WHERE status = 'finished' AND season_id = $1 ORDER BY finished_at LIMIT $2::integer) m, LATERAL (
+FROM (SELECT id, season_id, kind, gauntlet_id, round, board_id, seat_count, seed, engine_digest, semantics, terms, candidate_seat, status, listed, job_id, attempts, refusals_left, worker_id, claim_token, lease_expires_at, created_at, started_at, finished_at, closed_at, reason, turns, result_digest, play_ms, margin, upset, withdrawn_reason, fault_reason, fault_detail, lapsed_on, slow_seats, slow_on FROM matches WHERE status = 'finished' AND season_id = $1 ORDER BY finished_at LIMIT $2::integer) m, LATERAL (
     SELECT array_agg(version_id ORDER BY seat) AS versions, array_agg(rank ORDER BY seat) AS ranks,
            array_agg(score ORDER BY seat) AS scores, array_agg(think_ms ORDER BY seat) AS think_ms
     FROM match_seats WHERE match_id = m.id) s
@@ -239,7 +239,7 @@ func (q *Queries) MarkRated(ctx context.Context, ids []uuid.UUID, listed []bool,
 }
 
 const matchSeat = `-- name: MatchSeat :one
-SELECT match_id, seat, version_id, model_id, owner_id, rank, score, strikes, forfeited, last_strike, think_ms, finished_at FROM match_seats WHERE match_id = $1 AND seat = $2
+SELECT match_id, seat, version_id, model_id, owner_id, rank, score, strikes, forfeited, last_strike, think_ms, finished_at, too_slow_turn FROM match_seats WHERE match_id = $1 AND seat = $2
 `
 
 func (q *Queries) MatchSeat(ctx context.Context, matchID uuid.UUID, seat int) (MatchSeat, error) {
@@ -258,6 +258,7 @@ func (q *Queries) MatchSeat(ctx context.Context, matchID uuid.UUID, seat int) (M
 		&i.LastStrike,
 		&i.ThinkMS,
 		&i.FinishedAt,
+		&i.TooSlowTurn,
 	)
 	return i, err
 }

@@ -92,6 +92,24 @@ func (q *Queries) RecentFailures(ctx context.Context) ([]uuid.UUID, error) {
 	return items, nil
 }
 
+const slowChecks = `-- name: SlowChecks :one
+SELECT count(*) AS waiting, coalesce(extract(epoch FROM now() - min(created_at)), 0)::double precision AS oldest_s
+FROM checks WHERE status <> 'judged' AND status = 'pending' AND kind <> 'replay' AND created_at < now() - interval '1 minute'
+`
+
+type SlowChecksRow struct {
+	Waiting int64
+	OldestS float64
+}
+
+// Checks that have waited for a worker for over a minute.
+func (q *Queries) SlowChecks(ctx context.Context) (SlowChecksRow, error) {
+	row := q.db.QueryRow(ctx, slowChecks)
+	var i SlowChecksRow
+	err := row.Scan(&i.Waiting, &i.OldestS)
+	return i, err
+}
+
 const unclaimable = `-- name: Unclaimable :many
 SELECT w.season_id, w.kind::text AS kind, w.engine_digest, w.semantics, cardinality(w.avoid)::integer AS avoided, count(*) AS waiting FROM (
     SELECT c.season_id, c.kind, c.engine_digest, c.semantics, c.avoid FROM checks c WHERE c.status <> 'judged' AND c.status = 'pending'
@@ -100,7 +118,7 @@ SELECT w.season_id, w.kind::text AS kind, w.engine_digest, w.semantics, cardinal
 ) AS w
 WHERE NOT EXISTS (
     SELECT FROM live_workers l
-    WHERE l.semantics = w.semantics AND l.name <> ALL (w.avoid) AND (w.kind = 'cartridge' OR w.engine_digest <> ALL (l.quarantined)))
+    WHERE l.semantics >= w.semantics AND l.name <> ALL (w.avoid) AND (w.kind = 'cartridge' OR w.engine_digest <> ALL (l.quarantined)))
 GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2
 `
 

@@ -59,7 +59,7 @@ func (r *Routes) getStatus(ctx context.Context, _ *web.None) (*web.JSON[client.S
 	if q.Workers == 0 {
 		status.Problems = append(status.Problems, client.Problem{Code: "no_workers", Detail: "no worker is running; start `rung worker`"})
 	}
-	for _, find := range []func(context.Context) ([]client.Problem, error){r.unclaimable, r.unpairable, r.sidelined, r.failures} {
+	for _, find := range []func(context.Context) ([]client.Problem, error){r.unclaimable, r.slowChecks, r.unpairable, r.sidelined, r.failures} {
 		problems, err := find(ctx)
 		if err != nil {
 			return nil, err
@@ -95,6 +95,16 @@ func (r *Routes) unclaimable(ctx context.Context) (problems []client.Problem, er
 		problems = append(problems, p)
 	}
 	return problems, err
+}
+
+// slowChecks says so when uploads wait long for a worker to measure them.
+func (r *Routes) slowChecks(ctx context.Context) ([]client.Problem, error) {
+	slow, err := r.db.SlowChecks(ctx)
+	if err != nil || slow.Waiting == 0 {
+		return nil, err
+	}
+	detail := fmt.Sprintf("%d uploads have waited over a minute to be checked, the oldest for %.0f seconds", slow.Waiting, slow.OldestS)
+	return []client.Problem{{Code: "checks_waiting", Detail: detail}}, nil
 }
 
 // unpairable names the seasons in which no match can be made.

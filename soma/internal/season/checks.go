@@ -24,7 +24,7 @@ func (s *Service) order(ctx context.Context, conn pgx.Tx, row db.InsertCheckPara
 	if row.Input, err = json.Marshal(check); err != nil {
 		return err
 	}
-	job, err := s.checkJob(ctx, conn, row.ID, row.Kind)
+	job, err := s.checkJob(ctx, conn, row.ID, row.Kind, row.SubjectID)
 	if err != nil {
 		return err
 	}
@@ -36,13 +36,17 @@ func (t *Tx) order(ctx context.Context, kind string, subject uuid.UUID, check st
 	return t.service.order(ctx, t.conn, db.InsertCheckParams{Kind: kind, SubjectID: subject, SeasonID: &t.ID, EngineDigest: t.EngineDigest}, check)
 }
 
-func (s *Service) checkJob(ctx context.Context, conn pgx.Tx, id uuid.UUID, kind string) (int64, error) {
+func (s *Service) checkJob(ctx context.Context, conn pgx.Tx, id uuid.UUID, kind string, subject uuid.UUID) (int64, error) {
 	opts := &river.InsertOpts{Priority: urgent}
 	switch kind {
 	case "replay": // It is a whole match, so it takes a match's slot.
 		opts = &river.InsertOpts{Queue: store.QueueMatches, Priority: ordinary}
-	case "admission":
-		opts.Priority = ordinary
+	case "admission": // An owner's further uploads wait behind everyone's first.
+		ahead, err := db.New(conn).AdmissionsAhead(ctx, subject)
+		if err != nil {
+			return 0, err
+		}
+		opts.Priority = min(ordinary+ahead, lowest)
 	}
 	result, err := s.jobs.InsertTx(ctx, conn, store.CheckJob{ID: id}, opts)
 	if err != nil {

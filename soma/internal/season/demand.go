@@ -2,7 +2,6 @@ package season
 
 import (
 	"math"
-	"slices"
 
 	"github.com/google/uuid"
 
@@ -10,16 +9,9 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
-const (
-	// enoughMatches settles a version whatever its sigma. One that always wins
-	// teaches the rating nothing, and would otherwise play for ever.
-	enoughMatches = 500
-
-	// A version is slow if it thinks for over slowMS in a match, and slowFactor
-	// times as long as the median one.
-	slowMS     = 250
-	slowFactor = 4
-)
+// enoughMatches settles a version whatever its sigma. One that always wins
+// teaches the rating nothing, and would otherwise play for ever.
+const enoughMatches = 500
 
 // demand says how many matches each version is owed.
 type demand struct {
@@ -30,19 +22,11 @@ type demand struct {
 	// baselines only fill seats in the finals.
 	baselines map[uuid.UUID]bool
 	// fill, if set, is the number of matches that idle workers bring everyone to.
-	fill     int
-	slowFrom float64
+	fill int
 }
 
-func newDemand(spec ladder.Season, round *db.Round, q queue, field []db.Rating) demand {
-	d := demand{queue: q, rules: spec.Rules, round: round, finals: round != nil && round.Kind == finals, baselines: map[uuid.UUID]bool{}}
-	times := []float64{0}
-	for _, r := range field {
-		times = append(times, r.ThinkMS)
-	}
-	slices.Sort(times)
-	d.slowFrom = max(slowMS, slowFactor*times[len(times)/2])
-	return d
+func newDemand(spec ladder.Season, round *db.Round, q queue) demand {
+	return demand{queue: q, rules: spec.Rules, round: round, finals: round != nil && round.Kind == finals, baselines: map[uuid.UUID]bool{}}
 }
 
 func (d demand) of(r db.Rating) ladder.Contender {
@@ -62,7 +46,7 @@ func (d demand) of(r db.Rating) ladder.Contender {
 		owed = 0
 	}
 	seats := d.seatsFor(r)
-	want := max(min(most, owed, seats)-inFlight, 0)
+	want := max(min(most+d.heldUp[r.VersionID], owed, seats)-inFlight, 0)
 	spare := max(seats-inFlight-want, 0)
 	if d.finals && !d.baselines[r.VersionID] {
 		spare = 0
@@ -73,12 +57,10 @@ func (d demand) of(r db.Rating) ladder.Contender {
 	}
 }
 
-// seatsFor is how many matches a version may be in at once. A slow one never
-// holds more than half of the workers' slots.
+// seatsFor is how many matches a version may be in at once. Those that a slow
+// rival holds up do not count against it.
 func (d demand) seatsFor(r db.Rating) int {
-	seats := max(d.rules.Pairing.Burst, d.rules.Pairing.SteadyCap, 1)
-	if r.ThinkMS > d.slowFrom {
-		return min(seats, max(d.Slots/2, 1))
-	}
-	return seats
+	pairing := d.rules.Pairing
+	seats := max(pairing.Burst, pairing.SteadyCap, 1) + d.heldUp[r.VersionID]
+	return min(seats, d.inFlight[r.VersionID]+d.ownerRoom(r.OwnerID, pairing.QueueShareMax))
 }

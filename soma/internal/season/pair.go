@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// A short queue pairs on fresh ratings. It grows with the workers' pace, up to maxDepth.
-	minDepth, maxDepth = 8, 256
 	// MaxFailuresPerMinute pauses a season's pairing, so that a broken engine
 	// does not fill the database with failed matches.
 	MaxFailuresPerMinute = 20
@@ -28,47 +26,24 @@ const (
 	recentPerHost = 12
 )
 
-// A queue is a season's matches that are not yet rated, and the room for more.
-type queue struct {
-	db.CapacityRow
-	matches []db.InFlightRow
-	// inFlight counts each version's ladder matches, and seats each owner's.
-	inFlight, seats map[uuid.UUID]int
-	unplayed, room  int
-}
-
-func (t *Tx) readQueue(ctx context.Context, justRated int) (q queue, err error) {
-	if q.CapacityRow, err = t.db.Capacity(ctx, t.ID); err != nil {
-		return q, err
-	}
-	if q.matches, err = t.db.InFlight(ctx, t.ID); err != nil {
-		return q, err
-	}
-	q.inFlight, q.seats = map[uuid.UUID]int{}, map[uuid.UUID]int{}
-	for _, m := range q.matches {
-		if m.Status != "finished" {
-			q.unplayed++
-		}
-		if m.Kind != "ladder" {
-			continue
-		}
-		for seat, version := range m.Versions {
-			q.inFlight[version]++
-			q.seats[m.Owners[seat]]++
-		}
-	}
-	q.room = max(minDepth, 3*q.Slots, min(4*justRated, maxDepth)) - q.unplayed
-	return q, nil
-}
-
-// fillQueue tops up the season's queue. Content says that nothing is in flight
-// and that no version is owed a match that could be made.
+// fillQueue tops up the season's queue, and lends idle slots to owners who rest.
+// Content says that nothing is in flight and that no version is owed a match that could be made.
 func (t *Tx) fillQueue(ctx context.Context, justRated int) (queued int, content bool, err error) {
 	q, err := t.readQueue(ctx, justRated)
 	if err != nil || q.Failures >= MaxFailuresPerMinute || q.room <= 0 {
 		return 0, false, err
 	}
-	planned, err := t.db.PlannedMatches(ctx, t.ID, (q.room+1)/2)
+	queued, paired, err := t.topUp(ctx, q)
+	if idle := min(q.idleForResting(), q.room); err == nil && queued == 0 && idle > 0 {
+		q.lending, q.room = true, idle
+		queued, paired, err = t.topUp(ctx, q)
+	}
+	return queued, paired && queued+len(q.matches) == 0, err
+}
+
+// topUp queues planned matches, and then new ones. Paired is false if the season can make none.
+func (t *Tx) topUp(ctx context.Context, q queue) (queued int, paired bool, err error) {
+	planned, err := t.db.PlannedMatches(ctx, t.ID, q.withoutRoom(), (q.room+1)/2)
 	if err != nil {
 		return 0, false, err
 	}
@@ -91,8 +66,7 @@ func (t *Tx) fillQueue(ctx context.Context, justRated int) (queued int, content 
 	if err == nil {
 		_, err = t.book(ctx, "ladder", nil, bookings)
 	}
-	queued = len(planned) + len(bookings)
-	return queued, queued+len(q.matches) == 0, err
+	return len(planned) + len(bookings), true, err
 }
 
 func (t *Tx) pairRivals(ctx context.Context, q queue, boards []db.BoardsInPlayRow) ([]booking, error) {
@@ -104,7 +78,7 @@ func (t *Tx) pairRivals(ctx context.Context, q queue, boards []db.BoardsInPlayRo
 	if err != nil {
 		return nil, err
 	}
-	d := newDemand(t.Spec, running, q, field)
+	d := newDemand(t.Spec, running, q)
 	if d.finals {
 		if field, err = t.withBaselines(ctx, field, d.baselines); err != nil {
 			return nil, err
@@ -206,9 +180,7 @@ func (t *Tx) pool(d demand, field []db.Rating, boards []db.BoardsInPlayRow, rece
 	}
 	for _, r := range field {
 		pool.Contenders = append(pool.Contenders, d.of(r))
-		if rules.QueueShareMax > 0 {
-			pool.OwnerRoom[key(r.OwnerID)] = rules.QueueShareMax - d.seats[r.OwnerID]
-		}
+		pool.OwnerRoom[key(r.OwnerID)] = d.ownerRoom(r.OwnerID, rules.QueueShareMax)
 	}
 	for _, board := range boards {
 		pool.Boards = append(pool.Boards, ladder.Board{ID: key(board.ID), Seats: board.Players})

@@ -22,6 +22,7 @@ import (
 const (
 	urgent   = 1
 	ordinary = 2
+	lowest   = 4
 )
 
 // A booking is a match about to be made.

@@ -15,8 +15,8 @@ func (s *Service) reap(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, work := range lapsed {
-		s.log.Warn("a lease lapsed", "id", work.ID)
+	for _, id := range lapsed {
+		s.log.Warn("a lease lapsed", "id", id)
 	}
 	return pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
 		q := db.New(conn)
@@ -32,7 +32,7 @@ func (s *Service) reap(ctx context.Context) error {
 			return err
 		}
 		for _, check := range checks {
-			job, err := s.checkJob(ctx, conn, check.ID, check.Kind)
+			job, err := s.checkJob(ctx, conn, check.ID, check.Kind, check.SubjectID)
 			if err != nil {
 				return err
 			}

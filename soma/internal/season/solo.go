@@ -15,15 +15,12 @@ func (t *Tx) pairSolo(ctx context.Context, q queue, boards []db.BoardsInPlayRow)
 	if err != nil {
 		return nil, err
 	}
-	d := newDemand(t.Spec, nil, q, field)
+	d := newDemand(t.Spec, nil, q)
 	perBoard := t.rules().Pairing.SoloSeeds
 	var bookings []booking
 	for _, r := range field {
 		inFlight := q.inFlight[r.VersionID]
 		room := min(q.room-len(bookings), d.seatsFor(r)-inFlight, perBoard*len(boards)-r.RoundMatches-inFlight)
-		if most := t.rules().Pairing.QueueShareMax; most > 0 {
-			room = min(room, most-q.seats[r.OwnerID])
-		}
 		if room <= 0 {
 			continue
 		}
@@ -36,7 +33,7 @@ func (t *Tx) pairSolo(ctx context.Context, q queue, boards []db.BoardsInPlayRow)
 			seeds := t.sharedSeeds("solo", t.Round, board, i/len(boards))
 			if !done[db.SoloMatchesRow{BoardID: board, Seed: int64(seeds.match)}] {
 				bookings = append(bookings, booking{board: board, versions: []uuid.UUID{r.VersionID}, seeds: seeds})
-				q.seats[r.OwnerID]++
+				q.take(r.OwnerID)
 				room--
 			}
 		}

@@ -73,12 +73,16 @@ SELECT EXISTS (
       END);
 
 -- Verified versions that have no trial under way, with how their last one ended.
+-- An owner has one trial at a time, so that many uploads cannot fill the queue.
 -- name: AwaitingTrial :many
-SELECT sqlc.embed(v), coalesce(m.status, '')::text AS trial_status,
+SELECT DISTINCT ON (v.owner_id) sqlc.embed(v), coalesce(m.status, '')::text AS trial_status,
        coalesce(m.fault_reason, '')::text AS fault_reason, coalesce(m.fault_detail, '')::text AS fault_detail
 FROM versions v LEFT JOIN matches m ON m.id = v.trial_id
 WHERE v.season_id = $1 AND v.status = 'verified' AND (m.id IS NULL OR m.status IN ('failed', 'cancelled'))
-ORDER BY v.id LIMIT 256;
+  AND NOT EXISTS (
+      SELECT FROM versions o JOIN matches trial ON trial.id = o.trial_id
+      WHERE o.owner_id = v.owner_id AND o.season_id = v.season_id AND trial.status IN ('pending', 'running'))
+ORDER BY v.owner_id, v.id LIMIT 256;
 
 -- Chosen versions that do not yet stand alone for an owner whose deadline has passed.
 -- name: ChosenToSeat :many

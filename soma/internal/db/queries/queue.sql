@@ -10,7 +10,7 @@ FROM (SELECT unnest(@matches::uuid[]) AS match_id, unnest(@seats::integer[]) AS 
 JOIN versions v ON v.id = s.version_id;
 
 -- name: InFlight :many
-SELECT m.id, m.kind, m.status, m.board_id, m.seed, s.versions::uuid[] AS versions, s.owners::uuid[] AS owners
+SELECT m.id, m.kind, m.status, m.board_id, m.seed, m.candidate_seat, s.versions::uuid[] AS versions, s.owners::uuid[] AS owners
 FROM matches m, LATERAL (
     SELECT array_agg(version_id ORDER BY seat) AS versions, array_agg(owner_id ORDER BY seat) AS owners
     FROM match_seats WHERE match_id = m.id) s
@@ -51,8 +51,22 @@ WHERE m.status = 'rated' AND m.id = ANY (ARRAY(
 SELECT m.board_id, m.seed FROM match_seats s JOIN matches m ON m.id = s.match_id
 WHERE s.version_id = $1 AND s.finished_at IS NOT NULL AND m.round = $2 AND m.kind = 'ladder' AND m.status = 'rated';
 
+-- The next planned matches in which none of the owners given sits, but as a baseline.
 -- name: PlannedMatches :many
-SELECT id FROM matches WHERE season_id = @season_id AND status = 'planned' ORDER BY id LIMIT @size::integer;
+SELECT m.id FROM matches m
+WHERE m.season_id = @season_id AND m.status = 'planned' AND NOT EXISTS (
+    SELECT FROM match_seats s JOIN versions v ON v.id = s.version_id
+    WHERE s.match_id = m.id AND s.owner_id = ANY (@without::uuid[]) AND NOT v.baseline)
+ORDER BY m.id LIMIT @size::integer;
+
+-- The owners who are over their share of processor time, or lately were.
+-- name: SlowOwners :many
+SELECT owner_id, rests_until > now() AS resting FROM owner_rests WHERE rests_until > now() - interval '10 minutes';
+
+-- How many other versions of a version's owner wait for admission.
+-- name: AdmissionsAhead :one
+SELECT count(*)::integer FROM versions v JOIN versions o ON o.owner_id = v.owner_id AND o.id <> v.id
+WHERE v.id = $1 AND o.status = 'testing';
 
 -- name: QueueMatches :exec
 UPDATE matches m SET status = 'pending', job_id = j.job_id
@@ -69,11 +83,7 @@ WHERE m.season_id = @season_id
       SELECT FROM match_seats s WHERE s.match_id = m.id AND s.version_id = sqlc.narg(version_id)));
 
 -- name: ReleaseLapsed :many
-SELECT id, release_claim(id, claim_token, 'LEASE_LAPSED', 'its worker fell silent', false) AS released FROM (
-    SELECT m.id, m.claim_token FROM matches m WHERE m.status = 'running' AND m.lease_expires_at < now()
-    UNION ALL
-    SELECT c.id, c.claim_token FROM checks c WHERE c.status <> 'judged' AND c.status = 'running' AND c.lease_expires_at < now()
-) AS lapsed;
+SELECT reap_lapsed()::uuid;
 
 -- Pending matches that no job will wake a worker for. A job that has run for
 -- ten seconds without claiming its row is a dead worker's.
@@ -85,7 +95,7 @@ WHERE m.status = 'pending' AND NOT EXISTS (
 FOR NO KEY UPDATE SKIP LOCKED;
 
 -- name: StrandedChecks :many
-SELECT c.id, c.kind FROM checks c
+SELECT c.id, c.kind, c.subject_id FROM checks c
 WHERE c.status <> 'judged' AND c.status = 'pending' AND NOT EXISTS (
     SELECT FROM river_job j WHERE j.id = c.job_id AND (
         j.state IN ('available', 'scheduled', 'retryable') OR (j.state = 'running' AND j.attempted_at > now() - interval '10 seconds')))

@@ -19,8 +19,13 @@ SELECT w.season_id, w.kind::text AS kind, w.engine_digest, w.semantics, cardinal
 ) AS w
 WHERE NOT EXISTS (
     SELECT FROM live_workers l
-    WHERE l.semantics = w.semantics AND l.name <> ALL (w.avoid) AND (w.kind = 'cartridge' OR w.engine_digest <> ALL (l.quarantined)))
+    WHERE l.semantics >= w.semantics AND l.name <> ALL (w.avoid) AND (w.kind = 'cartridge' OR w.engine_digest <> ALL (l.quarantined)))
 GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2;
+
+-- Checks that have waited for a worker for over a minute.
+-- name: SlowChecks :one
+SELECT count(*) AS waiting, coalesce(extract(epoch FROM now() - min(created_at)), 0)::double precision AS oldest_s
+FROM checks WHERE status <> 'judged' AND status = 'pending' AND kind <> 'replay' AND created_at < now() - interval '1 minute';
 
 -- name: RecentFailures :many
 SELECT id FROM matches WHERE status = 'failed' AND closed_at > now() - interval '1 day' ORDER BY closed_at DESC LIMIT 20;
