@@ -277,18 +277,10 @@ func (q *Queries) LatestCartridge(ctx context.Context, engineDigest string) (Car
 	return i, err
 }
 
-const putArtifact = `-- name: PutArtifact :exec
-INSERT INTO artifacts (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING
-`
-
-func (q *Queries) PutArtifact(ctx context.Context, digest string, body []byte) error {
-	_, err := q.db.Exec(ctx, putArtifact, digest, body)
-	return err
-}
-
 const replaceArtifact = `-- name: ReplaceArtifact :exec
 INSERT INTO artifacts (digest, body) VALUES ($1, $2)
-ON CONFLICT (digest) DO UPDATE SET body = excluded.body WHERE artifacts.body <> excluded.body
+ON CONFLICT (digest) DO UPDATE
+SET stored_at = now(), body = CASE WHEN artifacts.body = excluded.body THEN artifacts.body ELSE excluded.body END
 `
 
 // A bundle that is uploaded again also mends a damaged copy.

@@ -12,7 +12,7 @@ import (
 )
 
 const awaitingTrial = `-- name: AwaitingTrial :many
-SELECT DISTINCT ON (v.owner_id) v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, coalesce(m.status, '')::text AS trial_status,
+SELECT DISTINCT ON (v.owner_id) v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, coalesce(m.status, '')::text AS trial_status,
        coalesce(m.fault_reason, '')::text AS fault_reason, coalesce(m.fault_detail, '')::text AS fault_detail
 FROM versions v LEFT JOIN matches m ON m.id = v.trial_id
 WHERE v.season_id = $1 AND v.status = 'verified' AND (m.id IS NULL OR m.status IN ('failed', 'cancelled'))
@@ -67,6 +67,9 @@ func (q *Queries) AwaitingTrial(ctx context.Context, seasonID uuid.UUID) ([]Awai
 			&i.Version.Note,
 			&i.Version.SubmittedAt,
 			&i.Version.PromotedAt,
+			&i.Version.FilesDropped,
+			&i.Version.KeptWeights,
+			&i.Version.KeptManifest,
 			&i.TrialStatus,
 			&i.FaultReason,
 			&i.FaultDetail,
@@ -82,7 +85,7 @@ func (q *Queries) AwaitingTrial(ctx context.Context, seasonID uuid.UUID) ([]Awai
 }
 
 const baselines = `-- name: Baselines :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, m.name FROM versions v JOIN models m ON m.id = v.model_id
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, m.name FROM versions v JOIN models m ON m.id = v.model_id
 WHERE v.season_id = $1 AND v.baseline ORDER BY v.id
 `
 
@@ -127,6 +130,9 @@ func (q *Queries) Baselines(ctx context.Context, seasonID uuid.UUID) ([]Baseline
 			&i.Version.Note,
 			&i.Version.SubmittedAt,
 			&i.Version.PromotedAt,
+			&i.Version.FilesDropped,
+			&i.Version.KeptWeights,
+			&i.Version.KeptManifest,
 			&i.Name,
 		); err != nil {
 			return nil, err
@@ -140,7 +146,7 @@ func (q *Queries) Baselines(ctx context.Context, seasonID uuid.UUID) ([]Baseline
 }
 
 const chosenToSeat = `-- name: ChosenToSeat :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at FROM versions v
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest FROM versions v
 WHERE v.season_id = $1 AND v.chosen
   AND EXISTS (
       SELECT FROM versions o WHERE o.owner_id = v.owner_id AND o.season_id = v.season_id
@@ -189,6 +195,9 @@ func (q *Queries) ChosenToSeat(ctx context.Context, seasonID uuid.UUID, regardle
 			&i.Note,
 			&i.SubmittedAt,
 			&i.PromotedAt,
+			&i.FilesDropped,
+			&i.KeptWeights,
+			&i.KeptManifest,
 		); err != nil {
 			return nil, err
 		}
@@ -254,7 +263,7 @@ func (q *Queries) DescribeModels(ctx context.Context, ids []uuid.UUID, owners []
 }
 
 const describeVersions = `-- name: DescribeVersions :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, m.name AS model, u.handle AS owner,
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, m.name AS model, u.handle AS owner,
        r.mu, r.sigma, r.rating, r.matches, r.round_matches, r.last_played_at, t.status AS trial_status,
        (v.status = 'testing' AND EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'pending'))::boolean AS verifying
 FROM versions v
@@ -316,6 +325,9 @@ func (q *Queries) DescribeVersions(ctx context.Context, ids []uuid.UUID) ([]Desc
 			&i.Version.Note,
 			&i.Version.SubmittedAt,
 			&i.Version.PromotedAt,
+			&i.Version.FilesDropped,
+			&i.Version.KeptWeights,
+			&i.Version.KeptManifest,
 			&i.Model,
 			&i.Owner,
 			&i.Mu,
@@ -378,7 +390,7 @@ INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, enabl
                       size_bytes, status, note, submitted_at)
 SELECT $1, $2, $3, $4, coalesce(max(number), 0) + 1, $5, $6, $7, $8, $9, $10, 'testing', $11, $12
 FROM versions WHERE model_id = $3
-RETURNING id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at
+RETURNING id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest
 `
 
 type InsertVersionParams struct {
@@ -439,6 +451,9 @@ func (q *Queries) InsertVersion(ctx context.Context, arg InsertVersionParams) (V
 		&i.Note,
 		&i.SubmittedAt,
 		&i.PromotedAt,
+		&i.FilesDropped,
+		&i.KeptWeights,
+		&i.KeptManifest,
 	)
 	return i, err
 }
@@ -546,7 +561,7 @@ func (q *Queries) PageSeasonVersions(ctx context.Context, seasonID uuid.UUID, be
 }
 
 const retiredVersions = `-- name: RetiredVersions :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at FROM models m
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest FROM models m
 JOIN versions v ON v.model_id = m.id
 JOIN seasons s ON s.id = v.season_id
 WHERE m.retired_at IS NOT NULL AND s.closed_at IS NULL AND (v.chosen OR v.status IN ('testing', 'verified', 'active'))
@@ -589,6 +604,9 @@ func (q *Queries) RetiredVersions(ctx context.Context) ([]Version, error) {
 			&i.Note,
 			&i.SubmittedAt,
 			&i.PromotedAt,
+			&i.FilesDropped,
+			&i.KeptWeights,
+			&i.KeptManifest,
 		); err != nil {
 			return nil, err
 		}
@@ -665,7 +683,7 @@ func (q *Queries) Unchoose(ctx context.Context, seasonID uuid.UUID, ownerID uuid
 }
 
 const version = `-- name: Version :one
-SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at FROM versions WHERE id = $1
+SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest FROM versions WHERE id = $1
 `
 
 func (q *Queries) Version(ctx context.Context, id uuid.UUID) (Version, error) {
@@ -698,12 +716,15 @@ func (q *Queries) Version(ctx context.Context, id uuid.UUID) (Version, error) {
 		&i.Note,
 		&i.SubmittedAt,
 		&i.PromotedAt,
+		&i.FilesDropped,
+		&i.KeptWeights,
+		&i.KeptManifest,
 	)
 	return i, err
 }
 
 const versionsIn = `-- name: VersionsIn :many
-SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at FROM versions WHERE season_id = $1 AND status = ANY ($2::text[]) ORDER BY id
+SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest FROM versions WHERE season_id = $1 AND status = ANY ($2::text[]) ORDER BY id
 `
 
 func (q *Queries) VersionsIn(ctx context.Context, seasonID uuid.UUID, statuses []string) ([]Version, error) {
@@ -742,6 +763,9 @@ func (q *Queries) VersionsIn(ctx context.Context, seasonID uuid.UUID, statuses [
 			&i.Note,
 			&i.SubmittedAt,
 			&i.PromotedAt,
+			&i.FilesDropped,
+			&i.KeptWeights,
+			&i.KeptManifest,
 		); err != nil {
 			return nil, err
 		}
@@ -779,7 +803,7 @@ func (q *Queries) VersionsOfModels(ctx context.Context, models []uuid.UUID) ([]u
 }
 
 const versionsOfOwner = `-- name: VersionsOfOwner :many
-SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at FROM versions WHERE owner_id = $1 AND season_id = $2 ORDER BY submitted_at
+SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest FROM versions WHERE owner_id = $1 AND season_id = $2 ORDER BY submitted_at
 `
 
 func (q *Queries) VersionsOfOwner(ctx context.Context, ownerID uuid.UUID, seasonID uuid.UUID) ([]Version, error) {
@@ -818,6 +842,9 @@ func (q *Queries) VersionsOfOwner(ctx context.Context, ownerID uuid.UUID, season
 			&i.Note,
 			&i.SubmittedAt,
 			&i.PromotedAt,
+			&i.FilesDropped,
+			&i.KeptWeights,
+			&i.KeptManifest,
 		); err != nil {
 			return nil, err
 		}

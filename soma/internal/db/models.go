@@ -231,6 +231,9 @@ type Version struct {
 	Note         string
 	SubmittedAt  time.Time
 	PromotedAt   *time.Time
+	FilesDropped bool
+	KeptWeights  *string
+	KeptManifest *string
 }
 
 type Worker struct {

@@ -48,18 +48,19 @@ func (r *Routes) uploadBaseline(ctx context.Context, in *struct {
 	RawBody huma.MultipartFormFiles[baselineForm]
 }) (*uploaded[client.Baseline], error) {
 	form := in.RawBody.Data()
-	files, err := readEntry(in.RawBody.Form, "name", "enabled")
+	entry, err := readEntry(ctx, in.RawBody.Form, "name", "enabled")
 	if err != nil {
 		return nil, err
 	}
-	var stored db.Version
-	err = r.edit(ctx, func(t *season.Tx) (err error) {
-		stored, err = t.AddBaseline(ctx, form.Name, files, form.Enabled)
-		return err
-	})
+	s, err := r.thisSeason(ctx)
 	if err != nil {
 		return nil, err
 	}
+	stored, err := r.seasons.UploadBaseline(ctx, s, web.From(ctx).UserID, form.Name, entry, form.Enabled)
+	if err != nil {
+		return nil, err
+	}
+	web.Release(ctx)
 	return awaitVerdict(ctx, versionPath(stored.ID), http.StatusCreated, func() (client.Baseline, bool, error) {
 		version, decided, err := r.admission(ctx, stored.ID)
 		return asBaseline(version), decided, err

@@ -73,9 +73,13 @@ func (r *Routes) uploadBoard(ctx context.Context, in *struct {
 	client.BoardOptions
 	RawBody []byte `contentType:"application/json"`
 }) (*uploaded[client.Board], error) {
+	board, err := season.ReadBoard(in.RawBody)
+	if err != nil {
+		return nil, err
+	}
 	var id string
-	err := r.edit(ctx, func(t *season.Tx) (err error) {
-		id, err = t.AddBoard(ctx, in.RawBody, in.BoardOptions)
+	err = r.edit(ctx, func(t *season.Tx) (err error) {
+		id, err = t.AddBoard(ctx, board, in.BoardOptions)
 		return err
 	})
 	if err != nil {
@@ -116,9 +120,13 @@ func (r *Routes) addShipped(ctx context.Context, in *seasonBody[client.Shipped])
 	if err != nil {
 		return nil, err
 	}
+	shipment, err := r.seasons.Unpack(ctx, bundle, in.Body.Baselines)
+	if err != nil {
+		return nil, err
+	}
 	var added client.Shipped
 	err = r.edit(ctx, func(t *season.Tx) (err error) {
-		added, err = t.AddShipped(ctx, bundle, in.Body)
+		added, err = t.AddShipped(ctx, shipment, in.Body)
 		return err
 	})
 	return web.Reply(added, err)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -43,11 +42,7 @@ func describeGauntletRow(row db.GauntletRowsRow) client.GauntletRow {
 }
 
 func (r *Routes) startGauntlet(ctx context.Context, in *seasonBody[client.GauntletPlan]) (*web.JSON[client.Gauntlet], error) {
-	var g db.Gauntlet
-	err := r.edit(ctx, func(t *season.Tx) (err error) {
-		g, err = t.StartGauntlet(ctx, in.Body)
-		return err
-	})
+	g, err := r.seasons.StartGauntlet(ctx, web.SeasonID(ctx), in.Body)
 	return web.Reply(describeGauntlet(db.GauntletsRow{Gauntlet: g, Waiting: g.Matches}), err)
 }
 

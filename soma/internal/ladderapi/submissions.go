@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"mime/multipart"
 	"net/http"
@@ -15,10 +14,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/storage"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -33,37 +32,30 @@ func (r *Routes) submissionRoutes() {
 }
 
 // readEntry returns the files of an upload, and refuses a part that is neither one of them nor among fields.
-func readEntry(form *multipart.Form, fields ...string) (files cartridge.EntryFiles, err error) {
-	into := map[string]*[]byte{"weights": &files.Model, "manifest": &files.Manifest, "program": &files.Program}
+func readEntry(ctx context.Context, form *multipart.Form, fields ...string) (entry season.Entry, err error) {
 	for _, name := range slices.Sorted(maps.Keys(form.Value)) {
 		if !slices.Contains(fields, name) {
-			return files, web.Invalid("invalid_request", "unknown field %.50q; the fields are %s, and the files are weights with manifest, or program", name, strings.Join(fields, ", "))
+			return entry, web.Invalid("invalid_request", "unknown field %.50q; the fields are %s, and the files are weights with manifest, or program", name, strings.Join(fields, ", "))
 		}
 	}
-	for name, parts := range form.File {
-		if into[name] == nil || len(parts) != 1 {
-			return files, web.Invalid("invalid_request", "unknown or repeated file %.50q; the files are weights with manifest, or program", name)
+	files, sizes := map[string]storage.File{}, map[string]int64{}
+	for _, file := range web.Files(ctx) {
+		if _, repeated := files[file.Field]; repeated || !slices.Contains([]string{"weights", "manifest", "program"}, file.Field) {
+			return entry, web.Invalid("invalid_request", "unknown or repeated file %.50q; the files are weights with manifest, or program", file.Field)
 		}
-		part, err := parts[0].Open()
-		if err != nil {
-			return files, err
-		}
-		*into[name] = make([]byte, parts[0].Size)
-		_, err = io.ReadFull(part, *into[name])
-		if err := errors.Join(err, part.Close()); err != nil {
-			return files, err
-		}
+		files[file.Field], sizes[file.Field] = storage.File{Digest: file.Digest, SectionReader: file.SectionReader}, file.Size()
 	}
 	switch {
-	case len(files.Program) > 0 && len(files.Model)+len(files.Manifest) > 0:
-		return files, web.Invalid("invalid_request", "send weights with manifest, or program, but not both")
-	case len(files.Program) > 0:
-	case len(files.Model) == 0:
-		return files, season.Verdict("ARTIFACT_MISSING", "there is no weights file and no program, or it is empty")
-	case len(files.Manifest) == 0:
-		return files, season.Verdict("MANIFEST_MISSING", "there is no manifest beside the weights, or it is empty")
+	case sizes["program"] > 0 && sizes["weights"]+sizes["manifest"] > 0:
+		return entry, web.Invalid("invalid_request", "send weights with manifest, or program, but not both")
+	case sizes["program"] > 0:
+		return season.Program(files["program"]), nil
+	case sizes["weights"] == 0:
+		return entry, season.Verdict("ARTIFACT_MISSING", "there is no weights file and no program, or it is empty")
+	case sizes["manifest"] == 0:
+		return entry, season.Verdict("MANIFEST_MISSING", "there is no manifest beside the weights, or it is empty")
 	}
-	return files, nil
+	return season.Model(files["weights"], files["manifest"]), nil
 }
 
 // owner returns the caller, or the team of theirs that has a handle.
@@ -82,7 +74,7 @@ func (r *Routes) owner(ctx context.Context, handle string) (uuid.UUID, error) {
 // apply works out who would enter which season.
 func (r *Routes) apply(ctx context.Context, game string, target client.SubmissionTarget) (s db.Season, a season.Applicant, err error) {
 	caller := web.From(ctx)
-	a = season.Applicant{User: caller.UserID, Model: target.Model, At: time.Now()}
+	a = season.Applicant{User: caller.UserID, Model: target.Model, At: time.Now().Add(-web.Waited(ctx))}
 	if _, err := r.db.Game(ctx, game); err != nil {
 		return s, a, web.OrNotFound(err, "game")
 	}
@@ -185,11 +177,11 @@ func (r *Routes) submit(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	files, err := readEntry(in.RawBody.Form, "game", "model", "season", "owner", "note")
+	entry, err := readEntry(ctx, in.RawBody.Form, "game", "model", "season", "owner", "note")
 	if err != nil {
 		return nil, err
 	}
-	return r.enter(ctx, s.ID, a, files, form.Note)
+	return r.enter(ctx, s, a, entry, form.Note)
 }
 
 func (r *Routes) reenter(ctx context.Context, in *struct{ Body client.Reentry }) (*uploaded[client.Version], error) {
@@ -201,27 +193,15 @@ func (r *Routes) reenter(ctx context.Context, in *struct{ Body client.Reentry })
 	if err != nil {
 		return nil, err
 	}
-	var files cartridge.EntryFiles
-	if old.ManifestHash == nil {
-		files.Program, err = r.db.Artifact(ctx, old.WeightsHash)
-	} else if files.Model, err = r.db.Artifact(ctx, old.WeightsHash); err == nil {
-		files.Manifest, err = r.db.Artifact(ctx, *old.ManifestHash)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return r.enter(ctx, s.ID, a, files, cmp.Or(in.Body.Note, old.Note))
+	return r.enter(ctx, s, a, season.EntryOf(old), cmp.Or(in.Body.Note, old.Note))
 }
 
-func (r *Routes) enter(ctx context.Context, in uuid.UUID, a season.Applicant, files cartridge.EntryFiles, note string) (*uploaded[client.Version], error) {
-	var stored db.Version
-	err := r.seasons.Edit(ctx, in, func(t *season.Tx) (err error) {
-		stored, err = t.Submit(ctx, a, files, note)
-		return err
-	})
+func (r *Routes) enter(ctx context.Context, in db.Season, a season.Applicant, entry season.Entry, note string) (*uploaded[client.Version], error) {
+	stored, err := r.seasons.Enter(ctx, in, a, entry, note)
 	if err != nil {
 		return nil, err
 	}
+	web.Release(ctx)
 	return awaitVerdict(ctx, versionPath(stored.ID), http.StatusCreated, func() (client.Version, bool, error) { return r.admission(ctx, stored.ID) })
 }
 

@@ -67,25 +67,35 @@ func (s *Site) Handle(pattern string, handler Handler) {
 // HandleUpload is [Site.Handle] for a form with files. Only someone who is
 // signed in may send more than [web.DefaultMaxBytes].
 func (s *Site) HandleUpload(pattern string, maxBytes int64, handler Handler) {
-	s.api.HandleUpload(pattern, maxBytes, gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, plain *http.Request) {
-		r := &Request{Request: plain, API: s.client, Caller: web.From(plain.Context()), site: s, header: w.Header()}
-		defer r.discardFiles()
-		var answer Answer
+	s.api.HandleUnread(pattern, gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var err error
 		if maxBytes > web.DefaultMaxBytes {
-			err = r.Caller.Require(web.Reader)
+			err = web.From(r.Context()).Require(web.Reader)
 		}
 		if err == nil {
-			err = r.parseForm()
-		}
-		if err == nil {
-			answer, err = handler(r)
-		}
-		if err == nil {
-			err = answer.write(s, w, r)
+			err = s.api.Receive(w, r, maxBytes, func(w http.ResponseWriter, r *http.Request) { s.serve(w, s.request(w, r), handler) })
 		}
 		if err != nil {
-			s.writeError(w, r, err)
+			r.Form = r.URL.Query() // The error's page must not read the body.
+			s.writeError(w, s.request(w, r), formTooLarge(err))
 		}
 	})))
+}
+
+func (s *Site) request(w http.ResponseWriter, r *http.Request) *Request {
+	return &Request{Request: r, API: s.client, Caller: web.From(r.Context()), site: s, header: w.Header()}
+}
+
+func (s *Site) serve(w http.ResponseWriter, r *Request, handler Handler) {
+	var answer Answer
+	err := r.parseForm()
+	if err == nil {
+		answer, err = handler(r)
+	}
+	if err == nil {
+		err = answer.write(s, w, r)
+	}
+	if err != nil {
+		s.writeError(w, r, err)
+	}
 }

@@ -3,11 +3,12 @@ package page
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/intake"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -36,24 +37,24 @@ func (r *Request) Checked(name string) bool {
 	return r.Field(name) == "on" || r.Field(name) == "true"
 }
 
-// Files returns the files of one input, and an error if there are none.
-func (r *Request) Files(name string) ([]File, error) {
-	if r.MultipartForm == nil || len(r.MultipartForm.File[name]) == 0 {
+// Sent returns the files of one input, unread, and an error if there are none.
+func (r *Request) Sent(name string) ([]intake.File, error) {
+	files := slices.DeleteFunc(slices.Clone(web.Files(r.Context())), func(file intake.File) bool { return file.Field != name })
+	if len(files) == 0 {
 		return nil, web.Invalid("no_file", "choose a file first")
 	}
-	var files []File
-	for _, header := range r.MultipartForm.File[name] {
-		file, err := header.Open()
-		if err != nil {
-			return nil, err
-		}
-		data, err := io.ReadAll(file)
-		if err := errors.Join(err, file.Close()); err != nil {
-			return nil, err
-		}
-		files = append(files, File{header.Filename, data})
-	}
 	return files, nil
+}
+
+// Files is [Request.Sent] with the files read into memory.
+func (r *Request) Files(name string) ([]File, error) {
+	sent, err := r.Sent(name)
+	files := make([]File, len(sent))
+	for i := 0; i < len(sent) && err == nil; i++ {
+		files[i].Name = sent[i].Name
+		files[i].Data, err = sent[i].Bytes()
+	}
+	return files, err
 }
 
 // Holding returns a context in which API calls as whoever holds a token.
@@ -66,24 +67,23 @@ func (r *Request) Holding(token string) (context.Context, error) {
 func (r *Request) SetCookie(cookie *http.Cookie) { r.header.Add("Set-Cookie", cookie.String()) }
 
 func (r *Request) parseForm() error {
-	const inMemory = 8 << 20
-	err := r.ParseForm()
-	if err == nil {
-		err = r.ParseMultipartForm(inMemory)
+	if err := r.ParseForm(); err != nil {
+		return web.Refuse(http.StatusBadRequest, "invalid_request", "the form or the address cannot be read: %v", err)
 	}
-	if err == nil || errors.Is(err, http.ErrNotMultipart) {
-		return nil
+	if r.MultipartForm != nil {
+		for name, values := range r.MultipartForm.Value {
+			r.Form[name], r.PostForm[name] = append(r.Form[name], values...), values
+		}
 	}
+	return nil
+}
+
+// formTooLarge words the limit on a body for people, and leaves any other error as it is.
+func formTooLarge(err error) error {
 	if big, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return web.Refuse(http.StatusRequestEntityTooLarge, "too_large", "this form takes at most %s", byteSize(big.Limit))
 	}
-	return web.Refuse(http.StatusBadRequest, "invalid_request", "the form or the address cannot be read: %v", err)
-}
-
-func (r *Request) discardFiles() {
-	if r.MultipartForm != nil {
-		_ = r.MultipartForm.RemoveAll() // Only temporary files are at stake.
-	}
+	return err
 }
 
 // scripted reports whether forms.js sent the request, and so will show the answer itself.

@@ -30,8 +30,8 @@ func (t *Tx) baseline(ctx context.Context, slug string) (db.Version, bool, error
 	return rows[i].Version, true, nil
 }
 
-// AddBaseline sends an entry of the organiser's to admission, and with enabled on into play.
-func (t *Tx) AddBaseline(ctx context.Context, name string, files cartridge.EntryFiles, enabled bool) (db.Version, error) {
+// addBaseline sends an entry of the organiser's to admission, and with enabled on into play.
+func (t *Tx) addBaseline(ctx context.Context, name string, entry Entry, enabled bool) (db.Version, error) {
 	name, err := CleanName(name)
 	if err != nil {
 		return db.Version{}, err
@@ -60,7 +60,7 @@ func (t *Tx) AddBaseline(ctx context.Context, name string, files cartridge.Entry
 	if err != nil {
 		return db.Version{}, err
 	}
-	version, err := t.insertVersion(ctx, model, files, db.InsertVersionParams{Baseline: true, Enabling: enabled, SubmittedAt: t.Now})
+	version, err := t.insertVersion(ctx, model, entry, db.InsertVersionParams{Baseline: true, Enabling: enabled, SubmittedAt: t.Now})
 	if err != nil {
 		return version, err
 	}
@@ -98,7 +98,8 @@ func (t *Tx) ToggleBaseline(ctx context.Context, slug string, enabled bool) (db.
 
 // AddShipped puts boards and baselines of a bundle in play. It skips those that
 // the season has, and returns the others.
-func (t *Tx) AddShipped(ctx context.Context, bundle *cartridge.Bundle, wanted client.Shipped) (added client.Shipped, err error) {
+func (t *Tx) AddShipped(ctx context.Context, shipment Shipment, wanted client.Shipped) (added client.Shipped, err error) {
+	bundle := shipment.bundle
 	for _, id := range wanted.Boards {
 		board, ok := bundle.Board(id)
 		if !ok {
@@ -109,13 +110,13 @@ func (t *Tx) AddShipped(ctx context.Context, bundle *cartridge.Bundle, wanted cl
 		} else if !errors.Is(err, pgx.ErrNoRows) {
 			return added, err
 		}
-		if _, err := t.AddBoard(ctx, board.JSON, client.BoardOptions{Enabled: true}); err != nil {
+		if _, err := t.AddBoard(ctx, board, client.BoardOptions{Enabled: true}); err != nil {
 			return added, err
 		}
 		added.Boards = append(added.Boards, id)
 	}
 	for _, name := range wanted.Baselines {
-		files, ok := bundle.Baseline(name)
+		entry, ok := shipment.baselines[name]
 		if !ok {
 			return added, web.Invalid("not_shipped", "the cartridge ships no baseline %q; it has: %s", name, strings.Join(bundle.Baselines(), ", "))
 		}
@@ -124,7 +125,7 @@ func (t *Tx) AddShipped(ctx context.Context, bundle *cartridge.Bundle, wanted cl
 		} else if has {
 			continue
 		}
-		if _, err := t.AddBaseline(ctx, name, files, true); err != nil {
+		if _, err := t.addBaseline(ctx, name, entry, true); err != nil {
 			return added, err
 		}
 		added.Baselines = append(added.Baselines, name)

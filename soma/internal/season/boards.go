@@ -19,15 +19,17 @@ import (
 // MaxBoards bounds a season's boards.
 const MaxBoards = 1000
 
+// ReadBoard parses an uploaded board, or refuses it.
+func ReadBoard(file []byte) (cartridge.Board, error) {
+	board, err := cartridge.ParseBoard("board", file)
+	return board, asVerdict(err)
+}
+
 // AddBoard stores a board and has a worker check it. The same board again is no
 // error, and only takes the options' Enabled.
-func (t *Tx) AddBoard(ctx context.Context, file []byte, opts client.BoardOptions) (mapID string, err error) {
+func (t *Tx) AddBoard(ctx context.Context, board cartridge.Board, opts client.BoardOptions) (mapID string, err error) {
 	if err := t.requireLive(); err != nil {
 		return "", err
-	}
-	board, err := cartridge.ParseBoard("board", file)
-	if err != nil {
-		return "", asVerdict(err)
 	}
 	switch old, err := t.db.Board(ctx, t.ID, board.ID); {
 	case errors.Is(err, pgx.ErrNoRows):

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// lastOrders lets an upload that arrived in time reach the database.
+	// lastOrders lets an upload that began in time announce itself in the database.
 	lastOrders = 2 * time.Second
 	// admissionGrace is how long a hard deadline waits for entries that came in time.
 	admissionGrace = 24 * time.Hour
@@ -28,13 +28,18 @@ func (t *Tx) RequestClose(ctx context.Context) error {
 	return t.audit(ctx, "season.request_close", t.Slug, nil)
 }
 
-// windowOver reports whether the last deadline, extensions included, has passed.
+// windowOver reports whether the last deadline, extensions included, has passed,
+// and no upload that may have met it is still on its way to the season.
 func (t *Tx) windowOver(ctx context.Context) (over bool, deadline time.Time, err error) {
 	if State(t.Season, t.Now) != "settling" {
 		return false, deadline, nil
 	}
 	deadline, err = t.db.LastDeadline(ctx, t.ID)
-	return t.Now.After(deadline.Add(lastOrders)), deadline, err
+	if err != nil || !t.Now.After(deadline.Add(lastOrders)) {
+		return false, deadline, err
+	}
+	underWay, err := t.db.UploadUnderWay(ctx, deadline.Add(lastOrders))
+	return !underWay, deadline, err
 }
 
 // closeIfDue applies the closing policy. Content says that pairing has nothing left to do.

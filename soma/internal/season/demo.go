@@ -36,15 +36,23 @@ func (s *Service) OpenDemo(ctx context.Context, bundle *cartridge.Bundle) error 
 	if err != nil {
 		return err
 	}
+	if boards, err := s.db.Boards(ctx, false, demo.ID); err != nil || len(boards) > 0 {
+		return err
+	}
+	shipment, err := s.Unpack(ctx, bundle, bundle.Baselines())
+	if err != nil {
+		return err
+	}
 	return s.Edit(ctx, demo.ID, func(t *Tx) error {
 		if boards, err := t.db.Boards(ctx, false, t.ID); err != nil || len(boards) > 0 || t.ClosedAt != nil {
 			return err
 		}
-		return t.stockDemo(ctx, bundle)
+		return t.stockDemo(ctx, shipment)
 	})
 }
 
-func (t *Tx) stockDemo(ctx context.Context, bundle *cartridge.Bundle) error {
+func (t *Tx) stockDemo(ctx context.Context, shipment Shipment) error {
+	bundle := shipment.bundle
 	boards := bundle.Boards()
 	seats := 0
 	for _, board := range boards {
@@ -56,7 +64,7 @@ func (t *Tx) stockDemo(ctx context.Context, bundle *cartridge.Bundle) error {
 			shipped.Boards = append(shipped.Boards, board.ID)
 		}
 	}
-	if _, err := t.AddShipped(ctx, bundle, shipped); err != nil {
+	if _, err := t.AddShipped(ctx, shipment, shipped); err != nil {
 		return err
 	}
 
@@ -64,7 +72,7 @@ func (t *Tx) stockDemo(ctx context.Context, bundle *cartridge.Bundle) error {
 	// come first, and are the ones copied, since they are the quicker to admit and play.
 	var models, programs []string
 	for _, name := range bundle.Baselines() {
-		if files, _ := bundle.Baseline(name); files.Kind() == cartridge.KindModel {
+		if shipment.baselines[name].Kind == cartridge.KindModel {
 			models = append(models, name)
 		} else {
 			programs = append(programs, name)
@@ -75,14 +83,14 @@ func (t *Tx) stockDemo(ctx context.Context, bundle *cartridge.Bundle) error {
 	}
 	for i := 0; len(models) > 0 && i < max(len(models), seats-len(programs)); i++ {
 		name := models[i%len(models)]
-		files, _ := bundle.Baseline(name)
+		entry := shipment.baselines[name]
 		if i >= len(models) {
 			name = fmt.Sprintf("%s-%d", name, 1+i/len(models))
 		}
-		if _, err := t.AddBaseline(ctx, name, files, true); err != nil {
+		if _, err := t.addBaseline(ctx, name, entry, true); err != nil {
 			return err
 		}
 	}
-	_, err := t.AddShipped(ctx, bundle, client.Shipped{Baselines: programs})
+	_, err := t.AddShipped(ctx, shipment, client.Shipped{Baselines: programs})
 	return err
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -127,13 +126,12 @@ func checkQuotas(s db.Season, a Applicant, model uuid.UUID, earlier []db.Version
 	return nil
 }
 
-// Submit stores an entry and sends it to admission.
-func (t *Tx) Submit(ctx context.Context, a Applicant, files cartridge.EntryFiles, note string) (db.Version, error) {
+// submit sends a stored entry to admission.
+func (t *Tx) submit(ctx context.Context, a Applicant, entry Entry, note string) (db.Version, error) {
 	if err := CheckApplicant(ctx, t.db, t.Season, a); err != nil {
 		return db.Version{}, err
 	}
-	digests := files.Digests()
-	switch entered, err := t.entered(ctx, a.Owner, digests.WeightsHash+digests.ProgramHash, ""); {
+	switch entered, err := t.entered(ctx, a.Owner, entry.WeightsHash, ""); {
 	case err != nil:
 		return db.Version{}, err
 	case entered:
@@ -143,7 +141,7 @@ func (t *Tx) Submit(ctx context.Context, a Applicant, files cartridge.EntryFiles
 	if err != nil {
 		return db.Version{}, err
 	}
-	return t.insertVersion(ctx, model, files, db.InsertVersionParams{Note: note, SubmittedAt: a.At})
+	return t.insertVersion(ctx, model, entry, db.InsertVersionParams{Note: note, SubmittedAt: a.At})
 }
 
 // entered applies unique_weights to the digest of a file, or to that of its tensors.
@@ -157,24 +155,12 @@ func (t *Tx) entered(ctx context.Context, owner uuid.UUID, file, tensors string)
 	})
 }
 
-func (t *Tx) insertVersion(ctx context.Context, model db.Model, files cartridge.EntryFiles, row db.InsertVersionParams) (v db.Version, err error) {
-	put := func(body []byte) string {
-		digest := cartridge.Digest(body)
-		err = errors.Join(err, t.db.PutArtifact(ctx, digest, body))
-		return digest
-	}
-	entry := store.Entry{Kind: files.Kind()}
-	if entry.Kind == cartridge.KindProgram {
-		entry.WeightsHash = put(files.Program)
-	} else {
-		entry.WeightsHash, entry.ManifestHash = put(files.Model), put(files.Manifest)
+func (t *Tx) insertVersion(ctx context.Context, model db.Model, entry Entry, row db.InsertVersionParams) (v db.Version, err error) {
+	if entry.ManifestHash != "" {
 		row.ManifestHash = &entry.ManifestHash
 	}
-	if err != nil {
-		return v, err
-	}
 	row.ID, row.SeasonID, row.ModelID, row.OwnerID = newID(), t.ID, model.ID, model.OwnerID
-	row.Kind, row.WeightsHash, row.SizeBytes = entry.Kind, entry.WeightsHash, int64(files.Size())
+	row.Kind, row.WeightsHash, row.SizeBytes = entry.Kind, entry.WeightsHash, entry.size
 	if v, err = t.db.InsertVersion(ctx, row); err != nil {
 		return v, err
 	}
@@ -182,5 +168,5 @@ func (t *Tx) insertVersion(ctx context.Context, model db.Model, files cartridge.
 	if err != nil {
 		return v, err
 	}
-	return v, t.order(ctx, "admission", v.ID, store.Check{Admission: &store.AdmissionCheck{EngineDigest: t.EngineDigest, Entry: entry, Terms: terms}})
+	return v, t.order(ctx, "admission", v.ID, store.Check{Admission: &store.AdmissionCheck{EngineDigest: t.EngineDigest, Entry: entry.Entry, Terms: terms}})
 }

@@ -24,9 +24,9 @@ func (s *site) addAdminBoards(pages *page.Site) {
 	})
 	pages.Handle("GET "+adminSeason+"/baselines", s.seasonTab("admin-baselines", "Baselines", seasonBaselines))
 	pages.HandleUpload("POST "+adminSeason+"/baselines", maxUploadBytes, func(r *page.Request) (page.Answer, error) {
-		files, err := entryFiles(r)
+		ctx, err := withEntry(r)
 		if err == nil {
-			_, err = r.API.UploadBaseline(r.Context(), seasonID(r), r.Field("name"), files, r.Checked("enabled"))
+			_, err = r.API.UploadBaseline(ctx, seasonID(r), r.Field("name"), client.Files{}, r.Checked("enabled"))
 		}
 		return done("Uploaded.", err)
 	})

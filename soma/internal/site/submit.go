@@ -1,11 +1,13 @@
 package site
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/intake"
 	"github.com/rung-ladder/rung/soma/internal/page"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
@@ -69,30 +71,31 @@ func addStanding(r *page.Request, season client.Season, dot data) (err error) {
 }
 
 func submit(r *page.Request) (page.Answer, error) {
-	files, err := entryFiles(r)
+	ctx, err := withEntry(r)
 	if err != nil {
 		return nil, err
 	}
-	version, err := r.API.Submit(r.Context(), client.Submission{
-		Game: r.Field("game"), Note: r.Field("note"), Files: files,
+	version, err := r.API.Submit(ctx, client.Submission{
+		Game: r.Field("game"), Note: r.Field("note"),
 		SubmissionTarget: client.SubmissionTarget{Season: r.Field("season"), Model: r.Field("model"), Owner: r.Field("owner")},
 	})
 	return page.Redirect{To: page.Path("versions", version.VersionID)}, err
 }
 
-// entryFiles finds an entry among the files sent, which may be a whole folder's.
-func entryFiles(r *page.Request) (client.Files, error) {
-	sent, err := r.Files("files")
+// withEntry finds an entry among the files sent, which may be a whole folder's.
+// It returns a context in which they are the files of an upload to the API.
+func withEntry(r *page.Request) (context.Context, error) {
+	sent, err := r.Sent("files")
 	if err != nil {
-		return client.Files{}, err
+		return nil, err
 	}
-	byType := map[string][]page.File{}
+	byType := map[string][]intake.File{}
 	for _, file := range sent {
 		kind := strings.ToLower(path.Ext(file.Name))
 		byType[kind] = append(byType[kind], file)
 	}
 	models, programs, manifests := byType[".onnx"], byType[".wasm"], byType[".json"]
-	if i := slices.IndexFunc(manifests, func(file page.File) bool { return strings.EqualFold(file.Name, "manifest.json") }); i >= 0 {
+	if i := slices.IndexFunc(manifests, func(file intake.File) bool { return strings.EqualFold(file.Name, "manifest.json") }); i >= 0 {
 		manifests = manifests[i : i+1]
 	}
 	switch entries := len(models) + len(programs); {
@@ -101,13 +104,15 @@ func entryFiles(r *page.Request) (client.Files, error) {
 	case entries > 1:
 		err = web.Invalid("several_entries", "these files hold %d models and programs; send one", entries)
 	case len(programs) == 1:
-		return client.Files{Program: programs[0].Data}, nil
+		programs[0].Field = "program"
+		return web.WithFiles(r.Context(), programs[0]), nil
 	case len(manifests) != 1:
 		err = web.Invalid("no_manifest", "%s needs its manifest.json beside it; add that file", models[0].Name)
 	default:
-		return client.Files{Model: models[0].Data, Manifest: manifests[0].Data}, nil
+		models[0].Field, manifests[0].Field = "weights", "manifest"
+		return web.WithFiles(r.Context(), models[0], manifests[0]), nil
 	}
-	return client.Files{}, err
+	return nil, err
 }
 
 // A step is one stage of a version's way onto the ladder.

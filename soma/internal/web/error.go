@@ -19,6 +19,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/disk"
 )
 
 // Refuse returns the error with which a handler turns a request down. Any
@@ -124,6 +125,14 @@ func (a *API) refusal(ctx context.Context, err error) *wireError {
 	if big, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return &wireError{Status: http.StatusRequestEntityTooLarge, Code: "too_large",
 			Detail: fmt.Sprintf("the body is over this route's limit of %d bytes", big.Limit)}
+	}
+	if full, ok := disk.FullIn(err); ok {
+		if !errors.Is(err, full) {
+			a.Disk.Failed(full)
+		}
+		a.Log.ErrorContext(ctx, "a disk is full", "error", err)
+		return &wireError{Status: http.StatusInsufficientStorage, Code: "disk_full",
+			Detail: full.Error() + ", so this was not stored; tell an admin of the server, and send it again later"}
 	}
 	var state string
 	if refused, ok := errors.AsType[*pgconn.PgError](err); ok {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"net/http/httptest"
 
@@ -19,9 +20,12 @@ func (a *API) ClientWithToken(token string) *client.Client {
 
 type local struct{ routes http.Handler }
 
+// localKey marks the context of a call in process.
+type localKey struct{}
+
 func (l local) RoundTrip(r *http.Request) (*http.Response, error) {
 	answer := httptest.NewRecorder()
-	r = r.Clone(r.Context())
+	r = r.Clone(context.WithValue(r.Context(), localKey{}, true))
 	if r.Body == nil {
 		r.Body = http.NoBody
 	}

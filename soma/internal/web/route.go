@@ -119,15 +119,12 @@ func (a *API) guard(op Op, inSeason bool) func(huma.Context, func(huma.Context))
 			ctx, err = a.enterSeason(r, op.Access)
 		}
 		if err == nil {
-			err = boundBody(w, r, op.MaxBytes)
+			err = a.Receive(w, r.WithContext(ctx), op.MaxBytes, func(w http.ResponseWriter, r *http.Request) {
+				next(humago.NewContext(hc.Operation(), r, w))
+			})
 		}
 		if err != nil {
 			a.WriteError(w, r, err)
-			return
-		}
-		next(huma.WithContext(hc, ctx))
-		if r.MultipartForm != nil {
-			_ = r.MultipartForm.RemoveAll() // Only temporary files are at stake.
 		}
 	}
 }

@@ -18,6 +18,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/rung-ladder/rung/internal/throttle"
+	"github.com/rung-ladder/rung/soma/internal/disk"
+	"github.com/rung-ladder/rung/soma/internal/intake"
 )
 
 // Config sets up an [API].
@@ -28,6 +30,9 @@ type Config struct {
 	PublicURL      *url.URL
 	TrustedProxies throttle.Proxies
 	Rates          Rates
+	// UploadDir is where bodies are spooled. Default: the folder for temporary files.
+	UploadDir string
+	Disk      *disk.Watch
 }
 
 // An API holds the routes of one server. Add them all before it serves.
@@ -36,8 +41,11 @@ type API struct {
 	Log *slog.Logger
 	// Metrics is what /metrics shows. Each part registers its own collectors.
 	Metrics *prometheus.Registry
+	// Disk says whether there is room to store more.
+	Disk *disk.Watch
 
 	config      Config
+	desk        *intake.Desk
 	mux         *http.ServeMux
 	huma        huma.API
 	origins     *http.CrossOriginProtection
@@ -53,7 +61,9 @@ func New(config Config) (*API, error) {
 		DB:      config.DB,
 		Log:     cmp.Or(config.Log, slog.Default()),
 		Metrics: prometheus.NewRegistry(),
+		Disk:    config.Disk,
 		config:  config,
+		desk:    config.newDesk(),
 		mux:     http.NewServeMux(),
 		origins: http.NewCrossOriginProtection(),
 		buckets: throttle.NewBuckets(),
@@ -82,13 +92,14 @@ func (a *API) Handle(pattern string, handler http.Handler) {
 // HandleUpload is [API.Handle] with another limit on the body.
 func (a *API) HandleUpload(pattern string, maxBytes int64, handler http.Handler) {
 	a.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		if err := boundBody(w, r, maxBytes); err != nil {
+		if err := a.Receive(w, r, maxBytes, handler.ServeHTTP); err != nil {
 			a.WriteError(w, r, err)
-			return
 		}
-		handler.ServeHTTP(w, r)
 	})
 }
+
+// HandleUnread is [API.Handle] for a handler that calls [API.Receive] itself.
+func (a *API) HandleUnread(pattern string, handler http.Handler) { a.mux.Handle(pattern, handler) }
 
 // AllowCrossOrigin lets pages of other origins write to the paths under a
 // prefix. Their requests never count as signed in by a cookie.

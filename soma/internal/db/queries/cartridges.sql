@@ -1,10 +1,8 @@
--- name: PutArtifact :exec
-INSERT INTO artifacts (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING;
-
 -- A bundle that is uploaded again also mends a damaged copy.
 -- name: ReplaceArtifact :exec
 INSERT INTO artifacts (digest, body) VALUES ($1, $2)
-ON CONFLICT (digest) DO UPDATE SET body = excluded.body WHERE artifacts.body <> excluded.body;
+ON CONFLICT (digest) DO UPDATE
+SET stored_at = now(), body = CASE WHEN artifacts.body = excluded.body THEN artifacts.body ELSE excluded.body END;
 
 -- name: Artifact :one
 SELECT body FROM artifacts WHERE digest = $1;

@@ -1,0 +1,145 @@
+// Package disk watches the room on the disks that a server writes to, so that it
+// refuses new bytes while Postgres can still write its log and go on answering.
+package disk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/rung-ladder/rung/soma/internal/db"
+)
+
+// A Full is the error of a write for which there is no room. It names no path.
+type Full string
+
+func (f Full) Error() string { return string(f) }
+
+const databaseFull Full = "the database's disk is full"
+
+// FullIn returns what err says about a full disk, if it is about one.
+func FullIn(err error) (Full, bool) {
+	const diskFull = "53100"
+	if refused, ok := errors.AsType[*pgconn.PgError](err); ok && refused.Code == diskFull {
+		return databaseFull, true
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return "the server's disk is full", true
+	}
+	return errors.AsType[Full](err)
+}
+
+const (
+	// A twentieth of a disk is kept free, within these bounds. The least is two segments of Postgres's log.
+	leastReserve, mostReserve = 32 << 20, 512 << 20
+	// remembered is how long a refused write is reported, unless room is made for it.
+	remembered = time.Minute
+	probeEvery = 15 * time.Second
+)
+
+// A Watch knows the room under some folders, and whether the database takes
+// writes. A nil Watch always finds room.
+type Watch struct {
+	dirs []string
+
+	mu sync.Mutex
+	// wanted is the size of the last write that was refused for lack of room, at wantedAt.
+	wanted   int64
+	wantedAt time.Time
+	// databaseFull is what the last probe found, and failedAt when a real write last failed so.
+	databaseFull bool
+	failed       Full
+	failedAt     time.Time
+}
+
+// NewWatch watches the disks that hold dirs.
+func NewWatch(dirs ...string) *Watch { return &Watch{dirs: dirs} }
+
+// Room returns a [Full] unless every disk can take so many bytes and keep its reserve.
+func (w *Watch) Room(bytes int64) error {
+	if w == nil {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	err := w.room(bytes)
+	if err != nil && bytes > 0 {
+		w.wanted, w.wantedAt = bytes, time.Now()
+	}
+	return err
+}
+
+func (w *Watch) room(bytes int64) error {
+	for _, dir := range w.dirs {
+		free, total, known := space(dir)
+		if known && free-bytes < min(max(total/20, leastReserve), mostReserve) {
+			return Full(fmt.Sprintf("the server's disk is full: %s of %s are free", humanize.IBytes(uint64(free)), humanize.IBytes(uint64(total))))
+		}
+	}
+	if w.databaseFull {
+		return databaseFull
+	}
+	return nil
+}
+
+// Failed notes that a write has met a full disk.
+func (w *Watch) Failed(full Full) {
+	if w == nil {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.failed, w.failedAt = full, time.Now()
+}
+
+// Problem returns a [Full] if there is no room now, or was none for a recent write.
+func (w *Watch) Problem() error {
+	if w == nil {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case time.Since(w.failedAt) < remembered:
+		return w.failed
+	case time.Since(w.wantedAt) < remembered:
+		return w.room(w.wanted)
+	}
+	return w.room(0)
+}
+
+// Run tries a write in the database now and then, until ctx ends. Nothing else
+// tells of a disk on another machine.
+func (w *Watch) Run(ctx context.Context, pool *pgxpool.Pool) {
+	for ctx.Err() == nil {
+		_, full := FullIn(probe(ctx, pool))
+		w.mu.Lock()
+		w.databaseFull = full
+		w.mu.Unlock()
+		select {
+		case <-ctx.Done():
+		case <-time.After(probeEvery):
+		}
+	}
+}
+
+// probe truncates first, so that the write needs a new file, which the rollback deletes.
+func probe(ctx context.Context, pool *pgxpool.Pool) error {
+	ctx, cancel := context.WithTimeout(ctx, probeEvery)
+	defer cancel()
+	tx, err := pool.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	if err = db.New(tx).EmptyDiskProbe(ctx); err == nil {
+		err = db.New(tx).FillDiskProbe(ctx)
+	}
+	return errors.Join(err, tx.Rollback(ctx))
+}

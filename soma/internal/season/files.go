@@ -1,0 +1,144 @@
+package season
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/storage"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// An Entry names an entry's files. They are hashed and stored before a season's
+// lock is taken, and only the names go under it.
+type Entry struct {
+	store.Entry
+	size int64
+	// unstored is empty for the files of an earlier version.
+	unstored []storage.File
+}
+
+// Program returns the entry that is one WASI command.
+func Program(program storage.File) Entry {
+	return Entry{store.Entry{Kind: cartridge.KindProgram, WeightsHash: program.Digest}, program.Size(), []storage.File{program}}
+}
+
+// Model returns the entry that is an ONNX file and its manifest.
+func Model(weights, manifest storage.File) Entry {
+	names := store.Entry{Kind: cartridge.KindModel, WeightsHash: weights.Digest, ManifestHash: manifest.Digest}
+	return Entry{names, weights.Size() + manifest.Size(), []storage.File{weights, manifest}}
+}
+
+// EntryOf returns the files of an earlier version.
+func EntryOf(v db.Version) Entry {
+	entry := Entry{Entry: store.Entry{Kind: v.Kind, WeightsHash: v.WeightsHash}, size: v.SizeBytes}
+	if v.ManifestHash != nil {
+		entry.ManifestHash = *v.ManifestHash
+	}
+	return entry
+}
+
+// Enter submits an entry to a season. What the season would refuse at the door
+// or for its size is never stored.
+func (s *Service) Enter(ctx context.Context, in db.Season, a Applicant, entry Entry, note string) (v db.Version, err error) {
+	if err := CheckApplicant(ctx, s.db, in, a); err != nil {
+		return v, err
+	}
+	if _, err := CleanName(a.Model); err != nil {
+		return v, err
+	}
+	if err := entry.checkSize(in.Spec.Rules, in.Spec.WeightClasses); err != nil {
+		return v, err
+	}
+	if err := s.keep(ctx, a.User.String(), entry); err != nil {
+		return v, err
+	}
+	err = s.Edit(ctx, in.ID, func(t *Tx) (err error) {
+		v, err = t.submit(ctx, a, entry, note)
+		return err
+	})
+	return v, err
+}
+
+// UploadBaseline stores an entry that one of the season's admins sent, and makes it a baseline.
+func (s *Service) UploadBaseline(ctx context.Context, in db.Season, admin uuid.UUID, name string, entry Entry, enabled bool) (v db.Version, err error) {
+	anyKind := ladder.Rules{}
+	anyKind.Entries.Kinds = []string{entry.Kind}
+	if err := entry.checkSize(anyKind, in.Spec.WeightClasses); err != nil {
+		return v, err
+	}
+	if err := s.keep(ctx, admin.String(), entry); err != nil {
+		return v, err
+	}
+	err = s.Edit(ctx, in.ID, func(t *Tx) (err error) {
+		v, err = t.addBaseline(ctx, name, entry, enabled)
+		return err
+	})
+	return v, err
+}
+
+// checkSize gives admission's own verdict on an entry that is in no class on offer.
+func (e Entry) checkSize(rules ladder.Rules, classes []ladder.WeightClass) error {
+	class, fits := ladder.ClassOf(classes, e.size)
+	if fits && (len(rules.Classes.Allow) == 0 || slices.Contains(rules.Classes.Allow, class.Class)) {
+		return nil
+	}
+	if refusal := ladder.Judge(ladder.Report{Kind: e.Kind, SizeBytes: e.size}, rules, classes).Refusal; refusal != nil {
+		return Verdict(refusal.Code, refusal.Detail)
+	}
+	return nil
+}
+
+// keep makes sure that an entry's files are stored until a version names them.
+func (s *Service) keep(ctx context.Context, account string, entry Entry) error {
+	if len(entry.unstored) > 0 {
+		return storage.Keep(ctx, s.pool, account, entry.unstored...)
+	}
+	for _, digest := range []string{entry.WeightsHash, entry.ManifestHash} {
+		if digest == "" {
+			continue
+		}
+		if stored, err := storage.Hold(ctx, s.pool, digest); err != nil {
+			return err
+		} else if !stored {
+			return ErrFilesDropped()
+		}
+	}
+	return nil
+}
+
+// ErrFilesDropped refuses a request for files that the collector has deleted.
+func ErrFilesDropped() error {
+	return web.Conflict("files_deleted", "the files of a rejected version are deleted after %d days; upload them again", storage.RejectedDays)
+}
+
+// A Shipment is a bundle with those of its baselines that have been stored.
+type Shipment struct {
+	bundle    *cartridge.Bundle
+	baselines map[string]Entry
+}
+
+// Unpack stores the baselines of a bundle that have one of the names.
+func (s *Service) Unpack(ctx context.Context, bundle *cartridge.Bundle, names []string) (Shipment, error) {
+	shipment := Shipment{bundle, map[string]Entry{}}
+	for _, name := range bundle.Baselines() {
+		if !slices.Contains(names, name) {
+			continue
+		}
+		files, _ := bundle.Baseline(name)
+		entry := Model(storage.FileOf(files.Model), storage.FileOf(files.Manifest))
+		if files.Kind() == cartridge.KindProgram {
+			entry = Program(storage.FileOf(files.Program))
+		}
+		if err := s.keep(ctx, "", entry); err != nil {
+			return shipment, err
+		}
+		shipment.baselines[name] = entry
+	}
+	return shipment, nil
+}

@@ -1,0 +1,40 @@
+package storage
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/soma/internal/db"
+)
+
+// RejectedDays is how long a rejected entry or a refused cartridge is kept, so
+// that its sender and the season's admins can look at it.
+const RejectedDays = 7
+
+// blameless are the rejections that say nothing about the entry. Its files stay.
+var blameless = []string{"TIMED_OUT", "UNPLAYABLE", "RUNNER_UNAVAILABLE", "SEASON_CLOSED"}
+
+// pinned are the stored files that the binary names, and no row.
+var pinned = []string{script.EngineDigest}
+
+// Collect deletes what nothing names, and brings each account's use up to date.
+// Any number of servers may run it at once, beside uploads. A step that fails,
+// as one that writes may on a full disk, does not stop those that make room.
+func Collect(ctx context.Context, pool *pgxpool.Pool) error {
+	q := db.New(pool)
+	_, entries := q.DropRejectedFiles(ctx, blameless, RejectedDays)
+	_, cartridges := q.DeleteRefusedCartridges(ctx, RejectedDays)
+	return errors.Join(entries, cartridges, deleteUnnamed(ctx, q), q.DeleteEmptyHoldings(ctx), q.DeleteLapsedUploads(ctx), q.MeasureLiveMatches(ctx))
+}
+
+// deleteUnnamed takes a few files at a time, to keep each transaction short.
+func deleteUnnamed(ctx context.Context, q *db.Queries) error {
+	for {
+		if deleted, err := q.DeleteUnnamedArtifacts(ctx, pinned); err != nil || deleted == 0 {
+			return err
+		}
+	}
+}
