@@ -14,6 +14,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/cartridge/internal/release"
+	"github.com/rung-ladder/rung/internal/diskcache"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -198,6 +199,9 @@ func (r *Registry) openListed(ctx context.Context, slug string) (bundle *Bundle,
 	return bundle.WithHead(head), nil
 }
 
+// keptReleaseBytes bounds the downloads in the cache folder.
+const keptReleaseBytes = 1 << 30
+
 func (r *Registry) openRelease(ctx context.Context, l listing) (*Bundle, error) {
 	kept := r.cachePath("releases", l.Artifacts.SHA256)
 	archive, err := os.ReadFile(kept)
@@ -212,6 +216,7 @@ func (r *Registry) openRelease(ctx context.Context, l listing) (*Bundle, error) 
 		if err := writeWhole(kept, archive); err != nil {
 			return nil, err
 		}
+		diskcache.Trim(keptReleaseBytes, filepath.Dir(kept))
 	}
 	bundle, err := ReadArchive(archive)
 	if err == nil && bundle.Digest != l.Engine {

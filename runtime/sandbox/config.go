@@ -17,6 +17,10 @@ type Config struct {
 	// CacheDir keeps compiled code between runs. Empty means no disk cache.
 	CacheDir string `toml:"cache_dir"`
 
+	// CacheBytes bounds the code in CacheDir. Past it the oldest is deleted, and
+	// compiled again if it is needed. Default 2 GiB.
+	CacheBytes int64 `toml:"cache_bytes"`
+
 	Limits
 
 	// Long holds the ceilings of [Component.Long].
@@ -120,6 +124,10 @@ func (c Config) resolve() (Config, error) {
 	set("long.max_request_bytes", &c.Long.MaxRequestBytes, max(32*mib, c.MaxRequestBytes), mostBytes)
 	set("long.max_response_bytes", &c.Long.MaxResponseBytes, max(32*mib, c.MaxResponseBytes), mostBytes)
 
+	c.CacheBytes = cmp.Or(c.CacheBytes, 2<<30)
+	if c.CacheBytes < 0 {
+		problems = append(problems, fmt.Errorf("cache_bytes is %d; it must be positive", c.CacheBytes))
+	}
 	c.FuelBackstop = cmp.Or(c.FuelBackstop, 100_000_000_000)
 	if c.FuelBackstop < 0 {
 		problems = append(problems, fmt.Errorf("fuel_backstop is %d; it must be positive", c.FuelBackstop))

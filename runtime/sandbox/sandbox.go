@@ -40,6 +40,7 @@ func New(config Config) (*Sandbox, error) {
 	machine, err := vm.New(engine.Options{
 		Name:              config.Engine,
 		CacheDir:          config.CacheDir,
+		CacheBytes:        config.CacheBytes,
 		KeepResidentBytes: config.LinearMemoryKeepResidentBytes,
 		Imports:           wasi.Imports(),
 	})

@@ -18,6 +18,9 @@ type Options struct {
 	// CacheDir keeps compiled code between runs, unless it is empty.
 	CacheDir string
 
+	// CacheBytes bounds what is kept there.
+	CacheBytes int64
+
 	// KeepResidentBytes is the largest memory that is pooled after
 	// use. A larger one goes back to the operating system.
 	KeepResidentBytes int

@@ -14,7 +14,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"strconv"
 
 	"github.com/bytecodealliance/wasmtime-go/v44"
 
@@ -37,7 +36,7 @@ func newWasmtime(options Options) (Engine, error) {
 	config.SetWasmThreads(false)
 	config.SetWasmMultiMemory(false)
 	if options.CacheDir != "" {
-		if err := useCache(config, options.CacheDir); err != nil {
+		if err := useCache(config, options.CacheDir, options.CacheBytes); err != nil {
 			return nil, fmt.Errorf("cache_dir: %w", err)
 		}
 	}
@@ -60,7 +59,7 @@ func setStack(config *wasmtime.Config) {
 }
 
 // useCache names the folder in a settings file, the only way that wasmtime takes it.
-func useCache(config *wasmtime.Config, dir string) error {
+func useCache(config *wasmtime.Config, dir string, maxBytes int64) error {
 	dir, err := filepath.Abs(filepath.Join(dir, "wasmtime"))
 	if err != nil {
 		return err
@@ -70,7 +69,7 @@ func useCache(config *wasmtime.Config, dir string) error {
 		return err
 	}
 	defer os.Remove(settings.Name())
-	_, err = settings.WriteString("[cache]\ndirectory = " + strconv.Quote(dir) + "\n")
+	_, err = fmt.Fprintf(settings, "[cache]\ndirectory = %q\nfiles-total-size-soft-limit = \"%d\"\n", dir, maxBytes)
 	if err = errors.Join(err, settings.Close()); err != nil {
 		return err
 	}

@@ -18,11 +18,12 @@ import (
 )
 
 type wazeroEngine struct {
-	runtime  wazero.Runtime
-	cache    wazero.CompilationCache
-	cacheDir string
-	memories *memoryPool
-	relays   *relayPool
+	runtime    wazero.Runtime
+	cache      wazero.CompilationCache
+	cacheDir   string
+	cacheBytes int64
+	memories   *memoryPool
+	relays     *relayPool
 	// compiling holds, by a module's SHA-256, a channel that closes when its compiler is done.
 	compiling sync.Map
 }
@@ -32,7 +33,7 @@ type hostKey struct{}
 
 func newWazero(options Options) (Engine, error) {
 	ctx := context.Background()
-	e := &wazeroEngine{cache: wazero.NewCompilationCache(), cacheDir: options.CacheDir, memories: &memoryPool{keepBytes: options.KeepResidentBytes}}
+	e := &wazeroEngine{cache: wazero.NewCompilationCache(), cacheDir: options.CacheDir, cacheBytes: options.CacheBytes, memories: &memoryPool{keepBytes: options.KeepResidentBytes}}
 	if options.CacheDir != "" {
 		var err error
 		if e.cache, err = wazero.NewCompilationCacheWithDir(options.CacheDir); err != nil {
@@ -111,7 +112,7 @@ func (e *wazeroEngine) Compile(ctx context.Context, m *wasm.Module) (module Modu
 func (e *wazeroEngine) compile(ctx context.Context, m *wasm.Module) (wazero.CompiledModule, error) {
 	binary := m.Encode()
 	defer e.takeTurn(binary)()
-	compiled, err := e.runtime.CompileModule(ctx, binary)
+	compiled, err := e.compileCached(ctx, binary)
 	var onPath *fs.PathError
 	var onLink *os.LinkError
 	switch {
