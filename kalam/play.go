@@ -42,7 +42,9 @@ type Seat struct {
 type Outcome struct {
 	Replay *cartridge.Replay
 	// Logs has, for each seat, what its program wrote to standard error.
-	Logs    [][]byte
+	Logs [][]byte
+	// Notes is by seat too.
+	Notes   []Notes
 	Timings Timings
 }
 
@@ -117,6 +119,7 @@ func (t *table) open(ctx context.Context, game *cartridge.Game) (err error) {
 	if err != nil {
 		return err
 	}
+	t.referee.stepped = func() { t.charge(&t.timings.Step) }
 	for i, seat := range t.Seats {
 		var player Player
 		err := t.run(ctx, i, &t.timings.Open, func() (err error) {
@@ -170,7 +173,7 @@ func (t *table) playTurn(ctx context.Context) error {
 			return fmt.Errorf("seat %d, turn %d: %w", view.Seat, t.referee.Turn(), err)
 		}
 	}
-	defer t.charge(&t.timings.Step)
+	defer t.charge(&t.timings.Observe) // A step ends by observing.
 	return t.referee.Step(ctx, t.actions)
 }
 
@@ -207,8 +210,9 @@ func (t *table) finish(ctx context.Context) (*Outcome, error) {
 	t.charge(&t.timings.Finish)
 	outcome := &Outcome{Replay: replays[0], Timings: t.timings}
 	outcome.Replay.MatchID = t.ID
-	for _, player := range t.players {
+	for seat, player := range t.players {
 		outcome.Logs = append(outcome.Logs, player.Log())
+		outcome.Notes = append(outcome.Notes, t.referee.Notes(0, seat))
 	}
 	return outcome, nil
 }

@@ -41,8 +41,9 @@ func (s *Server) addLadder(ctx context.Context, config Config) (err error) {
 
 // Install registers a signed bundle without the checks of an upload, unless the
 // database has its engine. With demo it also opens a season "demo" that plays by itself.
-func (s *Server) Install(ctx context.Context, bundle *cartridge.Bundle, demo bool) error {
-	if err := s.seasons.InstallCartridge(ctx, bundle); err != nil || !demo {
+// New seasons take it unless an admin has put the game on an engine that is not among former.
+func (s *Server) Install(ctx context.Context, bundle *cartridge.Bundle, demo bool, former ...string) error {
+	if err := s.seasons.InstallCartridge(ctx, bundle, former); err != nil || !demo {
 		return err
 	}
 	return s.seasons.OpenDemo(ctx, bundle)

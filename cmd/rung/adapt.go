@@ -169,7 +169,7 @@ func readModel(cmd *cobra.Command, game *cartridge.Bundle, words []string) (*mod
 	if len(words) == 2 {
 		files, err = roster.ReadModel(words[0], words[1])
 	} else {
-		files, _, err = roster.Files(game, words[0])
+		files, _, err = roster.Named(cmd.ErrOrStderr(), game, words[0])
 	}
 	if err != nil {
 		return nil, err

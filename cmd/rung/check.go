@@ -29,7 +29,8 @@ func checkCommand() *cobra.Command {
 		Use:   "check (MODEL MANIFEST | FOLDER | PROGRAM.wasm)",
 		Short: "Get admission's verdict on an entry",
 		Long: `Run the ladder's own admission on an entry: load it, try it on the game's
-reference observations, and judge it by a season's rules.`,
+reference observations, and judge it by a season's rules. A program also plays
+a short practice match, to show any action that the game does not take as written.`,
 		Example: "  rung check model.onnx manifest.json\n  rung check bot.wasm\n  rung check --operators",
 		Args:    cobra.MaximumNArgs(2),
 	}
@@ -76,7 +77,7 @@ func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
 	if len(args) == 2 {
 		files, err = roster.ReadModel(args[0], args[1])
 	} else {
-		files, _, err = roster.Files(game, args[0])
+		files, _, err = roster.Named(cmd.ErrOrStderr(), game, args[0])
 	}
 	if err != nil {
 		return err
@@ -143,6 +144,13 @@ func (l *local) check(ctx context.Context, game *cartridge.Bundle, season ladder
 		return checked{}, err
 	}
 	verdict := ladder.Judge(report, season.Rules, season.WeightClasses)
+	if verdict.Refusal == nil && report.Kind == cartridge.KindProgram {
+		warnings, err := l.practise(ctx, game, terms, files)
+		if err != nil {
+			return checked{}, err
+		}
+		report.Warnings = append(report.Warnings, warnings...)
+	}
 	c := checked{
 		OK: verdict.Refusal == nil, Refusal: verdict.Refusal, Report: report,
 		Class: verdict.Class.Class, ClassMaxBytes: verdict.Class.MaxBytes,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,6 +29,7 @@ func conformCommand() *cobra.Command {
 		Long: `Play a replay's match again with the same entries, and compare every action, every
 strike and the result. Entries are found by their digests among the game's
 baselines, those that have played on this machine, and the SEATs given.
+A SEAT that did not play in the match is refused.
 
 REPLAY may be the address of a match on a ladder. Its replay, its cartridge and the
 entries that you may download are then fetched.`,
@@ -89,11 +91,7 @@ func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*cartrid
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	bundle, err := l.engineOf(ctx, r.Client, replay.Game, replay.EngineDigest)
-	if err != nil {
-		return nil, nil, nil, r.explain(err)
-	}
-	game, err := cartridge.Load(ctx, l.box, bundle)
+	game, err := f.engine(ctx, l, r, replay)
 	return replay, game, func(seat cartridge.Seat) (cartridge.EntryFiles, error) {
 		version, err := r.Version(ctx, seat.Model)
 		if err == nil && !version.Downloadable {
@@ -105,6 +103,18 @@ func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*cartrid
 		files, err := r.VersionFiles(ctx, version)
 		return cartridge.EntryFiles(files), err
 	}, err
+}
+
+// engine is the game that the flags name or, without them, the ladder's own.
+func (f *conformFlags) engine(ctx context.Context, l *local, r *remote, replay *cartridge.Replay) (*cartridge.Game, error) {
+	if *f.anyEngine || *f.game != "" && !strings.EqualFold(*f.game, replay.Game) {
+		return l.engineFor(ctx, replay, *f.game, *f.anyEngine)
+	}
+	bundle, err := l.engineOf(ctx, r.Client, replay.Game, replay.EngineDigest)
+	if err != nil {
+		return nil, r.explain(err)
+	}
+	return cartridge.Load(ctx, l.box, bundle)
 }
 
 // engineOf returns the bundle of that digest: from this machine if it is here, and else from a ladder.

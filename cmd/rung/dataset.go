@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/dataset"
 )
 
@@ -59,7 +60,7 @@ func (f *datasetFlags) write(cmd *cobra.Command, l *local, file string, out *jso
 	if err != nil {
 		return err
 	}
-	ranks := replay.Ranks()
+	ranks := replay.Places()
 	err = dataset.Moves(cmd.Context(), game, replay, func(move dataset.Move) error {
 		row := struct {
 			MatchID string `json:"match_id"`
@@ -67,13 +68,15 @@ func (f *datasetFlags) write(cmd *cobra.Command, l *local, file string, out *jso
 			Rank    int    `json:"rank"`
 			dataset.Move
 		}{MatchID: replay.MatchID, Move: move}
+		var seat cartridge.Seat
 		if move.Seat < len(replay.Seats) {
-			row.Label = replay.Seats[move.Seat].Label
+			seat = replay.Seats[move.Seat]
 		}
+		row.Label = seat.Label
 		if move.Seat < len(ranks) {
 			row.Rank = ranks[move.Seat]
 		}
-		if f.winners && row.Rank != 1 || f.label != "" && row.Label != f.label || f.seats != nil && !slices.Contains(f.seats, move.Seat) {
+		if f.winners && (row.Rank != 1 || seat.Forfeited) || f.label != "" && row.Label != f.label || f.seats != nil && !slices.Contains(f.seats, move.Seat) {
 			return nil
 		}
 		return out.Encode(row)

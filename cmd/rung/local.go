@@ -1,12 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -72,6 +72,17 @@ func gameFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().String("game", "", "the `GAME`: a slug that \"rung games\" lists, or a bundle's path")
 }
 
+// Find is the registry's. If a game's slug hides another bundle's folder, it says so.
+func (l *local) Find(ctx context.Context, name string) (*cartridge.Bundle, error) {
+	bundle, err := l.Registry.Find(ctx, name)
+	if _, isSlug := l.Slug(name); isSlug && err == nil {
+		if own, err := cartridge.Open(name); err == nil && own.FilesDigest() != bundle.FilesDigest() {
+			fmt.Fprintf(os.Stderr, "warning: %s is the game that `rung games` lists, and not the folder here; write ./%[1]s for that\n", name)
+		}
+	}
+	return bundle, err
+}
+
 // game loads the game of that slug or path, and the default game for "".
 func (l *local) game(ctx context.Context, name string) (*cartridge.Game, error) {
 	bundle, err := l.Find(ctx, name)
@@ -96,29 +107,45 @@ func (l *local) replay(ctx context.Context, file, name string, anyEngine bool) (
 	if err != nil {
 		return nil, nil, err
 	}
-	if name == "" {
-		name = replay.Game
-	}
-	key := [2]string{name, replay.EngineDigest}
-	if game := l.played[key]; game != nil {
-		return replay, game, nil
-	}
-	find := l.Find
-	if !anyEngine {
-		find = func(ctx context.Context, name string) (*cartridge.Bundle, error) {
-			return l.FindEngine(ctx, name, replay.EngineDigest)
-		}
-	}
-	bundle, err := find(ctx, name)
-	if !anyEngine && errors.Is(err, fs.ErrNotExist) {
-		if bundle, err = l.Find(ctx, name); err == nil {
-			err = fmt.Errorf("ENGINE_MISMATCH: the match was played by the engine %.71q, and %s here is %s; give its bundle as --game, or use --any-engine",
-				replay.EngineDigest, bundle.Slug, bundle.Digest)
-		}
-	}
+	game, err := l.engineFor(ctx, replay, name, anyEngine)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", file, err)
 	}
-	l.played[key], err = cartridge.Load(ctx, l.box, bundle)
-	return replay, l.played[key], err
+	return replay, game, nil
+}
+
+// engineFor loads the engine that played a replay.
+func (l *local) engineFor(ctx context.Context, replay *cartridge.Replay, name string, anyEngine bool) (*cartridge.Game, error) {
+	name = cmp.Or(name, replay.Game)
+	key := [2]string{name, replay.EngineDigest}
+	if game := l.played[key]; game != nil {
+		return game, nil
+	}
+	var bundle *cartridge.Bundle
+	var err error
+	if anyEngine {
+		bundle, err = l.Find(ctx, name)
+	} else {
+		bundle, err = l.exactEngine(ctx, replay, name)
+	}
+	if err == nil {
+		l.played[key], err = cartridge.Load(ctx, l.box, bundle)
+	}
+	return l.played[key], err
+}
+
+// exactEngine takes a slug for any build of its game, and a path for that bundle alone.
+func (l *local) exactEngine(ctx context.Context, replay *cartridge.Replay, name string) (*cartridge.Bundle, error) {
+	if _, isSlug := l.Slug(name); isSlug || name == replay.Game {
+		bundle, err := l.FindEngine(ctx, name, replay.EngineDigest)
+		if err == nil && (name == "" || strings.EqualFold(bundle.Slug, name)) {
+			return bundle, nil
+		}
+	}
+	bundle, err := l.Find(ctx, name)
+	if err == nil && bundle.Digest != replay.EngineDigest {
+		err = fmt.Errorf("ENGINE_MISMATCH: the match was played by the engine %.71q, and %s here is %s; give its bundle as --game, or use --any-engine",
+			replay.EngineDigest, cmp.Or(name, bundle.Slug), bundle.Digest)
+	}
+	return bundle, err
 }

@@ -46,7 +46,7 @@ func playCommand() *cobra.Command {
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "the match's seed")
 	cmd.Flags().StringVar(&f.out, "out", "replays", "the `DIR` for replays")
 	cmd.Flags().BoolVar(&f.timings, "timings", false, "show where each match's time went")
-	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show every strike, and what programs wrote to standard error")
+	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show every strike, the actions that were not played as written, and what programs wrote to standard error")
 	return cmd
 }
 
@@ -191,6 +191,7 @@ type playedMatch struct {
 	Ranks        []int            `json:"ranks"`
 	Scores       []int64          `json:"scores"`
 	Seats        []cartridge.Seat `json:"seats"`
+	Notes        []kalam.Notes    `json:"notes"`
 	ResultDigest string           `json:"result_digest"`
 	Replay       string           `json:"replay"`
 	Phases       []phase          `json:"timings,omitempty"`
@@ -203,12 +204,26 @@ type phase struct {
 
 func (f *playFlags) summarise(outcome *kalam.Outcome, file string) playedMatch {
 	r, t := outcome.Replay, outcome.Timings
-	m := playedMatch{r.MatchID, r.BoardID, r.Seed, r.Turns, r.Reason, r.Ranks(), r.Scores, r.Seats, r.ResultDigest, file, nil}
+	m := playedMatch{r.MatchID, r.BoardID, r.Seed, r.Turns, r.Reason, r.Places(), r.Scores, r.Seats, outcome.Notes, r.ResultDigest, file, nil}
 	if f.timings {
 		ms := func(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 		m.Phases = []phase{{"open", ms(t.Open)}, {"observe", ms(t.Observe)}, {"act", ms(t.Act)}, {"step", ms(t.Step)}, {"finish", ms(t.Finish)}, {"total", ms(t.Total())}}
 	}
 	return m
+}
+
+func (f *playFlags) printNotes(cmd *cobra.Command, m playedMatch, seat int) {
+	notes := m.Notes[seat]
+	shown := notes.First
+	if !f.verbose {
+		shown = shown[:min(len(shown), 1)]
+	}
+	for _, note := range shown {
+		cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d on turn %d, with no strike: %s", m.ID, seat, note.Turn, note.Message)))
+	}
+	if len(shown) < notes.Count {
+		cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d had %d such actions in all", m.ID, seat, notes.Count)))
+	}
 }
 
 func (f *playFlags) print(cmd *cobra.Command, m playedMatch, logs [][]byte) error {
@@ -218,6 +233,7 @@ func (f *playFlags) print(cmd *cobra.Command, m playedMatch, logs [][]byte) erro
 				cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d took a strike on turn %d: %s: %s", m.ID, i, strike.Turn, strike.Cause, strike.Message)))
 			}
 		}
+		f.printNotes(cmd, m, i)
 		if f.verbose {
 			for line := range strings.Lines(string(logs[i])) {
 				cmd.PrintErrf("seat %d: %s\n", i, plain(strings.TrimRight(line, "\r\n")))

@@ -2,12 +2,14 @@ package main
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/internal/testenv"
 )
 
@@ -16,8 +18,9 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/script. In a script $ROOT is the checkout,
-// `needs-data` sets $DATA to the outside test data, and `exits N rung ...`
-// runs a command that must end with status N.
+// `needs-data` sets $DATA to the outside test data, `exits N rung ...` runs a
+// command that must end with status N, and `bot FILE ACTION` writes a program
+// that always gives that action.
 func TestScripts(t *testing.T) {
 	home := t.TempDir() // shared, so that each cartridge is compiled once
 	goEnv := map[string]string{}
@@ -42,6 +45,9 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits,
+			"bot": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), nodetest.Bot{Answer: args[1]}.Files().Program, 0o600))
+			},
 			"needs-data": func(ts *testscript.TestScript, _ bool, _ []string) {
 				ts.Setenv("DATA", testenv.Data(ts.Value("t").(testing.TB)))
 			},

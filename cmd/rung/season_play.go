@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -69,7 +70,7 @@ func addBaseline(ctx context.Context, r *remote, id client.SeasonID, args []stri
 	if err != nil {
 		return err
 	}
-	files, _, err := roster.Files(bundle, args[1])
+	files, _, err := roster.Named(os.Stderr, bundle, args[1])
 	if err != nil {
 		return err
 	}

@@ -111,6 +111,9 @@ func followVersion(cmd *cobra.Command, r *remote, version client.Version) (clien
 
 func printVerdict(cmd *cobra.Command, r *remote, v client.Version, asJSON bool) error {
 	passed := !v.Decided() || v.Status == "active" || v.Status == "superseded"
+	if passed && v.Trial != nil && v.Trial.Fault != "" {
+		cmd.PrintErrln(plain("warning: in its trial, " + v.Trial.Fault))
+	}
 	switch {
 	case asJSON && passed:
 		return printJSON(cmd, v)

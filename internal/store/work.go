@@ -68,11 +68,12 @@ type Result struct {
 
 // A SeatResult is how one seat did.
 type SeatResult struct {
-	Seat       int     `json:"seat"`
-	Rank       int     `json:"rank"`
-	Score      int64   `json:"score"`
-	Strikes    int     `json:"strikes"`
-	Forfeited  bool    `json:"forfeited"`
+	Seat      int   `json:"seat"`
+	Rank      int   `json:"rank"`
+	Score     int64 `json:"score"`
+	Strikes   int   `json:"strikes"`
+	Forfeited bool  `json:"forfeited"`
+	// LastStrike is the seat's last strike or, with none, its first action that was not played as written.
 	LastStrike string  `json:"last_strike"`
 	ThinkMS    float64 `json:"think_ms"`
 	Log        []byte  `json:"log,omitempty"`

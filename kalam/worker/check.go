@@ -118,7 +118,7 @@ func (w *Worker) checkCartridge(ctx context.Context, check store.CartridgeCheck)
 		return err
 	}
 	defer game.Close()
-	report, err := kit.Test(ctx, game)
+	report, err := kit.Admit(ctx, game)
 	if err != nil {
 		return err
 	}

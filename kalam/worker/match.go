@@ -123,15 +123,10 @@ func resultOf(outcome *kalam.Outcome) store.Result {
 	}
 	for i, rank := range replay.Ranks() {
 		seat := replay.Seats[i]
-		line := store.SeatResult{
+		result.Seats = append(result.Seats, store.SeatResult{
 			Seat: i, Rank: rank, Score: replay.Scores[i], Strikes: seat.Strikes, Forfeited: seat.Forfeited,
-			ThinkMS: float64(seat.InferUSTotal) / 1000, Log: outcome.Logs[i],
-		}
-		if n := len(seat.StrikeCauses); n > 0 {
-			last := seat.StrikeCauses[n-1]
-			line.LastStrike = store.Text(fmt.Sprintf("turn %d: %s: %s", last.Turn, last.Cause, last.Message))
-		}
-		result.Seats = append(result.Seats, line)
+			ThinkMS: float64(seat.InferUSTotal) / 1000, Log: outcome.Log(i), LastStrike: store.Text(outcome.ChiefFault(i)),
+		})
 	}
 	return result
 }

@@ -79,6 +79,7 @@ func (v Version) Decided() bool { return v.Status != "testing" && v.Status != "v
 type Trial struct {
 	MatchID string `json:"match_id"`
 	Status  string `json:"status"`
+	Fault   string `json:"fault,omitempty" doc:"For its owner: its last strike or, with none, its first action that was not played as written."`
 }
 
 // A Rating is a version's current strength.

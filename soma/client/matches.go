@@ -38,7 +38,7 @@ type Player struct {
 	Class        string   `json:"class"`
 	Baseline     bool     `json:"baseline"`
 	Mine         bool     `json:"mine"`
-	Rank         int      `json:"rank,omitempty" doc:"From 1, after forfeits."`
+	Rank         int      `json:"rank,omitempty" doc:"Its place, from 1 to the number of seats, after forfeits. Equal places tie."`
 	Score        int64    `json:"score"`
 	Strikes      int      `json:"strikes"`
 	Forfeited    bool     `json:"forfeited"`

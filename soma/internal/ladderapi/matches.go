@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -82,10 +83,22 @@ func (r *Routes) matches(ctx context.Context, ids []uuid.UUID) ([]match, error) 
 	var matches []match
 	for _, id := range ids {
 		if m := found[id]; m != nil && m.visible(ctx) {
+			showPlaces(m.Players)
 			matches = append(matches, *m)
 		}
 	}
 	return matches, nil
+}
+
+// showPlaces renumbers the stored ranks, in which a forfeit adds the number of seats.
+func showPlaces(players []client.Player) {
+	ranks := each(players, func(p client.Player) int { return p.Rank })
+	if slices.Contains(ranks, 0) {
+		return // There is no result.
+	}
+	for seat, place := range cartridge.Places(ranks) {
+		players[seat].Rank = place
+	}
 }
 
 func describeMatch(row db.DescribeMatchesRow, s db.Season) *match {

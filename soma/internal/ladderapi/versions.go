@@ -80,6 +80,9 @@ func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s db.Seaso
 	}
 	if row.TrialStatus != nil {
 		out.Trial = &client.Trial{MatchID: v.TrialID.String(), Status: *row.TrialStatus}
+		if insider {
+			out.Trial.Fault = row.TrialFault
+		}
 	}
 	if hidesStandings(ctx, s) && !insider { // When a version stops playing tells how sure its rating is.
 		out.LastPlayedAt, out.Trial = nil, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -72,8 +73,9 @@ func acceptAtOnce(ctx context.Context) func(pgx.Tx, db.Cartridge) error {
 
 // InstallCartridge accepts a signed bundle that was tested with this binary,
 // unless the database has its engine. So it never undoes an admin's upload, nor
-// hides that a stored bundle was tampered with.
-func (s *Service) InstallCartridge(ctx context.Context, bundle *cartridge.Bundle) error {
+// hides that a stored bundle was tampered with. New seasons take it only if its
+// game is new, or is on one of the former engines, which came with earlier releases.
+func (s *Service) InstallCartridge(ctx context.Context, bundle *cartridge.Bundle, former []string) error {
 	if _, err := s.db.AcceptedCartridge(ctx, bundle.Digest); !errors.Is(err, pgx.ErrNoRows) {
 		return err
 	}
@@ -84,7 +86,17 @@ func (s *Service) InstallCartridge(ctx context.Context, bundle *cartridge.Bundle
 	if bundle, err = s.Shelf.Open(ctx, archive); err != nil {
 		return asVerdict(err)
 	}
-	_, err = s.storeCartridge(ctx, archive, bundle, acceptAtOnce(ctx))
+	_, err = s.storeCartridge(ctx, archive, bundle, func(conn pgx.Tx, row db.Cartridge) error {
+		q := db.New(conn)
+		game, err := q.Game(ctx, row.Game)
+		if errors.Is(err, pgx.ErrNoRows) || err == nil && slices.Contains(former, game.ActiveEngineDigest) {
+			return accept(ctx, q, row)
+		}
+		if err != nil {
+			return err
+		}
+		return q.DecideCartridge(ctx, row.ID, client.Accepted, "", "")
+	})
 	return err
 }
 

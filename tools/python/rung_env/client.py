@@ -35,6 +35,8 @@ class Seat:
     legal: list[int]
     cells: list[list[int]]
     """Each unit's row and column, if units stand on a board."""
+    fault: str | None = None
+    """Why the game did not play this seat's action of the turn before as it was written."""
 
 
 @dataclass(frozen=True)
@@ -146,6 +148,7 @@ def _seat(row: dict[str, Any]) -> Seat:
         units=row.get("units", 0),
         legal=row.get("legal") or [],
         cells=row.get("cells", []),
+        fault=row.get("fault"),
     )
 
 

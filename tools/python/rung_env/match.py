@@ -74,6 +74,8 @@ class Match:
         info = {"seat": number, "to_move": seat.to_move, "view": seat.view, "scores": list(self._scores)}
         if self._head["kind"] == "choice":
             info["action_mask"] = np.isin(np.arange(len(self._head["choices"])), seat.legal).astype(np.int8)
+        if seat.fault and not self.ending:
+            info["fault"] = seat.fault
         if self.ending:
             info |= {"ranks": self.ending["ranks"], "reason": self.ending["reason"]}
         return info

@@ -56,6 +56,7 @@ func (g *group) open(ctx context.Context) (err error) {
 		return fmt.Errorf("%s: %w", g.board.ID, err)
 	}
 	g.reported = make([]bool, g.matches)
+	g.excuseTrainer()
 	if g.Manifest != nil {
 		g.encoder = g.Manifest.NewEncoder()
 	}
@@ -63,6 +64,18 @@ func (g *group) open(ctx context.Context) (err error) {
 		return err
 	}
 	return g.observe(ctx)
+}
+
+// excuseTrainer keeps the trainer's seats from forfeiting while they learn what
+// is legal. Each reply tells it of its faults instead.
+func (g *group) excuseTrainer() {
+	for m := range g.matches {
+		for seat := range g.board.Players {
+			if g.Opponent == nil || seat == g.trainee(m) {
+				g.referee.Excuse(m, seat)
+			}
+		}
+	}
 }
 
 func (g *group) seatOpponents(ctx context.Context) error {
@@ -82,6 +95,7 @@ func (g *group) seatOpponents(ctx context.Context) error {
 				return err
 			}
 			g.opponents[[2]int{m, seat}] = player
+			g.Opponent.Sign(g.referee.Seat(m, seat))
 		}
 	}
 	return nil

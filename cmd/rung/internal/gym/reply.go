@@ -29,6 +29,10 @@ func (g *group) writeSeat(view cartridge.View) error {
 	g.seats = strconv.AppendInt(append(g.openItem(g.seats, view.Match), `"seat":`...), int64(view.Seat), 10)
 	g.seats = strconv.AppendInt(append(g.seats, `,"turn":`...), int64(g.referee.Turn()), 10)
 	g.seats = strconv.AppendBool(append(g.seats, `,"to_move":`...), view.ToMove)
+	if notes := g.referee.Notes(view.Match, view.Seat); notes.Count > 0 && notes.Last.Turn == g.referee.Turn()-1 {
+		message, _ := json.Marshal(notes.Last.Message) // Any string can be written.
+		g.seats = append(append(g.seats, `,"fault":`...), message...)
+	}
 	g.seats = append(append(g.seats, `,"obs":`...), view.JSON...)
 	if !g.Options && g.encoder == nil {
 		g.seats = append(g.seats, "},"...)
@@ -84,7 +88,7 @@ func (g *group) writeResults(ctx context.Context) error {
 			g.scores, err = appendMembers(g.openItem(g.scores, m), now)
 		case g.referee.Ended(m) && !g.reported[m]:
 			g.reported[m] = true
-			end := ending{now, r.Ranks, r.Reason, r.Board, r.BoardID, g.seed(m), nil}
+			end := ending{now, cartridge.Places(g.referee.Ranks(m, r)), r.Reason, r.Board, r.BoardID, g.seed(m), nil}
 			if g.Opponent != nil {
 				end.Seat = new(g.trainee(m))
 			}

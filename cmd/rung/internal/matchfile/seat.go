@@ -69,10 +69,30 @@ func (s source) label() string {
 	return strings.TrimSuffix(file, path.Ext(file))
 }
 
-func (g *seating) files(ctx context.Context, s source) (files cartridge.EntryFiles, err error) {
-	switch {
-	case s.EntryDigests != cartridge.EntryDigests{}:
+// files holds a seat that gives both digests and a place to the two agreeing.
+func (g *seating) files(ctx context.Context, s source) (cartridge.EntryFiles, error) {
+	if s.EntryDigests == (cartridge.EntryDigests{}) {
+		return g.named(ctx, s)
+	}
+	place := cmp.Or(s.Weights, s.Program, s.Baseline)
+	if place == "" {
 		return g.Find(s.EntryDigests)
+	}
+	files, err := g.named(ctx, s)
+	if err == nil && files.Digests() != s.EntryDigests {
+		return files, fmt.Errorf("%.200q is not the entry that the seat's hashes name; give one or the other", place)
+	}
+	if err != nil {
+		if kept, keptErr := g.Find(s.EntryDigests); keptErr == nil {
+			fmt.Fprintf(g.Stderr, "warning: %.200q cannot be read, so the entry with the seat's hashes plays\n", place)
+			return kept, nil
+		}
+	}
+	return files, err
+}
+
+func (g *seating) named(ctx context.Context, s source) (files cartridge.EntryFiles, err error) {
+	switch {
 	case s.Weights != "" && s.Manifest != "":
 		if files.Model, err = g.read(ctx, s.Weights); err == nil {
 			files.Manifest, err = g.read(ctx, s.Manifest)

@@ -5,39 +5,37 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/kalam"
 )
 
+const kindCommand = "exec"
+
 // A Fetcher gets the files of a seat's entry from a ladder.
 type Fetcher func(cartridge.Seat) (cartridge.EntryFiles, error)
 
-// Recall returns the entrant of each seat of a replay. The words name entries
-// that may be among them; those that are commands take the seats of commands in
-// order. fetch, which may be nil, is the last resort.
+// Recall returns the entrant of each seat of a replay. Each word must name an
+// entry that played, or a command; commands take the seats of commands in order.
+// fetch, which may be nil, is the last resort.
 func (r *Roster) Recall(ctx context.Context, replay *cartridge.Replay, words []string, fetch Fetcher) ([]kalam.Entrant, error) {
 	if len(replay.Seats) == 0 {
 		return nil, errors.New("the replay does not say who played; `rung verify` checks it without them")
 	}
-	var commands, entrants []kalam.Entrant
-	for _, word := range words {
-		seat, err := r.Seat(ctx, word)
-		if err != nil {
-			return nil, err
-		}
-		if strings.HasPrefix(word, "exec:") {
-			commands = append(commands, seat.Entrant)
-		}
+	commands, err := r.readNamed(ctx, replay, words)
+	if err != nil {
+		return nil, err
 	}
+	var entrants []kalam.Entrant
 	for i, seat := range replay.Seats {
 		var entrant kalam.Entrant
 		var err error
 		switch {
 		case seat.Script != nil:
 			entrant, err = kalam.Script(seat.Script)
-		case seat.Kind != "exec":
+		case seat.Kind != kindCommand:
 			entrant, err = r.recallEntry(ctx, seat, fetch)
 		case len(commands) > 0:
 			entrant, commands = commands[0], commands[1:]
@@ -50,6 +48,54 @@ func (r *Roster) Recall(ctx context.Context, replay *cartridge.Replay, words []s
 		entrants = append(entrants, entrant)
 	}
 	return entrants, nil
+}
+
+// readNamed keeps the entries that words name, and returns the commands. It refuses
+// a word that would have no seat, since the match would seem to prove something of it.
+func (r *Roster) readNamed(ctx context.Context, replay *cartridge.Replay, words []string) (commands []kalam.Entrant, err error) {
+	commandSeats := 0
+	for _, seat := range replay.Seats {
+		if seat.Kind == kindCommand {
+			commandSeats++
+		}
+	}
+	for _, word := range words {
+		named, err := r.Seat(ctx, word)
+		if err != nil {
+			return nil, err
+		}
+		var record cartridge.Seat
+		named.Entrant.Sign(&record)
+		played := func(seat cartridge.Seat) bool { return seat.EntryDigests == record.EntryDigests }
+		switch {
+		case record.Kind == kindCommand && len(commands) == commandSeats:
+			return nil, fmt.Errorf("%s has no seat: commands played %d of this match's seats", word, commandSeats)
+		case record.Kind == kindCommand:
+			commands = append(commands, named.Entrant)
+		case !slices.ContainsFunc(replay.Seats, played):
+			return nil, fmt.Errorf("%s did not play in this match: it is %s, and %s; to try it, use `rung play`",
+				word, identify(record), identifyAll(replay.Seats))
+		}
+	}
+	return commands, nil
+}
+
+func identifyAll(seats []cartridge.Seat) string {
+	var each []string
+	for i, seat := range seats {
+		each = append(each, fmt.Sprintf("seat %d (%.64q) was %s", i, seat.Label, identify(seat)))
+	}
+	return strings.Join(each, ", ")
+}
+
+func identify(seat cartridge.Seat) string {
+	switch {
+	case seat.ProgramHash != "":
+		return fmt.Sprintf("the program %.19q", seat.ProgramHash)
+	case seat.WeightsHash != "":
+		return fmt.Sprintf("the model %.19q with the manifest %.19q", seat.WeightsHash, seat.ManifestHash)
+	}
+	return "a command or a script"
 }
 
 func (r *Roster) recallEntry(ctx context.Context, seat cartridge.Seat, fetch Fetcher) (kalam.Entrant, error) {

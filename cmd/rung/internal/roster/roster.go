@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -30,7 +31,7 @@ type Roster struct {
 	Game *cartridge.Bundle
 	// Home is the cache folder.
 	Home string
-	// Stderr takes the standard error of commands.
+	// Stderr takes notices, and the standard error of commands.
 	Stderr io.Writer
 
 	loaded map[cartridge.EntryDigests]*kalam.Entry
@@ -49,7 +50,7 @@ func (r *Roster) Seat(ctx context.Context, word string) (kalam.Seat, error) {
 		}
 		return kalam.Seat{Entrant: kalam.Command(r.Stderr, args[0], args[1:]...), Label: filepath.Base(args[len(args)-1])}, nil
 	}
-	files, label, err := Files(r.Game, word)
+	files, label, err := Named(r.Stderr, r.Game, word)
 	if err != nil {
 		return kalam.Seat{}, err
 	}
@@ -58,6 +59,18 @@ func (r *Roster) Seat(ctx context.Context, word string) (kalam.Seat, error) {
 		return kalam.Seat{}, fmt.Errorf("%s: %w", word, err)
 	}
 	return kalam.Seat{Entrant: entry, Label: label}, nil
+}
+
+// Named is [Files] for a word that a user typed. If a baseline's name hides
+// another entry's folder, it says so on stderr.
+func Named(stderr io.Writer, game *cartridge.Bundle, word string) (files cartridge.EntryFiles, label string, err error) {
+	files, label, err = Files(game, word)
+	if err == nil && slices.Contains(game.Baselines(), label) && strings.EqualFold(label, word) {
+		if own, _, err := Files(game, "./"+word); err == nil && own.Digests() != files.Digests() {
+			fmt.Fprintf(stderr, "warning: %s is the game's baseline, and not the folder here; write ./%[1]s for that\n", word)
+		}
+	}
+	return files, label, err
 }
 
 // Files reads the entry that a word names, and returns a label for it. A
