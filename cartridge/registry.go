@@ -19,12 +19,6 @@ import (
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
-// A Builtin is a bundle that comes inside the program.
-type Builtin struct {
-	Slug  string
-	Files fs.FS
-}
-
 // A Registry finds bundles for the local tools: among the built-in games, in a
 // games.toml, and in a cache of every engine that was played here.
 type Registry struct {
@@ -236,11 +230,16 @@ func (r *Registry) Keep(bundle *Bundle) error {
 }
 
 // FindEngine returns the bundle whose component has that digest: the named
-// game's if it is that one, else one that was kept. If there is none, the error
-// wraps fs.ErrNotExist.
+// game's if it is that one, else a built-in game's former one, else one that was
+// kept. If there is none, the error wraps fs.ErrNotExist.
 func (r *Registry) FindEngine(ctx context.Context, name, digest string) (*Bundle, error) {
 	if bundle, err := r.Find(ctx, name); err == nil && bundle.Digest == digest {
 		return bundle, nil
+	}
+	for _, builtin := range r.builtins {
+		if slices.Contains(builtin.FormerEngines(), digest) {
+			return builtin.FormerBundle(digest)
+		}
 	}
 	if digestPattern.MatchString(digest) {
 		if bundle, err := Open(r.cachePath("bundles", digest)); err == nil && bundle.Digest == digest {
