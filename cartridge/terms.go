@@ -78,7 +78,7 @@ func (t Terms) WithTurnMS(ms int) Terms {
 
 // Budget is the part of the terms that binds a model.
 func (t Terms) Budget() model.Budget {
-	return model.Budget{AdapterOps: t.AdapterOps, Work: t.Work, MemoryBytes: t.ModelMemoryBytes}
+	return model.Budget{AdapterOps: t.AdapterOps, Work: t.Work, MemoryBytes: t.ModelMemoryBytes, Surcharges: t.Semantics >= 2}
 }
 
 // CheckAction says why a seat's action may not go to the cartridge: it is too

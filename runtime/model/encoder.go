@@ -37,7 +37,7 @@ func (e *Encoder) Encode(view []byte, budget Budget) ([]Tensor, Usage, error) {
 // encode fills e.inputs and returns the view as the cartridge sent it.
 func (e *Encoder) encode(text []byte, budget Budget, usage *Usage) (value.Value, error) {
 	e.machine.Reset()
-	e.machine.Guard = budget.Guard
+	e.machine.Guard, e.machine.Surcharges = budget.Guard, budget.Surcharges
 	e.bound = e.bound[:0]
 	clear(e.inputs)
 	view, err := e.machine.Arena.Parse(text)

@@ -17,6 +17,9 @@ type Budget struct {
 	AdapterOps int64
 	// Work and MemoryBytes are for the graph. Zero means the executor's ceiling.
 	Work, MemoryBytes int64
+	// Surcharges keeps, for the graph and for each adapter, a second tally of what
+	// is slow for its price. Each is then charged the greater of its two tallies.
+	Surcharges bool
 	// Guard, if set, watches the turn, which must be the work of its Run. A Seat
 	// whose turn was abandoned is of no further use.
 	Guard *guard.Guard
@@ -162,8 +165,9 @@ func (s *Seat) infer(budget Budget, need graph.Need, code string, usage *Usage) 
 	for i, at := range s.model.inputs {
 		s.inputs[i] = s.encoder.inputs[at]
 	}
+	limits := graph.Limits{Work: budget.Work, MemoryBytes: budget.MemoryBytes, Surcharges: budget.Surcharges, Guard: budget.Guard}
 	start := time.Now()
-	outputs, used, err := s.session.Run(s.inputs, graph.Limits{Work: budget.Work, MemoryBytes: budget.MemoryBytes, Guard: budget.Guard}, need)
+	outputs, used, err := s.session.Run(s.inputs, limits, need)
 	usage.Work, usage.MemoryBytes, usage.GraphTime = used.Work, used.MemoryBytes, time.Since(start)
 	if err != nil {
 		return graphError(code, err)

@@ -76,8 +76,12 @@ type Machine struct {
 	Arena value.Arena
 	// Guard, if set, may abandon a Run, which must then be inside its own.
 	Guard *guard.Guard
+	// Surcharges keeps a second tally, of what is slow for its price. A Run's
+	// operations are then the greater of the two.
+	Surcharges bool
 
 	budget, left int64
+	surcharged   int64
 	nextLook     int64 // the guard looks when less than this is left
 	bytes        int64
 	at           *node // the innermost call
@@ -106,7 +110,7 @@ func (m *Machine) Run(p *Program, document value.Value, budget int64) (v value.V
 	if f := m.attempt(func() { v = m.eval(p.root) }); f != nil {
 		err = fmt.Errorf("%v: %w", f.at.place, f.err)
 	}
-	return v, m.budget - m.left, err
+	return v, m.spent(), err
 }
 
 // Tensor returns v as a tensor: itself, what its JSON form holds, or, if dtype
@@ -127,7 +131,7 @@ func (m *Machine) Tensor(v value.Value, dtype tensor.DType) (t *tensor.Tensor, e
 }
 
 func (m *Machine) start(document value.Value, budget int64) {
-	m.budget, m.left, m.at = budget, budget, nil
+	m.budget, m.left, m.surcharged, m.at = budget, budget, 0, nil
 	m.nextLook = max(0, budget-opsBetweenLooks)
 	m.stack = m.stack[:0]
 	m.frames = append(m.frames[:0], frame{document: document})

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rung-ladder/rung/runtime/internal/fmod"
 	"github.com/rung-ladder/rung/runtime/internal/value"
 )
 
@@ -24,11 +25,19 @@ func (m *Machine) number(v value.Value) value.Value {
 	return v
 }
 
+// Reading a number that has an exponent, or more than longNumber bytes, can take
+// arithmetic on hundreds of digits.
+const longNumber, surchargeLongNumber = 32, 512
+
 // parseNumber takes finite decimal numbers. Otherwise it gives 0 and false.
 func (m *Machine) parseNumber(text string) (value.Value, bool) {
 	m.chargeBulk(len(text))
 	if text == "" || strings.Trim(text, "0123456789+-.eE") != "" || strings.ContainsAny(text, "xX_") {
 		return value.OfInt(0), false
+	}
+	m.surcharge(len(text))
+	if len(text) > longNumber || strings.ContainsAny(text, "eE") {
+		m.surcharge(surchargeLongNumber)
 	}
 	if !strings.ContainsAny(text, ".eE") {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
@@ -175,11 +184,11 @@ func (m *Machine) modulo(a, b value.Value) value.Value {
 	if x, y, ok := wholes(a, b); ok {
 		return value.OfInt(x % y)
 	}
-	// It takes a step for each bit by which the dividend is larger.
+	// It is charged by the bits by which the dividend is larger.
 	_, high := math.Frexp(a.Float())
 	_, low := math.Frexp(b.Float())
 	m.chargeBulk(max(high-low, 0))
-	return computed(math.Mod(a.Float(), b.Float()))
+	return computed(fmod.Mod(a.Float(), b.Float()))
 }
 
 func extreme(better func(a, b float64) bool) func(*Machine, []value.Value) value.Value {

@@ -71,7 +71,19 @@ func (m *Machine) look() {
 }
 
 func (m *Machine) overBudget() {
-	panic(&failure{at: m.at, err: fmt.Errorf("%w of %d operations: it needs at least %d", ErrOverBudget, m.budget, m.budget-m.left)})
+	panic(&failure{at: m.at, err: fmt.Errorf("%w of %d operations: it needs at least %d", ErrOverBudget, m.budget, m.spent())})
+}
+
+func (m *Machine) spent() int64 { return max(m.budget-m.left, m.surcharged) }
+
+// surcharge adds to the second tally.
+func (m *Machine) surcharge(ops int) {
+	if !m.Surcharges {
+		return
+	}
+	if m.surcharged += int64(ops); m.surcharged > m.budget {
+		m.overBudget()
+	}
 }
 
 func (m *Machine) chargeEach(items int) { m.charge(int64(items)) }

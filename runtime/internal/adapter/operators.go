@@ -74,8 +74,8 @@ var operators = map[string]*operator{
 	"substr":      {least: 1, most: 3, apply: (*Machine).substr},
 	"starts_with": {least: 2, most: 2, apply: textTest(strings.HasPrefix)},
 	"ends_with":   {least: 2, most: 2, apply: textTest(strings.HasSuffix)},
-	"upper":       {least: 1, most: 1, apply: textChange(upper)},
-	"lower":       {least: 1, most: 1, apply: textChange(lower)},
+	"upper":       {least: 1, most: 1, apply: caseChange(upper)},
+	"lower":       {least: 1, most: 1, apply: caseChange(lower)},
 	"trim":        {least: 1, most: 1, apply: textChange(strings.TrimSpace)},
 	"split":       {least: 2, most: 2, apply: (*Machine).split},
 

@@ -21,6 +21,7 @@ func (m *Machine) appendText(v value.Value) {
 	case v.Kind() != value.String && v.Kind() != value.Null:
 		var err error
 		m.text, err = value.Append(m.text, v, room)
+		m.surcharge((len(m.text) - size) / 2)
 		if size = len(m.text); err != nil {
 			m.chargeBulk(size)
 			m.fail("%v", err)
@@ -101,6 +102,16 @@ func textChange(change func(string) string) func(*Machine, []value.Value) value.
 		changed := change(m.textOf(args[0]))
 		m.reserve(len(changed), 1)
 		return value.OfString(changed)
+	}
+}
+
+// caseChange is a textChange that goes through Unicode's tables.
+func caseChange(change func(string) string) func(*Machine, []value.Value) value.Value {
+	const surchargeTables = 8
+	return func(m *Machine, args []value.Value) value.Value {
+		changed := textChange(change)(m, args)
+		m.surcharge(surchargeTables + len(changed.Text())/2)
+		return changed
 	}
 }
 

@@ -114,6 +114,9 @@ const (
 // Limits bounds one Run. A zero field means the package's own ceiling.
 type Limits struct {
 	Work, MemoryBytes int64
+	// Surcharges keeps a second tally, of the operators and shapes that are slow
+	// for their price. The work is then the greater of the two.
+	Surcharges bool
 	// Guard, if set, may abandon the Run, which must then be inside its own.
 	// The Session is of no further use after that.
 	Guard *guard.Guard

@@ -141,7 +141,7 @@ func TestChargesFollowThePublishedPrices(t *testing.T) {
 	}
 	// A plan that is already made, or an output that is not needed, changes nothing.
 	for _, need := range []Need{{}, {Outputs: []bool{false}}} {
-		if _, again, err := s.Run(inputs, Limits(usage), need); err != nil || again != usage {
+		if _, again, err := s.Run(inputs, Limits{Work: usage.Work, MemoryBytes: usage.MemoryBytes}, need); err != nil || again != usage {
 			t.Errorf("with just enough: got %+v, %v", again, err)
 		}
 		_, short, err := s.Run(inputs, Limits{Work: cast + conv - 1}, need)

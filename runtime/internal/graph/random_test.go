@@ -297,17 +297,23 @@ func TestRandomGraphsGiveTheSameBitsOnEveryPath(t *testing.T) {
 // The digest pins arithmetic and prices. If it changes, so do the results of
 // matches, and their semantics need a new version.
 func TestResultsAndChargesAreThoseOfEveryMachine(t *testing.T) {
-	const want = "981faa2ae63ee4c8754bbba6e3653d854192a6e5799d76d6b83bd306dfcadbf9"
-	digest := sha256.New()
+	const want, wantSurcharged = "981faa2ae63ee4c8754bbba6e3653d854192a6e5799d76d6b83bd306dfcadbf9", "896d7eca5dfa182877f37bf0979e8ce1bd80216498a59f108c70e19757b2ad54"
+	digest, surcharged := sha256.New(), sha256.New()
 	for seed := range uint64(300) {
 		file, inputs := randomGraph(t, seed)
-		outputs, usage, err := mustLoad(t, file, fastest()).NewSession().Run(inputs, Limits{}, Need{})
+		s := mustLoad(t, file, fastest()).NewSession()
+		outputs, usage, err := s.Run(inputs, Limits{}, Need{})
 		fmt.Fprintln(digest, usage, err)
 		for _, out := range outputs {
 			digest.Write(out.Data)
 		}
+		_, usage, err = s.Run(inputs, Limits{Surcharges: true}, Need{})
+		fmt.Fprintln(surcharged, usage, err)
 	}
 	if got := fmt.Sprintf("%x", digest.Sum(nil)); got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+	if got := fmt.Sprintf("%x", surcharged.Sum(nil)); got != wantSurcharged {
+		t.Errorf("with surcharges, got %s, want %s", got, wantSurcharged)
 	}
 }

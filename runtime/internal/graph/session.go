@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
@@ -102,7 +103,7 @@ func (s *Session) runEager(inputs []*tensor.Tensor, limits Limits) ([]*tensor.Te
 
 // planFor finds or makes the plan for the inputs' shapes and the outputs needed.
 func (s *Session) planFor(inputs []*tensor.Tensor, limits Limits, need Need) (*plan, Usage, error) {
-	s.key = s.key[:0]
+	s.key = strconv.AppendBool(s.key[:0], limits.Surcharges)
 	for _, t := range inputs {
 		s.key = append(s.key, byte(len(t.Shape)))
 		for _, size := range t.Shape {

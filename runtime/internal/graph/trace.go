@@ -18,13 +18,13 @@ const (
 
 var errUnplanned = errors.New("the graph is too large to plan")
 
-// cost is a node's work, and the bytes of its results and scratch.
-type cost struct{ work, bytes int64 }
+// cost is a node's price and surcharge, and the bytes of its results and scratch.
+type cost struct{ work, surcharge, bytes int64 }
 
 func sizeOf(t *tensor.Tensor) int { return t.Len() * t.DType.Size() }
 
 func costOf(call *ops.Call) cost {
-	c := cost{work: call.Work}
+	c := cost{work: call.Work, surcharge: call.Surcharge}
 	for _, t := range slices.Concat(call.Out, call.Temps) {
 		c.bytes = min(c.bytes+int64(sizeOf(t)), ops.Unpayable)
 	}
@@ -64,6 +64,8 @@ type trace struct {
 	tensors []*tensor.Tensor
 	calls   []*ops.Call
 	usage   Usage
+	// The two tallies of work.
+	prices, surcharges int64
 	// live is the bytes of the results still in use, and held of those computed here.
 	live, held int64
 }
@@ -138,7 +140,11 @@ func (t *trace) call(n *node, env *ops.Env) (*ops.Call, error) {
 }
 
 func (t *trace) charge(c cost) error {
-	t.usage.Work += c.work
+	t.prices += c.work
+	if t.limits.Surcharges {
+		t.surcharges += c.surcharge
+	}
+	t.usage.Work = max(t.prices, t.surcharges)
 	t.usage.MemoryBytes = max(t.usage.MemoryBytes, t.live+c.bytes)
 	switch {
 	case t.usage.MemoryBytes > t.limits.MemoryBytes:

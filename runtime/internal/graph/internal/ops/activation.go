@@ -11,6 +11,10 @@ import (
 func (c *Call) plain(price int, f func(float64) float64) {
 	out := c.broadcastOutput(floatType(c.In[0]))
 	c.charge(price, out.Len())
+	c.surcharge(surchargeElement, out.Len())
+	if price > 0 {
+		c.surchargeIfWide(out)
+	}
 	if out.DType == tensor.F64 {
 		c.apply(each(f), out, c.In[0])
 		return

@@ -2,8 +2,8 @@ package ops
 
 import (
 	"math"
-	"math/bits"
 
+	"github.com/rung-ladder/rung/runtime/internal/fmod"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
@@ -50,11 +50,21 @@ func (c *Call) kernelLoop(f kernel.Func, p kernel.Params) loop {
 	}
 }
 
-func (c *Call) loopOf(f function, dtype tensor.DType) loop {
-	if k, ok := inKernel[f]; ok && dtype == tensor.F32 {
-		return c.kernelLoop(k, kernel.Params{})
+// applyFunction is apply for a function whose inputs have the type of out.
+func (c *Call) applyFunction(f function, out *tensor.Tensor, in ...*tensor.Tensor) {
+	if k, ok := inKernel[f]; ok && out.DType == tensor.F32 {
+		c.apply(c.kernelLoop(k, kernel.Params{}), out, in...)
+		return
 	}
-	return elementsOf(dtype).function(f)
+	c.surcharge(surchargeElement, out.Len())
+	c.apply(elementsOf(out.DType).function(f), out, in...)
+}
+
+// surchargeIfWide is for a function whose time on f64 depends on its arguments.
+func (c *Call) surchargeIfWide(t *tensor.Tensor) {
+	if t.DType == tensor.F64 {
+		c.surcharge(surchargeWide, t.Len())
+	}
 }
 
 // broadcastOutput declares the output of an elementwise operator.
@@ -70,7 +80,7 @@ func (c *Call) broadcastOutput(dtype tensor.DType) *tensor.Tensor {
 func unary(f function) func(*Call) {
 	return func(c *Call) {
 		out := c.broadcastOutput(numberType(c.In[0]))
-		c.apply(c.loopOf(f, out.DType), out, c.In[0])
+		c.applyFunction(f, out, c.In[0])
 		if k, ok := inKernel[f]; ok && out.DType == tensor.F32 {
 			c.Form = Lanewise{Func: k}
 		}
@@ -87,7 +97,7 @@ func arithmetic(f function) func(*Call) {
 		}
 		c.charge(priceElement, len(c.In)-2, out.Len())
 		for _, next := range c.In[1:] {
-			c.apply(c.loopOf(f, out.DType), out, sofar, next)
+			c.applyFunction(f, out, sofar, next)
 			sofar = out
 		}
 		if k, ok := inKernel[f]; ok && out.DType == tensor.F32 && len(c.In) == 2 {
@@ -106,7 +116,7 @@ func scalar(dtype tensor.DType, value float64) *tensor.Tensor {
 func average(c *Call) {
 	dtype := floatType(c.In...)
 	arithmetic(add)(c)
-	c.apply(c.loopOf(divide, dtype), c.Out[0], c.Out[0], scalar(dtype, float64(len(c.In))))
+	c.applyFunction(divide, c.Out[0], c.Out[0], scalar(dtype, float64(len(c.In))))
 	c.Form = nil
 }
 
@@ -117,6 +127,7 @@ func mod(c *Call) {
 		arithmetic(modulus)(c)
 	}
 	c.charge(priceSlow, c.Out[0].Len())
+	c.surchargeIfWide(c.Out[0])
 }
 
 func pow(c *Call) {
@@ -124,12 +135,13 @@ func pow(c *Call) {
 	out := c.broadcastOutput(numberType(base))
 	numberType(exponent)
 	c.charge(priceSlow, out.Len())
+	c.surchargeIfWide(out)
 	if base.DType == exponent.DType || !base.DType.Float() && !exponent.DType.Float() {
-		c.apply(c.loopOf(power, out.DType), out, base, c.converted(exponent, base.DType))
+		c.applyFunction(power, out, base, c.converted(exponent, base.DType))
 		return
 	}
 	wide := c.temp(tensor.F64, out.Shape...)
-	c.apply(c.loopOf(power, tensor.F64), wide, c.converted(base, tensor.F64), c.converted(exponent, tensor.F64))
+	c.applyFunction(power, wide, c.converted(base, tensor.F64), c.converted(exponent, tensor.F64))
 	c.convert(out, wide)
 }
 
@@ -146,7 +158,7 @@ func clip(c *Call) {
 	}
 	c.Cellwise = true
 	if in.DType != tensor.F32 {
-		f := c.loopOf(clamp, in.DType)
+		f := elementsOf(in.DType).function(clamp)
 		c.then(func() { f(out.Data, in.Data, bounds[0].Data, bounds[1].Data) })
 		return
 	}
@@ -269,7 +281,7 @@ func signOf[T number](a T) T {
 func remainderOf[T number](a, b T) T {
 	switch {
 	case isFloat[T]():
-		return T(fmod(float64(a), float64(b)))
+		return T(fmod.Mod(float64(a), float64(b)))
 	case b == 0:
 		return 0
 	}
@@ -285,23 +297,6 @@ func modulusOf[T number](a, b T) T {
 		return r + b
 	}
 	return r
-}
-
-// fmod is math.Mod, which takes a turn of its loop for each bit between the
-// exponents. This takes one for each 63.
-func fmod(x, y float64) float64 {
-	if !(math.Abs(x) > math.Abs(y)) || y == 0 || math.IsInf(x, 0) {
-		return math.Mod(x, y)
-	}
-	xFraction, xExponent := math.Frexp(math.Abs(x))
-	yFraction, yExponent := math.Frexp(math.Abs(y))
-	divisor := uint64(yFraction * (1 << 53))
-	rest := uint64(xFraction*(1<<53)) % divisor
-	for left := xExponent - yExponent; left > 0; left -= 63 {
-		shift := min(left, 63)
-		rest = bits.Rem64(rest>>(64-shift), rest<<shift, divisor)
-	}
-	return math.Copysign(math.Ldexp(float64(rest), yExponent-53), x)
 }
 
 func raise[T number](base, exponent T) T {

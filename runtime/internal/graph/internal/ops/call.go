@@ -23,6 +23,16 @@ const (
 	priceSlow        = 256
 )
 
+// The surcharges, for what takes several times as long as its price stands for.
+// They are a second tally, and decide results as the prices do.
+const (
+	surchargeTap     = 4
+	surchargeElement = 32
+	surchargeRow     = 64
+	surchargeSetup   = 128
+	surchargeWide    = 768
+)
+
 const (
 	// maxAxis bounds an axis and every number that a shape is computed from, so
 	// that the product of two cannot overflow.
@@ -53,7 +63,8 @@ type Call struct {
 	// caller gives them buffers, with any contents, before Run. An output that
 	// already has data needs no Run.
 	In, Out, Temps []*tensor.Tensor
-	Work           int64
+	// Work is the price, and Surcharge what the call adds to the second tally.
+	Work, Surcharge int64
 	// Fallible says that Run may refuse its inputs' values.
 	Fallible bool
 	// Cellwise says that each place on the last two axes of the output depends
@@ -157,7 +168,12 @@ func (c *Call) Run() error {
 func (c *Call) then(step func()) { c.steps = append(c.steps, step) }
 
 // charge adds the product of its arguments to the work.
-func (c *Call) charge(factors ...int) {
+func (c *Call) charge(factors ...int) { c.Work = addProduct(c.Work, factors) }
+
+// surcharge adds the product of its arguments to the second tally.
+func (c *Call) surcharge(factors ...int) { c.Surcharge = addProduct(c.Surcharge, factors) }
+
+func addProduct(sum int64, factors []int) int64 {
 	total := 1
 	for _, f := range factors {
 		if f != 0 && total > Unpayable/f {
@@ -166,7 +182,7 @@ func (c *Call) charge(factors ...int) {
 			total *= f
 		}
 	}
-	c.Work = min(c.Work+int64(total), Unpayable)
+	return min(sum+int64(total), Unpayable)
 }
 
 func refuse(format string, args ...any) { panic(refusal{fmt.Errorf(format, args...)}) }

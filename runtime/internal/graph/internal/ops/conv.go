@@ -60,12 +60,14 @@ func (c *Call) convolve(transposed bool) {
 
 	v := &Convolution{Window: w, Filter: f, Groups: groups, env: c.env}
 	if dtype == tensor.F64 {
+		c.surcharge(surchargeRow, in.Shape[0], weights.Len(), w[0].Out, w[1].Out)
 		c.then(func() { v.runWide(out, in, weights, bias) })
 		return
 	}
 	if groups > 1 && f.Channels == 1 && f.Outputs == 1 {
 		v.Outputs, v.Depthwise, v.Groups = groups, true, 1
 	}
+	c.surchargeWindows(w, in.Shape[0]*v.Groups)
 	v.filters = filters{v.Filter, weights, bias, v.Groups}
 	r := &convRun{
 		Convolution: v, in: in, out: out,
@@ -77,6 +79,16 @@ func (c *Call) convolve(transposed bool) {
 	}
 	c.then(r.run)
 	c.Form = v
+}
+
+// surchargeWindows counts what a convolution does whatever its channels: it makes
+// two tables, and in each pass turns every row and visits every window's positions.
+func (c *Call) surchargeWindows(w *Window, passes int) {
+	c.surcharge(surchargeRow, w[0].Size, w[1].Size, w[0].Out, w[1].Out)
+	c.surcharge(surchargeRow, w[2].Size, w[2].Out)
+	c.surcharge(surchargeRow, passes, w[0].In, w[1].In)
+	c.surcharge(surchargeElement, passes, w.Taps())
+	c.surcharge(surchargeTap, passes, w.Taps(), w[0].Out, w[1].Out, w[2].Out)
 }
 
 func multiplyAddPrice(dtype tensor.DType) int {

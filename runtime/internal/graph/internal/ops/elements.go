@@ -2,6 +2,7 @@ package ops
 
 import (
 	"math"
+	"sync"
 	"unsafe"
 
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
@@ -75,7 +76,7 @@ func cast(c *Call) {
 	}
 	in := c.In[0]
 	out := c.output(to, in.Shape...)
-	c.then(func() { convert(out.Data, to, in.Data, in.DType) })
+	c.cast(out, in)
 	c.Cellwise = true
 	switch {
 	case to == in.DType:
@@ -88,6 +89,13 @@ func cast(c *Call) {
 // convert adds a step that casts in to out, and charges for it.
 func (c *Call) convert(out, in *tensor.Tensor) {
 	c.charge(priceElement, in.Len())
+	c.cast(out, in)
+}
+
+func (c *Call) cast(out, in *tensor.Tensor) {
+	if half(out.DType) && out.DType != in.DType {
+		c.surcharge(surchargeElement, in.Len())
+	}
 	c.then(func() { convert(out.Data, out.DType, in.Data, in.DType) })
 }
 
@@ -111,18 +119,34 @@ func convert(dst []byte, to tensor.DType, src []byte, from tensor.DType) {
 		elementsOf(from).convertTo(dst, to, src)
 		return
 	}
-	widen := tensor.F16ToF32
-	if from == tensor.BF16 {
-		widen = tensor.BF16ToF32
-	}
 	var block [256]float32
 	for halves := tensor.As[uint16](src); len(halves) > 0; {
 		n := min(len(halves), len(block))
-		for i, bits := range halves[:n] {
-			block[i] = widen(bits)
-		}
+		widen(block[:n], halves[:n], from)
 		convertFrom(dst, to, block[:n])
 		halves, dst = halves[n:], dst[n*to.Size():]
+	}
+}
+
+// wideF16s has every f16 as an f32. Working one out takes ten times as long.
+var wideF16s = sync.OnceValue(func() *[1 << 16]float32 {
+	table := new([1 << 16]float32)
+	for bits := range table {
+		table[bits] = tensor.F16ToF32(uint16(bits))
+	}
+	return table
+})
+
+func widen(dst []float32, halves []uint16, from tensor.DType) {
+	if from == tensor.BF16 {
+		for i, bits := range halves {
+			dst[i] = tensor.BF16ToF32(bits)
+		}
+		return
+	}
+	table := wideF16s()
+	for i, bits := range halves {
+		dst[i] = table[bits]
 	}
 }
 

@@ -34,6 +34,7 @@ func gather(c *Call) {
 	out := c.gathered(slices.Concat(in.Shape[:axis], indices.Shape, in.Shape[axis+1:]))
 	outer, n, inner := around(in.Shape, axis)
 	size, count := inner*in.DType.Size(), indices.Len()
+	c.surcharge(surchargeElement, outer, count)
 	c.then(func() {
 		dst := out.Data
 		for o := range outer {

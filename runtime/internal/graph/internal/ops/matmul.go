@@ -60,14 +60,14 @@ func gemm(c *Call) {
 	out := c.output(dtype, p.m, p.n)
 	c.multiply(out, a, b, p, newWalk(nil))
 	if alpha := c.float("alpha", 1); alpha != 1 {
-		c.apply(c.loopOf(multiply, dtype), out, out, scalar(dtype, float64(alpha)))
+		c.applyFunction(multiply, out, out, scalar(dtype, float64(alpha)))
 	}
 	if bias, beta := c.optional(2), c.float("beta", 1); bias != nil && beta != 0 {
 		if beta != 1 {
 			bias = c.temp(dtype, bias.Shape...)
-			c.apply(c.loopOf(multiply, dtype), bias, c.In[2], scalar(dtype, float64(beta)))
+			c.applyFunction(multiply, bias, c.In[2], scalar(dtype, float64(beta)))
 		}
-		c.apply(c.loopOf(add, dtype), out, out, bias)
+		c.applyFunction(add, out, out, bias)
 	}
 }
 

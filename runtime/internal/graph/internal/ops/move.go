@@ -47,6 +47,7 @@ func concat(c *Call) {
 	out := c.output(sameType(c.In...), shape...)
 	outer, _, inner := around(shape, axis)
 	inner *= out.DType.Size()
+	c.surcharge(surchargeElement, outer, len(parts))
 	c.then(func() {
 		dst := out.Data
 		for i := range outer {
@@ -194,8 +195,21 @@ func (c *Call) remap(shape []int, maps []func(int) int, filler *tensor.Tensor) {
 		return
 	}
 	last := len(maps) - 1
+	c.surchargeRemap(shape, last)
 	r.sources, r.runs = c.temp(tensor.I32, shape[last]), c.temp(tensor.I32, shape[last])
 	c.then(r.run)
+}
+
+// surchargeRemap counts the rows that are visited on each axis down to the last
+// that moves, and the indices of that axis.
+func (c *Call) surchargeRemap(shape []int, last int) {
+	for axis := range last {
+		c.surcharge(surchargeRow, product(shape[:axis+1]))
+	}
+	c.surcharge(surchargeRow, shape[last])
+	if product(shape[last+1:]) > 1 {
+		c.surcharge(surchargeElement, product(shape[:last+1]))
+	}
 }
 
 type remapping struct {

@@ -17,6 +17,9 @@ func softmax(logarithm bool) func(*Call) {
 		outer, n, inner := around(in.Shape, axis)
 		c.Cellwise = axis < len(in.Shape)-2
 		c.charge(priceSlow, outer, inner)
+		if inner > 1 {
+			c.surcharge(surchargeSetup, in.Len())
+		}
 		if in.DType == tensor.F32 {
 			c.charge(priceSmooth, in.Len())
 			softmaxOf[float32](c, out, c.kernelLoop(kernel.Exp, kernel.Params{}), n, inner, logarithm)
@@ -174,6 +177,7 @@ func (c *Call) normalizeGroups(z normalizer, groups int) {
 		shared = size
 	}
 	needLength(channels/shared, scale, bias)
+	c.surcharge(surchargeSetup, batch, channels)
 	c.then(func() {
 		for first := 0; first < batch*channels; first += size {
 			var s spread
@@ -191,6 +195,7 @@ func batchNorm(c *Call) {
 	z, training := c.normalizer(2), c.flag("training_mode")
 	batch, channels, inner := around(z.in.Shape, 1)
 	needLength(channels, c.In[1:]...)
+	c.surcharge(surchargeSetup, batch, channels)
 	var running [2]*tensor.Tensor
 	if c.Cellwise = !training && len(z.in.Shape) == 4; training {
 		running = [2]*tensor.Tensor{c.output(c.In[3].DType, channels), c.output(c.In[4].DType, channels)}
@@ -218,10 +223,12 @@ func batchNorm(c *Call) {
 
 func layerNorm(c *Call) {
 	z := c.normalizer(1)
-	dtype, rank := sameType(c.In...), len(z.in.Shape)
+	sameType(c.In...)
+	rank := len(z.in.Shape)
 	axis := axisOf(c.int("axis", -1), rank)
 	rows, n := product(z.in.Shape[:axis]), product(z.in.Shape[axis:])
 	shape, _ := reduced(z.in.Shape, axesOf(nil, rank)[axis:], true)
+	c.surcharge(surchargeSetup, rows)
 	var stats []*tensor.Tensor
 	for i := 1; c.wants(i); i++ {
 		stats = append(stats, c.output(tensor.F32, shape...))
@@ -237,8 +244,8 @@ func layerNorm(c *Call) {
 			}
 		}
 	})
-	c.apply(c.loopOf(multiply, dtype), z.out, z.out, c.In[1])
+	c.applyFunction(multiply, z.out, z.out, c.In[1])
 	if bias := c.optional(2); bias != nil {
-		c.apply(c.loopOf(add, dtype), z.out, z.out, bias)
+		c.applyFunction(add, z.out, z.out, bias)
 	}
 }

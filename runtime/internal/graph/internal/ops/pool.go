@@ -32,6 +32,7 @@ func (c *Call) pool(p *pooling) {
 	p.Window, p.env = w, c.env
 	out, indices := c.output(numberType(in), slices.Concat(in.Shape[:2], spatial)...), new(tensor.Tensor)
 	c.charge(priceWindow, out.Len(), w.Taps())
+	c.surcharge(surchargeSetup, out.Len())
 	if c.wants(1) {
 		indices = c.output(tensor.I64, out.Shape...)
 	} else if !slices.ContainsFunc(w[:], func(a Axis) bool { return a.Before > 0 || a.Source(a.Out-1, a.Size-1) < 0 }) {

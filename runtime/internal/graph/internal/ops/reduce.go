@@ -52,6 +52,10 @@ func (c *Call) reduce(f function, axes []int, keep bool) {
 	out, w := c.output(in.DType, shape...), newWalk(in.Shape, stepsOf(kept, len(kept)))
 	totals := c.temp(tensor.F64, out.Len())
 	c.charge(priceElement, in.Len())
+	c.surcharge(surchargeRow, product(w.sizes))
+	if w.step[0] != 0 {
+		c.surcharge(surchargeElement, in.Len())
+	}
 	c.then(func() {
 		elementsOf(in.DType).reduce(f, out.Data, totals.Data, in.Data, w)
 		if in.DType == tensor.Bool && in.Len() == 0 && f == least {

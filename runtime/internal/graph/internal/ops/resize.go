@@ -161,6 +161,7 @@ func (c *Call) interpolate(in *tensor.Tensor, s scaling, f filter) *tensor.Tenso
 	reach := int(math.Ceil(radius / squeeze))
 	out, scratch := c.temp(tensor.F64, shape...), c.temp(tensor.F64, 2*reach)
 	c.charge(priceWindow, out.Len(), 2*reach)
+	c.surcharge(surchargeRow, s.out, 2*reach)
 	outer, _, inner := around(shape, s.axis)
 	c.then(func() {
 		dst, src, weights := tensor.View[float64](out), tensor.View[float64](in), tensor.View[float64](scratch)

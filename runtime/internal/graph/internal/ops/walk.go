@@ -104,6 +104,7 @@ func (c *Call) apply(f loop, out *tensor.Tensor, in ...*tensor.Tensor) {
 	}
 	w := newWalk(out.Shape, steps...)
 	c.charge(priceRun, max(0, product(w.sizes)-1))
+	c.surcharge(surchargeSetup, max(0, product(w.sizes)-1))
 	// An input that stands still along a row is repeated into a buffer.
 	var repeated [3]*tensor.Tensor
 	run := min(w.n, longestRun)
@@ -152,6 +153,10 @@ func fill(dst, element []byte) {
 // stride adds a step that fills out by walking in with the given steps.
 func (c *Call) stride(out, in *tensor.Tensor, steps []int) {
 	w := newWalk(out.Shape, steps)
+	c.surcharge(surchargeRow, product(w.sizes))
+	if w.step[0] > 1 {
+		c.surcharge(surchargeElement, out.Len())
+	}
 	c.then(func() { elementsOf(out.DType).stride(out.Data, in.Data, w) })
 }
 
