@@ -30,8 +30,12 @@ type Ruling string
 
 func (r Ruling) Error() string { return string(r) }
 
-// TooSlow is the ruling of a [Guard].
-const TooSlow Ruling = "too slow: it took more than ten times the processor time that its allowance stands for"
+const (
+	// TooSlow is the ruling of a [Guard].
+	TooSlow Ruling = "too slow: it took more than ten times the processor time that its allowance stands for"
+	// TooDeep is the same ruling on a program's stack.
+	TooDeep Ruling = "too deep: its calls took more than ten times the stack that it is allowed"
+)
 
 // Limit is the processor time that a turn may take at the reference speed,
 // before it draws on the reserve.
@@ -70,8 +74,8 @@ type Guard struct {
 }
 
 // New returns the guard of a seat that may hold that much memory. slowness,
-// such as [Slowness], stretches every limit. It must be at least 1, and is
-// called only once a turn has passed its limit at the reference speed.
+// such as [Slowness], stretches every limit. It is called only
+// once a turn has passed its limit at the reference speed.
 func New(memoryBytes int64, slowness func() float64) *Guard {
 	return &Guard{slowness: slowness, reserve: Reserve(memoryBytes)}
 }

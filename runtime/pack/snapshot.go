@@ -60,7 +60,7 @@ func snapshot(ctx context.Context, m *wasm.Module, prepare func(*vm.Instance) er
 	if err := machine.Link(probe); err != nil {
 		return err
 	}
-	compiled, err := machine.Compile(ctx, probe)
+	compiled, err := machine.Compile(ctx, probe, vm.Loosely)
 	if err != nil {
 		return err
 	}

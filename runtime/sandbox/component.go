@@ -42,7 +42,7 @@ type Usage struct {
 // Load compiles a component. id selects its [Override], if any. A refusal is a
 // [*LoadError]. Signatures are the caller's to check, first.
 func (s *Sandbox) Load(ctx context.Context, id string, binary []byte) (*Component, error) {
-	if err := s.checkSize(binary); err != nil {
+	if err := s.mayLoad(binary); err != nil {
 		return nil, err
 	}
 	module, binding, err := component.Read(binary)
@@ -51,7 +51,7 @@ func (s *Sandbox) Load(ctx context.Context, id string, binary []byte) (*Componen
 	} else if err != nil {
 		return nil, &LoadError{"compile", err}
 	}
-	compiled, err := s.compile(ctx, module)
+	compiled, err := s.compile(ctx, module, vm.Loosely)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,10 @@ type Config struct {
 	// compiled again if it is needed. Default 2 GiB.
 	CacheBytes int64 `toml:"cache_bytes"`
 
+	// Optional is for a command that may never run a guest. In a process that is
+	// unfit, it is then each load that fails with [ErrUnfit], and not [New].
+	Optional bool `toml:"-"`
+
 	Limits
 
 	// Long holds the ceilings of [Component.Long].

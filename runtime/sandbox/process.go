@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/runtime/internal/engine"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasi"
 )
@@ -185,7 +186,12 @@ func (p *Process) end(why error) {
 // strikeFor explains the end of a program, unless the platform caused it.
 func (p *Process) strikeFor(err error) error {
 	status, exited := errors.AsType[wasi.Exit](err)
+	native, _ := errors.AsType[engine.StackError](err)
 	switch {
+	case native.Bytes >= guard.Factor*mostStackBytes && p.terms.Guard != nil:
+		// A smaller stack is the platform's fault. If this one were too, a program
+		// could void any match by spilling far more than its frames are charged.
+		return guard.TooDeep
 	case errors.Is(err, vm.ErrMemory), exited && status != 0 && p.guest.MemoryRefused:
 		return &Strike{"memory", fmt.Sprintf("the program needed more than %d bytes of memory", p.terms.MemoryBytes)}
 	case exited:

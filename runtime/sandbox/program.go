@@ -63,7 +63,7 @@ func (t ProgramTerms) resolve() (ProgramTerms, error) {
 
 // LoadProgram compiles a WASI command. A refusal is a [*LoadError].
 func (s *Sandbox) LoadProgram(ctx context.Context, binary []byte) (*Program, error) {
-	if err := s.checkSize(binary); err != nil {
+	if err := s.mayLoad(binary); err != nil {
 		return nil, err
 	}
 	module, err := wasm.Decode(binary)
@@ -73,7 +73,7 @@ func (s *Sandbox) LoadProgram(ctx context.Context, binary []byte) (*Program, err
 	if err := cmp.Or(s.machine.Link(module), module.Require(startExport, ":")); err != nil {
 		return nil, &LoadError{"link", fmt.Errorf("%w; a program is a WASI preview 1 command", err)}
 	}
-	compiled, err := s.compile(ctx, module)
+	compiled, err := s.compile(ctx, module, vm.Closely)
 	if err != nil {
 		return nil, err
 	}

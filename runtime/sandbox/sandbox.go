@@ -29,9 +29,15 @@ type Sandbox struct {
 	config    Config
 	machine   *vm.Machine
 	instances chan struct{} // one token for each live instance of a component
+	unfit     error         // why it has no machine
 }
 
-// New returns a sandbox, or an error that lists every setting out of range.
+// ErrUnfit is wrapped, with the reason, by the error of a process that cannot run
+// WebAssembly as every other does: it may not compile, or its processor is another.
+var ErrUnfit = engine.ErrUnfit
+
+// New returns a sandbox, or an error that lists every setting out of range, or
+// one that wraps [ErrUnfit].
 func New(config Config) (*Sandbox, error) {
 	config, err := config.resolve()
 	if err != nil {
@@ -44,27 +50,38 @@ func New(config Config) (*Sandbox, error) {
 		KeepResidentBytes: config.LinearMemoryKeepResidentBytes,
 		Imports:           wasi.Imports(),
 	})
+	if errors.Is(err, ErrUnfit) && config.Optional {
+		return &Sandbox{config: config, unfit: err}, nil
+	}
 	if err != nil {
 		return nil, err
 	}
-	return &Sandbox{config, machine, make(chan struct{}, config.MaxLiveInstances)}, nil
+	return &Sandbox{config: config, machine: machine, instances: make(chan struct{}, config.MaxLiveInstances)}, nil
 }
 
 // Limits returns the ceilings in force, with the defaults filled in.
 func (s *Sandbox) Limits() Limits { return s.config.Limits }
 
 // Close frees everything that was loaded. No call may be in progress.
-func (s *Sandbox) Close() error { return s.machine.Close() }
+func (s *Sandbox) Close() error {
+	if s.unfit != nil {
+		return nil
+	}
+	return s.machine.Close()
+}
 
-func (s *Sandbox) checkSize(binary []byte) error {
+func (s *Sandbox) mayLoad(binary []byte) error {
+	if s.unfit != nil {
+		return s.unfit
+	}
 	if most := s.config.MaxComponentBytes; len(binary) > most {
 		return &LoadError{"size", fmt.Errorf("the file is %d bytes; the most is %d", len(binary), most)}
 	}
 	return nil
 }
 
-func (s *Sandbox) compile(ctx context.Context, module *wasm.Module) (*vm.Module, error) {
-	compiled, err := s.machine.Compile(ctx, module)
+func (s *Sandbox) compile(ctx context.Context, module *wasm.Module, watch vm.Watch) (*vm.Module, error) {
+	compiled, err := s.machine.Compile(ctx, module, watch)
 	if errors.As(err, new(vm.InvalidError)) {
 		return nil, &LoadError{"compile", err}
 	}

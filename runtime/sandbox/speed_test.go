@@ -13,7 +13,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
+	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -95,6 +97,30 @@ func BenchmarkWorstFuel(b *testing.B) {
 				best = min(best, processorTime(b)-start)
 			}
 			b.ReportMetric(best.Seconds()*1000*sandbox.FuelPerMS/fuel, "x-nominal")
+		})
+	}
+}
+
+// BenchmarkHonestFuel lets a Go program think in ordinary ways until its fuel is
+// gone, and reports its worst turn as a multiple of the time that the fuel stands
+// for. The guard allows ten.
+func BenchmarkHonestFuel(b *testing.B) {
+	const fuel = 500 * sandbox.FuelPerMS
+	binary := must(pack.Program(b.Context(), must(pack.BuildGo(b.Context(), "testdata/searcher", pack.Command))))
+	program := must(newSandbox(b, sandbox.Config{}).LoadProgram(b.Context(), binary))
+	for _, way := range []string{"paths", "sorting", "tree", "map", "table"} {
+		b.Run(way, func(b *testing.B) {
+			watch, worst := guard.New(64<<20, guard.Slowness), time.Duration(0)
+			process := must(program.Start(b.Context(), sandbox.ProgramTerms{TurnFuel: fuel, Guard: watch}))
+			defer process.Close()
+			for b.Loop() {
+				before := watch.Spent()
+				if _, used, err := process.Ask(b.Context(), []byte(way)); used != fuel {
+					b.Fatalf("the turn used %d fuel: %v", used, err)
+				}
+				worst = max(worst, watch.Spent()-before)
+			}
+			b.ReportMetric(float64(worst)/float64(sandbox.TimeOf(fuel)), "x-nominal")
 		})
 	}
 }

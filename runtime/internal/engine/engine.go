@@ -54,7 +54,8 @@ type Module interface {
 }
 
 type Instance interface {
-	// Call calls an export with i32 parameters, and returns its result if it has one.
+	// Call calls an export with i32 parameters, and returns its result if it has
+	// one. Only a [Trap] is the guest's own crash.
 	Call(name string, args ...uint32) (uint64, error)
 
 	// Memory is valid until the guest next runs.
@@ -72,10 +73,21 @@ type Global interface {
 	Set(uint64)
 }
 
-// InvalidError is an engine's refusal of a module.
+// InvalidError says that a module is not valid WebAssembly. A valid module that
+// an engine fails to compile gives another error, since the next engine may succeed.
 type InvalidError struct{ error }
 
-// New starts an engine.
+// Trap is a crash that WebAssembly defines, and so is the same on every engine.
+type Trap struct{ error }
+
+// StackError says that the engine ran out of native stack, of which it had at least Bytes.
+type StackError struct{ Bytes int }
+
+func (e StackError) Error() string {
+	return fmt.Sprintf("the engine used up its own %d MiB of stack", e.Bytes>>20)
+}
+
+// New starts an engine. Where it cannot compile, the error wraps [ErrUnfit].
 func New(options Options) (Engine, error) {
 	switch options.Name {
 	case "", "wazero":

@@ -48,6 +48,12 @@ func newWasmtime(options Options) (Engine, error) {
 			return nil, errors.Join(err, e.Close())
 		}
 	}
+	// Compiling anything shows whether memory can be made executable.
+	probe, err := wasmtime.NewModule(e.engine, relayModule().Encode())
+	if err != nil {
+		return nil, errors.Join(noExecutableMemory(err), e.Close())
+	}
+	probe.Close()
 	return e, nil
 }
 
@@ -132,9 +138,13 @@ func wasmtimeImport(index int, t wasm.FuncType) func(*wasmtime.Caller, []wasmtim
 }
 
 func (e *wasmtimeEngine) Compile(_ context.Context, m *wasm.Module) (Module, error) {
-	compiled, err := wasmtime.NewModule(e.engine, m.Encode())
+	binary := m.Encode()
+	compiled, err := wasmtime.NewModule(e.engine, binary)
 	if err != nil {
-		return nil, InvalidError{err}
+		if invalid := wasmtime.ModuleValidate(e.engine, binary); invalid != nil {
+			return nil, InvalidError{invalid}
+		}
+		return nil, fmt.Errorf("the compiler failed: %w", err)
 	}
 	module := &wasmtimeModule{engine: e, compiled: compiled, globals: map[string]wasm.ValueType{}}
 	for _, export := range m.Exports {
@@ -194,7 +204,19 @@ func (i *wasmtimeInstance) Call(name string, args ...uint32) (uint64, error) {
 		values[n] = int32(arg)
 	}
 	result, err := function.Call(i.store, values...)
-	return toBits(result), err
+	return toBits(result), wasmtimeFailure(err)
+}
+
+func wasmtimeFailure(err error) error {
+	trap, ok := errors.AsType[*wasmtime.Trap](err)
+	switch {
+	case !ok || trap.Code() == nil:
+		return err
+	case *trap.Code() == wasmtime.StackOverflow:
+		return StackError{nativeStackBytes}
+	default:
+		return Trap{err}
+	}
 }
 
 func (i *wasmtimeInstance) Memory() []byte { return i.memory.UnsafeData(i.store) }

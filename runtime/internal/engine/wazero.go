@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -31,7 +32,13 @@ type wazeroEngine struct {
 // hostKey finds an instance's [Host] in the context of its calls.
 type hostKey struct{}
 
+// wazeroStackBytes is the least native stack that wazero 1.12 gives a call before it overflows.
+const wazeroStackBytes = 50_000_000
+
 func newWazero(options Options) (Engine, error) {
+	if err := checkProcessor(); err != nil {
+		return nil, err
+	}
 	ctx := context.Background()
 	e := &wazeroEngine{cache: wazero.NewCompilationCache(), cacheDir: options.CacheDir, cacheBytes: options.CacheBytes, memories: &memoryPool{keepBytes: options.KeepResidentBytes}}
 	if options.CacheDir != "" {
@@ -40,9 +47,10 @@ func newWazero(options Options) (Engine, error) {
 			return nil, fmt.Errorf("cache_dir: %w", err)
 		}
 	}
+	if err := e.startCompiler(ctx); err != nil {
+		return nil, errors.Join(err, e.cache.Close(ctx))
+	}
 	e.memories.pages = newPageTracker()
-	e.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().
-		WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false).WithCompilationCache(e.cache))
 
 	hosts := map[string]wazero.HostModuleBuilder{}
 	for index, i := range options.Imports {
@@ -64,6 +72,20 @@ func newWazero(options Options) (Engine, error) {
 	}
 	e.relays = &relayPool{runtime: e.runtime, compiled: compiled}
 	return e, nil
+}
+
+// startCompiler names the compiler, because wazero would otherwise fall back to
+// its interpreter, whose stack ends at 2,000 frames and which is far too slow for
+// the guard. The compiler panics if it cannot make memory executable.
+func (e *wazeroEngine) startCompiler(ctx context.Context) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = noExecutableMemory(cause)
+		}
+	}()
+	e.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigCompiler().
+		WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false).WithCompilationCache(e.cache))
+	return nil
 }
 
 func wazeroTypes(types []wasm.ValueType) (converted []api.ValueType) {
@@ -93,7 +115,7 @@ func wazeroImport(index int, t wasm.FuncType) api.GoFunc {
 func (e *wazeroEngine) Compile(ctx context.Context, m *wasm.Module) (module Module, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			module, err = nil, InvalidError{fmt.Errorf("the compiler failed: %v", cause)}
+			module, err = nil, fmt.Errorf("the compiler failed: %v", cause)
 		}
 	}()
 	initial := &image{}
@@ -113,17 +135,24 @@ func (e *wazeroEngine) compile(ctx context.Context, m *wasm.Module) (wazero.Comp
 	binary := m.Encode()
 	defer e.takeTurn(binary)()
 	compiled, err := e.compileCached(ctx, binary)
-	var onPath *fs.PathError
-	var onLink *os.LinkError
+	if err != nil {
+		return nil, e.blame(ctx, err)
+	}
+	return compiled, nil
+}
+
+// blame makes an error of compiling an [InvalidError], unless it is the machine's
+// or the compiler's. wazero has no types for them.
+func (e *wazeroEngine) blame(ctx context.Context, err error) error {
 	switch {
-	case err == nil:
-		return compiled, nil
-	case ctx.Err() != nil, errors.As(err, &onPath), errors.As(err, &onLink):
-		return nil, err
-	case strings.Contains(err.Error(), "compilationcache:"): // wazero has no type for these
-		return nil, fmt.Errorf("compiled code is damaged; delete %s: %w", e.cacheDir, err)
+	case ctx.Err() != nil, errors.As(err, new(syscall.Errno)), errors.As(err, new(*fs.PathError)), errors.As(err, new(*os.LinkError)):
+		return err
+	case strings.HasPrefix(err.Error(), "compile function "), strings.Contains(err.Error(), "error mmapping"):
+		return fmt.Errorf("the compiler failed: %w", err)
+	case strings.Contains(err.Error(), "compilationcache:"):
+		return fmt.Errorf("compiled code is damaged; delete %s: %w", e.cacheDir, err)
 	default:
-		return nil, InvalidError{err}
+		return InvalidError{err}
 	}
 }
 
@@ -197,14 +226,28 @@ func (i *wazeroInstance) Call(name string, args ...uint32) (uint64, error) {
 	if kind, ok := i.of.kinds[name]; ok {
 		stack[0] = i.module.ExportedGlobal(name).Get()
 		err := i.of.engine.relays.call(i.ctx, kind, stack)
-		return stack[0], err
+		return stack[0], wazeroFailure(err)
 	}
 	function := i.module.ExportedFunction(name)
 	if function == nil {
 		return 0, fmt.Errorf("the module exports no function %q", name)
 	}
 	err := function.CallWithStack(i.ctx, stack[1:])
-	return stack[1], err
+	return stack[1], wazeroFailure(err)
+}
+
+// wazeroFailure goes by the words, since wazero keeps the types to itself.
+func wazeroFailure(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case err.Error() == "stack overflow":
+		return StackError{wazeroStackBytes}
+	case strings.HasPrefix(err.Error(), "wasm error: "):
+		return Trap{err}
+	default:
+		return err
+	}
 }
 
 func (i *wazeroInstance) Memory() []byte {

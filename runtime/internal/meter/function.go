@@ -44,10 +44,11 @@ type function struct {
 	labels  []label
 	def     *wasm.Func
 	scratch map[wasm.ValueType]uint32
+	unseen  unseen
 }
 
 // rewrite puts the body in a block, so that every way out passes one epilogue.
-func (x *meter) rewrite(def *wasm.Func) {
+func (x *meter) rewrite(def *wasm.Func) unseen {
 	code := def.Body.Decoded()
 	f := function{meter: x, def: def, scratch: map[wasm.ValueType]uint32{}, labels: []label{{op: wasm.Block}}}
 	f.out = make(wasm.Code, 0, len(def.Body)*5/4+64)
@@ -75,6 +76,8 @@ func (x *meter) rewrite(def *wasm.Func) {
 		f.pay() // its caller will look at the gauge soon enough
 	}
 	def.Body = f.out.Op(wasm.End)
+	f.unseen.atReturn = f.unchecked
+	return f.unseen
 }
 
 func (f *function) instruction(in *wasm.Instruction) {
@@ -113,6 +116,8 @@ func (f *function) instruction(in *wasm.Instruction) {
 		f.debt = debt{}
 		f.out = f.out.Op(wasm.Br, outermost)
 		return
+	case wasm.Call, wasm.CallIndirect:
+		f.unseen.atCall = max(f.unseen.atCall, f.owed)
 	case wasm.Unreachable:
 		f.debt = debt{}
 	case wasm.MemoryGrow:

@@ -23,6 +23,10 @@ const (
 
 	// GrowImport is given a number of pages, and returns 1 if memory may grow by it.
 	GrowImport, GrowSignature = "grow", "i:i"
+
+	// YieldImport is RefuelImport at the places that [Yields] adds. It must not
+	// stop a guest for want of fuel, so that those places decide no result.
+	YieldImport, YieldSignature = "yield", ":"
 )
 
 // What a metered module exports beside its own.
@@ -31,6 +35,7 @@ const (
 
 	FuelExport   = reserved + "fuel"  // an i64 that counts down
 	StackExport  = reserved + "stack" // an i32 of bytes left; below zero after an overflow
+	PaceExport   = reserved + "pace"  // an i64 that counts down, once [Yields] are added
 	MemoryExport = reserved + "memory"
 	StartExport  = reserved + "start" // the start function, which no longer runs by itself
 )
@@ -45,26 +50,28 @@ type meter struct {
 
 // Rewrite meters m in place. m must come from [wasm.Decode], which proves that
 // it names nothing that is added here.
-func Rewrite(m *wasm.Module) error {
+func Rewrite(m *wasm.Module) (Yields, error) {
 	if err := checkNames(m); err != nil {
-		return err
+		return Yields{}, err
 	}
 	own := uint32(len(m.Imports))
 	m.Renumber(func(function uint32) uint32 {
 		if function < own {
 			return function
 		}
-		return function + 2
+		return function + 3
 	})
 	m.Imports = append(m.Imports,
 		wasm.Import{Module: HostModule, Name: RefuelImport, Type: m.AddType(wasm.Signature(RefuelSignature))},
-		wasm.Import{Module: HostModule, Name: GrowImport, Type: m.AddType(wasm.Signature(GrowSignature))})
+		wasm.Import{Module: HostModule, Name: GrowImport, Type: m.AddType(wasm.Signature(GrowSignature))},
+		wasm.Import{Module: HostModule, Name: YieldImport, Type: m.AddType(wasm.Signature(YieldSignature))})
 
 	x := meter{Module: m, refuel: own, grow: own + 1, resultTypes: map[uint32]uint32{}}
 	x.fuel = m.AddGlobal(wasm.I64, wasm.Code{}.I64(0))
 	x.stack = m.AddGlobal(wasm.I32, wasm.Code{}.I32(0))
+	yields := Yields{module: m, fuel: x.fuel, yield: own + 2}
 	for i := range m.Funcs {
-		x.rewrite(&m.Funcs[i])
+		yields.unseen = append(yields.unseen, x.rewrite(&m.Funcs[i]))
 	}
 
 	for i, table := range m.Tables {
@@ -79,9 +86,9 @@ func Rewrite(m *wasm.Module) error {
 	if m.Start != nil {
 		m.Exports = append(m.Exports, wasm.Export{Name: StartExport, Kind: wasm.KindFunc, Index: *m.Start})
 		m.Start = nil
-		return m.Require(StartExport, ":")
+		return yields, m.Require(StartExport, ":")
 	}
-	return nil
+	return yields, nil
 }
 
 func checkNames(m *wasm.Module) error {

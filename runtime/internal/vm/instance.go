@@ -19,11 +19,19 @@ var (
 )
 
 // Trap is a guest's crash, in the engine's words.
-type Trap struct{ error }
+type Trap = engine.Trap
 
-// slice is the fuel that a guest gets at a time, a fraction of a millisecond's
-// worth. Go cannot preempt compiled code, so its collector waits this long.
-const slice = 1 << 20
+// errGrowth is the platform's fault: a guest must not be left to act on it.
+var errGrowth = errors.New("the engine could not give a guest memory that it was allowed")
+
+// slice is the fuel that a guest gets at a time. Go cannot preempt compiled code,
+// so its collector, and with it the whole process, waits until that is spent.
+func (w Watch) slice() int64 {
+	if w == Closely {
+		return 1 << 15 // 4 ms, if every instruction misses the cache
+	}
+	return 1 << 20 // a fraction of a millisecond of ordinary code
+}
 
 // Instance is one running copy of a module. It is not safe for concurrent use.
 type Instance struct {
@@ -43,7 +51,9 @@ type Instance struct {
 	guest        engine.Instance
 	module       *Module
 	gauge, stack engine.Global
+	pace         engine.Global // nil unless it is watched closely
 	maxMemory    int
+	granted      int // the size of memory after the growth that was last allowed, until that is checked
 
 	ctx      context.Context
 	deadline time.Time
@@ -64,6 +74,9 @@ func (m *Module) Instantiate(maxMemory, maxStack int) (*Instance, error) {
 	}
 	i.gauge, i.stack = i.guest.Global(meter.FuelExport), i.guest.Global(meter.StackExport)
 	i.stack.Set(uint64(maxStack))
+	if m.watch == Closely {
+		i.pace = i.guest.Global(meter.PaceExport)
+	}
 	return i, nil
 }
 
@@ -71,7 +84,7 @@ func (m *Module) Instantiate(maxMemory, maxStack int) (*Instance, error) {
 // if it is not zero, passes.
 func (i *Instance) Allow(ctx context.Context, deadline time.Time, fuel int64) {
 	i.ctx, i.deadline, i.budget = ctx, deadline, fuel
-	i.issued = min(fuel, slice)
+	i.issued = min(fuel, i.module.watch.slice())
 	i.gauge.Set(uint64(i.issued))
 }
 
@@ -98,6 +111,11 @@ func (i *Instance) refuel() error {
 		}
 		return i.Charge(overdraft)
 	}
+	return i.yield()
+}
+
+// yield lets the host stop the guest, and else gives it a slice of what is left of its budget.
+func (i *Instance) yield() error {
 	if err := i.ctx.Err(); err != nil {
 		return err
 	}
@@ -107,24 +125,38 @@ func (i *Instance) refuel() error {
 	if err := i.Guard.Check(); err != nil {
 		return err
 	}
-	used := i.Used()
-	more := min(i.budget-used, slice)
+	used, slice := i.Used(), i.module.watch.slice()
+	more := min(i.budget-used, slice) // An overdraft stays in the gauge, for refuel to find.
 	i.issued = used + more
 	i.gauge.Set(uint64(more))
+	if i.pace != nil {
+		i.pace.Set(uint64(slice))
+	}
 	return nil
 }
 
 func (i *Instance) serve(function int, args []uint64) (result uint64, err error) {
-	switch function {
-	case importRefuel:
+	switch {
+	case !i.grewAsGranted():
+		err = errGrowth
+	case function == importRefuel:
 		err = i.refuel()
-	case importGrow:
+	case function == importYield:
+		err = i.yield()
+	case function == importGrow:
 		result, err = i.mayGrow(args[0])
 	default:
 		result, err = i.Host(function-meterImports, args)
 	}
 	i.stopped = err
 	return result, err
+}
+
+// grewAsGranted is false if the engine failed to make the growth that was last allowed.
+func (i *Instance) grewAsGranted() bool {
+	granted := i.granted
+	i.granted = 0
+	return granted == 0 || len(i.Memory()) >= granted
 }
 
 func (i *Instance) mayGrow(pages uint64) (yes uint64, err error) {
@@ -136,6 +168,7 @@ func (i *Instance) mayGrow(pages uint64) (yes uint64, err error) {
 		i.MemoryRefused = true
 		return 0, nil
 	}
+	i.granted = int(total * wasm.PageBytes)
 	return 1, i.Charge(int64(pages) * meter.PagePrice)
 }
 
@@ -148,22 +181,26 @@ func (i *Instance) Start() error {
 	return err
 }
 
-// Call calls an export. It fails with one of the ceilings' errors, a [Trap],
-// the context's error, or what the host stopped the guest with. The instance
-// is then fit only to be closed.
+// Call calls an export. It fails with one of the ceilings' errors, a [Trap], the
+// context's error, what the host stopped the guest with, or a fault of the
+// engine's own. The instance is then fit only to be closed.
 func (i *Instance) Call(name string, args ...uint32) (uint64, error) {
 	result, err := i.guest.Call(name, args...)
 	switch {
+	case err != nil && i.stopped != nil:
+		return 0, i.stopped
+	case !i.grewAsGranted():
+		return 0, errGrowth
 	case err == nil:
 		return result, i.Charge(0) // the guest may not have looked at the gauge since it last paid
-	case i.stopped != nil:
-		return 0, i.stopped
+	case !errors.As(err, new(Trap)):
+		return 0, err
 	case int32(i.stack.Get()) < 0:
 		return 0, ErrStack
 	case i.MemoryRefused:
 		return 0, ErrMemory
 	default:
-		return 0, Trap{err}
+		return 0, err
 	}
 }
 

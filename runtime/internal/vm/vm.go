@@ -15,6 +15,7 @@ import (
 const (
 	importRefuel = iota
 	importGrow
+	importYield
 	meterImports
 )
 
@@ -31,6 +32,7 @@ func New(options engine.Options) (*Machine, error) {
 	options.Imports = append([]engine.Import{
 		importRefuel: {Module: meter.HostModule, Name: meter.RefuelImport, Type: wasm.Signature(meter.RefuelSignature)},
 		importGrow:   {Module: meter.HostModule, Name: meter.GrowImport, Type: wasm.Signature(meter.GrowSignature)},
+		importYield:  {Module: meter.HostModule, Name: meter.YieldImport, Type: wasm.Signature(meter.YieldSignature)},
 	}, imports...)
 	e, err := engine.New(options)
 	if err != nil {
@@ -64,19 +66,27 @@ type Module struct {
 	compiled engine.Module
 	hasStart bool
 	memory   wasm.Limits
+	watch    Watch
 }
 
 // InvalidError is a fault of the module, not of the platform.
 type InvalidError struct{ error }
 
+// Watch says how closely the host watches a module. It changes no fuel and no result.
+type Watch int
+
+const (
+	// Loosely is for code that someone has vouched for.
+	Loosely Watch = iota
+	// Closely is for a stranger's code, which may be built to stall. It runs a few percent slower.
+	Closely
+)
+
 // Compile meters module, in place, and compiles it.
-func (m *Machine) Compile(ctx context.Context, module *wasm.Module) (*Module, error) {
+func (m *Machine) Compile(ctx context.Context, module *wasm.Module, watch Watch) (*Module, error) {
 	hasStart := module.Start != nil
-	// Metering adds to the effort, and takes some itself.
-	for _, step := range []func(*wasm.Module) error{checkEffort, meter.Rewrite, checkEffort} {
-		if err := step(module); err != nil {
-			return nil, InvalidError{err}
-		}
+	if err := addMeter(module, watch); err != nil {
+		return nil, InvalidError{err}
 	}
 	compiled, err := m.engine.Compile(ctx, module)
 	if invalid, ok := errors.AsType[engine.InvalidError](err); ok {
@@ -84,7 +94,25 @@ func (m *Machine) Compile(ctx context.Context, module *wasm.Module) (*Module, er
 	} else if err != nil {
 		return nil, err
 	}
-	return &Module{compiled, hasStart, *module.Memory}, nil
+	return &Module{compiled, hasStart, *module.Memory, watch}, nil
+}
+
+// addMeter checks the effort twice, since metering adds to it and takes some itself.
+func addMeter(module *wasm.Module, watch Watch) error {
+	if err := checkEffort(module); err != nil {
+		return err
+	}
+	yields, err := meter.Rewrite(module)
+	if err != nil {
+		return err
+	}
+	if err := checkEffort(module); err != nil {
+		return err
+	}
+	if watch == Closely {
+		yields.Add()
+	}
+	return nil
 }
 
 func (m *Module) Close() error { return m.compiled.Close() }

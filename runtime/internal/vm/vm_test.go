@@ -31,7 +31,7 @@ func runMetered(t *testing.T, machine *Machine, binary []byte) (guest *Instance,
 	if err != nil {
 		return nil, 0, err
 	}
-	compiled, err := machine.Compile(t.Context(), m)
+	compiled, err := machine.Compile(t.Context(), m, Closely)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -214,7 +214,7 @@ func TestSlowModulesAreRefusedUncompiled(t *testing.T) {
 		"calls times globals":    manyGlobals,
 		"many tolerable, summed": manyFunctions,
 	} {
-		if _, err := machine.Compile(t.Context(), m); !errors.As(err, new(InvalidError)) || !strings.Contains(err.Error(), "too long to compile") {
+		if _, err := machine.Compile(t.Context(), m, Closely); !errors.As(err, new(InvalidError)) || !strings.Contains(err.Error(), "too long to compile") {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

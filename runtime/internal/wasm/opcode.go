@@ -57,6 +57,7 @@ const (
 	I32And       Opcode = 0x71
 	I64Add       Opcode = 0x7c
 	I64Sub       Opcode = 0x7d
+	I64Or        Opcode = 0x84
 	I64And       Opcode = 0x83
 	I64Shl       Opcode = 0x86
 	I64ShrU      Opcode = 0x88

@@ -1,0 +1,138 @@
+package vm
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/rung-ladder/rung/runtime/internal/engine"
+	"github.com/rung-ladder/rung/runtime/internal/wasm"
+)
+
+func instantiate(t *testing.T, machine *Machine, m *wasm.Module, watch Watch) *Instance {
+	t.Helper()
+	compiled := must(machine.Compile(t.Context(), must(wasm.Decode(m.Encode())), watch))
+	t.Cleanup(func() { compiled.Close() })
+	guest := must(compiled.Instantiate(1<<20, 4<<20))
+	t.Cleanup(guest.Close)
+	return guest
+}
+
+// onlooker is a context, which a guest asks at each yield.
+type onlooker struct {
+	context.Context
+	look func()
+}
+
+func (o onlooker) Err() error {
+	o.look()
+	return nil
+}
+
+// Until a guest yields, the whole process may have to wait for it.
+func TestNoGuestWorksLongWithoutYielding(t *testing.T) {
+	type code = wasm.Code
+	// work makes n loads, and counts them at address 8.
+	work := func(n int) code {
+		return slices.Concat(code{}.I32(0), slices.Repeat(code{}.Op(wasm.I32Load, 0, 0), n),
+			code{}.Op(wasm.Drop).I32(8).I32(8).Op(wasm.I32Load, 0, 0).I32(int32(n)).Op(wasm.I32Add).Op(wasm.I32Store, 0, 0))
+	}
+	const longLeaf, shortLeaf = 1, 2
+	lessOne := code{}.Op(wasm.LocalGet, 0).I32(1).Op(wasm.I32Sub)
+	loop := func(body code) code {
+		return slices.Concat(code{}.Op(wasm.Loop, wasm.Void), body, lessOne).Op(wasm.LocalTee, 0).Op(wasm.BrIf, 0).Op(wasm.End).I32(0)
+	}
+	descent := func(body code) code {
+		return slices.Concat(code{}.Op(wasm.LocalGet, 0).Op(wasm.If, wasm.Void), body, lessOne).Op(wasm.Call, 0).Op(wasm.Drop).Op(wasm.End).I32(0)
+	}
+	calls := func(leaf uint32) code { return slices.Repeat(code{}.Op(wasm.Call, leaf), 400) }
+
+	machine := newMachine(t)
+	for name, c := range map[string]struct {
+		body   code
+		rounds uint32
+	}{
+		"a loop":                    {loop(work(100)), 20_000},
+		"a loop of long leaves":     {loop(calls(longLeaf)), 3},
+		"a descent":                 {descent(work(2000)), 1000},
+		"a descent of small frames": {descent(work(40)), 50_000},
+		"a descent of long leaves":  {descent(calls(longLeaf)), 3},
+		"a descent of short leaves": {descent(calls(shortLeaf)), 100},
+	} {
+		m := runnable(c.body)
+		m.AddFunc(wasm.FuncType{}, work(2000))
+		m.AddFunc(wasm.FuncType{}, work(50))
+		guest := instantiate(t, machine, m, Closely)
+		var seen, longest uint32
+		look := func() {
+			done := binary.LittleEndian.Uint32(guest.Memory()[8:])
+			seen, longest = done, max(longest, done-seen)
+		}
+		guest.Allow(onlooker{t.Context(), look}, time.Time{}, 1<<40)
+		_, err := guest.Call("run", c.rounds)
+		if look(); err != nil || seen < 2_000_000 || longest > 1<<16 {
+			t.Errorf("%s: %d of %d loads were made without a yield; %v", name, longest, seen, err)
+		}
+	}
+}
+
+// Matches that were played before a yield was added must still conform.
+func TestWatchingChangesNoFuelAndNoPause(t *testing.T) {
+	crashesInDebt := runnable(wasm.Code{}.Op(wasm.Call, 1).Op(wasm.Call, 2).I32(0))
+	idle := slices.Repeat(wasm.Code{}.I32(0).Op(wasm.Drop), 100)
+	crashesInDebt.AddFunc(wasm.FuncType{}, idle)
+	crashesInDebt.AddFunc(wasm.FuncType{}, slices.Concat(idle, wasm.Code{}.I32(-1).Op(wasm.I32Load, 0, 0).Op(wasm.Drop)))
+	modules := []*wasm.Module{crashesInDebt}
+	for seed := range uint64(30) {
+		modules = append(modules, generate(randomBytes(seed), false))
+	}
+
+	machine := newMachine(t)
+	history := func(m *wasm.Module, watch Watch) string {
+		const turnFuel = 50
+		guest, pauses := instantiate(t, machine, m, watch), []int64{}
+		guest.Dry = func() error {
+			pauses = append(pauses, guest.Used())
+			guest.Allow(t.Context(), time.Time{}, turnFuel)
+			return nil
+		}
+		guest.Allow(t.Context(), time.Time{}, turnFuel)
+		result, err := guest.Call("run", 5)
+		return fmt.Sprint(uint32(result), errors.As(err, new(Trap)), guest.Used(), pauses)
+	}
+	for i, m := range modules {
+		if got, want := history(m, Closely), history(m, Loosely); got != want {
+			t.Errorf("module %d: %.200s, want %.200s", i, got, want)
+		}
+	}
+}
+
+func TestMemoryThatTheEngineCannotGiveIsNotTheGuestsFault(t *testing.T) {
+	grow := wasm.Code{}.I32(100).Op(wasm.MemoryGrow, 0)
+	for name, body := range map[string]wasm.Code{"it goes on": grow, "it crashes": slices.Clone(grow).Op(wasm.Unreachable)} {
+		guest := instantiate(t, newMachine(t), runnable(body), Closely)
+		guest.maxMemory *= 100 // more than the engine has reserved
+		guest.Allow(t.Context(), time.Time{}, 1<<40)
+		if _, err := guest.Call("run", 0); !errors.Is(err, errGrowth) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestAPanicOfTheHostIsNoTrap(t *testing.T) {
+	machine := must(New(engine.Options{Imports: []engine.Import{{Module: "host", Name: "broken"}}}))
+	t.Cleanup(func() { machine.Close() })
+	m := &wasm.Module{Memory: &wasm.Limits{Min: 1}}
+	m.Imports = []wasm.Import{{Module: "host", Name: "broken", Type: m.AddType(wasm.FuncType{})}}
+	m.Exports = []wasm.Export{{Name: "run", Index: m.AddFunc(wasm.FuncType{}, wasm.Code{}.Op(wasm.Call, 0))}}
+	guest := instantiate(t, machine, m, Closely)
+	guest.Host = func(_ int, args []uint64) (uint64, error) { return args[0], nil }
+	guest.Allow(t.Context(), time.Time{}, 1000)
+	if _, err := guest.Call("run"); err == nil || errors.As(err, new(Trap)) {
+		t.Errorf("got %v", err)
+	}
+}

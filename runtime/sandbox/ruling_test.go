@@ -1,0 +1,76 @@
+package sandbox_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/runtime/internal/wasm"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+func start(t *testing.T, binary []byte, terms sandbox.ProgramTerms) *sandbox.Process {
+	t.Helper()
+	process := must(must(newSandbox(t, sandbox.Config{}).LoadProgram(t.Context(), binary)).Start(t.Context(), terms))
+	t.Cleanup(func() { process.Close() })
+	return process
+}
+
+// hasty returns a guard with a tenth of the usual limits, which keeps a test short.
+func hasty() *guard.Guard { return guard.New(0, func() float64 { return 0.1 }) }
+
+func TestAStallerIsRuledTooSlow(t *testing.T) {
+	for name, binary := range stallers() {
+		t.Run(name, func(t *testing.T) {
+			process := start(t, binary, sandbox.ProgramTerms{TurnFuel: 20 * sandbox.FuelPerMS, Guard: hasty()})
+			var err error
+			for range 5 { // On a machine with fast memory it first runs out of fuel.
+				_, _, err = process.Ask(t.Context(), nil)
+			}
+			if !errors.Is(err, guard.TooSlow) || !errors.Is(process.Ruling(), guard.TooSlow) {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
+
+func TestStallingAtTheStartIsRuledToo(t *testing.T) {
+	binary := command(slices.Concat(layChain, times(1<<30, onLocal(follow(24)))), nil)
+	process := start(t, binary, sandbox.ProgramTerms{StartFuel: 50 * sandbox.FuelPerMS, Guard: hasty()})
+	if _, _, err := process.Ask(t.Context(), nil); !errors.Is(err, guard.TooSlow) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAProgramThatUsesAllItsFuelIsOnlyStruck(t *testing.T) {
+	terms := sandbox.ProgramTerms{TurnFuel: 20 * sandbox.FuelPerMS, Guard: guard.New(64<<20, guard.Slowness)}
+	process := start(t, command(nil, forever), terms)
+	for range 10 {
+		_, _, err := process.Ask(t.Context(), nil)
+		if strike, ok := errors.AsType[*sandbox.Strike](err); !ok || strike.Cause != "fuel" {
+			t.Fatalf("got %v", err)
+		}
+	}
+}
+
+// spiller recurses with frames that take the engine some 80 times their nominal size.
+func spiller() []byte {
+	const values, v128Load, v128Store = 500, 0xfd00, 0xfd0b
+	return command(nil, wasm.Code{}.Op(wasm.Call, firstHelper), helper{signature: ":", body: slices.Concat(
+		slices.Repeat(wasm.Code{}.I32(64).I32(64).Op(v128Load, 0, 0), values),
+		wasm.Code{}.Op(wasm.Call, firstHelper),
+		slices.Repeat(wasm.Code{}.Op(v128Store, 0, 0), values))})
+}
+
+func TestTheEnginesOwnStackIsNoStrike(t *testing.T) {
+	_, _, err := start(t, spiller(), sandbox.ProgramTerms{}).Ask(t.Context(), nil)
+	if err == nil || errors.As(err, new(*sandbox.Strike)) || errors.As(err, new(guard.Ruling)) {
+		t.Errorf("with no guard, got %v", err)
+	}
+	// Only wazero has room for ten times the allowance.
+	_, _, err = start(t, spiller(), sandbox.ProgramTerms{Guard: guard.New(0, guard.Slowness)}).Ask(t.Context(), nil)
+	if errors.As(err, new(*sandbox.Strike)) || errors.Is(err, guard.TooDeep) != (engineUnderTest != "wasmtime") {
+		t.Errorf("with a guard, got %v", err)
+	}
+}
