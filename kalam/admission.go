@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/ladder"
@@ -25,19 +24,14 @@ func SeasonTerms(terms cartridge.Terms, rules ladder.Rules) cartridge.Terms {
 	return terms
 }
 
-// CodeRuledTooSlow refuses an entry that took too much processor time. Unlike
-// the rest of a report, it depends on the machine.
-const CodeRuledTooSlow = "RULED_TOO_SLOW"
-
-// meanFactor is how many times their allowance the cases may take on average.
-// It is under the limit of a single turn, so that an entry that stays just
-// under that cannot hold a worker through every case, and so that an entry that
-// is admitted has room to spare on another machine.
-const meanFactor = guard.Factor / 2
+// startsInAll is how many times its allowance a program may spend on starting in
+// one admission. One that would spend more is tried on fewer cases, evenly spread.
+const startsInAll = 12
 
 // Measure tries an entry on every reference observation of a game on which a
 // seat is asked to move, and reports what [ladder.Judge] needs. An entry's own
 // faults are in the report; an error is the platform's or the cartridge's.
+// Loading, each case, and the cases in all are held to limits of processor time.
 func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, terms cartridge.Terms, files cartridge.EntryFiles) (ladder.Report, error) {
 	views, err := game.Observations()
 	if err != nil {
@@ -62,18 +56,9 @@ type measuring struct {
 	views []json.RawMessage
 	// byHead is true if the actions are to be held against the game's head.
 	byHead bool
-	// earned is what the cases so far may take on average, at the reference speed.
-	earned time.Duration
-}
-
-// pace guards the cases in all, given the time that they have taken and the
-// allowance of the latest. One case's full limit is to spare.
-func (m *measuring) pace(spent, allowance, spare time.Duration, slowness func() float64) error {
-	m.earned = guard.Scale(m.earned+guard.Limit(allowance)/guard.Factor*meanFactor, 1)
-	if most := m.earned + spare; spent > most && spent > guard.Scale(most, slowness()) {
-		return guard.Ruling("too slow: the cases up to this one took, in all, more than five times the processor time that their allowance stands for")
-	}
-	return nil
+	time   timesheet
+	// starts is what a program has spent on starting, in allowances.
+	starts float64
 }
 
 // eachCase stops at the first view that try fails, and names it in a refusal.
@@ -86,7 +71,7 @@ func (m *measuring) eachCase(ctx context.Context, try func(view []byte) (action 
 		if err != nil {
 			return fmt.Errorf("reference observation %d: %w", i, err)
 		}
-		if !asked {
+		if !asked || m.starts > startsInAll*float64(i+1)/float64(len(m.views)) {
 			continue
 		}
 		action, work, err := try(view)
@@ -125,9 +110,31 @@ func (m *measuring) model(ctx context.Context, boards cartridge.BoardLimits, fil
 	if head == nil {
 		return &ladder.Refusal{Code: "KIND_NOT_ALLOWED", Detail: errNoHead.Error()}
 	}
-	stats, err := model.Inspect(files.Model, files.Manifest)
+	m.time.slowness = model.Slowness
+	var loaded *model.Model
+	err := m.time.load(ctx, files.Size(), func() (err error) {
+		loaded, err = m.loadModel(boards, files)
+		return err
+	})
 	if err != nil {
 		return err
+	}
+	m.time.grant(guard.Reserve(budget.MemoryBytes))
+	err = m.time.run(ctx, budget.Guard, loaded.Allowance(budget), func() error {
+		_, err := loaded.Probe(budget)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return m.modelCases(ctx, loaded, budget)
+}
+
+// loadModel reports what the files hold, even if they do not load.
+func (m *measuring) loadModel(boards cartridge.BoardLimits, files cartridge.EntryFiles) (*model.Model, error) {
+	stats, err := model.Inspect(files.Model, files.Manifest)
+	if err != nil {
+		return nil, err
 	}
 	m.Opset, m.Operators, m.Params, m.Nodes = stats.Opset, stats.Operators, stats.Params, stats.Nodes
 	m.TensorsDigest, m.Warnings = stats.TensorsDigest, stats.Warnings
@@ -137,23 +144,11 @@ func (m *measuring) model(ctx context.Context, boards cartridge.BoardLimits, fil
 			Cells: [2]int64{max(1, int64(boards.Sides[0]*boards.Sides[0])), max(1, int64(boards.CellsMax))},
 		}
 	}
-	loaded, err := model.Load(files.Model, files.Manifest)
-	if err != nil {
-		return err
-	}
-	allowance := loaded.Allowance(budget)
-	if halted := budget.Guard.Run(ctx, allowance, func() { _, err = loaded.Probe(budget) }); halted != nil {
-		return halted
-	}
-	if err != nil {
-		return err
-	}
-	return m.modelCases(ctx, loaded, budget)
+	return model.Load(files.Model, files.Manifest)
 }
 
 func (m *measuring) modelCases(ctx context.Context, loaded *model.Model, budget model.Budget) error {
 	head, allowance := m.terms.Head, loaded.Allowance(budget)
-	spare := guard.Limit(allowance) + guard.Reserve(budget.MemoryBytes)
 
 	// Memory is chained from case to case while the board keeps its size.
 	seat, size := loaded.NewSeat(), [2]int{}
@@ -168,44 +163,57 @@ func (m *measuring) modelCases(ctx context.Context, loaded *model.Model, budget 
 		}
 		var action []byte
 		var usage model.Usage
-		if halted := budget.Guard.Run(ctx, allowance, func() { action, usage, err = seat.Act(view, head, budget) }); halted != nil {
-			return nil, 0, halted
-		}
+		err = m.time.run(ctx, budget.Guard, allowance, func() (err error) {
+			action, usage, err = seat.Act(view, head, budget)
+			return err
+		})
 		m.AdapterOps, m.MemoryBytes = max(m.AdapterOps, usage.PeakOps), max(m.MemoryBytes, usage.MemoryBytes)
-		return action, usage.Work, cmp.Or(err, m.pace(budget.Guard.Spent(), allowance, spare, model.Slowness))
+		return action, usage.Work, err
 	})
 }
 
-// program starts anew for each case, since the cases come from different matches.
 func (m *measuring) program(ctx context.Context, box *sandbox.Sandbox, files cartridge.EntryFiles) (err error) {
 	m.TensorsDigest = cartridge.Digest(files.Program)
-	program, err := box.LoadProgram(ctx, files.Program)
+	m.time.slowness = guard.Slowness
+	var program *sandbox.Program
+	err = m.time.load(ctx, files.Size(), func() (err error) {
+		program, err = box.LoadProgram(ctx, files.Program)
+		return err
+	})
+	if program != nil {
+		defer func() { err = errors.Join(err, program.Close()) }()
+	}
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, program.Close()) }()
-	var spent time.Duration
-	return m.eachCase(ctx, func(view []byte) (_ []byte, _ int64, err error) {
-		terms := programTerms(ctx, m.terms, 0)
-		process, err := program.Start(ctx, terms)
-		if err != nil {
-			return nil, 0, err
+	m.time.grant(guard.Reserve(0))
+	return m.eachCase(ctx, func(view []byte) ([]byte, int64, error) { return m.programCase(ctx, program, view) })
+}
+
+// programCase starts the program anew, since the cases come from different matches.
+func (m *measuring) programCase(ctx context.Context, program *sandbox.Program, view []byte) (_ []byte, _ int64, err error) {
+	terms := programTerms(ctx, m.terms, 0)
+	process, err := program.Start(ctx, terms)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer func() { err = errors.Join(err, process.Close()) }()
+	startFuel := process.Fuel()
+	m.starts += float64(startFuel) / float64(max(terms.StartFuel, startFuel, 1))
+
+	action, fuel, err := process.Ask(ctx, view)
+	if strike, ok := errors.AsType[*sandbox.Strike](err); ok {
+		code := "PROGRAM_FAILED"
+		if strike.Cause == "fuel" {
+			code = model.TooSlow
 		}
-		defer func() { err = errors.Join(err, process.Close()) }()
-		// Starting earns time by the fuel that it used, or its large allowance would hide slow turns.
-		allowance := sandbox.TimeOf(process.Fuel()) + sandbox.TimeOf(terms.TurnFuel)
-		action, fuel, err := process.Ask(ctx, view)
-		if spent += terms.Guard.Spent(); err == nil {
-			m.earned += guard.Reserve(int64(terms.MemoryBytes)) - guard.Reserve(0) // Each start touches its memory anew.
-			err = m.pace(spent, allowance, guard.Limit(allowance)+guard.Reserve(0), guard.Slowness)
-		}
-		if strike, ok := errors.AsType[*sandbox.Strike](err); ok {
-			code := "PROGRAM_FAILED"
-			if strike.Cause == "fuel" {
-				code = model.TooSlow
-			}
-			err = &ladder.Refusal{Code: code, Detail: quoted(strike.Error(), process.Wrote())}
-		}
-		return append([]byte(nil), action...), fuel, err
-	})
+		return nil, fuel, &ladder.Refusal{Code: code, Detail: quoted(strike.Error(), process.Wrote())}
+	}
+	if err != nil {
+		return nil, fuel, err
+	}
+	m.time.grant(guard.Reserve(int64(terms.MemoryBytes)) - guard.Reserve(0)) // Each start touches its memory anew.
+	// Starting earns time by the fuel that it used, or its large allowance would hide slow turns.
+	err = m.time.add(terms.Guard.Spent(), sandbox.TimeOf(startFuel)+sandbox.TimeOf(terms.TurnFuel))
+	return append([]byte(nil), action...), fuel, err
 }

@@ -12,7 +12,7 @@ import (
 
 const (
 	// longestLoad covers compiling the largest program that the sandbox takes,
-	// once for each list of prices. A model loads far sooner.
+	// twice over. A model loads far sooner.
 	longestLoad = 3 * time.Minute
 	// longestLook is how long a seat can go on past its limit before the guard looks.
 	longestLook = 10 * time.Second

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
@@ -42,10 +43,18 @@ func asRuling(err error) error {
 type patienceKey struct{}
 
 func newGuard(ctx context.Context, memoryBytes int64, slowness func() float64) *guard.Guard {
-	if patience, ok := ctx.Value(patienceKey{}).(float64); ok {
-		return guard.New(memoryBytes, func() float64 { return patience * slowness() })
+	if factor, ok := ctx.Value(patienceKey{}).(float64); ok {
+		return guard.New(memoryBytes, func() float64 { return factor * slowness() })
 	}
 	return guard.New(memoryBytes, slowness)
+}
+
+// patience is endless for a match of semantics 1, in which no seat was ever too slow.
+func patience(terms cartridge.Terms) float64 {
+	if terms.Semantics < 2 {
+		return math.Inf(1)
+	}
+	return Patience
 }
 
 // secondPlayer repeats a recorded ruling without running its entrant, and lets
@@ -62,7 +71,7 @@ func (p *secondPlayer) Act(ctx context.Context, turn int, view json.RawMessage) 
 		return nil, &Strike{Cause: cartridge.CauseTooSlow, Message: p.Ruling.Message}
 	}
 	if p.player == nil {
-		player, err := p.Entrant.Sit(context.WithValue(ctx, patienceKey{}, float64(Patience)), p.terms, p.index)
+		player, err := p.Entrant.Sit(context.WithValue(ctx, patienceKey{}, patience(p.terms)), p.terms, p.index)
 		if err != nil {
 			return nil, err
 		}

@@ -125,6 +125,11 @@ func (f *duelFlags) print(cmd *cobra.Command, r *duel.Result) error {
 	if r.Strikes != [2]int{} {
 		fmt.Fprintf(out, "Strikes: %s %d, %s %d; `rung play` shows their causes\n", a, r.Strikes[0], b, r.Strikes[1])
 	}
+	for side, name := range []string{a, b} {
+		if n := r.RuledTooSlow[side]; n > 0 {
+			fmt.Fprintf(out, "%s was ruled too slow, and forfeited, in %d of its seats\n", name, n)
+		}
+	}
 	verdict := map[string]string{"a": a + " is stronger", "b": b + " is stronger", "": "The test needs more games to decide"}[r.Stronger]
 	_, err := fmt.Fprintf(out, "%s (LLR %+.2f, bounds ±%.2f)\n", verdict, r.LLR, r.Bound)
 	return err

@@ -43,9 +43,10 @@ type Result struct {
 	LLR      float64 `json:"llr"`
 	Bound    float64 `json:"llr_bound"`
 	Stronger string  `json:"stronger,omitempty"`
-	// Strikes are A's and B's.
-	Strikes [2]int            `json:"strikes"`
-	Boards  map[string]*Tally `json:"boards"`
+	// Strikes are A's and B's, and so are the seats that were RuledTooSlow.
+	Strikes      [2]int            `json:"strikes"`
+	RuledTooSlow [2]int            `json:"ruled_too_slow"`
+	Boards       map[string]*Tally `json:"boards"`
 
 	sample ladder.Sample
 }
@@ -137,6 +138,9 @@ func (r *Result) add(pair [2]*cartridge.Replay, test ladder.SPRT) {
 		board.add(scores[game])
 		for _, seat := range replay.Seats {
 			r.Strikes[(seat.Seat+game)%2] += seat.Strikes
+			if kalam.RulingOf(seat) != nil {
+				r.RuledTooSlow[(seat.Seat+game)%2]++
+			}
 		}
 	}
 	r.sample.Add((scores[0] + scores[1]) / 2)

@@ -1,0 +1,201 @@
+package kalam
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/testenv"
+	"github.com/rung-ladder/rung/runtime/guard"
+)
+
+func cacheMisses(t *testing.T) cartridge.EntryFiles {
+	return cartridge.EntryFiles{Program: must(os.ReadFile(testenv.Data(t, "unruly", "cache-misses.wasm")))}
+}
+
+// slowReader is a model whose adapter reads that many subnormal numbers from text
+// on each turn. Each takes 500 times its price, unless it is surcharged.
+func slowReader(numbers int) cartridge.EntryFiles {
+	onnx, manifest := testenv.AntsHog(1, false)
+	const zeros = `{"zeros":[{"merge":[[1,5],{"var":"size"}]},"f32"]}`
+	reads := `{"map":[[` + strings.Repeat(`"1.3e-315",`, numbers/10) + `0],{"+":[` + strings.Repeat(`{"var":""},`, 10) + `0]}]}`
+	return cartridge.EntryFiles{Model: onnx, Manifest: []byte(strings.Replace(string(manifest), zeros, `{"and":[`+reads+`,`+zeros+`]}`, 1))}
+}
+
+// impatient shrinks the reserve, which keeps a test short.
+func impatient(t *testing.T) context.Context {
+	return context.WithValue(t.Context(), patienceKey{}, 0.05)
+}
+
+// absent is an entrant that must not be run.
+type absent struct{ Entrant }
+
+func (absent) Sit(context.Context, cartridge.Terms, int) (Player, error) {
+	return nil, errors.New("a seat that was ruled too slow was run again")
+}
+
+func TestAStallingSeatForfeitsAndItsReplaySaysSo(t *testing.T) {
+	for name, c := range map[string]struct {
+		files     cartridge.EntryFiles
+		semantics int
+	}{"program": {cacheMisses(t), cartridge.Semantics}, "adapter": {slowReader(500_000), 1}} {
+		t.Run(name, func(t *testing.T) {
+			entry := must(LoadEntry(t.Context(), box(), c.files))
+			defer entry.Close()
+			match := tinyMatch(1, 6, entry, scripted("[]"))
+			match.Terms = match.Terms.WithTurnMS(30)
+			match.Terms.Semantics = c.semantics
+			r := must(cartridge.ParseReplay("replay", must(must(Play(impatient(t), ants(), match)).Replay.Encode())))
+
+			ruling := RulingOf(r.Seats[0])
+			if ruling == nil || ruling.Turn != 0 || !strings.HasPrefix(ruling.Message, "too slow") || !r.Seats[0].Forfeited || r.Seats[1].Strikes != 0 {
+				t.Fatalf("%+v", r.Seats)
+			}
+			if ranks := r.Ranks(); ranks[0] <= ranks[1] {
+				t.Errorf("the ranks are %v", ranks)
+			}
+			if err := ants().VerifyReplay(t.Context(), r); err != nil {
+				t.Error(err)
+			}
+			if err := Conform(t.Context(), ants(), r, []Entrant{absent{entry}, scripted("[]")}); err != nil {
+				t.Error(err)
+			}
+			r.Seats[0].StrikeCauses[0].Turn++
+			if ants().VerifyReplay(t.Context(), r) == nil {
+				t.Error("a replay whose ruling was moved still verifies")
+			}
+		})
+	}
+}
+
+func ruledOn(slow int) Entrant {
+	return playerFunc(func(turn int) (string, error) {
+		if turn == slow {
+			return "", asRuling(guard.TooSlow)
+		}
+		return `["N"]`, nil
+	})
+}
+
+func TestASecondPlayTakesRulingsAndMakesNone(t *testing.T) {
+	const never = -1
+	rival := scripted("[]")
+	ruled := play(t, tinyMatch(1, 8, ruledOn(3), rival)).Replay
+	if err := Conform(t.Context(), ants(), ruled, []Entrant{ruledOn(never), rival}); err != nil || RulingOf(ruled.Seats[0]).Turn != 3 {
+		t.Errorf("on a faster machine: %v", err)
+	}
+	honest := play(t, tinyMatch(1, 8, ruledOn(never), rival)).Replay
+	if err := Conform(t.Context(), ants(), honest, []Entrant{ruledOn(3), rival}); !errors.Is(err, ErrUnruled) || errors.As(err, new(*Difference)) {
+		t.Errorf("on a far slower machine: %v", err)
+	}
+}
+
+// guarded is an entrant that keeps the factor by which its limits are stretched.
+type guarded struct {
+	Entrant
+	factor any
+}
+
+func (g *guarded) Sit(ctx context.Context, terms cartridge.Terms, seat int) (Player, error) {
+	g.factor = ctx.Value(patienceKey{})
+	return g.Entrant.Sit(ctx, terms, seat)
+}
+
+func TestASecondPlayIsPatient(t *testing.T) {
+	for semantics, least := range map[int]float64{1: 1e9, 2: 10} {
+		seat := &guarded{Entrant: scripted("[]")}
+		match := tinyMatch(1, 2, seat, scripted("[]"))
+		match.Terms.Semantics = semantics
+		err := Conform(t.Context(), ants(), play(t, match).Replay, []Entrant{seat, scripted("[]")})
+		if factor, _ := seat.factor.(float64); err != nil || factor < least {
+			t.Errorf("semantics %d: limits are stretched %v times; %v", semantics, seat.factor, err)
+		}
+	}
+}
+
+func TestEachSemanticsKeepsItsPrices(t *testing.T) {
+	entry := must(LoadEntry(t.Context(), box(), slowReader(2000)))
+	for semantics, want := range map[int]int{1: 0, 2: 2} {
+		match := tinyMatch(1, 2, entry, scripted("[]"))
+		match.Terms.Semantics = semantics
+		r := play(t, match).Replay
+		if seat := r.Seats[0]; seat.Strikes != want || want > 0 && seat.StrikeCauses[0].Cause != "adapter_over_budget" {
+			t.Errorf("semantics %d: %+v", semantics, seat)
+		}
+		if err := Conform(t.Context(), ants(), r, []Entrant{entry, scripted("[]")}); err != nil {
+			t.Errorf("semantics %d: %v", semantics, err)
+		}
+	}
+}
+
+func TestAdmissionRefusesAStaller(t *testing.T) {
+	terms := ants().Terms().WithTurnMS(30)
+	terms.Semantics = 1 // under which the model's adapter is within its budget
+	for name, files := range map[string]cartridge.EntryFiles{"program": cacheMisses(t), "adapter": slowReader(500_000)} {
+		report, err := Measure(impatient(t), box(), ants().Bundle, terms, files)
+		if f := report.Failure; err != nil || f == nil || f.Code != CodeRuledTooSlow || !strings.HasPrefix(f.Detail, "case 0: too slow") {
+			t.Errorf("%s: %+v, %v", name, f, err)
+		}
+	}
+}
+
+func TestAProgramThatStartsSlowlyIsTriedOnFewerCases(t *testing.T) {
+	files := cartridge.EntryFiles{Program: must(os.ReadFile(testenv.Data(t, "unruly", "deep-recursion.wasm")))}
+	terms := ants().Terms()
+	all := must(Measure(t.Context(), box(), ants().Bundle, terms, files))
+	terms.Program.StartFuel = 1200 // Its first call to WASI takes most of that.
+	few := must(Measure(t.Context(), box(), ants().Bundle, terms, files))
+	if all.Failure != nil || few.Failure != nil || all.Cases < 200 || few.Cases < startsInAll || few.Cases > startsInAll+3 {
+		t.Errorf("%d cases, %v; then %d, %v", all.Cases, all.Failure, few.Cases, few.Failure)
+	}
+}
+
+func TestAdmissionIsGuardedInAll(t *testing.T) {
+	const s = time.Second
+	for _, c := range []struct {
+		each     time.Duration // with an allowance of a second
+		slowness float64
+		ruled    int // the case, or -1
+	}{{5 * s, 1, -1}, {6 * s, 1, 5}, {10 * s, 1, 1}, {10 * s, 2, -1}} {
+		sheet, ruled := timesheet{slowness: func() float64 { return c.slowness }}, -1
+		if err := sheet.load(t.Context(), 16<<20, func() error { return nil }); err != nil {
+			t.Fatal(err)
+		}
+		for i := 0; i < 200 && ruled < 0; i++ {
+			if sheet.add(c.each, s) != nil {
+				ruled = i
+			}
+		}
+		if ruled != c.ruled {
+			t.Errorf("%+v: ruled on case %d", c, ruled)
+		}
+	}
+}
+
+func TestLoadingCountsAsAPartOfAdmission(t *testing.T) {
+	sheet := timesheet{slowness: func() float64 { return 1 }}
+	err := sheet.load(t.Context(), 1<<20, func() error {
+		sheet.spent += 31 * time.Second
+		return nil
+	})
+	if !errors.Is(err, slowToLoad) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNoTermsOverflowAJobsTimeout(t *testing.T) {
+	terms := ants().Terms()
+	turns := guard.Limit(time.Second) * time.Duration(2*terms.MaxTurns)
+	if got := LongestMatch(terms, 2); got < turns {
+		t.Errorf("two seats may take %v, but the timeout is %v", turns, got)
+	}
+	terms = terms.WithTurnMS(60_000)
+	terms.MaxTurns = 1_000_000
+	if match, admission := LongestMatch(terms, 64), LongestAdmission(terms, 1000); match < turns || admission < turns {
+		t.Errorf("the longest terms give %v and %v", match, admission)
+	}
+}
