@@ -67,7 +67,7 @@ assert.deepEqual(await seriousFindings(page), []);
 
 // Keys, within a narrowed timeline.
 await page.locator(".tb-viz").focus();
-for (const [key, turn] of [["ArrowLeft", 5], ["ArrowRight", 6], ["Shift+ArrowRight", 16], ["End", 400], ["Home", 5], ["]", 10]]) {
+for (const [key, turn] of [["ArrowLeft", 5], ["ArrowRight", 6], ["Shift+ArrowRight", 16], ["End", 400], ["Home", 5], ["]", 9]]) {
   await page.keyboard.press(key);
   assert.equal(await run("await tick(); return viewer.turn"), turn, key);
 }

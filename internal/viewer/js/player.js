@@ -163,10 +163,10 @@ export class Player {
       const label = this.#options.labels?.find((label) => label.seat === seat);
       const recorded = seats.find((recorded) => recorded.seat === seat);
       const name = String(label?.name ?? recorded?.label ?? recorded?.model ?? `Seat ${seat}`);
-      // A strike on turn t shows in the frame that this turn leads to.
+      // Frame t is the position that the seats were asked about on turn t.
       const marks = (recorded?.strike_causes ?? []).map(({ turn, cause, message }, i, all) => {
         const forfeits = recorded?.forfeited && i === all.length - 1 ? " and forfeits" : "";
-        return { turn: turn + 1, seat, strike: true, text: `${name} takes a strike${forfeits}: ${inWords(cause)}${message ? ` (${message.slice(0, 160)})` : ""}` };
+        return { turn, seat, strike: true, text: `${name} takes a strike${forfeits}: ${inWords(cause)}${message ? ` (${message.slice(0, 160)})` : ""}` };
       });
       this.#timeline.marks.push(...marks);
       return { name, by: label?.by, forfeited: recorded?.forfeited, strikes: marks.map((mark) => mark.turn) };

@@ -65,7 +65,7 @@ func voidable(r *page.Request, match client.Match) (bool, error) {
 
 func replayName(match client.Match) string { return match.Game + "-" + match.MatchID }
 
-// strikes lists a match's strikes, each with the turn that shows its effect.
+// strikes lists a match's strikes, each with its player.
 func strikes(r *page.Request, match client.Match) ([]data, error) {
 	envelope, err := r.API.Replay(r.Context(), match.MatchID)
 	if err != nil {
@@ -76,7 +76,7 @@ func strikes(r *page.Request, match client.Match) ([]data, error) {
 	var listed []data
 	for i, seat := range replay.Seats[:min(len(replay.Seats), len(match.Players))] {
 		for _, strike := range seat.StrikeCauses[:min(len(seat.StrikeCauses), pageSize)] {
-			listed = append(listed, data{"Player": match.Players[i], "Turn": strike.Turn + 1, "Strike": strike})
+			listed = append(listed, data{"Player": match.Players[i], "Strike": strike})
 		}
 	}
 	return listed, err
