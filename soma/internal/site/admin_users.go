@@ -43,5 +43,5 @@ func (s *site) users(r *page.Request, link *client.Link) (page.Answer, error) {
 	if list.NextCursor != "" {
 		next = page.Query("/admin/users", "q", r.Field("q"), "cursor", list.NextCursor)
 	}
-	return s.adminView(r, "admin-users", "Users", data{"Users": list.Users, "Search": r.Field("q"), "Link": link, "Next": next}), err
+	return s.adminView(r, "admin-users", "Users", data{"Me": r.Caller.Handle, "Users": list.Users, "Search": r.Field("q"), "Link": link, "Next": next}), err
 }

@@ -33,43 +33,6 @@ func (s *site) addSubmit(pages *page.Site) {
 	})
 }
 
-func (s *site) submitForm(r *page.Request) (page.Answer, error) {
-	ctx := r.Context()
-	games, game, err := pickGame(r)
-	dot := data{"Games": games, "Game": game, "SignedIn": r.Caller.SignedIn(), "Base": r.Caller.BaseURL, "Name": r.Field("model"), "Here": r.URL.RequestURI()}
-	if err != nil || game == nil {
-		return s.view("submit", "Submit", dot), err
-	}
-	seasons, err := r.API.Seasons(ctx, game.Slug)
-	seasons = slices.DeleteFunc(seasons, func(season client.Season) bool { return season.State == "closed" })
-	if err != nil || len(seasons) == 0 {
-		return s.view("submit", "Submit", dot), err
-	}
-	chosen := slices.IndexFunc(seasons, func(season client.Season) bool { return season.Slug == r.Field("season") })
-	if chosen < 0 {
-		chosen = max(0, slices.IndexFunc(seasons, func(season client.Season) bool { return season.State == "open" }))
-	}
-	dot["Seasons"], dot["Season"] = seasons, seasons[chosen]
-	if r.Caller.SignedIn() {
-		err = addStanding(r, seasons[chosen], dot)
-	}
-	return s.view("submit", "Submit", dot), err
-}
-
-// addStanding adds whether the caller may submit to a season, and as whom.
-func addStanding(r *page.Request, season client.Season, dot data) (err error) {
-	ctx := r.Context()
-	if dot["Eligibility"], err = r.API.Eligibility(ctx, season.Game, client.SubmissionTarget{Season: season.Slug, Model: r.Field("model")}); err != nil {
-		return err
-	}
-	if dot["Me"], err = r.API.Me(ctx); err != nil {
-		return err
-	}
-	models, err := r.API.MyModels(ctx)
-	dot["Models"] = slices.DeleteFunc(models, func(model client.Model) bool { return model.Game != season.Game || model.Retired })
-	return err
-}
-
 func submit(r *page.Request) (page.Answer, error) {
 	ctx, err := withEntry(r)
 	if err != nil {

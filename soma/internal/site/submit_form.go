@@ -1,0 +1,62 @@
+package site
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/page"
+)
+
+func (s *site) submitForm(r *page.Request) (page.Answer, error) {
+	games, game, err := pickGame(r)
+	dot := data{"Games": games, "Game": game, "SignedIn": r.Caller.SignedIn(), "Base": r.Caller.BaseURL, "Name": r.Field("model"), "Here": r.URL.RequestURI()}
+	if err != nil || game == nil {
+		return s.view("submit", "Submit", dot), err
+	}
+	candidates := games
+	if r.Field("game") != "" {
+		candidates = []client.Game{*game}
+	}
+	// A closed season is kept if it is asked for, so that the page says so and offers no other in its place.
+	asked := r.Field("season")
+	doors, err := doorsOf(r, candidates, func(season client.Season) bool { return season.ClosedAt == nil || season.Slug == asked })
+	if err != nil || len(doors) == 0 {
+		return s.view("submit", "Submit", dot), err
+	}
+	chosen := likeliest(doors)
+	if i := slices.IndexFunc(doors, func(d door) bool { return d.Slug == asked }); i >= 0 {
+		chosen = doors[i]
+	}
+	dot["Game"] = games[slices.IndexFunc(games, func(game client.Game) bool { return game.Slug == chosen.Game })]
+	dot["Seasons"] = slices.DeleteFunc(doors, func(d door) bool { return d.Game != chosen.Game })
+	dot["Season"], dot["Command"] = chosen, starterCommand(chosen.Season, r.Caller.BaseURL)
+	if r.Caller.SignedIn() {
+		err = addStanding(r, chosen.Season, dot)
+	}
+	return s.view("submit", "Submit", dot), err
+}
+
+// addStanding adds whether the caller may submit to a season, and as whom.
+func addStanding(r *page.Request, season client.Season, dot data) (err error) {
+	ctx := r.Context()
+	if dot["Eligibility"], err = r.API.Eligibility(ctx, season.Game, client.SubmissionTarget{Season: season.Slug, Model: r.Field("model")}); err != nil {
+		return err
+	}
+	if dot["Me"], err = r.API.Me(ctx); err != nil {
+		return err
+	}
+	models, err := r.API.MyModels(ctx)
+	dot["Models"] = slices.DeleteFunc(models, func(model client.Model) bool { return model.Game != season.Game || model.Retired })
+	return err
+}
+
+// starterCommand gives the lines that make an entry of a kind that the season takes, and send it there.
+func starterCommand(season client.Season, server string) string {
+	build, entry := "rung new model my-model --game "+season.Game, "my-model"
+	if !slices.Contains(season.Rules.Entries.Kinds, cartridge.KindModel) {
+		build, entry = "rung new bot my-bot --game "+season.Game+"\nrung pack my-bot --out my-bot.wasm", "my-bot.wasm"
+	}
+	return fmt.Sprintf("%s\nrung login %s\nrung submit %s --season %s", build, server, entry, season.ID())
+}
