@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/google/uuid"
@@ -163,12 +164,13 @@ func (a *audit) fold(book *ledger.Ledger, lines []ledger.Line, listed map[string
 			book.Voided[*line.MatchID] = true
 		}
 	}
-	history, logged := &ledger.History{}, map[string]bool{}
+	history, logged := ledger.NewHistory(), map[string]bool{}
 	for _, line := range lines {
 		if _, err := book.Fold(line); err != nil {
 			a.findf("%v", err)
 			continue
 		}
+		history.Add(book, line)
 		if line.Kind != ledger.Match {
 			continue
 		}
@@ -177,7 +179,6 @@ func (a *audit) fold(book *ledger.Ledger, lines []ledger.Line, listed map[string
 		}
 		if logged[line.MatchID.String()] = true; book.Counts(line) {
 			counted = append(counted, line)
-			history.Add(line)
 		}
 	}
 	for match := range listed {
@@ -225,7 +226,12 @@ func (a *audit) compareStandings(ctx context.Context, book *ledger.Ledger, histo
 			ranked = append(ranked, id)
 		}
 	}
-	places := book.Final(history, ranked)
+	rounds, err := a.server.Rounds(ctx, a.id)
+	if err != nil {
+		return err
+	}
+	finals := slices.ContainsFunc(rounds, func(r client.Round) bool { return r.Progress != nil })
+	places, _ := book.Final(history, ranked, finals)
 	index := map[string]int{}
 	for i, place := range places {
 		index[place.Version.String()] = i
@@ -240,7 +246,9 @@ func (a *audit) compareStandings(ctx context.Context, book *ledger.Ledger, histo
 			a.findf("version %s is in the final table, and was not in play", row.VersionID)
 			continue
 		}
-		a.compare(row.VersionID, "the final strength", row.Rating, places[i].Strength)
+		if places[i].Played {
+			a.compare(row.VersionID, "the final strength", row.Rating, places[i].Strength)
+		}
 		if i < above && math.Abs(places[i].Strength-places[above].Strength) > Tolerance {
 			a.findf("version %s is ranked %d, below a weaker one", row.VersionID, row.Rank)
 		}

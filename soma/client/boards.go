@@ -18,6 +18,7 @@ type Board struct {
 	Detail  string          `json:"detail,omitempty"`
 	Enabled bool            `json:"enabled" doc:"Whether it is in play."`
 	Hidden  bool            `json:"hidden" doc:"Neither shown nor played on the ladder before the finals."`
+	Idle    string          `json:"idle,omitempty" doc:"Why it gets no matches, if it gets none. Only the season's admins are told."`
 	AddedAt time.Time       `json:"added_at"`
 	Matches int64           `json:"matches"`
 	Board   json.RawMessage `json:"board,omitempty" doc:"The file."`
@@ -37,7 +38,7 @@ type BoardQuery struct {
 // BoardOptions say what becomes of an accepted board.
 type BoardOptions struct {
 	Enabled bool `query:"enabled" doc:"Put it in play once accepted."`
-	Hidden  bool `query:"hidden" doc:"Keep it for the finals."`
+	Hidden  bool `query:"hidden" doc:"Keep it secret until the finals, and play it in them."`
 }
 
 // A Toggle puts a board or a baseline in or out of play.

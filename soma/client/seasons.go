@@ -53,7 +53,8 @@ type SeasonList struct {
 type Round struct {
 	Number int `json:"number"`
 	RoundPlan
-	State string `json:"state" enum:"scheduled,running,ended,cancelled"`
+	State    string    `json:"state" enum:"scheduled,running,ended,cancelled"`
+	Progress *Progress `json:"progress,omitempty" doc:"Of finals that have begun."`
 }
 
 // A RoundPlan asks for a round, or for the finals.
@@ -149,7 +150,8 @@ func (c *Client) ReplaceSeason(ctx context.Context, id SeasonID, settings ladder
 	return call[Season](ctx, c, http.MethodPut, id.path(""), settings)
 }
 
-// CloseSeason asks for the season to be closed and its podium frozen.
+// CloseSeason stops entries, and asks for the season to be closed and its podium frozen.
+// Finals that have begun are played to their end first, and a solo season plays its own.
 func (c *Client) CloseSeason(ctx context.Context, id SeasonID) (Season, error) {
 	return call[Season](ctx, c, http.MethodPost, id.path("/close"), nil)
 }

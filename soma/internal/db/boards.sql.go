@@ -11,7 +11,7 @@ import (
 )
 
 const board = `-- name: Board :one
-SELECT id, season_id, map_id, players, rows, cols, body, status, enabled, enabling, hidden, reject_code, reject_detail, matches, added_at FROM boards WHERE season_id = $1 AND map_id = $2
+SELECT id, season_id, map_id, players, rows, cols, body, status, enabled, enabling, hidden, reject_code, reject_detail, matches, added_at, awaits_matches FROM boards WHERE season_id = $1 AND map_id = $2
 `
 
 func (q *Queries) Board(ctx context.Context, seasonID uuid.UUID, mapID string) (Board, error) {
@@ -33,12 +33,13 @@ func (q *Queries) Board(ctx context.Context, seasonID uuid.UUID, mapID string) (
 		&i.RejectDetail,
 		&i.Matches,
 		&i.AddedAt,
+		&i.AwaitsMatches,
 	)
 	return i, err
 }
 
 const boardByID = `-- name: BoardByID :one
-SELECT id, season_id, map_id, players, rows, cols, body, status, enabled, enabling, hidden, reject_code, reject_detail, matches, added_at FROM boards WHERE id = $1
+SELECT id, season_id, map_id, players, rows, cols, body, status, enabled, enabling, hidden, reject_code, reject_detail, matches, added_at, awaits_matches FROM boards WHERE id = $1
 `
 
 func (q *Queries) BoardByID(ctx context.Context, id uuid.UUID) (Board, error) {
@@ -60,6 +61,7 @@ func (q *Queries) BoardByID(ctx context.Context, id uuid.UUID) (Board, error) {
 		&i.RejectDetail,
 		&i.Matches,
 		&i.AddedAt,
+		&i.AwaitsMatches,
 	)
 	return i, err
 }
@@ -77,26 +79,27 @@ func (q *Queries) BoardWasUsed(ctx context.Context, boardID uuid.UUID) (bool, er
 
 const boards = `-- name: Boards :many
 SELECT id, season_id, map_id, players, rows, cols, (CASE WHEN $1::boolean THEN body END)::bytea AS body,
-       status, enabled, enabling, hidden, reject_code, reject_detail, matches, added_at
+       status, enabled, enabling, hidden, reject_code, reject_detail, matches, added_at, awaits_matches
 FROM boards WHERE season_id = $2 ORDER BY added_at, id
 `
 
 type BoardsRow struct {
-	ID           uuid.UUID
-	SeasonID     uuid.UUID
-	MapID        string
-	Players      int
-	Rows         int
-	Cols         int
-	Body         []byte
-	Status       string
-	Enabled      bool
-	Enabling     bool
-	Hidden       bool
-	RejectCode   string
-	RejectDetail string
-	Matches      int64
-	AddedAt      time.Time
+	ID            uuid.UUID
+	SeasonID      uuid.UUID
+	MapID         string
+	Players       int
+	Rows          int
+	Cols          int
+	Body          []byte
+	Status        string
+	Enabled       bool
+	Enabling      bool
+	Hidden        bool
+	RejectCode    string
+	RejectDetail  string
+	Matches       int64
+	AddedAt       time.Time
+	AwaitsMatches bool
 }
 
 func (q *Queries) Boards(ctx context.Context, bodies bool, seasonID uuid.UUID) ([]BoardsRow, error) {
@@ -124,6 +127,7 @@ func (q *Queries) Boards(ctx context.Context, bodies bool, seasonID uuid.UUID) (
 			&i.RejectDetail,
 			&i.Matches,
 			&i.AddedAt,
+			&i.AwaitsMatches,
 		); err != nil {
 			return nil, err
 		}

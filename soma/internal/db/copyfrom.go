@@ -197,6 +197,8 @@ func (r iteratorForInsertStandings) Values() ([]interface{}, error) {
 		r.rows[0].RankHigh,
 		r.rows[0].Strength,
 		r.rows[0].Podium,
+		r.rows[0].Deviation,
+		r.rows[0].ByFinals,
 	}, nil
 }
 
@@ -205,5 +207,5 @@ func (r iteratorForInsertStandings) Err() error {
 }
 
 func (q *Queries) InsertStandings(ctx context.Context, arg []InsertStandingsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"standings"}, []string{"season_id", "ladder", "version_id", "rank", "rank_low", "rank_high", "strength", "podium"}, &iteratorForInsertStandings{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"standings"}, []string{"season_id", "ladder", "version_id", "rank", "rank_low", "rank_high", "strength", "podium", "deviation", "by_finals"}, &iteratorForInsertStandings{rows: arg})
 }

@@ -11,21 +11,22 @@ import (
 )
 
 type Board struct {
-	ID           uuid.UUID
-	SeasonID     uuid.UUID
-	MapID        string
-	Players      int
-	Rows         int
-	Cols         int
-	Body         []byte
-	Status       string
-	Enabled      bool
-	Enabling     bool
-	Hidden       bool
-	RejectCode   string
-	RejectDetail string
-	Matches      int64
-	AddedAt      time.Time
+	ID            uuid.UUID
+	SeasonID      uuid.UUID
+	MapID         string
+	Players       int
+	Rows          int
+	Cols          int
+	Body          []byte
+	Status        string
+	Enabled       bool
+	Enabling      bool
+	Hidden        bool
+	RejectCode    string
+	RejectDetail  string
+	Matches       int64
+	AddedAt       time.Time
+	AwaitsMatches bool
 }
 
 type Cartridge struct {
@@ -155,6 +156,9 @@ type Round struct {
 	StartedAt   *time.Time
 	EndedAt     *time.Time
 	CancelledAt *time.Time
+	Played      int64
+	Matches     int64
+	Outcome     string
 }
 
 type Season struct {
@@ -202,6 +206,8 @@ type Standing struct {
 	RankHigh  int
 	Strength  float64
 	Podium    int
+	Deviation float64
+	ByFinals  bool
 }
 
 type Version struct {

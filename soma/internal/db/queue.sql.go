@@ -428,10 +428,11 @@ func (q *Queries) QueueCheck(ctx context.Context, iD uuid.UUID, jobID *int64) er
 }
 
 const queueMatches = `-- name: QueueMatches :exec
-UPDATE matches m SET status = 'pending', job_id = j.job_id
+UPDATE matches m SET status = 'pending', job_id = j.job_id, created_at = CASE WHEN m.status = 'planned' THEN now() ELSE m.created_at END
 FROM (SELECT unnest($1::uuid[]) AS id, unnest($2::bigint[]) AS job_id) AS j WHERE m.id = j.id
 `
 
+// A planned match begins to wait only now.
 func (q *Queries) QueueMatches(ctx context.Context, ids []uuid.UUID, jobs []int64) error {
 	_, err := q.db.Exec(ctx, queueMatches, ids, jobs)
 	return err

@@ -180,6 +180,8 @@ type InsertStandingsParams struct {
 	RankHigh  int
 	Strength  float64
 	Podium    int
+	Deviation float64
+	ByFinals  bool
 }
 
 const log = `-- name: Log :many

@@ -14,7 +14,7 @@ import (
 const cancelRounds = `-- name: CancelRounds :many
 UPDATE rounds SET cancelled_at = now()
 WHERE season_id = $1 AND $2::integer IN (0, number) AND started_at IS NULL AND cancelled_at IS NULL
-RETURNING season_id, number, kind, games, sigma_floor, mu_shrink, warn_minutes, starts_at, started_at, ended_at, cancelled_at
+RETURNING season_id, number, kind, games, sigma_floor, mu_shrink, warn_minutes, starts_at, started_at, ended_at, cancelled_at, played, matches, outcome
 `
 
 // Number 0 cancels every round that has not started.
@@ -39,6 +39,9 @@ func (q *Queries) CancelRounds(ctx context.Context, seasonID uuid.UUID, number i
 			&i.StartedAt,
 			&i.EndedAt,
 			&i.CancelledAt,
+			&i.Played,
+			&i.Matches,
+			&i.Outcome,
 		); err != nil {
 			return nil, err
 		}
@@ -155,7 +158,7 @@ func (q *Queries) Handle(ctx context.Context, id uuid.UUID) (string, error) {
 const insertRound = `-- name: InsertRound :one
 INSERT INTO rounds (season_id, number, kind, games, sigma_floor, mu_shrink, warn_minutes, starts_at)
 SELECT $1, coalesce(max(number), 0) + 1, $2, $3, $4, $5, $6, $7 FROM rounds WHERE season_id = $1
-RETURNING season_id, number, kind, games, sigma_floor, mu_shrink, warn_minutes, starts_at, started_at, ended_at, cancelled_at
+RETURNING season_id, number, kind, games, sigma_floor, mu_shrink, warn_minutes, starts_at, started_at, ended_at, cancelled_at, played, matches, outcome
 `
 
 type InsertRoundParams struct {
@@ -191,6 +194,9 @@ func (q *Queries) InsertRound(ctx context.Context, arg InsertRoundParams) (Round
 		&i.StartedAt,
 		&i.EndedAt,
 		&i.CancelledAt,
+		&i.Played,
+		&i.Matches,
+		&i.Outcome,
 	)
 	return i, err
 }
@@ -356,7 +362,7 @@ func (q *Queries) LockSeason(ctx context.Context, id uuid.UUID) (LockSeasonRow, 
 }
 
 const openRounds = `-- name: OpenRounds :many
-SELECT season_id, number, kind, games, sigma_floor, mu_shrink, warn_minutes, starts_at, started_at, ended_at, cancelled_at FROM rounds WHERE season_id = $1 AND ended_at IS NULL AND cancelled_at IS NULL ORDER BY starts_at, number
+SELECT season_id, number, kind, games, sigma_floor, mu_shrink, warn_minutes, starts_at, started_at, ended_at, cancelled_at, played, matches, outcome FROM rounds WHERE season_id = $1 AND ended_at IS NULL AND cancelled_at IS NULL ORDER BY starts_at, number
 `
 
 func (q *Queries) OpenRounds(ctx context.Context, seasonID uuid.UUID) ([]Round, error) {
@@ -380,6 +386,9 @@ func (q *Queries) OpenRounds(ctx context.Context, seasonID uuid.UUID) ([]Round, 
 			&i.StartedAt,
 			&i.EndedAt,
 			&i.CancelledAt,
+			&i.Played,
+			&i.Matches,
+			&i.Outcome,
 		); err != nil {
 			return nil, err
 		}
@@ -422,7 +431,7 @@ func (q *Queries) Participants(ctx context.Context, seasonID uuid.UUID, users []
 }
 
 const rounds = `-- name: Rounds :many
-SELECT season_id, number, kind, games, sigma_floor, mu_shrink, warn_minutes, starts_at, started_at, ended_at, cancelled_at FROM rounds WHERE season_id = $1 ORDER BY number
+SELECT season_id, number, kind, games, sigma_floor, mu_shrink, warn_minutes, starts_at, started_at, ended_at, cancelled_at, played, matches, outcome FROM rounds WHERE season_id = $1 ORDER BY number
 `
 
 func (q *Queries) Rounds(ctx context.Context, seasonID uuid.UUID) ([]Round, error) {
@@ -446,6 +455,9 @@ func (q *Queries) Rounds(ctx context.Context, seasonID uuid.UUID) ([]Round, erro
 			&i.StartedAt,
 			&i.EndedAt,
 			&i.CancelledAt,
+			&i.Played,
+			&i.Matches,
+			&i.Outcome,
 		); err != nil {
 			return nil, err
 		}

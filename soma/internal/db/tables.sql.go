@@ -166,7 +166,7 @@ func (q *Queries) EventsAt(ctx context.Context, versionID uuid.UUID, marks []int
 }
 
 const frozenTable = `-- name: FrozenTable :many
-SELECT season_id, ladder, version_id, rank, rank_low, rank_high, strength, podium FROM standings WHERE season_id = $1 AND ladder = $2 AND rank > $3::integer ORDER BY rank LIMIT $4::integer
+SELECT season_id, ladder, version_id, rank, rank_low, rank_high, strength, podium, deviation, by_finals FROM standings WHERE season_id = $1 AND ladder = $2 AND rank > $3::integer ORDER BY rank LIMIT $4::integer
 `
 
 func (q *Queries) FrozenTable(ctx context.Context, seasonID uuid.UUID, ladder string, skip int, size int) ([]Standing, error) {
@@ -192,6 +192,8 @@ func (q *Queries) FrozenTable(ctx context.Context, seasonID uuid.UUID, ladder st
 			&i.RankHigh,
 			&i.Strength,
 			&i.Podium,
+			&i.Deviation,
+			&i.ByFinals,
 		); err != nil {
 			return nil, err
 		}

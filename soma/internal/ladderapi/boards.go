@@ -48,10 +48,14 @@ func (r *Routes) listBoards(ctx context.Context, in *struct {
 	client.BoardQuery
 }) (*web.JSON[client.BoardList], error) {
 	rows, err := r.db.Boards(ctx, in.Boards, web.SeasonID(ctx))
+	if err != nil {
+		return nil, err
+	}
 	boards := slices.DeleteFunc(each(rows, func(row db.BoardsRow) db.Board { return db.Board(row) }), func(b db.Board) bool {
 		return !seesBoard(ctx, b) || in.Enabled != "" && in.Enabled != strconv.FormatBool(b.Enabled)
 	})
-	return web.Reply(client.BoardList{Maps: each(boards, describeBoard)}, err)
+	described, err := r.describeBoards(ctx, boards...)
+	return web.Reply(client.BoardList{Maps: described}, err)
 }
 
 // OnBoard is the input of a route that names a board.
@@ -65,7 +69,11 @@ func (r *Routes) getBoard(ctx context.Context, in *OnBoard) (*web.JSON[client.Bo
 	if err == nil && !seesBoard(ctx, board) {
 		err = web.NotFound("map")
 	}
-	return web.Reply(describeBoard(board), web.OrNotFound(err, "map"))
+	if err != nil {
+		return nil, web.OrNotFound(err, "map")
+	}
+	described, err := r.describeBoards(ctx, board)
+	return web.Reply(described[0], err)
 }
 
 func (r *Routes) uploadBoard(ctx context.Context, in *struct {
@@ -106,8 +114,12 @@ func (r *Routes) awaitBoard(ctx context.Context, at OnBoard, status int, checked
 		if checked && board.Status == client.Refused {
 			err = season.Verdict(board.RejectCode, board.RejectDetail)
 		}
+		if err != nil {
+			return client.Board{}, false, err
+		}
 		board.Body = nil
-		return describeBoard(board), !checked || board.Status != client.Checking, err
+		described, err := r.describeBoards(ctx, board)
+		return described[0], !checked || board.Status != client.Checking, err
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -200,7 +201,7 @@ func (s *search) passes(ctx context.Context, m match) (bool, error) {
 		return passes, nil
 	}
 	if s.best[m.season.ID] == nil {
-		ids, err := s.db.OpenTable(ctx, m.season.ID, 0, 0, s.Top)
+		ids, _, err := s.tablePage(ctx, m.season, season.OpenLadder, 0, s.Top)
 		if err != nil {
 			return false, err
 		}

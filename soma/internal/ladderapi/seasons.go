@@ -16,7 +16,7 @@ import (
 
 func (r *Routes) seasonRoutes() {
 	const tag = "Seasons"
-	closing := op(tag, web.SeasonAdmin, "POST S/close", "close-season", "Close a season and freeze its podium")
+	closing := op(tag, web.SeasonAdmin, "POST S/close", "close-season", "Close a season and freeze its podium, once any finals are over")
 	closing.Status = http.StatusAccepted
 	web.Route(r.web, op(tag, web.Public, "GET /games/{game}/seasons", "list-seasons", "A game's seasons"), r.listSeasons)
 	web.Route(r.web, creating(op(tag, web.Admin, "POST /games/{game}/seasons", "create-season", "Open a season")), r.createSeason)
@@ -25,6 +25,7 @@ func (r *Routes) seasonRoutes() {
 	web.Route(r.web, op(tag, web.SeasonAdmin, "PUT S", "replace-season", "Give a season these settings and no others"), r.changeSeason(true))
 	web.Route(r.web, op(tag, web.SeasonAdmin, "PATCH S/fill", "change-fill", "Change the idle fill"), r.changeFill)
 	web.Route(r.web, closing, r.acting((*season.Tx).RequestClose))
+	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/finals/cut-short", "cut-finals-short", "Close a season before its finals are over"), r.cutFinalsShort)
 	web.Route(r.web, op(tag, web.Admin, "POST S/featured", "feature-season", "Show this season first"), r.acting((*season.Tx).Feature))
 	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/extensions", "extend-deadline", "Move the deadline, for all or for one"), r.extend)
 	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/engine", "patch-engine", "Move a season to another engine"), r.patchEngine)
@@ -138,6 +139,10 @@ func (r *Routes) extend(ctx context.Context, in *seasonBody[client.Extension]) (
 	return r.editSeason(ctx, func(t *season.Tx) error { return t.Extend(ctx, in.Body.Owner, in.Body.Until) })
 }
 
+func (r *Routes) cutFinalsShort(ctx context.Context, in *seasonBody[client.Confirmation]) (*web.JSON[client.Season], error) {
+	return r.editSeason(ctx, func(t *season.Tx) error { return t.CutFinalsShort(ctx, in.Body.Confirm) })
+}
+
 func (r *Routes) patchEngine(ctx context.Context, in *seasonBody[client.EnginePatch]) (*web.JSON[client.Season], error) {
 	return r.editSeason(ctx, func(t *season.Tx) error { return t.PatchEngine(ctx, in.Body) })
 }
@@ -166,7 +171,11 @@ func describeRound(round db.Round) client.Round {
 	case round.StartedAt != nil:
 		state = "running"
 	}
-	return client.Round{Number: round.Number, State: state, RoundPlan: client.RoundPlan{
+	var progress *client.Progress
+	if round.Kind == "finals" && (state == "running" || round.Outcome != "") {
+		progress = &client.Progress{Played: round.Played, Matches: round.Matches, CutShort: round.Outcome == season.CutShort}
+	}
+	return client.Round{Number: round.Number, State: state, Progress: progress, RoundPlan: client.RoundPlan{
 		Kind: round.Kind, Games: round.Games, StartsAt: &round.StartsAt,
 		SigmaFloor: round.SigmaFloor, MuShrink: round.MuShrink, WarnMinutes: round.WarnMinutes,
 	}}

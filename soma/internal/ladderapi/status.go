@@ -167,7 +167,7 @@ func (r *Routes) failures(ctx context.Context) (problems []client.Problem, err e
 	matches, err := r.matches(web.As(ctx, web.Caller{Admin: true}), ids)
 	for _, m := range matches {
 		admin := caller.AdminOf(m.season.ID)
-		if !admin && (m.row.Kind != "ladder" || !caller.Sees(m.season.ID, m.season.Visibility)) {
+		if !admin && (m.row.Kind != "ladder" || !caller.Sees(m.season.ID, m.season.Visibility) || hidesStandings(ctx, m.season)) {
 			continue
 		}
 		entries := each(m.Players, func(p client.Player) string { return fmt.Sprintf("%s/%s v%d", p.Owner, p.Model, p.Version) })

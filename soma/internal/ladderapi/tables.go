@@ -50,13 +50,14 @@ func (r *Routes) leaderboard(ctx context.Context, s db.Season, name string, skip
 	if err != nil {
 		return board, err
 	}
-	provisional, err := r.provisional(ctx, s)
+	rater, err := r.rater(ctx, s)
 	for i, row := range rows {
-		standing := describeStanding(row, skip+i+1)
-		standing.Provisional = provisional(row.Rating)
+		var final db.Standing
 		if board.Closed {
-			standing.Rating, standing.RankLow, standing.RankHigh = frozen[i].Strength, frozen[i].RankLow, frozen[i].RankHigh
+			final = frozen[i]
 		}
+		standing := describeStanding(row, skip+i+1, rater.rate(row.Rating, final))
+		standing.RankLow, standing.RankHigh = final.RankLow, final.RankHigh
 		board.Entries = append(board.Entries, standing)
 	}
 	if board.Total = s.Totals[name]; int64(skip+size) < board.Total {
@@ -89,23 +90,14 @@ func (r *Routes) tablePage(ctx context.Context, s db.Season, name string, skip, 
 	return ids, frozen, err
 }
 
-// provisional tells a rating that may yet move far: in a solo season, one whose common set is not complete.
-func (r *Routes) provisional(ctx context.Context, s db.Season) (func(db.Rating) bool, error) {
-	if !s.Solo {
-		return func(row db.Rating) bool { return row.Sigma > s.Spec.Rules.Rating.SettledSigma }, nil
-	}
-	boards, err := r.db.BoardsInPlay(ctx, s.ID)
-	return func(row db.Rating) bool { return row.RoundMatches < len(boards)*s.Spec.Rules.Pairing.SoloSeeds }, err
-}
-
-func describeStanding(row db.TableRowsRow, rank int) client.Standing {
+func describeStanding(row db.TableRowsRow, rank int, shown client.Rating) client.Standing {
 	slices.Reverse(row.History)
 	r := row.Rating
 	return client.Standing{
 		Rank: rank, VersionID: r.VersionID.String(), ModelID: row.ModelID.String(), Model: row.Model, Owner: row.Owner,
 		Version: row.Number, Kind: row.Kind, Class: r.Class, SizeBytes: row.SizeBytes, Baseline: row.Baseline,
-		Rating: r.Rating, Mu: r.Mu, Sigma: r.Sigma, Matches: int64(r.Matches), RoundMatches: int64(r.RoundMatches),
-		Trend: r.Trend, History: row.History,
+		Rating: shown.Rating, Mu: shown.Mu, Sigma: shown.Sigma, Provisional: shown.Provisional,
+		Matches: shown.Matches, RoundMatches: int64(r.RoundMatches), Trend: r.Trend, History: row.History,
 	}
 }
 

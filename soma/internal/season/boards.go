@@ -26,7 +26,7 @@ func ReadBoard(file []byte) (cartridge.Board, error) {
 }
 
 // AddBoard stores a board and has a worker check it. The same board again is no
-// error, and only takes the options' Enabled.
+// error, and only takes the options' Enabled. A new hidden board is always for playing in the finals.
 func (t *Tx) AddBoard(ctx context.Context, board cartridge.Board, opts client.BoardOptions) (mapID string, err error) {
 	if err := t.requireLive(); err != nil {
 		return "", err
@@ -50,7 +50,7 @@ func (t *Tx) AddBoard(ctx context.Context, board cartridge.Board, opts client.Bo
 	id := newID()
 	err = t.db.InsertBoard(ctx, db.InsertBoardParams{
 		ID: id, SeasonID: t.ID, MapID: board.ID, Players: board.Players, Rows: board.Rows, Cols: board.Cols,
-		Body: board.JSON, Enabling: opts.Enabled, Hidden: opts.Hidden,
+		Body: board.JSON, Enabling: opts.Enabled || opts.Hidden, Hidden: opts.Hidden,
 	})
 	if err != nil {
 		return "", err
@@ -153,6 +153,11 @@ func (t *Tx) judgeBoard(ctx context.Context, id uuid.UUID, report store.Report) 
 	if refusal := report.Refusal; refusal != nil {
 		board.Status, board.RejectCode, board.RejectDetail = client.Refused, store.Text(refusal.Code), store.Text(refusal.Detail)
 		if err := t.takeOut(ctx, &board); err != nil {
+			return err
+		}
+	}
+	if board.Enabling {
+		if err := t.welcomeBoard(ctx, board); err != nil {
 			return err
 		}
 	}

@@ -115,7 +115,17 @@ func (t *Tx) review(ctx context.Context) error {
 			return err
 		}
 	}
-	return t.turnRounds(ctx)
+	if err := t.turnRounds(ctx); err != nil {
+		return err
+	}
+	round, err := t.runningFinals(ctx)
+	switch {
+	case err != nil:
+		return err
+	case round != nil:
+		return t.tendFinals(ctx, round)
+	}
+	return t.playLateBoard(ctx)
 }
 
 // wake has the clock look at every season now.

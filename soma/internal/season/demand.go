@@ -3,8 +3,6 @@ package season
 import (
 	"math"
 
-	"github.com/google/uuid"
-
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
 )
@@ -16,25 +14,20 @@ const enoughMatches = 500
 // demand says how many matches each version is owed.
 type demand struct {
 	queue
-	rules  ladder.Rules
-	round  *db.Round
-	finals bool
-	// baselines only fill seats in the finals.
-	baselines map[uuid.UUID]bool
+	rules ladder.Rules
+	round *db.Round
 	// fill, if set, is the number of matches that idle workers bring everyone to.
 	fill int
 }
 
 func newDemand(spec ladder.Season, round *db.Round, q queue) demand {
-	return demand{queue: q, rules: spec.Rules, round: round, finals: round != nil && round.Kind == finals, baselines: map[uuid.UUID]bool{}}
+	return demand{queue: q, rules: spec.Rules, round: round}
 }
 
 func (d demand) of(r db.Rating) ladder.Contender {
 	pairing, inFlight := d.rules.Pairing, d.inFlight[r.VersionID]
 	most, owed := pairing.Burst, math.MaxInt32
 	switch {
-	case d.baselines[r.VersionID]:
-		owed = 0
 	case d.fill > 0:
 		owed = d.fill - r.RoundMatches
 	case d.round != nil:
@@ -48,9 +41,6 @@ func (d demand) of(r db.Rating) ladder.Contender {
 	seats := d.seatsFor(r)
 	want := max(min(most+d.heldUp[r.VersionID], owed, seats)-inFlight, 0)
 	spare := max(seats-inFlight-want, 0)
-	if d.finals && !d.baselines[r.VersionID] {
-		spare = 0
-	}
 	return ladder.Contender{
 		ID: key(r.VersionID), Owner: key(r.OwnerID), Class: r.Class, Rating: ladder.Rating{Mu: r.Mu, Sigma: r.Sigma},
 		Played: r.Matches, InFlight: inFlight, Want: want, Spare: spare,

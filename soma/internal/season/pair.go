@@ -3,7 +3,6 @@ package season
 import (
 	"cmp"
 	"context"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/google/uuid"
@@ -71,7 +70,7 @@ func (t *Tx) topUp(ctx context.Context, q queue) (queued int, paired bool, err e
 
 func (t *Tx) pairRivals(ctx context.Context, q queue, boards []db.BoardsInPlayRow) ([]booking, error) {
 	running, _, err := t.rounds(ctx)
-	if err != nil {
+	if err != nil || running != nil && isFinals(*running) { // The finals are drawn ahead, and not by rating.
 		return nil, err
 	}
 	field, err := t.neediest(ctx, q)
@@ -79,13 +78,8 @@ func (t *Tx) pairRivals(ctx context.Context, q queue, boards []db.BoardsInPlayRo
 		return nil, err
 	}
 	d := newDemand(t.Spec, running, q)
-	if d.finals {
-		if field, err = t.withBaselines(ctx, field, d.baselines); err != nil {
-			return nil, err
-		}
-	}
 	bookings, err := t.pairFor(ctx, d, field, boards, q.room)
-	if idle := t.idleSlots(q); err == nil && len(bookings) == 0 && idle > 0 && !d.finals {
+	if idle := t.idleSlots(q); err == nil && len(bookings) == 0 && idle > 0 {
 		d.fill = t.Spec.Fill.Games
 		return t.pairFor(ctx, d, field, boards, min(idle, q.room))
 	}
@@ -121,19 +115,6 @@ func distinct(rows []db.Rating) []db.Rating {
 	})
 }
 
-func (t *Tx) withBaselines(ctx context.Context, field []db.Rating, marks map[uuid.UUID]bool) ([]db.Rating, error) {
-	baselines, err := t.db.ActiveBaselines(ctx, t.ID)
-	if err != nil {
-		return nil, err
-	}
-	var ids []uuid.UUID
-	for _, baseline := range baselines {
-		ids, marks[baseline.ID] = append(ids, baseline.ID), true
-	}
-	rows, err := t.db.Ratings(ctx, ids)
-	return distinct(append(field, rows...)), err
-}
-
 func (t *Tx) pairFor(ctx context.Context, d demand, field []db.Rating, boards []db.BoardsInPlayRow, room int) ([]booking, error) {
 	hosts := slices.DeleteFunc(slices.Clone(field), func(r db.Rating) bool { return d.of(r).Want == 0 })
 	if len(hosts) == 0 {
@@ -146,7 +127,7 @@ func (t *Tx) pairFor(ctx context.Context, d demand, field []db.Rating, boards []
 	for _, host := range hosts[:min(len(hosts), room, maxHosts)] {
 		ids, mus = append(ids, host.VersionID), append(mus, host.Mu)
 	}
-	if len(field) >= poolSize {
+	if len(field) >= poolSize && !t.pairsBlind() {
 		near, err := t.db.Neighbours(ctx, mus, t.ID, neighbours)
 		if err != nil {
 			return nil, err
@@ -160,17 +141,12 @@ func (t *Tx) pairFor(ctx context.Context, d demand, field []db.Rating, boards []
 	for _, m := range d.matches {
 		recent = append(recent, db.RecentMatchesRow{BoardID: m.BoardID, Versions: m.Versions})
 	}
-
-	var bookings []booking
-	for _, pairing := range ladder.Pair(t.pool(d, field, boards, recent), room, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))) {
-		b := booking{board: fromKey(pairing.Board), seeds: randomSeeds()}
-		for _, seat := range pairing.Seats {
-			b.versions = append(b.versions, fromKey(seat))
-		}
-		bookings = append(bookings, b)
-	}
-	return bookings, nil
+	return bookingsOf(ladder.Pair(t.pool(d, field, boards, recent), room, newRand())), nil
 }
+
+// pairsBlind reports whether rivals are chosen with no regard to their strength.
+// Whom one meets would otherwise tell one's neighbours in a hidden table.
+func (t *Tx) pairsBlind() bool { return t.rules().Standings.Visibility == "hidden_until_close" }
 
 func (t *Tx) pool(d demand, field []db.Rating, boards []db.BoardsInPlayRow, recent []db.RecentMatchesRow) ladder.Pool {
 	rules := t.rules().Pairing
@@ -179,6 +155,9 @@ func (t *Tx) pool(d demand, field []db.Rating, boards []db.BoardsInPlayRow, rece
 		OwnerRoom: map[string]int{},
 	}
 	for _, r := range field {
+		if t.pairsBlind() {
+			r.Mu = 0
+		}
 		pool.Contenders = append(pool.Contenders, d.of(r))
 		pool.OwnerRoom[key(r.OwnerID)] = d.ownerRoom(r.OwnerID, rules.QueueShareMax)
 	}
@@ -186,11 +165,7 @@ func (t *Tx) pool(d demand, field []db.Rating, boards []db.BoardsInPlayRow, rece
 		pool.Boards = append(pool.Boards, ladder.Board{ID: key(board.ID), Seats: board.Players})
 	}
 	for _, m := range recent {
-		pairing := ladder.Pairing{Board: key(m.BoardID)}
-		for _, version := range m.Versions {
-			pairing.Seats = append(pairing.Seats, key(version))
-		}
-		pool.Recent = append(pool.Recent, pairing)
+		pool.Recent = append(pool.Recent, pairingOf(m.BoardID, m.Versions))
 	}
 	return pool
 }

@@ -64,9 +64,18 @@ func (t *Tx) terms(ctx context.Context) (cartridge.Terms, error) {
 	return kalam.SeasonTerms(terms, t.rules()), nil
 }
 
-// book inserts matches with their seats and their jobs. Those of a gauntlet are
-// only planned, and get their jobs a few at a time.
+// book inserts matches with their seats and their jobs. Those of a gauntlet are only planned.
 func (t *Tx) book(ctx context.Context, kind string, gauntlet *uuid.UUID, bookings []booking) ([]uuid.UUID, error) {
+	return t.insertMatches(ctx, kind, gauntlet, bookings, gauntlet == nil)
+}
+
+// plan inserts ladder matches that will get their jobs a few at a time, in this order.
+func (t *Tx) plan(ctx context.Context, bookings []booking) error {
+	_, err := t.insertMatches(ctx, "ladder", nil, bookings, false)
+	return err
+}
+
+func (t *Tx) insertMatches(ctx context.Context, kind string, gauntlet *uuid.UUID, bookings []booking, queued bool) ([]uuid.UUID, error) {
 	if len(bookings) == 0 {
 		return nil, nil
 	}
@@ -90,7 +99,7 @@ func (t *Tx) book(ctx context.Context, kind string, gauntlet *uuid.UUID, booking
 			matches, seats, versions = append(matches, ids[i]), append(seats, seat), append(versions, version)
 		}
 	}
-	if gauntlet == nil {
+	if queued {
 		priority := ordinary
 		if kind == "trial" {
 			priority = urgent

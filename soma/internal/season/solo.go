@@ -63,7 +63,7 @@ func (t *Tx) restartSolo(ctx context.Context) error {
 	}
 	plan := db.InsertRoundParams{SeasonID: t.ID, Kind: "round", Games: t.rules().Pairing.SoloSeeds, StartsAt: t.Now}
 	if running != nil {
-		plan.Kind = running.Kind
+		plan.Kind, plan.Games = running.Kind, running.Games
 	}
 	round, err := t.db.InsertRound(ctx, plan)
 	if err != nil {

@@ -10,7 +10,7 @@ SELECT * FROM boards WHERE id = $1;
 
 -- name: Boards :many
 SELECT id, season_id, map_id, players, rows, cols, (CASE WHEN @bodies::boolean THEN body END)::bytea AS body,
-       status, enabled, enabling, hidden, reject_code, reject_detail, matches, added_at
+       status, enabled, enabling, hidden, reject_code, reject_detail, matches, added_at, awaits_matches
 FROM boards WHERE season_id = @season_id ORDER BY added_at, id;
 
 -- name: BoardsInPlay :many

@@ -68,8 +68,9 @@ SELECT owner_id, rests_until > now() AS resting FROM owner_rests WHERE rests_unt
 SELECT count(*)::integer FROM versions v JOIN versions o ON o.owner_id = v.owner_id AND o.id <> v.id
 WHERE v.id = $1 AND o.status = 'testing';
 
+-- A planned match begins to wait only now.
 -- name: QueueMatches :exec
-UPDATE matches m SET status = 'pending', job_id = j.job_id
+UPDATE matches m SET status = 'pending', job_id = j.job_id, created_at = CASE WHEN m.status = 'planned' THEN now() ELSE m.created_at END
 FROM (SELECT unnest(@ids::uuid[]) AS id, unnest(@jobs::bigint[]) AS job_id) AS j WHERE m.id = j.id;
 
 -- Cancels those of a season's matches that pass every filter given.

@@ -82,8 +82,8 @@ RETURNING m.id, m.board_id, coalesce((SELECT l.seq FROM season_log l WHERE l.mat
 DELETE FROM standings WHERE season_id = $1;
 
 -- name: InsertStandings :copyfrom
-INSERT INTO standings (season_id, ladder, version_id, rank, rank_low, rank_high, strength, podium)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
+INSERT INTO standings (season_id, ladder, version_id, rank, rank_low, rank_high, strength, podium, deviation, by_finals)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 
 -- What keeps a season from closing.
 -- name: Unsettled :one

@@ -1,0 +1,155 @@
+package season
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// How finals end.
+const (
+	complete = "complete"
+	// CutShort is the outcome of finals that an admin stopped.
+	CutShort = "cut_short"
+)
+
+// runningFinals returns nil unless the finals are under way.
+func (t *Tx) runningFinals(ctx context.Context) (*db.Round, error) {
+	running, _, err := t.rounds(ctx)
+	if err != nil || running == nil || !isFinals(*running) {
+		return nil, err
+	}
+	return running, nil
+}
+
+// tendFinals keeps matches planned until every finalist has had its share, and
+// saves how far the finals have come. A solo season's are paired as any of its rounds.
+func (t *Tx) tendFinals(ctx context.Context, round *db.Round) error {
+	if err := t.db.RevealBoards(ctx, t.ID); err != nil {
+		return err
+	}
+	boards, err := t.db.BoardsInPlay(ctx, t.ID)
+	if err != nil {
+		return err
+	}
+	tally, err := t.tally(ctx, *round, boards)
+	if err != nil {
+		return err
+	}
+	if !t.Solo && tally.Planned == 0 && tally.OwedSeats > 0 {
+		if err := t.drawFinals(ctx, *round, boards); err != nil {
+			return err
+		}
+		if tally, err = t.tally(ctx, *round, boards); err != nil {
+			return err
+		}
+	}
+	matches := tally.Played + tally.Booked + matchesToSeat(tally.OwedSeats, boards)
+	if round.Played == tally.Played && round.Matches == matches {
+		return nil
+	}
+	round.Played, round.Matches = tally.Played, matches
+	return t.saveFinals(ctx, *round)
+}
+
+func (t *Tx) tally(ctx context.Context, round db.Round, boards []db.BoardsInPlayRow) (db.RoundTallyRow, error) {
+	if t.Solo {
+		round.Games = t.rules().Pairing.SoloSeeds * len(boards)
+	}
+	return t.db.RoundTally(ctx, t.ID, *round.StartedAt, round.Number, round.Games)
+}
+
+// matchesToSeat is about how many matches hold so many seats, shared equally among boards.
+func matchesToSeat(seats int64, boards []db.BoardsInPlayRow) int64 {
+	matches := 0.0
+	for _, board := range boards {
+		matches += float64(seats) / float64(board.Players)
+	}
+	return int64(matches) / int64(max(len(boards), 1))
+}
+
+func (t *Tx) drawFinals(ctx context.Context, round db.Round, boards []db.BoardsInPlayRow) error {
+	earlier, err := t.db.RoundMatches(ctx, t.ID, round.Number, *round.StartedAt)
+	if err != nil {
+		return err
+	}
+	_, err = t.draw(ctx, boards, round.Games, earlier)
+	return err
+}
+
+func (t *Tx) saveFinals(ctx context.Context, round db.Round) error {
+	return t.db.SaveFinals(ctx, db.SaveFinalsParams{
+		SeasonID: t.ID, Number: round.Number, Played: round.Played, Matches: round.Matches, Outcome: round.Outcome,
+	})
+}
+
+// closeAfterFinals closes the season once its finals have nothing left to play.
+func (t *Tx) closeAfterFinals(ctx context.Context, round db.Round) error {
+	if state, err := t.db.Unsettled(ctx, t.ID); err != nil || state.Admitting || state.Playing {
+		return err
+	}
+	round.Outcome, round.Matches = complete, round.Played
+	if err := t.saveFinals(ctx, round); err != nil {
+		return err
+	}
+	return t.close(ctx)
+}
+
+// CutFinalsShort closes the season now, on the finals' matches so far. Unless
+// that is confirmed, it only says how many would be lost.
+func (t *Tx) CutFinalsShort(ctx context.Context, confirmed bool) error {
+	if err := t.requireLive(); err != nil {
+		return err
+	}
+	round, err := t.runningFinals(ctx)
+	if err != nil {
+		return err
+	}
+	if round == nil {
+		return web.Conflict("no_finals", "no finals are under way")
+	}
+	if _, err := t.rateFinished(ctx); err != nil {
+		return err
+	}
+	if err := t.tendFinals(ctx, round); err != nil {
+		return err
+	}
+	if !confirmed {
+		return web.Conflict("not_confirmed", "the finals have played %d of %d matches; confirm that those alone shall decide the season",
+			round.Played, round.Matches)
+	}
+	round.Outcome = CutShort
+	if err := t.saveFinals(ctx, *round); err != nil {
+		return err
+	}
+	if err := t.audit(ctx, "finals.cut_short", t.Slug, map[string]any{"played": round.Played, "matches": round.Matches}); err != nil {
+		return err
+	}
+	return t.close(ctx)
+}
+
+// finalsBeforeClose returns the finals that a season must play before it may close, if any: those
+// whose time has come or, in a solo season, new ones. Every seed played so far has been
+// shown, and an entry could be fitted to it, so a solo season is decided on fresh ones.
+func (t *Tx) finalsBeforeClose(ctx context.Context, scheduled []db.Round) (*db.Round, error) {
+	if i := slices.IndexFunc(scheduled, isFinals); i >= 0 && !scheduled[i].StartsAt.After(t.Now) {
+		return &scheduled[i], nil
+	}
+	if !t.Solo {
+		return nil, nil
+	}
+	field, err := t.db.Finalists(ctx, t.ID)
+	if err != nil || !slices.ContainsFunc(field, func(f db.FinalistsRow) bool { return !f.Baseline }) {
+		return nil, err
+	}
+	boards, err := t.db.BoardsInPlay(ctx, t.ID)
+	if err != nil || len(boards) == 0 {
+		return nil, err
+	}
+	round, err := t.db.InsertRound(ctx, db.InsertRoundParams{
+		SeasonID: t.ID, Kind: finals, Games: t.rules().Pairing.SoloSeeds * len(boards), StartsAt: t.Now,
+	})
+	return &round, err
+}
