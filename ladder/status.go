@@ -68,6 +68,16 @@ func (s Status) Allows(transition Transition) bool {
 	return allowed
 }
 
+// A Former is what a version was just before it was withdrawn or disqualified.
+type Former struct {
+	Status Status `json:"status"`
+	// Chosen says that it was its owner's final version.
+	Chosen bool `json:"chosen,omitempty"`
+	// Code and Detail say why it had been withdrawn, if it had.
+	Code   string `json:"code,omitempty"`
+	Detail string `json:"detail,omitempty"`
+}
+
 // Undo returns the status that a withdrawn or disqualified version had before. It
 // is the table read backwards, so it fails unless former could have led to s.
 func (s Status) Undo(former Status) (Status, error) {

@@ -37,10 +37,7 @@ func entriesCommand() *cobra.Command {
 			_, err := r.Withdraw(ctx, args[0])
 			return err
 		}),
-		actCommand("entries", "final VERSION", "Choose the version that counts for you", func(ctx context.Context, r *remote, args []string) error {
-			_, err := r.ChooseFinal(ctx, args[0])
-			return err
-		}),
+		entriesFinalCommand(),
 		actCommand("entries", "retire VERSION", "Retire a version's model, in every season", func(ctx context.Context, r *remote, args []string) error {
 			version, err := r.Version(ctx, args[0])
 			if err == nil {
@@ -49,6 +46,12 @@ func entriesCommand() *cobra.Command {
 			return err
 		}),
 		withRemote(&cobra.Command{
+			Use:     "bring-back VERSION",
+			Short:   "Undo the retiring of a version's model",
+			Example: "  rung entries bring-back VERSION",
+			Args:    cobra.ExactArgs(1),
+		}, bringBack),
+		withRemote(&cobra.Command{
 			Use:     "log MATCH SEAT",
 			Short:   "Print what your program wrote to standard error in a match",
 			Example: "  rung entries log MATCH 0",
@@ -56,6 +59,40 @@ func entriesCommand() *cobra.Command {
 		}, printSeatLog),
 	)
 	return cmd
+}
+
+func entriesFinalCommand() *cobra.Command {
+	var undo bool
+	cmd := actCommand("entries", "final VERSION", "Choose the version that counts for you", func(ctx context.Context, r *remote, args []string) (err error) {
+		if undo {
+			_, err = r.UnchooseFinal(ctx, args[0])
+		} else {
+			_, err = r.ChooseFinal(ctx, args[0])
+		}
+		return err
+	})
+	cmd.Long = `Your final version is the one that is marked, even if you send a newer one. At your
+deadline it becomes your only one on the ladder, and your other entries leave it.
+Until then you can choose another, or undo the choice.`
+	cmd.Flags().BoolVar(&undo, "undo", false, "let your newest version in play count again")
+	return cmd
+}
+
+// bringBack fails if the version that was named does not return with its model.
+func bringBack(cmd *cobra.Command, r *remote, args []string) error {
+	ctx := cmd.Context()
+	version, err := r.Version(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	if _, err := r.ChangeModel(ctx, version.ModelID, client.ModelChange{Retired: new(false)}); err != nil {
+		return err
+	}
+	if version, err = r.Version(ctx, args[0]); err == nil && version.RejectReason != "" {
+		detail := fmt.Sprintf("%s is no longer retired, but v%d stays out: %s", version.Model, version.Version, version.RejectDetail)
+		return &client.Error{Code: version.RejectReason, Detail: detail}
+	}
+	return err
 }
 
 func printSeatLog(cmd *cobra.Command, r *remote, args []string) error {

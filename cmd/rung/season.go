@@ -21,7 +21,8 @@ func seasonCommand() *cobra.Command {
 		seasonApplyCommand(), seasonPresetsCommand(), seasonListCommand(), seasonEstimateCommand(),
 		seasonBoardsCommand(), seasonBaselinesCommand(), seasonVersionsCommand(), seasonRoundsCommand(), seasonExtendCommand(),
 		seasonStandingsCommand(), seasonPodiumCommand(), seasonGauntletCommand(), seasonAuditCommand(),
-		seasonVoidCommand(), seasonDisqualifyCommand(), seasonPatchCommand(),
+		seasonVoidCommand(), seasonPatchCommand(),
+		seasonDisqualifyCommand(), seasonDisqualifiedCommand(), seasonReinstateCommand(), seasonCopiesCommand(),
 		seasonAct("", "close GAME/SEASON", "Close a season now, and freeze its podium", func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
 			_, err := r.CloseSeason(ctx, id)
 			return err

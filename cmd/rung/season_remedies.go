@@ -40,16 +40,6 @@ func seasonVoidCommand() *cobra.Command {
 	})
 }
 
-func seasonDisqualifyCommand() *cobra.Command {
-	var reason string
-	cmd := actCommand("season", "disqualify VERSION", "Remove a version and void its matches", func(ctx context.Context, r *remote, args []string) error {
-		_, err := r.Disqualify(ctx, args[0], reason)
-		return err
-	})
-	cmd.Example += ` --reason "copied"`
-	return needsReason(cmd, &reason)
-}
-
 func seasonPatchCommand() *cobra.Command {
 	var patch client.EnginePatch
 	cmd := seasonAct("", "patch GAME/SEASON ENGINE", "Move a running season to the uploaded engine of that digest",

@@ -52,6 +52,7 @@ a .wasm program, or a folder of Go. The deadline counts the upload, not the wait
 		if err != nil {
 			return err
 		}
+		warnOfFinal(cmd, r, version)
 		return printVerdict(cmd, r, version, *asJSON)
 	})
 }
@@ -107,6 +108,16 @@ func followVersion(cmd *cobra.Command, r *remote, version client.Version) (clien
 		fmt.Fprintf(cmd.ErrOrStderr(), "The upload was taken; `rung entries` shows what becomes of %s\n", plain(version.VersionID))
 	}
 	return decided, err
+}
+
+// warnOfFinal says so if a new version will not count, since its owner has chosen another.
+func warnOfFinal(cmd *cobra.Command, r *remote, v client.Version) {
+	mine, _ := r.MyVersions(cmd.Context(), client.Page{Limit: 200}) // The upload is taken, so this must not fail the command.
+	for _, other := range mine.Versions {
+		if other.Final && other.Owner == v.Owner && other.Game == v.Game && other.Season == v.Season && v.RejectReason == "" {
+			cmd.PrintErrln(plain(fmt.Sprintf("Your final version is still %s v%d. For this one to count, run: rung entries final %s", other.Model, other.Version, v.VersionID)))
+		}
+	}
 }
 
 func printVerdict(cmd *cobra.Command, r *remote, v client.Version, asJSON bool) error {

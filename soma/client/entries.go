@@ -32,7 +32,8 @@ type NewModel struct {
 	Owner string `json:"owner,omitempty" maxLength:"100" doc:"A team of the caller's. Absent means the caller."`
 }
 
-// A ModelChange renames or retires a model. A retired model stops playing.
+// A ModelChange renames or retires a model. A retired model stops playing. One that
+// is brought back plays again in each season that still takes entries from the caller.
 type ModelChange struct {
 	Name    *string `json:"name,omitempty" minLength:"1" maxLength:"64"`
 	Retired *bool   `json:"retired,omitempty"`
@@ -278,6 +279,11 @@ func (c *Client) Withdraw(ctx context.Context, id string) (Version, error) {
 // ChooseFinal makes a version the one that counts for its owner.
 func (c *Client) ChooseFinal(ctx context.Context, id string) (Version, error) {
 	return call[Version](ctx, c, http.MethodPost, path("/versions/%s/final", id), nil)
+}
+
+// UnchooseFinal undoes [Client.ChooseFinal], so that the owner's newest version in play counts.
+func (c *Client) UnchooseFinal(ctx context.Context, id string) (Version, error) {
+	return call[Version](ctx, c, http.MethodDelete, path("/versions/%s/final", id), nil)
 }
 
 // Disqualify removes a version and voids its matches.

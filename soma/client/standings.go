@@ -132,7 +132,16 @@ type GauntletRow struct {
 	Points    float64 `json:"points" doc:"The share of matches won, with draws as half."`
 	MeanScore float64 `json:"mean_score"`
 	Strikes   int64   `json:"strikes"`
+	Status    string  `json:"status" enum:"played,no_entry,disqualified" doc:"A disqualified row has no points and no mean score, whatever its tallies."`
+	Reason    string  `json:"reason,omitempty" doc:"Each disqualification of this participant or their versions, also where another version was marked."`
 }
+
+// The statuses of a [GauntletRow].
+const (
+	MarkPlayed       = "played"
+	MarkNoEntry      = "no_entry"
+	MarkDisqualified = "disqualified"
+)
 
 // A GauntletList holds a season's gauntlets, without their rows.
 type GauntletList struct {

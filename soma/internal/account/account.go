@@ -32,6 +32,8 @@ type Config struct {
 	Passwords throttle.Rate
 	// Models lists an owner's models, as the caller in the context may see them.
 	Models func(ctx context.Context, owner uuid.UUID) ([]client.Model, error)
+	// SettleLineup makes a season's entries follow its list, from which some were just removed.
+	SettleLineup func(ctx context.Context, season uuid.UUID, removed ...uuid.UUID) error
 }
 
 // A Service holds the routes of accounts.

@@ -110,6 +110,7 @@ func (r iteratorForInsertGauntletResults) Values() ([]interface{}, error) {
 	return []interface{}{
 		r.rows[0].GauntletID,
 		r.rows[0].UserID,
+		r.rows[0].OwnerID,
 		r.rows[0].ParticipantID,
 		r.rows[0].VersionID,
 	}, nil
@@ -120,7 +121,7 @@ func (r iteratorForInsertGauntletResults) Err() error {
 }
 
 func (q *Queries) InsertGauntletResults(ctx context.Context, arg []InsertGauntletResultsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"gauntlet_results"}, []string{"gauntlet_id", "user_id", "participant_id", "version_id"}, &iteratorForInsertGauntletResults{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"gauntlet_results"}, []string{"gauntlet_id", "user_id", "owner_id", "participant_id", "version_id"}, &iteratorForInsertGauntletResults{rows: arg})
 }
 
 // iteratorForInsertMatches implements pgx.CopyFromSource.

@@ -12,7 +12,7 @@ import (
 )
 
 const awaitingTrial = `-- name: AwaitingTrial :many
-SELECT DISTINCT ON (v.owner_id) v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, coalesce(m.status, '')::text AS trial_status,
+SELECT DISTINCT ON (v.owner_id) v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, coalesce(m.status, '')::text AS trial_status,
        coalesce(m.fault_reason, '')::text AS fault_reason, coalesce(m.fault_detail, '')::text AS fault_detail
 FROM versions v LEFT JOIN matches m ON m.id = v.trial_id
 WHERE v.season_id = $1 AND v.status = 'verified' AND (m.id IS NULL OR m.status IN ('failed', 'cancelled'))
@@ -70,6 +70,8 @@ func (q *Queries) AwaitingTrial(ctx context.Context, seasonID uuid.UUID) ([]Awai
 			&i.Version.FilesDropped,
 			&i.Version.KeptWeights,
 			&i.Version.KeptManifest,
+			&i.Version.SentBy,
+			&i.Version.Formerly,
 			&i.TrialStatus,
 			&i.FaultReason,
 			&i.FaultDetail,
@@ -85,7 +87,7 @@ func (q *Queries) AwaitingTrial(ctx context.Context, seasonID uuid.UUID) ([]Awai
 }
 
 const baselines = `-- name: Baselines :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, m.name FROM versions v JOIN models m ON m.id = v.model_id
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, m.name FROM versions v JOIN models m ON m.id = v.model_id
 WHERE v.season_id = $1 AND v.baseline ORDER BY v.id
 `
 
@@ -133,6 +135,8 @@ func (q *Queries) Baselines(ctx context.Context, seasonID uuid.UUID) ([]Baseline
 			&i.Version.FilesDropped,
 			&i.Version.KeptWeights,
 			&i.Version.KeptManifest,
+			&i.Version.SentBy,
+			&i.Version.Formerly,
 			&i.Name,
 		); err != nil {
 			return nil, err
@@ -146,7 +150,7 @@ func (q *Queries) Baselines(ctx context.Context, seasonID uuid.UUID) ([]Baseline
 }
 
 const chosenToSeat = `-- name: ChosenToSeat :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest FROM versions v
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly FROM versions v
 WHERE v.season_id = $1 AND v.chosen
   AND EXISTS (
       SELECT FROM versions o WHERE o.owner_id = v.owner_id AND o.season_id = v.season_id
@@ -155,7 +159,8 @@ WHERE v.season_id = $1 AND v.chosen
       SELECT FROM versions o WHERE o.owner_id = v.owner_id AND o.season_id = v.season_id
         AND o.status IN ('testing', 'verified'))
   AND ($2::boolean OR NOT EXISTS (
-      SELECT FROM participants p WHERE p.season_id = v.season_id AND p.user_id = v.owner_id AND p.close_at > now()))
+      SELECT FROM participants p WHERE p.season_id = v.season_id AND p.close_at > now()
+        AND (p.user_id = v.owner_id OR p.user_id IN (SELECT t.user_id FROM team_members t WHERE t.team_id = v.owner_id AND t.joined_at IS NOT NULL))))
 `
 
 // Chosen versions that do not yet stand alone for an owner whose deadline has passed.
@@ -198,6 +203,8 @@ func (q *Queries) ChosenToSeat(ctx context.Context, seasonID uuid.UUID, regardle
 			&i.FilesDropped,
 			&i.KeptWeights,
 			&i.KeptManifest,
+			&i.SentBy,
+			&i.Formerly,
 		); err != nil {
 			return nil, err
 		}
@@ -263,7 +270,7 @@ func (q *Queries) DescribeModels(ctx context.Context, ids []uuid.UUID, owners []
 }
 
 const describeVersions = `-- name: DescribeVersions :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, m.name AS model, u.handle AS owner,
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, m.name AS model, u.handle AS owner,
        r.mu, r.sigma, r.rating, r.matches, r.round_matches, r.last_played_at, t.status AS trial_status,
        coalesce((SELECT s.last_strike FROM match_seats s WHERE s.match_id = v.trial_id AND s.seat = 0), '')::text AS trial_fault,
        (v.status = 'testing' AND EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'pending'))::boolean AS verifying
@@ -330,6 +337,8 @@ func (q *Queries) DescribeVersions(ctx context.Context, ids []uuid.UUID) ([]Desc
 			&i.Version.FilesDropped,
 			&i.Version.KeptWeights,
 			&i.Version.KeptManifest,
+			&i.Version.SentBy,
+			&i.Version.Formerly,
 			&i.Model,
 			&i.Owner,
 			&i.Mu,
@@ -390,10 +399,10 @@ func (q *Queries) InsertModel(ctx context.Context, iD uuid.UUID, game string, ow
 
 const insertVersion = `-- name: InsertVersion :one
 INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash,
-                      size_bytes, status, note, submitted_at)
-SELECT $1, $2, $3, $4, coalesce(max(number), 0) + 1, $5, $6, $7, $8, $9, $10, 'testing', $11, $12
+                      size_bytes, status, note, submitted_at, sent_by)
+SELECT $1, $2, $3, $4, coalesce(max(number), 0) + 1, $5, $6, $7, $8, $9, $10, 'testing', $11, $12, $13
 FROM versions WHERE model_id = $3
-RETURNING id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest
+RETURNING id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest, sent_by, formerly
 `
 
 type InsertVersionParams struct {
@@ -409,6 +418,7 @@ type InsertVersionParams struct {
 	SizeBytes    int64
 	Note         string
 	SubmittedAt  time.Time
+	SentBy       *uuid.UUID
 }
 
 func (q *Queries) InsertVersion(ctx context.Context, arg InsertVersionParams) (Version, error) {
@@ -425,6 +435,7 @@ func (q *Queries) InsertVersion(ctx context.Context, arg InsertVersionParams) (V
 		arg.SizeBytes,
 		arg.Note,
 		arg.SubmittedAt,
+		arg.SentBy,
 	)
 	var i Version
 	err := row.Scan(
@@ -457,6 +468,8 @@ func (q *Queries) InsertVersion(ctx context.Context, arg InsertVersionParams) (V
 		&i.FilesDropped,
 		&i.KeptWeights,
 		&i.KeptManifest,
+		&i.SentBy,
+		&i.Formerly,
 	)
 	return i, err
 }
@@ -515,12 +528,42 @@ func (q *Queries) ModelByName(ctx context.Context, ownerID uuid.UUID, game strin
 	return i, err
 }
 
-const pageOwnVersions = `-- name: PageOwnVersions :many
-SELECT id FROM versions WHERE owner_id = ANY ($1::uuid[]) AND id < $2 ORDER BY id DESC LIMIT $3::integer
+const modelsWithVersions = `-- name: ModelsWithVersions :many
+SELECT m.id FROM models m WHERE m.id = ANY ($1::uuid[]) AND EXISTS (SELECT FROM versions v WHERE v.model_id = m.id)
 `
 
-func (q *Queries) PageOwnVersions(ctx context.Context, owners []uuid.UUID, before uuid.UUID, size int) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, pageOwnVersions, owners, before, size)
+func (q *Queries) ModelsWithVersions(ctx context.Context, models []uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, modelsWithVersions, models)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const pageOwnVersions = `-- name: PageOwnVersions :many
+SELECT id FROM versions WHERE owner_id = ANY ($1::uuid[]) AND season_id = ANY ($2::uuid[]) AND id < $3
+ORDER BY id DESC LIMIT $4::integer
+`
+
+func (q *Queries) PageOwnVersions(ctx context.Context, owners []uuid.UUID, seasons []uuid.UUID, before uuid.UUID, size int) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, pageOwnVersions,
+		owners,
+		seasons,
+		before,
+		size,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -564,7 +607,7 @@ func (q *Queries) PageSeasonVersions(ctx context.Context, seasonID uuid.UUID, be
 }
 
 const retiredVersions = `-- name: RetiredVersions :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest FROM models m
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly FROM models m
 JOIN versions v ON v.model_id = m.id
 JOIN seasons s ON s.id = v.season_id
 WHERE m.retired_at IS NOT NULL AND s.closed_at IS NULL AND (v.chosen OR v.status IN ('testing', 'verified', 'active'))
@@ -610,6 +653,8 @@ func (q *Queries) RetiredVersions(ctx context.Context) ([]Version, error) {
 			&i.FilesDropped,
 			&i.KeptWeights,
 			&i.KeptManifest,
+			&i.SentBy,
+			&i.Formerly,
 		); err != nil {
 			return nil, err
 		}
@@ -633,7 +678,8 @@ func (q *Queries) SaveModel(ctx context.Context, iD uuid.UUID, name string, reti
 const saveVersion = `-- name: SaveVersion :exec
 UPDATE versions
 SET status = $2, enabling = $3, class = $4, max_work = $5, param_count = $6, work = $7, tensors_hash = $8,
-    reject_code = $9, reject_detail = $10, successor_id = $11, chosen = $12, promoted_at = $13, trial_id = $14, trials = $15
+    reject_code = $9, reject_detail = $10, successor_id = $11, chosen = $12, promoted_at = $13, trial_id = $14, trials = $15,
+    formerly = $16
 WHERE id = $1
 `
 
@@ -653,6 +699,7 @@ type SaveVersionParams struct {
 	PromotedAt   *time.Time
 	TrialID      *uuid.UUID
 	Trials       int
+	Formerly     []ladder.Former
 }
 
 func (q *Queries) SaveVersion(ctx context.Context, arg SaveVersionParams) error {
@@ -672,6 +719,7 @@ func (q *Queries) SaveVersion(ctx context.Context, arg SaveVersionParams) error 
 		arg.PromotedAt,
 		arg.TrialID,
 		arg.Trials,
+		arg.Formerly,
 	)
 	return err
 }
@@ -686,7 +734,7 @@ func (q *Queries) Unchoose(ctx context.Context, seasonID uuid.UUID, ownerID uuid
 }
 
 const version = `-- name: Version :one
-SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest FROM versions WHERE id = $1
+SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest, sent_by, formerly FROM versions WHERE id = $1
 `
 
 func (q *Queries) Version(ctx context.Context, id uuid.UUID) (Version, error) {
@@ -722,12 +770,14 @@ func (q *Queries) Version(ctx context.Context, id uuid.UUID) (Version, error) {
 		&i.FilesDropped,
 		&i.KeptWeights,
 		&i.KeptManifest,
+		&i.SentBy,
+		&i.Formerly,
 	)
 	return i, err
 }
 
 const versionsIn = `-- name: VersionsIn :many
-SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest FROM versions WHERE season_id = $1 AND status = ANY ($2::text[]) ORDER BY id
+SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest, sent_by, formerly FROM versions WHERE season_id = $1 AND status = ANY ($2::text[]) ORDER BY id
 `
 
 func (q *Queries) VersionsIn(ctx context.Context, seasonID uuid.UUID, statuses []string) ([]Version, error) {
@@ -769,6 +819,8 @@ func (q *Queries) VersionsIn(ctx context.Context, seasonID uuid.UUID, statuses [
 			&i.FilesDropped,
 			&i.KeptWeights,
 			&i.KeptManifest,
+			&i.SentBy,
+			&i.Formerly,
 		); err != nil {
 			return nil, err
 		}
@@ -806,7 +858,7 @@ func (q *Queries) VersionsOfModels(ctx context.Context, models []uuid.UUID) ([]u
 }
 
 const versionsOfOwner = `-- name: VersionsOfOwner :many
-SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest FROM versions WHERE owner_id = $1 AND season_id = $2 ORDER BY submitted_at
+SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest, sent_by, formerly FROM versions WHERE owner_id = $1 AND season_id = $2 ORDER BY submitted_at
 `
 
 func (q *Queries) VersionsOfOwner(ctx context.Context, ownerID uuid.UUID, seasonID uuid.UUID) ([]Version, error) {
@@ -848,6 +900,8 @@ func (q *Queries) VersionsOfOwner(ctx context.Context, ownerID uuid.UUID, season
 			&i.FilesDropped,
 			&i.KeptWeights,
 			&i.KeptManifest,
+			&i.SentBy,
+			&i.Formerly,
 		); err != nil {
 			return nil, err
 		}
@@ -857,40 +911,4 @@ func (q *Queries) VersionsOfOwner(ctx context.Context, ownerID uuid.UUID, season
 		return nil, err
 	}
 	return items, nil
-}
-
-const weightsEntered = `-- name: WeightsEntered :one
-SELECT EXISTS (
-    SELECT FROM versions v JOIN seasons s ON s.id = v.season_id
-    WHERE (v.weights_hash = $1::text OR ($2::text <> '' AND v.tensors_hash = $2))
-      AND v.status <> 'rejected' AND NOT (v.status = 'withdrawn' AND v.owner_id = $3)
-      AND CASE $4::text
-          WHEN 'game' THEN s.game = $5
-          WHEN 'season' THEN s.id = $6
-          ELSE s.id = $6 AND v.owner_id = $3
-      END)
-`
-
-type WeightsEnteredParams struct {
-	WeightsHash string
-	TensorsHash string
-	OwnerID     uuid.UUID
-	Scope       string
-	Game        string
-	SeasonID    uuid.UUID
-}
-
-// An entry with the same file, or the same tensors, within a scope of unique_weights.
-func (q *Queries) WeightsEntered(ctx context.Context, arg WeightsEnteredParams) (bool, error) {
-	row := q.db.QueryRow(ctx, weightsEntered,
-		arg.WeightsHash,
-		arg.TensorsHash,
-		arg.OwnerID,
-		arg.Scope,
-		arg.Game,
-		arg.SeasonID,
-	)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
 }

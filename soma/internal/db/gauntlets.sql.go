@@ -10,32 +10,22 @@ import (
 )
 
 const entrants = `-- name: Entrants :many
-WITH counted AS (
-    SELECT DISTINCT ON (v.owner_id) v.owner_id, v.id FROM versions v
-    WHERE v.season_id = $1 AND NOT v.baseline AND (v.chosen OR v.status = 'active')
-    ORDER BY v.owner_id, v.chosen DESC, v.submitted_at DESC
-), listed AS (
-    SELECT p.user_id, p.participant_id, (
-        SELECT c.id FROM counted c
-        WHERE c.owner_id = p.user_id OR c.owner_id IN (SELECT t.team_id FROM team_members t WHERE t.user_id = p.user_id AND t.joined_at IS NOT NULL)
-        ORDER BY c.owner_id = p.user_id, c.id DESC LIMIT 1) AS version_id
-    FROM participants p JOIN users u ON u.id = p.user_id
-    WHERE p.season_id = $1 AND u.role <> 'team'
-)
-SELECT user_id, participant_id, coalesce(version_id, '00000000-0000-0000-0000-000000000000')::uuid AS version_id FROM listed
-UNION ALL
-SELECT c.owner_id, '', c.id FROM counted c
-WHERE NOT EXISTS (SELECT FROM listed l WHERE l.version_id = c.id OR l.user_id = c.owner_id)
+SELECT e.user_id, e.owner_id, e.participant_id, coalesce((
+    SELECT v.id FROM versions v
+    WHERE v.season_id = e.season_id AND v.owner_id = e.owner_id AND (v.chosen OR v.status = 'active')
+    ORDER BY v.chosen DESC, v.submitted_at DESC LIMIT 1), '00000000-0000-0000-0000-000000000000')::uuid AS version_id
+FROM entrants e WHERE e.season_id = $1
 `
 
 type EntrantsRow struct {
 	UserID        uuid.UUID
+	OwnerID       uuid.UUID
 	ParticipantID string
 	VersionID     uuid.UUID
 }
 
-// Every participant and every owner of an entry, with the version that counts
-// for them: their own or their team's chosen one, else the newest in play.
+// Each who stands in a season, with the version that counts for them: the one that
+// their owner chose, else its newest in play. The nil id is none.
 func (q *Queries) Entrants(ctx context.Context, seasonID uuid.UUID) ([]EntrantsRow, error) {
 	rows, err := q.db.Query(ctx, entrants, seasonID)
 	if err != nil {
@@ -45,7 +35,12 @@ func (q *Queries) Entrants(ctx context.Context, seasonID uuid.UUID) ([]EntrantsR
 	items := []EntrantsRow{}
 	for rows.Next() {
 		var i EntrantsRow
-		if err := rows.Scan(&i.UserID, &i.ParticipantID, &i.VersionID); err != nil {
+		if err := rows.Scan(
+			&i.UserID,
+			&i.OwnerID,
+			&i.ParticipantID,
+			&i.VersionID,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -84,19 +79,20 @@ func (q *Queries) FreezeGauntlets(ctx context.Context, seasonID uuid.UUID) ([]uu
 }
 
 const gauntletRows = `-- name: GauntletRows :many
-SELECT r.gauntlet_id, r.user_id, r.participant_id, r.version_id, r.strikes, r.matches, r.wins, r.draws, r.losses, r.unplayed, r.mean_score, u.handle, coalesce(m.name, '')::text AS model, coalesce(v.number, 0)::integer AS number,
+SELECT r.gauntlet_id, r.user_id, r.participant_id, r.version_id, r.strikes, r.matches, r.wins, r.draws, r.losses, r.unplayed, r.mean_score, r.owner_id, u.handle, v.model_id, coalesce(m.name, '')::text AS model, coalesce(v.number, 0)::integer AS number,
        (CASE WHEN o.role = 'team' THEN o.handle ELSE '' END)::text AS team
 FROM gauntlet_results r
 JOIN users u ON u.id = r.user_id
+JOIN users o ON o.id = r.owner_id
 LEFT JOIN versions v ON v.id = r.version_id
 LEFT JOIN models m ON m.id = v.model_id
-LEFT JOIN users o ON o.id = v.owner_id
 WHERE r.gauntlet_id = $1 ORDER BY r.participant_id = '', r.participant_id, u.handle
 `
 
 type GauntletRowsRow struct {
 	GauntletResult GauntletResult
 	Handle         string
+	ModelID        *uuid.UUID
 	Model          string
 	Number         int
 	Team           string
@@ -123,7 +119,9 @@ func (q *Queries) GauntletRows(ctx context.Context, gauntletID uuid.UUID) ([]Gau
 			&i.GauntletResult.Losses,
 			&i.GauntletResult.Unplayed,
 			&i.GauntletResult.MeanScore,
+			&i.GauntletResult.OwnerID,
 			&i.Handle,
+			&i.ModelID,
 			&i.Model,
 			&i.Number,
 			&i.Team,
@@ -199,6 +197,7 @@ func (q *Queries) InsertGauntlet(ctx context.Context, iD uuid.UUID, seasonID uui
 type InsertGauntletResultsParams struct {
 	GauntletID    uuid.UUID
 	UserID        uuid.UUID
+	OwnerID       uuid.UUID
 	ParticipantID string
 	VersionID     *uuid.UUID
 }

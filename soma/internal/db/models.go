@@ -65,6 +65,16 @@ type Check struct {
 	LapsedOn       []uuid.UUID
 }
 
+type Disqualification struct {
+	ID        uuid.UUID
+	SeasonID  uuid.UUID
+	OwnerID   uuid.UUID
+	ModelID   *uuid.UUID
+	VersionID *uuid.UUID
+	Reason    string
+	MadeAt    *time.Time
+}
+
 type Game struct {
 	Slug               string
 	Name               string
@@ -93,6 +103,7 @@ type GauntletResult struct {
 	Losses        int
 	Unplayed      int
 	MeanScore     float64
+	OwnerID       uuid.UUID
 }
 
 type MatchSeat struct {
@@ -240,6 +251,8 @@ type Version struct {
 	FilesDropped bool
 	KeptWeights  *string
 	KeptManifest *string
+	SentBy       *uuid.UUID
+	Formerly     []ladder.Former
 }
 
 type Worker struct {

@@ -27,20 +27,6 @@ func describeGauntlet(row db.GauntletsRow) client.Gauntlet {
 	return out
 }
 
-func describeGauntletRow(row db.GauntletRowsRow) client.GauntletRow {
-	r := row.GauntletResult
-	out := client.GauntletRow{
-		ParticipantID: r.ParticipantID, Handle: row.Handle, Team: row.Team, Model: row.Model, Version: row.Number,
-		Record:   client.Record{Matches: int64(r.Matches), Wins: int64(r.Wins), Draws: int64(r.Draws), Losses: int64(r.Losses)},
-		Unplayed: int64(r.Unplayed), MeanScore: r.MeanScore, Strikes: int64(r.Strikes),
-		Points: (float64(r.Wins) + float64(r.Draws)/2) / float64(max(r.Matches, 1)),
-	}
-	if r.VersionID != nil {
-		out.VersionID = r.VersionID.String()
-	}
-	return out
-}
-
 func (r *Routes) startGauntlet(ctx context.Context, in *seasonBody[client.GauntletPlan]) (*web.JSON[client.Gauntlet], error) {
 	g, err := r.seasons.StartGauntlet(ctx, web.SeasonID(ctx), in.Body)
 	return web.Reply(describeGauntlet(db.GauntletsRow{Gauntlet: g, Waiting: g.Matches}), err)
@@ -65,8 +51,7 @@ func (r *Routes) getGauntlet(ctx context.Context, in *inGauntlet) (*web.JSON[cli
 	if gauntlet.State != "done" {
 		return web.Reply(gauntlet, nil)
 	}
-	rows, err := r.db.GauntletRows(ctx, found[0].Gauntlet.ID)
-	gauntlet.Rows = each(rows, describeGauntletRow)
+	gauntlet.Rows, err = r.marks(ctx, found[0].Gauntlet)
 	return web.Reply(gauntlet, err)
 }
 
@@ -79,11 +64,14 @@ func (r *Routes) getGauntletCSV(ctx context.Context, in *inGauntlet) (*file, err
 	if g.State != "done" {
 		return nil, web.Conflict("gauntlet_running", "%d of its %d matches have ended", g.Ended, g.Matches)
 	}
-	rows := [][]any{{"participant_id", "handle", "team", "model", "version", "points", "matches", "wins", "draws", "losses", "unplayed", "mean_score", "strikes", "version_id"}}
+	rows := [][]any{{
+		"participant_id", "handle", "team", "model", "version", "points",
+		"matches", "wins", "draws", "losses", "unplayed", "mean_score", "strikes", "version_id", "status", "reason",
+	}}
 	for _, e := range g.Rows {
 		rows = append(rows, []any{
 			e.ParticipantID, e.Handle, e.Team, e.Model, blankIfZero(e.Version), e.Points,
-			e.Matches, e.Wins, e.Draws, e.Losses, e.Unplayed, e.MeanScore, e.Strikes, e.VersionID,
+			e.Matches, e.Wins, e.Draws, e.Losses, e.Unplayed, e.MeanScore, e.Strikes, e.VersionID, e.Status, e.Reason,
 		})
 	}
 	return spreadsheet(fmt.Sprintf("%s-gauntlet-%d.csv", in.Slug, in.Number), rows)

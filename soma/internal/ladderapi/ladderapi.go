@@ -51,6 +51,7 @@ func Register(api *web.API, seasons *season.Service, frameCacheBytes int) *Route
 	r.matchRoutes()
 	r.tableRoutes()
 	r.gauntletRoutes()
+	r.disqualificationRoutes()
 	r.statusRoutes()
 	api.Metrics.MustRegister(queueGauges{r}, r.decodes)
 	return r

@@ -123,7 +123,7 @@ func describeSeat(ctx context.Context, m *match, row db.DescribeSeatsRow) client
 	seat := row.MatchSeat
 	p := client.Player{
 		Seat: seat.Seat, VersionID: seat.VersionID.String(), ModelID: seat.ModelID.String(), Model: row.Model, Owner: row.Owner,
-		Version: row.Number, Class: row.Class, Baseline: row.Baseline, Mine: web.From(ctx).Owns(seat.OwnerID),
+		Version: row.Number, Class: row.Class, Baseline: row.Baseline, Mine: ownsIn(ctx, m.season, seat.OwnerID),
 	}
 	if m.ended() {
 		p.Rank, p.Score, p.Strikes, p.Forfeited, p.HasLog = valueOf(seat.Rank), valueOf(seat.Score), seat.Strikes, seat.Forfeited, row.HasLog
@@ -207,7 +207,11 @@ func (r *Routes) pageMatches(ctx context.Context, page client.Page, first uuid.U
 
 func (r *Routes) listOwnMatches(ctx context.Context, page *client.Page) (*web.JSON[client.MatchList], error) {
 	return r.pageMatches(ctx, *page, uuid.Max, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
-		return r.db.PageOwnMatches(ctx, web.From(ctx).Owners(), before, size)
+		seasons, err := r.seenSeasons(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return r.db.PageOwnMatches(ctx, web.From(ctx).Owners(), before, seasons, size)
 	})
 }
 

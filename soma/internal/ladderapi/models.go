@@ -36,7 +36,12 @@ func (r *Routes) models(ctx context.Context, ids, owners []uuid.UUID) ([]client.
 	if err != nil {
 		return nil, err
 	}
-	versionIDs, err := r.db.VersionsOfModels(ctx, each(rows, func(row db.DescribeModelsRow) uuid.UUID { return row.Model.ID }))
+	ids = each(rows, func(row db.DescribeModelsRow) uuid.UUID { return row.Model.ID })
+	entered, err := r.db.ModelsWithVersions(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	versionIDs, err := r.db.VersionsOfModels(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +56,9 @@ func (r *Routes) models(ctx context.Context, ids, owners []uuid.UUID) ([]client.
 			ModelID: row.Model.ID.String(), Name: row.Model.Name, Owner: row.Owner, Game: row.Model.Game, Baseline: row.Baseline,
 			Retired: row.Model.RetiredAt != nil, Mine: caller.Owns(row.Model.OwnerID), CreatedAt: row.Model.CreatedAt,
 		}
-		if m.Versions = append([]client.Version{}, byModel[m.ModelID]...); m.Mine || caller.Admin || len(m.Versions) > 0 {
+		// A team's model that is only in seasons which a member cannot see is hidden from them too.
+		own := row.Model.OwnerID == caller.UserID || m.Mine && !slices.Contains(entered, row.Model.ID)
+		if m.Versions = append([]client.Version{}, byModel[m.ModelID]...); own || caller.Admin || len(m.Versions) > 0 {
 			models = append(models, m)
 		}
 	}
@@ -108,7 +115,7 @@ func (r *Routes) changeModel(ctx context.Context, in *struct {
 	}
 	row, err := r.db.Model(ctx, id)
 	if err == nil {
-		err = r.seasons.ChangeModel(ctx, row, in.Body)
+		err = r.seasons.ChangeModel(ctx, row, web.From(ctx).UserID, in.Body)
 	}
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -99,10 +100,7 @@ func (r *Routes) apply(ctx context.Context, game string, target client.Submissio
 	if err != nil || target.Owner != "" {
 		return s, a, err
 	}
-	teams, err := r.db.Participants(ctx, s.ID, append([]uuid.UUID{}, caller.Teams...))
-	if len(teams) > 0 {
-		a.Owner = teams[0].UserID
-	}
+	a.Owner, err = season.OwnerFor(ctx, r.db, s.ID, a.User)
 	return s, a, err
 }
 
@@ -209,8 +207,9 @@ func (r *Routes) enter(ctx context.Context, in db.Season, a season.Applicant, en
 // A version that reached its trial was admitted, however soon that trial ended.
 func (r *Routes) admission(ctx context.Context, id uuid.UUID) (client.Version, bool, error) {
 	version, err := r.version(ctx, id)
-	if version.Status == "rejected" && version.Trial == nil {
+	status := ladder.Status(version.Status)
+	if status == ladder.Rejected && version.Trial == nil {
 		err = season.Verdict(version.RejectReason, version.RejectDetail)
 	}
-	return version, version.Status != "testing", err
+	return version, status != ladder.Testing, err
 }

@@ -22,6 +22,7 @@ func (r *Routes) versionRoutes() {
 	web.Route(r.web, producing(op(tag, web.Public, "GET /versions/{id}/files/{name}", "get-version-file", "One of a version's files"), "application/octet-stream"), r.getVersionFile)
 	web.Route(r.web, op(tag, web.Submitter, "POST /versions/{id}/withdraw", "withdraw-version", "Take a version out of its season"), r.withdraw)
 	web.Route(r.web, op(tag, web.Submitter, "POST /versions/{id}/final", "choose-final", "Make a version the one that counts"), r.choose)
+	web.Route(r.web, op(tag, web.Submitter, "DELETE /versions/{id}/final", "unchoose-final", "Let the newest version in play count again"), r.unchoose)
 	web.Route(r.web, op(tag, web.SeasonAdmin, "POST /versions/{id}/disqualify", "disqualify-version", "Remove a version and void its matches"), r.disqualify)
 }
 
@@ -38,11 +39,14 @@ func (r *Routes) versions(ctx context.Context, ids []uuid.UUID) ([]client.Versio
 	caller, versions := web.From(ctx), []client.Version{}
 	for _, row := range rows {
 		v, s := row.Version, seasons[row.Version.SeasonID]
-		if caller.Owns(v.OwnerID) || caller.AdminOf(s.ID) || v.PromotedAt != nil && caller.Sees(s.ID, s.Visibility) {
+		if ownsIn(ctx, s, v.OwnerID) || caller.AdminOf(s.ID) || v.PromotedAt != nil && caller.Sees(s.ID, s.Visibility) {
 			versions = append(versions, describeVersion(ctx, row, s))
 		}
 	}
-	return versions, err
+	if err != nil {
+		return nil, err
+	}
+	return versions, r.nameOriginals(ctx, rows, versions)
 }
 
 func (r *Routes) version(ctx context.Context, id uuid.UUID) (client.Version, error) {
@@ -136,7 +140,11 @@ func (r *Routes) pageVersions(ctx context.Context, page client.Page, query func(
 
 func (r *Routes) listOwnVersions(ctx context.Context, page *client.Page) (*web.JSON[client.VersionList], error) {
 	return r.pageVersions(ctx, *page, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
-		return r.db.PageOwnVersions(ctx, web.From(ctx).Owners(), before, size)
+		seasons, err := r.seenSeasons(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return r.db.PageOwnVersions(ctx, web.From(ctx).Owners(), seasons, before, size)
 	})
 }
 
@@ -197,7 +205,7 @@ func (r *Routes) withdraw(ctx context.Context, in *byID) (*web.JSON[client.Versi
 	if err != nil {
 		return nil, err
 	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Withdraw(ctx, v.ID) })
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Withdraw(ctx, v.ID, web.From(ctx).UserID) })
 }
 
 func (r *Routes) choose(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
@@ -206,6 +214,14 @@ func (r *Routes) choose(ctx context.Context, in *byID) (*web.JSON[client.Version
 		return nil, err
 	}
 	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Choose(ctx, v.ID, web.From(ctx).UserID) })
+}
+
+func (r *Routes) unchoose(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
+	v, _, err := r.ownVersion(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Unchoose(ctx, v.ID, web.From(ctx).UserID) })
 }
 
 func (r *Routes) disqualify(ctx context.Context, in *struct {
@@ -219,5 +235,6 @@ func (r *Routes) disqualify(ctx context.Context, in *struct {
 	if !web.From(ctx).AdminOf(v.SeasonID) {
 		return nil, web.Forbidden("only an admin of the version's season may do this")
 	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Disqualify(ctx, v.ID, in.Body.Reason) })
+	order := client.NewDisqualification{VersionID: v.ID.String(), Reason: in.Body.Reason}
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Disqualify(ctx, order) })
 }

@@ -44,11 +44,11 @@ func (t *Tx) judgeEntry(ctx context.Context, id uuid.UUID, report store.Report) 
 	if v.Baseline {
 		return t.admitBaseline(ctx, v)
 	}
-	switch entered, err := t.entered(ctx, v.OwnerID, "", v.TensorsHash); {
+	switch objection, err := t.objection(ctx, weighing{owner: v.OwnerID, tensors: v.TensorsHash}); {
 	case err != nil:
 		return err
-	case entered:
-		return t.reject(ctx, v, "WEIGHTS_ALREADY_ENTERED", "an entry with the same tensors has been entered before")
+	case objection != "":
+		return t.reject(ctx, v, CodeCopy, objection)
 	}
 	if err := move(&v, ladder.Admit); err != nil {
 		return err

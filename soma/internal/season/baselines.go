@@ -10,6 +10,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/naming"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -22,7 +23,7 @@ func BaselineSlug(name string) string { return naming.Slug(name, "") }
 func (t *Tx) baseline(ctx context.Context, slug string) (db.Version, bool, error) {
 	rows, err := t.db.Baselines(ctx, t.ID)
 	i := slices.IndexFunc(rows, func(row db.BaselinesRow) bool {
-		return BaselineSlug(row.Name) == slug && row.Version.Status != "rejected" && row.Version.Status != "disqualified"
+		return BaselineSlug(row.Name) == slug && row.Version.Status != ladder.Rejected && row.Version.Status != ladder.Disqualified
 	})
 	if i < 0 {
 		return db.Version{}, false, err
@@ -80,13 +81,13 @@ func (t *Tx) ToggleBaseline(ctx context.Context, slug string, enabled bool) (db.
 		return v, err
 	}
 	switch {
-	case v.Status == "testing":
+	case v.Status == ladder.Testing:
 		v.Enabling = enabled
 		err = t.saveVersion(ctx, v)
-	case enabled && v.Status == "disabled":
-		err = t.activate(ctx, v, nil, 0)
-	case !enabled && v.Status == "active":
-		err = t.remove(ctx, v, "disabled", "BASELINE_DISABLED")
+	case enabled && v.Status == ladder.Disabled:
+		err = t.play(ctx, v, ladder.Enable, nil, 0)
+	case !enabled && v.Status == ladder.Active:
+		err = t.remove(ctx, v, ladder.Disable, "BASELINE_DISABLED")
 	default:
 		return v, nil
 	}

@@ -58,10 +58,14 @@ func (s *Service) Enter(ctx context.Context, in db.Season, a Applicant, entry En
 	if err := s.keep(ctx, a.User.String(), entry); err != nil {
 		return v, err
 	}
+	var objection string
 	err = s.Edit(ctx, in.ID, func(t *Tx) (err error) {
-		v, err = t.submit(ctx, a, entry, note)
+		v, objection, err = t.submit(ctx, a, entry, note)
 		return err
 	})
+	if err == nil && objection != "" {
+		err = web.Conflict("weights_already_entered", "%s", objection)
+	}
 	return v, err
 }
 

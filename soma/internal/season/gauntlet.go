@@ -34,7 +34,7 @@ func (t *Tx) StartGauntlet(ctx context.Context, plan client.GauntletPlan) (db.Ga
 	var results []db.InsertGauntletResultsParams
 	versions := map[uuid.UUID]bool{} // The members of a team share one.
 	for _, e := range entrants {
-		result := db.InsertGauntletResultsParams{GauntletID: id, UserID: e.UserID, ParticipantID: e.ParticipantID}
+		result := db.InsertGauntletResultsParams{GauntletID: id, UserID: e.UserID, OwnerID: e.OwnerID, ParticipantID: e.ParticipantID}
 		if e.VersionID != uuid.Nil {
 			result.VersionID, versions[e.VersionID] = &e.VersionID, true
 		}

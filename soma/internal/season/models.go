@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -79,8 +78,12 @@ func (t *Tx) ensureModel(ctx context.Context, owner uuid.UUID, name string) (db.
 	return t.db.LockModel(ctx, model.ID) // Its versions are numbered across seasons.
 }
 
-// ChangeModel renames or retires a model. A retired one's versions leave their seasons.
-func (s *Service) ChangeModel(ctx context.Context, model db.Model, change client.ModelChange) (err error) {
+// ChangeModel renames or retires a model. A retired one's versions leave their
+// seasons, and return with it to those that are still open to the user.
+func (s *Service) ChangeModel(ctx context.Context, model db.Model, user uuid.UUID, change client.ModelChange) (err error) {
+	if err := s.checkSayOver(ctx, model.ID, user); err != nil {
+		return err
+	}
 	if change.Name != nil {
 		if model.Name, err = CleanName(*change.Name); err != nil {
 			return err
@@ -96,24 +99,11 @@ func (s *Service) ChangeModel(ctx context.Context, model db.Model, change client
 	if store.Violates(err, "models_name") {
 		return errNameTaken(model.Name)
 	}
-	if err != nil || model.RetiredAt == nil {
+	switch {
+	case err != nil || change.Retired == nil:
 		return err
+	case *change.Retired:
+		return s.WithdrawRetired(ctx)
 	}
-	return s.WithdrawRetired(ctx)
-}
-
-// WithdrawRetired takes the versions of retired models out of the seasons that run.
-func (s *Service) WithdrawRetired(ctx context.Context) error {
-	versions, err := s.db.RetiredVersions(ctx)
-	for i := 0; i < len(versions) && err == nil; i++ {
-		err = s.Edit(ctx, versions[i].SeasonID, func(t *Tx) error {
-			v, err := t.db.Version(ctx, versions[i].ID)
-			if err != nil || t.ClosedAt != nil || !inPlayOrWaiting(v) && !v.Chosen {
-				return err
-			}
-			v.RejectCode, v.RejectDetail = "MODEL_RETIRED", "its model was retired"
-			return t.remove(ctx, v, ladder.Withdraw, "SEAT_LEFT")
-		})
-	}
-	return err
+	return s.bringBack(ctx, model.ID, user)
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rung-ladder/rung/internal/ledger"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -96,30 +95,6 @@ func (t *Tx) ownMatches(ctx context.Context, texts []string) ([]uuid.UUID, error
 		return nil, web.Invalid("unknown_match", "the season has no match %.50q", texts[i])
 	}
 	return ids, nil
-}
-
-// Disqualify removes a version and voids every match that it played.
-func (t *Tx) Disqualify(ctx context.Context, id uuid.UUID, reason string) error {
-	v, err := t.db.Version(ctx, id)
-	if err != nil || v.Status == ladder.Disqualified {
-		return err
-	}
-	if err := t.cancel(ctx, db.CancelMatchesParams{Reason: "DISQUALIFIED", Statuses: unrated, Kinds: everyKind, VersionID: &id}); err != nil {
-		return err
-	}
-	v.RejectCode, v.RejectDetail = "DISQUALIFIED", reason
-	if err := t.remove(ctx, v, ladder.Disqualify, "DISQUALIFIED"); err != nil {
-		return err
-	}
-	matches, err := t.db.MatchesOfVersion(ctx, id)
-	if err != nil {
-		return err
-	}
-	count, err := t.void(ctx, matches, "DISQUALIFIED")
-	if err != nil {
-		return err
-	}
-	return t.audit(ctx, "version.disqualify", id.String(), map[string]any{"voided": count, "reason": reason})
 }
 
 // PatchEngine moves the season to another engine of its game, which checks the boards in play anew.

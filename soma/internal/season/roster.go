@@ -13,7 +13,10 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-func inPlayOrWaiting(v db.Version) bool { return v.Status.Entered() }
+const codeWithdrawn = "WITHDRAWN"
+
+// inSeason reports whether a version plays, waits to, or is chosen to.
+func inSeason(v db.Version) bool { return v.Status.Entered() || v.Chosen }
 
 // move is the one way in which a version's status goes forward. It saves nothing.
 func move(v *db.Version, transition ladder.Transition) (err error) {
@@ -28,6 +31,7 @@ func (t *Tx) saveVersion(ctx context.Context, v db.Version) error {
 		ID: v.ID, Status: v.Status, Enabling: v.Enabling, Class: v.Class, MaxWork: v.MaxWork, ParamCount: v.ParamCount, Work: v.Work,
 		TensorsHash: v.TensorsHash, RejectCode: store.Text(v.RejectCode), RejectDetail: store.Text(v.RejectDetail),
 		SuccessorID: v.SuccessorID, Chosen: v.Chosen, PromotedAt: v.PromotedAt, TrialID: v.TrialID, Trials: v.Trials,
+		Formerly: v.Formerly,
 	})
 }
 
@@ -110,8 +114,8 @@ func (t *Tx) reject(ctx context.Context, v db.Version, code, detail string) erro
 	return t.remove(ctx, v, ladder.Reject, "REJECTED")
 }
 
-// Withdraw takes a version out of the season for good. Its results stay.
-func (t *Tx) Withdraw(ctx context.Context, id uuid.UUID) error {
+// Withdraw takes a version out of the season for good, at a user's wish. Its results stay.
+func (t *Tx) Withdraw(ctx context.Context, id, user uuid.UUID) error {
 	v, err := t.db.Version(ctx, id)
 	if err == nil {
 		err = t.requireLive()
@@ -119,66 +123,11 @@ func (t *Tx) Withdraw(ctx context.Context, id uuid.UUID) error {
 	switch {
 	case err != nil || v.Status == ladder.Withdrawn:
 		return err
-	case !inPlayOrWaiting(v) && !v.Chosen:
+	case !inSeason(v):
 		return web.Conflict("version_not_in_play", "the version is %s", v.Status)
 	}
-	v.RejectCode, v.RejectDetail = "WITHDRAWN", "its owner withdrew it"
-	return t.remove(ctx, v, ladder.Withdraw, "SEAT_LEFT")
-}
-
-// Choose makes a version the one that counts for its owner: in gauntlets at
-// once, and on the table from the owner's deadline.
-func (t *Tx) Choose(ctx context.Context, id, user uuid.UUID) error {
-	v, err := t.db.Version(ctx, id)
-	if err != nil {
+	if err := checkSay(ctx, t.db, t.Season, user, v); err != nil {
 		return err
 	}
-	if err := CheckDoor(ctx, t.db, t.Season, Applicant{User: user, Owner: v.OwnerID, At: t.Now}); err != nil {
-		return err
-	}
-	if err := move(&v, ladder.Choose); err != nil {
-		return err
-	}
-	switch model, err := t.db.Model(ctx, v.ModelID); {
-	case err != nil:
-		return err
-	case model.RetiredAt != nil:
-		return web.Conflict("model_retired", "%s is retired", model.Name)
-	}
-	if err := t.db.Unchoose(ctx, t.ID, v.OwnerID); err != nil {
-		return err
-	}
-	v.Chosen = true
-	return t.saveVersion(ctx, v)
-}
-
-// seatChosen leaves each owner whose deadline has passed, or regardless of that,
-// with only their chosen version in play.
-func (t *Tx) seatChosen(ctx context.Context, regardless bool) error {
-	chosen, err := t.db.ChosenToSeat(ctx, t.ID, regardless)
-	if err != nil {
-		return err
-	}
-	for _, v := range chosen {
-		siblings, err := t.db.VersionsOfOwner(ctx, v.OwnerID, t.ID)
-		if err != nil {
-			return err
-		}
-		for _, sibling := range siblings {
-			if sibling.Status != ladder.Active || sibling.ID == v.ID {
-				continue
-			}
-			if err := t.supersede(ctx, sibling, v.ID); err != nil {
-				return err
-			}
-		}
-		if err := t.play(ctx, v, ladder.Seat, nil, 0); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t *Tx) activate(ctx context.Context, baseline db.Version, predecessor *uuid.UUID, thinkMS float64) error {
-	return t.play(ctx, baseline, ladder.Enable, predecessor, thinkMS)
+	return t.retract(ctx, v, ladder.Withdraw, codeWithdrawn, "its owner withdrew it")
 }

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"math"
 	"reflect"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -37,6 +38,8 @@ type Service struct {
 	jobs  *river.Client[pgx.Tx] // inserts, and works nothing
 	log   *slog.Logger
 	woken chan struct{}
+	// shipped holds [weightsOf] a bundle, by the digest of its archive.
+	shipped sync.Map
 }
 
 // New returns a service. Nothing moves by itself until [Service.Run].

@@ -3,7 +3,6 @@ package season
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"reflect"
 	"strings"
 	"time"
@@ -172,10 +171,7 @@ func (t *Tx) Extend(ctx context.Context, handle string, until time.Time) error {
 		t.Spec.SubmissionsCloseAt = until
 		return t.audit(ctx, "season.extend", t.Slug, map[string]any{"until": until})
 	}
-	user, err := t.db.UserByHandle(ctx, handle)
-	if errors.Is(err, pgx.ErrNoRows) || user.Role == "baseline" {
-		return web.NotFound("user")
-	}
+	user, err := t.participant(ctx, handle)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
@@ -32,11 +33,12 @@ func Deadline(ctx context.Context, q *db.Queries, s db.Season, a Applicant) (dea
 	rows, err := q.Participants(ctx, s.ID, []uuid.UUID{a.User, a.Owner})
 	deadline = s.Spec.SubmissionsCloseAt
 	for _, row := range rows {
+		listed = listed || row.UserID == a.User
 		if row.CloseAt != nil && row.CloseAt.After(deadline) {
 			deadline = *row.CloseAt
 		}
 	}
-	return deadline, len(rows) > 0, err
+	return deadline, listed, err
 }
 
 // CheckDoor refuses an applicant to whom a season is not open.
@@ -69,6 +71,9 @@ func CheckApplicant(ctx context.Context, q *db.Queries, s db.Season, a Applicant
 	if err := CheckDoor(ctx, q, s, a); err != nil {
 		return err
 	}
+	if err := checkOwner(ctx, q, s, a); err != nil {
+		return err
+	}
 	model, err := q.ModelByName(ctx, a.Owner, s.Game, strings.TrimSpace(a.Model))
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return err
@@ -76,8 +81,11 @@ func CheckApplicant(ctx context.Context, q *db.Queries, s db.Season, a Applicant
 	if model.RetiredAt != nil {
 		return web.Conflict("model_retired", "%s is retired", model.Name)
 	}
-	earlier, err := q.VersionsOfOwner(ctx, a.Owner, s.ID)
+	earlier, err := q.VersionsCharged(ctx, s.ID, a.Owner, a.User)
 	if err != nil {
+		return err
+	}
+	if err := checkRoom(ctx, q, s, a.Owner, model.ID, earlier); err != nil {
 		return err
 	}
 	return checkQuotas(s, a, model.ID, slices.DeleteFunc(earlier, platformsFault))
@@ -85,14 +93,13 @@ func CheckApplicant(ctx context.Context, q *db.Queries, s db.Season, a Applicant
 
 // platformsFault reports whether a version was lost through no fault of its own, and so costs no quota.
 func platformsFault(v db.Version) bool {
-	return v.Status == "rejected" && slices.Contains([]string{codeTimedOut, codeUnplayable, codeNoRunner}, v.RejectCode)
+	return v.Status == ladder.Rejected && slices.Contains([]string{codeTimedOut, codeUnplayable, codeNoRunner}, v.RejectCode)
 }
 
 func checkQuotas(s db.Season, a Applicant, model uuid.UUID, earlier []db.Version) error {
 	var ofModel, inFlight int
-	entered := map[uuid.UUID]bool{model: true}
 	for _, v := range earlier {
-		undecided := v.Status == "testing" || v.Status == "verified"
+		undecided := v.Status.Waiting()
 		if undecided && v.ModelID == model {
 			return web.Conflict("version_in_flight", "version %d of this model is still being judged", v.Number)
 		}
@@ -102,15 +109,10 @@ func checkQuotas(s db.Season, a Applicant, model uuid.UUID, earlier []db.Version
 		if v.ModelID == model {
 			ofModel++
 		}
-		if inPlayOrWaiting(v) {
-			entered[v.ModelID] = true
-		}
 	}
 	rules := s.Spec.Rules.Entries
 	over := func(count, most int) bool { return most > 0 && count > most }
 	switch {
-	case over(len(entered), rules.MaxPerUser):
-		return web.Conflict("entries_max", "an owner may have %d models in this season; submit under a name in play, or withdraw one", rules.MaxPerUser)
 	case over(inFlight+1, rules.InFlightMax):
 		return web.Conflict("too_many_in_flight", "an owner may have %d versions being judged at once", rules.InFlightMax)
 	case over(ofModel+1, rules.VersionsMaxPerModel):
@@ -126,33 +128,20 @@ func checkQuotas(s db.Season, a Applicant, model uuid.UUID, earlier []db.Version
 	return nil
 }
 
-// submit sends a stored entry to admission.
-func (t *Tx) submit(ctx context.Context, a Applicant, entry Entry, note string) (db.Version, error) {
+// submit sends a stored entry to admission. Weights that cannot be entered get an
+// objection and no error, so that what was noted of them is committed.
+func (t *Tx) submit(ctx context.Context, a Applicant, entry Entry, note string) (v db.Version, objection string, err error) {
 	if err := CheckApplicant(ctx, t.db, t.Season, a); err != nil {
-		return db.Version{}, err
+		return v, "", err
 	}
-	switch entered, err := t.entered(ctx, a.Owner, entry.WeightsHash, ""); {
-	case err != nil:
-		return db.Version{}, err
-	case entered:
-		return db.Version{}, web.Conflict("weights_already_entered", "this file has been entered before")
+	if objection, err = t.objection(ctx, weighing{owner: a.Owner, file: entry.WeightsHash}); err != nil || objection != "" {
+		return v, objection, err
 	}
 	model, err := t.ensureModel(ctx, a.Owner, a.Model)
-	if err != nil {
-		return db.Version{}, err
+	if err == nil {
+		v, err = t.insertVersion(ctx, model, entry, db.InsertVersionParams{Note: note, SubmittedAt: a.At, SentBy: &a.User})
 	}
-	return t.insertVersion(ctx, model, entry, db.InsertVersionParams{Note: note, SubmittedAt: a.At})
-}
-
-// entered applies unique_weights to the digest of a file, or to that of its tensors.
-func (t *Tx) entered(ctx context.Context, owner uuid.UUID, file, tensors string) (bool, error) {
-	rule := t.rules().UniqueWeights
-	if !rule.Enabled {
-		return false, nil
-	}
-	return t.db.WeightsEntered(ctx, db.WeightsEnteredParams{
-		WeightsHash: file, TensorsHash: tensors, OwnerID: owner, Scope: rule.Scope, Game: t.Game, SeasonID: t.ID,
-	})
+	return v, "", err
 }
 
 func (t *Tx) insertVersion(ctx context.Context, model db.Model, entry Entry, row db.InsertVersionParams) (v db.Version, err error) {
@@ -164,9 +153,13 @@ func (t *Tx) insertVersion(ctx context.Context, model db.Model, entry Entry, row
 	if v, err = t.db.InsertVersion(ctx, row); err != nil {
 		return v, err
 	}
+	return v, t.orderAdmission(ctx, v)
+}
+
+func (t *Tx) orderAdmission(ctx context.Context, v db.Version) error {
 	terms, err := t.terms(ctx)
 	if err != nil {
-		return v, err
+		return err
 	}
-	return v, t.order(ctx, "admission", v.ID, store.Check{Admission: &store.AdmissionCheck{EngineDigest: t.EngineDigest, Entry: entry.Entry, Terms: terms}})
+	return t.order(ctx, "admission", v.ID, store.Check{Admission: &store.AdmissionCheck{EngineDigest: t.EngineDigest, Entry: EntryOf(v).Entry, Terms: terms}})
 }

@@ -60,6 +60,10 @@ func addResults(r *page.Request, model client.Model, season string, dot data) (e
 }
 
 func changeEntry(r *page.Request) (page.Answer, error) {
+	before, err := r.API.Model(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
 	var change client.ModelChange
 	if r.Form.Has("name") {
 		change.Name = new(r.Field("name"))
@@ -67,7 +71,10 @@ func changeEntry(r *page.Request) (page.Answer, error) {
 	if r.Form.Has("retired") {
 		change.Retired = new(r.Checked("retired"))
 	}
-	_, err := r.API.ChangeModel(r.Context(), r.PathValue("id"), change)
+	after, err := r.API.ChangeModel(r.Context(), before.ModelID, change)
+	if before.Retired && !after.Retired {
+		return done(broughtBack(before, after), err)
+	}
 	return done("Saved.", err)
 }
 

@@ -3,6 +3,7 @@ package starter
 
 import (
 	"bytes"
+	"crypto/rand"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -41,11 +42,13 @@ type facts struct {
 	ChoiceList, Idle string
 	// These are paths in the view.
 	Units, Legal []string
+	// Mark is random. It goes into a compiled bot, so that two people's starters are no copies of each other.
+	Mark string
 }
 
 // gather takes name as --game gave it, if it did.
 func gather(game *cartridge.Bundle, name string) (facts, error) {
-	f := facts{Game: []string{}, Rival: "RIVAL", Idle: "null"}
+	f := facts{Game: []string{}, Rival: "RIVAL", Idle: "null", Mark: strings.ToLower(rand.Text()[:12])}
 	if _, err := os.Stat(name); err == nil { // The commands run in another folder.
 		if name, err = filepath.Abs(name); err != nil {
 			return f, err

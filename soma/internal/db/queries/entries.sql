@@ -29,8 +29,8 @@ UPDATE models SET name = $2, retired_at = $3 WHERE id = $1;
 
 -- name: InsertVersion :one
 INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash,
-                      size_bytes, status, note, submitted_at)
-SELECT $1, $2, $3, $4, coalesce(max(number), 0) + 1, $5, $6, $7, $8, $9, $10, 'testing', $11, $12
+                      size_bytes, status, note, submitted_at, sent_by)
+SELECT $1, $2, $3, $4, coalesce(max(number), 0) + 1, $5, $6, $7, $8, $9, $10, 'testing', $11, $12, $13
 FROM versions WHERE model_id = $3
 RETURNING *;
 
@@ -40,7 +40,8 @@ SELECT * FROM versions WHERE id = $1;
 -- name: SaveVersion :exec
 UPDATE versions
 SET status = $2, enabling = $3, class = $4, max_work = $5, param_count = $6, work = $7, tensors_hash = $8,
-    reject_code = $9, reject_detail = $10, successor_id = $11, chosen = $12, promoted_at = $13, trial_id = $14, trials = $15
+    reject_code = $9, reject_detail = $10, successor_id = $11, chosen = $12, promoted_at = $13, trial_id = $14, trials = $15,
+    formerly = $16
 WHERE id = $1;
 
 -- name: VersionsOfOwner :many
@@ -59,18 +60,6 @@ SELECT v.* FROM models m
 JOIN versions v ON v.model_id = m.id
 JOIN seasons s ON s.id = v.season_id
 WHERE m.retired_at IS NOT NULL AND s.closed_at IS NULL AND (v.chosen OR v.status IN ('testing', 'verified', 'active'));
-
--- An entry with the same file, or the same tensors, within a scope of unique_weights.
--- name: WeightsEntered :one
-SELECT EXISTS (
-    SELECT FROM versions v JOIN seasons s ON s.id = v.season_id
-    WHERE (v.weights_hash = @weights_hash::text OR (@tensors_hash::text <> '' AND v.tensors_hash = @tensors_hash))
-      AND v.status <> 'rejected' AND NOT (v.status = 'withdrawn' AND v.owner_id = @owner_id)
-      AND CASE @scope::text
-          WHEN 'game' THEN s.game = @game
-          WHEN 'season' THEN s.id = @season_id
-          ELSE s.id = @season_id AND v.owner_id = @owner_id
-      END);
 
 -- Verified versions that have no trial under way, with how their last one ended.
 -- An owner has one trial at a time, so that many uploads cannot fill the queue.
@@ -95,7 +84,8 @@ WHERE v.season_id = @season_id AND v.chosen
       SELECT FROM versions o WHERE o.owner_id = v.owner_id AND o.season_id = v.season_id
         AND o.status IN ('testing', 'verified'))
   AND (@regardless::boolean OR NOT EXISTS (
-      SELECT FROM participants p WHERE p.season_id = v.season_id AND p.user_id = v.owner_id AND p.close_at > now()));
+      SELECT FROM participants p WHERE p.season_id = v.season_id AND p.close_at > now()
+        AND (p.user_id = v.owner_id OR p.user_id IN (SELECT t.user_id FROM team_members t WHERE t.team_id = v.owner_id AND t.joined_at IS NOT NULL))));
 
 -- name: DescribeVersions :many
 SELECT sqlc.embed(v), m.name AS model, u.handle AS owner,
@@ -114,8 +104,12 @@ ORDER BY v.id DESC;
 SELECT v.id FROM models m, LATERAL (SELECT id FROM versions WHERE model_id = m.id ORDER BY number DESC LIMIT 200) v
 WHERE m.id = ANY (@models::uuid[]);
 
+-- name: ModelsWithVersions :many
+SELECT m.id FROM models m WHERE m.id = ANY (@models::uuid[]) AND EXISTS (SELECT FROM versions v WHERE v.model_id = m.id);
+
 -- name: PageOwnVersions :many
-SELECT id FROM versions WHERE owner_id = ANY (@owners::uuid[]) AND id < @before ORDER BY id DESC LIMIT @size::integer;
+SELECT id FROM versions WHERE owner_id = ANY (@owners::uuid[]) AND season_id = ANY (@seasons::uuid[]) AND id < @before
+ORDER BY id DESC LIMIT @size::integer;
 
 -- name: PageSeasonVersions :many
 SELECT id FROM versions WHERE season_id = @season_id AND id < @before ORDER BY id DESC LIMIT @size::integer;

@@ -2,28 +2,17 @@
 INSERT INTO gauntlets (id, season_id, number, matches)
 SELECT $1, $2, coalesce(max(number), 0) + 1, $3 FROM gauntlets WHERE season_id = $2 RETURNING *;
 
--- Every participant and every owner of an entry, with the version that counts
--- for them: their own or their team's chosen one, else the newest in play.
+-- Each who stands in a season, with the version that counts for them: the one that
+-- their owner chose, else its newest in play. The nil id is none.
 -- name: Entrants :many
-WITH counted AS (
-    SELECT DISTINCT ON (v.owner_id) v.owner_id, v.id FROM versions v
-    WHERE v.season_id = @season_id AND NOT v.baseline AND (v.chosen OR v.status = 'active')
-    ORDER BY v.owner_id, v.chosen DESC, v.submitted_at DESC
-), listed AS (
-    SELECT p.user_id, p.participant_id, (
-        SELECT c.id FROM counted c
-        WHERE c.owner_id = p.user_id OR c.owner_id IN (SELECT t.team_id FROM team_members t WHERE t.user_id = p.user_id AND t.joined_at IS NOT NULL)
-        ORDER BY c.owner_id = p.user_id, c.id DESC LIMIT 1) AS version_id
-    FROM participants p JOIN users u ON u.id = p.user_id
-    WHERE p.season_id = @season_id AND u.role <> 'team'
-)
-SELECT user_id, participant_id, coalesce(version_id, '00000000-0000-0000-0000-000000000000')::uuid AS version_id FROM listed
-UNION ALL
-SELECT c.owner_id, '', c.id FROM counted c
-WHERE NOT EXISTS (SELECT FROM listed l WHERE l.version_id = c.id OR l.user_id = c.owner_id);
+SELECT e.user_id, e.owner_id, e.participant_id, coalesce((
+    SELECT v.id FROM versions v
+    WHERE v.season_id = e.season_id AND v.owner_id = e.owner_id AND (v.chosen OR v.status = 'active')
+    ORDER BY v.chosen DESC, v.submitted_at DESC LIMIT 1), '00000000-0000-0000-0000-000000000000')::uuid AS version_id
+FROM entrants e WHERE e.season_id = $1;
 
 -- name: InsertGauntletResults :copyfrom
-INSERT INTO gauntlet_results (gauntlet_id, user_id, participant_id, version_id) VALUES ($1, $2, $3, $4);
+INSERT INTO gauntlet_results (gauntlet_id, user_id, owner_id, participant_id, version_id) VALUES ($1, $2, $3, $4, $5);
 
 -- name: FreezeGauntlets :many
 UPDATE gauntlets g SET frozen_at = now()
@@ -55,11 +44,11 @@ SELECT sqlc.embed(g), (
 FROM gauntlets g WHERE g.season_id = @season_id AND @number::integer IN (0, g.number) ORDER BY g.number;
 
 -- name: GauntletRows :many
-SELECT sqlc.embed(r), u.handle, coalesce(m.name, '')::text AS model, coalesce(v.number, 0)::integer AS number,
+SELECT sqlc.embed(r), u.handle, v.model_id, coalesce(m.name, '')::text AS model, coalesce(v.number, 0)::integer AS number,
        (CASE WHEN o.role = 'team' THEN o.handle ELSE '' END)::text AS team
 FROM gauntlet_results r
 JOIN users u ON u.id = r.user_id
+JOIN users o ON o.id = r.owner_id
 LEFT JOIN versions v ON v.id = r.version_id
 LEFT JOIN models m ON m.id = v.model_id
-LEFT JOIN users o ON o.id = v.owner_id
 WHERE r.gauntlet_id = $1 ORDER BY r.participant_id = '', r.participant_id, u.handle;

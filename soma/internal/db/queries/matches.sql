@@ -37,7 +37,9 @@ SELECT id FROM boards WHERE season_id = ANY (@seasons::uuid[]) AND map_id = @map
 
 -- name: PageOwnMatches :many
 SELECT DISTINCT own.match_id FROM (SELECT unnest(@owners::uuid[]) AS id) AS owner, LATERAL (
-    SELECT DISTINCT s.match_id FROM match_seats s WHERE s.owner_id = owner.id AND s.match_id < @before
+    SELECT DISTINCT s.match_id FROM match_seats s
+    WHERE s.owner_id = owner.id AND s.match_id < @before
+      AND s.version_id IN (SELECT v.id FROM versions v WHERE v.owner_id = owner.id AND v.season_id = ANY (@seasons::uuid[]))
     ORDER BY s.match_id DESC LIMIT @size::integer) AS own
 ORDER BY own.match_id DESC LIMIT @size::integer;
 

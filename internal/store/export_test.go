@@ -1,0 +1,4 @@
+package store
+
+// MigrateTo lets a test store what an earlier schema held.
+var MigrateTo = migrateTo

@@ -1,0 +1,55 @@
+package ladderapi
+
+import (
+	"context"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+func (r *Routes) disqualificationRoutes() {
+	const tag = "Participants"
+	web.Route(r.web, op(tag, web.SeasonAdmin, "GET S/disqualifications", "list-disqualifications", "The disqualifications in force"), r.listDisqualifications)
+	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/disqualifications", "add-disqualification", "Disqualify a version, an entry or a participant"), r.addDisqualification)
+	web.Route(r.web, op(tag, web.SeasonAdmin, "DELETE S/disqualifications/{id}", "lift-disqualification", "Lift a disqualification"), r.liftDisqualification)
+	web.Route(r.web, op(tag, web.SeasonAdmin, "GET S/copies", "list-copies", "Who sent another's weights, and whose"), r.listCopies)
+}
+
+func describeDisqualification(row db.DisqualificationsRow) client.Disqualification {
+	d := row.Disqualification
+	out := client.Disqualification{
+		DisqualificationID: d.ID.String(), Scope: "participant", Owner: row.Owner, Model: row.Model, Version: row.Number, Reason: d.Reason, MadeAt: d.MadeAt,
+	}
+	if d.ModelID != nil {
+		out.Scope, out.ModelID = "entry", d.ModelID.String()
+	}
+	if d.VersionID != nil {
+		out.Scope, out.VersionID = "version", d.VersionID.String()
+	}
+	return out
+}
+
+func (r *Routes) listDisqualifications(ctx context.Context, _ *web.InSeason) (*web.JSON[client.DisqualificationList], error) {
+	rows, err := r.db.Disqualifications(ctx, web.SeasonID(ctx))
+	return web.Reply(client.DisqualificationList{Disqualifications: each(rows, describeDisqualification)}, err)
+}
+
+func (r *Routes) addDisqualification(ctx context.Context, in *seasonBody[client.NewDisqualification]) (*web.JSON[client.DisqualificationList], error) {
+	if err := r.edit(ctx, func(t *season.Tx) error { return t.Disqualify(ctx, in.Body) }); err != nil {
+		return nil, err
+	}
+	return r.listDisqualifications(ctx, nil)
+}
+
+func (r *Routes) liftDisqualification(ctx context.Context, in *struct {
+	web.InSeason
+	ID string `path:"id" maxLength:"100"`
+}) (*web.None, error) {
+	id, err := web.ParseID(in.ID, "disqualification")
+	if err != nil {
+		return nil, err
+	}
+	return nil, r.edit(ctx, func(t *season.Tx) error { return t.Reinstate(ctx, id) })
+}

@@ -1,0 +1,76 @@
+package ladderapi
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+)
+
+// marks returns a gauntlet's rows: its frozen tallies, under the disqualifications that are in force now.
+func (r *Routes) marks(ctx context.Context, g db.Gauntlet) ([]client.GauntletRow, error) {
+	disqualifications, err := r.db.Disqualifications(ctx, g.SeasonID)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := r.db.GauntletRows(ctx, g.ID)
+	return each(rows, func(row db.GauntletRowsRow) client.GauntletRow {
+		mark := describeMark(row)
+		var reasons []string
+		for _, d := range disqualifications {
+			if !concerns(d.Disqualification, row.GauntletResult) {
+				continue
+			}
+			reasons = append(reasons, explain(d))
+			if forfeits(d.Disqualification, row) {
+				mark.Status = client.MarkDisqualified
+			}
+			if forfeits(d.Disqualification, row) && d.Disqualification.MadeAt != nil {
+				mark.Points, mark.MeanScore = 0, 0
+			}
+		}
+		mark.Reason = strings.Join(reasons, "; ")
+		return mark
+	}), err
+}
+
+func describeMark(row db.GauntletRowsRow) client.GauntletRow {
+	r := row.GauntletResult
+	out := client.GauntletRow{
+		ParticipantID: r.ParticipantID, Handle: row.Handle, Team: row.Team, Model: row.Model, Version: row.Number, Status: client.MarkNoEntry,
+		Record:   client.Record{Matches: int64(r.Matches), Wins: int64(r.Wins), Draws: int64(r.Draws), Losses: int64(r.Losses)},
+		Unplayed: int64(r.Unplayed), MeanScore: r.MeanScore, Strikes: int64(r.Strikes),
+		Points: (float64(r.Wins) + float64(r.Draws)/2) / float64(max(r.Matches, 1)),
+	}
+	if r.VersionID != nil {
+		out.VersionID, out.Status = r.VersionID.String(), client.MarkPlayed
+	}
+	return out
+}
+
+// concerns reports whether a disqualification is of a row's person, or of the owner that they stood for.
+func concerns(d db.Disqualification, r db.GauntletResult) bool {
+	return d.OwnerID == r.OwnerID || d.OwnerID == r.UserID && d.ModelID == nil
+}
+
+// forfeits reports whether a disqualification that concerns a row costs it its mark.
+// It does unless another version, which it does not reach, was the one marked.
+func forfeits(d db.Disqualification, row db.GauntletRowsRow) bool {
+	reaches := func(subject, marked *uuid.UUID) bool { return subject == nil || marked == nil || *subject == *marked }
+	return reaches(d.ModelID, row.ModelID) && reaches(d.VersionID, row.GauntletResult.VersionID)
+}
+
+func explain(d db.DisqualificationsRow) string {
+	subject := d.Owner
+	if d.Disqualification.ModelID != nil {
+		subject = d.Model
+	}
+	if d.Disqualification.VersionID != nil {
+		subject = fmt.Sprintf("%s v%d", d.Model, d.Number)
+	}
+	return subject + " is disqualified: " + d.Disqualification.Reason
+}

@@ -1,0 +1,165 @@
+package season
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// A person stands in a season once: alone, or in one team. The view "entrants"
+// says who does, and for which owner. This file refuses what would make it twice.
+
+// An entrant is where one person stands in a season.
+type entrant struct {
+	db.EntrantRow
+	// takesPart is false, and the rest empty, for someone who is no participant.
+	takesPart bool
+}
+
+func entrantOf(ctx context.Context, q *db.Queries, season, user uuid.UUID) (entrant, error) {
+	row, err := q.Entrant(ctx, season, user)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return entrant{}, nil
+	}
+	return entrant{row, true}, err
+}
+
+func (e entrant) standsFor(owner uuid.UUID) bool { return e.Bound && e.OwnerID == owner }
+
+func restricted(s db.Season) bool { return s.Spec.Entry == "restricted" }
+
+// OwnerFor returns whom a person enters a season for: their team in it, or else themselves.
+func OwnerFor(ctx context.Context, q *db.Queries, season, user uuid.UUID) (uuid.UUID, error) {
+	e, err := entrantOf(ctx, q, season, user)
+	if !e.takesPart {
+		return user, err
+	}
+	return e.OwnerID, nil
+}
+
+func errDisqualified(s db.Season) error {
+	return web.Conflict("disqualified", "you are disqualified from %s", s.Slug)
+}
+
+// checkOwner refuses to enter for an owner that the sender does not stand for, unless
+// they are free to. A team's first entry binds all its members, so each must be free.
+func checkOwner(ctx context.Context, q *db.Queries, s db.Season, a Applicant) error {
+	sender, err := entrantOf(ctx, q, s.ID, a.User)
+	switch {
+	case err != nil:
+		return err
+	case sender.Disqualified:
+		return errDisqualified(s)
+	case sender.standsFor(a.Owner):
+		return nil
+	case sender.Bound && sender.OwnerID == a.User:
+		return web.Conflict("stands_elsewhere", "you have an entry of your own in %s; withdraw it before you enter for a team", s.Slug)
+	case sender.Bound:
+		return web.Conflict("stands_elsewhere", "you stand in %s with the team %s, and can enter only for it", s.Slug, sender.Owner)
+	}
+	members, err := q.TeamMembers(ctx, a.Owner)
+	for i := 0; i < len(members) && err == nil; i++ {
+		err = checkMember(ctx, q, s, a.Owner, Member(members[i]))
+	}
+	return err
+}
+
+// A Member is a person who is in a team, or would be.
+type Member struct {
+	ID     uuid.UUID
+	Handle string
+}
+
+// checkMember refuses a person who is not free to stand for a team.
+func checkMember(ctx context.Context, q *db.Queries, s db.Season, team uuid.UUID, m Member) error {
+	e, err := entrantOf(ctx, q, s.ID, m.ID)
+	season := nameFor(ctx, s)
+	switch {
+	case err != nil || e.standsFor(team):
+		return err
+	case restricted(s) && !e.takesPart, e.Disqualified: // A disqualification is not for classmates to learn of.
+		return web.Conflict("member_not_a_participant", "%s cannot take part in %s, and each member of a team must", m.Handle, season)
+	case e.Bound && e.OwnerID == m.ID:
+		return web.Conflict("member_stands_elsewhere", "%s has an entry of their own in %s, and must withdraw it first", m.Handle, season)
+	case e.Bound:
+		return web.Conflict("member_stands_elsewhere", "%s stands in %s with the team %s", m.Handle, season, e.Owner)
+	case len(s.Spec.Providers) == 0:
+		return nil
+	}
+	allowed, err := q.SignsInBy(ctx, m.ID, s.Spec.Providers)
+	if err == nil && !allowed {
+		return web.Conflict("member_not_a_participant", "%s must sign in by %s to take part in %s", m.Handle, strings.Join(s.Spec.Providers, " or "), season)
+	}
+	return err
+}
+
+// nameFor names a season in a refusal, unless it is private to the caller.
+func nameFor(ctx context.Context, s db.Season) string {
+	if web.From(ctx).Sees(s.ID, s.Visibility) {
+		return s.Slug
+	}
+	return "a season that the team is in"
+}
+
+// checkSay refuses a member who has no say over their team's entry in a season.
+func checkSay(ctx context.Context, q *db.Queries, s db.Season, user uuid.UUID, v db.Version) error {
+	if v.OwnerID == user {
+		return nil
+	}
+	e, err := entrantOf(ctx, q, s.ID, user)
+	switch {
+	case err != nil:
+		return err
+	case e.Disqualified:
+		return errDisqualified(s)
+	case restricted(s) && !e.takesPart:
+		return web.Forbidden("the entry plays in a season that you are not in")
+	}
+	return nil
+}
+
+// checkRoom refuses a model that is disqualified, or one more than an owner may have.
+// A disqualified entry keeps its place in that count, or a new name would undo it.
+func checkRoom(ctx context.Context, q *db.Queries, s db.Season, owner, model uuid.UUID, earlier []db.Version) error {
+	barred, err := q.DisqualifiedEntries(ctx, s.ID, owner)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(barred, model) {
+		return web.Conflict("disqualified", "this entry is disqualified from %s", s.Slug)
+	}
+	entered := map[uuid.UUID]bool{model: true}
+	for _, v := range earlier {
+		if v.OwnerID == owner && v.Status.Entered() {
+			entered[v.ModelID] = true
+		}
+	}
+	switch most := s.Spec.Rules.Entries.MaxPerUser; {
+	case most == 0:
+	case len(entered) > most:
+		return web.Conflict("entries_max", "an owner may have %d models in this season; submit under a name in play, or withdraw one", most)
+	case len(entered)+len(barred) > most:
+		return web.Conflict("disqualified", "an owner may have %d models in this season, and a disqualified one still counts", most)
+	}
+	return nil
+}
+
+// participant returns the person or team with a handle, and refuses one who does not take part.
+func (t *Tx) participant(ctx context.Context, handle string) (db.UserByHandleRow, error) {
+	user, err := t.db.UserByHandle(ctx, handle)
+	if err != nil {
+		return user, web.OrNotFound(err, "user")
+	}
+	takesPart, err := t.db.TakesPart(ctx, t.ID, user.ID)
+	if err == nil && !takesPart {
+		err = web.Conflict("not_a_participant", "%s is not a participant of %s; check the handle, or add them to the season first", user.Handle, t.Slug)
+	}
+	return user, err
+}

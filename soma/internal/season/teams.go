@@ -1,0 +1,94 @@
+package season
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// CheckJoining refuses a new member who is not free to stand for a team in each
+// running season that it is in.
+func CheckJoining(ctx context.Context, conn pgx.Tx, team uuid.UUID, m Member) error {
+	q := db.New(conn)
+	seasons, err := q.SeasonsOfTeam(ctx, team)
+	if err != nil {
+		return err
+	}
+	for _, row := range seasons {
+		e, err := entrantOf(ctx, q, row.Season.ID, m.ID)
+		if err != nil {
+			return err
+		}
+		if row.MadeIt && e.takesPart && !e.Placed {
+			continue // The organiser's team comes before one that the person chose.
+		}
+		if err := checkMember(ctx, q, row.Season, team, m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Leaving is called before a member leaves a team of their own accord. It refuses
+// if a running season needs them to stay, and keeps their place in closed ones.
+func Leaving(ctx context.Context, conn pgx.Tx, team, user uuid.UUID) error {
+	q := db.New(conn)
+	seasons, err := q.SeasonsOfTeam(ctx, team)
+	if err != nil {
+		return err
+	}
+	for _, row := range seasons {
+		if err := checkLeaving(ctx, q, row.Season, Applicant{User: user, Owner: team, At: time.Now()}); err != nil {
+			return err
+		}
+	}
+	return q.KeepPlacesInClosedSeasons(ctx, user, team)
+}
+
+func checkLeaving(ctx context.Context, q *db.Queries, s db.Season, a Applicant) error {
+	if e, err := entrantOf(ctx, q, s.ID, a.User); err != nil || !e.standsFor(a.Owner) {
+		return err
+	}
+	deadline, _, err := Deadline(ctx, q, s, a)
+	if err != nil {
+		return err
+	}
+	versions, err := q.VersionsOfOwner(ctx, a.Owner, s.ID)
+	if err != nil {
+		return err
+	}
+	last, err := lastToStand(ctx, q, s.ID, a)
+	switch {
+	case err != nil:
+		return err
+	case !a.At.Before(deadline):
+		return web.Conflict("team_frozen", "the team's entry is yours in %s, which is past its deadline; you can leave once it has closed", s.Slug)
+	case slices.ContainsFunc(versions, func(v db.Version) bool { return v.Status == ladder.Disqualified }):
+		return web.Conflict("team_frozen", "the team has a disqualified version in %s; you can leave once that has closed", s.Slug)
+	case last && slices.ContainsFunc(versions, inSeason):
+		return web.Conflict("last_member", "you are the last who stands for the team's entry in %s; withdraw it before you leave", s.Slug)
+	}
+	return nil
+}
+
+// lastToStand reports whether no other member stands for the applicant's team.
+func lastToStand(ctx context.Context, q *db.Queries, season uuid.UUID, a Applicant) (bool, error) {
+	members, err := q.TeamMembers(ctx, a.Owner)
+	if err != nil {
+		return false, err
+	}
+	for _, m := range members {
+		e, err := entrantOf(ctx, q, season, m.ID)
+		if err != nil || m.ID != a.User && e.standsFor(a.Owner) && !e.Disqualified {
+			return false, err
+		}
+	}
+	return true, nil
+}
