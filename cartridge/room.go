@@ -18,6 +18,8 @@ const (
 	heapParts = 2
 
 	scriptByteWeight, scriptValueWeight, scriptObjectWeight = 4, 64, 160
+	// scriptPlainWeight is that of an object with about ten short members.
+	scriptPlainWeight = 2048
 )
 
 // scriptHeap is the heap of a JavaScript game in bytes, and 0 for any other game.
@@ -38,6 +40,15 @@ func (g *Game) DeltaRoom() int {
 		return MaxDeltaBytes
 	}
 	return min(g.heap/heapParts, MaxDeltaBytes)
+}
+
+// PlainWeight is what an honest action may well add to a delta on every turn,
+// however small the game's room is. It is 0 for a game with all of [MaxDeltaBytes].
+func (g *Game) PlainWeight() int {
+	if g.heap == 0 {
+		return 0
+	}
+	return scriptPlainWeight
 }
 
 // Weigh returns the bytes that a delta takes when its replay is decoded.

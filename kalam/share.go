@@ -10,8 +10,13 @@ import "github.com/rung-ladder/rung/cartridge"
 
 func (r *Referee) pool() int { return r.game.DeltaRoom() / 4 }
 
-// freeBytes is the weight of a delta for which nobody pays.
-func (r *Referee) freeBytes() int { return r.game.DeltaRoom() / 4 / max(r.terms.MaxTurns, 1) }
+// freeBytes is the weight of a delta for which nobody pays. It covers plain
+// actions even where the room does not, since a result matters more than its frames.
+func (r *Referee) freeBytes(match int) int {
+	turns := max(r.terms.MaxTurns, 1)
+	plain := r.game.PlainWeight() * (len(r.records[match].seats) + 1)
+	return max(r.game.DeltaRoom()/4/turns, min(plain, cartridge.MaxDeltaBytes/turns))
+}
 
 // share is what each seat of a match may pay in all.
 func (r *Referee) share(match int) int { return r.game.DeltaRoom() / 2 / len(r.records[match].seats) }
@@ -19,14 +24,14 @@ func (r *Referee) share(match int) int { return r.game.DeltaRoom() / 2 / len(r.r
 // chargeable reports whether the seats of a match must pay for a delta.
 func (r *Referee) chargeable(match int, delta []byte) bool {
 	weight := r.game.Weigh(delta)
-	return weight > r.freeBytes() && r.records[match].deltaWeight+weight > r.pool()
+	return weight > r.freeBytes(match) && r.records[match].deltaWeight+weight > r.pool()
 }
 
 // price returns what a seat pays for an action that turns one delta into another,
 // and whether it can.
 func (r *Referee) price(action cartridge.Action, without, with []byte) (bytes int, fits bool) {
 	m := &r.records[action.Match]
-	bytes = r.game.Weigh(with) - r.game.Weigh(without) - r.freeBytes()/(len(m.seats)+1)
+	bytes = r.game.Weigh(with) - r.game.Weigh(without) - r.freeBytes(action.Match)/(len(m.seats)+1)
 	if bytes <= 0 {
 		return 0, true
 	}
