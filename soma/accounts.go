@@ -13,14 +13,27 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/internal/account"
 )
 
 // AdminToken returns an API token with every scope for the account "admin",
-// which it makes if need be. Given a previous one that is good for another
-// month, it returns that.
+// which it makes on a new server. Given a previous one that is good for another
+// month, it returns that. It returns none once the account has been suspended,
+// demoted or deleted: see [RecoverAdmin].
 func (s *Server) AdminToken(ctx context.Context, previous string) (string, error) {
 	return s.accounts.AdminToken(ctx, strings.TrimSpace(previous))
+}
+
+// RecoverAdmin makes the account "admin" an admin again, with an audit line, and
+// returns a token that is then the only way into it. Servers may be running.
+func RecoverAdmin(ctx context.Context, pool *pgxpool.Pool) (string, error) {
+	if err := store.CheckSchema(ctx, pool); err != nil {
+		return "", err
+	}
+	return account.RecoverAdmin(ctx, pool)
 }
 
 // Trust lets the cartridges that key has signed run. A key that an admin has retired stays retired.

@@ -21,7 +21,7 @@ func adminCommand() *cobra.Command {
 		adminUsersCommand(), adminResetCommand(), adminTeamsCommand(),
 		adminInviteCommand(), adminParticipantsCommand(), adminSeasonAdminsCommand(),
 		adminKeysCommand(), adminCartridgesCommand(),
-		adminBackupCommand(), adminRestoreCommand(),
+		adminBackupCommand(), adminRestoreCommand(), adminRecoverCommand(),
 	)
 	return cmd
 }

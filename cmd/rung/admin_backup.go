@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -52,33 +53,40 @@ func adminRestoreCommand() *cobra.Command {
 	})
 }
 
-// withDatabase gives cmd the database that up would use, which only mayCreate lets it make.
+// openDatabase opens the database that up would use, which only mayCreate lets it make.
+func (f *nodeFlags) openDatabase(ctx context.Context, mayCreate bool) (pool *pgxpool.Pool, leave func(), err error) {
+	config, err := f.read()
+	if err != nil {
+		return nil, nil, err
+	}
+	stop := func() {}
+	if config.DB == "" {
+		config.Postgres.Dir = filepath.Join(f.data, "postgres")
+		if _, err := os.Stat(config.Postgres.Dir); err != nil && !mayCreate {
+			return nil, nil, fmt.Errorf("there is no database in %s; name one with --data or --db", f.data)
+		}
+		if config.DB, stop, err = postgres.Join(ctx, config.Postgres); err != nil {
+			return nil, nil, err
+		}
+	}
+	if pool, err = store.Open(ctx, config.DB, 2); err != nil {
+		stop()
+		return nil, nil, err
+	}
+	return pool, func() { pool.Close(); stop() }, nil
+}
+
+// withDatabase makes cmd one that writes or reads a backup.
 func withDatabase(cmd *cobra.Command, mayCreate bool, body func(*cobra.Command, *pgxpool.Pool, string) (store.Backup, error)) *cobra.Command {
 	cmd.Args = cobra.ExactArgs(1)
 	flags, asJSON := workerFlags(cmd), jsonFlag(cmd)
 	cmd.Flags().StringVar(&flags.data, "data", defaultData, "without --db, use the database that up keeps in `DIR`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		config, err := flags.read()
+		pool, leave, err := flags.openDatabase(cmd.Context(), mayCreate)
 		if err != nil {
 			return err
 		}
-		if config.DB == "" {
-			config.Postgres.Dir = filepath.Join(flags.data, "postgres")
-			if _, err := os.Stat(config.Postgres.Dir); err != nil && !mayCreate {
-				return fmt.Errorf("there is no database in %s; name one with --data or --db", flags.data)
-			}
-			url, leave, err := postgres.Join(cmd.Context(), config.Postgres)
-			if err != nil {
-				return err
-			}
-			defer leave()
-			config.DB = url
-		}
-		pool, err := store.Open(cmd.Context(), config.DB, 2)
-		if err != nil {
-			return err
-		}
-		defer pool.Close()
+		defer leave()
 		backup, err := body(cmd, pool, args[0])
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)

@@ -107,7 +107,10 @@ func runNode(cmd *cobra.Command, opts node.Options) error {
 	if err != nil {
 		return err
 	}
-	rows := [][]any{{"  Site and API", n.URL}, {"  Admin token", filepath.Join(opts.Data, node.TokenFile)}}
+	rows := [][]any{{"  Site and API", n.URL}}
+	if n.AdminToken != "" {
+		rows = append(rows, []any{"  Admin token", filepath.Join(opts.Data, node.TokenFile)})
+	}
 	if opts.Demo {
 		rows = append(rows, []any{"  Leaderboard", n.URL + "/leaderboard"})
 	}

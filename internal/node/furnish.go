@@ -10,9 +10,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/trustkey"
 	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/soma"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -68,6 +71,20 @@ func (f folder) key() (ed25519.PrivateKey, error) {
 	return key, f.write(KeyFile, trustkey.EncodePrivate(key))
 }
 
+// RecoverAdmin gives an operator whom nobody can let in the account "admin" back,
+// and writes its new token in a data folder.
+func RecoverAdmin(ctx context.Context, pool *pgxpool.Pool, dir string) error {
+	data, err := openFolder(dir)
+	if err != nil {
+		return err
+	}
+	token, err := soma.RecoverAdmin(ctx, pool)
+	if err != nil {
+		return err
+	}
+	return data.write(TokenFile, []byte(token+"\n"))
+}
+
 // furnish makes what a new ladder lacks. Each step can be cut short and run again.
 func (n *Node) furnish(ctx context.Context, data folder, opts Options) (err error) {
 	if n.Key, err = data.key(); err != nil {
@@ -84,7 +101,9 @@ func (n *Node) furnish(ctx context.Context, data folder, opts Options) (err erro
 	if n.AdminToken, err = n.server.AdminToken(ctx, previous); err != nil {
 		return err
 	}
-	if n.AdminToken != previous {
+	if n.AdminToken == "" {
+		opts.Log.Info("the account admin is suspended, demoted or deleted, so " + TokenFile + " has no power; if no admin can sign in, run rung admin recover")
+	} else if n.AdminToken != previous {
 		if err := data.write(TokenFile, []byte(n.AdminToken+"\n")); err != nil {
 			return err
 		}

@@ -3,12 +3,9 @@ package account
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"net/http"
-	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/account/db"
@@ -65,41 +62,4 @@ func (t txn) makeLink(ctx context.Context, user db.User, kind string) (client.Li
 	}
 	secret, row, err := t.issue(ctx, user.ID, kind, "", days)
 	return client.Link{Handle: user.Handle, Kind: kind, URL: web.From(ctx).BaseURL + "/join?token=" + secret, ExpiresAt: row.ExpiresAt}, err
-}
-
-// AdminToken returns a token with every scope for the account "admin", which it
-// makes if need be. That is previous, while it has a month left.
-func (s *Service) AdminToken(ctx context.Context, previous string) (token string, err error) {
-	const name = "admin.token"
-	err = s.write(ctx, func(t txn) error {
-		_, err := t.CreateUser(ctx, db.CreateUserParams{Handle: operatorHandle, Role: roleAdmin})
-		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
-			return err
-		}
-		admin, err := t.UserByHandle(ctx, operatorHandle)
-		if err != nil {
-			return err
-		}
-		if err := t.SetStanding(ctx, roleAdmin, false, admin.ID); err != nil {
-			return err
-		}
-		old, err := t.CredentialByHash(ctx, web.HashSecret(previous), []string{kindToken})
-		switch {
-		case errors.Is(err, pgx.ErrNoRows), err == nil && old.Credential.UserID != admin.ID:
-		case err != nil:
-			return err
-		case old.Credential.ExpiresAt.After(time.Now().AddDate(0, 1, 0)):
-			token = previous
-			return nil
-		default:
-			if _, err := t.Revoke(ctx, old.Credential.ID, admin.ID, []string{kindToken}); err != nil {
-				return err
-			}
-		}
-		if token, _, err = t.issue(ctx, admin.ID, kindToken, name, maxTokenDays, web.ScopeRead, web.ScopeSubmit, web.ScopeAdmin); err != nil {
-			return err
-		}
-		return t.audit(ctx, "token.create", operatorHandle, map[string]string{"name": name})
-	})
-	return token, err
 }
