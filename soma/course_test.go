@@ -25,7 +25,7 @@ func TestInvitationsAndDeletion(t *testing.T) {
 
 	list := []byte("handle,participant_id,name,team\nann,s1,Ann Lee,reds\nben,s2,,Reds\na,s3,,\n")
 	people := must(teacher.Invite(ctx, c.season, list))
-	equal(t, "a link to an account that exists", people[0].InvitationURL, "")
+	equal(t, "the row that names an account that exists", []string{people[0].Handle, people[0].Existing}, []string{"a-2", "a"})
 	equal(t, "whether a stranger's team was kept out of it", strings.HasPrefix(people[1].Team, "reds-") && people[1].Team == people[2].Team, true)
 	equal(t, "the name that outsiders see", must(c.Anonymous.Profile(ctx, "ann")).DisplayName, "")
 

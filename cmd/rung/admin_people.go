@@ -1,14 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"encoding/csv"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -56,10 +55,14 @@ func allUsers(ctx context.Context, r *remote, args []string) (users []client.Use
 }
 
 func adminResetCommand() *cobra.Command {
-	return linkCommand(&cobra.Command{Use: "reset HANDLE", Short: "Print a link with which someone sets a new password", Example: "  rung admin reset ada"},
-		func(ctx context.Context, r *remote, handle string) (client.Link, error) {
-			return r.ResetLink(ctx, handle)
-		})
+	cmd := &cobra.Command{
+		Use:   "reset HANDLE",
+		Short: "Print a link with which someone sets a new password",
+		Long: `An admin of the server may do this for anyone. A season's admin may do it for an account
+that their class list made, while it has nothing outside the seasons that they run.`,
+		Example: "  rung admin reset ada",
+	}
+	return linkCommand(cmd, func(ctx context.Context, r *remote, handle string) (client.Link, error) { return r.ResetLink(ctx, handle) })
 }
 
 func linkCommand(cmd *cobra.Command, makeLink func(context.Context, *remote, string) (client.Link, error)) *cobra.Command {
@@ -94,52 +97,6 @@ func adminTeamsCommand() *cobra.Command {
 	return cmd
 }
 
-func adminInviteCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "invite GAME/SEASON FILE.csv",
-		Short: "Admit everyone in a class list, and print a CSV of their invitation links",
-		Long: `The list has a column "handle", and may have "participant_id", "name", "team" and "email"
-(which is ignored). Missing accounts and teams are made. Someone who has an account already
-is admitted and gets no link. A list with a mistake changes nothing.`,
-		Example: "  rung admin invite ants/course class.csv > links.csv",
-		Args:    cobra.ExactArgs(2),
-	}
-	asJSON := jsonFlag(cmd)
-	return withRemote(cmd, func(cmd *cobra.Command, r *remote, args []string) error {
-		season, err := parseSeason(args[0])
-		if err != nil {
-			return err
-		}
-		list, err := userfile.Read(args[1], 1<<20)
-		if err != nil {
-			return err
-		}
-		people, err := r.Invite(cmd.Context(), season, list)
-		if err != nil {
-			return fmt.Errorf("%s: %w", args[1], err)
-		}
-		if *asJSON {
-			return printJSON(cmd, people)
-		}
-		rows := [][]string{{"handle", "participant_id", "name", "team", "invitation_url"}}
-		for _, p := range people {
-			if p.InvitationURL == "" {
-				fmt.Fprintf(cmd.ErrOrStderr(), "%s has an account already, and gets no link\n", plain(p.Handle))
-			}
-			rows = append(rows, []string{p.Handle, inert(p.ParticipantID), inert(p.DisplayName), p.Team, p.InvitationURL})
-		}
-		return csv.NewWriter(cmd.OutOrStdout()).WriteAll(rows)
-	})
-}
-
-// inert keeps a spreadsheet from running a cell as a formula.
-func inert(cell string) string {
-	if strings.IndexAny(cell, "=+-@") == 0 {
-		return "'" + cell
-	}
-	return cell
-}
-
 // rosterCommand returns a command that does one thing to some handles in a season.
 func rosterCommand(parent, verb, short string, do func(*remote, context.Context, client.SeasonID, []string) error) *cobra.Command {
 	return actCommand("admin "+parent, verb+" GAME/SEASON HANDLE...", short, func(ctx context.Context, r *remote, args []string) error {
@@ -166,14 +123,15 @@ func adminParticipantsCommand() *cobra.Command {
 	cmd := listCommand(&cobra.Command{
 		Use: "participants GAME/SEASON", Short: "List, add and remove a season's participants",
 		Example: "  rung admin participants ants/course", Args: cobra.ExactArgs(1),
-	}, ofSeason((*remote).Participants), []any{"HANDLE", "ID", "NAME", "TEAM", "JOINED", "OWN DEADLINE"}, func(p client.Participant) []any {
-		return []any{p.Handle, p.ParticipantID, p.DisplayName, p.Team, p.Joined, localTime(p.Deadline)}
+	}, ofSeason((*remote).Participants), []any{"HANDLE", "ID", "NAME", "TEAM", "JOINED", "OWN DEADLINE", "TO CONFIRM"}, func(p client.Participant) []any {
+		return []any{p.Handle, p.ParticipantID, p.DisplayName, cmp.Or(p.TeamName, p.Team), p.Joined, localTime(p.Deadline), p.Existing}
 	})
 	cmd.AddCommand(
 		rosterCommand("participants", "add", "Admit people who have accounts", func(r *remote, ctx context.Context, id client.SeasonID, handles []string) error {
 			_, err := r.AddParticipants(ctx, id, handles)
 			return err
 		}),
+		rosterCommand("participants", "confirm", "Vouch that existing accounts are the people whom the class list means", (*remote).ConfirmParticipants),
 		rosterCommand("participants", "remove", "Take people off the list", (*remote).RemoveParticipants),
 	)
 	return cmd

@@ -37,6 +37,7 @@ func rootCommand() *cobra.Command {
 		datasetCommand(),
 		loginCommand(),
 		logoutCommand(),
+		joinCommand(),
 		submitCommand(),
 		entriesCommand(),
 		mcpCommand(),

@@ -90,7 +90,7 @@ func TestACourseFromClassListToPodium(t *testing.T) {
 	l, ctx := start(t, nodetest.Options{}), t.Context()
 	id := l.Season(t, game, brief(table{"closure": table{"policy": "finals"}, "entries": table{"publish_after_close": true}}), duel)
 	ada, bob, cy := l.User(t, "ada"), l.User(t, "bob"), l.User(t, "cy")
-	must(l.Admin.Invite(ctx, id, []byte("handle,participant_id\nada,s1\nbob,s2\ncy,s3\ndee,s4\n")))
+	must(l.Admin.Enrol(ctx, id, []byte("handle,participant_id\nada,s1\nbob,s2\ncy,s3\ndee,s4\n"), client.ListOptions{Confirm: true}))
 	secret, _ := nodetest.Bundle(t, game).Board("pillars-2p")
 	must(l.Admin.UploadBoard(ctx, id, secret.JSON, client.BoardOptions{Enabled: true, Hidden: true}))
 	must(l.Admin.AwaitBoard(ctx, id, secret.ID))

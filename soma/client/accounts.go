@@ -57,10 +57,13 @@ type LinkToken struct {
 
 // A Link lets whoever holds it set an account's password, once.
 type Link struct {
-	Handle    string    `json:"handle"`
-	Kind      string    `json:"kind" enum:"invitation,reset"`
-	URL       string    `json:"url,omitempty" doc:"Shown only when it is made."`
-	ExpiresAt time.Time `json:"expires_at"`
+	Handle     string    `json:"handle"`
+	Kind       string    `json:"kind" enum:"invitation,reset"`
+	URL        string    `json:"url,omitempty" doc:"Shown only when it is made."`
+	ExpiresAt  time.Time `json:"expires_at"`
+	Season     string    `json:"season,omitempty" doc:"As game/slug, for an invitation from a class list. An existing account may accept such a link."`
+	SeasonName string    `json:"season_name,omitempty"`
+	ListedName string    `json:"listed_name,omitempty" doc:"Whom the list names."`
 }
 
 // SignedIn is a new session. Its token works as a Bearer token and as [SessionCookie].
@@ -142,7 +145,7 @@ type Team struct {
 
 // A NewTeam asks for a team with the caller in it.
 type NewTeam struct {
-	Handle      string `json:"handle" maxLength:"100"`
+	Handle      string `json:"handle,omitempty" maxLength:"100" doc:"Its address. Absent means that it is derived from the name."`
 	DisplayName string `json:"display_name,omitempty" maxLength:"100"`
 }
 
@@ -179,6 +182,11 @@ func (c *Client) InspectLink(ctx context.Context, token string) (Link, error) {
 // RedeemLink sets a password with an invitation or a reset link, and signs in.
 func (c *Client) RedeemLink(ctx context.Context, token, password string) (SignedIn, error) {
 	return call[SignedIn](ctx, c, http.MethodPost, path("/links/redeem"), Redemption{token, password})
+}
+
+// AcceptLink gives the caller's own account the place in a season that an invitation holds.
+func (c *Client) AcceptLink(ctx context.Context, token string) (Link, error) {
+	return call[Link](ctx, c, http.MethodPost, path("/links/accept"), LinkToken{token})
 }
 
 // Me returns the caller's account.

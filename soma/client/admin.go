@@ -7,22 +7,6 @@ import (
 	"time"
 )
 
-// A Participant is a user whom a season admits by name.
-type Participant struct {
-	Handle        string     `json:"handle"`
-	DisplayName   string     `json:"display_name"`
-	ParticipantID string     `json:"participant_id,omitempty" doc:"The organiser's own, such as a student number."`
-	Team          string     `json:"team,omitempty"`
-	Deadline      *time.Time `json:"deadline,omitempty" doc:"An extension of their own."`
-	Joined        bool       `json:"joined" doc:"Whether the account has a way to sign in yet."`
-	InvitationURL string     `json:"invitation_url,omitempty" doc:"Shown only when it is made."`
-}
-
-// A ParticipantList holds participants.
-type ParticipantList struct {
-	Participants []Participant `json:"participants"`
-}
-
 // Logins names users by their handles.
 type Logins struct {
 	Logins []string `json:"logins" maxItems:"10000"`
@@ -145,31 +129,6 @@ func (c *Client) Health(ctx context.Context) (Health, error) {
 	return get[Health](ctx, c, "/healthz")
 }
 
-// Participants lists a season's participants.
-func (c *Client) Participants(ctx context.Context, id SeasonID) ([]Participant, error) {
-	list, err := get[ParticipantList](ctx, c, id.path("/participants"))
-	return list.Participants, err
-}
-
-// AddParticipants admits users who have accounts.
-func (c *Client) AddParticipants(ctx context.Context, id SeasonID, handles []string) ([]Participant, error) {
-	list, err := call[ParticipantList](ctx, c, http.MethodPost, id.path("/participants"), Logins{handles})
-	return list.Participants, err
-}
-
-// RemoveParticipants takes users off a season's list.
-func (c *Client) RemoveParticipants(ctx context.Context, id SeasonID, handles []string) error {
-	return c.send(ctx, http.MethodDelete, id.path("/participants"), Logins{handles})
-}
-
-// Invite admits everyone in a CSV file with the columns handle, and optionally
-// participant_id, name and team. It makes the accounts and teams that are
-// missing, and returns the file's participants with a link for each new account.
-func (c *Client) Invite(ctx context.Context, id SeasonID, csv []byte) ([]Participant, error) {
-	list, err := call[ParticipantList](ctx, c, http.MethodPost, id.path("/invitations"), payload{"text/csv", csv})
-	return list.Participants, err
-}
-
 // SeasonAdmins lists the handles of a season's own admins.
 func (c *Client) SeasonAdmins(ctx context.Context, id SeasonID) ([]string, error) {
 	list, err := get[Logins](ctx, c, id.path("/admins"))
@@ -212,6 +171,7 @@ func (c *Client) DeleteUser(ctx context.Context, user string) error {
 }
 
 // ResetLink makes a link with which a user sets a new password. Earlier links stop working.
+// A season's admin may do so for an account that their list made, while it has nothing outside their seasons.
 func (c *Client) ResetLink(ctx context.Context, user string) (Link, error) {
 	return call[Link](ctx, c, http.MethodPost, path("/admin/users/%s/reset", user), nil)
 }

@@ -56,10 +56,20 @@ func (t txn) startSession(ctx context.Context, user db.User) (client.SignedIn, e
 }
 
 func (t txn) makeLink(ctx context.Context, user db.User, kind string) (client.Link, error) {
+	return t.makeBoundLink(ctx, user, kind, nil, nil)
+}
+
+// makeBoundLink makes a link that gives a row of a season, or that works only
+// while its account keeps within some seasons. Either may be nil.
+func (t txn) makeBoundLink(ctx context.Context, user db.User, kind string, season *uuid.UUID, reach []uuid.UUID) (client.Link, error) {
 	days := invitationDays
 	if kind == kindReset {
 		days = resetDays
 	}
 	secret, row, err := t.issue(ctx, user.ID, kind, "", days)
-	return client.Link{Handle: user.Handle, Kind: kind, URL: web.From(ctx).BaseURL + "/join?token=" + secret, ExpiresAt: row.ExpiresAt}, err
+	if err != nil {
+		return client.Link{}, err
+	}
+	link := client.Link{Handle: user.Handle, Kind: kind, URL: web.From(ctx).BaseURL + "/join?token=" + secret, ExpiresAt: row.ExpiresAt}
+	return link, t.BindLink(ctx, row.ID, season, reach)
 }

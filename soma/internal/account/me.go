@@ -2,8 +2,11 @@ package account
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -80,10 +83,17 @@ func (s *Service) profile(ctx context.Context, in *profileInput) (*web.JSON[clie
 	if profile.Models, err = s.config.Models(ctx, user.ID); err != nil {
 		return nil, err
 	}
-	// A season's list gave these names, and the season may be private.
+	// A season's list gave these names. Outsiders see only that of a team in a public season.
 	caller := web.From(ctx)
 	if user.InvitedTo != nil && !caller.Owns(user.ID) && !caller.Sees(*user.InvitedTo, "private") {
-		return web.Reply(profile, nil)
+		season, err := s.q.SeasonTitle(ctx, *user.InvitedTo)
+		if errors.Is(err, pgx.ErrNoRows) { // It was deleted.
+			err = nil
+		}
+		if user.Role == roleTeam && caller.Sees(*user.InvitedTo, season.Visibility) {
+			profile.DisplayName = user.DisplayName
+		}
+		return web.Reply(profile, err)
 	}
 	team, err := describeTeam(ctx, s.q, user)
 	profile.DisplayName, profile.Members = user.DisplayName, team.Members

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -175,34 +174,15 @@ func (s *Service) accountFor(ctx context.Context, t txn, p Provider, who identit
 	case s.config.SignUp == SignUpClosed && role != roleAdmin:
 		err = signUpClosed()
 	default:
-		user, err = t.createNamed(ctx, who, role)
+		user, err = t.createNear(ctx, db.CreateUserParams{Handle: handleFrom(who.login, "user"), Role: role, DisplayName: who.name})
 	}
 	if err != nil {
 		return user, err
 	}
 	if role == roleAdmin && user.ID != caller.UserID {
-		if err := t.audit(ctx, "user.change", user.Handle, client.UserChange{Role: role}); err != nil {
+		if err := t.audit(ctx, "user.change", user.Handle, web.Changed(nil, client.UserChange{Role: role})); err != nil {
 			return user, err
 		}
 	}
 	return user, t.LinkIdentity(ctx, p.Issuer, who.subject, p.Name, user.ID)
-}
-
-// createNamed makes an account under the provider's name for it, or the nearest that is free.
-func (t txn) createNamed(ctx context.Context, who identity, role string) (db.User, error) {
-	stem := handleFrom(who.login, maxHandle-9)
-	if checkHandle(stem) != nil || checkHandle(stem+"-2") != nil {
-		stem = "user"
-	}
-	user := db.CreateUserParams{Handle: stem, Role: role, DisplayName: who.name}
-	for n := 2; ; n++ {
-		created, err := t.createUser(ctx, user)
-		if client.StatusOf(err) != http.StatusConflict {
-			return created, err
-		}
-		user.Handle = fmt.Sprint(stem, "-", n)
-		if n > 9 {
-			user.Handle = stem + "-" + strings.ToLower(rand.Text()[:8])
-		}
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/account/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
@@ -77,8 +78,9 @@ func RecoverAdmin(ctx context.Context, pool *pgxpool.Pool) (token string, err er
 		if err := t.RecoverAdmin(ctx, admin.ID); err != nil {
 			return err
 		}
-		was := map[string]any{"was_role": admin.Role, "was_suspended": admin.SuspendedAt != nil}
-		if err := t.audit(ctx, "user.recover", operatorHandle, was); err != nil {
+		before := client.UserChange{Role: admin.Role, Suspended: new(admin.SuspendedAt != nil)}
+		after := client.UserChange{Role: roleAdmin, Suspended: new(false)}
+		if err := t.audit(ctx, "user.recover", operatorHandle, web.Changed(before, after)); err != nil {
 			return err
 		}
 		token, err = t.issueOperatorToken(ctx, admin.ID)

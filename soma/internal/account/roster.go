@@ -1,10 +1,10 @@
 package account
 
 import (
+	"cmp"
 	"context"
 
-	"github.com/google/uuid"
-
+	"github.com/rung-ladder/rung/internal/sheet"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/account/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -17,7 +17,10 @@ func (s *Service) mountRoster() {
 	web.Route(s.api, op("GET", "/participants", "list-participants", "A season's participants", web.SeasonAdmin), s.participants)
 	web.Route(s.api, op("POST", "/participants", "add-participants", "Admit users by handle", web.SeasonAdmin), s.addParticipants)
 	web.Route(s.api, op("DELETE", "/participants", "remove-participants", "Take users off the list", web.SeasonAdmin), s.removeParticipants)
-	web.Route(s.api, op("POST", "/invitations", "invite-participants", "Admit everyone in a CSV file, making accounts and teams", web.SeasonAdmin), s.invite)
+	upload := op("POST", "/invitations", "invite-participants", "Admit everyone in a CSV or .xlsx file, making accounts and teams", web.SeasonAdmin)
+	upload.MaxBytes = sheet.MaxBytes
+	web.Route(s.api, upload, s.invite)
+	web.Route(s.api, op("POST", "/confirmations", "confirm-participants", "Give waiting rows to the existing accounts that they name", web.SeasonAdmin), s.confirm)
 	web.Route(s.api, op("GET", "/admins", "list-season-admins", "A season's own admins", web.SeasonAdmin), s.seasonAdmins)
 	web.Route(s.api, op("POST", "/admins", "add-season-admins", "Let users administer a season", web.Admin), s.addSeasonAdmins)
 	web.Route(s.api, op("DELETE", "/admins", "remove-season-admins", "Take that right away", web.Admin), s.removeSeasonAdmins)
@@ -47,23 +50,25 @@ func (s *Service) forEach(ctx context.Context, in *loginsInput, action string, d
 	})
 }
 
-// listParticipants lists them all, or with links only those who are in it.
-func (s *Service) listParticipants(ctx context.Context, links map[uuid.UUID]string) (client.ParticipantList, error) {
-	rows, err := s.q.Participants(ctx, web.SeasonID(ctx))
-	list := client.ParticipantList{Participants: []client.Participant{}}
-	for _, row := range rows {
-		if link, listed := links[row.ID]; listed || links == nil {
-			list.Participants = append(list.Participants, client.Participant{
-				Handle: row.Handle, DisplayName: row.DisplayName, ParticipantID: row.ParticipantID,
-				Team: row.Team, Deadline: row.CloseAt, Joined: row.Joined, InvitationURL: link,
-			})
-		}
+func describeParticipant(row db.ParticipantsRow) client.Participant {
+	return client.Participant{
+		Handle: row.Handle, DisplayName: cmp.Or(row.Name, row.DisplayName), ParticipantID: row.ParticipantID,
+		Team: row.Team, TeamName: row.TeamName, Deadline: row.CloseAt, Joined: row.Joined, Existing: row.Existing,
 	}
-	return list, err
 }
 
 func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*web.JSON[client.ParticipantList], error) {
-	return web.Reply(s.listParticipants(ctx, nil))
+	rows, err := s.q.Participants(ctx, web.SeasonID(ctx))
+	if err != nil {
+		return nil, err
+	}
+	resettable, err := s.resettable(ctx, rows)
+	list := client.ParticipantList{Participants: make([]client.Participant, len(rows))}
+	for i, row := range rows {
+		list.Participants[i] = describeParticipant(row)
+		list.Participants[i].Resettable = resettable[row.ID]
+	}
+	return web.Reply(list, err)
 }
 
 func (s *Service) addParticipants(ctx context.Context, in *loginsInput) (*web.JSON[client.ParticipantList], error) {
@@ -72,7 +77,7 @@ func (s *Service) addParticipants(ctx context.Context, in *loginsInput) (*web.JS
 	}); err != nil {
 		return nil, err
 	}
-	return web.Reply(s.listParticipants(ctx, nil))
+	return s.participants(ctx, nil)
 }
 
 func (s *Service) removeParticipants(ctx context.Context, in *loginsInput) (*web.None, error) {

@@ -28,6 +28,8 @@ func (s *Service) mountSignIn() {
 		Tag: tagSignIn, Access: web.Public}, s.inspectLink)
 	web.Route(s.api, web.Op{Pattern: "POST /v1/links/redeem", ID: "redeem-link", Summary: "Set a password with a link, and sign in",
 		Tag: tagSignIn, Access: web.Public, Status: http.StatusCreated}, s.redeemLink)
+	web.Route(s.api, web.Op{Pattern: "POST /v1/links/accept", ID: "accept-link", Summary: "Take an invitation's place in its season with your own account",
+		Tag: tagSignIn, Access: web.Submitter}, s.acceptLink)
 }
 
 type signedIn struct {
@@ -122,8 +124,28 @@ func (s *Service) findLink(ctx context.Context, token string) (db.CredentialByHa
 }
 
 func (s *Service) inspectLink(ctx context.Context, in *body[client.LinkToken]) (*web.JSON[client.Link], error) {
-	link, err := s.findLink(ctx, in.Body.Token)
-	return web.Reply(client.Link{Handle: link.Handle, Kind: link.Credential.Kind, ExpiresAt: link.Credential.ExpiresAt}, err)
+	found, err := s.findLink(ctx, in.Body.Token)
+	if err != nil {
+		return nil, err
+	}
+	return web.Reply(describeLink(ctx, s.q, found))
+}
+
+// describeLink names an invitation's season and row, while the season still lists it.
+func describeLink(ctx context.Context, q *db.Queries, found db.CredentialByHashRow) (client.Link, error) {
+	link, season := client.Link{Handle: found.Handle, Kind: found.Credential.Kind, ExpiresAt: found.Credential.ExpiresAt}, found.Credential.SeasonID
+	if season == nil {
+		return link, nil
+	}
+	row, err := q.Listing(ctx, *season, found.Credential.UserID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return link, nil
+	} else if err != nil {
+		return link, err
+	}
+	title, err := q.SeasonTitle(ctx, *season)
+	link.Season, link.SeasonName, link.ListedName = title.Game+"/"+title.Slug, title.Name, row.Name
+	return link, err
 }
 
 // redeemLink also ends every session, token and link of the account, since a
@@ -145,6 +167,11 @@ func (s *Service) redeemLink(ctx context.Context, in *body[client.Redemption]) (
 		}
 		if _, err := t.Revoke(ctx, link.ID, user.ID, linkKinds); err != nil {
 			return user, spentLink(err)
+		}
+		if link.Reach != nil { // The account may have gained something elsewhere since the link was made.
+			if err := t.checkReach(ctx, user, link.Reach); err != nil {
+				return user, err
+			}
 		}
 		ended := []string{kindSession, kindInvitation, kindReset}
 		if user.PasswordHash != "" && user.Handle != operatorHandle { // The operator's token is in a file that scripts read.

@@ -75,7 +75,7 @@ func (t txn) putMember(ctx context.Context, team db.User, user uuid.UUID, joined
 func (s *Service) createTeam(ctx context.Context, in *body[client.NewTeam]) (*web.JSON[client.Team], error) {
 	var described client.Team
 	err := s.write(ctx, func(t txn) error {
-		team, err := t.createUser(ctx, db.CreateUserParams{Handle: in.Body.Handle, Role: roleTeam, DisplayName: in.Body.DisplayName})
+		team, err := t.createTeam(ctx, db.CreateUserParams{Handle: in.Body.Handle, DisplayName: in.Body.DisplayName})
 		if err != nil {
 			return err
 		}

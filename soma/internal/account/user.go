@@ -2,15 +2,18 @@ package account
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/text/unicode/norm"
 
+	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/account/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -24,6 +27,8 @@ const (
 	// operatorHandle is the account of whoever runs the server.
 	operatorHandle = "admin"
 	maxHandle      = 39
+	// maxStem leaves room for the suffix that makes a handle unique.
+	maxStem = maxHandle - 9
 )
 
 // Handles are ASCII, so that no two look alike.
@@ -44,19 +49,38 @@ func checkHandle(handle string) error {
 	return nil
 }
 
-// handleFrom makes free text into a handle, which may still be empty or reserved.
-func handleFrom(text string, most int) string {
+// handleFrom makes free text into a handle that has room for a suffix. Text with nothing to spell gives fallback.
+func handleFrom(text, fallback string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		text = naming.Slug(text, "")
+	}
 	handle := strings.Trim(notInHandle.ReplaceAllString(text, "-"), "._-")
-	return handle[:min(len(handle), most)]
+	handle = strings.TrimRight(handle[:min(len(handle), maxStem)], "._-")
+	if checkHandle(handle) != nil || checkHandle(handle+"-2") != nil {
+		return fallback
+	}
+	return handle
 }
 
-// oneLine makes a name of at most 100 characters that holds nothing to steer a terminal or reorder a page.
-func oneLine(text string) string {
-	words := strings.FieldsFunc(norm.NFC.String(strings.ToValidUTF8(text, "?")), func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-	})
-	name := []rune(strings.Join(words, " "))
-	return string(name[:min(len(name), 100)])
+// oneLine makes a name of at most 100 characters.
+func oneLine(text string) string { return fmt.Sprintf("%.100s", naming.Line(text)) }
+
+// createNear makes an account or a team under its handle, or the nearest that is free.
+func (t txn) createNear(ctx context.Context, user db.CreateUserParams) (db.User, error) {
+	stem := user.Handle[:min(len(user.Handle), maxStem)]
+	if checkHandle(stem+"-2") != nil {
+		stem = "user"
+	}
+	for n := 2; ; n++ {
+		created, err := t.createUser(ctx, user)
+		if client.StatusOf(err) != http.StatusConflict {
+			return created, err
+		}
+		user.Handle = fmt.Sprint(stem, "-", n)
+		if n > 9 {
+			user.Handle = stem + "-" + strings.ToLower(rand.Text()[:8])
+		}
+	}
 }
 
 func (t txn) createUser(ctx context.Context, user db.CreateUserParams) (db.User, error) {
@@ -69,6 +93,19 @@ func (t txn) createUser(ctx context.Context, user db.CreateUserParams) (db.User,
 		return created, web.Conflict("handle_taken", "%q is taken", user.Handle)
 	}
 	return created, err
+}
+
+// createTeam makes a team under the handle that is given, or else one derived from its name.
+func (t txn) createTeam(ctx context.Context, team db.CreateUserParams) (db.User, error) {
+	team.Role = roleTeam
+	switch {
+	case strings.TrimSpace(team.Handle) != "":
+		return t.createUser(ctx, team)
+	case oneLine(team.DisplayName) == "":
+		return db.User{}, web.Invalid("name_required", "a team needs a name or a handle")
+	}
+	team.Handle = handleFrom(team.DisplayName, "team")
+	return t.createNear(ctx, team)
 }
 
 func isPerson(user db.User) bool { return user.Role == roleCompetitor || user.Role == roleAdmin }
@@ -116,16 +153,23 @@ func (t txn) keepAnAdmin(ctx context.Context, leaving uuid.UUID) error {
 	return err
 }
 
-// erase deletes an account. Its results stay under a handle that says nothing.
+// blankHandle is what a deleted account is called. It says nothing.
+func blankHandle(user db.User) string {
+	return "deleted-" + strings.ReplaceAll(user.ID.String(), "-", "")[:12]
+}
+
+// erase deletes an account. Its results stay under its [blankHandle].
 func (s *Service) erase(ctx context.Context, user db.User) error {
-	blank := "deleted-" + strings.ReplaceAll(user.ID.String(), "-", "")[:12]
 	return s.write(ctx, func(t txn) error {
 		if err := t.keepAnAdmin(ctx, user.ID); err != nil {
 			return err
 		}
-		if err := t.EraseUser(ctx, blank, user.ID, user.Handle); err != nil {
+		if err := t.EraseUser(ctx, blankHandle(user), user.ID, user.Handle); err != nil {
 			return err
 		}
-		return t.audit(ctx, "user.delete", blank, nil)
+		if err := t.ForgetListedNames(ctx, user.ID.String()); err != nil {
+			return err
+		}
+		return t.audit(ctx, "user.delete", blankHandle(user), nil)
 	})
 }

@@ -25,7 +25,7 @@ func (s *Service) mountUsers() {
 		Tag: tagAdmin, Access: web.Admin}, s.changeUser)
 	web.Route(s.api, web.Op{Pattern: "DELETE /v1/admin/users/{id}", ID: "delete-user", Summary: "Delete an account", Tag: tagAdmin, Access: web.Admin}, s.deleteUser)
 	web.Route(s.api, web.Op{Pattern: "POST /v1/admin/users/{id}/reset", ID: "reset-password", Summary: "Make a link that sets a new password",
-		Tag: tagAdmin, Access: web.Admin, Status: http.StatusCreated}, s.resetLink)
+		Tag: tagAdmin, Access: web.SeasonAdmin, Status: http.StatusCreated}, s.resetLink)
 }
 
 func (s *Service) users(ctx context.Context, in *client.UserQuery) (*web.JSON[client.UserList], error) {
@@ -116,22 +116,4 @@ func (s *Service) deleteUser(ctx context.Context, in *ByUser) (*web.None, error)
 		return nil, err
 	}
 	return nil, s.erase(ctx, user)
-}
-
-func (s *Service) resetLink(ctx context.Context, in *ByUser) (*web.JSON[client.Link], error) {
-	var link client.Link
-	err := s.write(ctx, func(t txn) error {
-		user, err := findPerson(ctx, t.Queries, in.ID)
-		if err != nil {
-			return err
-		}
-		if err := t.RevokeAll(ctx, user.ID, linkKinds, uuid.Nil); err != nil {
-			return err
-		}
-		if link, err = t.makeLink(ctx, user, kindReset); err != nil {
-			return err
-		}
-		return t.audit(ctx, "user.reset", user.Handle, nil)
-	})
-	return web.Reply(link, err)
 }

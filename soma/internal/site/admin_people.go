@@ -1,17 +1,25 @@
 package site
 
 import (
+	"encoding/base64"
+	"html/template"
 	"strings"
 	"unicode"
 
+	"github.com/rung-ladder/rung/internal/sheet"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 func (s *site) addAdminPeople(pages *page.Site) {
 	const people = adminSeason + "/people"
 	pages.Handle("GET "+people, s.seasonTab("admin-people", "People", seasonPeople))
-	pages.Handle("POST "+people+"/invite", s.seasonTab("admin-people", "People", invite))
+	pages.HandleUpload("POST "+people+"/invite", sheet.MaxBytes+web.DefaultMaxBytes, s.seasonTab("admin-people", "People", invite))
+	pages.Handle("POST "+people+"/reset", s.seasonTab("admin-people", "People", resetParticipant))
+	pages.Handle("POST "+people+"/confirm", func(r *page.Request) (page.Answer, error) {
+		return done("Confirmed.", r.API.ConfirmParticipants(r.Context(), seasonID(r), handles(r)))
+	})
 	pages.Handle("POST "+people+"/add", func(r *page.Request) (page.Answer, error) {
 		if r.Field("as") == "admin" {
 			return done("Added.", r.API.AddSeasonAdmins(r.Context(), seasonID(r), handles(r)))
@@ -36,29 +44,54 @@ func seasonPeople(r *page.Request, season client.Season) (data, error) {
 	if err != nil {
 		return nil, err
 	}
+	var unconfirmed []string
+	for _, participant := range participants {
+		if participant.Existing != "" {
+			unconfirmed = append(unconfirmed, participant.Handle)
+		}
+	}
 	admins, err := r.API.SeasonAdmins(r.Context(), season.ID())
-	return data{"Participants": participants, "Admins": admins}, err
+	return data{
+		"Participants": participants, "Admins": admins, "ServerAdmin": r.Caller.Admin,
+		"Unconfirmed": len(unconfirmed), "UnconfirmedRows": strings.Join(unconfirmed, " "),
+	}, err
 }
 
-// invite admits a CSV file's people, and shows their links, which can be seen only once.
+// invite admits a class list's people, and shows their links, which can be seen only once.
 func invite(r *page.Request, season client.Season) (data, error) {
 	files, err := r.Files("roster")
 	if err != nil {
 		return nil, err
 	}
-	invited, err := r.API.Invite(r.Context(), season.ID(), files[0].Data)
+	opts := client.ListOptions{DryRun: r.Checked("dry_run"), Columns: r.Field("columns"), Sheet: r.Field("sheet"), Encoding: r.Field("encoding")}
+	enrolment, err := r.API.Enrol(r.Context(), season.ID(), files[0].Data, opts)
 	if err != nil {
 		return nil, err
 	}
 	var links []string
-	for _, participant := range invited {
+	for _, participant := range enrolment.Participants {
 		if participant.InvitationURL != "" {
 			links = append(links, participant.Handle+"\t"+participant.InvitationURL)
 		}
 	}
 	dot, err := seasonPeople(r, season)
+	if err != nil {
+		return nil, err
+	}
+	dot["Enrolment"], dot["DryRun"], dot["Links"] = enrolment, opts.DryRun, strings.Join(links, "\n")
+	// The server keeps no link, so the file must travel in the page.
+	dot["LinksFile"] = template.URL("data:text/csv;base64," + base64.StdEncoding.EncodeToString(sheet.CSV(enrolment.Table())))
+	return dot, nil
+}
+
+func resetParticipant(r *page.Request, season client.Season) (data, error) {
+	link, err := r.API.ResetLink(r.Context(), r.Field("handle"))
+	if err != nil {
+		return nil, err
+	}
+	dot, err := seasonPeople(r, season)
 	if err == nil {
-		dot["Links"] = strings.Join(links, "\n")
+		dot["Reset"] = link
 	}
 	return dot, err
 }

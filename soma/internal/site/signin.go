@@ -26,6 +26,10 @@ func (s *site) addSignIn(pages *page.Site) {
 	pages.Handle("POST /join", starts(func(r *page.Request) (client.SignedIn, error) {
 		return r.API.RedeemLink(r.Context(), r.Field("token"), r.FormValue("password"))
 	}))
+	pages.Handle("POST /join/accept", func(r *page.Request) (page.Answer, error) {
+		link, err := r.API.AcceptLink(r.Context(), r.Field("token"))
+		return page.Redirect{To: "/me", Notice: "You are now in " + link.SeasonName + "."}, err
+	})
 	pages.Handle("POST /signin/operator", claimOperator)
 	pages.Handle("POST /signout", func(r *page.Request) (page.Answer, error) {
 		if err := r.API.SignOut(r.Context()); err != nil && client.StatusOf(err) != http.StatusUnauthorized {
@@ -78,5 +82,7 @@ func (s *site) signInForm(name, title string) page.Handler {
 
 func (s *site) joinForm(r *page.Request) (page.Answer, error) {
 	link, err := r.API.InspectLink(r.Context(), r.Field("token"))
-	return s.view("join", "Choose a password", data{"Link": link, "Token": r.Field("token"), "Next": r.Field("next")}), err
+	return s.view("join", "Choose a password", data{
+		"Link": link, "Token": r.Field("token"), "Next": r.Field("next"), "Me": r.Caller.Handle, "Here": page.Query("/join", "token", r.Field("token")),
+	}), err
 }

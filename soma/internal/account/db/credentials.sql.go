@@ -10,6 +10,15 @@ import (
 	"github.com/google/uuid"
 )
 
+const bindLink = `-- name: BindLink :exec
+UPDATE credentials SET season_id = $2, reach = $3 WHERE id = $1
+`
+
+func (q *Queries) BindLink(ctx context.Context, iD uuid.UUID, seasonID *uuid.UUID, reach []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, bindLink, iD, seasonID, reach)
+	return err
+}
+
 const countAttempt = `-- name: CountAttempt :one
 INSERT INTO attempts AS a (key, count, resets_at) VALUES ($1, 1, now() + make_interval(mins => $2))
 ON CONFLICT (key) DO UPDATE
@@ -33,7 +42,7 @@ func (q *Queries) CountAttempt(ctx context.Context, key string, minutes int32) (
 const createCredential = `-- name: CreateCredential :one
 INSERT INTO credentials (hash, user_id, kind, name, scopes, expires_at)
 VALUES ($1, $2, $3, $4, $5, now() + make_interval(days => $6))
-RETURNING id, hash, user_id, kind, name, scopes, created_at, last_used_at, expires_at
+RETURNING id, hash, user_id, kind, name, scopes, created_at, last_used_at, expires_at, season_id, reach
 `
 
 type CreateCredentialParams struct {
@@ -65,12 +74,14 @@ func (q *Queries) CreateCredential(ctx context.Context, arg CreateCredentialPara
 		&i.CreatedAt,
 		&i.LastUsedAt,
 		&i.ExpiresAt,
+		&i.SeasonID,
+		&i.Reach,
 	)
 	return i, err
 }
 
 const credentialByHash = `-- name: CredentialByHash :one
-SELECT c.id, c.hash, c.user_id, c.kind, c.name, c.scopes, c.created_at, c.last_used_at, c.expires_at, u.handle FROM credentials c JOIN users u ON u.id = c.user_id
+SELECT c.id, c.hash, c.user_id, c.kind, c.name, c.scopes, c.created_at, c.last_used_at, c.expires_at, c.season_id, c.reach, u.handle FROM credentials c JOIN users u ON u.id = c.user_id
 WHERE c.hash = $1 AND c.kind = ANY ($2::text[]) AND c.expires_at > now() AND u.suspended_at IS NULL
 `
 
@@ -92,13 +103,15 @@ func (q *Queries) CredentialByHash(ctx context.Context, hash []byte, kinds []str
 		&i.Credential.CreatedAt,
 		&i.Credential.LastUsedAt,
 		&i.Credential.ExpiresAt,
+		&i.Credential.SeasonID,
+		&i.Credential.Reach,
 		&i.Handle,
 	)
 	return i, err
 }
 
 const credentials = `-- name: Credentials :many
-SELECT id, hash, user_id, kind, name, scopes, created_at, last_used_at, expires_at FROM credentials WHERE user_id = $1 AND kind = $2 AND expires_at > now() ORDER BY created_at DESC
+SELECT id, hash, user_id, kind, name, scopes, created_at, last_used_at, expires_at, season_id, reach FROM credentials WHERE user_id = $1 AND kind = $2 AND expires_at > now() ORDER BY created_at DESC
 `
 
 func (q *Queries) Credentials(ctx context.Context, userID uuid.UUID, kind string) ([]Credential, error) {
@@ -120,6 +133,8 @@ func (q *Queries) Credentials(ctx context.Context, userID uuid.UUID, kind string
 			&i.CreatedAt,
 			&i.LastUsedAt,
 			&i.ExpiresAt,
+			&i.SeasonID,
+			&i.Reach,
 		); err != nil {
 			return nil, err
 		}

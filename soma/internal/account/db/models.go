@@ -18,6 +18,8 @@ type Credential struct {
 	CreatedAt  time.Time
 	LastUsedAt *time.Time
 	ExpiresAt  time.Time
+	SeasonID   *uuid.UUID
+	Reach      []uuid.UUID
 }
 
 type TrustKey struct {

@@ -5,7 +5,6 @@ package db
 
 import (
 	"context"
-	"time"
 
 	"github.com/google/uuid"
 )
@@ -27,62 +26,6 @@ INSERT INTO season_admins (season_id, user_id) VALUES ($1, $2) ON CONFLICT DO NO
 func (q *Queries) AddSeasonAdmin(ctx context.Context, seasonID uuid.UUID, userID uuid.UUID) error {
 	_, err := q.db.Exec(ctx, addSeasonAdmin, seasonID, userID)
 	return err
-}
-
-const lockList = `-- name: LockList :exec
-SELECT pg_advisory_xact_lock(hashtextextended('participants ' || $1::text, 0))
-`
-
-func (q *Queries) LockList(ctx context.Context, seasonID string) error {
-	_, err := q.db.Exec(ctx, lockList, seasonID)
-	return err
-}
-
-const participants = `-- name: Participants :many
-SELECT u.id, u.handle, u.display_name, p.participant_id, p.close_at,
-       EXISTS (SELECT FROM sign_in_methods m WHERE m.user_id = u.id) AS joined,
-       coalesce((SELECT t.handle FROM team_members m JOIN users t ON t.id = m.team_id
-                 WHERE m.user_id = u.id AND t.invited_to = p.season_id LIMIT 1), '')::text AS team
-FROM participants p JOIN users u ON u.id = p.user_id
-WHERE p.season_id = $1 AND u.role <> 'team' ORDER BY lower(u.handle)
-`
-
-type ParticipantsRow struct {
-	ID            uuid.UUID
-	Handle        string
-	DisplayName   string
-	ParticipantID string
-	CloseAt       *time.Time
-	Joined        bool
-	Team          string
-}
-
-func (q *Queries) Participants(ctx context.Context, seasonID uuid.UUID) ([]ParticipantsRow, error) {
-	rows, err := q.db.Query(ctx, participants, seasonID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []ParticipantsRow{}
-	for rows.Next() {
-		var i ParticipantsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Handle,
-			&i.DisplayName,
-			&i.ParticipantID,
-			&i.CloseAt,
-			&i.Joined,
-			&i.Team,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const removeParticipant = `-- name: RemoveParticipant :exec
@@ -125,22 +68,4 @@ func (q *Queries) SeasonAdmins(ctx context.Context, seasonID uuid.UUID) ([]strin
 		return nil, err
 	}
 	return items, nil
-}
-
-const unclaimed = `-- name: Unclaimed :one
-SELECT EXISTS (
-    SELECT FROM users u
-    WHERE u.id = $1 AND u.invited_to = $2::uuid AND u.role = 'competitor'
-      AND NOT EXISTS (SELECT FROM sign_in_methods m WHERE m.user_id = u.id)
-      AND NOT EXISTS (SELECT FROM season_admins a WHERE a.user_id = u.id)
-      AND NOT EXISTS (SELECT FROM participants p WHERE p.user_id = u.id AND p.season_id <> u.invited_to))
-`
-
-// Whether a season's admin may hand out a link to an account: their list made it,
-// nobody has taken it over, and it has gained nothing outside their season since.
-func (q *Queries) Unclaimed(ctx context.Context, userID uuid.UUID, seasonID uuid.UUID) (bool, error) {
-	row := q.db.QueryRow(ctx, unclaimed, userID, seasonID)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
 }

@@ -72,27 +72,6 @@ func (q *Queries) RemoveMember(ctx context.Context, teamID uuid.UUID, userID uui
 	return result.RowsAffected(), nil
 }
 
-const seasonTeam = `-- name: SeasonTeam :one
-SELECT id, handle, role, display_name, password_hash, invited_to, created_at, suspended_at, deleted_at FROM users WHERE invited_to = $1::uuid AND role = 'team' AND lower(display_name) = lower($2::text)
-`
-
-func (q *Queries) SeasonTeam(ctx context.Context, seasonID uuid.UUID, name string) (User, error) {
-	row := q.db.QueryRow(ctx, seasonTeam, seasonID, name)
-	var i User
-	err := row.Scan(
-		&i.ID,
-		&i.Handle,
-		&i.Role,
-		&i.DisplayName,
-		&i.PasswordHash,
-		&i.InvitedTo,
-		&i.CreatedAt,
-		&i.SuspendedAt,
-		&i.DeletedAt,
-	)
-	return i, err
-}
-
 const teamIsBeingJudged = `-- name: TeamIsBeingJudged :one
 SELECT EXISTS (
     SELECT FROM versions v JOIN seasons s ON s.id = v.season_id

@@ -22,6 +22,3 @@ SELECT EXISTS (
 -- name: LeaveSeasonTeams :exec
 DELETE FROM team_members m USING users t
 WHERE t.id = m.team_id AND t.invited_to = @season_id::uuid AND m.user_id = @user_id;
-
--- name: SeasonTeam :one
-SELECT * FROM users WHERE invited_to = @season_id::uuid AND role = 'team' AND lower(display_name) = lower(@name::text);
