@@ -22,7 +22,7 @@ func entriesCommand() *cobra.Command {
 	}, []any{"VERSION", "SEASON", "MODEL", "STATE", "RATING", "NOTE"}, func(v client.Version) []any {
 		rating, state := "", v.Phase
 		if len(v.Ratings) > 0 {
-			rating = fmt.Sprintf("%.1f", v.Ratings[0].Rating)
+			rating = fmt.Sprintf("%.2f", v.Ratings[0].Rating)
 		}
 		if v.Final {
 			state += ", final"

@@ -34,8 +34,8 @@ func seasonBoardsCommand() *cobra.Command {
 		func(r *remote, ctx context.Context, id client.SeasonID) ([]client.Board, error) {
 			return r.Boards(ctx, id, client.BoardQuery{})
 		},
-		[]any{"BOARD", "SEATS", "STATUS", "IN PLAY", "HIDDEN", "MATCHES"}, func(b client.Board) []any {
-			return []any{b.MapID, b.Players, cmp.Or(b.Code, b.Status), b.Enabled, b.Hidden, b.Matches}
+		[]any{"BOARD", "SEATS", "STATUS", "IN PLAY", "HIDDEN", "MATCHES", "WHY NONE"}, func(b client.Board) []any {
+			return []any{b.MapID, b.Players, cmp.Or(b.Code, b.Status), b.Enabled, b.Hidden, b.Matches, b.Idle}
 		})
 	cmd.AddCommand(toggleCommands("boards", func(ctx context.Context, r *remote, id client.SeasonID, name string, on bool) error {
 		_, err := r.ToggleBoard(ctx, id, name, on)

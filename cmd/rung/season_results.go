@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -40,6 +41,9 @@ func seasonStandingsCommand() *cobra.Command {
 			return printJSON(cmd, table)
 		case table.Hidden:
 			return fmt.Errorf("the standings of %s are hidden until it closes", id)
+		}
+		if round := cmp.Or(table.Round, table.Finals); round != nil && round.Progress != nil {
+			cmd.PrintErrf("The finals: %s.\n", describeProgress(round.Progress))
 		}
 		rows := [][]any{{"RANK", "OWNER", "MODEL", "CLASS", "RATING", "MATCHES"}}
 		for _, e := range table.Entries {

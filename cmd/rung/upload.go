@@ -87,12 +87,12 @@ func boardsUploadCommand() *cobra.Command {
 		Use:     "upload GAME/SEASON FILE...",
 		Short:   "Add boards to a season",
 		Long:    "Upload sends each board and waits for its verdict. A folder stands for its .json files.",
-		Example: "  rung boards upload ants/spring boards/ --enable\n  rung boards upload ants/spring final.json --enable --hidden",
+		Example: "  rung boards upload ants/spring boards/ --enable\n  rung boards upload ants/spring final.json --hidden",
 		Args:    cobra.MinimumNArgs(2),
 	}
 	var opts client.BoardOptions
 	cmd.Flags().BoolVar(&opts.Enabled, "enable", false, "put them in play once they are accepted")
-	cmd.Flags().BoolVar(&opts.Hidden, "hidden", false, "neither show nor play them before the finals")
+	cmd.Flags().BoolVar(&opts.Hidden, "hidden", false, "keep them secret until the finals, and play them there")
 	asJSON := jsonFlag(cmd)
 	return withRemote(cmd, func(cmd *cobra.Command, r *remote, args []string) error {
 		season, err := parseSeason(args[0])
@@ -114,6 +114,9 @@ func boardsUploadCommand() *cobra.Command {
 				outcome = errReported
 			} else if accepted = append(accepted, board); !*asJSON {
 				fmt.Fprintf(cmd.OutOrStdout(), "%s: accepted as %s\n", name, plain(board.MapID))
+			}
+			if board.Idle != "" {
+				cmd.PrintErrf("%s gets no matches for now: %s\n", plain(board.MapID), plain(board.Idle))
 			}
 		}
 		if *asJSON {

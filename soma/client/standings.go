@@ -13,8 +13,10 @@ type Leaderboard struct {
 	Ladder     string     `json:"ladder"`
 	Closed     bool       `json:"closed"`
 	Hidden     bool       `json:"hidden" doc:"The season shows no table before its close."`
-	Basis      string     `json:"basis" enum:"rating,fit,score" doc:"What orders the table: mu - 3 sigma, the whole-history fit of a closed season, or the mean score in a game of one seat."`
+	Basis      string     `json:"basis" enum:"rating,fit,score" doc:"What orders the table: mu - 3 sigma, the fit of a closed season, or the mean score in a game of one seat."`
+	ByFinals   bool       `json:"by_finals,omitempty" doc:"The closed season's table counts only the matches of its finals."`
 	Round      *Round     `json:"round,omitempty" doc:"The one that runs."`
+	Finals     *Round     `json:"finals,omitempty" doc:"The finals after which the season closed."`
 	NextRound  *Round     `json:"next_round,omitempty" doc:"One that is announced."`
 	Total      int64      `json:"total"`
 	NextCursor *string    `json:"next_cursor" doc:"Null on the last page."`
@@ -35,11 +37,11 @@ type Standing struct {
 	Class        string    `json:"class"`
 	SizeBytes    int64     `json:"size_bytes"`
 	Rating       float64   `json:"rating" doc:"The figure that the table's basis names."`
-	Mu           float64   `json:"mu"`
+	Mu           float64   `json:"mu" doc:"The estimate of skill. In a fitted table it is the rating."`
 	Sigma        float64   `json:"sigma"`
-	Provisional  bool      `json:"provisional"`
+	Provisional  bool      `json:"provisional" doc:"The rating may yet move far. Never so after the close."`
 	Matches      int64     `json:"matches"`
-	RoundMatches int64     `json:"round_matches"`
+	RoundMatches int64     `json:"round_matches" doc:"Those of the last round, which may be the finals."`
 	Baseline     bool      `json:"baseline"`
 	Trend        float64   `json:"trend" doc:"The last change of mu - 3 sigma."`
 	History      []float64 `json:"history" doc:"Its last 12 values, oldest first."`

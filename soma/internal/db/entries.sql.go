@@ -271,7 +271,7 @@ func (q *Queries) DescribeModels(ctx context.Context, ids []uuid.UUID, owners []
 
 const describeVersions = `-- name: DescribeVersions :many
 SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, m.name AS model, u.handle AS owner,
-       r.mu, r.sigma, r.rating, r.matches, r.round_matches, r.last_played_at, t.status AS trial_status,
+       r.last_played_at, t.status AS trial_status,
        coalesce((SELECT s.last_strike FROM match_seats s WHERE s.match_id = v.trial_id AND s.seat = 0), '')::text AS trial_fault,
        (v.status = 'testing' AND EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'pending'))::boolean AS verifying
 FROM versions v
@@ -287,11 +287,6 @@ type DescribeVersionsRow struct {
 	Version      Version
 	Model        string
 	Owner        string
-	Mu           *float64
-	Sigma        *float64
-	Rating       *float64
-	Matches      *int
-	RoundMatches *int
 	LastPlayedAt *time.Time
 	TrialStatus  *string
 	TrialFault   string
@@ -341,11 +336,6 @@ func (q *Queries) DescribeVersions(ctx context.Context, ids []uuid.UUID) ([]Desc
 			&i.Version.Formerly,
 			&i.Model,
 			&i.Owner,
-			&i.Mu,
-			&i.Sigma,
-			&i.Rating,
-			&i.Matches,
-			&i.RoundMatches,
 			&i.LastPlayedAt,
 			&i.TrialStatus,
 			&i.TrialFault,

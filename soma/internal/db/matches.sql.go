@@ -201,13 +201,14 @@ func (q *Queries) MatchLog(ctx context.Context, matchID uuid.UUID, seat int) ([]
 
 const pageOwnMatches = `-- name: PageOwnMatches :many
 SELECT DISTINCT own.match_id FROM (SELECT unnest($1::uuid[]) AS id) AS owner, LATERAL (
-    SELECT DISTINCT s.match_id FROM match_seats s
-    WHERE s.owner_id = owner.id AND s.match_id < $2
+    SELECT DISTINCT s.match_id FROM match_seats s JOIN matches m ON m.id = s.match_id
+    WHERE s.owner_id = owner.id AND s.match_id < $2 AND (m.job_id IS NOT NULL OR m.status NOT IN ('planned', 'cancelled'))
       AND s.version_id IN (SELECT v.id FROM versions v WHERE v.owner_id = owner.id AND v.season_id = ANY ($3::uuid[]))
     ORDER BY s.match_id DESC LIMIT $4::integer) AS own
 ORDER BY own.match_id DESC LIMIT $4::integer
 `
 
+// Matches that are only planned, or were dropped from a plan, are left out.
 func (q *Queries) PageOwnMatches(ctx context.Context, owners []uuid.UUID, before uuid.UUID, seasons []uuid.UUID, size int) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, pageOwnMatches,
 		owners,

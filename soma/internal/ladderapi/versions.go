@@ -36,11 +36,15 @@ func (r *Routes) versions(ctx context.Context, ids []uuid.UUID) ([]client.Versio
 		return nil, err
 	}
 	seasons, err := r.seasonsByID(ctx, each(rows, func(row db.DescribeVersionsRow) uuid.UUID { return row.Version.SeasonID }))
+	if err != nil {
+		return nil, err
+	}
+	ratings, err := r.ratings(ctx, ids, seasons)
 	caller, versions := web.From(ctx), []client.Version{}
 	for _, row := range rows {
 		v, s := row.Version, seasons[row.Version.SeasonID]
 		if ownsIn(ctx, s, v.OwnerID) || caller.AdminOf(s.ID) || v.PromotedAt != nil && caller.Sees(s.ID, s.Visibility) {
-			versions = append(versions, describeVersion(ctx, row, s))
+			versions = append(versions, describeVersion(ctx, row, s, ratings[v.ID]))
 		}
 	}
 	if err != nil {
@@ -57,13 +61,13 @@ func (r *Routes) version(ctx context.Context, id uuid.UUID) (client.Version, err
 	return versions[0], nil
 }
 
-func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s db.Season) client.Version {
+func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s db.Season, ratings []client.Rating) client.Version {
 	caller, v := web.From(ctx), row.Version
 	insider := caller.Owns(v.OwnerID) || caller.AdminOf(s.ID)
 	out := client.Version{
 		VersionID: v.ID.String(), ModelID: v.ModelID.String(), Model: row.Model, Owner: row.Owner, Game: s.Game, Season: s.Slug,
 		Version: v.Number, Kind: v.Kind, Status: string(v.Status), Phase: phase(row), RejectReason: v.RejectCode,
-		Class: v.Class, SizeBytes: v.SizeBytes, ParamCount: v.ParamCount, Work: v.Work, Ratings: []client.Rating{},
+		Class: v.Class, SizeBytes: v.SizeBytes, ParamCount: v.ParamCount, Work: v.Work, Ratings: append([]client.Rating{}, ratings...),
 		Baseline: v.Baseline, Final: v.Chosen, Mine: caller.Owns(v.OwnerID), Note: v.Note,
 		Downloadable: insider || s.ClosedAt != nil && s.Spec.Rules.Entries.PublishAfterClose,
 		SubmittedAt:  v.SubmittedAt, LastPlayedAt: row.LastPlayedAt,
@@ -90,12 +94,6 @@ func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s db.Seaso
 	}
 	if hidesStandings(ctx, s) && !insider { // When a version stops playing tells how sure its rating is.
 		out.LastPlayedAt, out.Trial = nil, nil
-	}
-	if row.Rating != nil && !hidesStandings(ctx, s) {
-		out.Ratings = []client.Rating{{
-			Ladder: season.OpenLadder, Rating: *row.Rating, Mu: *row.Mu, Sigma: *row.Sigma, Matches: int64(*row.Matches),
-			Provisional: !s.Solo && *row.Sigma > s.Spec.Rules.Rating.SettledSigma,
-		}}
 	}
 	return out
 }

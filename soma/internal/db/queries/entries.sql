@@ -89,7 +89,7 @@ WHERE v.season_id = @season_id AND v.chosen
 
 -- name: DescribeVersions :many
 SELECT sqlc.embed(v), m.name AS model, u.handle AS owner,
-       r.mu, r.sigma, r.rating, r.matches, r.round_matches, r.last_played_at, t.status AS trial_status,
+       r.last_played_at, t.status AS trial_status,
        coalesce((SELECT s.last_strike FROM match_seats s WHERE s.match_id = v.trial_id AND s.seat = 0), '')::text AS trial_fault,
        (v.status = 'testing' AND EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'pending'))::boolean AS verifying
 FROM versions v

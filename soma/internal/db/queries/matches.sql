@@ -35,10 +35,11 @@ ORDER BY s.finished_at DESC, s.match_id DESC LIMIT @size::integer;
 -- name: BoardsNamed :many
 SELECT id FROM boards WHERE season_id = ANY (@seasons::uuid[]) AND map_id = @map_id;
 
+-- Matches that are only planned, or were dropped from a plan, are left out.
 -- name: PageOwnMatches :many
 SELECT DISTINCT own.match_id FROM (SELECT unnest(@owners::uuid[]) AS id) AS owner, LATERAL (
-    SELECT DISTINCT s.match_id FROM match_seats s
-    WHERE s.owner_id = owner.id AND s.match_id < @before
+    SELECT DISTINCT s.match_id FROM match_seats s JOIN matches m ON m.id = s.match_id
+    WHERE s.owner_id = owner.id AND s.match_id < @before AND (m.job_id IS NOT NULL OR m.status NOT IN ('planned', 'cancelled'))
       AND s.version_id IN (SELECT v.id FROM versions v WHERE v.owner_id = owner.id AND v.season_id = ANY (@seasons::uuid[]))
     ORDER BY s.match_id DESC LIMIT @size::integer) AS own
 ORDER BY own.match_id DESC LIMIT @size::integer;
