@@ -81,6 +81,12 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 	season("gauntlet cycles/spring --seeds 1", `Gauntlet 1 has 4 matches.\nparticipant_id,.*\n,ada,,mine,1,`)
 	season("disqualify --reason copied "+version.VersionID, `^$`)
 	season("versions cycles/spring", `ada +mine v1 .* disqualified`)
+	season("disqualify --entry --reason again "+version.VersionID, `^$`)
+	season("disqualify cycles/spring ada --reason rude", `^$`)
+	season("disqualified cycles/spring", `(?s)version +ada +mine v1 +copied.*entry +ada +mine +again.*participant +ada +rude`)
+	season("gauntlet cycles/spring 1", `,disqualified,mine v1 is disqualified: copied; `)
+	season("reinstate cycles/spring "+succeed(l.Admin.Disqualifications(t.Context(), id))[2].DisqualificationID, `^$`)
+	season("copies cycles/spring", `^SENT BY`)
 	season("close cycles/spring", `^$`)
 	nodetest.Await(t, "the close", func() bool {
 		now, _ := l.Admin.Season(t.Context(), id)

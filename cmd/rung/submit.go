@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -121,7 +122,7 @@ func warnOfFinal(cmd *cobra.Command, r *remote, v client.Version) {
 }
 
 func printVerdict(cmd *cobra.Command, r *remote, v client.Version, asJSON bool) error {
-	passed := !v.Decided() || v.Status == "active" || v.Status == "superseded"
+	passed := ladder.Status(v.Status).Entered() || ladder.Status(v.Status) == ladder.Superseded
 	if passed && v.Trial != nil && v.Trial.Fault != "" {
 		cmd.PrintErrln(plain("warning: in its trial, " + v.Trial.Fault))
 	}

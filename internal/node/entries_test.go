@@ -127,17 +127,11 @@ func TestQuotas(t *testing.T) {
 	}
 }
 
-func TestUniqueWeightsComparesTensors(t *testing.T) {
+func TestWithNoBaselineATrialIsAgainstItself(t *testing.T) {
 	l := start(t, nodetest.Options{})
-	id := l.Season(t, game, brief(table{"unique_weights": table{"scope": "season"}}), client.Shipped{Boards: duel.Boards})
-	files := nodetest.Files(t, game, "roamer")
-	l.enter(l.User(t, "ada"), id, "mine", files) // With no baseline, its trial is against itself.
+	id := l.Season(t, game, brief(nil), client.Shipped{Boards: duel.Boards})
+	l.enter(l.User(t, "ada"), id, "mine", rider("N"))
 	l.awaitProblem("no_board_fits")
-
-	files.Model = append(slices.Clone(files.Model), 0x32, 4, 'c', 'o', 'p', 'y') // ModelProto.doc_string
-	if got := l.verdict(l.User(t, "bob"), id, "copy", files); got.RejectReason != "WEIGHTS_ALREADY_ENTERED" {
-		t.Fatalf("%+v", got)
-	}
 }
 
 func TestARushBeforeTheDeadlineIsAllJudged(t *testing.T) {

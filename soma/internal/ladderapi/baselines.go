@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -22,7 +23,7 @@ func (r *Routes) baselineRoutes() {
 }
 
 func asBaseline(v client.Version) client.Baseline {
-	return client.Baseline{Version: v, Slug: season.BaselineSlug(v.Model), Enabled: v.Status == "active"}
+	return client.Baseline{Version: v, Slug: season.BaselineSlug(v.Model), Enabled: ladder.Status(v.Status) == ladder.Active}
 }
 
 func (r *Routes) listBaselines(ctx context.Context, _ *web.InSeason) (*web.JSON[client.BaselineList], error) {

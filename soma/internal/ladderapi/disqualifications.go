@@ -47,9 +47,5 @@ func (r *Routes) liftDisqualification(ctx context.Context, in *struct {
 	web.InSeason
 	ID string `path:"id" maxLength:"100"`
 }) (*web.None, error) {
-	id, err := web.ParseID(in.ID, "disqualification")
-	if err != nil {
-		return nil, err
-	}
-	return nil, r.edit(ctx, func(t *season.Tx) error { return t.Reinstate(ctx, id) })
+	return nil, r.edit(ctx, func(t *season.Tx) error { return t.Reinstate(ctx, in.ID) })
 }

@@ -32,6 +32,7 @@ func (s *Service) Run(ctx context.Context) {
 	every(time.Second, "reaping", s.reap)
 	every(3*time.Second, "checking signatures", s.Shelf.Refresh)
 	every(5*time.Second, "withdrawing retired models", s.WithdrawRetired)
+	every(5*time.Second, "settling who stands", s.SettleLineups)
 	every(5*time.Second, "expiring replays", s.ExpireReplays)
 	s.tick(ctx)
 	clocks.Wait()

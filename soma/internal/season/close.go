@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
@@ -91,7 +92,7 @@ func (t *Tx) dueToClose(ctx context.Context, scheduled []db.Round, content bool)
 
 // fixField settles for good which versions stand, and brings the hidden boards out.
 func (t *Tx) fixField(ctx context.Context) error {
-	undecided, err := t.db.VersionsIn(ctx, t.ID, []string{"testing", "verified"})
+	undecided, err := t.versionsIn(ctx, ladder.Testing, ladder.Verified)
 	if err != nil {
 		return err
 	}

@@ -118,10 +118,14 @@ func (t *Tx) expel(ctx context.Context, v db.Version, reason string) ([]uuid.UUI
 
 // Reinstate lifts a disqualification. Versions that no other reaches become what
 // they were, but their voided matches stay void.
-func (t *Tx) Reinstate(ctx context.Context, id uuid.UUID) error {
+func (t *Tx) Reinstate(ctx context.Context, text string) error {
+	id, _ := uuid.Parse(text) // A malformed id is found nowhere.
 	lifted, err := t.db.DeleteDisqualification(ctx, t.ID, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return web.Conflict("not_in_force", "%s has no disqualification %q in force", t.Slug, text)
+	}
 	if err != nil {
-		return web.OrNotFound(err, "disqualification")
+		return err
 	}
 	if err := t.restoreUnbarred(ctx); err != nil {
 		return err
@@ -142,7 +146,7 @@ func (t *Tx) restoreUnbarred(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	out, err := t.db.VersionsIn(ctx, t.ID, []string{string(ladder.Disqualified)})
+	out, err := t.versionsIn(ctx, ladder.Disqualified)
 	slices.Reverse(out) // The newest gets any place that two could have.
 	for i := 0; i < len(out) && err == nil; i++ {
 		if !slices.ContainsFunc(barred, func(v db.Version) bool { return v.ID == out[i].ID }) {

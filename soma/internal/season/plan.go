@@ -15,6 +15,9 @@ import (
 // written without the season's lock, and nobody sees them before the commit.
 // The lock is taken only for that, to make sure that the plan still holds.
 func (s *Service) StartGauntlet(ctx context.Context, id uuid.UUID, plan client.GauntletPlan) (gauntlet db.Gauntlet, err error) {
+	if err := s.SettleLineup(ctx, id); err != nil {
+		return gauntlet, err
+	}
 	defer s.wake()
 	err = pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
 		t := &Tx{service: s, conn: conn, db: db.New(conn)}

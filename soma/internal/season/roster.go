@@ -26,6 +26,14 @@ func move(v *db.Version, transition ladder.Transition) (err error) {
 	return nil
 }
 
+func (t *Tx) versionsIn(ctx context.Context, statuses ...ladder.Status) ([]db.Version, error) {
+	names := make([]string, len(statuses))
+	for i, status := range statuses {
+		names[i] = string(status)
+	}
+	return t.db.VersionsIn(ctx, t.ID, names)
+}
+
 func (t *Tx) saveVersion(ctx context.Context, v db.Version) error {
 	return t.db.SaveVersion(ctx, db.SaveVersionParams{
 		ID: v.ID, Status: v.Status, Enabling: v.Enabling, Class: v.Class, MaxWork: v.MaxWork, ParamCount: v.ParamCount, Work: v.Work,

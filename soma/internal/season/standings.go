@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/ledger"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
@@ -13,7 +14,7 @@ const podiumPlaces = 3
 
 // freezeStandings writes each final table with its podium.
 func (t *Tx) freezeStandings(ctx context.Context) error {
-	active, err := t.db.VersionsIn(ctx, t.ID, []string{"active"})
+	active, err := t.versionsIn(ctx, ladder.Active)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/page"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -32,7 +33,9 @@ func seasonGauntlets(r *page.Request, season client.Season) (data, error) {
 	return data{
 		"Gauntlets": gauntlets,
 		"Boards":    slices.DeleteFunc(boards, func(b client.Board) bool { return b.Status != client.Accepted }),
-		"Baselines": slices.DeleteFunc(baselines, func(b client.Baseline) bool { return b.Status != "active" && b.Status != "disabled" }),
+		"Baselines": slices.DeleteFunc(baselines, func(b client.Baseline) bool {
+			return statusOf(b.Version) != ladder.Active && statusOf(b.Version) != ladder.Disabled
+		}),
 	}, err
 }
 

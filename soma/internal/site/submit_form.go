@@ -11,7 +11,8 @@ import (
 
 func (s *site) submitForm(r *page.Request) (page.Answer, error) {
 	games, game, err := pickGame(r)
-	dot := data{"Games": games, "Game": game, "SignedIn": r.Caller.SignedIn(), "Base": r.Caller.BaseURL, "Name": r.Field("model"), "Here": r.URL.RequestURI()}
+	dot := data{"Games": games, "Game": game, "SignedIn": r.Caller.SignedIn(), "Base": r.Caller.BaseURL, "Here": r.URL.RequestURI()}
+	dot["Name"], dot["Owner"] = r.Field("model"), r.Field("owner")
 	if err != nil || game == nil {
 		return s.view("submit", "Submit", dot), err
 	}
@@ -41,7 +42,8 @@ func (s *site) submitForm(r *page.Request) (page.Answer, error) {
 // addStanding adds whether the caller may submit to a season, and as whom.
 func addStanding(r *page.Request, season client.Season, dot data) (err error) {
 	ctx := r.Context()
-	if dot["Eligibility"], err = r.API.Eligibility(ctx, season.Game, client.SubmissionTarget{Season: season.Slug, Model: r.Field("model")}); err != nil {
+	target := client.SubmissionTarget{Season: season.Slug, Model: r.Field("model"), Owner: r.Field("owner")}
+	if dot["Eligibility"], err = r.API.Eligibility(ctx, season.Game, target); err != nil {
 		return err
 	}
 	if dot["Me"], err = r.API.Me(ctx); err != nil {
