@@ -3,6 +3,8 @@ version: "2"
 overrides:
   go:
     overrides:
+      # It is null only for an access key without an account, which no query reads it of.
+      - { column: credentials.user_id, go_type: github.com/google/uuid.UUID }
       - { db_type: uuid, go_type: github.com/google/uuid.UUID }
       - { db_type: uuid, nullable: true, go_type: { import: github.com/google/uuid, type: UUID, pointer: true } }
       - { db_type: timestamptz, go_type: time.Time }

@@ -1,27 +1,48 @@
 package kalam
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
+// A CacheConfig sets up an [EntryCache].
+type CacheConfig struct {
+	// Fetch gets an entry's files.
+	Fetch func(context.Context, cartridge.EntryDigests) (cartridge.EntryFiles, error)
+	// MaxBytes bounds the entries that stay while nobody has them borrowed, counted
+	// by their files or, if those are larger, their weights. Compiled, they take a few times that.
+	MaxBytes int
+	// Memory is the budget on which loading an entry, and each turn of a model,
+	// draws. A borrower must reserve the entry's [Need] itself.
+	Memory *budget.Memory
+	// BufferBytes is what a model's seat may keep between turns. More spares large
+	// models time, and raises every model's need. Default 32 MiB.
+	BufferBytes int64
+}
+
 // An EntryCache keeps the entries that played last compiled. Goroutines may share it.
 type EntryCache struct {
-	box      *sandbox.Sandbox
-	fetch    func(context.Context, cartridge.EntryDigests) (cartridge.EntryFiles, error)
-	maxBytes int
+	box    *sandbox.Sandbox
+	config CacheConfig
+	// footprints outlast their entries, so that a need is known before a load.
+	footprints *lru.Cache[cartridge.EntryDigests, footprint]
 
 	mu      sync.Mutex
 	entries *simplelru.LRU[cartridge.EntryDigests, *cached]
 	bytes   int
+	// slots also has the entries that are only borrowed, so that none is loaded twice.
+	slots map[cartridge.EntryDigests]*cached
 }
 
 // cached is closed once it has neither borrowers nor a place in the cache.
@@ -32,27 +53,45 @@ type cached struct {
 	bytes, holds int
 }
 
-// entryOverhead stands for what even the smallest entry holds, and so bounds their number.
-const entryOverhead = 64 << 10
+const (
+	// entryOverhead stands for what even the smallest entry holds, and so bounds their number.
+	entryOverhead  = 64 << 10
+	footprintsKept = 16 << 10
+)
 
-// NewEntryCache returns a cache that gets files from fetch, and keeps entries
-// whose files come to at most maxBytes. Compiled, they take a few times that.
-func NewEntryCache(box *sandbox.Sandbox, maxBytes int, fetch func(context.Context, cartridge.EntryDigests) (cartridge.EntryFiles, error)) *EntryCache {
-	c := &EntryCache{box: box, fetch: fetch, maxBytes: maxBytes}
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ cartridge.EntryDigests, slot *cached) { // Fails only for a size below 1.
+// NewEntryCache returns an empty cache.
+func NewEntryCache(box *sandbox.Sandbox, config CacheConfig) *EntryCache {
+	c := &EntryCache{box: box, config: config, slots: map[cartridge.EntryDigests]*cached{}}
+	c.footprints, _ = lru.New[cartridge.EntryDigests, footprint](footprintsKept) // These fail only for a size below 1.
+	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(digests cartridge.EntryDigests, slot *cached) {
 		c.bytes -= slot.bytes
-		c.drop(slot)
+		c.drop(digests, slot)
 	})
 	return c
+}
+
+// Need returns the memory to reserve before an entry is borrowed. The first time, that takes loading it.
+func (c *EntryCache) Need(ctx context.Context, digests cartridge.EntryDigests, terms cartridge.Terms) (Need, error) {
+	if known, ok := c.footprints.Get(digests); ok {
+		return known.need(terms), nil
+	}
+	entry, release, err := c.Borrow(ctx, digests)
+	if err != nil {
+		return Need{}, err
+	}
+	defer release()
+	return entry.footprint.need(terms), nil
 }
 
 // Borrow returns the entry of those digests, which stays usable until release
 // is called. Fetched files are refused unless they have the digests.
 func (c *EntryCache) Borrow(ctx context.Context, digests cartridge.EntryDigests) (entry *Entry, release func(), err error) {
 	c.mu.Lock()
-	slot, ok := c.entries.Get(digests)
-	if !ok {
+	c.entries.Get(digests) // It counts as used.
+	slot := c.slots[digests]
+	if slot == nil {
 		slot = &cached{holds: 1}
+		c.slots[digests] = slot
 		c.entries.Add(digests, slot)
 		c.grow(slot, entryOverhead)
 	}
@@ -61,7 +100,7 @@ func (c *EntryCache) Borrow(ctx context.Context, digests cartridge.EntryDigests)
 	release = sync.OnceFunc(func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.drop(slot)
+		c.drop(digests, slot)
 	})
 
 	slot.loading.Lock()
@@ -76,22 +115,42 @@ func (c *EntryCache) Borrow(ctx context.Context, digests cartridge.EntryDigests)
 }
 
 func (c *EntryCache) load(ctx context.Context, digests cartridge.EntryDigests, slot *cached) error {
-	files, err := c.fetch(ctx, digests)
+	files, err := c.config.Fetch(ctx, digests)
 	if err != nil {
 		return err
 	}
 	if got := files.Digests(); got != digests {
 		return fmt.Errorf("%w: asked for %v, got %v", errWrongFiles, digests, got)
 	}
-	if slot.entry, err = LoadEntry(ctx, c.box, files); err != nil {
+	if slot.entry, err = c.compile(ctx, files); err != nil {
 		return err
+	}
+	c.footprints.Add(digests, slot.entry.footprint)
+	size := files.Size()
+	if slot.entry.model != nil {
+		size = max(size, int(slot.entry.model.ConstantBytes()))
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if kept, _ := c.entries.Peek(digests); kept == slot {
-		c.grow(slot, files.Size())
+		c.grow(slot, size)
 	}
 	return nil
+}
+
+func (c *EntryCache) compile(ctx context.Context, files cartridge.EntryFiles) (*Entry, error) {
+	release, err := c.config.Memory.Burst(ctx, loadBytes(files))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	entry, err := LoadEntry(ctx, c.box, files)
+	if err != nil {
+		return nil, err
+	}
+	entry.memory = c.config.Memory
+	entry.footprint.buffers = cmp.Or(c.config.BufferBytes, entry.footprint.buffers)
+	return entry, nil
 }
 
 var errWrongFiles = errors.New("an entry's files do not have its digests")
@@ -101,13 +160,17 @@ var errWrongFiles = errors.New("an entry's files do not have its digests")
 func (c *EntryCache) grow(slot *cached, bytes int) {
 	slot.bytes += bytes
 	c.bytes += bytes
-	for c.bytes > c.maxBytes && c.entries.Len() > 1 {
+	for c.bytes > c.config.MaxBytes && c.entries.Len() > 1 {
 		c.entries.RemoveOldest()
 	}
 }
 
-func (c *EntryCache) drop(slot *cached) {
-	if slot.holds--; slot.holds == 0 && slot.entry != nil {
+func (c *EntryCache) drop(digests cartridge.EntryDigests, slot *cached) {
+	if slot.holds--; slot.holds > 0 {
+		return
+	}
+	delete(c.slots, digests)
+	if slot.entry != nil {
 		_ = slot.entry.Close() // Freeing code fails only if the sandbox has already closed.
 	}
 }

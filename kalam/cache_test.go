@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/budget"
 )
 
 func TestEntryCache(t *testing.T) {
@@ -21,10 +22,11 @@ func TestEntryCache(t *testing.T) {
 	}
 	var fetches atomic.Int32
 	room := 2*(entryOverhead+shelf[digests[2]].Size()) + 1
-	cache := NewEntryCache(box(), room, func(_ context.Context, d cartridge.EntryDigests) (cartridge.EntryFiles, error) {
+	fetch := func(_ context.Context, d cartridge.EntryDigests) (cartridge.EntryFiles, error) {
 		fetches.Add(1)
 		return shelf[d], nil
-	})
+	}
+	cache := NewEntryCache(box(), CacheConfig{Fetch: fetch, MaxBytes: room, Memory: must(budget.NewMemory(0))})
 	defer cache.Close()
 	borrow := func(i int) {
 		if _, release, err := cache.Borrow(t.Context(), digests[i]); err != nil {

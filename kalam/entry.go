@@ -1,6 +1,7 @@
 package kalam
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -10,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/model"
@@ -22,7 +24,10 @@ type Entry struct {
 	model   *model.Model
 	program *sandbox.Program
 	// seats keeps a model's plans and buffers from one match to the next.
-	seats sync.Pool
+	seats     sync.Pool
+	footprint footprint
+	// memory, if set, is the budget on which a model's turns draw.
+	memory *budget.Memory
 }
 
 // LoadEntry compiles an entry's files. Files that can never play give a
@@ -38,6 +43,7 @@ func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files cartridge.EntryF
 	if err != nil {
 		return nil, asRefusal(err)
 	}
+	e.footprint = e.footprintOf(files)
 	return e, nil
 }
 
@@ -114,7 +120,7 @@ type modelPlayer struct {
 	seat   *model.Seat
 	head   *model.Head
 	budget model.Budget
-	// halted is why the guard abandoned a turn, after which the seat cannot play.
+	// halted is why a turn was abandoned, after which the seat cannot play.
 	halted error
 }
 
@@ -125,9 +131,7 @@ func (p *modelPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (jso
 	var action []byte
 	var err error
 	if p.halted == nil {
-		p.halted = p.budget.Guard.Run(ctx, p.entry.model.Allowance(p.budget), func() {
-			action, _, err = p.seat.Act(view, p.head, p.budget)
-		})
+		action, err = p.think(ctx, view)
 	}
 	if p.halted != nil {
 		return nil, asRuling(p.halted)
@@ -138,10 +142,30 @@ func (p *modelPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (jso
 	return action, err
 }
 
+// think plays a turn within the process's memory, and leaves the seat small.
+func (p *modelPlayer) think(ctx context.Context, view json.RawMessage) (action []byte, err error) {
+	room := turnRoom{memory: p.entry.memory, most: p.budget.MemoryBytes}
+	if err := room.fit(ctx, 0); err != nil {
+		return nil, err
+	}
+	defer room.leave()
+	allowed := p.budget
+	allowed.Room = func(charged int64) error { return room.fit(ctx, charged) }
+	halted := allowed.Guard.Run(ctx, p.entry.model.Allowance(allowed), func() {
+		action, _, err = p.seat.Act(view, p.head, allowed)
+	})
+	if p.halted = cmp.Or(room.err, halted); p.halted != nil {
+		p.seat = nil
+		return nil, nil
+	}
+	p.seat.Shed(p.entry.footprint.buffers)
+	return action, err
+}
+
 func (p *modelPlayer) Log() []byte { return nil }
 
 func (p *modelPlayer) Close() error {
-	if p.seat != nil && p.halted == nil {
+	if p.seat != nil {
 		p.seat.Forget()
 		p.entry.seats.Put(p.seat)
 		p.seat = nil

@@ -24,8 +24,9 @@ type Referee struct {
 	// views and results are those of wave, or nil until they are asked for.
 	views   []cartridge.View
 	results []cartridge.Result
-	// resumed is true for a live table's, which observes for itself.
+	// resumed is true for a live table's, which has a sight in place of views.
 	resumed bool
+	sight   *cartridge.Sight
 	// stepped, if set, is called between a step and the calls that follow it.
 	stepped func()
 }

@@ -1,6 +1,7 @@
 package kalam
 
 import (
+	"context"
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
@@ -51,4 +52,12 @@ func Resume(game *cartridge.Game, terms cartridge.Terms, mark Bookmark) *Referee
 		only.replay.Seats, only.seats = append(only.replay.Seats, seat), append(only.seats, c)
 	}
 	return &Referee{game: game, terms: terms, wave: mark.Wave, turn: mark.Turn, records: []record{only}, resumed: true}
+}
+
+// Sight is [Referee.Views] for a referee that was resumed: what a live table shows.
+func (r *Referee) Sight(ctx context.Context) (cartridge.Sight, error) {
+	if r.sight != nil {
+		return *r.sight, nil
+	}
+	return r.game.ObserveLive(ctx, r.wave)
 }

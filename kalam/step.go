@@ -32,11 +32,12 @@ func (r *Referee) Step(ctx context.Context, actions []cartridge.Action) error {
 	return nil
 }
 
-// A position is what a step leads to. Its views and results are nil unless they
+// A position is what a step leads to. Its views, sight and results are nil unless they
 // have been asked for already.
 type position struct {
 	cartridge.Turn
 	views   []cartridge.View
+	sight   *cartridge.Sight
 	results []cartridge.Result
 }
 
@@ -53,12 +54,13 @@ func (r *Referee) try(ctx context.Context, actions []cartridge.Action) (next pos
 		r.stepped()
 	}
 	if r.resumed {
-		return next, nil
+		next.sight = new(cartridge.Sight)
+		*next.sight, err = r.game.ObserveLive(ctx, next.Wave)
+	} else if slices.Contains(next.Done, false) {
+		next.views, err = r.game.Observe(ctx, next.Wave)
 	}
-	if slices.Contains(next.Done, false) {
-		if next.views, err = r.game.Observe(ctx, next.Wave); err != nil {
-			return next, err
-		}
+	if err != nil {
+		return next, err
 	}
 	for m, done := range next.Done {
 		if done && !r.Ended(m) {
@@ -81,5 +83,6 @@ func (r *Referee) advance(next position) {
 		record.done = next.Done[m]
 	}
 	r.wave, r.views, r.results = next.Wave, next.views, next.results
+	r.sight = next.sight
 	r.turn++
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/kalam/live"
 	"github.com/rung-ladder/rung/soma/internal/arcade/host"
 )
@@ -52,11 +53,17 @@ func (s *Server) addArcade(ctx context.Context, config Config) (err error) {
 	if err := a.check(); err != nil {
 		return err
 	}
+	if config.Memory == nil {
+		if config.Memory, err = budget.NewMemory(0); err != nil {
+			return err
+		}
+	}
 	s.arcade, err = host.New(ctx, s.api, host.Config{
 		Tables: live.Config{
 			MaxTables: a.MaxMatches, MaxRealtime: a.MaxRealtimeMatches, MaxOwned: a.MaxMatchesPerOwner, Lease: time.Duration(a.LeaseMS) * time.Millisecond,
+			Memory: config.Memory,
 		},
-		Sandbox: s.box, Shelf: s.seasons.Shelf, Examples: config.ArcadeExamples,
+		Sandbox: s.box, Shelf: s.seasons.Shelf, Accounts: s.accounts, Examples: config.ArcadeExamples,
 		LocalActors: a.LocalActors, Issuer: a.JWTIssuer, Audience: a.JWTAudience, JWKS: a.JWKSURL,
 	})
 	s.advertised = strings.TrimRight(a.AdvertiseURL, "/")

@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/internal/account"
@@ -36,6 +37,8 @@ type Config struct {
 	Log *slog.Logger
 	// Sandbox runs cartridges, to decode frames. Default: one with the default ceilings.
 	Sandbox *sandbox.Sandbox
+	// Memory is the process's budget, on which live bots draw. Default: one of the default size.
+	Memory *budget.Memory
 	// ArcadeExamples has a folder for each JavaScript game to publish at the start. It may be nil.
 	ArcadeExamples fs.FS
 	Settings

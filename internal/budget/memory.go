@@ -95,6 +95,14 @@ func (m *Memory) Burst(ctx context.Context, bytes int64) (release func(), err er
 	return m.reserve(ctx, forBurst, bytes)
 }
 
+type waitKey struct{}
+
+// OnWait returns a context under which a reservation that must wait calls begin
+// first, and end afterwards, on its own goroutine. Neither may block.
+func OnWait(ctx context.Context, begin func() (end func())) context.Context {
+	return context.WithValue(ctx, waitKey{}, begin)
+}
+
 // A Shortage is why a seat was refused.
 type Shortage struct {
 	// Wanted is what the seat needs, and Left what its account could have had.
@@ -155,8 +163,12 @@ func (m *Memory) reserve(ctx context.Context, u use, bytes int64) (release func(
 	m.waiting[u] = append(m.waiting[u], r)
 	m.grant()
 	m.mu.Unlock()
-	if m.await(ctx, r); m.withdraw(u, r) {
-		return nil, ctx.Err()
+	select {
+	case <-r.granted:
+	default:
+		if m.await(ctx, r); m.withdraw(u, r) {
+			return nil, ctx.Err()
+		}
 	}
 	return sync.OnceFunc(func() {
 		m.mu.Lock()
@@ -169,6 +181,9 @@ func (m *Memory) reserve(ctx context.Context, u use, bytes int64) (release func(
 // holds up the queue for only a quarter of the time, or one slow match would stop
 // all others through it. Each stand is twice the last, so one outlasts any match.
 func (m *Memory) await(ctx context.Context, r *request) {
+	if begin, ok := ctx.Value(waitKey{}).(func() func()); ok {
+		defer begin()()
+	}
 	for stand := firstStand; ; stand *= 2 {
 		for _, span := range [...]time.Duration{stand, 3 * stand} {
 			select {

@@ -16,6 +16,9 @@ type Config struct {
 	Listen string `toml:"listen"`
 	// DB is the URL of a Postgres server. Without one Rung runs its own.
 	DB string `toml:"db"`
+	// MemoryBytes is the budget that matches, checks and live bots share in this
+	// process. Default half of the machine's or the container's memory, at least 256 MiB.
+	MemoryBytes int64 `toml:"memory_bytes"`
 	soma.Settings
 	Worker   worker.Config   `toml:"worker"`
 	Sandbox  sandbox.Config  `toml:"sandbox"`

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/postgres"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/kalam/worker"
@@ -74,6 +75,10 @@ func Open(ctx context.Context, opts Options) (_ *Node, err error) {
 			n.close()
 		}
 	}()
+	memory, err := budget.NewMemory(opts.MemoryBytes)
+	if err != nil {
+		return nil, err
+	}
 	box, err := sandbox.New(opts.Sandbox)
 	if err != nil {
 		return nil, fmt.Errorf("sandbox: %w", err)
@@ -98,15 +103,16 @@ func Open(ctx context.Context, opts Options) (_ *Node, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.server, err = soma.New(ctx, soma.Config{DB: pool, Log: opts.Log, Sandbox: box, Settings: opts.Settings, ArcadeExamples: opts.Examples}); err != nil {
+	if n.server, err = soma.New(ctx, soma.Config{DB: pool, Log: opts.Log, Sandbox: box, Memory: memory, Settings: opts.Settings, ArcadeExamples: opts.Examples}); err != nil {
 		return nil, err
 	}
+	showMemory(n.server.Metrics(), memory)
 	if opts.Work {
 		pool, err := n.connect(ctx, cmp.Or(n.WorkerDB, opts.DB), workerConns(opts.Worker))
 		if err != nil {
 			return nil, err
 		}
-		if n.worker, err = worker.New(opts.Worker, pool, box, opts.Log, n.server.Metrics()); err != nil {
+		if n.worker, err = worker.New(opts.Worker, pool, box, memory, opts.Log, n.server.Metrics()); err != nil {
 			return nil, err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/kalam/worker"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -22,6 +23,10 @@ import (
 // Work runs a worker alone until ctx ends. With an address it also serves
 // /healthz and /metrics there. It calls ready, with their URL if any, before it takes work.
 func Work(ctx context.Context, config Config, address string, log *slog.Logger, ready func(url string)) error {
+	memory, err := budget.NewMemory(config.MemoryBytes)
+	if err != nil {
+		return err
+	}
 	box, err := sandbox.New(config.Sandbox)
 	if err != nil {
 		return fmt.Errorf("sandbox: %w", err)
@@ -37,7 +42,8 @@ func Work(ctx context.Context, config Config, address string, log *slog.Logger, 
 	}
 	metrics := prometheus.NewRegistry()
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	w, err := worker.New(config.Worker, pool, box, log, metrics)
+	showMemory(metrics, memory)
+	w, err := worker.New(config.Worker, pool, box, memory, log, metrics)
 	if err != nil {
 		return err
 	}

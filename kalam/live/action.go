@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -16,8 +17,13 @@ type memory = simplelru.LRU[[2]string, arcade.Result]
 
 const (
 	rememberedResults = 1024
-	// maxMistakes is how often the rules may fail on a listed action before the match does.
+	// maxMistakes is how often the rules may fail on a listed action before the match
+	// does, and how often a seat may exhaust them with another before it loses.
 	maxMistakes = 3
+	// An action of up to freePayloadBytes costs its seat none of its share of the replay.
+	freePayloadBytes = 256
+
+	hostBusy = "The host is busy. Send the action again."
 )
 
 func newMemory() *memory {
@@ -97,6 +103,9 @@ func (t *Table) submit(s *seat, action arcade.Action, withinRate bool) (arcade.R
 	if s.Bot != nil || s.Plan.engaged() {
 		return arcade.Result{}, &arcade.FrameError{Code: "CONTROL_REVOKED", Detail: "A strategy or a bot runs this seat."}
 	}
+	if action.Trace == ruledTooSlow { // Only the host rules.
+		action.Trace = ""
+	}
 	key := [2]string{s.ID, action.ActionID}
 	if result, known := t.results.Get(key); known {
 		result.Disposition = arcade.Duplicate
@@ -125,11 +134,13 @@ func passing(result arcade.Result) bool {
 	return result.Code == "RATE_LIMITED" || result.Code == "MATCH_NOT_RUNNING"
 }
 
-// play is where every action meets the rules, whoever sends it. It reports
-// false if they failed. That ends the match only if they ran out of something,
-// or keep failing on actions that they list, so that no player can void a match
-// by sending nonsense.
+// play is where every action meets the rules, whoever sends it. It reports false if they failed.
 func (t *Table) play(s *seat, action arcade.Action) (arcade.Result, bool) {
+	cost, fits := t.price(s, action.Payload)
+	if !fits {
+		detail := fmt.Sprintf("This seat's actions have filled its share of the replay. It may still send actions of up to %d bytes.", freePayloadBytes)
+		return t.round.reject(action, "INVALID_SCHEMA", detail), true
+	}
 	before := t.round.Position.Views
 	if before == nil {
 		before = t.lastViews
@@ -140,26 +151,48 @@ func (t *Table) play(s *seat, action arcade.Action) (arcade.Result, bool) {
 		listed = strategy.Find(before[s.index].Legal, action.Payload)
 	}
 	if isBusy(err) {
-		return t.round.reject(action, "RATE_LIMITED", "The host is busy. Send the action again."), true
+		return t.round.reject(action, "RATE_LIMITED", hostBusy), true
 	}
 	if err != nil {
-		if listed != nil {
-			t.mistakes, t.lastMistake = t.mistakes+1, err
-		}
-		if !isMistake(err) || t.mistakes >= maxMistakes {
-			t.fail(err)
-		}
+		t.blame(s, listed != nil, err)
 		return result, false
 	}
 	if result.Disposition != arcade.Accepted {
 		return result, true
 	}
 	t.mistakes, s.Release = 0, nil
+	t.Paid[s.index] += cost
 	if control := strategy.Read(listed).Control; control.Mode == "hold" || control.Mode == "pulse" {
 		s.Release = strategy.ByID(slices.Concat(t.round.Position.Views[s.index].Legal, before[s.index].Legal), control.ReleaseActionID)
 	}
 	t.moved()
 	return result, true
+}
+
+// price returns what a payload takes from its seat's share of the replay, and
+// whether that covers it. The shares come to half, so no padding can fill a replay.
+func (t *Table) price(s *seat, payload json.RawMessage) (bytes int, fits bool) {
+	bytes = max(len(encode(payload))-freePayloadBytes, 0)
+	return bytes, t.Paid[s.index]+bytes <= maxReplayBytes/2/len(t.seats)
+}
+
+// blame deals with rules that failed on a seat's action. The match fails only if
+// that was not the seat's doing, so that no player can void it by sending nonsense.
+func (t *Table) blame(s *seat, listed bool, err error) {
+	_, byRules := RulesFault(err)
+	switch {
+	case !byRules || t.game.Document == nil: // The referee has struck any action that was to blame.
+		t.fail(err)
+	case listed:
+		t.mistakes, t.lastMistake = t.mistakes+1, err
+		if !isMistake(err) || t.mistakes >= maxMistakes {
+			t.fail(err)
+		}
+	case !isMistake(err):
+		if s.overruns++; s.overruns >= maxMistakes {
+			t.defeat([]*seat{s}, "rules-exhausted")
+		}
+	}
 }
 
 // letGo releases the seat's held control, if it has one.

@@ -6,12 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"strconv"
 	"time"
 
+	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -21,49 +19,84 @@ const RandomBot = "random"
 // botPause lets a person follow a game of turns.
 const botPause = 50 * time.Millisecond
 
-// A botSeat thinks on a goroutine of its own, so that it never holds up its table.
+// A botSeat is a table's side of a bot, whose [thinker] has a goroutine of its own.
 type botSeat struct {
-	ask      chan question
-	stop     context.CancelFunc
-	thinking bool
-	// answered is one more than the last turn that it was asked about.
-	answered int
-	askedAt  time.Time
+	ask  chan question
+	stop context.CancelFunc
+	// thinking lasts from a question until its answer is played, and crowded
+	// while the host has no room for the bot.
+	thinking, crowded bool
+	// asked is the last decision that it was asked about.
+	asked   decision
+	askedAt time.Time
+	// notBefore is set after the host failed to run it.
+	notBefore time.Time
 }
 
+// A decision names a turn of a round. Rounds count from 1.
+type decision struct{ round, turn int }
+
 type question struct {
-	turn int
+	decision
 	view view
 }
 
-// SeatBot gives a bot an open seat, or one that the actor holds.
+func (t *Table) decision() decision {
+	return decision{t.Match.Series.CurrentRound, t.round.Position.Turn}
+}
+
+// SeatBot gives a bot an open seat, or one that the actor holds. It is refused
+// if the actor's bots have their share of the host's memory.
 func (t *Table) SeatBot(ctx context.Context, actor, seatID string, bot arcade.Bot) (arcade.Match, error) {
 	if (bot.Baseline == "") == (bot.Entry == "") {
 		return arcade.Match{}, invalid("body", "needs a baseline or an entry, and not both")
 	}
-	if t.game == nil {
-		return arcade.Match{}, arcade.Refuse(409, "MATCH_NOT_RUNNING", "The match is over.")
-	}
-	_, name, release, err := t.host.entrant(ctx, t.game, bot)
+	var game *Game
+	_, err := t.call(actor, func() error {
+		if game = t.game; t.Match.Over() {
+			return arcade.Refuse(409, "MATCH_NOT_RUNNING", "The match is over.")
+		}
+		return nil
+	})
 	if err != nil {
 		return arcade.Match{}, err
 	}
-	defer release()
-	claim := arcade.Claim{ControllerID: fmt.Sprintf("bot:%.190s", name), ControllerKind: arcade.Agent}
-	return t.call(actor, func() error {
-		if s := t.seatByID(seatID); s != nil && s.ActorID == actor && actor != "" {
-			return t.handOff(s, claim, &bot)
-		}
-		return t.claim(actor, seatID, claim, &bot)
+	hired, err := t.host.hire(ctx, game, actor, bot)
+	if err != nil {
+		return arcade.Match{}, err
+	}
+	seated := false
+	match, err := t.call(actor, func() error {
+		err := t.seatBot(actor, seatID, bot, hired)
+		seated = err == nil
+		return err
 	})
+	if !seated {
+		hired.release()
+	}
+	return match, err
 }
 
-// entrant is nil for the random bot, unless the game ships one of that name.
-func (h *Host) entrant(ctx context.Context, game *Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
-	if _, shipped := game.Cartridge.Baseline(RandomBot); bot.Baseline == RandomBot && !shipped {
-		return nil, RandomBot, func() {}, nil
+func (t *Table) seatBot(actor, seatID string, bot arcade.Bot, hired *hire) (err error) {
+	claim := arcade.Claim{ControllerID: fmt.Sprintf("bot:%.190s", hired.name), ControllerKind: arcade.Agent}
+	s := t.seatByID(seatID)
+	if s != nil && s.ActorID == actor && actor != "" {
+		err = t.handOff(s, claim, &bot)
+	} else {
+		err = t.claim(actor, seatID, claim, &bot)
 	}
-	return h.library.Entrant(ctx, game, bot)
+	if err == nil {
+		t.startBot(s, hired)
+	}
+	return err
+}
+
+// startBot hands a hire to a new thinker. After a takeover there is none, and the thinker finds its own.
+func (t *Table) startBot(s *seat, hired *hire) {
+	ctx, stop := context.WithCancel(always)
+	s.bot = &botSeat{ask: make(chan question, 1), stop: stop}
+	k := &thinker{table: t, game: t.game, seat: s, side: s.bot, actor: s.ActorID, bot: *s.Bot, hired: hired}
+	t.host.work.Go(func() { k.run(ctx) })
 }
 
 func (s *seat) dismissBot() {
@@ -72,6 +105,16 @@ func (s *seat) dismissBot() {
 		s.bot = nil
 	}
 }
+
+func (t *Table) dismissBots() {
+	for _, s := range t.seats {
+		s.dismissBot()
+	}
+}
+
+// excused reports whether the turn clock spares the seat. A bot's own time is
+// bounded by its guard, and the rest is its wait for the host.
+func (s *seat) excused() bool { return s.bot != nil && (s.bot.thinking || s.bot.crowded) }
 
 func (t *Table) decisionGap() time.Duration {
 	return time.Second / time.Duration(min(20, t.Spec.Policy.MaxDecisionsPerSecond))
@@ -83,11 +126,11 @@ func (t *Table) botDue(s *seat) time.Time {
 	case s.Bot == nil || b.thinking:
 		return time.Time{}
 	case arcade.Ticks(t.Match.Mode):
-		return later(b.askedAt.Add(t.decisionGap()), t.runningSince)
-	case b.answered > p.Turn || p.Views != nil && !p.Views[s.index].ToMove:
+		return later(later(b.askedAt.Add(t.decisionGap()), t.runningSince), b.notBefore)
+	case b.asked == t.decision() || p.Views != nil && !p.Views[s.index].ToMove:
 		return time.Time{}
 	}
-	return t.turnBegan.Add(botPause)
+	return later(t.turnBegan.Add(botPause), b.notBefore)
 }
 
 func later(a, b time.Time) time.Time {
@@ -102,90 +145,54 @@ func (t *Table) askBot(s *seat, now time.Time) {
 		return
 	}
 	if s.bot == nil {
-		ctx, stop := context.WithCancel(always)
-		b, bot := &botSeat{ask: make(chan question, 1), stop: stop}, *s.Bot
-		s.bot = b
-		t.host.work.Go(func() { t.think(ctx, s, b, bot) })
+		t.startBot(s, nil)
 	}
-	p := t.round.Position
-	s.bot.askedAt, s.bot.answered = now, p.Turn+1
-	if p.Views[s.index].ToMove {
+	s.bot.askedAt, s.bot.asked = now, t.decision()
+	if seen := t.round.Position.Views[s.index]; seen.ToMove {
 		s.bot.thinking = true
-		s.bot.ask <- question{p.Turn, p.Views[s.index]}
+		s.bot.ask <- question{t.decision(), seen}
 	}
 }
 
-// think answers a bot's questions until it is dismissed. A bot that cannot be
-// loaded, or that fails, is silent, and the turn clock deals with it.
-func (t *Table) think(ctx context.Context, s *seat, b *botSeat, bot arcade.Bot) {
-	var player kalam.Player
-	entrant, _, release, err := t.host.entrant(ctx, t.game, bot)
-	if err == nil {
-		defer release()
+// hearBot acts on what came of a question. It reports false if the host was too busy to.
+func (t *Table) hearBot(s *seat, q question, answer json.RawMessage, err error) bool {
+	strike, struck := errors.AsType[*kalam.Strike](err)
+	s.bot.crowded = isCrowded(err)
+	switch {
+	case t.Match.Status != arcade.Running || q.round != t.Match.Series.CurrentRound:
+	case struck && strike.Cause == cartridge.CauseTooSlow:
+		return t.ruleTooSlow(s)
+	case err != nil && !struck:
+		s.bot.asked, s.bot.notBefore = decision{}, time.Now().Add(retryAfter)
+	case q.decision == t.decision() || arcade.Ticks(t.Match.Mode):
+		return t.playBot(s, answer)
 	}
-	if err == nil && entrant != nil {
-		terms := t.game.Cartridge.Terms()
-		terms.Program.Seed = rand.Uint64()
-		if player, err = entrant.Sit(ctx, terms, s.index); err == nil {
-			defer player.Close()
-		}
-	}
-	for err == nil {
-		select {
-		case <-ctx.Done():
-			return
-		case q := <-b.ask:
-			var answer json.RawMessage
-			answer, err = t.decide(ctx, player, s, q)
-			_ = t.do(func() error { // The next owner of a table that has closed asks again.
-				b.thinking = false
-				if s.bot == b && t.Match.Status == arcade.Running {
-					t.playBot(s, q, answer)
-				}
-				return nil
-			})
-		}
-	}
-	if ctx.Err() == nil {
-		t.host.log.Warn("a bot stopped playing", "release", t.game.ReleaseID, "bot", bot, "err", err)
-	}
+	return true
 }
 
-func (t *Table) decide(ctx context.Context, player kalam.Player, s *seat, q question) (json.RawMessage, error) {
-	if player == nil {
-		if len(q.view.Legal) == 0 {
-			return nil, nil
-		}
-		return q.view.Legal[rand.IntN(len(q.view.Legal))], nil
-	}
-	seen := q.view.State
-	if t.game.Document != nil { // An entry learnt the ladder's form of a script's view.
-		choices := make([]int, min(len(q.view.Legal), script.Choices))
-		for i := range choices {
-			choices[i] = i
-		}
-		seen = encode(map[string]any{"to_move": true, "choices": choices, "seat_id": s.ID, "state": seen, "legal_actions": q.view.Legal, "feedback": q.view.Feedback})
-	}
-	answer, err := player.Act(ctx, q.turn, seen)
-	if errors.As(err, new(*kalam.Strike)) {
-		return nil, nil
-	}
-	if i, notIndex := strconv.Atoi(string(answer)); t.game.Document != nil && notIndex == nil && i >= 0 && i < len(q.view.Legal) {
-		return q.view.Legal[i], err
-	}
-	return append(json.RawMessage(nil), answer...), err
-}
-
-func (t *Table) playBot(s *seat, q question, answer json.RawMessage) {
-	if q.turn != t.round.Position.Turn && !arcade.Ticks(t.Match.Mode) {
-		return
-	}
+func (t *Table) playBot(s *seat, answer json.RawMessage) (heard bool) {
 	if answer != nil {
-		if result, ok := t.play(s, t.round.Action(s.index, answer, s.ControllerID)); !ok || result.Disposition == arcade.Accepted {
-			return
+		result, ok := t.play(s, t.round.Action(s.index, answer, s.ControllerID))
+		if !ok || result.Disposition == arcade.Accepted || result.Detail == hostBusy {
+			return result.Detail != hostBusy
 		}
 	}
+	return t.game.Document != nil || t.missTurn(s, "")
+}
+
+// ruleTooSlow makes a bot forfeit. In a cartridge the ruling is a command, which
+// a replay plays again as it would any other.
+func (t *Table) ruleTooSlow(s *seat) (heard bool) {
 	if t.game.Document == nil {
-		t.play(s, t.round.Action(s.index, json.RawMessage(missedTurn), s.ControllerID))
+		return t.missTurn(s, ruledTooSlow)
 	}
+	t.defeat([]*seat{s}, cartridge.CauseTooSlow)
+	return true
+}
+
+func (t *Table) missTurn(s *seat, trace string) (heard bool) {
+	action := t.round.Action(s.index, json.RawMessage(missedTurn), s.ControllerID)
+	action.Trace = trace
+	result, _ := t.play(s, action)
+	return result.Detail != hostBusy
 }

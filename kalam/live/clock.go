@@ -12,6 +12,8 @@ const (
 	// maxBacklog of ticks is caught up, at most maxBurst at a time; more is forgotten.
 	maxBacklog = time.Second
 	maxBurst   = 8
+	// retryAfter is when the host tries again what it could not do.
+	retryAfter = time.Second
 )
 
 // clock is a table's sense of time. One timer serves everything that falls due.
@@ -93,7 +95,7 @@ func (t *Table) wake() {
 			t.tick(now, length)
 		}
 		if due(t.deadline) {
-			t.timeOut()
+			t.timeOut(now)
 		}
 		for _, s := range t.seats {
 			if due(t.scriptDue(s)) {
@@ -148,12 +150,14 @@ func (t *Table) tick(now time.Time, length time.Duration) {
 
 // timeOut deals with the seats that have let the turn clock run out. In a
 // cartridge of whole turns they miss the turn. Other rules have no move that
-// means that, so those seats lose.
-func (t *Table) timeOut() {
+// means that, so those seats lose. A bot that waits for the host is not late.
+func (t *Table) timeOut(now time.Time) {
+	t.deadline = now.Add(retryAfter) // It stands only if the turn does not end now.
 	t.look()
-	late := slices.DeleteFunc(slices.Clone(t.seats), func(s *seat) bool { return !t.round.Position.Views[s.index].ToMove })
+	asked := slices.DeleteFunc(slices.Clone(t.seats), func(s *seat) bool { return !t.round.Position.Views[s.index].ToMove })
+	late := slices.DeleteFunc(slices.Clone(asked), (*seat).excused)
 	switch {
-	case t.round.Ended:
+	case t.round.Ended || len(late) == 0 && len(asked) > 0:
 	case t.game.Document == nil:
 		for _, s := range late {
 			t.play(s, t.round.Action(s.index, json.RawMessage(missedTurn), "turn-timeout"))
@@ -163,15 +167,7 @@ func (t *Table) timeOut() {
 	case len(late) == 0 || len(late) == len(t.seats):
 		t.abort(arcade.Expired, "nobody moved within the turn clock")
 	default:
-		standings := make([]standing, len(t.seats))
-		for i, s := range t.seats {
-			if standings[i] = (standing{SeatID: s.ID, Rank: 1}); slices.Contains(late, s) {
-				standings[i].Rank = len(t.seats) - len(late) + 1
-			}
-		}
-		result := outcomeOf(standings, "turn-timeout")
-		t.round.end("match.completed", result)
-		t.complete(result)
+		t.defeat(late, "turn-timeout")
 	}
 }
 

@@ -59,9 +59,10 @@ type view struct {
 type rules interface {
 	// seating checks a configuration and returns the seats that it calls for.
 	seating(configuration []byte) (arcade.Seating, error)
-	open(ctx context.Context, setup *Setup) (*position, error)
+	// open takes the version of the referee's rules, to which a round keeps for good.
+	open(ctx context.Context, setup *Setup, semantics int) (*position, error)
 	// act returns the next position with its views, or a verdict.
-	act(ctx context.Context, p *position, seat int, payload []byte) (*position, *cartridge.Verdict, error)
+	act(ctx context.Context, p *position, seat int, action arcade.Action) (*position, *cartridge.Verdict, error)
 	look(ctx context.Context, p *position) error
 }
 

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/kalam/live/internal/livedb"
 )
@@ -44,6 +45,11 @@ type Config struct {
 	MaxTables, MaxRealtime int
 	// MaxOwned bounds one actor's unfinished matches on all nodes. Default 16.
 	MaxOwned int
+	// Memory is the process's budget, which bots draw on. It must be set.
+	Memory *budget.Memory
+	// Ended, if set, returns those of the credentials that are no longer good.
+	// Their tickets and sessions then end: see [Table.Ticket].
+	Ended func(ctx context.Context, credentials []string) ([]string, error)
 	// OnTick, if set, is told how long after its time each tick ended, or was forgotten.
 	OnTick func(late time.Duration)
 	Log    *slog.Logger
@@ -59,6 +65,9 @@ type Host struct {
 	library Library
 	node    string
 
+	// hiring and thinking bound the bots that are being loaded, and those at work.
+	hiring, thinking *budget.Gate
+
 	work    sync.WaitGroup
 	loading singleflight.Group
 	// matchmaking keeps waiters for the database's lock from using up the pool.
@@ -68,7 +77,9 @@ type Host struct {
 	tables map[string]*Table
 	// playing has the unfinished matches, and whether each ticks.
 	playing map[string]bool
-	closed  bool
+	// admitted has the credentials that each table has given tickets for.
+	admitted map[admission]struct{}
+	closed   bool
 }
 
 // Elsewhere is the error for a match that another node owns.
@@ -85,6 +96,7 @@ func NewHost(ctx context.Context, pool *pgxpool.Pool, library Library, config Co
 	h := &Host{
 		config: config, log: cmp.Or(config.Log, slog.Default()), pool: pool, queries: livedb.New(pool), library: library,
 		node: machine + "/" + arcade.NewID("node"), tables: map[string]*Table{}, playing: map[string]bool{},
+		admitted: map[admission]struct{}{}, hiring: newGate(), thinking: newGate(),
 	}
 	return h, h.queries.Register(ctx, h.node, "")
 }
@@ -97,6 +109,7 @@ func (h *Host) Run(ctx context.Context, url string) error {
 		return err
 	}
 	h.work.Go(func() { h.every(ctx, h.adoptOrphans) })
+	h.work.Go(func() { h.every(ctx, h.expelEnded) })
 	h.every(ctx, func(ctx context.Context) error { return h.beat(ctx, url) })
 
 	h.mu.Lock()

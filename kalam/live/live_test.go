@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,16 +13,21 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/kalam"
 )
 
-type oneGame struct{ *Game }
+// oneGame is a library of one game, whose baselines are the bots.
+type oneGame struct {
+	*Game
+	bots map[string]kalam.Entrant
+}
 
 func (l oneGame) Open(context.Context, string) (*Game, func(), error) { return l.Game, func() {}, nil }
 
-func (oneGame) Entrant(context.Context, *Game, arcade.Bot) (kalam.Entrant, string, func(), error) {
-	return nil, "", nil, errors.ErrUnsupported
+func (l oneGame) Entrant(_ context.Context, _ *Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
+	return l.bots[bot.Baseline], bot.Baseline, func() {}, nil
 }
 
 func must[T any](value T, err error) T {
@@ -32,8 +38,12 @@ func must[T any](value T, err error) T {
 }
 
 func run(t *testing.T, db storetest.Database, game *Game, config Config) *Host {
-	config.Log = slog.New(slog.DiscardHandler)
-	host := must(NewHost(t.Context(), db.Pool, oneGame{game}, config))
+	return runWith(t, db, oneGame{Game: game}, config)
+}
+
+func runWith(t *testing.T, db storetest.Database, library Library, config Config) *Host {
+	config.Log, config.Memory = slog.New(slog.DiscardHandler), cmp.Or(config.Memory, must(budget.NewMemory(1<<30)))
+	host := must(NewHost(t.Context(), db.Pool, library, config))
 	var running sync.WaitGroup
 	running.Go(func() { must(0, host.Run(t.Context(), "")) })
 	t.Cleanup(running.Wait)
@@ -104,7 +114,7 @@ func TestAnAbandonedMatchExpiresAndFreesItsPlace(t *testing.T) {
 
 func TestASpectatorWhoNeverReadsMissesViewsAndDelaysNobody(t *testing.T) {
 	table, match := start(t, run(t, storetest.New(t), must(reversi()), Config{}), arcade.MatchRules{})
-	link := must(table.Hello(must(table.Ticket("", arcade.NewSession{Mode: "spectate"})).Ticket))
+	link := must(table.Hello(t.Context(), must(table.Ticket("", "", arcade.NewSession{Mode: "spectate"})).Ticket))
 	for range closeQueueAt {
 		must(0, table.do(func() error {
 			table.publish()

@@ -108,6 +108,10 @@ func (t *Table) send(s *seat, action strategy.Action, now time.Time) {
 	if !ok {
 		result = arcade.Result{Code: "INTERNAL_ERROR", Detail: "The game's rules failed on this action."}
 	}
+	if result.Detail == hostBusy { // It decides again, after the usual gap.
+		s.pilot.acted, s.pilot.holding = 0, nil
+		return
+	}
 	s.Plan.Step++
 	s.pilot.account.Submitted(result)
 	s.pilot.holding, s.pilot.sentAt, s.pilot.rejected = nil, now, result.Disposition != arcade.Accepted

@@ -3,10 +3,13 @@ package live
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/kalam"
 )
 
 // Replay returns the round so far, secrets included.
@@ -57,7 +60,10 @@ func firstDifference(ctx context.Context, game *Game, replay arcade.Replay) (str
 	if seats, err := game.Seats("", replay.Configuration); err != nil || len(seats) != len(replay.Roster) {
 		return "its configuration and roster do not suit the game", nil
 	}
-	round, err := Deal(ctx, game, Setup{replay.MatchID, replay.Seed, replay.Configuration, replay.Roster})
+	round, err := deal(ctx, game, Setup{replay.MatchID, replay.Seed, replay.Configuration, replay.Roster}, semanticsOf(replay))
+	if errors.Is(err, kalam.ErrSemantics) {
+		return "it was played by a newer Rung", nil
+	}
 	if err != nil {
 		return "", err
 	}
@@ -91,6 +97,15 @@ func firstDifference(ctx context.Context, game *Game, replay arcade.Replay) (str
 		return "the final state differs from finalStateHash", nil
 	}
 	return "", nil
+}
+
+// semanticsOf reads the semantics of a cartridge's round from its first state.
+func semanticsOf(replay arcade.Replay) int {
+	var first turnState
+	if len(replay.Checkpoints) > 0 {
+		_ = json.Unmarshal(replay.Checkpoints[0].State, &first) // A script's state may be anything, and its rules have no semantics.
+	}
+	return first.semantics()
 }
 
 func (r *Round) replayMoment(ctx context.Context, moment arcade.Moment, commands []arcade.Command) (string, error) {

@@ -94,7 +94,11 @@ type page struct {
 
 // Deal sets up a round, which [Round.Start] starts.
 func Deal(ctx context.Context, game *Game, setup Setup) (*Round, error) {
-	first, err := game.rules().open(ctx, &setup)
+	return deal(ctx, game, setup, cartridge.Semantics)
+}
+
+func deal(ctx context.Context, game *Game, setup Setup, semantics int) (*Round, error) {
+	first, err := game.rules().open(ctx, &setup, semantics)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +138,7 @@ func (r *Round) Act(ctx context.Context, action arcade.Action) (arcade.Result, e
 			return arcade.Result{}, err
 		}
 	}
-	next, verdict, err := r.game.rules().act(ctx, r.Position, seat, action.Payload)
+	next, verdict, err := r.game.rules().act(ctx, r.Position, seat, action)
 	if err != nil {
 		return arcade.Result{}, err
 	}
@@ -239,19 +243,22 @@ func (r *Round) end(event string, payload json.RawMessage) {
 
 var eventType = regexp.MustCompile(`^[a-z][a-z0-9]*(\.[a-z][a-z0-9]*)+$`)
 
+// raised is an event as rules give it.
+type raised struct {
+	Type, Visibility, AudienceID string
+	Payload                      json.RawMessage
+}
+
 func readEvents(list json.RawMessage) ([]arcade.Event, error) {
 	if len(list) <= len("[]") {
 		return nil, nil
 	}
-	var raised []struct {
-		Type, Visibility, AudienceID string
-		Payload                      json.RawMessage
-	}
-	if json.Unmarshal(list, &raised) != nil {
+	var all []raised
+	if json.Unmarshal(list, &all) != nil {
 		return nil, badResult("an event must be {type, visibility, audienceId, payload}")
 	}
-	events := make([]arcade.Event, len(raised))
-	for i, e := range raised {
+	events := make([]arcade.Event, len(all))
+	for i, e := range all {
 		if !eventType.MatchString(e.Type) {
 			return nil, badResult(fmt.Sprintf("the event type %.64q is not lower-case words joined by dots, like game.move", e.Type))
 		}

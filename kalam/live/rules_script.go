@@ -16,7 +16,7 @@ func (r scriptRules) seating(configuration []byte) (arcade.Seating, error) {
 	return r.Manifest.Spec.Seats, r.Document.CheckConfiguration(configuration)
 }
 
-func (r scriptRules) open(ctx context.Context, setup *Setup) (*position, error) {
+func (r scriptRules) open(ctx context.Context, setup *Setup, _ int) (*position, error) {
 	opening := cartridge.LiveOpening{MatchID: setup.MatchID, Seed: setup.Seed}
 	for _, seat := range setup.Roster {
 		opening.SeatIDs = append(opening.SeatIDs, seat.SeatID)
@@ -30,8 +30,8 @@ func (r scriptRules) open(ctx context.Context, setup *Setup) (*position, error) 
 	return r.position(turn, 0, true)
 }
 
-func (r scriptRules) act(ctx context.Context, p *position, seat int, payload []byte) (*position, *cartridge.Verdict, error) {
-	turn, err := r.step(ctx, p, cartridge.LiveStep{Actions: []cartridge.Action{{Seat: seat, JSON: payload}}, Observe: true})
+func (r scriptRules) act(ctx context.Context, p *position, seat int, action arcade.Action) (*position, *cartridge.Verdict, error) {
+	turn, err := r.step(ctx, p, cartridge.LiveStep{Actions: []cartridge.Action{{Seat: seat, JSON: action.Payload}}, Observe: true})
 	if err != nil {
 		return nil, nil, err
 	}

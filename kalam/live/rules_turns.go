@@ -14,6 +14,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/runtime/guard"
 )
 
 // turnRules play an ordinary cartridge through the referee. They hold each
@@ -26,12 +27,18 @@ type turnState struct {
 	kalam.Bookmark
 	MaxTurns int      `json:"maxTurns"`
 	Seats    []string `json:"seats"`
-	// Answers is by seat: the JSON of an action, or "".
+	// Answers is by seat: the JSON of an action, ruledTooSlow, or "".
 	Answers []string `json:"answers"`
+	// Semantics is absent from the states of semantics 1, whose hashes replays hold.
+	Semantics int `json:"semantics,omitempty"`
 }
 
+func (s *turnState) semantics() int { return cmp.Or(s.Semantics, 1) }
+
 const (
-	missedTurn      = "null"
+	missedTurn = "null"
+	// ruledTooSlow is the trace of a missed turn with which the host records its ruling on a bot.
+	ruledTooSlow    = "ruled-too-slow"
 	maxLegalActions = 512
 )
 
@@ -75,10 +82,14 @@ func (r turnRules) seating(configuration []byte) (arcade.Seating, error) {
 	return seats, err
 }
 
-func (r turnRules) terms(maxTurns int) cartridge.Terms {
+func (r turnRules) terms(state turnState) cartridge.Terms {
 	terms := r.Cartridge.Terms()
-	terms.MaxTurns = maxTurns
+	terms.MaxTurns, terms.Semantics = state.MaxTurns, state.semantics()
 	return terms
+}
+
+func (r turnRules) resume(state turnState) *kalam.Referee {
+	return kalam.Resume(r.Cartridge, r.terms(state), state.Bookmark)
 }
 
 // numericSeed is a seed's own number if it is one, and else a hash of it.
@@ -90,7 +101,7 @@ func numericSeed(seed string) uint64 {
 	return binary.BigEndian.Uint64(sum[:])
 }
 
-func (r turnRules) open(ctx context.Context, setup *Setup) (*position, error) {
+func (r turnRules) open(ctx context.Context, setup *Setup, semantics int) (*position, error) {
 	board, maxTurns, err := r.board(setup.Configuration)
 	if err != nil {
 		return nil, err
@@ -98,18 +109,23 @@ func (r turnRules) open(ctx context.Context, setup *Setup) (*position, error) {
 	if board.Players != len(setup.Roster) {
 		return nil, invalid("roster", fmt.Sprintf("the board seats %d", board.Players))
 	}
-	referee, err := kalam.Open(ctx, r.Cartridge, r.terms(maxTurns), cartridge.Opening{Board: board, Seed: numericSeed(setup.Seed)})
+	state := turnState{MaxTurns: maxTurns, Answers: make([]string, board.Players)}
+	if semantics != 1 {
+		state.Semantics = semantics
+	}
+	referee, err := kalam.Open(ctx, r.Cartridge, r.terms(state), cartridge.Opening{Board: board, Seed: numericSeed(setup.Seed)})
 	if err != nil {
 		return nil, err
 	}
-	state := turnState{Bookmark: referee.Bookmark(), MaxTurns: maxTurns, Answers: make([]string, board.Players)}
+	state.Bookmark = referee.Bookmark()
 	for _, seat := range setup.Roster {
 		state.Seats = append(state.Seats, seat.SeatID)
 	}
 	return r.settle(ctx, state, &position{})
 }
 
-func (r turnRules) act(ctx context.Context, p *position, seat int, payload []byte) (*position, *cartridge.Verdict, error) {
+func (r turnRules) act(ctx context.Context, p *position, seat int, action arcade.Action) (*position, *cartridge.Verdict, error) {
+	payload := action.Payload
 	if err := r.Cartridge.Terms().CheckAction(payload); err != nil {
 		return nil, &cartridge.Verdict{Code: "INVALID_SCHEMA", Detail: err.Error()}, nil
 	}
@@ -122,9 +138,12 @@ func (r turnRules) act(ctx context.Context, p *position, seat int, payload []byt
 	}
 	answer, err := arcade.Canonical(payload) // A replay may spell the action another way.
 	if err != nil {
-		return nil, nil, err
+		return nil, &cartridge.Verdict{Code: "INVALID_SCHEMA", Detail: err.Error()}, nil
 	}
 	state.Answers[seat] = string(answer)
+	if string(answer) == missedTurn && action.Trace == ruledTooSlow {
+		state.Answers[seat] = ruledTooSlow
+	}
 	next := &position{Views: slices.Clone(p.Views), Public: p.Public}
 	next.Views[seat].ToMove, next.Views[seat].Legal = false, []json.RawMessage{}
 	next, err = r.settle(ctx, state, next)
@@ -154,36 +173,60 @@ func (r turnRules) forbids(v view, payload []byte) string {
 
 // settle plays turns until a seat is to move or the match is over.
 func (r turnRules) settle(ctx context.Context, state turnState, p *position) (*position, error) {
+	var events []raised
 	for p.Result == nil && !slices.ContainsFunc(p.Views, func(v view) bool { return v.ToMove }) {
-		referee := kalam.Resume(r.Cartridge, r.terms(state.MaxTurns), state.Bookmark)
+		referee := r.resume(state)
 		if p.Views != nil {
 			if err := state.playTurn(ctx, referee); err != nil {
 				return nil, err
 			}
+			events = append(events, state.conduct(referee)...)
 		}
-		if err := r.observe(ctx, state, p); err != nil {
+		if err := r.observe(ctx, referee, state, p); err != nil {
 			return nil, err
 		}
-		staying := slices.DeleteFunc(slices.Clone(state.Strikes), r.forfeits)
-		if referee.Done() || len(staying) < min(2, len(state.Seats)) {
+		if referee.Done() || state.decidedByForfeits(referee) {
 			if err := r.conclude(ctx, referee, state, p); err != nil {
 				return nil, err
 			}
 		}
+	}
+	if events != nil {
+		p.events = encode(events)
 	}
 	p.Kept, p.Turn = encode(state), state.Turn
 	p.State = p.Kept
 	return p, nil
 }
 
-func (r turnRules) forfeits(strikes int) bool { return strikes >= r.Cartridge.Terms().StrikeCeiling }
+// decidedByForfeits reports whether no rival is left. The last seat must first
+// make as many moves as any other did, since to forfeit on the same one is a tie.
+func (s *turnState) decidedByForfeits(referee *kalam.Referee) bool {
+	var staying []int
+	lasted := 0
+	for i := range s.Seats {
+		if seat := referee.Seat(0, i); seat.Forfeited {
+			lasted = max(lasted, seat.ForfeitMove)
+		} else {
+			staying = append(staying, i)
+		}
+	}
+	if len(staying) == 1 && len(s.Seats) > 1 {
+		return lasted == 0 || s.Moves[staying[0]] >= lasted
+	}
+	return len(staying) == 0
+}
 
 func (s *turnState) playTurn(ctx context.Context, referee *kalam.Referee) error {
 	var actions []cartridge.Action
 	for seat, answer := range s.Answers {
-		if answer == missedTurn {
-			referee.Strike(0, seat, &kalam.Strike{Cause: "no_action"})
-		} else if answer != "" {
+		switch answer {
+		case "":
+		case missedTurn:
+			referee.Strike(0, seat, &kalam.Strike{Cause: "no_action", Message: "the seat gave no legal action"})
+		case ruledTooSlow:
+			referee.Strike(0, seat, &kalam.Strike{Cause: cartridge.CauseTooSlow, Message: guard.TooSlow.Error()})
+		default:
 			actions = append(actions, cartridge.Action{Seat: seat, JSON: json.RawMessage(answer)})
 		}
 	}
@@ -192,17 +235,35 @@ func (s *turnState) playTurn(ctx context.Context, referee *kalam.Referee) error 
 	return err
 }
 
+// conduct tells each seat what the referee made of its action in the turn just
+// played, and everyone of a forfeit.
+func (s *turnState) conduct(referee *kalam.Referee) (events []raised) {
+	for i, id := range s.Seats {
+		if notes := referee.Notes(0, i); notes.Count > 0 {
+			events = append(events, raised{"seat.warned", "seat", id, encode(notes.Last)})
+		}
+		seat := referee.Seat(0, i)
+		for _, strike := range seat.StrikeCauses {
+			events = append(events, raised{"seat.struck", "seat", id, encode(strike)})
+			if seat.Forfeited {
+				events = append(events, raised{forfeitEvent, "public", "", encode(forfeit{id, strike.Cause})})
+			}
+		}
+	}
+	return events
+}
+
 func (r turnRules) look(ctx context.Context, p *position) error {
 	var state turnState
 	if err := json.Unmarshal(p.Kept, &state); err != nil {
 		return err
 	}
-	return r.observe(ctx, state, p)
+	return r.observe(ctx, r.resume(state), state, p)
 }
 
 // observe leaves a seat its last view once the cartridge gives no more.
-func (r turnRules) observe(ctx context.Context, state turnState, p *position) error {
-	sight, err := r.Cartridge.ObserveLive(ctx, state.Wave)
+func (r turnRules) observe(ctx context.Context, referee *kalam.Referee, state turnState, p *position) error {
+	sight, err := referee.Sight(ctx)
 	if err != nil {
 		return err
 	}
@@ -218,7 +279,7 @@ func (r turnRules) observe(ctx context.Context, state turnState, p *position) er
 			return badResult(err.Error())
 		}
 		v := view{State: seat.View, Feedback: seat.Feedback, Legal: []json.RawMessage{}}
-		if v.ToMove = seat.ToMove && asked && state.Answers[i] == "" && !r.forfeits(state.Strikes[i]); v.ToMove {
+		if v.ToMove = seat.ToMove && asked && state.Answers[i] == "" && !referee.Seat(0, i).Forfeited; v.ToMove {
 			v.Legal = append(v.Legal, r.legalActions(seat)...)
 		}
 		p.Views[i] = v
@@ -244,32 +305,6 @@ func (r turnRules) legalActions(seat cartridge.SeatSight) (legal []json.RawMessa
 	return legal
 }
 
-type standing struct {
-	SeatID string `json:"seatId"`
-	Rank   int    `json:"rank"`
-	Score  int64  `json:"score"`
-}
-
-// outcome is a result as the protocol's convention has it.
-type outcome struct {
-	Outcome      string     `json:"outcome"`
-	WinnerSeatID string     `json:"winnerSeatId,omitempty"`
-	Standings    []standing `json:"standings,omitempty"`
-	Reason       string     `json:"reason,omitempty"`
-}
-
-func outcomeOf(standings []standing, reason string) json.RawMessage {
-	result := outcome{Outcome: "draw", Standings: standings, Reason: reason}
-	best := slices.MinFunc(standings, func(a, b standing) int { return a.Rank - b.Rank }).Rank
-	leaders := slices.DeleteFunc(slices.Clone(standings), func(s standing) bool { return s.Rank > best })
-	if len(standings) == 1 || len(leaders) > 1 && len(leaders) < len(standings) {
-		result.Outcome = "complete"
-	} else if len(leaders) == 1 {
-		result.Outcome, result.WinnerSeatID = "win", leaders[0].SeatID
-	}
-	return encode(result)
-}
-
 func (r turnRules) conclude(ctx context.Context, referee *kalam.Referee, state turnState, p *position) error {
 	results, err := referee.Results(ctx)
 	if err != nil {
@@ -279,11 +314,9 @@ func (r turnRules) conclude(ctx context.Context, referee *kalam.Referee, state t
 	if !referee.Done() {
 		result.Reason = "forfeit"
 	}
+	places := cartridge.Places(referee.Ranks(0, result))
 	for i, id := range state.Seats {
-		standings[i] = standing{id, result.Ranks[i], result.Scores[i]}
-		if r.forfeits(state.Strikes[i]) {
-			standings[i].Rank += len(standings)
-		}
+		standings[i] = standing{id, places[i], result.Scores[i]}
 		p.Views[i].ToMove, p.Views[i].Legal = false, []json.RawMessage{}
 	}
 	p.Result = outcomeOf(standings, result.Reason)

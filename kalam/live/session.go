@@ -1,6 +1,8 @@
 package live
 
 import (
+	"cmp"
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/json"
@@ -26,14 +28,16 @@ const (
 
 // A ticket or a session has no seat if it is a spectator's.
 type ticket struct {
-	session string
-	seat    *seat
-	expires time.Time
+	session, credential string
+	seat                *seat
+	expires             time.Time
 }
 
 type session struct {
 	id, lease, resumeToken string
-	seat                   *seat
+	// credential is "" if the session needed none.
+	credential string
+	seat       *seat
 	// link is nil since leftAt, while the session waits to be resumed.
 	link   *Link
 	leftAt time.Time
@@ -49,7 +53,9 @@ func MatchOf(ticketOrSession string) string {
 }
 
 // Ticket admits one connection within 30 seconds. The caller fills in RealtimeURL.
-func (t *Table) Ticket(actor string, request arcade.NewSession) (issued arcade.Ticket, err error) {
+// Credential names what the actor came with, or is "" if that cannot be revoked. The
+// ticket and its session end with it, unless anyone could have had them.
+func (t *Table) Ticket(actor, credential string, request arcade.NewSession) (issued arcade.Ticket, err error) {
 	_, err = t.call(actor, func() error {
 		s, err := t.seatOfSession(actor, request)
 		if err != nil {
@@ -60,7 +66,11 @@ func (t *Table) Ticket(actor string, request arcade.NewSession) (issued arcade.T
 		}
 		stem := arcade.Suffix(t.Match.ID) + "_"
 		issued = arcade.Ticket{SessionID: "ses_" + stem + rand.Text(), Ticket: "tkt_" + stem + rand.Text(), ExpiresInSeconds: int(ticketLife.Seconds())}
-		t.tickets[issued.Ticket] = &ticket{issued.SessionID, s, time.Now().Add(ticketLife)}
+		if s == nil && t.Match.Visibility != "private" {
+			credential = ""
+		}
+		t.host.admit(t, credential)
+		t.tickets[issued.Ticket] = &ticket{issued.SessionID, credential, s, time.Now().Add(ticketLife)}
 		return nil
 	})
 	return issued, err
@@ -107,14 +117,17 @@ func (t *Table) sessionsOf(s *seat) (own []*session) {
 }
 
 // Hello redeems a ticket. It fails with a [*Closed] that gives the reason.
-func (t *Table) Hello(token string) (link *Link, err error) {
+func (t *Table) Hello(ctx context.Context, token string) (link *Link, err error) {
+	if err := t.vet(ctx, func() string { return cmp.Or(t.tickets[token], &ticket{}).credential }); err != nil {
+		return nil, err
+	}
 	err = t.do(func() error {
 		redeemed := t.tickets[token]
 		delete(t.tickets, token)
 		if redeemed == nil || time.Now().After(redeemed.expires) {
 			return &Closed{Reason: "handshake-failed"}
 		}
-		s := &session{id: redeemed.session, seat: redeemed.seat}
+		s := &session{id: redeemed.session, credential: redeemed.credential, seat: redeemed.seat}
 		if s.seat != nil {
 			s.lease = "lease_" + rand.Text()
 			if own := t.sessionsOf(s.seat); len(own) >= maxSeatSessions {
@@ -129,7 +142,10 @@ func (t *Table) Hello(token string) (link *Link, err error) {
 }
 
 // Resume reconnects a session whose link has closed. It fails with a [*Closed].
-func (t *Table) Resume(request arcade.Resume) (link *Link, err error) {
+func (t *Table) Resume(ctx context.Context, request arcade.Resume) (link *Link, err error) {
+	if err := t.vet(ctx, func() string { return cmp.Or(t.sessions[request.SessionID], &session{}).credential }); err != nil {
+		return nil, err
+	}
 	err = t.do(func() error {
 		s := t.sessions[request.SessionID]
 		if s == nil || s.link != nil || time.Since(s.leftAt) > resumeWindow ||
@@ -174,22 +190,27 @@ func (l *Link) Close(forGood bool) {
 		if s.link != l {
 			return nil
 		}
-		s.link, s.leftAt = nil, time.Now()
 		if forGood {
 			delete(t.sessions, s.id)
 		}
-		if s.seat == nil {
-			t.viewers--
-		} else if !slices.ContainsFunc(t.sessionsOf(s.seat), func(other *session) bool { return other.link != nil }) {
-			t.attend()
-			s.seat.Status, s.seat.leftAt = arcade.SeatDisconnected, s.leftAt
-			if !s.seat.Plan.engaged() {
-				t.letGo(s.seat)
-			}
-			t.publish()
-		}
+		t.disconnect(s)
 		return nil
 	})
+}
+
+// disconnect parts a session from its link.
+func (t *Table) disconnect(s *session) {
+	s.link, s.leftAt = nil, time.Now()
+	if s.seat == nil {
+		t.viewers--
+	} else if !slices.ContainsFunc(t.sessionsOf(s.seat), func(other *session) bool { return other.link != nil }) {
+		t.attend()
+		s.seat.Status, s.seat.leftAt = arcade.SeatDisconnected, s.leftAt
+		if !s.seat.Plan.engaged() {
+			t.letGo(s.seat)
+		}
+		t.publish()
+	}
 }
 
 func (t *Table) revoke(s *session, reason string) {

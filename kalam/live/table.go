@@ -64,6 +64,8 @@ type record struct {
 	ReplayBytes int           `json:"replayBytes"`
 	Progress    *progress     `json:"progress"`
 	Holdings    []*holding    `json:"holdings"`
+	// Paid is by seat: the bytes that its actions have taken from its share of the round's replay.
+	Paid []int `json:"paid"`
 }
 
 // A holding is what is saved of a seat, and goes when its controller does.
@@ -89,6 +91,8 @@ type seat struct {
 	leftAt time.Time
 	pilot  pilot
 	bot    *botSeat
+	// overruns counts the round's unlisted actions on which the rules ran out of something.
+	overruns int
 }
 
 // Direct actions may come at this rate for each seat, whatever the game allows scripts.
@@ -107,6 +111,9 @@ func newTable(host *Host, game *Game, release func(), saved record) *Table {
 			Seat: &t.Match.Seats[i], holding: t.Holdings[i], index: i,
 			limiter: rate.NewLimiter(actionsPerSecond, actionBurst), leftAt: time.Now(),
 		})
+	}
+	if t.Paid == nil {
+		t.Paid = make([]int, len(t.seats))
 	}
 	t.heldEpoch, t.attendedAt = t.Match.OwnershipEpoch, time.Now()
 	t.changed = make(chan struct{})
@@ -130,6 +137,9 @@ func (t *Table) do(operation func() error) error {
 	}
 	t.stopIfWithdrawn()
 	refusal := operation()
+	if t.Match.Over() {
+		t.dismissBots()
+	}
 	if err := t.save(); err != nil {
 		t.host.log.Warn("a live table could not be saved, and was let go", "match", t.Match.ID, "err", err)
 		t.close("owner-changed")
@@ -192,9 +202,7 @@ func (t *Table) close(reason string) {
 			s.link.push(nil, &Closed{Reason: reason})
 		}
 	}
-	for _, s := range t.seats {
-		s.dismissBot()
-	}
+	t.dismissBots()
 	t.release()
 	t.host.forget(t)
 }
@@ -348,10 +356,10 @@ func (t *Table) nextRound() {
 	t.Match.OwnershipEpoch++
 	t.Match.Result, t.Pages, t.ReplayBytes = nil, 0, 0
 	for _, s := range t.seats {
-		s.Release = nil
+		s.Release, s.overruns = nil, 0
 		s.pilot.newRound()
-		s.dismissBot()
 	}
+	clear(t.Paid)
 	t.start()
 }
 

@@ -89,6 +89,11 @@ func (c *claim) measureEntry(ctx context.Context, check store.AdmissionCheck) (s
 		return store.Report{}, err
 	}
 	c.allow(kalam.LongestAdmission(check.Terms, len(cases)))
+	free, err := c.memory.Work(ctx, kalam.AdmissionBytes(check.Terms, files))
+	if err != nil {
+		return store.Report{}, err
+	}
+	defer free()
 	report, err := kalam.Measure(ctx, c.box, bundle, check.Terms, files)
 	if err == nil {
 		c.reports.Add(key, report)
@@ -113,6 +118,11 @@ func (w *Worker) checkCartridge(ctx context.Context, check store.CartridgeCheck)
 	if err != nil {
 		return err
 	}
+	free, err := w.memory.Work(ctx, cartridgeCheckBytes)
+	if err != nil {
+		return err
+	}
+	defer free()
 	game, err := cartridge.Load(ctx, w.box, bundle)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/riverqueue/river"
 
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/shelf"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/workerdb"
@@ -36,8 +37,10 @@ type claim struct {
 	id, token uuid.UUID
 	// shift ends when the worker hands its work back.
 	shift *shift
-	// allowed is how long the work may take, not counting waits for a core.
+	// allowed is how long the work may take, not counting waits for a core or for memory.
 	allowed atomic.Int64
+	// crowded is set while it waits for memory.
+	crowded atomic.Bool
 	meter   meter
 	// share is set for work that takes a match's slot.
 	share *share
@@ -114,7 +117,7 @@ func (c *claim) hold(input []byte, do func(context.Context, []byte) error) {
 		defer close(renewing)
 		c.renew(held, lose)
 	}()
-	err := guarded(func() error { return do(held, input) })
+	err := guarded(func() error { return do(budget.OnWait(held, c.standBy), input) })
 	lose(nil)
 	<-renewing
 
@@ -161,7 +164,7 @@ func (c *claim) renew(ctx context.Context, lose context.CancelCauseFunc) {
 			return
 		case <-time.After(period):
 		}
-		if c.share == nil || !c.share.waits.Load() {
+		if !c.crowded.Load() && (c.share == nil || !c.share.waits.Load()) {
 			worked += period
 		}
 		try, cancel := context.WithTimeout(ctx, c.lease())

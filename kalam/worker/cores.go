@@ -52,6 +52,7 @@ type share struct {
 	// Guarded by the cores' lock.
 	used      time.Duration
 	heldSince time.Time // zero while it holds no core
+	resting   bool
 }
 
 // join counts a quick match in. Call [share.leave] when it is over.
@@ -71,9 +72,38 @@ func (s *share) lengthen() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.quick--
-	c.held++
-	s.used, s.heldSince = c.level, time.Now()
+	s.used = c.level
 	s.long.Store(true)
+	if !s.resting {
+		s.take()
+	}
+}
+
+func (s *share) take() {
+	s.cores.held++
+	s.heldSince = time.Now()
+}
+
+// rest gives the match's core up while it waits for something else. Waking takes
+// one back at once, even one too many: the match gives way at its next turn.
+func (s *share) rest() (wake func()) {
+	c := s.cores
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s.resting = true
+	if s.long.Load() {
+		s.used, s.heldSince = s.used+time.Since(s.heldSince), time.Time{}
+		c.held--
+		c.grant()
+	}
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		s.resting = false
+		if s.long.Load() {
+			s.take()
+		}
+	}
 }
 
 func (s *share) leave() {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/kalam/worker"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -21,8 +22,12 @@ func Example() {
 		log.Fatal(err)
 	}
 	defer box.Close()
+	memory, err := budget.NewMemory(1 << 30)
+	if err != nil {
+		log.Fatal(err)
+	}
 	pool := storetest.ForExample() // Any *pgxpool.Pool on a ladder's database.
-	w, err := worker.New(worker.Config{Name: "desk", Slots: 1}, pool, box, slog.Default(), prometheus.NewRegistry())
+	w, err := worker.New(worker.Config{Name: "desk", Slots: 1}, pool, box, memory, slog.Default(), prometheus.NewRegistry())
 	if err != nil {
 		log.Fatal(err)
 	}

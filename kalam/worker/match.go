@@ -51,6 +51,11 @@ func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outc
 	if match.Board, err = c.board(ctx, a.BoardID); err != nil {
 		return nil, err
 	}
+	free, err := c.reserve(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	defer free()
 	for i, seat := range a.Seats {
 		var entry *kalam.Entry
 		var release func()

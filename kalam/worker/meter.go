@@ -40,6 +40,15 @@ func (m *meter) stop() {
 	m.since = time.Time{}
 }
 
+// pause stops the count of the seat that runs, if one does. Only the match's own goroutine may call it.
+func (m *meter) pause() (resume func()) {
+	if m.since.IsZero() {
+		return func() {}
+	}
+	m.stop()
+	return func() { m.start(m.seat) }
+}
+
 // bill returns each seat's time so far and the part of it that is new, in
 // milliseconds. Due is false if no seat has anything to pay.
 func (m *meter) bill() (total, fresh []float64, due bool) {

@@ -23,6 +23,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/shelf"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/workerdb"
@@ -81,7 +82,7 @@ const (
 	beatEvery = 3 * time.Second
 	// pollEvery is how often an idle worker looks for jobs that nothing announced.
 	pollEvery = 500 * time.Millisecond
-	// baseTimeout is what any work may take, to fetch, compile and wait for memory.
+	// baseTimeout is what any work may take, to fetch and compile.
 	// A match or an admission may take longer, by what its terms allow.
 	baseTimeout = time.Hour
 	// forgetJobsAfter is when River drops a dead worker's job. It stops no work.
@@ -98,6 +99,7 @@ type Worker struct {
 	cores   *cores
 	shift   *shift
 	box     *sandbox.Sandbox
+	memory  *budget.Memory
 	shelf   *shelf.Shelf
 	entries *kalam.EntryCache
 	boards  *lru.Cache[uuid.UUID, cartridge.Board]
@@ -108,17 +110,17 @@ type Worker struct {
 }
 
 // New returns a worker on a database that a server has set up. It registers its
-// counters with metrics.
-func New(config Config, pool *pgxpool.Pool, box *sandbox.Sandbox, log *slog.Logger, metrics prometheus.Registerer) (*Worker, error) {
+// counters with metrics. Its work waits for room in memory, the budget of the process.
+func New(config Config, pool *pgxpool.Pool, box *sandbox.Sandbox, memory *budget.Memory, log *slog.Logger, metrics prometheus.Registerer) (*Worker, error) {
 	config, err := config.resolve()
 	if err != nil {
 		return nil, err
 	}
 	w := &Worker{
-		config: config, id: uuid.New(), pool: pool, db: workerdb.New(pool), box: box, cores: newCores(config.Slots),
+		config: config, id: uuid.New(), pool: pool, db: workerdb.New(pool), box: box, memory: memory, cores: newCores(config.Slots),
 		shelf: shelf.New(pool, box, log), log: log, metrics: newMetrics(metrics, config.Slots),
 	}
-	w.entries = kalam.NewEntryCache(box, config.EntryCacheBytes, w.fetchEntry)
+	w.entries = kalam.NewEntryCache(box, kalam.CacheConfig{Fetch: w.fetchEntry, MaxBytes: config.EntryCacheBytes, Memory: memory})
 	w.boards, _ = lru.New[uuid.UUID, cartridge.Board](boardsKept) // It fails only for a size below 1.
 	w.reports, _ = lru.New[string, ladder.Report](reportsKept)
 

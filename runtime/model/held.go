@@ -18,8 +18,8 @@ const (
 // ConstantBytes is the size of the weights in memory. A small file can ask for many.
 func (m *Model) ConstantBytes() int64 { return m.graph.ConstantBytes() }
 
-// TurnBytes is the most that a seat holds during a turn under the budget, whose MemoryBytes must be set.
-func (b Budget) TurnBytes() int64 { return graph.RunBytes(b.MemoryBytes) + adapterBytes }
+// TurnBytes is the most that a seat holds during a turn whose graph is charged so much memory.
+func TurnBytes(charged int64) int64 { return graph.RunBytes(charged) + adapterBytes }
 
 // Shed drops the seat's buffers if they come to more than keep bytes. Its memory
 // and its last action stay, so no result changes.

@@ -23,6 +23,9 @@ type Budget struct {
 	// Guard, if set, watches the turn, which must be the work of its Run. A Seat
 	// whose turn was abandoned is of no further use.
 	Guard *guard.Guard
+	// Room, if set, is told the graph's memory so far, before any is allocated for
+	// it. It may wait. If it fails, so does the turn, and the entry is not at fault.
+	Room func(charged int64) error
 }
 
 func (b Budget) adapterOps() int64 { return cmp.Or(b.AdapterOps, 1_000_000) }
@@ -165,7 +168,7 @@ func (s *Seat) infer(budget Budget, need graph.Need, code string, usage *Usage) 
 	for i, at := range s.model.inputs {
 		s.inputs[i] = s.encoder.inputs[at]
 	}
-	limits := graph.Limits{Work: budget.Work, MemoryBytes: budget.MemoryBytes, Surcharges: budget.Surcharges, Guard: budget.Guard}
+	limits := graph.Limits{Work: budget.Work, MemoryBytes: budget.MemoryBytes, Surcharges: budget.Surcharges, Guard: budget.Guard, Room: budget.Room}
 	start := time.Now()
 	outputs, used, err := s.session.Run(s.inputs, limits, need)
 	usage.Work, usage.MemoryBytes, usage.GraphTime = used.Work, used.MemoryBytes, time.Since(start)

@@ -142,7 +142,7 @@ const decisionGap = 100 * time.Millisecond
 
 // Play answers each new state in which the seat has legal actions, until the
 // match is over or waits for a restart, and returns the match. Choose may return
-// nil to do nothing.
+// nil to do nothing. It is asked again if the host refuses its action only for now.
 func (s *LiveSession) Play(ctx context.Context, choose func(arcade.Observation) json.RawMessage) (match arcade.Match, err error) {
 	var seen arcade.Observation
 	var answered [2]int
@@ -160,7 +160,14 @@ func (s *LiveSession) Play(ctx context.Context, choose func(arcade.Observation) 
 		case "match.transition":
 			match = arcade.Match{}
 			err = json.Unmarshal(frame.Payload, &match)
-		case "action.result", "error":
+		case "action.result":
+			var result arcade.Result
+			if err = json.Unmarshal(frame.Payload, &result); result.Code == "RATE_LIMITED" {
+				time.Sleep(decisionGap)
+				answered = [2]int{}
+			}
+			awaiting = false
+		case "error":
 			awaiting = false
 		}
 		if match.ID != "" && !match.InPlay() && (match.Over() || match.Series.RestartPolicy != "automatic") {

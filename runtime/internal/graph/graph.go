@@ -120,6 +120,9 @@ type Limits struct {
 	// Guard, if set, may abandon the Run, which must then be inside its own.
 	// The Session is of no further use after that.
 	Guard *guard.Guard
+	// Room, if set, is told the memory charged so far, before a Run allocates for
+	// it. It may wait, and its error ends the Run. It changes no result or charge.
+	Room func(charged int64) error
 }
 
 // Usage is what the dense graph costs at the inputs' sizes, whatever was needed of it.

@@ -151,6 +151,8 @@ func (t *trace) charge(c cost) error {
 		return fmt.Errorf("%w: it needs %d bytes of %d", ErrOverMemory, t.usage.MemoryBytes, t.limits.MemoryBytes)
 	case t.usage.Work > t.limits.Work:
 		return fmt.Errorf("%w: it brings the work to %d of %d", ErrOverWork, t.usage.Work, t.limits.Work)
+	case t.limits.Room != nil:
+		return t.limits.Room(t.usage.MemoryBytes)
 	}
 	return nil
 }

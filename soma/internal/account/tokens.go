@@ -20,11 +20,11 @@ func (s *Service) mountTokens() {
 	web.Route(s.api, web.Op{Pattern: "GET /v1/sessions", ID: "list-sessions", Summary: "Your sessions", Tag: tagAccount, Access: web.Reader}, s.sessions)
 	web.Route(s.api, web.Op{Pattern: "DELETE /v1/sessions/{id}", ID: "revoke-session", Summary: "End a session of yours",
 		Tag: tagAccount, Access: web.Submitter}, s.revoke(kindSession))
-	web.Route(s.api, web.Op{Pattern: "GET /v1/tokens", ID: "list-tokens", Summary: "Your API tokens", Tag: tagAccount, Access: web.Reader}, s.tokens)
+	web.Route(s.api, web.Op{Pattern: "GET /v1/tokens", ID: "list-tokens", Summary: "Your API tokens, and then your access keys to the Arcade", Tag: tagAccount, Access: web.Reader}, s.tokens)
 	web.Route(s.api, web.Op{Pattern: "POST /v1/tokens", ID: "create-token", Summary: "Make an API token",
 		Tag: tagAccount, Access: web.InPerson, Status: http.StatusCreated}, s.createToken)
-	web.Route(s.api, web.Op{Pattern: "DELETE /v1/tokens/{id}", ID: "revoke-token", Summary: "Revoke an API token of yours",
-		Tag: tagAccount, Access: web.Submitter}, s.revoke(kindToken))
+	web.Route(s.api, web.Op{Pattern: "DELETE /v1/tokens/{id}", ID: "revoke-token", Summary: "Revoke an access key of yours, or an API token and the keys that it made",
+		Tag: tagAccount, Access: web.Submitter}, s.revoke(kindToken, kindAccessKey))
 }
 
 func (s *Service) sessions(ctx context.Context, _ *web.None) (*web.JSON[client.SessionList], error) {
@@ -49,9 +49,13 @@ func describeToken(row db.Credential) client.Token {
 
 func (s *Service) tokens(ctx context.Context, _ *web.None) (*web.JSON[client.TokenList], error) {
 	rows, err := s.q.Credentials(ctx, web.From(ctx).UserID, kindToken)
-	tokens := make([]client.Token, len(rows))
-	for i, row := range rows {
-		tokens[i] = describeToken(row)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := s.q.Credentials(ctx, web.From(ctx).UserID, kindAccessKey)
+	tokens := []client.Token{}
+	for _, row := range append(rows, keys...) {
+		tokens = append(tokens, describeToken(row))
 	}
 	return web.Reply(client.TokenList{Tokens: tokens}, err)
 }
@@ -88,11 +92,12 @@ type byID struct {
 	ID string `path:"id" maxLength:"100"`
 }
 
-func (s *Service) revoke(kind string) func(context.Context, *byID) (*web.None, error) {
+// revoke ends a credential of the kind, by which refusals name it, or of one of the others.
+func (s *Service) revoke(kind string, others ...string) func(context.Context, *byID) (*web.None, error) {
 	return func(ctx context.Context, in *byID) (*web.None, error) {
 		id, err := web.ParseID(in.ID, kind)
 		if err == nil {
-			_, err = s.q.Revoke(ctx, id, web.From(ctx).UserID, []string{kind})
+			_, err = s.q.Revoke(ctx, id, web.From(ctx).UserID, append([]string{kind}, others...))
 		}
 		return nil, web.OrNotFound(err, kind)
 	}

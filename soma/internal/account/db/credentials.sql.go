@@ -42,7 +42,7 @@ func (q *Queries) CountAttempt(ctx context.Context, key string, minutes int32) (
 const createCredential = `-- name: CreateCredential :one
 INSERT INTO credentials (hash, user_id, kind, name, scopes, expires_at)
 VALUES ($1, $2, $3, $4, $5, now() + make_interval(days => $6))
-RETURNING id, hash, user_id, kind, name, scopes, created_at, last_used_at, expires_at, season_id, reach
+RETURNING id, hash, user_id, kind, name, scopes, created_at, last_used_at, expires_at, key_id, actor, made_by, season_id, reach
 `
 
 type CreateCredentialParams struct {
@@ -74,6 +74,9 @@ func (q *Queries) CreateCredential(ctx context.Context, arg CreateCredentialPara
 		&i.CreatedAt,
 		&i.LastUsedAt,
 		&i.ExpiresAt,
+		&i.KeyID,
+		&i.Actor,
+		&i.MadeBy,
 		&i.SeasonID,
 		&i.Reach,
 	)
@@ -81,7 +84,7 @@ func (q *Queries) CreateCredential(ctx context.Context, arg CreateCredentialPara
 }
 
 const credentialByHash = `-- name: CredentialByHash :one
-SELECT c.id, c.hash, c.user_id, c.kind, c.name, c.scopes, c.created_at, c.last_used_at, c.expires_at, c.season_id, c.reach, u.handle FROM credentials c JOIN users u ON u.id = c.user_id
+SELECT c.id, c.hash, c.user_id, c.kind, c.name, c.scopes, c.created_at, c.last_used_at, c.expires_at, c.key_id, c.actor, c.made_by, c.season_id, c.reach, u.handle FROM credentials c JOIN users u ON u.id = c.user_id
 WHERE c.hash = $1 AND c.kind = ANY ($2::text[]) AND c.expires_at > now() AND u.suspended_at IS NULL
 `
 
@@ -103,6 +106,9 @@ func (q *Queries) CredentialByHash(ctx context.Context, hash []byte, kinds []str
 		&i.Credential.CreatedAt,
 		&i.Credential.LastUsedAt,
 		&i.Credential.ExpiresAt,
+		&i.Credential.KeyID,
+		&i.Credential.Actor,
+		&i.Credential.MadeBy,
 		&i.Credential.SeasonID,
 		&i.Credential.Reach,
 		&i.Handle,
@@ -111,7 +117,7 @@ func (q *Queries) CredentialByHash(ctx context.Context, hash []byte, kinds []str
 }
 
 const credentials = `-- name: Credentials :many
-SELECT id, hash, user_id, kind, name, scopes, created_at, last_used_at, expires_at, season_id, reach FROM credentials WHERE user_id = $1 AND kind = $2 AND expires_at > now() ORDER BY created_at DESC
+SELECT id, hash, user_id, kind, name, scopes, created_at, last_used_at, expires_at, key_id, actor, made_by, season_id, reach FROM credentials WHERE user_id = $1 AND kind = $2 AND expires_at > now() ORDER BY created_at DESC
 `
 
 func (q *Queries) Credentials(ctx context.Context, userID uuid.UUID, kind string) ([]Credential, error) {
@@ -133,6 +139,9 @@ func (q *Queries) Credentials(ctx context.Context, userID uuid.UUID, kind string
 			&i.CreatedAt,
 			&i.LastUsedAt,
 			&i.ExpiresAt,
+			&i.KeyID,
+			&i.Actor,
+			&i.MadeBy,
 			&i.SeasonID,
 			&i.Reach,
 		); err != nil {

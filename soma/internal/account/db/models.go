@@ -18,6 +18,9 @@ type Credential struct {
 	CreatedAt  time.Time
 	LastUsedAt *time.Time
 	ExpiresAt  time.Time
+	KeyID      *string
+	Actor      *string
+	MadeBy     *uuid.UUID
 	SeasonID   *uuid.UUID
 	Reach      []uuid.UUID
 }

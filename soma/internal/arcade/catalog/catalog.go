@@ -23,6 +23,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/shelf"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -46,12 +47,15 @@ type Catalog struct {
 	oneBuild sync.Mutex
 }
 
+// botBufferBytes is small, since a bot at a table mostly waits, and may do so for hours.
+const botBufferBytes = 4 << 20
+
 // New makes the host's key if the database has none.
-func New(ctx context.Context, pool *pgxpool.Pool, games *shelf.Shelf, box, scripts *sandbox.Sandbox) (*Catalog, error) {
+func New(ctx context.Context, pool *pgxpool.Pool, games *shelf.Shelf, memory *budget.Memory, box, scripts *sandbox.Sandbox) (*Catalog, error) {
 	c := &Catalog{pool: pool, queries: db.New(pool), box: box, scripts: scripts, shelf: games}
 	c.releases, _ = lru.New[string, *release](256) // These fail only for a size below 1.
 	c.drafts, _ = lru.New[string, *cartridge.Bundle](16)
-	c.entries = kalam.NewEntryCache(box, 64<<20, c.entryFiles)
+	c.entries = kalam.NewEntryCache(box, kalam.CacheConfig{Fetch: c.entryFiles, MaxBytes: 64 << 20, Memory: memory, BufferBytes: botBufferBytes})
 	seed := make([]byte, ed25519.SeedSize)
 	rand.Read(seed)
 	seed, err := c.queries.HostKey(ctx, seed)

@@ -104,26 +104,6 @@ WHERE s.game = @game AND s.visibility = 'public'
         ELSE v.id = sqlc.narg(id)::uuid AND v.status IN ('active', 'superseded') END
 ORDER BY s.created_at DESC, r.rating DESC NULLS LAST, lower(u.handle), lower(m.name), v.number LIMIT 50;
 
--- Access keys
-
--- name: InsertKey :one
-INSERT INTO arcade_access_keys (id, actor_id, token_hash, name, scopes, expires_at)
-SELECT @id, @actor_id, @token_hash, @name, @scopes, now() + make_interval(days => @days::integer)
-WHERE (SELECT count(*) FROM arcade_access_keys WHERE actor_id = @actor_id AND expires_at > now()) < @most::integer
-RETURNING created_at, expires_at;
-
--- name: Keys :many
-SELECT id, name, scopes, created_at, expires_at FROM arcade_access_keys WHERE actor_id = $1 AND expires_at > now() ORDER BY created_at DESC;
-
--- name: DeleteKey :execrows
-DELETE FROM arcade_access_keys WHERE id = $1 AND actor_id = $2;
-
--- name: KeyHolder :one
--- A key is no better than the account behind it.
-SELECT k.actor_id, k.scopes FROM arcade_access_keys k
-LEFT JOIN users u ON u.id = CASE WHEN k.actor_id ~ '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' THEN k.actor_id::uuid END
-WHERE k.token_hash = $1 AND k.expires_at > now() AND u.suspended_at IS NULL AND u.deleted_at IS NULL;
-
 -- Runs
 
 -- name: InsertRun :exec

@@ -71,18 +71,6 @@ func (q *Queries) CountProjects(ctx context.Context, ownerID string) (int64, err
 	return count, err
 }
 
-const deleteKey = `-- name: DeleteKey :execrows
-DELETE FROM arcade_access_keys WHERE id = $1 AND actor_id = $2
-`
-
-func (q *Queries) DeleteKey(ctx context.Context, iD string, actorID string) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteKey, iD, actorID)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const document = `-- name: Document :one
 SELECT document FROM arcade_revisions WHERE project_id = $1 AND revision = $2
 `
@@ -134,45 +122,6 @@ func (q *Queries) HostKey(ctx context.Context, seed []byte) ([]byte, error) {
 	var seed_2 []byte
 	err := row.Scan(&seed_2)
 	return seed_2, err
-}
-
-const insertKey = `-- name: InsertKey :one
-
-INSERT INTO arcade_access_keys (id, actor_id, token_hash, name, scopes, expires_at)
-SELECT $1, $2, $3, $4, $5, now() + make_interval(days => $6::integer)
-WHERE (SELECT count(*) FROM arcade_access_keys WHERE actor_id = $2 AND expires_at > now()) < $7::integer
-RETURNING created_at, expires_at
-`
-
-type InsertKeyParams struct {
-	ID        string
-	ActorID   string
-	TokenHash []byte
-	Name      string
-	Scopes    []string
-	Days      int
-	Most      int
-}
-
-type InsertKeyRow struct {
-	CreatedAt time.Time
-	ExpiresAt time.Time
-}
-
-// Access keys
-func (q *Queries) InsertKey(ctx context.Context, arg InsertKeyParams) (InsertKeyRow, error) {
-	row := q.db.QueryRow(ctx, insertKey,
-		arg.ID,
-		arg.ActorID,
-		arg.TokenHash,
-		arg.Name,
-		arg.Scopes,
-		arg.Days,
-		arg.Most,
-	)
-	var i InsertKeyRow
-	err := row.Scan(&i.CreatedAt, &i.ExpiresAt)
-	return i, err
 }
 
 const insertProject = `-- name: InsertProject :execrows
@@ -276,63 +225,6 @@ func (q *Queries) IsPublished(ctx context.Context, id string) (bool, error) {
 	var column_1 bool
 	err := row.Scan(&column_1)
 	return column_1, err
-}
-
-const keyHolder = `-- name: KeyHolder :one
-SELECT k.actor_id, k.scopes FROM arcade_access_keys k
-LEFT JOIN users u ON u.id = CASE WHEN k.actor_id ~ '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' THEN k.actor_id::uuid END
-WHERE k.token_hash = $1 AND k.expires_at > now() AND u.suspended_at IS NULL AND u.deleted_at IS NULL
-`
-
-type KeyHolderRow struct {
-	ActorID string
-	Scopes  []string
-}
-
-// A key is no better than the account behind it.
-func (q *Queries) KeyHolder(ctx context.Context, tokenHash []byte) (KeyHolderRow, error) {
-	row := q.db.QueryRow(ctx, keyHolder, tokenHash)
-	var i KeyHolderRow
-	err := row.Scan(&i.ActorID, &i.Scopes)
-	return i, err
-}
-
-const keys = `-- name: Keys :many
-SELECT id, name, scopes, created_at, expires_at FROM arcade_access_keys WHERE actor_id = $1 AND expires_at > now() ORDER BY created_at DESC
-`
-
-type KeysRow struct {
-	ID        string
-	Name      string
-	Scopes    []string
-	CreatedAt time.Time
-	ExpiresAt time.Time
-}
-
-func (q *Queries) Keys(ctx context.Context, actorID string) ([]KeysRow, error) {
-	rows, err := q.db.Query(ctx, keys, actorID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []KeysRow{}
-	for rows.Next() {
-		var i KeysRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Name,
-			&i.Scopes,
-			&i.CreatedAt,
-			&i.ExpiresAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const lockProject = `-- name: LockProject :exec

@@ -2,9 +2,6 @@ package host
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/base64"
-	"errors"
 	"net/http"
 	"regexp"
 	"slices"
@@ -12,10 +9,9 @@ import (
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/soma/internal/arcade/db"
+	"github.com/rung-ladder/rung/soma/internal/account"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -25,7 +21,8 @@ var (
 	subject    = regexp.MustCompile(`^[!-~]{1,180}$`)
 )
 
-const maxKeys = 50
+// jwtActor starts the id of an issuer's subject.
+const jwtActor = "jwt:"
 
 func errUnauthenticated(detail string) error {
 	return arcade.Refuse(401, "AUTHENTICATION_REQUIRED", "%s", detail)
@@ -34,7 +31,7 @@ func errUnauthenticated(detail string) error {
 // Authorize returns the caller, who must have the scope unless it is "". A bad
 // token is refused even then.
 func (s *Server) Authorize(r *http.Request, scope string) (arcade.Actor, error) {
-	actor, err := s.identify(r)
+	actor, _, err := s.identify(r)
 	if err == nil && scope != "" {
 		err = permit(actor, scope)
 	}
@@ -52,29 +49,44 @@ func permit(actor arcade.Actor, scope string) error {
 }
 
 // identify gives each kind of token ids of its own, so that none can pass for another.
-func (s *Server) identify(r *http.Request) (arcade.Actor, error) {
+// Credential is the token's id among the accounts' credentials, or "" if it is not one.
+func (s *Server) identify(r *http.Request) (actor arcade.Actor, credential string, err error) {
 	if caller := web.From(r.Context()); caller.SignedIn() {
 		actor := arcade.Actor{ID: caller.UserID.String(), Provider: "account", Scopes: allScopes[:1]}
 		if slices.Contains(caller.Scopes, web.ScopeSubmit) {
 			actor.Scopes = allScopes
 		}
-		return actor, nil
+		return actor, caller.CredentialID.String(), nil
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	switch token = strings.TrimSpace(token); {
 	case !strings.EqualFold(scheme, "Bearer"):
-		return arcade.Actor{}, nil
-	case strings.HasPrefix(token, "arc_"):
-		key, err := s.queries.KeyHolder(r.Context(), web.HashSecret(token))
-		if !errors.Is(err, pgx.ErrNoRows) {
-			return arcade.Actor{ID: key.ActorID, Provider: "access-key", Scopes: key.Scopes}, err
-		}
+	case strings.HasPrefix(token, account.KeyPrefix):
+		return s.identifyKey(r.Context(), token)
 	case localToken.MatchString(token) && s.config.LocalActors:
-		return arcade.Actor{ID: token, Provider: "local", Scopes: allScopes}, nil
+		actor = arcade.Actor{ID: token, Provider: "local", Scopes: allScopes}
 	case strings.Count(token, ".") == 2 && s.config.Issuer != "":
-		return s.identifyJWT(r.Context(), token)
+		actor, err = s.identifyJWT(r.Context(), token)
+	default:
+		err = errUnknownToken()
 	}
-	return arcade.Actor{}, errUnauthenticated("The token is unknown, expired or revoked.")
+	return actor, "", err
+}
+
+func errUnknownToken() error { return errUnauthenticated("The token is unknown, expired or revoked.") }
+
+// identifyKey refuses the keys of a kind of actor that the host no longer accepts.
+func (s *Server) identifyKey(ctx context.Context, token string) (actor arcade.Actor, credential string, err error) {
+	holder, err := s.config.Accounts.KeyHolder(ctx, token)
+	switch {
+	case err != nil:
+		return actor, "", err
+	case holder == nil,
+		localToken.MatchString(holder.Actor) && !s.config.LocalActors,
+		strings.HasPrefix(holder.Actor, jwtActor) && s.config.Issuer == "":
+		return actor, "", errUnknownToken()
+	}
+	return arcade.Actor{ID: holder.Actor, Provider: "access-key", Scopes: holder.Scopes}, holder.CredentialID.String(), nil
 }
 
 // identifyJWT narrows the scopes to those of the protocol's that the token's
@@ -94,7 +106,7 @@ func (s *Server) identifyJWT(ctx context.Context, token string) (arcade.Actor, e
 	if len(scopes) == 0 {
 		scopes = allScopes
 	}
-	return arcade.Actor{ID: "jwt:" + verified.Subject, Provider: "jwt", Scopes: scopes}, nil
+	return arcade.Actor{ID: jwtActor + verified.Subject, Provider: "jwt", Scopes: scopes}, nil
 }
 
 func (s *Server) jwtVerifier() (*oidc.IDTokenVerifier, error) {
@@ -130,23 +142,15 @@ func (s *Server) addKeys() {
 
 	Route(s, Op{Pattern: "GET /v1/access-keys", Summary: "List access keys", Scope: arcade.ScopeKeys},
 		func(ctx context.Context, c *Call, _ None) (keyList, error) {
-			rows, err := s.queries.Keys(ctx, c.Actor.ID)
-			list := keyList{Keys: []arcade.AccessKey{}}
-			for _, row := range rows {
-				list.Keys = append(list.Keys, arcade.AccessKey{ID: row.ID, Name: row.Name, Scopes: row.Scopes, CreatedAt: row.CreatedAt.UTC(), ExpiresAt: row.ExpiresAt.UTC()})
-			}
-			return list, err
+			keys, err := s.config.Accounts.Keys(ctx, c.Actor.ID)
+			return keyList{keys}, err
 		})
 
 	Route(s, Op{Pattern: "POST /v1/access-keys", Summary: "Make an access key", Scope: arcade.ScopeKeys, Status: 201}, s.createKey)
 
 	Route(s, Op{Pattern: "DELETE /v1/access-keys/{id}", Summary: "Revoke an access key", Scope: arcade.ScopeKeys},
 		func(ctx context.Context, c *Call, _ None) (revocation, error) {
-			deleted, err := s.queries.DeleteKey(ctx, c.PathValue("id"), c.Actor.ID)
-			if err == nil && deleted == 0 {
-				err = arcade.Refuse(404, "NOT_FOUND", "You have no such key.")
-			}
-			return revocation{true}, err
+			return revocation{true}, s.config.Accounts.RevokeKey(ctx, c.Actor.ID, c.PathValue("id"))
 		})
 }
 
@@ -154,18 +158,5 @@ func (s *Server) createKey(ctx context.Context, c *Call, in arcade.NewAccessKey)
 	if slices.ContainsFunc(in.Scopes, func(scope string) bool { return scope == arcade.ScopeKeys || !slices.Contains(c.Actor.Scopes, scope) }) {
 		return arcade.AccessKey{}, arcade.Refuse(403, "AUTHORIZATION_DENIED", "A key can neither manage keys nor have a scope that its maker lacks.")
 	}
-	if in.Days == 0 {
-		in.Days = 30
-	}
-	secret := make([]byte, 32)
-	rand.Read(secret)
-	key := arcade.AccessKey{ID: arcade.NewID("key"), Name: in.Name, Scopes: in.Scopes, Token: "arc_" + base64.RawURLEncoding.EncodeToString(secret)}
-	row, err := s.queries.InsertKey(ctx, db.InsertKeyParams{
-		ID: key.ID, ActorID: c.Actor.ID, TokenHash: web.HashSecret(key.Token), Name: in.Name, Scopes: in.Scopes, Days: in.Days, Most: maxKeys,
-	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = arcade.Refuse(409, "CONFLICT", "An account may have %d keys. Revoke one first.", maxKeys)
-	}
-	key.CreatedAt, key.ExpiresAt = row.CreatedAt.UTC(), row.ExpiresAt.UTC()
-	return key, err
+	return s.config.Accounts.CreateKey(ctx, c.Actor.ID, in)
 }

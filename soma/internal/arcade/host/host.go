@@ -17,6 +17,7 @@ import (
 	"github.com/rung-ladder/rung/internal/shelf"
 	"github.com/rung-ladder/rung/kalam/live"
 	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/soma/internal/account"
 	"github.com/rung-ladder/rung/soma/internal/arcade/catalog"
 	"github.com/rung-ladder/rung/soma/internal/arcade/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -32,6 +33,8 @@ type Config struct {
 	Sandbox *sandbox.Sandbox
 	// Shelf is the ladder's own, which someone else keeps fresh.
 	Shelf *shelf.Shelf
+	// Accounts keeps the access keys, and knows which credentials have ended.
+	Accounts *account.Service
 	// Examples has a folder for each game to publish. It may be nil.
 	Examples fs.FS
 	// LocalActors accepts the token local:<actor>, which proves nothing.
@@ -73,7 +76,7 @@ func New(ctx context.Context, api *web.API, config Config) (_ *Server, err error
 	if s.box, err = sandbox.New(sandbox.Config{Limits: config.Sandbox.Limits()}); err != nil {
 		return nil, err
 	}
-	if s.Catalog, err = catalog.New(ctx, api.DB, config.Shelf, config.Sandbox, s.box); err != nil {
+	if s.Catalog, err = catalog.New(ctx, api.DB, config.Shelf, config.Tables.Memory, config.Sandbox, s.box); err != nil {
 		return nil, err
 	}
 	if config.Examples != nil {
@@ -86,6 +89,7 @@ func New(ctx context.Context, api *web.API, config Config) (_ *Server, err error
 		Buckets: []float64{.001, .002, .004, .008, .017, .033, .1, .3, 1},
 	})
 	config.Tables.Log, config.Tables.OnTick = api.Log, func(late time.Duration) { lateness.Observe(late.Seconds()) }
+	config.Tables.Ended = config.Accounts.Ended
 	if s.Tables, err = live.NewHost(ctx, api.DB, s.Catalog, config.Tables); err != nil {
 		return nil, err
 	}

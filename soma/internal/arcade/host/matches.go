@@ -138,7 +138,11 @@ func (s *Server) openSession(_ context.Context, v Visit, request arcade.NewSessi
 			return arcade.Ticket{}, err
 		}
 	}
-	ticket, err := v.Table.Ticket(v.Who, request)
+	_, credential, err := s.identify(v.Request)
+	if err != nil {
+		return arcade.Ticket{}, err
+	}
+	ticket, err := v.Table.Ticket(v.Who, credential, request)
 	ticket.RealtimeURL = socketURL(v.baseURL())
 	return ticket, err
 }

@@ -141,9 +141,9 @@ func (s *Server) shakeHands(ctx context.Context, first []byte, named string) (li
 	if problem, ok := errors.AsType[*arcade.Problem](err); ok && !problem.Retryable {
 		err = &live.Closed{Reason: refusal}
 	} else if err == nil && frame.Type == "hello" {
-		link, err = table.Hello(hello.Ticket)
+		link, err = table.Hello(ctx, hello.Ticket)
 	} else if err == nil {
-		link, err = table.Resume(resume)
+		link, err = table.Resume(ctx, resume)
 	}
 	return link, match, err
 }
