@@ -46,6 +46,8 @@ func (s *Server) addAccounts(settings Settings) (err error) {
 		SignUp:    cmp.Or(strings.ToLower(settings.SignUp), account.SignUpOpen),
 		Passwords: settings.Rates.resolve(settings.Rates.Passwords, 1, 300),
 		Models:    s.ladder.ModelsOf,
+
+		SettleLineup: s.seasons.SettleLineup,
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings.Providers)) {
 		provider, err := settings.Providers[name].resolve(name)

@@ -147,13 +147,13 @@ func TestACourseFromClassListToPodium(t *testing.T) {
 		t.Fatal("the audit did not fit the standings")
 	}
 
-	// A disqualification after the close moves the podium, and not the frozen gauntlet.
+	// A disqualification after the close moves the podium, and shows in the marks.
 	must(l.Admin.Disqualify(ctx, podium[0].VersionID, "copied"))
 	if after := must(l.Anonymous.Podium(ctx, id)); len(after) != 4 || after[0].VersionID == podium[0].VersionID {
 		t.Fatalf("%+v", after)
 	}
-	if !bytes.Equal(sheet, must(l.Admin.GauntletCSV(ctx, id, gauntlet.Number))) || l.auditClean(id).Voided < 6 {
-		t.Fatal("the gauntlet changed, or nothing was voided")
+	if !bytes.Contains(must(l.Admin.GauntletCSV(ctx, id, gauntlet.Number)), []byte("is disqualified: copied")) || l.auditClean(id).Voided < 6 {
+		t.Fatal("the marks do not show it, or nothing was voided")
 	}
 }
 

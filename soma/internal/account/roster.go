@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/google/uuid"
+
 	"github.com/rung-ladder/rung/internal/sheet"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/account/db"
@@ -77,16 +79,25 @@ func (s *Service) addParticipants(ctx context.Context, in *loginsInput) (*web.JS
 	}); err != nil {
 		return nil, err
 	}
+	if err := s.config.SettleLineup(ctx, web.SeasonID(ctx)); err != nil {
+		return nil, err
+	}
 	return s.participants(ctx, nil)
 }
 
 func (s *Service) removeParticipants(ctx context.Context, in *loginsInput) (*web.None, error) {
-	return nil, s.forEach(ctx, in, "participant.remove", func(t txn, user db.User) error {
+	var removed []uuid.UUID
+	err := s.forEach(ctx, in, "participant.remove", func(t txn, user db.User) error {
+		removed = append(removed, user.ID)
 		if err := t.LeaveSeasonTeams(ctx, web.SeasonID(ctx), user.ID); err != nil {
 			return err
 		}
 		return t.RemoveParticipant(ctx, web.SeasonID(ctx), user.ID)
 	})
+	if err != nil {
+		return nil, err
+	}
+	return nil, s.config.SettleLineup(ctx, web.SeasonID(ctx), removed...)
 }
 
 func (s *Service) seasonAdmins(ctx context.Context, _ *web.InSeason) (*web.JSON[client.Logins], error) {

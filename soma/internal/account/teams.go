@@ -9,6 +9,7 @@ import (
 
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/account/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -143,6 +144,9 @@ func (s *Service) addMember(ctx context.Context, in *memberInput) (*web.JSON[cli
 		case !caller.Owns(m.team.ID):
 			err = web.Forbidden("only a member can invite someone to %s", m.team.Handle)
 		}
+		if err == nil && !m.joined {
+			err = season.CheckJoining(ctx, t.tx, m.team.ID, season.Member{ID: m.user.ID, Handle: m.user.Handle})
+		}
 		if err != nil {
 			return err
 		}
@@ -152,6 +156,9 @@ func (s *Service) addMember(ctx context.Context, in *memberInput) (*web.JSON[cli
 		described, err = describeTeam(ctx, t.Queries, m.team)
 		return err
 	})
+	if err == nil {
+		err = s.settleSeasonOf(ctx, in.Team)
+	}
 	return web.Reply(described, err)
 }
 
@@ -166,7 +173,7 @@ func (t txn) checkTeamOpen(ctx context.Context, team db.User) error {
 
 func (s *Service) removeMember(ctx context.Context, in *memberInput) (*web.None, error) {
 	caller := web.From(ctx)
-	return nil, s.write(ctx, func(t txn) error {
+	err := s.write(ctx, func(t txn) error {
 		m, err := t.membership(ctx, in)
 		if err != nil {
 			return err
@@ -174,6 +181,11 @@ func (s *Service) removeMember(ctx context.Context, in *memberInput) (*web.None,
 		takesBack := caller.Owns(m.team.ID) && !m.joined
 		if !m.managed && m.user.ID != caller.UserID && !takesBack {
 			return web.Forbidden("only an admin can remove another member")
+		}
+		if !m.managed && m.joined {
+			if err := season.Leaving(ctx, t.tx, m.team.ID, m.user.ID); err != nil {
+				return err
+			}
 		}
 		if removed, err := t.RemoveMember(ctx, m.team.ID, m.user.ID); err != nil {
 			return err
@@ -185,4 +197,17 @@ func (s *Service) removeMember(ctx context.Context, in *memberInput) (*web.None,
 		}
 		return t.audit(ctx, "team.remove", m.team.Handle, map[string]uuid.UUID{"user_id": m.user.ID})
 	})
+	if err != nil {
+		return nil, err
+	}
+	return nil, s.settleSeasonOf(ctx, in.Team)
+}
+
+// settleSeasonOf has the season whose organiser made a team, if one did, follow a change of its members.
+func (s *Service) settleSeasonOf(ctx context.Context, handle string) error {
+	team, err := s.q.UserByHandle(ctx, handle)
+	if err != nil || team.InvitedTo == nil {
+		return err
+	}
+	return s.config.SettleLineup(ctx, *team.InvitedTo)
 }
