@@ -2,7 +2,7 @@ package ladder
 
 // Rules are a season's rule blocks. Start from [DefaultRules]: every field holds
 // the value in force, and zero means no limit unless its description says
-// otherwise. They are fixed once the season opens.
+// otherwise. Those that decide results are fixed once a competitor has entered.
 type Rules struct {
 	Entries       EntryRules        `json:"entries"`
 	UniqueWeights UniqueWeightRules `json:"unique_weights"`
@@ -136,6 +136,17 @@ func DefaultRules() Rules {
 		Closure:   ClosureRules{Policy: "settle"},
 		Replays:   ReplayRules{RecheckShare: 0.02},
 	}
+}
+
+// Deciding returns the rules without those that decide no result, which are
+// quotas, retries, announcements, and what is kept and published.
+func (r Rules) Deciding() Rules {
+	r.Entries = EntryRules{Kinds: r.Entries.Kinds}
+	r.Execution.RefusalCeiling = 0
+	r.Pairing.QueueShareMax, r.Pairing.TrialsMax = 0, 0
+	r.Rounds.WarnMinutes = 0
+	r.Replays = ReplayRules{}
+	return r
 }
 
 // refusedKeys are keys that TinyBrains takes and Rung would not enforce.

@@ -21,8 +21,9 @@ type Season struct {
 	Name               string        `json:"name" doc:"Shown as typed, in any script. It never changes."`
 	Slug               string        `json:"slug,omitempty" doc:"Its address, which never changes. Absent means that it is derived from the name."`
 	Description        string        `json:"description,omitempty"`
+	Timezone           string        `json:"timezone" doc:"An IANA name, such as Europe/Oslo. Times without an offset are in this zone, and pages show them in it."`
 	SubmissionsOpenAt  time.Time     `json:"submissions_open_at,omitzero" doc:"Inclusive. Absent means at once."`
-	SubmissionsCloseAt time.Time     `json:"submissions_close_at,omitzero" doc:"Exclusive."`
+	SubmissionsCloseAt time.Time     `json:"submissions_close_at,omitzero" deadline:"true" doc:"Exclusive. A bare date is the end of that day."`
 	Visibility         string        `json:"visibility" enum:"public,private" doc:"A private season is seen only by its participants and admins."`
 	Entry              string        `json:"entry" enum:"open,restricted" doc:"Only participants may submit to a restricted season. A private one is always restricted."`
 	Providers          []string      `json:"providers,omitempty" doc:"Whoever submits must have one of these ways to sign in: password, or a configured provider. Absent means any."`
@@ -41,6 +42,7 @@ type Fill struct {
 // DefaultSeason returns a public, open season that lacks only a name and a window.
 func DefaultSeason() Season {
 	return Season{
+		Timezone:      "UTC",
 		Visibility:    "public",
 		Entry:         "open",
 		Rules:         DefaultRules(),
@@ -54,7 +56,16 @@ func DefaultSeason() Season {
 // restores the default. The error joins one [SettingError] for each mistake.
 // The result may still be incomplete: see [Season.Validate].
 func (s Season) With(doc map[string]any) (Season, error) {
-	problems := form.Fill(&s, doc, form.Options{Refused: refusedKeys, Defaults: DefaultSeason()})
+	for key, value := range doc { // The zone comes first, since times are read in it.
+		if name, _ := value.(string); strings.EqualFold(key, "timezone") {
+			s.Timezone = strings.TrimSpace(name)
+		}
+	}
+	zone, err := loadZone(s.Timezone)
+	problems := form.Fill(&s, doc, form.Options{Refused: refusedKeys, Defaults: DefaultSeason(), Zone: zone})
+	if s.Timezone = zone.String(); err != nil {
+		problems = append(problems, form.Problem{Key: "timezone", Cause: err.Error()})
+	}
 	if s.Visibility == "private" {
 		s.Entry = "restricted"
 	}
@@ -72,12 +83,6 @@ type SettingError struct {
 }
 
 func (e SettingError) Error() string { return e.Key + ": " + e.Cause }
-
-// ParseTime reads a time as a season file may spell it: the year first, and in
-// UTC unless it has an offset.
-func ParseTime(text string) (time.Time, error) {
-	return form.Time(text)
-}
 
 // Validate reports whether the season can be run. The error joins one
 // [SettingError] for each mistake.

@@ -24,6 +24,7 @@ type Transition string
 const (
 	Admit         Transition = "admitted"
 	AdmitBaseline Transition = "admitted as a baseline"
+	Readmit       Transition = "admitted again" // a baseline, when the season's rules change
 	Promote       Transition = "promoted"
 	Enable        Transition = "enabled"
 	Disable       Transition = "disabled"
@@ -39,6 +40,7 @@ const (
 var transitions = map[Transition]map[Status]Status{
 	Admit:         {Testing: Verified},
 	AdmitBaseline: {Testing: Disabled},
+	Readmit:       {Testing: Testing, Active: Testing, Disabled: Testing},
 	Promote:       {Verified: Active},
 	Enable:        {Disabled: Active},
 	Disable:       {Active: Disabled},

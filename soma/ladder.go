@@ -30,6 +30,9 @@ func (s *Server) addLadder(ctx context.Context, config Config) (err error) {
 	if s.seasons, err = season.New(config.DB, cartridges, s.api.Log); err != nil {
 		return err
 	}
+	if err := s.seasons.Clock.Sync(ctx, config.DB); err != nil {
+		return err
+	}
 	s.ladder = ladderapi.Register(s.api, s.seasons, cmp.Or(config.FrameCacheBytes, defaultFrameCacheBytes))
 	s.loops = append(s.loops, func(ctx context.Context) error {
 		defer cartridges.Close()

@@ -38,10 +38,10 @@ func actCommand(parent, use, short string, act func(context.Context, *remote, []
 	return withRemote(cmd, func(cmd *cobra.Command, r *remote, args []string) error { return act(cmd.Context(), r, args) })
 }
 
-// localTime shows a time to the second, and none as nothing.
+// localTime shows a time to the second in this machine's zone, which it names, and none as nothing.
 func localTime(t *time.Time) string {
 	if t == nil {
 		return ""
 	}
-	return t.Local().Format(time.DateTime)
+	return t.Local().Format(time.DateTime + " MST")
 }

@@ -27,6 +27,9 @@ func seasonCommand() *cobra.Command {
 			_, err := r.CloseSeason(ctx, id)
 			return err
 		}),
+		seasonAct("", "delete GAME/SEASON", "Delete a season that no competitor has entered", func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
+			return r.DeleteSeason(ctx, id)
+		}),
 		seasonAct("", "feature GAME/SEASON", "Make it the season that its game shows first", func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
 			_, err := r.FeatureSeason(ctx, id)
 			return err
@@ -69,8 +72,13 @@ func inSeason(cmd *cobra.Command, body func(*cobra.Command, *remote, client.Seas
 	})
 }
 
-func parseWhen(text string) (time.Time, error) {
-	when, err := ladder.ParseTime(text)
+// parseWhen reads a time in a season's zone.
+func (r *remote) parseWhen(ctx context.Context, id client.SeasonID, text string, parse func(ladder.Season, string) (time.Time, error)) (time.Time, error) {
+	season, err := r.Season(ctx, id)
+	if err != nil {
+		return time.Time{}, err
+	}
+	when, err := parse(season.Season, text)
 	if err != nil {
 		return when, misusef("%q: %v", text, err)
 	}
@@ -97,7 +105,7 @@ func seasonListCommand() *cobra.Command {
 		}
 		return all, nil
 	}, []any{"SEASON", "STATE", "DEADLINE", "BOARDS", "IN PLAY", "MATCHES"}, func(s client.Season) []any {
-		return []any{s.ID(), s.State, localTime(&s.SubmissionsCloseAt), s.Maps, s.ActiveVersions, s.MatchesPlayed}
+		return []any{s.ID(), s.State, s.ShowDeadline(s.SubmissionsCloseAt), s.Maps, s.ActiveVersions, s.MatchesPlayed}
 	})
 }
 
@@ -116,14 +124,16 @@ func seasonVersionsCommand() *cobra.Command {
 
 func seasonExtendCommand() *cobra.Command {
 	var owner string
-	cmd := seasonAct("", "extend GAME/SEASON TIME", "Move the deadline later, for all or for one", func(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
-		until, err := parseWhen(args[0])
+	cmd := seasonAct("", "extend GAME/SEASON TIME", "Move the deadline, for all or for one", func(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
+		until, err := r.parseWhen(ctx, id, args[0], ladder.Season.ParseDeadline)
 		if err == nil {
 			_, err = r.Extend(ctx, id, client.Extension{Until: until, Owner: owner})
 		}
 		return err
 	})
-	cmd.Example = "  rung season extend ants/spring 2030-06-08T17:00:00+02:00 --for ada"
+	cmd.Long = `A time without an offset is in the season's zone, and a bare date is the end of that
+day. A deadline can also move earlier, to a time that is still to come.`
+	cmd.Example = "  rung season extend ants/spring 2030-06-08\n  rung season extend ants/spring 2030-06-08T17:00 --for ada"
 	cmd.Flags().StringVar(&owner, "for", "", "only for the user or team with this `HANDLE`")
 	return cmd
 }
@@ -150,7 +160,7 @@ func scheduleCommand(verb, kind, short string) *cobra.Command {
 	plan, at := client.RoundPlan{Kind: kind}, ""
 	cmd := seasonAct(" rounds", verb+" GAME/SEASON", short, func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
 		if at != "" {
-			when, err := parseWhen(at)
+			when, err := r.parseWhen(ctx, id, at, ladder.Season.ParseTime)
 			if plan.StartsAt = &when; err != nil {
 				return err
 			}
@@ -159,7 +169,7 @@ func scheduleCommand(verb, kind, short string) *cobra.Command {
 		return err
 	})
 	cmd.Flags().IntVar(&plan.Games, "games", 100, "give each entry `N` matches")
-	cmd.Flags().StringVar(&at, "at", "", "start at `TIME` (default: at once)")
+	cmd.Flags().StringVar(&at, "at", "", "start at `TIME`, in the season's zone (default: at once)")
 	cmd.Flags().Float64Var(&plan.SigmaFloor, "sigma-floor", 0, "raise each sigma to at least this")
 	cmd.Flags().Float64Var(&plan.MuShrink, "mu-shrink", 0, "move each mu this share of the way to the mean")
 	cmd.Flags().IntVar(&plan.WarnMinutes, "warn-minutes", 15, "announce it `N` minutes ahead")

@@ -2,11 +2,11 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/cmd/rung/internal/seasonfile"
+	"github.com/rung-ladder/rung/cmd/rung/internal/apply"
+	"github.com/rung-ladder/rung/ladder/seasonfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -22,10 +22,11 @@ lacks, and estimates what a round will cost. It takes nothing away.`,
 	asJSON := jsonFlag(cmd)
 	onlyCheck := cmd.Flags().Bool("check", false, "only read the file, and print its settings with the preset and the defaults filled in")
 	entries := cmd.Flags().Int("entries", 0, "estimate for `N` entries (default: the participants or the versions in play)")
-	var file seasonfile.File
+	force := cmd.Flags().Bool("force", false, "also undo changes that were made on the site or by a command since the file was last applied")
+	var file apply.File
 	withRemote(cmd, func(cmd *cobra.Command, r *remote, _ []string) error {
 		spinner := progress(-1, "applying")
-		done, err := file.Apply(cmd.Context(), r.Client)
+		done, err := file.Apply(cmd.Context(), r.Client, *force)
 		_ = spinner.Finish()
 		if err != nil {
 			return err
@@ -40,7 +41,7 @@ lacks, and estimates what a round will cost. It takes nothing away.`,
 		}
 		if *asJSON {
 			return printJSON(cmd, struct {
-				seasonfile.Applied
+				apply.Applied
 				Estimate client.Estimate `json:"estimate"`
 			}{done, estimate})
 		}
@@ -48,25 +49,25 @@ lacks, and estimates what a round will cost. It takes nothing away.`,
 		printEstimate(cmd, estimate)
 		return nil
 	})
-	apply := cmd.RunE
+	remotely := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if file, err = seasonfile.Read(args[0]); err != nil {
+		if file, err = apply.Read(args[0]); err != nil {
 			return err
 		}
 		if *onlyCheck {
 			return printJSON(cmd, file.Season)
 		}
-		return apply(cmd, args)
+		return remotely(cmd, args)
 	}
 	return cmd
 }
 
-func printApplied(cmd *cobra.Command, done seasonfile.Applied) {
+func printApplied(cmd *cobra.Command, done apply.Applied) {
 	out, verb := cmd.OutOrStdout(), "Updated"
 	if done.Created {
 		verb = "Created"
 	}
-	fmt.Fprintf(out, "%s %s: %s, with its deadline at %s\n", verb, done.Season.ID(), done.Season.State, localTime(&done.Season.SubmissionsCloseAt))
+	fmt.Fprintf(out, "%s %s: %s, with its deadline at %s\n", verb, done.Season.ID(), done.Season.State, done.Season.ShowDeadline(done.Season.SubmissionsCloseAt))
 	for _, board := range done.Boards {
 		fmt.Fprintf(out, "  board %s: %s\n", plain(board.MapID), board.Status)
 	}
@@ -117,9 +118,7 @@ func seasonPresetsCommand() *cobra.Command {
 			}
 			var rows [][]any
 			for _, name := range seasonfile.Presets() {
-				text, _ := seasonfile.Preset(name)
-				summary, _, _ := strings.Cut(strings.TrimPrefix(string(text), "# "), "\n")
-				rows = append(rows, []any{name, summary})
+				rows = append(rows, []any{name, seasonfile.Summary(name)})
 			}
 			return printTable(cmd, rows)
 		},

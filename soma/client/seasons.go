@@ -26,6 +26,8 @@ type Season struct {
 	Game             string     `json:"game"`
 	Slug             string     `json:"slug"`
 	State            string     `json:"state" enum:"scheduled,open,settling,closed"`
+	Revision         string     `json:"revision" doc:"Names the present settings. It changes whenever they do."`
+	Entered          bool       `json:"entered" doc:"Whether a competitor has entered, which fixes the rules that decide results."`
 	Featured         bool       `json:"featured"`
 	Solo             bool       `json:"solo" doc:"Its boards have one seat, so it is ranked by mean score."`
 	EngineDigest     string     `json:"engine_digest"`
@@ -161,7 +163,7 @@ func (c *Client) FeatureSeason(ctx context.Context, id SeasonID) (Season, error)
 	return call[Season](ctx, c, http.MethodPost, id.path("/featured"), nil)
 }
 
-// Extend moves the deadline.
+// Extend moves the deadline: later, or earlier while that is still to come.
 func (c *Client) Extend(ctx context.Context, id SeasonID, extension Extension) (Season, error) {
 	return call[Season](ctx, c, http.MethodPost, id.path("/extensions"), extension)
 }

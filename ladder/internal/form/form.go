@@ -1,6 +1,7 @@
 // Package form fills a struct from a document that a person wrote, in TOML or
 // JSON, and reports every mistake in it by its key. The struct's tags say what
-// is allowed: json names the key; minimum, maximum and enum bound its value.
+// is allowed: json names the key; minimum, maximum and enum bound its value;
+// deadline makes a bare date the end of that day.
 // The same tags describe the struct in the OpenAPI document.
 package form
 
@@ -31,19 +32,22 @@ type Options struct {
 	// Defaults is a value of the target's type. A null, or a table with
 	// "enabled": false that has no Enabled field, takes its value from here.
 	Defaults any
+	// Zone is that of times without an offset.
+	Zone *time.Location
 }
 
 // Fill sets the fields of *target that doc names and leaves the others alone.
 // A list replaces the whole list. A table with an Enabled field is switched on
 // by being named, unless it says otherwise.
 func Fill(target any, doc map[string]any, opts Options) []Problem {
-	f := filler{refused: opts.Refused}
+	f := filler{refused: opts.Refused, zone: opts.Zone}
 	f.table(reflect.ValueOf(target).Elem(), reflect.ValueOf(opts.Defaults), doc, "")
 	return f.problems
 }
 
 type filler struct {
 	refused  map[string]string
+	zone     *time.Location
 	problems []Problem
 }
 
@@ -97,7 +101,7 @@ func fieldsByKey(t reflect.Type) map[string]reflect.StructField {
 
 func (f *filler) value(dst, defaults reflect.Value, tag reflect.StructTag, value any, key string) {
 	if dst.Type() == reflect.TypeFor[time.Time]() {
-		if when, err := Time(value); err != nil {
+		if when, err := Time(value, f.zone, tag.Get("deadline") == "true"); err != nil {
 			f.failf(key, "%v", err)
 		} else {
 			dst.Set(reflect.ValueOf(when))

@@ -451,11 +451,11 @@ func (q *Queries) SeasonRatings(ctx context.Context, seasonID uuid.UUID) ([]Rati
 }
 
 const setRanked = `-- name: SetRanked :execrows
-UPDATE ratings SET ranked = $2 WHERE version_id = $1
+UPDATE ratings SET ranked = $2, class = (SELECT v.class FROM versions v WHERE v.id = $1) WHERE version_id = $1
 `
 
-func (q *Queries) SetRanked(ctx context.Context, versionID uuid.UUID, ranked bool) (int64, error) {
-	result, err := q.db.Exec(ctx, setRanked, versionID, ranked)
+func (q *Queries) SetRanked(ctx context.Context, iD uuid.UUID, ranked bool) (int64, error) {
+	result, err := q.db.Exec(ctx, setRanked, iD, ranked)
 	if err != nil {
 		return 0, err
 	}

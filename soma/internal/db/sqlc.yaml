@@ -23,6 +23,7 @@ sql:
           - { db_type: pg_catalog.int4, nullable: true, go_type: { type: int, pointer: true } }
           - { column: seasons.spec, go_type: github.com/rung-ladder/rung/ladder.Season }
           - { column: versions.formerly, go_type: { import: github.com/rung-ladder/rung/ladder, type: Former, slice: true } }
+          - { column: season_files.spec, go_type: github.com/rung-ladder/rung/ladder.Season }
           - { column: versions.status, go_type: github.com/rung-ladder/rung/ladder.Status }
           - { column: seasons.totals, go_type: { type: "map[string]int64" } }
           - { column: cartridges.manifest, go_type: github.com/rung-ladder/rung/cartridge.Manifest }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
@@ -29,8 +28,8 @@ func (r *Routes) describeBoards(ctx context.Context, boards ...db.Board) ([]clie
 type outlook struct {
 	db.Season
 	// rivals is how many seats of one match the versions in play can fill.
-	rivals        int
-	finalsPlanned bool
+	rivals                   int
+	scheduled, finalsPlanned bool
 }
 
 func (r *Routes) outlook(ctx context.Context) (o outlook, err error) {
@@ -41,7 +40,7 @@ func (r *Routes) outlook(ctx context.Context) (o outlook, err error) {
 	if err != nil {
 		return o, err
 	}
-	o.rivals = field.Owners
+	o.rivals, o.scheduled = field.Owners, season.State(o.Season, r.seasons.Clock.Now()) == "scheduled"
 	if o.Spec.Rules.Pairing.SelfPairing {
 		o.rivals = field.Versions
 	}
@@ -60,7 +59,7 @@ func (o outlook) whyIdle(b client.Board) string {
 		return "the season closed before it was played"
 	case b.Hidden && !o.finalsPlanned:
 		return "it is kept for the finals, and none are planned yet"
-	case season.State(o.Season, time.Now()) == "scheduled":
+	case o.scheduled:
 		return "the season has not opened"
 	case o.rivals < b.Players:
 		return fmt.Sprintf("it seats %d, and the entries and baselines in play can fill only %d; add baselines or wait for entrants", b.Players, o.rivals)

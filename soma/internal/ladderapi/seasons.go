@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -23,6 +22,7 @@ func (r *Routes) seasonRoutes() {
 	web.Route(r.web, op(tag, web.Public, "GET S", "get-season", "A season"), r.getSeason)
 	web.Route(r.web, op(tag, web.SeasonAdmin, "PATCH S", "change-season", "Change some of a season's settings"), r.changeSeason(false))
 	web.Route(r.web, op(tag, web.SeasonAdmin, "PUT S", "replace-season", "Give a season these settings and no others"), r.changeSeason(true))
+	web.Route(r.web, op(tag, web.Admin, "DELETE S", "delete-season", "Delete a season that no competitor has entered"), r.deleteSeason)
 	web.Route(r.web, op(tag, web.SeasonAdmin, "PATCH S/fill", "change-fill", "Change the idle fill"), r.changeFill)
 	web.Route(r.web, closing, r.acting((*season.Tx).RequestClose))
 	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/finals/cut-short", "cut-finals-short", "Close a season before its finals are over"), r.cutFinalsShort)
@@ -75,9 +75,14 @@ func (r *Routes) describeSeason(ctx context.Context, s db.Season, err error) (cl
 	if err != nil {
 		return client.Season{}, err
 	}
+	entered, err := r.db.CompetitorEntered(ctx, s.ID)
+	if err != nil {
+		return client.Season{}, err
+	}
 	counts, err := r.db.SeasonCounts(ctx, s.ID)
 	return client.Season{
-		Season: s.Spec, Game: s.Game, Slug: s.Slug, State: season.State(s, time.Now()), Featured: s.Featured, Solo: s.Solo,
+		Season: s.Spec, Game: s.Game, Slug: s.Slug, State: season.State(s, r.seasons.Clock.Now()), Featured: s.Featured, Solo: s.Solo,
+		Revision: season.Revision(s.Spec), Entered: entered,
 		EngineDigest: s.EngineDigest, CloseRequestedAt: s.CloseRequestedAt, ClosedAt: s.ClosedAt,
 		Entries: counts.Entries, ActiveVersions: counts.ActiveVersions, EnteredVersions: counts.EnteredVersions,
 		InFlightVersions: counts.InFlightVersions, MatchesPlayed: s.MatchesPlayed, Maps: counts.Maps,
@@ -125,14 +130,24 @@ func (r *Routes) acting(act func(*season.Tx, context.Context) error) func(contex
 	}
 }
 
-func (r *Routes) changeSeason(replace bool) func(context.Context, *seasonBody[settings]) (*web.JSON[client.Season], error) {
-	return func(ctx context.Context, in *seasonBody[settings]) (*web.JSON[client.Season], error) {
-		return r.editSeason(ctx, func(t *season.Tx) error { return t.Change(ctx, in.Body, replace) })
+type settingsChange struct {
+	web.InSeason
+	client.SettingsOrigin
+	Body settings
+}
+
+func (r *Routes) changeSeason(replace bool) func(context.Context, *settingsChange) (*web.JSON[client.Season], error) {
+	return func(ctx context.Context, in *settingsChange) (*web.JSON[client.Season], error) {
+		return r.editSeason(ctx, func(t *season.Tx) error { return t.Change(ctx, in.Body, replace, in.SettingsOrigin) })
 	}
 }
 
 func (r *Routes) changeFill(ctx context.Context, in *seasonBody[settings]) (*web.JSON[client.Season], error) {
-	return r.editSeason(ctx, func(t *season.Tx) error { return t.Change(ctx, map[string]any{"fill": map[string]any(in.Body)}, false) })
+	return r.changeSeason(false)(ctx, &settingsChange{Body: settings{"fill": map[string]any(in.Body)}})
+}
+
+func (r *Routes) deleteSeason(ctx context.Context, _ *web.InSeason) (*web.None, error) {
+	return nil, r.edit(ctx, func(t *season.Tx) error { return t.Delete(ctx) })
 }
 
 func (r *Routes) extend(ctx context.Context, in *seasonBody[client.Extension]) (*web.JSON[client.Season], error) {

@@ -114,7 +114,7 @@ func (r *Routes) unpairable(ctx context.Context) (problems []client.Problem, err
 		return nil, err
 	}
 	for _, s := range seasons {
-		if !web.From(ctx).Sees(s.ID, s.Visibility) || season.State(s, time.Now()) == "scheduled" {
+		if !web.From(ctx).Sees(s.ID, s.Visibility) || season.State(s, r.seasons.Clock.Now()) == "scheduled" {
 			continue
 		}
 		problem, err := r.whyUnpairable(ctx, s)

@@ -75,7 +75,7 @@ func (r *Routes) owner(ctx context.Context, handle string) (uuid.UUID, error) {
 // apply works out who would enter which season.
 func (r *Routes) apply(ctx context.Context, game string, target client.SubmissionTarget) (s db.Season, a season.Applicant, err error) {
 	caller := web.From(ctx)
-	a = season.Applicant{User: caller.UserID, Model: target.Model, At: time.Now().Add(-web.Waited(ctx))}
+	a = season.Applicant{User: caller.UserID, Model: target.Model, At: r.seasons.Clock.Now().Add(-web.Waited(ctx))}
 	if _, err := r.db.Game(ctx, game); err != nil {
 		return s, a, web.OrNotFound(err, "game")
 	}

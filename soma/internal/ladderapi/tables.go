@@ -71,7 +71,7 @@ func (r *Routes) addRounds(ctx context.Context, s db.Season, board *client.Leade
 	if running != nil {
 		board.Round = new(describeRound(*running))
 	}
-	if len(scheduled) > 0 && time.Until(scheduled[0].StartsAt) <= time.Duration(scheduled[0].WarnMinutes)*time.Minute {
+	if len(scheduled) > 0 && scheduled[0].StartsAt.Sub(r.seasons.Clock.Now()) <= time.Duration(scheduled[0].WarnMinutes)*time.Minute {
 		board.NextRound = new(describeRound(scheduled[0]))
 	}
 	return err

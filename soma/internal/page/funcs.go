@@ -32,6 +32,8 @@ func (s *Site) funcs() template.FuncMap {
 		"words":     words,
 		"sentence":  sentence,
 		"ago":       func(t time.Time) template.HTML { return timeElement(t, "ago", relative(time.Until(t))) },
+		// zoned is a time that has been worded in a zone of its own, such as a season's.
+		"zoned": func(t time.Time, text string) template.HTML { return timeElement(t, "zoned", text) },
 		"date": func(t time.Time) template.HTML {
 			return timeElement(t, "date", t.UTC().Format("2 Jan 2006, 15:04 UTC"))
 		},
@@ -103,9 +105,9 @@ func sentence(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// timeElement is a time that site.js can restate in the reader's zone.
+// timeElement is a time that site.js can restate or explain in the reader's zone.
 func timeElement(t time.Time, class, text string) template.HTML {
-	return template.HTML(fmt.Sprintf(`<time class="%s" datetime="%s">%s</time>`, class, t.UTC().Format(time.RFC3339), text))
+	return template.HTML(fmt.Sprintf(`<time class="%s" datetime="%s">%s</time>`, class, t.UTC().Format(time.RFC3339), template.HTMLEscapeString(text)))
 }
 
 func relative(ahead time.Duration) string {

@@ -19,10 +19,14 @@ const (
 )
 
 // OpenDemo gives a game a season that plays by itself, on the bundle's boards
-// and with its baselines. It leaves one that has been set up as it is.
+// and with its baselines. It leaves one that has been set up as it is,
+// and one that has been deleted stays so.
 func (s *Service) OpenDemo(ctx context.Context, bundle *cartridge.Bundle) error {
 	demo, err := s.db.SeasonBySlug(ctx, bundle.Slug, demoSlug)
 	if errors.Is(err, pgx.ErrNoRows) {
+		if deleted, err := s.db.SeasonWasDeleted(ctx, bundle.Slug+"/"+demoSlug); err != nil || deleted {
+			return err
+		}
 		demo, err = s.Create(ctx, bundle.Slug, map[string]any{
 			"name":                 "Demo",
 			"description":          "The game's own baselines play here. Anyone may submit an entry to meet them.",

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -92,7 +91,7 @@ func (s *Service) ChangeModel(ctx context.Context, model db.Model, user uuid.UUI
 	if change.Retired != nil && *change.Retired != (model.RetiredAt != nil) {
 		model.RetiredAt = nil
 		if *change.Retired {
-			model.RetiredAt = new(time.Now())
+			model.RetiredAt = new(s.Clock.Now())
 		}
 	}
 	err = s.db.SaveModel(ctx, model.ID, model.Name, model.RetiredAt)

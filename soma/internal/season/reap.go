@@ -8,9 +8,12 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
-// reap takes back the work of workers that fell silent, and makes a job for
+// reap sets the clock, takes back the work of workers that fell silent, and makes a job for
 // whatever waits without one.
 func (s *Service) reap(ctx context.Context) error {
+	if err := s.Clock.Sync(ctx, s.pool); err != nil {
+		return err
+	}
 	lapsed, err := s.db.ReleaseLapsed(ctx)
 	if err != nil {
 		return err

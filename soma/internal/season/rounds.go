@@ -63,7 +63,7 @@ func (t *Tx) ScheduleRound(ctx context.Context, plan client.RoundPlan) (db.Round
 	case plan.Kind == finals && slices.ContainsFunc(scheduled, isFinals):
 		return db.Round{}, web.Conflict("finals_scheduled", "the finals are scheduled already; cancel them first")
 	case plan.Kind == finals && startsAt.Before(deadline):
-		return db.Round{}, web.Conflict("window_open", "the finals cannot start before the last deadline, %s", deadline.UTC().Format(time.RFC3339))
+		return db.Round{}, web.Conflict("window_open", "the finals cannot start before the last deadline, %s", t.Spec.ShowDeadline(deadline))
 	}
 	round, err := t.db.InsertRound(ctx, db.InsertRoundParams{
 		SeasonID: t.ID, Kind: plan.Kind, Games: plan.Games, StartsAt: startsAt,

@@ -21,6 +21,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/rung-ladder/rung/internal/shelf"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -32,6 +33,8 @@ const OpenLadder = "open"
 // A Service is one server's hand on the seasons.
 type Service struct {
 	Shelf *shelf.Shelf
+	// Clock is what windows and deadlines are held against outside a [Tx].
+	Clock store.Clock
 
 	pool  *pgxpool.Pool
 	db    *db.Queries

@@ -51,9 +51,9 @@ func CheckDoor(ctx context.Context, q *db.Queries, s db.Season, a Applicant) err
 		return web.Conflict("season_not_open", "%s has closed", s.Slug)
 	case a.At.Before(s.Spec.SubmissionsOpenAt):
 		return web.RefuseUntil(s.Spec.SubmissionsOpenAt, http.StatusConflict, "season_not_open",
-			"%s opens at %s", s.Slug, s.Spec.SubmissionsOpenAt.Format(time.RFC3339))
+			"%s opens at %s", s.Slug, s.Spec.ShowTime(s.Spec.SubmissionsOpenAt))
 	case !a.At.Before(deadline):
-		return web.Conflict("season_not_open", "the deadline of %s was %s", s.Slug, deadline.UTC().Format(time.RFC3339))
+		return web.Conflict("season_not_open", "the deadline of %s was %s", s.Slug, s.Spec.ShowDeadline(deadline))
 	case s.Spec.Entry == "restricted" && !listed:
 		return web.Conflict("not_a_participant", "only its participants may enter %s", s.Slug)
 	case len(s.Spec.Providers) == 0:
@@ -123,7 +123,7 @@ func checkQuotas(s db.Season, a Applicant, model uuid.UUID, earlier []db.Version
 		return nil
 	}
 	if ready := earlier[len(earlier)-1].SubmittedAt.Add(time.Duration(rules.CooldownS) * time.Second); a.At.Before(ready) {
-		return web.RefuseUntil(ready, http.StatusConflict, "cooling_down", "the next submission is taken from %s", ready.UTC().Format(time.RFC3339))
+		return web.RefuseUntil(ready, http.StatusConflict, "cooling_down", "the next submission is taken from %s", s.Spec.ShowTime(ready))
 	}
 	return nil
 }

@@ -1,15 +1,11 @@
 package site
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/BurntSushi/toml"
-
-	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/page"
@@ -21,9 +17,12 @@ const adminSeason = "/admin/seasons/{game}/{slug}"
 
 func (s *site) addAdminSeasons(pages *page.Site) {
 	pages.Handle("GET /admin", s.seasons)
-	pages.Handle("POST /admin/seasons", createSeason)
+	pages.Handle("POST /admin/seasons", s.createSeason)
 	pages.Handle("GET "+adminSeason, s.seasonTab("admin-season", "Settings", seasonSettings))
-	pages.Handle("POST "+adminSeason, replaceSeason)
+	pages.Handle("POST "+adminSeason, s.saveSeason)
+	pages.Handle("POST "+adminSeason+"/delete", func(r *page.Request) (page.Answer, error) {
+		return page.Redirect{To: "/admin", Notice: "The season is deleted."}, r.API.DeleteSeason(r.Context(), seasonID(r))
+	})
 	pages.Handle("POST "+adminSeason+"/close", func(r *page.Request) (page.Answer, error) {
 		_, err := r.API.CloseSeason(r.Context(), seasonID(r))
 		return done("The season closes once its last matches are counted.", err)
@@ -92,83 +91,42 @@ func (s *site) seasons(r *page.Request) (page.Answer, error) {
 		all = append(all, slices.DeleteFunc(seasons, func(season client.Season) bool { return !season.Administered })...)
 	}
 	closes := time.Now().UTC().AddDate(0, 1, 0).Format("2006-01-02") + "T23:59"
-	return s.adminView(r, "admin", "Seasons", data{"Games": games, "Seasons": all, "Closes": closes}), nil
-}
-
-// readSettings reads the text of a season file.
-func readSettings(r *page.Request) (map[string]any, error) {
-	var table userfile.Table
-	if err := userfile.TOML("settings", []byte(r.FormValue("settings")), &table); err != nil {
-		return nil, web.Invalid("invalid_settings", "%v", err)
-	}
-	return table.Value.(map[string]any), nil // A TOML document is a table.
-}
-
-func createSeason(r *page.Request) (page.Answer, error) {
-	doc, err := readSettings(r)
-	if err != nil {
-		return nil, err
-	}
-	for _, key := range []string{"name", "description", "submissions_open_at", "submissions_close_at", "visibility", "entry"} {
-		if _, set := doc[key]; !set && r.Field(key) != "" {
-			doc[key] = r.Field(key)
-		}
-	}
-	settings, err := ladder.DefaultSeason().With(doc)
-	if err != nil {
-		return nil, web.Invalid("invalid_settings", "%v", err)
-	}
-	season, err := r.API.CreateSeason(r.Context(), r.Field("game"), settings)
-	return page.Redirect{To: page.Path("admin", "seasons", season.Game, season.Slug, "boards"), Notice: "The season is made. It needs boards and baselines."}, err
+	return s.adminView(r, "admin", "Seasons", data{"Games": games, "Seasons": all, "Closes": closes, "Presets": presets()}), nil
 }
 
 func seasonSettings(r *page.Request, season client.Season) (data, error) {
-	encoded, err := json.Marshal(season.Season)
+	text, err := settingsText(season)
 	if err != nil {
 		return nil, err
 	}
-	var doc map[string]any
-	if err := userfile.JSON("season", encoded, &doc); err != nil {
-		return nil, err
-	}
-	var text strings.Builder
-	encoder := toml.NewEncoder(&text)
-	encoder.Indent = ""
-	if err := encoder.Encode(doc); err != nil {
-		return nil, err
-	}
-	spaced := strings.NewReplacer("\n\n[", "\n\n[", "\n[", "\n\n[").Replace(text.String())
 	rounds, err := r.API.Rounds(r.Context(), season.ID())
-	return data{"Settings": spaced, "Rounds": rounds}, err
+	inFinals := slices.ContainsFunc(rounds, func(round client.Round) bool { return round.Kind == "finals" && round.State == "running" })
+	return data{"Settings": text, "Rounds": rounds, "Movable": season.ClosedAt == nil && season.CloseRequestedAt == nil && !inFinals}, err
 }
 
-func replaceSeason(r *page.Request) (page.Answer, error) {
-	doc, err := readSettings(r)
+// timeField reads a field in the zone of the request's season. A page that
+// labelled the field with another zone is out of date.
+func timeField(r *page.Request, field string, parse func(ladder.Season, string) (time.Time, error)) (time.Time, client.Season, error) {
+	season, err := r.API.Season(r.Context(), seasonID(r))
 	if err != nil {
-		return nil, err
+		return time.Time{}, season, err
 	}
-	settings, err := ladder.DefaultSeason().With(doc)
+	if zone := r.Field("zone"); zone != "" && zone != season.Timezone {
+		return time.Time{}, season, web.Conflict("settings_changed", "the season's time zone is now %s; load this page again", season.Timezone)
+	}
+	at, err := parse(season.Season, r.Field(field))
 	if err != nil {
-		return nil, web.Invalid("invalid_settings", "%v", err)
+		return at, season, web.Invalid("invalid_request", "%s: %v", field, err)
 	}
-	_, err = r.API.ReplaceSeason(r.Context(), seasonID(r), settings)
-	return done("Saved.", err)
-}
-
-func timeField(r *page.Request, field string) (time.Time, error) {
-	at, err := ladder.ParseTime(r.Field(field))
-	if err != nil {
-		return at, web.Invalid("invalid_request", "%s: %v", field, err)
-	}
-	return at, nil
+	return at, season, nil
 }
 
 func extendSeason(r *page.Request) (page.Answer, error) {
-	until, err := timeField(r, "until")
+	until, season, err := timeField(r, "until", ladder.Season.ParseDeadline)
 	if err == nil {
 		_, err = r.API.Extend(r.Context(), seasonID(r), client.Extension{Until: until, Owner: r.Field("owner")})
 	}
-	return done("The deadline is moved.", err)
+	return done(fmt.Sprintf("The deadline for %s is now %s.", cmp.Or(r.Field("owner"), "everyone"), season.ShowDeadline(until)), err)
 }
 
 func scheduleRound(r *page.Request) (page.Answer, error) {
@@ -178,7 +136,7 @@ func scheduleRound(r *page.Request) (page.Answer, error) {
 	}
 	plan := client.RoundPlan{Kind: r.Field("kind"), Games: games}
 	if r.Field("starts") != "" {
-		starts, err := timeField(r, "starts")
+		starts, _, err := timeField(r, "starts", ladder.Season.ParseTime)
 		if err != nil {
 			return nil, err
 		}

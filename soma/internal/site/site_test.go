@@ -259,8 +259,7 @@ func (w *world) testSeason(t *testing.T) {
 	id := client.SeasonID{Game: "cycles", Slug: "spring"}
 
 	// The settings come back as they are shown, with one changed.
-	shown := html.UnescapeString(regexp.MustCompile(`(?s)name="settings"[^>]*>(.*?)</textarea>`).FindStringSubmatch(w.get(t, "root", home).body)[1])
-	w.post(t, "root", home, "settings", strings.Replace(shown, "max_per_user = 1", "max_per_user = 3", 1)).want(t, 303)
+	w.post(t, "root", home, w.settingsForm(t, home, "max_per_user = 1", "max_per_user = 3")...).want(t, 303)
 	w.post(t, "root", home+"/extend", "until", "2099-03-01T12:00").want(t, 303)
 	if season := check(w.Admin.Season(t.Context(), id))(t); season.Rules.Entries.MaxPerUser != 3 || season.SubmissionsCloseAt.Month() != 3 {
 		t.Errorf("the season is now %+v", season)

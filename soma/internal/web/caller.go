@@ -49,8 +49,6 @@ type Caller struct {
 	BaseURL string
 	// UserAgent is the request's header.
 	UserAgent string
-	// Arrived is when the request's headers came, before any of its body.
-	Arrived time.Time
 
 	// refused is where a credential came that is not, or no longer, good.
 	refused source
@@ -133,7 +131,7 @@ func (a *API) Authenticate(ctx context.Context, secret string) (Caller, error) {
 
 func (a *API) authenticate(ctx context.Context, secret string, from source) (Caller, error) {
 	visit := From(ctx)
-	c := Caller{Addr: visit.Addr, BaseURL: visit.BaseURL, UserAgent: visit.UserAgent, Arrived: visit.Arrived}
+	c := Caller{Addr: visit.Addr, BaseURL: visit.BaseURL, UserAgent: visit.UserAgent}
 	if from == nowhere {
 		return c, nil
 	}

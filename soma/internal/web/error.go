@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"net"
 	"net/http"
 	"strconv"
 	"strings"
@@ -18,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/disk"
 )
@@ -146,21 +145,13 @@ func (a *API) refusal(ctx context.Context, err error) *wireError {
 			Detail: "text must be UTF-8 with no NUL character"}
 	case ctx.Err() != nil:
 		return &wireError{Status: statusGone, Code: "cancelled"}
-	case passing(err, state):
+	case store.Away(err):
 		a.Log.WarnContext(ctx, "the database is away or busy", "error", err)
 		return &wireError{Status: http.StatusServiceUnavailable, Code: "unavailable",
 			Detail: "the database is away or busy; try again", RetryAt: new(time.Now().Add(time.Second))}
 	}
 	a.Log.ErrorContext(ctx, "a request failed", "error", err)
 	return &wireError{Status: http.StatusInternalServerError, Code: "internal", Detail: "the server's log has the cause"}
-}
-
-// passing reports whether err is a lost connection, a shutdown or a deadlock.
-func passing(err error, state string) bool {
-	_, network := errors.AsType[*net.OpError](err)
-	_, connect := errors.AsType[*pgconn.ConnectError](err)
-	return network || connect || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed) ||
-		strings.HasPrefix(state, "08") || strings.HasPrefix(state, "40") || strings.HasPrefix(state, "57P")
 }
 
 // WriteError answers as a route would if its handler returned err.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/felixge/httpsnoop"
 )
@@ -35,7 +34,7 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // admit finds out who calls, and whether they may call now.
 func (a *API) admit(r *http.Request) (Caller, error) {
 	addr, base := a.config.TrustedProxies.Client(r), a.base(r)
-	visit := Caller{Addr: addr, BaseURL: base, UserAgent: r.UserAgent(), Arrived: time.Now()}
+	visit := Caller{Addr: addr, BaseURL: base, UserAgent: r.UserAgent()}
 
 	secret, from := credential(r)
 	// A browser adds a cookie by itself, but never a Bearer token.

@@ -55,7 +55,7 @@ FROM (SELECT unnest(@versions::uuid[]) AS version_id, unnest(@mus::double precis
 WHERE r.version_id = n.version_id;
 
 -- name: SetRanked :execrows
-UPDATE ratings SET ranked = $2 WHERE version_id = $1;
+UPDATE ratings SET ranked = $2, class = (SELECT v.class FROM versions v WHERE v.id = $1) WHERE version_id = $1;
 
 -- The rows of each table, when an owner may hold so many of them.
 -- name: CountTables :many

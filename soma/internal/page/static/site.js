@@ -87,5 +87,12 @@ async function keepLive() {
   }
 }
 
+// A field for a time zone offers them all, and starts at the reader's.
+for (const field of document.querySelectorAll("input[name=timezone]")) {
+  if (!(field instanceof HTMLInputElement)) continue;
+  field.list?.append(...["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => new Option(zone)));
+  if (field.value === field.defaultValue) field.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
 localiseTimes(document);
 void keepLive();

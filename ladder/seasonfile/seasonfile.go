@@ -1,12 +1,13 @@
-// Package seasonfile reads a season as an organiser writes it, and makes a server match it.
+// Package seasonfile reads a season as an organiser writes it, in TOML.
 package seasonfile
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -14,7 +15,8 @@ import (
 	"github.com/rung-ladder/rung/manifests"
 )
 
-const maxFileBytes = 1 << 20
+// MaxBytes is the size of the largest file.
+const MaxBytes = 1 << 20
 
 // A File is a season's settings, and what it plays with.
 type File struct {
@@ -22,9 +24,6 @@ type File struct {
 	Game   string
 	// Boards are ids of shipped boards, files or folders. Baselines are names of shipped ones, or paths.
 	Boards, HiddenBoards, Baselines []string
-
-	// dir is where relative paths start.
-	dir string
 }
 
 // Presets lists the names that the key "preset" takes.
@@ -36,6 +35,13 @@ func Presets() (names []string) {
 	return names
 }
 
+// Summary says in a line what a preset is for.
+func Summary(preset string) string {
+	text, _ := Preset(preset)
+	summary, _, _ := strings.Cut(strings.TrimPrefix(string(text), "# "), "\n")
+	return summary
+}
+
 // Preset returns a preset's text.
 func Preset(name string) ([]byte, error) {
 	text, err := fs.ReadFile(manifests.Seasons(), strings.ToLower(name)+".toml")
@@ -45,17 +51,20 @@ func Preset(name string) ([]byte, error) {
 	return text, nil
 }
 
-// Read reads a season's TOML file over its preset. The error has a line for each mistake.
-func Read(name string) (File, error) {
-	data, err := userfile.Read(name, maxFileBytes)
-	if err != nil {
-		return File{}, err
-	}
+// Read reads a season's file over its preset. Given has values for top-level keys
+// that the file leaves out. The error has a line for each mistake.
+func Read(name string, data []byte, given map[string]string) (File, error) {
 	doc, err := decode(name, data)
 	if err != nil {
 		return File{}, err
 	}
-	f, own := File{Season: ladder.DefaultSeason(), dir: filepath.Dir(name)}, ownKeys{doc: doc}
+	written := slices.Collect(maps.Keys(doc))
+	for key, value := range given {
+		if value != "" && !slices.ContainsFunc(written, func(w string) bool { return strings.EqualFold(w, key) }) {
+			doc[key] = value
+		}
+	}
+	f, own := File{Season: ladder.DefaultSeason()}, ownKeys{doc: doc}
 	f.Game = strings.ToLower(own.text("game"))
 	f.Boards, f.HiddenBoards, f.Baselines = own.list("boards"), own.list("hidden_boards"), own.list("baselines")
 	if f.Game == "" && len(own.problems) == 0 {

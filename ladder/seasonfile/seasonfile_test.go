@@ -1,9 +1,9 @@
 package seasonfile
 
 import (
-	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -18,16 +18,10 @@ weight_classes = [{ class = "nano", max_bytes = 100 }]
 burst = 3
 `
 
-func read(t *testing.T, text string) (File, error) {
-	t.Chdir(t.TempDir())
-	if err := os.WriteFile("s.toml", []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return Read("s.toml")
-}
+func read(text string) (File, error) { return Read("s.toml", []byte(text), nil) }
 
 func TestFilesAsPeopleWriteThem(t *testing.T) {
-	want, err := read(t, clean)
+	want, err := read(clean)
 	if err != nil || want.Season.Rules.Pairing.Burst != 3 {
 		t.Fatal(want, err)
 	}
@@ -36,9 +30,10 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 		strings.NewReplacer("game = \"ants", "Game = \"Ants", "burst", "BURST").Replace(clean),
 		strings.Replace(clean, "2030-06-01T17:00:00Z", `"2030-06-01 17:00"`, 1),
 		strings.Replace(clean, "2030-06-01T17:00:00Z", "2030-06-01T19:00:00+02:00", 1),
+		strings.Replace(clean, "2030-06-01T17:00:00Z", "2030-06-01T17:00:00", 1),
 	} {
-		got, err := read(t, text)
-		if diff := cmp.Diff(want, got, cmp.AllowUnexported(File{})); err != nil || diff != "" {
+		got, err := read(text)
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%q: %v %s", text, err, diff)
 		}
 	}
@@ -55,7 +50,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		`s.toml:2: preset: there is no preset "curse";`: {"name =", "preset = \"curse\"\nname ="},
 		"s.toml:2:": {`"Spring"`, "Spring"},
 	} {
-		if _, err := read(t, strings.Replace(clean, edit[0], edit[1], 1)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := read(strings.Replace(clean, edit[0], edit[1], 1)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -63,12 +58,28 @@ func TestMistakesNameTheirLine(t *testing.T) {
 
 func TestEveryPresetIsASeason(t *testing.T) {
 	for _, name := range Presets() {
-		got, err := read(t, "preset = \""+name+"\"\n"+clean)
+		got, err := read("preset = \"" + name + "\"\n" + clean)
 		if err != nil || got.Season.Rules.Pairing.Burst != 3 || name == "tinybrains" && len(got.Season.Rules.Graph.OpAllowlist) != 74 {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
 	if len(Presets()) != 4 {
 		t.Fatal(Presets())
+	}
+}
+
+func TestTOMLsOwnDatesAreInTheSeasonsZone(t *testing.T) {
+	for written, want := range map[string]string{"2030-06-01": "2030-06-01 22:00:00", "2030-06-01T17:00:00": "2030-06-01 15:00:00"} {
+		got, err := read(`timezone = "Europe/Oslo"` + "\n" + strings.Replace(clean, "2030-06-01T17:00:00Z", written, 1))
+		if err != nil || got.Season.SubmissionsCloseAt.Format(time.DateTime) != want {
+			t.Errorf("%s: %v, %v", written, got.Season.SubmissionsCloseAt, err)
+		}
+	}
+}
+
+func TestWhatIsGivenYieldsToTheFileAndNotToItsPreset(t *testing.T) {
+	got, err := Read("s.toml", []byte(clean), map[string]string{"name": "Other", "preset": "course", "visibility": "", "timezone": "Asia/Tokyo"})
+	if s := got.Season; err != nil || s.Name != "Spring" || s.Visibility != "private" || s.Timezone != "Asia/Tokyo" {
+		t.Fatalf("%+v: %v", s, err)
 	}
 }

@@ -1,16 +1,37 @@
-package seasonfile
+// Package apply makes a server match a season's file.
+package apply
 
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/naming"
+	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/ladder/seasonfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
+
+// A File is a season's file on disk.
+type File struct {
+	seasonfile.File
+	// dir is where relative paths start.
+	dir string
+}
+
+// Read reads a season's file. The error has a line for each mistake.
+func Read(name string) (File, error) {
+	data, err := userfile.Read(name, seasonfile.MaxBytes)
+	if err != nil {
+		return File{}, err
+	}
+	file, err := seasonfile.Read(name, data, nil)
+	return File{file, filepath.Dir(name)}, err
+}
 
 // Applied is what [File.Apply] did.
 type Applied struct {
@@ -34,8 +55,9 @@ type stock struct {
 
 // Apply creates the season or gives it the file's settings, and adds the boards
 // and baselines that it lacks. It takes none away, and reads every file before it
-// changes anything. Applying a file twice is as applying it once.
-func (f File) Apply(ctx context.Context, server *client.Client) (done Applied, err error) {
+// changes anything. Applying a file twice is as applying it once. Without force it
+// refuses to undo a change that was made since the file was last applied.
+func (f File) Apply(ctx context.Context, server *client.Client, force bool) (done Applied, err error) {
 	game, err := server.Game(ctx, f.Game)
 	if err != nil {
 		return done, fmt.Errorf("the game %s: %w", f.Game, err)
@@ -55,7 +77,11 @@ func (f File) Apply(ctx context.Context, server *client.Client) (done Applied, e
 	if done.Created {
 		done.Season, err = server.CreateSeason(ctx, f.Game, f.Season)
 	} else {
-		done.Season, err = server.ReplaceSeason(ctx, existing.ID(), f.Season)
+		origin := client.SettingsOrigin{File: true}
+		if force {
+			origin.Revision = existing.Revision
+		}
+		done.Season, err = server.SaveSeason(ctx, existing.ID(), f.Season, origin)
 	}
 	if err != nil || done.Season.ClosedAt != nil {
 		return done, err

@@ -1,0 +1,62 @@
+package season
+
+import (
+	"context"
+
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// This file has what may be done to a season only until a competitor enters it.
+
+// startOver voids the matches that baselines played under other terms, and sends
+// the baselines through admission again. Their replays still open.
+func (t *Tx) startOver(ctx context.Context) error {
+	if err := t.cancel(ctx, db.CancelMatchesParams{Reason: "RULES_CHANGED", Statuses: unrated, Kinds: everyKind}); err != nil {
+		return err
+	}
+	played, err := t.db.RatedMatchIDs(ctx, t.ID)
+	if err != nil {
+		return err
+	}
+	if _, err := t.void(ctx, played, "the season's rules changed"); err != nil {
+		return err
+	}
+	baselines, err := t.db.Baselines(ctx, t.ID)
+	if err != nil {
+		return err
+	}
+	for _, row := range baselines {
+		if err := t.readmit(ctx, row.Version); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Tx) readmit(ctx context.Context, v db.Version) error {
+	if !v.Status.Allows(ladder.Readmit) {
+		return nil
+	}
+	v.Enabling = v.Enabling || v.Status == ladder.Active
+	if err := t.remove(ctx, v, ladder.Readmit, "RULES_CHANGED"); err != nil {
+		return err
+	}
+	return t.orderAdmission(ctx, v)
+}
+
+// Delete removes a season that no competitor has entered, with all that is its own.
+func (t *Tx) Delete(ctx context.Context) error {
+	switch entered, err := t.db.CompetitorEntered(ctx, t.ID); {
+	case err != nil:
+		return err
+	case entered:
+		return web.Conflict("season_entered", "a competitor has entered %s, so it stays; it can be closed, or made private", t.Slug)
+	}
+	if err := t.db.DeleteSeason(ctx, t.ID); err != nil {
+		return err
+	}
+	return t.audit(ctx, "season.delete", client.SeasonID{Game: t.Game, Slug: t.Slug}.String(), map[string]any{"name": t.Name})
+}

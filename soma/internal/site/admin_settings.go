@@ -1,0 +1,203 @@
+package site
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/ladder/seasonfile"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+// presets returns the name of each preset, and what it is for.
+func presets() (choices [][2]string) {
+	for _, name := range seasonfile.Presets() {
+		choices = append(choices, [2]string{name, seasonfile.Summary(name)})
+	}
+	return choices
+}
+
+// readSettings reads a form's text as a season's file. Given has the keys that the text may leave out.
+func readSettings(r *page.Request, given map[string]string) (seasonfile.File, error) {
+	file, err := seasonfile.Read("settings", []byte(r.FormValue("settings")), given)
+	if err != nil {
+		// A key with no line came from a field, and is named as the field is.
+		fields := strings.NewReplacer("settings: submissions_close_at:", "Deadline:", "settings: submissions_open_at:", "Opens:",
+			"settings: timezone:", "Time zone:", "settings: slug:", "Address:", "settings: name:", "Name:", "settings: ", "", "settings:", "line ")
+		return file, web.Invalid("invalid_settings", "%s", fields.Replace(err.Error()))
+	}
+	return file, nil
+}
+
+func (s *site) createSeason(r *page.Request) (page.Answer, error) {
+	if err := r.Caller.Require(web.Admin); err != nil {
+		return nil, err
+	}
+	given := map[string]string{}
+	for _, key := range []string{
+		"game", "preset", "name", "slug", "description", "timezone", "submissions_open_at", "submissions_close_at", "visibility", "entry",
+	} {
+		given[key] = r.Field(key)
+	}
+	file, err := readSettings(r, given)
+	if err != nil {
+		return nil, err
+	}
+	game, err := r.API.Game(r.Context(), file.Game)
+	if err != nil {
+		return nil, err
+	}
+	stock, err := s.stockOf(r, file, game.ActiveEngineDigest)
+	if err != nil {
+		return nil, err
+	}
+	season, err := r.API.CreateSeason(r.Context(), file.Game, file.Season)
+	if err != nil {
+		return nil, err
+	}
+	if err := stock.addTo(r, season.ID()); err != nil {
+		_ = r.API.DeleteSeason(r.Context(), season.ID()) // The form can then be sent again.
+		return nil, err
+	}
+	notice := "The season is made."
+	if len(file.Boards) == 0 {
+		notice += " It needs boards before anything plays."
+	}
+	return page.Redirect{To: page.Path("admin", "seasons", season.Game, season.Slug, "boards"), Notice: notice}, nil
+}
+
+func (s *site) saveSeason(r *page.Request) (page.Answer, error) {
+	if err := r.Caller.Require(web.SeasonAdmin); err != nil {
+		return nil, err
+	}
+	season, err := r.API.Season(r.Context(), seasonID(r))
+	if err != nil {
+		return nil, err
+	}
+	file, err := readSettings(r, map[string]string{"game": season.Game})
+	if err != nil {
+		return nil, err
+	}
+	if file.Game != season.Game {
+		return nil, web.Invalid("invalid_settings", "game: it is %s, and never changes", season.Game)
+	}
+	stock, err := s.stockOf(r, file, season.EngineDigest)
+	if err != nil {
+		return nil, err
+	}
+	// A form that names no revision is from a page that may be of any age.
+	origin := client.SettingsOrigin{Revision: cmp.Or(r.Field("revision"), "unknown")}
+	if _, err := r.API.SaveSeason(r.Context(), season.ID(), file.Season, origin); err != nil {
+		return nil, err
+	}
+	if err := stock.addTo(r, season.ID()); err != nil {
+		return done("The settings are saved, but not all that they list was added: "+err.Error(), nil)
+	}
+	return done("Saved.", nil)
+}
+
+// A stock is the shipped boards and baselines that a season's file lists.
+type stock struct {
+	shown, hidden []cartridge.Board
+	baselines     []string
+}
+
+func (s *site) stockOf(r *page.Request, file seasonfile.File, engine string) (found stock, err error) {
+	if len(file.Boards)+len(file.HiddenBoards)+len(file.Baselines) == 0 {
+		return found, nil
+	}
+	bundle, err := s.bundles.get(r, engine)
+	if err != nil {
+		return found, err
+	}
+	var ids []string
+	for _, board := range bundle.Boards() {
+		ids = append(ids, board.ID)
+	}
+	for i, word := range slices.Concat(file.Boards, file.HiddenBoards) {
+		at, err := findShipped("board", ids, word)
+		switch {
+		case err != nil:
+			return found, err
+		case i < len(file.Boards):
+			found.shown = append(found.shown, bundle.Boards()[at])
+		default:
+			found.hidden = append(found.hidden, bundle.Boards()[at])
+		}
+	}
+	for _, word := range file.Baselines {
+		at, err := findShipped("baseline", bundle.Baselines(), word)
+		if err != nil {
+			return found, err
+		}
+		found.baselines = append(found.baselines, bundle.Baselines()[at])
+	}
+	return found, nil
+}
+
+func findShipped(thing string, names []string, word string) (int, error) {
+	at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, word) })
+	if at < 0 {
+		return at, web.Invalid("not_shipped", "the game ships no %s %q; it has: %s. Upload your own under the season's %ss tab",
+			thing, word, strings.Join(names, ", "), thing)
+	}
+	return at, nil
+}
+
+// addTo adds what a season lacks, and leaves what it has as it is.
+func (s stock) addTo(r *page.Request, id client.SeasonID) error {
+	if len(s.shown)+len(s.hidden)+len(s.baselines) == 0 {
+		return nil
+	}
+	present, err := r.API.Boards(r.Context(), id, client.BoardQuery{})
+	if err != nil {
+		return err
+	}
+	for _, board := range s.hidden {
+		if slices.ContainsFunc(present, func(b client.Board) bool { return b.MapID == board.ID }) {
+			continue
+		}
+		if _, err := r.API.UploadBoard(r.Context(), id, board.JSON, client.BoardOptions{Enabled: true, Hidden: true}); err != nil {
+			return err
+		}
+	}
+	shipped := client.Shipped{Baselines: s.baselines}
+	for _, board := range s.shown {
+		shipped.Boards = append(shipped.Boards, board.ID)
+	}
+	_, err = r.API.AddShipped(r.Context(), id, shipped)
+	return err
+}
+
+// settingsText writes a season's settings as its file would.
+func settingsText(season client.Season) (string, error) {
+	encoded, err := json.Marshal(season.Season)
+	if err != nil {
+		return "", err
+	}
+	var doc map[string]any
+	if err := userfile.JSON("season", encoded, &doc); err != nil {
+		return "", err
+	}
+	// The opening keeps its moment if the zone is edited. The deadline keeps its
+	// time of day, whichever side of summer time it is moved to.
+	doc["submissions_open_at"] = season.SubmissionsOpenAt.In(season.Zone()).Format(time.RFC3339Nano)
+	deadline := season.SubmissionsCloseAt.In(season.Zone())
+	doc["submissions_close_at"] = deadline.Format(time.RFC3339Nano)
+	if again, err := season.ParseDeadline(deadline.Format(time.DateTime)); err == nil && again.Equal(deadline) {
+		doc["submissions_close_at"] = deadline.Format(time.DateTime)
+	}
+	var text strings.Builder
+	encoder := toml.NewEncoder(&text)
+	encoder.Indent = ""
+	err = encoder.Encode(doc)
+	return strings.NewReplacer("\n\n[", "\n\n[", "\n[", "\n\n[").Replace(text.String()), err
+}
