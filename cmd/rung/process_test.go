@@ -196,7 +196,8 @@ func TestAWorkerMayDieSleepOrDrainMidMatch(t *testing.T) {
 	}
 }
 
-// TestChaos kills, pauses and restarts the parts of a ladder at random while it plays.
+// TestChaos kills, pauses and restarts the parts of a ladder at random while it
+// plays, and once takes its database away for a minute.
 func TestChaos(t *testing.T) {
 	t.Parallel()
 	matches, ctx := 150, t.Context()
@@ -239,8 +240,11 @@ func TestChaos(t *testing.T) {
 	url, tokenFile := "http://"+commands[0][6], filepath.Join(dir, "admin.token")
 	l := nodetest.Ladder{Admin: client.New(url, client.Options{Token: succeed(readSecret(tokenFile))})}
 	id := l.Season(t, "cycles", map[string]any{"rules": map[string]any{
-		"execution": map[string]any{"max_turns": 8}, "pairing": map[string]any{"burst": 4}, "replays": map[string]any{"recheck_share": 0.05},
+		"execution": map[string]any{"max_turns": 8, "turn_ms": 1000}, "pairing": map[string]any{"burst": 4}, "replays": map[string]any{"recheck_share": 0.05},
 	}}, client.Shipped{Boards: []string{"duel-2p", "pillars-2p"}, Baselines: []string{"hugger", "roamer", "swerver"}})
+	// Its matches last long enough to be in play when a blow falls.
+	slow := succeed(l.Admin.UploadBaseline(ctx, id, "slow", nodetest.Bot{Answer: `["-"]`, Spin: 20_000_000}.Files(), true))
+	succeed(l.Admin.AwaitVersion(ctx, slow.VersionID, nil))
 	succeed(l.Admin.ChangeSeason(ctx, id, map[string]any{"fill": map[string]any{"games": 100_000}}))
 
 	blows := map[string]func(i int){
@@ -251,6 +255,12 @@ func TestChaos(t *testing.T) {
 			time.AfterFunc(3*time.Second, func() { paused.signal(syscall.SIGCONT) })
 		},
 		"restart": func(int) { pg.Stop(); pg = succeed(postgres.Start(ctx, database)) },
+		"outage": func(int) {
+			nodetest.Await(t, "a match in play", func() bool { return countRows(pool, "matches WHERE status = 'running'") > 0 })
+			pg.Stop()
+			time.Sleep(time.Minute)
+			pg = succeed(postgres.Start(ctx, database))
+		},
 		"crash": func(int) {
 			master := strings.Fields(string(succeed(os.ReadFile(filepath.Join(database.Dir, "data", "postmaster.pid")))))[0]
 			succeed(0, syscall.Kill(succeed(strconv.Atoi(master)), syscall.SIGQUIT)) // It stops at once, and recovers from its log.
@@ -268,6 +278,10 @@ func TestChaos(t *testing.T) {
 		nodetest.Await(t, "the ladder to go on", func() bool { return rated() >= mark })
 		blows[deck[n%len(deck)]](rng.IntN(len(parts)))
 		dealt[deck[n%len(deck)]]++
+		if n == len(deck)/2 {
+			blows["outage"](0)
+			dealt["outage"]++
+		}
 	}
 
 	nodetest.Await(t, "the boards to go out of play", func() bool {
@@ -283,7 +297,7 @@ func TestChaos(t *testing.T) {
 		"matches WHERE status <> 'rated' AND withdrawn_reason <> 'MAP_DISABLED'":    0,
 		"season_log l JOIN matches m ON m.id = l.match_id WHERE m.status = 'rated'": total,
 		"season_log WHERE kind <> 'enter'":                                          total,
-		"rating_events":                                                             2*total + 3,
+		"rating_events":                                                             2*total + 4,
 	} {
 		if got := countRows(pool, query); got != want {
 			t.Errorf("%s: %d, want %d", query, got, want)

@@ -51,19 +51,29 @@ func (b Bot) Files() client.Files {
 		io(write, 2, logVec), io(write, 1, answerVec),
 		again, []byte{end, end})
 
+	return client.Files{Program: program(1, body, segment(0, data))}
+}
+
+// program returns a module that starts in body, and whose functions 0 and 1 are fd_read and fd_write.
+func program(pages uint64, body []byte, segments ...[]byte) []byte {
+	const i32 = 0x7f
 	wasi := func(name string) []byte {
 		return slices.Concat(sized([]byte("wasi_snapshot_preview1")), sized([]byte(name)), []byte{0, 0})
 	}
-	return client.Files{Program: slices.Concat(
+	return slices.Concat(
 		[]byte("\x00asm\x01\x00\x00\x00"),
 		section(1, []byte{0x60, 4, i32, i32, i32, i32, 1, i32}, []byte{0x60, 0, 0}),
 		section(2, wasi("fd_read"), wasi("fd_write")),
 		section(3, []byte{1}),
-		section(5, []byte{0, 1}),
+		section(5, binary.AppendUvarint([]byte{0}, pages)),
 		section(7, append(sized([]byte("_start")), 0, 2), append(sized([]byte("memory")), 2, 0)),
 		section(10, sized(body)),
-		section(11, slices.Concat([]byte{0}, constant(0), []byte{end}, sized(data))),
-	)}
+		section(11, segments...),
+	)
+}
+
+func segment(at int32, data []byte) []byte {
+	return slices.Concat([]byte{0}, constant(at), opEnd, sized(data))
 }
 
 // constant is i32.const of a number that is not negative.

@@ -37,6 +37,8 @@ type Options struct {
 	Demo bool
 	// NoWorker leaves the playing to [Ladder.Worker], or to nobody.
 	NoWorker bool
+	// Skew sets the database's clock ahead of this machine's, or behind it.
+	Skew time.Duration
 	// Configure may change the settings. Rate limits are off until it turns them on.
 	Configure func(*node.Config)
 }
@@ -55,7 +57,12 @@ type Ladder struct {
 // Start starts a ladder.
 func Start(t testing.TB, opts Options) *Ladder {
 	t.Helper()
-	db := storetest.New(t)
+	var db storetest.Database
+	if opts.Skew == 0 {
+		db = storetest.New(t)
+	} else {
+		db = storetest.Skewed(t, opts.Skew)
+	}
 	config := defaults(db.URL, "first")
 	if opts.Configure != nil {
 		opts.Configure(&config)

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -45,6 +46,26 @@ type Database struct {
 	URL       string // as its owner
 	WorkerURL string // as store.WorkerRole
 	Pool      *pgxpool.Pool
+
+	name string
+}
+
+// CutOff ends every connection to the database, and refuses new ones for a time.
+func (db Database) CutOff(t testing.TB, outage time.Duration) {
+	t.Helper()
+	server, err := shared()
+	run := func(statement string) {
+		if err == nil {
+			err = server.Exec(t.Context(), fmt.Sprintf(statement, db.name))
+		}
+	}
+	run("ALTER DATABASE %s ALLOW_CONNECTIONS false")
+	run("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '%s'")
+	time.Sleep(outage)
+	run("ALTER DATABASE %s ALLOW_CONNECTIONS true")
+	if db.Pool.Reset(); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // New returns a migrated database that lasts until the test ends.
@@ -57,6 +78,22 @@ func New(t testing.TB) Database {
 func Empty(t testing.TB) Database {
 	t.Helper()
 	return create(t, "template0")
+}
+
+// Skewed returns a database with no schema, whose clock is ahead of this machine's or behind it.
+func Skewed(t testing.TB, by time.Duration) Database {
+	t.Helper()
+	db := Empty(t)
+	for _, clock := range []string{"now", "clock_timestamp"} {
+		_, err := db.Pool.Exec(t.Context(), fmt.Sprintf(`
+			ALTER FUNCTION pg_catalog.%[1]s RENAME TO true_%[1]s;
+			CREATE FUNCTION pg_catalog.%[1]s() RETURNS timestamptz LANGUAGE sql AS 'SELECT true_%[1]s() + interval ''%d s'' '`,
+			clock, int(by.Seconds())))
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return db
 }
 
 // ForExample returns a migrated database that lasts as long as the process.
@@ -92,7 +129,7 @@ func open(from string) (db Database, drop func() error, err error) {
 	if err := server.Exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+from); err != nil {
 		return db, nil, err
 	}
-	db = Database{URL: server.URL(postgres.Owner, name), WorkerURL: server.URL(store.WorkerRole, name)}
+	db = Database{URL: server.URL(postgres.Owner, name), WorkerURL: server.URL(store.WorkerRole, name), name: name}
 	db.Pool, err = store.Open(ctx, db.URL, 8)
 	return db, func() error {
 		db.Pool.Close()
