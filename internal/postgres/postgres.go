@@ -49,7 +49,7 @@ type Config struct {
 // Server is a running Postgres.
 type Server struct {
 	socketDir string
-	logPath   string
+	log       *serverLog
 	lifeline  io.Closer // closing it, as the end of this process does, stops the server
 	exited    chan struct{}
 }
@@ -124,13 +124,24 @@ func (s *Server) Exited() <-chan struct{} { return s.exited }
 
 // Failure describes a server that stopped by itself, with the end of its log.
 func (s *Server) Failure() error {
-	log, _ := os.ReadFile(s.logPath)
-	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
-	return fmt.Errorf("the database stopped; %s ends:\n%s", s.logPath, strings.Join(lines[max(0, len(lines)-5):], "\n"))
+	return fmt.Errorf("the database stopped; its log, %s, ends:\n%s", s.log.path, s.log.ending())
 }
 
+// awaitReady waits while Postgres starts or recovers. On a full disk it may stay
+// up and refuse every connection, or panic and recover without end.
 func (s *Server) awaitReady(ctx context.Context) error {
-	for s.Exec(ctx, "SELECT") != nil {
+	const cannotConnectNow = "57P03"
+	for {
+		err := s.Exec(ctx, "SELECT")
+		refused, answered := errors.AsType[*pgconn.PgError](err)
+		switch {
+		case err == nil:
+			return nil
+		case answered && refused.Code != cannotConnectNow:
+			return fmt.Errorf("the database cannot start: %w", refused)
+		case s.log.panicked():
+			return s.Failure()
+		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
@@ -139,7 +150,6 @@ func (s *Server) awaitReady(ctx context.Context) error {
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
-	return nil
 }
 
 // launch starts postgres under supervise.sh.
@@ -153,13 +163,7 @@ func (c *cluster) launch() (*Server, error) {
 	os.Remove(filepath.Join(c.dataPath(), "postmaster.pid"))
 	os.Remove(filepath.Join(socketDir, socketName+".lock"))
 
-	server := &Server{socketDir: socketDir, logPath: filepath.Join(c.Dir, "postgres.log"), exited: make(chan struct{})}
-	log, err := os.OpenFile(server.logPath, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	defer log.Close()
-
+	server := &Server{socketDir: socketDir, log: &serverLog{path: filepath.Join(c.Dir, "postgres.log")}, exited: make(chan struct{})}
 	args := []string{
 		"-c", supervise, "rung-postgres", filepath.Join(c.Bin, "postgres"),
 		"-D", c.reachable("data"), "-p", port,
@@ -175,7 +179,8 @@ func (c *cluster) launch() (*Server, error) {
 	if filepath.Dir(socketDir) != c.Dir {
 		cmd.Env = append(cmd.Env, "SOCKET_DIR="+socketDir)
 	}
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout, cmd.Stderr = server.log, server.log
+	cmd.WaitDelay = time.Second // A backend may outlive a postmaster that was killed, and hold the log open.
 	if server.lifeline, err = cmd.StdinPipe(); err != nil {
 		return nil, err
 	}
