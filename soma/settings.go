@@ -29,6 +29,14 @@ type Settings struct {
 	// FrameCacheBytes bounds the decoded matches that are kept, compressed, for
 	// viewers. Default 128 MiB.
 	FrameCacheBytes int `toml:"frame_cache_bytes"`
+	// UploadDir is where uploads wait until they are stored. It should be on a
+	// disk, and not in memory. Default: the data folder, or without one that for temporary files.
+	UploadDir string `toml:"upload_dir"`
+	// DiskReserveBytes is the room that uploads leave free, so that the ladder can
+	// play on. Default: a twentieth of the disk, from 32 MiB to 512 MiB.
+	DiskReserveBytes int64 `toml:"disk_reserve_bytes"`
+	// DatabaseDir is the folder of the database, if that is on this machine. Its disk is watched too.
+	DatabaseDir string `toml:"-"`
 }
 
 // A Provider is GitHub or an OpenID Connect issuer. Register the redirect URL
@@ -94,6 +102,9 @@ func (s Settings) web() (config web.Config, err error) {
 			return config, fmt.Errorf("public_url: %q should look like https://ladder.example, with no path", s.PublicURL)
 		}
 		config.PublicURL = u
+	}
+	if config.UploadDir, config.Disk, err = s.watchDisks(); err != nil {
+		return config, err
 	}
 	config.TrustedProxies, err = throttle.ParseProxies(s.TrustedProxies)
 	return config, err

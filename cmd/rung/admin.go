@@ -18,7 +18,7 @@ func adminCommand() *cobra.Command {
 	}
 	cmd.AddCommand(
 		adminStatusCommand(), adminQueueCommand(), adminWorkersCommand(), adminAuditCommand(),
-		adminUsersCommand(), adminResetCommand(), adminTeamsCommand(),
+		adminUsersCommand(), adminResetCommand(), adminTeamsCommand(), adminStorageCommand(),
 		adminInviteCommand(), adminParticipantsCommand(), adminSeasonAdminsCommand(),
 		adminKeysCommand(), adminCartridgesCommand(),
 		adminBackupCommand(), adminRestoreCommand(), adminRecoverCommand(),

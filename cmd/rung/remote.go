@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/netip"
@@ -102,10 +103,21 @@ func serverURL(text string) (base string, local bool, err error) {
 type remote struct {
 	*client.Client
 	url, token string
+	// notices is told when the server is busy and the command waits.
+	notices io.Writer
 }
 
 func newRemote(url, token string) *remote {
-	return &remote{client.New(url, client.Options{Token: token, Patient: true}), url, token}
+	r := &remote{url: url, token: token, notices: io.Discard}
+	r.Client = client.New(url, client.Options{Token: token, Patient: true, Waiting: r.noteWait})
+	return r
+}
+
+// noteWait passes over a rate limit, which is waited out in a moment.
+func (r *remote) noteWait(refusal *client.Error) {
+	if refusal.Code == "busy" {
+		fmt.Fprintf(r.notices, "The server is busy: %s. Waiting to try again\n", plain(refusal.Detail))
+	}
 }
 
 // withRemote adds --server and --token-file to cmd, and makes body its code.
@@ -118,6 +130,7 @@ func withRemote(cmd *cobra.Command, body func(*cobra.Command, *remote, []string)
 		if err != nil {
 			return err
 		}
+		r.notices = cmd.ErrOrStderr()
 		return r.explain(body(cmd, r, args))
 	}
 	return cmd

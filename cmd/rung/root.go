@@ -40,6 +40,7 @@ func rootCommand() *cobra.Command {
 		joinCommand(),
 		submitCommand(),
 		entriesCommand(),
+		storageCommand(),
 		mcpCommand(),
 	})
 	addGroup(root, "Make games:", []*cobra.Command{

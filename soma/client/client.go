@@ -28,8 +28,10 @@ type Options struct {
 	Token string
 	// HTTP makes the requests. Default [http.DefaultClient].
 	HTTP *http.Client
-	// Patient makes a call that meets a rate limit wait and try again, until its context ends.
+	// Patient makes a call that meets a rate limit or a busy server wait and try again, until its context ends.
 	Patient bool
+	// Waiting, unless it is nil, is told of each refusal that a patient client waits out.
+	Waiting func(*Error)
 }
 
 // New returns a client of the server at base, such as "http://127.0.0.1:8080".
@@ -147,6 +149,9 @@ func (c *Client) do(ctx context.Context, method, path string, body any) ([]byte,
 		var refusal *Error
 		if !c.opts.Patient || !errors.As(err, &refusal) || refusal.Status != http.StatusTooManyRequests || refusal.RetryAt == nil {
 			return data, err
+		}
+		if c.opts.Waiting != nil {
+			c.opts.Waiting(refusal)
 		}
 		select {
 		case <-time.After(min(max(time.Until(*refusal.RetryAt), 100*time.Millisecond), 10*time.Second)): // The two clocks may differ.

@@ -41,36 +41,38 @@ type ModelChange struct {
 
 // A Version is one submission of a model to a season.
 type Version struct {
-	VersionID     string     `json:"version_id"`
-	ModelID       string     `json:"model_id"`
-	Model         string     `json:"model"`
-	Owner         string     `json:"owner"`
-	Game          string     `json:"game"`
-	Season        string     `json:"season"`
-	Version       int        `json:"version"`
-	Kind          string     `json:"kind" enum:"model,program"`
-	Status        string     `json:"status" enum:"testing,verified,active,disabled,superseded,rejected,withdrawn,disqualified"`
-	Phase         string     `json:"phase" doc:"queued, verifying, awaiting_trial, on_the_ladder, or else the status."`
-	RejectReason  string     `json:"reject_reason,omitempty" doc:"The code of the verdict."`
-	RejectDetail  string     `json:"reject_detail,omitempty"`
-	Class         string     `json:"class,omitempty"`
-	ClassMaxBytes int64      `json:"class_max_bytes,omitempty"`
-	SizeBytes     int64      `json:"size_bytes"`
-	ParamCount    int64      `json:"param_count,omitempty"`
-	Work          int64      `json:"work,omitempty" doc:"The most that a reference case cost: work for a model, fuel for a program."`
-	WeightsHash   string     `json:"weights_hash,omitempty"`
-	ManifestHash  string     `json:"manifest_hash,omitempty"`
-	ProgramHash   string     `json:"program_hash,omitempty"`
-	Successor     string     `json:"successor,omitempty"`
-	Trial         *Trial     `json:"trial,omitempty" doc:"The latest."`
-	Ratings       []Rating   `json:"ratings" doc:"One, on the open ladder, once it has been active; none while the standings are hidden."`
-	Baseline      bool       `json:"baseline"`
-	Final         bool       `json:"final" doc:"Chosen by its owner as the one that counts."`
-	Mine          bool       `json:"mine"`
-	Downloadable  bool       `json:"downloadable" doc:"Whether the caller may fetch its files."`
-	Note          string     `json:"note,omitempty"`
-	SubmittedAt   time.Time  `json:"submitted_at"`
-	LastPlayedAt  *time.Time `json:"last_played_at"`
+	VersionID     string   `json:"version_id"`
+	ModelID       string   `json:"model_id"`
+	Model         string   `json:"model"`
+	Owner         string   `json:"owner"`
+	Game          string   `json:"game"`
+	Season        string   `json:"season"`
+	Version       int      `json:"version"`
+	Kind          string   `json:"kind" enum:"model,program"`
+	Status        string   `json:"status" enum:"testing,verified,active,disabled,superseded,rejected,withdrawn,disqualified"`
+	Phase         string   `json:"phase" doc:"queued, verifying, awaiting_trial, on_the_ladder, or else the status."`
+	RejectReason  string   `json:"reject_reason,omitempty" doc:"The code of the verdict."`
+	RejectDetail  string   `json:"reject_detail,omitempty"`
+	Class         string   `json:"class,omitempty"`
+	ClassMaxBytes int64    `json:"class_max_bytes,omitempty"`
+	SizeBytes     int64    `json:"size_bytes"`
+	ParamCount    int64    `json:"param_count,omitempty"`
+	Work          int64    `json:"work,omitempty" doc:"The most that a reference case cost: work for a model, fuel for a program."`
+	WeightsHash   string   `json:"weights_hash,omitempty"`
+	ManifestHash  string   `json:"manifest_hash,omitempty"`
+	ProgramHash   string   `json:"program_hash,omitempty"`
+	Successor     string   `json:"successor,omitempty"`
+	Trial         *Trial   `json:"trial,omitempty" doc:"The latest."`
+	Ratings       []Rating `json:"ratings" doc:"One, on the open ladder, once it has been active; none while the standings are hidden."`
+	Baseline      bool     `json:"baseline"`
+	Final         bool     `json:"final" doc:"Chosen by its owner as the one that counts."`
+	Mine          bool     `json:"mine"`
+	Downloadable  bool     `json:"downloadable" doc:"Whether the caller may fetch its files."`
+	// FilesDeleted says that the version was rejected, and its files are no longer kept.
+	FilesDeleted bool       `json:"files_deleted,omitempty" doc:"The version was rejected, and its files are no longer kept."`
+	Note         string     `json:"note,omitempty"`
+	SubmittedAt  time.Time  `json:"submitted_at"`
+	LastPlayedAt *time.Time `json:"last_played_at"`
 }
 
 // Decided reports whether the version is through admission and trial, either way.

@@ -137,6 +137,9 @@ type Participant struct {
 	ParticipantID string
 	CloseAt       *time.Time
 	AddedAt       time.Time
+	Name          string
+	ListedHandle  string
+	LoginHash     string
 }
 
 type Rating struct {

@@ -401,7 +401,7 @@ func (q *Queries) OpenRounds(ctx context.Context, seasonID uuid.UUID) ([]Round, 
 }
 
 const participants = `-- name: Participants :many
-SELECT season_id, user_id, participant_id, close_at, added_at FROM participants WHERE season_id = $1 AND user_id = ANY ($2::uuid[])
+SELECT season_id, user_id, participant_id, close_at, added_at, name, listed_handle, login_hash FROM participants WHERE season_id = $1 AND user_id = ANY ($2::uuid[])
 `
 
 func (q *Queries) Participants(ctx context.Context, seasonID uuid.UUID, users []uuid.UUID) ([]Participant, error) {
@@ -419,6 +419,9 @@ func (q *Queries) Participants(ctx context.Context, seasonID uuid.UUID, users []
 			&i.ParticipantID,
 			&i.CloseAt,
 			&i.AddedAt,
+			&i.Name,
+			&i.ListedHandle,
+			&i.LoginHash,
 		); err != nil {
 			return nil, err
 		}

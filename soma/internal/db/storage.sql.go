@@ -10,6 +10,23 @@ import (
 	"github.com/google/uuid"
 )
 
+const artifactPart = `-- name: ArtifactPart :one
+SELECT octet_length(body)::bigint AS size, substr(body, $1::integer + 1, $2::integer)::bytea AS part FROM artifacts WHERE digest = $3
+`
+
+type ArtifactPartRow struct {
+	Size int64
+	Part []byte
+}
+
+// Both tables keep their bodies uncompressed, so a part costs only its own size.
+func (q *Queries) ArtifactPart(ctx context.Context, skipped int, most int, digest string) (ArtifactPartRow, error) {
+	row := q.db.QueryRow(ctx, artifactPart, skipped, most, digest)
+	var i ArtifactPartRow
+	err := row.Scan(&i.Size, &i.Part)
+	return i, err
+}
+
 const claimFile = `-- name: ClaimFile :one
 WITH held AS (SELECT FROM holdings h WHERE h.account = $1 AND h.digest = $2)
 INSERT INTO holdings (account, digest, bytes) VALUES ($1, $2, $3)
@@ -215,6 +232,22 @@ func (q *Queries) Quota(ctx context.Context, account string) (QuotaRow, error) {
 	row := q.db.QueryRow(ctx, quota, account)
 	var i QuotaRow
 	err := row.Scan(&i.Bytes, &i.Own)
+	return i, err
+}
+
+const replayPart = `-- name: ReplayPart :one
+SELECT octet_length(body)::bigint AS size, substr(body, $1::integer + 1, $2::integer)::bytea AS part FROM replays WHERE match_id = $3
+`
+
+type ReplayPartRow struct {
+	Size int64
+	Part []byte
+}
+
+func (q *Queries) ReplayPart(ctx context.Context, skipped int, most int, matchID uuid.UUID) (ReplayPartRow, error) {
+	row := q.db.QueryRow(ctx, replayPart, skipped, most, matchID)
+	var i ReplayPartRow
+	err := row.Scan(&i.Size, &i.Part)
 	return i, err
 }
 

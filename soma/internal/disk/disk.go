@@ -3,6 +3,7 @@
 package disk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,9 +38,9 @@ func FullIn(err error) (Full, bool) {
 }
 
 const (
-	// A twentieth of a disk is kept free, within these bounds. The least is two segments of Postgres's log.
+	// By default a twentieth of a disk is kept free, within these bounds. The least is two segments of Postgres's log.
 	leastReserve, mostReserve = 32 << 20, 512 << 20
-	// remembered is how long a refused write is reported, unless room is made for it.
+	// remembered is how long a write that found no room is reported.
 	remembered = time.Minute
 	probeEvery = 15 * time.Second
 )
@@ -47,20 +48,22 @@ const (
 // A Watch knows the room under some folders, and whether the database takes
 // writes. A nil Watch always finds room.
 type Watch struct {
-	dirs []string
+	dirs    []string
+	reserve int64
 
 	mu sync.Mutex
 	// wanted is the size of the last write that was refused for lack of room, at wantedAt.
 	wanted   int64
 	wantedAt time.Time
-	// databaseFull is what the last probe found, and failedAt when a real write last failed so.
+	// databaseFull is what the last probe found.
 	databaseFull bool
-	failed       Full
-	failedAt     time.Time
+	// failed is why the last write that met a full disk failed, at failedAt.
+	failed   Full
+	failedAt time.Time
 }
 
-// NewWatch watches the disks that hold dirs.
-func NewWatch(dirs ...string) *Watch { return &Watch{dirs: dirs} }
+// NewWatch watches the disks that hold dirs, and keeps reserve bytes free on each. Zero means the default.
+func NewWatch(reserve int64, dirs ...string) *Watch { return &Watch{dirs: dirs, reserve: reserve} }
 
 // Room returns a [Full] unless every disk can take so many bytes and keep its reserve.
 func (w *Watch) Room(bytes int64) error {
@@ -79,7 +82,7 @@ func (w *Watch) Room(bytes int64) error {
 func (w *Watch) room(bytes int64) error {
 	for _, dir := range w.dirs {
 		free, total, known := space(dir)
-		if known && free-bytes < min(max(total/20, leastReserve), mostReserve) {
+		if known && free-bytes < cmp.Or(w.reserve, min(max(total/20, leastReserve), mostReserve)) {
 			return Full(fmt.Sprintf("the server's disk is full: %s of %s are free", humanize.IBytes(uint64(free)), humanize.IBytes(uint64(total))))
 		}
 	}
@@ -119,10 +122,7 @@ func (w *Watch) Problem() error {
 // tells of a disk on another machine.
 func (w *Watch) Run(ctx context.Context, pool *pgxpool.Pool) {
 	for ctx.Err() == nil {
-		_, full := FullIn(probe(ctx, pool))
-		w.mu.Lock()
-		w.databaseFull = full
-		w.mu.Unlock()
+		w.probe(ctx, pool)
 		select {
 		case <-ctx.Done():
 		case <-time.After(probeEvery):
@@ -130,8 +130,15 @@ func (w *Watch) Run(ctx context.Context, pool *pgxpool.Pool) {
 	}
 }
 
-// probe truncates first, so that the write needs a new file, which the rollback deletes.
-func probe(ctx context.Context, pool *pgxpool.Pool) error {
+func (w *Watch) probe(ctx context.Context, pool *pgxpool.Pool) {
+	_, full := FullIn(tryWrite(ctx, pool))
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.databaseFull = full
+}
+
+// tryWrite truncates first, so that the write needs a new file, which the rollback deletes.
+func tryWrite(ctx context.Context, pool *pgxpool.Pool) error {
 	ctx, cancel := context.WithTimeout(ctx, probeEvery)
 	defer cancel()
 	tx, err := pool.Begin(ctx)

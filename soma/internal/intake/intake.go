@@ -22,30 +22,40 @@ type Limits struct {
 	SpoolEach int64
 	// UploadsEach is how many uploads one sender may have at once, waiting or not.
 	UploadsEach int
-	// Work bounds the bodies that are being handled, and WorkEach one sender's.
-	Work, WorkEach int64
+	// Work bounds the large bodies that are being handled, SmallWork the others,
+	// and WorkEach one sender's. So a small body never waits behind large ones.
+	Work, SmallWork, WorkEach int64
 	// Slow is how long an upload may take over a stride before it has to give way to others.
 	Slow time.Duration
 }
 
 // DefaultLimits have room for 250 senders of the largest entry, and handle two of those at a time.
-var DefaultLimits = Limits{Spool: 16 << 30, SpoolEach: 256 << 20, UploadsEach: 64, Work: 160 << 20, WorkEach: 16 << 20, Slow: 2 * time.Second}
+var DefaultLimits = Limits{
+	Spool: 16 << 30, SpoolEach: 256 << 20, UploadsEach: 64,
+	Work: 132 << 20, SmallWork: 32 << 20, WorkEach: 16 << 20,
+	Slow: 2 * time.Second,
+}
 
-const stride = 256 << 10
+const (
+	// stride is how much room on disk an upload takes at a time.
+	stride = 256 << 10
+	// Small is the largest body that counts as small.
+	Small = 8 << 20
+)
 
 // Why an upload is turned away. Each may succeed later.
 var (
-	ErrTooMany = errors.New("too many of this sender's uploads are under way")
+	ErrTooMany = errors.New("too many of your uploads are under way")
 	ErrBusy    = errors.New("the server is receiving as many uploads as it can hold")
 	ErrSlow    = errors.New("the upload came too slowly while others needed its room")
 )
 
 // A Desk receives the uploads of one process.
 type Desk struct {
-	dir    string
-	limits Limits
-	room   func(bytes int64) error
-	work   *semaphore.Weighted
+	dir             string
+	limits          Limits
+	room            func(bytes int64) error
+	work, smallWork *semaphore.Weighted
 
 	mu      sync.Mutex
 	senders map[string]*sender
@@ -71,7 +81,8 @@ func New(dir string, limits Limits, room func(bytes int64) error) *Desk {
 		}
 	}
 	return &Desk{
-		dir: dir, limits: limits, room: room, work: semaphore.NewWeighted(limits.Work),
+		dir: dir, limits: limits, room: room,
+		work: semaphore.NewWeighted(limits.Work), smallWork: semaphore.NewWeighted(limits.SmallWork),
 		senders: map[string]*sender{}, arriving: map[*Upload]bool{},
 	}
 }

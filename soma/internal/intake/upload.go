@@ -3,9 +3,7 @@ package intake
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"sync"
@@ -62,10 +60,11 @@ func (u *Upload) moveToDisk() (err error) {
 	if u.file, err = os.CreateTemp(u.desk.dir, filePattern); err != nil {
 		return err
 	}
-	u.onClose(func() { u.file.Close() })
-	if err := os.Remove(u.file.Name()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
+	os.Remove(u.file.Name())
+	u.onClose(func() {
+		u.file.Close()
+		os.Remove(u.file.Name()) // Windows deletes no file that is open.
+	})
 	_, err = u.file.Write(u.memory)
 	u.memory = nil
 	return err
@@ -86,15 +85,17 @@ func (u *Upload) Body() *io.SectionReader { return io.NewSectionReader(u, 0, u.s
 func (u *Upload) CutOff() bool { return u.cutOff.Load() }
 
 // AwaitTurn says that the body is whole, and waits until it may be handled.
-// It then counts as at least least bytes. The largest take two fifths of the
-// whole, so that small ones still pass beside two of them.
+// It then counts as at least least bytes, and at most as half of all the work.
 func (u *Upload) AwaitTurn(ctx context.Context, least int64) error {
 	u.desk.arrived(u)
 	limits, size := u.desk.limits, max(u.size, least)
 	if err := u.acquire(ctx, u.sender.work, min(size, limits.WorkEach)); err != nil {
 		return err
 	}
-	return u.acquire(ctx, u.desk.work, min(size, limits.Work*2/5))
+	if size <= Small {
+		return u.acquire(ctx, u.desk.smallWork, min(size, limits.SmallWork))
+	}
+	return u.acquire(ctx, u.desk.work, min(size, limits.Work/2))
 }
 
 func (u *Upload) acquire(ctx context.Context, from *semaphore.Weighted, bytes int64) error {

@@ -61,7 +61,6 @@ func (r *Routes) uploadBaseline(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	web.Release(ctx)
 	return awaitVerdict(ctx, versionPath(stored.ID), http.StatusCreated, func() (client.Baseline, bool, error) {
 		version, decided, err := r.admission(ctx, stored.ID)
 		return asBaseline(version), decided, err

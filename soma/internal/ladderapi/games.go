@@ -184,15 +184,14 @@ func (r *Routes) listShipped(ctx context.Context, in *ByDigest) (*web.JSON[clien
 }
 
 // getBundle serves even a quarantined bundle, which an admin needs in order to sign it again.
-func (r *Routes) getBundle(ctx context.Context, in *ByDigest) (*file, error) {
+func (r *Routes) getBundle(ctx context.Context, in *ByDigest) (*storedFile, error) {
 	row, err := r.db.AcceptedCartridge(ctx, in.Digest)
 	if err != nil {
 		return nil, shelfError(err)
 	}
-	archive, err := r.db.Artifact(ctx, row.ArchiveDigest)
 	// A match's page names this file in the command that verifies it.
 	name := fmt.Sprintf("%s-%.12s.tar.gz", row.Game, strings.TrimPrefix(row.EngineDigest, "sha256:"))
-	return attachment("application/gzip", name, archive), err
+	return r.download(ctx, row.ArchiveDigest, "application/gzip", name)
 }
 
 type bundleFile struct {

@@ -3,9 +3,7 @@
 package ladderapi
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"mime"
 	"net/http"
 	"runtime"
@@ -14,7 +12,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/klauspost/compress/gzip"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/rung-ladder/rung/soma/client"
@@ -113,6 +110,7 @@ type uploaded[T any] struct {
 // awaitVerdict fetches an upload until it is decided or the wait is over.
 // Fetch returns the refusal of one that was turned down.
 func awaitVerdict[T any](ctx context.Context, location string, decidedStatus int, fetch func() (thing T, decided bool, err error)) (*uploaded[T], error) {
+	web.Release(ctx)
 	deadline := time.Now().Add(verdictWait)
 	for pause := 20 * time.Millisecond; ; pause += pause / 3 {
 		thing, decided, err := fetch()
@@ -141,42 +139,6 @@ type file struct {
 
 func attachment(mediaType, name string, body []byte) *file {
 	return &file{mediaType, mime.FormatMediaType("attachment", map[string]string{"filename": name}), body}
-}
-
-// Encodings is embedded in the input of a route that holds its answer gzipped.
-type Encodings struct {
-	Accepted string `header:"Accept-Encoding" hidden:"true"`
-}
-
-type zipped struct {
-	Type     string `header:"Content-Type"`
-	Encoding string `header:"Content-Encoding"`
-	Vary     string `header:"Vary"`
-	Body     []byte
-}
-
-func (e Encodings) answer(body []byte) (*zipped, error) {
-	out := &zipped{Type: "application/json", Vary: "Accept-Encoding", Encoding: "gzip", Body: body}
-	for coding := range strings.SplitSeq(strings.ReplaceAll(e.Accepted, " ", ""), ",") {
-		if name, weight, _ := strings.Cut(coding, ";q="); name == "gzip" && (weight == "" || strings.Trim(weight, "0.") != "") {
-			return out, nil
-		}
-	}
-	var err error
-	out.Encoding = ""
-	out.Body, err = gunzip(body)
-	return out, err
-}
-
-// maxUnzipped is above the largest replay and the largest answer of frames.
-const maxUnzipped = 128 << 20
-
-func gunzip(body []byte) ([]byte, error) {
-	zip, err := gzip.NewReader(bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(io.LimitReader(zip, maxUnzipped))
 }
 
 func errCursor() error {

@@ -1,6 +1,7 @@
 package ladderapi
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/storage"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -51,7 +53,7 @@ func (r *Routes) getReplay(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	body, err := r.db.Replay(ctx, id)
+	body, err := storage.OpenReplay(ctx, r.db, id)
 	if err != nil {
 		return nil, web.OrNotFound(err, "replay")
 	}
@@ -78,7 +80,7 @@ func (r *Routes) getFrames(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	return in.answer(body)
+	return in.answer(bytes.NewReader(body))
 }
 
 func (r *Routes) getLastFrame(ctx context.Context, in *byID) (*web.JSON[json.RawMessage], error) {

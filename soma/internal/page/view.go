@@ -3,7 +3,6 @@ package page
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"html/template"
 	"io/fs"
 	"maps"
@@ -13,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -114,13 +112,7 @@ func (s *Site) writeError(w http.ResponseWriter, r *Request, err error) {
 		s.api.WriteError(w, r.Request, err)
 		return
 	}
-	refusal, ok := errors.AsType[*client.Error](err)
-	if !ok {
-		if r.Context().Err() == nil {
-			s.api.Log.ErrorContext(r.Context(), "a page failed", "path", r.URL.Path, "error", err)
-		}
-		refusal = &client.Error{Status: http.StatusInternalServerError, Code: "internal", Detail: "the server's log has the cause"}
-	}
+	refusal := s.api.Refusal(r.Context(), err)
 	title := cmp.Or(errorTitles[refusal.Status], "That did not work")
 	view := s.own.View("error", title, map[string]any{"Title": title, "Refusal": refusal, "Form": r.Method == http.MethodPost})
 	view.Status = refusal.Status
@@ -138,5 +130,6 @@ var errorTitles = map[int]string{
 	http.StatusNotFound:            "There is nothing here",
 	http.StatusTooManyRequests:     "Too fast",
 	http.StatusInternalServerError: "Something broke on our side",
+	http.StatusInsufficientStorage: "The server has no room",
 	http.StatusServiceUnavailable:  "Back in a moment",
 }

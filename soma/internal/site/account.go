@@ -63,8 +63,12 @@ func (s *site) account(r *page.Request) (page.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	use, err := r.API.MyStorage(r.Context())
+	if err != nil {
+		return nil, err
+	}
 	sessions, err := r.API.Sessions(r.Context())
-	return s.view("account", "Account", data{"Handle": me.Handle, "Me": me, "Ways": ways, "Sessions": sessions}), err
+	return s.view("account", "Account", data{"Handle": me.Handle, "Me": me, "Ways": ways, "Storage": use, "Sessions": sessions}), err
 }
 
 // tokens lists the caller's tokens, under the secret of one that was just made.

@@ -45,6 +45,7 @@ func Add(pages *page.Site) {
 	s.addAccount(pages)
 	s.addAdmin(pages)
 	s.addAdminUsers(pages)
+	s.addAdminStorage(pages)
 	s.addAdminSeasons(pages)
 	s.addAdminBoards(pages)
 	s.addAdminPeople(pages)

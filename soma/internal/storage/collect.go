@@ -3,6 +3,8 @@ package storage
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -19,6 +21,21 @@ var blameless = []string{"TIMED_OUT", "UNPLAYABLE", "RUNNER_UNAVAILABLE", "SEASO
 
 // pinned are the stored files that the binary names, and no row.
 var pinned = []string{script.EngineDigest}
+
+const collectEvery = 5 * time.Minute
+
+// Run collects now and every five minutes, until ctx ends.
+func Run(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger) {
+	for ctx.Err() == nil {
+		if err := Collect(ctx, pool); err != nil && ctx.Err() == nil {
+			log.WarnContext(ctx, "could not collect unused files", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(collectEvery):
+		}
+	}
+}
 
 // Collect deletes what nothing names, and brings each account's use up to date.
 // Any number of servers may run it at once, beside uploads. A step that fails,

@@ -15,8 +15,10 @@ import (
 // DefaultQuota holds 160 entries of the largest class. An admin may set another.
 const DefaultQuota = 10 << 30
 
-// UseOf returns what an account stores and may store. The account "" stores
-// nothing, and has the quota of all who have none of their own.
+// everyone is the account that stores nothing, and has the quota of all who have none of their own.
+const everyone = ""
+
+// UseOf returns what an account stores and may store.
 func UseOf(ctx context.Context, conn db.DBTX, account string) (client.Storage, error) {
 	q := db.New(conn)
 	quota, err := q.Quota(ctx, account)

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,66 +8,16 @@ import (
 	"mime/multipart"
 	"net/http"
 	"os"
-	"sync"
 	"time"
 
 	"github.com/felixge/httpsnoop"
-	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/soma/internal/disk"
 	"github.com/rung-ladder/rung/soma/internal/intake"
-	"github.com/rung-ladder/rung/soma/internal/web/db"
 )
 
-const (
-	// stallTimeout is the longest that a body may pause.
-	stallTimeout = 30 * time.Second
-	// leastFormBytes is what even a small form counts as, which bounds how many are at the database at once.
-	leastFormBytes = 8 << 20
-)
-
-// An arrival is a body that has come whole.
-type arrival struct {
-	at      time.Time
-	files   []intake.File
-	release func()
-}
-
-type arrivalKey struct{}
-
-func arrivalOf(ctx context.Context) (arrival, bool) {
-	a, ok := ctx.Value(arrivalKey{}).(arrival)
-	return a, ok
-}
-
-// Files returns the files of the request's form. They can be read until the
-// handler begins its answer or calls [Release].
-func Files(ctx context.Context) []intake.File {
-	a, _ := arrivalOf(ctx)
-	return a.files
-}
-
-// WithFiles makes files part of any form that a page sends on to a route in process.
-func WithFiles(ctx context.Context, files ...intake.File) context.Context {
-	a, _ := arrivalOf(ctx)
-	a.files = files
-	return context.WithValue(ctx, arrivalKey{}, a)
-}
-
-// Waited returns how long ago the request's body arrived whole.
-func Waited(ctx context.Context) time.Duration {
-	if a, ok := arrivalOf(ctx); ok {
-		return time.Since(a.at)
-	}
-	return 0
-}
-
-// Release lets the next upload have its turn, once a handler is through with the body.
-func Release(ctx context.Context) {
-	if a, ok := arrivalOf(ctx); ok {
-		a.release()
-	}
-}
+// leastFormBytes is what even a small form with files counts as, which bounds how many are at the database at once.
+const leastFormBytes = intake.Small
 
 // Receive bounds a request's body and calls next, or returns why not. A large
 // body or a form with files is first received whole; see package intake.
@@ -105,21 +54,19 @@ func passOn(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) error
 }
 
 func (a *API) receive(w http.ResponseWriter, r *http.Request, maxBytes int64, next http.HandlerFunc) error {
-	ctx, caller, size := r.Context(), From(r.Context()), maxBytes
+	ctx, size := r.Context(), maxBytes
 	if r.ContentLength >= 0 {
 		size = r.ContentLength
 	}
-	sender := "address " + caller.Network()
-	if caller.SignedIn() {
-		sender = caller.UserID.String()
-	}
 	body := &pacedBody{ReadCloser: r.Body, conn: http.NewResponseController(w)}
-	upload, err := a.desk.Admit(ctx, sender, size, body.interrupt)
+	upload, err := a.desk.Admit(ctx, senderOf(From(ctx)), size, body.interrupt)
+	body.begin(bodyTimeout(maxBytes))
 	if err != nil {
+		body.discard(r)
 		return brokenBody(err)
 	}
 	defer upload.Close()
-	if caller.SignedIn() && maxBytes > DefaultMaxBytes {
+	if From(ctx).SignedIn() && maxBytes > DefaultMaxBytes {
 		end, err := a.announce(ctx)
 		if err != nil {
 			return err
@@ -128,15 +75,10 @@ func (a *API) receive(w http.ResponseWriter, r *http.Request, maxBytes int64, ne
 	}
 
 	r = r.WithContext(ctx)
-	body.deadline, r.Body = time.Now().Add(bodyTimeout(maxBytes)), body
-	files, err := readBody(r, upload)
-	if err != nil && upload.CutOff() {
-		err = intake.ErrSlow
-	}
+	files, err := spool(r, body, upload)
 	if err != nil {
 		return brokenBody(err)
 	}
-	body.end()
 	whole := arrival{at: time.Now(), files: files, release: upload.Close}
 	if err := upload.AwaitTurn(ctx, int64(min(len(files), 1))*leastFormBytes); err != nil {
 		return err
@@ -146,6 +88,31 @@ func (a *API) receive(w http.ResponseWriter, r *http.Request, maxBytes int64, ne
 	}
 	next(releasing(w, upload.Close), r.WithContext(context.WithValue(ctx, arrivalKey{}, whole)))
 	return nil
+}
+
+func senderOf(caller Caller) string {
+	if caller.SignedIn() {
+		return caller.UserID.String()
+	}
+	return "address " + caller.Network()
+}
+
+// spool receives a body whole, or else closes its upload.
+func spool(r *http.Request, body *pacedBody, upload *intake.Upload) ([]intake.File, error) {
+	r.Body = body
+	files, err := readBody(r, upload)
+	if err == nil {
+		body.end()
+		return files, nil
+	}
+	upload.Close()
+	if upload.CutOff() {
+		return nil, intake.ErrSlow
+	}
+	if !errors.Is(err, os.ErrDeadlineExceeded) {
+		body.discard(r)
+	}
+	return nil, err
 }
 
 // readBody moves a request's body into an upload. The text of a form goes where net/http would put it.
@@ -172,12 +139,8 @@ func brokenBody(err error) error {
 	switch soon := time.Now().Add(5 * time.Second); {
 	case big, ours, full:
 		return err
-	case errors.Is(err, intake.ErrTooMany):
-		return RefuseUntil(soon, http.StatusTooManyRequests, "too_many_uploads", "%v; send it again when they are done", err)
-	case errors.Is(err, intake.ErrBusy):
-		return RefuseUntil(soon, http.StatusServiceUnavailable, "unavailable", "%v; send it again", err)
-	case errors.Is(err, intake.ErrSlow):
-		return Refuse(http.StatusRequestTimeout, "upload_too_slow", "%v; send it again", err)
+	case errors.Is(err, intake.ErrTooMany), errors.Is(err, intake.ErrBusy), errors.Is(err, intake.ErrSlow):
+		return RefuseUntil(soon, http.StatusTooManyRequests, "busy", "%v", err)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return Refuse(http.StatusRequestTimeout, "upload_too_slow", "the upload stalled or took too long; send it again")
 	}
@@ -194,76 +157,4 @@ func releasing(w http.ResponseWriter, release func()) http.ResponseWriter {
 			return func(p []byte) (int, error) { release(); return write(p) }
 		},
 	})
-}
-
-// announce tells every server that an upload is under way, until end is called.
-// It may come whole before a deadline and reach its season well after it.
-func (a *API) announce(ctx context.Context) (end func(), err error) {
-	const renewEvery = 5 * time.Second
-	id, queries := uuid.New(), db.New(a.DB)
-	if err := queries.AnnounceUpload(ctx, id); err != nil {
-		return nil, err
-	}
-	ended := make(chan struct{})
-	go func() {
-		// If one of these writes fails, the row is renewed next time or lapses by itself.
-		for {
-			select {
-			case <-time.After(renewEvery):
-				_ = queries.AnnounceUpload(ctx, id)
-			case <-ended:
-				ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), renewEvery)
-				defer cancel()
-				_ = queries.EndUpload(ctx, id)
-				return
-			}
-		}
-	}()
-	return func() { close(ended) }, nil
-}
-
-// A pacedBody fails once it stalls, passes its deadline or is interrupted.
-type pacedBody struct {
-	io.ReadCloser
-	conn *http.ResponseController
-
-	mu       sync.Mutex
-	deadline time.Time
-	ended    bool
-}
-
-func (b *pacedBody) Read(p []byte) (int, error) {
-	b.limit(time.Now().Add(stallTimeout))
-	return b.ReadCloser.Read(p)
-}
-
-// limit ignores the error of a writer with no connection, which cannot stall.
-func (b *pacedBody) limit(until time.Time) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.deadline.Before(until) {
-		until = b.deadline
-	}
-	if !b.ended {
-		_ = b.conn.SetReadDeadline(until)
-	}
-}
-
-func (b *pacedBody) interrupt() {
-	b.mu.Lock()
-	b.deadline = time.Now()
-	b.mu.Unlock()
-	b.limit(time.Now())
-}
-
-// end lifts the deadline, which would otherwise cancel the request while it waits for its turn.
-func (b *pacedBody) end() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.ended = true
-	_ = b.conn.SetReadDeadline(time.Time{})
-}
-
-func (c Config) newDesk() *intake.Desk {
-	return intake.New(cmp.Or(c.UploadDir, os.TempDir()), intake.DefaultLimits, c.Disk.Room)
 }

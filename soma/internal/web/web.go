@@ -30,9 +30,10 @@ type Config struct {
 	PublicURL      *url.URL
 	TrustedProxies throttle.Proxies
 	Rates          Rates
-	// UploadDir is where bodies are spooled. Default: the folder for temporary files.
+	// UploadDir is where bodies are spooled.
 	UploadDir string
-	Disk      *disk.Watch
+	// Disk may be nil.
+	Disk *disk.Watch
 }
 
 // An API holds the routes of one server. Add them all before it serves.
@@ -63,7 +64,7 @@ func New(config Config) (*API, error) {
 		Metrics: prometheus.NewRegistry(),
 		Disk:    config.Disk,
 		config:  config,
-		desk:    config.newDesk(),
+		desk:    intake.New(config.UploadDir, intake.DefaultLimits, config.Disk.Room),
 		mux:     http.NewServeMux(),
 		origins: http.NewCrossOriginProtection(),
 		buckets: throttle.NewBuckets(),

@@ -13,6 +13,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/soma/internal/arcade/db"
+	"github.com/rung-ladder/rung/soma/internal/storage"
 )
 
 const (
@@ -107,6 +108,9 @@ func (c *Catalog) Projects(ctx context.Context, actor string) ([]arcade.Project,
 
 // Create starts a project from a document or, given nil, from the starter game.
 func (c *Catalog) Create(ctx context.Context, actor string, doc *arcade.Document) (arcade.Project, error) {
+	if err := storage.Check(ctx, c.pool, actor, len(encode(doc))); err != nil {
+		return arcade.Project{}, err
+	}
 	return c.create(ctx, arcade.NewID("prj"), actor, doc, nil)
 }
 
@@ -139,6 +143,9 @@ func (c *Catalog) Fork(ctx context.Context, actor, releaseID string) (arcade.Pro
 	if err := c.CheckPublished(ctx, releaseID); err != nil {
 		return arcade.Project{}, err
 	}
+	if err := storage.Check(ctx, c.pool, actor, len(encode(source.Document))); err != nil {
+		return arcade.Project{}, err
+	}
 	doc := source.Document
 	doc.Monetization = json.RawMessage(`{"mode":"free"}`)
 	origin := arcade.Origin{ReleaseID: source.ID, Digest: source.Digest, OriginalCreatorID: source.OwnerID}
@@ -164,6 +171,15 @@ func (c *Catalog) change(ctx context.Context, actor, id string, need Permission,
 	return p, err
 }
 
+// checkRoom refuses more bytes for a project if they pass the quota of its owner, whoever writes them.
+func (c *Catalog) checkRoom(ctx context.Context, actor, id string, need Permission, more int) error {
+	p, err := c.Project(ctx, actor, id, need)
+	if err != nil {
+		return err
+	}
+	return storage.Check(ctx, c.pool, p.OwnerID, more)
+}
+
 func isCurrent(p *arcade.Project, revision int) error {
 	if p.Revision == revision {
 		return nil
@@ -175,6 +191,9 @@ func isCurrent(p *arcade.Project, revision int) error {
 
 // Revise replaces the document of that revision by the next.
 func (c *Catalog) Revise(ctx context.Context, actor, id string, revision int, doc arcade.Document) (arcade.Project, error) {
+	if err := c.checkRoom(ctx, actor, id, Edit, len(encode(doc))); err != nil {
+		return arcade.Project{}, err
+	}
 	return c.change(ctx, actor, id, Edit, func(q *db.Queries, p *arcade.Project) error {
 		if err := isCurrent(p, revision); err != nil {
 			return err
@@ -192,6 +211,9 @@ func saveNotes(ctx context.Context, q *db.Queries, p *arcade.Project) error {
 
 // Annotate pins a note.
 func (c *Catalog) Annotate(ctx context.Context, actor, id string, note arcade.NewAnnotation) (arcade.Project, error) {
+	if err := c.checkRoom(ctx, actor, id, Comment, len(encode(note))); err != nil {
+		return arcade.Project{}, err
+	}
 	return c.change(ctx, actor, id, Comment, func(q *db.Queries, p *arcade.Project) error {
 		switch {
 		case note.Revision > p.Revision:

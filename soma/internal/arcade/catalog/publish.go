@@ -12,6 +12,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/kalam/live"
 	"github.com/rung-ladder/rung/soma/internal/arcade/db"
+	"github.com/rung-ladder/rung/soma/internal/storage"
 )
 
 const extensions = "https://arcade.agentcommons.io/extensions/"
@@ -153,6 +154,9 @@ func (c *Catalog) prepare(ctx context.Context, p *arcade.Project) (bundleDigest 
 	}
 	if p.Document.Thumbnail == "" {
 		return "", arcade.Refuse(422, "THUMBNAIL_REQUIRED", "A game needs a thumbnail to be published.")
+	}
+	if err := storage.Check(ctx, c.pool, p.OwnerID, 0); err != nil {
+		return "", err
 	}
 	if _, _, err := script.Page(&p.Document); err != nil {
 		return "", invalid("files", "%v", err)

@@ -33,8 +33,8 @@ type playtestAdvice struct {
 
 func (s *Server) addPlaytests() {
 	const read, write = arcade.ScopeProjectsRead, arcade.ScopeProjectsWrite
-	Route(s, Op{Pattern: "POST " + ProjectPath + "/browser-runs", Summary: "Start recording a playtest", Scope: write, Status: 201}, s.startPlaytest)
-	Route(s, Op{Pattern: "POST " + ProjectPath + "/playtests", Summary: "Open an unlisted live match of the current revision", Scope: write, Status: 201}, s.playDraft)
+	Route(s, Op{Pattern: "POST " + ProjectPath + "/browser-runs", Summary: "Start recording a playtest", Scope: write, Status: 201, Stores: true}, s.startPlaytest)
+	Route(s, Op{Pattern: "POST " + ProjectPath + "/playtests", Summary: "Open an unlisted live match of the current revision", Scope: write, Status: 201, Stores: true}, s.playDraft)
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/browser-runs", Summary: "A project's latest playtests", Scope: read}, s.listPlaytests)
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/recordings", Summary: "Those of them in which something was played", Scope: read},
 		func(ctx context.Context, c *Call, _ None) (recordingList, error) {

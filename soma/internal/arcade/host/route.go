@@ -20,6 +20,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/kalam/live"
+	"github.com/rung-ladder/rung/soma/internal/storage"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -34,6 +35,8 @@ type Op struct {
 	// Header is one that the route needs, and Query lists its parameters.
 	Header string
 	Query  []string
+	// Stores says that what the route makes counts toward the caller's storage quota.
+	Stores bool
 }
 
 // AnyScope asks only that the caller be someone.
@@ -76,6 +79,9 @@ func Route[In, Out any](s *Server, op Op, handle func(context.Context, *Call, In
 			}
 			err = s.parse(text, schema, &in)
 		}
+		if err == nil && op.Stores {
+			err = storage.Check(r.Context(), s.api.DB, call.Actor.ID, len(body))
+		}
 		if err == nil {
 			out, err = handle(r.Context(), call, in)
 		}
@@ -103,7 +109,10 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		problem = *own
 	} else {
 		general := s.api.Refusal(r.Context(), err)
-		codes := map[int]string{401: "AUTHENTICATION_REQUIRED", 403: "AUTHORIZATION_DENIED", 404: "NOT_FOUND", 429: "RATE_LIMITED", 500: "INTERNAL_ERROR", 503: "SERVICE_UNAVAILABLE"}
+		codes := map[int]string{
+			401: "AUTHENTICATION_REQUIRED", 403: "AUTHORIZATION_DENIED", 404: "NOT_FOUND", 409: "CONFLICT",
+			429: "RATE_LIMITED", 500: "INTERNAL_ERROR", 503: "SERVICE_UNAVAILABLE", 507: "SERVICE_UNAVAILABLE",
+		}
 		problem = *arcade.Refuse(general.Status, cmp.Or(codes[general.Status], "INVALID_REQUEST"), "%s", cmp.Or(general.Detail, general.Code))
 		if general.RetryAt != nil {
 			problem.RetryAfterSeconds = max(1, int(math.Ceil(time.Until(*general.RetryAt).Seconds())))

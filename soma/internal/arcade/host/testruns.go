@@ -43,7 +43,7 @@ const testRunTime = 20 * time.Second
 
 func (s *Server) addTestRuns() {
 	const play = arcade.ScopePlay
-	Route(s, Op{Pattern: "POST /v1/test-runs", Summary: "Play a release with simple movers", Scope: play, Status: 201, Header: "Idempotency-Key"},
+	Route(s, Op{Pattern: "POST /v1/test-runs", Summary: "Play a release with simple movers", Scope: play, Status: 201, Header: "Idempotency-Key", Stores: true},
 		func(ctx context.Context, c *Call, request arcade.NewTestRun) (arcade.TestRun, error) {
 			key, err := c.IdempotencyKey()
 			if err != nil {
@@ -59,7 +59,7 @@ func (s *Server) addTestRuns() {
 	Route(s, Op{Pattern: "POST /v1/test-runs/{id}/step", Summary: "Play one more step", Scope: play}, s.stepRun)
 	Route(s, Op{Pattern: "POST /v1/studio/runs/{id}/step", Summary: "Play one more step of a project's run", Scope: arcade.ScopeProjectsWrite}, s.stepRun)
 	Route(s, Op{Pattern: "GET /v1/test-runs/{id}/diagnostics", Summary: "A test run's log", Scope: play, Query: []string{"category", "seatId", "level", "type", "afterSequence"}}, s.diagnostics)
-	Route(s, Op{Pattern: "POST " + ProjectPath + "/runs", Summary: "Run a project's rules twice, and report; or start a grid game's test run", Scope: arcade.ScopeProjectsWrite}, s.testProject)
+	Route(s, Op{Pattern: "POST " + ProjectPath + "/runs", Summary: "Run a project's rules twice, and report; or start a grid game's test run", Scope: arcade.ScopeProjectsWrite, Stores: true}, s.testProject)
 }
 
 func (s *Server) testProject(ctx context.Context, c *Call, request projectRun) (any, error) {

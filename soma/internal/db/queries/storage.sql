@@ -2,6 +2,13 @@
 -- name: TouchArtifact :execrows
 UPDATE artifacts SET stored_at = now() WHERE digest = $1;
 
+-- Both tables keep their bodies uncompressed, so a part costs only its own size.
+-- name: ArtifactPart :one
+SELECT octet_length(body)::bigint AS size, substr(body, sqlc.arg(skipped)::integer + 1, sqlc.arg(most)::integer)::bytea AS part FROM artifacts WHERE digest = @digest;
+
+-- name: ReplayPart :one
+SELECT octet_length(body)::bigint AS size, substr(body, sqlc.arg(skipped)::integer + 1, sqlc.arg(most)::integer)::bytea AS part FROM replays WHERE match_id = @match_id;
+
 -- name: LockAccountStorage :exec
 SELECT pg_advisory_xact_lock(hashtextextended('storage of ' || @account::text, 0));
 

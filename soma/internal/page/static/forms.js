@@ -35,6 +35,45 @@ function showAnswer(form, request) {
   scrollTo(0, 0);
 }
 
+/**
+ * @param {HTMLFormElement} form
+ * @param {FormData} body
+ * @returns {Promise<XMLHttpRequest>} the request once it has ended, well or badly
+ */
+function send(form, body) {
+  const request = new XMLHttpRequest();
+  const bar = Object.assign(document.createElement("progress"), { ariaLabel: "Sending" });
+  if (form.enctype === "multipart/form-data") form.append(bar);
+  request.upload.onprogress = ({ loaded, total }) => (loaded < total ? (bar.value = loaded / total) : bar.removeAttribute("value"));
+  request.open("POST", form.getAttribute("action") ?? location.href);
+  request.setRequestHeader("Rung-Form", "1");
+  request.send(body);
+  return new Promise((resolve) => {
+    request.onloadend = () => {
+      bar.remove();
+      resolve(request);
+    };
+  });
+}
+
+/**
+ * If the server was too busy for a request, says so in the form and waits as long as it asks.
+ * @param {HTMLFormElement} form
+ * @param {XMLHttpRequest} request
+ * @returns {Promise<boolean>} whether to send it again
+ */
+async function waitedForServer(form, request) {
+  if (request.status !== 429 || !request.getResponseHeader("Content-Type")?.includes("json")) return false;
+  const { error, detail } = JSON.parse(request.responseText);
+  if (error !== "busy") return false;
+  const textContent = `The server is busy: ${detail}. Keep this page open, and it will be sent again in a moment.`;
+  const notice = Object.assign(document.createElement("p"), { className: "notice", role: "status", textContent });
+  form.append(notice);
+  await new Promise((resolve) => setTimeout(resolve, 1000 * (Number(request.getResponseHeader("Retry-After")) || 1)));
+  notice.remove();
+  return true;
+}
+
 document.addEventListener("submit", async (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
   if (event.defaultPrevented || form.getAttribute("method") !== "post" || form.hasAttribute("data-plain")) return;
@@ -48,17 +87,10 @@ document.addEventListener("submit", async (event) => {
     return showRefusal(form, { detail: `Changed since you chose it: ${lost.join(", ")}. A browser must be given a changed file again: choose it once more, and send.` });
   }
 
-  const request = new XMLHttpRequest();
-  const bar = Object.assign(document.createElement("progress"), { ariaLabel: "Sending" });
-  if (form.enctype === "multipart/form-data") form.append(bar);
-  request.upload.onprogress = ({ loaded, total }) => (loaded < total ? (bar.value = loaded / total) : bar.removeAttribute("value"));
-  request.onloadend = () => {
-    bar.remove();
-    showAnswer(form, request);
-  };
-  request.open("POST", form.getAttribute("action") ?? location.href);
-  request.setRequestHeader("Rung-Form", "1");
-  request.send(new FormData(form, event.submitter));
+  const body = new FormData(form, event.submitter);
+  let request = await send(form, body);
+  while (await waitedForServer(form, request)) request = await send(form, body);
+  showAnswer(form, request);
 });
 
 // The back button restores a page as it was left, which was while it was sending.

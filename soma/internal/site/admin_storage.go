@@ -1,0 +1,61 @@
+package site
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/internal/web"
+)
+
+const gib, maxQuotaGiB = 1 << 30, 1 << 20
+
+func (s *site) addAdminStorage(pages *page.Site) {
+	pages.Handle("GET /admin/storage", s.storage)
+	pages.Handle("POST /admin/storage", func(r *page.Request) (page.Answer, error) {
+		bytes, err := quotaField(r)
+		if err == nil {
+			_, err = r.API.SetQuota(r.Context(), client.QuotaChange{Handle: r.Field("handle"), Bytes: bytes})
+		}
+		return done("Saved.", err)
+	})
+}
+
+func (s *site) storage(r *page.Request) (page.Answer, error) {
+	all, err := r.API.Storage(r.Context(), "")
+	if err != nil {
+		return nil, err
+	}
+	dot := data{"Handle": r.Field("handle"), "AllGiB": inGiB(all.QuotaBytes), "Use": nil, "OwnGiB": "", "Missing": ""}
+	if r.Field("handle") == "" {
+		return s.adminView(r, "admin-storage", "Storage", dot), nil
+	}
+	use, err := r.API.Storage(r.Context(), r.Field("handle"))
+	switch client.StatusOf(err) {
+	case http.StatusNotFound:
+		dot["Missing"], err = "No account has that handle.", nil
+	case http.StatusUnprocessableEntity:
+		dot["Missing"], err = "That is not a person's handle. A team's entry counts toward the member who sends it.", nil
+	default:
+		dot["Use"] = use
+	}
+	if use.OwnQuota {
+		dot["OwnGiB"] = inGiB(use.QuotaBytes)
+	}
+	return s.adminView(r, "admin-storage", "Storage", dot), err
+}
+
+func inGiB(bytes int64) string { return strconv.FormatFloat(float64(bytes)/gib, 'f', -1, 64) }
+
+// quotaField gives nil for an empty field, which stands for the default.
+func quotaField(r *page.Request) (*int64, error) {
+	if r.Field("gib") == "" {
+		return nil, nil
+	}
+	size, err := strconv.ParseFloat(r.Field("gib"), 64)
+	if inRange := size >= 0 && size <= maxQuotaGiB; err != nil || !inRange {
+		return nil, web.Invalid("invalid_request", "the quota is a number of GiB from 0 to %d, such as 2.5", maxQuotaGiB)
+	}
+	return new(int64(size * gib)), nil
+}

@@ -1,0 +1,20 @@
+//go:build interop
+
+package site_test
+
+import (
+	"testing"
+
+	"github.com/rung-ladder/rung/internal/browsertest"
+	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+func TestInteropAnUploadWaitsForABusyServer(t *testing.T) {
+	l := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}, NoWorker: true})
+	l.Season(t, "cycles", nil, client.Shipped{})
+	session := check(l.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: "ada", Password: nodetest.Password}}))(t)
+	browsertest.Run(t, "testdata/busy.mjs", map[string]any{
+		"base": l.URL, "cookie": client.SessionCookie, "token": session.Token, "program": nodetest.Bot{Answer: `["N"]`}.Files().Program,
+	})
+}

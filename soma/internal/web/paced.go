@@ -1,0 +1,75 @@
+package web
+
+import (
+	"io"
+	"net/http"
+	"sync"
+	"time"
+)
+
+// stallTimeout is the longest that a body may pause.
+const stallTimeout = 30 * time.Second
+
+// A pacedBody fails once it stalls, passes its deadline or is interrupted.
+type pacedBody struct {
+	io.ReadCloser
+	conn *http.ResponseController
+
+	mu       sync.Mutex
+	deadline time.Time
+	ended    bool
+}
+
+func (b *pacedBody) Read(p []byte) (int, error) {
+	b.limit(time.Now().Add(stallTimeout))
+	return b.ReadCloser.Read(p)
+}
+
+// limit ignores the error of a writer with no connection, which cannot stall.
+func (b *pacedBody) limit(until time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.deadline.Before(until) {
+		until = b.deadline
+	}
+	if !b.ended {
+		_ = b.conn.SetReadDeadline(until)
+	}
+}
+
+// endBy brings the deadline forward, also for a read that is under way.
+func (b *pacedBody) endBy(deadline time.Time) {
+	b.mu.Lock()
+	if deadline.Before(b.deadline) {
+		b.deadline = deadline
+	}
+	b.mu.Unlock()
+	b.limit(deadline)
+}
+
+func (b *pacedBody) interrupt() { b.endBy(time.Now()) }
+
+// begin gives the body so long to arrive.
+func (b *pacedBody) begin(timeout time.Duration) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.deadline = time.Now().Add(timeout)
+}
+
+// end lifts the deadline, which would otherwise cancel the request while it waits for its turn.
+func (b *pacedBody) end() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.ended = true
+	_ = b.conn.SetReadDeadline(time.Time{})
+}
+
+// discard reads the rest of a body that was refused, for a while. Many clients,
+// browsers among them, read no answer before they have sent it all.
+func (b *pacedBody) discard(r *http.Request) {
+	if r.Header.Get("Expect") != "" {
+		return // Such a client listens while it sends.
+	}
+	b.endBy(time.Now().Add(stallTimeout))
+	_, _ = io.Copy(io.Discard, b)
+}
