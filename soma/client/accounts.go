@@ -119,9 +119,10 @@ type NewToken struct {
 	Days   int      `json:"days,omitempty" minimum:"1" maximum:"366" doc:"Default 90."`
 }
 
-// A Token is an API token. The server keeps only its hash.
+// A Token is an API token, or an access key to the Arcade. The server keeps only its hash.
 type Token struct {
 	TokenID    string     `json:"token_id"`
+	Kind       string     `json:"kind" enum:"token,access_key" doc:"An access key works only in the Arcade, and has its scopes."`
 	Name       string     `json:"name"`
 	Scopes     []string   `json:"scopes"`
 	Token      string     `json:"token,omitempty" doc:"Shown only when it is made."`

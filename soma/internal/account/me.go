@@ -17,7 +17,7 @@ const tagAccount = "Accounts"
 func (s *Service) mountMe() {
 	web.Route(s.api, web.Op{Pattern: "GET /v1/me", ID: "get-me", Summary: "Your account", Tag: tagAccount, Access: web.Reader}, s.me)
 	web.Route(s.api, web.Op{Pattern: "PATCH /v1/me", ID: "change-me", Summary: "Change your name", Tag: tagAccount, Access: web.Submitter}, s.changeMe)
-	web.Route(s.api, web.Op{Pattern: "PUT /v1/me/password", ID: "change-password", Summary: "Set your password and end your other sessions",
+	web.Route(s.api, web.Op{Pattern: "PUT /v1/me/password", ID: "change-password", Summary: "Set your password and end your other sessions and your access keys",
 		Tag: tagAccount, Access: web.InPerson}, s.changePassword)
 	web.Route(s.api, web.Op{Pattern: "DELETE /v1/me", ID: "delete-me", Summary: "Delete your account", Tag: tagAccount, Access: web.InPerson}, s.deleteMe)
 	web.Route(s.api, web.Op{Pattern: "GET /v1/profiles/{username}", ID: "get-profile", Summary: "A user or a team, with their models",
@@ -58,7 +58,7 @@ func (s *Service) changePassword(ctx context.Context, in *body[client.PasswordCh
 		if err := t.SetPassword(ctx, user.ID, hash); err != nil {
 			return err
 		}
-		return t.RevokeAll(ctx, user.ID, []string{kindSession, kindInvitation, kindReset}, caller.CredentialID)
+		return t.RevokeAll(ctx, user.ID, []string{kindSession, kindAccessKey, kindInvitation, kindReset}, caller.CredentialID)
 	})
 }
 

@@ -148,7 +148,7 @@ func describeLink(ctx context.Context, q *db.Queries, found db.CredentialByHashR
 	return link, err
 }
 
-// redeemLink also ends every session, token and link of the account, since a
+// redeemLink also ends every session, token, key and link of the account, since a
 // reset is the remedy for a stolen password.
 func (s *Service) redeemLink(ctx context.Context, in *body[client.Redemption]) (*signedIn, error) {
 	found, err := s.findLink(ctx, in.Body.Token)
@@ -173,7 +173,7 @@ func (s *Service) redeemLink(ctx context.Context, in *body[client.Redemption]) (
 				return user, err
 			}
 		}
-		ended := []string{kindSession, kindInvitation, kindReset}
+		ended := []string{kindSession, kindAccessKey, kindInvitation, kindReset}
 		if user.PasswordHash != "" && user.Handle != operatorHandle { // The operator's token is in a file that scripts read.
 			ended = append(ended, kindToken)
 		}

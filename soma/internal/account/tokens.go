@@ -42,7 +42,7 @@ func (s *Service) sessions(ctx context.Context, _ *web.None) (*web.JSON[client.S
 
 func describeToken(row db.Credential) client.Token {
 	return client.Token{
-		TokenID: row.ID.String(), Name: row.Name, Scopes: row.Scopes,
+		TokenID: row.ID.String(), Kind: row.Kind, Name: row.Name, Scopes: row.Scopes,
 		CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt, ExpiresAt: row.ExpiresAt,
 	}
 }

@@ -87,7 +87,7 @@ func badRules(t *testing.T, v venue) {
 		Runtime: &arcade.ScriptRuntime{Kind: "sandboxed-script", EntryFile: "rules.js", TickRate: 30, MemoryMiB: 4, TimeoutMS: 1},
 		Files: []arcade.File{{Path: "index.html"}, {Path: "rules.js", Content: `globalThis.arcadeGame = {
 			initialize: ({ configuration }) => configuration,
-			validateAction(state, action) { action.a.b; }, applyAction: (state) => ({ state }), result: () => null,
+			validateAction(state, action) { action.a.b; while (action.a.spin); }, applyAction: (state) => ({ state }), result: () => null,
 			tick: (state, { tick }) => (state.tick && tick > 2 ? eval(state.tick) : { state }),
 			observe: (state, seat, { elapsedMs }) => (state.observe && elapsedMs ? eval(state.observe) : { visibleState: 1, legalActions: [] }),
 		}`}},
@@ -120,7 +120,17 @@ func badRules(t *testing.T, v venue) {
 	}
 	at := must(ann.Match(ctx, neighbour.ID)).StateSequence
 	v.await(neighbour.ID, "the neighbour to play on", func(m arcade.Match) bool { return m.Status == arcade.Running && m.StateSequence > at })
-	must(ann.CancelMatch(ctx, neighbour.ID))
+
+	// Nonsense that exhausts them costs its sender the match, and voids nothing.
+	for range 3 {
+		submit(t, session, session.Action(0, json.RawMessage(`{"a":{"spin":true}}`)))
+	}
+	var result struct{ WinnerSeatID, Reason string }
+	must(0, json.Unmarshal(v.awaitEnd(neighbour.ID).Result, &result))
+	if result.WinnerSeatID != neighbour.Seats[1].ID || result.Reason != "rules-exhausted" {
+		t.Errorf("the result is %+v", result)
+	}
+	v.verify(neighbour.ID, 1)
 }
 
 func projects(t *testing.T, v venue) {
