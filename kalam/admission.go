@@ -47,6 +47,9 @@ func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, 
 	if refusal, ok := errors.AsType[*ladder.Refusal](asRefusal(err)); ok {
 		m.Failure, err = refusal, nil
 	}
+	if m.Kind == cartridge.KindModel {
+		m.hintAtWrongGame(game.Manifest.Name, files.Manifest)
+	}
 	return m.Report, err
 }
 
