@@ -173,9 +173,14 @@ func (s *Service) ActivateCartridge(ctx context.Context, engine string) error {
 		if err != nil {
 			return web.OrNotFound(err, "cartridge")
 		}
+		game, err := q.Game(ctx, row.Game)
+		if err != nil {
+			return err
+		}
 		if err := q.ActivateEngine(ctx, row.Game, row.Name, engine); err != nil {
 			return err
 		}
-		return web.Audit(ctx, conn, "cartridge.activate", uuid.Nil, row.Game, map[string]any{"engine_digest": engine})
+		change := web.Change{Field: "engine", From: game.ActiveEngineDigest, To: engine}
+		return web.Audit(ctx, conn, "cartridge.activate", uuid.Nil, row.Game, map[string]any{"changes": []web.Change{change}})
 	})
 }

@@ -136,5 +136,7 @@ func (t *Tx) PatchEngine(ctx context.Context, patch client.EnginePatch) error {
 			return err
 		}
 	}
-	return t.audit(ctx, "season.patch_engine", t.EngineDigest, map[string]any{"from": previous, "voided": count, "reason": patch.Reason})
+	return t.audit(ctx, "season.patch_engine", t.EngineDigest, map[string]any{
+		"changes": []web.Change{{Field: "engine", From: previous, To: t.EngineDigest}}, "voided": count, "reason": patch.Reason,
+	})
 }
