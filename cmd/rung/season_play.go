@@ -42,6 +42,9 @@ func seasonBoardsCommand() *cobra.Command {
 		_, err := r.ToggleBoard(ctx, id, name, on)
 		return err
 	})...)
+	cmd.AddCommand(seasonAct(" boards", "remove GAME/SEASON BOARD", "Remove a refused board", func(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
+		return r.RemoveBoard(ctx, id, args[0])
+	}))
 	return cmd
 }
 

@@ -87,6 +87,11 @@ func (c *Client) ToggleBoard(ctx context.Context, id SeasonID, mapID string, ena
 	return call[Board](ctx, c, http.MethodPatch, id.path("/maps/%s", mapID), Toggle{enabled})
 }
 
+// RemoveBoard deletes a refused board on which no match was played.
+func (c *Client) RemoveBoard(ctx context.Context, id SeasonID, mapID string) error {
+	return c.send(ctx, http.MethodDelete, id.path("/maps/%s", mapID), nil)
+}
+
 // Baselines lists a season's baselines.
 func (c *Client) Baselines(ctx context.Context, id SeasonID) ([]Baseline, error) {
 	list, err := get[BaselineList](ctx, c, id.path("/baselines"))

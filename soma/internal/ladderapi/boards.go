@@ -29,6 +29,7 @@ func (r *Routes) boardRoutes() {
 	web.Route(r.web, op(tag, web.Public, "GET S/maps/{map_id}", "get-map", "A board with its file"), r.getBoard)
 	web.Route(r.web, upload, r.uploadBoard)
 	web.Route(r.web, toggle, r.toggleBoard)
+	web.Route(r.web, op(tag, web.SeasonAdmin, "DELETE S/maps/{map_id}", "remove-map", "Remove a refused board"), r.removeBoard)
 	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/shipped", "add-shipped", "Put the bundle's own boards and baselines in play"), r.addShipped)
 }
 
@@ -104,6 +105,10 @@ func (r *Routes) toggleBoard(ctx context.Context, in *struct {
 		return nil, err
 	}
 	return r.awaitBoard(ctx, in.OnBoard, http.StatusOK, in.Body.Enabled)
+}
+
+func (r *Routes) removeBoard(ctx context.Context, in *OnBoard) (*web.None, error) {
+	return nil, r.edit(ctx, func(t *season.Tx) error { return t.RemoveBoard(ctx, in.MapID) })
 }
 
 // awaitBoard answers with a board. With checked, it waits for the verdict.

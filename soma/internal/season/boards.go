@@ -73,6 +73,26 @@ func (t *Tx) makeWay(ctx context.Context, old db.Board) error {
 	return t.db.DeleteBoard(ctx, old.ID)
 }
 
+// RemoveBoard deletes a refused board that no match names.
+func (t *Tx) RemoveBoard(ctx context.Context, mapID string) error {
+	board, err := t.db.Board(ctx, t.ID, mapID)
+	if err != nil {
+		return web.OrNotFound(err, "map")
+	}
+	switch used, err := t.db.BoardWasUsed(ctx, board.ID); {
+	case err != nil:
+		return err
+	case board.Status != client.Refused:
+		return web.Conflict("map_not_refused", "only a refused board can be removed; take %s out of play instead", mapID)
+	case used:
+		return web.Conflict("map_in_use", "matches were played on %s before it was refused, so it stays as their record", mapID)
+	}
+	if err := t.db.DeleteBoard(ctx, board.ID); err != nil {
+		return err
+	}
+	return t.audit(ctx, "board.remove", mapID, map[string]any{"refused_as": board.RejectCode})
+}
+
 // admitSeats lets a season's first board decide whether it is ranked by score.
 func (t *Tx) admitSeats(ctx context.Context, seats int) error {
 	boards, err := t.db.Boards(ctx, false, t.ID)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/page"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -16,11 +17,14 @@ import (
 const maxBoardFiles = 50
 
 func (s *site) addAdminBoards(pages *page.Site) {
-	pages.Handle("GET "+adminSeason+"/boards", s.seasonTab("admin-boards", "Boards", seasonBoards))
+	pages.Handle("GET "+adminSeason+"/boards", s.seasonTab("admin-boards", "Boards", s.seasonBoards))
 	pages.HandleUpload("POST "+adminSeason+"/boards", maxUploadBytes, uploadBoards)
 	pages.Handle("POST "+adminSeason+"/boards/{board}", func(r *page.Request) (page.Answer, error) {
 		_, err := r.API.ToggleBoard(r.Context(), seasonID(r), r.PathValue("board"), r.Checked("enabled"))
 		return done(toggled(r, r.PathValue("board")), err)
+	})
+	pages.Handle("POST "+adminSeason+"/boards/{board}/remove", func(r *page.Request) (page.Answer, error) {
+		return done(r.PathValue("board")+" is removed.", r.API.RemoveBoard(r.Context(), seasonID(r), r.PathValue("board")))
 	})
 	pages.Handle("GET "+adminSeason+"/baselines", s.seasonTab("admin-baselines", "Baselines", seasonBaselines))
 	pages.HandleUpload("POST "+adminSeason+"/baselines", maxUploadBytes, func(r *page.Request) (page.Answer, error) {
@@ -50,17 +54,40 @@ func toggled(r *page.Request, name string) string {
 	return name + " is out of play."
 }
 
-func seasonBoards(r *page.Request, season client.Season) (data, error) {
+func (s *site) seasonBoards(r *page.Request, season client.Season) (data, error) {
 	boards, err := r.API.Boards(r.Context(), season.ID(), client.BoardQuery{Boards: true})
 	if err != nil {
 		return nil, err
 	}
-	shipped, err := r.API.Shipped(r.Context(), season.EngineDigest)
-	missing := slices.DeleteFunc(shipped.Boards, func(id string) bool {
-		return slices.ContainsFunc(boards, func(board client.Board) bool { return board.MapID == id })
-	})
+	bundle, err := s.bundles.get(r, season.EngineDigest)
+	if err != nil {
+		return nil, err
+	}
 	slices.Reverse(boards) // What was just uploaded comes first.
-	return data{"Boards": boards, "Shipped": missing}, err
+	return data{"Boards": boards, "Shipped": boardOffers(bundle.Boards(), season, boards)}, nil
+}
+
+// An offer is a board or a baseline of the game's own that a season could add.
+type offer struct {
+	Name   string
+	Ticked bool
+}
+
+// boardOffers lists the shipped boards that a season lacks and could take. A
+// season never mixes boards of one seat with others, so only one sort is ticked.
+func boardOffers(shipped []cartridge.Board, season client.Season, has []client.Board) (offers []offer) {
+	decided := season.MatchesPlayed > 0 || slices.ContainsFunc(has, func(b client.Board) bool { return b.Status != client.Refused })
+	solo := season.Solo
+	if !decided {
+		solo = !slices.ContainsFunc(shipped, func(b cartridge.Board) bool { return b.Players > 1 })
+	}
+	for _, board := range shipped {
+		fits := (board.Players == 1) == solo
+		if (fits || !decided) && !slices.ContainsFunc(has, func(b client.Board) bool { return b.MapID == board.ID }) {
+			offers = append(offers, offer{board.ID, fits})
+		}
+	}
+	return offers
 }
 
 // uploadBoards sends every file, and reports each that is refused by its name.
@@ -99,8 +126,11 @@ func seasonBaselines(r *page.Request, season client.Season) (data, error) {
 		return nil, err
 	}
 	shipped, err := r.API.Shipped(r.Context(), season.EngineDigest)
-	missing := slices.DeleteFunc(shipped.Baselines, func(name string) bool {
-		return slices.ContainsFunc(baselines, func(baseline client.Baseline) bool { return baseline.Slug == name })
-	})
-	return data{"Baselines": baselines, "Shipped": missing}, err
+	var offers []offer
+	for _, name := range shipped.Baselines {
+		if !slices.ContainsFunc(baselines, func(baseline client.Baseline) bool { return baseline.Slug == name }) {
+			offers = append(offers, offer{name, true})
+		}
+	}
+	return data{"Baselines": baselines, "Shipped": offers}, err
 }
