@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -68,6 +69,7 @@ func openRelease(t *testing.T, dir string) {
 	url := spawn(t, "serve", "--data", dir, "--db", db.URL, "--listen", "127.0.0.1:0").printed(t, "Site and API")
 	var answers map[string]any
 	check(t, json.Unmarshal(succeed(os.ReadFile(filepath.Join(dir, "answers.json"))), &answers))
+	correct(t, answers)
 	for path, then := range answers {
 		if lost := lostFrom(path, then, fetch(t, url+path, token)); lost != "" {
 			t.Error(lost)
@@ -85,6 +87,51 @@ func openRelease(t *testing.T, dir string) {
 	succeed(l.Admin.ChangeSeason(ctx, openSeason, map[string]any{"fill": map[string]any{"enabled": true, "games": played + 2}}))
 	l.AwaitMatches(t, openSeason, int(played)+2)
 	rungIn(t, dir, "season", "audit", closedSeason.String(), "--server", url, "--token-file", node.TokenFile)
+}
+
+// corrections are the stored answers that were wrong, with their right values. A closed
+// season said "provisional", and gave live figures beside those of its final table.
+var corrections = map[string]map[string]any{
+	"/v1/games/cycles/seasons/closed/standings": {
+		"entries.0.provisional": false, "entries.0.mu": 27.34105264140308,
+		"entries.1.provisional": false, "entries.1.mu": 27.34105264140308,
+		"entries.2.provisional": false, "entries.2.mu": 20.317894717193838,
+	},
+	"/v1/games/cycles/seasons/closed/baselines": {
+		"baselines.0.ratings.0.provisional": false, "baselines.0.ratings.0.rating": 27.34105264140308, "baselines.0.ratings.0.mu": 27.34105264140308,
+		"baselines.1.ratings.0.provisional": false, "baselines.1.ratings.0.rating": 27.34105264140308, "baselines.1.ratings.0.mu": 27.34105264140308,
+	},
+	firstReleasedVersion: {
+		"ratings.0.provisional": false, "ratings.0.rating": 20.317894717193838, "ratings.0.mu": 20.317894717193838,
+	},
+}
+
+// firstReleasedVersion is among the answers of schema 5 alone.
+const firstReleasedVersion = "/v1/versions/01a2b198-19f6-7d2e-9c08-4dc22e43836e"
+
+// correct lays the corrections over the answers of schema 5.
+func correct(t *testing.T, answers map[string]any) {
+	if answers[firstReleasedVersion] == nil {
+		return
+	}
+	for path, values := range corrections {
+		for place, right := range values {
+			steps, at := strings.Split(place, "."), answers[path]
+			last := steps[len(steps)-1]
+			for _, step := range steps[:len(steps)-1] {
+				if list, ok := at.([]any); ok {
+					at = list[succeed(strconv.Atoi(step))]
+				} else {
+					at = at.(map[string]any)[step]
+				}
+			}
+			object := at.(map[string]any)
+			if object[last] == right {
+				t.Errorf("%s: %s needs no correction", path, place)
+			}
+			object[last] = right
+		}
+	}
 }
 
 // lostFrom names a value of then that now lacks. Objects may have gained fields.

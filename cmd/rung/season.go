@@ -23,13 +23,7 @@ func seasonCommand() *cobra.Command {
 		seasonStandingsCommand(), seasonPodiumCommand(), seasonGauntletCommand(), seasonAuditCommand(),
 		seasonVoidCommand(), seasonPatchCommand(),
 		seasonDisqualifyCommand(), seasonDisqualifiedCommand(), seasonReinstateCommand(), seasonCopiesCommand(),
-		seasonAct("", "close GAME/SEASON", "Close a season now, and freeze its podium", func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
-			_, err := r.CloseSeason(ctx, id)
-			return err
-		}),
-		seasonAct("", "delete GAME/SEASON", "Delete a season that no competitor has entered", func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
-			return r.DeleteSeason(ctx, id)
-		}),
+		seasonCloseCommand(),
 		seasonAct("", "feature GAME/SEASON", "Make it the season that its game shows first", func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
 			_, err := r.FeatureSeason(ctx, id)
 			return err
@@ -140,12 +134,13 @@ day. A deadline can also move earlier, to a time that is still to come.`
 
 func seasonRoundsCommand() *cobra.Command {
 	cmd := seasonList("rounds", "List, start and cancel rounds and finals", (*remote).Rounds,
-		[]any{"NUMBER", "KIND", "STATE", "STARTS", "GAMES"}, func(r client.Round) []any {
-			return []any{r.Number, r.Kind, r.State, localTime(r.StartsAt), r.Games}
+		[]any{"NUMBER", "KIND", "STATE", "STARTS", "GAMES", "PROGRESS"}, func(r client.Round) []any {
+			return []any{r.Number, r.Kind, r.State, localTime(r.StartsAt), r.Games, describeProgress(r.Progress)}
 		})
 	cmd.AddCommand(
 		scheduleCommand("start", "round", "Start a round, now or later"),
 		scheduleCommand("finals", "finals", "Start the finals, after which the season closes"),
+		cutShortCommand(),
 		seasonAct(" rounds", "cancel GAME/SEASON NUMBER", "Cancel a round that has not started", func(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
 			number, err := parseNumber(args[0])
 			if err == nil {

@@ -61,7 +61,7 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 	match := l.AwaitMatches(t, id, 2)[0]
 	season("apply spring.toml", `^Updated cycles/spring.*\nA round.*at the pace of`)
 	season("list", `cycles/spring +open`)
-	season("boards cycles/spring", `pillars-2p +2 +accepted +true +true +0`)
+	season("boards cycles/spring", `pillars-2p +2 +accepted +true +true +0 +it is kept for the finals, and none are planned`)
 	season("baselines add cycles/spring third swerver", `^$`)
 	season("baselines disable cycles/spring third", `^$`)
 	season("baselines cycles/spring", `third +model +nano +disabled`)
@@ -87,11 +87,21 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 	season("gauntlet cycles/spring 1", `,disqualified,mine v1 is disqualified: copied; `)
 	season("reinstate cycles/spring "+succeed(l.Admin.Disqualifications(t.Context(), id))[2].DisqualificationID, `^$`)
 	season("copies cycles/spring", `^SENT BY`)
-	season("close cycles/spring", `^$`)
-	nodetest.Await(t, "the close", func() bool {
-		now, _ := l.Admin.Season(t.Context(), id)
-		return now.State == "closed"
+	season("rounds cut-short cycles/spring --yes", `error: no_finals`)
+	_, err = l.DB.Pool.Exec(t.Context(), `UPDATE seasons SET submissions_close_at = '2001-01-01', submissions_open_at = '2000-01-01',
+		spec = (spec::jsonb || '{"submissions_open_at": "2000-01-01T00:00:00Z", "submissions_close_at": "2001-01-01T00:00:00Z"}')::json`)
+	check(t, err)
+	season("rounds finals cycles/spring --games 100000", `^$`)
+	nodetest.Await(t, "the finals", func() bool {
+		rounds := succeed(l.Admin.Rounds(t.Context(), id))
+		return rounds[1].Progress != nil && rounds[1].Progress.Played > 0
 	})
+	season("close cycles/spring", `^The season closes when its finals are over: \d+ of 100000 matches played`)
+	season("rounds cut-short cycles/spring", `error: not_confirmed.*of 100000 matches.*--yes`)
+	season("rounds cycles/spring", `2 +finals +running.* of 100000 matches played`)
+	season("rounds cut-short cycles/spring --yes", `^$`)
+	season("close cycles/spring --wait", `^$`)
+	season("standings cycles/spring", `^The finals: .*then cut short`)
 	season("standings cycles/spring --csv", `^rank,rank_low.*\n1,1,.*\n2,.*\n$`)
 	season("audit cycles/spring", `(?s)final standings.*The audit is clean`)
 }

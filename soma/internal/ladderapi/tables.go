@@ -54,7 +54,7 @@ func (r *Routes) leaderboard(ctx context.Context, s db.Season, name string, skip
 	for i, row := range rows {
 		var final db.Standing
 		if board.Closed {
-			final = frozen[i]
+			final, board.ByFinals = frozen[i], frozen[i].ByFinals
 		}
 		standing := describeStanding(row, skip+i+1, rater.rate(row.Rating, final))
 		standing.RankLow, standing.RankHigh = final.RankLow, final.RankHigh
@@ -67,6 +67,13 @@ func (r *Routes) leaderboard(ctx context.Context, s db.Season, name string, skip
 }
 
 func (r *Routes) addRounds(ctx context.Context, s db.Season, board *client.Leaderboard) error {
+	if s.ClosedAt != nil {
+		finals, err := r.db.DecidingFinals(ctx, s.ID)
+		if len(finals) > 0 {
+			board.Finals = new(describeRound(finals[0]))
+		}
+		return err
+	}
 	running, scheduled, err := season.Rounds(ctx, r.db, s.ID)
 	if running != nil {
 		board.Round = new(describeRound(*running))

@@ -151,6 +151,8 @@ func State(s db.Season, now time.Time) string {
 	switch {
 	case s.ClosedAt != nil:
 		return "closed"
+	case s.CloseRequestedAt != nil:
+		return "settling"
 	case now.Before(s.Spec.SubmissionsOpenAt):
 		return "scheduled"
 	case now.Before(s.Spec.SubmissionsCloseAt):

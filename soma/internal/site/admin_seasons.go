@@ -23,10 +23,8 @@ func (s *site) addAdminSeasons(pages *page.Site) {
 	pages.Handle("POST "+adminSeason+"/delete", func(r *page.Request) (page.Answer, error) {
 		return page.Redirect{To: "/admin", Notice: "The season is deleted."}, r.API.DeleteSeason(r.Context(), seasonID(r))
 	})
-	pages.Handle("POST "+adminSeason+"/close", func(r *page.Request) (page.Answer, error) {
-		_, err := r.API.CloseSeason(r.Context(), seasonID(r))
-		return done("The season closes once its last matches are counted.", err)
-	})
+	pages.Handle("POST "+adminSeason+"/close", closeSeason)
+	pages.Handle("POST "+adminSeason+"/cut-short", cutFinalsShort)
 	pages.Handle("POST "+adminSeason+"/feature", func(r *page.Request) (page.Answer, error) {
 		_, err := r.API.FeatureSeason(r.Context(), seasonID(r))
 		return done("Its game now shows this season first.", err)
@@ -41,8 +39,12 @@ func (s *site) addAdminSeasons(pages *page.Site) {
 		return done("The round is cancelled.", err)
 	})
 	pages.Handle("GET "+adminSeason+"/entries", s.seasonTab("admin-entries", "Entries", func(r *page.Request, season client.Season) (data, error) {
+		table, err := r.API.Leaderboard(r.Context(), season.Game, client.LeaderboardQuery{Season: season.Slug, Page: client.Page{Limit: tableSize}})
+		if err != nil {
+			return nil, err
+		}
 		list, err := r.API.SeasonVersions(r.Context(), season.ID(), pageOf(r))
-		return data{"Versions": list.Versions, "Next": nextPage(r, &list.NextCursor)}, err
+		return data{"Table": table, "Rows": withIntervals(table.Entries), "Versions": list.Versions, "Next": nextPage(r, &list.NextCursor)}, err
 	}))
 	pages.Handle("GET "+adminSeason+"/audit", s.seasonTab("admin-audit", "Audit log", func(r *page.Request, season client.Season) (data, error) {
 		log, err := r.API.SeasonAuditLog(r.Context(), season.ID(), pageOf(r))
