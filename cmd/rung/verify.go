@@ -27,10 +27,10 @@ func verifyCommand() *cobra.Command {
 		if *asJSON {
 			return printJSON(cmd, map[string]any{
 				"verified": true, "game": game.Slug, "engine_digest": game.Digest,
-				"turns": replay.Turns, "scores": replay.Scores, "engine_ranks": replay.EngineRanks,
+				"turns": replay.Turns, "scores": replay.Scores, "engine_ranks": replay.EngineRanks, "ranks": replay.Places(),
 			})
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "%s: verified: %d turns, scores %v, ranks %v\n", args[0], replay.Turns, replay.Scores, replay.EngineRanks)
+		fmt.Fprintf(cmd.OutOrStdout(), "%s: verified: %d turns, scores %v, ranks %v\n", args[0], replay.Turns, replay.Scores, replay.Places())
 		return nil
 	})
 	return cmd

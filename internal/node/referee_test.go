@@ -49,14 +49,18 @@ func formerRelease(builtin cartridge.Builtin) cartridge.Builtin {
 	return cartridge.Builtin{Slug: builtin.Slug, Files: files}
 }
 
-func TestAnUpgradeLeavesRunningSeasonsOnTheirEngine(t *testing.T) {
+// restarts returns a function that runs a node with one built-in game for as long as
+// use takes, always on the same data.
+func restarts(t *testing.T) func(builtin cartridge.Builtin, use func(*nodetest.Ladder)) {
 	t.Parallel()
-	ctx, db, data := t.Context(), storetest.New(t), t.TempDir()
-	up := func(builtin cartridge.Builtin, use func(*nodetest.Ladder)) {
+	db, data := storetest.New(t), t.TempDir()
+	return func(builtin cartridge.Builtin, use func(*nodetest.Ladder)) {
 		config := node.Config{Listen: "127.0.0.1:0", DB: db.URL}
 		config.Sandbox.CacheDir, config.Rates.Off, config.Worker.DrainSeconds = nodetest.CacheDir(), true, 1
-		n := must(node.Open(ctx, node.Options{Config: config, Data: data, Games: []cartridge.Builtin{builtin}, Work: true, Log: slog.New(slog.DiscardHandler)}))
-		running, stop := context.WithCancel(ctx)
+		n := must(node.Open(t.Context(), node.Options{
+			Config: config, Data: data, Games: []cartridge.Builtin{builtin}, Work: true, Log: slog.New(slog.DiscardHandler),
+		}))
+		running, stop := context.WithCancel(t.Context())
 		done := make(chan error)
 		go func() { done <- n.Run(running) }()
 		defer func() {
@@ -65,6 +69,22 @@ func TestAnUpgradeLeavesRunningSeasonsOnTheirEngine(t *testing.T) {
 		}()
 		use(&nodetest.Ladder{Admin: client.New(n.URL, client.Options{Token: n.AdminToken}), DB: db})
 	}
+}
+
+func TestAnUpgradeLeavesAnAdminsOwnEngineActive(t *testing.T) {
+	up, cycles := restarts(t), games.Builtins()[1]
+	own := cycles.FormerEngines()[0]
+	up(formerRelease(cycles), func(*nodetest.Ladder) {})
+	cycles.Former = nil // So the active engine is none that a release had.
+	up(cycles, func(l *nodetest.Ladder) {
+		if active := must(l.Admin.Game(t.Context(), game)).ActiveEngineDigest; active != own {
+			t.Errorf("new seasons would take %s", active)
+		}
+	})
+}
+
+func TestAnUpgradeLeavesRunningSeasonsOnTheirEngine(t *testing.T) {
+	up, ctx := restarts(t), t.Context()
 	cycles := games.Builtins()[1]
 	former, present := cycles.FormerEngines()[0], nodetest.Bundle(t, game).Digest
 
