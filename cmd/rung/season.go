@@ -24,6 +24,9 @@ func seasonCommand() *cobra.Command {
 		seasonVoidCommand(), seasonPatchCommand(),
 		seasonDisqualifyCommand(), seasonDisqualifiedCommand(), seasonReinstateCommand(), seasonCopiesCommand(),
 		seasonCloseCommand(),
+		seasonAct("", "delete GAME/SEASON", "Delete a season that no competitor has entered", func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
+			return r.DeleteSeason(ctx, id)
+		}),
 		seasonAct("", "feature GAME/SEASON", "Make it the season that its game shows first", func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
 			_, err := r.FeatureSeason(ctx, id)
 			return err
