@@ -63,7 +63,7 @@ type Version struct {
 	ProgramHash   string   `json:"program_hash,omitempty"`
 	Successor     string   `json:"successor,omitempty"`
 	Trial         *Trial   `json:"trial,omitempty" doc:"The latest."`
-	Ratings       []Rating `json:"ratings" doc:"One, on the open ladder, once it has been active; none while the standings are hidden."`
+	Ratings       []Rating `json:"ratings" doc:"One, on the open ladder, once it has been active; none while the standings are hidden, nor after the close unless it is in a final table."`
 	Baseline      bool     `json:"baseline"`
 	Final         bool     `json:"final" doc:"Chosen by its owner as the one that counts."`
 	Mine          bool     `json:"mine"`
@@ -85,10 +85,11 @@ type Trial struct {
 	Fault   string `json:"fault,omitempty" doc:"For its owner: its last strike or, with none, its first action that was not played as written."`
 }
 
-// A Rating is a version's current strength.
+// A Rating is a version's strength, exactly as its season's table shows it.
 type Rating struct {
 	Ladder      string  `json:"ladder"`
-	Rating      float64 `json:"rating" doc:"mu - 3 sigma."`
+	Rating      float64 `json:"rating" doc:"mu - 3 sigma or, after the close, the figure of the final table. In a game of one seat, the mean score."`
+	Rank        int     `json:"rank,omitempty" doc:"In the final table."`
 	Mu          float64 `json:"mu"`
 	Sigma       float64 `json:"sigma"`
 	Provisional bool    `json:"provisional"`

@@ -38,6 +38,9 @@ func (r rater) rate(live db.Rating, frozen db.Standing) client.Rating {
 	default:
 		rating.Provisional = live.Sigma > r.season.Spec.Rules.Rating.SettledSigma
 	}
+	if frozen.Ladder == season.OpenLadder {
+		rating.Rank = frozen.Rank
+	}
 	return rating
 }
 
