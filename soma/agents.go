@@ -45,7 +45,6 @@ func (s *Server) addAgents(m ModelSettings) error {
 	}
 	s.arcade.AddAdvice(model, cmp.Or(m.ReviewsPerHour, 600), cmp.Or(m.GamesPerHour, 20))
 
-	s.addStorage()
 	s.arcade.MCP = mcpPath
 	tools := mcptools.New(mcptools.Config{Connect: func(token string) (*client.Client, *client.Arcade) {
 		c := s.api.ClientWithToken(token)

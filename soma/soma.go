@@ -88,6 +88,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err := s.addAgents(config.Model); err != nil {
 		return nil, err
 	}
+	s.addStorage()
 
 	pages := page.New(api)
 	site.Add(pages)

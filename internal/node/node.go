@@ -94,7 +94,9 @@ func Open(ctx context.Context, opts Options) (_ *Node, err error) {
 	if err != nil {
 		return nil, err
 	}
+	opts.UploadDir = cmp.Or(opts.UploadDir, opts.Data)
 	if opts.DB == "" {
+		opts.DatabaseDir = filepath.Join(opts.Data, "postgres")
 		if opts.DB, err = n.startPostgres(ctx, opts); err != nil {
 			return nil, err
 		}
@@ -144,7 +146,7 @@ func urlOf(listener net.Listener) string {
 }
 
 func (n *Node) startPostgres(ctx context.Context, opts Options) (url string, err error) {
-	opts.Postgres.Dir = filepath.Join(opts.Data, "postgres")
+	opts.Postgres.Dir = opts.DatabaseDir
 	if n.postgres, err = postgres.Start(ctx, opts.Postgres); err != nil {
 		return "", err
 	}

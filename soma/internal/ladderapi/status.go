@@ -39,6 +39,9 @@ func (r *Routes) getHealth(ctx context.Context, _ *web.None) (*healthAnswer, err
 	for _, q := range r.seasons.Shelf.Quarantined() {
 		out.Body.Status, out.Body.Quarantined = "degraded", append(out.Body.Quarantined, client.Quarantine(q))
 	}
+	if full := r.web.Disk.Problem(); full != nil {
+		out.Body.Status, out.Body.Detail = "degraded", full.Error()
+	}
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	if r.web.DB.Ping(ctx) != nil {
@@ -55,6 +58,9 @@ func (r *Routes) getStatus(ctx context.Context, _ *web.None) (*web.JSON[client.S
 	status := client.Status{
 		Pending: q.Pending, Playing: q.Playing, Unrated: q.Unrated, Admissions: q.Admissions, Workers: q.Workers, Slots: q.Slots,
 		OldestPendingS: q.OldestPendingS, RatingLagS: q.RatingLagS, MatchesPerHour: 12 * q.Recent, Problems: []client.Problem{},
+	}
+	if full := r.web.Disk.Problem(); full != nil {
+		status.Problems = append(status.Problems, client.Problem{Code: "disk_full", Detail: full.Error() + "; uploads are refused until there is room"})
 	}
 	if q.Workers == 0 {
 		status.Problems = append(status.Problems, client.Problem{Code: "no_workers", Detail: "no worker is running; start `rung worker`"})

@@ -199,7 +199,6 @@ func (r *Routes) enter(ctx context.Context, in db.Season, a season.Applicant, en
 	if err != nil {
 		return nil, err
 	}
-	web.Release(ctx)
 	return awaitVerdict(ctx, versionPath(stored.ID), http.StatusCreated, func() (client.Version, bool, error) { return r.admission(ctx, stored.ID) })
 }
 

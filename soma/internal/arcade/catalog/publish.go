@@ -149,14 +149,14 @@ func (c *Catalog) Publish(ctx context.Context, actor, id string, revision int) (
 
 // prepare checks that a revision can be played, and stores its cartridge.
 func (c *Catalog) prepare(ctx context.Context, p *arcade.Project) (bundleDigest string, err error) {
+	if err := storage.Check(ctx, c.pool, p.OwnerID, 0); err != nil {
+		return "", err
+	}
 	if !p.Document.HasRules() {
 		return "", errNoRules()
 	}
 	if p.Document.Thumbnail == "" {
 		return "", arcade.Refuse(422, "THUMBNAIL_REQUIRED", "A game needs a thumbnail to be published.")
-	}
-	if err := storage.Check(ctx, c.pool, p.OwnerID, 0); err != nil {
-		return "", err
 	}
 	if _, _, err := script.Page(&p.Document); err != nil {
 		return "", invalid("files", "%v", err)

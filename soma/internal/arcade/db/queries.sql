@@ -3,7 +3,8 @@ INSERT INTO arcade_host_key (seed) VALUES ($1)
 ON CONFLICT (only_row) DO UPDATE SET only_row = true RETURNING seed;
 
 -- name: PutArtifact :exec
-INSERT INTO artifacts (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING;
+-- A file that is stored already is kept from the collector for another hour.
+INSERT INTO artifacts (digest, body) VALUES ($1, $2) ON CONFLICT (digest) DO UPDATE SET stored_at = now();
 
 -- name: Artifact :one
 SELECT body FROM artifacts WHERE digest = $1;

@@ -338,9 +338,10 @@ func (q *Queries) PublicEntries(ctx context.Context, game string, iD *uuid.UUID)
 }
 
 const putArtifact = `-- name: PutArtifact :exec
-INSERT INTO artifacts (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING
+INSERT INTO artifacts (digest, body) VALUES ($1, $2) ON CONFLICT (digest) DO UPDATE SET stored_at = now()
 `
 
+// A file that is stored already is kept from the collector for another hour.
 func (q *Queries) PutArtifact(ctx context.Context, digest string, body []byte) error {
 	_, err := q.db.Exec(ctx, putArtifact, digest, body)
 	return err

@@ -54,14 +54,14 @@ type matchList struct {
 
 func (s *Server) addMatches() {
 	const play = arcade.ScopePlay
-	Route(s, Op{Pattern: "POST /v1/matches", Summary: "Open a lobby", Scope: play, Status: 201, Header: "Idempotency-Key"}, s.createMatch)
-	Route(s, Op{Pattern: "POST /v1/matchmaking", Summary: "Take a seat in any suitable lobby", Scope: play, Status: 201, Header: "Idempotency-Key"}, s.matchmake)
+	Route(s, Op{Pattern: "POST /v1/matches", Summary: "Open a lobby", Scope: play, Status: 201, Header: "Idempotency-Key", Stores: true}, s.createMatch)
+	Route(s, Op{Pattern: "POST /v1/matchmaking", Summary: "Take a seat in any suitable lobby", Scope: play, Status: 201, Header: "Idempotency-Key", Stores: true}, s.matchmake)
 	Route(s, Op{Pattern: "GET /v1/matches", Summary: "List unfinished matches: the public ones or, with scope=mine, the caller's", Query: []string{"scope"}}, s.listMatches)
 
 	matchRoute(s, Op{Pattern: "GET " + MatchPath, Summary: "A match"}, (*live.Table).Describe)
 	matchRoute(s, Op{Pattern: "GET " + MatchPath + "/details", Summary: "A match's configuration, and why it ended"}, (*live.Table).Details)
 	matchRoute(s, Op{Pattern: "DELETE " + MatchPath, Summary: "Cancel a match", Scope: play}, (*live.Table).Cancel)
-	matchRoute(s, Op{Pattern: "POST " + MatchPath + "/restart", Summary: "Start or vote for the next round", Scope: play}, (*live.Table).Restart)
+	matchRoute(s, Op{Pattern: "POST " + MatchPath + "/restart", Summary: "Start or vote for the next round", Scope: play, Stores: true}, (*live.Table).Restart)
 	TableRoute(s, Op{Pattern: "GET " + MatchPath + "/state", Summary: "The public view and events", Query: []string{"afterEventSequence"}},
 		func(_ context.Context, v Visit, _ None) (arcade.Snapshot, error) {
 			after, err := Number("afterEventSequence", v.URL.Query().Get("afterEventSequence"))
