@@ -13,7 +13,7 @@ import (
 // result. New matches get this one, and every earlier one can still be played.
 const Semantics = 2
 
-// workPerMS is what a millisecond of a turn's allowance buys a model. Nothing measures time.
+// workPerMS is what a millisecond of a turn's allowance buys a model.
 const workPerMS = 10_000_000
 
 // Terms are everything besides the cartridge, board, seed and entries that

@@ -54,6 +54,7 @@ func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	spinner := progress(-1, "playing")
 	err = kalam.Conform(cmd.Context(), game, replay, entrants)
 	_ = spinner.Finish()
+	printRulings(cmd, name, replay)
 	difference, differs := errors.AsType[*kalam.Difference](err)
 	if *f.json && (err == nil || differs) {
 		if err := printJSON(cmd, map[string]any{"ok": !differs, "turns": replay.Turns, "difference": difference}); err != nil || !differs {
@@ -66,6 +67,15 @@ func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: the entries play all %d turns as recorded\n", name, replay.Turns)
 	return err
+}
+
+// printRulings names what was taken on the replay's word, and not proved.
+func printRulings(cmd *cobra.Command, name string, replay *cartridge.Replay) {
+	for i, seat := range replay.Seats {
+		if ruling := kalam.RulingOf(seat); ruling != nil {
+			cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d was ruled too slow on turn %d; that is taken from the replay, and not measured again", name, i, ruling.Turn)))
+		}
+	}
 }
 
 var matchAddress = regexp.MustCompile(`^(?i)(https?://[^/]+)(?:/v1)?/matches/([^/?#]+)`)

@@ -46,7 +46,7 @@ func openLocal() (*local, error) {
 	if err != nil {
 		return nil, err
 	}
-	box, err := sandbox.New(sandbox.Config{Engine: os.Getenv("RUNG_ENGINE"), CacheDir: filepath.Join(home, "compiled")})
+	box, err := sandbox.New(sandbox.Config{Engine: os.Getenv("RUNG_ENGINE"), CacheDir: filepath.Join(home, "compiled"), Optional: true})
 	if err != nil {
 		return nil, err
 	}

@@ -229,7 +229,7 @@ func (f *playFlags) printNotes(cmd *cobra.Command, m playedMatch, seat int) {
 func (f *playFlags) print(cmd *cobra.Command, m playedMatch, logs [][]byte) error {
 	for i, seat := range m.Seats {
 		for n, strike := range seat.StrikeCauses {
-			if n == 0 || f.verbose {
+			if n == 0 || f.verbose || strike.Cause == cartridge.CauseTooSlow {
 				cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d took a strike on turn %d: %s: %s", m.ID, i, strike.Turn, strike.Cause, strike.Message)))
 			}
 		}

@@ -12,7 +12,10 @@ const opTime = 20 * time.Nanosecond
 
 // Allowance is the time that a turn's budget stands for: the graph's work, and
 // the operations of each of the model's adapters and of the game's head.
-func (m *Model) Allowance(budget Budget) time.Duration { return budget.time(len(m.manifest.inputs)) }
+func (m *Model) Allowance(budget Budget) time.Duration { return m.manifest.Allowance(budget) }
+
+// Allowance is [Model.Allowance] for any model with this manifest.
+func (m *Manifest) Allowance(budget Budget) time.Duration { return budget.time(len(m.inputs)) }
 
 // LongestAllowance is [Model.Allowance] for a model with the most inputs.
 func (b Budget) LongestAllowance() time.Duration { return b.time(maxPorts) }

@@ -149,7 +149,7 @@ func (g *group) observe(ctx context.Context) (err error) {
 	for _, view := range views {
 		if g.Opponent == nil || view.Seat == g.trainee(view.Match) {
 			g.listed = append(g.listed, view)
-			if err := g.writeSeat(view); err != nil {
+			if err := g.writeSeat(ctx, view); err != nil {
 				return err
 			}
 		} else if view.ToMove {

@@ -2,12 +2,16 @@ package gym
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"strconv"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // Replies are written by hand because views pass through unread, and are most
@@ -25,7 +29,7 @@ func appendMembers(list []byte, members any) ([]byte, error) {
 	return append(append(list, object[1:]...), ','), nil
 }
 
-func (g *group) writeSeat(view cartridge.View) error {
+func (g *group) writeSeat(ctx context.Context, view cartridge.View) error {
 	g.seats = strconv.AppendInt(append(g.openItem(g.seats, view.Match), `"seat":`...), int64(view.Seat), 10)
 	g.seats = strconv.AppendInt(append(g.seats, `,"turn":`...), int64(g.referee.Turn()), 10)
 	g.seats = strconv.AppendBool(append(g.seats, `,"to_move":`...), view.ToMove)
@@ -48,12 +52,20 @@ func (g *group) writeSeat(view cartridge.View) error {
 	}
 	var err error
 	if g.encoder != nil {
-		if more["tensors"], _, err = g.encoder.Encode(view.JSON, g.Terms.Budget()); err != nil {
+		if more["tensors"], err = g.encode(ctx, view.JSON); err != nil {
 			return fmt.Errorf("the manifest, on turn %d of %s: %w", g.referee.Turn(), g.board.ID, err)
 		}
 	}
 	g.seats, err = appendMembers(append(g.seats, ','), more)
 	return err
+}
+
+// encode runs the manifest's adapters under a guard, as a match would.
+func (g *group) encode(ctx context.Context, view []byte) (tensors []model.Tensor, err error) {
+	budget := g.Terms.Budget()
+	budget.Guard = guard.New(budget.MemoryBytes, model.Slowness)
+	halted := budget.Guard.Run(ctx, g.Manifest.Allowance(budget), func() { tensors, _, err = g.encoder.Encode(view, budget) })
+	return tensors, cmp.Or(halted, err)
 }
 
 type standing struct {
@@ -70,6 +82,17 @@ type ending struct {
 	Seed    uint64          `json:"seed"`
 	// Seat is the trainer's, against an opponent.
 	Seat *int `json:"seat,omitempty"`
+	// RuledTooSlow lists the opponent's seats that forfeited for that.
+	RuledTooSlow []int `json:"ruled_too_slow,omitempty"`
+}
+
+func (g *group) ruledTooSlow(match int) (seats []int) {
+	for seat := range g.board.Players {
+		if kalam.RulingOf(*g.referee.Seat(match, seat)) != nil {
+			seats = append(seats, seat)
+		}
+	}
+	return seats
 }
 
 func (g *group) writeResults(ctx context.Context) error {
@@ -88,7 +111,7 @@ func (g *group) writeResults(ctx context.Context) error {
 			g.scores, err = appendMembers(g.openItem(g.scores, m), now)
 		case g.referee.Ended(m) && !g.reported[m]:
 			g.reported[m] = true
-			end := ending{now, cartridge.Places(g.referee.Ranks(m, r)), r.Reason, r.Board, r.BoardID, g.seed(m), nil}
+			end := ending{now, cartridge.Places(g.referee.Ranks(m, r)), r.Reason, r.Board, r.BoardID, g.seed(m), nil, g.ruledTooSlow(m)}
 			if g.Opponent != nil {
 				end.Seat = new(g.trainee(m))
 			}
