@@ -15,7 +15,7 @@ type door struct {
 }
 
 // shutOut holds the refusals that no other entry, name or owner would get past.
-var shutOut = []string{"season_not_open", "not_a_participant", "provider_not_allowed"}
+var shutOut = []string{"season_not_open", "not_a_participant", "provider_not_allowed", "disqualified"}
 
 func doorOf(r *page.Request, season client.Season) (door, error) {
 	if !r.Caller.SignedIn() {

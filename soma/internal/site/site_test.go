@@ -77,7 +77,8 @@ var (
 )
 
 // crawl follows every link from the home page, though only a few of each shape, and returns the pages by address.
-func (w *world) crawl(t *testing.T, who string) map[string]string {
+// It passes over the links that any of avoid matches.
+func (w *world) crawl(t *testing.T, who string, avoid ...*regexp.Regexp) map[string]string {
 	const perShape = 3
 	pages, seen, shapes := map[string]string{}, map[string]bool{"/": true}, map[string]int{}
 	for queue := []string{"/"}; len(queue) > 0; queue = queue[1:] {
@@ -95,7 +96,8 @@ func (w *world) crawl(t *testing.T, who string) map[string]string {
 		for _, match := range links.FindAllStringSubmatch(got.body, -1) {
 			link := html.UnescapeString(match[1])
 			shape := ids.ReplaceAllString(link, "ID")
-			if !seen[link] && shapes[shape] < perShape {
+			avoided := slices.ContainsFunc(avoid, func(pattern *regexp.Regexp) bool { return pattern.MatchString(link) })
+			if !avoided && !seen[link] && shapes[shape] < perShape {
 				seen[link], shapes[shape], queue = true, shapes[shape]+1, append(queue, link)
 			}
 		}
