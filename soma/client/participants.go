@@ -11,10 +11,11 @@ type Participant struct {
 	Handle        string     `json:"handle"`
 	DisplayName   string     `json:"display_name" doc:"As the class list has it, or else as the account does."`
 	ParticipantID string     `json:"participant_id,omitempty" doc:"The organiser's own, such as a student number."`
-	Team          string     `json:"team,omitempty" doc:"Its handle."`
+	Team          string     `json:"team,omitempty" doc:"The handle of the team that they stand with: the list's, or one that entered by itself."`
 	TeamName      string     `json:"team_name,omitempty"`
 	Deadline      *time.Time `json:"deadline,omitempty" doc:"An extension of their own."`
 	Joined        bool       `json:"joined" doc:"Whether the account has a way to sign in yet."`
+	Disqualified  bool       `json:"disqualified,omitempty" doc:"They or their team. Only the season's list says so."`
 	Existing      string     `json:"existing,omitempty" doc:"An account that has the handle that the list gave. It is not in the season unless an admin confirms it, or it accepts this row's link."`
 	Resettable    bool       `json:"resettable,omitempty" doc:"Whether the caller may make a link that sets its password. Only the season's list says so."`
 	InvitationURL string     `json:"invitation_url,omitempty" doc:"Shown only when it is made."`

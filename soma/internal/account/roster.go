@@ -64,13 +64,29 @@ func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*web.JSON[
 	if err != nil {
 		return nil, err
 	}
+	entrants, err := s.entrants(ctx)
+	if err != nil {
+		return nil, err
+	}
 	resettable, err := s.resettable(ctx, rows)
 	list := client.ParticipantList{Participants: make([]client.Participant, len(rows))}
 	for i, row := range rows {
-		list.Participants[i] = describeParticipant(row)
-		list.Participants[i].Resettable = resettable[row.ID]
+		p, stands := describeParticipant(row), entrants[row.ID]
+		p.Team, p.TeamName, p.Disqualified = stands.Team, stands.TeamName, stands.Disqualified
+		p.Resettable = resettable[row.ID]
+		list.Participants[i] = p
 	}
 	return web.Reply(list, err)
+}
+
+// entrants returns where each participant stands in the route's season, by their id.
+func (s *Service) entrants(ctx context.Context) (map[uuid.UUID]db.EntrantsRow, error) {
+	rows, err := s.q.Entrants(ctx, web.SeasonID(ctx))
+	byID := map[uuid.UUID]db.EntrantsRow{}
+	for _, row := range rows {
+		byID[row.UserID] = row
+	}
+	return byID, err
 }
 
 func (s *Service) addParticipants(ctx context.Context, in *loginsInput) (*web.JSON[client.ParticipantList], error) {

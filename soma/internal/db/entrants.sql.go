@@ -263,10 +263,10 @@ func (q *Queries) VersionsCharged(ctx context.Context, seasonID uuid.UUID, owner
 
 const versionsOutOfPlace = `-- name: VersionsOutOfPlace :many
 WITH standing AS MATERIALIZED (SELECT e.user_id, e.owner_id FROM entrants e WHERE e.season_id = $1 AND NOT e.disqualified)
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, EXISTS (
-    SELECT FROM standing p
-    WHERE p.user_id = v.owner_id OR p.user_id IN (SELECT t.user_id FROM team_members t WHERE t.team_id = v.owner_id AND t.joined_at IS NOT NULL)
-) AS stands_elsewhere
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, (v.owner_id IN (
+    SELECT p.user_id FROM standing p
+    UNION ALL
+    SELECT t.team_id FROM standing p JOIN team_members t ON t.user_id = p.user_id AND t.joined_at IS NOT NULL))::boolean AS stands_elsewhere
 FROM versions v JOIN models m ON m.id = v.model_id
 WHERE v.season_id = $1 AND NOT v.baseline AND CASE
     WHEN v.owner_id NOT IN (SELECT owner_id FROM standing) THEN v.chosen OR v.status IN ('testing', 'verified', 'active')

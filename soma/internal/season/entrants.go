@@ -146,7 +146,7 @@ func checkRoom(ctx context.Context, q *db.Queries, s db.Season, owner, model uui
 	case len(entered) > most:
 		return web.Conflict("entries_max", "an owner may have %d models in this season; submit under a name in play, or withdraw one", most)
 	case len(entered)+len(barred) > most:
-		return web.Conflict("disqualified", "an owner may have %d models in this season, and a disqualified one still counts", most)
+		return web.Conflict("entries_max", "an owner may have %d models in this season, and a disqualified one still counts", most)
 	}
 	return nil
 }

@@ -41,7 +41,7 @@ type choice struct {
 }
 
 // cannotChoose holds the refusals of a submission that also refuse a choice.
-var cannotChoose = []string{"season_not_open", "not_a_participant", "provider_not_allowed", "stands_elsewhere", "member_stands_elsewhere", "member_not_a_participant"}
+var cannotChoose = slices.Concat(shutOut, []string{"stands_elsewhere", "member_stands_elsewhere", "member_not_a_participant"})
 
 // choiceOf returns nil unless the version is the caller's and its season runs.
 func choiceOf(r *page.Request, v client.Version, season client.Season) (*choice, error) {
@@ -54,7 +54,7 @@ func choiceOf(r *page.Request, v client.Version, season client.Season) (*choice,
 	}
 	siblings, err := siblingsOf(r, v)
 	barred := may.Code == "disqualified"
-	c := &choice{Open: !barred && !slices.Contains(cannotChoose, may.Code), CanWithdraw: !barred && (statusOf(v).Entered() || v.Final)}
+	c := &choice{Open: !slices.Contains(cannotChoose, may.Code), CanWithdraw: !barred && (statusOf(v).Entered() || v.Final)}
 	c.CanChoose = c.Open && !v.Final && statusOf(v).Allows(ladder.Choose) && may.Code != "model_retired"
 	var displaced []string
 	for _, other := range siblings {

@@ -26,7 +26,7 @@ func Add(pages *page.Site) {
 	s := &site{bundles: newBundles(), views: pages.Templates(files, template.FuncMap{
 		"tone": tone, "byRank": byRank, "signed": signed, "share": share, "sparkline": sparkline,
 		"readAuditLine": readAuditLine, "rowOf": rowOf, "deleted": deleted, "ownerName": ownerName,
-		"matchScreen": matchScreen, "boardScreen": boardScreen,
+		"stateOf": stateOf, "matchScreen": matchScreen, "boardScreen": boardScreen,
 	})}
 	pages.Nav("Games", "/games")
 	pages.Nav("Leaderboard", "/leaderboard")
@@ -41,6 +41,7 @@ func Add(pages *page.Site) {
 	s.addMatches(pages)
 	s.addEntries(pages)
 	s.addSubmit(pages)
+	s.addChoice(pages)
 	s.addSignIn(pages)
 	s.addAccount(pages)
 	s.addAdmin(pages)
@@ -51,6 +52,7 @@ func Add(pages *page.Site) {
 	s.addAdminPeople(pages)
 	s.addAdminGauntlets(pages)
 	s.addAdminRemedies(pages)
+	s.addAdminDisqualifications(pages)
 	s.addAdminKeys(pages)
 	s.addManual(pages)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/intake"
 	"github.com/rung-ladder/rung/soma/internal/page"
@@ -19,18 +20,6 @@ func (s *site) addSubmit(pages *page.Site) {
 	pages.Handle("GET /submit", s.submitForm)
 	pages.HandleUpload("POST /submit", maxUploadBytes, submit)
 	pages.Handle("GET /versions/{id}", s.version)
-	pages.Handle("POST /versions/{id}/withdraw", func(r *page.Request) (page.Answer, error) {
-		_, err := r.API.Withdraw(r.Context(), r.PathValue("id"))
-		return done("Withdrawn.", err)
-	})
-	pages.Handle("POST /versions/{id}/final", func(r *page.Request) (page.Answer, error) {
-		_, err := r.API.ChooseFinal(r.Context(), r.PathValue("id"))
-		return done("This is now the version that counts.", err)
-	})
-	pages.Handle("POST /versions/{id}/disqualify", func(r *page.Request) (page.Answer, error) {
-		_, err := r.API.Disqualify(r.Context(), r.PathValue("id"), r.Field("reason"))
-		return done("Disqualified. Its matches no longer count.", err)
-	})
 }
 
 func submit(r *page.Request) (page.Answer, error) {
@@ -93,14 +82,17 @@ func steps(v client.Version) []step {
 		{Name: "On the ladder", Text: "It is paired, played and rated."},
 	}
 	reached, state := 1, "busy"
-	if v.Trial != nil || v.Status == "verified" {
+	if v.Trial != nil || statusOf(v) == ladder.Verified {
 		reached = 2
 	}
 	switch {
-	case v.Status == "rejected":
+	case statusOf(v) == ladder.Rejected:
 		state = "failed"
-	case v.Decided() && (v.Status == "active" || v.Status == "superseded" || v.Baseline || len(v.Ratings) > 0):
+	case statusOf(v) == ladder.Active:
 		reached, state = 3, "done"
+	case v.Decided() && (statusOf(v) == ladder.Superseded || v.Baseline || v.LastPlayedAt != nil || len(v.Ratings) > 0):
+		reached, state = 3, ""
+		all[reached] = step{Name: "Off the ladder", Text: "It is " + v.Status + ", and is not paired."}
 	case v.Decided():
 		state = ""
 	}
@@ -124,6 +116,10 @@ func (s *site) version(r *page.Request) (page.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	choice, err := choiceOf(r, version, season)
+	if err != nil {
+		return nil, err
+	}
 	matches, err := r.API.Matches(ctx, client.MatchQuery{Version: version.VersionID, Page: client.Page{Limit: homeMatches}})
-	return s.view("version", version.Model, data{"Version": version, "Season": season, "Steps": steps(version), "Matches": matches.Matches}), err
+	return s.view("version", version.Model, data{"Version": version, "Season": season, "Choice": choice, "Steps": steps(version), "Matches": matches.Matches}), err
 }

@@ -29,10 +29,10 @@ ON CONFLICT DO NOTHING;
 -- Versions that play or wait though nobody stands for their owner, and those that are set aside though somebody does.
 -- name: VersionsOutOfPlace :many
 WITH standing AS MATERIALIZED (SELECT e.user_id, e.owner_id FROM entrants e WHERE e.season_id = @season_id AND NOT e.disqualified)
-SELECT sqlc.embed(v), EXISTS (
-    SELECT FROM standing p
-    WHERE p.user_id = v.owner_id OR p.user_id IN (SELECT t.user_id FROM team_members t WHERE t.team_id = v.owner_id AND t.joined_at IS NOT NULL)
-) AS stands_elsewhere
+SELECT sqlc.embed(v), (v.owner_id IN (
+    SELECT p.user_id FROM standing p
+    UNION ALL
+    SELECT t.team_id FROM standing p JOIN team_members t ON t.user_id = p.user_id AND t.joined_at IS NOT NULL))::boolean AS stands_elsewhere
 FROM versions v JOIN models m ON m.id = v.model_id
 WHERE v.season_id = @season_id AND NOT v.baseline AND CASE
     WHEN v.owner_id NOT IN (SELECT owner_id FROM standing) THEN v.chosen OR v.status IN ('testing', 'verified', 'active')
