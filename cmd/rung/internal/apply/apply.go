@@ -13,6 +13,7 @@ import (
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/ladder/seasonfile"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -178,7 +179,7 @@ func (s stock) addBaselines(ctx context.Context, server *client.Client, id clien
 	for _, entry := range s.baselines {
 		digests := cartridge.EntryFiles(entry.files).Digests()
 		if slices.ContainsFunc(present, func(b client.Baseline) bool {
-			return naming.Same(b.Model, entry.name) && b.Status != "rejected" &&
+			return naming.Same(b.Model, entry.name) && ladder.Status(b.Status) != ladder.Rejected &&
 				digests == cartridge.EntryDigests{WeightsHash: b.WeightsHash, ManifestHash: b.ManifestHash, ProgramHash: b.ProgramHash}
 		}) {
 			continue
