@@ -21,7 +21,8 @@ func TestEntryCache(t *testing.T) {
 		shelf[files.Digests()], digests = files, append(digests, files.Digests())
 	}
 	var fetches atomic.Int32
-	room := 2*(entryOverhead+shelf[digests[2]].Size()) + 1
+	weights := must(LoadEntry(t.Context(), box(), shelf[digests[2]])).model.ConstantBytes()
+	room := 2*(entryOverhead+max(shelf[digests[2]].Size(), int(weights))) + 1
 	fetch := func(_ context.Context, d cartridge.EntryDigests) (cartridge.EntryFiles, error) {
 		fetches.Add(1)
 		return shelf[d], nil

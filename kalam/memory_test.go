@@ -64,12 +64,12 @@ func TestSeatsHoldNoMoreThanTheirNeedBetweenTurns(t *testing.T) {
 }
 
 func TestOnlyALargeTurnWaitsForMemoryAndNoResultChanges(t *testing.T) {
-	memory, small, large := must(budget.NewMemory(1024*mib)), sharedModel(t, "nano"), hog(24, false)
+	memory, small, large := must(budget.NewMemory(1024*mib)), sharedModel(t, "nano-memory"), hog(24, false)
 	cache, _ := cacheOf(t, CacheConfig{MaxBytes: mib, Memory: memory, BufferBytes: 1}, small, large)
 	for _, c := range []struct {
-		files cartridge.EntryFiles
-		waits int
-	}{{small, 0}, {large, 1}} {
+		files        cartridge.EntryFiles
+		turns, waits int
+	}{{small, 40, 0}, {large, 2, 1}} {
 		free, bound := must(LoadEntry(t.Context(), box(), c.files)), borrow(t, cache, c.files)
 		leave, waits := must(memory.Burst(t.Context(), 512*mib)), 0
 		ctx := budget.OnWait(t.Context(), func() func() {
@@ -77,7 +77,7 @@ func TestOnlyALargeTurnWaitsForMemoryAndNoResultChanges(t *testing.T) {
 			leave()
 			return func() {}
 		})
-		got, want := must(Play(ctx, ants(), tinyMatch(1, 4, bound, bound))).Replay, play(t, tinyMatch(1, 4, free, free)).Replay
+		got, want := must(Play(ctx, ants(), tinyMatch(1, c.turns, bound, bound))).Replay, play(t, tinyMatch(1, c.turns, free, free)).Replay
 		leave()
 		if held, _ := memory.Reserved(); waits != c.waits || held != 0 || got.ResultDigest != want.ResultDigest || got.Seats[0].Strikes > 0 {
 			t.Errorf("%d waits, want %d; %d bytes still reserved; seat 0 is %+v", waits, c.waits, held, got.Seats[0])

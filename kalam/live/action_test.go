@@ -3,11 +3,13 @@ package live
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"golang.org/x/time/rate"
 
@@ -33,7 +35,20 @@ func TestAnActionRefusedOnlyForNowCanBeSentAgain(t *testing.T) {
 	defer box.Close()
 	game := *must(reversi())
 	game.Cartridge = must(cartridge.Load(t.Context(), box, game.Cartridge.Bundle))
-	table := must(run(t, storetest.New(t), &game, Config{}).Create(t.Context(), "ann", "a key", arcade.NewMatch{}))
+	host, leave := run(t, storetest.New(t), &game, Config{}), occupy(t, game.Cartridge)
+	_, err := host.Create(t.Context(), "ann", "a key", arcade.NewMatch{})
+	if problem, ok := errors.AsType[*arcade.Problem](err); !ok || !problem.Retryable {
+		t.Fatalf("a busy host answered %v", err)
+	}
+	leave()
+	table := must(host.Create(t.Context(), "ann", "a key", arcade.NewMatch{}))
+
+	// Leaving a lobby deals again, which waits for the sandbox and fails nothing.
+	visitor := must(table.Join("eve", agent)).SeatID
+	time.AfterFunc(50*time.Millisecond, occupy(t, game.Cartridge))
+	if match := must(table.Release("eve", visitor, arcade.SeatRelease{ExpectedControllerID: agent.ControllerID})); match.Status != arcade.InLobby {
+		t.Fatalf("the match is %s", match.Status)
+	}
 	send := func(seat string, move arcade.Move, disposition, code string) {
 		t.Helper()
 		if got := must(table.Move("ann", seat, move)); got.Disposition != disposition || got.Code != code {
@@ -56,7 +71,7 @@ func TestAnActionRefusedOnlyForNowCanBeSentAgain(t *testing.T) {
 	send(seat, move, arcade.Accepted, "")
 
 	seat, move = mover(table)
-	leave := occupy(t, game.Cartridge)
+	leave = occupy(t, game.Cartridge)
 	send(seat, move, arcade.Rejected, "RATE_LIMITED")
 	leave()
 	send(seat, move, arcade.Accepted, "")

@@ -65,6 +65,9 @@ func (h *Host) create(ctx context.Context, id, actor, key string, request arcade
 	if message, ok := RulesFault(err); ok {
 		return nil, arcade.Refuse(422, "INVALID_REQUEST", "The game cannot start this match: %s", message)
 	}
+	if isBusy(err) {
+		return nil, arcade.Refuse(503, "SERVICE_UNAVAILABLE", "The host is busy. Try again.")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
@@ -86,6 +87,19 @@ func RulesFault(err error) (message string, ok bool) {
 func isBusy(err error) bool {
 	failure, ok := errors.AsType[*sandbox.Error](err)
 	return ok && (failure.Category == sandbox.Permit || failure.Category == sandbox.Instances)
+}
+
+// patiently makes a call again while the sandbox is busy, for up to busyPatience.
+// It is for what a table cannot refuse, and cannot go on without.
+func patiently(call func() error) error {
+	const busyPatience, pause = 10 * time.Second, 20 * time.Millisecond
+	deadline := time.Now().Add(busyPatience)
+	for {
+		if err := call(); !isBusy(err) || time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(pause)
+	}
 }
 
 // isMistake reports whether rules threw or answered nonsense, which costs little

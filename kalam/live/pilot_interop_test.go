@@ -3,6 +3,7 @@
 package live
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
+	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -55,5 +57,26 @@ func TestInteropAScriptLetsGoWhenItsReviewsStop(t *testing.T) {
 	must(table.Cancel("ann"))
 	if commands := must(table.Replay(ctx, "", 0)).Commands; len(commands) != 2 || commands[1].Action.PolicyExecutionID != "release-held-control" {
 		t.Errorf("a hold is sent once, and released once; the replay has %+v", commands)
+	}
+}
+
+// ruled is a bot that its guard stops at once.
+type ruled struct {
+	kalam.Entrant
+	kalam.Player
+}
+
+func (r ruled) Sit(context.Context, cartridge.Terms, int) (kalam.Player, error) { return r, nil }
+func (ruled) Close() error                                                      { return nil }
+func (ruled) Act(context.Context, int, json.RawMessage) (json.RawMessage, error) {
+	return nil, &kalam.Strike{Cause: cartridge.CauseTooSlow}
+}
+
+func TestInteropABotThatIsTooSlowLosesAScriptsGame(t *testing.T) {
+	game := rally(t)
+	host := runWith(t, storetest.New(t), oneGame{game, map[string]kalam.Entrant{"slow": ruled{}}}, Config{})
+	result, replay := finish(t, seatBots(t, host, "ann", arcade.MatchRules{}, "slow", RandomBot), game)
+	if result.WinnerSeatID != replay.Roster[1].SeatID || result.Reason != cartridge.CauseTooSlow || len(eventsOf(replay, forfeitEvent)) != 1 {
+		t.Errorf("the result is %+v", result)
 	}
 }

@@ -336,7 +336,11 @@ func (t *Table) Restart(actor string) (arcade.Match, error) {
 func (t *Table) deal() bool {
 	setup := t.round.Setup
 	setup.Seed = rand.Text()
-	round, err := Deal(always, t.game, setup)
+	var round *Round
+	err := patiently(func() (err error) {
+		round, err = Deal(always, t.game, setup)
+		return err
+	})
 	if err != nil {
 		t.fail(err)
 		return false
@@ -429,7 +433,7 @@ func (t *Table) look() {
 	}
 	var err error
 	if t.game != nil {
-		err = t.round.look(always)
+		err = patiently(func() error { return t.round.look(always) })
 	}
 	if t.round.Position.Views == nil {
 		t.round.Position.Views = slices.Repeat([]view{{Legal: []json.RawMessage{}}}, len(t.seats))
