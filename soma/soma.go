@@ -90,7 +90,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	}
 	s.addStorage()
 
-	pages := page.New(api)
+	pages := page.New(api, &s.seasons.Clock)
 	site.Add(pages)
 	arcadepages.Add(pages)
 	studio.Add(pages)

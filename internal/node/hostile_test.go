@@ -22,8 +22,8 @@ const nearBoard = `{"id": "near-2p", "rows": 24, "cols": 24, "players": 2, "symm
 
 const (
 	stay = `["-","-"]`
-	// foeInSight is part of the list of foes in both seats' views of that board.
-	foeInSight = `,1],[17,`
+	// foeInSight is in both seats' views of that board, and in none that admission tries.
+	foeInSight = `1]],"food":[],`
 )
 
 var honest = nodetest.Rogue{Answer: stay}.Files()

@@ -22,7 +22,7 @@ const (
 type Rogue struct {
 	Answer string
 	Vice   Vice
-	// When is eight bytes that a view must hold to set it off. Empty means every view.
+	// When is text of at least eight bytes that a view must hold to set it off. Empty means every view.
 	When string
 }
 
@@ -57,7 +57,10 @@ func (r Rogue) Files() client.Files {
 	}
 	act := r.vice()
 	if r.When != "" {
-		found := slices.Concat(opGet, constant(rogueView), opAdd, opLoad64, constant(when), opLoad64, opSame64)
+		found := constant(1)
+		for at := range int32(len(r.When) - 7) {
+			found = slices.Concat(found, opGet, constant(rogueView+at), opAdd, opLoad64, constant(when+at), opLoad64, opSame64, opAnd)
+		}
 		act = countTo(slices.Concat(constant(rogueCount), opLoad), slices.Concat(found, opIf, act, opEnd))
 	}
 	body := slices.Concat(

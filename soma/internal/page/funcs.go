@@ -31,7 +31,7 @@ func (s *Site) funcs() template.FuncMap {
 		"short":     short,
 		"words":     words,
 		"sentence":  sentence,
-		"ago":       func(t time.Time) template.HTML { return timeElement(t, "ago", relative(time.Until(t))) },
+		"ago":       func(t time.Time) template.HTML { return timeElement(t, "ago", relative(t.Sub(s.clock.Now()))) },
 		// zoned is a time that has been worded in a zone of its own, such as a season's.
 		"zoned": func(t time.Time, text string) template.HTML { return timeElement(t, "zoned", text) },
 		"date": func(t time.Time) template.HTML {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/klauspost/compress/gzhttp"
 
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -20,6 +21,7 @@ var files embed.FS
 type Site struct {
 	api    *web.API
 	client *client.Client
+	clock  *store.Clock
 	nav    []Link
 	assets map[string]string // From a file's name to its address.
 	own    *Templates
@@ -29,8 +31,8 @@ type Site struct {
 type Link struct{ Label, Path string }
 
 // New adds the shared styles and scripts to api, and the page for an unknown address.
-func New(api *web.API) *Site {
-	s := &Site{api: api, client: api.Client(), assets: map[string]string{}}
+func New(api *web.API, clock *store.Clock) *Site {
+	s := &Site{api: api, clock: clock, client: api.Client(), assets: map[string]string{}}
 	s.Static(files)
 	s.addAsset("viewer.js", viewer.EmbedScript())
 	s.own = s.Templates(files, nil)

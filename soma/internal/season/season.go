@@ -47,10 +47,20 @@ type Service struct {
 
 // New returns a service. Nothing moves by itself until [Service.Run].
 func New(pool *pgxpool.Pool, shelf *shelf.Shelf, log *slog.Logger) (*Service, error) {
+	s := &Service{Shelf: shelf, pool: pool, db: db.New(pool), log: log, woken: make(chan struct{}, 1)}
+	var err error
 	// The cooldown is also the least time between two notices of new jobs.
-	jobs, err := river.NewClient(riverpgxv5.New(pool), &river.Config{FetchCooldown: time.Millisecond, Logger: log})
-	return &Service{Shelf: shelf, pool: pool, db: db.New(pool), jobs: jobs, log: log, woken: make(chan struct{}, 1)}, err
+	s.jobs, err = river.NewClient(riverpgxv5.New(pool), &river.Config{
+		FetchCooldown: time.Millisecond, Logger: log, Test: river.TestConfig{Time: jobClock{&s.Clock}},
+	})
+	return s, err
 }
+
+// jobClock dates new jobs, which River would date by this machine's clock and run by the database's.
+type jobClock struct{ *store.Clock }
+
+// NowOrNil is a little early, so that no job is announced before it is due.
+func (c jobClock) NowOrNil() *time.Time { return new(c.Now().Add(-time.Second)) }
 
 // A Tx is a transaction that holds one season's lock. Changes to its Season are
 // saved when it commits.
