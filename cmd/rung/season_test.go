@@ -65,7 +65,7 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 	season("baselines add cycles/spring third swerver", `^$`)
 	season("baselines disable cycles/spring third", `^$`)
 	season("baselines cycles/spring", `third +model +nano +disabled`)
-	season("extend cycles/spring 2000-01-01T00:00:00Z", `error: not_later`)
+	season("extend cycles/spring 2000-01-01T00:00:00Z", `error: deadline_past`)
 	season("rounds start cycles/spring --games 3 --at 2998-01-01T00:00:00Z", `^$`)
 	season("rounds cancel cycles/spring 1", `^$`)
 	season("rounds cycles/spring", `1 +round +cancelled`)
