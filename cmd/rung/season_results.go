@@ -51,7 +51,7 @@ func seasonStandingsCommand() *cobra.Command {
 			if e.RankLow > 0 && *name == "open" {
 				rank += fmt.Sprintf(" (%d-%d)", e.RankLow, e.RankHigh)
 			}
-			rows = append(rows, []any{rank, e.Owner, fmt.Sprintf("%s v%d", e.Model, e.Version), e.Class, fmt.Sprintf("%.2f", e.Rating), e.Matches})
+			rows = append(rows, []any{rank, cmp.Or(e.OwnerName, e.Owner), fmt.Sprintf("%s v%d", e.Model, e.Version), e.Class, fmt.Sprintf("%.2f", e.Rating), e.Matches})
 		}
 		return printTable(cmd, rows)
 	})
@@ -60,7 +60,7 @@ func seasonStandingsCommand() *cobra.Command {
 func seasonPodiumCommand() *cobra.Command {
 	return seasonList("podium", "Print the places frozen at the close", (*remote).Podium,
 		[]any{"LADDER", "PLACE", "OWNER", "MODEL"}, func(p client.Place) []any {
-			return []any{p.Ladder, p.Place, p.Owner, fmt.Sprintf("%s v%d", p.Model, p.Version)}
+			return []any{p.Ladder, p.Place, cmp.Or(p.OwnerName, p.Owner), fmt.Sprintf("%s v%d", p.Model, p.Version)}
 		})
 }
 

@@ -111,7 +111,7 @@ func (n *Node) furnish(ctx context.Context, data folder, opts Options) (err erro
 	for _, game := range opts.Games {
 		bundle, err := cartridge.Read(game.Files)
 		if err == nil {
-			err = n.server.Install(ctx, bundle.Sign(n.Key), opts.Demo)
+			err = n.server.Install(ctx, bundle.Sign(n.Key), opts.Demo, game.FormerEngines()...)
 		}
 		if client.StatusOf(err) != 0 { // Such as when an admin has retired the node's key.
 			opts.Log.Warn("a built-in game is not installed", "game", game.Slug, "cause", err)

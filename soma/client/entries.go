@@ -13,6 +13,7 @@ type Model struct {
 	ModelID   string    `json:"model_id"`
 	Name      string    `json:"name"`
 	Owner     string    `json:"owner"`
+	OwnerName string    `json:"owner_name,omitempty" doc:"If the owner is a team, its name."`
 	Game      string    `json:"game"`
 	Baseline  bool      `json:"baseline"`
 	Retired   bool      `json:"retired"`
@@ -45,6 +46,7 @@ type Version struct {
 	ModelID       string   `json:"model_id"`
 	Model         string   `json:"model"`
 	Owner         string   `json:"owner"`
+	OwnerName     string   `json:"owner_name,omitempty" doc:"If the owner is a team, its name."`
 	Game          string   `json:"game"`
 	Season        string   `json:"season"`
 	Version       int      `json:"version"`
@@ -157,9 +159,10 @@ type Record struct {
 
 // A Rival is another model, with the record against it. A win is a better rank.
 type Rival struct {
-	ModelID string `json:"model_id"`
-	Model   string `json:"model"`
-	Owner   string `json:"owner"`
+	ModelID   string `json:"model_id"`
+	Model     string `json:"model"`
+	Owner     string `json:"owner"`
+	OwnerName string `json:"owner_name,omitempty" doc:"If the owner is a team, its name."`
 	Record
 }
 

@@ -34,6 +34,7 @@ type Player struct {
 	ModelID      string   `json:"model_id"`
 	Model        string   `json:"model"`
 	Owner        string   `json:"owner"`
+	OwnerName    string   `json:"owner_name,omitempty" doc:"If the owner is a team, its name."`
 	Version      int      `json:"version"`
 	Class        string   `json:"class"`
 	Baseline     bool     `json:"baseline"`

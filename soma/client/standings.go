@@ -32,6 +32,7 @@ type Standing struct {
 	ModelID      string    `json:"model_id"`
 	Model        string    `json:"model"`
 	Owner        string    `json:"owner"`
+	OwnerName    string    `json:"owner_name,omitempty" doc:"If the owner is a team, its name."`
 	Version      int       `json:"version"`
 	Kind         string    `json:"kind" enum:"model,program"`
 	Class        string    `json:"class"`
@@ -75,6 +76,7 @@ type Series struct {
 	ModelID   string  `json:"model_id"`
 	Model     string  `json:"model"`
 	Owner     string  `json:"owner"`
+	OwnerName string  `json:"owner_name,omitempty" doc:"If the owner is a team, its name."`
 	Version   int     `json:"version"`
 	Points    []Point `json:"points"`
 }
@@ -100,6 +102,7 @@ type Place struct {
 	ModelID   string `json:"model_id"`
 	Model     string `json:"model"`
 	Owner     string `json:"owner"`
+	OwnerName string `json:"owner_name,omitempty" doc:"If the owner is a team, its name."`
 	Version   int    `json:"version"`
 }
 
@@ -126,6 +129,7 @@ type GauntletRow struct {
 	ParticipantID string `json:"participant_id"`
 	Handle        string `json:"handle"`
 	Team          string `json:"team,omitempty"`
+	TeamName      string `json:"team_name,omitempty"`
 	VersionID     string `json:"version_id,omitempty"`
 	Model         string `json:"model,omitempty"`
 	Version       int    `json:"version,omitempty"`

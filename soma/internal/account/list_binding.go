@@ -26,27 +26,43 @@ type listEdit struct {
 	moves map[uuid.UUID]uuid.UUID
 }
 
+// editList changes a season's list, and then makes the season's entries follow it.
 func (s *Service) editList(ctx context.Context, season uuid.UUID, edit func(*listEdit) error) error {
-	return s.write(ctx, func(t txn) error {
+	err := s.write(ctx, func(t txn) error {
 		// The season's own lock is left free, since a long list would hold up its ratings.
 		if err := t.LockList(ctx, season.String()); err != nil {
 			return err
 		}
 		l := &listEdit{t, season, map[uuid.UUID]uuid.UUID{}}
-		if err := edit(l); err != nil || len(l.moves) == 0 {
+		if err := edit(l); err != nil {
 			return err
 		}
-		for from, to := range l.moves {
-			if last, again := l.moves[to]; again {
-				l.moves[from] = last
-			}
-		}
-		moves, err := json.Marshal(l.moves)
-		if err != nil {
-			return err
-		}
-		return t.MoveHistory(ctx, moves, season)
+		return l.moveHistory(ctx)
 	})
+	if err != nil {
+		return err
+	}
+	// The change stands, and its links must reach the caller. The clock settles the entries otherwise.
+	if err := s.config.SettleLineup(ctx, season); err != nil {
+		s.api.Log.WarnContext(ctx, "a season's entries do not follow its list yet", "error", err)
+	}
+	return nil
+}
+
+func (l *listEdit) moveHistory(ctx context.Context) error {
+	if len(l.moves) == 0 {
+		return nil
+	}
+	for from, to := range l.moves {
+		if last, again := l.moves[to]; again {
+			l.moves[from] = last
+		}
+	}
+	moves, err := json.Marshal(l.moves)
+	if err != nil {
+		return err
+	}
+	return l.MoveHistory(ctx, moves, l.season)
 }
 
 func (l *listEdit) participantsByID(ctx context.Context) (map[uuid.UUID]db.ParticipantsRow, error) {

@@ -87,13 +87,14 @@ func (q *Queries) AwaitingTrial(ctx context.Context, seasonID uuid.UUID) ([]Awai
 }
 
 const baselines = `-- name: Baselines :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, m.name FROM versions v JOIN models m ON m.id = v.model_id
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, m.name, u.handle FROM versions v JOIN models m ON m.id = v.model_id JOIN users u ON u.id = v.owner_id
 WHERE v.season_id = $1 AND v.baseline ORDER BY v.id
 `
 
 type BaselinesRow struct {
 	Version Version
 	Name    string
+	Handle  string
 }
 
 func (q *Queries) Baselines(ctx context.Context, seasonID uuid.UUID) ([]BaselinesRow, error) {
@@ -138,6 +139,7 @@ func (q *Queries) Baselines(ctx context.Context, seasonID uuid.UUID) ([]Baseline
 			&i.Version.SentBy,
 			&i.Version.Formerly,
 			&i.Name,
+			&i.Handle,
 		); err != nil {
 			return nil, err
 		}
@@ -228,16 +230,19 @@ func (q *Queries) CountModels(ctx context.Context, ownerID uuid.UUID) (int64, er
 }
 
 const describeModels = `-- name: DescribeModels :many
-SELECT m.id, m.game, m.owner_id, m.name, m.created_at, m.retired_at, u.handle AS owner, (u.role = 'baseline')::boolean AS baseline
+SELECT m.id, m.game, m.owner_id, m.name, m.created_at, m.retired_at, u.handle AS owner,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
+       (u.role = 'baseline')::boolean AS baseline
 FROM models m JOIN users u ON u.id = m.owner_id
 WHERE m.id = ANY ($1::uuid[]) OR m.owner_id = ANY ($2::uuid[])
 ORDER BY m.created_at DESC
 `
 
 type DescribeModelsRow struct {
-	Model    Model
-	Owner    string
-	Baseline bool
+	Model     Model
+	Owner     string
+	OwnerName string
+	Baseline  bool
 }
 
 func (q *Queries) DescribeModels(ctx context.Context, ids []uuid.UUID, owners []uuid.UUID) ([]DescribeModelsRow, error) {
@@ -257,6 +262,7 @@ func (q *Queries) DescribeModels(ctx context.Context, ids []uuid.UUID, owners []
 			&i.Model.CreatedAt,
 			&i.Model.RetiredAt,
 			&i.Owner,
+			&i.OwnerName,
 			&i.Baseline,
 		); err != nil {
 			return nil, err
@@ -271,6 +277,7 @@ func (q *Queries) DescribeModels(ctx context.Context, ids []uuid.UUID, owners []
 
 const describeVersions = `-- name: DescribeVersions :many
 SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, m.name AS model, u.handle AS owner,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
        r.last_played_at, t.status AS trial_status,
        coalesce((SELECT s.last_strike FROM match_seats s WHERE s.match_id = v.trial_id AND s.seat = 0), '')::text AS trial_fault,
        (v.status = 'testing' AND EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'pending'))::boolean AS verifying
@@ -287,6 +294,7 @@ type DescribeVersionsRow struct {
 	Version      Version
 	Model        string
 	Owner        string
+	OwnerName    string
 	LastPlayedAt *time.Time
 	TrialStatus  *string
 	TrialFault   string
@@ -336,6 +344,7 @@ func (q *Queries) DescribeVersions(ctx context.Context, ids []uuid.UUID) ([]Desc
 			&i.Version.Formerly,
 			&i.Model,
 			&i.Owner,
+			&i.OwnerName,
 			&i.LastPlayedAt,
 			&i.TrialStatus,
 			&i.TrialFault,
@@ -501,11 +510,26 @@ func (q *Queries) Model(ctx context.Context, id uuid.UUID) (Model, error) {
 }
 
 const modelByName = `-- name: ModelByName :one
-SELECT id, game, owner_id, name, created_at, retired_at FROM models WHERE owner_id = $1 AND game = $2 AND lower(name) = lower($3::text)
+SELECT id, game, owner_id, name, created_at, retired_at FROM models WHERE owner_id = $1 AND game = $2 AND lower(name) IN (lower($3::text), lower($4::text), lower($5::text))
+ORDER BY name = $3::text DESC LIMIT 1
 `
 
-func (q *Queries) ModelByName(ctx context.Context, ownerID uuid.UUID, game string, name string) (Model, error) {
-	row := q.db.QueryRow(ctx, modelByName, ownerID, game, name)
+type ModelByNameParams struct {
+	OwnerID    uuid.UUID
+	Game       string
+	Name       string
+	Composed   string
+	Decomposed string
+}
+
+func (q *Queries) ModelByName(ctx context.Context, arg ModelByNameParams) (Model, error) {
+	row := q.db.QueryRow(ctx, modelByName,
+		arg.OwnerID,
+		arg.Game,
+		arg.Name,
+		arg.Composed,
+		arg.Decomposed,
+	)
 	var i Model
 	err := row.Scan(
 		&i.ID,

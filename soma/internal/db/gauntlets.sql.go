@@ -80,7 +80,8 @@ func (q *Queries) FreezeGauntlets(ctx context.Context, seasonID uuid.UUID) ([]uu
 
 const gauntletRows = `-- name: GauntletRows :many
 SELECT r.gauntlet_id, r.user_id, r.participant_id, r.version_id, r.strikes, r.matches, r.wins, r.draws, r.losses, r.unplayed, r.mean_score, r.owner_id, u.handle, v.model_id, coalesce(m.name, '')::text AS model, coalesce(v.number, 0)::integer AS number,
-       (CASE WHEN o.role = 'team' THEN o.handle ELSE '' END)::text AS team
+       (CASE WHEN o.role = 'team' THEN o.handle ELSE '' END)::text AS team,
+       (CASE WHEN o.role = 'team' THEN o.display_name ELSE '' END)::text AS team_name
 FROM gauntlet_results r
 JOIN users u ON u.id = r.user_id
 JOIN users o ON o.id = r.owner_id
@@ -96,6 +97,7 @@ type GauntletRowsRow struct {
 	Model          string
 	Number         int
 	Team           string
+	TeamName       string
 }
 
 func (q *Queries) GauntletRows(ctx context.Context, gauntletID uuid.UUID) ([]GauntletRowsRow, error) {
@@ -125,6 +127,7 @@ func (q *Queries) GauntletRows(ctx context.Context, gauntletID uuid.UUID) ([]Gau
 			&i.Model,
 			&i.Number,
 			&i.Team,
+			&i.TeamName,
 		); err != nil {
 			return nil, err
 		}

@@ -123,6 +123,7 @@ func (q *Queries) DescribeMatches(ctx context.Context, ids []uuid.UUID) ([]Descr
 
 const describeSeats = `-- name: DescribeSeats :many
 SELECT s.match_id, s.seat, s.version_id, s.model_id, s.owner_id, s.rank, s.score, s.strikes, s.forfeited, s.last_strike, s.think_ms, s.finished_at, s.too_slow_turn, v.number, v.class, v.baseline, mo.name AS model, u.handle AS owner,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
        ARRAY(SELECT e.rating_after - e.rating_before
              FROM season_log l JOIN rating_events e ON e.version_id = s.version_id AND e.seq = l.seq
              WHERE l.match_id = s.match_id AND l.kind = 'match')::double precision[] AS rating_change,
@@ -143,6 +144,7 @@ type DescribeSeatsRow struct {
 	Baseline     bool
 	Model        string
 	Owner        string
+	OwnerName    string
 	RatingChange []float64
 	HasLog       bool
 }
@@ -175,6 +177,7 @@ func (q *Queries) DescribeSeats(ctx context.Context, owners []uuid.UUID, ids []u
 			&i.Baseline,
 			&i.Model,
 			&i.Owner,
+			&i.OwnerName,
 			&i.RatingChange,
 			&i.HasLog,
 		); err != nil {

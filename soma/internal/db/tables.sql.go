@@ -295,7 +295,9 @@ func (q *Queries) ParticipantIDs(ctx context.Context, seasonID uuid.UUID) ([]Par
 }
 
 const podium = `-- name: Podium :many
-SELECT s.ladder, s.podium, s.version_id, v.model_id, m.name AS model, u.handle AS owner, v.number
+SELECT s.ladder, s.podium, s.version_id, v.model_id, m.name AS model, u.handle AS owner,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
+       v.number
 FROM standings s
 JOIN versions v ON v.id = s.version_id
 JOIN models m ON m.id = v.model_id
@@ -311,6 +313,7 @@ type PodiumRow struct {
 	ModelID   uuid.UUID
 	Model     string
 	Owner     string
+	OwnerName string
 	Number    int
 }
 
@@ -330,6 +333,7 @@ func (q *Queries) Podium(ctx context.Context, seasonID uuid.UUID) ([]PodiumRow, 
 			&i.ModelID,
 			&i.Model,
 			&i.Owner,
+			&i.OwnerName,
 			&i.Number,
 		); err != nil {
 			return nil, err
@@ -343,7 +347,9 @@ func (q *Queries) Podium(ctx context.Context, seasonID uuid.UUID) ([]PodiumRow, 
 }
 
 const tableRows = `-- name: TableRows :many
-SELECT r.version_id, r.season_id, r.owner_id, r.class, r.ranked, r.mu, r.sigma, r.rating, r.trend, r.matches, r.round_matches, r.last_played_at, r.think_ms, v.model_id, m.name AS model, u.handle AS owner, v.number, v.kind, v.size_bytes, v.baseline,
+SELECT r.version_id, r.season_id, r.owner_id, r.class, r.ranked, r.mu, r.sigma, r.rating, r.trend, r.matches, r.round_matches, r.last_played_at, r.think_ms, v.model_id, m.name AS model, u.handle AS owner,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
+       v.number, v.kind, v.size_bytes, v.baseline,
        ARRAY(SELECT e.rating_after FROM rating_events e WHERE e.version_id = r.version_id ORDER BY e.seq DESC LIMIT 12)::double precision[] AS history
 FROM (SELECT unnest($1::uuid[]) AS id, generate_series(1, cardinality($1::uuid[])) AS place) AS page
 JOIN ratings r ON r.version_id = page.id
@@ -358,6 +364,7 @@ type TableRowsRow struct {
 	ModelID   uuid.UUID
 	Model     string
 	Owner     string
+	OwnerName string
 	Number    int
 	Kind      string
 	SizeBytes int64
@@ -391,6 +398,7 @@ func (q *Queries) TableRows(ctx context.Context, versions []uuid.UUID) ([]TableR
 			&i.ModelID,
 			&i.Model,
 			&i.Owner,
+			&i.OwnerName,
 			&i.Number,
 			&i.Kind,
 			&i.SizeBytes,

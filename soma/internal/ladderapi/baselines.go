@@ -23,7 +23,7 @@ func (r *Routes) baselineRoutes() {
 }
 
 func asBaseline(v client.Version) client.Baseline {
-	return client.Baseline{Version: v, Slug: season.BaselineSlug(v.Model), Enabled: ladder.Status(v.Status) == ladder.Active}
+	return client.Baseline{Version: v, Slug: season.BaselineSlug(v.Owner), Enabled: ladder.Status(v.Status) == ladder.Active}
 }
 
 func (r *Routes) listBaselines(ctx context.Context, _ *web.InSeason) (*web.JSON[client.BaselineList], error) {
@@ -74,7 +74,7 @@ func (r *Routes) toggleBaseline(ctx context.Context, in *struct {
 }) (*web.JSON[client.Baseline], error) {
 	var stored db.Version
 	err := r.edit(ctx, func(t *season.Tx) (err error) {
-		stored, err = t.ToggleBaseline(ctx, season.BaselineSlug(in.Baseline), in.Body.Enabled)
+		stored, err = t.ToggleBaseline(ctx, in.Baseline, in.Body.Enabled)
 		return err
 	})
 	if err != nil {

@@ -66,12 +66,12 @@ func (r *Routes) getGauntletCSV(ctx context.Context, in *inGauntlet) (*file, err
 	}
 	rows := [][]any{{
 		"participant_id", "handle", "team", "model", "version", "points",
-		"matches", "wins", "draws", "losses", "unplayed", "mean_score", "strikes", "version_id", "status", "reason",
+		"matches", "wins", "draws", "losses", "unplayed", "mean_score", "strikes", "version_id", "status", "reason", "team_name",
 	}}
 	for _, e := range g.Rows {
 		rows = append(rows, []any{
 			e.ParticipantID, e.Handle, e.Team, e.Model, blankIfZero(e.Version), e.Points,
-			e.Matches, e.Wins, e.Draws, e.Losses, e.Unplayed, e.MeanScore, e.Strikes, e.VersionID, e.Status, e.Reason,
+			e.Matches, e.Wins, e.Draws, e.Losses, e.Unplayed, e.MeanScore, e.Strikes, e.VersionID, e.Status, e.Reason, e.TeamName,
 		})
 	}
 	return spreadsheet(fmt.Sprintf("%s-gauntlet-%d.csv", in.Slug, in.Number), rows)

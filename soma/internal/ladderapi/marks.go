@@ -41,7 +41,7 @@ func (r *Routes) marks(ctx context.Context, g db.Gauntlet) ([]client.GauntletRow
 func describeMark(row db.GauntletRowsRow) client.GauntletRow {
 	r := row.GauntletResult
 	out := client.GauntletRow{
-		ParticipantID: r.ParticipantID, Handle: row.Handle, Team: row.Team, Model: row.Model, Version: row.Number, Status: client.MarkNoEntry,
+		ParticipantID: r.ParticipantID, Handle: row.Handle, Team: row.Team, TeamName: row.TeamName, Model: row.Model, Version: row.Number, Status: client.MarkNoEntry,
 		Record:   client.Record{Matches: int64(r.Matches), Wins: int64(r.Wins), Draws: int64(r.Draws), Losses: int64(r.Losses)},
 		Unplayed: int64(r.Unplayed), MeanScore: r.MeanScore, Strikes: int64(r.Strikes),
 		Points: (float64(r.Wins) + float64(r.Draws)/2) / float64(max(r.Matches, 1)),

@@ -122,7 +122,7 @@ func describeMatch(row db.DescribeMatchesRow, s db.Season) *match {
 func describeSeat(ctx context.Context, m *match, row db.DescribeSeatsRow) client.Player {
 	seat := row.MatchSeat
 	p := client.Player{
-		Seat: seat.Seat, VersionID: seat.VersionID.String(), ModelID: seat.ModelID.String(), Model: row.Model, Owner: row.Owner,
+		Seat: seat.Seat, VersionID: seat.VersionID.String(), ModelID: seat.ModelID.String(), Model: row.Model, Owner: row.Owner, OwnerName: row.OwnerName,
 		Version: row.Number, Class: row.Class, Baseline: row.Baseline, Mine: ownsIn(ctx, m.season, seat.OwnerID),
 	}
 	if m.ended() {

@@ -53,7 +53,7 @@ func (r *Routes) models(ctx context.Context, ids, owners []uuid.UUID) ([]client.
 	caller, models := web.From(ctx), []client.Model{}
 	for _, row := range rows {
 		m := client.Model{
-			ModelID: row.Model.ID.String(), Name: row.Model.Name, Owner: row.Owner, Game: row.Model.Game, Baseline: row.Baseline,
+			ModelID: row.Model.ID.String(), Name: row.Model.Name, Owner: row.Owner, OwnerName: row.OwnerName, Game: row.Model.Game, Baseline: row.Baseline,
 			Retired: row.Model.RetiredAt != nil, Mine: caller.Owns(row.Model.OwnerID), CreatedAt: row.Model.CreatedAt,
 		}
 		// A team's model that is only in seasons which a member cannot see is hidden from them too.
@@ -196,7 +196,7 @@ func (r *Routes) listRivals(ctx context.Context, in *modelInSeason) (*web.JSON[c
 	}
 	models, err := r.db.DescribeModels(ctx, slices.Collect(maps.Keys(records)), nil)
 	rivals := each(models, func(m db.DescribeModelsRow) client.Rival {
-		return client.Rival{ModelID: m.Model.ID.String(), Model: m.Model.Name, Owner: m.Owner, Record: *records[m.Model.ID]}
+		return client.Rival{ModelID: m.Model.ID.String(), Model: m.Model.Name, Owner: m.Owner, OwnerName: m.OwnerName, Record: *records[m.Model.ID]}
 	})
 	slices.SortStableFunc(rivals, func(a, b client.Rival) int { return cmp.Compare(b.Matches, a.Matches) })
 	return web.Reply(client.RivalList{Season: s.Slug, Rivals: rivals[:min(len(rivals), maxRivals)]}, err)

@@ -101,7 +101,7 @@ func describeStanding(row db.TableRowsRow, rank int, shown client.Rating) client
 	slices.Reverse(row.History)
 	r := row.Rating
 	return client.Standing{
-		Rank: rank, VersionID: r.VersionID.String(), ModelID: row.ModelID.String(), Model: row.Model, Owner: row.Owner,
+		Rank: rank, VersionID: r.VersionID.String(), ModelID: row.ModelID.String(), Model: row.Model, Owner: row.Owner, OwnerName: row.OwnerName,
 		Version: row.Number, Kind: row.Kind, Class: r.Class, SizeBytes: row.SizeBytes, Baseline: row.Baseline,
 		Rating: shown.Rating, Mu: shown.Mu, Sigma: shown.Sigma, Provisional: shown.Provisional,
 		Matches: shown.Matches, RoundMatches: int64(r.RoundMatches), Trend: r.Trend, History: row.History,
@@ -155,11 +155,11 @@ func (r *Routes) getStandingsCSV(ctx context.Context, in *wholeTable) (*file, er
 			ids[row.Handle] = row.ParticipantID
 		}
 	}
-	rows := [][]any{{"rank", "rank_low", "rank_high", "participant_id", "owner", "model", "version", "class", "baseline", "rating", "mu", "sigma", "matches", "version_id"}}
+	rows := [][]any{{"rank", "rank_low", "rank_high", "participant_id", "owner", "model", "version", "class", "baseline", "rating", "mu", "sigma", "matches", "version_id", "owner_name"}}
 	for _, e := range table.Body.Entries {
 		rows = append(rows, []any{
 			e.Rank, blankIfZero(e.RankLow), blankIfZero(e.RankHigh), ids[e.Owner], e.Owner, e.Model, e.Version, e.Class, e.Baseline,
-			e.Rating, e.Mu, e.Sigma, e.Matches, e.VersionID,
+			e.Rating, e.Mu, e.Sigma, e.Matches, e.VersionID, e.OwnerName,
 		})
 	}
 	return spreadsheet(in.Slug+"-standings.csv", rows)
@@ -196,7 +196,7 @@ func (r *Routes) getChart(ctx context.Context, in *struct {
 			return nil, err
 		}
 		chart.Series = append(chart.Series, client.Series{
-			VersionID: row.Rating.VersionID.String(), ModelID: row.ModelID.String(), Model: row.Model, Owner: row.Owner, Version: row.Number, Points: points,
+			VersionID: row.Rating.VersionID.String(), ModelID: row.ModelID.String(), Model: row.Model, Owner: row.Owner, OwnerName: row.OwnerName, Version: row.Number, Points: points,
 		})
 	}
 	return web.Reply(chart, nil)
@@ -222,7 +222,7 @@ func (r *Routes) getPodium(ctx context.Context, _ *web.InSeason) (*web.JSON[clie
 	rows, err := r.db.Podium(ctx, web.SeasonID(ctx))
 	return web.Reply(client.Podium{Places: each(rows, func(p db.PodiumRow) client.Place {
 		return client.Place{
-			Ladder: p.Ladder, Place: p.Podium, VersionID: p.VersionID.String(), ModelID: p.ModelID.String(), Model: p.Model, Owner: p.Owner, Version: p.Number,
+			Ladder: p.Ladder, Place: p.Podium, VersionID: p.VersionID.String(), ModelID: p.ModelID.String(), Model: p.Model, Owner: p.Owner, OwnerName: p.OwnerName, Version: p.Number,
 		}
 	})}, err)
 }

@@ -65,7 +65,7 @@ func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s db.Seaso
 	caller, v := web.From(ctx), row.Version
 	insider := caller.Owns(v.OwnerID) || caller.AdminOf(s.ID)
 	out := client.Version{
-		VersionID: v.ID.String(), ModelID: v.ModelID.String(), Model: row.Model, Owner: row.Owner, Game: s.Game, Season: s.Slug,
+		VersionID: v.ID.String(), ModelID: v.ModelID.String(), Model: row.Model, Owner: row.Owner, OwnerName: row.OwnerName, Game: s.Game, Season: s.Slug,
 		Version: v.Number, Kind: v.Kind, Status: string(v.Status), Phase: phase(row), RejectReason: v.RejectCode,
 		Class: v.Class, SizeBytes: v.SizeBytes, ParamCount: v.ParamCount, Work: v.Work, Ratings: append([]client.Rating{}, ratings...),
 		Baseline: v.Baseline, Final: v.Chosen, Mine: caller.Owns(v.OwnerID), Note: v.Note,

@@ -16,19 +16,44 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-// BaselineSlug returns a baseline's name as it stands in addresses.
-func BaselineSlug(name string) string { return naming.Slug(name, "") }
+// baselinePrefix and a baseline's slug make the handle of its owner, which is how the slug is kept.
+const baselinePrefix = "baseline-"
 
-// baseline returns the season's baseline of that slug, unless it was rejected.
-func (t *Tx) baseline(ctx context.Context, slug string) (db.Version, bool, error) {
+// BaselineSlug returns the address of the baseline whose owner has that handle.
+func BaselineSlug(owner string) string { return strings.TrimPrefix(owner, baselinePrefix) }
+
+// baselines lists the season's baselines, without those that were rejected.
+func (t *Tx) baselines(ctx context.Context) ([]db.BaselinesRow, error) {
 	rows, err := t.db.Baselines(ctx, t.ID)
-	i := slices.IndexFunc(rows, func(row db.BaselinesRow) bool {
-		return BaselineSlug(row.Name) == slug && row.Version.Status != ladder.Rejected && row.Version.Status != ladder.Disqualified
-	})
-	if i < 0 {
-		return db.Version{}, false, err
+	return slices.DeleteFunc(rows, func(row db.BaselinesRow) bool {
+		return row.Version.Status == ladder.Rejected || row.Version.Status == ladder.Disqualified
+	}), err
+}
+
+// baseline returns the season's baseline that has that slug, or else that name.
+func (t *Tx) baseline(ctx context.Context, word string) (db.Version, bool, error) {
+	rows, err := t.baselines(ctx)
+	for _, is := range []func(db.BaselinesRow) bool{
+		func(row db.BaselinesRow) bool { return BaselineSlug(row.Handle) == word },
+		func(row db.BaselinesRow) bool { return naming.Same(row.Name, word) },
+		func(row db.BaselinesRow) bool { return BaselineSlug(row.Handle) == naming.Slug(word, "") },
+	} {
+		if i := slices.IndexFunc(rows, is); i >= 0 {
+			return rows[i].Version, true, nil
+		}
 	}
-	return rows[i].Version, true, nil
+	return db.Version{}, false, err
+}
+
+// newBaselineSlug derives an address that no other baseline of the season has.
+func (t *Tx) newBaselineSlug(ctx context.Context, name string) (string, error) {
+	rows, err := t.baselines(ctx)
+	if slices.ContainsFunc(rows, func(row db.BaselinesRow) bool { return naming.Same(row.Name, name) }) {
+		return "", web.Conflict("baseline_exists", "the season has a baseline %q already", name)
+	}
+	return naming.Free(naming.Slug(name, "unnamed"), func(slug string) bool {
+		return slices.ContainsFunc(rows, func(row db.BaselinesRow) bool { return BaselineSlug(row.Handle) == slug })
+	}), err
 }
 
 // addBaseline sends an entry of the organiser's to admission, and with enabled on into play.
@@ -37,20 +62,14 @@ func (t *Tx) addBaseline(ctx context.Context, name string, entry Entry, enabled 
 	if err != nil {
 		return db.Version{}, err
 	}
-	slug := BaselineSlug(name)
-	if slug == "" {
-		return db.Version{}, web.Invalid("name_invalid", "a baseline's name needs at least one of a-z or 0-9")
-	}
 	if err := t.requireLive(); err != nil {
 		return db.Version{}, err
 	}
-	switch _, taken, err := t.baseline(ctx, slug); {
-	case err != nil:
+	slug, err := t.newBaselineSlug(ctx, name)
+	if err != nil {
 		return db.Version{}, err
-	case taken:
-		return db.Version{}, web.Conflict("baseline_exists", "the season has a baseline %s already", slug)
 	}
-	owner, err := t.db.EnsureBaselineOwner(ctx, "baseline-"+slug)
+	owner, err := t.db.EnsureBaselineOwner(ctx, baselinePrefix+slug)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return db.Version{}, web.Conflict("baseline_exists", "a user has the handle baseline-%s", slug)
 	}
@@ -68,7 +87,7 @@ func (t *Tx) addBaseline(ctx context.Context, name string, entry Entry, enabled 
 	return version, t.audit(ctx, "baseline.upload", slug, map[string]any{"enabled": enabled, "weights_hash": version.WeightsHash})
 }
 
-// ToggleBaseline puts a baseline in or out of play.
+// ToggleBaseline puts a baseline in or out of play, by its slug or its name.
 func (t *Tx) ToggleBaseline(ctx context.Context, slug string, enabled bool) (db.Version, error) {
 	v, found, err := t.baseline(ctx, slug)
 	if err == nil && !found {
@@ -121,7 +140,7 @@ func (t *Tx) AddShipped(ctx context.Context, shipment Shipment, wanted client.Sh
 		if !ok {
 			return added, web.Invalid("not_shipped", "the cartridge ships no baseline %q; it has: %s", name, strings.Join(bundle.Baselines(), ", "))
 		}
-		if _, has, err := t.baseline(ctx, BaselineSlug(name)); err != nil {
+		if _, has, err := t.baseline(ctx, name); err != nil {
 			return added, err
 		} else if has {
 			continue

@@ -100,7 +100,7 @@ func (t *Tx) gauntletBaselines(ctx context.Context, names []string) ([]uuid.UUID
 	}
 	var ids []uuid.UUID
 	for _, name := range names {
-		v, _, err := t.baseline(ctx, BaselineSlug(name))
+		v, _, err := t.baseline(ctx, name)
 		if err != nil {
 			return nil, err
 		}

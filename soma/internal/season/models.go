@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
@@ -65,9 +66,17 @@ func createModel(ctx context.Context, q *db.Queries, game string, owner uuid.UUI
 	return model, err
 }
 
+// modelNamed finds a model in either encoding of its name's accents, since a keyboard and a folder may differ in that.
+func modelNamed(ctx context.Context, q *db.Queries, owner uuid.UUID, game, name string) (db.Model, error) {
+	name = strings.TrimSpace(name)
+	return q.ModelByName(ctx, db.ModelByNameParams{
+		OwnerID: owner, Game: game, Name: name, Composed: norm.NFC.String(name), Decomposed: norm.NFD.String(name),
+	})
+}
+
 // ensureModel returns the owner's model of that name, locked, and makes it if need be.
 func (t *Tx) ensureModel(ctx context.Context, owner uuid.UUID, name string) (db.Model, error) {
-	model, err := t.db.ModelByName(ctx, owner, t.Game, strings.TrimSpace(name))
+	model, err := modelNamed(ctx, t.db, owner, t.Game, name)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return createModel(ctx, t.db, t.Game, owner, name)
 	}

@@ -74,7 +74,7 @@ func CheckApplicant(ctx context.Context, q *db.Queries, s db.Season, a Applicant
 	if err := checkOwner(ctx, q, s, a); err != nil {
 		return err
 	}
-	model, err := q.ModelByName(ctx, a.Owner, s.Game, strings.TrimSpace(a.Model))
+	model, err := modelNamed(ctx, q, a.Owner, s.Game, a.Model)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return err
 	}

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -22,7 +23,7 @@ func matchScreen(match client.Match, tier string) screen {
 	for i, player := range match.Players {
 		labels[i] = data{"seat": player.Seat, "name": player.Model}
 		if !player.Baseline {
-			labels[i]["by"] = ownerName(player.Owner)
+			labels[i]["by"] = cmp.Or(player.OwnerName, ownerName(player.Owner))
 		}
 	}
 	return screen{

@@ -97,9 +97,12 @@ moved AS (
     UPDATE participants p SET user_id = $1
     WHERE p.season_id = $3 AND p.user_id = $2 AND NOT EXISTS (SELECT FROM kept)),
 marks AS (
-    UPDATE gauntlet_results r SET user_id = $1 FROM gauntlets g
+    UPDATE gauntlet_results r SET user_id = $1, owner_id = CASE WHEN r.owner_id = $2 THEN $1 ELSE r.owner_id END
+    FROM gauntlets g
     WHERE g.id = r.gauntlet_id AND g.season_id = $3 AND r.user_id = $2
       AND NOT EXISTS (SELECT FROM gauntlet_results o WHERE o.gauntlet_id = g.id AND o.user_id = $1)),
+rulings AS (
+    UPDATE disqualifications d SET owner_id = $1 WHERE d.season_id = $3 AND d.owner_id = $2),
 links AS (
     DELETE FROM credentials c WHERE c.user_id = $2 AND c.season_id = $3)
 INSERT INTO team_members (team_id, user_id, joined_at)
@@ -108,8 +111,8 @@ WHERE m.user_id = $2 AND t.invited_to = $3
 ON CONFLICT DO NOTHING
 `
 
-// Gives one account's place in a season to another: its row, its team and its
-// marks. One that has a row already keeps that, with the later of the two deadlines.
+// Gives one account's place in a season to another: its row, team, marks and
+// disqualification. One that has a row already keeps that, with the later of the two deadlines.
 func (q *Queries) MoveRow(ctx context.Context, toID uuid.UUID, fromID uuid.UUID, seasonID *uuid.UUID) error {
 	_, err := q.db.Exec(ctx, moveRow, toID, fromID, seasonID)
 	return err

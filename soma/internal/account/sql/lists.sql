@@ -61,8 +61,8 @@ SELECT EXISTS (
       AND NOT EXISTS (SELECT FROM participants p WHERE p.user_id = u.id)
       AND NOT EXISTS (SELECT FROM models m WHERE m.owner_id = u.id));
 
--- Gives one account's place in a season to another: its row, its team and its
--- marks. One that has a row already keeps that, with the later of the two deadlines.
+-- Gives one account's place in a season to another: its row, team, marks and
+-- disqualification. One that has a row already keeps that, with the later of the two deadlines.
 -- name: MoveRow :exec
 WITH kept AS (
     UPDATE participants p SET close_at = greatest(p.close_at, old.close_at) FROM participants old
@@ -74,9 +74,12 @@ moved AS (
     UPDATE participants p SET user_id = @to_id
     WHERE p.season_id = @season_id AND p.user_id = @from_id AND NOT EXISTS (SELECT FROM kept)),
 marks AS (
-    UPDATE gauntlet_results r SET user_id = @to_id FROM gauntlets g
+    UPDATE gauntlet_results r SET user_id = @to_id, owner_id = CASE WHEN r.owner_id = @from_id THEN @to_id ELSE r.owner_id END
+    FROM gauntlets g
     WHERE g.id = r.gauntlet_id AND g.season_id = @season_id AND r.user_id = @from_id
       AND NOT EXISTS (SELECT FROM gauntlet_results o WHERE o.gauntlet_id = g.id AND o.user_id = @to_id)),
+rulings AS (
+    UPDATE disqualifications d SET owner_id = @to_id WHERE d.season_id = @season_id AND d.owner_id = @from_id),
 links AS (
     DELETE FROM credentials c WHERE c.user_id = @from_id AND c.season_id = @season_id)
 INSERT INTO team_members (team_id, user_id, joined_at)

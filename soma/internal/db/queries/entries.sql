@@ -13,13 +13,16 @@ SELECT * FROM models WHERE id = $1;
 SELECT * FROM models WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: ModelByName :one
-SELECT * FROM models WHERE owner_id = @owner_id AND game = @game AND lower(name) = lower(@name::text);
+SELECT * FROM models WHERE owner_id = @owner_id AND game = @game AND lower(name) IN (lower(@name::text), lower(@composed::text), lower(@decomposed::text))
+ORDER BY name = @name::text DESC LIMIT 1;
 
 -- name: CountModels :one
 SELECT count(*) FROM models WHERE owner_id = $1;
 
 -- name: DescribeModels :many
-SELECT sqlc.embed(m), u.handle AS owner, (u.role = 'baseline')::boolean AS baseline
+SELECT sqlc.embed(m), u.handle AS owner,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
+       (u.role = 'baseline')::boolean AS baseline
 FROM models m JOIN users u ON u.id = m.owner_id
 WHERE m.id = ANY (@ids::uuid[]) OR m.owner_id = ANY (@owners::uuid[])
 ORDER BY m.created_at DESC;
@@ -51,7 +54,7 @@ SELECT * FROM versions WHERE owner_id = $1 AND season_id = $2 ORDER BY submitted
 SELECT * FROM versions WHERE season_id = @season_id AND status = ANY (@statuses::text[]) ORDER BY id;
 
 -- name: Baselines :many
-SELECT sqlc.embed(v), m.name FROM versions v JOIN models m ON m.id = v.model_id
+SELECT sqlc.embed(v), m.name, u.handle FROM versions v JOIN models m ON m.id = v.model_id JOIN users u ON u.id = v.owner_id
 WHERE v.season_id = $1 AND v.baseline ORDER BY v.id;
 
 -- Versions that still play or wait, although their model has been retired.
@@ -89,6 +92,7 @@ WHERE v.season_id = @season_id AND v.chosen
 
 -- name: DescribeVersions :many
 SELECT sqlc.embed(v), m.name AS model, u.handle AS owner,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
        r.last_played_at, t.status AS trial_status,
        coalesce((SELECT s.last_strike FROM match_seats s WHERE s.match_id = v.trial_id AND s.seat = 0), '')::text AS trial_fault,
        (v.status = 'testing' AND EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'pending'))::boolean AS verifying

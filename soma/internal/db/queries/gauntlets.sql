@@ -45,7 +45,8 @@ FROM gauntlets g WHERE g.season_id = @season_id AND @number::integer IN (0, g.nu
 
 -- name: GauntletRows :many
 SELECT sqlc.embed(r), u.handle, v.model_id, coalesce(m.name, '')::text AS model, coalesce(v.number, 0)::integer AS number,
-       (CASE WHEN o.role = 'team' THEN o.handle ELSE '' END)::text AS team
+       (CASE WHEN o.role = 'team' THEN o.handle ELSE '' END)::text AS team,
+       (CASE WHEN o.role = 'team' THEN o.display_name ELSE '' END)::text AS team_name
 FROM gauntlet_results r
 JOIN users u ON u.id = r.user_id
 JOIN users o ON o.id = r.owner_id

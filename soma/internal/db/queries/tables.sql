@@ -18,7 +18,9 @@ ORDER BY r.rating DESC, r.version_id LIMIT @size::integer OFFSET @skip::integer;
 SELECT * FROM standings WHERE season_id = @season_id AND ladder = @ladder AND rank > @skip::integer ORDER BY rank LIMIT @size::integer;
 
 -- name: TableRows :many
-SELECT sqlc.embed(r), v.model_id, m.name AS model, u.handle AS owner, v.number, v.kind, v.size_bytes, v.baseline,
+SELECT sqlc.embed(r), v.model_id, m.name AS model, u.handle AS owner,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
+       v.number, v.kind, v.size_bytes, v.baseline,
        ARRAY(SELECT e.rating_after FROM rating_events e WHERE e.version_id = r.version_id ORDER BY e.seq DESC LIMIT 12)::double precision[] AS history
 FROM (SELECT unnest(@versions::uuid[]) AS id, generate_series(1, cardinality(@versions::uuid[])) AS place) AS page
 JOIN ratings r ON r.version_id = page.id
@@ -41,7 +43,9 @@ WHERE e.version_id = @version_id AND e.seq = ANY (ARRAY(
 ORDER BY e.seq;
 
 -- name: Podium :many
-SELECT s.ladder, s.podium, s.version_id, v.model_id, m.name AS model, u.handle AS owner, v.number
+SELECT s.ladder, s.podium, s.version_id, v.model_id, m.name AS model, u.handle AS owner,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
+       v.number
 FROM standings s
 JOIN versions v ON v.id = s.version_id
 JOIN models m ON m.id = v.model_id
