@@ -54,13 +54,15 @@ func TestAProgramThatUsesAllItsFuelIsOnlyStruck(t *testing.T) {
 	}
 }
 
-// spiller recurses with frames that take the engine some 80 times their nominal size.
+// spiller recurses with frames that take the engine some 60 times their nominal size.
 func spiller() []byte {
 	const values, v128Load, v128Store = 500, 0xfd00, 0xfd0b
-	return command(nil, wasm.Code{}.Op(wasm.Call, firstHelper), helper{signature: ":", body: slices.Concat(
-		slices.Repeat(wasm.Code{}.I32(64).I32(64).Op(v128Load, 0, 0), values),
-		wasm.Code{}.Op(wasm.Call, firstHelper),
-		slices.Repeat(wasm.Code{}.Op(v128Store, 0, 0), values))})
+	var loads wasm.Code
+	for i := range uint32(values) { // Each from another place, or a compiler would keep only one.
+		loads = loads.I32(int32(1<<16+16*i)).I32(64).Op(v128Load, 0, 16*i)
+	}
+	call, stores := wasm.Code{}.Op(wasm.Call, firstHelper), slices.Repeat(wasm.Code{}.Op(v128Store, 0, 0), values)
+	return command(nil, call, helper{signature: ":", body: slices.Concat(loads, call, stores)})
 }
 
 func TestTheEnginesOwnStackIsNoStrike(t *testing.T) {
