@@ -72,6 +72,9 @@ func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s db.Seaso
 		Downloadable: insider || s.ClosedAt != nil && s.Spec.Rules.Entries.PublishAfterClose,
 		SubmittedAt:  v.SubmittedAt, LastPlayedAt: row.LastPlayedAt,
 	}
+	if v.FilesDropped {
+		out.FilesDeleted, out.Downloadable = true, false
+	}
 	if insider {
 		out.RejectDetail = v.RejectDetail
 	}
@@ -158,18 +161,20 @@ func (r *Routes) listSeasonVersions(ctx context.Context, in *struct {
 func (r *Routes) getVersionFile(ctx context.Context, in *struct {
 	ID   string `path:"id" maxLength:"100"`
 	Name string `path:"name" enum:"model.onnx,manifest.json,program.wasm"`
-}) (*file, error) {
+}) (*storedFile, error) {
 	answer, err := r.getVersion(ctx, &byID{in.ID})
 	if err != nil {
 		return nil, err
 	}
 	v := answer.Body
+	if v.FilesDeleted {
+		return nil, season.ErrFilesDropped()
+	}
 	if !v.Downloadable {
 		return nil, web.Forbidden("an entry's files are its owner's, unless its season publishes them at the close")
 	}
 	digest := map[string]string{"model.onnx": v.WeightsHash, "manifest.json": v.ManifestHash, "program.wasm": v.ProgramHash}[in.Name]
-	body, err := r.db.Artifact(ctx, digest)
-	return attachment("application/octet-stream", in.Name, body), web.OrNotFound(err, "file")
+	return r.download(ctx, digest, "application/octet-stream", in.Name)
 }
 
 // seenVersion returns the rows of a version that the caller may see, and of its season.
