@@ -52,6 +52,9 @@ type SkippedLine struct {
 // if it has a mistake. It makes the accounts and teams that are missing, and a
 // link for each person who has yet to join.
 func (c *Client) Enrol(ctx context.Context, id SeasonID, file []byte, opts ListOptions) (Enrolment, error) {
+	if len(file) == 0 { // The server would say only that the request has no body.
+		return Enrolment{}, &Error{Status: http.StatusUnprocessableEntity, Code: "invalid_csv", Detail: "the file is empty"}
+	}
 	return call[Enrolment](ctx, c, http.MethodPost, id.path("/invitations")+query(opts), payload{"text/csv", file})
 }
 

@@ -33,14 +33,18 @@ const (
 
 // issue makes a credential, and returns the secret that only its holder will have.
 func (t txn) issue(ctx context.Context, user uuid.UUID, kind, name string, days int, scopes ...string) (string, db.Credential, error) {
-	secret := "rung_" + kind + "_" + rand.Text()
-	row, err := t.CreateCredential(ctx, db.CreateCredentialParams{
-		Hash: web.HashSecret(secret), UserID: user, Kind: kind, Name: oneLine(name), Scopes: append([]string{}, scopes...), Days: int32(days),
-	})
+	return t.issueAs(ctx, db.CreateCredentialParams{UserID: user, Kind: kind, Name: oneLine(name), Scopes: scopes, Days: int32(days)})
+}
+
+func (t txn) issueAs(ctx context.Context, credential db.CreateCredentialParams) (string, db.Credential, error) {
+	secret := "rung_" + credential.Kind + "_" + rand.Text()
+	credential.Hash = web.HashSecret(secret)
+	credential.Scopes = append([]string{}, credential.Scopes...)
+	row, err := t.CreateCredential(ctx, credential)
 	if err != nil {
 		return "", row, err
 	}
-	return secret, row, t.KeepNewest(ctx, user, kind, maxCredentials)
+	return secret, row, t.KeepNewest(ctx, credential.UserID, credential.Kind, maxCredentials)
 }
 
 func (t txn) startSession(ctx context.Context, user db.User) (client.SignedIn, error) {
@@ -66,10 +70,6 @@ func (t txn) makeBoundLink(ctx context.Context, user db.User, kind string, seaso
 	if kind == kindReset {
 		days = resetDays
 	}
-	secret, row, err := t.issue(ctx, user.ID, kind, "", days)
-	if err != nil {
-		return client.Link{}, err
-	}
-	link := client.Link{Handle: user.Handle, Kind: kind, URL: web.From(ctx).BaseURL + "/join?token=" + secret, ExpiresAt: row.ExpiresAt}
-	return link, t.BindLink(ctx, row.ID, season, reach)
+	secret, row, err := t.issueAs(ctx, db.CreateCredentialParams{UserID: user.ID, Kind: kind, SeasonID: season, Reach: reach, Days: int32(days)})
+	return client.Link{Handle: user.Handle, Kind: kind, URL: web.From(ctx).BaseURL + "/join?token=" + secret, ExpiresAt: row.ExpiresAt}, err
 }

@@ -20,6 +20,9 @@ func (l *listEdit) placeInTeams(ctx context.Context, rows []*listRow, before []d
 	})
 	// All leave before any joins, so that a swap overfills no team.
 	if err := eachRow(ctx, moving, func(ctx context.Context, row *listRow) error {
+		if row.was == nil || row.was.Team == "" {
+			return nil
+		}
 		return l.LeaveSeasonTeams(ctx, l.season, row.user.ID)
 	}); err != nil {
 		return err

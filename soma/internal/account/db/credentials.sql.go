@@ -10,15 +10,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const bindLink = `-- name: BindLink :exec
-UPDATE credentials SET season_id = $2, reach = $3 WHERE id = $1
-`
-
-func (q *Queries) BindLink(ctx context.Context, iD uuid.UUID, seasonID *uuid.UUID, reach []uuid.UUID) error {
-	_, err := q.db.Exec(ctx, bindLink, iD, seasonID, reach)
-	return err
-}
-
 const countAttempt = `-- name: CountAttempt :one
 INSERT INTO attempts AS a (key, count, resets_at) VALUES ($1, 1, now() + make_interval(mins => $2))
 ON CONFLICT (key) DO UPDATE
@@ -40,18 +31,20 @@ func (q *Queries) CountAttempt(ctx context.Context, key string, minutes int32) (
 }
 
 const createCredential = `-- name: CreateCredential :one
-INSERT INTO credentials (hash, user_id, kind, name, scopes, expires_at)
-VALUES ($1, $2, $3, $4, $5, now() + make_interval(days => $6))
+INSERT INTO credentials (hash, user_id, kind, name, scopes, season_id, reach, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, now() + make_interval(days => $8))
 RETURNING id, hash, user_id, kind, name, scopes, created_at, last_used_at, expires_at, key_id, actor, made_by, season_id, reach
 `
 
 type CreateCredentialParams struct {
-	Hash   []byte
-	UserID uuid.UUID
-	Kind   string
-	Name   string
-	Scopes []string
-	Days   int32
+	Hash     []byte
+	UserID   uuid.UUID
+	Kind     string
+	Name     string
+	Scopes   []string
+	SeasonID *uuid.UUID
+	Reach    []uuid.UUID
+	Days     int32
 }
 
 func (q *Queries) CreateCredential(ctx context.Context, arg CreateCredentialParams) (Credential, error) {
@@ -61,6 +54,8 @@ func (q *Queries) CreateCredential(ctx context.Context, arg CreateCredentialPara
 		arg.Kind,
 		arg.Name,
 		arg.Scopes,
+		arg.SeasonID,
+		arg.Reach,
 		arg.Days,
 	)
 	var i Credential

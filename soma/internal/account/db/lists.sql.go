@@ -247,42 +247,44 @@ func (q *Queries) SeasonTitle(ctx context.Context, id uuid.UUID) (SeasonTitleRow
 
 const setListing = `-- name: SetListing :exec
 WITH renamed AS (
-    UPDATE users u SET display_name = $1::text FROM participants p
-    WHERE u.id = $6 AND p.user_id = u.id AND p.season_id = $5
-      AND u.invited_to = p.season_id AND u.display_name = p.name AND $1::text <> '' AND u.deleted_at IS NULL)
-UPDATE participants p
-SET name = coalesce(nullif($1::text, ''), p.name),
-    participant_id = coalesce(nullif($2::text, ''), p.participant_id),
-    listed_handle = coalesce(nullif($3::text, ''), p.listed_handle),
-    login_hash = coalesce(nullif($4::text, ''), p.login_hash)
-WHERE p.season_id = $5 AND p.user_id = $6
+    UPDATE users u SET display_name = $3::text FROM participants p
+    WHERE u.id = $2 AND p.user_id = u.id AND p.season_id = $1
+      AND u.invited_to = p.season_id AND u.display_name = p.name AND $3::text <> '' AND u.deleted_at IS NULL)
+INSERT INTO participants AS p (season_id, user_id, name, participant_id, listed_handle, login_hash)
+VALUES ($1, $2, $3::text, $4, $5, $6)
+ON CONFLICT (season_id, user_id) DO UPDATE
+SET name = coalesce(nullif(excluded.name, ''), p.name),
+    participant_id = coalesce(nullif(excluded.participant_id, ''), p.participant_id),
+    listed_handle = coalesce(nullif(excluded.listed_handle, ''), p.listed_handle),
+    login_hash = coalesce(nullif(excluded.login_hash, ''), p.login_hash)
 `
 
 type SetListingParams struct {
+	SeasonID      uuid.UUID
+	UserID        uuid.UUID
 	Name          string
 	ParticipantID string
 	ListedHandle  string
 	LoginHash     string
-	SeasonID      uuid.UUID
-	UserID        uuid.UUID
 }
 
 // An empty value leaves the old one. The account follows the list's name if the
 // list made it, until its holder chooses another.
 func (q *Queries) SetListing(ctx context.Context, arg SetListingParams) error {
 	_, err := q.db.Exec(ctx, setListing,
+		arg.SeasonID,
+		arg.UserID,
 		arg.Name,
 		arg.ParticipantID,
 		arg.ListedHandle,
 		arg.LoginHash,
-		arg.SeasonID,
-		arg.UserID,
 	)
 	return err
 }
 
 const stakes = `-- name: Stakes :many
 SELECT u.id, EXISTS (SELECT FROM sign_in_methods m WHERE m.user_id = u.id) AS joined,
+       (u.invited_to IS NOT NULL AND u.suspended_at IS NULL)::boolean AS replaceable,
        (u.role <> 'competitor' OR EXISTS (SELECT FROM season_admins a WHERE a.user_id = u.id))::boolean AS powerful,
        (u.invited_to IS NULL OR u.invited_to <> ALL ($1::uuid[])
         OR EXISTS (SELECT FROM participants p WHERE p.user_id = u.id AND p.season_id <> ALL ($1::uuid[]))
@@ -296,10 +298,11 @@ FROM users u WHERE u.id = ANY ($2::uuid[])
 `
 
 type StakesRow struct {
-	ID        uuid.UUID
-	Joined    bool
-	Powerful  bool
-	Elsewhere bool
+	ID          uuid.UUID
+	Joined      bool
+	Replaceable bool
+	Powerful    bool
+	Elsewhere   bool
 }
 
 // What stands between a season's admin and an account. It is "elsewhere" if those
@@ -316,8 +319,45 @@ func (q *Queries) Stakes(ctx context.Context, seasons []uuid.UUID, users []uuid.
 		if err := rows.Scan(
 			&i.ID,
 			&i.Joined,
+			&i.Replaceable,
 			&i.Powerful,
 			&i.Elsewhere,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const unlisted = `-- name: Unlisted :many
+SELECT id, handle, role, display_name, password_hash, invited_to, created_at, suspended_at, deleted_at FROM users u
+WHERE u.invited_to = $1::uuid AND u.role = 'competitor' AND u.deleted_at IS NULL AND lower(u.handle) = ANY ($2::text[])
+  AND NOT EXISTS (SELECT FROM participants p WHERE p.user_id = u.id)
+`
+
+func (q *Queries) Unlisted(ctx context.Context, seasonID uuid.UUID, handles []string) ([]User, error) {
+	rows, err := q.db.Query(ctx, unlisted, seasonID, handles)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []User{}
+	for rows.Next() {
+		var i User
+		if err := rows.Scan(
+			&i.ID,
+			&i.Handle,
+			&i.Role,
+			&i.DisplayName,
+			&i.PasswordHash,
+			&i.InvitedTo,
+			&i.CreatedAt,
+			&i.SuspendedAt,
+			&i.DeletedAt,
 		); err != nil {
 			return nil, err
 		}

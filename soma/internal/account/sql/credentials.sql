@@ -1,10 +1,7 @@
 -- name: CreateCredential :one
-INSERT INTO credentials (hash, user_id, kind, name, scopes, expires_at)
-VALUES ($1, $2, $3, $4, $5, now() + make_interval(days => sqlc.arg(days)))
+INSERT INTO credentials (hash, user_id, kind, name, scopes, season_id, reach, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, now() + make_interval(days => sqlc.arg(days)))
 RETURNING *;
-
--- name: BindLink :exec
-UPDATE credentials SET season_id = $2, reach = $3 WHERE id = $1;
 
 -- name: Credentials :many
 SELECT * FROM credentials WHERE user_id = $1 AND kind = $2 AND expires_at > now() ORDER BY created_at DESC;

@@ -30,17 +30,19 @@ WITH renamed AS (
     UPDATE users u SET display_name = @name::text FROM participants p
     WHERE u.id = @user_id AND p.user_id = u.id AND p.season_id = @season_id
       AND u.invited_to = p.season_id AND u.display_name = p.name AND @name::text <> '' AND u.deleted_at IS NULL)
-UPDATE participants p
-SET name = coalesce(nullif(@name::text, ''), p.name),
-    participant_id = coalesce(nullif(@participant_id::text, ''), p.participant_id),
-    listed_handle = coalesce(nullif(@listed_handle::text, ''), p.listed_handle),
-    login_hash = coalesce(nullif(@login_hash::text, ''), p.login_hash)
-WHERE p.season_id = @season_id AND p.user_id = @user_id;
+INSERT INTO participants AS p (season_id, user_id, name, participant_id, listed_handle, login_hash)
+VALUES (@season_id, @user_id, @name::text, @participant_id, @listed_handle, @login_hash)
+ON CONFLICT (season_id, user_id) DO UPDATE
+SET name = coalesce(nullif(excluded.name, ''), p.name),
+    participant_id = coalesce(nullif(excluded.participant_id, ''), p.participant_id),
+    listed_handle = coalesce(nullif(excluded.listed_handle, ''), p.listed_handle),
+    login_hash = coalesce(nullif(excluded.login_hash, ''), p.login_hash);
 
 -- What stands between a season's admin and an account. It is "elsewhere" if those
 -- seasons did not make it, or if it has anything that they do not hold.
 -- name: Stakes :many
 SELECT u.id, EXISTS (SELECT FROM sign_in_methods m WHERE m.user_id = u.id) AS joined,
+       (u.invited_to IS NOT NULL AND u.suspended_at IS NULL)::boolean AS replaceable,
        (u.role <> 'competitor' OR EXISTS (SELECT FROM season_admins a WHERE a.user_id = u.id))::boolean AS powerful,
        (u.invited_to IS NULL OR u.invited_to <> ALL (@seasons::uuid[])
         OR EXISTS (SELECT FROM participants p WHERE p.user_id = u.id AND p.season_id <> ALL (@seasons::uuid[]))
@@ -51,6 +53,11 @@ SELECT u.id, EXISTS (SELECT FROM sign_in_methods m WHERE m.user_id = u.id) AS jo
                      AND NOT EXISTS (SELECT FROM participants p WHERE p.user_id = mate.user_id AND p.season_id = ANY (@seasons::uuid[])))
         OR EXISTS (SELECT FROM arcade_projects a WHERE a.owner_id = u.id::text))::boolean AS elsewhere
 FROM users u WHERE u.id = ANY (@users::uuid[]);
+
+-- name: Unlisted :many
+SELECT * FROM users u
+WHERE u.invited_to = @season_id::uuid AND u.role = 'competitor' AND u.deleted_at IS NULL AND lower(u.handle) = ANY (@handles::text[])
+  AND NOT EXISTS (SELECT FROM participants p WHERE p.user_id = u.id);
 
 -- name: IsUnused :one
 SELECT EXISTS (
