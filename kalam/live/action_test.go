@@ -104,7 +104,9 @@ func TestOnlyTheHostRules(t *testing.T) {
 		s := table.seatByID(seat)
 		action := table.round.Action(s.index, json.RawMessage(missedTurn), "")
 		action.Trace = ruledTooSlow
-		table.submit(s, action, true)
+		if result, _ := table.submit(s, action, true); result.Disposition != arcade.Accepted {
+			t.Errorf("got %+v", result)
+		}
 		return nil
 	}))
 	must(table.Cancel("ann"))
