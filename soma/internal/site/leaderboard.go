@@ -29,10 +29,14 @@ func (s *site) leaderboard(r *page.Request) (page.Answer, error) {
 	ctx := r.Context()
 	games, game, err := pickGame(r)
 	dot := data{"Games": games, "Game": game}
-	if err != nil || game == nil || game.Season == nil {
+	slug := r.Field("season")
+	if err != nil || game == nil || game.Season == nil && slug == "" {
 		return s.view("leaderboard", "Leaderboard", dot), err
 	}
-	season, err := r.API.Season(ctx, client.SeasonID{Game: game.Slug, Slug: cmp.Or(r.Field("season"), game.Season.Slug)})
+	if slug == "" {
+		slug = game.Season.Slug
+	}
+	season, err := r.API.Season(ctx, client.SeasonID{Game: game.Slug, Slug: slug})
 	if err != nil {
 		return nil, err
 	}
