@@ -25,15 +25,33 @@ func TestInteropFromABoardToAWatchedMatch(t *testing.T) {
 	})
 }
 
+// seasonsScript runs a script in which people run a season of Light Cycles on a new server.
+func seasonsScript(t *testing.T, script string) {
+	l := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}})
+	browsertest.Run(t, script, map[string]any{
+		"base": l.URL, "token": l.AdminToken, "board": lanes("secret", 12), "screenshots": os.Getenv("RUNG_SCREENSHOTS"),
+		"entries": map[string]client.Files{
+			"roamer": nodetest.Files(t, "cycles", "roamer"), "swerver": nodetest.Files(t, "cycles", "swerver"),
+			"straight": nodetest.Bot{Answer: straightOn}.Files(),
+		},
+	})
+}
+
+func TestInteropACourseInTheBrowserAlone(t *testing.T) { seasonsScript(t, "testdata/course.mjs") }
+
+func TestInteropAContestInTheBrowserAlone(t *testing.T) { seasonsScript(t, "testdata/contest.mjs") }
+
 func TestInteropEveryPage(t *testing.T) {
 	w := newWorld(t)
 	type visit struct{ Path, Token string }
 	link := check(w.Admin.InviteUser(t.Context(), client.Invitee{Handle: "new"}))(t)
 	visits, shapes := []visit{{Path: "/nothing"}, {Path: link.URL}}, map[string]bool{}
 	query := regexp.MustCompile(`\?.*`)
+	// The manual's pages share one template, and that of models has tables, lists and code.
+	otherChapters := regexp.MustCompile(`^/docs/([^m]|m[^o])`)
 	// A page is seen as the user to whom it shows most.
 	for _, who := range []string{"ada", "root", ""} {
-		for _, path := range slices.Sorted(maps.Keys(w.crawl(t, who))) {
+		for _, path := range slices.Sorted(maps.Keys(w.crawl(t, who, otherChapters))) {
 			if shape := query.ReplaceAllString(ids.ReplaceAllString(path, "ID"), ""); !shapes[shape] {
 				shapes[shape], visits = true, append(visits, visit{path, w.tokens[who]})
 			}
