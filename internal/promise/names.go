@@ -4,46 +4,51 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/packages"
 )
 
-// Names lists all that can be imported from the module in dir, with its types.
+// relied are the packages that users' programs import: the SDK, the client, and Arcade's wire types.
+var relied = []string{"./cartridge/guest", "./soma/client", "./cartridge/arcade"}
+
+// Names lists what the packages that programs rely on export from the module in
+// dir, and the module's other types that those expose.
 func Names(dir string) (facts []string, err error) {
-	listed, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName}, "./...")
+	loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes | packages.NeedModule}, relied...)
 	if err != nil {
 		return nil, err
 	}
-	var public []string
-	for _, pkg := range listed {
-		if pkg.Name != "main" && !slices.Contains(strings.Split(pkg.PkgPath, "/"), "internal") {
-			public = append(public, pkg.PkgPath)
-		}
-	}
-	loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes | packages.NeedModule}, public...)
-	if err != nil {
-		return nil, err
-	}
+	var queue []types.Object
 	for _, pkg := range loaded {
 		if len(pkg.Errors) > 0 {
 			return nil, pkg.Errors[0]
 		}
-		prefix, scope := strings.TrimPrefix(pkg.PkgPath, pkg.Module.Path+"/"), pkg.Types.Scope()
-		for _, name := range scope.Names() {
-			if object := scope.Lookup(name); object.Exported() {
-				for _, fact := range (describer{pkg.Types}).object(object) {
-					facts = append(facts, prefix+": "+fact)
-				}
-			}
+		for _, name := range pkg.Types.Scope().Names() {
+			queue = append(queue, pkg.Types.Scope().Lookup(name))
+		}
+	}
+	expose := func(object types.Object) { queue = append(queue, object) }
+	for seen := map[string]bool{}; len(queue) > 0; queue = queue[1:] {
+		object := queue[0]
+		prefix, ours := strings.CutPrefix(object.Pkg().Path(), loaded[0].Module.Path+"/")
+		if !ours || !object.Exported() || seen[prefix+"."+object.Name()] {
+			continue
+		}
+		seen[prefix+"."+object.Name()] = true
+		for _, fact := range (describer{object.Pkg(), expose}).object(object) {
+			facts = append(facts, prefix+": "+fact)
 		}
 	}
 	return facts, nil
 }
 
 // A describer writes types as its package would, without the names of parameters, which callers cannot see.
-type describer struct{ pkg *types.Package }
+type describer struct {
+	pkg *types.Package
+	// expose is told of each named type that a description mentions.
+	expose func(types.Object)
+}
 
 func (d describer) object(object types.Object) []string {
 	name := object.Name()
@@ -86,6 +91,7 @@ func (d describer) object(object types.Object) []string {
 func (d describer) spell(t types.Type) string {
 	signature, ok := t.(*types.Signature)
 	if !ok {
+		d.mention(t)
 		return types.TypeString(t, func(pkg *types.Package) string {
 			if pkg == d.pkg {
 				return ""
@@ -104,6 +110,17 @@ func (d describer) spell(t types.Type) string {
 		params[last] = "..." + strings.TrimPrefix(params[last], "[]")
 	}
 	return strings.TrimSpace("func(" + strings.Join(params, ", ") + ") " + strings.Join(list(signature.Results()), ", "))
+}
+
+func (d describer) mention(t types.Type) {
+	switch t := t.(type) {
+	case *types.Named:
+		if t.Obj().Pkg() != nil {
+			d.expose(t.Obj())
+		}
+	case interface{ Elem() types.Type }:
+		d.mention(t.Elem())
+	}
 }
 
 // keys gives a field's names in the formats that it is written in.
