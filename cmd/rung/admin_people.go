@@ -62,7 +62,9 @@ func adminResetCommand() *cobra.Command {
 that their class list made, while it has nothing outside the seasons that they run.`,
 		Example: "  rung admin reset ada",
 	}
-	return linkCommand(cmd, func(ctx context.Context, r *remote, handle string) (client.Link, error) { return r.ResetLink(ctx, handle) })
+	return linkCommand(cmd, func(ctx context.Context, r *remote, handle string) (client.Link, error) {
+		return r.ResetLink(ctx, handle)
+	})
 }
 
 func linkCommand(cmd *cobra.Command, makeLink func(context.Context, *remote, string) (client.Link, error)) *cobra.Command {
