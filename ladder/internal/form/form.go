@@ -186,7 +186,7 @@ func (f *filler) number(dst reflect.Value, tag reflect.StructTag, value any, key
 	high, _ := strconv.ParseFloat(tag.Get("maximum"), 64)
 	switch {
 	case math.IsNaN(n):
-		f.failf(key, "must be a number")
+		f.failf(key, "must be a number, with no quotes around it")
 	case n < low || n > high:
 		f.failf(key, "%v is outside %s to %s", value, tag.Get("minimum"), tag.Get("maximum"))
 	case dst.CanFloat():

@@ -12,8 +12,8 @@ import (
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/userfile"
-	"github.com/rung-ladder/rung/ladder/seasonfile"
 	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/ladder/seasonfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
