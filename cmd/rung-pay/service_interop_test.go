@@ -30,6 +30,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/cmd/rung-pay/internal/chain"
 	"github.com/rung-ladder/rung/cmd/rung-pay/internal/tables"
@@ -74,17 +75,17 @@ func newRig(t *testing.T) *rig {
 	releases := map[string]*tables.Release{
 		"stones": must(paidRelease("stones", script.Starter(), chain.Address(r.creator))), "drawn": must(paidRelease("drawn", drawn, chain.Address(r.creator))),
 	}
-	arcade := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		_, _ = w.Write(chain.JSON(releases[path.Base(req.URL.Path)]))
 	}))
 	proxy := httptest.NewServer(http.HandlerFunc(r.relay))
-	t.Cleanup(arcade.Close)
+	t.Cleanup(host.Close)
 	t.Cleanup(proxy.Close)
 	free := must(net.Listen("tcp", "127.0.0.1:0"))
 	free.Close()
 	c := r.config
 	c.RequestsPerSecond = 10_000 // Every player polls from one address.
-	c.Listen, c.Arcade, c.DB, c.Networks = free.Addr().String(), arcade.URL, storetest.Empty(t).URL, []network{{proxy.URL, r.Deployment}}
+	c.Listen, c.Arcade, c.DB, c.Networks = free.Addr().String(), host.URL, storetest.Empty(t).URL, []network{{proxy.URL, r.Deployment}}
 	r.origin, r.file = "http://"+c.Listen, filepath.Join(t.TempDir(), "rung-pay.toml")
 	must(0, os.WriteFile(r.file, must(toml.Marshal(c)), 0o600))
 	r.start()
@@ -228,7 +229,8 @@ func TestInteropService(t *testing.T) {
 		run  func(*rig, *testing.T)
 	}{
 		{"the reference client", referenceClient}, {"kills", kills}, {"front-running and races", races},
-		{"grants", grantsHold}, {"a browser", browser}, {"refunds", refunds}, // The last sets the chain's clock ahead.
+		{"grants", grantsHold}, {"a browser", browser},
+		{"refunds", refunds}, {"a seat that stalls", stalling}, // These set the chain's clock ahead.
 	} {
 		t.Run(c.name, func(sub *testing.T) {
 			r.t = sub
@@ -400,4 +402,28 @@ func refunds(r *rig, t *testing.T) {
 	r.skip(601)
 	must(0, r.send(lonely, "claimRefund", r.settled(unfilled).Pool))
 	equal(t, "an unfilled lobby", r.holdings(lonely), "[5000000]")
+}
+
+// stalling has the first seat never move. A restart near the deadline leaves it only seconds to think.
+func stalling(r *rig, t *testing.T) {
+	id, staller, rival := r.open("stones", 0), must(crypto.GenerateKey()), must(crypto.GenerateKey())
+	must(0, r.send(r.payer(1000), "fundBounty", r.view(id).Pool, big.NewInt(1000)))
+	for _, key := range []*ecdsa.PrivateKey{staller, rival} {
+		r.ok(r.post(at(id)+"/entry", tables.Entry{Auth: new(r.sign(key, id, "entry", wire.Empty{}))}, nil))
+	}
+	r.ok(r.host(id, "start"))
+	body := map[string]any{"enabled": true, "expiresAt": time.Now().Add(time.Hour).UnixMilli()}
+	r.ok(r.post(at(id)+"/autoplay", map[string]any{"body": body, "auth": r.sign(rival, id, "autoplay", body)}, nil))
+
+	var seen arcade.Observation
+	r.ok(r.post(at(id)+"/observation", r.sign(staller, id, "observation", wire.Empty{}), &seen))
+	equal(t, "the staller's time, of 70 minutes", time.Until(seen.DeadlineAt).Round(5*time.Minute), "25m0s")
+
+	deadline := r.view(id).SettlementDeadline
+	r.kill()
+	r.skip(0) // It mines a block, which has the chain's present time.
+	r.skip(int(deadline) - int(must(r.Confirmed(r.ctx)).Time) - 32)
+	r.start()
+	equal(t, "the pool", r.settled(id).Accounting.Status, "allocated")
+	must(r.command("verify", id, "--server", r.origin, "--rpc", r.config.Networks[0].RPC).Output())
 }

@@ -25,6 +25,7 @@ const (
 type game struct {
 	*live.Round
 	tickMS int
+	clock  chessClock
 	// played holds each accepted action by its id, to know a repeat.
 	played map[string]arcade.Action
 	// letGo holds, for each seat, the action that releases its held input.
@@ -71,6 +72,9 @@ func (t *table) deal(ctx context.Context) error {
 	}
 	if err := g.tickTo(ctx, t.Ticks); err != nil {
 		return t.fault(ctx, err)
+	}
+	if g.tickMS == 0 {
+		g.clock = newChessClock(t.Seats, time.Duration(t.SettlementDeadline-t.now())*time.Second)
 	}
 	t.game = g
 	t.s.tending.Go(func() { t.keepTime(t.s.life, g) })
@@ -150,6 +154,9 @@ func (t *table) move(ctx context.Context, seat int, m Move) error {
 		}
 		return nil
 	}
+	if t.game.clock.out(seat) {
+		return wire.Refuse("this seat has used all its thinking time, so the scorer plays it")
+	}
 	return t.play(ctx, action)
 }
 
@@ -192,9 +199,9 @@ func (t *table) finishIfOver(ctx context.Context) error {
 	return t.moveTo(ctx, pending, t.game.Result())
 }
 
-// keepTime runs a game's ticks and its seats on autoplay.
+// keepTime runs a game's ticks or its chess clock, and its seats on autoplay.
 func (t *table) keepTime(ctx context.Context, g *game) {
-	period, shown := pace, time.Time{}
+	period, shown, last := pace, time.Time{}, time.Now()
 	if g.tickMS > 0 {
 		period = time.Duration(g.tickMS) * time.Millisecond
 	}
@@ -211,11 +218,15 @@ func (t *table) keepTime(ctx context.Context, g *game) {
 			}
 			t.mu.Lock()
 			if running = t.game == g && t.running(); running {
+				if g.clock.spend(g.toMove(), now.Sub(last)) {
+					t.announce()
+				}
 				if err := t.fault(ctx, t.beat(ctx, show)); err != nil && ctx.Err() == nil {
 					slog.Warn("a game is held up", "table", t.ID, "error", err)
 				}
 			}
 			t.mu.Unlock()
+			last = now
 		}
 	}
 }
@@ -236,8 +247,8 @@ func (t *table) beat(ctx context.Context, show bool) error {
 			t.announce()
 		}
 	}
-	for seat, until := range t.AutoplayUntil {
-		if !show || !t.running() || g.Ended || until <= time.Now().UnixMilli() {
+	for seat := range t.Seats {
+		if !show || !t.running() || g.Ended || !t.onAutoplay(seat) {
 			continue
 		}
 		seen, err := g.Observe(ctx, seat)
@@ -255,5 +266,9 @@ func (t *table) observe(ctx context.Context, seat int) (arcade.Observation, erro
 	if t.game == nil {
 		return arcade.Observation{}, errNotPlaying
 	}
-	return t.game.Observe(ctx, seat)
+	seen, err := t.game.Observe(ctx, seat)
+	if left, running := t.game.clock.left(t.game.toMove(), seat); running && t.running() {
+		seen.DeadlineAt = arcade.Now().Add(left).Truncate(time.Millisecond)
+	}
+	return seen, err
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -69,7 +68,7 @@ func (t *table) view() View {
 	}
 	for i, seat := range t.pool.Seats {
 		v.Recipients, v.Funded = append(v.Recipients, seat.Recipient), append(v.Funded, seat.Taken)
-		if t.AutoplayUntil[i] > time.Now().UnixMilli() {
+		if t.onAutoplay(i) {
 			v.Autoplay = append(v.Autoplay, fmt.Sprint(i))
 		}
 	}

@@ -106,7 +106,8 @@ function game() {
   if (!seen) return [button("Play", async () => send({ type: "authenticate", token: (await command("realtime-session")).token })), autoplay];
   const moves = /** @type {any[]} */ (seen.legalActions).map((payload) =>
     button(payload?.label ?? JSON.stringify(payload), () => send({ type: "action", body: { actionId: crypto.randomUUID(), sequence: seen.stateSequence, payload } })));
-  return [heading("Your view"), element("pre", {}, JSON.stringify(seen.visibleState)), ...moves, autoplay];
+  const due = seen.deadlineAt ? [element("p", {}, `Your time for the whole game runs out at ${clock(Date.parse(seen.deadlineAt) / 1000)}. Then the scorer plays for you.`)] : [];
+  return [heading("Your view"), element("pre", {}, JSON.stringify(seen.visibleState)), ...due, ...moves, autoplay];
 }
 
 function money() {
