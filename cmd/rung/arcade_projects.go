@@ -188,7 +188,7 @@ func arcadeTestCommand() *cobra.Command {
 	})
 	run.Flags().StringVar(&request.Seed, "seed", "", "the seed")
 	run.Flags().StringVar(&request.ReleaseID, "release", "", "the release (default tic-tac-toe)")
-	run.Flags().BoolVar(&stepwise, "step", false, "play nothing yet: `rung arcade test step` does")
+	run.Flags().BoolVar(&stepwise, "step", false, `play nothing yet: "rung arcade test step" does`)
 	return arcadeGroup("test", "Test runs and their logs", run,
 		arcadeShow("test", "step RUN", "Play one more step", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
 			return host.StepTestRun(ctx, args[0])

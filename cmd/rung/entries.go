@@ -53,7 +53,7 @@ func entriesCommand() *cobra.Command {
 		}, bringBack),
 		withRemote(&cobra.Command{
 			Use:     "log MATCH SEAT",
-			Short:   "Print what your program wrote to standard error in a match",
+			Short:   "Print your log of a match: what your program wrote to standard error, and its bad actions",
 			Example: "  rung entries log MATCH 0",
 			Args:    cobra.ExactArgs(2),
 		}, printSeatLog),

@@ -29,7 +29,7 @@ season for each. Ctrl-C stops everything, and the next up goes on from there.`,
 		Args:    cobra.NoArgs,
 	}
 	flags := serverFlags(cmd)
-	workers := cmd.Flags().Int("workers", 0, "play `N` matches at once, or with 0 none (default: one for each core)")
+	workers := cmd.Flags().Int("workers", 0, "play matches on `N` cores, or with 0 play none (default: every core)")
 	noDemo := cmd.Flags().Bool("no-demo", false, "open no demo seasons")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		opts, err := flags.options(cmd)

@@ -20,7 +20,7 @@ it finishes the matches that it can, and hands the others back.`,
 		Args:    cobra.NoArgs,
 	}
 	flags := workerFlags(cmd)
-	slots := cmd.Flags().Int("slots", 0, "play `N` matches at once (default: one for each core)")
+	slots := cmd.Flags().Int("slots", 0, "play matches on `N` cores (default: every core)")
 	name := cmd.Flags().String("name", "", "the `NAME` by which it is checked and sidelined (default: the host's)")
 	listen := cmd.Flags().String("listen", "", "serve /healthz and /metrics on `ADDR`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
