@@ -2,10 +2,12 @@ package site_test
 
 import (
 	"html"
+	"io/fs"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/rung-ladder/rung/docs"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -54,6 +56,11 @@ func (c *campus) testManual(t *testing.T) {
 	c.get(t, "", "/submit").want(t, 200, `href="/docs"`, `href="/docs/models"`, `href="/docs/programs"`)
 	c.get(t, "", "/docs").want(t, 200, "go install ./cmd/rung", "rung login "+c.URL)
 	c.get(t, "", "/docs/models").want(t, 200, "<table>", "MANIFEST_INVALID")
+	chapters, _ := fs.Glob(docs.Pages, "*.md")
+	for i, name := range chapters {
+		chapters[i] = `href="/docs/` + strings.TrimSuffix(name, ".md") + `"`
+	}
+	c.get(t, "", "/docs").want(t, 200, chapters...)
 	c.get(t, "", "/docs/docs.go").want(t, 404)
 }
 
