@@ -16,7 +16,7 @@ func (s *site) addAccount(pages *page.Site) {
 	})
 	pages.Handle("POST /me/account/password", func(r *page.Request) (page.Answer, error) {
 		change := client.PasswordChange{Current: r.FormValue("current"), Password: r.FormValue("password")}
-		return done("Your password is changed, and your other sessions and your Arcade keys have ended.", r.API.ChangePassword(r.Context(), change))
+		return done("Your password is changed, and your other sessions and your Arcade keys have ended. Your API tokens still work, so revoke any that you do not know.", r.API.ChangePassword(r.Context(), change))
 	})
 	pages.Handle("POST /me/account/sessions/{id}/end", func(r *page.Request) (page.Answer, error) {
 		return done("The session has ended.", r.API.RevokeSession(r.Context(), r.PathValue("id")))
