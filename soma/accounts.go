@@ -59,6 +59,7 @@ func (s *Server) addAccounts(settings Settings) (err error) {
 	if s.accounts, err = account.Mount(s.api, config); err != nil {
 		return err
 	}
+	s.seasons.ForgetList = account.ForgetList
 	s.loops = append(s.loops, s.accounts.Sweep)
 	return nil
 }

@@ -76,6 +76,8 @@ func TestClassLists(t *testing.T) {
 		"namesakes":  testNamesakes,
 		"forgotten":  testAForgottenPassword,
 		"team-names": testTeamNames,
+		"remade":     testADeletedSeasonFreesItsHandles,
+		"returned":   testADeletedAccountKeepsNoSecondRow,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newClass(t, l, name)) })
 	}
@@ -206,4 +208,32 @@ func testTeamNames(t *testing.T, c class) {
 	equal(t, "the teams", append(got, own.Handle+" "+own.DisplayName), []string{
 		"equipe-rouge Équipe Rouge", "equipe-rouge Équipe Rouge", "hong-dui 红队", "hong-dui-2 洪队", "team 🐜", "blue 蓝队", "equipe-rouge-2 Équipe Rouge",
 	})
+}
+
+func testADeletedSeasonFreesItsHandles(t *testing.T, c class) {
+	const list = "handle,id,team\numa,1,Umbers\nuwe,2,Umbers\n"
+	ctx, rows := t.Context(), c.send(list)
+	uwe := c.redeem(rows[1].InvitationURL)
+	must(0, c.Admin.DeleteSeason(ctx, c.season))
+	refused(t, failure(c.Anonymous.InspectLink(ctx, tokenIn(rows[0].InvitationURL))), "unknown_link")
+	equal(t, "the teams of one who had joined", len(must(uwe.Teams(ctx))), 0)
+
+	again := newClass(t, c.Ladder, "remade-2").send(list)
+	equal(t, "the same list in the next season", []string{again[0].Handle, again[0].Team, again[1].Existing}, []string{"uma", "Umbers", "uwe"})
+}
+
+func testADeletedAccountKeepsNoSecondRow(t *testing.T, c class) {
+	const list = "handle,id\nvic,1\nval,2\n"
+	ctx := t.Context()
+	c.send(list)
+	must(c.teacher.AddDisqualification(ctx, c.season, client.NewDisqualification{Participant: "val", Reason: "copied"}))
+	for _, handle := range []string{"vic", "val"} {
+		must(0, c.Admin.DeleteUser(ctx, handle))
+	}
+	c.send(list)
+	rows := map[string]int{}
+	for _, p := range must(c.teacher.Participants(ctx, c.season)) {
+		rows[fmt.Sprint(p.ParticipantID, " ", p.Disqualified)]++
+	}
+	equal(t, "the rows by id and disqualification", rows, map[string]int{"1 false": 1, "2 false": 1, "2 true": 1})
 }

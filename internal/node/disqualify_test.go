@@ -91,3 +91,27 @@ func TestDisqualifyingParticipants(t *testing.T) {
 	}
 	c.auditClean(c.id)
 }
+
+func TestADisqualificationHoldsWithoutAnEntryInAnOpenSeason(t *testing.T) {
+	l, ctx := start(t, nodetest.Options{}), t.Context()
+	c := class{l, l.Season(t, game, brief(nil), oneRival)}
+	disqualify := func(handle string) {
+		must(c.Admin.AddDisqualification(ctx, c.id, client.NewDisqualification{Participant: handle, Reason: "cheated"}))
+	}
+	c.team("crew", "ada", "bob")
+	must(c.send("bob", "crew", "ours"))
+	disqualify("ada")
+	check(t, c.as("ada").RemoveMember(ctx, "crew", "ada"))
+	refused(c.send("ada", "", "hers"))(t, "disqualified")
+
+	// This team has only an upload that was rejected.
+	c.team("gang", "cy")
+	target := client.SubmissionTarget{Season: c.id.Slug, Model: "broken", Owner: "gang"}
+	_, _ = c.as("cy").Submit(ctx, client.Submission{Game: game, SubmissionTarget: target, Files: client.Files{Program: []byte("not a program")}})
+	await(t, "the rejection", func() bool { return c.count("versions WHERE status = 'rejected'") == 1 })
+	disqualify("gang")
+	refused(c.send("cy", "gang", "theirs"))(t, "disqualified")
+	c.as("dee")
+	refused(c.as("cy").AddMember(ctx, "gang", "dee"))(t, "disqualified", "whoever joined")
+	c.wantMarks("ada disqualified", "bob crew ours v1 played", "cy gang disqualified")
+}

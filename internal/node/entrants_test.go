@@ -146,3 +146,21 @@ func TestAStoredSeasonWhereSomeStandTwice(t *testing.T) {
 	c.wantMarks("ada crew hushed-team v1 played")
 	c.auditClean(c.id)
 }
+
+func TestTeamsAreFixedOnceASeasonIsToldToClose(t *testing.T) {
+	l, ctx := start(t, nodetest.Options{NoWorker: true}), t.Context()
+	stop := l.Worker(t, "only")
+	c := class{l, l.Season(t, game, brief(nil), oneRival)}
+	c.team("crew", "ada", "bob")
+	must(c.send("ada", "crew", "ours"))
+	late := c.as("cy")
+	must(c.as("ada").AddMember(ctx, "crew", "cy"))
+	stop()
+
+	// A season of one seat plays finals when it is closed before its deadline. These stand in for them.
+	c.exec(`INSERT INTO rounds (season_id, number, kind, games, sigma_floor, mu_shrink, warn_minutes, starts_at, started_at)
+		SELECT id, 1, 'finals', 1000, 0, 0, 0, now(), now() FROM seasons`)
+	must(c.Admin.CloseSeason(ctx, c.id))
+	refused(late.AddMember(ctx, "crew", "cy"))(t, "team_frozen")
+	refused(0, c.as("bob").RemoveMember(ctx, "crew", "bob"))(t, "team_frozen")
+}

@@ -229,3 +229,22 @@ func TestABoardThatComesLateGetsMatchesOrAReason(t *testing.T) {
 	must(l.Admin.AddShipped(ctx, id, client.Shipped{Baselines: []string{"roamer"}}))
 	await(t, "a match on the large board", func() bool { return must(l.Admin.Board(ctx, id, large)).Matches > 0 })
 }
+
+func TestAnEntryThatReturnsDuringTheFinalsMeetsItsRivals(t *testing.T) {
+	l, ctx := start(t, nodetest.Options{NoWorker: true}), t.Context()
+	stop := l.Worker(t, "only")
+	c := class{l, l.Season(t, game, brief(table{"closure": table{"policy": "finals"}}, table{"entry": "restricted"}), oneRival)}
+	c.list("ada", "bob")
+	ada, bob := must(c.send("ada", "", "hers")), must(c.send("bob", "", "his"))
+	stop()
+	check(t, c.Admin.RemoveParticipants(ctx, c.id, []string{"bob"}))
+	c.endWindow(c.id)
+	must(c.Admin.ScheduleRound(ctx, c.id, client.RoundPlan{Kind: "finals", Games: 200}))
+	c.awaitFinals(c.id)
+
+	c.list("bob")
+	await(t, "the two to be drawn against each other", func() bool {
+		return c.count(`matches m JOIN match_seats a ON a.match_id = m.id JOIN match_seats b ON b.match_id = m.id
+			WHERE m.status = 'planned' AND a.version_id = $1 AND b.version_id = $2`, ada.VersionID, bob.VersionID) > 50
+	})
+}

@@ -39,17 +39,22 @@ CREATE TABLE former_members (
 
 -- The versions that tie an owner to a season: those that play, wait, are chosen or
 -- were disqualified, and those that are only set aside until their owner stands again.
+-- A disqualified team is tied to it with or without a version.
 CREATE VIEW stakes AS
 SELECT v.season_id, v.owner_id, v.submitted_at, v.status = 'withdrawn' AS set_aside
 FROM versions v
 WHERE NOT v.baseline AND (
     v.chosen OR v.status IN ('testing', 'verified', 'active', 'disqualified')
     OR v.status = 'withdrawn' AND v.reject_code IN ('NOT_A_PARTICIPANT', 'STANDS_ELSEWHERE')
-       AND NOT EXISTS (SELECT FROM models m WHERE m.id = v.model_id AND m.retired_at IS NOT NULL));
+       AND NOT EXISTS (SELECT FROM models m WHERE m.id = v.model_id AND m.retired_at IS NOT NULL))
+UNION ALL
+SELECT d.season_id, d.owner_id, d.made_at, false
+FROM disqualifications d JOIN users u ON u.id = d.owner_id
+WHERE d.model_id IS NULL AND u.role = 'team';
 
 -- Who stands in a season: one row for each participant, with the owner whose entry is
 -- theirs. That is the person or one team. A participant is whoever is on the season's
--- list and, where anyone may enter, whoever has an entry, alone or in a team.
+-- list and, where anyone may enter, whoever has an entry, alone or in a team, or is disqualified.
 --
 -- Requests that would give a person two claims are refused. Where there are two all
 -- the same, the lower precedence wins, and then the older claim.
@@ -79,6 +84,10 @@ FROM (
     SELECT l.season_id, l.user_id, l.user_id, 7, l.added_at
     FROM participants l JOIN users u ON u.id = l.user_id
     WHERE u.role <> 'team'
+    UNION ALL
+    SELECT d.season_id, d.owner_id, d.owner_id, 7, d.made_at
+    FROM disqualifications d JOIN users u ON u.id = d.owner_id
+    WHERE d.model_id IS NULL AND u.role <> 'team'
 ) AS c
 JOIN seasons s ON s.id = c.season_id
 LEFT JOIN participants p ON p.season_id = c.season_id AND p.user_id = c.user_id

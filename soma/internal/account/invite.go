@@ -74,6 +74,9 @@ func (l *listEdit) take(ctx context.Context, list classlist.List, opts client.Li
 			return result, err
 		}
 	}
+	if err := l.DropReplacedRows(ctx, l.season); err != nil {
+		return result, err
+	}
 	if list.HasTeams {
 		if err := l.placeInTeams(ctx, rows, before); err != nil {
 			return result, err

@@ -107,17 +107,6 @@ func (l *listEdit) moveRow(ctx context.Context, from uuid.UUID, to db.User) erro
 	return l.dropIfUnused(ctx, waiting)
 }
 
-// dropIfUnused frees the handle of an account that a list made, nobody took over and no season lists.
-func (l *listEdit) dropIfUnused(ctx context.Context, user db.User) error {
-	if _, err := l.LockUser(ctx, user.ID); err != nil {
-		return err
-	}
-	if unused, err := l.IsUnused(ctx, user.ID); err != nil || !unused {
-		return err
-	}
-	return l.EraseUser(ctx, blankHandle(user), user.ID, user.Handle)
-}
-
 // bind gives a waiting row to an account that has none in the season.
 func (l *listEdit) bind(ctx context.Context, from uuid.UUID, to db.User, action string) error {
 	switch own, err := l.Listing(ctx, l.season, to.ID); {

@@ -105,15 +105,17 @@ func (q *Queries) LiveVersionsOfModel(ctx context.Context, modelID uuid.UUID) ([
 }
 
 const seasonsOfTeam = `-- name: SeasonsOfTeam :many
-SELECT s.id, s.game, s.slug, s.name, s.engine_digest, s.spec, s.visibility, s.entry, s.submissions_open_at, s.submissions_close_at, s.retention_days, s.solo, s.secret, s.featured, s.round, s.log_seq, s.matches_played, s.totals, s.created_at, s.close_requested_at, s.closed_at, (s.id IS NOT DISTINCT FROM t.invited_to)::boolean AS made_it
+SELECT s.id, s.game, s.slug, s.name, s.engine_digest, s.spec, s.visibility, s.entry, s.submissions_open_at, s.submissions_close_at, s.retention_days, s.solo, s.secret, s.featured, s.round, s.log_seq, s.matches_played, s.totals, s.created_at, s.close_requested_at, s.closed_at, (s.id IS NOT DISTINCT FROM t.invited_to)::boolean AS made_it,
+       EXISTS (SELECT FROM disqualifications d WHERE d.season_id = s.id AND d.owner_id = t.id AND d.model_id IS NULL) AS disqualified
 FROM seasons s JOIN users t ON t.id = $1
 WHERE s.closed_at IS NULL AND (s.id = t.invited_to OR EXISTS (SELECT FROM stakes k WHERE k.season_id = s.id AND k.owner_id = t.id))
 ORDER BY s.created_at
 `
 
 type SeasonsOfTeamRow struct {
-	Season Season
-	MadeIt bool
+	Season       Season
+	MadeIt       bool
+	Disqualified bool
 }
 
 // The running seasons in which a team has an entry, or whose organiser made it.
@@ -149,6 +151,7 @@ func (q *Queries) SeasonsOfTeam(ctx context.Context, teamID uuid.UUID) ([]Season
 			&i.Season.CloseRequestedAt,
 			&i.Season.ClosedAt,
 			&i.MadeIt,
+			&i.Disqualified,
 		); err != nil {
 			return nil, err
 		}

@@ -43,9 +43,23 @@ func (t *Tx) welcomeBoard(ctx context.Context, board db.Board) error {
 	case err != nil || t.Solo: // Every solo version is owed each board anyway.
 		return err
 	case round != nil:
-		return t.cancel(ctx, db.CancelMatchesParams{Reason: "FINALS_REDRAWN", Statuses: []string{"planned"}, Kinds: []string{"ladder"}})
+		return t.redrawFinals(ctx)
 	}
 	return t.db.SetAwaitsMatches(ctx, board.ID, t.MatchesPlayed > 0 && !board.Hidden)
+}
+
+// welcomeFinalist sees that a version which comes into play during the finals
+// meets rivals who would otherwise have all their matches drawn.
+func (t *Tx) welcomeFinalist(ctx context.Context) error {
+	if round, err := t.runningFinals(ctx); err != nil || round == nil {
+		return err
+	}
+	return t.redrawFinals(ctx)
+}
+
+// redrawFinals drops the matches that are only planned, which [Tx.tendFinals] then draws anew.
+func (t *Tx) redrawFinals(ctx context.Context) error {
+	return t.cancel(ctx, db.CancelMatchesParams{Reason: "FINALS_REDRAWN", Statuses: []string{"planned"}, Kinds: []string{"ladder"}})
 }
 
 // playLateBoard gives each version, on one board that came late, that board's share of a newcomer's first matches.

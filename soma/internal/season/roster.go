@@ -81,6 +81,9 @@ func (t *Tx) rank(ctx context.Context, v db.Version, predecessor *uuid.UUID, thi
 	if err := t.saveVersion(ctx, v); err != nil {
 		return err
 	}
+	if err := t.welcomeFinalist(ctx); err != nil {
+		return err
+	}
 	if rated, err := t.db.SetRanked(ctx, v.ID, true); err != nil || rated > 0 {
 		return err
 	}

@@ -35,6 +35,8 @@ type Service struct {
 	Shelf *shelf.Shelf
 	// Clock is what windows and deadlines are held against outside a [Tx].
 	Clock store.Clock
+	// ForgetList removes what a season's list made, in the transaction that deletes the season.
+	ForgetList func(ctx context.Context, tx pgx.Tx, season uuid.UUID) error
 
 	pool  *pgxpool.Pool
 	db    *db.Queries

@@ -22,6 +22,9 @@ func CheckJoining(ctx context.Context, conn pgx.Tx, team uuid.UUID, m Member) er
 		return err
 	}
 	for _, row := range seasons {
+		if row.Disqualified && !row.MadeIt {
+			return web.Conflict("disqualified", "the team is disqualified from %s, and so would be whoever joined it", nameFor(ctx, row.Season))
+		}
 		e, err := entrantOf(ctx, q, row.Season.ID, m.ID)
 		if err != nil {
 			return err
@@ -68,7 +71,7 @@ func checkLeaving(ctx context.Context, q *db.Queries, s db.Season, a Applicant) 
 	switch {
 	case err != nil:
 		return err
-	case !a.At.Before(deadline):
+	case !a.At.Before(deadline), s.CloseRequestedAt != nil:
 		return web.Conflict("team_frozen", "the team's entry is yours in %s, which is past its deadline; you can leave once it has closed", s.Slug)
 	case slices.ContainsFunc(versions, func(v db.Version) bool { return v.Status == ladder.Disqualified }):
 		return web.Conflict("team_frozen", "the team has a disqualified version in %s; you can leave once that has closed", s.Slug)

@@ -58,5 +58,8 @@ func (t *Tx) Delete(ctx context.Context) error {
 	if err := t.db.DeleteSeason(ctx, t.ID); err != nil {
 		return err
 	}
+	if err := t.service.ForgetList(ctx, t.conn, t.ID); err != nil {
+		return err
+	}
 	return t.audit(ctx, "season.delete", client.SeasonID{Game: t.Game, Slug: t.Slug}.String(), map[string]any{"name": t.Name})
 }

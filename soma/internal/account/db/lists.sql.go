@@ -10,6 +10,21 @@ import (
 	"github.com/google/uuid"
 )
 
+const dropReplacedRows = `-- name: DropReplacedRows :exec
+DELETE FROM participants p USING users u
+WHERE p.season_id = $1 AND u.id = p.user_id AND u.deleted_at IS NOT NULL AND p.participant_id <> ''
+  AND EXISTS (SELECT FROM participants n JOIN users person ON person.id = n.user_id
+              WHERE n.season_id = p.season_id AND lower(n.participant_id) = lower(p.participant_id) AND person.deleted_at IS NULL)
+  AND NOT EXISTS (SELECT FROM stakes k WHERE k.season_id = p.season_id AND k.owner_id = u.id)
+  AND NOT EXISTS (SELECT FROM disqualifications d WHERE d.season_id = p.season_id AND d.owner_id = u.id)
+`
+
+// A deleted account's row gives way to a new row with its id, unless an entry or a disqualification is still to be marked.
+func (q *Queries) DropReplacedRows(ctx context.Context, seasonID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, dropReplacedRows, seasonID)
+	return err
+}
+
 const forgetListedNames = `-- name: ForgetListedNames :exec
 UPDATE audit_log l SET detail = jsonb_set(l.detail, '{changes}', (
     SELECT coalesce(jsonb_agg(c.change ORDER BY c.place), '[]')
@@ -71,6 +86,42 @@ SELECT pg_advisory_xact_lock(hashtextextended('participants ' || $1::text, 0))
 func (q *Queries) LockList(ctx context.Context, seasonID string) error {
 	_, err := q.db.Exec(ctx, lockList, seasonID)
 	return err
+}
+
+const madeByList = `-- name: MadeByList :many
+SELECT id, handle, role, display_name, password_hash, invited_to, created_at, suspended_at, deleted_at FROM users u
+WHERE u.invited_to = $1::uuid AND u.deleted_at IS NULL AND NOT EXISTS (SELECT FROM versions v WHERE v.owner_id = u.id)
+`
+
+// The accounts and teams that a season's list made, but for those with a version in any season.
+func (q *Queries) MadeByList(ctx context.Context, seasonID uuid.UUID) ([]User, error) {
+	rows, err := q.db.Query(ctx, madeByList, seasonID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []User{}
+	for rows.Next() {
+		var i User
+		if err := rows.Scan(
+			&i.ID,
+			&i.Handle,
+			&i.Role,
+			&i.DisplayName,
+			&i.PasswordHash,
+			&i.InvitedTo,
+			&i.CreatedAt,
+			&i.SuspendedAt,
+			&i.DeletedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const moveHistory = `-- name: MoveHistory :exec

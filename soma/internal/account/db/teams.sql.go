@@ -9,6 +9,15 @@ import (
 	"github.com/google/uuid"
 )
 
+const disband = `-- name: Disband :exec
+DELETE FROM team_members WHERE team_id = $1
+`
+
+func (q *Queries) Disband(ctx context.Context, teamID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, disband, teamID)
+	return err
+}
+
 const leaveSeasonTeams = `-- name: LeaveSeasonTeams :exec
 DELETE FROM team_members m USING users t
 WHERE t.id = m.team_id AND t.invited_to = $1::uuid AND m.user_id = $2
@@ -75,10 +84,10 @@ func (q *Queries) RemoveMember(ctx context.Context, teamID uuid.UUID, userID uui
 const teamIsBeingJudged = `-- name: TeamIsBeingJudged :one
 SELECT EXISTS (
     SELECT FROM versions v JOIN seasons s ON s.id = v.season_id
-    WHERE v.owner_id = $1 AND s.closed_at IS NULL AND s.submissions_close_at <= now())
+    WHERE v.owner_id = $1 AND s.closed_at IS NULL AND (s.submissions_close_at <= now() OR s.close_requested_at IS NOT NULL))
 `
 
-// Whether the team has an entry in a season that is past its deadline and not yet closed.
+// Whether the team has an entry in a season that takes no more entries and is not yet closed.
 func (q *Queries) TeamIsBeingJudged(ctx context.Context, ownerID uuid.UUID) (bool, error) {
 	row := q.db.QueryRow(ctx, teamIsBeingJudged, ownerID)
 	var exists bool

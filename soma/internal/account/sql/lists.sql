@@ -59,6 +59,20 @@ SELECT * FROM users u
 WHERE u.invited_to = @season_id::uuid AND u.role = 'competitor' AND u.deleted_at IS NULL AND lower(u.handle) = ANY (@handles::text[])
   AND NOT EXISTS (SELECT FROM participants p WHERE p.user_id = u.id);
 
+-- The accounts and teams that a season's list made, but for those with a version in any season.
+-- name: MadeByList :many
+SELECT * FROM users u
+WHERE u.invited_to = @season_id::uuid AND u.deleted_at IS NULL AND NOT EXISTS (SELECT FROM versions v WHERE v.owner_id = u.id);
+
+-- A deleted account's row gives way to a new row with its id, unless an entry or a disqualification is still to be marked.
+-- name: DropReplacedRows :exec
+DELETE FROM participants p USING users u
+WHERE p.season_id = @season_id AND u.id = p.user_id AND u.deleted_at IS NOT NULL AND p.participant_id <> ''
+  AND EXISTS (SELECT FROM participants n JOIN users person ON person.id = n.user_id
+              WHERE n.season_id = p.season_id AND lower(n.participant_id) = lower(p.participant_id) AND person.deleted_at IS NULL)
+  AND NOT EXISTS (SELECT FROM stakes k WHERE k.season_id = p.season_id AND k.owner_id = u.id)
+  AND NOT EXISTS (SELECT FROM disqualifications d WHERE d.season_id = p.season_id AND d.owner_id = u.id);
+
 -- name: IsUnused :one
 SELECT EXISTS (
     SELECT FROM users u

@@ -13,11 +13,14 @@ ON CONFLICT (team_id, user_id) DO UPDATE SET joined_at = coalesce(m.joined_at, e
 -- name: RemoveMember :execrows
 DELETE FROM team_members WHERE team_id = $1 AND user_id = $2;
 
--- Whether the team has an entry in a season that is past its deadline and not yet closed.
+-- name: Disband :exec
+DELETE FROM team_members WHERE team_id = $1;
+
+-- Whether the team has an entry in a season that takes no more entries and is not yet closed.
 -- name: TeamIsBeingJudged :one
 SELECT EXISTS (
     SELECT FROM versions v JOIN seasons s ON s.id = v.season_id
-    WHERE v.owner_id = $1 AND s.closed_at IS NULL AND s.submissions_close_at <= now());
+    WHERE v.owner_id = $1 AND s.closed_at IS NULL AND (s.submissions_close_at <= now() OR s.close_requested_at IS NOT NULL));
 
 -- name: LeaveSeasonTeams :exec
 DELETE FROM team_members m USING users t
