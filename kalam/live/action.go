@@ -103,7 +103,7 @@ func (t *Table) submit(s *seat, action arcade.Action, withinRate bool) (arcade.R
 	if s.Bot != nil || s.Plan.engaged() {
 		return arcade.Result{}, &arcade.FrameError{Code: "CONTROL_REVOKED", Detail: "A strategy or a bot runs this seat."}
 	}
-	if action.Trace == ruledTooSlow { // Only the host rules.
+	if action.Trace == ruledTooSlow || action.Trace == asWritten { // Only the host gives these.
 		action.Trace = ""
 	}
 	key := [2]string{s.ID, action.ActionID}

@@ -102,6 +102,11 @@ func TestOnlyTheHostRules(t *testing.T) {
 	seat, _ := mover(table)
 	must(0, table.do(func() error {
 		s := table.seatByID(seat)
+		illegal := table.round.Action(s.index, json.RawMessage(`{"row":99,"col":99}`), "")
+		illegal.Trace = asWritten
+		if result, _ := table.submit(s, illegal, true); result.Code != "NOT_LEGAL" {
+			t.Errorf("posing as a bot gives %+v", result)
+		}
 		action := table.round.Action(s.index, json.RawMessage(missedTurn), "")
 		action.Trace = ruledTooSlow
 		if result, _ := table.submit(s, action, true); result.Disposition != arcade.Accepted {

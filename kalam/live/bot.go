@@ -172,7 +172,11 @@ func (t *Table) hearBot(s *seat, q question, answer json.RawMessage, err error) 
 
 func (t *Table) playBot(s *seat, answer json.RawMessage) (heard bool) {
 	if answer != nil {
-		result, ok := t.play(s, t.round.Action(s.index, answer, s.ControllerID))
+		action := t.round.Action(s.index, answer, s.ControllerID)
+		if t.game.Document == nil {
+			action.Trace = asWritten
+		}
+		result, ok := t.play(s, action)
 		if !ok || result.Disposition == arcade.Accepted || result.Detail == hostBusy {
 			return result.Detail != hostBusy
 		}

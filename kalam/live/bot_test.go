@@ -111,6 +111,52 @@ func TestAStallingBotForfeitsAndItsReplaySaysSo(t *testing.T) {
 	}
 }
 
+// stubborn takes its entrant's seat, and gives one answer on every turn.
+type stubborn struct {
+	kalam.Entrant
+	kalam.Player
+	answer string
+}
+
+func (s stubborn) Sit(ctx context.Context, terms cartridge.Terms, seat int) (_ kalam.Player, err error) {
+	s.Player, err = s.Entrant.Sit(ctx, terms, seat)
+	return s, err
+}
+
+func (s stubborn) Act(context.Context, int, json.RawMessage) (json.RawMessage, error) {
+	return json.RawMessage(s.answer), nil
+}
+
+func TestABotsActionFaresAsOnTheLadder(t *testing.T) {
+	t.Parallel()
+	box := must(sandbox.New(sandbox.Config{}))
+	t.Cleanup(func() { box.Close() })
+	cycles := must(cartridge.Load(t.Context(), box, must(cartridge.Open("../../cartridge/games/cycles/bundle"))))
+	game := &Game{Cartridge: cycles, Manifest: arcade.Manifest{Spec: new(arcade.Document).Spec()}}
+	files, _ := cycles.Baseline("swerver")
+	swerver := entry(t, files)
+	wants := map[string]string{`["-","-"]`: "seat.warned", `["n"]`: "seat.struck", `null`: "seat.struck"}
+	bots := map[string]kalam.Entrant{}
+	for answer := range wants {
+		bots[answer] = stubborn{Entrant: swerver, answer: answer}
+	}
+	host := runWith(t, storetest.New(t), oneGame{game, bots}, Config{})
+
+	for answer, want := range wants {
+		oneTurn := arcade.MatchRules{Configuration: json.RawMessage(`{"board":"solo-1p","maxTurns":1}`)}
+		_, replay := finish(t, seatBots(t, host, "ann", oneTurn, answer), game)
+		told := slices.Concat(eventsOf(replay, "seat.warned"), eventsOf(replay, "seat.struck"))
+		if len(told) != 1 || told[0].Type != want {
+			t.Fatalf("%s: want one %s, and got %+v", answer, want, told)
+		}
+		var fault struct{ Message string }
+		must(0, json.Unmarshal(told[0].Payload, &fault))
+		if !strings.HasSuffix(fault.Message, "the seat wrote: "+answer) {
+			t.Errorf("%s: the seat is told %q", answer, fault.Message)
+		}
+	}
+}
+
 func TestOneAccountsBotsHoldUpNoOtherAndWaitForFree(t *testing.T) {
 	t.Parallel()
 	game, quick := must(reversi()), cornerer(t)

@@ -27,7 +27,7 @@ type turnState struct {
 	kalam.Bookmark
 	MaxTurns int      `json:"maxTurns"`
 	Seats    []string `json:"seats"`
-	// Answers is by seat: the JSON of an action, ruledTooSlow, or "".
+	// Answers is by seat: the JSON of an action, ruledTooSlow, writtenNull, or "".
 	Answers []string `json:"answers"`
 	// Semantics is absent from the states of semantics 1, whose hashes replays hold.
 	Semantics int `json:"semantics,omitempty"`
@@ -38,7 +38,12 @@ func (s *turnState) semantics() int { return cmp.Or(s.Semantics, 1) }
 const (
 	missedTurn = "null"
 	// ruledTooSlow is the trace of a missed turn with which the host records its ruling on a bot.
-	ruledTooSlow    = "ruled-too-slow"
+	ruledTooSlow = "ruled-too-slow"
+	// asWritten is the trace of a bot's action. A bot cannot be asked to try again, so its
+	// action goes to the referee unchecked, and fares as it would on the ladder.
+	asWritten = "as-written"
+	// writtenNull is the answer of a bot that wrote null, which is not a missed turn.
+	writtenNull     = "written-null"
 	maxLegalActions = 512
 )
 
@@ -129,7 +134,7 @@ func (r turnRules) act(ctx context.Context, p *position, seat int, action arcade
 	if err := r.Cartridge.Terms().CheckAction(payload); err != nil {
 		return nil, &cartridge.Verdict{Code: "INVALID_SCHEMA", Detail: err.Error()}, nil
 	}
-	if why := r.forbids(p.Views[seat], payload); why != "" {
+	if why := r.forbids(p.Views[seat], action); why != "" {
 		return nil, &cartridge.Verdict{Code: "NOT_LEGAL", Detail: why}, nil
 	}
 	var state turnState
@@ -140,9 +145,13 @@ func (r turnRules) act(ctx context.Context, p *position, seat int, action arcade
 	if err != nil {
 		return nil, &cartridge.Verdict{Code: "INVALID_SCHEMA", Detail: err.Error()}, nil
 	}
-	state.Answers[seat] = string(answer)
-	if string(answer) == missedTurn && action.Trace == ruledTooSlow {
+	switch isNull := string(answer) == missedTurn; {
+	case isNull && action.Trace == ruledTooSlow:
 		state.Answers[seat] = ruledTooSlow
+	case isNull && action.Trace == asWritten:
+		state.Answers[seat] = writtenNull
+	default:
+		state.Answers[seat] = string(answer)
 	}
 	next := &position{Views: slices.Clone(p.Views), Public: p.Public}
 	next.Views[seat].ToMove, next.Views[seat].Legal = false, []json.RawMessage{}
@@ -152,12 +161,12 @@ func (r turnRules) act(ctx context.Context, p *position, seat int, action arcade
 
 // forbids judges an action by the game's head. Without one, the cartridge makes
 // what it can of any action.
-func (r turnRules) forbids(v view, payload []byte) string {
-	head := r.Cartridge.Manifest.Head
+func (r turnRules) forbids(v view, action arcade.Action) string {
+	head, payload := r.Cartridge.Manifest.Head, action.Payload
 	switch {
 	case !v.ToMove:
 		return "This seat is not to move."
-	case string(payload) == missedTurn || head == nil || len(head.Choices()) == 0:
+	case action.Trace == asWritten || string(payload) == missedTurn || head == nil || len(head.Choices()) == 0:
 		return ""
 	}
 	options, err := head.Options(v.State)
@@ -226,6 +235,8 @@ func (s *turnState) playTurn(ctx context.Context, referee *kalam.Referee) error 
 			referee.Strike(0, seat, &kalam.Strike{Cause: "no_action", Message: "the seat gave no legal action"})
 		case ruledTooSlow:
 			referee.Strike(0, seat, &kalam.Strike{Cause: cartridge.CauseTooSlow, Message: guard.TooSlow.Error()})
+		case writtenNull:
+			actions = append(actions, cartridge.Action{Seat: seat, JSON: json.RawMessage("null")})
 		default:
 			actions = append(actions, cartridge.Action{Seat: seat, JSON: json.RawMessage(answer)})
 		}
