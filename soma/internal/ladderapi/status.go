@@ -62,6 +62,10 @@ func (r *Routes) getStatus(ctx context.Context, _ *web.None) (*web.JSON[client.S
 	if full := r.web.Disk.Problem(); full != nil {
 		status.Problems = append(status.Problems, client.Problem{Code: "disk_full", Detail: full.Error() + "; uploads are refused until there is room"})
 	}
+	for _, held := range r.seasons.Shelf.Quarantined() {
+		detail := fmt.Sprintf("the engine %s of %s is in quarantine on this server: %s", held.EngineDigest, held.Game, held.Reason)
+		status.Problems = append(status.Problems, client.Problem{Code: "quarantined", Detail: detail})
+	}
 	if q.Workers == 0 {
 		status.Problems = append(status.Problems, client.Problem{Code: "no_workers", Detail: "no worker is running; start `rung worker`"})
 	}

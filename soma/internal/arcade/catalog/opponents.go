@@ -45,7 +45,7 @@ func entryName(handle, name string, number int) string {
 	return fmt.Sprintf("%s/%s v%d", handle, name, number)
 }
 
-// Entrant lends a baseline of the game, or an entry of one of its public seasons.
+// Entrant lends a baseline of the game, or an entry of one of its seasons whose standings are public.
 func (c *Catalog) Entrant(ctx context.Context, game *live.Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
 	if files, ok := game.Cartridge.Baseline(bot.Baseline); ok {
 		entry, release, err := c.entries.Borrow(context.WithValue(ctx, shippedFiles{}, files), files.Digests())

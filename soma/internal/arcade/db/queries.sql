@@ -94,13 +94,13 @@ WHERE NOT EXISTS (SELECT FROM arcade_releases WHERE engine_digest = c.engine_dig
 SELECT terms FROM cartridges WHERE engine_digest = $1 AND status = 'accepted';
 
 -- name: PublicEntries :many
--- Without an id, the entries that are in play, those of the latest season first. Ratings
--- order them, and so choose the 50, only where anyone may see the standings.
+-- Without an id, the 50 best entries that are in play, those of the latest season first. A season
+-- that hides its standings lends none, since anyone could play them against each other.
 SELECT v.id, v.kind, v.weights_hash, coalesce(v.manifest_hash, '')::text AS manifest_hash, v.number, m.name, u.handle
 FROM versions v JOIN seasons s ON s.id = v.season_id JOIN models m ON m.id = v.model_id JOIN users u ON u.id = v.owner_id
 LEFT JOIN ratings r ON r.version_id = v.id
-    AND (s.closed_at IS NOT NULL OR s.spec #>> '{rules,standings,visibility}' = 'live')
 WHERE s.game = @game AND s.visibility = 'public'
+    AND (s.closed_at IS NOT NULL OR s.spec #>> '{rules,standings,visibility}' = 'live')
     AND CASE WHEN sqlc.narg(id)::uuid IS NULL THEN v.status = 'active' AND NOT v.baseline
         ELSE v.id = sqlc.narg(id)::uuid AND v.status IN ('active', 'superseded') END
 ORDER BY s.created_at DESC, r.rating DESC NULLS LAST, lower(u.handle), lower(m.name), v.number LIMIT 50;

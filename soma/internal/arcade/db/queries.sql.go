@@ -290,8 +290,8 @@ const publicEntries = `-- name: PublicEntries :many
 SELECT v.id, v.kind, v.weights_hash, coalesce(v.manifest_hash, '')::text AS manifest_hash, v.number, m.name, u.handle
 FROM versions v JOIN seasons s ON s.id = v.season_id JOIN models m ON m.id = v.model_id JOIN users u ON u.id = v.owner_id
 LEFT JOIN ratings r ON r.version_id = v.id
-    AND (s.closed_at IS NOT NULL OR s.spec #>> '{rules,standings,visibility}' = 'live')
 WHERE s.game = $1 AND s.visibility = 'public'
+    AND (s.closed_at IS NOT NULL OR s.spec #>> '{rules,standings,visibility}' = 'live')
     AND CASE WHEN $2::uuid IS NULL THEN v.status = 'active' AND NOT v.baseline
         ELSE v.id = $2::uuid AND v.status IN ('active', 'superseded') END
 ORDER BY s.created_at DESC, r.rating DESC NULLS LAST, lower(u.handle), lower(m.name), v.number LIMIT 50
@@ -307,8 +307,8 @@ type PublicEntriesRow struct {
 	Handle       string
 }
 
-// Without an id, the entries that are in play, those of the latest season first. Ratings
-// order them, and so choose the 50, only where anyone may see the standings.
+// Without an id, the 50 best entries that are in play, those of the latest season first. A season
+// that hides its standings lends none, since anyone could play them against each other.
 func (q *Queries) PublicEntries(ctx context.Context, game string, iD *uuid.UUID) ([]PublicEntriesRow, error) {
 	rows, err := q.db.Query(ctx, publicEntries, game, iD)
 	if err != nil {

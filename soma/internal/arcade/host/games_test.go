@@ -47,6 +47,9 @@ func TestARetiredKeyStopsLivePlay(t *testing.T) {
 	if reason := must(ann.MatchDetails(ctx, match.ID)).Reason; !strings.Contains(reason, "quarantined") {
 		t.Errorf("the reason is %q", reason)
 	}
+	if problems := must(v.Admin.Status(ctx)).Problems; !slices.ContainsFunc(problems, func(p client.Problem) bool { return p.Code == "quarantined" }) {
+		t.Errorf("the status has %+v", problems)
+	}
 
 	must(v.Admin.Trust(ctx, fresh))
 	if v.verify(match.ID, 1); !v.moveOnce(v.start(rules)) || !listed() {
@@ -79,13 +82,20 @@ func TestOpponentsTellNothingOfHiddenStandings(t *testing.T) {
 		}
 		return names
 	}
-	if up, down := entries(1), entries(-1); len(up) != 3 || !slices.Equal(up, down) {
-		t.Errorf("while they are hidden: %v, then %v", up, down)
+	if names := entries(1); names != nil {
+		t.Errorf("while they are hidden: %v", names)
 	}
+	var bot arcade.Bot
+	must(0, v.DB.Pool.QueryRow(ctx, "SELECT id::text FROM versions WHERE status = 'active' LIMIT 1").Scan(&bot.Entry))
+	ann := v.as("ann")
+	lobby := must(ann.CreateMatch(ctx, arcade.NewMatch{MatchRules: v.rules("gam_cartridge_reversi")}, ""))
+	refused(t, 404, "NOT_FOUND")(ann.SeatBot(ctx, lobby.ID, lobby.Seats[0].ID, bot))
+
 	must(v.DB.Pool.Exec(ctx, "UPDATE seasons SET closed_at = now()"))
 	if up, down := entries(1), entries(-1); up[0] != down[2] {
 		t.Errorf("after the close: %v, then %v", up, down)
 	}
+	must(ann.SeatBot(ctx, lobby.ID, lobby.Seats[0].ID, bot))
 	must(v.DB.Pool.Exec(ctx, `UPDATE seasons SET closed_at = NULL, spec = jsonb_set(spec::jsonb, '{rules,standings,visibility}', '"live"', false)`))
 	if up, down := entries(1), entries(-1); up[0] != down[2] {
 		t.Errorf("when they are shown: %v, then %v", up, down)
