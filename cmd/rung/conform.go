@@ -93,6 +93,9 @@ func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*cartrid
 	}
 	// The address may come from anyone, so it is shown no token but its own.
 	r := newRemote(base, saved.Tokens[base])
+	if usual, err := findRemote("", ""); err == nil && usual.url == base {
+		r = usual
+	}
 	data, err := r.Replay(ctx, address[2])
 	if err != nil {
 		return nil, nil, nil, r.explain(err)

@@ -138,6 +138,6 @@ func printVerdict(cmd *cobra.Command, r *remote, v client.Version, asJSON bool) 
 	if v.Class != "" {
 		line += ", class " + v.Class
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", plain(line), plain(r.url+"/models/"+v.ModelID))
+	fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", plain(line), plain(r.url+"/versions/"+v.VersionID))
 	return nil
 }
