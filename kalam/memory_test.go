@@ -71,7 +71,7 @@ func TestOnlyALargeTurnWaitsForMemoryAndNoResultChanges(t *testing.T) {
 		turns, waits int
 	}{{small, 40, 0}, {large, 2, 1}} {
 		free, bound := must(LoadEntry(t.Context(), box(), c.files)), borrow(t, cache, c.files)
-		leave, waits := must(memory.Burst(t.Context(), 512*mib)), 0
+		leave, waits := must(memory.Burst(t.Context(), memory.Total())), 0
 		ctx := budget.OnWait(t.Context(), func() func() {
 			waits++
 			leave()

@@ -72,6 +72,24 @@ func TestWorkWaitsInOrderAndTheOversizedRunsAlone(t *testing.T) {
 	})
 }
 
+func TestALargeBurstStopsNoSmallOnes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, ctx := must(NewMemory(1000*mib)), t.Context()
+		burst := func(n int64) chan func() { return ask(func() (func(), error) { return m.Burst(ctx, n*mib) }) }
+		defer must(m.Work(ctx, 400*mib))()
+		large, nextLarge, small, nextSmall := burst(745), burst(745), burst(150), burst(150)
+		if !settled(large) || settled(nextLarge) || !settled(small) || settled(nextSmall) {
+			t.Fatal("past the budget, there is not just one burst of each size")
+		}
+		if (<-small)(); !settled(nextSmall) {
+			t.Fatal("a small burst waits for a large one")
+		}
+		(<-large)()
+		(<-nextLarge)()
+		(<-nextSmall)()
+	})
+}
+
 func TestLargeWorkBehindASlowMatchNeitherStopsTheRestNorStarves(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m, ctx := must(NewMemory(1000*mib)), t.Context()

@@ -16,6 +16,9 @@ const (
 	minBytes = 256 << 20
 	// firstStand is how long a request that does not fit first holds up those behind it.
 	firstStand = 10 * time.Second
+	// smallBurstBytes covers an ordinary model's turn. Such bursts have a queue of
+	// their own, or each would wait for a whole turn of a model that is large and slow.
+	smallBurstBytes = 192 << 20
 )
 
 // use is what memory is reserved for.
@@ -24,6 +27,7 @@ type use int
 const (
 	forWork use = iota
 	forBurst
+	forSmallBurst
 	forSeat
 	uses
 )
@@ -32,8 +36,8 @@ const (
 // nothing: a caller reserves the most that it could use. Goroutines may share it.
 //
 // Nobody waits for ever. Seats, which may be held for hours, get half of the
-// budget at most, and one piece of work and one burst may always run. So the
-// budget is passed only by those two, and only if they fit in no other way.
+// budget at most, and one piece of work, one large burst and one small one may
+// always run. So the budget is passed only by those three.
 type Memory struct {
 	total int64
 
@@ -92,6 +96,9 @@ func (m *Memory) Work(ctx context.Context, bytes int64) (release func(), err err
 // Burst reserves memory for one bounded step, such as a model's turn. Its caller
 // may hold work or a seat, but no other burst. The error is the context's.
 func (m *Memory) Burst(ctx context.Context, bytes int64) (release func(), err error) {
+	if bytes <= smallBurstBytes {
+		return m.reserve(ctx, forSmallBurst, bytes)
+	}
 	return m.reserve(ctx, forBurst, bytes)
 }
 
@@ -220,7 +227,7 @@ func (m *Memory) free(u use, bytes int64) {
 
 // grant serves what has started before what has not.
 func (m *Memory) grant() {
-	for _, u := range [...]use{forBurst, forSeat, forWork} {
+	for _, u := range [...]use{forSmallBurst, forBurst, forSeat, forWork} {
 		blocked := false
 		m.waiting[u] = slices.DeleteFunc(m.waiting[u], func(r *request) bool {
 			if blocked || !m.admits(u, r.bytes) {
@@ -239,5 +246,5 @@ func (m *Memory) admits(u use, bytes int64) bool {
 	if u == forSeat {
 		return lasting <= m.total
 	}
-	return m.held[u] == 0 || lasting+m.held[forBurst]+bytes <= m.total
+	return m.held[u] == 0 || lasting+m.held[forBurst]+m.held[forSmallBurst]+bytes <= m.total
 }
