@@ -96,9 +96,16 @@ func (c *claim) measureEntry(ctx context.Context, check store.AdmissionCheck) (s
 	defer free()
 	report, err := kalam.Measure(ctx, c.box, bundle, check.Terms, files)
 	if err == nil {
-		c.reports.Add(key, report)
+		c.keepReport(key, report)
 	}
 	return store.Report{Entry: &report}, err
+}
+
+// keepReport leaves out a ruling, which depends on the moment: the same files may pass when they are sent again.
+func (w *Worker) keepReport(key string, report ladder.Report) {
+	if report.Failure == nil || report.Failure.Code != kalam.CodeRuledTooSlow {
+		w.reports.Add(key, report)
+	}
 }
 
 func (w *Worker) checkBoard(ctx context.Context, check store.BoardCheck) error {
