@@ -124,6 +124,8 @@ $$;
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION claim_match(match uuid, worker uuid, token uuid, lease_ms integer)
 RETURNS json LANGUAGE plpgsql SECURITY DEFINER SET search_path = public, pg_temp AS $$
+DECLARE
+    was_slow boolean;
 BEGIN
     PERFORM set_config('synchronous_commit', 'off', true);
     UPDATE matches m
@@ -135,8 +137,12 @@ BEGIN
       AND m.engine_digest <> ALL (w.quarantined)
       AND (w.name <> m.slow_on OR NOT EXISTS (
           SELECT FROM live_workers l WHERE l.name <> w.name AND l.semantics >= m.semantics AND m.engine_digest <> ALL (l.quarantined)))
-      AND NOT waits_its_turn(match);
+      AND NOT waits_its_turn(match)
+    RETURNING m.slow_seats <> '{}' INTO was_slow;
     IF FOUND THEN
+        IF was_slow THEN -- A play whose rulings stood may have been lost before it finished.
+            UPDATE match_seats SET too_slow_turn = NULL WHERE match_id = match;
+        END IF;
         RETURN match_assignment(match);
     END IF;
     RETURN (SELECT '"elsewhere"'::json FROM matches WHERE id = match AND status = 'pending');

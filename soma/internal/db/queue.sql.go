@@ -358,11 +358,11 @@ const plannedMatches = `-- name: PlannedMatches :many
 SELECT m.id FROM matches m
 WHERE m.season_id = $1 AND m.status = 'planned' AND NOT EXISTS (
     SELECT FROM match_seats s JOIN versions v ON v.id = s.version_id
-    WHERE s.match_id = m.id AND s.owner_id = ANY ($2::uuid[]) AND NOT v.baseline)
+    WHERE s.match_id = m.id AND s.owner_id = ANY ($2::uuid[]) AND (m.kind = 'ladder' OR NOT v.baseline))
 ORDER BY m.id LIMIT $3::integer
 `
 
-// The next planned matches in which none of the owners given sits, but as a baseline.
+// The next planned matches in which none of the owners given sits, but as a gauntlet's baseline.
 func (q *Queries) PlannedMatches(ctx context.Context, seasonID uuid.UUID, without []uuid.UUID, size int) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, plannedMatches, seasonID, without, size)
 	if err != nil {

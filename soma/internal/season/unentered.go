@@ -55,6 +55,10 @@ func (t *Tx) Delete(ctx context.Context) error {
 	case entered:
 		return web.Conflict("season_entered", "a competitor has entered %s, so it stays; it can be closed, or made private", t.Slug)
 	}
+	// This waits for results that are being written and shuts out later ones, so that the delete sees every replay.
+	if err := t.cancel(ctx, db.CancelMatchesParams{Reason: "SEASON_DELETED", Statuses: unrated, Kinds: everyKind}); err != nil {
+		return err
+	}
 	if err := t.db.DeleteSeason(ctx, t.ID); err != nil {
 		return err
 	}

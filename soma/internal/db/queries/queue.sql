@@ -51,12 +51,12 @@ WHERE m.status = 'rated' AND m.id = ANY (ARRAY(
 SELECT m.board_id, m.seed FROM match_seats s JOIN matches m ON m.id = s.match_id
 WHERE s.version_id = $1 AND s.finished_at IS NOT NULL AND m.round = $2 AND m.kind = 'ladder' AND m.status = 'rated';
 
--- The next planned matches in which none of the owners given sits, but as a baseline.
+-- The next planned matches in which none of the owners given sits, but as a gauntlet's baseline.
 -- name: PlannedMatches :many
 SELECT m.id FROM matches m
 WHERE m.season_id = @season_id AND m.status = 'planned' AND NOT EXISTS (
     SELECT FROM match_seats s JOIN versions v ON v.id = s.version_id
-    WHERE s.match_id = m.id AND s.owner_id = ANY (@without::uuid[]) AND NOT v.baseline)
+    WHERE s.match_id = m.id AND s.owner_id = ANY (@without::uuid[]) AND (m.kind = 'ladder' OR NOT v.baseline))
 ORDER BY m.id LIMIT @size::integer;
 
 -- The owners who are over their share of processor time, or lately were.
