@@ -194,8 +194,9 @@ func TestATamperedCartridgeIsQuarantined(t *testing.T) {
 	// Whoever can write to the database swaps the engine, and keeps its rows and signatures.
 	original := must(l.Admin.Bundle(ctx, played.EngineDigest))
 	tampered := altered(must(cartridge.ReadArchive(original)), func(f map[string][]byte) { f["tb-cycles.wasm"][5000]++ })
-	l.exec("INSERT INTO artifacts VALUES ('sha256:tampered', $1)", must(tampered.Archive()))
-	l.exec("UPDATE cartridges SET archive_digest = 'sha256:tampered'")
+	archive := must(tampered.Archive())
+	l.exec("INSERT INTO artifacts VALUES ($1, $2)", cartridge.Digest(archive), archive)
+	l.exec("UPDATE cartridges SET archive_digest = $1", cartridge.Digest(archive))
 	must(l.Admin.ChangeSeason(ctx, id, endless))
 	before := l.count("matches WHERE finished_at IS NOT NULL")
 	l.Worker(t, "first")

@@ -1,12 +1,16 @@
 package node_test
 
 import (
+	"context"
 	"fmt"
+	"log/slog"
 	"testing"
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/node"
 	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/store/workerdb"
 )
 
@@ -31,6 +35,34 @@ func TestALeaseStandsStillWhileTheDatabaseIsAway(t *testing.T) {
 	if l.AwaitMatches(t, id, 1); l.count("matches WHERE attempts > 0") > 0 {
 		t.Fatal("the outage cost an attempt")
 	}
+}
+
+func TestANodeOutlivesAnOutageThatBeginsAsItStarts(t *testing.T) {
+	t.Parallel()
+	db := storetest.New(t)
+	n := must(node.Open(t.Context(), node.Options{
+		Config: node.Config{Listen: "127.0.0.1:0", DB: db.URL}, Data: t.TempDir(), Work: true, Log: slog.New(slog.DiscardHandler),
+	}))
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	ended := make(chan error, 1)
+	go func() {
+		for db.Pool.Ping(ctx) == nil {
+			time.Sleep(10 * time.Millisecond)
+		}
+		ended <- n.Run(ctx)
+	}()
+	db.CutOff(t, 3*time.Second)
+
+	await(t, "its worker", func() bool {
+		if len(ended) > 0 {
+			t.Fatal(<-ended)
+		}
+		var live bool
+		return db.Pool.QueryRow(ctx, "SELECT true FROM live_workers").Scan(&live) == nil
+	})
+	stop()
+	check(t, <-ended)
 }
 
 func TestOnlyAWorkerThatStaysSilentCostsAnAttempt(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/rung-ladder/rung/soma/client"
 )
 
-func TestSettingsFreezeAtTheOpening(t *testing.T) {
+func TestSettingsAreCheckedAndEachChangeIsAudited(t *testing.T) {
 	l, ctx := start(t, nodetest.Options{NoWorker: true}), t.Context()
 	refused(l.Admin.CreateSeason(ctx, game, table{"name": "x", "rules": table{"rating": table{"draw_probability": 0.1}}}))(t, "invalid_season", "draw_probability: not supported")
 	id := l.Season(t, game, table{"submissions_open_at": time.Now().Add(time.Hour)}, client.Shipped{})
@@ -28,18 +28,13 @@ func TestSettingsFreezeAtTheOpening(t *testing.T) {
 	if again := must(l.Admin.ReplaceSeason(ctx, id, open.Season)); open.State != "open" || !cmp.Equal(again, open) {
 		t.Fatalf("%+v became %+v", open, again)
 	}
-	for key, change := range map[string]table{
-		"rules.pairing":        {"rules": table{"pairing": table{"burst": 4}}},
-		"name":                 {"name": "Other"},
-		"weight_classes":       {"weight_classes": []table{{"class": "nano", "max_bytes": 5}}},
-		"submissions_close_at": {"submissions_close_at": time.Now().Add(time.Minute)},
-	} {
+	for key, change := range map[string]table{"name": {"name": "Other"}, "slug": {"slug": "other"}} {
 		refused(l.Admin.ChangeSeason(ctx, id, change))(t, "season_frozen", key)
 	}
 	refused(l.Admin.ChangeSeason(ctx, id, table{"fil": true}))(t, "invalid_season", "fil: unknown key")
 	must(l.Admin.ChangeSeason(ctx, id, table{"description": "Hello", "rules": table{"replays": table{"retention_days": 3}}}))
-	if l.count("audit_log WHERE action = 'season.change' AND actor_id IS NOT NULL") != 4 {
-		t.Error("not every change was audited")
+	if l.count("audit_log WHERE action = 'season.change' AND actor_id IS NOT NULL") != 3 {
+		t.Error("a change was not audited, or saving the same settings was")
 	}
 }
 

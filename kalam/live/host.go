@@ -21,6 +21,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/kalam/live/internal/livedb"
 )
 
@@ -105,7 +106,8 @@ func NewHost(ctx context.Context, pool *pgxpool.Pool, library Library, config Co
 // nodes reach it at url. When ctx ends it saves every table, and leaves each to
 // whichever node asks first.
 func (h *Host) Run(ctx context.Context, url string) error {
-	if err := h.queries.Register(ctx, h.node, url); err != nil && ctx.Err() == nil {
+	// If the database is away, the first beat that reaches it registers the node.
+	if err := h.queries.Register(ctx, h.node, url); err != nil && ctx.Err() == nil && !store.Away(err) {
 		return err
 	}
 	h.work.Go(func() { h.every(ctx, h.adoptOrphans) })

@@ -153,10 +153,12 @@ func (w *Worker) Run(ctx context.Context) error {
 	defer w.shelf.Close()
 	defer w.entries.Close()
 	sidelined, err := w.beat(ctx, false)
-	if ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		return nil
-	}
-	if err != nil {
+	case store.Away(err):
+		sidelined = true // Until a beat says otherwise.
+	case err != nil:
 		return err
 	}
 	lasting := context.WithoutCancel(ctx)
