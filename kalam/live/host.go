@@ -20,8 +20,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/budget"
-	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/kalam/live/internal/livedb"
 )
 
