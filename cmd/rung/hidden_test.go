@@ -38,7 +38,10 @@ func TestACompetitorFollowsAnEntryInASeasonThatHidesItsStandings(t *testing.T) {
 	}
 
 	link := regexp.MustCompile(`http://\S+`).FindString(succeed(rung("submit", "north.wasm")))
-	page := succeed(http.DefaultClient.Do(succeed(http.NewRequestWithContext(t.Context(), http.MethodGet, link, nil))))
+	page, err := http.DefaultClient.Do(succeed(http.NewRequestWithContext(t.Context(), http.MethodGet, link, nil)))
+	if err != nil {
+		t.Fatal(err)
+	}
 	page.Body.Close()
 	if page.StatusCode != http.StatusOK {
 		t.Errorf("submit prints %s, which answers %s", link, page.Status)
