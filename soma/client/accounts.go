@@ -142,6 +142,7 @@ type Team struct {
 	DisplayName string   `json:"display_name"`
 	Members     []string `json:"members"`
 	Invited     []string `json:"invited" doc:"Asked to join, and yet to accept."`
+	Fixed       bool     `json:"fixed,omitempty" doc:"A season's organiser made it, and only its admins can change it."`
 }
 
 // A NewTeam asks for a team with the caller in it.

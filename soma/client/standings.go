@@ -122,12 +122,14 @@ type Gauntlet struct {
 	Ended     int64         `json:"ended"`
 	CreatedAt time.Time     `json:"created_at"`
 	Rows      []GauntletRow `json:"rows,omitempty"`
+	Outdated  []string      `json:"outdated,omitempty" doc:"Participants who have no row, or for whom another version counts now. A new gauntlet marks them."`
 }
 
 // A GauntletRow is one participant's result. One who submitted nothing has no version.
 type GauntletRow struct {
 	ParticipantID string `json:"participant_id"`
 	Handle        string `json:"handle"`
+	Name          string `json:"name,omitempty" doc:"The person's name on the season's list, or else their account's."`
 	Team          string `json:"team,omitempty"`
 	TeamName      string `json:"team_name,omitempty"`
 	VersionID     string `json:"version_id,omitempty"`

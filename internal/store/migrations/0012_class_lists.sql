@@ -9,6 +9,19 @@ ALTER TABLE participants
 UPDATE participants p SET name = u.display_name
 FROM users u WHERE u.id = p.user_id AND u.invited_to = p.season_id AND u.role <> 'team';
 
+-- The row that a removed participant had. Adding them again by handle gives it back.
+CREATE TABLE removed_participants (
+    season_id      uuid NOT NULL REFERENCES seasons ON DELETE CASCADE,
+    user_id        uuid NOT NULL REFERENCES users,
+    participant_id text NOT NULL,
+    name           text NOT NULL,
+    listed_handle  text NOT NULL,
+    login_hash     text NOT NULL,
+    close_at       timestamptz,
+    team_id        uuid REFERENCES users, -- the team that the organiser had put them in
+    PRIMARY KEY (season_id, user_id)
+);
+
 ALTER TABLE credentials
     ADD COLUMN season_id uuid,   -- of an invitation: the season whose row it gives
     ADD COLUMN reach     uuid[]; -- of a season's admin's reset link: the seasons that its account must keep within

@@ -73,6 +73,9 @@ func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*web.JSON[
 	for i, row := range rows {
 		p, stands := describeParticipant(row), entrants[row.ID]
 		p.Team, p.TeamName, p.Disqualified = stands.Team, stands.TeamName, stands.Disqualified
+		if team := stands.TeamDeadline; team != nil && (p.Deadline == nil || team.After(*p.Deadline)) {
+			p.Deadline = team
+		}
 		p.Resettable = resettable[row.ID]
 		list.Participants[i] = p
 	}
@@ -91,7 +94,7 @@ func (s *Service) entrants(ctx context.Context) (map[uuid.UUID]db.EntrantsRow, e
 
 func (s *Service) addParticipants(ctx context.Context, in *loginsInput) (*web.JSON[client.ParticipantList], error) {
 	if err := s.forEach(ctx, in, "participant.add", func(t txn, user db.User) error {
-		return t.AddParticipant(ctx, web.SeasonID(ctx), user.ID, "")
+		return t.admit(ctx, web.SeasonID(ctx), user.ID)
 	}); err != nil {
 		return nil, err
 	}
@@ -101,10 +104,25 @@ func (s *Service) addParticipants(ctx context.Context, in *loginsInput) (*web.JS
 	return s.participants(ctx, nil)
 }
 
+// admit lists a user. One who was removed gets back their id, name, extension and team.
+func (t txn) admit(ctx context.Context, season, user uuid.UUID) error {
+	teams, err := t.RestoreParticipant(ctx, season, user)
+	for i := 0; i < len(teams) && err == nil; i++ {
+		err = t.putMember(ctx, teams[i], user, true)
+	}
+	if err != nil {
+		return err
+	}
+	return t.AddParticipant(ctx, season, user, "")
+}
+
 func (s *Service) removeParticipants(ctx context.Context, in *loginsInput) (*web.None, error) {
 	var removed []uuid.UUID
 	err := s.forEach(ctx, in, "participant.remove", func(t txn, user db.User) error {
 		removed = append(removed, user.ID)
+		if err := t.RememberParticipant(ctx, web.SeasonID(ctx), user.ID); err != nil {
+			return err
+		}
 		if err := t.LeaveSeasonTeams(ctx, web.SeasonID(ctx), user.ID); err != nil {
 			return err
 		}

@@ -110,7 +110,8 @@ func (s *Service) signOut(ctx context.Context, _ *web.None) (*signedOut, error) 
 
 func spentLink(err error) error {
 	if errors.Is(err, pgx.ErrNoRows) {
-		return web.Refuse(http.StatusNotFound, "unknown_link", "the link is wrong, used or expired; ask an admin for another")
+		return web.Refuse(http.StatusNotFound, "unknown_link",
+			"the link is wrong, used or expired; if you have used it, sign in with your handle and password, or else ask an admin for another")
 	}
 	return err
 }

@@ -30,7 +30,7 @@ func (s *Service) mountTeams() {
 }
 
 func describeTeam(ctx context.Context, q *db.Queries, team db.User) (client.Team, error) {
-	described := client.Team{Handle: team.Handle, DisplayName: team.DisplayName, Members: []string{}, Invited: []string{}}
+	described := client.Team{Handle: team.Handle, DisplayName: team.DisplayName, Fixed: team.InvitedTo != nil, Members: []string{}, Invited: []string{}}
 	members, err := q.Members(ctx, team.ID)
 	for _, member := range members {
 		if member.Joined {

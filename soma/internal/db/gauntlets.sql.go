@@ -10,15 +10,16 @@ import (
 )
 
 const entrants = `-- name: Entrants :many
-SELECT e.user_id, e.owner_id, e.participant_id, coalesce((
+SELECT e.user_id, u.handle, e.owner_id, e.participant_id, coalesce((
     SELECT v.id FROM versions v
     WHERE v.season_id = e.season_id AND v.owner_id = e.owner_id AND (v.chosen OR v.status = 'active')
     ORDER BY v.chosen DESC, v.submitted_at DESC LIMIT 1), '00000000-0000-0000-0000-000000000000')::uuid AS version_id
-FROM entrants e WHERE e.season_id = $1
+FROM entrants e JOIN users u ON u.id = e.user_id WHERE e.season_id = $1
 `
 
 type EntrantsRow struct {
 	UserID        uuid.UUID
+	Handle        string
 	OwnerID       uuid.UUID
 	ParticipantID string
 	VersionID     uuid.UUID
@@ -37,6 +38,7 @@ func (q *Queries) Entrants(ctx context.Context, seasonID uuid.UUID) ([]EntrantsR
 		var i EntrantsRow
 		if err := rows.Scan(
 			&i.UserID,
+			&i.Handle,
 			&i.OwnerID,
 			&i.ParticipantID,
 			&i.VersionID,
@@ -79,19 +81,25 @@ func (q *Queries) FreezeGauntlets(ctx context.Context, seasonID uuid.UUID) ([]uu
 }
 
 const gauntletRows = `-- name: GauntletRows :many
-SELECT r.gauntlet_id, r.user_id, r.participant_id, r.version_id, r.strikes, r.matches, r.wins, r.draws, r.losses, r.unplayed, r.mean_score, r.owner_id, u.handle, v.model_id, coalesce(m.name, '')::text AS model, coalesce(v.number, 0)::integer AS number,
+SELECT r.gauntlet_id, r.user_id, r.participant_id, r.version_id, r.strikes, r.matches, r.wins, r.draws, r.losses, r.unplayed, r.mean_score, r.owner_id, coalesce(nullif(p.participant_id, ''), r.participant_id)::text AS listed_id,
+       coalesce(nullif(p.name, ''), u.display_name)::text AS name,
+       u.handle, v.model_id, coalesce(m.name, '')::text AS model, coalesce(v.number, 0)::integer AS number,
        (CASE WHEN o.role = 'team' THEN o.handle ELSE '' END)::text AS team,
        (CASE WHEN o.role = 'team' THEN o.display_name ELSE '' END)::text AS team_name
 FROM gauntlet_results r
 JOIN users u ON u.id = r.user_id
 JOIN users o ON o.id = r.owner_id
+JOIN gauntlets g ON g.id = r.gauntlet_id
+LEFT JOIN participants p ON p.season_id = g.season_id AND p.user_id = r.user_id
 LEFT JOIN versions v ON v.id = r.version_id
 LEFT JOIN models m ON m.id = v.model_id
-WHERE r.gauntlet_id = $1 ORDER BY r.participant_id = '', r.participant_id, u.handle
+WHERE r.gauntlet_id = $1 ORDER BY coalesce(nullif(p.participant_id, ''), nullif(r.participant_id, '')) NULLS LAST, u.handle
 `
 
 type GauntletRowsRow struct {
 	GauntletResult GauntletResult
+	ListedID       string
+	Name           string
 	Handle         string
 	ModelID        *uuid.UUID
 	Model          string
@@ -100,6 +108,7 @@ type GauntletRowsRow struct {
 	TeamName       string
 }
 
+// A row has the id and the name that the season's list gives now, so that a corrected list corrects it.
 func (q *Queries) GauntletRows(ctx context.Context, gauntletID uuid.UUID) ([]GauntletRowsRow, error) {
 	rows, err := q.db.Query(ctx, gauntletRows, gauntletID)
 	if err != nil {
@@ -122,6 +131,8 @@ func (q *Queries) GauntletRows(ctx context.Context, gauntletID uuid.UUID) ([]Gau
 			&i.GauntletResult.Unplayed,
 			&i.GauntletResult.MeanScore,
 			&i.GauntletResult.OwnerID,
+			&i.ListedID,
+			&i.Name,
 			&i.Handle,
 			&i.ModelID,
 			&i.Model,

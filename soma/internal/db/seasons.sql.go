@@ -135,6 +135,31 @@ func (q *Queries) ExtendFor(ctx context.Context, seasonID uuid.UUID, userID uuid
 	return err
 }
 
+const extendedTo = `-- name: ExtendedTo :many
+SELECT u.handle FROM participants p JOIN users u ON u.id = p.user_id
+WHERE p.season_id = $1 AND p.close_at = $2::timestamptz ORDER BY u.handle
+`
+
+func (q *Queries) ExtendedTo(ctx context.Context, seasonID uuid.UUID, deadline time.Time) ([]string, error) {
+	rows, err := q.db.Query(ctx, extendedTo, seasonID, deadline)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var handle string
+		if err := rows.Scan(&handle); err != nil {
+			return nil, err
+		}
+		items = append(items, handle)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const featureSeason = `-- name: FeatureSeason :exec
 UPDATE seasons SET featured = true WHERE id = $1
 `

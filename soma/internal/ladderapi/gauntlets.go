@@ -51,7 +51,14 @@ func (r *Routes) getGauntlet(ctx context.Context, in *inGauntlet) (*web.JSON[cli
 	if gauntlet.State != "done" {
 		return web.Reply(gauntlet, nil)
 	}
-	gauntlet.Rows, err = r.marks(ctx, found[0].Gauntlet)
+	rows, err := r.db.GauntletRows(ctx, found[0].Gauntlet.ID)
+	if err != nil {
+		return nil, err
+	}
+	if gauntlet.Rows, err = r.marks(ctx, web.SeasonID(ctx), rows); err != nil {
+		return nil, err
+	}
+	gauntlet.Outdated, err = r.outdated(ctx, web.SeasonID(ctx), rows)
 	return web.Reply(gauntlet, err)
 }
 
@@ -66,12 +73,12 @@ func (r *Routes) getGauntletCSV(ctx context.Context, in *inGauntlet) (*file, err
 	}
 	rows := [][]any{{
 		"participant_id", "handle", "team", "model", "version", "points",
-		"matches", "wins", "draws", "losses", "unplayed", "mean_score", "strikes", "version_id", "status", "reason", "team_name",
+		"matches", "wins", "draws", "losses", "unplayed", "mean_score", "strikes", "version_id", "status", "reason", "team_name", "name",
 	}}
 	for _, e := range g.Rows {
 		rows = append(rows, []any{
 			e.ParticipantID, e.Handle, e.Team, e.Model, blankIfZero(e.Version), e.Points,
-			e.Matches, e.Wins, e.Draws, e.Losses, e.Unplayed, e.MeanScore, e.Strikes, e.VersionID, e.Status, e.Reason, e.TeamName,
+			e.Matches, e.Wins, e.Draws, e.Losses, e.Unplayed, e.MeanScore, e.Strikes, e.VersionID, e.Status, e.Reason, e.TeamName, e.Name,
 		})
 	}
 	return spreadsheet(fmt.Sprintf("%s-gauntlet-%d.csv", in.Slug, in.Number), rows)

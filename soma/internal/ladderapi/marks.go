@@ -1,8 +1,10 @@
 package ladderapi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -12,12 +14,8 @@ import (
 )
 
 // marks returns a gauntlet's rows: its frozen tallies, under the disqualifications that are in force now.
-func (r *Routes) marks(ctx context.Context, g db.Gauntlet) ([]client.GauntletRow, error) {
-	disqualifications, err := r.db.Disqualifications(ctx, g.SeasonID)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := r.db.GauntletRows(ctx, g.ID)
+func (r *Routes) marks(ctx context.Context, season uuid.UUID, rows []db.GauntletRowsRow) ([]client.GauntletRow, error) {
+	disqualifications, err := r.db.Disqualifications(ctx, season)
 	return each(rows, func(row db.GauntletRowsRow) client.GauntletRow {
 		mark := describeMark(row)
 		var reasons []string
@@ -38,10 +36,27 @@ func (r *Routes) marks(ctx context.Context, g db.Gauntlet) ([]client.GauntletRow
 	}), err
 }
 
+// outdated returns the handles of those who have no row, or for whom another version counts now than the one in their row.
+func (r *Routes) outdated(ctx context.Context, season uuid.UUID, rows []db.GauntletRowsRow) (handles []string, err error) {
+	marked := map[uuid.UUID]uuid.UUID{}
+	for _, row := range rows {
+		marked[row.GauntletResult.UserID] = *cmp.Or(row.GauntletResult.VersionID, &uuid.Nil)
+	}
+	entrants, err := r.db.Entrants(ctx, season)
+	for _, e := range entrants {
+		if version, hasRow := marked[e.UserID]; !hasRow || e.VersionID != uuid.Nil && e.VersionID != version {
+			handles = append(handles, e.Handle)
+		}
+	}
+	slices.Sort(handles)
+	return handles, err
+}
+
 func describeMark(row db.GauntletRowsRow) client.GauntletRow {
 	r := row.GauntletResult
 	out := client.GauntletRow{
-		ParticipantID: r.ParticipantID, Handle: row.Handle, Team: row.Team, TeamName: row.TeamName, Model: row.Model, Version: row.Number, Status: client.MarkNoEntry,
+		ParticipantID: row.ListedID, Handle: row.Handle, Name: row.Name, Team: row.Team, TeamName: row.TeamName,
+		Model: row.Model, Version: row.Number, Status: client.MarkNoEntry,
 		Record:   client.Record{Matches: int64(r.Matches), Wins: int64(r.Wins), Draws: int64(r.Draws), Losses: int64(r.Losses)},
 		Unplayed: int64(r.Unplayed), MeanScore: r.MeanScore, Strikes: int64(r.Strikes),
 		Points: (float64(r.Wins) + float64(r.Draws)/2) / float64(max(r.Matches, 1)),

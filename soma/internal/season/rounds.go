@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -63,7 +64,7 @@ func (t *Tx) ScheduleRound(ctx context.Context, plan client.RoundPlan) (db.Round
 	case plan.Kind == finals && slices.ContainsFunc(scheduled, isFinals):
 		return db.Round{}, web.Conflict("finals_scheduled", "the finals are scheduled already; cancel them first")
 	case plan.Kind == finals && startsAt.Before(deadline):
-		return db.Round{}, web.Conflict("window_open", "the finals cannot start before the last deadline, %s", t.Spec.ShowDeadline(deadline))
+		return db.Round{}, t.windowOpen(ctx, deadline)
 	}
 	round, err := t.db.InsertRound(ctx, db.InsertRoundParams{
 		SeasonID: t.ID, Kind: plan.Kind, Games: plan.Games, StartsAt: startsAt,
@@ -190,4 +191,17 @@ func (t *Tx) startRound(ctx context.Context, round db.Round) error {
 	}
 	_, err = t.record(ctx, slices.DeleteFunc([]ledger.Line{playing, resting}, func(l ledger.Line) bool { return len(l.Versions) == 0 }), nil)
 	return err
+}
+
+// windowOpen refuses finals before the last deadline, and says whose extension that is.
+func (t *Tx) windowOpen(ctx context.Context, deadline time.Time) error {
+	extended, err := t.db.ExtendedTo(ctx, t.ID, deadline)
+	if err != nil {
+		return err
+	}
+	when := t.Spec.ShowDeadline(deadline)
+	if len(extended) > 0 && deadline.After(t.Spec.SubmissionsCloseAt) {
+		when += ", which is an extension for " + strings.Join(extended, ", ")
+	}
+	return web.Conflict("window_open", "the finals cannot start before the last deadline, %s", when)
 }

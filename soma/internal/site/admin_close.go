@@ -2,10 +2,30 @@ package site
 
 import (
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/page"
 )
+
+// cutOffByClosing says who may still send an entry, in a sentence that ends with a space. It is empty if nobody may.
+func cutOffByClosing(r *page.Request, season client.Season) (string, error) {
+	if season.SubmissionsCloseAt.After(time.Now()) {
+		return "The deadline is not until " + season.ShowDeadline(season.SubmissionsCloseAt) + ", and entries will stop now. ", nil
+	}
+	participants, err := r.API.Participants(r.Context(), season.ID())
+	var extended []string
+	for _, p := range participants {
+		if p.Deadline != nil && p.Deadline.After(time.Now()) {
+			extended = append(extended, p.Handle)
+		}
+	}
+	if len(extended) == 0 {
+		return "", err
+	}
+	return "This ends the extension for " + strings.Join(extended, ", ") + ". ", nil
+}
 
 func closeSeason(r *page.Request) (page.Answer, error) {
 	season, err := r.API.CloseSeason(r.Context(), seasonID(r))

@@ -101,9 +101,13 @@ func seasonSettings(r *page.Request, season client.Season) (data, error) {
 	if err != nil {
 		return nil, err
 	}
+	cutOff, err := cutOffByClosing(r, season)
+	if err != nil {
+		return nil, err
+	}
 	rounds, err := r.API.Rounds(r.Context(), season.ID())
 	inFinals := slices.ContainsFunc(rounds, func(round client.Round) bool { return round.Kind == "finals" && round.State == "running" })
-	return data{"Settings": text, "Rounds": rounds, "Movable": season.ClosedAt == nil && season.CloseRequestedAt == nil && !inFinals}, err
+	return data{"Settings": text, "Rounds": rounds, "CutOff": cutOff, "Movable": season.ClosedAt == nil && season.CloseRequestedAt == nil && !inFinals}, err
 }
 
 // timeField reads a field in the zone of the request's season. A page that

@@ -89,6 +89,8 @@ func siblingsOf(r *page.Request, v client.Version) (siblings []client.Version, e
 type entryState struct {
 	// Shown is the version that stands for it, and Later a newer one of the same season that does not.
 	Shown, Later *client.Version
+	// Final is the owner's final version in that season, unless that is Shown.
+	Final *client.Version
 }
 
 // stateOf shows an entry by its version on the ladder of its latest season, or else by its newest.
@@ -98,10 +100,15 @@ func stateOf(model client.Model) entryState {
 	}
 	newest := &model.Versions[0]
 	playing := slices.IndexFunc(model.Versions, func(v client.Version) bool { return v.Season == newest.Season && statusOf(v) == ladder.Active })
-	if playing <= 0 {
-		return entryState{Shown: newest}
+	state := entryState{Shown: newest}
+	if playing > 0 {
+		state = entryState{Shown: &model.Versions[playing], Later: newest}
 	}
-	return entryState{Shown: &model.Versions[playing], Later: newest}
+	final := slices.IndexFunc(model.Versions, func(v client.Version) bool { return v.Season == newest.Season && v.Final })
+	if final >= 0 && !state.Shown.Final {
+		state.Final = &model.Versions[final]
+	}
+	return state
 }
 
 // broughtBack says what became of a model that is no longer retired, given what it was before.

@@ -40,6 +40,7 @@ func TestAClassListOnTheSite(t *testing.T) {
 	w.post(t, "ann", "/join/accept", "token", tokens[0][1]).want(t, 303, "/me")
 	w.post(t, "grace", people+"/confirm", "handles", "ben-2").want(t, 303)
 	w.post(t, "", "/join", "token", tokens[2][1], "password", nodetest.Password).want(t, 303)
+	w.get(t, "", "/join?"+tokens[2][0]).want(t, 404, "if you have used it, sign in")
 	if page := w.get(t, "grace", people).body; strings.Count(page, ">joined<") != 3 || strings.Count(page, "Password link") != 1 || strings.Contains(page, "Confirm") {
 		t.Errorf("once all have joined: %s", page)
 	}

@@ -28,6 +28,22 @@ func (q *Queries) AddSeasonAdmin(ctx context.Context, seasonID uuid.UUID, userID
 	return err
 }
 
+const rememberParticipant = `-- name: RememberParticipant :exec
+INSERT INTO removed_participants (season_id, user_id, participant_id, name, listed_handle, login_hash, close_at, team_id)
+SELECT p.season_id, p.user_id, p.participant_id, p.name, p.listed_handle, p.login_hash, p.close_at, (
+    SELECT m.team_id FROM team_members m JOIN users t ON t.id = m.team_id
+    WHERE m.user_id = p.user_id AND t.invited_to = p.season_id LIMIT 1)
+FROM participants p WHERE p.season_id = $1 AND p.user_id = $2
+ON CONFLICT (season_id, user_id) DO UPDATE
+SET participant_id = excluded.participant_id, name = excluded.name, listed_handle = excluded.listed_handle,
+    login_hash = excluded.login_hash, close_at = excluded.close_at, team_id = excluded.team_id
+`
+
+func (q *Queries) RememberParticipant(ctx context.Context, seasonID uuid.UUID, userID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, rememberParticipant, seasonID, userID)
+	return err
+}
+
 const removeParticipant = `-- name: RemoveParticipant :exec
 DELETE FROM participants WHERE season_id = $1 AND user_id = $2
 `
@@ -44,6 +60,51 @@ DELETE FROM season_admins WHERE season_id = $1 AND user_id = $2
 func (q *Queries) RemoveSeasonAdmin(ctx context.Context, seasonID uuid.UUID, userID uuid.UUID) error {
 	_, err := q.db.Exec(ctx, removeSeasonAdmin, seasonID, userID)
 	return err
+}
+
+const restoreParticipant = `-- name: RestoreParticipant :many
+WITH was AS (DELETE FROM removed_participants r WHERE r.season_id = $1 AND r.user_id = $2 RETURNING r.season_id, r.user_id, r.participant_id, r.name, r.listed_handle, r.login_hash, r.close_at, r.team_id),
+restored AS (
+    INSERT INTO participants (season_id, user_id, participant_id, name, listed_handle, login_hash, close_at)
+    SELECT w.season_id, w.user_id, w.participant_id, w.name, w.listed_handle, w.login_hash, w.close_at FROM was w
+    WHERE NOT EXISTS (
+        SELECT FROM participants p WHERE p.season_id = w.season_id AND (
+            w.participant_id <> '' AND lower(p.participant_id) = lower(w.participant_id)
+            OR w.login_hash <> '' AND p.login_hash = w.login_hash))
+    ON CONFLICT DO NOTHING RETURNING user_id)
+SELECT t.id, t.handle, t.role, t.display_name, t.password_hash, t.invited_to, t.created_at, t.suspended_at, t.deleted_at FROM was JOIN users t ON t.id = was.team_id WHERE t.deleted_at IS NULL AND EXISTS (SELECT FROM restored)
+`
+
+// Lists a removed participant as they were, and returns the team that they were in, if any.
+// It lists nobody if their id or login has gone to another row meanwhile.
+func (q *Queries) RestoreParticipant(ctx context.Context, seasonID uuid.UUID, userID uuid.UUID) ([]User, error) {
+	rows, err := q.db.Query(ctx, restoreParticipant, seasonID, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []User{}
+	for rows.Next() {
+		var i User
+		if err := rows.Scan(
+			&i.ID,
+			&i.Handle,
+			&i.Role,
+			&i.DisplayName,
+			&i.PasswordHash,
+			&i.InvitedTo,
+			&i.CreatedAt,
+			&i.SuspendedAt,
+			&i.DeletedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const seasonAdmins = `-- name: SeasonAdmins :many

@@ -152,6 +152,7 @@ WITH secrets AS (DELETE FROM credentials c WHERE c.user_id = $2),
      teams AS (DELETE FROM team_members m WHERE m.user_id = $2),
      powers AS (DELETE FROM season_admins a WHERE a.user_id = $2),
      lists AS (UPDATE participants p SET name = '', listed_handle = '', login_hash = '' WHERE p.user_id = $2),
+     removals AS (DELETE FROM removed_participants r WHERE r.user_id = $2),
      entries AS (UPDATE models SET retired_at = now() WHERE owner_id = $2 AND retired_at IS NULL),
      lines AS (UPDATE audit_log SET target = $1::text WHERE target = $3::text AND action ~ '^(user|token|participant|season_admin)\.')
 UPDATE users u SET handle = $1::text, role = 'competitor', display_name = '', password_hash = '', deleted_at = now()

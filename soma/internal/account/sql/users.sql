@@ -50,6 +50,7 @@ WITH secrets AS (DELETE FROM credentials c WHERE c.user_id = @id),
      teams AS (DELETE FROM team_members m WHERE m.user_id = @id),
      powers AS (DELETE FROM season_admins a WHERE a.user_id = @id),
      lists AS (UPDATE participants p SET name = '', listed_handle = '', login_hash = '' WHERE p.user_id = @id),
+     removals AS (DELETE FROM removed_participants r WHERE r.user_id = @id),
      entries AS (UPDATE models SET retired_at = now() WHERE owner_id = @id AND retired_at IS NULL),
      lines AS (UPDATE audit_log SET target = @blank::text WHERE target = @handle::text AND action ~ '^(user|token|participant|season_admin)\.')
 UPDATE users u SET handle = @blank::text, role = 'competitor', display_name = '', password_hash = '', deleted_at = now()

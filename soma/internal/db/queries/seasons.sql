@@ -75,6 +75,10 @@ ON CONFLICT (season_id, user_id) DO UPDATE SET close_at = excluded.close_at;
 SELECT greatest(s.submissions_close_at, (SELECT max(close_at) FROM participants p WHERE p.season_id = s.id))::timestamptz
 FROM seasons s WHERE s.id = $1;
 
+-- name: ExtendedTo :many
+SELECT u.handle FROM participants p JOIN users u ON u.id = p.user_id
+WHERE p.season_id = @season_id AND p.close_at = @deadline::timestamptz ORDER BY u.handle;
+
 -- name: UserByHandle :one
 SELECT id, handle, role FROM users WHERE lower(handle) = lower(@handle::text);
 

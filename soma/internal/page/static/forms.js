@@ -21,8 +21,9 @@ function showRefusal(form, { error = "", detail = error, retry_at: retryAt }) {
 /**
  * @param {HTMLFormElement} form
  * @param {XMLHttpRequest} request
+ * @param {boolean} keep whether the form stays as it is filled in, on the page that answers it
  */
-function showAnswer(form, request) {
+function showAnswer(form, request, keep) {
   const next = request.getResponseHeader("Location");
   const type = request.getResponseHeader("Content-Type") ?? "";
   if (next) return location.assign(next);
@@ -31,6 +32,7 @@ function showAnswer(form, request) {
   const main = request.status === 200 && new DOMParser().parseFromString(request.responseText, "text/html").querySelector("main");
   if (!main) return showRefusal(form, { detail: "The server did not answer. Nothing here is lost: try again." });
   document.querySelector("main")?.replaceWith(main);
+  if (keep) [...main.querySelectorAll("form")].find((fresh) => fresh.getAttribute("action") === form.getAttribute("action"))?.replaceWith(form);
   main.focus();
   scrollTo(0, 0);
 }
@@ -90,7 +92,7 @@ document.addEventListener("submit", async (event) => {
   const body = new FormData(form, event.submitter);
   let request = await send(form, body);
   while (await waitedForServer(form, request)) request = await send(form, body);
-  showAnswer(form, request);
+  showAnswer(form, request, event.submitter?.hasAttribute("data-keep") ?? false);
 });
 
 // The back button restores a page as it was left, which was while it was sending.

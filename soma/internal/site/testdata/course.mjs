@@ -30,6 +30,8 @@ await furnish(teacher);
 const list = "\uFEFFGame AI\r\n\r\nName;Login;Student ID;Team;Room\r\nAda;ada;s1;;A\r\nBo;bo;s2;Équipe;A\r\nCy;cy;s3;Équipe;B\r\nDi;di;s4;;B\r\n";
 await follow(teacher, "People");
 await teacher.locator("[name=roster]").setInputFiles({ name: "class.csv", mimeType: "text/csv", buffer: Buffer.from(list) });
+// Checking the list leaves it chosen.
+await press(teacher, "Only check it", "Nothing has changed");
 await press(teacher, "Invite them", "Give each person their link");
 const links = Object.fromEntries((await teacher.locator(".copy pre").textContent()).split("\n").map((line) => line.split("\t")));
 
