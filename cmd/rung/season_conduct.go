@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -55,7 +56,7 @@ func seasonDisqualifiedCommand() *cobra.Command {
 			if d.Version > 0 {
 				model = fmt.Sprintf("%s v%d", d.Model, d.Version)
 			}
-			return []any{d.DisqualificationID, d.Scope, d.Owner, model, d.Reason}
+			return []any{d.DisqualificationID, d.Scope, cmp.Or(d.OwnerName, d.Owner), model, d.Reason}
 		})
 }
 
@@ -70,8 +71,8 @@ func seasonCopiesCommand() *cobra.Command {
 	return seasonList("copies", "List who sent another's weights, and whose", (*remote).Copies,
 		[]any{"SENT BY", "MATCHED", "OF", "VERSION"}, func(c client.Copy) []any {
 			if c.Original == nil {
-				return []any{c.Owner, "an entry in a season that you cannot see", "", ""}
+				return []any{cmp.Or(c.OwnerName, c.Owner), "an entry in a season that you cannot see", "", ""}
 			}
-			return []any{c.Owner, fmt.Sprintf("%s v%d", c.Original.Model, c.Original.Version), c.Original.Owner, c.Original.VersionID}
+			return []any{cmp.Or(c.OwnerName, c.Owner), fmt.Sprintf("%s v%d", c.Original.Model, c.Original.Version), cmp.Or(c.Original.OwnerName, c.Original.Owner), c.Original.VersionID}
 		})
 }

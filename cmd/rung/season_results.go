@@ -46,12 +46,19 @@ func seasonStandingsCommand() *cobra.Command {
 			cmd.PrintErrf("The finals: %s.\n", describeProgress(round.Progress))
 		}
 		rows := [][]any{{"RANK", "OWNER", "MODEL", "CLASS", "RATING", "MATCHES"}}
+		if table.ByFinals {
+			rows[0] = append(rows[0], "IN THE FINALS")
+		}
 		for _, e := range table.Entries {
 			rank := strconv.Itoa(e.Rank)
 			if e.RankLow > 0 && *name == "open" {
 				rank += fmt.Sprintf(" (%d-%d)", e.RankLow, e.RankHigh)
 			}
-			rows = append(rows, []any{rank, cmp.Or(e.OwnerName, e.Owner), fmt.Sprintf("%s v%d", e.Model, e.Version), e.Class, fmt.Sprintf("%.2f", e.Rating), e.Matches})
+			row := []any{rank, cmp.Or(e.OwnerName, e.Owner), fmt.Sprintf("%s v%d", e.Model, e.Version), e.Class, fmt.Sprintf("%.2f", e.Rating), e.Matches}
+			if table.ByFinals {
+				row = append(row, e.RoundMatches)
+			}
+			rows = append(rows, row)
 		}
 		return printTable(cmd, rows)
 	})

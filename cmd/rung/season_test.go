@@ -19,7 +19,10 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 	t.Setenv("RUNG_TOKEN", l.AdminToken)
 	t.Chdir(dir)
 	board, _ := nodetest.Bundle(t, "cycles").Board("pillars-2p")
+	const winter = "game = 'cycles'\nname = 'Winter'\nsubmissions_close_at = 2999-01-01\n"
 	for name, body := range map[string][]byte{
+		"twice.toml":           []byte(winter + "boards = ['secret boards']\nhidden_boards = ['pillars-2p']"),
+		"mixed.toml":           []byte(winter + "boards = ['duel-2p', 'solo-1p']"),
 		"secret boards/a.json": board.JSON,
 		"north.wasm":           nodetest.Bot{Answer: `["N"]`}.Files().Program,
 		"spring.toml": []byte(`
@@ -56,6 +59,9 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 		}
 	}
 
+	season("apply twice.toml", `^error: hidden_boards: pillars-2p is in boards too`)
+	season("apply mixed.toml", `^error: the board solo-1p: map_seats_differ`)
+	season("boards cycles/winter", `^error: unknown_season`)
 	season("apply spring.toml --entries 100", `(?s)^Created cycles/spring: open.*board pillars-2p.*baseline north.*100 games for 100 entries is 5000 matches, and costs at most 3.06 core-hours`)
 	id := client.SeasonID{Game: "cycles", Slug: "spring"}
 	match := l.AwaitMatches(t, id, 2)[0]
@@ -101,7 +107,7 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 	season("rounds cycles/spring", `2 +finals +running.* of 100000 matches played`)
 	season("rounds cut-short cycles/spring --yes", `^$`)
 	season("close cycles/spring --wait", `^$`)
-	season("standings cycles/spring", `^The finals: .*then cut short`)
-	season("standings cycles/spring --csv", `^rank,rank_low.*\n1,1,.*\n2,.*\n$`)
+	season("standings cycles/spring", `^The finals: .*then cut short.*\nRANK.*MATCHES +IN THE FINALS\n`)
+	season("standings cycles/spring --csv", `^rank,rank_low.*,finals_matches\n1,1,.*,\d+\n2,.*,\d+\n$`)
 	season("audit cycles/spring", `(?s)final standings.*The audit is clean`)
 }

@@ -48,7 +48,7 @@ func TestARetiredEntryComesBack(t *testing.T) {
 	retire("true")
 	replacement := must(c.send("ada", "", "other"))
 	wantText(t, retire("false"), "v2 stays out of hushed")
-	wantText(t, c.now(second).RejectDetail, "may have 1 models")
+	wantText(t, c.now(second).RejectDetail, "may have 1 model in")
 	must(ada.Withdraw(ctx, replacement.VersionID))
 	c.endWindow(c.id)
 	retire("false")

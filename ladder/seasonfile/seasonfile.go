@@ -67,6 +67,9 @@ func Read(name string, data []byte, given map[string]string) (File, error) {
 	f, own := File{Season: ladder.DefaultSeason()}, ownKeys{doc: doc}
 	f.Game = strings.ToLower(own.text("game"))
 	f.Boards, f.HiddenBoards, f.Baselines = own.list("boards"), own.list("hidden_boards"), own.list("baselines")
+	if err := CheckSecret(f.Boards, f.HiddenBoards); err != nil {
+		own.problems = append(own.problems, err)
+	}
 	if f.Game == "" && len(own.problems) == 0 {
 		own.fail("game", "is missing; give the slug of one that the server has")
 	}
@@ -79,6 +82,16 @@ func Read(name string, data []byte, given map[string]string) (File, error) {
 		err = f.Season.Validate()
 	}
 	return f, place(name, string(userfile.Text(data)), errors.Join(append(own.problems, err)...))
+}
+
+// CheckSecret refuses a board that is to be both shown and hidden.
+func CheckSecret(shown, hidden []string) error {
+	for _, secret := range hidden {
+		if slices.ContainsFunc(shown, func(board string) bool { return strings.EqualFold(board, secret) }) {
+			return ladder.SettingError{Key: "hidden_boards", Cause: fmt.Sprintf("%s is in boards too, so it would not be secret; list it in one of them", secret)}
+		}
+	}
+	return nil
 }
 
 func decode(name string, data []byte) (map[string]any, error) {

@@ -46,6 +46,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"s.toml:8: rules.pairing.burst:":                {"= 3", "= -3"},
 		"s.toml:5: weight_classes[0].class:":            {`"nano"`, `"tiny"`},
 		"s.toml:4: boards: must be a list":              {`["one"]`, `"one"`},
+		"s.toml:5: hidden_boards: One is in boards too": {`["one"]`, "[\"one\"]\nhidden_boards = [\"One\"]"},
 		"s.toml: game: is missing":                      {`game = "ants"`, ""},
 		`s.toml:2: preset: there is no preset "curse";`: {"name =", "preset = \"curse\"\nname ="},
 		"s.toml:2:": {`"Spring"`, "Spring"},

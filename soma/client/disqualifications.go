@@ -10,7 +10,7 @@ import (
 type NewDisqualification struct {
 	VersionID   string `json:"version_id,omitempty" maxLength:"100" doc:"One version. Its owner may send a new one, but cannot fall back on an older."`
 	ModelID     string `json:"model_id,omitempty" maxLength:"100" doc:"An entry: every version that it has in the season, and any more."`
-	Participant string `json:"participant,omitempty" maxLength:"100" doc:"The handle of a person or a team. A person's team plays on while it has other members."`
+	Participant string `json:"participant,omitempty" maxLength:"100" doc:"The handle of a person or a team, or a team's name. A person's team plays on while it has other members."`
 	Reason      string `json:"reason" minLength:"1" maxLength:"1000"`
 }
 
@@ -19,6 +19,7 @@ type Disqualification struct {
 	DisqualificationID string     `json:"disqualification_id"`
 	Scope              string     `json:"scope" enum:"version,entry,participant"`
 	Owner              string     `json:"owner"`
+	OwnerName          string     `json:"owner_name,omitempty" doc:"If the owner is a team, its name."`
 	ModelID            string     `json:"model_id,omitempty"`
 	Model              string     `json:"model,omitempty"`
 	VersionID          string     `json:"version_id,omitempty"`
@@ -34,9 +35,10 @@ type DisqualificationList struct {
 
 // A Copy is an upload that unique_weights refused, since another had entered the same weights.
 type Copy struct {
-	Owner    string    `json:"owner" doc:"Who sent the copy."`
-	SentAt   time.Time `json:"sent_at" doc:"The first time."`
-	Original *Version  `json:"original,omitempty" doc:"What it matched. Absent if that is in a season which the caller cannot see."`
+	Owner     string    `json:"owner" doc:"Who sent the copy."`
+	OwnerName string    `json:"owner_name,omitempty" doc:"If the owner is a team, its name."`
+	SentAt    time.Time `json:"sent_at" doc:"The first time."`
+	Original  *Version  `json:"original,omitempty" doc:"What it matched. Absent if that is in a season which the caller cannot see."`
 }
 
 // A CopyList holds a season's latest 1,000 copies, newest first.

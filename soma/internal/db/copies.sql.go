@@ -11,7 +11,9 @@ import (
 )
 
 const copies = `-- name: Copies :many
-SELECT u.handle AS owner, c.sent_at, c.original_id FROM copies c JOIN users u ON u.id = c.owner_id
+SELECT u.handle AS owner, c.sent_at, c.original_id,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name
+FROM copies c JOIN users u ON u.id = c.owner_id
 WHERE c.season_id = $1 ORDER BY c.sent_at DESC LIMIT 1000
 `
 
@@ -19,6 +21,7 @@ type CopiesRow struct {
 	Owner      string
 	SentAt     time.Time
 	OriginalID uuid.UUID
+	OwnerName  string
 }
 
 func (q *Queries) Copies(ctx context.Context, seasonID uuid.UUID) ([]CopiesRow, error) {
@@ -30,7 +33,12 @@ func (q *Queries) Copies(ctx context.Context, seasonID uuid.UUID) ([]CopiesRow, 
 	items := []CopiesRow{}
 	for rows.Next() {
 		var i CopiesRow
-		if err := rows.Scan(&i.Owner, &i.SentAt, &i.OriginalID); err != nil {
+		if err := rows.Scan(
+			&i.Owner,
+			&i.SentAt,
+			&i.OriginalID,
+			&i.OwnerName,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

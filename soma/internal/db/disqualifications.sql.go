@@ -92,7 +92,8 @@ func (q *Queries) DeleteDisqualification(ctx context.Context, seasonID uuid.UUID
 }
 
 const disqualifications = `-- name: Disqualifications :many
-SELECT d.id, d.season_id, d.owner_id, d.model_id, d.version_id, d.reason, d.made_at, u.handle AS owner, coalesce(m.name, '')::text AS model, coalesce(v.number, 0)::integer AS number
+SELECT d.id, d.season_id, d.owner_id, d.model_id, d.version_id, d.reason, d.made_at, u.handle AS owner, coalesce(m.name, '')::text AS model, coalesce(v.number, 0)::integer AS number,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name
 FROM disqualifications d
 JOIN users u ON u.id = d.owner_id
 LEFT JOIN models m ON m.id = d.model_id
@@ -105,6 +106,7 @@ type DisqualificationsRow struct {
 	Owner            string
 	Model            string
 	Number           int
+	OwnerName        string
 }
 
 func (q *Queries) Disqualifications(ctx context.Context, seasonID uuid.UUID) ([]DisqualificationsRow, error) {
@@ -127,6 +129,7 @@ func (q *Queries) Disqualifications(ctx context.Context, seasonID uuid.UUID) ([]
 			&i.Owner,
 			&i.Model,
 			&i.Number,
+			&i.OwnerName,
 		); err != nil {
 			return nil, err
 		}

@@ -104,6 +104,40 @@ func (q *Queries) LiveVersionsOfModel(ctx context.Context, modelID uuid.UUID) ([
 	return items, nil
 }
 
+const seasonTeams = `-- name: SeasonTeams :many
+SELECT u.handle, u.display_name FROM users u
+WHERE u.role = 'team' AND u.id IN (
+    SELECT e.owner_id FROM entrants e WHERE e.season_id = $1
+    UNION SELECT v.owner_id FROM versions v WHERE v.season_id = $1)
+ORDER BY u.handle
+`
+
+type SeasonTeamsRow struct {
+	Handle      string
+	DisplayName string
+}
+
+// The teams that have a member or a version in a season.
+func (q *Queries) SeasonTeams(ctx context.Context, seasonID uuid.UUID) ([]SeasonTeamsRow, error) {
+	rows, err := q.db.Query(ctx, seasonTeams, seasonID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []SeasonTeamsRow{}
+	for rows.Next() {
+		var i SeasonTeamsRow
+		if err := rows.Scan(&i.Handle, &i.DisplayName); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const seasonsOfTeam = `-- name: SeasonsOfTeam :many
 SELECT s.id, s.game, s.slug, s.name, s.engine_digest, s.spec, s.visibility, s.entry, s.submissions_open_at, s.submissions_close_at, s.retention_days, s.solo, s.secret, s.featured, s.round, s.log_seq, s.matches_played, s.totals, s.created_at, s.close_requested_at, s.closed_at, (s.id IS NOT DISTINCT FROM t.invited_to)::boolean AS made_it,
        EXISTS (SELECT FROM disqualifications d WHERE d.season_id = s.id AND d.owner_id = t.id AND d.model_id IS NULL) AS disqualified

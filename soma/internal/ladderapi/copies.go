@@ -24,7 +24,7 @@ func (r *Routes) listCopies(ctx context.Context, _ *web.InSeason) (*web.JSON[cli
 		originals[v.VersionID] = &v
 	}
 	return web.Reply(client.CopyList{Copies: each(rows, func(row db.CopiesRow) client.Copy {
-		return client.Copy{Owner: row.Owner, SentAt: row.SentAt, Original: originals[row.OriginalID.String()]}
+		return client.Copy{Owner: row.Owner, OwnerName: row.OwnerName, SentAt: row.SentAt, Original: originals[row.OriginalID.String()]}
 	})}, err)
 }
 

@@ -20,7 +20,8 @@ func (r *Routes) disqualificationRoutes() {
 func describeDisqualification(row db.DisqualificationsRow) client.Disqualification {
 	d := row.Disqualification
 	out := client.Disqualification{
-		DisqualificationID: d.ID.String(), Scope: "participant", Owner: row.Owner, Model: row.Model, Version: row.Number, Reason: d.Reason, MadeAt: d.MadeAt,
+		DisqualificationID: d.ID.String(), Scope: "participant", Owner: row.Owner, OwnerName: row.OwnerName,
+		Model: row.Model, Version: row.Number, Reason: d.Reason, MadeAt: d.MadeAt,
 	}
 	if d.ModelID != nil {
 		out.Scope, out.ModelID = "entry", d.ModelID.String()

@@ -155,11 +155,15 @@ func (r *Routes) getStandingsCSV(ctx context.Context, in *wholeTable) (*file, er
 			ids[row.Handle] = row.ParticipantID
 		}
 	}
-	rows := [][]any{{"rank", "rank_low", "rank_high", "participant_id", "owner", "model", "version", "class", "baseline", "rating", "mu", "sigma", "matches", "version_id", "owner_name"}}
+	rows := [][]any{{"rank", "rank_low", "rank_high", "participant_id", "owner", "model", "version", "class", "baseline", "rating", "mu", "sigma", "matches", "version_id", "owner_name", "finals_matches"}}
 	for _, e := range table.Body.Entries {
+		var inFinals any = ""
+		if table.Body.ByFinals {
+			inFinals = e.RoundMatches
+		}
 		rows = append(rows, []any{
 			e.Rank, blankIfZero(e.RankLow), blankIfZero(e.RankHigh), ids[e.Owner], e.Owner, e.Model, e.Version, e.Class, e.Baseline,
-			e.Rating, e.Mu, e.Sigma, e.Matches, e.VersionID, e.OwnerName,
+			e.Rating, e.Mu, e.Sigma, e.Matches, e.VersionID, e.OwnerName, inFinals,
 		})
 	}
 	return spreadsheet(in.Slug+"-standings.csv", rows)

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
@@ -144,16 +145,20 @@ func checkRoom(ctx context.Context, q *db.Queries, s db.Season, owner, model uui
 	switch most := s.Spec.Rules.Entries.MaxPerUser; {
 	case most == 0:
 	case len(entered) > most:
-		return web.Conflict("entries_max", "an owner may have %d models in this season; submit under a name in play, or withdraw one", most)
+		return web.Conflict("entries_max", "an owner may have %s in this season; submit under a name in play, or withdraw one", counted(most, "model"))
 	case len(entered)+len(barred) > most:
-		return web.Conflict("entries_max", "an owner may have %d models in this season, and a disqualified one still counts", most)
+		return web.Conflict("entries_max", "an owner may have %s in this season, and a disqualified one still counts", counted(most, "model"))
 	}
 	return nil
 }
 
-// participant returns the person or team with a handle, and refuses one who does not take part.
+// participant returns the person or team with a handle, or else the season's
+// team of that name. It refuses one who does not take part.
 func (t *Tx) participant(ctx context.Context, handle string) (db.UserByHandleRow, error) {
 	user, err := t.db.UserByHandle(ctx, handle)
+	if errors.Is(err, pgx.ErrNoRows) {
+		user, err = t.teamNamed(ctx, handle)
+	}
 	if err != nil {
 		return user, web.OrNotFound(err, "user")
 	}
@@ -162,4 +167,25 @@ func (t *Tx) participant(ctx context.Context, handle string) (db.UserByHandleRow
 		err = web.Conflict("not_a_participant", "%s is not a participant of %s; check the handle, or add them to the season first", user.Handle, t.Slug)
 	}
 	return user, err
+}
+
+// teamNamed finds one of the season's teams by the name that its pages show.
+func (t *Tx) teamNamed(ctx context.Context, name string) (none db.UserByHandleRow, err error) {
+	teams, err := t.db.SeasonTeams(ctx, t.ID)
+	if err != nil {
+		return none, err
+	}
+	var handles []string
+	for _, team := range teams {
+		if team.DisplayName != "" && naming.Same(team.DisplayName, name) {
+			handles = append(handles, team.Handle)
+		}
+	}
+	switch len(handles) {
+	case 0:
+		return none, pgx.ErrNoRows
+	case 1:
+		return t.db.UserByHandle(ctx, handles[0])
+	}
+	return none, web.Conflict("ambiguous_name", "several teams are named %s; give one of their handles: %s", name, strings.Join(handles, ", "))
 }

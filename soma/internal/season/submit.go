@@ -3,6 +3,7 @@ package season
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -114,11 +115,11 @@ func checkQuotas(s db.Season, a Applicant, model uuid.UUID, earlier []db.Version
 	over := func(count, most int) bool { return most > 0 && count > most }
 	switch {
 	case over(inFlight+1, rules.InFlightMax):
-		return web.Conflict("too_many_in_flight", "an owner may have %d versions being judged at once", rules.InFlightMax)
+		return web.Conflict("too_many_in_flight", "an owner may have %s being judged at once", counted(rules.InFlightMax, "version"))
 	case over(ofModel+1, rules.VersionsMaxPerModel):
-		return web.Conflict("too_many_versions", "a model may have %d versions in this season", rules.VersionsMaxPerModel)
+		return web.Conflict("too_many_versions", "a model may have %s in this season", counted(rules.VersionsMaxPerModel, "version"))
 	case over(len(earlier)+1, rules.VersionsMaxPerUser):
-		return web.Conflict("too_many_versions", "an owner may submit %d versions in this season", rules.VersionsMaxPerUser)
+		return web.Conflict("too_many_versions", "an owner may submit %s in this season", counted(rules.VersionsMaxPerUser, "version"))
 	case len(earlier) == 0 || rules.CooldownS == 0:
 		return nil
 	}
@@ -162,4 +163,12 @@ func (t *Tx) orderAdmission(ctx context.Context, v db.Version) error {
 		return err
 	}
 	return t.order(ctx, "admission", v.ID, store.Check{Admission: &store.AdmissionCheck{EngineDigest: t.EngineDigest, Entry: EntryOf(v).Entry, Terms: terms}})
+}
+
+// counted writes a number with its noun.
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }

@@ -192,8 +192,11 @@ func settingsText(season client.Season) (string, error) {
 	doc["submissions_open_at"] = season.SubmissionsOpenAt.In(season.Zone()).Format(time.RFC3339Nano)
 	deadline := season.SubmissionsCloseAt.In(season.Zone())
 	doc["submissions_close_at"] = deadline.Format(time.RFC3339Nano)
-	if again, err := season.ParseDeadline(deadline.Format(time.DateTime)); err == nil && again.Equal(deadline) {
-		doc["submissions_close_at"] = deadline.Format(time.DateTime)
+	// One at midnight is written as the day that it ends, which is how pages show it.
+	for _, plain := range []string{deadline.Format(time.DateTime), deadline.Add(-time.Nanosecond).Format(time.DateOnly)} {
+		if again, err := season.ParseDeadline(plain); err == nil && again.Equal(deadline) {
+			doc["submissions_close_at"] = plain
+		}
 	}
 	var text strings.Builder
 	encoder := toml.NewEncoder(&text)

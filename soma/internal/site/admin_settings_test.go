@@ -54,6 +54,11 @@ func TestASeasonFromItsFormToItsDeletion(t *testing.T) {
 	w.post(t, "root", home+"/extend", "until", "2098-01-01T12:00", "zone", "Europe/Oslo").want(t, 303)
 	w.get(t, "root", home+"/audit").want(t, 200, "1 Jul 2099, 17:00", "1 Jan 2098, 12:00")
 
+	// The end of a day is written as that day.
+	w.post(t, "root", home, w.settingsForm(t, home, "2098-01-01 12:00:00", "2098-01-05")...).want(t, 303)
+	w.post(t, "root", home, w.settingsForm(t, home, `"2098-01-05"`, `"2098-01-09"`)...).want(t, 303)
+	w.get(t, "root", home).want(t, 200, "the end of 9 Jan 2098")
+
 	w.post(t, "root", home+"/delete").want(t, 303)
 	w.get(t, "root", home).want(t, 404)
 	w.get(t, "root", "/admin/audit").want(t, 200, "cycles/var")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/page"
 )
@@ -14,7 +15,7 @@ import (
 const offeredFromTable = 200
 
 // An entryChoice is an entry that the filter offers.
-type entryChoice struct{ ModelID, Name, Owner string }
+type entryChoice struct{ ModelID, Name, Owner, OwnerName string }
 
 func (s *site) matches(r *page.Request) (page.Answer, error) {
 	ctx := r.Context()
@@ -55,13 +56,17 @@ func (s *site) matches(r *page.Request) (page.Answer, error) {
 func addSubjects(r *page.Request, query *client.MatchQuery, dot data) error {
 	ctx := r.Context()
 	if query.Owner != "" {
-		switch profile, err := r.API.Profile(ctx, query.Owner); {
-		case client.StatusOf(err) == http.StatusNotFound:
-			dot["UnknownOwner"] = true
+		profile, err := r.API.Profile(ctx, query.Owner)
+		if client.StatusOf(err) == http.StatusNotFound {
+			profile, err = teamOnShow(r, *query, dot)
+		}
+		switch {
 		case err != nil:
 			return err
+		case profile.Handle == "":
+			dot["UnknownOwner"] = true
 		default:
-			dot["Owned"] = profile.Models
+			query.Owner, dot["Owned"] = profile.Handle, profile.Models
 		}
 	}
 	if query.Model != "" {
@@ -83,6 +88,23 @@ func addSubjects(r *page.Request, query *client.MatchQuery, dot data) error {
 	return err
 }
 
+// teamOnShow finds the team that the query's owner names, among those that the
+// page shows when no owner is chosen. The profile is empty if there is none.
+func teamOnShow(r *page.Request, query client.MatchQuery, dot data) (none client.Profile, err error) {
+	everyone := client.MatchQuery{Game: query.Game, Season: query.Season}
+	list, err := r.API.Matches(r.Context(), everyone)
+	if err != nil {
+		return none, err
+	}
+	choices, err := entryChoices(r, everyone, dot, list.Matches)
+	for _, choice := range choices {
+		if choice.OwnerName != "" && naming.Same(choice.OwnerName, query.Owner) {
+			return r.API.Profile(r.Context(), choice.Owner)
+		}
+	}
+	return none, err
+}
+
 // entryChoices lists, by name, the entries of the chosen owner. With none
 // chosen they are those of the season's table and of the matches on show.
 func entryChoices(r *page.Request, query client.MatchQuery, dot data, matches []client.Match) ([]entryChoice, error) {
@@ -93,7 +115,7 @@ func entryChoices(r *page.Request, query client.MatchQuery, dot data, matches []
 	}
 	for _, model := range models {
 		if cmp.Or(query.Game, model.Game) == model.Game {
-			choices = append(choices, entryChoice{model.ModelID, model.Name, model.Owner})
+			choices = append(choices, entryChoice{model.ModelID, model.Name, model.Owner, model.OwnerName})
 		}
 	}
 	if seasons, _ := dot["Seasons"].([]client.Season); query.Owner == "" && len(seasons) > 0 {
@@ -102,13 +124,13 @@ func entryChoices(r *page.Request, query client.MatchQuery, dot data, matches []
 			return nil, err
 		}
 		for _, row := range table.Entries {
-			choices = append(choices, entryChoice{row.ModelID, row.Model, row.Owner})
+			choices = append(choices, entryChoice{row.ModelID, row.Model, row.Owner, row.OwnerName})
 		}
 	}
 	if query.Owner == "" {
 		for _, match := range matches {
 			for _, p := range match.Players {
-				choices = append(choices, entryChoice{p.ModelID, p.Model, p.Owner})
+				choices = append(choices, entryChoice{p.ModelID, p.Model, p.Owner, p.OwnerName})
 			}
 		}
 	}
@@ -135,6 +157,7 @@ func addChoices(r *page.Request, query *client.MatchQuery, dot data) error {
 	}
 	if len(seasons) > 0 {
 		boards, err = r.API.Boards(r.Context(), seasons[max(chosen, 0)].ID(), client.BoardQuery{})
+		boards = slices.DeleteFunc(boards, func(board client.Board) bool { return board.Status == client.Refused })
 	}
 	if !slices.ContainsFunc(boards, func(board client.Board) bool { return board.MapID == query.Map }) {
 		query.Map = ""

@@ -38,9 +38,12 @@ func (s *site) match(r *page.Request) (page.Answer, error) {
 			return nil, err
 		}
 	}
-	if dot["Voidable"], err = voidable(r, match); err != nil {
+	// Someone may see a match of theirs in a season that is no longer shown to them.
+	season, err := r.API.Season(ctx, client.SeasonID{Game: match.Game, Slug: match.Season})
+	if err != nil && client.StatusOf(err) != http.StatusNotFound {
 		return nil, err
 	}
+	dot["Season"], dot["Voidable"] = season, voidable(r, match, season)
 	related, err := r.API.RelatedMatches(ctx, match.MatchID)
 	dot["Related"] = related[:min(len(related), homeMatches)]
 	names := make([]string, len(match.Players))
@@ -55,12 +58,8 @@ func (s *site) match(r *page.Request) (page.Answer, error) {
 }
 
 // voidable reports whether the caller may take a match out of the ratings.
-func voidable(r *page.Request, match client.Match) (bool, error) {
-	if match.Status != "rated" || match.IsTrial || r.Caller.Require(web.SeasonAdmin) != nil {
-		return false, nil
-	}
-	season, err := r.API.Season(r.Context(), client.SeasonID{Game: match.Game, Slug: match.Season})
-	return season.Administered, err
+func voidable(r *page.Request, match client.Match, season client.Season) bool {
+	return match.Status == "rated" && !match.IsTrial && season.Administered && r.Caller.Require(web.SeasonAdmin) == nil
 }
 
 func replayName(match client.Match) string { return match.Game + "-" + match.MatchID }

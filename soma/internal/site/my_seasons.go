@@ -33,6 +33,12 @@ func (d door) Open() bool {
 	return !slices.Contains(shutOut, d.Eligibility.Code)
 }
 
+// holdsOneOf reports whether one of the entries has a version in the season.
+func (d door) holdsOneOf(models []client.Model) bool {
+	here := func(v client.Version) bool { return v.Game == d.Game && v.Season == d.Slug && v.Status != "rejected" }
+	return slices.ContainsFunc(models, func(model client.Model) bool { return slices.ContainsFunc(model.Versions, here) })
+}
+
 // doorsOf returns the seasons of some games that keep holds for.
 func doorsOf(r *page.Request, games []client.Game, keep func(client.Season) bool) (doors []door, err error) {
 	for _, game := range games {
@@ -53,11 +59,11 @@ func doorsOf(r *page.Request, games []client.Game, keep func(client.Season) bool
 
 // likeliest returns the season that the caller most likely means to enter. A
 // course comes first even after its deadline, so that late work is told so and
-// is not published in an open season by mistake.
-func likeliest(doors []door) door {
+// is not published in an open season by mistake. Next comes one that they have entered.
+func likeliest(doors []door, own []client.Model) door {
 	weight := func(d door) int {
 		course := d.Participating && d.Entry == "restricted"
-		return slices.Index([]bool{course && d.Open(), course, d.Participating && d.Open(), d.Open(), true}, true)
+		return slices.Index([]bool{course && d.Open(), course, d.Open() && d.holdsOneOf(own), d.Participating && d.Open(), d.Open(), true}, true)
 	}
 	return slices.MinFunc(doors, func(a, b door) int { return weight(a) - weight(b) })
 }
@@ -65,7 +71,8 @@ func likeliest(doors []door) door {
 // addBelonging adds the seasons that list the caller, and the teams that have invited them.
 func addBelonging(r *page.Request, dot data) error {
 	teams, err := r.API.Teams(r.Context())
-	dot["Invitations"] = slices.DeleteFunc(teams, func(team client.Team) bool { return !slices.Contains(team.Invited, r.Caller.Handle) })
+	dot["Teams"] = teams
+	dot["Invitations"] = slices.DeleteFunc(slices.Clone(teams), func(team client.Team) bool { return !slices.Contains(team.Invited, r.Caller.Handle) })
 	if err != nil || len(r.Caller.Participates) == 0 {
 		return err
 	}

@@ -25,7 +25,7 @@ func Add(pages *page.Site) {
 	pages.Static(files)
 	s := &site{bundles: newBundles(), views: pages.Templates(files, template.FuncMap{
 		"tone": tone, "byRank": byRank, "signed": signed, "share": share, "sparkline": sparkline,
-		"readAuditLine": readAuditLine, "rowOf": rowOf, "deleted": deleted, "ownerName": ownerName,
+		"readAuditLine": readAuditLine, "rowOf": rowOf, "deleted": deleted, "ownerName": ownerName, "teamName": teamName,
 		"stateOf": stateOf, "matchScreen": matchScreen, "boardScreen": boardScreen,
 	})}
 	pages.Nav("Games", "/games")

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,7 +27,13 @@ func (s *site) submitForm(r *page.Request) (page.Answer, error) {
 	if err != nil || len(doors) == 0 {
 		return s.view("submit", "Submit", dot), err
 	}
-	chosen := likeliest(doors)
+	var own []client.Model
+	if r.Caller.SignedIn() {
+		if own, err = r.API.MyModels(r.Context()); err != nil {
+			return nil, err
+		}
+	}
+	chosen := likeliest(doors, own)
 	if i := slices.IndexFunc(doors, func(d door) bool { return d.Slug == asked }); i >= 0 {
 		chosen = doors[i]
 	}
@@ -34,6 +41,7 @@ func (s *site) submitForm(r *page.Request) (page.Answer, error) {
 	dot["Seasons"] = slices.DeleteFunc(doors, func(d door) bool { return d.Game != chosen.Game })
 	dot["Season"], dot["Command"] = chosen, starterCommand(chosen.Season, r.Caller.BaseURL)
 	if r.Caller.SignedIn() {
+		dot["Models"] = slices.DeleteFunc(own, func(model client.Model) bool { return model.Game != chosen.Game || model.Retired })
 		err = addStanding(r, chosen.Season, dot)
 	}
 	return s.view("submit", "Submit", dot), err
@@ -43,15 +51,41 @@ func (s *site) submitForm(r *page.Request) (page.Answer, error) {
 func addStanding(r *page.Request, season client.Season, dot data) (err error) {
 	ctx := r.Context()
 	target := client.SubmissionTarget{Season: season.Slug, Model: r.Field("model"), Owner: r.Field("owner")}
-	if dot["Eligibility"], err = r.API.Eligibility(ctx, season.Game, target); err != nil {
+	eligibility, err := r.API.Eligibility(ctx, season.Game, target)
+	if err != nil {
 		return err
 	}
-	if dot["Me"], err = r.API.Me(ctx); err != nil {
+	me, err := r.API.Me(ctx)
+	dot["Eligibility"], dot["Me"] = eligibility, me
+	if err != nil || len(me.Teams) == 0 {
 		return err
 	}
-	models, err := r.API.MyModels(ctx)
-	dot["Models"] = slices.DeleteFunc(models, func(model client.Model) bool { return model.Game != season.Game || model.Retired })
+	if dot["Teams"], err = r.API.Teams(ctx); err != nil {
+		return err
+	}
+	dot["Owners"], err = ownersToOffer(r, season, cmp.Or(eligibility.Owner, me.Handle), me)
 	return err
+}
+
+// cannotStand holds the refusals which say that the caller cannot enter for an owner.
+var cannotStand = []string{"stands_elsewhere", "member_stands_elsewhere", "member_not_a_participant"}
+
+// ownersToOffer lists the chosen owner, and then the others that the caller could enter a season for.
+func ownersToOffer(r *page.Request, season client.Season, chosen string, me client.User) ([]string, error) {
+	owners := []string{chosen}
+	for _, owner := range append([]string{me.Handle}, me.Teams...) {
+		if owner == chosen {
+			continue
+		}
+		answer, err := r.API.Eligibility(r.Context(), season.Game, client.SubmissionTarget{Season: season.Slug, Owner: owner})
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(cannotStand, answer.Code) {
+			owners = append(owners, owner)
+		}
+	}
+	return owners, nil
 }
 
 // starterCommand gives the lines that make an entry of a kind that the season takes, and send it there.

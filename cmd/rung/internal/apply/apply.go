@@ -3,6 +3,7 @@ package apply
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -57,7 +58,8 @@ type stock struct {
 // Apply creates the season or gives it the file's settings, and adds the boards
 // and baselines that it lacks. It takes none away, and reads every file before it
 // changes anything. Applying a file twice is as applying it once. Without force it
-// refuses to undo a change that was made since the file was last applied.
+// refuses to undo a change that was made since the file was last applied. A new
+// season that cannot be given all that the file lists is deleted again.
 func (f File) Apply(ctx context.Context, server *client.Client, force bool) (done Applied, err error) {
 	game, err := server.Game(ctx, f.Game)
 	if err != nil {
@@ -87,10 +89,12 @@ func (f File) Apply(ctx context.Context, server *client.Client, force bool) (don
 	if err != nil || done.Season.ClosedAt != nil {
 		return done, err
 	}
-	if done.Boards, err = stock.addBoards(ctx, server, done.Season.ID()); err != nil {
-		return done, err
+	if done.Boards, err = stock.addBoards(ctx, server, done.Season.ID()); err == nil {
+		done.Baselines, err = stock.addBaselines(ctx, server, done.Season.ID())
 	}
-	done.Baselines, err = stock.addBaselines(ctx, server, done.Season.ID())
+	if err != nil && done.Created {
+		err = errors.Join(err, server.DeleteSeason(context.WithoutCancel(ctx), done.Season.ID()))
+	}
 	return done, err
 }
 
@@ -121,6 +125,10 @@ func (f File) gather(ctx context.Context, server *client.Client, engine string) 
 	if s.hidden, err = f.boards(bundle, f.HiddenBoards); err != nil {
 		return s, err
 	}
+	// A folder may hold a board that is also named by itself.
+	if err := seasonfile.CheckSecret(idsOf(s.shown), idsOf(s.hidden)); err != nil {
+		return s, err
+	}
 	for _, word := range f.Baselines {
 		if !slices.ContainsFunc(bundle.Baselines(), func(name string) bool { return strings.EqualFold(name, word) }) {
 			word = roster.Relative(f.dir, word)
@@ -132,6 +140,13 @@ func (f File) gather(ctx context.Context, server *client.Client, engine string) 
 		s.baselines = append(s.baselines, namedEntry{name, client.Files(files)})
 	}
 	return s, nil
+}
+
+func idsOf(boards []cartridge.Board) (ids []string) {
+	for _, board := range boards {
+		ids = append(ids, board.ID)
+	}
+	return ids
 }
 
 func (f File) boards(bundle *cartridge.Bundle, words []string) ([]cartridge.Board, error) {

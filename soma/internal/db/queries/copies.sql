@@ -18,7 +18,9 @@ ORDER BY v.id LIMIT 1;
 INSERT INTO copies (season_id, owner_id, original_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
 
 -- name: Copies :many
-SELECT u.handle AS owner, c.sent_at, c.original_id FROM copies c JOIN users u ON u.id = c.owner_id
+SELECT u.handle AS owner, c.sent_at, c.original_id,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name
+FROM copies c JOIN users u ON u.id = c.owner_id
 WHERE c.season_id = $1 ORDER BY c.sent_at DESC LIMIT 1000;
 
 -- For versions that admission rejected as copies, what they matched in their own season.

@@ -12,7 +12,8 @@ RETURNING *;
 DELETE FROM disqualifications WHERE season_id = $1 AND id = $2 RETURNING *;
 
 -- name: Disqualifications :many
-SELECT sqlc.embed(d), u.handle AS owner, coalesce(m.name, '')::text AS model, coalesce(v.number, 0)::integer AS number
+SELECT sqlc.embed(d), u.handle AS owner, coalesce(m.name, '')::text AS model, coalesce(v.number, 0)::integer AS number,
+       (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name
 FROM disqualifications d
 JOIN users u ON u.id = d.owner_id
 LEFT JOIN models m ON m.id = d.model_id

@@ -9,6 +9,14 @@ SELECT (EXISTS (SELECT FROM entrants e WHERE e.season_id = @season_id AND @user_
      OR EXISTS (SELECT FROM versions v JOIN seasons s ON s.id = v.season_id
                 WHERE v.season_id = @season_id AND v.owner_id = @user_id AND s.entry = 'open' AND NOT v.baseline))::boolean;
 
+-- The teams that have a member or a version in a season.
+-- name: SeasonTeams :many
+SELECT u.handle, u.display_name FROM users u
+WHERE u.role = 'team' AND u.id IN (
+    SELECT e.owner_id FROM entrants e WHERE e.season_id = @season_id
+    UNION SELECT v.owner_id FROM versions v WHERE v.season_id = @season_id)
+ORDER BY u.handle;
+
 -- name: TeamMembers :many
 SELECT u.id, u.handle FROM team_members m JOIN users u ON u.id = m.user_id
 WHERE m.team_id = $1 AND m.joined_at IS NOT NULL ORDER BY lower(u.handle);
