@@ -182,7 +182,8 @@ SELECT u.id, u.handle, u.display_name, p.name, p.listed_handle, p.login_hash, p.
 FROM participants p
 JOIN users u ON u.id = p.user_id
 CROSS JOIN LATERAL (SELECT (u.password_hash <> '' OR EXISTS (SELECT FROM identities i WHERE i.user_id = u.id))::boolean AS joined) own
-LEFT JOIN LATERAL (SELECT t.handle, t.display_name FROM team_members m JOIN users t ON t.id = m.team_id
+LEFT JOIN LATERAL (SELECT t.handle, t.display_name FROM team_members m
+                   CROSS JOIN LATERAL (SELECT handle, display_name, invited_to FROM users WHERE id = m.team_id LIMIT 1) t
                    WHERE m.user_id = u.id AND t.invited_to = p.season_id LIMIT 1) team ON true
 WHERE p.season_id = $1 AND u.role <> 'team' ORDER BY lower(u.handle)
 `
@@ -205,6 +206,7 @@ type ParticipantsRow struct {
 
 // "existing" is an account with the handle that a waiting row asked for. One that
 // itself waits on a season's list is not offered, since that season's admins hold its link.
+// The inner LIMIT has each team found by its key, even before a new list is in the planner's statistics.
 func (q *Queries) Participants(ctx context.Context, seasonID uuid.UUID) ([]ParticipantsRow, error) {
 	rows, err := q.db.Query(ctx, participants, seasonID)
 	if err != nil {

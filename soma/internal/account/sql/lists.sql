@@ -16,7 +16,9 @@ SELECT u.id, u.handle, u.display_name, p.name, p.listed_handle, p.login_hash, p.
 FROM participants p
 JOIN users u ON u.id = p.user_id
 CROSS JOIN LATERAL (SELECT (u.password_hash <> '' OR EXISTS (SELECT FROM identities i WHERE i.user_id = u.id))::boolean AS joined) own
-LEFT JOIN LATERAL (SELECT t.handle, t.display_name FROM team_members m JOIN users t ON t.id = m.team_id
+-- The inner LIMIT has each team found by its key, even before a new list is in the planner's statistics.
+LEFT JOIN LATERAL (SELECT t.handle, t.display_name FROM team_members m
+                   CROSS JOIN LATERAL (SELECT handle, display_name, invited_to FROM users WHERE id = m.team_id LIMIT 1) t
                    WHERE m.user_id = u.id AND t.invited_to = p.season_id LIMIT 1) team ON true
 WHERE p.season_id = $1 AND u.role <> 'team' ORDER BY lower(u.handle);
 
