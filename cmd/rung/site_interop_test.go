@@ -13,7 +13,8 @@ import (
 
 func TestInteropACompetitorGetsOverMishaps(t *testing.T) {
 	l := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}})
-	l.Season(t, "cycles", nil, client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger"}})
+	// No cycle can crash before a quitter has had three strikes.
+	l.Season(t, "cycles", map[string]any{"rules": map[string]any{"pairing": map[string]any{"forfeit_strikes": 3}}}, client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger"}})
 	l.User(t, "ada")
 	downloads := t.TempDir()
 	command := browsertest.Run(t, "testdata/mishaps.mjs", map[string]any{

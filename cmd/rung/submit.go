@@ -124,7 +124,7 @@ func warnOfFinal(cmd *cobra.Command, r *remote, v client.Version) {
 func printVerdict(cmd *cobra.Command, r *remote, v client.Version, asJSON bool) error {
 	passed := ladder.Status(v.Status).Entered() || ladder.Status(v.Status) == ladder.Superseded
 	if passed && v.Trial != nil && v.Trial.Fault != "" {
-		cmd.PrintErrln(plain("warning: in its trial, " + v.Trial.Fault))
+		cmd.PrintErrln(plain("warning: not all of its actions were played in its trial; the last time was on " + v.Trial.Fault))
 	}
 	switch {
 	case asJSON && passed:

@@ -47,7 +47,8 @@ func newCampus(t *testing.T) *campus {
 	check(c.Admin.CloseSeason(ctx, c.past))(t)
 	nodetest.Await(t, "the close", func() bool { return check(c.Admin.Season(ctx, c.past))(t).ClosedAt != nil })
 
-	c.open = c.Season(t, "cycles", map[string]any{"name": "Open"}, shipped)
+	// No cycle can crash before a quitter has had three strikes.
+	c.open = c.Season(t, "cycles", map[string]any{"name": "Open", "rules": map[string]any{"pairing": map[string]any{"forfeit_strikes": 3}}}, shipped)
 	c.playing = c.enter(t, "ada", c.open, "rider", nodetest.Bot{Answer: straightOn, Log: "ada"})
 	c.twin = c.enter(t, "bo", c.open, "rider", nodetest.Bot{Answer: straightOn, Log: "bo"})
 	c.orphan = c.enter(t, "gone", c.open, "orphan", nodetest.Bot{Answer: straightOn, Log: "gone"})

@@ -93,8 +93,8 @@ func (c *campus) testRows(t *testing.T) {
 func (c *campus) testTurns(t *testing.T) {
 	onVersion := c.get(t, "ada", "/versions/"+c.forfeited.VersionID).find(t, `last strike was on turn (\d+)`)[0]
 	onMatch := c.get(t, "ada", "/matches/"+c.forfeited.Trial.MatchID).find(t, `href="#turn=(\d+)"`)
-	// It answers on turn 0, and is struck on the next five.
-	if strings.Join(onMatch, " ") != "1 2 3 4 5" || onVersion != "5" {
+	// It answers on turn 0, and is struck on the next three.
+	if strings.Join(onMatch, " ") != "1 2 3" || onVersion != "3" {
 		t.Errorf("the match's page has strikes on turns %v, and the version's has the last on turn %s", onMatch, onVersion)
 	}
 }
