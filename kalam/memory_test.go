@@ -7,13 +7,12 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/budget"
-	"github.com/rung-ladder/rung/internal/testenv"
 )
 
 const mib = 1 << 20
 
 func hog(size int64, constant bool) (files cartridge.EntryFiles) {
-	files.Model, files.Manifest = testenv.AntsHog(size, constant)
+	files.Model, files.Manifest = antsHog(size, constant)
 	return files
 }
 

@@ -20,7 +20,7 @@ func cacheMisses(t *testing.T) cartridge.EntryFiles {
 // slowReader is a model whose adapter reads that many subnormal numbers from text
 // on each turn. Each takes 500 times its price, unless it is surcharged.
 func slowReader(numbers int) cartridge.EntryFiles {
-	onnx, manifest := testenv.AntsHog(1, false)
+	onnx, manifest := antsHog(1, false)
 	const zeros = `{"zeros":[{"merge":[[1,5],{"var":"size"}]},"f32"]}`
 	reads := `{"map":[[` + strings.Repeat(`"1.3e-315",`, numbers/10) + `0],{"+":[` + strings.Repeat(`{"var":""},`, 10) + `0]}]}`
 	return cartridge.EntryFiles{Model: onnx, Manifest: []byte(strings.Replace(string(manifest), zeros, `{"and":[`+reads+`,`+zeros+`]}`, 1))}

@@ -66,6 +66,10 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 	id := client.SeasonID{Game: "cycles", Slug: "spring"}
 	match := l.AwaitMatches(t, id, 2)[0]
 	season("apply spring.toml", `^Updated cycles/spring.*\nA round.*at the pace of`)
+	spring := string(succeed(os.ReadFile("spring.toml")))
+	late := strings.NewReplacer(`boards = ["duel-2p"]`, "", "'secret boards'", "'duel-2p'").Replace(spring)
+	check(t, os.WriteFile("late.toml", []byte(late), 0o600))
+	season("apply late.toml", `^error: the board duel-2p: map_exists.*has been public`)
 	season("list", `cycles/spring +open`)
 	season("boards cycles/spring", `pillars-2p +2 +accepted +true +true +0 +it is kept for the finals, and none are planned`)
 	season("baselines add cycles/spring third swerver", `^$`)

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"net/http"
+	"slices"
 )
 
 // Progress is how far the finals have come.
@@ -21,4 +22,10 @@ type Confirmation struct {
 // Unless confirmed, it is refused with the code not_confirmed.
 func (c *Client) CutFinalsShort(ctx context.Context, id SeasonID, confirmed bool) (Season, error) {
 	return call[Season](ctx, c, http.MethodPost, id.path("/finals/cut-short"), Confirmation{confirmed})
+}
+
+// FinalsBegun reports whether a season's finals have started, which brings out its hidden boards.
+func (c *Client) FinalsBegun(ctx context.Context, id SeasonID) (bool, error) {
+	rounds, err := c.Rounds(ctx, id)
+	return slices.ContainsFunc(rounds, func(r Round) bool { return r.Kind == "finals" && (r.State == "running" || r.State == "ended") }), err
 }

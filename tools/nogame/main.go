@@ -31,6 +31,8 @@ var homonyms = map[string][]string{
 	"size": {"runtime/", "kalam/entry.go", "cartridge/internal/present/"},
 	// A key of heads, and what they give.
 	"legal": {"runtime/model/", "kalam/live/", "cmd/rung/internal/gym/"},
+	// Of a class list's column.
+	"heading": {"soma/client/enrolment.go"},
 	// The caller's own, in the API and its clients.
 	"mine": {"soma/", "internal/mcptools/", "cmd/rung/arcade_"},
 }

@@ -35,6 +35,8 @@ func (t *Tx) AddBoard(ctx context.Context, board cartridge.Board, opts client.Bo
 	case errors.Is(err, pgx.ErrNoRows):
 	case err != nil:
 		return "", err
+	case old.Status != client.Refused && opts.Hidden && !old.Hidden:
+		return "", web.Conflict("map_exists", "the board %q has been public, so it cannot be kept secret for the finals; use another board", old.MapID)
 	case old.Status == client.Refused || !bytes.Equal(old.Body, board.JSON) || old.Hidden != opts.Hidden:
 		if err := t.makeWay(ctx, old); err != nil {
 			return "", err

@@ -161,8 +161,12 @@ func (s stock) addTo(r *page.Request, id client.SeasonID) error {
 	if err != nil {
 		return err
 	}
+	revealed, err := r.API.FinalsBegun(r.Context(), id)
+	if err != nil {
+		return err
+	}
 	for _, board := range s.hidden {
-		if slices.ContainsFunc(present, func(b client.Board) bool { return b.MapID == board.ID }) {
+		if slices.ContainsFunc(present, func(b client.Board) bool { return b.MapID == board.ID && (b.Hidden || revealed) }) {
 			continue
 		}
 		if _, err := r.API.UploadBoard(r.Context(), id, board.JSON, client.BoardOptions{Enabled: true, Hidden: true}); err != nil {

@@ -168,10 +168,15 @@ func (s stock) addBoards(ctx context.Context, server *client.Client, id client.S
 	if err != nil {
 		return added, err
 	}
+	revealed, err := server.FinalsBegun(ctx, id)
+	if err != nil {
+		return added, err
+	}
 	for i, board := range slices.Concat(s.shown, s.hidden) {
 		opts := client.BoardOptions{Enabled: true, Hidden: i >= len(s.shown)}
 		// One that is there stays in or out of play as it is, and is sent only so that a changed file is noticed.
-		if at := slices.IndexFunc(present, func(b client.Board) bool { return b.MapID == board.ID && b.Status != client.Refused }); at >= 0 {
+		at := slices.IndexFunc(present, func(b client.Board) bool { return b.MapID == board.ID && b.Status != client.Refused })
+		if at >= 0 && (revealed || present[at].Hidden || !opts.Hidden) {
 			opts = client.BoardOptions{Hidden: present[at].Hidden}
 		}
 		uploaded, err := server.UploadBoard(ctx, id, board.JSON, opts)

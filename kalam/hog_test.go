@@ -1,4 +1,4 @@
-package testenv
+package kalam
 
 import (
 	"encoding/binary"
@@ -7,9 +7,9 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// AntsHog returns a legal Ants model of a few hundred bytes that fills a tensor
+// antsHog returns a legal Ants model of a few hundred bytes that fills a tensor
 // of so many MiB: on every turn or, if constant is set, once when it is loaded.
-func AntsHog(mib int64, constant bool) (onnx, manifest []byte) {
+func antsHog(mib int64, constant bool) (onnx, manifest []byte) {
 	// The numbers are those of onnx.proto.
 	const f32, i64 = 1, 7
 	field := func(number protowire.Number, parts ...[]byte) []byte {
