@@ -142,6 +142,8 @@ type Eligibility struct {
 	Code     string     `json:"code,omitempty" doc:"Why not."`
 	Detail   string     `json:"detail,omitempty"`
 	RetryAt  *time.Time `json:"retry_at,omitempty"`
+
+	Disqualified bool `json:"disqualified,omitempty" doc:"The caller or their team is disqualified, whichever reason the code gives."`
 }
 
 // A Reason says why an admin did something, for the audit log and for those affected.

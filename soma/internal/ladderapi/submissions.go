@@ -143,6 +143,9 @@ func (r *Routes) eligibility(ctx context.Context, in *struct {
 		answer.Owner, err = r.db.Handle(ctx, a.Owner)
 	}
 	if err == nil {
+		answer.Disqualified, err = season.IsDisqualified(ctx, r.db, s.ID, a.User)
+	}
+	if err == nil {
 		answer.Deadline = new(time.Time)
 		*answer.Deadline, _, err = season.Deadline(ctx, r.db, s, a)
 	}

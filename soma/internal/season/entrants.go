@@ -45,6 +45,12 @@ func OwnerFor(ctx context.Context, q *db.Queries, season, user uuid.UUID) (uuid.
 	return e.OwnerID, nil
 }
 
+// IsDisqualified reports whether a person, or the team that they stand with, is disqualified from a season.
+func IsDisqualified(ctx context.Context, q *db.Queries, season, user uuid.UUID) (bool, error) {
+	e, err := entrantOf(ctx, q, season, user)
+	return e.Disqualified, err
+}
+
 func errDisqualified(s db.Season) error {
 	return web.Conflict("disqualified", "you are disqualified from %s", s.Slug)
 }

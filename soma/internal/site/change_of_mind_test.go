@@ -57,6 +57,7 @@ func TestATeacherChangesTheirMind(t *testing.T) {
 	t.Run("the end of the season names extensions", c.testEndWithExtensions)
 	t.Run("the teacher's team offers no change", c.testFixedTeam)
 	t.Run("marks follow the list", c.testMarks)
+	t.Run("a student is told what counts", c.testWhatCounts)
 }
 
 func (c *class) testUndoingARemoval(t *testing.T) {
@@ -108,4 +109,16 @@ func (c *class) testMarks(t *testing.T) {
 
 	c.post(t, "ann", "/versions/"+first.VersionID+"/final").want(t, 303)
 	c.get(t, "teacher", page).want(t, 200, "out of date for dee.")
+}
+
+// It follows testMarks, which leaves the team's first version final and its second on the ladder.
+func (c *class) testWhatCounts(t *testing.T) {
+	ctx := t.Context()
+	final := c.get(t, "ben", "/me").find(t, `href="(/versions/[\w-]+)">v1</a> is final`)[0]
+	c.post(t, "teacher", c.home+"/conduct", "participant", "cy", "reason", "copied").want(t, 303)
+	c.get(t, "cy", "/me").want(t, 200, "you are disqualified")
+
+	deadline := check(c.Admin.Season(ctx, c.course))(t).SubmissionsCloseAt
+	check(c.Admin.Extend(ctx, c.course, client.Extension{Owner: "equipe", Until: deadline}))(t)
+	c.get(t, "ben", final).want(t, 200, "It will not be ranked or marked")
 }
