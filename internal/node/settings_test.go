@@ -17,6 +17,7 @@ func TestADeadlineMovesEitherWayWhileItIsToCome(t *testing.T) {
 	if got := must(l.Admin.Season(ctx, id)).SubmissionsCloseAt; !got.Equal(time.Date(2072, 6, 1, 22, 0, 0, 0, time.UTC)) {
 		t.Fatal(got)
 	}
+	refused(l.Admin.CreateSeason(ctx, game, table{"name": "Late", "submissions_close_at": "2020-06-01"}))(t, "invalid_season", "the end of 1 Jun 2020 (UTC), has passed")
 	soon := time.Now().Add(time.Hour).Truncate(time.Second)
 	must(l.Admin.ChangeSeason(ctx, id, table{"submissions_close_at": soon.Add(time.Hour)}))
 	if got := must(l.Admin.Extend(ctx, id, client.Extension{Until: soon})).SubmissionsCloseAt; !got.Equal(soon) {

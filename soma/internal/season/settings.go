@@ -71,6 +71,9 @@ func lay(base ladder.Season, settings map[string]any, opens time.Time) (ladder.S
 	}
 	if spec.SubmissionsOpenAt.IsZero() {
 		spec.SubmissionsOpenAt = opens
+		if deadline := spec.SubmissionsCloseAt; !deadline.IsZero() && !deadline.After(opens) {
+			return spec, web.Invalid("invalid_season", "submissions_close_at: the deadline, %s, has passed", spec.ShowDeadline(deadline))
+		}
 	}
 	if err := spec.Validate(); err != nil {
 		return spec, invalidSeason(err)
