@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
@@ -174,7 +175,23 @@ func (t *table) playTurn(ctx context.Context) error {
 		}
 	}
 	defer t.charge(&t.timings.Observe) // A step ends by observing.
-	return t.referee.Step(ctx, t.actions)
+	return t.step(ctx)
+}
+
+// bulkyAction is the size from which reading an action is most of a step's work.
+const bulkyAction = 4 << 10
+
+// step plays the turn's actions. A step with a bulky one is the work of its seat.
+func (t *table) step(ctx context.Context) error {
+	step := func() error { return t.referee.Step(ctx, t.actions) }
+	if len(t.actions) == 0 {
+		return step()
+	}
+	largest := slices.MaxFunc(t.actions, func(a, b cartridge.Action) int { return len(a.JSON) - len(b.JSON) })
+	if len(largest.JSON) < bulkyAction {
+		return step()
+	}
+	return t.run(ctx, largest.Seat, &t.timings.Step, step)
 }
 
 func (t *table) ask(ctx context.Context, view cartridge.View) error {

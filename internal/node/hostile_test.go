@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -71,13 +72,17 @@ func (f field) begin() {
 	must(f.Admin.ChangeSeason(f.t.Context(), f.id, endless))
 }
 
-// flood has one owner upload entries that stall from their first turn, all at once.
-func (f field) flood() (sent []client.Version) {
-	for i := range 3 {
+// flood has one owner upload entries that stall from their first turn, all at once. It returns when all are rejected.
+func (f field) flood() {
+	const uploads = 3
+	var sending sync.WaitGroup
+	for i := range uploads {
 		files := nodetest.Rogue{Answer: stay + strings.Repeat(" ", i), Vice: nodetest.Stall}.Files()
-		sent = append(sent, must(f.submit(f.owners["staller"], f.id, fmt.Sprint("flood", i), files)))
+		// A verdict that comes soon is the answer to the upload.
+		sending.Go(func() { _, _ = f.submit(f.owners["staller"], f.id, fmt.Sprint("flood", i), files) })
 	}
-	return sent
+	sending.Wait()
+	await(f.t, "the flood to be rejected", func() bool { return f.count("versions WHERE status = 'rejected'") == uploads })
 }
 
 const nearSeats = `match_seats s JOIN matches m ON m.id = s.match_id JOIN models mo ON mo.id = s.model_id
@@ -91,21 +96,20 @@ func TestHostileEntriesGainNothingAndHoldNobodyUp(t *testing.T) {
 	control, f := newField(t, false), newField(t, true)
 	control.begin()
 	f.begin()
-	for _, v := range f.flood() {
-		if v = must(f.Admin.AwaitVersion(t.Context(), v.VersionID, nil)); v.Status != "rejected" {
-			t.Errorf("an entry that stalls from the start is %s", v.Status)
-		}
-	}
+	f.flood()
 	for name := range hostile {
-		await(t, name+" to meet an honest entry", func() bool {
-			return f.count(nearSeats+` AND EXISTS (SELECT FROM match_seats o JOIN models twin ON twin.id = o.model_id
-				WHERE o.match_id = m.id AND twin.name LIKE 'twin-%')`, name) > 0
-		})
+		await(t, "a match of "+name, func() bool { return f.count(nearSeats, name) > 0 })
 	}
+	await(t, "enough matches to compare", func() bool { return control.twinsMatches() >= 300 })
 	kept, undisturbed := f.twinsMatches(), control.twinsMatches()
 	t.Logf("honest entries played %d matches, and %d with nobody hostile", kept, undisturbed)
 	if 2*kept < undisturbed {
 		t.Error("they kept less than half")
+	}
+	for _, name := range []string{"staller", "padder", "dawdler"} {
+		if f.count("owner_rests r JOIN users u ON u.id = r.owner_id WHERE u.handle = $1", name) == 0 {
+			t.Errorf("%s was not charged for the time that it cost", name)
+		}
 	}
 	if n := f.count("matches WHERE status = 'failed' OR attempts > 0"); n > 0 {
 		t.Errorf("%d matches failed, or were tried again at a cost", n)
@@ -140,16 +144,39 @@ func TestHonestPaceAmongHostileEntries(t *testing.T) {
 	for _, withHostile := range []bool{false, true} {
 		t.Run(fmt.Sprint("hostile=", withHostile), func(t *testing.T) {
 			f := newField(t, withHostile)
-			if f.begin(); withHostile {
+			f.begin()
+			minute := time.After(time.Minute)
+			if withHostile {
 				f.flood()
 			}
-			time.Sleep(time.Minute)
+			<-minute
 			played[withHostile] = f.twinsMatches()
 		})
 	}
 	t.Logf("matches a minute: %d with hostile entries, %d without", played[true], played[false])
 	if 2*played[true] < played[false] {
 		t.Error("honest entries kept less than half")
+	}
+}
+
+func TestOneOwnersUploadsLeaveAdmissionToOthers(t *testing.T) {
+	l, id := stalled(t, nil)
+	ada, p := l.User(t, "ada"), l.puppet("only")
+	var sending sync.WaitGroup
+	for model, user := range map[string]*client.Client{"first": ada, "second": ada, "other": l.User(t, "bob")} {
+		sending.Go(func() { must(l.submit(user, id, model, nodetest.Bot{Answer: `["N"]`, Log: model}.Files())) })
+	}
+	sending.Wait()
+	for _, want := range []struct {
+		model   string
+		granted bool
+	}{{"first", true}, {"second", false}, {"other", true}} {
+		claim := workerdb.ClaimCheckParams{Worker: p.id, Token: uuid.New(), LeaseMS: 60_000}
+		check(t, l.DB.Pool.QueryRow(t.Context(), `SELECT c.id FROM checks c JOIN versions v ON v.id = c.subject_id
+			JOIN models m ON m.id = v.model_id WHERE m.name = $1`, want.model).Scan(&claim.ID))
+		if answer := must(p.db.ClaimCheck(t.Context(), claim)); strings.HasPrefix(answer, "{") != want.granted {
+			t.Errorf("%s: %s", want.model, answer)
+		}
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 )
 
 // chargeFrom is the time below which a seat is not worth a write to the database.
-const chargeFrom = 100 * time.Millisecond
+const chargeFrom = 10 * time.Millisecond
 
 // A meter counts how long each seat of a match has kept a core, the turn that is
 // under way included, so that its owner can be charged while the match goes on.

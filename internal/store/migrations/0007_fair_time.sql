@@ -16,10 +16,12 @@ CREATE TABLE reaper (
 );
 
 -- Owners whose entries took far more processor time than their season's others.
--- Until rests_until they are over their share, and get only idle slots.
+-- Until rests_until they are over their share, and get only idle slots. long_at
+-- is when one of their seats last took over half a second.
 CREATE UNLOGGED TABLE owner_rests (
     owner_id    uuid PRIMARY KEY,
-    rests_until timestamptz NOT NULL
+    rests_until timestamptz NOT NULL,
+    long_at     timestamptz
 );
 
 -- +goose StatementBegin
@@ -150,17 +152,36 @@ END
 $$;
 -- +goose StatementEnd
 
+-- Whether a check is an admission whose owner has others running in half of the
+-- slots. It locks the owner, so that two claims at once count each other.
+-- +goose StatementBegin
+CREATE FUNCTION waits_for_its_owner(the_check uuid) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    its_owner uuid := (SELECT v.owner_id FROM checks c JOIN versions v ON v.id = c.subject_id WHERE c.id = the_check AND c.kind = 'admission');
+BEGIN
+    IF its_owner IS NULL THEN
+        RETURN false;
+    END IF;
+    PERFORM pg_advisory_xact_lock(hashtextextended('admission ' || its_owner, 0));
+    RETURN (SELECT greatest(sum(slots) / 2, 1) FROM live_workers) <= (
+        SELECT count(*) FROM checks c JOIN versions v ON v.id = c.subject_id
+        WHERE c.status <> 'judged' AND c.status = 'running' AND c.kind = 'admission' AND v.owner_id = its_owner);
+END
+$$;
+-- +goose StatementEnd
+
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION claim_check(the_check uuid, worker uuid, token uuid, lease_ms integer)
 RETURNS json LANGUAGE plpgsql SECURITY DEFINER SET search_path = public, pg_temp AS $$
 DECLARE
     claimed json;
+    crowding boolean := waits_for_its_owner(the_check);
 BEGIN
     UPDATE checks c
     SET status = 'running', worker_id = worker, claim_token = token,
         lease_expires_at = now() + lease_ms * interval '1 millisecond'
     FROM workers w
-    WHERE c.id = the_check AND c.status = 'pending'
+    WHERE c.id = the_check AND c.status = 'pending' AND NOT crowding
       AND w.id = worker AND w.sidelined_at IS NULL AND w.semantics >= c.semantics
       AND w.name <> ALL (c.avoid) AND (c.kind = 'cartridge' OR c.engine_digest <> ALL (w.quarantined))
     RETURNING c.input INTO claimed;
@@ -214,13 +235,17 @@ BEGIN
     WHERE m.id = match AND m.claim_token = token AND m.status = 'running';
 
     FOR charged IN
-        SELECT owner_id, sum(new_ms[seat + 1]) * interval '1 millisecond' AS spent FROM match_seats
+        SELECT owner_id, sum(new_ms[seat + 1]) * interval '1 millisecond' AS spent,
+               CASE WHEN max(total_ms[seat + 1]) > 500 THEN now() END AS long_at
+        FROM match_seats
         WHERE match_id = match AND total_ms[seat + 1] > 4 * median_ms AND new_ms[seat + 1] > 0
         GROUP BY owner_id ORDER BY owner_id
     LOOP
-        INSERT INTO owner_rests AS r VALUES (charged.owner_id, now() + least(charged.spent * (stretch - 1), interval '1 hour'))
+        INSERT INTO owner_rests AS r
+        VALUES (charged.owner_id, now() + least(charged.spent * (stretch - 1), interval '1 hour'), charged.long_at)
         ON CONFLICT (owner_id) DO UPDATE
-        SET rests_until = least(greatest(r.rests_until, now() - charged.spent) + charged.spent * stretch, now() + interval '1 hour');
+        SET rests_until = least(greatest(r.rests_until, now() - charged.spent) + charged.spent * stretch, now() + interval '1 hour'),
+            long_at = coalesce(charged.long_at, r.long_at);
     END LOOP;
 END
 $$;

@@ -506,7 +506,8 @@ func (q *Queries) SidelineWorker(ctx context.Context, sidelined bool, reason str
 }
 
 const slowOwners = `-- name: SlowOwners :many
-SELECT owner_id, rests_until > now() AS resting FROM owner_rests WHERE rests_until > now() - interval '10 minutes'
+SELECT owner_id, rests_until > now() AS resting FROM owner_rests
+WHERE rests_until > now() OR long_at > now() - interval '70 minutes' AND rests_until > now() - interval '10 minutes'
 `
 
 type SlowOwnersRow struct {
@@ -514,7 +515,7 @@ type SlowOwnersRow struct {
 	Resting bool
 }
 
-// The owners who are over their share of processor time, or lately were.
+// The owners who are over their share of processor time, or lately were with a long match.
 func (q *Queries) SlowOwners(ctx context.Context) ([]SlowOwnersRow, error) {
 	rows, err := q.db.Query(ctx, slowOwners)
 	if err != nil {

@@ -59,9 +59,10 @@ WHERE m.season_id = @season_id AND m.status = 'planned' AND NOT EXISTS (
     WHERE s.match_id = m.id AND s.owner_id = ANY (@without::uuid[]) AND (m.kind = 'ladder' OR NOT v.baseline))
 ORDER BY m.id LIMIT @size::integer;
 
--- The owners who are over their share of processor time, or lately were.
+-- The owners who are over their share of processor time, or lately were with a long match.
 -- name: SlowOwners :many
-SELECT owner_id, rests_until > now() AS resting FROM owner_rests WHERE rests_until > now() - interval '10 minutes';
+SELECT owner_id, rests_until > now() AS resting FROM owner_rests
+WHERE rests_until > now() OR long_at > now() - interval '70 minutes' AND rests_until > now() - interval '10 minutes';
 
 -- How many other versions of a version's owner wait for admission.
 -- name: AdmissionsAhead :one
