@@ -3,11 +3,16 @@ package worker
 import (
 	"context"
 	"fmt"
+	"runtime"
 
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
 )
+
+// largeFile is the size from which the driver's copy of a file is collected at
+// once. Left to itself, the heap grows to twice what all such copies take.
+const largeFile = 16 << 20
 
 // artifact returns the bytes that have a digest, and none for an empty digest.
 func (w *Worker) artifact(ctx context.Context, digest string) ([]byte, error) {
@@ -17,6 +22,9 @@ func (w *Worker) artifact(ctx context.Context, digest string) ([]byte, error) {
 	body, err := w.db.Artifact(ctx, digest)
 	if err != nil {
 		return nil, fmt.Errorf("fetching %s: %w", digest, err)
+	}
+	if len(body) >= largeFile {
+		runtime.GC()
 	}
 	if cartridge.Digest(body) != digest {
 		return nil, fmt.Errorf("the database's copy of %s is damaged", digest)
