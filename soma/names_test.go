@@ -40,7 +40,7 @@ func TestNamesAreShownAsTyped(t *testing.T) {
 	match := l.AwaitMatches(t, season, 1)[0]
 	for path, want := range map[string]string{
 		"/leaderboard": "红队", "/entries/" + first.ModelID: "红队", "/users/hong-dui": "红队", "/matches/" + match.MatchID: "迷宫 É",
-		"/v1/games/cycles/seasons/test/standings.csv": ",红队\n",
+		"/v1/games/cycles/seasons/test/standings.csv": ",红队,",
 	} {
 		if got := request(t, "GET", l.URL+path, "", "").body; !strings.Contains(got, want) {
 			t.Errorf("%s does not show %q", path, want)

@@ -26,7 +26,7 @@ func TestAFinalVersionSaysWhatItDoesAndCanBeUndone(t *testing.T) {
 	refused(c.as("ada").UnchooseFinal(ctx, first.VersionID))(t, "season_not_open")
 	await(t, "it to take its place", func() bool { return c.now(first).Status == "active" })
 	c.wantState(other, "superseded")
-	wantText(t, c.visit("ada", page), "!Undo my choice", "You cannot send another")
+	wantText(t, c.visit("ada", page), "!Undo my choice", "you cannot send another")
 }
 
 func TestARetiredEntryComesBack(t *testing.T) {

@@ -104,5 +104,5 @@ func padded(seed byte, padding int) client.Files {
 
 var (
 	duel  = client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"swerver"}}
-	brief = table{"rules": table{"execution": table{"max_turns": 12}, "pairing": table{"burst": 1, "steady_cap": 0}}}
+	brief = table{"rules": table{"execution": table{"max_turns": 12}, "pairing": table{"burst": 1, "steady_cap": 0, "forfeit_strikes": 1}}}
 )
