@@ -29,7 +29,7 @@ func TestAPersonStandsOnce(t *testing.T) {
 	refused(c.send("ada", "ada", "solo"))(t, "stands_elsewhere", "crew")
 	refused(ada.Reenter(ctx, client.Reentry{VersionID: own.VersionID}))(t, "stands_elsewhere")
 	wantText(t, c.visit("ada", "/entries/"+second.ModelID), "model=ours&owner=crew")
-	wantText(t, c.visit("ada", "/submit?game=cycles&model=ours&owner=crew"), "<select name=\"owner\">\n            <option value=\"crew\">")
+	wantText(t, c.visit("ada", "/submit?game=cycles&model=ours&owner=crew"), `<select name="owner"><option value="crew">`)
 
 	must(c.send("cy", "", "mine"))
 	refused(ada.AddMember(ctx, "crew", "stranger"))(t, "member_not_a_participant")
