@@ -52,10 +52,10 @@ interop: interop-tools lint-scripts
 
 # What is too slow for every change: installing, and the long forms of tests.
 long: interop-tools
-	RUNG_LONG=1 go test -tags interop,wasmtime -timeout 2h -v -run 'Installed|Chaos|EnginesAgree|HonestPace' -p 1 ./cmd/rung ./cartridge/kit/internal/conform ./internal/node
+	RUNG_LONG=1 go test -tags interop,wasmtime -timeout 2h -v -run 'Installed|Chaos|EnginesAgree|HonestPace' -p 1 ./cmd/rung ./cartridge/kit/internal/conform ./cmd/rung/internal/node
 
 race:
-	go test -race -timeout 1h ./internal/node ./soma/... ./kalam/...
+	go test -race -timeout 1h ./cmd/rung/internal/node ./soma/... ./kalam/...
 
 fuzz:
 	tools/fuzz.sh

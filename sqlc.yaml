@@ -12,11 +12,11 @@ overrides:
 sql:
   - engine: postgresql
     schema: internal/store/migrations
-    queries: soma/internal/web/sql
+    queries: soma/web/sql
     gen:
       go: &go
         package: db
-        out: soma/internal/web/db
+        out: soma/web/db
         sql_package: pgx/v5
         emit_pointers_for_null_types: true
         emit_empty_slices: true
@@ -24,11 +24,11 @@ sql:
         omit_sqlc_version: true
   - engine: postgresql
     schema: internal/store/migrations
-    queries: soma/internal/account/sql
+    queries: soma/account/sql
     gen:
-      go: { <<: *go, out: soma/internal/account/db, query_parameter_limit: 4 }
+      go: { <<: *go, out: soma/account/db, query_parameter_limit: 4 }
   - engine: postgresql
-    schema: cmd/rung-pay/internal/ledger/migrations
-    queries: cmd/rung-pay/internal/ledger/queries.sql
+    schema: arcade/pay/records/migrations
+    queries: arcade/pay/records/queries.sql
     gen:
-      go: { <<: *go, package: ledger, out: cmd/rung-pay/internal/ledger, query_parameter_limit: 6 }
+      go: { <<: *go, package: records, out: arcade/pay/records, query_parameter_limit: 6 }

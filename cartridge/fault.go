@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -44,7 +45,7 @@ type overrun struct{ error }
 func (o overrun) Unwrap() error { return o.error }
 
 // markOverrun takes a call to have overrun if it burnt the fuel of a tenth of its time.
-func markOverrun(err error, usage sandbox.Usage, limits sandbox.Limits) error {
+func markOverrun(err error, usage sandbox.Usage, limits config.Limits) error {
 	failure, ok := errors.AsType[*sandbox.Error](err)
 	if ok && failure.Category == sandbox.Timeout && usage.Fuel > int64(max(limits.MaxTimeoutMS, 5000))*sandbox.FuelPerMS/10 {
 		return overrun{err}

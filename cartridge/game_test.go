@@ -13,12 +13,13 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // cycles is loaded once. A call may return so little that a match's frames take several.
 var cycles = sync.OnceValues(func() (*cartridge.Game, error) {
-	box, err := sandbox.New(sandbox.Config{Long: sandbox.LongLimits{MaxResponseBytes: 3000}})
+	box, err := sandbox.New(config.Sandbox{Long: config.LongLimits{MaxResponseBytes: 3000}})
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +175,7 @@ func TestBadReplays(t *testing.T) {
 }
 
 func TestAComponentThatCannotRunIsRefused(t *testing.T) {
-	box := must(sandbox.New(sandbox.Config{}))(t)
+	box := must(sandbox.New(config.Sandbox{}))(t)
 	defer box.Close()
 	_, err := cartridge.Load(t.Context(), box, small(t))
 	wantError(t, err, "COMPONENT_INVALID: tb-nim.wasm: compile")

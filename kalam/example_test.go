@@ -7,6 +7,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -20,7 +21,7 @@ func must[T any](v T, err error) T {
 
 func ExamplePlay() {
 	ctx := context.Background()
-	box := must(sandbox.New(sandbox.Config{}))
+	box := must(sandbox.New(config.Sandbox{}))
 	defer box.Close()
 	game := must(cartridge.Load(ctx, box, must(cartridge.Read(games.Builtins()[0].Files))))
 

@@ -10,11 +10,12 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-var box = sync.OnceValue(func() *sandbox.Sandbox { return must(sandbox.New(sandbox.Config{})) })
+var box = sync.OnceValue(func() *sandbox.Sandbox { return must(sandbox.New(config.Sandbox{})) })
 
 var ants = sync.OnceValue(func() *cartridge.Game {
 	return must(cartridge.Load(context.Background(), box(), must(cartridge.Read(games.Builtins()[0].Files))))

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 )
 
 // Patience is how many times the usual limits a seat gets when a match is

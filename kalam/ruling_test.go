@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/testenv"
-	"github.com/rung-ladder/rung/runtime/guard"
 )
 
 func cacheMisses(t *testing.T) cartridge.EntryFiles {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -23,7 +24,7 @@ var fragile = sync.OnceValue(func() *cartridge.Game {
 		"cartridge.json": []byte(`{"game":"fragile","version":"1","abi":1,"limits":{"boards":{"players":[3,3]}}}`),
 	}))
 	const fuel = 200 * sandbox.FuelPerMS // It ends a call that spins soon.
-	impatient := must(sandbox.New(sandbox.Config{Limits: sandbox.Limits{FuelBackstop: fuel}}))
+	impatient := must(sandbox.New(config.Sandbox{Limits: config.Limits{FuelBackstop: fuel}}))
 	return must(cartridge.Load(ctx, impatient, bundle))
 })
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 )
 
 // CodeRuledTooSlow refuses an entry that took too much processor time. Unlike

@@ -10,10 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
-	"github.com/rung-ladder/rung/soma"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // must returns v, and ends the test with a trace that names the line if err is not nil.
@@ -26,7 +25,7 @@ func must[T any](v T, err error) T {
 
 // A course is a private season in which the competitor "c" has an entry that has played.
 type course struct {
-	*nodetest.Ladder
+	*somatest.Ladder
 	season  client.SeasonID
 	version client.Version
 	match   client.Match
@@ -39,14 +38,14 @@ func (c *course) as(who string) *client.Client {
 }
 
 func (c *course) signIn(t *testing.T, who string) string {
-	return must(c.Anonymous.SignIn(t.Context(), who, nodetest.Password)).Token
+	return must(c.Anonymous.SignIn(t.Context(), who, somatest.Password)).Token
 }
 
 func startCourse(t *testing.T) *course {
 	ctx := t.Context()
 	provider := newFakeProvider(t)
-	c := &course{tokens: map[string]string{}, Ladder: nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}, Configure: func(config *node.Config) {
-		config.Providers = map[string]soma.Provider{"github": provider.settings("github")}
+	c := &course{tokens: map[string]string{}, Ladder: somatest.Start(t, somatest.Options{Games: []string{"cycles"}, Configure: func(c *config.File) {
+		c.Providers = map[string]config.Provider{"github": provider.settings("github")}
 	}})}
 	c.season = c.Season(t, "cycles", map[string]any{
 		"name": "Hushed", "visibility": "private",
@@ -60,7 +59,7 @@ func startCourse(t *testing.T) *course {
 	must(c.Admin.AddParticipants(ctx, c.season, []string{"c", "o"}))
 	must(0, c.Admin.AddSeasonAdmins(ctx, c.season, []string{"s"}))
 	c.version = must(c.as("c").Submit(ctx, client.Submission{
-		Game: "cycles", SubmissionTarget: client.SubmissionTarget{Model: "hushed-bot"}, Files: nodetest.Files(t, "cycles", "roamer"),
+		Game: "cycles", SubmissionTarget: client.SubmissionTarget{Model: "hushed-bot"}, Files: somatest.Files(t, "cycles", "roamer"),
 	}))
 	c.version = must(c.as("c").AwaitVersion(ctx, c.version.VersionID, nil))
 	c.match = c.AwaitMatches(t, c.season, 2)[0]
@@ -110,7 +109,7 @@ func (c *course) blanks(t *testing.T) *strings.Replacer {
 		"{game}", "cycles", "{slug}", c.season.Slug, "{map_id}", "duel-2p", "{baseline}", "hugger", "{number}", "1", "{seat}", seat,
 		"{digest}/files/{name}", c.match.EngineDigest+"/files/cartridge.json", "{digest}", c.match.EngineDigest, "{name}", "model.onnx", "{version}", c.version.VersionID,
 		"{provider}", "github", "{username}", "c", "{team}", "pair", "{handle}", "newcomer",
-		"{link}", link.Query().Get("token"), "{password}", nodetest.Password)
+		"{link}", link.Query().Get("token"), "{password}", somatest.Password)
 }
 
 func TestEveryRouteAsEveryCaller(t *testing.T) {

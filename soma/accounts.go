@@ -15,8 +15,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/soma/internal/account"
+	"github.com/rung-ladder/rung/soma/account"
 )
 
 // AdminToken returns an API token with every scope for the account "admin",
@@ -41,16 +42,16 @@ func (s *Server) Trust(ctx context.Context, key ed25519.PublicKey, label string)
 	return s.accounts.Trust(ctx, key, label)
 }
 
-func (s *Server) addAccounts(settings Settings) (err error) {
+func (s *Server) addAccounts(settings config.Server) (err error) {
 	config := account.Config{
 		SignUp:    cmp.Or(strings.ToLower(settings.SignUp), account.SignUpOpen),
-		Passwords: settings.Rates.resolve(settings.Rates.Passwords, 1, 300),
+		Passwords: rateOf(settings.Rates, settings.Rates.Passwords, 1, 300),
 		Models:    s.ladder.ModelsOf,
 
 		SettleLineup: s.seasons.SettleLineup,
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings.Providers)) {
-		provider, err := settings.Providers[name].resolve(name)
+		provider, err := providerOf(name, settings.Providers[name])
 		if err != nil {
 			return fmt.Errorf("providers.%s: %w", name, err)
 		}
@@ -66,7 +67,7 @@ func (s *Server) addAccounts(settings Settings) (err error) {
 
 var providerName = regexp.MustCompile(`^[a-z0-9-]{1,40}$`)
 
-func (p Provider) resolve(name string) (account.Provider, error) {
+func providerOf(name string, p config.Provider) (account.Provider, error) {
 	kind := strings.ToLower(p.Kind)
 	resolved := account.Provider{
 		Name: name, Label: cmp.Or(p.Label, name), GitHub: kind == "github" || kind == "" && name == "github",

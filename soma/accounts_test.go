@@ -9,10 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rung-ladder/rung/internal/node"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
-	"github.com/rung-ladder/rung/soma"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func equal[T any](t *testing.T, what string, got, want T) {
@@ -32,15 +31,15 @@ func refused(t *testing.T, err error, code string) {
 func failure[T any](_ T, err error) error { return err }
 
 // startEmpty starts a server with no game and no worker.
-func startEmpty(t *testing.T, configure func(*node.Config)) *nodetest.Ladder {
-	return nodetest.Start(t, nodetest.Options{NoWorker: true, Configure: configure})
+func startEmpty(t *testing.T, configure func(*config.File)) *somatest.Ladder {
+	return somatest.Start(t, somatest.Options{NoWorker: true, Configure: configure})
 }
 
-func signUp(t *testing.T, l *nodetest.Ladder, handle string) client.SignedIn {
-	return must(l.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: handle, Password: nodetest.Password}}))
+func signUp(t *testing.T, l *somatest.Ladder, handle string) client.SignedIn {
+	return must(l.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: handle, Password: somatest.Password}}))
 }
 
-func holding(l *nodetest.Ladder, token string) *client.Client {
+func holding(l *somatest.Ladder, token string) *client.Client {
 	return client.New(l.URL, client.Options{Token: token})
 }
 
@@ -53,15 +52,15 @@ func TestPasswords(t *testing.T) {
 	for handle, code := range map[string]string{
 		"ADA": "handle_taken", "admin": "handle_reserved", "Baseline-x": "handle_reserved", "аda": "handle_invalid", "=1": "handle_invalid", "": "handle_invalid",
 	} {
-		refused(t, failure(l.Anonymous.SignUp(ctx, client.NewUser{Credentials: client.Credentials{Handle: handle, Password: nodetest.Password}})), code)
+		refused(t, failure(l.Anonymous.SignUp(ctx, client.NewUser{Credentials: client.Credentials{Handle: handle, Password: somatest.Password}})), code)
 	}
-	refused(t, failure(l.Anonymous.SignIn(ctx, "nobody", nodetest.Password)), "wrong_password")
+	refused(t, failure(l.Anonymous.SignIn(ctx, "nobody", somatest.Password)), "wrong_password")
 	refused(t, failure(l.Anonymous.SignIn(ctx, "admin", "")), "wrong_password")
 	refused(t, failure(l.Anonymous.SignIn(ctx, "a\x00", "")), "invalid_request")
 
-	other := holding(l, must(l.Anonymous.SignIn(ctx, " ada ", nodetest.Password)).Token)
+	other := holding(l, must(l.Anonymous.SignIn(ctx, " ada ", somatest.Password)).Token)
 	refused(t, ada.ChangePassword(ctx, client.PasswordChange{Current: "wrong", Password: "caf\u00e9 au lait"}), "wrong_password")
-	must(0, ada.ChangePassword(ctx, client.PasswordChange{Current: nodetest.Password, Password: "caf\u00e9 au lait"}))
+	must(0, ada.ChangePassword(ctx, client.PasswordChange{Current: somatest.Password, Password: "caf\u00e9 au lait"}))
 	refused(t, failure(other.Me(ctx)), "session_revoked")
 	must(l.Anonymous.SignIn(ctx, "ada", "cafe\u0301 au lait"))
 
@@ -90,7 +89,7 @@ func TestTokensKeepToTheirScopesAndExpire(t *testing.T) {
 
 	must(l.Admin.ChangeUser(ctx, "ada", client.UserChange{Suspended: new(true)}))
 	refused(t, failure(reader.Me(ctx)), "session_revoked")
-	refused(t, failure(l.Anonymous.SignIn(ctx, "ada", nodetest.Password)), "suspended")
+	refused(t, failure(l.Anonymous.SignIn(ctx, "ada", somatest.Password)), "suspended")
 	must(l.Admin.ChangeUser(ctx, "ada", client.UserChange{Suspended: new(false)}))
 	must(reader.Me(ctx))
 
@@ -157,8 +156,8 @@ func TestOtherOriginsCannotWriteWithACookie(t *testing.T) {
 func TestRateLimitsBehindAProxy(t *testing.T) {
 	t.Parallel()
 	for proxy, want := range map[string][]int{"127.0.0.1": {200, 429, 429, 200, 200, 429}, "192.0.2.0/24": {200, 429, 429, 429, 429, 429}} {
-		l := startEmpty(t, func(c *node.Config) {
-			c.TrustedProxies, c.Rates = []string{proxy}, soma.Rates{Anonymous: soma.Rate{PerSecond: 0.001, Burst: 1}}
+		l := startEmpty(t, func(c *config.File) {
+			c.TrustedProxies, c.Rates = []string{proxy}, config.Rates{Anonymous: config.Rate{PerSecond: 0.001, Burst: 1}}
 		})
 		var got []int
 		for _, from := range []string{"198.51.100.1", "198.51.100.1", "203.0.113.9, 198.51.100.1", "198.51.100.2", "2001:db8::1", "2001:db8::2"} {
@@ -173,7 +172,7 @@ func TestRateLimitsBehindAProxy(t *testing.T) {
 
 func TestGuessesRunOutForTheGuesserAlone(t *testing.T) {
 	t.Parallel()
-	l := startEmpty(t, func(c *node.Config) { c.TrustedProxies = []string{"127.0.0.1"} })
+	l := startEmpty(t, func(c *config.File) { c.TrustedProxies = []string{"127.0.0.1"} })
 	signUp(t, l, "ada")
 	try := func(from, password string) int {
 		return request(t, "POST", l.URL+"/v1/sessions", "", fmt.Sprintf(`{"handle": "ada", "password": %q}`, password), "X-Forwarded-For", from).status
@@ -181,8 +180,8 @@ func TestGuessesRunOutForTheGuesserAlone(t *testing.T) {
 	for range 10 {
 		equal(t, "a wrong password", try("198.51.100.1", "wrong"), 401)
 	}
-	equal(t, "the eleventh try", try("198.51.100.1", nodetest.Password), 429)
-	equal(t, "the holder, from elsewhere", try("198.51.100.2", nodetest.Password), 201)
+	equal(t, "the eleventh try", try("198.51.100.1", somatest.Password), 429)
+	equal(t, "the holder, from elsewhere", try("198.51.100.2", somatest.Password), 201)
 }
 
 func TestBadRequestsGetTheOneErrorShape(t *testing.T) {

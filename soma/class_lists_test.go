@@ -6,19 +6,19 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // A class is a private season with an admin of its own.
 type class struct {
-	*nodetest.Ladder
+	*somatest.Ladder
 	t       *testing.T
 	season  client.SeasonID
 	teacher *client.Client
 }
 
-func newClass(t *testing.T, l *nodetest.Ladder, name string) class {
+func newClass(t *testing.T, l *somatest.Ladder, name string) class {
 	c := class{l, t, l.Season(t, "cycles", map[string]any{"name": name, "visibility": "private"}, client.Shipped{}), l.User(t, "teacher-"+name)}
 	must(0, l.Admin.AddSeasonAdmins(t.Context(), c.season, []string{"teacher-" + name}))
 	return c
@@ -29,7 +29,7 @@ func (c class) send(list string) []client.Participant {
 }
 
 func (c class) redeem(link string) *client.Client {
-	return holding(c.Ladder, must(c.Anonymous.RedeemLink(c.t.Context(), tokenIn(link), nodetest.Password)).Token)
+	return holding(c.Ladder, must(c.Anonymous.RedeemLink(c.t.Context(), tokenIn(link), somatest.Password)).Token)
 }
 
 func (c class) admits(who *client.Client) bool {
@@ -66,7 +66,7 @@ func (c class) changes() (changes []string) {
 
 func TestClassLists(t *testing.T) {
 	t.Parallel()
-	l := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}, NoWorker: true})
+	l := somatest.Start(t, somatest.Options{Games: []string{"cycles"}, NoWorker: true})
 	for name, test := range map[string]func(*testing.T, class){
 		"stranger":   testAStrangerWithTheHandle,
 		"confirmed":  testConfirmingAnAccount,
@@ -192,7 +192,7 @@ func testAForgottenPassword(t *testing.T, c class) {
 
 	kept := must(c.teacher.ResetLink(ctx, "kim"))
 	must(kim.AcceptLink(ctx, tokenIn(other.send("handle\nkim")[0].InvitationURL)))
-	refused(t, failure(c.Anonymous.RedeemLink(ctx, tokenIn(kept.URL), nodetest.Password)), "account_elsewhere")
+	refused(t, failure(c.Anonymous.RedeemLink(ctx, tokenIn(kept.URL), somatest.Password)), "account_elsewhere")
 	refused(t, failure(c.teacher.ResetLink(ctx, "kim")), "account_elsewhere")
 	refused(t, failure(other.teacher.ResetLink(ctx, "kim")), "account_elsewhere")
 	must(0, c.Admin.AddSeasonAdmins(ctx, other.season, []string{"teacher-forgotten"}))

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/audit"
-	"github.com/rung-ladder/rung/internal/node"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/soma/audit"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestInvitationsAndDeletion(t *testing.T) {
@@ -29,19 +29,19 @@ func TestInvitationsAndDeletion(t *testing.T) {
 	equal(t, "whether a stranger's team was kept out of it", strings.HasPrefix(people[1].Team, "reds-") && people[1].Team == people[2].Team, true)
 	equal(t, "the name that outsiders see", must(c.Anonymous.Profile(ctx, "ann")).DisplayName, "")
 
-	ann := holding(c.Ladder, must(c.Anonymous.RedeemLink(ctx, tokenIn(people[1].InvitationURL), nodetest.Password)).Token)
+	ann := holding(c.Ladder, must(c.Anonymous.RedeemLink(ctx, tokenIn(people[1].InvitationURL), somatest.Password)).Token)
 	equal(t, "whom she submits for", must(ann.Eligibility(ctx, "cycles", client.SubmissionTarget{})).Owner, people[1].Team)
 	refused(t, failure(ann.AddMember(ctx, people[1].Team, "x")), "forbidden")
 	again := must(teacher.Invite(ctx, c.season, list))
 	equal(t, "who gets a link the second time", []bool{again[1].InvitationURL != "", again[2].InvitationURL != ""}, []bool{false, true})
 
 	must(c.Admin.ChangeUser(ctx, "ben", client.UserChange{Role: "admin"}))
-	refused(t, failure(c.Anonymous.RedeemLink(ctx, tokenIn(again[2].InvitationURL), nodetest.Password)), "unknown_link")
+	refused(t, failure(c.Anonymous.RedeemLink(ctx, tokenIn(again[2].InvitationURL), somatest.Password)), "unknown_link")
 	equal(t, "a link to an admin", must(teacher.Invite(ctx, c.season, list))[2].InvitationURL, "")
 
 	must(0, c.as("c").DeleteMe(ctx))
 	refused(t, failure(c.as("c").Me(ctx)), "session_revoked")
-	nodetest.Await(t, "the entry to leave", func() bool { return must(c.Admin.Version(ctx, c.version.VersionID)).Status == "withdrawn" })
+	somatest.Await(t, "the entry to leave", func() bool { return must(c.Admin.Version(ctx, c.version.VersionID)).Status == "withdrawn" })
 	equal(t, "whether its results lost the name", strings.HasPrefix(must(c.Admin.Version(ctx, c.version.VersionID)).Owner, "deleted-"), true)
 	equal(t, "models of the handle's next holder", len(must(c.User(t, "c").MyModels(ctx))), 0)
 }
@@ -52,13 +52,13 @@ func TestBackupRestoreAndAuditAgree(t *testing.T) {
 	var during, after bytes.Buffer
 	must(store.WriteBackup(ctx, c.DB.Pool, &during)) // with matches in flight
 	must(c.Admin.CloseSeason(ctx, c.season))
-	nodetest.Await(t, "the close", func() bool { return must(c.Admin.Season(ctx, c.season)).State == "closed" })
+	somatest.Await(t, "the close", func() bool { return must(c.Admin.Season(ctx, c.season)).State == "closed" })
 	must(store.WriteBackup(ctx, c.DB.Pool, &after))
 
 	restore := func(db storetest.Database, backup []byte) error {
 		return failure(store.Restore(ctx, db.Pool, bytes.NewReader(backup), int64(len(backup))))
 	}
-	serve := func(backup []byte) *nodetest.Ladder {
+	serve := func(backup []byte) *somatest.Ladder {
 		db, damaged := storetest.Empty(t), bytes.Clone(backup)
 		damaged[len(damaged)/2] ^= 1
 		if restore(db, damaged) == nil || restore(db, backup[:len(backup)-100]) == nil {
@@ -68,9 +68,9 @@ func TestBackupRestoreAndAuditAgree(t *testing.T) {
 		if err := restore(db, backup); err == nil || !strings.Contains(err.Error(), "not empty") {
 			t.Errorf("restoring over a ladder: %v", err)
 		}
-		return nodetest.Start(t, nodetest.Options{Configure: func(config *node.Config) { config.DB = db.URL }})
+		return somatest.Start(t, somatest.Options{Configure: func(config *config.File) { config.DB = db.URL }})
 	}
-	box := must(sandbox.New(sandbox.Config{CacheDir: nodetest.CacheDir()}))
+	box := must(sandbox.New(config.Sandbox{CacheDir: somatest.CacheDir()}))
 	defer box.Close()
 	check := func(server *client.Client) audit.Report {
 		report := must(audit.Season(ctx, server, c.season, audit.Options{Sandbox: box}))

@@ -8,7 +8,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/internal/shelf"
+	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/internal/ladderapi"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -17,23 +18,23 @@ import (
 const defaultFrameCacheBytes = 128 << 20
 
 // addLadder adds the ladder's routes and its clocks.
-func (s *Server) addLadder(ctx context.Context, config Config) (err error) {
-	if config.FrameCacheBytes < 0 {
-		return fmt.Errorf("frame_cache_bytes is %d; it must be positive", config.FrameCacheBytes)
+func (s *Server) addLadder(ctx context.Context, c Config) (err error) {
+	if c.Settings.FrameCacheBytes < 0 {
+		return fmt.Errorf("frame_cache_bytes is %d; it must be positive", c.Settings.FrameCacheBytes)
 	}
-	if s.box = config.Sandbox; s.box == nil {
-		if s.box, err = sandbox.New(sandbox.Config{}); err != nil {
+	if s.box = c.Sandbox; s.box == nil {
+		if s.box, err = sandbox.New(config.Sandbox{}); err != nil {
 			return err
 		}
 	}
-	cartridges := shelf.New(config.DB, s.box, s.api.Log)
-	if s.seasons, err = season.New(config.DB, cartridges, s.api.Log); err != nil {
+	cartridges := shelf.New(c.DB, s.box, s.api.Log)
+	if s.seasons, err = season.New(c.DB, cartridges, s.api.Log); err != nil {
 		return err
 	}
-	if err := s.seasons.Clock.Sync(ctx, config.DB); err != nil {
+	if err := s.seasons.Clock.Sync(ctx, c.DB); err != nil {
 		return err
 	}
-	s.ladder = ladderapi.Register(s.api, s.seasons, cmp.Or(config.FrameCacheBytes, defaultFrameCacheBytes))
+	s.ladder = ladderapi.Register(s.api, s.seasons, cmp.Or(c.Settings.FrameCacheBytes, defaultFrameCacheBytes))
 	s.loops = append(s.loops, func(ctx context.Context) error {
 		defer cartridges.Close()
 		s.seasons.Run(ctx)

@@ -18,8 +18,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 	"golang.org/x/oauth2"
 
-	"github.com/rung-ladder/rung/internal/node"
-	"github.com/rung-ladder/rung/soma"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -41,8 +40,8 @@ func (p *fakeProvider) vouch(subject int, login string, claims map[string]any) {
 	p.subject, p.login, p.claims = subject, login, claims
 }
 
-func (p *fakeProvider) settings(kind string) soma.Provider {
-	return soma.Provider{Kind: kind, Issuer: p.URL, ClientID: "rung", ClientSecret: "secret", Admins: []string{"99"}}
+func (p *fakeProvider) settings(kind string) config.Provider {
+	return config.Provider{Kind: kind, Issuer: p.URL, ClientID: "rung", ClientSecret: "secret", Admins: []string{"99"}}
 }
 
 func newFakeProvider(t *testing.T) *fakeProvider {
@@ -117,7 +116,7 @@ func TestSignInThroughAProvider(t *testing.T) {
 	for _, kind := range []string{"github", "oidc"} {
 		t.Run(kind, func(t *testing.T) {
 			ctx, p := t.Context(), newFakeProvider(t)
-			l := startEmpty(t, func(c *node.Config) { c.Providers = map[string]soma.Provider{"id": p.settings(kind)} })
+			l := startEmpty(t, func(c *config.File) { c.Providers = map[string]config.Provider{"id": p.settings(kind)} })
 			signIn := func(subject int, login, session string) client.User {
 				p.vouch(subject, login, nil)
 				ends, browser := browse(t, l.URL, "/v1/auth/id?next=/games", session)
@@ -150,8 +149,8 @@ func TestSignInThroughAProvider(t *testing.T) {
 func TestProviderRefusals(t *testing.T) {
 	t.Parallel()
 	p := newFakeProvider(t)
-	l := startEmpty(t, func(c *node.Config) {
-		c.SignUp, c.Providers = "closed", map[string]soma.Provider{"id": p.settings("oidc")}
+	l := startEmpty(t, func(c *config.File) {
+		c.SignUp, c.Providers = "closed", map[string]config.Provider{"id": p.settings("oidc")}
 	})
 	for claim, value := range map[string]any{"aud": "another", "iss": "https://elsewhere.invalid", "exp": 1, "nonce": "old"} {
 		p.vouch(99, "boss", map[string]any{claim: value})

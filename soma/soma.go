@@ -6,7 +6,6 @@ package soma
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
@@ -15,18 +14,16 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/runtime/sandbox"
-	"github.com/rung-ladder/rung/soma/internal/account"
-	"github.com/rung-ladder/rung/soma/internal/arcade/host"
-	arcadepages "github.com/rung-ladder/rung/soma/internal/arcade/pages"
+	"github.com/rung-ladder/rung/soma/account"
 	"github.com/rung-ladder/rung/soma/internal/ladderapi"
-	"github.com/rung-ladder/rung/soma/internal/page"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/site"
-	"github.com/rung-ladder/rung/soma/internal/studio"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // Config sets up a [Server].
@@ -37,31 +34,46 @@ type Config struct {
 	Log *slog.Logger
 	// Sandbox runs cartridges, to decode frames. Default: one with the default ceilings.
 	Sandbox *sandbox.Sandbox
-	// Memory is the process's budget, on which live bots draw. Default: one of the default size.
-	Memory *budget.Memory
-	// ArcadeExamples has a folder for each JavaScript game to publish at the start. It may be nil.
-	ArcadeExamples fs.FS
-	Settings
+	// Settings are the operator's. The zero value suits one machine with no proxy.
+	Settings config.Server
+	// Parts are served beside the ladder, as live play is.
+	Parts []Part
+}
+
+// A Part adds its routes and pages to a server. It returns its background work, which runs
+// until its context ends, and is told where the server listens, or nil.
+type Part func(context.Context, Frame) (run func(context.Context, net.Addr) error, err error)
+
+// A Frame is what a server shares with a [Part].
+type Frame struct {
+	// API takes routes, and has the database and the log.
+	API *web.API
+	// Pages takes pages.
+	Pages *page.Site
+	// Shelf lends verified games. The server keeps it fresh.
+	Shelf *shelf.Shelf
+	// Sandbox is the one that the shelf's games run in.
+	Sandbox *sandbox.Sandbox
+	// Accounts keeps the credentials.
+	Accounts *account.Service
 }
 
 // A Server answers HTTP requests and, while it runs, keeps the ladder's clocks.
 type Server struct {
 	api   *web.API
 	loops []func(context.Context) error
+	parts []func(context.Context, net.Addr) error
 
 	box     *sandbox.Sandbox
 	seasons *season.Service
 	ladder  *ladderapi.Routes
-
-	arcade     *host.Server
-	advertised string
 
 	accounts *account.Service
 }
 
 // New migrates the database and returns a server that is yet to run.
 func New(ctx context.Context, config Config) (*Server, error) {
-	frame, err := config.web()
+	frame, err := frameConfig(config.Settings)
 	if err != nil {
 		return nil, err
 	}
@@ -82,19 +94,17 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err := s.addAccounts(config.Settings); err != nil {
 		return nil, err
 	}
-	if err := s.addArcade(ctx, config); err != nil {
-		return nil, err
-	}
-	if err := s.addAgents(config.Model); err != nil {
-		return nil, err
-	}
 	s.addStorage()
 
 	pages := page.New(api, &s.seasons.Clock)
 	site.Add(pages)
-	arcadepages.Add(pages)
-	studio.Add(pages)
-
+	for _, part := range config.Parts {
+		run, err := part(ctx, Frame{API: api, Pages: pages, Shelf: s.seasons.Shelf, Sandbox: s.box, Accounts: s.accounts})
+		if err != nil {
+			return nil, err
+		}
+		s.parts = append(s.parts, run)
+	}
 	return s, nil
 }
 
@@ -110,8 +120,9 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	for _, loop := range s.loops {
 		group.Go(func() error { return loop(ctx) })
 	}
-	group.Go(func() error { return s.arcade.Run(ctx, s.nodeURL(listener)) })
+	var address net.Addr
 	if listener != nil {
+		address = listener.Addr()
 		server := &http.Server{
 			Handler:           s,
 			ReadHeaderTimeout: 10 * time.Second,
@@ -129,6 +140,9 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 			}
 			return nil
 		})
+	}
+	for _, run := range s.parts {
+		group.Go(func() error { return run(ctx, address) })
 	}
 	if err := group.Wait(); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, context.Canceled) {
 		return err

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma/internal/disk"
-	"github.com/rung-ladder/rung/soma/internal/storage"
+	"github.com/rung-ladder/rung/soma/storage"
 )
 
 // watchDisks returns the folder for uploads, and a watch on its disk and the database's.
-func (s Settings) watchDisks() (uploadDir string, watch *disk.Watch, err error) {
+func watchDisks(s config.Server) (uploadDir string, watch *disk.Watch, err error) {
 	if s.DiskReserveBytes < 0 {
 		return "", nil, fmt.Errorf("disk_reserve_bytes is %d; it must be positive", s.DiskReserveBytes)
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge/kit"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -52,7 +53,7 @@ func sourceFolder(t *testing.T, changes map[string]string) string {
 }
 
 func TestBuildFromAFolder(t *testing.T) {
-	box, err := sandbox.New(sandbox.Config{CacheDir: t.TempDir()})
+	box, err := sandbox.New(config.Sandbox{CacheDir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}

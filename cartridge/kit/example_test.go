@@ -9,6 +9,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/kit"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -25,7 +26,7 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	box, err := sandbox.New(sandbox.Config{})
+	box, err := sandbox.New(config.Sandbox{})
 	if err != nil {
 		log.Fatal(err)
 	}

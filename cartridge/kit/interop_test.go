@@ -13,8 +13,8 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/cartridge/kit"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/testenv"
-	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 func run(t *testing.T, dir, name string, args ...string) []byte {
@@ -30,7 +30,7 @@ func run(t *testing.T, dir, name string, args ...string) []byte {
 }
 
 func TestInteropBuiltinGames(t *testing.T) {
-	box := newSandbox(t, sandbox.Config{})
+	box := newSandbox(t, config.Sandbox{})
 	for _, builtin := range games.Builtins() {
 		t.Run(builtin.Slug, func(t *testing.T) {
 			game := must(cartridge.Load(t.Context(), box, must(cartridge.Read(builtin.Files))))

@@ -12,6 +12,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 	"github.com/rung-ladder/rung/cartridge/kit"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -23,7 +24,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newSandbox(t *testing.T, config sandbox.Config) *sandbox.Sandbox {
+func newSandbox(t *testing.T, config config.Sandbox) *sandbox.Sandbox {
 	box := must(sandbox.New(config))
 	t.Cleanup(func() { box.Close() })
 	return box
@@ -62,7 +63,7 @@ func brokenBundle(component []byte, fault string) *cartridge.Bundle {
 
 func TestEachCheckCatchesItsFaultAlone(t *testing.T) {
 	component := must(pack.Component(t.Context(), must(pack.BuildGo(t.Context(), "testdata/broken", pack.Reactor))))
-	box := newSandbox(t, sandbox.Config{})
+	box := newSandbox(t, config.Sandbox{})
 	test := func(fault string) (*cartridge.Game, kit.Report) {
 		game := must(cartridge.Load(t.Context(), box, brokenBundle(component, fault)))
 		return game, must(kit.Test(t.Context(), game))

@@ -14,7 +14,8 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/chain"
+	"github.com/rung-ladder/rung/arcade/pay/chain"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/throttle"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -22,8 +23,8 @@ import (
 
 const defaultListen = "127.0.0.1:4021"
 
-// config is rung-pay.toml. docs/payments.md describes each key.
-type config struct {
+// settings is rung-pay.toml. docs/payments.md describes each key.
+type settings struct {
 	Listen            string           `toml:"listen"`
 	Origin            string           `toml:"origin"`
 	DB                string           `toml:"db"`
@@ -45,7 +46,7 @@ type network struct {
 	chain.Deployment
 }
 
-func readConfig(name string) (c config, err error) {
+func readConfig(name string) (c settings, err error) {
 	data, err := userfile.Read(name, 1<<20)
 	if err == nil {
 		err = userfile.TOML(name, data, &c)
@@ -103,5 +104,5 @@ func newSandbox() (*sandbox.Sandbox, error) {
 		}
 		home = filepath.Join(cache, "rung")
 	}
-	return sandbox.New(sandbox.Config{CacheDir: filepath.Join(home, "compiled")})
+	return sandbox.New(config.Sandbox{CacheDir: filepath.Join(home, "compiled")})
 }

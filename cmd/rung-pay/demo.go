@@ -17,11 +17,11 @@ import (
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/arcade/pay/chain"
+	"github.com/rung-ladder/rung/arcade/pay/tables"
+	"github.com/rung-ladder/rung/arcade/pay/wire"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/chain"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/tables"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/wire"
 	"github.com/rung-ladder/rung/internal/postgres"
 )
 
@@ -62,14 +62,14 @@ func demoCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		local.config.Listen, local.config.DB = *listen, db.URL(postgres.Owner, postgres.Database)
+		local.settings.Listen, local.settings.DB = *listen, db.URL(postgres.Owner, postgres.Database)
 		releases := func(_ context.Context, id string) (*tables.Release, error) {
 			if id != release.ID {
 				return nil, wire.Refuse("the demo has one release, %s", release.ID)
 			}
 			return release, nil
 		}
-		return serve(ctx, local.config, releases, func(origin string) error {
+		return serve(ctx, local.settings, releases, func(origin string) error {
 			table, player, err := local.openDemoTable(ctx, origin, release.ID)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), demoText, origin, table, rpc, crypto.FromECDSA(player), local.Token)
@@ -93,7 +93,7 @@ const demoText = `The demo is up. Ctrl-C stops it.
 type localChain struct {
 	*chain.Chain
 	owner, resolver, creator *ecdsa.PrivateKey
-	config                   config
+	settings                 settings
 }
 
 func newLocalChain(ctx context.Context, rpc, dir string) (l localChain, err error) {
@@ -106,11 +106,11 @@ func newLocalChain(ctx context.Context, rpc, dir string) (l localChain, err erro
 		}
 	}
 	err = l.Deploy(ctx, l.owner, chain.Address(l.resolver))
-	l.config = config{
+	l.settings = settings{
 		ResolverKey: filepath.Join(dir, "resolver.key"), WalletKey: filepath.Join(dir, "wallet.key"),
 		PollMS: 250, Networks: []network{{rpc, l.Deployment}},
 	}
-	return l, errors.Join(err, crypto.SaveECDSA(l.config.ResolverKey, l.resolver))
+	return l, errors.Join(err, crypto.SaveECDSA(l.settings.ResolverKey, l.resolver))
 }
 
 // newPlayer makes an account with gas and so many units of the token.

@@ -8,7 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/chain"
+	"github.com/rung-ladder/rung/arcade/pay/chain"
 )
 
 func deployCommand() *cobra.Command {

@@ -15,7 +15,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/chain"
+	"github.com/rung-ladder/rung/arcade/pay/chain"
 	"github.com/rung-ladder/rung/internal/testenv"
 )
 

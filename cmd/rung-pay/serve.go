@@ -15,12 +15,12 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/chain"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/grants"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/ledger"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/pages"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/tables"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/wire"
+	"github.com/rung-ladder/rung/arcade/pay/chain"
+	"github.com/rung-ladder/rung/arcade/pay/grants"
+	"github.com/rung-ladder/rung/arcade/pay/pages"
+	"github.com/rung-ladder/rung/arcade/pay/records"
+	"github.com/rung-ladder/rung/arcade/pay/tables"
+	"github.com/rung-ladder/rung/arcade/pay/wire"
 )
 
 func serveCommand() *cobra.Command {
@@ -47,7 +47,7 @@ func serveCommand() *cobra.Command {
 }
 
 // serve runs the service until ctx ends, and calls ready once it answers.
-func serve(ctx context.Context, c config, releases func(context.Context, string) (*tables.Release, error), ready func(origin string) error) error {
+func serve(ctx context.Context, c settings, releases func(context.Context, string) (*tables.Release, error), ready func(origin string) error) error {
 	resolver, err := readKey(c.ResolverKey, false)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func serve(ctx context.Context, c config, releases func(context.Context, string)
 		return err
 	}
 	defer box.Close()
-	book, err := ledger.Open(ctx, c.DB)
+	book, err := records.Open(ctx, c.DB)
 	if err != nil {
 		return err
 	}

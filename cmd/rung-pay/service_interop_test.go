@@ -30,12 +30,12 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/arcade/pay/chain"
+	"github.com/rung-ladder/rung/arcade/pay/tables"
+	"github.com/rung-ladder/rung/arcade/pay/wire"
+	"github.com/rung-ladder/rung/arcade/pay/x402"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/chain"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/tables"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/wire"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/x402"
 	"github.com/rung-ladder/rung/internal/browsertest"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
@@ -83,7 +83,7 @@ func newRig(t *testing.T) *rig {
 	t.Cleanup(proxy.Close)
 	free := must(net.Listen("tcp", "127.0.0.1:0"))
 	free.Close()
-	c := r.config
+	c := r.settings
 	c.RequestsPerSecond = 10_000 // Every player polls from one address.
 	c.Listen, c.Arcade, c.DB, c.Networks = free.Addr().String(), host.URL, storetest.Empty(t).URL, []network{{proxy.URL, r.Deployment}}
 	r.origin, r.file = "http://"+c.Listen, filepath.Join(t.TempDir(), "rung-pay.toml")
@@ -125,7 +125,7 @@ func (r *rig) relay(w http.ResponseWriter, req *http.Request) {
 	if dies("before") {
 		return
 	}
-	if resp, err := http.Post(r.config.Networks[0].RPC, "application/json", bytes.NewReader(body)); err == nil {
+	if resp, err := http.Post(r.settings.Networks[0].RPC, "application/json", bytes.NewReader(body)); err == nil {
 		defer resp.Body.Close()
 		if !dies("after") {
 			_, _ = io.Copy(w, resp.Body)
@@ -256,7 +256,7 @@ func referenceClient(r *rig, t *testing.T) {
 		must(0, r.send(c, "withdraw", r.Token, share.Recipient))
 	}
 	equal(t, "loser, treasury, creator and winner", r.holdings(a, b, r.owner, r.creator), "[0 75000 175000 9750000]")
-	must(r.command("verify", id, "--server", r.origin, "--rpc", r.config.Networks[0].RPC).Output())
+	must(r.command("verify", id, "--server", r.origin, "--rpc", r.settings.Networks[0].RPC).Output())
 	forged := r.view(id)
 	forged.Replay = bytes.Replace(forged.Replay, []byte("sea_player_1"), []byte("sea_player_2"), 1)
 	_, err := tables.Verify(r.ctx, r.Chain, nil, forged, must(paidRelease("stones", script.Starter(), chain.Address(r.creator))))
@@ -380,7 +380,7 @@ func browser(r *rig, t *testing.T) {
 		t.Fatal(err)
 	}
 	browsertest.Run(t, "testdata/pages.mjs", map[string]string{
-		"url": r.origin, "rpc": r.config.Networks[0].RPC, "key": secret(visitor), "screenshot": os.Getenv("RUNG_SCREENSHOT"),
+		"url": r.origin, "rpc": r.settings.Networks[0].RPC, "key": secret(visitor), "screenshot": os.Getenv("RUNG_SCREENSHOT"),
 	})
 	var wallet struct{ Offers []tables.Offer }
 	winner := r.settled(id).Accounting.Allocations[0].Recipient
@@ -425,5 +425,5 @@ func stalling(r *rig, t *testing.T) {
 	r.skip(int(deadline) - int(must(r.Confirmed(r.ctx)).Time) - 32)
 	r.start()
 	equal(t, "the pool", r.settled(id).Accounting.Status, "allocated")
-	must(r.command("verify", id, "--server", r.origin, "--rpc", r.config.Networks[0].RPC).Output())
+	must(r.command("verify", id, "--server", r.origin, "--rpc", r.settings.Networks[0].RPC).Output())
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/chain"
-	"github.com/rung-ladder/rung/cmd/rung-pay/internal/tables"
+	"github.com/rung-ladder/rung/arcade/pay/chain"
+	"github.com/rung-ladder/rung/arcade/pay/tables"
 )
 
 func verifyCommand() *cobra.Command {

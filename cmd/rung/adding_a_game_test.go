@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // addAGame runs the commands of docs/adding-a-game.md, as edit leaves them,
@@ -26,7 +26,7 @@ func addAGame(t *testing.T, edit *strings.Replacer, tools ...string) {
 		script.Write(block[1])
 	}
 
-	ladder := nodetest.Start(t, nodetest.Options{NoWorker: true})
+	ladder := startLadder(t, somatest.Options{NoWorker: true})
 	ladder.Worker(t, "apart")
 	shell := exec.CommandContext(t.Context(), "sh", "-exc", edit.Replace(script.String()))
 	shell.Dir = t.TempDir()

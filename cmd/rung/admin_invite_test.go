@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestAClassListFromTheCommandLine(t *testing.T) {
-	l := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}, NoWorker: true})
+	l := startLadder(t, somatest.Options{Games: []string{"cycles"}, NoWorker: true})
 	l.Season(t, "cycles", map[string]any{"visibility": "private"}, client.Shipped{})
 	l.User(t, "ann")
 	l.User(t, "ben")
@@ -42,7 +42,7 @@ func TestAClassListFromTheCommandLine(t *testing.T) {
 	rung(invite+" --dry-run", "\nann-2,,Zoë,A,,A,\n", `(?s)Columns ignored: Mark.*dry run`)
 	links := rung(invite, "^\ufeffhandle,participant_id,name,team,invitation_url(?s).*\nben-2,,'=Ben,A,http", `(?s)2 added.*confirm cycles/test ann-2`)
 	rung("admin participants confirm cycles/test ben", `^$`, `^$`)
-	t.Setenv("RUNG_TOKEN", succeed(l.Anonymous.SignIn(t.Context(), "ann", nodetest.Password)).Token)
+	t.Setenv("RUNG_TOKEN", succeed(l.Anonymous.SignIn(t.Context(), "ann", somatest.Password)).Token)
 	rung("join "+regexp.MustCompile(`http[^,]+`).FindString(links), `^ann is now in Test`, `^$`)
 	t.Setenv("RUNG_TOKEN", l.AdminToken)
 	rung("admin participants cycles/test", `\nann +Zoë +A +true *\nben +=Ben +A +true`, `^$`)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/internal/node"
+	"github.com/rung-ladder/rung/cmd/rung/internal/node"
 )
 
 func adminRecoverCommand() *cobra.Command {

@@ -13,8 +13,8 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // A probeInput is an input of a hand-made model, with its adapter.
@@ -61,11 +61,11 @@ func handMade(memory string, inputs []probeInput, nodes ...string) client.Files 
 
 func TestCheckAndTheLadderGiveEachAdmissionCode(t *testing.T) {
 	type table = map[string]any
-	l := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}})
+	l := startLadder(t, somatest.Options{Games: []string{"cycles"}})
 	ada := l.User(t, "ada")
 	t.Setenv("RUNG_HOME", t.TempDir())
 
-	roamer := nodetest.Files(t, "cycles", "roamer")
+	roamer := somatest.Files(t, "cycles", "roamer")
 	edited := func(old, replacement string) client.Files {
 		return client.Files{Model: roamer.Model, Manifest: bytes.Replace(roamer.Manifest, []byte(old), []byte(replacement), 1)}
 	}
@@ -88,7 +88,7 @@ func TestCheckAndTheLadderGiveEachAdmissionCode(t *testing.T) {
 		{"MANIFEST_INVALID", "inputs", edited(`"inputs"`, `"imputs"`), nil},
 		{"RESULT_NOT_ALLOWED", "result", edited(`"format"`, `"result":{},"format"`), nil},
 		{"PARSE_FAILED", "", client.Files{Model: roamer.Model[:200], Manifest: roamer.Manifest}, nil},
-		{"SIZE_FAILED", "", client.Files{Program: append(nodetest.Bot{}.Files().Program, make([]byte, 17<<20)...)}, nil},
+		{"SIZE_FAILED", "", client.Files{Program: append(somatest.Bot{}.Files().Program, make([]byte, 17<<20)...)}, nil},
 		{"PROBE_FAILED", "/policy", handMade("", []probeInput{{"y", "f32", "[7]", `{"zeros":[[7],"f32"]}`}}, "Add policy x y"), nil},
 		{"PROBE_TOO_SLOW", "", edited(`"H":32,"W":32`, `"H":700,"W":700`), rule("execution", "turn_ms", 1)},
 		{"KIND_NOT_ALLOWED", "program", roamer, rule("entries", "kinds", []string{"program"})},
@@ -109,8 +109,8 @@ func TestCheckAndTheLadderGiveEachAdmissionCode(t *testing.T) {
 		{"HEAD_UNREADABLE", "policy", handMade("", []probeInput{{"y", "f32", `[1,2,"H","W"]`, `{"zeros":[{"merge":[[1,2],{"var":"size"}]},"f32"]}`}}, "Identity policy y"), nil},
 		{"TOO_SLOW", "case", roamer, rule("graph", "infer_us_max", 1)},
 		{"PROGRAM_INVALID", "", client.Files{Program: []byte("\x00asm\x01\x00\x00\x00\x7f")}, nil},
-		{"PROGRAM_FAILED", "case 0", nodetest.Bot{Answer: "[]\n[]"}.Files(), nil},
-		{"ACTION_INVALID", "case 0", nodetest.Bot{Answer: "north"}.Files(), nil},
+		{"PROGRAM_FAILED", "case 0", somatest.Bot{Answer: "[]\n[]"}.Files(), nil},
+		{"ACTION_INVALID", "case 0", somatest.Bot{Answer: "north"}.Files(), nil},
 	} {
 		settings := table{"name": fmt.Sprint("s", i), "weight_classes": nil}
 		for key, value := range c.settings {

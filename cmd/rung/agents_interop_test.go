@@ -8,19 +8,18 @@ import (
 	"strings"
 	"testing"
 
+	mock "github.com/rung-ladder/rung/arcade/advisor/advisortest"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	mock "github.com/rung-ladder/rung/internal/advisor/advisortest"
-	"github.com/rung-ladder/rung/internal/node"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/testenv"
-	"github.com/rung-ladder/rung/soma"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestInteropAgentsWriteGames(t *testing.T) {
 	t.Setenv("RUNG_QUICKJS", testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm"))
 	ctx, model := t.Context(), mock.Start(t, mock.Hangs)
-	l := nodetest.Start(t, nodetest.Options{NoWorker: true, Configure: func(c *node.Config) {
-		c.Model = soma.ModelSettings{URL: model.URL, Name: "test", MaxCalls: 6, TimeoutSeconds: 1}
+	l := startLadder(t, somatest.Options{NoWorker: true, Configure: func(c *config.File) {
+		c.Model = config.Model{URL: model.URL, Name: "test", MaxCalls: 6, TimeoutSeconds: 1}
 	}})
 	ada := signUp(t, l, "ada")
 

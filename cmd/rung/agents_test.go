@@ -12,12 +12,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	mock "github.com/rung-ladder/rung/arcade/advisor/advisortest"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	mock "github.com/rung-ladder/rung/internal/advisor/advisortest"
-	"github.com/rung-ladder/rung/internal/node"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
-	"github.com/rung-ladder/rung/soma"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // sure returns a check of the error that comes with a value.
@@ -37,8 +36,8 @@ type asUser struct {
 	env []string
 }
 
-func signUp(t *testing.T, l *nodetest.Ladder, handle string) asUser {
-	token := sure(l.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: handle, Password: nodetest.Password}}))(t).Token
+func signUp(t *testing.T, l *somatest.Ladder, handle string) asUser {
+	token := sure(l.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: handle, Password: somatest.Password}}))(t).Token
 	return asUser{client.New(l.URL, client.Options{Token: token}), []string{"RUNG_SERVER=" + l.URL, "RUNG_TOKEN=" + token, "RUNG_HOME=" + t.TempDir(), "RUNG_MODEL_URL="}}
 }
 
@@ -72,8 +71,8 @@ var firstLegal = mock.Thinks(func(r mock.Request) string {
 func TestAgents(t *testing.T) {
 	t.Parallel()
 	ctx, hosted := t.Context(), mock.Start(t, firstLegal)
-	l := nodetest.Start(t, nodetest.Options{Games: []string{"reversi"}, Configure: func(c *node.Config) {
-		c.Model = soma.ModelSettings{URL: hosted.URL, Name: "test", ReviewsPerHour: 3}
+	l := startLadder(t, somatest.Options{Games: []string{"reversi"}, Configure: func(c *config.File) {
+		c.Model = config.Model{URL: hosted.URL, Name: "test", ReviewsPerHour: 3}
 	}})
 	ada := signUp(t, l, "ada")
 	host := ada.Arcade()
@@ -128,7 +127,7 @@ func TestAgents(t *testing.T) {
 	t.Run("MCP", func(t *testing.T) {
 		season := l.Season(t, "reversi", nil, client.Shipped{Boards: []string{"small"}, Baselines: []string{"cornerer", "quiet"}})
 		played := l.AwaitMatches(t, season, 1)[0]
-		folder, files := t.TempDir(), nodetest.Files(t, "reversi", "crowder")
+		folder, files := t.TempDir(), somatest.Files(t, "reversi", "crowder")
 		_, _ = os.WriteFile(filepath.Join(folder, "model.onnx"), files.Model, 0o600), os.WriteFile(filepath.Join(folder, "manifest.json"), files.Manifest, 0o600)
 
 		connect := func(transport mcp.Transport) func(name, want string, args map[string]any) {
@@ -155,7 +154,7 @@ func TestAgents(t *testing.T) {
 		id, seat := againstRandom(t)
 		call("arcade.join_match", `"ticket"`, map[string]any{"matchId": id, "mode": "control"})
 		var seen arcade.Observation
-		nodetest.Await(t, "the seat's turn", func() bool {
+		somatest.Await(t, "the seat's turn", func() bool {
 			seen = sure(host.Observe(ctx, id, seat))(t)
 			return len(seen.LegalActions) > 0
 		})

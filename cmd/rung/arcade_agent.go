@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/arcade/advisor"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/internal/advisor"
 	"github.com/rung-ladder/rung/soma/client"
 )
 

@@ -14,16 +14,17 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/internal/node"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/cmd/rung/internal/node"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // liveNodes starts a ladder, and `rung serve` on its database as a process that can be killed.
 func liveNodes(t *testing.T, games ...string) (survivor, victim *client.Arcade, kill func()) {
-	ladder := nodetest.Start(t, nodetest.Options{Games: games, Configure: func(c *node.Config) { c.Arcade.LocalActors = true }})
+	ladder := startLadder(t, somatest.Options{Games: games, Configure: func(c *config.File) { c.Arcade.LocalActors = true }})
 	data := t.TempDir()
-	config := "[arcade]\nlocal_actors = true\n[rates]\noff = true\n[sandbox]\ncache_dir = '" + nodetest.CacheDir() + "'\n"
+	config := "[arcade]\nlocal_actors = true\n[rates]\noff = true\n[sandbox]\ncache_dir = '" + somatest.CacheDir() + "'\n"
 	check(t, os.WriteFile(filepath.Join(data, node.ConfigFile), []byte(config), 0o600))
 	serve := exec.CommandContext(t.Context(), "rung", "serve", "--data", data, "--db", ladder.DB.URL, "--listen", "127.0.0.1:0")
 	output, err := serve.StdoutPipe()
@@ -54,7 +55,7 @@ func check(t *testing.T, errs ...error) {
 func startLive(t *testing.T, owner, other *client.Arcade, game, configuration string) (arcade.Match, *client.LiveSession) {
 	ctx := t.Context()
 	var releases []arcade.Release
-	nodetest.Await(t, "the game to be listed", func() bool {
+	somatest.Await(t, "the game to be listed", func() bool {
 		releases, _ = owner.Releases(ctx, game)
 		return releases != nil
 	})
@@ -86,7 +87,7 @@ func nextFrame(t *testing.T, session *client.LiveSession, kind string, payload a
 }
 
 func awaitTakeover(t *testing.T, survivor *client.Arcade, id string) (match arcade.Match) {
-	nodetest.Await(t, "the takeover", func() bool {
+	somatest.Await(t, "the takeover", func() bool {
 		match, _ = survivor.Match(t.Context(), id)
 		return match.OwnershipEpoch == 2
 	})
@@ -114,7 +115,7 @@ func TestAnAcknowledgedMoveSurvivesItsNodesDeath(t *testing.T) {
 }
 
 func TestArcadeFromTheTerminal(t *testing.T) {
-	ladder := nodetest.Start(t, nodetest.Options{Games: []string{"reversi"}})
+	ladder := startLadder(t, somatest.Options{Games: []string{"reversi"}})
 	t.Setenv("ARCADE_API_URL", ladder.URL+"/arcade")
 	t.Setenv("ARCADE_TOKEN", ladder.AdminToken)
 	t.Chdir(t.TempDir())
@@ -136,7 +137,7 @@ func TestArcadeFromTheTerminal(t *testing.T) {
 		}
 		return found
 	}
-	nodetest.Await(t, "Reversi to be listed", func() bool { return strings.Contains(rung("games search REVERSI"), "gam_cartridge_reversi") })
+	somatest.Await(t, "Reversi to be listed", func() bool { return strings.Contains(rung("games search REVERSI"), "gam_cartridge_reversi") })
 	find(`matches:play`, "doctor")
 	find(`arc_\S+`, "keys create bot")
 

@@ -7,19 +7,19 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestACompetitorChoosesAndRetiresFromTheCommandLine(t *testing.T) {
-	l := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}})
+	l := startLadder(t, somatest.Options{Games: []string{"cycles"}})
 	rules := map[string]any{"execution": map[string]any{"max_turns": 10}, "pairing": map[string]any{"burst": 1, "steady_cap": 0}}
 	l.Season(t, "cycles", map[string]any{"rules": rules}, client.Shipped{Boards: []string{"duel-2p"}})
-	t.Setenv("RUNG_HOME", nodetest.CacheDir())
+	t.Setenv("RUNG_HOME", somatest.CacheDir())
 	t.Setenv("RUNG_SERVER", l.URL)
 	t.Setenv("RUNG_TOKEN", l.AdminToken)
 	t.Chdir(t.TempDir())
-	if err := os.WriteFile("north.wasm", nodetest.Bot{Answer: `["N"]`}.Files().Program, 0o600); err != nil {
+	if err := os.WriteFile("north.wasm", somatest.Bot{Answer: `["N"]`}.Files().Program, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	rung := func(command, want string) {

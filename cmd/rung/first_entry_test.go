@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // TestFirstEntry does what docs/first-entry.md says.
@@ -27,7 +27,7 @@ func TestFirstEntry(t *testing.T) {
 		script.WriteString(block[2])
 	}
 
-	ladder := nodetest.Start(t, nodetest.Options{Games: []string{"ants"}})
+	ladder := startLadder(t, somatest.Options{Games: []string{"ants"}})
 	settings := map[string]any{"rules": map[string]any{"execution": map[string]any{"max_turns": 20}}}
 	ladder.Season(t, "ants", settings, client.Shipped{Boards: []string{"basic-tiny-2p"}, Baselines: []string{"nano"}})
 

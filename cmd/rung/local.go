@@ -12,6 +12,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -46,7 +47,7 @@ func openLocal() (*local, error) {
 	if err != nil {
 		return nil, err
 	}
-	box, err := sandbox.New(sandbox.Config{Engine: os.Getenv("RUNG_ENGINE"), CacheDir: filepath.Join(home, "compiled"), Optional: true})
+	box, err := sandbox.New(config.Sandbox{Engine: os.Getenv("RUNG_ENGINE"), CacheDir: filepath.Join(home, "compiled"), Optional: true})
 	if err != nil {
 		return nil, err
 	}

@@ -12,10 +12,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/arcade/mcptools"
+	"github.com/rung-ladder/rung/arcade/skill"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
-	"github.com/rung-ladder/rung/internal/mcptools"
-	"github.com/rung-ladder/rung/internal/skill"
 	"github.com/rung-ladder/rung/soma/client"
 )
 

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // printedOn returns the commands that a page of the site offers for copying.
@@ -53,13 +53,13 @@ func runPrinted(t *testing.T, dir string, commands []string, skip string, env ..
 }
 
 func TestTheSitesCommandsWorkAsPrinted(t *testing.T) {
-	l, ctx := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}}), t.Context()
+	l, ctx := startLadder(t, somatest.Options{Games: []string{"cycles"}}), t.Context()
 
 	t.Run("the starter goes to the season on show", func(t *testing.T) {
 		l.Season(t, "cycles", map[string]any{"name": "Other"}, client.Shipped{})
 		l.Season(t, "cycles", nil, client.Shipped{Boards: []string{"duel-2p"}})
 		l.User(t, "ada")
-		session, err := l.Anonymous.SignIn(ctx, "ada", nodetest.Password)
+		session, err := l.Anonymous.SignIn(ctx, "ada", somatest.Password)
 		check(t, err)
 		commands := printedOn(t, l.URL+"/submit?game=cycles&season=test", session.Token)
 		said := runPrinted(t, t.TempDir(), commands, "rung login "+l.URL, "RUNG_SERVER="+l.URL, "RUNG_TOKEN="+session.Token)

@@ -21,10 +21,10 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/internal/postgres"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // A process is a rung that a test has started, in a group of its own as a shell would.
@@ -36,7 +36,7 @@ type process struct {
 
 func rungCommand(args ...string) *exec.Cmd {
 	cmd := exec.Command("rung", args...)
-	cmd.Env = append(os.Environ(), "RUNG_HOME="+nodetest.CacheDir(), "DATABASE_URL=")
+	cmd.Env = append(os.Environ(), "RUNG_HOME="+somatest.CacheDir(), "DATABASE_URL=")
 	return cmd
 }
 
@@ -110,7 +110,7 @@ func TestUpPlaysStopsAndGoesOn(t *testing.T) {
 			t.Fatalf("after %d matches: %+v", played, now)
 		}
 		if played == 0 {
-			nodetest.Await(t, "a rated match", func() bool { played = succeed(admin.Season(t.Context(), demo)).MatchesPlayed; return played > 0 })
+			somatest.Await(t, "a rated match", func() bool { played = succeed(admin.Season(t.Context(), demo)).MatchesPlayed; return played > 0 })
 			match := succeed(admin.Matches(t.Context(), client.MatchQuery{Game: demo.Game})).Matches[0]
 			succeed(admin.Frames(t.Context(), match.MatchID, 0, 99))
 			t.Logf("the first frames came after %v", time.Since(began))
@@ -133,7 +133,7 @@ func TestUpPlaysStopsAndGoesOn(t *testing.T) {
 		if err := up.Wait(); err != nil && end != syscall.SIGKILL {
 			t.Fatalf("%v: %v", end, err)
 		}
-		nodetest.Await(t, "its Postgres to stop", func() bool {
+		somatest.Await(t, "its Postgres to stop", func() bool {
 			pool, err := store.Open(t.Context(), workerDB, 1)
 			if err == nil {
 				pool.Close()
@@ -145,7 +145,7 @@ func TestUpPlaysStopsAndGoesOn(t *testing.T) {
 
 func TestAWorkerMayDieSleepOrDrainMidMatch(t *testing.T) {
 	t.Parallel()
-	l, ctx := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}, NoWorker: true}), t.Context()
+	l, ctx := startLadder(t, somatest.Options{Games: []string{"cycles"}, NoWorker: true}), t.Context()
 	config := filepath.Join(t.TempDir(), "rung.toml")
 	if err := os.WriteFile(config, []byte("[worker]\nslots = 1\nlease_seconds = 3\ndrain_seconds = 600\n"), 0o600); err != nil {
 		t.Fatal(err)
@@ -159,14 +159,14 @@ func TestAWorkerMayDieSleepOrDrainMidMatch(t *testing.T) {
 	id := l.Season(t, "cycles", map[string]any{"rules": map[string]any{
 		"execution": map[string]any{"turn_ms": 60_000, "max_turns": 3}, "pairing": map[string]any{"burst": 1, "steady_cap": 0}, "replays": map[string]any{"recheck_share": 0},
 	}}, client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"swerver"}})
-	succeed(l.Admin.UploadBaseline(ctx, id, "slow", nodetest.Bot{Answer: `["-"]`, Spin: 300_000_000}.Files(), true))
+	succeed(l.Admin.UploadBaseline(ctx, id, "slow", somatest.Bot{Answer: `["-"]`, Spin: 300_000_000}.Files(), true))
 
 	for i, blow := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP, syscall.SIGTERM} {
 		if i > 0 {
 			succeed(l.Admin.ChangeSeason(ctx, id, map[string]any{"fill": map[string]any{"games": i + 1}}))
 		}
 		var match, holder string
-		nodetest.Await(t, "a match in play", func() bool {
+		somatest.Await(t, "a match in play", func() bool {
 			return l.DB.Pool.QueryRow(ctx, "SELECT m.id::text, w.name FROM matches m JOIN workers w ON w.id = m.worker_id WHERE status = 'running'").Scan(&match, &holder) == nil
 		})
 		struck, victim := time.Now(), workers[holder]
@@ -238,12 +238,12 @@ func TestChaos(t *testing.T) {
 		parts = append(parts, start(i))
 	}
 	url, tokenFile := "http://"+commands[0][6], filepath.Join(dir, "admin.token")
-	l := nodetest.Ladder{Admin: client.New(url, client.Options{Token: succeed(readSecret(tokenFile))})}
+	l := somatest.Ladder{Admin: client.New(url, client.Options{Token: succeed(readSecret(tokenFile))})}
 	id := l.Season(t, "cycles", map[string]any{"rules": map[string]any{
 		"execution": map[string]any{"max_turns": 8, "turn_ms": 1000}, "pairing": map[string]any{"burst": 4}, "replays": map[string]any{"recheck_share": 0.05},
 	}}, client.Shipped{Boards: []string{"duel-2p", "pillars-2p"}, Baselines: []string{"hugger", "roamer", "swerver"}})
 	// Its matches last long enough to be in play when a blow falls.
-	slow := succeed(l.Admin.UploadBaseline(ctx, id, "slow", nodetest.Bot{Answer: `["-"]`, Spin: 20_000_000}.Files(), true))
+	slow := succeed(l.Admin.UploadBaseline(ctx, id, "slow", somatest.Bot{Answer: `["-"]`, Spin: 20_000_000}.Files(), true))
 	succeed(l.Admin.AwaitVersion(ctx, slow.VersionID, nil))
 	succeed(l.Admin.ChangeSeason(ctx, id, map[string]any{"fill": map[string]any{"games": 100_000}}))
 
@@ -256,7 +256,7 @@ func TestChaos(t *testing.T) {
 		},
 		"restart": func(int) { pg.Stop(); pg = succeed(postgres.Start(ctx, database)) },
 		"outage": func(int) {
-			nodetest.Await(t, "a match in play", func() bool { return countRows(pool, "matches WHERE status = 'running'") > 0 })
+			somatest.Await(t, "a match in play", func() bool { return countRows(pool, "matches WHERE status = 'running'") > 0 })
 			pg.Stop()
 			time.Sleep(time.Minute)
 			pg = succeed(postgres.Start(ctx, database))
@@ -275,7 +275,7 @@ func TestChaos(t *testing.T) {
 			rng.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
 		}
 		mark := max(rated(), 0) + 10
-		nodetest.Await(t, "the ladder to go on", func() bool { return rated() >= mark })
+		somatest.Await(t, "the ladder to go on", func() bool { return rated() >= mark })
 		blows[deck[n%len(deck)]](rng.IntN(len(parts)))
 		dealt[deck[n%len(deck)]]++
 		if n == len(deck)/2 {
@@ -284,13 +284,13 @@ func TestChaos(t *testing.T) {
 		}
 	}
 
-	nodetest.Await(t, "the boards to go out of play", func() bool {
+	somatest.Await(t, "the boards to go out of play", func() bool {
 		return !slices.ContainsFunc([]string{"duel-2p", "pillars-2p"}, func(board string) bool {
 			_, err := l.Admin.ToggleBoard(ctx, id, board, false)
 			return err != nil
 		})
 	})
-	nodetest.Await(t, "the last matches", func() bool { return countRows(pool, "matches WHERE status IN ('pending', 'running', 'finished')") == 0 })
+	somatest.Await(t, "the last matches", func() bool { return countRows(pool, "matches WHERE status IN ('pending', 'running', 'finished')") == 0 })
 	total := rated()
 	t.Logf("%d matches, %d of them played more than once, through %v", total, countRows(pool, "matches WHERE attempts > 0"), dealt)
 	for query, want := range map[string]int{

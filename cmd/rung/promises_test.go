@@ -8,9 +8,9 @@ import (
 	"os"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/internal/promise"
 	"github.com/rung-ladder/rung/internal/testenv"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestPromisedCommands(t *testing.T) {
@@ -28,7 +28,7 @@ func TestPromisedGoNames(t *testing.T) {
 
 func TestPromisedRoutes(t *testing.T) {
 	t.Parallel()
-	l := nodetest.Start(t, nodetest.Options{NoWorker: true})
+	l := startLadder(t, somatest.Options{NoWorker: true})
 	for record, path := range map[string]string{"http.txt": "/openapi.json", "arcade.txt": "/arcade/openapi.json"} {
 		response, err := http.Get(l.URL + path)
 		if err != nil {
@@ -45,7 +45,7 @@ func TestPromisedRoutes(t *testing.T) {
 
 func TestPromisedMigrations(t *testing.T) {
 	var digests []string
-	for _, dir := range []string{"internal/store/migrations", "cmd/rung-pay/internal/ledger/migrations"} {
+	for _, dir := range []string{"internal/store/migrations", "arcade/pay/records/migrations"} {
 		files, err := os.ReadDir(testenv.Root(t, dir))
 		if err != nil {
 			t.Fatal(err)

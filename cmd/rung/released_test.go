@@ -20,13 +20,13 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/games/examples"
 	"github.com/rung-ladder/rung/cartridge/script"
-	"github.com/rung-ladder/rung/internal/node"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/cmd/rung/internal/node"
 	"github.com/rung-ladder/rung/internal/promise"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/internal/trustkey"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 var (
@@ -75,8 +75,8 @@ func openRelease(t *testing.T, dir string) {
 			t.Error(lost)
 		}
 	}
-	l := nodetest.Ladder{Admin: client.New(url, client.Options{Token: token}), DB: db}
-	succeed(l.Admin.SignIn(ctx, "ada", nodetest.Password))
+	l := somatest.Ladder{Admin: client.New(url, client.Options{Token: token}), DB: db}
+	succeed(l.Admin.SignIn(ctx, "ada", somatest.Password))
 	bundle := succeed(cartridge.Open(filepath.Join(dir, "cycles.tar.gz")))
 	if viewer, _ := bundle.File("viz/viz.js"); !bytes.Equal(viewer, succeed(l.Admin.CartridgeFile(ctx, bundle.Digest, "viz/viz.js"))) {
 		t.Error("the stored viewer is not the bundle's")
@@ -157,10 +157,10 @@ func lostFrom(place string, then, now any) (lost string) {
 
 // writeRelease runs a small ladder, and keeps its backup, data folder, bundle, a replay and its answers.
 func writeRelease(t *testing.T, dir string) {
-	l, ctx := nodetest.Start(t, nodetest.Options{}), t.Context()
+	l, ctx := startLadder(t, somatest.Options{}), t.Context()
 	save := func(name string, data []byte) { check(t, os.WriteFile(filepath.Join(dir, name), data, 0o600)) }
 
-	shipped, files := nodetest.Bundle(t, "cycles"), map[string][]byte{}
+	shipped, files := somatest.Bundle(t, "cycles"), map[string][]byte{}
 	for _, name := range shipped.Files() {
 		if name != "baselines/surveyor.wasm" { // It would double the size.
 			files[name], _ = shipped.File(name)
@@ -178,12 +178,12 @@ func writeRelease(t *testing.T, dir string) {
 			client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger", "roamer"}})
 		l.AwaitMatches(t, id, 2)
 		if id == closedSeason {
-			target, bot := client.SubmissionTarget{Model: "north"}, nodetest.Bot{Answer: `["N"]`, Log: "north\n"}
+			target, bot := client.SubmissionTarget{Model: "north"}, somatest.Bot{Answer: `["N"]`, Log: "north\n"}
 			version = succeed(ada.Submit(ctx, client.Submission{Game: id.Game, SubmissionTarget: target, Files: bot.Files()}))
 			succeed(ada.AwaitVersion(ctx, version.VersionID, nil))
 			succeed(l.Admin.AwaitGauntlet(ctx, id, succeed(l.Admin.StartGauntlet(ctx, id, client.GauntletPlan{Seeds: 1})).Number, nil))
 			succeed(l.Admin.CloseSeason(ctx, id))
-			nodetest.Await(t, "the close", func() bool { return succeed(l.Admin.Season(ctx, id)).State == "closed" })
+			somatest.Await(t, "the close", func() bool { return succeed(l.Admin.Season(ctx, id)).State == "closed" })
 		}
 	}
 	match := l.AwaitMatches(t, closedSeason, 2)[0].MatchID
@@ -191,12 +191,12 @@ func writeRelease(t *testing.T, dir string) {
 	live := l.Admin.Arcade()
 	project := succeed(live.CreateProject(ctx, succeed(script.ReadFolder(succeed(fs.Sub(examples.Files, "boxes"))))))
 	var releases []arcade.Release
-	nodetest.Await(t, "the game to be listed", func() bool { releases, _ = live.Releases(ctx, "gam_cartridge_cycles"); return releases != nil })
+	somatest.Await(t, "the game to be listed", func() bool { releases, _ = live.Releases(ctx, "gam_cartridge_cycles"); return releases != nil })
 	table := succeed(live.CreateMatch(ctx, arcade.NewMatch{MatchRules: arcade.MatchRules{ReleaseID: releases[0].ID}}, ""))
 	for _, seat := range table.Seats {
 		succeed(live.SeatBot(ctx, table.ID, seat.ID, arcade.Bot{Baseline: "roamer"}))
 	}
-	nodetest.Await(t, "the live match", func() bool { return succeed(live.Match(ctx, table.ID)).Status == arcade.Completed })
+	somatest.Await(t, "the live match", func() bool { return succeed(live.Match(ctx, table.ID)).Status == arcade.Completed })
 
 	season, answers := "/v1/games/cycles/seasons/closed", map[string]any{}
 	for _, path := range []string{
@@ -215,7 +215,7 @@ func writeRelease(t *testing.T, dir string) {
 	save(node.ConfigFile, []byte("[rates]\noff = true\n"))
 	rungIn(t, dir, "admin", "backup", "backup.zip", "--db", l.DB.URL)
 
-	save("north.wasm", nodetest.Bot{Answer: `["N"]`}.Files().Program)
+	save("north.wasm", somatest.Bot{Answer: `["N"]`}.Files().Program)
 	rungIn(t, dir, "play", "north.wasm", "roamer", "--game", "cycles.tar.gz", "--out", "played")
 	check(t, os.Rename(succeed(filepath.Glob(filepath.Join(dir, "played", "*.json")))[0], filepath.Join(dir, "replay.json")), os.RemoveAll(filepath.Join(dir, "played")))
 }

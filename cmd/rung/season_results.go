@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/internal/audit"
+	"github.com/rung-ladder/rung/soma/audit"
 	"github.com/rung-ladder/rung/soma/client"
 )
 

@@ -8,23 +8,23 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
-	l, dir := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}}), t.TempDir()
-	t.Setenv("RUNG_HOME", nodetest.CacheDir())
+	l, dir := startLadder(t, somatest.Options{Games: []string{"cycles"}}), t.TempDir()
+	t.Setenv("RUNG_HOME", somatest.CacheDir())
 	t.Setenv("RUNG_SERVER", l.URL)
 	t.Setenv("RUNG_TOKEN", l.AdminToken)
 	t.Chdir(dir)
-	board, _ := nodetest.Bundle(t, "cycles").Board("pillars-2p")
+	board, _ := somatest.Bundle(t, "cycles").Board("pillars-2p")
 	const winter = "game = 'cycles'\nname = 'Winter'\nsubmissions_close_at = 2999-01-01\n"
 	for name, body := range map[string][]byte{
 		"twice.toml":           []byte(winter + "boards = ['secret boards']\nhidden_boards = ['pillars-2p']"),
 		"mixed.toml":           []byte(winter + "boards = ['duel-2p', 'solo-1p']"),
 		"secret boards/a.json": board.JSON,
-		"north.wasm":           nodetest.Bot{Answer: `["N"]`}.Files().Program,
+		"north.wasm":           somatest.Bot{Answer: `["N"]`}.Files().Program,
 		"spring.toml": []byte(`
 			game = "cycles"
 			preset = "contest"
@@ -81,7 +81,7 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 	season("rounds cycles/spring", `1 +round +cancelled`)
 	season("void cycles/spring --reason test "+match.MatchID, `Voided 1 matches`)
 	entry := l.User(t, "ada")
-	version, err := entry.Submit(t.Context(), client.Submission{Game: "cycles", SubmissionTarget: client.SubmissionTarget{Model: "mine"}, Files: nodetest.Files(t, "cycles", "roamer")})
+	version, err := entry.Submit(t.Context(), client.Submission{Game: "cycles", SubmissionTarget: client.SubmissionTarget{Model: "mine"}, Files: somatest.Files(t, "cycles", "roamer")})
 	if err == nil {
 		_, err = entry.AwaitVersion(t.Context(), version.VersionID, nil)
 	}
@@ -102,7 +102,7 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 		spec = (spec::jsonb || '{"submissions_open_at": "2000-01-01T00:00:00Z", "submissions_close_at": "2001-01-01T00:00:00Z"}')::json`)
 	check(t, err)
 	season("rounds finals cycles/spring --games 100000", `^$`)
-	nodetest.Await(t, "the finals", func() bool {
+	somatest.Await(t, "the finals", func() bool {
 		rounds := succeed(l.Admin.Rounds(t.Context(), id))
 		return rounds[1].Progress != nil && rounds[1].Progress.Played > 0
 	})

@@ -13,7 +13,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/cartridge/games/examples"
-	"github.com/rung-ladder/rung/internal/node"
+	"github.com/rung-ladder/rung/cmd/rung/internal/node"
+	"github.com/rung-ladder/rung/internal/config"
 )
 
 const defaultData = "rung-data"
@@ -66,23 +67,23 @@ func serverFlags(cmd *cobra.Command) *nodeFlags {
 	return f
 }
 
-func (f *nodeFlags) read() (config node.Config, err error) {
+func (f *nodeFlags) read() (file config.File, err error) {
 	if f.config != "" {
-		config, err = node.ReadConfig(f.config)
+		file, err = config.Read(f.config)
 	} else if name := filepath.Join(f.data, node.ConfigFile); f.data != "" {
 		if _, missing := os.Stat(name); missing == nil {
-			config, err = node.ReadConfig(name)
+			file, err = config.Read(name)
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("--config: %w", err)
 	}
-	config.DB, config.Listen = cmp.Or(f.db, os.Getenv("DATABASE_URL"), config.DB), cmp.Or(f.listen, config.Listen)
-	config.Sandbox.Engine = cmp.Or(config.Sandbox.Engine, os.Getenv("RUNG_ENGINE"))
-	if home, noHome := homeDir(); noHome == nil && config.Sandbox.CacheDir == "" && os.MkdirAll(home, 0o755) == nil {
-		config.Sandbox.CacheDir = filepath.Join(home, "compiled")
+	file.DB, file.Listen = cmp.Or(f.db, os.Getenv("DATABASE_URL"), file.DB), cmp.Or(f.listen, file.Listen)
+	file.Sandbox.Engine = cmp.Or(file.Sandbox.Engine, os.Getenv("RUNG_ENGINE"))
+	if home, noHome := homeDir(); noHome == nil && file.Sandbox.CacheDir == "" && os.MkdirAll(home, 0o755) == nil {
+		file.Sandbox.CacheDir = filepath.Join(home, "compiled")
 	}
-	return config, err
+	return file, err
 }
 
 func (f *nodeFlags) options(cmd *cobra.Command) (node.Options, error) {
@@ -90,7 +91,7 @@ func (f *nodeFlags) options(cmd *cobra.Command) (node.Options, error) {
 		return node.Options{}, misusef("--data needs a folder")
 	}
 	config, err := f.read()
-	return node.Options{Config: config, Data: f.data, Games: games.Builtins(), Examples: examples.Files, Log: nodeLog(cmd)}, err
+	return node.Options{File: config, Data: f.data, Games: games.Builtins(), Examples: examples.Files, Log: nodeLog(cmd)}, err
 }
 
 func nodeLog(cmd *cobra.Command) *slog.Logger {

@@ -21,9 +21,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // uploadPadded sends a model by the API or the site, with padding as its doc string, and wants it taken.
@@ -67,14 +67,14 @@ func TestAFloodOfLargeUploads(t *testing.T) {
 	up := spawn(t, "up", "--no-demo", "--workers", "2", "--db", db.URL, "--data", data, "--listen", "127.0.0.1:0")
 	url := up.printed(t, "Site and API")
 	admin := client.New(url, client.Options{Token: succeed(readSecret(filepath.Join(data, "admin.token")))})
-	(&nodetest.Ladder{Admin: admin}).Season(t, "cycles", nil, client.Shipped{})
+	(&somatest.Ladder{Admin: admin}).Season(t, "cycles", nil, client.Shipped{})
 	var tokens []string
 	for i := range 9 {
-		user := client.NewUser{Credentials: client.Credentials{Handle: fmt.Sprint("sender", i), Password: nodetest.Password}}
+		user := client.NewUser{Credentials: client.Credentials{Handle: fmt.Sprint("sender", i), Password: somatest.Password}}
 		tokens = append(tokens, succeed(client.New(url, client.Options{}).SignUp(ctx, user)).Token)
 	}
 
-	model, padding, began := nodetest.Files(t, "cycles", "swerver"), bytes.Repeat([]byte{'.'}, size), time.Now()
+	model, padding, began := somatest.Files(t, "cycles", "swerver"), bytes.Repeat([]byte{'.'}, size), time.Now()
 	var senders errgroup.Group
 	for n := range uploads {
 		senders.Go(func() error { return uploadPadded(t, url, tokens[max(0, n-14)/2], n, model, padding) })

@@ -9,11 +9,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/rung-ladder/rung/internal/budget"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/kalam/worker"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func must[T any](value T, err error) T {
@@ -24,12 +25,12 @@ func must[T any](value T, err error) T {
 }
 
 func TestMatchesWaitForMemoryAndSpendNoAttempt(t *testing.T) {
-	l, ctx := nodetest.Start(t, nodetest.Options{Games: []string{"reversi"}, NoWorker: true}), t.Context()
-	memory, box := must(budget.NewMemory(256<<20)), must(sandbox.New(sandbox.Config{CacheDir: nodetest.CacheDir()}))
+	l, ctx := somatest.Start(t, somatest.Options{Games: []string{"reversi"}, NoWorker: true}), t.Context()
+	memory, box := must(budget.NewMemory(256<<20)), must(sandbox.New(config.Sandbox{CacheDir: somatest.CacheDir()}))
 	defer box.Close()
 	pool := must(store.Open(ctx, l.DB.WorkerURL, 8))
 	defer pool.Close()
-	config := worker.Config{Name: "small", Slots: 2, LeaseSeconds: 2, DrainSeconds: 1}
+	config := config.Worker{Name: "small", Slots: 2, LeaseSeconds: 2, DrainSeconds: 1}
 	w := must(worker.New(config, pool, box, memory, slog.New(slog.DiscardHandler), prometheus.NewRegistry()))
 	running, stop := context.WithCancel(ctx)
 	stopped := make(chan error)
@@ -43,8 +44,8 @@ func TestMatchesWaitForMemoryAndSpendNoAttempt(t *testing.T) {
 	id := l.Season(t, "reversi", nil, client.Shipped{Baselines: []string{"cornerer", "quiet"}})
 	free := must(memory.Work(ctx, memory.Total()))
 	must(l.Admin.ChangeSeason(ctx, id, map[string]any{"fill": map[string]any{"enabled": true, "games": 4}}))
-	must(l.Admin.AddShipped(ctx, id, client.Shipped{Boards: []string{nodetest.Bundle(t, "reversi").Manifest.Boards[0].ID}}))
-	nodetest.Await(t, "a match to wait", func() bool {
+	must(l.Admin.AddShipped(ctx, id, client.Shipped{Boards: []string{somatest.Bundle(t, "reversi").Manifest.Boards[0].ID}}))
+	somatest.Await(t, "a match to wait", func() bool {
 		_, waiting := memory.Reserved()
 		return waiting > 0
 	})

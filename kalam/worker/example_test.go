@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/kalam/worker"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -17,7 +18,7 @@ import (
 
 // A worker plays whatever is queued until its context ends, and then drains.
 func Example() {
-	box, err := sandbox.New(sandbox.Config{})
+	box, err := sandbox.New(config.Sandbox{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -27,7 +28,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	pool := storetest.ForExample() // Any *pgxpool.Pool on a ladder's database.
-	w, err := worker.New(worker.Config{Name: "desk", Slots: 1}, pool, box, memory, slog.Default(), prometheus.NewRegistry())
+	w, err := worker.New(config.Worker{Name: "desk", Slots: 1}, pool, box, memory, slog.Default(), prometheus.NewRegistry())
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/workerdb"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/runtime/guard"
 )
 
 func (w *Worker) workMatch(ctx context.Context, job *river.Job[store.MatchJob]) error {

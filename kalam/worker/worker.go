@@ -4,12 +4,8 @@
 package worker
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
-	"os"
 	"runtime"
 	"sync"
 	"time"
@@ -24,58 +20,14 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/budget"
-	"github.com/rung-ladder/rung/internal/shelf"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/workerdb"
 	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
-
-// Config is the operator's settings. A field left at zero takes its default.
-type Config struct {
-	// Name stands for the machine: a match is checked by a worker of another
-	// name, and sidelining goes by name. Default the host's name.
-	Name string `toml:"name"`
-
-	// Slots is how many cores matches may keep busy. Long matches share them.
-	// Default the number of cores, at most 1,000.
-	Slots int `toml:"slots"`
-
-	// LeaseSeconds is how long a silent worker keeps its match. Shorter recovers
-	// sooner and costs more renewals. Default 15, from 1 to 3,600.
-	LeaseSeconds int `toml:"lease_seconds"`
-
-	// DrainSeconds is how long matches may go on once the worker is told to stop.
-	// Those still running are then handed back, at no cost to anyone. Default 25.
-	DrainSeconds int `toml:"drain_seconds"`
-
-	// EntryCacheBytes bounds the files of the entries that stay compiled.
-	// Default 64 MiB.
-	EntryCacheBytes int `toml:"entry_cache_bytes"`
-}
-
-func (c Config) resolve() (Config, error) {
-	if c.Name == "" {
-		host, err := os.Hostname()
-		if err != nil {
-			return c, fmt.Errorf("the worker needs a name: %w", err)
-		}
-		c.Name = host
-	}
-	var problems []error
-	set := func(key string, value *int, fallback, most int) {
-		if *value < 0 || *value > most {
-			problems = append(problems, fmt.Errorf("worker.%s is %d; it must be from 1 to %d", key, *value, most))
-		}
-		*value = cmp.Or(*value, fallback)
-	}
-	set("slots", &c.Slots, runtime.GOMAXPROCS(0), 1000)
-	set("lease_seconds", &c.LeaseSeconds, 15, 3600)
-	set("drain_seconds", &c.DrainSeconds, 25, 6*3600)
-	set("entry_cache_bytes", &c.EntryCacheBytes, 64<<20, 1<<40)
-	return c, errors.Join(problems...)
-}
 
 const (
 	// beatEvery is well inside the 20 seconds after which a worker counts as gone.
@@ -91,7 +43,7 @@ const (
 
 // A Worker plays for the ladder in one database.
 type Worker struct {
-	config  Config
+	config  config.Worker
 	id      uuid.UUID
 	pool    *pgxpool.Pool
 	db      *workerdb.Queries
@@ -111,8 +63,8 @@ type Worker struct {
 
 // New returns a worker on a database that a server has set up. It registers its
 // counters with metrics. Its work waits for room in memory, the budget of the process.
-func New(config Config, pool *pgxpool.Pool, box *sandbox.Sandbox, memory *budget.Memory, log *slog.Logger, metrics prometheus.Registerer) (*Worker, error) {
-	config, err := config.resolve()
+func New(config config.Worker, pool *pgxpool.Pool, box *sandbox.Sandbox, memory *budget.Memory, log *slog.Logger, metrics prometheus.Registerer) (*Worker, error) {
+	config, err := config.Resolve()
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )

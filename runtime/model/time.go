@@ -3,7 +3,7 @@ package model
 import (
 	"time"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 )
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/internal/component"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/pack"
@@ -45,7 +46,7 @@ func TestComponentStartsInitialised(t *testing.T) {
 		t.Errorf("initialising is left in the component: %+v, %v", m, err)
 	}
 
-	box, _ := sandbox.New(sandbox.Config{})
+	box, _ := sandbox.New(config.Sandbox{})
 	defer box.Close()
 	loaded, err := box.Load(t.Context(), "reactor", built)
 	if err != nil {

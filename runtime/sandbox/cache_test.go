@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/internal/component"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -29,7 +30,7 @@ func TestTheCompileCacheKeepsToItsSize(t *testing.T) {
 	if err := os.WriteFile(others, make([]byte, 1<<20), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	box := must(sandbox.New(sandbox.Config{CacheDir: dir, CacheBytes: 512 << 10}))
+	box := must(sandbox.New(config.Sandbox{CacheDir: dir, CacheBytes: 512 << 10}))
 	defer box.Close()
 	for n := range int32(12) {
 		callDistinct(t, box, n%10)
@@ -42,7 +43,7 @@ func TestTheCompileCacheKeepsToItsSize(t *testing.T) {
 
 func TestACacheThatTakesNoFileFailsNoComponent(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "cache")
-	box := must(sandbox.New(sandbox.Config{CacheDir: dir}))
+	box := must(sandbox.New(config.Sandbox{CacheDir: dir}))
 	defer box.Close()
 	if err := os.RemoveAll(dir); err != nil {
 		t.Fatal(err)

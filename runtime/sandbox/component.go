@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/internal/component"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 )
@@ -13,7 +14,7 @@ import (
 // Component is a loaded plugin. It is safe for concurrent use.
 type Component struct {
 	*plugin
-	limits Limits
+	limits config.Limits
 }
 
 // plugin is what a component shares with its [Component.Long].
@@ -21,7 +22,7 @@ type plugin struct {
 	sandbox *Sandbox
 	module  *vm.Module
 	binding component.Binding
-	long    Limits
+	long    config.Limits
 
 	mu    sync.Mutex
 	gates map[string]*gate
@@ -55,7 +56,7 @@ func (s *Sandbox) Load(ctx context.Context, id string, binary []byte) (*Componen
 	if err != nil {
 		return nil, err
 	}
-	ordinary, long := s.config.limitsFor(id)
+	ordinary, long := s.config.LimitsFor(id)
 	return &Component{&plugin{sandbox: s, module: compiled, binding: binding, long: long, gates: map[string]*gate{}}, ordinary}, nil
 }
 
@@ -96,8 +97,8 @@ func (c *Component) Measure(ctx context.Context, function string, input []byte) 
 // either closes both.
 func (c *Component) Long() *Component { return &Component{c.plugin, c.long} }
 
-// Limits returns the ceilings on a call, after any override.
-func (c *Component) Limits() Limits { return c.limits }
+// config.Limits returns the ceilings on a call, after any override.
+func (c *Component) Limits() config.Limits { return c.limits }
 
 // Close frees the compiled code. No call may be in progress.
 func (c *Component) Close() error { return c.module.Close() }

@@ -13,13 +13,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/internal/component"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 func TestAnswers(t *testing.T) {
-	c := loadPlugin(t, sandbox.Config{})
+	c := loadPlugin(t, config.Sandbox{})
 	for _, test := range [][3]string{
 		{"echo", `{"é":[1,2]}`, `{"é":[1,2]}`},
 		{"count", "{}", "1"},
@@ -46,7 +47,7 @@ func TestAnswers(t *testing.T) {
 }
 
 func TestFailures(t *testing.T) {
-	c := loadPlugin(t, sandbox.Config{Limits: sandbox.Limits{FuelBackstop: 200_000_000}})
+	c := loadPlugin(t, config.Sandbox{Limits: config.Limits{FuelBackstop: 200_000_000}})
 	for _, test := range []struct {
 		function, input string
 		category        sandbox.Category
@@ -100,7 +101,7 @@ func TestRunaways(t *testing.T) {
 		"huge growth":          {wasm.Code{}.I32(-1).Op(wasm.MemoryGrow, 0).Op(wasm.Unreachable), sandbox.Memory},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := loadHandMade(t, sandbox.Config{Limits: sandbox.Limits{FuelBackstop: 20_000_000}}, handMade(test.body))
+			c := loadHandMade(t, config.Sandbox{Limits: config.Limits{FuelBackstop: 20_000_000}}, handMade(test.body))
 			_, err := c.Call(t.Context(), "f", nil)
 			wantFailure(t, err, test.category)
 		})
@@ -108,11 +109,11 @@ func TestRunaways(t *testing.T) {
 }
 
 func TestDeadlines(t *testing.T) {
-	c := loadHandMade(t, sandbox.Config{Overrides: []sandbox.Override{{ID: "plugin", TimeoutMS: 20}}}, handMade(forever))
+	c := loadHandMade(t, config.Sandbox{Overrides: []config.Override{{ID: "plugin", TimeoutMS: 20}}}, handMade(forever))
 	_, err := c.Call(t.Context(), "f", nil)
 	wantFailure(t, err, sandbox.Timeout)
 
-	c = loadHandMade(t, sandbox.Config{Limits: sandbox.Limits{MaxTimeoutMS: 3_600_000}}, handMade(forever))
+	c = loadHandMade(t, config.Sandbox{Limits: config.Limits{MaxTimeoutMS: 3_600_000}}, handMade(forever))
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	_, err = c.Call(ctx, "f", nil)
@@ -121,7 +122,7 @@ func TestDeadlines(t *testing.T) {
 
 // A collection needs every goroutine to stop, the spinning one included.
 func TestSpinningGuestStallsNothing(t *testing.T) {
-	c := loadPlugin(t, sandbox.Config{Limits: sandbox.Limits{
+	c := loadPlugin(t, config.Sandbox{Limits: config.Limits{
 		MaxTimeoutMS: 3_600_000, FuelBackstop: 1 << 60, MaxConcurrencyPerFunction: 1,
 	}})
 	ctx, cancel := context.WithCancel(t.Context())
@@ -147,7 +148,7 @@ func TestSpinningGuestStallsNothing(t *testing.T) {
 }
 
 func TestLiveInstances(t *testing.T) {
-	c := loadHandMade(t, sandbox.Config{Limits: sandbox.Limits{MaxLiveInstances: 1, MaxConcurrencyPerFunction: 1}}, handMade(nil))
+	c := loadHandMade(t, config.Sandbox{Limits: config.Limits{MaxLiveInstances: 1, MaxConcurrencyPerFunction: 1}}, handMade(nil))
 	held := c.Instance()
 	must(held.Call(t.Context(), "f", nil))
 	_, err := c.Call(t.Context(), "f", nil)
@@ -164,7 +165,7 @@ func TestNothingOutlivesACall(t *testing.T) {
 	}
 	m := handMade(body.Op(wasm.If, wasm.Void).Op(wasm.Unreachable).Op(wasm.End).I32(7).Op(wasm.GlobalSet, 0))
 	m.AddGlobal(wasm.I32, wasm.Code{}.I32(0))
-	c := loadHandMade(t, sandbox.Config{}, m)
+	c := loadHandMade(t, config.Sandbox{}, m)
 	var callers sync.WaitGroup
 	for range 4 {
 		callers.Go(func() {
@@ -185,15 +186,15 @@ func TestNothingOutlivesACall(t *testing.T) {
 }
 
 func TestFuelIsExact(t *testing.T) {
-	_, usage, err := loadPlugin(t, sandbox.Config{}).Measure(t.Context(), "work", []byte("1"))
+	_, usage, err := loadPlugin(t, config.Sandbox{}).Measure(t.Context(), "work", []byte("1"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	enough := loadPlugin(t, sandbox.Config{Limits: sandbox.Limits{FuelBackstop: usage.Fuel}})
+	enough := loadPlugin(t, config.Sandbox{Limits: config.Limits{FuelBackstop: usage.Fuel}})
 	if _, again, err := enough.Measure(t.Context(), "work", []byte("1")); err != nil || again != usage {
 		t.Errorf("with just enough fuel: %+v, %v; want %+v", again, err, usage)
 	}
-	short := loadPlugin(t, sandbox.Config{Limits: sandbox.Limits{FuelBackstop: usage.Fuel - 1}})
+	short := loadPlugin(t, config.Sandbox{Limits: config.Limits{FuelBackstop: usage.Fuel - 1}})
 	_, err = short.Call(t.Context(), "work", []byte("1"))
 	wantFailure(t, err, sandbox.Fuel)
 }
@@ -207,7 +208,7 @@ func TestLoadRefusals(t *testing.T) {
 		return must(component.Wrap(m))
 	}
 	good := wrap(nil, nil)
-	box := newSandbox(t, sandbox.Config{Limits: sandbox.Limits{MaxComponentBytes: 4096}})
+	box := newSandbox(t, config.Sandbox{Limits: config.Limits{MaxComponentBytes: 4096}})
 	for name, test := range map[string]struct {
 		binary []byte
 		want   string
@@ -237,7 +238,7 @@ func TestLoadRefusals(t *testing.T) {
 }
 
 func TestTwoLoadsCloseApart(t *testing.T) {
-	box, binary := newSandbox(t, sandbox.Config{}), must(component.Wrap(handMade(nil)))
+	box, binary := newSandbox(t, config.Sandbox{}), must(component.Wrap(handMade(nil)))
 	first, second := must(box.Load(t.Context(), "a", binary)), must(box.Load(t.Context(), "b", binary))
 	first.Close()
 	runtime.GC()
@@ -249,7 +250,7 @@ func TestTwoLoadsCloseApart(t *testing.T) {
 func TestDamagedCacheIsNotTheComponentsFault(t *testing.T) {
 	dir, binary := t.TempDir(), must(component.Wrap(handMade(nil)))
 	load := func() error {
-		box, err := sandbox.New(sandbox.Config{CacheDir: dir})
+		box, err := sandbox.New(config.Sandbox{CacheDir: dir})
 		if err != nil {
 			return err
 		}
@@ -276,7 +277,7 @@ func TestDamagedCacheIsNotTheComponentsFault(t *testing.T) {
 }
 
 func TestSelfTest(t *testing.T) {
-	c := loadPlugin(t, sandbox.Config{})
+	c := loadPlugin(t, config.Sandbox{})
 	if err := c.SelfTest(t.Context(), "echo", "unknown", "fault"); err != nil {
 		t.Error(err)
 	}
@@ -287,9 +288,9 @@ func TestSelfTest(t *testing.T) {
 }
 
 func TestConfigProblems(t *testing.T) {
-	_, err := sandbox.New(sandbox.Config{
-		Limits:    sandbox.Limits{MaxMemoryBytes: -1, MaxLiveInstances: 2},
-		Overrides: []sandbox.Override{{ID: "a", TimeoutMS: 5001}, {ID: "a"}},
+	_, err := sandbox.New(config.Sandbox{
+		Limits:    config.Limits{MaxMemoryBytes: -1, MaxLiveInstances: 2},
+		Overrides: []config.Override{{ID: "a", TimeoutMS: 5001}, {ID: "a"}},
 	})
 	for _, want := range []string{"max_memory_bytes is -1", "max_live_instances is 2", "may only lower", `repeats "a"`} {
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -299,7 +300,7 @@ func TestConfigProblems(t *testing.T) {
 }
 
 func BenchmarkEmptyCall(b *testing.B) {
-	c := loadPlugin(b, sandbox.Config{})
+	c := loadPlugin(b, config.Sandbox{})
 	for b.Loop() {
 		must(c.Call(b.Context(), "echo", []byte("{}")))
 	}

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 func Example() {
 	ctx := context.Background()
-	box, err := sandbox.New(sandbox.Config{CacheDir: cacheDir, Limits: sandbox.Limits{FuelBackstop: 1_000_000}})
+	box, err := sandbox.New(config.Sandbox{CacheDir: cacheDir, Limits: config.Limits{FuelBackstop: 1_000_000}})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/internal/component"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/pack"
@@ -55,7 +56,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newSandbox(t testing.TB, config sandbox.Config) *sandbox.Sandbox {
+func newSandbox(t testing.TB, config config.Sandbox) *sandbox.Sandbox {
 	t.Helper()
 	config.CacheDir = cacheDir
 	if config.Engine == "" {
@@ -70,7 +71,7 @@ func newSandbox(t testing.TB, config sandbox.Config) *sandbox.Sandbox {
 	return box
 }
 
-func loadPlugin(t testing.TB, config sandbox.Config) *sandbox.Component {
+func loadPlugin(t testing.TB, config config.Sandbox) *sandbox.Component {
 	t.Helper()
 	return must(newSandbox(t, config).Load(t.Context(), "plugin", must(pluginBinary())))
 }
@@ -89,7 +90,7 @@ func handMade(body wasm.Code) *wasm.Module {
 	return m
 }
 
-func loadHandMade(t testing.TB, config sandbox.Config, m *wasm.Module) *sandbox.Component {
+func loadHandMade(t testing.TB, config config.Sandbox, m *wasm.Module) *sandbox.Component {
 	t.Helper()
 	return must(newSandbox(t, config).Load(t.Context(), "plugin", must(component.Wrap(m))))
 }

@@ -44,7 +44,7 @@ func (i *Instance) measure(ctx context.Context, function string, input []byte) (
 	if err := ctx.Err(); err != nil {
 		return nil, Usage{}, c.classify(function, err)
 	}
-	deadline := time.Now().Add(c.limits.timeout())
+	deadline := time.Now().Add(c.limits.Timeout())
 	leave, err := c.enter(ctx, deadline, function)
 	if err != nil {
 		return nil, Usage{}, err

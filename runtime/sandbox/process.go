@@ -8,7 +8,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/engine"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasi"
@@ -51,7 +52,7 @@ func (p *Program) Start(ctx context.Context, terms ProgramTerms) (*Process, erro
 	process.maxOutput, process.log.most = terms.MaxActionBytes+len("\r\n"), terms.MaxLogBytes
 
 	// The stack is not the operator's to lower here, since it decides results.
-	guest, err := p.module.Instantiate(terms.MemoryBytes, mostStackBytes)
+	guest, err := p.module.Instantiate(terms.MemoryBytes, config.MostStackBytes)
 	if errors.Is(err, vm.ErrMemory) {
 		process.ended = process.strikeFor(err)
 		return process, nil
@@ -188,7 +189,7 @@ func (p *Process) strikeFor(err error) error {
 	status, exited := errors.AsType[wasi.Exit](err)
 	native, _ := errors.AsType[engine.StackError](err)
 	switch {
-	case native.Bytes >= guard.Factor*mostStackBytes && p.terms.Guard != nil:
+	case native.Bytes >= guard.Factor*config.MostStackBytes && p.terms.Guard != nil:
 		// A smaller stack is the platform's fault. If this one were too, a program
 		// could void any match by spilling far more than its frames are charged.
 		return guard.TooDeep

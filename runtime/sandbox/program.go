@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
@@ -49,13 +50,13 @@ func TimeOf(fuel int64) time.Duration { return time.Duration(fuel / fuelPerNanos
 
 func (t ProgramTerms) resolve() (ProgramTerms, error) {
 	if min(t.StartFuel, t.TurnFuel) < 0 || min(t.MemoryBytes, t.MaxActionBytes, t.MaxLogBytes) < 0 ||
-		max(t.MemoryBytes, t.MaxActionBytes, t.MaxLogBytes) > mostBytes {
+		max(t.MemoryBytes, t.MaxActionBytes, t.MaxLogBytes) > config.MostBytes {
 		return t, fmt.Errorf("a program's terms are out of range: %+v", t)
 	}
 	const mostFuel = 1 << 60 // leaves room to add charges
 	t.StartFuel = min(cmp.Or(t.StartFuel, 1000*FuelPerMS), mostFuel)
 	t.TurnFuel = min(cmp.Or(t.TurnFuel, 1000*FuelPerMS), mostFuel)
-	t.MemoryBytes = cmp.Or(t.MemoryBytes, 64*mib)
+	t.MemoryBytes = cmp.Or(t.MemoryBytes, 64<<20)
 	t.MaxActionBytes = cmp.Or(t.MaxActionBytes, 64<<10)
 	t.MaxLogBytes = cmp.Or(t.MaxLogBytes, 64<<10)
 	return t, nil

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -33,7 +34,7 @@ func converse(t *testing.T, program *sandbox.Program, terms sandbox.ProgramTerms
 }
 
 func TestProgram(t *testing.T) {
-	bot := must(newSandbox(t, sandbox.Config{}).LoadProgram(t.Context(), must(botBinary())))
+	bot := must(newSandbox(t, config.Sandbox{}).LoadProgram(t.Context(), must(botBinary())))
 	for views, want := range map[string]string{
 		"turn,turn,turn":                         "1,2,3",
 		"file":                                   "true 0",
@@ -106,7 +107,7 @@ func TestProgramRefusals(t *testing.T) {
 		m.Exports = []wasm.Export{{Name: "_start", Index: m.AddFunc(wasm.FuncType{}, nil)}}
 		return m.Encode()
 	}
-	box := newSandbox(t, sandbox.Config{})
+	box := newSandbox(t, config.Sandbox{})
 	for want, binary := range map[string][]byte{
 		"compile: this is a native executable":          []byte("\x7fELF"),
 		`link: the module exports no function "_start"`: handMade(nil).Encode(),

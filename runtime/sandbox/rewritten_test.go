@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -13,7 +14,7 @@ import (
 // The guest's work grows its stack, collects garbage, switches goroutines and
 // recovers from panics, all of which resume functions in the middle.
 func TestRewrittenAgreesWithPlain(t *testing.T) {
-	box := newSandbox(t, sandbox.Config{})
+	box := newSandbox(t, config.Sandbox{})
 	plain := must(box.Load(t.Context(), "plain", must(pack.PlainComponent(t.Context(), must(pluginModule())))))
 	rewritten := must(box.Load(t.Context(), "rewritten", must(pluginBinary())))
 	plainReused, rewrittenReused := plain.Instance(), rewritten.Instance()

@@ -5,14 +5,15 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 func start(t *testing.T, binary []byte, terms sandbox.ProgramTerms) *sandbox.Process {
 	t.Helper()
-	process := must(must(newSandbox(t, sandbox.Config{}).LoadProgram(t.Context(), binary)).Start(t.Context(), terms))
+	process := must(must(newSandbox(t, config.Sandbox{}).LoadProgram(t.Context(), binary)).Start(t.Context(), terms))
 	t.Cleanup(func() { process.Close() })
 	return process
 }

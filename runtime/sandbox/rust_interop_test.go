@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/pack"
-	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 func TestInteropProgramInRust(t *testing.T) {
@@ -23,8 +23,8 @@ func TestInteropProgramInRust(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	binary := must(pack.Program(t.Context(), must(os.ReadFile(file))))
-	bot := must(newSandbox(t, sandbox.Config{}).LoadProgram(t.Context(), binary))
-	onWazero := must(newSandbox(t, sandbox.Config{Engine: "wazero"}).LoadProgram(t.Context(), binary))
+	bot := must(newSandbox(t, config.Sandbox{}).LoadProgram(t.Context(), binary))
+	onWazero := must(newSandbox(t, config.Sandbox{Engine: "wazero"}).LoadProgram(t.Context(), binary))
 
 	for views, want := range map[string]string{
 		"turn,vectors,turn": "1,7fc00000 7,3",

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/internal/engine"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasi"
@@ -26,7 +27,7 @@ const FuelPerMS = 2_000_000
 
 // Sandbox loads guests and holds what they share. It is safe for concurrent use.
 type Sandbox struct {
-	config    Config
+	config    config.Sandbox
 	machine   *vm.Machine
 	instances chan struct{} // one token for each live instance of a component
 	unfit     error         // why it has no machine
@@ -38,8 +39,8 @@ var ErrUnfit = engine.ErrUnfit
 
 // New returns a sandbox, or an error that lists every setting out of range, or
 // one that wraps [ErrUnfit].
-func New(config Config) (*Sandbox, error) {
-	config, err := config.resolve()
+func New(config config.Sandbox) (*Sandbox, error) {
+	config, err := config.Resolve()
 	if err != nil {
 		return nil, err
 	}
@@ -59,8 +60,8 @@ func New(config Config) (*Sandbox, error) {
 	return &Sandbox{config: config, machine: machine, instances: make(chan struct{}, config.MaxLiveInstances)}, nil
 }
 
-// Limits returns the ceilings in force, with the defaults filled in.
-func (s *Sandbox) Limits() Limits { return s.config.Limits }
+// config.Limits returns the ceilings in force, with the defaults filled in.
+func (s *Sandbox) Limits() config.Limits { return s.config.Limits }
 
 // Close frees everything that was loaded. No call may be in progress.
 func (s *Sandbox) Close() error {

@@ -13,7 +13,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -24,7 +25,7 @@ import (
 func BenchmarkCollectingBesideAStaller(b *testing.B) {
 	for name, binary := range stallers() {
 		b.Run(name, func(b *testing.B) {
-			program := must(newSandbox(b, sandbox.Config{}).LoadProgram(b.Context(), binary))
+			program := must(newSandbox(b, config.Sandbox{}).LoadProgram(b.Context(), binary))
 			process := must(program.Start(b.Context(), sandbox.ProgramTerms{TurnFuel: 1 << 50}))
 			defer process.Close()
 			ctx, stop := context.WithCancel(b.Context())
@@ -85,7 +86,7 @@ func BenchmarkWorstFuel(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			const fuel = 8 * sandbox.FuelPerMS
-			program := must(newSandbox(b, sandbox.Config{}).LoadProgram(b.Context(), command(layChain, times(1<<30, c.body), helpers...)))
+			program := must(newSandbox(b, config.Sandbox{}).LoadProgram(b.Context(), command(layChain, times(1<<30, c.body), helpers...)))
 			process := must(program.Start(b.Context(), sandbox.ProgramTerms{TurnFuel: fuel}))
 			defer process.Close()
 			best := time.Hour
@@ -107,7 +108,7 @@ func BenchmarkWorstFuel(b *testing.B) {
 func BenchmarkHonestFuel(b *testing.B) {
 	const fuel = 500 * sandbox.FuelPerMS
 	binary := must(pack.Program(b.Context(), must(pack.BuildGo(b.Context(), "testdata/searcher", pack.Command))))
-	program := must(newSandbox(b, sandbox.Config{}).LoadProgram(b.Context(), binary))
+	program := must(newSandbox(b, config.Sandbox{}).LoadProgram(b.Context(), binary))
 	for _, way := range []string{"paths", "sorting", "tree", "map", "table"} {
 		b.Run(way, func(b *testing.B) {
 			watch, worst := guard.New(64<<20, guard.Slowness), time.Duration(0)

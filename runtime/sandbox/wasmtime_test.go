@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -19,7 +20,7 @@ func TestEnginesCountAlike(t *testing.T) {
 		usage           sandbox.Usage
 	}
 	run := func(engine string) (outcomes []outcome) {
-		config := sandbox.Config{Engine: engine, Limits: sandbox.Limits{FuelBackstop: 500_000_000}}
+		config := config.Sandbox{Engine: engine, Limits: config.Limits{FuelBackstop: 500_000_000}}
 		c := loadPlugin(t, config)
 		call := func(function string, n int) {
 			output, usage, err := c.Measure(t.Context(), function, []byte(strconv.Itoa(n)))

@@ -19,6 +19,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/kit"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -42,7 +43,7 @@ func run(ctx context.Context, check bool, slugs []string) error {
 	if len(slugs) == 0 {
 		return errors.New("there are no games in " + games + "; run this from the top of the checkout")
 	}
-	box, err := sandbox.New(sandbox.Config{})
+	box, err := sandbox.New(config.Sandbox{})
 	if err != nil {
 		return err
 	}

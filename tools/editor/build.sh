@@ -12,4 +12,4 @@ cd "$(dirname "$0")"
 	sed -n '/^Permission/,$p' node_modules/codemirror/LICENSE
 	echo "*/"
 	go run github.com/evanw/esbuild/cmd/esbuild editor.js --bundle --format=esm --minify --line-limit=2000 --tsconfig-raw='{}'
-} >../../soma/internal/studio/static/studio-editor.min.js
+} >../../arcade/internal/studio/static/studio-editor.min.js

@@ -30,11 +30,11 @@ var homonyms = map[string][]string{
 	// A key of heads, a stage of loading, and the side of an Arcade grid.
 	"size": {"runtime/", "kalam/entry.go", "cartridge/internal/present/"},
 	// A key of heads, and what they give.
-	"legal": {"runtime/model/", "kalam/live/", "cmd/rung/internal/gym/"},
+	"legal": {"runtime/model/", "arcade/internal/live/", "cmd/rung/internal/gym/"},
 	// Of a class list's column.
 	"heading": {"soma/client/enrolment.go"},
 	// The caller's own, in the API and its clients.
-	"mine": {"soma/", "internal/mcptools/", "cmd/rung/arcade_"},
+	"mine": {"soma/", "arcade/mcptools/", "cmd/rung/arcade_"},
 }
 
 func isHomonym(word, file string) bool {

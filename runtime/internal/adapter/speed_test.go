@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 )
 
 // BenchmarkWorstOperations gives operators the arguments that suit them least,

@@ -12,7 +12,7 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"

@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/field"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"

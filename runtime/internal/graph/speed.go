@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 )
 

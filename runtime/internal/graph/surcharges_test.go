@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 

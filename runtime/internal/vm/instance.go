@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/engine"
 	"github.com/rung-ladder/rung/runtime/internal/meter"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"

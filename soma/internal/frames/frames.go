@@ -11,7 +11,6 @@ import (
 	"io"
 	"iter"
 	"math"
-	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,8 +20,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 const (
@@ -69,7 +68,7 @@ type film struct {
 	pages         [][]byte
 	frames, bytes int
 	// refusal is why the match can never be decoded.
-	refusal error
+	refused error
 }
 
 // New returns a cache of at most maxBytes that does so many costly things at once.
@@ -109,7 +108,7 @@ func (c *Cache) Range(ctx context.Context, match uuid.UUID, from, to int) (answe
 func (c *Cache) inTurn(ctx context.Context, work func() error) error {
 	defer c.waiting.Add(-1)
 	if c.waiting.Add(1) > maxWaiting {
-		return web.RefuseUntil(time.Now().Add(time.Second), http.StatusTooManyRequests, "busy", "many matches are being decoded; try again")
+		return refusal.TooMany.Until(time.Now().Add(time.Second), "busy", "many matches are being decoded; try again")
 	}
 	select {
 	case c.turns <- struct{}{}:
@@ -128,19 +127,19 @@ func (c *Cache) cached(wanted reel) (*film, bool) {
 
 func (c *Cache) film(ctx context.Context, wanted reel) (*film, error) {
 	if f, ok := c.cached(wanted); ok {
-		return f, f.refusal
+		return f, f.refused
 	}
 	// The decoding outlives whoever began it, since others may wait for it.
 	result := c.decoding.DoChan(fmt.Sprint(wanted), func() (any, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), decodeTimeout)
 		defer cancel()
 		if f, ok := c.cached(wanted); ok {
-			return f, f.refusal
+			return f, f.refused
 		}
 		f := &film{bytes: overheadBytes}
 		err := c.inTurn(ctx, func() error { return c.decode(ctx, wanted, f) })
-		if client.StatusOf(err) == http.StatusUnprocessableEntity {
-			*f = film{bytes: overheadBytes, refusal: err}
+		if refusal.Is(err, refusal.Invalid) {
+			*f = film{bytes: overheadBytes, refused: err}
 		} else if err != nil {
 			return f, err
 		}
@@ -171,7 +170,7 @@ func (c *Cache) decode(ctx context.Context, wanted reel, f *film) error {
 		page := pack(last+1-len(pending), pending)
 		f.pages, f.frames, f.bytes, pending = append(f.pages, page), f.frames+len(pending), f.bytes+len(page), nil
 		if f.bytes > c.maxBytes {
-			return web.Invalid("frames_too_large", "the frames are over %d bytes compressed; fetch the replay and use `rung frames`", c.maxBytes)
+			return refusal.Invalid.New("frames_too_large", "the frames are over %d bytes compressed; fetch the replay and use `rung frames`", c.maxBytes)
 		}
 		return nil
 	}
@@ -191,7 +190,7 @@ func (c *Cache) decode(ctx context.Context, wanted reel, f *film) error {
 	case len(pending) > 0:
 		return flush()
 	case f.frames == 0:
-		return web.Invalid("replay_undecodable", "the cartridge gave no frame")
+		return refusal.Invalid.New("replay_undecodable", "the cartridge gave no frame")
 	}
 	return nil
 }

@@ -10,10 +10,12 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // maxBoardFile leaves room for a board's white space.
@@ -68,10 +70,10 @@ type OnBoard struct {
 func (r *Routes) getBoard(ctx context.Context, in *OnBoard) (*web.JSON[client.Board], error) {
 	board, err := r.db.Board(ctx, web.SeasonID(ctx), in.MapID)
 	if err == nil && !seesBoard(ctx, board) {
-		err = web.NotFound("map")
+		err = refusal.Unknown("map")
 	}
 	if err != nil {
-		return nil, web.OrNotFound(err, "map")
+		return nil, store.OrUnknown(err, "map")
 	}
 	described, err := r.describeBoards(ctx, board)
 	return web.Reply(described[0], err)

@@ -9,8 +9,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/rung-ladder/rung/soma/internal/storage"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/soma/storage"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // A storedFile is an answer that is sent from the database a part at a time.
@@ -24,7 +25,7 @@ type storedFile struct {
 func (r *Routes) download(ctx context.Context, digest, mediaType, name string) (*storedFile, error) {
 	body, err := storage.OpenFile(ctx, r.db, digest)
 	if err != nil {
-		return nil, web.OrNotFound(err, "file")
+		return nil, store.OrUnknown(err, "file")
 	}
 	return &storedFile{mediaType, attachment(mediaType, name, nil).Disposition, body.Size, web.Stream(body)}, nil
 }

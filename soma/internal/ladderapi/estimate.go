@@ -7,7 +7,7 @@ import (
 
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 const msPerHour = 3_600_000

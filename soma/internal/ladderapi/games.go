@@ -15,13 +15,15 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/internal/shelf"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (r *Routes) gameRoutes() {
@@ -58,7 +60,7 @@ func (r *Routes) games(ctx context.Context, slug string) ([]client.Game, error) 
 		game.Limits, _ = json.Marshal(row.Manifest.Limits)
 		game.Budgets, _ = json.Marshal(row.Manifest.Budgets)
 		current, err := r.findSeason(ctx, game.Slug, "")
-		if client.StatusOf(err) != http.StatusNotFound {
+		if !refusal.Is(err, refusal.NotFound) {
 			described, err := r.describeSeason(ctx, current, err)
 			if err != nil {
 				return nil, err
@@ -78,7 +80,7 @@ func (r *Routes) listGames(ctx context.Context, _ *web.None) (*web.JSON[client.G
 func (r *Routes) getGame(ctx context.Context, in *inGame) (*web.JSON[client.Game], error) {
 	games, err := r.games(ctx, in.Game)
 	if len(games) == 0 {
-		return nil, cmp.Or(err, web.NotFound("game"))
+		return nil, cmp.Or(err, refusal.Unknown("game"))
 	}
 	return web.Reply(games[0], nil)
 }
@@ -118,7 +120,7 @@ func (r *Routes) getCartridge(ctx context.Context, in *ByDigest) (*web.JSON[clie
 	}
 	row, err := find(ctx, in.Digest)
 	if err != nil {
-		return nil, web.OrNotFound(err, "cartridge")
+		return nil, store.OrUnknown(err, "cartridge")
 	}
 	list, err := r.describeCartridges(ctx, row)
 	return web.Reply(list[0], err)
@@ -132,7 +134,7 @@ func (r *Routes) uploadCartridge(ctx context.Context, in *struct {
 	if in.Head != "" {
 		var err error
 		if head, err = model.ParseHead([]byte(in.Head)); err != nil {
-			return nil, web.Invalid("head_invalid", "%v", err)
+			return nil, refusal.Invalid.New("head_invalid", "%v", err)
 		}
 	}
 	stored, err := r.seasons.UploadCartridge(ctx, in.RawBody, head)
@@ -162,10 +164,10 @@ func (r *Routes) activateCartridge(ctx context.Context, in *ByDigest) (*web.JSON
 // shelfError words the shelf's refusals for a caller.
 func shelfError(err error) error {
 	if quarantine, ok := errors.AsType[*shelf.Quarantine](err); ok {
-		return web.Conflict("quarantined", "%v", quarantine)
+		return refusal.Conflict.New("quarantined", "%v", quarantine)
 	}
 	if errors.Is(err, shelf.ErrUnknown) || errors.Is(err, pgx.ErrNoRows) {
-		return web.NotFound("cartridge")
+		return refusal.Unknown("cartridge")
 	}
 	return err
 }
@@ -213,7 +215,7 @@ func (r *Routes) getCartridgeFile(ctx context.Context, in *struct {
 	}
 	body, ok := bundle.File(in.Name)
 	if !ok {
-		return nil, web.NotFound("file")
+		return nil, refusal.Unknown("file")
 	}
 	mediaType := cmp.Or(mime.TypeByExtension(path.Ext(in.Name)), "application/octet-stream")
 	return &bundleFile{mediaType, "*", "sandbox; default-src 'none'", "public, max-age=300", body}, nil

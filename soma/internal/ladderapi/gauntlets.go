@@ -5,9 +5,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (r *Routes) gauntletRoutes() {
@@ -45,7 +46,7 @@ type inGauntlet struct {
 func (r *Routes) getGauntlet(ctx context.Context, in *inGauntlet) (*web.JSON[client.Gauntlet], error) {
 	found, err := r.db.Gauntlets(ctx, web.SeasonID(ctx), in.Number)
 	if len(found) == 0 {
-		return nil, cmp.Or(err, web.NotFound("gauntlet"))
+		return nil, cmp.Or(err, refusal.Unknown("gauntlet"))
 	}
 	gauntlet := describeGauntlet(found[0])
 	if gauntlet.State != "done" {
@@ -69,7 +70,7 @@ func (r *Routes) getGauntletCSV(ctx context.Context, in *inGauntlet) (*file, err
 	}
 	g := answer.Body
 	if g.State != "done" {
-		return nil, web.Conflict("gauntlet_running", "%d of its %d matches have ended", g.Ended, g.Matches)
+		return nil, refusal.Conflict.New("gauntlet_running", "%d of its %d matches have ended", g.Ended, g.Matches)
 	}
 	rows := [][]any{{
 		"participant_id", "handle", "team", "model", "version", "points",

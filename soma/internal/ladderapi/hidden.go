@@ -8,11 +8,14 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
-func errHidden() error { return web.Forbidden("the season's standings are hidden until it closes") }
+func errHidden() error {
+	return refusal.Forbidden.New("forbidden", "the season's standings are hidden until it closes")
+}
 
 // splitSealed parts the seasons that show the caller their standings from those that do not.
 func (r *Routes) splitSealed(ctx context.Context, seasons []uuid.UUID) (shown, sealed []uuid.UUID, err error) {

@@ -14,11 +14,12 @@ import (
 	"github.com/google/uuid"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/frames"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // verdictWait is how long an upload waits for its verdict before it answers 202.
@@ -142,7 +143,7 @@ func attachment(mediaType, name string, body []byte) *file {
 }
 
 func errCursor() error {
-	return web.Invalid("invalid_cursor", "the cursor is not one that this list gave")
+	return refusal.Invalid.New("invalid_cursor", "the cursor is not one that this list gave")
 }
 
 // offsetOf reads a cursor that counts the rows before a page.

@@ -8,9 +8,11 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 const relatedPerSeat = 6
@@ -135,13 +137,13 @@ func describeSeat(ctx context.Context, m *match, row db.DescribeSeatsRow) client
 }
 
 func (r *Routes) match(ctx context.Context, text string) (match, error) {
-	id, err := web.ParseID(text, "match")
+	id, err := store.ParseID(text, "match")
 	if err != nil {
 		return match{}, err
 	}
 	matches, err := r.matches(ctx, []uuid.UUID{id})
 	if len(matches) == 0 {
-		return match{}, cmp.Or(err, web.NotFound("match"))
+		return match{}, cmp.Or(err, refusal.Unknown("match"))
 	}
 	return matches[0], nil
 }
@@ -158,7 +160,7 @@ func (r *Routes) getMatch(ctx context.Context, in *byID) (*web.JSON[client.Match
 func (r *Routes) getOwnMatch(ctx context.Context, in *byID) (*web.JSON[client.Match], error) {
 	m, err := r.match(ctx, in.ID)
 	if err == nil && !m.mine() {
-		err = web.NotFound("match")
+		err = refusal.Unknown("match")
 	}
 	return web.Reply(m.Match, err)
 }

@@ -8,9 +8,11 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 const maxRivals = 50
@@ -66,13 +68,13 @@ func (r *Routes) models(ctx context.Context, ids, owners []uuid.UUID) ([]client.
 }
 
 func (r *Routes) model(ctx context.Context, text string) (client.Model, uuid.UUID, error) {
-	id, err := web.ParseID(text, "model")
+	id, err := store.ParseID(text, "model")
 	if err != nil {
 		return client.Model{}, id, err
 	}
 	models, err := r.models(ctx, []uuid.UUID{id}, nil)
 	if err != nil || len(models) == 0 {
-		return client.Model{}, id, cmp.Or(err, web.NotFound("model"))
+		return client.Model{}, id, cmp.Or(err, refusal.Unknown("model"))
 	}
 	return models[0], id, nil
 }
@@ -111,7 +113,7 @@ func (r *Routes) changeModel(ctx context.Context, in *struct {
 		return nil, err
 	}
 	if !model.Mine {
-		return nil, web.Forbidden("the model is not yours")
+		return nil, refusal.Forbidden.New("forbidden", "the model is not yours")
 	}
 	row, err := r.db.Model(ctx, id)
 	if err == nil {

@@ -6,7 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // ownsIn reports whether what an owner has in a season is the caller's. Nothing

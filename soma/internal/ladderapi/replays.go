@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"net/http"
 	"reflect"
 	"time"
 
@@ -14,10 +13,12 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/storage"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/storage"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (r *Routes) replayRoutes(tag string) {
@@ -38,9 +39,9 @@ func (r *Routes) replayed(ctx context.Context, id string) (uuid.UUID, error) {
 	switch {
 	case err != nil:
 	case !m.ended():
-		err = web.Conflict("match_not_played", "the match is %s", m.Status)
+		err = refusal.Conflict.New("match_not_played", "the match is %s", m.Status)
 	case m.ReplayURL == "":
-		err = web.Refuse(http.StatusGone, "replay_expired", "the season keeps replays for %d days", m.season.RetentionDays)
+		err = refusal.Gone.New("replay_expired", "the season keeps replays for %d days", m.season.RetentionDays)
 	}
 	return m.row.ID, err
 }
@@ -55,7 +56,7 @@ func (r *Routes) getReplay(ctx context.Context, in *struct {
 	}
 	body, err := storage.OpenReplay(ctx, r.db, id)
 	if err != nil {
-		return nil, web.OrNotFound(err, "replay")
+		return nil, store.OrUnknown(err, "replay")
 	}
 	return in.answer(body)
 }
@@ -74,7 +75,7 @@ func (r *Routes) getFrames(ctx context.Context, in *struct {
 		in.To = max(in.From, in.From+client.FramesPerPage-1)
 	}
 	if in.To < in.From {
-		return nil, web.Invalid("invalid_request", "to is before from")
+		return nil, refusal.Invalid.New("invalid_request", "to is before from")
 	}
 	body, err := r.frames.Range(ctx, id, in.From, in.To)
 	if err != nil {
@@ -107,14 +108,14 @@ func (r *Routes) decode(ctx context.Context, match uuid.UUID, from, to int, yiel
 	r.decodes.Inc()
 	body, err := r.db.Replay(ctx, match)
 	if err != nil {
-		return web.OrNotFound(err, "replay")
+		return store.OrUnknown(err, "replay")
 	}
 	var replay *cartridge.Replay
 	if body, err = gunzip(body); err == nil {
 		replay, err = cartridge.ParseReplay("replay", body)
 	}
 	if err != nil {
-		return web.Invalid("replay_undecodable", "%v", err)
+		return refusal.Invalid.New("replay_undecodable", "%v", err)
 	}
 	err = r.seasons.Shelf.With(ctx, replay.EngineDigest, func(game *cartridge.Game) error {
 		turn := min(from, replay.Turns)
@@ -132,9 +133,9 @@ func (r *Routes) decode(ctx context.Context, match uuid.UUID, from, to int, yiel
 	failure, failed := errors.AsType[*sandbox.Error](err)
 	switch {
 	case failed && (failure.Retryable() || failure.Category == sandbox.Permit || failure.Category == sandbox.Instances), errors.Is(err, context.DeadlineExceeded):
-		return web.RefuseUntil(time.Now().Add(5*time.Second), http.StatusServiceUnavailable, "unavailable", "the server is too busy to decode the match")
+		return refusal.Unavailable.Until(time.Now().Add(5*time.Second), "unavailable", "the server is too busy to decode the match")
 	case failed, errors.As(err, new(*cartridge.Refusal)):
-		return web.Invalid("replay_undecodable", "%v", err)
+		return refusal.Invalid.New("replay_undecodable", "%v", err)
 	}
 	return shelfError(err)
 }
@@ -148,8 +149,8 @@ func (r *Routes) getLog(ctx context.Context, in *struct {
 		return nil, err
 	}
 	if in.Seat >= len(m.Players) || !m.Players[in.Seat].HasLog {
-		return nil, web.NotFound("log")
+		return nil, refusal.Unknown("log")
 	}
 	body, err := r.db.MatchLog(ctx, m.row.ID, in.Seat)
-	return &file{Type: "text/plain; charset=utf-8", Body: body}, web.OrNotFound(err, "log")
+	return &file{Type: "text/plain; charset=utf-8", Body: body}, store.OrUnknown(err, "log")
 }

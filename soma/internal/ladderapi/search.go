@@ -11,10 +11,12 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 const (
@@ -78,19 +80,19 @@ func (s *search) plan(ctx context.Context) error {
 		return err
 	}
 	if len(seasons) == 0 && s.Season != "" {
-		return web.NotFound("season")
+		return refusal.Unknown("season")
 	}
 	if seasons, s.sealed, err = s.splitSealed(ctx, seasons); err != nil {
 		return err
 	}
 	if s.Outcome != "" && s.Version+s.Model+s.Owner == "" {
-		return web.Invalid("invalid_request", "outcome needs a model, a version or an owner")
+		return refusal.Invalid.New("invalid_request", "outcome needs a model, a version or an owner")
 	}
 	for thing, text := range map[string]*string{"version": &s.Version, "model": &s.Model, "rival": &s.Vs} {
 		if *text == "" {
 			continue
 		}
-		id, err := web.ParseID(*text, thing)
+		id, err := store.ParseID(*text, thing)
 		if err != nil {
 			return err
 		}
@@ -110,7 +112,7 @@ func (s *search) plan(ctx context.Context) error {
 	case s.Owner != "":
 		owner, err := s.db.UserByHandle(ctx, s.Owner)
 		bySeat(owner.ID, func(p db.ScanVersionParams) ([]mark, error) { return marks(s.db.ScanOwner(ctx, db.ScanOwnerParams(p))) })
-		return web.OrNotFound(err, "owner")
+		return store.OrUnknown(err, "owner")
 	case s.Map != "":
 		boards, err := s.db.BoardsNamed(ctx, seasons, s.Map)
 		s.scan = func(from mark, size int) ([]mark, error) {

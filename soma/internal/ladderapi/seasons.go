@@ -7,10 +7,12 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (r *Routes) seasonRoutes() {
@@ -46,9 +48,9 @@ func (r *Routes) findSeason(ctx context.Context, game, slug string) (s db.Season
 		s, err = r.db.SeasonBySlug(ctx, game, slug)
 	}
 	if err == nil && !caller.Sees(s.ID, s.Visibility) {
-		return db.Season{}, web.NotFound("season")
+		return db.Season{}, refusal.Unknown("season")
 	}
-	return s, web.OrNotFound(err, "season")
+	return s, store.OrUnknown(err, "season")
 }
 
 // thisSeason returns the season of a route under [web.SeasonPath].
@@ -92,7 +94,7 @@ func (r *Routes) describeSeason(ctx context.Context, s db.Season, err error) (cl
 
 func (r *Routes) listSeasons(ctx context.Context, in *inGame) (*web.JSON[client.SeasonList], error) {
 	if _, err := r.db.Game(ctx, in.Game); err != nil {
-		return nil, web.OrNotFound(err, "game")
+		return nil, store.OrUnknown(err, "game")
 	}
 	caller := web.From(ctx)
 	rows, err := r.db.Seasons(ctx, in.Game, caller.Admin, caller.Seasons())
@@ -216,7 +218,7 @@ func (r *Routes) cancelRound(ctx context.Context, in *struct {
 	Body   client.RoundChange
 }) (*web.JSON[client.Round], error) {
 	if !in.Body.Cancel {
-		return nil, web.Invalid("invalid_request", "the only change to a round is to cancel it")
+		return nil, refusal.Invalid.New("invalid_request", "the only change to a round is to cancel it")
 	}
 	var round db.Round
 	err := r.edit(ctx, func(t *season.Tx) (err error) {

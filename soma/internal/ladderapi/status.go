@@ -12,10 +12,11 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (r *Routes) statusRoutes() {
@@ -208,7 +209,7 @@ func (r *Routes) changeWorker(ctx context.Context, in *struct {
 	return nil, pgx.BeginFunc(ctx, r.web.DB, func(tx pgx.Tx) error {
 		name, err := db.New(tx).WorkerName(ctx, in.ID)
 		if err != nil {
-			return web.OrNotFound(err, "worker")
+			return store.OrUnknown(err, "worker")
 		}
 		action, reason := "worker.restore", ""
 		if in.Body.Sidelined {

@@ -14,12 +14,14 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/internal/storage"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/storage"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // maxEntryUpload is the largest weight class, and room for the form around it.
@@ -36,19 +38,19 @@ func (r *Routes) submissionRoutes() {
 func readEntry(ctx context.Context, form *multipart.Form, fields ...string) (entry season.Entry, err error) {
 	for _, name := range slices.Sorted(maps.Keys(form.Value)) {
 		if !slices.Contains(fields, name) {
-			return entry, web.Invalid("invalid_request", "unknown field %.50q; the fields are %s, and the files are weights with manifest, or program", name, strings.Join(fields, ", "))
+			return entry, refusal.Invalid.New("invalid_request", "unknown field %.50q; the fields are %s, and the files are weights with manifest, or program", name, strings.Join(fields, ", "))
 		}
 	}
 	files, sizes := map[string]storage.File{}, map[string]int64{}
 	for _, file := range web.Files(ctx) {
 		if _, repeated := files[file.Field]; repeated || !slices.Contains([]string{"weights", "manifest", "program"}, file.Field) {
-			return entry, web.Invalid("invalid_request", "unknown or repeated file %.50q; the files are weights with manifest, or program", file.Field)
+			return entry, refusal.Invalid.New("invalid_request", "unknown or repeated file %.50q; the files are weights with manifest, or program", file.Field)
 		}
 		files[file.Field], sizes[file.Field] = storage.File{Digest: file.Digest, SectionReader: file.SectionReader}, file.Size()
 	}
 	switch {
 	case sizes["program"] > 0 && sizes["weights"]+sizes["manifest"] > 0:
-		return entry, web.Invalid("invalid_request", "send weights with manifest, or program, but not both")
+		return entry, refusal.Invalid.New("invalid_request", "send weights with manifest, or program, but not both")
 	case sizes["program"] > 0:
 		return season.Program(files["program"]), nil
 	case sizes["weights"] == 0:
@@ -67,9 +69,9 @@ func (r *Routes) owner(ctx context.Context, handle string) (uuid.UUID, error) {
 	}
 	user, err := r.db.UserByHandle(ctx, handle)
 	if err == nil && !caller.Owns(user.ID) {
-		err = web.Forbidden("%s is neither you nor a team of yours", user.Handle)
+		err = refusal.Forbidden.New("forbidden", "%s is neither you nor a team of yours", user.Handle)
 	}
-	return user.ID, web.OrNotFound(err, "owner")
+	return user.ID, store.OrUnknown(err, "owner")
 }
 
 // apply works out who would enter which season.
@@ -77,7 +79,7 @@ func (r *Routes) apply(ctx context.Context, game string, target client.Submissio
 	caller := web.From(ctx)
 	a = season.Applicant{User: caller.UserID, Model: target.Model, At: r.seasons.Clock.Now().Add(-web.Waited(ctx))}
 	if _, err := r.db.Game(ctx, game); err != nil {
-		return s, a, web.OrNotFound(err, "game")
+		return s, a, store.OrUnknown(err, "game")
 	}
 	if a.Owner, err = r.owner(ctx, target.Owner); err != nil {
 		return s, a, err
@@ -85,10 +87,10 @@ func (r *Routes) apply(ctx context.Context, game string, target client.Submissio
 	if id, notID := uuid.Parse(target.Model); notID == nil {
 		model, err := r.db.Model(ctx, id)
 		if err == nil && (!caller.Owns(model.OwnerID) || model.Game != game) {
-			err = web.NotFound("model")
+			err = refusal.Unknown("model")
 		}
 		if err != nil {
-			return s, a, web.OrNotFound(err, "model")
+			return s, a, store.OrUnknown(err, "model")
 		}
 		a.Model, a.Owner, target.Owner = model.Name, model.OwnerID, "given"
 	}
@@ -116,18 +118,18 @@ func (r *Routes) onlyOpenSeason(ctx context.Context, game string, a season.Appli
 	for _, s := range all {
 		if err := season.CheckDoor(ctx, r.db, s, a); err == nil {
 			open = append(open, s)
-		} else if client.StatusOf(err) == 0 {
+		} else if !errors.As(err, new(*refusal.Error)) {
 			return s, err
 		}
 	}
 	switch {
 	case len(all) == 0:
-		return db.Season{}, web.Conflict("season_not_open", "%s has no season", game)
+		return db.Season{}, refusal.Conflict.New("season_not_open", "%s has no season", game)
 	case len(open) == 0:
 		return r.findSeason(ctx, game, "")
 	case len(open) > 1:
 		slugs := each(open, func(s db.Season) string { return s.Slug })
-		return db.Season{}, web.Conflict("season_required", "several seasons are open to you; name one of: %s", strings.Join(slugs, ", "))
+		return db.Season{}, refusal.Conflict.New("season_required", "several seasons are open to you; name one of: %s", strings.Join(slugs, ", "))
 	}
 	return open[0], nil
 }
@@ -153,8 +155,11 @@ func (r *Routes) eligibility(ctx context.Context, in *struct {
 		err = season.CheckApplicant(ctx, r.db, s, a)
 	}
 	answer.Accepted = err == nil
-	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Status == http.StatusConflict {
-		answer.Code, answer.Detail, answer.RetryAt, err = refusal.Code, refusal.Detail, refusal.RetryAt, nil
+	if refused, ok := refusal.As(err); ok && refused.Class == refusal.Conflict {
+		answer.Code, answer.Detail, err = refused.Code, refused.Detail, nil
+		if !refused.RetryAt.IsZero() {
+			answer.RetryAt = &refused.RetryAt
+		}
 	}
 	return web.Reply(answer, err)
 }

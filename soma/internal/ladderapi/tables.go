@@ -9,10 +9,11 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 const chartLines = 10
@@ -180,7 +181,7 @@ func (r *Routes) getChart(ctx context.Context, in *struct {
 	}
 	ids := make([]uuid.UUID, 1)
 	if in.Version != "" {
-		ids[0], err = web.ParseID(in.Version, "version")
+		ids[0], err = store.ParseID(in.Version, "version")
 	} else {
 		ids, _, err = r.tablePage(ctx, s, in.Ladder, 0, chartLines)
 	}

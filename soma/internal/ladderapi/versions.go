@@ -6,11 +6,13 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (r *Routes) versionRoutes() {
@@ -56,7 +58,7 @@ func (r *Routes) versions(ctx context.Context, ids []uuid.UUID) ([]client.Versio
 func (r *Routes) version(ctx context.Context, id uuid.UUID) (client.Version, error) {
 	versions, err := r.versions(ctx, []uuid.UUID{id})
 	if err != nil || len(versions) == 0 {
-		return client.Version{}, cmp.Or(err, web.NotFound("version"))
+		return client.Version{}, cmp.Or(err, refusal.Unknown("version"))
 	}
 	return versions[0], nil
 }
@@ -110,7 +112,7 @@ func phase(row db.DescribeVersionsRow) string {
 }
 
 func (r *Routes) getVersion(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
-	id, err := web.ParseID(in.ID, "version")
+	id, err := store.ParseID(in.ID, "version")
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +122,7 @@ func (r *Routes) getVersion(ctx context.Context, in *byID) (*web.JSON[client.Ver
 func (r *Routes) getOwnVersion(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
 	answer, err := r.getVersion(ctx, in)
 	if err == nil && !answer.Body.Mine {
-		return nil, web.NotFound("version")
+		return nil, refusal.Unknown("version")
 	}
 	return answer, err
 }
@@ -171,7 +173,7 @@ func (r *Routes) getVersionFile(ctx context.Context, in *struct {
 		return nil, season.ErrFilesDropped()
 	}
 	if !v.Downloadable {
-		return nil, web.Forbidden("an entry's files are its owner's, unless its season publishes them at the close")
+		return nil, refusal.Forbidden.New("forbidden", "an entry's files are its owner's, unless its season publishes them at the close")
 	}
 	digest := map[string]string{"model.onnx": v.WeightsHash, "manifest.json": v.ManifestHash, "program.wasm": v.ProgramHash}[in.Name]
 	return r.download(ctx, digest, "application/octet-stream", in.Name)
@@ -191,7 +193,7 @@ func (r *Routes) seenVersion(ctx context.Context, id string) (v db.Version, s db
 func (r *Routes) ownVersion(ctx context.Context, id string) (db.Version, db.Season, error) {
 	v, s, err := r.seenVersion(ctx, id)
 	if err == nil && !web.From(ctx).Owns(v.OwnerID) {
-		err = web.Forbidden("the version is not yours")
+		err = refusal.Forbidden.New("forbidden", "the version is not yours")
 	}
 	return v, s, err
 }
@@ -236,7 +238,7 @@ func (r *Routes) disqualify(ctx context.Context, in *struct {
 		return nil, err
 	}
 	if !web.From(ctx).AdminOf(v.SeasonID) {
-		return nil, web.Forbidden("only an admin of the version's season may do this")
+		return nil, refusal.Forbidden.New("forbidden", "only an admin of the version's season may do this")
 	}
 	order := client.NewDisqualification{VersionID: v.ID.String(), Reason: in.Body.Reason}
 	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Disqualify(ctx, order) })

@@ -10,10 +10,10 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/naming"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // baselinePrefix and a baseline's slug make the handle of its owner, which is how the slug is kept.
@@ -49,7 +49,7 @@ func (t *Tx) baseline(ctx context.Context, word string) (db.Version, bool, error
 func (t *Tx) newBaselineSlug(ctx context.Context, name string) (string, error) {
 	rows, err := t.baselines(ctx)
 	if slices.ContainsFunc(rows, func(row db.BaselinesRow) bool { return naming.Same(row.Name, name) }) {
-		return "", web.Conflict("baseline_exists", "the season has a baseline %q already", name)
+		return "", refusal.Conflict.New("baseline_exists", "the season has a baseline %q already", name)
 	}
 	return naming.Free(naming.Slug(name, "unnamed"), func(slug string) bool {
 		return slices.ContainsFunc(rows, func(row db.BaselinesRow) bool { return BaselineSlug(row.Handle) == slug })
@@ -71,7 +71,7 @@ func (t *Tx) addBaseline(ctx context.Context, name string, entry Entry, enabled 
 	}
 	owner, err := t.db.EnsureBaselineOwner(ctx, baselinePrefix+slug)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return db.Version{}, web.Conflict("baseline_exists", "a user has the handle baseline-%s", slug)
+		return db.Version{}, refusal.Conflict.New("baseline_exists", "a user has the handle baseline-%s", slug)
 	}
 	if err != nil {
 		return db.Version{}, err
@@ -91,7 +91,7 @@ func (t *Tx) addBaseline(ctx context.Context, name string, entry Entry, enabled 
 func (t *Tx) ToggleBaseline(ctx context.Context, slug string, enabled bool) (db.Version, error) {
 	v, found, err := t.baseline(ctx, slug)
 	if err == nil && !found {
-		err = web.NotFound("baseline")
+		err = refusal.Unknown("baseline")
 	}
 	if err == nil {
 		err = t.requireLive()
@@ -123,7 +123,7 @@ func (t *Tx) AddShipped(ctx context.Context, shipment Shipment, wanted client.Sh
 	for _, id := range wanted.Boards {
 		board, ok := bundle.Board(id)
 		if !ok {
-			return added, web.Invalid("not_shipped", "the cartridge ships no board %q; it has: %s", id, strings.Join(Shipped(bundle).Boards, ", "))
+			return added, refusal.Invalid.New("not_shipped", "the cartridge ships no board %q; it has: %s", id, strings.Join(Shipped(bundle).Boards, ", "))
 		}
 		if _, err := t.db.Board(ctx, t.ID, id); err == nil {
 			continue
@@ -138,7 +138,7 @@ func (t *Tx) AddShipped(ctx context.Context, shipment Shipment, wanted client.Sh
 	for _, name := range wanted.Baselines {
 		entry, ok := shipment.baselines[name]
 		if !ok {
-			return added, web.Invalid("not_shipped", "the cartridge ships no baseline %q; it has: %s", name, strings.Join(bundle.Baselines(), ", "))
+			return added, refusal.Invalid.New("not_shipped", "the cartridge ships no baseline %q; it has: %s", name, strings.Join(bundle.Baselines(), ", "))
 		}
 		if _, has, err := t.baseline(ctx, name); err != nil {
 			return added, err

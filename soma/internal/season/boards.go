@@ -10,10 +10,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // MaxBoards bounds a season's boards.
@@ -36,7 +36,7 @@ func (t *Tx) AddBoard(ctx context.Context, board cartridge.Board, opts client.Bo
 	case err != nil:
 		return "", err
 	case old.Status != client.Refused && opts.Hidden && !old.Hidden:
-		return "", web.Conflict("map_exists", "the board %q has been public, so it cannot be kept secret for the finals; use another board", old.MapID)
+		return "", refusal.Conflict.New("map_exists", "the board %q has been public, so it cannot be kept secret for the finals; use another board", old.MapID)
 	case old.Status == client.Refused || !bytes.Equal(old.Body, board.JSON) || old.Hidden != opts.Hidden:
 		if err := t.makeWay(ctx, old); err != nil {
 			return "", err
@@ -70,7 +70,7 @@ func (t *Tx) makeWay(ctx context.Context, old db.Board) error {
 		return err
 	}
 	if used || old.Status != client.Refused {
-		return web.Conflict("map_exists", "the season has a board %q that differs from this one; give this one another id", old.MapID)
+		return refusal.Conflict.New("map_exists", "the season has a board %q that differs from this one; give this one another id", old.MapID)
 	}
 	return t.db.DeleteBoard(ctx, old.ID)
 }
@@ -79,15 +79,15 @@ func (t *Tx) makeWay(ctx context.Context, old db.Board) error {
 func (t *Tx) RemoveBoard(ctx context.Context, mapID string) error {
 	board, err := t.db.Board(ctx, t.ID, mapID)
 	if err != nil {
-		return web.OrNotFound(err, "map")
+		return store.OrUnknown(err, "map")
 	}
 	switch used, err := t.db.BoardWasUsed(ctx, board.ID); {
 	case err != nil:
 		return err
 	case board.Status != client.Refused:
-		return web.Conflict("map_not_refused", "only a refused board can be removed; take %s out of play instead", mapID)
+		return refusal.Conflict.New("map_not_refused", "only a refused board can be removed; take %s out of play instead", mapID)
 	case used:
-		return web.Conflict("map_in_use", "matches were played on %s before it was refused, so it stays as their record", mapID)
+		return refusal.Conflict.New("map_in_use", "matches were played on %s before it was refused, so it stays as their record", mapID)
 	}
 	if err := t.db.DeleteBoard(ctx, board.ID); err != nil {
 		return err
@@ -102,14 +102,14 @@ func (t *Tx) admitSeats(ctx context.Context, seats int) error {
 		return err
 	}
 	if len(boards) >= MaxBoards {
-		return web.Conflict("too_many_maps", "a season has at most %d boards", MaxBoards)
+		return refusal.Conflict.New("too_many_maps", "a season has at most %d boards", MaxBoards)
 	}
 	decided := t.MatchesPlayed > 0 || slices.ContainsFunc(boards, func(b db.BoardsRow) bool { return b.Status != client.Refused })
 	switch solo := seats == 1; {
 	case solo == t.Solo:
 		return nil
 	case decided:
-		return web.Conflict("map_seats_differ", "boards of one seat are ranked by score, so they need a season of their own")
+		return refusal.Conflict.New("map_seats_differ", "boards of one seat are ranked by score, so they need a season of their own")
 	default:
 		t.Solo = solo
 		return t.refold(ctx, 1)
@@ -130,7 +130,7 @@ func (t *Tx) ToggleBoard(ctx context.Context, mapID string, enabled bool) error 
 	}
 	board, err := t.db.Board(ctx, t.ID, mapID)
 	if err != nil {
-		return web.OrNotFound(err, "map")
+		return store.OrUnknown(err, "map")
 	}
 	if enabled == (board.Enabled || board.Enabling) {
 		return nil
@@ -172,8 +172,8 @@ func (t *Tx) judgeBoard(ctx context.Context, id uuid.UUID, report store.Report) 
 		return err
 	}
 	board.Status, board.RejectCode, board.RejectDetail = client.Accepted, "", ""
-	if refusal := report.Refusal; refusal != nil {
-		board.Status, board.RejectCode, board.RejectDetail = client.Refused, store.Text(refusal.Code), store.Text(refusal.Detail)
+	if refused := report.Refusal; refused != nil {
+		board.Status, board.RejectCode, board.RejectDetail = client.Refused, store.Text(refused.Code), store.Text(refused.Detail)
 		if err := t.takeOut(ctx, &board); err != nil {
 			return err
 		}

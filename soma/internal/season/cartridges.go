@@ -3,28 +3,28 @@ package season
 import (
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // Verdict is the 422 with which an upload is refused.
 func Verdict(code, detail string) error {
-	return web.Refuse(http.StatusUnprocessableEntity, code, "%s", detail)
+	return refusal.Invalid.New(code, "%s", detail)
 }
 
 func asVerdict(err error) error {
-	if refusal, ok := errors.AsType[*cartridge.Refusal](err); ok {
-		return Verdict(refusal.Code, refusal.Message)
+	if refused, ok := errors.AsType[*cartridge.Refusal](err); ok {
+		return Verdict(refused.Code, refused.Message)
 	}
 	return err
 }
@@ -37,7 +37,7 @@ func (s *Service) UploadCartridge(ctx context.Context, archive []byte, head *mod
 		return db.Cartridge{}, asVerdict(err)
 	}
 	if head != nil && bundle.Manifest.Head != nil {
-		return db.Cartridge{}, web.Invalid("head_declared", "the cartridge declares a head of its own")
+		return db.Cartridge{}, refusal.Invalid.New("head_declared", "the cartridge declares a head of its own")
 	}
 	known, same, err := s.sameFiles(ctx, bundle)
 	if err != nil {
@@ -146,8 +146,8 @@ func judgeCartridge(ctx context.Context, q *db.Queries, check db.Check) error {
 	if err != nil {
 		return err
 	}
-	if refusal := reportOf(check).Refusal; refusal != nil {
-		return q.DecideCartridge(ctx, row.ID, client.Refused, store.Text(refusal.Code), store.Text(refusal.Detail))
+	if refused := reportOf(check).Refusal; refused != nil {
+		return q.DecideCartridge(ctx, row.ID, client.Refused, store.Text(refused.Code), store.Text(refused.Detail))
 	}
 	return accept(ctx, q, row)
 }
@@ -171,7 +171,7 @@ func (s *Service) ActivateCartridge(ctx context.Context, engine string) error {
 		q := db.New(conn)
 		row, err := q.AcceptedCartridge(ctx, engine)
 		if err != nil {
-			return web.OrNotFound(err, "cartridge")
+			return store.OrUnknown(err, "cartridge")
 		}
 		game, err := q.Game(ctx, row.Game)
 		if err != nil {

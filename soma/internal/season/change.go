@@ -13,9 +13,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // Revision names a season's settings. It changes whenever they do.
@@ -27,7 +28,7 @@ func Revision(spec ladder.Season) string {
 // Change lays settings over the season's own or, with replace, over the default.
 func (t *Tx) Change(ctx context.Context, settings map[string]any, replace bool, origin client.SettingsOrigin) error {
 	if origin.Revision != "" && origin.Revision != Revision(t.Spec) {
-		return web.Conflict("settings_changed", "the settings have changed since you opened them, so nothing was saved; load them again, and repeat your edit")
+		return refusal.Conflict.New("settings_changed", "the settings have changed since you opened them, so nothing was saved; load them again, and repeat your edit")
 	}
 	spec, err := t.laid(settings, replace)
 	if err != nil {
@@ -87,7 +88,7 @@ func (t *Tx) takeFile(ctx context.Context, spec ladder.Season, knowing bool) err
 		}
 	}
 	if undone != nil {
-		return web.Conflict("settings_changed", "the season has changed since its file was last applied, and the file would set %s; "+
+		return refusal.Conflict.New("settings_changed", "the season has changed since its file was last applied, and the file would set %s; "+
 			"put the change in the file, or undo it with --force", strings.Join(undone, ", and "))
 	}
 	return t.db.SaveSeasonFile(ctx, t.ID, spec)
@@ -100,7 +101,7 @@ func shown(value any) string {
 	return fmt.Sprint(value)
 }
 
-func frozen(key, why string) error { return web.Conflict("season_frozen", "%s: %s", key, why) }
+func frozen(key, why string) error { return refusal.Conflict.New("season_frozen", "%s: %s", key, why) }
 
 // deciding returns the settings that results depend on, which competitors have relied on.
 func deciding(spec ladder.Season) ladder.Season {

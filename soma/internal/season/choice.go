@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // checkChoice refuses a change of what counts, by a user who could not submit for the version's owner now.
@@ -25,7 +25,7 @@ func (t *Tx) checkFallback(ctx context.Context, v db.Version) error {
 	siblings, err := t.db.VersionsOfOwner(ctx, v.OwnerID, t.ID)
 	disqualifiedSince := func(s db.Version) bool { return s.Status == ladder.Disqualified && s.SubmittedAt.After(v.SubmittedAt) }
 	if v.Status != ladder.Active && slices.ContainsFunc(siblings, disqualifiedSince) {
-		return web.Conflict("disqualified", "a later version was disqualified, and an older one cannot take its place")
+		return refusal.Conflict.New("disqualified", "a later version was disqualified, and an older one cannot take its place")
 	}
 	return err
 }
@@ -50,7 +50,7 @@ func (t *Tx) Choose(ctx context.Context, id, user uuid.UUID) error {
 	case err != nil:
 		return err
 	case model.RetiredAt != nil:
-		return web.Conflict("model_retired", "%s is retired", model.Name)
+		return refusal.Conflict.New("model_retired", "%s is retired", model.Name)
 	}
 	if err := t.db.Unchoose(ctx, t.ID, v.OwnerID); err != nil {
 		return err

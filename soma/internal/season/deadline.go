@@ -4,7 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // checkDeadline lets a deadline move later, or earlier as far as the present.
@@ -16,7 +17,7 @@ func (t *Tx) checkDeadline(ctx context.Context, from, to time.Time) error {
 		return err
 	}
 	if to.Before(from) && !to.After(t.Now) {
-		return web.Invalid("deadline_past", "%s has passed; the deadline is %s, and can move earlier only to a time that is yet to come",
+		return refusal.Invalid.New("deadline_past", "%s has passed; the deadline is %s, and can move earlier only to a time that is yet to come",
 			t.Spec.ShowDeadline(to), t.Spec.ShowDeadline(from))
 	}
 	return nil
@@ -28,7 +29,7 @@ func (t *Tx) requireExtendable(ctx context.Context) error {
 	}
 	running, _, err := t.rounds(ctx)
 	if err == nil && running != nil && running.Kind == finals {
-		return web.Conflict("finals_started", "the finals have begun")
+		return refusal.Conflict.New("finals_started", "the finals have begun")
 	}
 	return err
 }
@@ -36,7 +37,7 @@ func (t *Tx) requireExtendable(ctx context.Context) error {
 // Extend moves the deadline: for the user or team with a handle, or with none for all.
 func (t *Tx) Extend(ctx context.Context, handle string, until time.Time) error {
 	if until = until.UTC().Truncate(time.Microsecond); until.Year() > 9999 {
-		return web.Invalid("invalid_request", "until must be before the year 10000")
+		return refusal.Invalid.New("invalid_request", "until must be before the year 10000")
 	}
 	if err := t.requireExtendable(ctx); err != nil {
 		return err
@@ -59,7 +60,7 @@ func (t *Tx) Extend(ctx context.Context, handle string, until time.Time) error {
 func (t *Tx) extendFor(ctx context.Context, handle string, until time.Time) error {
 	common := t.Spec.SubmissionsCloseAt
 	if until.Before(common) {
-		return web.Invalid("not_later", "one participant's deadline cannot be before the season's, which is %s", t.Spec.ShowDeadline(common))
+		return refusal.Invalid.New("not_later", "one participant's deadline cannot be before the season's, which is %s", t.Spec.ShowDeadline(common))
 	}
 	user, err := t.participant(ctx, handle)
 	if err != nil {

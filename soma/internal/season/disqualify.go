@@ -8,11 +8,11 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 const codeDisqualified = "DISQUALIFIED"
@@ -44,7 +44,7 @@ func (t *Tx) subjectOf(ctx context.Context, order client.NewDisqualification) (s
 	named := slices.DeleteFunc([]string{order.VersionID, order.ModelID, order.Participant}, func(name string) bool { return name == "" })
 	switch {
 	case len(named) != 1:
-		return subject, web.Invalid("invalid_request", "name one of version_id, model_id and participant")
+		return subject, refusal.Invalid.New("invalid_request", "name one of version_id, model_id and participant")
 	case order.VersionID != "":
 		return t.versionSubject(ctx, order.VersionID)
 	case order.ModelID != "":
@@ -59,9 +59,9 @@ func (t *Tx) versionSubject(ctx context.Context, text string) (subject db.Insert
 	v, err := t.db.Version(ctx, id)
 	switch {
 	case err != nil:
-		return subject, web.OrNotFound(err, "version")
+		return subject, store.OrUnknown(err, "version")
 	case v.SeasonID != t.ID:
-		return subject, web.NotFound("version")
+		return subject, refusal.Unknown("version")
 	case v.Status != ladder.Disqualified:
 		err = move(&v, ladder.Disqualify)
 	}
@@ -72,11 +72,11 @@ func (t *Tx) entrySubject(ctx context.Context, text string) (subject db.InsertDi
 	id, _ := uuid.Parse(text) // A malformed id is found nowhere.
 	model, err := t.db.Model(ctx, id)
 	if err != nil {
-		return subject, web.OrNotFound(err, "model")
+		return subject, store.OrUnknown(err, "model")
 	}
 	versions, err := t.db.VersionsOfOwner(ctx, model.OwnerID, t.ID)
 	if err == nil && !slices.ContainsFunc(versions, func(v db.Version) bool { return v.ModelID == id && !v.Baseline }) {
-		err = web.NotFound("model")
+		err = refusal.Unknown("model")
 	}
 	return db.InsertDisqualificationParams{OwnerID: model.OwnerID, ModelID: &id}, err
 }
@@ -122,7 +122,7 @@ func (t *Tx) Reinstate(ctx context.Context, text string) error {
 	id, _ := uuid.Parse(text) // A malformed id is found nowhere.
 	lifted, err := t.db.DeleteDisqualification(ctx, t.ID, id)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return web.Conflict("not_in_force", "%s has no disqualification %q in force", t.Slug, text)
+		return refusal.Conflict.New("not_in_force", "%s has no disqualification %q in force", t.Slug, text)
 	}
 	if err != nil {
 		return err

@@ -10,8 +10,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/internal/naming"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // A person stands in a season once: alone, or in one team. The view "entrants"
@@ -52,7 +54,7 @@ func IsDisqualified(ctx context.Context, q *db.Queries, season, user uuid.UUID) 
 }
 
 func errDisqualified(s db.Season) error {
-	return web.Conflict("disqualified", "you are disqualified from %s", s.Slug)
+	return refusal.Conflict.New("disqualified", "you are disqualified from %s", s.Slug)
 }
 
 // checkOwner refuses to enter for an owner that the sender does not stand for, unless
@@ -67,9 +69,9 @@ func checkOwner(ctx context.Context, q *db.Queries, s db.Season, a Applicant) er
 	case sender.standsFor(a.Owner):
 		return nil
 	case sender.Bound && sender.OwnerID == a.User:
-		return web.Conflict("stands_elsewhere", "you have an entry of your own in %s; withdraw it before you enter for a team", s.Slug)
+		return refusal.Conflict.New("stands_elsewhere", "you have an entry of your own in %s; withdraw it before you enter for a team", s.Slug)
 	case sender.Bound:
-		return web.Conflict("stands_elsewhere", "you stand in %s with the team %s, and can enter only for it", s.Slug, sender.Owner)
+		return refusal.Conflict.New("stands_elsewhere", "you stand in %s with the team %s, and can enter only for it", s.Slug, sender.Owner)
 	}
 	members, err := q.TeamMembers(ctx, a.Owner)
 	for i := 0; i < len(members) && err == nil; i++ {
@@ -92,17 +94,17 @@ func checkMember(ctx context.Context, q *db.Queries, s db.Season, team uuid.UUID
 	case err != nil || e.standsFor(team):
 		return err
 	case restricted(s) && !e.takesPart, e.Disqualified: // A disqualification is not for classmates to learn of.
-		return web.Conflict("member_not_a_participant", "%s cannot take part in %s, and each member of a team must", m.Handle, season)
+		return refusal.Conflict.New("member_not_a_participant", "%s cannot take part in %s, and each member of a team must", m.Handle, season)
 	case e.Bound && e.OwnerID == m.ID:
-		return web.Conflict("member_stands_elsewhere", "%s has an entry of their own in %s, and must withdraw it first", m.Handle, season)
+		return refusal.Conflict.New("member_stands_elsewhere", "%s has an entry of their own in %s, and must withdraw it first", m.Handle, season)
 	case e.Bound:
-		return web.Conflict("member_stands_elsewhere", "%s stands in %s with the team %s", m.Handle, season, e.Owner)
+		return refusal.Conflict.New("member_stands_elsewhere", "%s stands in %s with the team %s", m.Handle, season, e.Owner)
 	case len(s.Spec.Providers) == 0:
 		return nil
 	}
 	allowed, err := q.SignsInBy(ctx, m.ID, s.Spec.Providers)
 	if err == nil && !allowed {
-		return web.Conflict("member_not_a_participant", "%s must sign in by %s to take part in %s", m.Handle, strings.Join(s.Spec.Providers, " or "), season)
+		return refusal.Conflict.New("member_not_a_participant", "%s must sign in by %s to take part in %s", m.Handle, strings.Join(s.Spec.Providers, " or "), season)
 	}
 	return err
 }
@@ -127,7 +129,7 @@ func checkSay(ctx context.Context, q *db.Queries, s db.Season, user uuid.UUID, v
 	case e.Disqualified:
 		return errDisqualified(s)
 	case restricted(s) && !e.takesPart:
-		return web.Forbidden("the entry plays in a season that you are not in")
+		return refusal.Forbidden.New("forbidden", "the entry plays in a season that you are not in")
 	}
 	return nil
 }
@@ -140,7 +142,7 @@ func checkRoom(ctx context.Context, q *db.Queries, s db.Season, owner, model uui
 		return err
 	}
 	if slices.Contains(barred, model) {
-		return web.Conflict("disqualified", "this entry is disqualified from %s", s.Slug)
+		return refusal.Conflict.New("disqualified", "this entry is disqualified from %s", s.Slug)
 	}
 	entered := map[uuid.UUID]bool{model: true}
 	for _, v := range earlier {
@@ -151,9 +153,9 @@ func checkRoom(ctx context.Context, q *db.Queries, s db.Season, owner, model uui
 	switch most := s.Spec.Rules.Entries.MaxPerUser; {
 	case most == 0:
 	case len(entered) > most:
-		return web.Conflict("entries_max", "an owner may have %s in this season; submit under a name in play, or withdraw one", counted(most, "model"))
+		return refusal.Conflict.New("entries_max", "an owner may have %s in this season; submit under a name in play, or withdraw one", counted(most, "model"))
 	case len(entered)+len(barred) > most:
-		return web.Conflict("entries_max", "an owner may have %s in this season, and a disqualified one still counts", counted(most, "model"))
+		return refusal.Conflict.New("entries_max", "an owner may have %s in this season, and a disqualified one still counts", counted(most, "model"))
 	}
 	return nil
 }
@@ -166,11 +168,11 @@ func (t *Tx) participant(ctx context.Context, handle string) (db.UserByHandleRow
 		user, err = t.teamNamed(ctx, handle)
 	}
 	if err != nil {
-		return user, web.OrNotFound(err, "user")
+		return user, store.OrUnknown(err, "user")
 	}
 	takesPart, err := t.db.TakesPart(ctx, t.ID, user.ID)
 	if err == nil && !takesPart {
-		err = web.Conflict("not_a_participant", "%s is not a participant of %s; check the handle, or add them to the season first", user.Handle, t.Slug)
+		err = refusal.Conflict.New("not_a_participant", "%s is not a participant of %s; check the handle, or add them to the season first", user.Handle, t.Slug)
 	}
 	return user, err
 }
@@ -193,5 +195,5 @@ func (t *Tx) teamNamed(ctx context.Context, name string) (none db.UserByHandleRo
 	case 1:
 		return t.db.UserByHandle(ctx, handles[0])
 	}
-	return none, web.Conflict("ambiguous_name", "several teams are named %s; give one of their handles: %s", name, strings.Join(handles, ", "))
+	return none, refusal.Conflict.New("ambiguous_name", "several teams are named %s; give one of their handles: %s", name, strings.Join(handles, ", "))
 }

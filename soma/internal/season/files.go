@@ -7,11 +7,11 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/storage"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/storage"
 )
 
 // An Entry names an entry's files. They are hashed and stored before a season's
@@ -64,7 +64,7 @@ func (s *Service) Enter(ctx context.Context, in db.Season, a Applicant, entry En
 		return err
 	})
 	if err == nil && objection != "" {
-		err = web.Conflict("weights_already_entered", "%s", objection)
+		err = refusal.Conflict.New("weights_already_entered", "%s", objection)
 	}
 	return v, err
 }
@@ -92,8 +92,8 @@ func (e Entry) checkSize(rules ladder.Rules, classes []ladder.WeightClass) error
 	if fits && (len(rules.Classes.Allow) == 0 || slices.Contains(rules.Classes.Allow, class.Class)) {
 		return nil
 	}
-	if refusal := ladder.Judge(ladder.Report{Kind: e.Kind, SizeBytes: e.size}, rules, classes).Refusal; refusal != nil {
-		return Verdict(refusal.Code, refusal.Detail)
+	if refused := ladder.Judge(ladder.Report{Kind: e.Kind, SizeBytes: e.size}, rules, classes).Refusal; refused != nil {
+		return Verdict(refused.Code, refused.Detail)
 	}
 	return nil
 }
@@ -118,7 +118,7 @@ func (s *Service) keep(ctx context.Context, account string, entry Entry) error {
 
 // ErrFilesDropped refuses a request for files that the collector has deleted.
 func ErrFilesDropped() error {
-	return web.Conflict("files_deleted", "the files of a rejected version are deleted after %d days; upload them again", storage.RejectedDays)
+	return refusal.Conflict.New("files_deleted", "the files of a rejected version are deleted after %d days; upload them again", storage.RejectedDays)
 }
 
 // A Shipment is a bundle with those of its baselines that have been stored.

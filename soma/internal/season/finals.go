@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // How finals end.
@@ -108,7 +108,7 @@ func (t *Tx) CutFinalsShort(ctx context.Context, confirmed bool) error {
 		return err
 	}
 	if round == nil {
-		return web.Conflict("no_finals", "no finals are under way")
+		return refusal.Conflict.New("no_finals", "no finals are under way")
 	}
 	if _, err := t.rateFinished(ctx); err != nil {
 		return err
@@ -117,7 +117,7 @@ func (t *Tx) CutFinalsShort(ctx context.Context, confirmed bool) error {
 		return err
 	}
 	if !confirmed {
-		return web.Conflict("not_confirmed", "the finals have played %d of %d matches; confirm that those alone shall decide the season",
+		return refusal.Conflict.New("not_confirmed", "the finals have played %d of %d matches; confirm that those alone shall decide the season",
 			round.Played, round.Matches)
 	}
 	round.Outcome = CutShort

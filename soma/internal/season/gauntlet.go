@@ -7,9 +7,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // maxGauntletMatches bounds what one request plans.
@@ -42,7 +43,7 @@ func (t *Tx) StartGauntlet(ctx context.Context, plan client.GauntletPlan) (db.Ga
 	}
 	total := len(versions) * len(boards) * len(baselines) * plan.Seeds
 	if total > maxGauntletMatches {
-		return db.Gauntlet{}, web.Invalid("too_many_matches", "that is %d matches; a gauntlet has at most %d", total, maxGauntletMatches)
+		return db.Gauntlet{}, refusal.Invalid.New("too_many_matches", "that is %d matches; a gauntlet has at most %d", total, maxGauntletMatches)
 	}
 	gauntlet, err := t.db.InsertGauntlet(ctx, id, t.ID, int64(total))
 	if err != nil {
@@ -85,11 +86,11 @@ func (t *Tx) gauntletBoards(ctx context.Context, names []string) ([]db.BoardsRow
 	})
 	for _, name := range names {
 		if !slices.ContainsFunc(boards, func(b db.BoardsRow) bool { return b.MapID == name }) {
-			return nil, web.Invalid("unknown_map", "the season has no accepted board %.200q", name)
+			return nil, refusal.Invalid.New("unknown_map", "the season has no accepted board %.200q", name)
 		}
 	}
 	if len(boards) == 0 {
-		return nil, web.Conflict("no_maps", "the season has no board in play")
+		return nil, refusal.Conflict.New("no_maps", "the season has no board in play")
 	}
 	return boards, nil
 }
@@ -105,7 +106,7 @@ func (t *Tx) gauntletBaselines(ctx context.Context, names []string) ([]uuid.UUID
 			return nil, err
 		}
 		if v.PromotedAt == nil {
-			return nil, web.Invalid("unknown_baseline", "the season has no admitted baseline %.100q", name)
+			return nil, refusal.Invalid.New("unknown_baseline", "the season has no admitted baseline %.100q", name)
 		}
 		if !slices.Contains(ids, v.ID) {
 			ids = append(ids, v.ID)
@@ -119,7 +120,7 @@ func (t *Tx) gauntletBaselines(ctx context.Context, names []string) ([]uuid.UUID
 		ids = append(ids, baseline.ID)
 	}
 	if err == nil && len(ids) == 0 {
-		err = web.Conflict("no_baselines", "the season has no baseline in play")
+		err = refusal.Conflict.New("no_baselines", "the season has no baseline in play")
 	}
 	return ids, err
 }

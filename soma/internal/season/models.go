@@ -11,10 +11,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 const (
@@ -27,23 +27,23 @@ func CleanName(name string) (string, error) {
 	name = strings.TrimSpace(name)
 	switch {
 	case name == "":
-		return "", web.Invalid("name_required", "the entry needs a name")
+		return "", refusal.Invalid.New("name_required", "the entry needs a name")
 	case !utf8.ValidString(name), utf8.RuneCountInString(name) > maxNameRunes, strings.ContainsFunc(name, func(r rune) bool {
 		return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 	}):
-		return "", web.Invalid("name_invalid", "a name is one line of at most %d characters", maxNameRunes)
+		return "", refusal.Invalid.New("name_invalid", "a name is one line of at most %d characters", maxNameRunes)
 	}
 	return name, nil
 }
 
 func errNameTaken(name string) error {
-	return web.Conflict("model_name_taken", "the owner has a model %q in this game already", name)
+	return refusal.Conflict.New("model_name_taken", "the owner has a model %q in this game already", name)
 }
 
 // CreateModel names an entry.
 func (s *Service) CreateModel(ctx context.Context, game string, owner uuid.UUID, name string) (db.Model, error) {
 	if _, err := s.db.Game(ctx, game); err != nil {
-		return db.Model{}, web.OrNotFound(err, "game")
+		return db.Model{}, store.OrUnknown(err, "game")
 	}
 	return createModel(ctx, s.db, game, owner, name)
 }
@@ -57,7 +57,7 @@ func createModel(ctx context.Context, q *db.Queries, game string, owner uuid.UUI
 	case err != nil:
 		return db.Model{}, err
 	case count >= maxModelsPerOwner:
-		return db.Model{}, web.Conflict("too_many_models", "an owner has at most %d models", maxModelsPerOwner)
+		return db.Model{}, refusal.Conflict.New("too_many_models", "an owner has at most %d models", maxModelsPerOwner)
 	}
 	model, err := q.InsertModel(ctx, newID(), game, owner, name)
 	if errors.Is(err, pgx.ErrNoRows) {

@@ -6,9 +6,10 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // StartGauntlet plans a gauntlet while its season plays on. The matches are
@@ -26,7 +27,7 @@ func (s *Service) StartGauntlet(ctx context.Context, id uuid.UUID, plan client.G
 		}
 		row, err := t.db.PeekSeason(ctx, id)
 		if err != nil {
-			return web.OrNotFound(err, "season")
+			return store.OrUnknown(err, "season")
 		}
 		t.Season, t.Now = row.Season, row.Now
 		disqualified, err := t.db.CountDisqualified(ctx, id)
@@ -50,7 +51,7 @@ func (t *Tx) confirmPlan(ctx context.Context, disqualifiedBefore int64) error {
 	}
 	disqualified, err := t.db.CountDisqualified(ctx, t.ID)
 	if err == nil && (disqualified != disqualifiedBefore || locked.Season.EngineDigest != t.EngineDigest) {
-		return web.Conflict("season_changed", "the engine was changed or an entry was disqualified while the gauntlet was planned; start it again")
+		return refusal.Conflict.New("season_changed", "the engine was changed or an entry was disqualified while the gauntlet was planned; start it again")
 	}
 	return err
 }

@@ -3,7 +3,7 @@ package season
 import (
 	"context"
 
-	"github.com/rung-ladder/rung/internal/ledger"
+	"github.com/rung-ladder/rung/ladder/ledger"
 	"github.com/rung-ladder/rung/soma/internal/db"
 )
 

@@ -6,11 +6,12 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/internal/ledger"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/ladder/ledger"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // void takes rated matches out of the ratings, as if they had never been played.
@@ -49,7 +50,7 @@ func (t *Tx) void(ctx context.Context, matches []uuid.UUID, reason string) (int,
 // Void takes the listed matches, and all those on a board, out of the ratings.
 func (t *Tx) Void(ctx context.Context, v client.Voiding) (int, error) {
 	if len(v.Matches) == 0 && v.Map == "" {
-		return 0, web.Invalid("nothing_to_void", "name some matches, or a map")
+		return 0, refusal.Invalid.New("nothing_to_void", "name some matches, or a map")
 	}
 	matches, err := t.ownMatches(ctx, v.Matches)
 	if err != nil {
@@ -58,7 +59,7 @@ func (t *Tx) Void(ctx context.Context, v client.Voiding) (int, error) {
 	if v.Map != "" {
 		board, err := t.db.Board(ctx, t.ID, v.Map)
 		if err != nil {
-			return 0, web.OrNotFound(err, "map")
+			return 0, store.OrUnknown(err, "map")
 		}
 		err = t.cancel(ctx, db.CancelMatchesParams{Reason: "VOIDED", Statuses: unrated, Kinds: []string{"ladder"}, BoardID: &board.ID})
 		if err != nil {
@@ -92,7 +93,7 @@ func (t *Tx) ownMatches(ctx context.Context, texts []string) ([]uuid.UUID, error
 		own[row.ID] = row.SeasonID == t.ID
 	}
 	if i := slices.IndexFunc(ids, func(id uuid.UUID) bool { return !own[id] }); i >= 0 {
-		return nil, web.Invalid("unknown_match", "the season has no match %.50q", texts[i])
+		return nil, refusal.Invalid.New("unknown_match", "the season has no match %.50q", texts[i])
 	}
 	return ids, nil
 }
@@ -104,10 +105,10 @@ func (t *Tx) PatchEngine(ctx context.Context, patch client.EnginePatch) error {
 	}
 	engine, err := t.db.AcceptedCartridge(ctx, patch.EngineDigest)
 	if err != nil {
-		return web.OrNotFound(err, "cartridge")
+		return store.OrUnknown(err, "cartridge")
 	}
 	if engine.Game != t.Game {
-		return web.Conflict("engine_mismatch", "that engine is of %s, not of %s", engine.Game, t.Game)
+		return refusal.Conflict.New("engine_mismatch", "that engine is of %s, not of %s", engine.Game, t.Game)
 	}
 	previous := t.EngineDigest
 	t.EngineDigest = patch.EngineDigest

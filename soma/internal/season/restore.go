@@ -2,14 +2,12 @@ package season
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // retract withdraws or disqualifies a version, and notes what it was for [Tx.restore].
@@ -41,8 +39,8 @@ func (t *Tx) restore(ctx context.Context, out db.Version) error {
 		return err
 	}
 	err = t.putBack(ctx, v)
-	if refusal, ok := errors.AsType[*client.Error](err); ok {
-		return t.retract(ctx, v, ladder.Withdraw, codeWithdrawn, "it could not come back: "+refusal.Detail)
+	if refused, ok := refusal.As(err); ok {
+		return t.retract(ctx, v, ladder.Withdraw, codeWithdrawn, "it could not come back: "+refused.Detail)
 	}
 	return err
 }
@@ -76,7 +74,7 @@ func (t *Tx) resumeJudging(ctx context.Context, v db.Version, siblings []db.Vers
 		return err
 	}
 	if i := slices.IndexFunc(siblings, func(s db.Version) bool { return s.Status.Waiting() || s.Number > v.Number }); i >= 0 {
-		return web.Conflict("version_in_flight", "version %d has taken its place", siblings[i].Number)
+		return refusal.Conflict.New("version_in_flight", "version %d has taken its place", siblings[i].Number)
 	}
 	v.TrialID = nil
 	if err := t.saveVersion(ctx, v); err != nil || v.Status == ladder.Verified {

@@ -2,13 +2,12 @@ package season
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
@@ -81,8 +80,8 @@ func (s *Service) bringBack(ctx context.Context, model, user uuid.UUID) error {
 			return nil
 		}
 		err := t.unretire(ctx, v, user)
-		if refusal, ok := errors.AsType[*client.Error](err); ok {
-			v.RejectDetail = "its model was retired, and it could not come back: " + refusal.Detail
+		if refused, ok := refusal.As(err); ok {
+			v.RejectDetail = "its model was retired, and it could not come back: " + refused.Detail
 			return t.saveVersion(ctx, v)
 		}
 		return err

@@ -6,11 +6,11 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/internal/ledger"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/ladder/ledger"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 const codeWithdrawn = "WITHDRAWN"
@@ -21,7 +21,7 @@ func inSeason(v db.Version) bool { return v.Status.Entered() || v.Chosen }
 // move is the one way in which a version's status goes forward. It saves nothing.
 func move(v *db.Version, transition ladder.Transition) (err error) {
 	if v.Status, err = v.Status.After(transition); err != nil {
-		return web.Conflict("version_not_in_play", "%v", err)
+		return refusal.Conflict.New("version_not_in_play", "%v", err)
 	}
 	return nil
 }
@@ -135,7 +135,7 @@ func (t *Tx) Withdraw(ctx context.Context, id, user uuid.UUID) error {
 	case err != nil || v.Status == ladder.Withdrawn:
 		return err
 	case !inSeason(v):
-		return web.Conflict("version_not_in_play", "the version is %s", v.Status)
+		return refusal.Conflict.New("version_not_in_play", "the version is %s", v.Status)
 	}
 	if err := checkSay(ctx, t.db, t.Season, user, v); err != nil {
 		return err

@@ -9,10 +9,11 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/internal/ledger"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/ladder/ledger"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 const (
@@ -58,11 +59,11 @@ func (t *Tx) ScheduleRound(ctx context.Context, plan client.RoundPlan) (db.Round
 	}
 	switch {
 	case startsAt.Year() > 9999:
-		return db.Round{}, web.Invalid("invalid_request", "starts_at is after the year 9999")
+		return db.Round{}, refusal.Invalid.New("invalid_request", "starts_at is after the year 9999")
 	case len(scheduled) >= maxScheduledRounds:
-		return db.Round{}, web.Conflict("too_many_rounds", "at most %d rounds may be scheduled", maxScheduledRounds)
+		return db.Round{}, refusal.Conflict.New("too_many_rounds", "at most %d rounds may be scheduled", maxScheduledRounds)
 	case plan.Kind == finals && slices.ContainsFunc(scheduled, isFinals):
-		return db.Round{}, web.Conflict("finals_scheduled", "the finals are scheduled already; cancel them first")
+		return db.Round{}, refusal.Conflict.New("finals_scheduled", "the finals are scheduled already; cancel them first")
 	case plan.Kind == finals && startsAt.Before(deadline):
 		return db.Round{}, t.windowOpen(ctx, deadline)
 	}
@@ -83,7 +84,7 @@ func (t *Tx) CancelRound(ctx context.Context, number int) (db.Round, error) {
 		return db.Round{}, err
 	}
 	if len(cancelled) == 0 {
-		return db.Round{}, web.Conflict("round_not_scheduled", "no round %d is waiting to start", number)
+		return db.Round{}, refusal.Conflict.New("round_not_scheduled", "no round %d is waiting to start", number)
 	}
 	return cancelled[0], t.audit(ctx, "round.cancel", strconv.Itoa(number), nil)
 }
@@ -203,5 +204,5 @@ func (t *Tx) windowOpen(ctx context.Context, deadline time.Time) error {
 	if len(extended) > 0 && deadline.After(t.Spec.SubmissionsCloseAt) {
 		when += ", which is an extension for " + strings.Join(extended, ", ")
 	}
-	return web.Conflict("window_open", "the finals cannot start before the last deadline, %s", when)
+	return refusal.Conflict.New("window_open", "the finals cannot start before the last deadline, %s", when)
 }

@@ -20,11 +20,12 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
-	"github.com/rung-ladder/rung/internal/shelf"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // OpenLadder is the table of all classes together.
@@ -84,7 +85,7 @@ func (s *Service) Edit(ctx context.Context, id uuid.UUID, change func(*Tx) error
 	return pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
 		row, err := db.New(conn).LockSeason(ctx, id)
 		if err != nil {
-			return web.OrNotFound(err, "season")
+			return store.OrUnknown(err, "season")
 		}
 		return s.within(ctx, conn, row.Season, row.Now, change)
 	})
@@ -153,7 +154,7 @@ func (t *Tx) audit(ctx context.Context, action, target string, detail map[string
 
 func (t *Tx) requireLive() error {
 	if t.ClosedAt != nil {
-		return web.Conflict("season_closed", "the season has closed")
+		return refusal.Conflict.New("season_closed", "the season has closed")
 	}
 	return nil
 }

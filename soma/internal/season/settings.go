@@ -8,14 +8,15 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 func invalidSeason(err error) error {
-	return web.Invalid("invalid_season", "%s", strings.ReplaceAll(err.Error(), "\n", "; "))
+	return refusal.Invalid.New("invalid_season", "%s", strings.ReplaceAll(err.Error(), "\n", "; "))
 }
 
 // Create opens a season on its game's active engine. Settings are the keys that
@@ -26,7 +27,7 @@ func (s *Service) Create(ctx context.Context, game string, settings map[string]a
 		q := db.New(conn)
 		found, err := q.Game(ctx, game)
 		if err != nil {
-			return web.OrNotFound(err, "game")
+			return store.OrUnknown(err, "game")
 		}
 		spec := ladder.DefaultSeason()
 		earlier, err := q.Seasons(ctx, game, true, nil)
@@ -50,7 +51,7 @@ func (s *Service) Create(ctx context.Context, game string, settings map[string]a
 			SubmissionsOpenAt: spec.SubmissionsOpenAt, SubmissionsCloseAt: spec.SubmissionsCloseAt, Secret: []byte(rand.Text()),
 		})
 		if store.Violates(err, "seasons_game_slug_key") {
-			return web.Conflict("season_exists", "%s has a season %s already", game, slug)
+			return refusal.Conflict.New("season_exists", "%s has a season %s already", game, slug)
 		}
 		if err != nil {
 			return err
@@ -72,7 +73,7 @@ func lay(base ladder.Season, settings map[string]any, opens time.Time) (ladder.S
 	if spec.SubmissionsOpenAt.IsZero() {
 		spec.SubmissionsOpenAt = opens
 		if deadline := spec.SubmissionsCloseAt; !deadline.IsZero() && !deadline.After(opens) {
-			return spec, web.Invalid("invalid_season", "submissions_close_at: the deadline, %s, has passed", spec.ShowDeadline(deadline))
+			return spec, refusal.Invalid.New("invalid_season", "submissions_close_at: the deadline, %s, has passed", spec.ShowDeadline(deadline))
 		}
 	}
 	if err := spec.Validate(); err != nil {
@@ -88,7 +89,7 @@ func (t *Tx) Feature(ctx context.Context) error {
 	}
 	err := t.db.FeatureSeason(ctx, t.ID)
 	if store.Violates(err, "seasons_featured") {
-		return web.Conflict("try_again", "another season was featured at the same moment")
+		return refusal.Conflict.New("try_again", "another season was featured at the same moment")
 	}
 	if err != nil {
 		return err

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/internal/naming"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // newSlug returns the address of a new season: the one that it gives, or one
@@ -18,7 +18,7 @@ func newSlug(spec ladder.Season, earlier []db.Season) (string, error) {
 	}
 	for _, other := range earlier {
 		if naming.Same(other.Name, spec.Name) {
-			return "", web.Conflict("season_exists", "%s/%s has the name %q already; choose another name, or give a slug", other.Game, other.Slug, other.Name)
+			return "", refusal.Conflict.New("season_exists", "%s/%s has the name %q already; choose another name, or give a slug", other.Game, other.Slug, other.Name)
 		}
 	}
 	return naming.Free(naming.Slug(spec.Name, "season"), func(slug string) bool {

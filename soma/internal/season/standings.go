@@ -5,8 +5,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/internal/ledger"
 	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/ladder/ledger"
 	"github.com/rung-ladder/rung/soma/internal/db"
 )
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -12,10 +11,10 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // An Applicant asks to enter a season.
@@ -49,20 +48,20 @@ func CheckDoor(ctx context.Context, q *db.Queries, s db.Season, a Applicant) err
 	case err != nil:
 		return err
 	case s.ClosedAt != nil || s.CloseRequestedAt != nil:
-		return web.Conflict("season_not_open", "%s has closed", s.Slug)
+		return refusal.Conflict.New("season_not_open", "%s has closed", s.Slug)
 	case a.At.Before(s.Spec.SubmissionsOpenAt):
-		return web.RefuseUntil(s.Spec.SubmissionsOpenAt, http.StatusConflict, "season_not_open",
+		return refusal.Conflict.Until(s.Spec.SubmissionsOpenAt, "season_not_open",
 			"%s opens at %s", s.Slug, s.Spec.ShowTime(s.Spec.SubmissionsOpenAt))
 	case !a.At.Before(deadline):
-		return web.Conflict("season_not_open", "the deadline of %s was %s", s.Slug, s.Spec.ShowDeadline(deadline))
+		return refusal.Conflict.New("season_not_open", "the deadline of %s was %s", s.Slug, s.Spec.ShowDeadline(deadline))
 	case s.Spec.Entry == "restricted" && !listed:
-		return web.Conflict("not_a_participant", "only its participants may enter %s", s.Slug)
+		return refusal.Conflict.New("not_a_participant", "only its participants may enter %s", s.Slug)
 	case len(s.Spec.Providers) == 0:
 		return nil
 	}
 	allowed, err := q.SignsInBy(ctx, a.User, s.Spec.Providers)
 	if err == nil && !allowed {
-		return web.Conflict("provider_not_allowed", "%s takes accounts that sign in by: %s", s.Slug, strings.Join(s.Spec.Providers, ", "))
+		return refusal.Conflict.New("provider_not_allowed", "%s takes accounts that sign in by: %s", s.Slug, strings.Join(s.Spec.Providers, ", "))
 	}
 	return err
 }
@@ -80,7 +79,7 @@ func CheckApplicant(ctx context.Context, q *db.Queries, s db.Season, a Applicant
 		return err
 	}
 	if model.RetiredAt != nil {
-		return web.Conflict("model_retired", "%s is retired", model.Name)
+		return refusal.Conflict.New("model_retired", "%s is retired", model.Name)
 	}
 	earlier, err := q.VersionsCharged(ctx, s.ID, a.Owner, a.User)
 	if err != nil {
@@ -102,7 +101,7 @@ func checkQuotas(s db.Season, a Applicant, model uuid.UUID, earlier []db.Version
 	for _, v := range earlier {
 		undecided := v.Status.Waiting()
 		if undecided && v.ModelID == model {
-			return web.Conflict("version_in_flight", "version %d of this model is still being judged", v.Number)
+			return refusal.Conflict.New("version_in_flight", "version %d of this model is still being judged", v.Number)
 		}
 		if undecided {
 			inFlight++
@@ -115,16 +114,16 @@ func checkQuotas(s db.Season, a Applicant, model uuid.UUID, earlier []db.Version
 	over := func(count, most int) bool { return most > 0 && count > most }
 	switch {
 	case over(inFlight+1, rules.InFlightMax):
-		return web.Conflict("too_many_in_flight", "an owner may have %s being judged at once", counted(rules.InFlightMax, "version"))
+		return refusal.Conflict.New("too_many_in_flight", "an owner may have %s being judged at once", counted(rules.InFlightMax, "version"))
 	case over(ofModel+1, rules.VersionsMaxPerModel):
-		return web.Conflict("too_many_versions", "a model may have %s in this season", counted(rules.VersionsMaxPerModel, "version"))
+		return refusal.Conflict.New("too_many_versions", "a model may have %s in this season", counted(rules.VersionsMaxPerModel, "version"))
 	case over(len(earlier)+1, rules.VersionsMaxPerUser):
-		return web.Conflict("too_many_versions", "an owner may submit %s in this season", counted(rules.VersionsMaxPerUser, "version"))
+		return refusal.Conflict.New("too_many_versions", "an owner may submit %s in this season", counted(rules.VersionsMaxPerUser, "version"))
 	case len(earlier) == 0 || rules.CooldownS == 0:
 		return nil
 	}
 	if ready := earlier[len(earlier)-1].SubmittedAt.Add(time.Duration(rules.CooldownS) * time.Second); a.At.Before(ready) {
-		return web.RefuseUntil(ready, http.StatusConflict, "cooling_down", "the next submission is taken from %s", s.Spec.ShowTime(ready))
+		return refusal.Conflict.Until(ready, "cooling_down", "the next submission is taken from %s", s.Spec.ShowTime(ready))
 	}
 	return nil
 }

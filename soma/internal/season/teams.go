@@ -8,9 +8,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // CheckJoining refuses a new member who is not free to stand for a team in each
@@ -23,7 +23,7 @@ func CheckJoining(ctx context.Context, conn pgx.Tx, team uuid.UUID, m Member) er
 	}
 	for _, row := range seasons {
 		if row.Disqualified && !row.MadeIt {
-			return web.Conflict("disqualified", "the team is disqualified from %s, and so would be whoever joined it", nameFor(ctx, row.Season))
+			return refusal.Conflict.New("disqualified", "the team is disqualified from %s, and so would be whoever joined it", nameFor(ctx, row.Season))
 		}
 		e, err := entrantOf(ctx, q, row.Season.ID, m.ID)
 		if err != nil {
@@ -72,11 +72,11 @@ func checkLeaving(ctx context.Context, q *db.Queries, s db.Season, a Applicant) 
 	case err != nil:
 		return err
 	case !a.At.Before(deadline), s.CloseRequestedAt != nil:
-		return web.Conflict("team_frozen", "the team's entry is yours in %s, which is past its deadline; you can leave once it has closed", s.Slug)
+		return refusal.Conflict.New("team_frozen", "the team's entry is yours in %s, which is past its deadline; you can leave once it has closed", s.Slug)
 	case slices.ContainsFunc(versions, func(v db.Version) bool { return v.Status == ladder.Disqualified }):
-		return web.Conflict("team_frozen", "the team has a disqualified version in %s; you can leave once that has closed", s.Slug)
+		return refusal.Conflict.New("team_frozen", "the team has a disqualified version in %s; you can leave once that has closed", s.Slug)
 	case last && slices.ContainsFunc(versions, inSeason):
-		return web.Conflict("last_member", "you are the last who stands for the team's entry in %s; withdraw it before you leave", s.Slug)
+		return refusal.Conflict.New("last_member", "you are the last who stands for the team's entry in %s; withdraw it before you leave", s.Slug)
 	}
 	return nil
 }

@@ -3,10 +3,10 @@ package season
 import (
 	"context"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // This file has what may be done to a season only until a competitor enters it.
@@ -53,7 +53,7 @@ func (t *Tx) Delete(ctx context.Context) error {
 	case err != nil:
 		return err
 	case entered:
-		return web.Conflict("season_entered", "a competitor has entered %s, so it stays; it can be closed, or made private", t.Slug)
+		return refusal.Conflict.New("season_entered", "a competitor has entered %s, so it stays; it can be closed, or made private", t.Slug)
 	}
 	// This waits for results that are being written and shuts out later ones, so that the delete sees every replay.
 	if err := t.cancel(ctx, db.CancelMatchesParams{Reason: "SEASON_DELETED", Statuses: unrated, Kinds: everyKind}); err != nil {

@@ -3,9 +3,10 @@ package site
 import (
 	"strconv"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (s *site) addAccount(pages *page.Site) {
@@ -23,7 +24,7 @@ func (s *site) addAccount(pages *page.Site) {
 	})
 	pages.Handle("POST /me/account/delete", func(r *page.Request) (page.Answer, error) {
 		if r.Field("handle") != r.Caller.Handle {
-			return nil, web.Invalid("not_confirmed", "type your handle to confirm")
+			return nil, refusal.Invalid.New("not_confirmed", "type your handle to confirm")
 		}
 		if err := r.API.DeleteMe(r.Context()); err != nil {
 			return nil, err
@@ -95,7 +96,7 @@ func (s *site) createToken(r *page.Request) (page.Answer, error) {
 func wholeNumber(r *page.Request, field string) (int, error) {
 	n, err := strconv.Atoi(r.Field(field))
 	if err != nil {
-		return 0, web.Invalid("invalid_request", "%s must be a whole number", field)
+		return 0, refusal.Invalid.New("invalid_request", "%s must be a whole number", field)
 	}
 	return n, nil
 }

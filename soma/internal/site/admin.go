@@ -2,8 +2,8 @@ package site
 
 import (
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (s *site) addAdmin(pages *page.Site) {

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 // maxBoardFiles bounds one upload, as each board waits for its verdict.
@@ -40,7 +40,7 @@ func (s *site) addAdminBoards(pages *page.Site) {
 	})
 	pages.Handle("POST "+adminSeason+"/shipped", func(r *page.Request) (page.Answer, error) {
 		if !r.Form.Has("boards") && !r.Form.Has("baselines") {
-			return nil, web.Invalid("invalid_request", "tick at least one")
+			return nil, refusal.Invalid.New("invalid_request", "tick at least one")
 		}
 		_, err := r.API.AddShipped(r.Context(), seasonID(r), client.Shipped{Boards: r.Form["boards"], Baselines: r.Form["baselines"]})
 		return done("Added. Each goes into play once it has passed its checks.", err)
@@ -97,7 +97,7 @@ func uploadBoards(r *page.Request) (page.Answer, error) {
 		return nil, err
 	}
 	if len(files) > maxBoardFiles {
-		return nil, web.Invalid("too_many_files", "send at most %d boards at a time, or use `rung boards upload`", maxBoardFiles)
+		return nil, refusal.Invalid.New("too_many_files", "send at most %d boards at a time, or use `rung boards upload`", maxBoardFiles)
 	}
 	var refusals []string
 	for _, file := range files {
@@ -117,7 +117,7 @@ func uploadBoards(r *page.Request) (page.Answer, error) {
 	if taken := len(files) - len(refusals); taken > 0 {
 		refusals = append(refusals, fmt.Sprintf("The other %d went through.", taken))
 	}
-	return nil, web.Invalid("board_refused", "%s", strings.Join(refusals, "\n"))
+	return nil, refusal.Invalid.New("board_refused", "%s", strings.Join(refusals, "\n"))
 }
 
 func seasonBaselines(r *page.Request, season client.Season) (data, error) {

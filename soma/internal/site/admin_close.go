@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 // cutOffByClosing says who may still send an entry, in a sentence that ends with a space. It is empty if nobody may.

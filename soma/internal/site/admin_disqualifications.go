@@ -1,9 +1,9 @@
 package site
 
 import (
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 func (s *site) addAdminDisqualifications(pages *page.Site) {
@@ -44,7 +44,7 @@ func disqualifyFromVersion(r *page.Request) (page.Answer, error) {
 	case "participant":
 		order.Participant, subject = v.Owner, v.Owner
 	default:
-		return nil, web.Invalid("invalid_request", "the scope is version, entry or participant")
+		return nil, refusal.Invalid.New("invalid_request", "the scope is version, entry or participant")
 	}
 	_, err = r.API.AddDisqualification(r.Context(), client.SeasonID{Game: v.Game, Slug: v.Season}, order)
 	return done(subject+" is disqualified. Those matches no longer count.", err)

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 func (s *site) addAdminGauntlets(pages *page.Site) {
@@ -51,10 +51,10 @@ func startGauntlet(r *page.Request) (page.Answer, error) {
 	// To the API an empty list means all that are in play, which is not what an unticked list says.
 	plan := client.GauntletPlan{Maps: r.Form["boards"], Baselines: r.Form["baselines"], Seeds: seeds}
 	if len(plan.Maps) == 0 {
-		return nil, web.Invalid("invalid_request", "tick at least one board")
+		return nil, refusal.Invalid.New("invalid_request", "tick at least one board")
 	}
 	if len(plan.Baselines) == 0 && !season.Solo {
-		return nil, web.Invalid("invalid_request", "tick at least one baseline")
+		return nil, refusal.Invalid.New("invalid_request", "tick at least one baseline")
 	}
 	gauntlet, err := r.API.StartGauntlet(r.Context(), season.ID(), plan)
 	return page.Redirect{To: page.Path("admin", "seasons", season.Game, season.Slug, "gauntlets", gauntlet.Number)}, err
@@ -63,7 +63,7 @@ func startGauntlet(r *page.Request) (page.Answer, error) {
 func seasonGauntlet(r *page.Request, season client.Season) (data, error) {
 	number, err := strconv.Atoi(r.PathValue("number"))
 	if err != nil {
-		return nil, web.NotFound("gauntlet")
+		return nil, refusal.Unknown("gauntlet")
 	}
 	gauntlet, err := r.API.Gauntlet(r.Context(), season.ID(), number)
 	return data{"Gauntlet": gauntlet}, err

@@ -8,8 +8,8 @@ import (
 
 	"github.com/rung-ladder/rung/internal/sheet"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (s *site) addAdminPeople(pages *page.Site) {

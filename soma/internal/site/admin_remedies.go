@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 func (s *site) addAdminRemedies(pages *page.Site) {

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // adminSeason is the pattern of the pages on which one season is run.
@@ -63,7 +64,7 @@ func (s *site) seasonTab(name, tab string, load func(*page.Request, client.Seaso
 			return nil, err
 		}
 		if !season.Administered {
-			return nil, web.Forbidden("only an admin of this season may see this")
+			return nil, refusal.Forbidden.New("forbidden", "only an admin of this season may see this")
 		}
 		dot, err := load(r, season)
 		if err != nil {
@@ -118,11 +119,11 @@ func timeField(r *page.Request, field string, parse func(ladder.Season, string) 
 		return time.Time{}, season, err
 	}
 	if zone := r.Field("zone"); zone != "" && zone != season.Timezone {
-		return time.Time{}, season, web.Conflict("settings_changed", "the season's time zone is now %s; load this page again", season.Timezone)
+		return time.Time{}, season, refusal.Conflict.New("settings_changed", "the season's time zone is now %s; load this page again", season.Timezone)
 	}
 	at, err := parse(season.Season, r.Field(field))
 	if err != nil {
-		return at, season, web.Invalid("invalid_request", "%s: %v", field, err)
+		return at, season, refusal.Invalid.New("invalid_request", "%s: %v", field, err)
 	}
 	return at, season, nil
 }

@@ -10,11 +10,12 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/ladder/seasonfile"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // presets returns the name of each preset, and what it is for.
@@ -32,7 +33,7 @@ func readSettings(r *page.Request, given map[string]string) (seasonfile.File, er
 		// A key with no line came from a field, and is named as the field is.
 		fields := strings.NewReplacer("settings: submissions_close_at:", "Deadline:", "settings: submissions_open_at:", "Opens:",
 			"settings: timezone:", "Time zone:", "settings: slug:", "Address:", "settings: name:", "Name:", "settings: ", "", "settings:", "line ")
-		return file, web.Invalid("invalid_settings", "%s", fields.Replace(err.Error()))
+		return file, refusal.Invalid.New("invalid_settings", "%s", fields.Replace(err.Error()))
 	}
 	return file, nil
 }
@@ -87,7 +88,7 @@ func (s *site) saveSeason(r *page.Request) (page.Answer, error) {
 		return nil, err
 	}
 	if file.Game != season.Game {
-		return nil, web.Invalid("invalid_settings", "game: it is %s, and never changes", season.Game)
+		return nil, refusal.Invalid.New("invalid_settings", "game: it is %s, and never changes", season.Game)
 	}
 	stock, err := s.stockOf(r, file, season.EngineDigest)
 	if err != nil {
@@ -146,7 +147,7 @@ func (s *site) stockOf(r *page.Request, file seasonfile.File, engine string) (fo
 func findShipped(thing string, names []string, word string) (int, error) {
 	at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, word) })
 	if at < 0 {
-		return at, web.Invalid("not_shipped", "the game ships no %s %q; it has: %s. Upload your own under the season's %ss tab",
+		return at, refusal.Invalid.New("not_shipped", "the game ships no %s %q; it has: %s. Upload your own under the season's %ss tab",
 			thing, word, strings.Join(names, ", "), thing)
 	}
 	return at, nil

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // settingsForm returns the fields of a season's Settings form, with one piece of its text replaced.
@@ -24,10 +24,10 @@ func (w *world) settingsForm(t *testing.T, home, from, to string) []string {
 func TestASeasonFromItsFormToItsDeletion(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
-	w := &world{Ladder: nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}}), tokens: map[string]string{"": ""}}
+	w := &world{Ladder: somatest.Start(t, somatest.Options{Games: []string{"cycles"}}), tokens: map[string]string{"": ""}}
 	w.User(t, "root")
 	check(w.Admin.ChangeUser(ctx, "root", client.UserChange{Role: "admin"}))(t)
-	w.tokens["root"] = check(w.Anonymous.SignIn(ctx, "root", nodetest.Password))(t).Token
+	w.tokens["root"] = check(w.Anonymous.SignIn(ctx, "root", somatest.Password))(t).Token
 	const home, file = "/admin/seasons/cycles/var", "preset = \"contest\"\r\nboards = [\"Duel-2p\"]\r\nhidden_boards = [\"pillars-2p\"]\r\nbaselines = [\"hugger\"]"
 	id := client.SeasonID{Game: "cycles", Slug: "var"}
 

@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 const gib, maxQuotaGiB = 1 << 30, 1 << 20
@@ -55,7 +55,7 @@ func quotaField(r *page.Request) (*int64, error) {
 	}
 	size, err := strconv.ParseFloat(r.Field("gib"), 64)
 	if inRange := size >= 0 && size <= maxQuotaGiB; err != nil || !inRange {
-		return nil, web.Invalid("invalid_request", "the quota is a number of GiB from 0 to %d, such as 2.5", maxQuotaGiB)
+		return nil, refusal.Invalid.New("invalid_request", "the quota is a number of GiB from 0 to %d, such as 2.5", maxQuotaGiB)
 	}
 	return new(int64(size * gib)), nil
 }

@@ -2,7 +2,7 @@ package site
 
 import (
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 func (s *site) addAdminUsers(pages *page.Site) {

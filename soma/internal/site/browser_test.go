@@ -10,15 +10,15 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/internal/browsertest"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestInteropFromABoardToAWatchedMatch(t *testing.T) {
-	l := nodetest.Start(t, nodetest.Options{Games: []string{"ants"}})
+	l := somatest.Start(t, somatest.Options{Games: []string{"ants"}})
 	l.Season(t, "ants", map[string]any{"rules": map[string]any{"execution": map[string]any{"max_turns": 120}}}, client.Shipped{Baselines: []string{"nano"}})
-	board, _ := nodetest.Bundle(t, "ants").Board("basic-tiny-2p")
-	entry := nodetest.Files(t, "ants", "micro")
+	board, _ := somatest.Bundle(t, "ants").Board("basic-tiny-2p")
+	entry := somatest.Files(t, "ants", "micro")
 	browsertest.Run(t, "testdata/journey.mjs", map[string]any{
 		"base": l.URL, "token": l.AdminToken, "board": board.JSON, "markup": markup,
 		"entry": map[string][]byte{"model.onnx": entry.Model, "manifest.json": entry.Manifest},
@@ -27,12 +27,12 @@ func TestInteropFromABoardToAWatchedMatch(t *testing.T) {
 
 // seasonsScript runs a script in which people run a season of Light Cycles on a new server.
 func seasonsScript(t *testing.T, script string) {
-	l := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}})
+	l := somatest.Start(t, somatest.Options{Games: []string{"cycles"}})
 	browsertest.Run(t, script, map[string]any{
 		"base": l.URL, "token": l.AdminToken, "board": lanes("secret", 12), "screenshots": os.Getenv("RUNG_SCREENSHOTS"),
 		"entries": map[string]client.Files{
-			"roamer": nodetest.Files(t, "cycles", "roamer"), "swerver": nodetest.Files(t, "cycles", "swerver"),
-			"straight": nodetest.Bot{Answer: straightOn}.Files(),
+			"roamer": somatest.Files(t, "cycles", "roamer"), "swerver": somatest.Files(t, "cycles", "swerver"),
+			"straight": somatest.Bot{Answer: straightOn}.Files(),
 		},
 	})
 }

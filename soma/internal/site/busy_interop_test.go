@@ -6,15 +6,15 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/internal/browsertest"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestInteropAnUploadWaitsForABusyServer(t *testing.T) {
-	l := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}, NoWorker: true})
+	l := somatest.Start(t, somatest.Options{Games: []string{"cycles"}, NoWorker: true})
 	l.Season(t, "cycles", nil, client.Shipped{})
-	session := check(l.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: "ada", Password: nodetest.Password}}))(t)
+	session := check(l.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: "ada", Password: somatest.Password}}))(t)
 	browsertest.Run(t, "testdata/busy.mjs", map[string]any{
-		"base": l.URL, "cookie": client.SessionCookie, "token": session.Token, "program": nodetest.Bot{Answer: `["N"]`}.Files().Program,
+		"base": l.URL, "cookie": client.SessionCookie, "token": session.Token, "program": somatest.Bot{Answer: `["N"]`}.Files().Program,
 	})
 }

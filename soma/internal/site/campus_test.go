@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // A campus is a ladder with a season in each state, and a user of each kind:
@@ -31,30 +31,30 @@ const straightOn = `["-"]`
 
 func newCampus(t *testing.T) *campus {
 	ctx := t.Context()
-	ladder := nodetest.Start(t, nodetest.Options{Games: []string{"cycles", "reversi"}})
+	ladder := somatest.Start(t, somatest.Options{Games: []string{"cycles", "reversi"}})
 	c := &campus{world: &world{Ladder: ladder, tokens: map[string]string{"": ""}}, users: map[string]*client.Client{}}
 	for _, handle := range []string{"ada", "bo", "cy", "eve", "gone", "teacher", "root"} {
 		c.users[handle] = c.User(t, handle)
-		c.tokens[handle] = check(c.Anonymous.SignIn(ctx, handle, nodetest.Password))(t).Token
+		c.tokens[handle] = check(c.Anonymous.SignIn(ctx, handle, somatest.Password))(t).Token
 	}
 	check(c.Admin.ChangeUser(ctx, "root", client.UserChange{Role: "admin"}))(t)
 
 	shipped := client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger"}}
 	c.past = c.Season(t, "cycles", map[string]any{"name": "Past"}, shipped)
-	c.finished = c.enter(t, "ada", c.past, "rider", nodetest.Bot{Answer: straightOn, Log: "past"})
+	c.finished = c.enter(t, "ada", c.past, "rider", somatest.Bot{Answer: straightOn, Log: "past"})
 	c.AwaitMatches(t, c.past, 1)
 	c.refuseABoard(t, c.past)
 	check(c.Admin.CloseSeason(ctx, c.past))(t)
-	nodetest.Await(t, "the close", func() bool { return check(c.Admin.Season(ctx, c.past))(t).ClosedAt != nil })
+	somatest.Await(t, "the close", func() bool { return check(c.Admin.Season(ctx, c.past))(t).ClosedAt != nil })
 
 	// No cycle can crash before a quitter has had three strikes.
 	c.open = c.Season(t, "cycles", map[string]any{"name": "Open", "rules": map[string]any{"pairing": map[string]any{"forfeit_strikes": 3}}}, shipped)
-	c.playing = c.enter(t, "ada", c.open, "rider", nodetest.Bot{Answer: straightOn, Log: "ada"})
-	c.twin = c.enter(t, "bo", c.open, "rider", nodetest.Bot{Answer: straightOn, Log: "bo"})
-	c.orphan = c.enter(t, "gone", c.open, "orphan", nodetest.Bot{Answer: straightOn, Log: "gone"})
-	c.forfeited = c.enter(t, "ada", c.open, "quitter", nodetest.Bot{Answer: straightOn, Quits: true})
+	c.playing = c.enter(t, "ada", c.open, "rider", somatest.Bot{Answer: straightOn, Log: "ada"})
+	c.twin = c.enter(t, "bo", c.open, "rider", somatest.Bot{Answer: straightOn, Log: "bo"})
+	c.orphan = c.enter(t, "gone", c.open, "orphan", somatest.Bot{Answer: straightOn, Log: "gone"})
+	c.forfeited = c.enter(t, "ada", c.open, "quitter", somatest.Bot{Answer: straightOn, Quits: true})
 	c.refuseABoard(t, c.open)
-	nodetest.Await(t, "the two riders to meet", func() bool {
+	somatest.Await(t, "the two riders to meet", func() bool {
 		query := client.MatchQuery{Game: "cycles", Model: c.playing.ModelID, Vs: c.twin.ModelID}
 		return len(check(c.Admin.Matches(ctx, query))(t).Matches) > 0
 	})
@@ -75,7 +75,7 @@ func newCampus(t *testing.T) *campus {
 }
 
 // enter returns a version once it is decided.
-func (c *campus) enter(t *testing.T, who string, season client.SeasonID, name string, bot nodetest.Bot) client.Version {
+func (c *campus) enter(t *testing.T, who string, season client.SeasonID, name string, bot somatest.Bot) client.Version {
 	submission := client.Submission{Game: season.Game, Files: bot.Files(), SubmissionTarget: client.SubmissionTarget{Season: season.Slug, Model: name}}
 	version := check(c.users[who].Submit(t.Context(), submission))(t)
 	return check(c.users[who].AwaitVersion(t.Context(), version.VersionID, nil))(t)

@@ -8,10 +8,10 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 // keptBundles bounds the bundles held in memory for their viewers and pages.
@@ -38,7 +38,7 @@ func (b *bundles) get(r *page.Request, digest string) (*cartridge.Bundle, error)
 		return nil, err
 	}
 	if row.Status != client.Accepted {
-		return nil, web.NotFound("cartridge")
+		return nil, refusal.Unknown("cartridge")
 	}
 	key := bundleKey{row.EngineDigest, row.AddedAt.UTC()}
 	if bundle, ok := b.kept.Get(key); ok {
@@ -88,7 +88,7 @@ func (s *site) cartridgeFile(r *page.Request) (page.Answer, error) {
 	case name == viewer.ModuleFile && !found:
 		file = viewer.Generic()
 	case !found || !strings.HasPrefix(name, "viz/"):
-		return nil, web.NotFound("file")
+		return nil, refusal.Unknown("file")
 	}
 	return page.Raw(func(w http.ResponseWriter, r *http.Request) { viewer.ServeFile(w, r, name, file) }), nil
 }

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // A class is a private season past its deadline. Ann and Ben are the teacher's team, which has an extension, and Cy is alone.
@@ -21,11 +21,11 @@ const classList = "handle,participant_id,name,team\nann,001,Ann Lee,Équipe\nben
 
 func newClass(t *testing.T) *class {
 	ctx := t.Context()
-	ladder := nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}})
+	ladder := somatest.Start(t, somatest.Options{Games: []string{"cycles"}})
 	c := &class{campus: &campus{world: &world{Ladder: ladder, tokens: map[string]string{}}, users: map[string]*client.Client{}}}
 	for _, who := range []string{"teacher", "ann", "ben", "cy", "dee"} {
 		c.users[who] = c.User(t, who)
-		c.tokens[who] = check(c.Anonymous.SignIn(ctx, who, nodetest.Password))(t).Token
+		c.tokens[who] = check(c.Anonymous.SignIn(ctx, who, somatest.Password))(t).Token
 	}
 	c.course = c.Season(t, "cycles", map[string]any{
 		"visibility": "private", "rules": map[string]any{"closure": map[string]any{"policy": "admin"}},
@@ -91,10 +91,10 @@ func (c *class) testFixedTeam(t *testing.T) {
 
 func (c *class) testMarks(t *testing.T) {
 	ctx := t.Context()
-	first := c.enter(t, "ann", c.course, "rider", nodetest.Bot{Answer: straightOn, Log: "first"})
+	first := c.enter(t, "ann", c.course, "rider", somatest.Bot{Answer: straightOn, Log: "first"})
 	number := check(c.Admin.StartGauntlet(ctx, c.course, client.GauntletPlan{Seeds: 1}))(t).Number
 	marks := func() client.Gauntlet { return check(c.Admin.Gauntlet(ctx, c.course, number))(t) }
-	nodetest.Await(t, "the marks", func() bool { return marks().State == "done" })
+	somatest.Await(t, "the marks", func() bool { return marks().State == "done" })
 	if outdated := marks().Outdated; outdated != nil {
 		t.Errorf("fresh marks are out of date for %v", outdated)
 	}
@@ -103,7 +103,7 @@ func (c *class) testMarks(t *testing.T) {
 	c.get(t, "teacher", fmt.Sprintf("/v1/games/cycles/seasons/test/gauntlets/%d/results.csv", number)).want(t, 200, "\n011,ann,equipe,rider,1,", "=Ann Li\n")
 
 	c.post(t, "teacher", c.home+"/people/add", "handles", "dee").want(t, 303)
-	c.enter(t, "ben", c.course, "rider", nodetest.Bot{Answer: straightOn, Log: "second"})
+	c.enter(t, "ben", c.course, "rider", somatest.Bot{Answer: straightOn, Log: "second"})
 	page := fmt.Sprintf("%s/gauntlets/%d", c.home, number)
 	c.get(t, "teacher", page).want(t, 200, "out of date for ann, ben, dee.", "Ben Okafor")
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 func (s *site) addChoice(pages *page.Site) {

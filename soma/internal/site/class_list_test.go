@@ -7,17 +7,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestAClassListOnTheSite(t *testing.T) {
 	t.Parallel()
-	w := &world{Ladder: nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}, NoWorker: true}), tokens: map[string]string{}}
+	w := &world{Ladder: somatest.Start(t, somatest.Options{Games: []string{"cycles"}, NoWorker: true}), tokens: map[string]string{}}
 	season := w.Season(t, "cycles", map[string]any{"visibility": "private"}, client.Shipped{})
 	for _, who := range []string{"grace", "ann", "ben"} {
 		w.User(t, who)
-		w.tokens[who] = check(w.Anonymous.SignIn(t.Context(), who, nodetest.Password))(t).Token
+		w.tokens[who] = check(w.Anonymous.SignIn(t.Context(), who, somatest.Password))(t).Token
 	}
 	check(0, w.Admin.AddSeasonAdmins(t.Context(), season, []string{"grace"}))(t)
 	const people = "/admin/seasons/cycles/test/people"
@@ -39,7 +39,7 @@ func TestAClassListOnTheSite(t *testing.T) {
 	w.get(t, "ann", "/join?"+tokens[0][0]).want(t, 200, "Join as ann")
 	w.post(t, "ann", "/join/accept", "token", tokens[0][1]).want(t, 303, "/me")
 	w.post(t, "grace", people+"/confirm", "handles", "ben-2").want(t, 303)
-	w.post(t, "", "/join", "token", tokens[2][1], "password", nodetest.Password).want(t, 303)
+	w.post(t, "", "/join", "token", tokens[2][1], "password", somatest.Password).want(t, 303)
 	w.get(t, "", "/join?"+tokens[2][0]).want(t, 404, "if you have used it, sign in")
 	if page := w.get(t, "grace", people).body; strings.Count(page, ">joined<") != 3 || strings.Count(page, "Password link") != 1 || strings.Contains(page, "Confirm") {
 		t.Errorf("once all have joined: %s", page)

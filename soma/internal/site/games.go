@@ -2,14 +2,13 @@ package site
 
 import (
 	"encoding/json"
-	"net/http"
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 func (s *site) addGames(pages *page.Site) {
@@ -134,10 +133,10 @@ func (s *site) gameDoc(r *page.Request) (page.Answer, error) {
 	name := strings.TrimSuffix(r.PathValue("name"), ".md") // As one page links to another.
 	source, ok := bundle.File("docs/" + name + ".md")
 	if !ok {
-		return nil, web.NotFound("page")
+		return nil, refusal.Unknown("page")
 	}
 	if len(source) > maxDocBytes {
-		return nil, web.Refuse(http.StatusUnprocessableEntity, "too_large", "this page is too long to show; it is in the game's bundle")
+		return nil, refusal.Invalid.New("too_large", "this page is too long to show; it is in the game's bundle")
 	}
 	text, err := markdown(source)
 	return s.view("doc", game.Name+": "+name, data{"Game": game, "Text": text}), err

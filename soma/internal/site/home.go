@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 // The home page's lists are this long.

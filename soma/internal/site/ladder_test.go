@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // markup follows a word in every text that a user can choose.
@@ -20,7 +20,7 @@ var planted = []string{"game", "tagline", "story", "link", "season", "descriptio
 
 // A world is a ladder on which everything that a page can show has happened.
 type world struct {
-	*nodetest.Ladder
+	*somatest.Ladder
 	season client.SeasonID
 	// Tokens are sessions by handle: "ada" competes, "root" administers, and "" is a visitor.
 	tokens map[string]string
@@ -45,8 +45,8 @@ func bot(t *testing.T) []byte {
 	return check(pack.BuildGo(t.Context(), "testdata/bot", pack.Command))(t)
 }
 
-func uploadMarkedGame(t *testing.T, l *nodetest.Ladder) {
-	bundle, files := nodetest.Bundle(t, "cycles"), map[string][]byte{}
+func uploadMarkedGame(t *testing.T, l *somatest.Ladder) {
+	bundle, files := somatest.Bundle(t, "cycles"), map[string][]byte{}
 	for _, name := range bundle.Files() {
 		files[name], _ = bundle.File(name)
 	}
@@ -67,7 +67,7 @@ func uploadMarkedGame(t *testing.T, l *nodetest.Ladder) {
 
 func newWorld(t *testing.T) *world {
 	ctx := t.Context()
-	w := &world{Ladder: nodetest.Start(t, nodetest.Options{NoWorker: true}), tokens: map[string]string{"": ""}}
+	w := &world{Ladder: somatest.Start(t, somatest.Options{NoWorker: true}), tokens: map[string]string{"": ""}}
 	stop := w.Worker(t, "worker"+markup)
 	uploadMarkedGame(t, w.Ladder)
 	w.season = w.Season(t, "cycles", map[string]any{"name": "season" + markup, "description": "description" + markup},
@@ -81,7 +81,7 @@ func newWorld(t *testing.T) *world {
 	w.User(t, "root")
 	check(w.Admin.ChangeUser(ctx, "root", client.UserChange{Role: "admin"}))(t)
 	for _, handle := range []string{"ada", "root"} {
-		w.tokens[handle] = check(w.Anonymous.SignIn(ctx, handle, nodetest.Password))(t).Token
+		w.tokens[handle] = check(w.Anonymous.SignIn(ctx, handle, somatest.Password))(t).Token
 	}
 	check(ada.ChangeMe(ctx, client.ProfileChange{DisplayName: new("name" + markup)}))(t)
 	check(ada.CreateToken(ctx, client.NewToken{Name: "token" + markup, Scopes: []string{"read"}}))(t)

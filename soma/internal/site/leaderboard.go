@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 const tableSize = 100

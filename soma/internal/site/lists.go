@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 // pageOf is the part of a list that the request asks for.

@@ -14,8 +14,8 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"github.com/rung-ladder/rung/docs"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 func (s *site) addManual(pages *page.Site) {
@@ -28,7 +28,7 @@ func (s *site) addManual(pages *page.Site) {
 func (s *site) manualPage(r *page.Request) (page.Answer, error) {
 	source, err := fs.ReadFile(docs.Pages, strings.TrimSuffix(r.PathValue("name"), ".md")+".md")
 	if err != nil {
-		return nil, web.NotFound("page")
+		return nil, refusal.Unknown("page")
 	}
 	heading, _, _ := strings.Cut(string(source), "\n")
 	body, err := markdown(source, parser.WithAutoHeadingID(), parser.WithASTTransformers(util.Prioritized(manualLinks{}, 0)))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 // offeredFromTable is how many of a season's best entries the filter offers. An owner's are always offered.

@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (s *site) addMatches(pages *page.Site) {
@@ -116,7 +117,7 @@ func (s *site) log(r *page.Request) (page.Answer, error) {
 	}
 	seat, err := strconv.Atoi(r.PathValue("seat"))
 	if err != nil || seat < 0 || seat >= len(match.Players) {
-		return nil, web.NotFound("seat")
+		return nil, refusal.Unknown("seat")
 	}
 	text, err := r.API.Log(r.Context(), match.MatchID, seat)
 	return s.view("log", "Log", data{"Match": match, "Player": match.Players[seat], "Text": strings.ToValidUTF8(string(text), "\uFFFD")}), err

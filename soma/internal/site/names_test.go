@@ -4,23 +4,23 @@ import (
 	"net/url"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestTeamsAndSeasonsAreShownAndFoundByName(t *testing.T) {
 	t.Parallel()
 	const team = "Équipe 红队"
 	ctx := t.Context()
-	w := &world{Ladder: nodetest.Start(t, nodetest.Options{Games: []string{"cycles"}})}
+	w := &world{Ladder: somatest.Start(t, somatest.Options{Games: []string{"cycles"}})}
 	ada, bo := w.User(t, "ada"), w.User(t, "bo")
-	w.tokens = map[string]string{"": "", "root": w.AdminToken, "ada": check(w.Anonymous.SignIn(ctx, "ada", nodetest.Password))(t).Token}
+	w.tokens = map[string]string{"": "", "root": w.AdminToken, "ada": check(w.Anonymous.SignIn(ctx, "ada", somatest.Password))(t).Token}
 	rules := map[string]any{"execution": map[string]any{"max_turns": 12}, "unique_weights": map[string]any{"enabled": true}}
 	id := w.Season(t, "cycles", map[string]any{"name": "Весна", "rules": rules}, client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger"}})
 	check(ada.CreateTeam(ctx, client.NewTeam{Handle: "red", DisplayName: team}))(t)
 	check(w.Admin.AddParticipants(ctx, id, []string{"ada"}))(t)
 	sent := client.Submission{
-		Game: "cycles", Files: nodetest.Bot{Answer: straightOn}.Files(), SubmissionTarget: client.SubmissionTarget{Model: "rider", Owner: "red"},
+		Game: "cycles", Files: somatest.Bot{Answer: straightOn}.Files(), SubmissionTarget: client.SubmissionTarget{Model: "rider", Owner: "red"},
 	}
 	version := check(ada.AwaitVersion(ctx, check(ada.Submit(ctx, sent))(t).VersionID, nil))(t)
 	match := w.AwaitMatches(t, id, 2)[0]
@@ -41,10 +41,10 @@ func TestTeamsAndSeasonsAreShownAndFoundByName(t *testing.T) {
 	w.get(t, "ada", "/submit").want(t, 200, `<option value="red">`+team).without(t, `<option value="ada">`)
 
 	// A newer season does not draw the next version of an entry away.
-	sent.Files = nodetest.Bot{Answer: straightOn, Log: "bo"}.Files()
+	sent.Files = somatest.Bot{Answer: straightOn, Log: "bo"}.Files()
 	check(bo.Submit(ctx, sent))(t)
 	w.Season(t, "cycles", map[string]any{"name": "Newer"}, client.Shipped{})
-	w.tokens["bo"] = check(w.Anonymous.SignIn(ctx, "bo", nodetest.Password))(t).Token
+	w.tokens["bo"] = check(w.Anonymous.SignIn(ctx, "bo", somatest.Password))(t).Token
 	w.get(t, "bo", "/submit").want(t, 200, `name="season" value="vesna"`)
 
 	conduct := adminOf(id) + "/conduct"

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // A form is one that a page offers, filled in as a user would.
@@ -54,11 +54,11 @@ func formsOf(t *testing.T, page, body string) (forms []form) {
 
 // toType holds a value for each kind or name of field that will not take any word.
 var toType = map[string]string{
-	"datetime-local": "2099-01-01T12:00", "password": nodetest.Password, "number": "2", "handles": "eve", "participant": "bo", "handle": "newcomer",
+	"datetime-local": "2099-01-01T12:00", "password": somatest.Password, "number": "2", "handles": "eve", "participant": "bo", "handle": "newcomer",
 }
 
 var toUpload = map[string][]string{
-	"files":  {"files=bot.wasm", string(nodetest.Bot{Answer: straightOn, Log: "offered"}.Files().Program)},
+	"files":  {"files=bot.wasm", string(somatest.Bot{Answer: straightOn, Log: "offered"}.Files().Program)},
 	"boards": {"boards=offered.json", string(lanes("offered", 12))},
 	"roster": {"roster=class.csv", "handle,name\noffered,Offered\n"},
 	"bundle": {"bundle=game.tar.gz", "no archive"},

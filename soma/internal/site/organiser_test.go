@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func (c *campus) testRemovingBoards(t *testing.T) {
@@ -65,7 +65,7 @@ func (c *campus) testKeysAndPatch(t *testing.T) {
 
 // mendedEngine is Light Cycles under another digest, which an empty custom section gives it.
 func mendedEngine(t *testing.T, key ed25519.PrivateKey) (archive []byte, digest string) {
-	old, files := nodetest.Bundle(t, "cycles"), map[string][]byte{}
+	old, files := somatest.Bundle(t, "cycles"), map[string][]byte{}
 	for _, name := range old.Files() {
 		files[name], _ = old.File(name)
 	}

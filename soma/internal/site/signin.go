@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (s *site) addSignIn(pages *page.Site) {
@@ -47,7 +48,7 @@ func claimOperator(r *page.Request) (page.Answer, error) {
 		return nil, err
 	}
 	if !web.From(ctx).Admin {
-		return nil, web.Forbidden("that is not an admin's token; it is in the file admin.token of the data folder")
+		return nil, refusal.Forbidden.New("forbidden", "that is not an admin's token; it is in the file admin.token of the data folder")
 	}
 	link, err := r.API.ResetLink(ctx, web.From(ctx).Handle)
 	return page.Redirect{To: strings.TrimPrefix(link.URL, r.Caller.BaseURL) + "&next=/admin"}, err

@@ -6,7 +6,7 @@ import (
 	"embed"
 	"html/template"
 
-	"github.com/rung-ladder/rung/soma/internal/page"
+	"github.com/rung-ladder/rung/soma/page"
 )
 
 //go:embed static templates

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/node/nodetest"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 type answer struct {
@@ -154,7 +154,7 @@ func (w *world) testAccess(t *testing.T) {
 	seat := slices.IndexFunc(match.Players, func(p client.Player) bool { return p.Owner == "ada" })
 	log := "/matches/" + match.MatchID + "/logs/" + string(rune('0'+seat))
 	w.get(t, "ada", "/matches/"+match.MatchID).want(t, 200, log, "bad action", "rung verify")
-	w.tokens["eve"] = check(w.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: "eve", Password: nodetest.Password}}))(t).Token
+	w.tokens["eve"] = check(w.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: "eve", Password: somatest.Password}}))(t).Token
 	w.get(t, "eve", log).want(t, 404)
 
 	w.Season(t, "cycles", map[string]any{"name": "Secret", "visibility": "private"}, client.Shipped{})
@@ -182,7 +182,7 @@ func (w *world) testBadAddresses(t *testing.T) {
 func (w *world) testCartridgeFiles(t *testing.T) {
 	module := w.get(t, "", "/cartridges/cycles/viz.js").want(t, 302).header.Get("Location")
 	root := strings.TrimSuffix(module, "viz/viz.js")
-	bundle := nodetest.Bundle(t, "cycles")
+	bundle := somatest.Bundle(t, "cycles")
 	for _, name := range []string{"viz/viz.js", "tb-cycles.wasm"} {
 		got := w.get(t, "", root+name).want(t, 200)
 		if want, _ := bundle.File(name); got.body != string(want) || got.header.Get("Access-Control-Allow-Origin") != "*" ||
@@ -199,7 +199,7 @@ func (w *world) testSignIn(t *testing.T) {
 		"": "/me", "/matches?game=cycles": "/matches?game=cycles",
 		"https://example.com": "/", "//example.com": "/", `/\example.com`: "/", "/\t/example.com": "/",
 	} {
-		got := w.post(t, "", "/signin", "handle", " ada ", "password", nodetest.Password, "next", next).want(t, 303)
+		got := w.post(t, "", "/signin", "handle", " ada ", "password", somatest.Password, "next", next).want(t, 303)
 		if got.header.Get("Location") != want {
 			t.Errorf("next=%q leads to %q, want %q", next, got.header.Get("Location"), want)
 		}
@@ -216,7 +216,7 @@ func (w *world) testSignIn(t *testing.T) {
 
 func (w *world) testAccount(t *testing.T) {
 	invitation := w.post(t, "root", "/admin/users", "handle", "bo").want(t, 200).body
-	joined := w.post(t, "", "/join", "token", regexp.MustCompile(`token=([\w-]+)`).FindStringSubmatch(invitation)[1], "password", nodetest.Password).want(t, 303)
+	joined := w.post(t, "", "/join", "token", regexp.MustCompile(`token=([\w-]+)`).FindStringSubmatch(invitation)[1], "password", somatest.Password).want(t, 303)
 	w.tokens["bo"] = check(http.ParseSetCookie(joined.header.Get("Set-Cookie")))(t).Value
 
 	made := w.post(t, "bo", "/me/tokens", "name", "laptop", "days", "1", "scope", "submit").want(t, 200).body
@@ -234,7 +234,7 @@ func (w *world) testAccount(t *testing.T) {
 	w.get(t, "bo", "/me/teams").want(t, 200, "Accept")
 	w.post(t, "bo", "/me/teams/crew/add", "handle", "bo").want(t, 303)
 	w.get(t, "bo", "/me/teams").want(t, 200, "Leave")
-	w.post(t, "bo", "/me/account/password", "current", nodetest.Password, "password", "another long password").want(t, 303)
+	w.post(t, "bo", "/me/account/password", "current", somatest.Password, "password", "another long password").want(t, 303)
 	w.post(t, "bo", "/me/account/delete", "handle", "ada").want(t, 422)
 	w.post(t, "bo", "/me/account/delete", "handle", "bo").want(t, 303)
 	w.get(t, "", "/users/bo").want(t, 404)
@@ -278,12 +278,12 @@ func (w *world) testSeason(t *testing.T) {
 	running := "/admin/seasons/" + w.season.String()
 	w.post(t, "root", running+"/rounds", "kind", "round", "games", "2", "starts", "").want(t, 303)
 	w.post(t, "root", running+"/close").want(t, 303)
-	nodetest.Await(t, "the close", func() bool { return check(w.Admin.Season(t.Context(), w.season))(t).State == "closed" })
+	somatest.Await(t, "the close", func() bool { return check(w.Admin.Season(t.Context(), w.season))(t).State == "closed" })
 	w.get(t, "", "/leaderboard?season="+w.season.Slug).want(t, 200, "podium", "Final ratings")
 }
 
 func TestAnEmptyLadderSaysSo(t *testing.T) {
-	w := &world{Ladder: nodetest.Start(t, nodetest.Options{NoWorker: true})}
+	w := &world{Ladder: somatest.Start(t, somatest.Options{NoWorker: true})}
 	w.tokens = map[string]string{"root": w.AdminToken}
 	pages := w.crawl(t, "")
 	for path, want := range map[string]string{"/": "no game here", "/games": "no game here", "/leaderboard": "No season", "/matches": "No match", "/submit": "No season"} {

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/intake"
-	"github.com/rung-ladder/rung/soma/internal/page"
-	"github.com/rung-ladder/rung/soma/internal/web"
+	"github.com/rung-ladder/rung/soma/page"
+	"github.com/rung-ladder/rung/soma/web"
 )
 
 // maxUploadBytes is above the largest entry or bundle, whose own limits the API holds.
@@ -52,14 +53,14 @@ func withEntry(r *page.Request) (context.Context, error) {
 	}
 	switch entries := len(models) + len(programs); {
 	case entries == 0:
-		err = web.Invalid("no_entry", "none of these files is a model (.onnx) or a program (.wasm)")
+		err = refusal.Invalid.New("no_entry", "none of these files is a model (.onnx) or a program (.wasm)")
 	case entries > 1:
-		err = web.Invalid("several_entries", "these files hold %d models and programs; send one", entries)
+		err = refusal.Invalid.New("several_entries", "these files hold %d models and programs; send one", entries)
 	case len(programs) == 1:
 		programs[0].Field = "program"
 		return web.WithFiles(r.Context(), programs[0]), nil
 	case len(manifests) != 1:
-		err = web.Invalid("no_manifest", "%s needs its manifest.json beside it; add that file", models[0].Name)
+		err = refusal.Invalid.New("no_manifest", "%s needs its manifest.json beside it; add that file", models[0].Name)
 	default:
 		models[0].Field, manifests[0].Field = "weights", "manifest"
 		return web.WithFiles(r.Context(), models[0], manifests[0]), nil

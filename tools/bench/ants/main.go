@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -33,7 +34,7 @@ const rounds = 7
 func main() {
 	against := flag.String("against", "", "another `bundle` of Ants to compare with")
 	flag.Parse()
-	box := must(sandbox.New(sandbox.Config{}))
+	box := must(sandbox.New(config.Sandbox{}))
 	defer box.Close()
 	game := must(cartridge.Load(ctx, box, fromSource()))
 	games := []*cartridge.Game{game}

@@ -22,9 +22,9 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
-	"github.com/rung-ladder/rung/internal/node"
-	"github.com/rung-ladder/rung/internal/node/nodetest"
+	"github.com/rung-ladder/rung/cmd/rung/internal/node"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // A workload is copies of one baseline that play without end.
@@ -63,7 +63,7 @@ func (w workload) run(span time.Duration) {
 	opts := node.Options{Data: must(os.MkdirTemp("", "rung-bench-")), Work: true, Log: slog.Default()}
 	defer os.RemoveAll(opts.Data)
 	opts.Games = slices.DeleteFunc(games.Builtins(), func(b cartridge.Builtin) bool { return b.Slug != w.game })
-	opts.Listen, opts.Sandbox.CacheDir, opts.Worker.Slots, opts.Worker.DrainSeconds = "127.0.0.1:0", nodetest.CacheDir(), w.slots, 1
+	opts.Listen, opts.Sandbox.CacheDir, opts.Worker.Slots, opts.Worker.DrainSeconds = "127.0.0.1:0", somatest.CacheDir(), w.slots, 1
 	n := must(node.Open(ctx, opts))
 	stopped := make(chan error)
 	go func() { stopped <- n.Run(ctx) }()

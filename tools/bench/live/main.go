@@ -27,7 +27,8 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge/games/examples"
-	"github.com/rung-ladder/rung/internal/node"
+	"github.com/rung-ladder/rung/cmd/rung/internal/node"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -78,9 +79,9 @@ func main() {
 func serve() {
 	running, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	config := node.Config{Listen: "127.0.0.1:0"}
+	config := config.File{Listen: "127.0.0.1:0"}
 	config.Rates.Off, config.Arcade.LocalActors, config.Arcade.MaxMatchesPerOwner = true, true, 2000
-	n := must(node.Open(running, node.Options{Config: config, Data: *data, Examples: examples.Files, Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}))
+	n := must(node.Open(running, node.Options{File: config, Data: *data, Examples: examples.Files, Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}))
 	fmt.Println(n.URL)
 	must(0, n.Run(running))
 }

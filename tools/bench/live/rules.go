@@ -17,6 +17,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games/examples"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -30,7 +31,7 @@ func cpuMS() float64 {
 func timeRules() {
 	const rounds, calls = 3, 500
 	doc := must(script.ReadFolder(must(fs.Sub(examples.Files, "rally"))))
-	box := must(sandbox.New(sandbox.Config{}))
+	box := must(sandbox.New(config.Sandbox{}))
 	defer box.Close()
 	game := must(cartridge.Load(ctx, box, must(script.Bundle(ctx, must(script.Engine(ctx)), "rally", &doc))))
 	start := must(game.WorldgenLive(ctx, cartridge.LiveOpening{Board: game.Boards()[0], MatchID: "mat_bench000", Seed: "1", SeatIDs: []string{"sea_1", "sea_2"}}))

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/tools/bench/internal/peer"
@@ -36,7 +37,7 @@ type recording struct {
 
 func timeMatches(table io.Writer, peers *peers, bundle *cartridge.Bundle) {
 	ctx := context.Background()
-	box := must(sandbox.New(sandbox.Config{}))
+	box := must(sandbox.New(config.Sandbox{}))
 	defer box.Close()
 	game := must(cartridge.Load(ctx, box, bundle))
 	wasmtime := peer.Wasmtime(peer.CoreOf(bundle.Component()), true, clock)

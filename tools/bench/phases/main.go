@@ -15,6 +15,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -29,7 +30,7 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	box, err := sandbox.New(sandbox.Config{})
+	box, err := sandbox.New(config.Sandbox{})
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/tools/bench/internal/peer"
@@ -45,7 +46,7 @@ func main() {
 	ctx := context.Background()
 	module := must(pack.BuildGo(ctx, "cartridge/games/ants", pack.Reactor))
 	component := must(pack.Component(ctx, module))
-	box := must(sandbox.New(sandbox.Config{}))
+	box := must(sandbox.New(config.Sandbox{}))
 	defer box.Close()
 	loaded := must(box.Load(ctx, "tb.ants", component))
 

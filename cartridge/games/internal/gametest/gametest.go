@@ -14,6 +14,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/guest"
 	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -33,7 +34,7 @@ func Source(game guest.Game) Engine {
 // Load loads the bundle in dir until the test ends.
 func Load(t testing.TB, dir string) *cartridge.Game {
 	t.Helper()
-	box, err := sandbox.New(sandbox.Config{})
+	box, err := sandbox.New(config.Sandbox{})
 	Must(t, err)
 	t.Cleanup(func() { Must(t, box.Close()) })
 	bundle, err := cartridge.Open(dir)

@@ -18,6 +18,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -43,7 +44,7 @@ func startEngines(t *testing.T, builtin cartridge.Builtin) *engines {
 	bundle, err := cartridge.Read(builtin.Files)
 	e.ok(err)
 	load := func(engine string) *suite {
-		box, err := sandbox.New(sandbox.Config{Engine: engine})
+		box, err := sandbox.New(config.Sandbox{Engine: engine})
 		e.ok(err)
 		t.Cleanup(func() { box.Close() })
 		game, err := cartridge.Load(t.Context(), box, bundle)

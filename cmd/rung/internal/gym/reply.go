@@ -9,8 +9,8 @@ import (
 	"strconv"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/runtime/guard"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 

@@ -3,7 +3,7 @@ package kernel
 import (
 	"math"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 )
 
 const (

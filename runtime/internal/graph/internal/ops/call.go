@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rung-ladder/rung/runtime/guard"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"

@@ -1,0 +1,157 @@
+// Package catalog keeps the games of the Arcade host: projects and their
+// revisions, signed releases, and the compiled cartridges that tables play.
+package catalog
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"sync"
+
+	"github.com/go-jose/go-jose/v4"
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/rung-ladder/rung/arcade/internal/db"
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/kalam/shelf"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+// A Catalog may be shared by goroutines. Its refusals are [*arcade.Problem].
+type Catalog struct {
+	pool    *pgxpool.Pool
+	queries *db.Queries
+	// box runs the ladder's cartridges and entries, and scripts the rules of projects.
+	box, scripts *sandbox.Sandbox
+	key          ed25519.PrivateKey
+
+	releases *lru.Cache[string, *release]
+	drafts   *lru.Cache[string, *cartridge.Bundle]
+	shelf    *shelf.Shelf
+	entries  *kalam.EntryCache
+	building singleflight.Group
+	// oneBuild keeps authors from taking every core from the tables.
+	oneBuild sync.Mutex
+}
+
+// botBufferBytes is small, since a bot at a table mostly waits, and may do so for hours.
+const botBufferBytes = 4 << 20
+
+// New makes the host's key if the database has none.
+func New(ctx context.Context, pool *pgxpool.Pool, games *shelf.Shelf, memory *budget.Memory, box, scripts *sandbox.Sandbox) (*Catalog, error) {
+	c := &Catalog{pool: pool, queries: db.New(pool), box: box, scripts: scripts, shelf: games}
+	c.releases, _ = lru.New[string, *release](256) // These fail only for a size below 1.
+	c.drafts, _ = lru.New[string, *cartridge.Bundle](16)
+	c.entries = kalam.NewEntryCache(box, kalam.CacheConfig{Fetch: c.entryFiles, MaxBytes: 64 << 20, Memory: memory, BufferBytes: botBufferBytes})
+	seed := make([]byte, ed25519.SeedSize)
+	rand.Read(seed)
+	seed, err := c.queries.HostKey(ctx, seed)
+	if err != nil {
+		return nil, err
+	}
+	c.key = ed25519.NewKeyFromSeed(seed)
+	return c, nil
+}
+
+func (c *Catalog) publicKey() ed25519.PublicKey { return c.key.Public().(ed25519.PublicKey) }
+
+func (c *Catalog) keyID() string {
+	return "host-" + strings.TrimPrefix(cartridge.Digest(c.publicKey()), "sha256:")[:16]
+}
+
+// Keys returns the key set that verifies releases.
+func (c *Catalog) Keys() jose.JSONWebKeySet {
+	return jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: c.publicKey(), KeyID: c.keyID(), Algorithm: "EdDSA", Use: "sig"}}}
+}
+
+// seal finishes a release's manifest, and returns the row that stores it.
+func (c *Catalog) seal(id string, m arcade.Manifest) (row db.InsertReleaseParams, err error) {
+	m.APIVersion, m.Kind, m.Spec.Schemas = arcade.APIVersion, "Game", map[string]arcade.SchemaRef{}
+	for _, key := range []string{"config", "publicState", "observation", "action", "event", "result"} {
+		m.Spec.Schemas[key] = arcade.SchemaRef{URI: "/v1/releases/" + id + "/schemas/" + key}
+	}
+	if m.Metadata.Digest, err = m.Hash(); err != nil {
+		return row, err
+	}
+	text, err := arcade.Canonical(encode(m))
+	signature := arcade.Signature{Algorithm: "Ed25519", KeyID: c.keyID(), Value: base64.RawURLEncoding.EncodeToString(ed25519.Sign(c.key, text))}
+	return db.InsertReleaseParams{ID: id, GameID: m.Metadata.ID, Manifest: text, Signature: encode(signature)}, err
+}
+
+const (
+	// exampleOwner is no possible actor: an account's id is longer, and others have a prefix.
+	exampleOwner = "rung"
+	// The protocol's own tic-tac-toe has fixed ids, and is left out of the catalog.
+	ticTacToeFolder, ticTacToeStem = "tictactoe", "tictactoe1"
+)
+
+// PublishExamples releases each game folder of examples, unless it is released
+// as it stands. Their rules are built when they are first played.
+func (c *Catalog) PublishExamples(ctx context.Context, examples fs.FS) error {
+	folders, err := fs.ReadDir(examples, ".")
+	for i := 0; i < len(folders) && err == nil; i++ {
+		if err = c.publishExample(ctx, examples, folders[i].Name()); err != nil {
+			err = fmt.Errorf("the example %s: %w", folders[i].Name(), err)
+		}
+	}
+	return err
+}
+
+func (c *Catalog) publishExample(ctx context.Context, examples fs.FS, name string) error {
+	folder, err := fs.Sub(examples, name)
+	if err != nil {
+		return err
+	}
+	doc, err := script.ReadFolder(folder)
+	if err != nil {
+		return err
+	}
+	id := "prj_example_" + name
+	if name == ticTacToeFolder {
+		id = "prj_" + ticTacToeStem
+	}
+	if _, err := c.queries.InsertProject(ctx, db.InsertProjectParams{ID: id, OwnerID: exampleOwner, Document: encode(doc)}); err != nil {
+		return err
+	}
+	_, err = c.change(ctx, exampleOwner, id, owner, func(q *db.Queries, p *arcade.Project) error {
+		if p.Digest != doc.Digest() {
+			p.Revision, p.Document, p.Digest = p.Revision+1, doc, doc.Digest()
+			if err := q.Revise(ctx, encode(doc), id); err != nil {
+				return err
+			}
+		}
+		_, err := c.insertRelease(ctx, q, p, nil)
+		return err
+	})
+	return err
+}
+
+// encode marshals values whose raw parts were parsed from JSON.
+func encode(value any) []byte {
+	data, _ := json.Marshal(value)
+	return data
+}
+
+func orNotFound(err error, thing string) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return arcade.Refuse(404, "NOT_FOUND", "There is no such %s.", thing)
+	}
+	return err
+}
+
+func invalid(field, format string, args ...any) error {
+	return arcade.Invalid(arcade.Violation{Field: field, Code: "invalid", Message: fmt.Sprintf(format, args...)})
+}

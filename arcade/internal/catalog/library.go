@@ -1,0 +1,167 @@
+package catalog
+
+import (
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"time"
+
+	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/kalam/shelf"
+)
+
+// Open lends a release as a game, until release is called.
+func (c *Catalog) Open(ctx context.Context, id string) (game *live.Game, release func(), err error) {
+	r, err := c.release(ctx, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	game = &live.Game{ReleaseID: id, Manifest: r.signed.Manifest, Document: r.document}
+	if r.document == nil {
+		release, err = c.lendCartridge(ctx, r.EngineDigest, game)
+	} else {
+		game.Cartridge, release, err = c.lendRules(ctx, id, func() (*cartridge.Bundle, error) { return c.rulesOf(ctx, r) })
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return game, release, nil
+}
+
+// lendCartridge fills in a game of the ladder's.
+func (c *Catalog) lendCartridge(ctx context.Context, engine string, game *live.Game) (release func(), err error) {
+	head, err := c.headOf(ctx, engine)
+	if err != nil {
+		return nil, err
+	}
+	// No match may start under a key that was retired a moment ago.
+	if err := c.shelf.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	loaded, release, err := c.shelf.Lend(context.WithoutCancel(ctx), engine)
+	if err != nil {
+		return nil, shelfProblem(err)
+	}
+	headed := *loaded
+	headed.Bundle = loaded.WithHead(head)
+	game.Cartridge, game.Document = &headed, documentOf(headed.Bundle)
+	game.Withdrawn = func() error { return shelfProblem(c.shelf.Refusal(engine)) }
+	return release, nil
+}
+
+// shelfProblem words the shelf's refusals for a caller.
+func shelfProblem(err error) error {
+	if quarantine, ok := errors.AsType[*shelf.Quarantine](err); ok {
+		return arcade.Refuse(409, "GAME_NOT_LIVE_READY", "This game is quarantined: %s", quarantine.Reason)
+	}
+	if errors.Is(err, shelf.ErrUnknown) {
+		return arcade.Refuse(404, "NOT_FOUND", "There is no such cartridge.")
+	}
+	return err
+}
+
+// lendRules lends a project's rules, which key names.
+func (c *Catalog) lendRules(ctx context.Context, key string, read func() (*cartridge.Bundle, error)) (*cartridge.Game, func(), error) {
+	return c.shelf.LendOther(key, func() (*cartridge.Game, error) {
+		bundle, err := read()
+		if err != nil {
+			return nil, err
+		}
+		game, err := cartridge.Load(context.WithoutCancel(ctx), c.scripts, bundle)
+		if refusal, ok := errors.AsType[*cartridge.Refusal](err); ok {
+			return nil, arcade.Refuse(409, "GAME_NOT_LIVE_READY", "%s", refusal.Message)
+		}
+		return game, err
+	})
+}
+
+// rulesOf returns a project's release as a cartridge, which is built when it is first needed.
+func (c *Catalog) rulesOf(ctx context.Context, r *release) (*cartridge.Bundle, error) {
+	if r.isDraft() {
+		return c.build(ctx, r.document)
+	}
+	digest := r.BundleDigest
+	if digest == nil {
+		built, err := c.store(ctx, r.document)
+		if err != nil {
+			return nil, err
+		}
+		if digest, err = c.queries.SetBundle(ctx, built, r.ID); err != nil {
+			return nil, err
+		}
+	}
+	archive, err := c.queries.Artifact(ctx, *digest)
+	if err != nil {
+		return nil, err
+	}
+	bundle, err := shelf.Check(archive, *digest, []ed25519.PublicKey{c.publicKey()})
+	if err != nil {
+		return nil, arcade.Refuse(409, "GAME_NOT_LIVE_READY", "%v", err)
+	}
+	return bundle, nil
+}
+
+// store builds a document's rules, signs them and keeps them for every node.
+func (c *Catalog) store(ctx context.Context, doc *arcade.Document) (digest string, err error) {
+	bundle, err := c.build(ctx, doc)
+	if err != nil {
+		return "", err
+	}
+	archive, err := bundle.Sign(c.key).Archive()
+	if err != nil {
+		return "", err
+	}
+	digest = cartridge.Digest(archive)
+	return digest, c.queries.PutArtifact(ctx, digest, archive)
+}
+
+const buildTime = 90 * time.Second
+
+// build packs a document's rules. A change to its presentation alone costs no new build.
+func (c *Catalog) build(ctx context.Context, doc *arcade.Document) (*cartridge.Bundle, error) {
+	if !doc.HasRules() {
+		return nil, errNoRules()
+	}
+	rules := arcade.Document{Kind: doc.Kind, Title: "Rules", Play: doc.Play, Runtime: doc.Runtime, BoardSize: doc.BoardSize, WinLength: doc.WinLength, Marks: doc.Marks}
+	if !doc.IsGrid() {
+		source, _ := doc.File(doc.Runtime.EntryFile)
+		rules.Files = []arcade.File{{Path: doc.Runtime.EntryFile, Content: source}}
+	}
+	key := rules.Digest()
+	built, err, _ := c.building.Do(key, func() (any, error) {
+		if bundle, ok := c.drafts.Get(key); ok {
+			return bundle, nil
+		}
+		c.oneBuild.Lock()
+		defer c.oneBuild.Unlock()
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), buildTime)
+		defer cancel()
+		engine, err := c.engine(ctx)
+		if err != nil {
+			return nil, arcade.Refuse(503, "SERVICE_UNAVAILABLE", "This host cannot run JavaScript games yet: %v", err)
+		}
+		bundle, err := script.Bundle(ctx, engine, "script", &rules)
+		if err != nil {
+			return nil, invalid("runtime.entryFile", "the rules cannot be packed: %.300v", err)
+		}
+		c.drafts.Add(key, bundle)
+		return bundle, nil
+	})
+	bundle, _ := built.(*cartridge.Bundle)
+	return bundle, err
+}
+
+// engine returns QuickJS. The first node to need it fetches it for all.
+func (c *Catalog) engine(ctx context.Context) ([]byte, error) {
+	if kept, err := c.queries.Artifact(ctx, script.EngineDigest); err == nil {
+		return kept, nil
+	}
+	engine, err := script.Engine(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return engine, c.queries.PutArtifact(ctx, script.EngineDigest, engine)
+}

@@ -1,0 +1,84 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/kalam"
+)
+
+// Opponents lists the bots that can play a release.
+func (c *Catalog) Opponents(ctx context.Context, releaseID string) ([]arcade.Opponent, error) {
+	r, err := c.release(ctx, releaseID)
+	if err != nil {
+		return nil, err
+	}
+	opponents := []arcade.Opponent{{Name: live.RandomBot, Bot: arcade.Bot{Baseline: live.RandomBot}}}
+	if r.document != nil {
+		return opponents, nil
+	}
+	game, done, err := c.Open(ctx, releaseID)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	for _, name := range game.Cartridge.Baselines() {
+		if name != live.RandomBot {
+			opponents = append(opponents, arcade.Opponent{Name: name, Bot: arcade.Bot{Baseline: name}})
+		}
+	}
+	entries, err := c.queries.PublicEntries(ctx, game.Cartridge.Slug, nil)
+	for _, entry := range entries {
+		opponents = append(opponents, arcade.Opponent{Name: entryName(entry.Handle, entry.Name, entry.Number), Bot: arcade.Bot{Entry: entry.ID.String()}})
+	}
+	return opponents, err
+}
+
+func entryName(handle, name string, number int) string {
+	return fmt.Sprintf("%s/%s v%d", handle, name, number)
+}
+
+// Entrant lends a baseline of the game, or an entry of one of its seasons whose standings are public.
+func (c *Catalog) Entrant(ctx context.Context, game *live.Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
+	if files, ok := game.Cartridge.Baseline(bot.Baseline); ok {
+		entry, release, err := c.entries.Borrow(context.WithValue(ctx, shippedFiles{}, files), files.Digests())
+		return entry, bot.Baseline, release, err
+	}
+	id, err := uuid.Parse(bot.Entry)
+	if err != nil || game.Manifest.Spec.Runtime.Artifact == "" {
+		return nil, "", nil, orNotFound(pgx.ErrNoRows, "baseline or public entry of this game")
+	}
+	rows, err := c.queries.PublicEntries(ctx, game.Cartridge.Slug, &id)
+	if err != nil || len(rows) == 0 {
+		return nil, "", nil, orNotFound(cmp.Or(err, pgx.ErrNoRows), "public entry of this game")
+	}
+	row := rows[0]
+	digests := cartridge.EntryDigests{WeightsHash: row.WeightsHash, ManifestHash: row.ManifestHash}
+	if row.Kind == cartridge.KindProgram {
+		digests = cartridge.EntryDigests{ProgramHash: row.WeightsHash}
+	}
+	entry, release, err := c.entries.Borrow(ctx, digests)
+	return entry, entryName(row.Handle, row.Name, row.Number), release, err
+}
+
+// shippedFiles is the context key of a baseline's files, which are in its bundle and not the database.
+type shippedFiles struct{}
+
+func (c *Catalog) entryFiles(ctx context.Context, digests cartridge.EntryDigests) (files cartridge.EntryFiles, err error) {
+	if files, ok := ctx.Value(shippedFiles{}).(cartridge.EntryFiles); ok {
+		return files, nil
+	}
+	if digests.ProgramHash != "" {
+		files.Program, err = c.queries.Artifact(ctx, digests.ProgramHash)
+	} else if files.Model, err = c.queries.Artifact(ctx, digests.WeightsHash); err == nil {
+		files.Manifest, err = c.queries.Artifact(ctx, digests.ManifestHash)
+	}
+	return files, err
+}

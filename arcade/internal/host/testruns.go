@@ -1,0 +1,181 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/arcade/internal/catalog"
+	"github.com/rung-ladder/rung/arcade/internal/db"
+	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/arcade"
+)
+
+// A testRun is all that is kept of one. It plays a release, or a project as it was.
+type testRun struct {
+	Request arcade.NewTestRun `json:"request"`
+	Project *arcade.Project   `json:"project,omitempty"`
+	Steps   int               `json:"steps"`
+}
+
+type nextStep struct {
+	Steps *int `json:"steps,omitempty" minimum:"0" doc:"The steps so far. If it is stale, nothing is played."`
+}
+
+type diagnosticList struct {
+	Records    []arcade.Diagnostic `json:"records"`
+	NextCursor *string             `json:"nextCursor"`
+}
+
+// projectRun asks for a runtime test or, of a grid game with no steps given, a test run.
+type projectRun struct {
+	arcade.NewRuntimeTest
+	Preferences [][]int `json:"preferences,omitempty" maxItems:"2"`
+}
+
+const testRunTime = 20 * time.Second
+
+func (s *Server) addTestRuns() {
+	const play = arcade.ScopePlay
+	Route(s, Op{Pattern: "POST /v1/test-runs", Summary: "Play a release with simple movers", Scope: play, Status: 201, Header: "Idempotency-Key", Stores: true},
+		func(ctx context.Context, c *Call, request arcade.NewTestRun) (arcade.TestRun, error) {
+			key, err := c.IdempotencyKey()
+			if err != nil {
+				return arcade.TestRun{}, err
+			}
+			run := testRun{Request: request}
+			if request.Execution != "step" {
+				run.Steps = live.MaxTestSteps
+			}
+			return s.startRun(ctx, c, "tst_"+cartridge.Digest([]byte(c.Actor.ID + ":" + key))[7:31], run)
+		})
+	Route(s, Op{Pattern: "GET /v1/test-runs/{id}", Summary: "A test run", Scope: play}, s.getRun)
+	Route(s, Op{Pattern: "POST /v1/test-runs/{id}/step", Summary: "Play one more step", Scope: play}, s.stepRun)
+	Route(s, Op{Pattern: "POST /v1/studio/runs/{id}/step", Summary: "Play one more step of a project's run", Scope: arcade.ScopeProjectsWrite}, s.stepRun)
+	Route(s, Op{Pattern: "GET /v1/test-runs/{id}/diagnostics", Summary: "A test run's log", Scope: play, Query: []string{"category", "seatId", "level", "type", "afterSequence"}}, s.diagnostics)
+	Route(s, Op{Pattern: "POST " + ProjectPath + "/runs", Summary: "Run a project's rules twice, and report; or start a grid game's test run", Scope: arcade.ScopeProjectsWrite, Stores: true}, s.testProject)
+}
+
+func (s *Server) testProject(ctx context.Context, c *Call, request projectRun) (any, error) {
+	project, err := s.Catalog.Project(ctx, c.Actor.ID, c.PathValue("id"), catalog.Test)
+	if err != nil {
+		return nil, err
+	}
+	if project.Document.IsGrid() && request.Steps == 0 && request.Actions == nil {
+		preferences := append(request.Preferences, nil, nil)
+		asked := arcade.NewTestRun{Seed: request.Seed, FirstPreference: preferences[0], SecondPreference: preferences[1]}
+		return s.startRun(ctx, c, arcade.NewID("tst"), testRun{Request: asked, Project: &project})
+	}
+	if err := s.LimitHeavyWork(c); err != nil {
+		return nil, err
+	}
+	return s.Catalog.Test(ctx, &project, request.NewRuntimeTest)
+}
+
+func (s *Server) startRun(ctx context.Context, c *Call, id string, run testRun) (arcade.TestRun, error) {
+	if _, err := s.loadRun(ctx, c, id, &run); err == nil {
+		return s.playRun(ctx, c, id, run)
+	}
+	run.Request.ReleaseID, run.Request.Seed = cmp.Or(run.Request.ReleaseID, "rel_tictactoe1"), cmp.Or(run.Request.Seed, "arcade-test")
+	played, err := s.playRun(ctx, c, id, run)
+	if err != nil {
+		return played, err
+	}
+	text, _ := json.Marshal(run)
+	return played, s.queries.InsertRun(ctx, db.InsertRunParams{ID: id, OwnerID: c.Actor.ID, Run: text})
+}
+
+// loadRun reads one of the caller's runs, and returns its text for saveRun.
+func (s *Server) loadRun(ctx context.Context, c *Call, id string, into any) ([]byte, error) {
+	text, err := s.queries.Run(ctx, id, c.Actor.ID)
+	if _, isTestRun := into.(*testRun); errors.Is(err, pgx.ErrNoRows) || err == nil && isTestRun != (id[:4] == "tst_") {
+		return nil, arcade.Refuse(404, "NOT_FOUND", "You have no such run.")
+	}
+	return text, cmp.Or(err, json.Unmarshal(text, into))
+}
+
+func errRunMoved() error { return arcade.Refuse(409, "CONFLICT", "The run is at another step.") }
+
+func (s *Server) saveRun(ctx context.Context, id string, was []byte, run any) error {
+	text, _ := json.Marshal(run)
+	saved, err := s.queries.UpdateRun(ctx, db.UpdateRunParams{ID: id, Run: text, Was: was})
+	if err == nil && saved == 0 {
+		return errRunMoved()
+	}
+	return err
+}
+
+// briefRun is the most steps that are not charged as heavy work, so that a grid game can be stepped through.
+const briefRun = 64
+
+func (s *Server) playRun(ctx context.Context, c *Call, id string, run testRun) (played arcade.TestRun, err error) {
+	if run.Steps > briefRun || run.Project != nil && run.Steps == 0 {
+		if err := s.LimitHeavyWork(c); err != nil {
+			return played, err
+		}
+	}
+	var game *live.Game
+	var release func()
+	if run.Project != nil {
+		game, release, err = s.Catalog.Draft(ctx, run.Project)
+	} else {
+		game, release, err = s.Catalog.Open(ctx, run.Request.ReleaseID)
+	}
+	if err != nil {
+		return played, err
+	}
+	defer release()
+	ctx, cancel := context.WithTimeout(ctx, testRunTime)
+	defer cancel()
+	played, err = live.TestRun(ctx, game, id, run.Request, run.Steps)
+	if message, ok := live.RulesFault(err); ok {
+		err = arcade.Refuse(422, "INVALID_REQUEST", "The game cannot start: %s", message)
+	}
+	return played, err
+}
+
+func (s *Server) getRun(ctx context.Context, c *Call, _ None) (arcade.TestRun, error) {
+	var run testRun
+	if _, err := s.loadRun(ctx, c, c.PathValue("id"), &run); err != nil {
+		return arcade.TestRun{}, err
+	}
+	return s.playRun(ctx, c, c.PathValue("id"), run)
+}
+
+func (s *Server) stepRun(ctx context.Context, c *Call, next nextStep) (arcade.TestRun, error) {
+	var run testRun
+	id := c.PathValue("id")
+	was, err := s.loadRun(ctx, c, id, &run)
+	if err != nil {
+		return arcade.TestRun{}, err
+	}
+	if next.Steps != nil && *next.Steps != run.Steps {
+		return arcade.TestRun{}, errRunMoved()
+	}
+	run.Steps++
+	played, err := s.playRun(ctx, c, id, run)
+	if err != nil {
+		return played, err
+	}
+	run.Steps = played.Steps
+	return played, s.saveRun(ctx, id, was, run)
+}
+
+func (s *Server) diagnostics(ctx context.Context, c *Call, _ None) (diagnosticList, error) {
+	query := c.URL.Query()
+	after, err := Number("afterSequence", query.Get("afterSequence"))
+	if err != nil {
+		return diagnosticList{}, err
+	}
+	run, err := s.getRun(ctx, c, None{})
+	differs := func(name, value string) bool { return cmp.Or(query.Get(name), value) != value }
+	return diagnosticList{Records: slices.DeleteFunc(run.Diagnostics, func(d arcade.Diagnostic) bool {
+		return d.Sequence <= after || differs("category", d.Category) || differs("seatId", d.SeatID) || differs("level", d.Level) || differs("type", d.Type)
+	})}, err
+}

@@ -1,0 +1,300 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/rung-ladder/rung/arcade/internal/livedb"
+	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/kalam"
+)
+
+// A Library lends a host games and opponents, until their release is called. An
+// [*arcade.Problem] that is not retryable means that one can never be had.
+type Library interface {
+	Open(ctx context.Context, releaseID string) (game *Game, release func(), err error)
+	Entrant(ctx context.Context, game *Game, bot arcade.Bot) (entrant kalam.Entrant, name string, release func(), err error)
+}
+
+// Config is a host's settings. A field left at zero has its default.
+type Config struct {
+	// Lease is how long a silent node keeps its matches. Shorter recovers sooner,
+	// and mistakes a pause for a death more often. Default 5s.
+	Lease time.Duration
+	// IdleTimeout ends a match that no player attends. A lobby has five times as long. Default 60s.
+	IdleTimeout time.Duration
+	// StrategyLease is how long a script runs after its last review. Default 60s.
+	StrategyLease time.Duration
+	// MaxTables bounds the unfinished matches that this node starts, and
+	// MaxRealtime those of them that tick. Defaults 2,000 and 64.
+	MaxTables, MaxRealtime int
+	// MaxOwned bounds one actor's unfinished matches on all nodes. Default 16.
+	MaxOwned int
+	// Memory is the process's budget, which bots draw on. It must be set.
+	Memory *budget.Memory
+	// Ended, if set, returns those of the credentials that are no longer good.
+	// Their tickets and sessions then end: see [Table.Ticket].
+	Ended func(ctx context.Context, credentials []string) ([]string, error)
+	// OnTick, if set, is told how long after its time each tick ended, or was forgotten.
+	OnTick func(late time.Duration)
+	Log    *slog.Logger
+}
+
+// A Host owns live tables for one process. Any number may share a database: each
+// match has one owner, and passes to another host when that one dies.
+type Host struct {
+	config  Config
+	log     *slog.Logger
+	pool    *pgxpool.Pool
+	queries *livedb.Queries
+	library Library
+	node    string
+
+	// hiring and thinking bound the bots that are being loaded, and those at work.
+	hiring, thinking *budget.Gate
+
+	work    sync.WaitGroup
+	loading singleflight.Group
+	// matchmaking keeps waiters for the database's lock from using up the pool.
+	matchmaking sync.Mutex
+
+	mu     sync.Mutex
+	tables map[string]*Table
+	// playing has the unfinished matches, and whether each ticks.
+	playing map[string]bool
+	// admitted has the credentials that each table has given tickets for.
+	admitted map[admission]struct{}
+	closed   bool
+}
+
+// Elsewhere is the error for a match that another node owns.
+type Elsewhere struct{ URL string }
+
+func (e *Elsewhere) Error() string { return "the match is on the node at " + e.URL }
+
+// NewHost joins the nodes of a migrated database. Call [Host.Run] next.
+func NewHost(ctx context.Context, pool *pgxpool.Pool, library Library, config Config) (*Host, error) {
+	config.Lease, config.IdleTimeout = cmp.Or(config.Lease, 5*time.Second), cmp.Or(config.IdleTimeout, time.Minute)
+	config.StrategyLease = cmp.Or(config.StrategyLease, time.Minute)
+	config.MaxTables, config.MaxRealtime, config.MaxOwned = cmp.Or(config.MaxTables, 2000), cmp.Or(config.MaxRealtime, 64), cmp.Or(config.MaxOwned, 16)
+	machine, _ := os.Hostname() // It only tells a restart from another machine with the same address.
+	h := &Host{
+		config: config, log: cmp.Or(config.Log, slog.Default()), pool: pool, queries: livedb.New(pool), library: library,
+		node: machine + "/" + arcade.NewID("node"), tables: map[string]*Table{}, playing: map[string]bool{},
+		admitted: map[admission]struct{}{}, hiring: newGate(), thinking: newGate(),
+	}
+	return h, h.queries.Register(ctx, h.node, "")
+}
+
+// Run keeps this node's lease and takes over the matches of dead nodes. Other
+// nodes reach it at url. When ctx ends it saves every table, and leaves each to
+// whichever node asks first.
+func (h *Host) Run(ctx context.Context, url string) error {
+	// If the database is away, the first beat that reaches it registers the node.
+	if err := h.queries.Register(ctx, h.node, url); err != nil && ctx.Err() == nil && !store.Away(err) {
+		return err
+	}
+	h.work.Go(func() { h.every(ctx, h.adoptOrphans) })
+	h.work.Go(func() { h.every(ctx, h.expelEnded) })
+	h.every(ctx, func(ctx context.Context) error { return h.beat(ctx, url) })
+
+	h.mu.Lock()
+	h.closed = true
+	h.mu.Unlock()
+	h.closeTables("server-shutdown")
+	h.work.Wait()
+	ctx, cancel := context.WithTimeout(always, saveTimeout)
+	defer cancel()
+	if err := h.queries.Deregister(ctx, h.node); err != nil {
+		h.log.Warn("this node's live matches wait for its lease to end", "err", err)
+	}
+	return nil
+}
+
+func (h *Host) closeTables(reason string) {
+	h.mu.Lock()
+	tables := slices.Collect(maps.Values(h.tables))
+	h.mu.Unlock()
+	var group errgroup.Group
+	group.SetLimit(8)
+	for _, t := range tables {
+		group.Go(func() error {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			t.mustSave = !t.dirtySince.IsZero() || t.writing != nil
+			defer t.close(reason)
+			if t.closed {
+				return nil
+			}
+			return t.save()
+		})
+	}
+	if err := group.Wait(); err != nil && !errors.Is(err, errFenced) {
+		h.log.Warn("a live table's last moments were not saved", "err", err)
+	}
+}
+
+func (h *Host) every(ctx context.Context, chore func(context.Context) error) {
+	ticker := time.NewTicker(h.config.Lease / 5)
+	defer ticker.Stop()
+	for {
+		if err := chore(ctx); err != nil && ctx.Err() == nil {
+			h.log.Warn("keeping live tables", "err", err)
+		}
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// beat renews this node's lease, and ends those of dead nodes. A node that was
+// itself taken for dead starts again with nothing.
+func (h *Host) beat(ctx context.Context, url string) error {
+	alive, err := h.queries.Beat(ctx, h.node)
+	if err != nil {
+		return err
+	}
+	if alive == 0 {
+		h.closeTables("owner-changed")
+		return h.queries.Register(ctx, h.node, url)
+	}
+	return h.queries.BuryNodes(ctx, h.config.Lease.Seconds())
+}
+
+func (h *Host) adoptOrphans(ctx context.Context) error {
+	h.mu.Lock()
+	loaded := slices.AppendSeq([]string{}, maps.Keys(h.playing))
+	h.mu.Unlock()
+	orphans, err := h.queries.Orphans(ctx, h.node, loaded)
+	for _, id := range orphans {
+		if _, failure := h.Table(ctx, id); !errors.As(failure, new(*Elsewhere)) {
+			err = cmp.Or(err, failure)
+		}
+	}
+	return err
+}
+
+var matchID = regexp.MustCompile(`^mat_[0-9a-f]{24}$`)
+
+// Table returns a match's table, and takes the match over if it has no owner.
+// If another node owns it the error is an [*Elsewhere].
+func (h *Host) Table(ctx context.Context, id string) (*Table, error) {
+	if t := h.loaded(id); t != nil {
+		return t, nil
+	}
+	if !matchID.MatchString(id) {
+		return nil, notFound("There is no such match.")
+	}
+	t, err, _ := h.loading.Do(id, func() (any, error) {
+		if t := h.loaded(id); t != nil {
+			return t, nil
+		}
+		return h.load(context.WithoutCancel(ctx), id)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return t.(*Table), nil
+}
+
+func (h *Host) loaded(id string) *Table {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.tables[id]
+}
+
+func (h *Host) load(ctx context.Context, id string) (*Table, error) {
+	h.mu.Lock()
+	closed := h.closed
+	h.mu.Unlock()
+	if closed {
+		return nil, unavailable()
+	}
+	adopted, err := h.queries.Adopt(ctx, h.node, id)
+	if err == nil {
+		return h.restore(ctx, adopted.Record, adopted.Epoch)
+	}
+	if !errors.Is(err, pgx.ErrNoRows) {
+		return nil, err
+	}
+	row, err := h.queries.Locate(ctx, id)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return nil, notFound("There is no such match.")
+	case err != nil:
+		return nil, err
+	case row.Over:
+		return h.restore(ctx, row.Record, 0)
+	case row.URL == "":
+		return nil, unavailable()
+	}
+	return nil, &Elsewhere{row.URL}
+}
+
+// keep makes a table known, and runs its first operation before any other.
+func (h *Host) keep(t *Table, first func()) {
+	_ = t.do(func() error { // A table that cannot be saved closes, and its users are told so.
+		h.mu.Lock()
+		closed := h.closed
+		if h.tables[t.Match.ID] = t; !t.sealed {
+			h.playing[t.Match.ID] = arcade.Ticks(t.Match.Mode)
+		}
+		h.mu.Unlock()
+		if closed {
+			t.close("server-shutdown")
+		} else {
+			first()
+		}
+		return nil
+	})
+}
+
+// retire frees the place of a match that is over.
+func (h *Host) retire(t *Table) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.playing, t.Match.ID)
+}
+
+func (h *Host) forget(t *Table) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.tables, t.Match.ID)
+	delete(h.playing, t.Match.ID)
+}
+
+// Playing counts this node's unfinished matches.
+func (h *Host) Playing() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.playing)
+}
+
+// List returns up to 200 unfinished matches of all nodes, the latest updated
+// first: those that the actor owns or sits in or, for "", the public ones.
+func (h *Host) List(ctx context.Context, actor string) ([]arcade.ListedMatch, error) {
+	rows, err := h.queries.List(ctx, actor)
+	matches := make([]arcade.ListedMatch, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		err = json.Unmarshal(rows[i], &matches[i])
+	}
+	return matches, err
+}

@@ -1,0 +1,133 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/soma/web"
+)
+
+// stakesOfRows returns what stands between the caller and each row's account.
+func (l *listEdit) stakesOfRows(ctx context.Context, rows []*listRow) (map[uuid.UUID]db.StakesRow, error) {
+	users := make([]uuid.UUID, len(rows))
+	for i, row := range rows {
+		users[i] = row.user.ID
+	}
+	caller, byUser := web.From(ctx), map[uuid.UUID]db.StakesRow{}
+	found, err := l.Stakes(ctx, append([]uuid.UUID{l.season}, caller.Administers...), users)
+	for _, stakes := range found {
+		stakes.Elsewhere = stakes.Elsewhere && !caller.Admin
+		byUser[stakes.ID] = stakes
+	}
+	return byUser, err
+}
+
+// keepAccounts leaves each known row with its account, unless nobody has taken that
+// over and it cannot serve: its login was mistyped, or another season has a claim on it.
+func (l *listEdit) keepAccounts(ctx context.Context, rows []*listRow) error {
+	known := slices.DeleteFunc(slices.Clone(rows), func(row *listRow) bool { return row.was == nil })
+	for _, row := range known {
+		row.user = db.User{ID: row.was.ID, Handle: row.was.Handle}
+	}
+	byUser, err := l.stakesOfRows(ctx, known)
+	for _, row := range known {
+		stakes := byUser[row.user.ID]
+		waits := stakes.Replaceable && !stakes.Joined && !stakes.Powerful
+		if waits && (stakes.Elsewhere || row.loginDiffers(row.was)) {
+			row.user = db.User{}
+		}
+	}
+	return err
+}
+
+func (l *listEdit) newAccount(row *listRow) db.CreateUserParams {
+	return db.CreateUserParams{Handle: row.handle, Role: roleCompetitor, DisplayName: row.Name, InvitedTo: &l.season}
+}
+
+// freeHandles drops what is left of rows that were removed before their people joined.
+func (l *listEdit) freeHandles(ctx context.Context, rows []*listRow) error {
+	handles := make([]string, len(rows))
+	for i, row := range rows {
+		handles[i] = strings.ToLower(row.handle)
+	}
+	holders, err := l.Unlisted(ctx, l.season, handles)
+	for i := 0; i < len(holders) && err == nil; i++ {
+		err = l.dropIfUnused(ctx, holders[i])
+	}
+	return err
+}
+
+// takeHandle makes the account that a row asks for, if its handle is free.
+// Whoever holds it already may be a stranger, so it is never given the row.
+func (l *listEdit) takeHandle(ctx context.Context, row *listRow) (err error) {
+	if row.user.ID != uuid.Nil {
+		return nil
+	}
+	if row.user, err = l.createUser(ctx, l.newAccount(row)); errors.As(err, new(*refusal.Error)) {
+		row.user, err = db.User{}, nil
+	}
+	return err
+}
+
+func (l *listEdit) takeNearHandle(ctx context.Context, row *listRow) (err error) {
+	if row.user.ID != uuid.Nil {
+		return nil
+	}
+	account := l.newAccount(row)
+	if checkHandle(account.Handle) != nil {
+		account.Handle = "participant"
+	}
+	row.user, err = l.createNear(ctx, account)
+	return err
+}
+
+func (l *listEdit) saveRow(ctx context.Context, row *listRow) error {
+	if row.was != nil && row.was.ID != row.user.ID {
+		if err := l.moveRow(ctx, row.was.ID, row.user); err != nil {
+			return err
+		}
+	}
+	listing := db.SetListingParams{SeasonID: l.season, UserID: row.user.ID, Name: row.Name, ParticipantID: row.ID}
+	// A file that we wrote has the handle that we made up, which is not the person's login.
+	ours := row.was != nil && row.was.ListedHandle != "" && strings.EqualFold(row.Login, row.was.Handle)
+	if row.was == nil || row.Login != "" && !ours {
+		listing.ListedHandle, listing.LoginHash = row.handle, row.loginHash
+	}
+	return l.SetListing(ctx, listing)
+}
+
+func (l *listEdit) confirmRows(ctx context.Context, rows []*listRow) error {
+	listed, err := l.participantsByID(ctx)
+	if err != nil {
+		return err
+	}
+	return eachRow(ctx, rows, func(ctx context.Context, row *listRow) (err error) {
+		// Of two rows that ask for one handle, the teacher must say which is meant.
+		if waiting := listed[row.user.ID]; waiting.Existing != "" && !row.handleIsContested {
+			row.user, err = l.confirmRow(ctx, waiting)
+		}
+		return err
+	})
+}
+
+// giveLinks makes a link for each account that awaits its person, if the caller may hold one.
+func (l *listEdit) giveLinks(ctx context.Context, rows []*listRow) error {
+	byUser, err := l.stakesOfRows(ctx, rows)
+	if err != nil {
+		return err
+	}
+	return eachRow(ctx, rows, func(ctx context.Context, row *listRow) error {
+		if stakes := byUser[row.user.ID]; stakes.Joined || stakes.Powerful || stakes.Elsewhere {
+			return nil
+		}
+		link, err := l.makeBoundLink(ctx, row.user, kindInvitation, &l.season, nil)
+		row.link = link.URL
+		return err
+	})
+}

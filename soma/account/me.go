@@ -1,0 +1,102 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/web"
+)
+
+const tagAccount = "Accounts"
+
+func (s *Service) mountMe() {
+	web.Route(s.api, web.Op{Pattern: "GET /v1/me", ID: "get-me", Summary: "Your account", Tag: tagAccount, Access: web.Reader}, s.me)
+	web.Route(s.api, web.Op{Pattern: "PATCH /v1/me", ID: "change-me", Summary: "Change your name", Tag: tagAccount, Access: web.Submitter}, s.changeMe)
+	web.Route(s.api, web.Op{Pattern: "PUT /v1/me/password", ID: "change-password", Summary: "Set your password and end your other sessions and your access keys",
+		Tag: tagAccount, Access: web.InPerson}, s.changePassword)
+	web.Route(s.api, web.Op{Pattern: "DELETE /v1/me", ID: "delete-me", Summary: "Delete your account", Tag: tagAccount, Access: web.InPerson}, s.deleteMe)
+	web.Route(s.api, web.Op{Pattern: "GET /v1/profiles/{username}", ID: "get-profile", Summary: "A user or a team, with their models",
+		Tag: tagAccount, Access: web.Public}, s.profile)
+}
+
+func (s *Service) me(ctx context.Context, _ *web.None) (*web.JSON[client.User], error) {
+	return web.Reply(describeUser(ctx, s.q, web.From(ctx).UserID))
+}
+
+func (s *Service) changeMe(ctx context.Context, in *body[client.ProfileChange]) (*web.JSON[client.User], error) {
+	if name := in.Body.DisplayName; name != nil {
+		if err := s.q.SetDisplayName(ctx, web.From(ctx).UserID, oneLine(*name)); err != nil {
+			return nil, err
+		}
+	}
+	return s.me(ctx, nil)
+}
+
+func (s *Service) changePassword(ctx context.Context, in *body[client.PasswordChange]) (*web.None, error) {
+	caller := web.From(ctx)
+	user, err := s.q.UserByID(ctx, caller.UserID)
+	if err != nil {
+		return nil, err
+	}
+	if user.PasswordHash != "" {
+		if right, err := s.checkPassword(ctx, user, in.Body.Current); err != nil {
+			return nil, err
+		} else if !right {
+			return nil, refusal.Forbidden.New("wrong_password", "the current password is wrong")
+		}
+	}
+	hash, err := s.hasher.hash(ctx, in.Body.Password)
+	if err != nil {
+		return nil, err
+	}
+	return nil, s.write(ctx, func(t txn) error {
+		if err := t.SetPassword(ctx, user.ID, hash); err != nil {
+			return err
+		}
+		return t.RevokeAll(ctx, user.ID, []string{kindSession, kindAccessKey, kindInvitation, kindReset}, caller.CredentialID)
+	})
+}
+
+func (s *Service) deleteMe(ctx context.Context, _ *web.None) (*signedOut, error) {
+	user, err := s.q.UserByID(ctx, web.From(ctx).UserID)
+	if err != nil {
+		return nil, err
+	}
+	return &signedOut{*web.SessionCookie(ctx, "", time.Time{})}, s.erase(ctx, user)
+}
+
+type profileInput struct {
+	Username string `path:"username" maxLength:"100"`
+}
+
+func (s *Service) profile(ctx context.Context, in *profileInput) (*web.JSON[client.Profile], error) {
+	user, err := s.q.UserByHandle(ctx, in.Username)
+	if err != nil {
+		return nil, store.OrUnknown(err, "user")
+	}
+	profile := client.Profile{Handle: user.Handle, Role: user.Role, CreatedAt: user.CreatedAt}
+	if profile.Models, err = s.config.Models(ctx, user.ID); err != nil {
+		return nil, err
+	}
+	// A season's list gave these names. Outsiders see only that of a team in a public season.
+	caller := web.From(ctx)
+	if user.InvitedTo != nil && !caller.Owns(user.ID) && !caller.Sees(*user.InvitedTo, "private") {
+		season, err := s.q.SeasonTitle(ctx, *user.InvitedTo)
+		if errors.Is(err, pgx.ErrNoRows) { // It was deleted.
+			err = nil
+		}
+		if user.Role == roleTeam && caller.Sees(*user.InvitedTo, season.Visibility) {
+			profile.DisplayName = user.DisplayName
+		}
+		return web.Reply(profile, err)
+	}
+	team, err := describeTeam(ctx, s.q, user)
+	profile.DisplayName, profile.Members = user.DisplayName, team.Members
+	return web.Reply(profile, err)
+}

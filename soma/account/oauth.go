@@ -1,0 +1,189 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/oauth2"
+
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/web"
+)
+
+const (
+	// flowCookie ties a callback to the browser that set out, on whichever server it lands.
+	flowCookie      = "rung_sign_in"
+	flowSeconds     = 10 * 60
+	providerTimeout = 15 * time.Second
+)
+
+func (s *Service) mountProviders() {
+	web.Route(s.api, web.Op{Pattern: "GET /v1/auth-providers", ID: "list-auth-providers", Summary: "The ways to sign in",
+		Tag: tagSignIn, Access: web.Public}, s.providers)
+	web.Route(s.api, web.Op{Pattern: "GET /v1/auth/{provider}", ID: "start-auth", Summary: "Send a browser to a provider",
+		Tag: tagSignIn, Access: web.Public, Status: http.StatusSeeOther}, s.startFlow)
+	web.Route(s.api, web.Op{Pattern: "GET /v1/auth/{provider}/callback", ID: "finish-auth", Summary: "Where a provider sends the browser back",
+		Tag: tagSignIn, Access: web.Public, Status: http.StatusSeeOther}, s.finishFlow)
+}
+
+func (s *Service) providers(context.Context, *web.None) (*web.JSON[client.AuthProviders], error) {
+	list := client.AuthProviders{SignUp: s.config.SignUp == SignUpOpen, Providers: []client.Provider{}}
+	for _, p := range s.config.Providers {
+		list.Providers = append(list.Providers, client.Provider{Name: p.Name, Label: p.Label, URL: "/v1/auth/" + p.Name})
+	}
+	return web.Reply(list, nil)
+}
+
+func (s *Service) provider(name string) (Provider, error) {
+	i := slices.IndexFunc(s.config.Providers, func(p Provider) bool { return p.Name == name })
+	if i < 0 {
+		return Provider{}, refusal.Unknown("provider")
+	}
+	return s.config.Providers[i], nil
+}
+
+type redirect struct {
+	Location string   `header:"Location"`
+	Cookies  []string `header:"Set-Cookie"`
+}
+
+func keepFlow(ctx context.Context, p Provider, flow url.Values, seconds int) string {
+	return (&http.Cookie{
+		Name: flowCookie, Value: flow.Encode(), Path: "/v1/auth/" + p.Name, MaxAge: seconds,
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(web.From(ctx).BaseURL, "https:"),
+	}).String()
+}
+
+// localPath matches a path on this server. Browsers read a backslash as a slash, and drop tabs.
+var localPath = regexp.MustCompile(`^/[!-.0-\[\]-~][!-\[\]-~]*$`)
+
+type startInput struct {
+	Provider string `path:"provider" maxLength:"100"`
+	Next     string `query:"next" maxLength:"500" doc:"The path at which the browser ends."`
+}
+
+func (s *Service) startFlow(ctx context.Context, in *startInput) (*redirect, error) {
+	p, err := s.provider(in.Provider)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, providerTimeout)
+	defer cancel()
+	caller := web.From(ctx)
+	talk, err := p.open(ctx, caller.BaseURL)
+	if err != nil {
+		return s.failFlow(ctx, p, err), nil
+	}
+	flow := url.Values{
+		"state": {rand.Text()}, "nonce": {rand.Text()}, "verifier": {oauth2.GenerateVerifier()},
+		"user": {caller.UserID.String()}, "next": {in.Next},
+	}
+	return &redirect{
+		Location: talk.AuthCodeURL(flow.Get("state"), oauth2.S256ChallengeOption(flow.Get("verifier")), oidc.Nonce(flow.Get("nonce"))),
+		Cookies:  []string{keepFlow(ctx, p, flow, flowSeconds)},
+	}, nil
+}
+
+// failFlow sends the browser to the sign-in page, which words the code.
+func (s *Service) failFlow(ctx context.Context, p Provider, err error) *redirect {
+	code := "provider_failed"
+	if refused, ok := refusal.As(err); ok {
+		code = refused.Code
+	} else {
+		s.api.Log.WarnContext(ctx, "a sign-in failed", "provider", p.Name, "error", err)
+	}
+	return &redirect{Location: "/signin?error=" + code, Cookies: []string{keepFlow(ctx, p, nil, -1)}}
+}
+
+type finishInput struct {
+	Provider string `path:"provider" maxLength:"100"`
+	Code     string `query:"code" maxLength:"4000"`
+	State    string `query:"state" maxLength:"100"`
+	Flow     string `cookie:"rung_sign_in" maxLength:"4000"`
+}
+
+func (s *Service) finishFlow(ctx context.Context, in *finishInput) (*redirect, error) {
+	p, err := s.provider(in.Provider)
+	if err != nil {
+		return nil, err
+	}
+	flow, _ := url.ParseQuery(in.Flow) // A damaged one has no state.
+	who, err := identify(ctx, p, in, flow)
+	if err != nil {
+		return s.failFlow(ctx, p, err), nil
+	}
+	session, err := s.enter(ctx, func(t txn) (db.User, error) { return s.accountFor(ctx, t, p, who) })
+	if err != nil {
+		return s.failFlow(ctx, p, err), nil
+	}
+	next := flow.Get("next")
+	if !localPath.MatchString(next) {
+		next = "/"
+	}
+	return &redirect{Location: next, Cookies: []string{session.Cookie.String(), keepFlow(ctx, p, nil, -1)}}, nil
+}
+
+func identify(ctx context.Context, p Provider, in *finishInput, flow url.Values) (identity, error) {
+	caller := web.From(ctx)
+	switch {
+	case in.State == "" || in.State != flow.Get("state") || flow.Get("user") != caller.UserID.String():
+		return identity{}, refusal.Malformed.New("state_mismatch", "this browser did not start that sign-in")
+	case in.Code == "":
+		return identity{}, refusal.Forbidden.New("access_denied", "the provider did not agree")
+	}
+	ctx, cancel := context.WithTimeout(ctx, providerTimeout)
+	defer cancel()
+	talk, err := p.open(ctx, caller.BaseURL)
+	if err != nil {
+		return identity{}, err
+	}
+	token, err := talk.Exchange(ctx, in.Code, oauth2.VerifierOption(flow.Get("verifier")))
+	if err != nil {
+		return identity{}, err
+	}
+	return talk.identify(ctx, token, flow.Get("nonce"))
+}
+
+// accountFor returns the account of an identity: the one that it is linked to,
+// else the one that is signed in, else a new one. A like name never joins two.
+func (s *Service) accountFor(ctx context.Context, t txn, p Provider, who identity) (user db.User, err error) {
+	caller := web.From(ctx)
+	linked, err := t.IdentityUser(ctx, p.Issuer, who.subject)
+	role := roleCompetitor
+	if slices.Contains(p.Admins, who.subject) {
+		role = roleAdmin
+	}
+	switch {
+	case err == nil && caller.Session && linked != caller.UserID:
+		return user, refusal.Conflict.New("identity_taken", "another account signs in that way")
+	case err == nil:
+		return t.UserByID(ctx, linked)
+	case !errors.Is(err, pgx.ErrNoRows):
+	case caller.Session:
+		user, err = t.UserByID(ctx, caller.UserID)
+	case s.config.SignUp == SignUpClosed && role != roleAdmin:
+		err = signUpClosed()
+	default:
+		user, err = t.createNear(ctx, db.CreateUserParams{Handle: handleFrom(who.login, "user"), Role: role, DisplayName: who.name})
+	}
+	if err != nil {
+		return user, err
+	}
+	if role == roleAdmin && user.ID != caller.UserID {
+		if err := t.audit(ctx, "user.change", user.Handle, web.Changed(nil, client.UserChange{Role: role})); err != nil {
+			return user, err
+		}
+	}
+	return user, t.LinkIdentity(ctx, p.Issuer, who.subject, p.Name, user.ID)
+}

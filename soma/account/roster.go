@@ -1,0 +1,155 @@
+package account
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/sheet"
+	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/web"
+)
+
+func (s *Service) mountRoster() {
+	op := func(method, path, id, summary string, access web.Access) web.Op {
+		return web.Op{Pattern: method + " " + web.SeasonPath + path, ID: id, Summary: summary, Tag: "Participants", Access: access}
+	}
+	web.Route(s.api, op("GET", "/participants", "list-participants", "A season's participants", web.SeasonAdmin), s.participants)
+	web.Route(s.api, op("POST", "/participants", "add-participants", "Admit users by handle", web.SeasonAdmin), s.addParticipants)
+	web.Route(s.api, op("DELETE", "/participants", "remove-participants", "Take users off the list", web.SeasonAdmin), s.removeParticipants)
+	upload := op("POST", "/invitations", "invite-participants", "Admit everyone in a CSV or .xlsx file, making accounts and teams", web.SeasonAdmin)
+	upload.MaxBytes = sheet.MaxBytes
+	web.Route(s.api, upload, s.invite)
+	web.Route(s.api, op("POST", "/confirmations", "confirm-participants", "Give waiting rows to the existing accounts that they name", web.SeasonAdmin), s.confirm)
+	web.Route(s.api, op("GET", "/admins", "list-season-admins", "A season's own admins", web.SeasonAdmin), s.seasonAdmins)
+	web.Route(s.api, op("POST", "/admins", "add-season-admins", "Let users administer a season", web.Admin), s.addSeasonAdmins)
+	web.Route(s.api, op("DELETE", "/admins", "remove-season-admins", "Take that right away", web.Admin), s.removeSeasonAdmins)
+}
+
+type loginsInput struct {
+	web.InSeason
+	Body client.Logins
+}
+
+// forEach does one audited thing to each of the named users, or to none.
+func (s *Service) forEach(ctx context.Context, in *loginsInput, action string, do func(txn, db.User) error) error {
+	return s.write(ctx, func(t txn) error {
+		for _, handle := range in.Body.Logins {
+			user, err := findPerson(ctx, t.Queries, handle)
+			if err != nil {
+				return err
+			}
+			if err := do(t, user); err != nil {
+				return err
+			}
+			if err := t.audit(ctx, action, user.Handle, nil); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func describeParticipant(row db.ParticipantsRow) client.Participant {
+	return client.Participant{
+		Handle: row.Handle, DisplayName: cmp.Or(row.Name, row.DisplayName), ParticipantID: row.ParticipantID,
+		Team: row.Team, TeamName: row.TeamName, Deadline: row.CloseAt, Joined: row.Joined, Existing: row.Existing,
+	}
+}
+
+func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*web.JSON[client.ParticipantList], error) {
+	rows, err := s.q.Participants(ctx, web.SeasonID(ctx))
+	if err != nil {
+		return nil, err
+	}
+	entrants, err := s.entrants(ctx)
+	if err != nil {
+		return nil, err
+	}
+	resettable, err := s.resettable(ctx, rows)
+	list := client.ParticipantList{Participants: make([]client.Participant, len(rows))}
+	for i, row := range rows {
+		p, stands := describeParticipant(row), entrants[row.ID]
+		p.Team, p.TeamName, p.Disqualified = stands.Team, stands.TeamName, stands.Disqualified
+		if team := stands.TeamDeadline; team != nil && (p.Deadline == nil || team.After(*p.Deadline)) {
+			p.Deadline = team
+		}
+		p.Resettable = resettable[row.ID]
+		list.Participants[i] = p
+	}
+	return web.Reply(list, err)
+}
+
+// entrants returns where each participant stands in the route's season, by their id.
+func (s *Service) entrants(ctx context.Context) (map[uuid.UUID]db.EntrantsRow, error) {
+	rows, err := s.q.Entrants(ctx, web.SeasonID(ctx))
+	byID := map[uuid.UUID]db.EntrantsRow{}
+	for _, row := range rows {
+		byID[row.UserID] = row
+	}
+	return byID, err
+}
+
+func (s *Service) addParticipants(ctx context.Context, in *loginsInput) (*web.JSON[client.ParticipantList], error) {
+	if err := s.forEach(ctx, in, "participant.add", func(t txn, user db.User) error {
+		return t.admit(ctx, web.SeasonID(ctx), user.ID)
+	}); err != nil {
+		return nil, err
+	}
+	if err := s.config.SettleLineup(ctx, web.SeasonID(ctx)); err != nil {
+		return nil, err
+	}
+	return s.participants(ctx, nil)
+}
+
+// admit lists a user. One who was removed gets back their id, name, extension and team.
+func (t txn) admit(ctx context.Context, season, user uuid.UUID) error {
+	teams, err := t.RestoreParticipant(ctx, season, user)
+	for i := 0; i < len(teams) && err == nil; i++ {
+		err = t.putMember(ctx, teams[i], user, true)
+	}
+	if err != nil {
+		return err
+	}
+	return t.AddParticipant(ctx, season, user, "")
+}
+
+func (s *Service) removeParticipants(ctx context.Context, in *loginsInput) (*web.None, error) {
+	var removed []uuid.UUID
+	err := s.forEach(ctx, in, "participant.remove", func(t txn, user db.User) error {
+		removed = append(removed, user.ID)
+		if err := t.RememberParticipant(ctx, web.SeasonID(ctx), user.ID); err != nil {
+			return err
+		}
+		if err := t.LeaveSeasonTeams(ctx, web.SeasonID(ctx), user.ID); err != nil {
+			return err
+		}
+		return t.RemoveParticipant(ctx, web.SeasonID(ctx), user.ID)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return nil, s.config.SettleLineup(ctx, web.SeasonID(ctx), removed...)
+}
+
+func (s *Service) seasonAdmins(ctx context.Context, _ *web.InSeason) (*web.JSON[client.Logins], error) {
+	handles, err := s.q.SeasonAdmins(ctx, web.SeasonID(ctx))
+	return web.Reply(client.Logins{Logins: handles}, err)
+}
+
+func (s *Service) addSeasonAdmins(ctx context.Context, in *loginsInput) (*web.None, error) {
+	return nil, s.forEach(ctx, in, "season_admin.add", func(t txn, user db.User) error {
+		if err := t.voidSeasonLinks(ctx, user, web.SeasonID(ctx)); err != nil {
+			return err
+		}
+		return t.AddSeasonAdmin(ctx, web.SeasonID(ctx), user.ID)
+	})
+}
+
+func (s *Service) removeSeasonAdmins(ctx context.Context, in *loginsInput) (*web.None, error) {
+	return nil, s.forEach(ctx, in, "season_admin.remove", func(t txn, user db.User) error {
+		return t.RemoveSeasonAdmin(ctx, web.SeasonID(ctx), user.ID)
+	})
+}

@@ -1,0 +1,215 @@
+package account
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/web"
+)
+
+const (
+	maxTeamSize  = 20
+	maxUserTeams = 20
+)
+
+func (s *Service) mountTeams() {
+	const tag = "Teams"
+	web.Route(s.api, web.Op{Pattern: "GET /v1/teams", ID: "list-teams", Summary: "Your teams, and those that invite you", Tag: tag, Access: web.Reader}, s.teams)
+	web.Route(s.api, web.Op{Pattern: "POST /v1/teams", ID: "create-team", Summary: "Make a team with you in it",
+		Tag: tag, Access: web.Submitter, Status: http.StatusCreated}, s.createTeam)
+	web.Route(s.api, web.Op{Pattern: "PUT /v1/teams/{team}/members/{handle}", ID: "add-member", Summary: "Invite someone, or accept your own invitation",
+		Tag: tag, Access: web.Submitter}, s.addMember)
+	web.Route(s.api, web.Op{Pattern: "DELETE /v1/teams/{team}/members/{handle}", ID: "remove-member", Summary: "Leave a team, or take back an invitation",
+		Tag: tag, Access: web.Submitter}, s.removeMember)
+}
+
+func describeTeam(ctx context.Context, q *db.Queries, team db.User) (client.Team, error) {
+	described := client.Team{Handle: team.Handle, DisplayName: team.DisplayName, Fixed: team.InvitedTo != nil, Members: []string{}, Invited: []string{}}
+	members, err := q.Members(ctx, team.ID)
+	for _, member := range members {
+		if member.Joined {
+			described.Members = append(described.Members, member.Handle)
+		} else {
+			described.Invited = append(described.Invited, member.Handle)
+		}
+	}
+	return described, err
+}
+
+func (s *Service) teams(ctx context.Context, _ *web.None) (*web.JSON[client.TeamList], error) {
+	rows, err := s.q.TeamsOf(ctx, web.From(ctx).UserID)
+	teams := make([]client.Team, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		teams[i], err = describeTeam(ctx, s.q, rows[i].User)
+	}
+	return web.Reply(client.TeamList{Teams: teams}, err)
+}
+
+// putMember adds a member, or an invitation, within the limits.
+func (t txn) putMember(ctx context.Context, team db.User, user uuid.UUID, joined bool) error {
+	if err := t.PutMember(ctx, team.ID, user, joined); err != nil {
+		return err
+	}
+	members, err := t.Members(ctx, team.ID)
+	if err != nil {
+		return err
+	}
+	if len(members) > maxTeamSize {
+		return refusal.Conflict.New("team_full", "%s would have more than %d members, invitations included", team.Handle, maxTeamSize)
+	}
+	if user != web.From(ctx).UserID {
+		return nil
+	}
+	teams, err := t.TeamsOf(ctx, user)
+	if len(slices.DeleteFunc(teams, func(row db.TeamsOfRow) bool { return !row.Joined })) > maxUserTeams {
+		return refusal.Conflict.New("too_many_teams", "you can be in at most %d teams", maxUserTeams)
+	}
+	return err
+}
+
+func (s *Service) createTeam(ctx context.Context, in *body[client.NewTeam]) (*web.JSON[client.Team], error) {
+	var described client.Team
+	err := s.write(ctx, func(t txn) error {
+		team, err := t.createTeam(ctx, db.CreateUserParams{Handle: in.Body.Handle, DisplayName: in.Body.DisplayName})
+		if err != nil {
+			return err
+		}
+		if err := t.putMember(ctx, team, web.From(ctx).UserID, true); err != nil {
+			return err
+		}
+		described, err = describeTeam(ctx, t.Queries, team)
+		return err
+	})
+	return web.Reply(described, err)
+}
+
+type memberInput struct {
+	Team   string `path:"team" maxLength:"100"`
+	Handle string `path:"handle" maxLength:"100"`
+}
+
+// A membership is where one user stands with one team, which is locked.
+type membership struct {
+	team, user      db.User
+	invited, joined bool
+	// managed means that the caller is an admin over the team.
+	managed bool
+}
+
+func (t txn) membership(ctx context.Context, in *memberInput) (m membership, err error) {
+	if m.team, err = t.UserByHandle(ctx, in.Team); err != nil {
+		return m, store.OrUnknown(err, "team")
+	}
+	if m.team.Role != roleTeam {
+		return m, refusal.Unknown("team")
+	}
+	if _, err := t.LockUser(ctx, m.team.ID); err != nil {
+		return m, err
+	}
+	caller := web.From(ctx)
+	m.managed = caller.Admin || m.team.InvitedTo != nil && caller.AdminOf(*m.team.InvitedTo)
+	if !m.managed && m.team.InvitedTo != nil {
+		return m, refusal.Forbidden.New("forbidden", "a season's organiser made this team, and only they can change it")
+	}
+	if m.user, err = findPerson(ctx, t.Queries, in.Handle); err != nil {
+		return m, err
+	}
+	members, err := t.Members(ctx, m.team.ID)
+	if i := slices.IndexFunc(members, func(row db.MembersRow) bool { return row.ID == m.user.ID }); i >= 0 {
+		m.invited, m.joined = !members[i].Joined, members[i].Joined
+	}
+	return m, err
+}
+
+func (s *Service) addMember(ctx context.Context, in *memberInput) (*web.JSON[client.Team], error) {
+	caller := web.From(ctx)
+	var described client.Team
+	err := s.write(ctx, func(t txn) error {
+		m, err := t.membership(ctx, in)
+		if err != nil {
+			return err
+		}
+		accepts := m.invited && m.user.ID == caller.UserID
+		switch {
+		case m.managed:
+			err = t.audit(ctx, "team.add", m.team.Handle, map[string]uuid.UUID{"user_id": m.user.ID})
+		case accepts:
+			err = t.checkTeamOpen(ctx, m.team)
+		case !caller.Owns(m.team.ID):
+			err = refusal.Forbidden.New("forbidden", "only a member can invite someone to %s", m.team.Handle)
+		}
+		if err == nil && !m.joined {
+			err = season.CheckJoining(ctx, t.tx, m.team.ID, season.Member{ID: m.user.ID, Handle: m.user.Handle})
+		}
+		if err != nil {
+			return err
+		}
+		if err := t.putMember(ctx, m.team, m.user.ID, m.managed || accepts); err != nil {
+			return err
+		}
+		described, err = describeTeam(ctx, t.Queries, m.team)
+		return err
+	})
+	if err == nil {
+		err = s.settleSeasonOf(ctx, in.Team)
+	}
+	return web.Reply(described, err)
+}
+
+// checkTeamOpen keeps anyone from gaining a team's result by joining after the deadline.
+func (t txn) checkTeamOpen(ctx context.Context, team db.User) error {
+	judged, err := t.TeamIsBeingJudged(ctx, team.ID)
+	if judged {
+		return refusal.Conflict.New("team_frozen", "%s has an entry in a season that is past its deadline; only an admin can add to it", team.Handle)
+	}
+	return err
+}
+
+func (s *Service) removeMember(ctx context.Context, in *memberInput) (*web.None, error) {
+	caller := web.From(ctx)
+	err := s.write(ctx, func(t txn) error {
+		m, err := t.membership(ctx, in)
+		if err != nil {
+			return err
+		}
+		takesBack := caller.Owns(m.team.ID) && !m.joined
+		if !m.managed && m.user.ID != caller.UserID && !takesBack {
+			return refusal.Forbidden.New("forbidden", "only an admin can remove another member")
+		}
+		if !m.managed && m.joined {
+			if err := season.Leaving(ctx, t.tx, m.team.ID, m.user.ID); err != nil {
+				return err
+			}
+		}
+		if removed, err := t.RemoveMember(ctx, m.team.ID, m.user.ID); err != nil {
+			return err
+		} else if removed == 0 {
+			return refusal.Unknown("member")
+		}
+		if !m.managed {
+			return nil
+		}
+		return t.audit(ctx, "team.remove", m.team.Handle, map[string]uuid.UUID{"user_id": m.user.ID})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return nil, s.settleSeasonOf(ctx, in.Team)
+}
+
+// settleSeasonOf has the season whose organiser made a team, if one did, follow a change of its members.
+func (s *Service) settleSeasonOf(ctx context.Context, handle string) error {
+	team, err := s.q.UserByHandle(ctx, handle)
+	if err != nil || team.InvitedTo == nil {
+		return err
+	}
+	return s.config.SettleLineup(ctx, *team.InvitedTo)
+}

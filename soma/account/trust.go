@@ -1,0 +1,126 @@
+package account
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/sha256"
+	"encoding/hex"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/trustkey"
+	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/web"
+)
+
+func (s *Service) mountTrust() {
+	web.Route(s.api, web.Op{Pattern: "GET /v1/trust-keys", ID: "list-trust-keys", Summary: "The keys whose signatures let a cartridge run",
+		Tag: tagAdmin, Access: web.Public}, s.trustKeys)
+	web.Route(s.api, web.Op{Pattern: "POST /v1/trust-keys", ID: "trust-key", Summary: "Trust a key",
+		Tag: tagAdmin, Access: web.Admin, Status: http.StatusCreated}, s.trustKey)
+	web.Route(s.api, web.Op{Pattern: "DELETE /v1/trust-keys/{id}", ID: "retire-trust-key", Summary: "Stop trusting a key",
+		Tag: tagAdmin, Access: web.Admin}, s.retireKey)
+}
+
+func keyID(key []byte) string {
+	sum := sha256.Sum256(key)
+	return hex.EncodeToString(sum[:8])
+}
+
+func describeKey(row db.TrustKey) client.TrustKey {
+	return client.TrustKey{
+		KeyID: keyID(row.PublicKey), PublicKey: trustkey.EncodePublic(row.PublicKey), Label: row.Label,
+		AddedAt: row.AddedAt, RetiredAt: row.RetiredAt,
+	}
+}
+
+func (s *Service) trustKeys(ctx context.Context, _ *web.None) (*web.JSON[client.TrustKeyList], error) {
+	rows, err := s.q.TrustKeys(ctx)
+	keys := make([]client.TrustKey, len(rows))
+	for i, row := range rows {
+		keys[i] = describeKey(row)
+	}
+	return web.Reply(client.TrustKeyList{Keys: keys}, err)
+}
+
+// Trust adds a key that the operator has configured. One that an admin has
+// retired stays retired, so that a restart does not undo a rotation.
+func (s *Service) Trust(ctx context.Context, key ed25519.PublicKey, label string) error {
+	return s.write(ctx, func(t txn) error {
+		if added, err := t.TrustIfNew(ctx, key, oneLine(label)); added == 0 {
+			return err
+		}
+		return t.audit(ctx, "trust_key.add", keyID(key), nil)
+	})
+}
+
+func (s *Service) trustKey(ctx context.Context, in *body[client.NewTrustKey]) (*web.JSON[client.TrustKey], error) {
+	key, err := trustkey.ParsePublic("public_key", []byte(in.Body.PublicKey))
+	if err != nil {
+		return nil, refusal.Invalid.New("invalid_key", "%v", err)
+	}
+	var row db.TrustKey
+	err = s.write(ctx, func(t txn) error {
+		if row, err = t.Trust(ctx, key, oneLine(in.Body.Label)); err != nil {
+			return err
+		}
+		return t.audit(ctx, "trust_key.add", keyID(key), nil)
+	})
+	return web.Reply(describeKey(row), err)
+}
+
+type retireInput struct {
+	ID    string `path:"id" maxLength:"100"`
+	Force bool   `query:"force" doc:"Retire it even though cartridges depend on it. They are quarantined until they are signed again."`
+}
+
+func (s *Service) retireKey(ctx context.Context, in *retireInput) (*web.None, error) {
+	return nil, s.write(ctx, func(t txn) error {
+		keys, err := t.LockTrustedKeys(ctx)
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(keys, func(key []byte) bool { return strings.EqualFold(keyID(key), in.ID) })
+		if i < 0 {
+			return refusal.Unknown("trust_key")
+		}
+		stranded, err := t.dependents(ctx, keys, i)
+		if err != nil {
+			return err
+		}
+		if len(stranded) > 0 && !in.Force {
+			return refusal.Conflict.New("key_in_use", "no other trusted key has signed %s; sign and upload those again first, or force it",
+				strings.Join(stranded, ", "))
+		}
+		if err := t.RetireKey(ctx, keys[i]); err != nil {
+			return err
+		}
+		return t.audit(ctx, "trust_key.retire", keyID(keys[i]), map[string]any{"quarantined": stranded})
+	})
+}
+
+// dependents names the cartridges that pass with all the keys and fail without one of them.
+func (t txn) dependents(ctx context.Context, keys [][]byte, without int) ([]string, error) {
+	var all []ed25519.PublicKey
+	for _, key := range keys {
+		all = append(all, key)
+	}
+	rest := slices.Delete(slices.Clone(all), without, without+1)
+	rows, err := t.AcceptedCartridges(ctx)
+	names := []string{}
+	for _, row := range rows {
+		archive, err := t.Artifact(ctx, row.ArchiveDigest)
+		if err != nil {
+			return nil, err
+		}
+		// A bundle that cannot be read is in quarantine already.
+		if bundle, err := cartridge.ReadArchive(archive); err == nil && bundle.Verify(all) == nil && bundle.Verify(rest) != nil {
+			names = append(names, row.Game+" "+row.EngineDigest)
+		}
+	}
+	return names, err
+}

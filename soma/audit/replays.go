@@ -1,0 +1,121 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/ladder/ledger"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+// engines are the cartridges fetched so far, by digest.
+type engines struct {
+	server *client.Client
+	box    *sandbox.Sandbox
+	mu     sync.Mutex
+	games  map[string]*cartridge.Game
+}
+
+func (e *engines) load(ctx context.Context, digest string) (*cartridge.Game, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if game := e.games[digest]; game != nil {
+		return game, nil
+	}
+	archive, err := e.server.Bundle(ctx, digest)
+	if err != nil {
+		return nil, fmt.Errorf("fetching the engine %.71q: %w", digest, err)
+	}
+	bundle, err := cartridge.ReadArchive(archive)
+	if err != nil {
+		return nil, err
+	}
+	if bundle.Digest != digest {
+		return nil, &cartridge.Refusal{Code: "ENGINE_MISMATCH", Message: "the server sent another engine than the one that the replay names"}
+	}
+	game, err := cartridge.Load(ctx, e.box, bundle)
+	if err == nil {
+		e.games[digest] = game
+	}
+	return game, err
+}
+
+func (a *audit) replayAll(ctx context.Context, lines []ledger.Line, opts Options) error {
+	e := &engines{server: a.server, box: opts.Sandbox, games: map[string]*cartridge.Game{}}
+	defer func() {
+		for _, game := range e.games {
+			game.Close()
+		}
+	}()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, line := range lines {
+		if ctx.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			err := a.replay(ctx, e, line)
+			expired := client.StatusOf(err) == http.StatusGone
+			failure, failed := errors.AsType[*sandbox.Error](err)
+			switch {
+			case errors.As(err, new(*cartridge.Refusal)), failed && !failure.Retryable(), client.StatusOf(err) == http.StatusNotFound:
+				a.findf("match %s: %v", line.MatchID, err)
+			case err != nil && !expired:
+				return err
+			}
+			a.count(expired, len(lines), opts.Progress)
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (a *audit) count(expired bool, total int, progress func(done, total int)) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if expired {
+		a.Expired++
+	} else {
+		a.Replays++
+	}
+	if progress != nil {
+		progress(a.Expired+a.Replays, total)
+	}
+}
+
+// replay holds a line of the log to its envelope, and the envelope to the cartridge.
+func (a *audit) replay(ctx context.Context, e *engines, line ledger.Line) error {
+	data, err := a.server.Replay(ctx, line.MatchID.String())
+	if err != nil {
+		return err
+	}
+	differs := func(format string, args ...any) error {
+		return &cartridge.Refusal{Code: "REPLAY_MISMATCH", Message: fmt.Sprintf(format, args...)}
+	}
+	replay, err := cartridge.ParseReplay("its replay", data)
+	if err != nil {
+		return differs("%v", err)
+	}
+	sat := func(seat cartridge.Seat, version uuid.UUID) bool { return seat.Model == version.String() }
+	switch {
+	case replay.MatchID != line.MatchID.String() || !slices.EqualFunc(replay.Seats, line.Versions, sat):
+		return differs("its replay is of another match, or of other versions")
+	case !slices.Equal(replay.Ranks(), line.Ranks) || !slices.Equal(replay.Scores, line.Scores):
+		return differs("the log has ranks %v and scores %v, and the replay %v and %v", line.Ranks, line.Scores, replay.Ranks(), replay.Scores)
+	}
+	game, err := e.load(ctx, replay.EngineDigest)
+	if err != nil {
+		return err
+	}
+	return game.VerifyReplay(ctx, replay)
+}

@@ -1,0 +1,91 @@
+package storage
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/web"
+)
+
+type routes struct{ *web.API }
+
+// Mount adds the routes that show and set quotas.
+func Mount(api *web.API) {
+	const tag = "Storage"
+	r := routes{api}
+	web.Route(api, web.Op{Pattern: "GET /v1/me/storage", ID: "get-my-storage", Summary: "What the caller stores, and may store",
+		Tag: tag, Access: web.Reader}, r.mine)
+	web.Route(api, web.Op{Pattern: "GET /v1/admin/storage", ID: "get-storage", Summary: "What an account stores, and may store",
+		Tag: tag, Access: web.Admin}, r.show)
+	web.Route(api, web.Op{Pattern: "PUT /v1/admin/storage", ID: "set-quota", Summary: "Set the storage quota of one account, or of all",
+		Tag: tag, Access: web.Admin}, r.setQuota)
+}
+
+func (r routes) mine(ctx context.Context, _ *web.None) (*web.JSON[client.Storage], error) {
+	return web.Reply(UseOf(ctx, r.DB, web.From(ctx).UserID.String()))
+}
+
+func (r routes) show(ctx context.Context, in *struct {
+	Handle string `query:"handle" maxLength:"100" doc:"Without it, only the quota of the accounts that have none of their own."`
+}) (*web.JSON[client.Storage], error) {
+	account, _, err := r.find(ctx, in.Handle)
+	if err != nil {
+		return nil, err
+	}
+	return web.Reply(UseOf(ctx, r.DB, account))
+}
+
+// find returns the account that has a handle, and the handle as it is stored.
+func (r routes) find(ctx context.Context, handle string) (account, stored string, err error) {
+	if handle == "" {
+		return everyone, "", nil
+	}
+	user, err := db.New(r.DB).UserByHandle(ctx, handle)
+	if err == nil && (user.Role == "team" || user.Role == "baseline") {
+		err = refusal.Invalid.New("not_a_person", "%s is not a person; a team's entry counts toward the quota of the member who sends it", user.Handle)
+	}
+	return user.ID.String(), user.Handle, store.OrUnknown(err, "user")
+}
+
+func (r routes) setQuota(ctx context.Context, in *struct{ Body client.QuotaChange }) (*web.JSON[client.Storage], error) {
+	account, handle, err := r.find(ctx, in.Body.Handle)
+	if err != nil {
+		return nil, err
+	}
+	var after client.Storage
+	err = pgx.BeginFunc(ctx, r.DB, func(tx pgx.Tx) error {
+		before, err := UseOf(ctx, tx, account)
+		if err != nil {
+			return err
+		}
+		if err := saveQuota(ctx, db.New(tx), account, in.Body.Bytes); err != nil {
+			return err
+		}
+		if after, err = UseOf(ctx, tx, account); err != nil {
+			return err
+		}
+		action := "user.quota"
+		if account == everyone {
+			action = "storage.quota"
+		}
+		return web.Audit(ctx, tx, action, uuid.Nil, handle, web.Changed(quotaOf(before), quotaOf(after)))
+	})
+	return web.Reply(after, err)
+}
+
+func saveQuota(ctx context.Context, q *db.Queries, account string, bytes *int64) error {
+	if bytes == nil {
+		return q.ResetQuota(ctx, account)
+	}
+	return q.SetQuota(ctx, account, *bytes)
+}
+
+func quotaOf(use client.Storage) map[string]int64 {
+	return map[string]int64{"quota_bytes": use.QuotaBytes}
+}

@@ -1,0 +1,161 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"mime/multipart"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/felixge/httpsnoop"
+
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/soma/internal/disk"
+	"github.com/rung-ladder/rung/soma/internal/intake"
+)
+
+// leastFormBytes is what even a small form with files counts as, which bounds how many are at the database at once.
+const leastFormBytes = intake.Small
+
+// Receive bounds a request's body and calls next, or returns why not. A large
+// body or a form with files is first received whole; see package intake.
+func (a *API) Receive(w http.ResponseWriter, r *http.Request, maxBytes int64, next http.HandlerFunc) error {
+	if err := boundBody(w, r, maxBytes); err != nil {
+		return err
+	}
+	_, notForm := r.WithContext(r.Context()).MultipartReader()
+	_, inProcess := r.Context().Value(localKey{}).(bool)
+	switch small := r.ContentLength >= 0 && r.ContentLength <= intake.InMemory; {
+	case notForm != nil && (small || inProcess):
+		next(w, r)
+		return nil
+	case inProcess:
+		return passOn(w, r, next)
+	}
+	return a.receive(w, r, maxBytes, next)
+}
+
+// passOn reads a form that a page or a tool has sent in process. It counts as part of their request.
+func passOn(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) error {
+	outer, ok := arrivalOf(r.Context())
+	if !ok {
+		outer = arrival{at: time.Now(), release: func() {}}
+	}
+	r = r.WithContext(r.Context())
+	files, err := readBody(r, new(intake.Upload))
+	if err != nil {
+		return brokenBody(err)
+	}
+	outer.files = append(files, outer.files...)
+	next(w, r.WithContext(context.WithValue(r.Context(), arrivalKey{}, outer)))
+	return nil
+}
+
+func (a *API) receive(w http.ResponseWriter, r *http.Request, maxBytes int64, next http.HandlerFunc) error {
+	ctx, size := r.Context(), maxBytes
+	if r.ContentLength >= 0 {
+		size = r.ContentLength
+	}
+	body := &pacedBody{ReadCloser: r.Body, conn: http.NewResponseController(w)}
+	upload, err := a.desk.Admit(ctx, senderOf(From(ctx)), size, body.interrupt)
+	body.begin(bodyTimeout(maxBytes))
+	if err != nil {
+		body.discard(r)
+		return brokenBody(err)
+	}
+	defer upload.Close()
+	if From(ctx).SignedIn() && maxBytes > DefaultMaxBytes {
+		end, err := a.announce(ctx)
+		if err != nil {
+			return err
+		}
+		defer end()
+	}
+
+	r = r.WithContext(ctx)
+	files, err := spool(r, body, upload)
+	if err != nil {
+		return brokenBody(err)
+	}
+	whole := arrival{at: time.Now(), files: files, release: upload.Close}
+	if err := upload.AwaitTurn(ctx, int64(min(len(files), 1))*leastFormBytes); err != nil {
+		return err
+	}
+	if err := a.Disk.Room(2 * upload.Body().Size()); err != nil { // Postgres writes it to its log and to a table.
+		return err
+	}
+	next(releasing(w, upload.Close), r.WithContext(context.WithValue(ctx, arrivalKey{}, whole)))
+	return nil
+}
+
+func senderOf(caller Caller) string {
+	if caller.SignedIn() {
+		return caller.UserID.String()
+	}
+	return "address " + caller.Network()
+}
+
+// spool receives a body whole, or else closes its upload.
+func spool(r *http.Request, body *pacedBody, upload *intake.Upload) ([]intake.File, error) {
+	r.Body = body
+	files, err := readBody(r, upload)
+	if err == nil {
+		body.end()
+		return files, nil
+	}
+	upload.Close()
+	if upload.CutOff() {
+		return nil, intake.ErrSlow
+	}
+	if !errors.Is(err, os.ErrDeadlineExceeded) {
+		body.discard(r)
+	}
+	return nil, err
+}
+
+// readBody moves a request's body into an upload. The text of a form goes where net/http would put it.
+func readBody(r *http.Request, upload *intake.Upload) ([]intake.File, error) {
+	parts, notForm := r.MultipartReader()
+	if notForm != nil {
+		_, err := io.Copy(upload, r.Body)
+		r.Body, r.MultipartForm = io.NopCloser(upload.Body()), nil
+		return nil, err
+	}
+	text, files, err := upload.ReadForm(parts)
+	if err == nil {
+		_, err = io.Copy(io.Discard, r.Body)
+	}
+	r.Body, r.MultipartForm = http.NoBody, &multipart.Form{Value: text}
+	return files, err
+}
+
+// brokenBody words why a body was not received.
+func brokenBody(err error) error {
+	_, big := errors.AsType[*http.MaxBytesError](err)
+	_, ours := errors.AsType[*fs.PathError](err)
+	_, full := disk.FullIn(err)
+	switch soon := time.Now().Add(5 * time.Second); {
+	case big, ours, full:
+		return err
+	case errors.Is(err, intake.ErrTooMany), errors.Is(err, intake.ErrBusy), errors.Is(err, intake.ErrSlow):
+		return refusal.TooMany.Until(soon, "busy", "%v", err)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return refusal.TooSlow.New("upload_too_slow", "the upload stalled or took too long; send it again")
+	}
+	return refusal.Malformed.New("invalid_request", "the body cannot be read: %v", err)
+}
+
+// releasing calls release when an answer begins, so that a slow reader of it holds no turn.
+func releasing(w http.ResponseWriter, release func()) http.ResponseWriter {
+	return httpsnoop.Wrap(w, httpsnoop.Hooks{
+		WriteHeader: func(write httpsnoop.WriteHeaderFunc) httpsnoop.WriteHeaderFunc {
+			return func(status int) { release(); write(status) }
+		},
+		Write: func(write httpsnoop.WriteFunc) httpsnoop.WriteFunc {
+			return func(p []byte) (int, error) { release(); return write(p) }
+		},
+	})
+}
