@@ -41,7 +41,7 @@ func TestInvitationsAndDeletion(t *testing.T) {
 
 	must(0, c.as("c").DeleteMe(ctx))
 	refused(t, failure(c.as("c").Me(ctx)), "session_revoked")
-	somatest.Await(t, "the entry to leave", func() bool { return must(c.Admin.Version(ctx, c.version.VersionID)).Status == "withdrawn" })
+	c.DB.Await(t, "the entry to leave", func() bool { return must(c.Admin.Version(ctx, c.version.VersionID)).Status == "withdrawn" })
 	equal(t, "whether its results lost the name", strings.HasPrefix(must(c.Admin.Version(ctx, c.version.VersionID)).Owner, "deleted-"), true)
 	equal(t, "models of the handle's next holder", len(must(c.User(t, "c").MyModels(ctx))), 0)
 }
@@ -52,7 +52,7 @@ func TestBackupRestoreAndAuditAgree(t *testing.T) {
 	var during, after bytes.Buffer
 	must(store.WriteBackup(ctx, c.DB.Pool, &during)) // with matches in flight
 	must(c.Admin.CloseSeason(ctx, c.season))
-	somatest.Await(t, "the close", func() bool { return must(c.Admin.Season(ctx, c.season)).State == "closed" })
+	c.DB.Await(t, "the close", func() bool { return must(c.Admin.Season(ctx, c.season)).State == "closed" })
 	must(store.WriteBackup(ctx, c.DB.Pool, &after))
 
 	restore := func(db storetest.Database, backup []byte) error {

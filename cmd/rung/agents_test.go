@@ -154,7 +154,7 @@ func TestAgents(t *testing.T) {
 		id, seat := againstRandom(t)
 		call("arcade.join_match", `"ticket"`, map[string]any{"matchId": id, "mode": "control"})
 		var seen arcade.Observation
-		somatest.Await(t, "the seat's turn", func() bool {
+		l.DB.Await(t, "the seat's turn", func() bool {
 			seen = sure(host.Observe(ctx, id, seat))(t)
 			return len(seen.LegalActions) > 0
 		})

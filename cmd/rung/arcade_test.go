@@ -16,6 +16,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cmd/rung/internal/node"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -55,7 +56,7 @@ func check(t *testing.T, errs ...error) {
 func startLive(t *testing.T, owner, other *client.Arcade, game, configuration string) (arcade.Match, *client.LiveSession) {
 	ctx := t.Context()
 	var releases []arcade.Release
-	somatest.Await(t, "the game to be listed", func() bool {
+	testenv.Poll(t, "the game to be listed", func() bool {
 		releases, _ = owner.Releases(ctx, game)
 		return releases != nil
 	})
@@ -87,7 +88,7 @@ func nextFrame(t *testing.T, session *client.LiveSession, kind string, payload a
 }
 
 func awaitTakeover(t *testing.T, survivor *client.Arcade, id string) (match arcade.Match) {
-	somatest.Await(t, "the takeover", func() bool {
+	testenv.Poll(t, "the takeover", func() bool {
 		match, _ = survivor.Match(t.Context(), id)
 		return match.OwnershipEpoch == 2
 	})
@@ -137,7 +138,7 @@ func TestArcadeFromTheTerminal(t *testing.T) {
 		}
 		return found
 	}
-	somatest.Await(t, "Reversi to be listed", func() bool { return strings.Contains(rung("games search REVERSI"), "gam_cartridge_reversi") })
+	ladder.DB.Await(t, "Reversi to be listed", func() bool { return strings.Contains(rung("games search REVERSI"), "gam_cartridge_reversi") })
 	find(`matches:play`, "doctor")
 	find(`arc_\S+`, "keys create bot")
 

@@ -12,7 +12,6 @@ import (
 
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // TestInstalledWithNoCheckout builds the last commit twice over, which is too slow for every change.
@@ -34,7 +33,7 @@ func TestInstalledWithNoCheckout(t *testing.T) {
 			t.Chdir(t.TempDir())
 			rungIn(t, ".", "play", "nano", "random", "--max-turns", "20")
 			ladder := client.New(spawn(t, "up", "--listen", "127.0.0.1:0").printed(t, "Site and API"), client.Options{})
-			somatest.Await(t, "a rated match", func() bool {
+			testenv.Poll(t, "a rated match", func() bool {
 				return succeed(ladder.Season(t.Context(), client.SeasonID{Game: "ants", Slug: "demo"})).MatchesPlayed > 0
 			})
 		})

@@ -23,6 +23,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/postgres"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -110,7 +111,7 @@ func TestUpPlaysStopsAndGoesOn(t *testing.T) {
 			t.Fatalf("after %d matches: %+v", played, now)
 		}
 		if played == 0 {
-			somatest.Await(t, "a rated match", func() bool { played = succeed(admin.Season(t.Context(), demo)).MatchesPlayed; return played > 0 })
+			testenv.Poll(t, "a rated match", func() bool { played = succeed(admin.Season(t.Context(), demo)).MatchesPlayed; return played > 0 })
 			match := succeed(admin.Matches(t.Context(), client.MatchQuery{Game: demo.Game})).Matches[0]
 			succeed(admin.Frames(t.Context(), match.MatchID, 0, 99))
 			t.Logf("the first frames came after %v", time.Since(began))
@@ -133,7 +134,7 @@ func TestUpPlaysStopsAndGoesOn(t *testing.T) {
 		if err := up.Wait(); err != nil && end != syscall.SIGKILL {
 			t.Fatalf("%v: %v", end, err)
 		}
-		somatest.Await(t, "its Postgres to stop", func() bool {
+		testenv.Poll(t, "its Postgres to stop", func() bool {
 			pool, err := store.Open(t.Context(), workerDB, 1)
 			if err == nil {
 				pool.Close()
@@ -166,7 +167,7 @@ func TestAWorkerMayDieSleepOrDrainMidMatch(t *testing.T) {
 			succeed(l.Admin.ChangeSeason(ctx, id, map[string]any{"fill": map[string]any{"games": i + 1}}))
 		}
 		var match, holder string
-		somatest.Await(t, "a match in play", func() bool {
+		l.DB.Await(t, "a match in play", func() bool {
 			return l.DB.Pool.QueryRow(ctx, "SELECT m.id::text, w.name FROM matches m JOIN workers w ON w.id = m.worker_id WHERE status = 'running'").Scan(&match, &holder) == nil
 		})
 		struck, victim := time.Now(), workers[holder]
@@ -256,7 +257,7 @@ func TestChaos(t *testing.T) {
 		},
 		"restart": func(int) { pg.Stop(); pg = succeed(postgres.Start(ctx, database)) },
 		"outage": func(int) {
-			somatest.Await(t, "a match in play", func() bool { return countRows(pool, "matches WHERE status = 'running'") > 0 })
+			testenv.Poll(t, "a match in play", func() bool { return countRows(pool, "matches WHERE status = 'running'") > 0 })
 			pg.Stop()
 			time.Sleep(time.Minute)
 			pg = succeed(postgres.Start(ctx, database))
@@ -275,7 +276,7 @@ func TestChaos(t *testing.T) {
 			rng.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
 		}
 		mark := max(rated(), 0) + 10
-		somatest.Await(t, "the ladder to go on", func() bool { return rated() >= mark })
+		testenv.Poll(t, "the ladder to go on", func() bool { return rated() >= mark })
 		blows[deck[n%len(deck)]](rng.IntN(len(parts)))
 		dealt[deck[n%len(deck)]]++
 		if n == len(deck)/2 {
@@ -284,13 +285,13 @@ func TestChaos(t *testing.T) {
 		}
 	}
 
-	somatest.Await(t, "the boards to go out of play", func() bool {
+	testenv.Poll(t, "the boards to go out of play", func() bool {
 		return !slices.ContainsFunc([]string{"duel-2p", "pillars-2p"}, func(board string) bool {
 			_, err := l.Admin.ToggleBoard(ctx, id, board, false)
 			return err != nil
 		})
 	})
-	somatest.Await(t, "the last matches", func() bool { return countRows(pool, "matches WHERE status IN ('pending', 'running', 'finished')") == 0 })
+	testenv.Poll(t, "the last matches", func() bool { return countRows(pool, "matches WHERE status IN ('pending', 'running', 'finished')") == 0 })
 	total := rated()
 	t.Logf("%d matches, %d of them played more than once, through %v", total, countRows(pool, "matches WHERE attempts > 0"), dealt)
 	for query, want := range map[string]int{

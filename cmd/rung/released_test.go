@@ -183,7 +183,7 @@ func writeRelease(t *testing.T, dir string) {
 			succeed(ada.AwaitVersion(ctx, version.VersionID, nil))
 			succeed(l.Admin.AwaitGauntlet(ctx, id, succeed(l.Admin.StartGauntlet(ctx, id, client.GauntletPlan{Seeds: 1})).Number, nil))
 			succeed(l.Admin.CloseSeason(ctx, id))
-			somatest.Await(t, "the close", func() bool { return succeed(l.Admin.Season(ctx, id)).State == "closed" })
+			l.DB.Await(t, "the close", func() bool { return succeed(l.Admin.Season(ctx, id)).State == "closed" })
 		}
 	}
 	match := l.AwaitMatches(t, closedSeason, 2)[0].MatchID
@@ -191,12 +191,12 @@ func writeRelease(t *testing.T, dir string) {
 	live := l.Admin.Arcade()
 	project := succeed(live.CreateProject(ctx, succeed(script.ReadFolder(succeed(fs.Sub(examples.Files, "boxes"))))))
 	var releases []arcade.Release
-	somatest.Await(t, "the game to be listed", func() bool { releases, _ = live.Releases(ctx, "gam_cartridge_cycles"); return releases != nil })
+	l.DB.Await(t, "the game to be listed", func() bool { releases, _ = live.Releases(ctx, "gam_cartridge_cycles"); return releases != nil })
 	table := succeed(live.CreateMatch(ctx, arcade.NewMatch{MatchRules: arcade.MatchRules{ReleaseID: releases[0].ID}}, ""))
 	for _, seat := range table.Seats {
 		succeed(live.SeatBot(ctx, table.ID, seat.ID, arcade.Bot{Baseline: "roamer"}))
 	}
-	somatest.Await(t, "the live match", func() bool { return succeed(live.Match(ctx, table.ID)).Status == arcade.Completed })
+	l.DB.Await(t, "the live match", func() bool { return succeed(live.Match(ctx, table.ID)).Status == arcade.Completed })
 
 	season, answers := "/v1/games/cycles/seasons/closed", map[string]any{}
 	for _, path := range []string{

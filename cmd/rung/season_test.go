@@ -102,7 +102,7 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 		spec = (spec::jsonb || '{"submissions_open_at": "2000-01-01T00:00:00Z", "submissions_close_at": "2001-01-01T00:00:00Z"}')::json`)
 	check(t, err)
 	season("rounds finals cycles/spring --games 100000", `^$`)
-	somatest.Await(t, "the finals", func() bool {
+	l.DB.Await(t, "the finals", func() bool {
 		rounds := succeed(l.Admin.Rounds(t.Context(), id))
 		return rounds[1].Progress != nil && rounds[1].Progress.Played > 0
 	})

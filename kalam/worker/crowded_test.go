@@ -11,6 +11,7 @@ import (
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/kalam/worker"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
@@ -45,7 +46,7 @@ func TestMatchesWaitForMemoryAndSpendNoAttempt(t *testing.T) {
 	free := must(memory.Work(ctx, memory.Total()))
 	must(l.Admin.ChangeSeason(ctx, id, map[string]any{"fill": map[string]any{"enabled": true, "games": 4}}))
 	must(l.Admin.AddShipped(ctx, id, client.Shipped{Boards: []string{somatest.Bundle(t, "reversi").Manifest.Boards[0].ID}}))
-	somatest.Await(t, "a match to wait", func() bool {
+	testenv.Poll(t, "a match to wait", func() bool {
 		_, waiting := memory.Reserved()
 		return waiting > 0
 	})

@@ -30,9 +30,6 @@ import (
 	"github.com/rung-ladder/rung/soma/client"
 )
 
-// Patience is how long a test waits for anything, on a machine that may be very busy.
-const Patience = 3 * time.Minute
-
 // Password is that of every user made by [Ladder.User].
 const Password = "a password for tests"
 
@@ -208,7 +205,7 @@ func (l *Ladder) Season(t testing.TB, game string, settings map[string]any, ship
 	if _, err := l.Admin.AddShipped(ctx, season.ID(), shipped); err != nil {
 		t.Fatal(err)
 	}
-	Await(t, "the season's boards and baselines", func() bool {
+	l.DB.Await(t, "the season's boards and baselines", func() bool {
 		boards, _ := l.Admin.Boards(ctx, season.ID(), client.BoardQuery{Enabled: "true"})
 		baselines, _ := l.Admin.Baselines(ctx, season.ID())
 		for _, baseline := range baselines {
@@ -225,7 +222,7 @@ func (l *Ladder) Season(t testing.TB, game string, settings map[string]any, ship
 // AwaitMatches returns a season's newest rated matches, once it has played so many.
 func (l *Ladder) AwaitMatches(t testing.TB, id client.SeasonID, count int) []client.Match {
 	t.Helper()
-	Await(t, "rated matches", func() bool {
+	l.DB.Await(t, "rated matches", func() bool {
 		season, _ := l.Admin.Season(t.Context(), id)
 		return season.MatchesPlayed >= int64(count)
 	})
@@ -234,18 +231,6 @@ func (l *Ladder) AwaitMatches(t testing.TB, id client.SeasonID, count int) []cli
 		t.Fatal(err)
 	}
 	return list.Matches
-}
-
-// Await returns once done does, and fails the test after [Patience].
-func Await(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	deadline := time.Now().Add(Patience)
-	for pause := 5 * time.Millisecond; !done(); pause = min(2*pause, 100*time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-		time.Sleep(pause)
-	}
 }
 
 // Bundle returns a built-in game, unsigned.

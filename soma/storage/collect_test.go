@@ -8,6 +8,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/store/storetest"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 	"github.com/rung-ladder/rung/soma/storage"
@@ -82,7 +83,7 @@ func TestAnOldFileThatIsSentAgainIsNotCollected(t *testing.T) {
 	must(collecting.Exec(ctx, "DELETE FROM artifacts"))
 	kept := make(chan error)
 	go func() { kept <- storage.Keep(ctx, pool, "cy", file) }()
-	somatest.Await(t, "the upload to wait", func() bool {
+	testenv.Poll(t, "the upload to wait", func() bool {
 		return must(pool.Exec(ctx, "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")).RowsAffected() > 0
 	})
 	must(0, collecting.Commit(ctx))

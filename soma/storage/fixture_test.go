@@ -68,7 +68,7 @@ func (l ladder) submit(user *client.Client, model string, files client.Files) (c
 // verdict submits an entry of ada's, and returns it once it is on the ladder or rejected.
 func (l ladder) verdict(model string, files client.Files) (v client.Version) {
 	_, _ = l.submit(l.ada, model, files) // A rejection may come at once, or later.
-	somatest.Await(l.t, "a verdict on "+model, func() bool {
+	l.DB.Await(l.t, "a verdict on "+model, func() bool {
 		v = must(l.ada.MyVersions(l.t.Context(), client.Page{})).Versions[0]
 		return v.Decided()
 	})

@@ -16,9 +16,9 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/intake"
-	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // spooled counts the files in the folder for uploads, with a name or only open.
@@ -31,7 +31,7 @@ func (l ladder) spooled() int {
 }
 
 func (l ladder) awaitSpooled(want int) {
-	somatest.Await(l.t, fmt.Sprint(want, " temporary files"), func() bool { return l.spooled() == want })
+	testenv.Poll(l.t, fmt.Sprint(want, " temporary files"), func() bool { return l.spooled() == want })
 }
 
 // stall sends the first half of a request's body, and the rest never.
@@ -110,7 +110,7 @@ func TestUploadsAreStoredOutsideTheSeasonsLockAndKeepTheirTime(t *testing.T) {
 		}()
 	}
 	// One sender has two turns, so the third upload is whole and waits when the deadline passes.
-	somatest.Await(t, "two files to be stored", func() bool { return l.count("artifacts") == stored+2 })
+	l.DB.Await(t, "two files to be stored", func() bool { return l.count("artifacts") == stored+2 })
 	l.awaitSpooled(3)
 	locked(`SELECT pg_sleep(0.5);
 		UPDATE seasons SET submissions_close_at = c.at, spec = (spec::jsonb || jsonb_build_object('submissions_close_at', c.at))::json
@@ -135,7 +135,7 @@ func TestAGauntletIsPlannedOutsideTheSeasonsLock(t *testing.T) {
 			defer close(done)
 			gauntlet, err = l.Admin.StartGauntlet(t.Context(), l.season, client.GauntletPlan{Seeds: 3})
 		}()
-		somatest.Await(t, "the plan to be under way", func() bool {
+		testenv.Poll(t, "the plan to be under way", func() bool {
 			return l.count("pg_locks WHERE relation = 'gauntlet_results'::regclass AND NOT granted") > 0
 		})
 		exec(lockSeason + meanwhile + "; COMMIT")

@@ -26,7 +26,7 @@ func open(t *testing.T, configure func(*config.File), games ...string) venue {
 	}})
 	v := venue{ladder, t}
 	for _, slug := range games {
-		somatest.Await(t, slug+" to be listed", func() bool {
+		v.DB.Await(t, slug+" to be listed", func() bool {
 			_, err := v.as("").Game(t.Context(), "gam_cartridge_"+slug)
 			return err == nil
 		})
@@ -113,7 +113,7 @@ func (v venue) moveOnce(match arcade.Match) bool {
 
 func (v venue) await(id, what string, done func(arcade.Match) bool) (match arcade.Match) {
 	v.t.Helper()
-	somatest.Await(v.t, what, func() bool {
+	v.DB.Await(v.t, what, func() bool {
 		var err error
 		match, err = v.as("ann").Match(v.t.Context(), id)
 		return err == nil && done(match)

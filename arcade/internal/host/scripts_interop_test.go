@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestInteropJavaScriptGames(t *testing.T) {
@@ -178,7 +178,7 @@ func projects(t *testing.T, v venue) {
 }
 
 func (v venue) awaitIntent(match arcade.Match, want int) {
-	somatest.Await(v.t, fmt.Sprint("the paddle's intent to be ", want), func() bool {
+	testenv.Poll(v.t, fmt.Sprint("the paddle's intent to be ", want), func() bool {
 		var court struct{ Paddles []struct{ Intent int } }
 		must(0, json.Unmarshal(must(v.as("").State(v.t.Context(), match.ID, 0)).PublicState, &court))
 		return court.Paddles[0].Intent == want

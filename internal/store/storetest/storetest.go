@@ -17,7 +17,11 @@ import (
 	"github.com/rung-ladder/rung/internal/store"
 )
 
-const template = "migrated"
+// The templates of tests' databases.
+const (
+	blank    = "blank"
+	template = "migrated"
+)
 
 var databases atomic.Int64
 
@@ -30,16 +34,27 @@ var shared = sync.OnceValues(func() (*postgres.Server, error) {
 	if err := server.EnsureRole(ctx, store.WorkerRole); err != nil {
 		return nil, err
 	}
-	if err := server.Exec(ctx, "CREATE DATABASE "+template); err != nil {
-		return nil, err
-	}
-	pool, err := store.Open(ctx, server.URL(postgres.Owner, template), 2)
+	err = makeTemplate(ctx, server, blank, "template0", func(ctx context.Context, pool *pgxpool.Pool) error {
+		_, err := pool.Exec(ctx, signals)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer pool.Close()
-	return server, store.Migrate(ctx, pool)
+	return server, makeTemplate(ctx, server, template, blank, store.Migrate)
 })
+
+func makeTemplate(ctx context.Context, server *postgres.Server, name, from string, fill func(context.Context, *pgxpool.Pool) error) error {
+	if err := server.Exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+from); err != nil {
+		return err
+	}
+	pool, err := store.Open(ctx, server.URL(postgres.Owner, name), 2)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	return fill(ctx, pool)
+}
 
 // Database is one test's database.
 type Database struct {
@@ -77,7 +92,7 @@ func New(t testing.TB) Database {
 // Empty returns a database with no schema.
 func Empty(t testing.TB) Database {
 	t.Helper()
-	return create(t, "template0")
+	return create(t, blank)
 }
 
 // Skewed returns a database with no schema, whose clock is ahead of this machine's or behind it.

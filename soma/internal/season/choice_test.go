@@ -24,7 +24,7 @@ func TestAFinalVersionSaysWhatItDoesAndCanBeUndone(t *testing.T) {
 	must(c.as("ada").ChooseFinal(ctx, first.VersionID))
 	c.endWindow(c.id)
 	refused(c.as("ada").UnchooseFinal(ctx, first.VersionID))(t, "season_not_open")
-	await(t, "it to take its place", func() bool { return c.now(first).Status == "active" })
+	c.DB.Await(t, "it to take its place", func() bool { return c.now(first).Status == "active" })
 	c.wantState(other, "superseded")
 	wantText(t, c.visit("ada", page), "!Undo my choice", "you cannot send another")
 }
@@ -65,7 +65,7 @@ func TestAVersionThatWasWaitingIsJudgedWhenItComesBack(t *testing.T) {
 	must(c.as("ada").ChangeModel(ctx, v.ModelID, client.ModelChange{Retired: new(true)}))
 	must(c.as("ada").ChangeModel(ctx, v.ModelID, client.ModelChange{Retired: new(false)}))
 	l.Worker(t, "first")
-	await(t, "its verdict", func() bool { return c.now(v).Decided() })
+	c.DB.Await(t, "its verdict", func() bool { return c.now(v).Decided() })
 	c.wantState(v, "active")
 }
 

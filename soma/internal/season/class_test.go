@@ -75,7 +75,7 @@ func (c class) send(who, owner, model string) (client.Version, error) {
 	if err != nil {
 		return v, err
 	}
-	await(c.t, "a verdict", func() bool { v = c.now(v); return v.Decided() })
+	c.DB.Await(c.t, "a verdict", func() bool { v = c.now(v); return v.Decided() })
 	return v, nil
 }
 
@@ -93,7 +93,7 @@ func (c class) wantState(v client.Version, want string) {
 
 func (c class) gauntlet() (g client.Gauntlet) {
 	g = must(c.Admin.StartGauntlet(c.t.Context(), c.id, client.GauntletPlan{Seeds: 1}))
-	await(c.t, "the gauntlet", func() bool { g = must(c.Admin.Gauntlet(c.t.Context(), c.id, g.Number)); return g.State == "done" })
+	c.DB.Await(c.t, "the gauntlet", func() bool { g = must(c.Admin.Gauntlet(c.t.Context(), c.id, g.Number)); return g.State == "done" })
 	return g
 }
 

@@ -108,7 +108,7 @@ func TestADisqualificationHoldsWithoutAnEntryInAnOpenSeason(t *testing.T) {
 	c.team("gang", "cy")
 	target := client.SubmissionTarget{Season: c.id.Slug, Model: "broken", Owner: "gang"}
 	_, _ = c.as("cy").Submit(ctx, client.Submission{Game: game, SubmissionTarget: target, Files: client.Files{Program: []byte("not a program")}})
-	await(t, "the rejection", func() bool { return c.count("versions WHERE status = 'rejected'") == 1 })
+	c.DB.Await(t, "the rejection", func() bool { return c.count("versions WHERE status = 'rejected'") == 1 })
 	disqualify("gang")
 	refused(c.send("cy", "gang", "theirs"))(t, "disqualified")
 	c.as("dee")

@@ -142,7 +142,7 @@ func TestAStoredSeasonWhereSomeStandTwice(t *testing.T) {
 	c.wantMarks("ada solo v1 played")
 	c.wantState(shared, "withdrawn STANDS_ELSEWHERE")
 	must(c.as("ada").Withdraw(ctx, own.VersionID))
-	await(t, "the team's entry to come back", func() bool { return c.now(shared).Status == "active" })
+	c.DB.Await(t, "the team's entry to come back", func() bool { return c.now(shared).Status == "active" })
 	c.wantMarks("ada crew hushed-team v1 played")
 	c.auditClean(c.id)
 }

@@ -32,7 +32,7 @@ func (l ladder) puppet(name string) puppet {
 }
 
 func (p puppet) pending() (match uuid.UUID) {
-	await(p.t, "a pending match", func() bool {
+	p.DB.Await(p.t, "a pending match", func() bool {
 		return p.DB.Pool.QueryRow(p.t.Context(), "SELECT id FROM matches WHERE status = 'pending' ORDER BY kind DESC, id").Scan(&match) == nil
 	})
 	return match
@@ -40,7 +40,7 @@ func (p puppet) pending() (match uuid.UUID) {
 
 func (p puppet) claim(match uuid.UUID, leaseMS int) (token uuid.UUID) {
 	token = uuid.New()
-	await(p.t, "a claim", func() bool {
+	p.DB.Await(p.t, "a claim", func() bool {
 		return strings.HasPrefix(must(p.db.ClaimMatch(p.t.Context(), workerdb.ClaimMatchParams{ID: match, Worker: p.id, Token: token, LeaseMS: leaseMS})), "{")
 	})
 	return token
@@ -129,7 +129,7 @@ func TestAnEntryThatCannotBeJudgedIsToldWhy(t *testing.T) {
 	// With no board in play, its trial waits until the worker has gone.
 	must(l.Admin.ToggleBoard(ctx, id, duel.Boards[0], false))
 	unfetched := must(l.submit(ada, id, "unfetched", rider("N")))
-	await(t, "admission", func() bool { return must(ada.Version(ctx, unfetched.VersionID)).Status == "verified" })
+	l.DB.Await(t, "admission", func() bool { return must(ada.Version(ctx, unfetched.VersionID)).Status == "verified" })
 	stop()
 	l.exec("UPDATE boards SET enabled = true") // Through the API it would wait for a worker to check it.
 	p := l.puppet("unlucky")
@@ -183,7 +183,7 @@ func TestNothingStaysQueuedWithoutACause(t *testing.T) {
 
 	// A match whose job is lost gets another.
 	must(l.Admin.ToggleBaseline(t.Context(), id, "swerver", true))
-	await(t, "a full queue", func() bool { return l.count("matches WHERE status = 'pending'") == 4 })
+	l.DB.Await(t, "a full queue", func() bool { return l.count("matches WHERE status = 'pending'") == 4 })
 	l.exec("DELETE FROM river_job")
 	l.Worker(t, "first")
 	l.settle(id, 4)
@@ -195,19 +195,19 @@ func TestAWrongResultIsOutvotedAndItsWorkerSidelined(t *testing.T) {
 	match := liar.pending()
 	token := liar.claim(match, 60_000)
 	l.Worker(t, "second")
-	await(t, "the second worker", func() bool { return l.count("live_workers") == 2 })
+	l.DB.Await(t, "the second worker", func() bool { return l.count("live_workers") == 2 })
 	liar.finish(match, token)
 	l.awaitProblem("no_third_worker")
 	l.Worker(t, "third")
 
-	await(t, "the verdict", func() bool { return must(l.Admin.Match(t.Context(), match.String())).Status == "voided" })
+	l.DB.Await(t, "the verdict", func() bool { return must(l.Admin.Match(t.Context(), match.String())).Status == "voided" })
 	for _, w := range must(l.Admin.Workers(t.Context())) {
 		if w.Sidelined != (w.Name == "liar") {
 			t.Errorf("%+v", w)
 		}
 	}
 	l.settle(id, 1)
-	await(t, "the honest result to be borne out", func() bool { return l.count("checks WHERE kind = 'replay' AND status = 'judged'") == 3 })
+	l.DB.Await(t, "the honest result to be borne out", func() bool { return l.count("checks WHERE kind = 'replay' AND status = 'judged'") == 3 })
 	if report := l.auditClean(id); report.Voided != 1 || report.Matches != 1 {
 		t.Fatalf("%+v", report)
 	}
@@ -229,27 +229,27 @@ func TestWorkPassedOverComesBackAtScatteredTimes(t *testing.T) {
 	id := l.Season(t, game, brief(table{"replays": table{"recheck_share": 1}}, table{"fill": table{"games": 30}}), duel)
 	l.settle(id, 30)
 
-	await(t, "pauses on both sides of their mean", func() bool {
+	l.DB.Await(t, "pauses on both sides of their mean", func() bool {
 		const paused = "river_job WHERE state = 'available' AND metadata ? 'snoozes' AND scheduled_at - attempted_at "
 		return l.count(paused+"< '0.7 seconds'") >= 5 && l.count(paused+"> '0.8 seconds'") >= 5
 	})
 	l.Worker(t, "second")
-	await(t, "the second plays", func() bool { return l.count("checks WHERE status <> 'judged'") == 0 })
+	l.DB.Await(t, "the second plays", func() bool { return l.count("checks WHERE status <> 'judged'") == 0 })
 }
 
 // Half of the matches are played a second time, on a machine that is busy with the rest of the tests.
 func TestManyWorkersAgreeAndSpreadTheMatches(t *testing.T) {
 	l := start(t, somatest.Options{})
 	l.Worker(t, "second")
-	await(t, "both workers", func() bool { return l.count("live_workers") == 2 })
+	l.DB.Await(t, "both workers", func() bool { return l.count("live_workers") == 2 })
 	id := l.Season(t, game, brief(table{"replays": table{"recheck_share": 0.5}}), client.Shipped{Boards: []string{"duel-2p", "pillars-2p"}})
 	for i := range 6 {
 		must(l.Admin.UploadBaseline(t.Context(), id, fmt.Sprint("copy", i), somatest.Files(t, game, "swerver"), true))
 	}
-	await(t, "the field", func() bool { return len(l.table(id)) == 6 })
+	l.DB.Await(t, "the field", func() bool { return len(l.table(id)) == 6 })
 	must(l.Admin.ChangeSeason(t.Context(), id, table{"fill": table{"games": 40}}))
 	l.settle(id, 40)
-	await(t, "the second plays", func() bool { return l.count("checks WHERE status <> 'judged'") == 0 })
+	l.DB.Await(t, "the second plays", func() bool { return l.count("checks WHERE status <> 'judged'") == 0 })
 	if l.count("checks WHERE kind = 'replay'") < 20 || l.count("audit_log WHERE action = 'match.dispute'")+l.count("checks WHERE cardinality(avoid) > 1") > 0 {
 		t.Fatal("too few were played again, or two plays differ")
 	}
@@ -278,7 +278,7 @@ func TestASlowEntryDoesNotBlockTheRest(t *testing.T) {
 	id := l.Season(t, game, brief(table{"execution": table{"turn_ms": 60_000, "max_turns": 5}}, endless), client.Shipped{Boards: duel.Boards, Baselines: []string{"hugger", "roamer", "swerver"}})
 	slow := l.enter(l.User(t, "ada"), id, "slow", somatest.Bot{Answer: `["-"]`, Spin: 200_000_000}.Files())
 	began := l.count("matches")
-	await(t, "two slow matches", func() bool {
+	l.DB.Await(t, "two slow matches", func() bool {
 		if held := l.count("matches m JOIN match_seats s ON s.match_id = m.id WHERE version_id = $1 AND status IN ('pending', 'running')", slow.VersionID); held > 1 {
 			t.Fatalf("it holds %d matches, and there are two slots", held)
 		}

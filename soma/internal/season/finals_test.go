@@ -21,7 +21,7 @@ func (l ladder) finalsMatches(id client.SeasonID) []client.Match {
 
 // awaitFinals returns the progress of the finals once they are drawn.
 func (l ladder) awaitFinals(id client.SeasonID) (progress client.Progress) {
-	await(l.t, "the finals to be drawn", func() bool {
+	l.DB.Await(l.t, "the finals to be drawn", func() bool {
 		if round := must(l.Anonymous.Standings(l.t.Context(), id, "open")).Round; round != nil && round.Progress != nil {
 			progress = *round.Progress
 		}
@@ -136,13 +136,13 @@ func TestCuttingTheFinalsShortIsAConfirmedAct(t *testing.T) {
 
 	must(l.Admin.CloseSeason(ctx, id))
 	asked := l.awaitFinals(id).Played
-	await(t, "the finals to go on", func() bool { return l.awaitFinals(id).Played > asked+3 })
+	l.DB.Await(t, "the finals to go on", func() bool { return l.awaitFinals(id).Played > asked+3 })
 	refused(l.Admin.CutFinalsShort(ctx, id, false))(t, "not_confirmed", " of 150000 matches")
 	refused(ada.CutFinalsShort(ctx, id, true))(t, "forbidden")
 
 	// A board that comes now is drawn into what is left.
 	l.upload(id, "pillars-2p", client.BoardOptions{Hidden: true})
-	await(t, "a match on the late board", func() bool { return must(l.Admin.Board(ctx, id, "pillars-2p")).Matches > 0 })
+	l.DB.Await(t, "a match on the late board", func() bool { return must(l.Admin.Board(ctx, id, "pillars-2p")).Matches > 0 })
 
 	if closed := must(l.Admin.CutFinalsShort(ctx, id, true)); closed.State != "closed" {
 		t.Fatalf("%+v", closed)
@@ -213,7 +213,7 @@ func TestABoardThatComesLateGetsMatchesOrAReason(t *testing.T) {
 		t.Errorf("%+v", shelved)
 	}
 	must(l.Admin.ToggleBoard(ctx, id, "pillars-2p", true))
-	await(t, "every version to play the late board", func() bool {
+	l.DB.Await(t, "every version to play the late board", func() bool {
 		return l.count(`(SELECT DISTINCT s.version_id FROM match_seats s JOIN matches m ON m.id = s.match_id JOIN boards b ON b.id = m.board_id
 			WHERE b.map_id = 'pillars-2p' AND m.status = 'rated') AS played`) == 3
 	})
@@ -227,7 +227,7 @@ func TestABoardThatComesLateGetsMatchesOrAReason(t *testing.T) {
 		t.Errorf("%+v", board)
 	}
 	must(l.Admin.AddShipped(ctx, id, client.Shipped{Baselines: []string{"roamer"}}))
-	await(t, "a match on the large board", func() bool { return must(l.Admin.Board(ctx, id, large)).Matches > 0 })
+	l.DB.Await(t, "a match on the large board", func() bool { return must(l.Admin.Board(ctx, id, large)).Matches > 0 })
 }
 
 func TestAnEntryThatReturnsDuringTheFinalsMeetsItsRivals(t *testing.T) {
@@ -243,7 +243,7 @@ func TestAnEntryThatReturnsDuringTheFinalsMeetsItsRivals(t *testing.T) {
 	c.awaitFinals(c.id)
 
 	c.list("bob")
-	await(t, "the two to be drawn against each other", func() bool {
+	c.DB.Await(t, "the two to be drawn against each other", func() bool {
 		return c.count(`matches m JOIN match_seats a ON a.match_id = m.id JOIN match_seats b ON b.match_id = m.id
 			WHERE m.status = 'planned' AND a.version_id = $1 AND b.version_id = $2`, ada.VersionID, bob.VersionID) > 50
 	})

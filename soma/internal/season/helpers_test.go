@@ -22,8 +22,7 @@ const game = "cycles"
 type table = map[string]any
 
 var (
-	duel  = client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger", "swerver"}}
-	await = somatest.Await
+	duel = client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger", "swerver"}}
 )
 
 func must[T any](v T, err error) T {
@@ -100,7 +99,7 @@ func (l ladder) verdict(user *client.Client, id client.SeasonID, model string, f
 		return client.Version{Status: "rejected", RejectReason: refusal.Code, RejectDetail: refusal.Detail}
 	}
 	check(l.t, err)
-	await(l.t, "a verdict", func() bool {
+	l.DB.Await(l.t, "a verdict", func() bool {
 		v = must(user.Version(l.t.Context(), v.VersionID))
 		return v.Decided()
 	})
@@ -131,7 +130,7 @@ func (l ladder) exec(statement string, args ...any) {
 // settle waits until every version in play has so many matches, and none is in flight.
 func (l ladder) settle(id client.SeasonID, matches int64) []client.Standing {
 	l.t.Helper()
-	await(l.t, "the season to settle", func() bool {
+	l.DB.Await(l.t, "the season to settle", func() bool {
 		return !slices.ContainsFunc(l.table(id), func(s client.Standing) bool { return s.RoundMatches < matches }) &&
 			l.count("matches WHERE status IN ('pending', 'running', 'finished')") == 0
 	})
@@ -144,7 +143,7 @@ func (l ladder) table(id client.SeasonID) []client.Standing {
 
 func (l ladder) awaitClose(id client.SeasonID) {
 	l.t.Helper()
-	await(l.t, "the close", func() bool { return must(l.Admin.Season(l.t.Context(), id)).State == "closed" })
+	l.DB.Await(l.t, "the close", func() bool { return must(l.Admin.Season(l.t.Context(), id)).State == "closed" })
 }
 
 // endWindow moves a season's window into the past, which no request may do.
@@ -157,7 +156,7 @@ func (l ladder) endWindow(id client.SeasonID) {
 
 func (l ladder) awaitProblem(code string) (found client.Problem) {
 	l.t.Helper()
-	await(l.t, "the problem "+code, func() bool {
+	l.DB.Await(l.t, "the problem "+code, func() bool {
 		return slices.ContainsFunc(must(l.Admin.Status(l.t.Context())).Problems, func(p client.Problem) bool {
 			found = p
 			return p.Code == code

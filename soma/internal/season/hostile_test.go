@@ -82,7 +82,7 @@ func (f field) flood() {
 		sending.Go(func() { _, _ = f.submit(f.owners["staller"], f.id, fmt.Sprint("flood", i), files) })
 	}
 	sending.Wait()
-	await(f.t, "the flood to be rejected", func() bool { return f.count("versions WHERE status = 'rejected'") == uploads })
+	f.DB.Await(f.t, "the flood to be rejected", func() bool { return f.count("versions WHERE status = 'rejected'") == uploads })
 }
 
 const nearSeats = `match_seats s JOIN matches m ON m.id = s.match_id JOIN models mo ON mo.id = s.model_id
@@ -98,9 +98,9 @@ func TestHostileEntriesGainNothingAndHoldNobodyUp(t *testing.T) {
 	f.begin()
 	f.flood()
 	for name := range hostile {
-		await(t, "a match of "+name, func() bool { return f.count(nearSeats, name) > 0 })
+		f.DB.Await(t, "a match of "+name, func() bool { return f.count(nearSeats, name) > 0 })
 	}
-	await(t, "enough matches to compare", func() bool { return control.twinsMatches() >= 300 })
+	control.DB.Await(t, "enough matches to compare", func() bool { return control.twinsMatches() >= 300 })
 	kept, undisturbed := f.twinsMatches(), control.twinsMatches()
 	t.Logf("honest entries played %d matches, and %d with nobody hostile", kept, undisturbed)
 	if 2*kept < undisturbed {
@@ -208,7 +208,7 @@ func TestASecondPlayTakesARulingAsGiven(t *testing.T) {
 	t.Parallel()
 	l := ladder{somatest.Start(t, somatest.Options{Games: []string{"ants"}}), t}
 	l.Worker(t, "second")
-	await(t, "both workers", func() bool { return l.count("live_workers") == 2 })
+	l.DB.Await(t, "both workers", func() bool { return l.count("live_workers") == 2 })
 	id := l.Season(t, "ants", table{"rules": table{
 		"execution": table{"max_turns": 10, "turn_ms": 100}, "pairing": table{"burst": 1, "steady_cap": 0}, "replays": table{"recheck_share": 1},
 	}}, client.Shipped{Boards: []string{"basic-tiny-2p"}})
@@ -218,7 +218,7 @@ func TestASecondPlayTakesARulingAsGiven(t *testing.T) {
 	must(l.Admin.UploadBaseline(t.Context(), id, "still", honest, true))
 
 	match := l.AwaitMatches(t, id, 1)[0]
-	await(t, "the second play", func() bool { return l.count("checks WHERE kind = 'replay' AND status = 'judged'") > 0 })
+	l.DB.Await(t, "the second play", func() bool { return l.count("checks WHERE kind = 'replay' AND status = 'judged'") > 0 })
 	for _, p := range match.Players {
 		if stalled := p.Model == "staller"; p.Forfeited != stalled {
 			t.Errorf("%+v", p)

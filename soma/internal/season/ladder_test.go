@@ -13,6 +13,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -203,7 +204,7 @@ func TestATamperedCartridgeIsQuarantined(t *testing.T) {
 	l.Worker(t, "first")
 
 	l.awaitProblem("no_worker_for_engine")
-	await(t, "the server's quarantine", func() bool { return must(l.Anonymous.Health(ctx)).Status == "degraded" })
+	testenv.Poll(t, "the server's quarantine", func() bool { return must(l.Anonymous.Health(ctx)).Status == "degraded" })
 	if q := must(l.Anonymous.Health(ctx)).Quarantined; len(q) != 1 || q[0].Game != game || !strings.Contains(q[0].Reason, "SIGNATURE_INVALID") {
 		t.Fatalf("%+v", q)
 	}

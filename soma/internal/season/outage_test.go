@@ -7,6 +7,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/store/workerdb"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
 
@@ -19,8 +20,8 @@ func TestALeaseStandsStillWhileTheDatabaseIsAway(t *testing.T) {
 	l.exec("UPDATE matches SET lease_expires_at = now() + interval '14 seconds' WHERE id = $1", match)
 	l.DB.CutOff(t, 15*time.Second)
 
-	await(t, "the reaper", func() bool { return l.count("reaper WHERE ran_at > now() - interval '5 seconds'") == 1 })
-	await(t, "the worker to connect", func() bool {
+	l.DB.Await(t, "the reaper", func() bool { return l.count("reaper WHERE ran_at > now() - interval '5 seconds'") == 1 })
+	l.DB.Await(t, "the worker to connect", func() bool {
 		held, err := p.db.Renew(t.Context(), workerdb.RenewParams{ID: match, Token: token, LeaseMS: 60_000})
 		if err == nil && !held {
 			t.Fatal("the match was taken from a worker that could not have renewed it")
@@ -42,8 +43,8 @@ func TestOnlyAWorkerThatStaysSilentCostsAnAttempt(t *testing.T) {
 	}
 	for range 4 { // Three would fail the match.
 		p.claim(match, 1)
-		await(t, "the lease to lapse", func() bool { return attempts(1) })
-		await(t, "the attempt to be given back", func() bool {
+		l.DB.Await(t, "the lease to lapse", func() bool { return attempts(1) })
+		l.DB.Await(t, "the attempt to be given back", func() bool {
 			must(p.db.Beat(t.Context(), workerdb.BeatParams{Worker: p.id, Name: "cut-off", Slots: 1, Semantics: cartridge.Semantics, Quarantined: []string{}}))
 			return attempts(0)
 		})
@@ -61,7 +62,7 @@ func TestEverythingGoesByTheDatabasesClock(t *testing.T) {
 				t.Fatalf("the season is %s", state)
 			}
 			v := l.enter(l.User(t, "ada"), id, "punctual", rider("N"))
-			if off := v.SubmittedAt.Sub(time.Now().Add(skew)).Abs(); off > somatest.Patience {
+			if off := v.SubmittedAt.Sub(time.Now().Add(skew)).Abs(); off > testenv.Patience {
 				t.Errorf("its arrival is dated %v off", off)
 			}
 			l.settle(id, 4)

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/internal/store/workerdb"
+	"github.com/rung-ladder/rung/internal/testenv"
 )
 
 func TestARulingIsForgottenWithThePlayThatWasLost(t *testing.T) {
@@ -39,7 +40,7 @@ func TestASeasonIsDeletedWhileAResultIsBeingWritten(t *testing.T) {
 
 	deleted := make(chan error, 1)
 	go func() { deleted <- l.Admin.DeleteSeason(t.Context(), id) }()
-	await(t, "the delete to wait for the result", func() bool {
+	testenv.Poll(t, "the delete to wait for the result", func() bool {
 		return l.count("pg_stat_activity WHERE $1 = ANY (pg_blocking_pids(pid))", writing.Conn().PgConn().PID()) > 0
 	})
 	check(t, writing.Commit(t.Context()))
@@ -69,7 +70,7 @@ func TestPlannedMatchesWithARestingBaselineGetOnlyIdleSlots(t *testing.T) {
 	for l.count("matches WHERE seed = 0 AND status = 'rated'") < 2 {
 		match := p.pending()
 		p.finish(match, p.claim(match, 60_000))
-		await(t, "its rating", func() bool { return l.count("matches WHERE id = $1 AND status = 'rated'", match) == 1 })
+		l.DB.Await(t, "its rating", func() bool { return l.count("matches WHERE id = $1 AND status = 'rated'", match) == 1 })
 		if n := l.count("matches WHERE seed = 0 AND status = 'pending'"); n > 2 {
 			t.Fatalf("%d of them wait for one slot", n)
 		}

@@ -177,15 +177,15 @@ func TestRoundsResetAndOweMatches(t *testing.T) {
 	l, ctx := start(t, somatest.Options{}), t.Context()
 	id := l.Season(t, game, brief(table{"rounds": table{"days": 1, "games": 5}}, table{"submissions_close_at": time.Now().AddDate(0, 0, 9)}), duel)
 	before := l.settle(id, 5)
-	await(t, "the next round to be planned", func() bool { return len(must(l.Anonymous.Rounds(ctx, id))) == 2 })
+	l.DB.Await(t, "the next round to be planned", func() bool { return len(must(l.Anonymous.Rounds(ctx, id))) == 2 })
 	must(l.Admin.CancelRound(ctx, id, 2))
-	await(t, "the one after it", func() bool { return len(must(l.Anonymous.Rounds(ctx, id))) == 3 })
+	l.DB.Await(t, "the one after it", func() bool { return len(must(l.Anonymous.Rounds(ctx, id))) == 3 })
 	if rounds := must(l.Anonymous.Rounds(ctx, id)); before[0].Matches != 5 || rounds[0].State != "running" || rounds[2].StartsAt.Sub(*rounds[0].StartsAt) != 48*time.Hour {
 		t.Fatalf("%+v after %+v", rounds, before)
 	}
 
 	must(l.Admin.ScheduleRound(ctx, id, client.RoundPlan{Kind: "round", Games: 3, MuShrink: 1, SigmaFloor: 20}))
-	await(t, "its matches", func() bool { return l.table(id)[0].Matches == 8 })
+	l.DB.Await(t, "its matches", func() bool { return l.table(id)[0].Matches == 8 })
 	mean := (before[0].Mu + before[1].Mu) / 2
 	if l.count("rating_events WHERE sigma_after = 20 AND abs(mu_after - $1) < 1e-9", mean) != 2 || l.settle(id, 3)[0].RoundMatches != 3 {
 		t.Fatalf("%+v", l.table(id))
@@ -248,7 +248,7 @@ func TestVoidingIsAsIfNeverPlayed(t *testing.T) {
 		t.Fatal(got)
 	}
 	l.exec("UPDATE replays SET created_at = now() - interval '2 days' WHERE match_id = $1", matches[0].MatchID)
-	await(t, "retention", func() bool { return must(l.Admin.Match(ctx, matches[0].MatchID)).ReplayURL == "" })
+	l.DB.Await(t, "retention", func() bool { return must(l.Admin.Match(ctx, matches[0].MatchID)).ReplayURL == "" })
 	refused(l.Admin.Replay(ctx, matches[0].MatchID))(t, "replay_expired")
 	if report := l.auditClean(id); report.Voided != 1 || report.Expired != 1 || report.Replays != len(matches)-2 {
 		t.Fatalf("%+v", report)

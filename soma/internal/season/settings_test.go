@@ -51,7 +51,7 @@ func TestRulesChangeUntilACompetitorEnters(t *testing.T) {
 	must(l.Admin.ChangeSeason(ctx, id, table{
 		"rules": table{"execution": table{"max_turns": 2}}, "weight_classes": []table{{"class": "large", "max_bytes": 1 << 24}},
 	}))
-	await(t, "the baselines to be admitted again", func() bool { return len(l.table(id)) == 2 })
+	l.DB.Await(t, "the baselines to be admitted again", func() bool { return len(l.table(id)) == 2 })
 	for _, row := range l.settle(id, 4) {
 		if row.Class != "large" || l.count("matches WHERE status = 'rated' AND turns > 2") > 0 {
 			t.Fatalf("it counts what was played under the old rules: %+v", row)

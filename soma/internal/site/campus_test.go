@@ -45,7 +45,7 @@ func newCampus(t *testing.T) *campus {
 	c.AwaitMatches(t, c.past, 1)
 	c.refuseABoard(t, c.past)
 	check(c.Admin.CloseSeason(ctx, c.past))(t)
-	somatest.Await(t, "the close", func() bool { return check(c.Admin.Season(ctx, c.past))(t).ClosedAt != nil })
+	c.DB.Await(t, "the close", func() bool { return check(c.Admin.Season(ctx, c.past))(t).ClosedAt != nil })
 
 	// No cycle can crash before a quitter has had three strikes.
 	c.open = c.Season(t, "cycles", map[string]any{"name": "Open", "rules": map[string]any{"pairing": map[string]any{"forfeit_strikes": 3}}}, shipped)
@@ -54,7 +54,7 @@ func newCampus(t *testing.T) *campus {
 	c.orphan = c.enter(t, "gone", c.open, "orphan", somatest.Bot{Answer: straightOn, Log: "gone"})
 	c.forfeited = c.enter(t, "ada", c.open, "quitter", somatest.Bot{Answer: straightOn, Quits: true})
 	c.refuseABoard(t, c.open)
-	somatest.Await(t, "the two riders to meet", func() bool {
+	c.DB.Await(t, "the two riders to meet", func() bool {
 		query := client.MatchQuery{Game: "cycles", Model: c.playing.ModelID, Vs: c.twin.ModelID}
 		return len(check(c.Admin.Matches(ctx, query))(t).Matches) > 0
 	})

@@ -94,7 +94,7 @@ func (c *class) testMarks(t *testing.T) {
 	first := c.enter(t, "ann", c.course, "rider", somatest.Bot{Answer: straightOn, Log: "first"})
 	number := check(c.Admin.StartGauntlet(ctx, c.course, client.GauntletPlan{Seeds: 1}))(t).Number
 	marks := func() client.Gauntlet { return check(c.Admin.Gauntlet(ctx, c.course, number))(t) }
-	somatest.Await(t, "the marks", func() bool { return marks().State == "done" })
+	c.DB.Await(t, "the marks", func() bool { return marks().State == "done" })
 	if outdated := marks().Outdated; outdated != nil {
 		t.Errorf("fresh marks are out of date for %v", outdated)
 	}

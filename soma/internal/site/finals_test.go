@@ -31,7 +31,7 @@ func TestPagesShowTheFinalsAndThenOneRating(t *testing.T) {
 	check(w.DB.Pool.Exec(ctx, `UPDATE seasons SET submissions_close_at = '2001-01-01', submissions_open_at = '2000-01-01',
 		spec = (spec::jsonb || '{"submissions_open_at": "2000-01-01T00:00:00Z", "submissions_close_at": "2001-01-01T00:00:00Z"}')::json`))(t)
 	w.post(t, "root", home+"/rounds", "kind", "finals", "games", "100000", "starts", "").want(t, 303)
-	somatest.Await(t, "a match on the secret board", func() bool { return check(w.Admin.Board(ctx, w.season, "secret"))(t).Matches > 0 })
+	w.DB.Await(t, "a match on the secret board", func() bool { return check(w.Admin.Board(ctx, w.season, "secret"))(t).Matches > 0 })
 	w.get(t, "", "/leaderboard").want(t, 200, " of 100,000 matches played", "<progress")
 	w.get(t, "root", home).want(t, 200, " of 100,000 matches played", "Cut the finals short?")
 	w.post(t, "root", home+"/cut-short").want(t, 409, "confirm")

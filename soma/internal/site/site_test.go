@@ -278,7 +278,7 @@ func (w *world) testSeason(t *testing.T) {
 	running := "/admin/seasons/" + w.season.String()
 	w.post(t, "root", running+"/rounds", "kind", "round", "games", "2", "starts", "").want(t, 303)
 	w.post(t, "root", running+"/close").want(t, 303)
-	somatest.Await(t, "the close", func() bool { return check(w.Admin.Season(t.Context(), w.season))(t).State == "closed" })
+	w.DB.Await(t, "the close", func() bool { return check(w.Admin.Season(t.Context(), w.season))(t).State == "closed" })
 	w.get(t, "", "/leaderboard?season="+w.season.Slug).want(t, 200, "podium", "Final ratings")
 }
 

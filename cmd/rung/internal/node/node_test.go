@@ -21,8 +21,7 @@ const game = "cycles"
 type table = map[string]any
 
 var (
-	duel  = client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger", "swerver"}}
-	await = somatest.Await
+	duel = client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger", "swerver"}}
 )
 
 func must[T any](v T, err error) T {
@@ -56,7 +55,7 @@ func TestANodeOutlivesAnOutageThatBeginsAsItStarts(t *testing.T) {
 	}()
 	db.CutOff(t, 3*time.Second)
 
-	await(t, "its worker", func() bool {
+	db.Await(t, "its worker", func() bool {
 		if len(ended) > 0 {
 			t.Fatal(<-ended)
 		}
@@ -125,7 +124,7 @@ func TestAnUpgradeLeavesRunningSeasonsOnTheirEngine(t *testing.T) {
 	})
 	up(cycles, func(l *somatest.Ladder) {
 		played := must(l.Admin.Season(ctx, id)).MatchesPlayed
-		await(t, "more matches", func() bool { return must(l.Admin.Season(ctx, id)).MatchesPlayed > played+20 })
+		l.DB.Await(t, "more matches", func() bool { return must(l.Admin.Season(ctx, id)).MatchesPlayed > played+20 })
 		if latest := l.AwaitMatches(t, id, 1)[0]; latest.EngineDigest != former || must(l.Admin.Season(ctx, id)).EngineDigest != former {
 			t.Errorf("the season went over to %s", latest.EngineDigest)
 		}
