@@ -1,6 +1,6 @@
 //go:build bench && linux
 
-// Ladder measures a whole ladder in one process, on a durable Postgres: how fast
+// Ladder measures "rung up", on a durable Postgres: how fast
 // the queue turns with a trivial game, how busy workers stay with a real one, and
 // what a second slot gives.
 package main
@@ -9,10 +9,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"io"
 	"log"
-	"log/slog"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,9 +19,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
-	"github.com/rung-ladder/rung/cmd/rung/internal/node"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/somatest"
+	"github.com/rung-ladder/rung/tools/bench/internal/server"
 )
 
 // A workload is copies of one baseline that play without end.
@@ -53,27 +49,23 @@ func main() {
 
 func must[T any](v T, err error) T {
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	return v
 }
 
 func (w workload) run(span time.Duration) {
-	ctx, stop := context.WithCancel(context.Background())
-	opts := node.Options{Data: must(os.MkdirTemp("", "rung-bench-")), Work: true, Log: slog.Default()}
-	defer os.RemoveAll(opts.Data)
-	opts.Games = slices.DeleteFunc(games.Builtins(), func(b cartridge.Builtin) bool { return b.Slug != w.game })
-	opts.Listen, opts.Sandbox.CacheDir, opts.Worker.Slots, opts.Worker.DrainSeconds = "127.0.0.1:0", somatest.CacheDir(), w.slots, 1
-	n := must(node.Open(ctx, opts))
-	stopped := make(chan error)
-	go func() { stopped <- n.Run(ctx) }()
+	ctx, s := context.Background(), must(server.Start(w.slots, ""))
+	defer func() { must(0, s.Stop()) }()
 
-	admin := client.New(n.URL, client.Options{Token: n.AdminToken})
+	admin := client.New(s.URL, client.Options{Token: s.AdminToken})
 	id := must(admin.CreateSeason(ctx, w.game, map[string]any{
 		"name": "Bench", "submissions_close_at": time.Now().Add(time.Hour),
 		"rules": map[string]any{"execution": map[string]any{"max_turns": w.turns}, "rounds": map[string]any{"games": 100_000}},
 	})).ID()
-	files, _ := must(cartridge.Read(opts.Games[0].Files)).Baseline(w.baseline)
+	builtins := games.Builtins()
+	game := builtins[slices.IndexFunc(builtins, func(b cartridge.Builtin) bool { return b.Slug == w.game })]
+	files, _ := must(cartridge.Read(game.Files)).Baseline(w.baseline)
 	for i := range w.copies {
 		must(admin.UploadBaseline(ctx, id, fmt.Sprint("copy", i), client.Files(files), true))
 	}
@@ -84,14 +76,15 @@ func (w workload) run(span time.Duration) {
 	}
 
 	sample := func() [5]float64 {
-		return [5]float64{float64(time.Now().UnixMicro()) / 1e6, rated(), metric(n.URL, "rung_worker_playing_seconds_total"),
-			metric(n.URL, "process_cpu_seconds_total"), postgresSeconds(opts.Data)}
+		metrics := must(s.Metrics())
+		return [5]float64{float64(time.Now().UnixMicro()) / 1e6, rated(), metrics["rung_worker_playing_seconds_total"],
+			metrics["process_cpu_seconds_total"], postgresSeconds(s.Data)}
 	}
 	before := sample()
 	var resident []string
 	for range 5 {
 		time.Sleep(span / 5)
-		resident = append(resident, fmt.Sprintf("%.0f", metric(n.URL, "process_resident_memory_bytes")/(1<<20)))
+		resident = append(resident, fmt.Sprintf("%.0f", must(s.Metrics())["process_resident_memory_bytes"]/(1<<20)))
 	}
 	d := sample()
 	for i := range d {
@@ -102,16 +95,6 @@ func (w workload) run(span time.Duration) {
 		w.name, w.slots, matches, matches/seconds, (own+postgres)/seconds, 100*playing/seconds/float64(w.slots))
 	fmt.Printf("  CPU for each match: %.2f ms in Rung, %.2f ms in Postgres; resident MiB over time: %s\n",
 		1000*own/matches, 1000*postgres/matches, strings.Join(resident, " "))
-	stop()
-	must(0, <-stopped)
-}
-
-func metric(url, name string) float64 {
-	answer := must(http.Get(url + "/metrics"))
-	defer answer.Body.Close()
-	_, rest, _ := strings.Cut(string(must(io.ReadAll(answer.Body))), "\n"+name+" ")
-	value, _, _ := strings.Cut(rest, "\n")
-	return must(strconv.ParseFloat(value, 64))
 }
 
 // postgresSeconds adds up the CPU time of the postmaster and its children, dead ones too.

@@ -27,7 +27,7 @@ type table struct {
 }
 
 // open starts matches, and gives each to seated as soon as it is running.
-func (s server) open(count int, game, configuration string, seated func(table)) []table {
+func (s host) open(count int, game, configuration string, seated func(table)) []table {
 	rules := arcade.MatchRules{ReleaseID: must(s.Releases(ctx, game))[0].ID, Configuration: json.RawMessage(configuration)}
 	tables := make([]table, count)
 	var group errgroup.Group
@@ -49,7 +49,7 @@ func (s server) open(count int, game, configuration string, seated func(table)) 
 }
 
 // realtime plays Rally at 30 Hz. Each seat reads and acknowledges every frame, and acts twice a second.
-func (s server) realtime(matches, spectators int) {
+func (s host) realtime(matches, spectators int) {
 	fmt.Printf("%d matches of Rally at 30 Hz, with %d spectators\n", matches, spectators)
 	playing, stop := context.WithCancel(ctx)
 	defer stop()
@@ -85,7 +85,7 @@ func (s server) realtime(matches, spectators int) {
 }
 
 // watch reads a match's frames without parsing them, to leave the machine to the server.
-func (s server) watch(watching context.Context, matchID string, frames, gone *atomic.Int64) error {
+func (s host) watch(watching context.Context, matchID string, frames, gone *atomic.Int64) error {
 	ticket := must(s.Ticket(ctx, matchID, arcade.NewSession{Mode: "spectate"}))
 	conn, _, err := websocket.Dial(ctx, ticket.RealtimeURL, nil) //nolint:bodyclose // Dial closes it.
 	if err != nil {
@@ -104,7 +104,7 @@ func (s server) watch(watching context.Context, matchID string, frames, gone *at
 }
 
 // tables plays Boxes, a move at each table every three seconds, and times each move from its sending to its result.
-func (s server) tables(count int) {
+func (s host) tables(count int) {
 	fmt.Printf("%d tables of Boxes, each moving every 3 s\n", count)
 	playing, stop := context.WithCancel(ctx)
 	defer stop()
@@ -125,7 +125,7 @@ func (s server) tables(count int) {
 	mu.Lock()
 	defer mu.Unlock()
 	slices.Sort(waits)
-	fmt.Printf("  %.0f running; %.0f moves a second, each saved and answered in %v at the median and %v at the 99th percentile\n", s.metrics()["rung_live_matches"],
+	fmt.Printf("  %.0f running; %.0f moves a second, each saved and answered in %v at the median and %v at the 99th percentile\n", must(s.server.Metrics())["rung_live_matches"],
 		float64(len(waits))/elapsed, waits[len(waits)/2].Round(100*time.Microsecond), waits[len(waits)*99/100].Round(100*time.Microsecond))
 }
 

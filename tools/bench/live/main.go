@@ -9,34 +9,23 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"flag"
 	"fmt"
-	"io"
 	"log"
-	"log/slog"
-	"net/http"
 	"os"
-	"os/exec"
-	"os/signal"
 	"runtime/pprof"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge/games/examples"
-	"github.com/rung-ladder/rung/cmd/rung/internal/node"
-	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/tools/bench/internal/server"
 )
 
 var (
 	ctx     = context.Background()
 	seconds = flag.Int("seconds", 15, "how long each load lasts")
-	profile = flag.String("cpuprofile", "", "write a profile of the server, or of the rules if they run alone, to this `file`")
-	data    = flag.String("serve", "", "be the server, in this folder")
+	profile = flag.String("cpuprofile", "", "write a profile of this process, in which the rules are timed, to this `file`")
 )
 
 func must[T any](value T, err error) T {
@@ -48,13 +37,9 @@ func must[T any](value T, err error) T {
 
 func main() {
 	flag.Parse()
-	if *profile != "" && (*data != "" || slices.Equal(flag.Args(), []string{"rules"})) {
+	if *profile != "" {
 		must(0, pprof.StartCPUProfile(must(os.Create(*profile))))
 		defer pprof.StopCPUProfile()
-	}
-	if *data != "" {
-		serve()
-		return
 	}
 	wanted := func(name string) bool { return flag.NArg() == 0 || slices.Contains(flag.Args(), name) }
 	if wanted("rules") {
@@ -63,8 +48,9 @@ func main() {
 	if flag.NArg() == 1 && wanted("rules") {
 		return
 	}
-	s, stop := startServer()
-	defer stop()
+	up := must(server.Start(0, settings))
+	defer func() { must(0, up.Stop()) }()
+	s := host{client.NewArcade(up.URL+"/arcade", client.Options{Token: "local:bench"}), up}
 	if wanted("realtime") {
 		s.realtime(48, 0)
 	}
@@ -76,51 +62,23 @@ func main() {
 	}
 }
 
-func serve() {
-	running, stop := signal.NotifyContext(ctx, os.Interrupt)
-	defer stop()
-	config := config.File{Listen: "127.0.0.1:0"}
-	config.Rates.Off, config.Arcade.LocalActors, config.Arcade.MaxMatchesPerOwner = true, true, 2000
-	n := must(node.Open(running, node.Options{File: config, Data: *data, Examples: examples.Files, Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}))
-	fmt.Println(n.URL)
-	must(0, n.Run(running))
-}
+const settings = `
+rates.off = true
+arcade.local_actors = true
+arcade.max_matches_per_owner = 2000
+`
 
-type server struct {
+// A host is the server and a client of it.
+type host struct {
 	*client.Arcade
-	url string
-}
-
-func startServer() (s server, stop func()) {
-	dir := must(os.MkdirTemp("", "rung-bench-"))
-	process := exec.Command(must(os.Executable()), "-serve", dir, "-cpuprofile", *profile)
-	process.Stderr = os.Stderr
-	output := must(process.StdoutPipe())
-	must(0, process.Start())
-	url := strings.TrimSpace(must(bufio.NewReader(output).ReadString('\n')))
-	return server{client.NewArcade(url+"/arcade", client.Options{Token: "local:bench"}), url}, func() {
-		must(0, process.Process.Signal(os.Interrupt))
-		must(0, process.Wait())
-		must(0, os.RemoveAll(dir))
-	}
-}
-
-func (s server) metrics() map[string]float64 {
-	response := must(http.Get(s.url + "/metrics"))
-	defer response.Body.Close()
-	values := map[string]float64{}
-	for line := range strings.Lines(string(must(io.ReadAll(response.Body)))) {
-		name, value, _ := strings.Cut(strings.TrimSpace(line), " ")
-		values[name], _ = strconv.ParseFloat(value, 64)
-	}
-	return values
+	server *server.Server
 }
 
 // measure lets the load run, and prints what the server spent on it.
-func (s server) measure() (elapsed float64) {
-	before, began := s.metrics(), time.Now()
+func (s host) measure() (elapsed float64) {
+	before, began := must(s.server.Metrics()), time.Now()
 	time.Sleep(time.Duration(*seconds) * time.Second)
-	after, elapsed := s.metrics(), time.Since(began).Seconds()
+	after, elapsed := must(s.server.Metrics()), time.Since(began).Seconds()
 	rise := func(name string) float64 { return after[name] - before[name] }
 	load, _ := os.ReadFile("/proc/loadavg")
 	fmt.Printf("  server: %.2f cores, %.0f MiB; the machine's load average is %.5s\n",
