@@ -8,7 +8,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -19,14 +21,14 @@ type seasonAuditInput struct {
 }
 
 func (s *Service) mountAudit() {
-	web.Route(s.api, web.Op{Pattern: "GET /v1/admin/audit", ID: "get-audit-log", Summary: "What admins have done, newest first", Tag: tagAdmin, Access: web.Admin},
-		func(ctx context.Context, in *client.Page) (*web.JSON[client.AuditLog], error) {
-			return web.Reply(s.auditLog(ctx, nil, *in))
+	web.Route(s.api, web.Op{Pattern: "GET /v1/admin/audit", ID: "get-audit-log", Summary: "What admins have done, newest first", Tag: tagAdmin, Access: auth.Admin},
+		func(ctx context.Context, in *client.Page) (*route.JSON[client.AuditLog], error) {
+			return route.Reply(s.auditLog(ctx, nil, *in))
 		})
 	web.Route(s.api, web.Op{Pattern: "GET " + web.SeasonPath + "/audit", ID: "get-season-audit-log", Summary: "What admins have done to a season",
-		Tag: tagAdmin, Access: web.SeasonAdmin},
-		func(ctx context.Context, in *seasonAuditInput) (*web.JSON[client.AuditLog], error) {
-			return web.Reply(s.auditLog(ctx, new(web.SeasonID(ctx)), in.Page))
+		Tag: tagAdmin, Access: auth.SeasonAdmin},
+		func(ctx context.Context, in *seasonAuditInput) (*route.JSON[client.AuditLog], error) {
+			return route.Reply(s.auditLog(ctx, new(web.SeasonID(ctx)), in.Page))
 		})
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/client"
@@ -51,7 +52,7 @@ func (t txn) startSession(ctx context.Context, user db.User) (client.SignedIn, e
 	if user.SuspendedAt != nil {
 		return client.SignedIn{}, refusal.Forbidden.New("suspended", "an admin has suspended this account")
 	}
-	secret, row, err := t.issue(ctx, user.ID, kindSession, web.From(ctx).UserAgent, sessionDays)
+	secret, row, err := t.issue(ctx, user.ID, kindSession, auth.From(ctx).UserAgent, sessionDays)
 	if err != nil {
 		return client.SignedIn{}, err
 	}
@@ -71,5 +72,5 @@ func (t txn) makeBoundLink(ctx context.Context, user db.User, kind string, seaso
 		days = resetDays
 	}
 	secret, row, err := t.issueAs(ctx, db.CreateCredentialParams{UserID: user.ID, Kind: kind, SeasonID: season, Reach: reach, Days: int32(days)})
-	return client.Link{Handle: user.Handle, Kind: kind, URL: web.From(ctx).BaseURL + "/join?token=" + secret, ExpiresAt: row.ExpiresAt}, err
+	return client.Link{Handle: user.Handle, Kind: kind, URL: auth.From(ctx).BaseURL + "/join?token=" + secret, ExpiresAt: row.ExpiresAt}, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/classlist"
 	"github.com/rung-ladder/rung/soma/web"
@@ -20,7 +21,7 @@ var errDryRun = errors.New("a dry run is rolled back")
 
 // invite takes a whole list or none of it. Sending it again changes nothing,
 // but gives a further link for each account that nobody has taken over.
-func (s *Service) invite(ctx context.Context, in *inviteInput) (*web.JSON[client.Enrolment], error) {
+func (s *Service) invite(ctx context.Context, in *inviteInput) (*route.JSON[client.Enrolment], error) {
 	list, err := classlist.Read(in.RawBody, in.ListOptions)
 	if errors.Is(err, classlist.ErrLogin) {
 		return nil, refusal.Invalid.New("handle_invalid", "%v", err)
@@ -37,7 +38,7 @@ func (s *Service) invite(ctx context.Context, in *inviteInput) (*web.JSON[client
 	if errors.Is(err, errDryRun) {
 		err = nil
 	}
-	return web.Reply(result, err)
+	return route.Reply(result, err)
 }
 
 // atLine puts a line's number before the detail of a refusal.

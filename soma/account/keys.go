@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/web"
@@ -43,7 +44,7 @@ func (s *Service) CreateKey(ctx context.Context, actor string, in arcade.NewAcce
 			return arcade.Refuse(http.StatusConflict, "CONFLICT", "An account may have %d keys. Revoke one first.", maxKeys)
 		}
 		row, err := t.CreateKey(ctx, db.CreateKeyParams{
-			Hash: web.HashSecret(key.Token), KeyID: key.ID, Actor: actor, Account: web.From(ctx).UserID, MadeBy: madeBy,
+			Hash: web.HashSecret(key.Token), KeyID: key.ID, Actor: actor, Account: auth.From(ctx).UserID, MadeBy: madeBy,
 			Name: key.Name, Scopes: key.Scopes, Days: int32(cmp.Or(in.Days, defaultKeyDays)),
 		})
 		key.CreatedAt, key.ExpiresAt = row.CreatedAt.UTC(), row.ExpiresAt.UTC()
@@ -55,7 +56,7 @@ func (s *Service) CreateKey(ctx context.Context, actor string, in arcade.NewAcce
 // lockMaker keeps a new password or a revocation from passing a key that is being
 // made. It returns the caller's API token, or nil for any other kind of caller.
 func (t txn) lockMaker(ctx context.Context) (*uuid.UUID, error) {
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	if !caller.SignedIn() {
 		return nil, nil
 	}

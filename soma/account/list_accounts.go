@@ -8,9 +8,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/account/db"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // stakesOfRows returns what stands between the caller and each row's account.
@@ -19,7 +19,7 @@ func (l *listEdit) stakesOfRows(ctx context.Context, rows []*listRow) (map[uuid.
 	for i, row := range rows {
 		users[i] = row.user.ID
 	}
-	caller, byUser := web.From(ctx), map[uuid.UUID]db.StakesRow{}
+	caller, byUser := auth.From(ctx), map[uuid.UUID]db.StakesRow{}
 	found, err := l.Stakes(ctx, append([]uuid.UUID{l.season}, caller.Administers...), users)
 	for _, stakes := range found {
 		stakes.Elsewhere = stakes.Elsewhere && !caller.Admin

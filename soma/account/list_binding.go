@@ -9,7 +9,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
@@ -136,7 +138,7 @@ func (l *listEdit) confirmRow(ctx context.Context, waiting db.ParticipantsRow) (
 }
 
 // confirm takes the handles of existing accounts, or of the rows that wait for them.
-func (s *Service) confirm(ctx context.Context, in *loginsInput) (*web.None, error) {
+func (s *Service) confirm(ctx context.Context, in *loginsInput) (*route.None, error) {
 	return nil, s.editList(ctx, web.SeasonID(ctx), func(l *listEdit) error {
 		rows, err := l.Participants(ctx, l.season)
 		if err != nil {
@@ -166,7 +168,7 @@ func (s *Service) confirm(ctx context.Context, in *loginsInput) (*web.None, erro
 	})
 }
 
-func (s *Service) acceptLink(ctx context.Context, in *body[client.LinkToken]) (*web.JSON[client.Link], error) {
+func (s *Service) acceptLink(ctx context.Context, in *body[client.LinkToken]) (*route.JSON[client.Link], error) {
 	found, err := s.findLink(ctx, in.Body.Token)
 	if err != nil {
 		return nil, err
@@ -178,9 +180,9 @@ func (s *Service) acceptLink(ctx context.Context, in *body[client.LinkToken]) (*
 	if link.Season == "" {
 		return nil, refusal.Conflict.New("not_a_place", "this link sets the password of %s, and holds no place in a season", link.Handle)
 	}
-	link.Handle = web.From(ctx).Handle
-	return web.Reply(link, s.editList(ctx, *found.Credential.SeasonID, func(l *listEdit) error {
-		user, err := l.UserByID(ctx, web.From(ctx).UserID)
+	link.Handle = auth.From(ctx).Handle
+	return route.Reply(link, s.editList(ctx, *found.Credential.SeasonID, func(l *listEdit) error {
+		user, err := l.UserByID(ctx, auth.From(ctx).UserID)
 		if err != nil {
 			return err
 		}

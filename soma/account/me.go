@@ -7,7 +7,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
@@ -16,30 +18,30 @@ import (
 const tagAccount = "Accounts"
 
 func (s *Service) mountMe() {
-	web.Route(s.api, web.Op{Pattern: "GET /v1/me", ID: "get-me", Summary: "Your account", Tag: tagAccount, Access: web.Reader}, s.me)
-	web.Route(s.api, web.Op{Pattern: "PATCH /v1/me", ID: "change-me", Summary: "Change your name", Tag: tagAccount, Access: web.Submitter}, s.changeMe)
+	web.Route(s.api, web.Op{Pattern: "GET /v1/me", ID: "get-me", Summary: "Your account", Tag: tagAccount, Access: auth.Reader}, s.me)
+	web.Route(s.api, web.Op{Pattern: "PATCH /v1/me", ID: "change-me", Summary: "Change your name", Tag: tagAccount, Access: auth.Submitter}, s.changeMe)
 	web.Route(s.api, web.Op{Pattern: "PUT /v1/me/password", ID: "change-password", Summary: "Set your password and end your other sessions and your access keys",
-		Tag: tagAccount, Access: web.InPerson}, s.changePassword)
-	web.Route(s.api, web.Op{Pattern: "DELETE /v1/me", ID: "delete-me", Summary: "Delete your account", Tag: tagAccount, Access: web.InPerson}, s.deleteMe)
+		Tag: tagAccount, Access: auth.InPerson}, s.changePassword)
+	web.Route(s.api, web.Op{Pattern: "DELETE /v1/me", ID: "delete-me", Summary: "Delete your account", Tag: tagAccount, Access: auth.InPerson}, s.deleteMe)
 	web.Route(s.api, web.Op{Pattern: "GET /v1/profiles/{username}", ID: "get-profile", Summary: "A user or a team, with their models",
-		Tag: tagAccount, Access: web.Public}, s.profile)
+		Tag: tagAccount, Access: auth.Public}, s.profile)
 }
 
-func (s *Service) me(ctx context.Context, _ *web.None) (*web.JSON[client.User], error) {
-	return web.Reply(describeUser(ctx, s.q, web.From(ctx).UserID))
+func (s *Service) me(ctx context.Context, _ *route.None) (*route.JSON[client.User], error) {
+	return route.Reply(describeUser(ctx, s.q, auth.From(ctx).UserID))
 }
 
-func (s *Service) changeMe(ctx context.Context, in *body[client.ProfileChange]) (*web.JSON[client.User], error) {
+func (s *Service) changeMe(ctx context.Context, in *body[client.ProfileChange]) (*route.JSON[client.User], error) {
 	if name := in.Body.DisplayName; name != nil {
-		if err := s.q.SetDisplayName(ctx, web.From(ctx).UserID, oneLine(*name)); err != nil {
+		if err := s.q.SetDisplayName(ctx, auth.From(ctx).UserID, oneLine(*name)); err != nil {
 			return nil, err
 		}
 	}
 	return s.me(ctx, nil)
 }
 
-func (s *Service) changePassword(ctx context.Context, in *body[client.PasswordChange]) (*web.None, error) {
-	caller := web.From(ctx)
+func (s *Service) changePassword(ctx context.Context, in *body[client.PasswordChange]) (*route.None, error) {
+	caller := auth.From(ctx)
 	user, err := s.q.UserByID(ctx, caller.UserID)
 	if err != nil {
 		return nil, err
@@ -63,8 +65,8 @@ func (s *Service) changePassword(ctx context.Context, in *body[client.PasswordCh
 	})
 }
 
-func (s *Service) deleteMe(ctx context.Context, _ *web.None) (*signedOut, error) {
-	user, err := s.q.UserByID(ctx, web.From(ctx).UserID)
+func (s *Service) deleteMe(ctx context.Context, _ *route.None) (*signedOut, error) {
+	user, err := s.q.UserByID(ctx, auth.From(ctx).UserID)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +77,7 @@ type profileInput struct {
 	Username string `path:"username" maxLength:"100"`
 }
 
-func (s *Service) profile(ctx context.Context, in *profileInput) (*web.JSON[client.Profile], error) {
+func (s *Service) profile(ctx context.Context, in *profileInput) (*route.JSON[client.Profile], error) {
 	user, err := s.q.UserByHandle(ctx, in.Username)
 	if err != nil {
 		return nil, store.OrUnknown(err, "user")
@@ -85,7 +87,7 @@ func (s *Service) profile(ctx context.Context, in *profileInput) (*web.JSON[clie
 		return nil, err
 	}
 	// A season's list gave these names. Outsiders see only that of a team in a public season.
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	if user.InvitedTo != nil && !caller.Owns(user.ID) && !caller.Sees(*user.InvitedTo, "private") {
 		season, err := s.q.SeasonTitle(ctx, *user.InvitedTo)
 		if errors.Is(err, pgx.ErrNoRows) { // It was deleted.
@@ -94,9 +96,9 @@ func (s *Service) profile(ctx context.Context, in *profileInput) (*web.JSON[clie
 		if user.Role == roleTeam && caller.Sees(*user.InvitedTo, season.Visibility) {
 			profile.DisplayName = user.DisplayName
 		}
-		return web.Reply(profile, err)
+		return route.Reply(profile, err)
 	}
 	team, err := describeTeam(ctx, s.q, user)
 	profile.DisplayName, profile.Members = user.DisplayName, team.Members
-	return web.Reply(profile, err)
+	return route.Reply(profile, err)
 }

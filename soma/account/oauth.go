@@ -15,7 +15,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/oauth2"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
@@ -30,19 +32,19 @@ const (
 
 func (s *Service) mountProviders() {
 	web.Route(s.api, web.Op{Pattern: "GET /v1/auth-providers", ID: "list-auth-providers", Summary: "The ways to sign in",
-		Tag: tagSignIn, Access: web.Public}, s.providers)
+		Tag: tagSignIn, Access: auth.Public}, s.providers)
 	web.Route(s.api, web.Op{Pattern: "GET /v1/auth/{provider}", ID: "start-auth", Summary: "Send a browser to a provider",
-		Tag: tagSignIn, Access: web.Public, Status: http.StatusSeeOther}, s.startFlow)
+		Tag: tagSignIn, Access: auth.Public, Status: http.StatusSeeOther}, s.startFlow)
 	web.Route(s.api, web.Op{Pattern: "GET /v1/auth/{provider}/callback", ID: "finish-auth", Summary: "Where a provider sends the browser back",
-		Tag: tagSignIn, Access: web.Public, Status: http.StatusSeeOther}, s.finishFlow)
+		Tag: tagSignIn, Access: auth.Public, Status: http.StatusSeeOther}, s.finishFlow)
 }
 
-func (s *Service) providers(context.Context, *web.None) (*web.JSON[client.AuthProviders], error) {
+func (s *Service) providers(context.Context, *route.None) (*route.JSON[client.AuthProviders], error) {
 	list := client.AuthProviders{SignUp: s.config.SignUp == SignUpOpen, Providers: []client.Provider{}}
 	for _, p := range s.config.Providers {
 		list.Providers = append(list.Providers, client.Provider{Name: p.Name, Label: p.Label, URL: "/v1/auth/" + p.Name})
 	}
-	return web.Reply(list, nil)
+	return route.Reply(list, nil)
 }
 
 func (s *Service) provider(name string) (Provider, error) {
@@ -61,7 +63,7 @@ type redirect struct {
 func keepFlow(ctx context.Context, p Provider, flow url.Values, seconds int) string {
 	return (&http.Cookie{
 		Name: flowCookie, Value: flow.Encode(), Path: "/v1/auth/" + p.Name, MaxAge: seconds,
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(web.From(ctx).BaseURL, "https:"),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(auth.From(ctx).BaseURL, "https:"),
 	}).String()
 }
 
@@ -80,7 +82,7 @@ func (s *Service) startFlow(ctx context.Context, in *startInput) (*redirect, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, providerTimeout)
 	defer cancel()
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	talk, err := p.open(ctx, caller.BaseURL)
 	if err != nil {
 		return s.failFlow(ctx, p, err), nil
@@ -135,7 +137,7 @@ func (s *Service) finishFlow(ctx context.Context, in *finishInput) (*redirect, e
 }
 
 func identify(ctx context.Context, p Provider, in *finishInput, flow url.Values) (identity, error) {
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	switch {
 	case in.State == "" || in.State != flow.Get("state") || flow.Get("user") != caller.UserID.String():
 		return identity{}, refusal.Malformed.New("state_mismatch", "this browser did not start that sign-in")
@@ -158,7 +160,7 @@ func identify(ctx context.Context, p Provider, in *finishInput, flow url.Values)
 // accountFor returns the account of an identity: the one that it is linked to,
 // else the one that is signed in, else a new one. A like name never joins two.
 func (s *Service) accountFor(ctx context.Context, t txn, p Provider, who identity) (user db.User, err error) {
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	linked, err := t.IdentityUser(ctx, p.Issuer, who.subject)
 	role := roleCompetitor
 	if slices.Contains(p.Admins, who.subject) {

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
@@ -55,7 +56,7 @@ func (t txn) renewOperatorToken(ctx context.Context, admin uuid.UUID, previous s
 }
 
 func (t txn) issueOperatorToken(ctx context.Context, admin uuid.UUID) (string, error) {
-	token, _, err := t.issue(ctx, admin, kindToken, operatorTokenName, maxTokenDays, web.ScopeRead, web.ScopeSubmit, web.ScopeAdmin)
+	token, _, err := t.issue(ctx, admin, kindToken, operatorTokenName, maxTokenDays, auth.ScopeRead, auth.ScopeSubmit, auth.ScopeAdmin)
 	if err != nil {
 		return "", err
 	}

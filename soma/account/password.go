@@ -9,9 +9,9 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/account/db"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 const minPassword = 8
@@ -59,7 +59,7 @@ const (
 )
 
 func guessKeys(ctx context.Context, user db.User) []string {
-	return []string{fmt.Sprint(user.ID, " ", web.From(ctx).Network()), user.ID.String()}
+	return []string{fmt.Sprint(user.ID, " ", auth.From(ctx).Network()), user.ID.String()}
 }
 
 // checkPassword reports whether password is the user's, within the limits on guesses.
@@ -83,5 +83,5 @@ func (s *Service) checkPassword(ctx context.Context, user db.User, password stri
 }
 
 func (s *Service) limitPasswords(ctx context.Context) error {
-	return s.api.Limit("passwords "+web.From(ctx).Network(), s.config.Passwords)
+	return s.api.Limit("passwords "+auth.From(ctx).Network(), s.config.Passwords)
 }

@@ -5,7 +5,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
@@ -27,7 +29,7 @@ func (s *Service) resettable(ctx context.Context, participants []db.Participants
 			joined = append(joined, p.ID)
 		}
 	}
-	caller, may := web.From(ctx), map[uuid.UUID]bool{}
+	caller, may := auth.From(ctx), map[uuid.UUID]bool{}
 	rows, err := s.q.Stakes(ctx, caller.Administers, joined)
 	for _, stakes := range rows {
 		may[stakes.ID] = caller.Admin || !stakes.Powerful && !stakes.Elsewhere
@@ -46,7 +48,7 @@ func (t txn) checkReach(ctx context.Context, user db.User, seasons []uuid.UUID) 
 	return err
 }
 
-func (s *Service) resetLink(ctx context.Context, in *ByUser) (*web.JSON[client.Link], error) {
+func (s *Service) resetLink(ctx context.Context, in *ByUser) (*route.JSON[client.Link], error) {
 	var link client.Link
 	err := s.write(ctx, func(t txn) error {
 		user, err := findPerson(ctx, t.Queries, in.ID)
@@ -55,7 +57,7 @@ func (s *Service) resetLink(ctx context.Context, in *ByUser) (*web.JSON[client.L
 		}
 		var reach []uuid.UUID
 		auditedIn := uuid.Nil
-		if caller := web.From(ctx); !caller.Admin {
+		if caller := auth.From(ctx); !caller.Admin {
 			if err := t.checkReach(ctx, user, caller.Administers); err != nil {
 				return err
 			}
@@ -69,5 +71,5 @@ func (s *Service) resetLink(ctx context.Context, in *ByUser) (*web.JSON[client.L
 		}
 		return web.Audit(ctx, t.tx, "user.reset", auditedIn, user.Handle, nil)
 	})
-	return web.Reply(link, err)
+	return route.Reply(link, err)
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/sheet"
 	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/client"
@@ -13,19 +15,19 @@ import (
 )
 
 func (s *Service) mountRoster() {
-	op := func(method, path, id, summary string, access web.Access) web.Op {
+	op := func(method, path, id, summary string, access auth.Access) web.Op {
 		return web.Op{Pattern: method + " " + web.SeasonPath + path, ID: id, Summary: summary, Tag: "Participants", Access: access}
 	}
-	web.Route(s.api, op("GET", "/participants", "list-participants", "A season's participants", web.SeasonAdmin), s.participants)
-	web.Route(s.api, op("POST", "/participants", "add-participants", "Admit users by handle", web.SeasonAdmin), s.addParticipants)
-	web.Route(s.api, op("DELETE", "/participants", "remove-participants", "Take users off the list", web.SeasonAdmin), s.removeParticipants)
-	upload := op("POST", "/invitations", "invite-participants", "Admit everyone in a CSV or .xlsx file, making accounts and teams", web.SeasonAdmin)
+	web.Route(s.api, op("GET", "/participants", "list-participants", "A season's participants", auth.SeasonAdmin), s.participants)
+	web.Route(s.api, op("POST", "/participants", "add-participants", "Admit users by handle", auth.SeasonAdmin), s.addParticipants)
+	web.Route(s.api, op("DELETE", "/participants", "remove-participants", "Take users off the list", auth.SeasonAdmin), s.removeParticipants)
+	upload := op("POST", "/invitations", "invite-participants", "Admit everyone in a CSV or .xlsx file, making accounts and teams", auth.SeasonAdmin)
 	upload.MaxBytes = sheet.MaxBytes
 	web.Route(s.api, upload, s.invite)
-	web.Route(s.api, op("POST", "/confirmations", "confirm-participants", "Give waiting rows to the existing accounts that they name", web.SeasonAdmin), s.confirm)
-	web.Route(s.api, op("GET", "/admins", "list-season-admins", "A season's own admins", web.SeasonAdmin), s.seasonAdmins)
-	web.Route(s.api, op("POST", "/admins", "add-season-admins", "Let users administer a season", web.Admin), s.addSeasonAdmins)
-	web.Route(s.api, op("DELETE", "/admins", "remove-season-admins", "Take that right away", web.Admin), s.removeSeasonAdmins)
+	web.Route(s.api, op("POST", "/confirmations", "confirm-participants", "Give waiting rows to the existing accounts that they name", auth.SeasonAdmin), s.confirm)
+	web.Route(s.api, op("GET", "/admins", "list-season-admins", "A season's own admins", auth.SeasonAdmin), s.seasonAdmins)
+	web.Route(s.api, op("POST", "/admins", "add-season-admins", "Let users administer a season", auth.Admin), s.addSeasonAdmins)
+	web.Route(s.api, op("DELETE", "/admins", "remove-season-admins", "Take that right away", auth.Admin), s.removeSeasonAdmins)
 }
 
 type loginsInput struct {
@@ -59,7 +61,7 @@ func describeParticipant(row db.ParticipantsRow) client.Participant {
 	}
 }
 
-func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*web.JSON[client.ParticipantList], error) {
+func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*route.JSON[client.ParticipantList], error) {
 	rows, err := s.q.Participants(ctx, web.SeasonID(ctx))
 	if err != nil {
 		return nil, err
@@ -79,7 +81,7 @@ func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*web.JSON[
 		p.Resettable = resettable[row.ID]
 		list.Participants[i] = p
 	}
-	return web.Reply(list, err)
+	return route.Reply(list, err)
 }
 
 // entrants returns where each participant stands in the route's season, by their id.
@@ -92,7 +94,7 @@ func (s *Service) entrants(ctx context.Context) (map[uuid.UUID]db.EntrantsRow, e
 	return byID, err
 }
 
-func (s *Service) addParticipants(ctx context.Context, in *loginsInput) (*web.JSON[client.ParticipantList], error) {
+func (s *Service) addParticipants(ctx context.Context, in *loginsInput) (*route.JSON[client.ParticipantList], error) {
 	if err := s.forEach(ctx, in, "participant.add", func(t txn, user db.User) error {
 		return t.admit(ctx, web.SeasonID(ctx), user.ID)
 	}); err != nil {
@@ -116,7 +118,7 @@ func (t txn) admit(ctx context.Context, season, user uuid.UUID) error {
 	return t.AddParticipant(ctx, season, user, "")
 }
 
-func (s *Service) removeParticipants(ctx context.Context, in *loginsInput) (*web.None, error) {
+func (s *Service) removeParticipants(ctx context.Context, in *loginsInput) (*route.None, error) {
 	var removed []uuid.UUID
 	err := s.forEach(ctx, in, "participant.remove", func(t txn, user db.User) error {
 		removed = append(removed, user.ID)
@@ -134,12 +136,12 @@ func (s *Service) removeParticipants(ctx context.Context, in *loginsInput) (*web
 	return nil, s.config.SettleLineup(ctx, web.SeasonID(ctx), removed...)
 }
 
-func (s *Service) seasonAdmins(ctx context.Context, _ *web.InSeason) (*web.JSON[client.Logins], error) {
+func (s *Service) seasonAdmins(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Logins], error) {
 	handles, err := s.q.SeasonAdmins(ctx, web.SeasonID(ctx))
-	return web.Reply(client.Logins{Logins: handles}, err)
+	return route.Reply(client.Logins{Logins: handles}, err)
 }
 
-func (s *Service) addSeasonAdmins(ctx context.Context, in *loginsInput) (*web.None, error) {
+func (s *Service) addSeasonAdmins(ctx context.Context, in *loginsInput) (*route.None, error) {
 	return nil, s.forEach(ctx, in, "season_admin.add", func(t txn, user db.User) error {
 		if err := t.voidSeasonLinks(ctx, user, web.SeasonID(ctx)); err != nil {
 			return err
@@ -148,7 +150,7 @@ func (s *Service) addSeasonAdmins(ctx context.Context, in *loginsInput) (*web.No
 	})
 }
 
-func (s *Service) removeSeasonAdmins(ctx context.Context, in *loginsInput) (*web.None, error) {
+func (s *Service) removeSeasonAdmins(ctx context.Context, in *loginsInput) (*route.None, error) {
 	return nil, s.forEach(ctx, in, "season_admin.remove", func(t txn, user db.User) error {
 		return t.RemoveSeasonAdmin(ctx, web.SeasonID(ctx), user.ID)
 	})

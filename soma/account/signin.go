@@ -10,7 +10,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
@@ -20,17 +22,17 @@ const tagSignIn = "Signing in"
 
 func (s *Service) mountSignIn() {
 	web.Route(s.api, web.Op{Pattern: "POST /v1/users", ID: "sign-up", Summary: "Make an account and sign in",
-		Tag: tagSignIn, Access: web.Public, Status: http.StatusCreated}, s.signUp)
+		Tag: tagSignIn, Access: auth.Public, Status: http.StatusCreated}, s.signUp)
 	web.Route(s.api, web.Op{Pattern: "POST /v1/sessions", ID: "sign-in", Summary: "Sign in with a password",
-		Tag: tagSignIn, Access: web.Public, Status: http.StatusCreated}, s.signIn)
+		Tag: tagSignIn, Access: auth.Public, Status: http.StatusCreated}, s.signIn)
 	web.Route(s.api, web.Op{Pattern: "DELETE /v1/session", ID: "sign-out", Summary: "Revoke the session or token in use",
-		Tag: tagSignIn, Access: web.Reader}, s.signOut)
+		Tag: tagSignIn, Access: auth.Reader}, s.signOut)
 	web.Route(s.api, web.Op{Pattern: "POST /v1/links/inspect", ID: "inspect-link", Summary: "See whose invitation or reset link a token is",
-		Tag: tagSignIn, Access: web.Public}, s.inspectLink)
+		Tag: tagSignIn, Access: auth.Public}, s.inspectLink)
 	web.Route(s.api, web.Op{Pattern: "POST /v1/links/redeem", ID: "redeem-link", Summary: "Set a password with a link, and sign in",
-		Tag: tagSignIn, Access: web.Public, Status: http.StatusCreated}, s.redeemLink)
+		Tag: tagSignIn, Access: auth.Public, Status: http.StatusCreated}, s.redeemLink)
 	web.Route(s.api, web.Op{Pattern: "POST /v1/links/accept", ID: "accept-link", Summary: "Take an invitation's place in its season with your own account",
-		Tag: tagSignIn, Access: web.Submitter}, s.acceptLink)
+		Tag: tagSignIn, Access: auth.Submitter}, s.acceptLink)
 }
 
 type signedIn struct {
@@ -103,8 +105,8 @@ type signedOut struct {
 	Cookie http.Cookie `header:"Set-Cookie"`
 }
 
-func (s *Service) signOut(ctx context.Context, _ *web.None) (*signedOut, error) {
-	caller := web.From(ctx)
+func (s *Service) signOut(ctx context.Context, _ *route.None) (*signedOut, error) {
+	caller := auth.From(ctx)
 	_, err := s.q.Revoke(ctx, caller.CredentialID, caller.UserID, []string{kindSession, kindToken})
 	return &signedOut{*web.SessionCookie(ctx, "", time.Time{})}, err
 }
@@ -125,12 +127,12 @@ func (s *Service) findLink(ctx context.Context, token string) (db.CredentialByHa
 	return link, spentLink(err)
 }
 
-func (s *Service) inspectLink(ctx context.Context, in *body[client.LinkToken]) (*web.JSON[client.Link], error) {
+func (s *Service) inspectLink(ctx context.Context, in *body[client.LinkToken]) (*route.JSON[client.Link], error) {
 	found, err := s.findLink(ctx, in.Body.Token)
 	if err != nil {
 		return nil, err
 	}
-	return web.Reply(describeLink(ctx, s.q, found))
+	return route.Reply(describeLink(ctx, s.q, found))
 }
 
 // describeLink names an invitation's season and row, while the season still lists it.

@@ -7,7 +7,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/client"
@@ -22,13 +24,13 @@ const (
 
 func (s *Service) mountTeams() {
 	const tag = "Teams"
-	web.Route(s.api, web.Op{Pattern: "GET /v1/teams", ID: "list-teams", Summary: "Your teams, and those that invite you", Tag: tag, Access: web.Reader}, s.teams)
+	web.Route(s.api, web.Op{Pattern: "GET /v1/teams", ID: "list-teams", Summary: "Your teams, and those that invite you", Tag: tag, Access: auth.Reader}, s.teams)
 	web.Route(s.api, web.Op{Pattern: "POST /v1/teams", ID: "create-team", Summary: "Make a team with you in it",
-		Tag: tag, Access: web.Submitter, Status: http.StatusCreated}, s.createTeam)
+		Tag: tag, Access: auth.Submitter, Status: http.StatusCreated}, s.createTeam)
 	web.Route(s.api, web.Op{Pattern: "PUT /v1/teams/{team}/members/{handle}", ID: "add-member", Summary: "Invite someone, or accept your own invitation",
-		Tag: tag, Access: web.Submitter}, s.addMember)
+		Tag: tag, Access: auth.Submitter}, s.addMember)
 	web.Route(s.api, web.Op{Pattern: "DELETE /v1/teams/{team}/members/{handle}", ID: "remove-member", Summary: "Leave a team, or take back an invitation",
-		Tag: tag, Access: web.Submitter}, s.removeMember)
+		Tag: tag, Access: auth.Submitter}, s.removeMember)
 }
 
 func describeTeam(ctx context.Context, q *db.Queries, team db.User) (client.Team, error) {
@@ -44,13 +46,13 @@ func describeTeam(ctx context.Context, q *db.Queries, team db.User) (client.Team
 	return described, err
 }
 
-func (s *Service) teams(ctx context.Context, _ *web.None) (*web.JSON[client.TeamList], error) {
-	rows, err := s.q.TeamsOf(ctx, web.From(ctx).UserID)
+func (s *Service) teams(ctx context.Context, _ *route.None) (*route.JSON[client.TeamList], error) {
+	rows, err := s.q.TeamsOf(ctx, auth.From(ctx).UserID)
 	teams := make([]client.Team, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		teams[i], err = describeTeam(ctx, s.q, rows[i].User)
 	}
-	return web.Reply(client.TeamList{Teams: teams}, err)
+	return route.Reply(client.TeamList{Teams: teams}, err)
 }
 
 // putMember adds a member, or an invitation, within the limits.
@@ -65,7 +67,7 @@ func (t txn) putMember(ctx context.Context, team db.User, user uuid.UUID, joined
 	if len(members) > maxTeamSize {
 		return refusal.Conflict.New("team_full", "%s would have more than %d members, invitations included", team.Handle, maxTeamSize)
 	}
-	if user != web.From(ctx).UserID {
+	if user != auth.From(ctx).UserID {
 		return nil
 	}
 	teams, err := t.TeamsOf(ctx, user)
@@ -75,20 +77,20 @@ func (t txn) putMember(ctx context.Context, team db.User, user uuid.UUID, joined
 	return err
 }
 
-func (s *Service) createTeam(ctx context.Context, in *body[client.NewTeam]) (*web.JSON[client.Team], error) {
+func (s *Service) createTeam(ctx context.Context, in *body[client.NewTeam]) (*route.JSON[client.Team], error) {
 	var described client.Team
 	err := s.write(ctx, func(t txn) error {
 		team, err := t.createTeam(ctx, db.CreateUserParams{Handle: in.Body.Handle, DisplayName: in.Body.DisplayName})
 		if err != nil {
 			return err
 		}
-		if err := t.putMember(ctx, team, web.From(ctx).UserID, true); err != nil {
+		if err := t.putMember(ctx, team, auth.From(ctx).UserID, true); err != nil {
 			return err
 		}
 		described, err = describeTeam(ctx, t.Queries, team)
 		return err
 	})
-	return web.Reply(described, err)
+	return route.Reply(described, err)
 }
 
 type memberInput struct {
@@ -114,7 +116,7 @@ func (t txn) membership(ctx context.Context, in *memberInput) (m membership, err
 	if _, err := t.LockUser(ctx, m.team.ID); err != nil {
 		return m, err
 	}
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	m.managed = caller.Admin || m.team.InvitedTo != nil && caller.AdminOf(*m.team.InvitedTo)
 	if !m.managed && m.team.InvitedTo != nil {
 		return m, refusal.Forbidden.New("forbidden", "a season's organiser made this team, and only they can change it")
@@ -129,8 +131,8 @@ func (t txn) membership(ctx context.Context, in *memberInput) (m membership, err
 	return m, err
 }
 
-func (s *Service) addMember(ctx context.Context, in *memberInput) (*web.JSON[client.Team], error) {
-	caller := web.From(ctx)
+func (s *Service) addMember(ctx context.Context, in *memberInput) (*route.JSON[client.Team], error) {
+	caller := auth.From(ctx)
 	var described client.Team
 	err := s.write(ctx, func(t txn) error {
 		m, err := t.membership(ctx, in)
@@ -161,7 +163,7 @@ func (s *Service) addMember(ctx context.Context, in *memberInput) (*web.JSON[cli
 	if err == nil {
 		err = s.settleSeasonOf(ctx, in.Team)
 	}
-	return web.Reply(described, err)
+	return route.Reply(described, err)
 }
 
 // checkTeamOpen keeps anyone from gaining a team's result by joining after the deadline.
@@ -173,8 +175,8 @@ func (t txn) checkTeamOpen(ctx context.Context, team db.User) error {
 	return err
 }
 
-func (s *Service) removeMember(ctx context.Context, in *memberInput) (*web.None, error) {
-	caller := web.From(ctx)
+func (s *Service) removeMember(ctx context.Context, in *memberInput) (*route.None, error) {
+	caller := auth.From(ctx)
 	err := s.write(ctx, func(t txn) error {
 		m, err := t.membership(ctx, in)
 		if err != nil {

@@ -6,7 +6,9 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/client"
@@ -19,18 +21,18 @@ const (
 )
 
 func (s *Service) mountTokens() {
-	web.Route(s.api, web.Op{Pattern: "GET /v1/sessions", ID: "list-sessions", Summary: "Your sessions", Tag: tagAccount, Access: web.Reader}, s.sessions)
+	web.Route(s.api, web.Op{Pattern: "GET /v1/sessions", ID: "list-sessions", Summary: "Your sessions", Tag: tagAccount, Access: auth.Reader}, s.sessions)
 	web.Route(s.api, web.Op{Pattern: "DELETE /v1/sessions/{id}", ID: "revoke-session", Summary: "End a session of yours",
-		Tag: tagAccount, Access: web.Submitter}, s.revoke(kindSession))
-	web.Route(s.api, web.Op{Pattern: "GET /v1/tokens", ID: "list-tokens", Summary: "Your API tokens, and then your access keys to the Arcade", Tag: tagAccount, Access: web.Reader}, s.tokens)
+		Tag: tagAccount, Access: auth.Submitter}, s.revoke(kindSession))
+	web.Route(s.api, web.Op{Pattern: "GET /v1/tokens", ID: "list-tokens", Summary: "Your API tokens, and then your access keys to the Arcade", Tag: tagAccount, Access: auth.Reader}, s.tokens)
 	web.Route(s.api, web.Op{Pattern: "POST /v1/tokens", ID: "create-token", Summary: "Make an API token",
-		Tag: tagAccount, Access: web.InPerson, Status: http.StatusCreated}, s.createToken)
+		Tag: tagAccount, Access: auth.InPerson, Status: http.StatusCreated}, s.createToken)
 	web.Route(s.api, web.Op{Pattern: "DELETE /v1/tokens/{id}", ID: "revoke-token", Summary: "Revoke an access key of yours, or an API token and the keys that it made",
-		Tag: tagAccount, Access: web.Submitter}, s.revoke(kindToken, kindAccessKey))
+		Tag: tagAccount, Access: auth.Submitter}, s.revoke(kindToken, kindAccessKey))
 }
 
-func (s *Service) sessions(ctx context.Context, _ *web.None) (*web.JSON[client.SessionList], error) {
-	caller := web.From(ctx)
+func (s *Service) sessions(ctx context.Context, _ *route.None) (*route.JSON[client.SessionList], error) {
+	caller := auth.From(ctx)
 	rows, err := s.q.Credentials(ctx, caller.UserID, kindSession)
 	sessions := make([]client.Session, len(rows))
 	for i, row := range rows {
@@ -39,7 +41,7 @@ func (s *Service) sessions(ctx context.Context, _ *web.None) (*web.JSON[client.S
 			CreatedAt: row.CreatedAt, LastUsedAt: *cmp.Or(row.LastUsedAt, &row.CreatedAt), ExpiresAt: row.ExpiresAt,
 		}
 	}
-	return web.Reply(client.SessionList{Sessions: sessions}, err)
+	return route.Reply(client.SessionList{Sessions: sessions}, err)
 }
 
 func describeToken(row db.Credential) client.Token {
@@ -49,24 +51,24 @@ func describeToken(row db.Credential) client.Token {
 	}
 }
 
-func (s *Service) tokens(ctx context.Context, _ *web.None) (*web.JSON[client.TokenList], error) {
-	rows, err := s.q.Credentials(ctx, web.From(ctx).UserID, kindToken)
+func (s *Service) tokens(ctx context.Context, _ *route.None) (*route.JSON[client.TokenList], error) {
+	rows, err := s.q.Credentials(ctx, auth.From(ctx).UserID, kindToken)
 	if err != nil {
 		return nil, err
 	}
-	keys, err := s.q.Credentials(ctx, web.From(ctx).UserID, kindAccessKey)
+	keys, err := s.q.Credentials(ctx, auth.From(ctx).UserID, kindAccessKey)
 	tokens := []client.Token{}
 	for _, row := range append(rows, keys...) {
 		tokens = append(tokens, describeToken(row))
 	}
-	return web.Reply(client.TokenList{Tokens: tokens}, err)
+	return route.Reply(client.TokenList{Tokens: tokens}, err)
 }
 
-func (s *Service) createToken(ctx context.Context, in *body[client.NewToken]) (*web.JSON[client.Token], error) {
-	caller := web.From(ctx)
+func (s *Service) createToken(ctx context.Context, in *body[client.NewToken]) (*route.JSON[client.Token], error) {
+	caller := auth.From(ctx)
 	scopes := slices.Compact(slices.Sorted(slices.Values(in.Body.Scopes)))
-	powerful := slices.Contains(scopes, web.ScopeAdmin)
-	if powerful && caller.Require(web.SeasonAdmin) != nil {
+	powerful := slices.Contains(scopes, auth.ScopeAdmin)
+	if powerful && caller.Require(auth.SeasonAdmin) != nil {
 		return nil, refusal.Forbidden.New("forbidden", "only an admin may make a token with the admin scope")
 	}
 	var token client.Token
@@ -87,7 +89,7 @@ func (s *Service) createToken(ctx context.Context, in *body[client.NewToken]) (*
 		}
 		return t.audit(ctx, "token.create", caller.Handle, map[string]string{"name": row.Name})
 	})
-	return web.Reply(token, err)
+	return route.Reply(token, err)
 }
 
 type byID struct {
@@ -95,11 +97,11 @@ type byID struct {
 }
 
 // revoke ends a credential of the kind, by which refusals name it, or of one of the others.
-func (s *Service) revoke(kind string, others ...string) func(context.Context, *byID) (*web.None, error) {
-	return func(ctx context.Context, in *byID) (*web.None, error) {
+func (s *Service) revoke(kind string, others ...string) func(context.Context, *byID) (*route.None, error) {
+	return func(ctx context.Context, in *byID) (*route.None, error) {
 		id, err := store.ParseID(in.ID, kind)
 		if err == nil {
-			_, err = s.q.Revoke(ctx, id, web.From(ctx).UserID, append([]string{kind}, others...))
+			_, err = s.q.Revoke(ctx, id, auth.From(ctx).UserID, append([]string{kind}, others...))
 		}
 		return nil, store.OrUnknown(err, kind)
 	}

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/trustkey"
 	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/client"
@@ -19,11 +21,11 @@ import (
 
 func (s *Service) mountTrust() {
 	web.Route(s.api, web.Op{Pattern: "GET /v1/trust-keys", ID: "list-trust-keys", Summary: "The keys whose signatures let a cartridge run",
-		Tag: tagAdmin, Access: web.Public}, s.trustKeys)
+		Tag: tagAdmin, Access: auth.Public}, s.trustKeys)
 	web.Route(s.api, web.Op{Pattern: "POST /v1/trust-keys", ID: "trust-key", Summary: "Trust a key",
-		Tag: tagAdmin, Access: web.Admin, Status: http.StatusCreated}, s.trustKey)
+		Tag: tagAdmin, Access: auth.Admin, Status: http.StatusCreated}, s.trustKey)
 	web.Route(s.api, web.Op{Pattern: "DELETE /v1/trust-keys/{id}", ID: "retire-trust-key", Summary: "Stop trusting a key",
-		Tag: tagAdmin, Access: web.Admin}, s.retireKey)
+		Tag: tagAdmin, Access: auth.Admin}, s.retireKey)
 }
 
 func keyID(key []byte) string {
@@ -38,13 +40,13 @@ func describeKey(row db.TrustKey) client.TrustKey {
 	}
 }
 
-func (s *Service) trustKeys(ctx context.Context, _ *web.None) (*web.JSON[client.TrustKeyList], error) {
+func (s *Service) trustKeys(ctx context.Context, _ *route.None) (*route.JSON[client.TrustKeyList], error) {
 	rows, err := s.q.TrustKeys(ctx)
 	keys := make([]client.TrustKey, len(rows))
 	for i, row := range rows {
 		keys[i] = describeKey(row)
 	}
-	return web.Reply(client.TrustKeyList{Keys: keys}, err)
+	return route.Reply(client.TrustKeyList{Keys: keys}, err)
 }
 
 // Trust adds a key that the operator has configured. One that an admin has
@@ -58,7 +60,7 @@ func (s *Service) Trust(ctx context.Context, key ed25519.PublicKey, label string
 	})
 }
 
-func (s *Service) trustKey(ctx context.Context, in *body[client.NewTrustKey]) (*web.JSON[client.TrustKey], error) {
+func (s *Service) trustKey(ctx context.Context, in *body[client.NewTrustKey]) (*route.JSON[client.TrustKey], error) {
 	key, err := trustkey.ParsePublic("public_key", []byte(in.Body.PublicKey))
 	if err != nil {
 		return nil, refusal.Invalid.New("invalid_key", "%v", err)
@@ -70,7 +72,7 @@ func (s *Service) trustKey(ctx context.Context, in *body[client.NewTrustKey]) (*
 		}
 		return t.audit(ctx, "trust_key.add", keyID(key), nil)
 	})
-	return web.Reply(describeKey(row), err)
+	return route.Reply(describeKey(row), err)
 }
 
 type retireInput struct {
@@ -78,7 +80,7 @@ type retireInput struct {
 	Force bool   `query:"force" doc:"Retire it even though cartridges depend on it. They are quarantined until they are signed again."`
 }
 
-func (s *Service) retireKey(ctx context.Context, in *retireInput) (*web.None, error) {
+func (s *Service) retireKey(ctx context.Context, in *retireInput) (*route.None, error) {
 	return nil, s.write(ctx, func(t txn) error {
 		keys, err := t.LockTrustedKeys(ctx)
 		if err != nil {

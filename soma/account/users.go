@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
@@ -16,19 +18,19 @@ const tagAdmin = "Administration"
 
 func (s *Service) mountUsers() {
 	web.Route(s.api, web.Op{Pattern: "GET /v1/admin-check", ID: "check-admin", Summary: "Answer 204 to an admin, for a proxy that guards other services",
-		Tag: tagAdmin, Access: web.Admin}, func(context.Context, *web.None) (*web.None, error) { return nil, nil })
-	web.Route(s.api, web.Op{Pattern: "GET /v1/admin/users", ID: "list-users", Summary: "List accounts", Tag: tagAdmin, Access: web.Admin}, s.users)
+		Tag: tagAdmin, Access: auth.Admin}, func(context.Context, *route.None) (*route.None, error) { return nil, nil })
+	web.Route(s.api, web.Op{Pattern: "GET /v1/admin/users", ID: "list-users", Summary: "List accounts", Tag: tagAdmin, Access: auth.Admin}, s.users)
 	web.Route(s.api, web.Op{Pattern: "POST /v1/admin/users", ID: "invite-user", Summary: "Make an account, and a link with which to take it over",
-		Tag: tagAdmin, Access: web.Admin, Status: http.StatusCreated}, s.inviteUser)
-	web.Route(s.api, web.Op{Pattern: "GET /v1/admin/users/{id}", ID: "get-user", Summary: "An account", Tag: tagAdmin, Access: web.Admin}, s.user)
+		Tag: tagAdmin, Access: auth.Admin, Status: http.StatusCreated}, s.inviteUser)
+	web.Route(s.api, web.Op{Pattern: "GET /v1/admin/users/{id}", ID: "get-user", Summary: "An account", Tag: tagAdmin, Access: auth.Admin}, s.user)
 	web.Route(s.api, web.Op{Pattern: "PATCH /v1/admin/users/{id}", ID: "change-user", Summary: "Change a role, or suspend an account",
-		Tag: tagAdmin, Access: web.Admin}, s.changeUser)
-	web.Route(s.api, web.Op{Pattern: "DELETE /v1/admin/users/{id}", ID: "delete-user", Summary: "Delete an account", Tag: tagAdmin, Access: web.Admin}, s.deleteUser)
+		Tag: tagAdmin, Access: auth.Admin}, s.changeUser)
+	web.Route(s.api, web.Op{Pattern: "DELETE /v1/admin/users/{id}", ID: "delete-user", Summary: "Delete an account", Tag: tagAdmin, Access: auth.Admin}, s.deleteUser)
 	web.Route(s.api, web.Op{Pattern: "POST /v1/admin/users/{id}/reset", ID: "reset-password", Summary: "Make a link that sets a new password",
-		Tag: tagAdmin, Access: web.SeasonAdmin, Status: http.StatusCreated}, s.resetLink)
+		Tag: tagAdmin, Access: auth.SeasonAdmin, Status: http.StatusCreated}, s.resetLink)
 }
 
-func (s *Service) users(ctx context.Context, in *client.UserQuery) (*web.JSON[client.UserList], error) {
+func (s *Service) users(ctx context.Context, in *client.UserQuery) (*route.JSON[client.UserList], error) {
 	ids, err := s.q.SearchUsers(ctx, in.Cursor, in.Search, int32(in.Limit+1))
 	if err != nil {
 		return nil, err
@@ -38,10 +40,10 @@ func (s *Service) users(ctx context.Context, in *client.UserQuery) (*web.JSON[cl
 	if len(list.Users) > in.Limit {
 		list.Users, list.NextCursor = list.Users[:in.Limit], list.Users[in.Limit-1].Handle
 	}
-	return web.Reply(list, err)
+	return route.Reply(list, err)
 }
 
-func (s *Service) inviteUser(ctx context.Context, in *body[client.Invitee]) (*web.JSON[client.Link], error) {
+func (s *Service) inviteUser(ctx context.Context, in *body[client.Invitee]) (*route.JSON[client.Link], error) {
 	var link client.Link
 	err := s.write(ctx, func(t txn) error {
 		user, err := t.createUser(ctx, db.CreateUserParams{Handle: in.Body.Handle, Role: roleCompetitor, DisplayName: in.Body.DisplayName})
@@ -53,7 +55,7 @@ func (s *Service) inviteUser(ctx context.Context, in *body[client.Invitee]) (*we
 		}
 		return t.audit(ctx, "user.invite", user.Handle, nil)
 	})
-	return web.Reply(link, err)
+	return route.Reply(link, err)
 }
 
 // ByUser is exported because huma fills no embedded struct that is not.
@@ -61,12 +63,12 @@ type ByUser struct {
 	ID string `path:"id" maxLength:"100" doc:"The account's id or handle."`
 }
 
-func (s *Service) user(ctx context.Context, in *ByUser) (*web.JSON[client.User], error) {
+func (s *Service) user(ctx context.Context, in *ByUser) (*route.JSON[client.User], error) {
 	user, err := findPerson(ctx, s.q, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	return web.Reply(describeUser(ctx, s.q, user.ID))
+	return route.Reply(describeUser(ctx, s.q, user.ID))
 }
 
 type changeUserInput struct {
@@ -74,7 +76,7 @@ type changeUserInput struct {
 	Body client.UserChange
 }
 
-func (s *Service) changeUser(ctx context.Context, in *changeUserInput) (*web.JSON[client.User], error) {
+func (s *Service) changeUser(ctx context.Context, in *changeUserInput) (*route.JSON[client.User], error) {
 	err := s.write(ctx, func(t txn) error {
 		user, err := findPerson(ctx, t.Queries, in.ID)
 		if err != nil {
@@ -110,7 +112,7 @@ func (t txn) voidSeasonLinks(ctx context.Context, user db.User, gainedIn uuid.UU
 	return t.RevokeAll(ctx, user.ID, []string{kindInvitation}, uuid.Nil)
 }
 
-func (s *Service) deleteUser(ctx context.Context, in *ByUser) (*web.None, error) {
+func (s *Service) deleteUser(ctx context.Context, in *ByUser) (*route.None, error) {
 	user, err := findPerson(ctx, s.q, in.ID)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/klauspost/compress/gzhttp"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/viewer"
@@ -73,7 +74,7 @@ func (s *Site) HandleUpload(pattern string, maxBytes int64, handler Handler) {
 	s.api.HandleUnread(pattern, gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var err error
 		if maxBytes > web.DefaultMaxBytes {
-			err = web.From(r.Context()).Require(web.Reader)
+			err = auth.From(r.Context()).Require(auth.Reader)
 		}
 		if err == nil {
 			err = s.api.Receive(w, r, maxBytes, func(w http.ResponseWriter, r *http.Request) { s.serve(w, s.request(w, r), handler) })
@@ -86,7 +87,7 @@ func (s *Site) HandleUpload(pattern string, maxBytes int64, handler Handler) {
 }
 
 func (s *Site) request(w http.ResponseWriter, r *http.Request) *Request {
-	return &Request{Request: r, API: s.client, Caller: web.From(r.Context()), site: s, header: w.Header()}
+	return &Request{Request: r, API: s.client, Caller: auth.From(r.Context()), site: s, header: w.Header()}
 }
 
 func (s *Site) serve(w http.ResponseWriter, r *Request, handler Handler) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/intake"
@@ -18,7 +19,7 @@ type Request struct {
 	*http.Request
 	// API calls the routes in process as the caller, given the request's context.
 	API    *client.Client
-	Caller web.Caller
+	Caller auth.Caller
 
 	site   *Site
 	header http.Header
@@ -61,7 +62,7 @@ func (r *Request) Files(name string) ([]File, error) {
 // Holding returns a context in which API calls as whoever holds a token.
 func (r *Request) Holding(token string) (context.Context, error) {
 	caller, err := r.site.api.Authenticate(r.Context(), token)
-	return web.As(r.Context(), caller), err
+	return auth.As(r.Context(), caller), err
 }
 
 // SetCookie adds a cookie to the answer.

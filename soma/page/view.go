@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/internal/auth"
 )
 
 // Templates are the pages of one package, by the stem of their file.
@@ -117,7 +117,7 @@ func (s *Site) writeError(w http.ResponseWriter, r *Request, err error) {
 	view := s.own.View("error", title, map[string]any{"Title": title, "Refusal": refusal, "Form": r.Method == http.MethodPost})
 	view.Status = refusal.Status
 	var answer Answer = view
-	if refusal.Status == http.StatusUnauthorized && r.Method == http.MethodGet && r.Caller.Require(web.Reader) != nil {
+	if refusal.Status == http.StatusUnauthorized && r.Method == http.MethodGet && r.Caller.Require(auth.Reader) != nil {
 		answer = Redirect{To: signInPath(r)}
 	}
 	if err := answer.write(s, w, r); err != nil {

@@ -6,7 +6,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
@@ -20,25 +22,25 @@ func Mount(api *web.API) {
 	const tag = "Storage"
 	r := routes{api}
 	web.Route(api, web.Op{Pattern: "GET /v1/me/storage", ID: "get-my-storage", Summary: "What the caller stores, and may store",
-		Tag: tag, Access: web.Reader}, r.mine)
+		Tag: tag, Access: auth.Reader}, r.mine)
 	web.Route(api, web.Op{Pattern: "GET /v1/admin/storage", ID: "get-storage", Summary: "What an account stores, and may store",
-		Tag: tag, Access: web.Admin}, r.show)
+		Tag: tag, Access: auth.Admin}, r.show)
 	web.Route(api, web.Op{Pattern: "PUT /v1/admin/storage", ID: "set-quota", Summary: "Set the storage quota of one account, or of all",
-		Tag: tag, Access: web.Admin}, r.setQuota)
+		Tag: tag, Access: auth.Admin}, r.setQuota)
 }
 
-func (r routes) mine(ctx context.Context, _ *web.None) (*web.JSON[client.Storage], error) {
-	return web.Reply(UseOf(ctx, r.DB, web.From(ctx).UserID.String()))
+func (r routes) mine(ctx context.Context, _ *route.None) (*route.JSON[client.Storage], error) {
+	return route.Reply(UseOf(ctx, r.DB, auth.From(ctx).UserID.String()))
 }
 
 func (r routes) show(ctx context.Context, in *struct {
 	Handle string `query:"handle" maxLength:"100" doc:"Without it, only the quota of the accounts that have none of their own."`
-}) (*web.JSON[client.Storage], error) {
+}) (*route.JSON[client.Storage], error) {
 	account, _, err := r.find(ctx, in.Handle)
 	if err != nil {
 		return nil, err
 	}
-	return web.Reply(UseOf(ctx, r.DB, account))
+	return route.Reply(UseOf(ctx, r.DB, account))
 }
 
 // find returns the account that has a handle, and the handle as it is stored.
@@ -53,7 +55,7 @@ func (r routes) find(ctx context.Context, handle string) (account, stored string
 	return user.ID.String(), user.Handle, store.OrUnknown(err, "user")
 }
 
-func (r routes) setQuota(ctx context.Context, in *struct{ Body client.QuotaChange }) (*web.JSON[client.Storage], error) {
+func (r routes) setQuota(ctx context.Context, in *struct{ Body client.QuotaChange }) (*route.JSON[client.Storage], error) {
 	account, handle, err := r.find(ctx, in.Body.Handle)
 	if err != nil {
 		return nil, err
@@ -76,7 +78,7 @@ func (r routes) setQuota(ctx context.Context, in *struct{ Body client.QuotaChang
 		}
 		return web.Audit(ctx, tx, action, uuid.Nil, handle, web.Changed(quotaOf(before), quotaOf(after)))
 	})
-	return web.Reply(after, err)
+	return route.Reply(after, err)
 }
 
 func saveQuota(ctx context.Context, q *db.Queries, account string, bytes *int64) error {

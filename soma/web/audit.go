@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/soma/web/db"
 )
 
@@ -22,7 +23,7 @@ func Audit(ctx context.Context, tx pgx.Tx, action string, season uuid.UUID, targ
 		return err
 	}
 	return db.New(tx).Audit(ctx, db.AuditParams{
-		ActorID: orNull(From(ctx).UserID), Action: action, SeasonID: orNull(season), Target: target, Detail: encoded,
+		ActorID: orNull(auth.From(ctx).UserID), Action: action, SeasonID: orNull(season), Target: target, Detail: encoded,
 	})
 }
 

@@ -9,6 +9,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 func (a *API) serveMetrics() {
@@ -28,8 +31,8 @@ func (a *API) serveMetrics() {
 		ErrorHandling: promhttp.ContinueOnError,
 		ErrorLog:      slog.NewLogLogger(a.Log.Handler(), slog.LevelWarn),
 	})
-	Route(a, Op{Pattern: "GET /metrics", ID: "get-metrics", Summary: "Metrics for Prometheus", Tag: "Operations", Access: Public, Produces: []string{"text/plain"}},
-		func(context.Context, *None) (*huma.StreamResponse, error) {
+	Route(a, Op{Pattern: "GET /metrics", ID: "get-metrics", Summary: "Metrics for Prometheus", Tag: "Operations", Access: auth.Public, Produces: []string{"text/plain"}},
+		func(context.Context, *route.None) (*huma.StreamResponse, error) {
 			return &huma.StreamResponse{Body: func(hc huma.Context) {
 				r, w := humago.Unwrap(hc)
 				metrics.ServeHTTP(w, r)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -56,6 +58,8 @@ func schemaName(t reflect.Type, hint string) string {
 
 func (a *API) serveOpenAPI() {
 	document := sync.OnceValues(func() (json.RawMessage, error) { return json.Marshal(a.OpenAPI()) })
-	Route(a, Op{Pattern: http.MethodGet + " /openapi.json", ID: "get-openapi", Summary: "This description", Tag: "Operations", Access: Public},
-		func(context.Context, *None) (*JSON[json.RawMessage], error) { return Reply(document()) })
+	Route(a, Op{Pattern: http.MethodGet + " /openapi.json", ID: "get-openapi", Summary: "This description", Tag: "Operations", Access: auth.Public},
+		func(context.Context, *route.None) (*route.JSON[json.RawMessage], error) {
+			return route.Reply(document())
+		})
 }

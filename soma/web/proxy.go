@@ -2,8 +2,6 @@ package web
 
 import (
 	"net/http"
-
-	"github.com/rung-ladder/rung/internal/throttle"
 )
 
 // base returns the server's URL as the client knows it.
@@ -16,6 +14,3 @@ func (a *API) base(r *http.Request) string {
 	}
 	return "http://" + r.Host
 }
-
-// Network names the client for limits.
-func (c Caller) Network() string { return throttle.Network(c.Addr) }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/throttle"
 )
@@ -15,7 +16,7 @@ type Rates struct {
 	Reads, Writes throttle.Rate // for each user
 }
 
-func (a *API) charge(c Caller, method string) error {
+func (a *API) charge(c auth.Caller, method string) error {
 	rates := a.config.Rates
 	switch {
 	case c.Admin:

@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -27,7 +28,7 @@ type Op struct {
 	ID      string
 	Summary string
 	Tag     string
-	Access  Access
+	Access  auth.Access
 	// Status is that of success. Default 200, or 204 with no body.
 	Status int
 	// Also lists other statuses that answer with the same body, such as 202.
@@ -39,20 +40,6 @@ type Op struct {
 	// Tweak changes anything else about the operation.
 	Tweak func(*huma.Operation)
 }
-
-// JSON is the output of a route that answers with a body alone.
-type JSON[T any] struct{ Body T }
-
-// Reply returns body as a route's output, or err.
-func Reply[T any](body T, err error) (*JSON[T], error) {
-	if err != nil {
-		return nil, err
-	}
-	return &JSON[T]{body}, nil
-}
-
-// None is the input or output of a route that has none.
-type None = struct{}
 
 // Route adds a route to the API and to its description. In and Out are huma's
 // input and output structs. The handler refuses with a [refusal.Error]; any
@@ -100,7 +87,7 @@ func (a *API) describe(op Op) huma.Operation {
 			Content:     map[string]*huma.MediaType{"application/json": {Schema: refused}},
 		}},
 	}
-	if op.Access == Public {
+	if op.Access == auth.Public {
 		operation.Security = append(operation.Security, map[string][]string{})
 	}
 	if op.Tag != "" {
@@ -117,7 +104,7 @@ func (a *API) guard(op Op, inSeason bool) func(huma.Context, func(huma.Context))
 	return func(hc huma.Context, next func(huma.Context)) {
 		r, w := humago.Unwrap(hc)
 		ctx := r.Context()
-		err := From(ctx).Require(op.Access)
+		err := auth.From(ctx).Require(op.Access)
 		if err == nil && inSeason {
 			ctx, err = a.enterSeason(r, op.Access)
 		}

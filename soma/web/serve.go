@@ -10,6 +10,7 @@ import (
 
 	"github.com/felixge/httpsnoop"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 )
 
@@ -28,25 +29,25 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			a.WriteError(w, r, err)
 			return
 		}
-		a.mux.ServeHTTP(w, r.WithContext(As(r.Context(), caller)))
+		a.mux.ServeHTTP(w, r.WithContext(auth.As(r.Context(), caller)))
 	})
 	a.requests.WithLabelValues(route, strconv.Itoa(served.Code)).Observe(served.Duration.Seconds())
 }
 
 // admit finds out who calls, and whether they may call now.
-func (a *API) admit(r *http.Request) (Caller, error) {
+func (a *API) admit(r *http.Request) (auth.Caller, error) {
 	addr, base := a.config.TrustedProxies.Client(r), a.base(r)
-	visit := Caller{Addr: addr, BaseURL: base, UserAgent: r.UserAgent()}
+	visit := auth.Caller{Addr: addr, BaseURL: base, UserAgent: r.UserAgent()}
 
 	secret, from := credential(r)
 	// A browser adds a cookie by itself, but never a Bearer token.
-	if from != inHeader && a.origins.Check(asWrite(r)) != nil {
+	if from != auth.InHeader && a.origins.Check(asWrite(r)) != nil {
 		if !slices.ContainsFunc(a.crossOrigin, func(prefix string) bool { return strings.HasPrefix(r.URL.Path, prefix) }) {
 			return visit, refusal.Forbidden.New("cross_origin", "a page of another origin may not write here")
 		}
-		from = nowhere
+		from = auth.Nowhere
 	}
-	caller, err := a.authenticate(As(r.Context(), visit), secret, from)
+	caller, err := a.authenticate(auth.As(r.Context(), visit), secret, from)
 	if err != nil {
 		return caller, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/felixge/httpsnoop"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/internal/disk"
 	"github.com/rung-ladder/rung/soma/internal/intake"
@@ -60,14 +61,14 @@ func (a *API) receive(w http.ResponseWriter, r *http.Request, maxBytes int64, ne
 		size = r.ContentLength
 	}
 	body := &pacedBody{ReadCloser: r.Body, conn: http.NewResponseController(w)}
-	upload, err := a.desk.Admit(ctx, senderOf(From(ctx)), size, body.interrupt)
+	upload, err := a.desk.Admit(ctx, senderOf(auth.From(ctx)), size, body.interrupt)
 	body.begin(bodyTimeout(maxBytes))
 	if err != nil {
 		body.discard(r)
 		return brokenBody(err)
 	}
 	defer upload.Close()
-	if From(ctx).SignedIn() && maxBytes > DefaultMaxBytes {
+	if auth.From(ctx).SignedIn() && maxBytes > DefaultMaxBytes {
 		end, err := a.announce(ctx)
 		if err != nil {
 			return err
@@ -91,7 +92,7 @@ func (a *API) receive(w http.ResponseWriter, r *http.Request, maxBytes int64, ne
 	return nil
 }
 
-func senderOf(caller Caller) string {
+func senderOf(caller auth.Caller) string {
 	if caller.SignedIn() {
 		return caller.UserID.String()
 	}

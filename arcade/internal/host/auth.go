@@ -11,8 +11,8 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/soma/account"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 var (
@@ -51,9 +51,9 @@ func permit(actor arcade.Actor, scope string) error {
 // identify gives each kind of token ids of its own, so that none can pass for another.
 // Credential is the token's id among the accounts' credentials, or "" if it is not one.
 func (s *Server) identify(r *http.Request) (actor arcade.Actor, credential string, err error) {
-	if caller := web.From(r.Context()); caller.SignedIn() {
+	if caller := auth.From(r.Context()); caller.SignedIn() {
 		actor := arcade.Actor{ID: caller.UserID.String(), Provider: "account", Scopes: allScopes[:1]}
-		if slices.Contains(caller.Scopes, web.ScopeSubmit) {
+		if slices.Contains(caller.Scopes, auth.ScopeSubmit) {
 			actor.Scopes = allScopes
 		}
 		return actor, caller.CredentialID.String(), nil

@@ -5,8 +5,8 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/internal/live"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/throttle"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 const (
@@ -159,7 +159,7 @@ func replay(ctx context.Context, v Visit, _ None) (arcade.Replay, error) {
 func (s *Server) LimitHeavyWork(c *Call) error {
 	who := c.Actor.ID
 	if who == "" {
-		who = web.From(c.Context()).Network()
+		who = auth.From(c.Context()).Network()
 	}
 	return s.api.Limit("arcade "+who, heavyWork)
 }

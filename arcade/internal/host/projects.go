@@ -7,7 +7,7 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/internal/auth"
 )
 
 // ProjectPath is how routes name a project.
@@ -106,7 +106,7 @@ func (s *Server) addProjects() {
 			if err != nil {
 				return arcade.Publication{}, err
 			}
-			return s.Catalog.Unpublish(ctx, c.Actor.ID, c.PathValue("id"), revision, web.From(ctx).Admin)
+			return s.Catalog.Unpublish(ctx, c.Actor.ID, c.PathValue("id"), revision, auth.From(ctx).Admin)
 		})
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/publication", Summary: "Whether a project is in the catalog", Scope: read},
 		func(ctx context.Context, c *Call, _ None) (arcade.Publication, error) {

@@ -19,9 +19,9 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/internal/live"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/storage"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // An Op describes a route.
@@ -155,7 +155,7 @@ func (s *Server) forward(w http.ResponseWriter, r *http.Request, body []byte, no
 		return
 	}
 	clear(w.Header())
-	caller := web.From(r.Context())
+	caller := auth.From(r.Context())
 	proxy := httputil.ReverseProxy{
 		Rewrite: func(p *httputil.ProxyRequest) {
 			p.SetURL(target)
@@ -172,7 +172,7 @@ func (s *Server) forward(w http.ResponseWriter, r *http.Request, body []byte, no
 	proxy.ServeHTTP(w, r)
 }
 
-func (c *Call) baseURL() string { return web.From(c.Context()).BaseURL + Prefix }
+func (c *Call) baseURL() string { return auth.From(c.Context()).BaseURL + Prefix }
 
 // IdempotencyKey returns the header that a creating route needs.
 func (c *Call) IdempotencyKey() (string, error) {

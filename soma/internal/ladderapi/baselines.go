@@ -8,6 +8,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
@@ -17,23 +19,23 @@ import (
 
 func (r *Routes) baselineRoutes() {
 	const tag = "Baselines"
-	web.Route(r.web, op(tag, web.Public, "GET S/baselines", "list-baselines", "A season's baselines"), r.listBaselines)
-	web.Route(r.web, uploading(op(tag, web.SeasonAdmin, "POST S/baselines", "upload-baseline", "Upload a baseline"), maxEntryUpload), r.uploadBaseline)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "PATCH S/baselines/{baseline}", "toggle-baseline", "Put a baseline in or out of play"), r.toggleBaseline)
+	web.Route(r.web, op(tag, auth.Public, "GET S/baselines", "list-baselines", "A season's baselines"), r.listBaselines)
+	web.Route(r.web, uploading(op(tag, auth.SeasonAdmin, "POST S/baselines", "upload-baseline", "Upload a baseline"), maxEntryUpload), r.uploadBaseline)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "PATCH S/baselines/{baseline}", "toggle-baseline", "Put a baseline in or out of play"), r.toggleBaseline)
 }
 
 func asBaseline(v client.Version) client.Baseline {
 	return client.Baseline{Version: v, Slug: season.BaselineSlug(v.Owner), Enabled: ladder.Status(v.Status) == ladder.Active}
 }
 
-func (r *Routes) listBaselines(ctx context.Context, _ *web.InSeason) (*web.JSON[client.BaselineList], error) {
+func (r *Routes) listBaselines(ctx context.Context, _ *web.InSeason) (*route.JSON[client.BaselineList], error) {
 	rows, err := r.db.Baselines(ctx, web.SeasonID(ctx))
 	if err != nil {
 		return nil, err
 	}
 	versions, err := r.versions(ctx, each(rows, func(row db.BaselinesRow) uuid.UUID { return row.Version.ID }))
 	slices.Reverse(versions)
-	return web.Reply(client.BaselineList{Baselines: each(versions, asBaseline)}, err)
+	return route.Reply(client.BaselineList{Baselines: each(versions, asBaseline)}, err)
 }
 
 type baselineForm struct {
@@ -57,7 +59,7 @@ func (r *Routes) uploadBaseline(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	stored, err := r.seasons.UploadBaseline(ctx, s, web.From(ctx).UserID, form.Name, entry, form.Enabled)
+	stored, err := r.seasons.UploadBaseline(ctx, s, auth.From(ctx).UserID, form.Name, entry, form.Enabled)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +73,7 @@ func (r *Routes) toggleBaseline(ctx context.Context, in *struct {
 	web.InSeason
 	Baseline string `path:"baseline" maxLength:"100"`
 	Body     client.Toggle
-}) (*web.JSON[client.Baseline], error) {
+}) (*route.JSON[client.Baseline], error) {
 	var stored db.Version
 	err := r.edit(ctx, func(t *season.Tx) (err error) {
 		stored, err = t.ToggleBaseline(ctx, in.Baseline, in.Body.Enabled)
@@ -81,5 +83,5 @@ func (r *Routes) toggleBaseline(ctx context.Context, in *struct {
 		return nil, err
 	}
 	version, err := r.version(ctx, stored.ID)
-	return web.Reply(asBaseline(version), err)
+	return route.Reply(asBaseline(version), err)
 }

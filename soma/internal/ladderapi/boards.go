@@ -10,7 +10,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
@@ -23,16 +25,16 @@ const maxBoardFile = 8 * cartridge.MaxBoardBytes
 
 func (r *Routes) boardRoutes() {
 	const tag = "Boards"
-	upload := uploading(op(tag, web.SeasonAdmin, "POST S/maps", "upload-map", "Upload a board"), maxBoardFile)
+	upload := uploading(op(tag, auth.SeasonAdmin, "POST S/maps", "upload-map", "Upload a board"), maxBoardFile)
 	upload.Tweak = func(o *huma.Operation) { o.SkipValidateBody = true }
-	toggle := op(tag, web.SeasonAdmin, "PATCH S/maps/{map_id}", "toggle-map", "Put a board in or out of play")
+	toggle := op(tag, auth.SeasonAdmin, "PATCH S/maps/{map_id}", "toggle-map", "Put a board in or out of play")
 	toggle.Also = []int{http.StatusAccepted}
-	web.Route(r.web, op(tag, web.Public, "GET S/maps", "list-maps", "A season's boards"), r.listBoards)
-	web.Route(r.web, op(tag, web.Public, "GET S/maps/{map_id}", "get-map", "A board with its file"), r.getBoard)
+	web.Route(r.web, op(tag, auth.Public, "GET S/maps", "list-maps", "A season's boards"), r.listBoards)
+	web.Route(r.web, op(tag, auth.Public, "GET S/maps/{map_id}", "get-map", "A board with its file"), r.getBoard)
 	web.Route(r.web, upload, r.uploadBoard)
 	web.Route(r.web, toggle, r.toggleBoard)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "DELETE S/maps/{map_id}", "remove-map", "Remove a refused board"), r.removeBoard)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/shipped", "add-shipped", "Put the bundle's own boards and baselines in play"), r.addShipped)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "DELETE S/maps/{map_id}", "remove-map", "Remove a refused board"), r.removeBoard)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/shipped", "add-shipped", "Put the bundle's own boards and baselines in play"), r.addShipped)
 }
 
 func describeBoard(b db.Board) client.Board {
@@ -43,13 +45,13 @@ func describeBoard(b db.Board) client.Board {
 }
 
 func seesBoard(ctx context.Context, b db.Board) bool {
-	return web.From(ctx).AdminOf(b.SeasonID) || !b.Hidden && (b.Status == client.Accepted || b.Matches > 0)
+	return auth.From(ctx).AdminOf(b.SeasonID) || !b.Hidden && (b.Status == client.Accepted || b.Matches > 0)
 }
 
 func (r *Routes) listBoards(ctx context.Context, in *struct {
 	web.InSeason
 	client.BoardQuery
-}) (*web.JSON[client.BoardList], error) {
+}) (*route.JSON[client.BoardList], error) {
 	rows, err := r.db.Boards(ctx, in.Boards, web.SeasonID(ctx))
 	if err != nil {
 		return nil, err
@@ -58,7 +60,7 @@ func (r *Routes) listBoards(ctx context.Context, in *struct {
 		return !seesBoard(ctx, b) || in.Enabled != "" && in.Enabled != strconv.FormatBool(b.Enabled)
 	})
 	described, err := r.describeBoards(ctx, boards...)
-	return web.Reply(client.BoardList{Maps: described}, err)
+	return route.Reply(client.BoardList{Maps: described}, err)
 }
 
 // OnBoard is the input of a route that names a board.
@@ -67,7 +69,7 @@ type OnBoard struct {
 	MapID string `path:"map_id" maxLength:"200"`
 }
 
-func (r *Routes) getBoard(ctx context.Context, in *OnBoard) (*web.JSON[client.Board], error) {
+func (r *Routes) getBoard(ctx context.Context, in *OnBoard) (*route.JSON[client.Board], error) {
 	board, err := r.db.Board(ctx, web.SeasonID(ctx), in.MapID)
 	if err == nil && !seesBoard(ctx, board) {
 		err = refusal.Unknown("map")
@@ -76,7 +78,7 @@ func (r *Routes) getBoard(ctx context.Context, in *OnBoard) (*web.JSON[client.Bo
 		return nil, store.OrUnknown(err, "map")
 	}
 	described, err := r.describeBoards(ctx, board)
-	return web.Reply(described[0], err)
+	return route.Reply(described[0], err)
 }
 
 func (r *Routes) uploadBoard(ctx context.Context, in *struct {
@@ -109,7 +111,7 @@ func (r *Routes) toggleBoard(ctx context.Context, in *struct {
 	return r.awaitBoard(ctx, in.OnBoard, http.StatusOK, in.Body.Enabled)
 }
 
-func (r *Routes) removeBoard(ctx context.Context, in *OnBoard) (*web.None, error) {
+func (r *Routes) removeBoard(ctx context.Context, in *OnBoard) (*route.None, error) {
 	return nil, r.edit(ctx, func(t *season.Tx) error { return t.RemoveBoard(ctx, in.MapID) })
 }
 
@@ -130,7 +132,7 @@ func (r *Routes) awaitBoard(ctx context.Context, at OnBoard, status int, checked
 	})
 }
 
-func (r *Routes) addShipped(ctx context.Context, in *seasonBody[client.Shipped]) (*web.JSON[client.Shipped], error) {
+func (r *Routes) addShipped(ctx context.Context, in *seasonBody[client.Shipped]) (*route.JSON[client.Shipped], error) {
 	s, err := r.thisSeason(ctx)
 	if err != nil {
 		return nil, err
@@ -148,5 +150,5 @@ func (r *Routes) addShipped(ctx context.Context, in *seasonBody[client.Shipped])
 		added, err = t.AddShipped(ctx, shipment, in.Body)
 		return err
 	})
-	return web.Reply(added, err)
+	return route.Reply(added, err)
 }

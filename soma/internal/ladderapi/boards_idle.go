@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -14,7 +15,7 @@ import (
 // describeBoards tells a season's admin, of each board that gets no matches, why.
 func (r *Routes) describeBoards(ctx context.Context, boards ...db.Board) ([]client.Board, error) {
 	described := each(boards, describeBoard)
-	if !web.From(ctx).AdminOf(web.SeasonID(ctx)) {
+	if !auth.From(ctx).AdminOf(web.SeasonID(ctx)) {
 		return described, nil
 	}
 	o, err := r.outlook(ctx)

@@ -7,13 +7,15 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
-func (r *Routes) listCopies(ctx context.Context, _ *web.InSeason) (*web.JSON[client.CopyList], error) {
+func (r *Routes) listCopies(ctx context.Context, _ *web.InSeason) (*route.JSON[client.CopyList], error) {
 	rows, err := r.db.Copies(ctx, web.SeasonID(ctx))
 	if err != nil {
 		return nil, err
@@ -23,7 +25,7 @@ func (r *Routes) listCopies(ctx context.Context, _ *web.InSeason) (*web.JSON[cli
 	for _, v := range seen {
 		originals[v.VersionID] = &v
 	}
-	return web.Reply(client.CopyList{Copies: each(rows, func(row db.CopiesRow) client.Copy {
+	return route.Reply(client.CopyList{Copies: each(rows, func(row db.CopiesRow) client.Copy {
 		return client.Copy{Owner: row.Owner, OwnerName: row.OwnerName, SentAt: row.SentAt, Original: originals[row.OriginalID.String()]}
 	})}, err)
 }
@@ -32,7 +34,7 @@ func (r *Routes) listCopies(ctx context.Context, _ *web.InSeason) (*web.JSON[cli
 func (r *Routes) nameOriginals(ctx context.Context, rows []db.DescribeVersionsRow, versions []client.Version) error {
 	var copies []uuid.UUID
 	for _, row := range rows {
-		if v := row.Version; v.RejectCode == season.CodeCopy && web.From(ctx).AdminOf(v.SeasonID) {
+		if v := row.Version; v.RejectCode == season.CodeCopy && auth.From(ctx).AdminOf(v.SeasonID) {
 			copies = append(copies, v.ID)
 		}
 	}

@@ -3,6 +3,8 @@ package ladderapi
 import (
 	"context"
 
+	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -11,10 +13,10 @@ import (
 
 func (r *Routes) disqualificationRoutes() {
 	const tag = "Participants"
-	web.Route(r.web, op(tag, web.SeasonAdmin, "GET S/disqualifications", "list-disqualifications", "The disqualifications in force"), r.listDisqualifications)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/disqualifications", "add-disqualification", "Disqualify a version, an entry or a participant"), r.addDisqualification)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "DELETE S/disqualifications/{id}", "lift-disqualification", "Lift a disqualification"), r.liftDisqualification)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "GET S/copies", "list-copies", "Who sent another's weights, and whose"), r.listCopies)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/disqualifications", "list-disqualifications", "The disqualifications in force"), r.listDisqualifications)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/disqualifications", "add-disqualification", "Disqualify a version, an entry or a participant"), r.addDisqualification)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "DELETE S/disqualifications/{id}", "lift-disqualification", "Lift a disqualification"), r.liftDisqualification)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/copies", "list-copies", "Who sent another's weights, and whose"), r.listCopies)
 }
 
 func describeDisqualification(row db.DisqualificationsRow) client.Disqualification {
@@ -32,12 +34,12 @@ func describeDisqualification(row db.DisqualificationsRow) client.Disqualificati
 	return out
 }
 
-func (r *Routes) listDisqualifications(ctx context.Context, _ *web.InSeason) (*web.JSON[client.DisqualificationList], error) {
+func (r *Routes) listDisqualifications(ctx context.Context, _ *web.InSeason) (*route.JSON[client.DisqualificationList], error) {
 	rows, err := r.db.Disqualifications(ctx, web.SeasonID(ctx))
-	return web.Reply(client.DisqualificationList{Disqualifications: each(rows, describeDisqualification)}, err)
+	return route.Reply(client.DisqualificationList{Disqualifications: each(rows, describeDisqualification)}, err)
 }
 
-func (r *Routes) addDisqualification(ctx context.Context, in *seasonBody[client.NewDisqualification]) (*web.JSON[client.DisqualificationList], error) {
+func (r *Routes) addDisqualification(ctx context.Context, in *seasonBody[client.NewDisqualification]) (*route.JSON[client.DisqualificationList], error) {
 	if err := r.edit(ctx, func(t *season.Tx) error { return t.Disqualify(ctx, in.Body) }); err != nil {
 		return nil, err
 	}
@@ -47,6 +49,6 @@ func (r *Routes) addDisqualification(ctx context.Context, in *seasonBody[client.
 func (r *Routes) liftDisqualification(ctx context.Context, in *struct {
 	web.InSeason
 	ID string `path:"id" maxLength:"100"`
-}) (*web.None, error) {
+}) (*route.None, error) {
 	return nil, r.edit(ctx, func(t *season.Tx) error { return t.Reinstate(ctx, in.ID) })
 }

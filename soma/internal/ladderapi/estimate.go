@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
@@ -17,7 +18,7 @@ const msPerHour = 3_600_000
 func (r *Routes) estimate(ctx context.Context, in *struct {
 	web.InSeason
 	client.EstimateQuery
-}) (*web.JSON[client.Estimate], error) {
+}) (*route.JSON[client.Estimate], error) {
 	s, err := r.thisSeason(ctx)
 	if err != nil {
 		return nil, err
@@ -61,5 +62,5 @@ func (r *Routes) estimate(ctx context.Context, in *struct {
 	e.Matches = int64(math.Ceil(float64(e.Entries) * float64(e.Games) / seatsPerMatch))
 	e.CoreHoursMax = seats * float64(terms.MaxTurns) * float64(terms.TurnMS) / msPerHour
 	e.CoreHours = seats * pace.SeatMS / msPerHour
-	return web.Reply(e, nil)
+	return route.Reply(e, nil)
 }

@@ -15,7 +15,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/ladder"
@@ -28,18 +30,18 @@ import (
 
 func (r *Routes) gameRoutes() {
 	const tag = "Games"
-	web.Route(r.web, op(tag, web.Public, "GET /games", "list-games", "The games"), r.listGames)
-	web.Route(r.web, op(tag, web.Public, "GET /games/{game}", "get-game", "A game and its current season"), r.getGame)
-	web.Route(r.web, op(tag, web.Public, "GET /cartridges", "list-cartridges", "The cartridges"), r.listCartridges)
-	web.Route(r.web, uploading(op(tag, web.Admin, "POST /cartridges", "upload-cartridge", "Upload a signed bundle"), cartridge.MaxBundleBytes), r.uploadCartridge)
-	web.Route(r.web, op(tag, web.Public, "GET /cartridges/{digest}", "get-cartridge", "A cartridge, by its engine digest"), r.getCartridge)
-	web.Route(r.web, op(tag, web.Admin, "POST /cartridges/{digest}/activate", "activate-cartridge", "Have new seasons take this engine"), r.activateCartridge)
-	web.Route(r.web, op(tag, web.Public, "GET /cartridges/{digest}/shipped", "list-shipped", "The boards and baselines in a bundle"), r.listShipped)
-	web.Route(r.web, producing(op(tag, web.Public, "GET /cartridges/{digest}/bundle", "get-bundle", "A bundle's archive"), "application/gzip"), r.getBundle)
+	web.Route(r.web, op(tag, auth.Public, "GET /games", "list-games", "The games"), r.listGames)
+	web.Route(r.web, op(tag, auth.Public, "GET /games/{game}", "get-game", "A game and its current season"), r.getGame)
+	web.Route(r.web, op(tag, auth.Public, "GET /cartridges", "list-cartridges", "The cartridges"), r.listCartridges)
+	web.Route(r.web, uploading(op(tag, auth.Admin, "POST /cartridges", "upload-cartridge", "Upload a signed bundle"), cartridge.MaxBundleBytes), r.uploadCartridge)
+	web.Route(r.web, op(tag, auth.Public, "GET /cartridges/{digest}", "get-cartridge", "A cartridge, by its engine digest"), r.getCartridge)
+	web.Route(r.web, op(tag, auth.Admin, "POST /cartridges/{digest}/activate", "activate-cartridge", "Have new seasons take this engine"), r.activateCartridge)
+	web.Route(r.web, op(tag, auth.Public, "GET /cartridges/{digest}/shipped", "list-shipped", "The boards and baselines in a bundle"), r.listShipped)
+	web.Route(r.web, producing(op(tag, auth.Public, "GET /cartridges/{digest}/bundle", "get-bundle", "A bundle's archive"), "application/gzip"), r.getBundle)
 
 	// OpenAPI has no spelling for a parameter that holds slashes.
 	const files = "/cartridges/{digest}/files/{name"
-	web.Route(r.web, producing(op(tag, web.Public, "GET "+files+"...}", "get-cartridge-file", "One file of a bundle"), "*/*"), r.getCartridgeFile)
+	web.Route(r.web, producing(op(tag, auth.Public, "GET "+files+"...}", "get-cartridge-file", "One file of a bundle"), "*/*"), r.getCartridgeFile)
 	paths := r.web.OpenAPI().Paths
 	paths["/v1"+files+"}"] = paths["/v1"+files+"...}"]
 	delete(paths, "/v1"+files+"...}")
@@ -72,17 +74,17 @@ func (r *Routes) games(ctx context.Context, slug string) ([]client.Game, error) 
 	return games, nil
 }
 
-func (r *Routes) listGames(ctx context.Context, _ *web.None) (*web.JSON[client.GameList], error) {
+func (r *Routes) listGames(ctx context.Context, _ *route.None) (*route.JSON[client.GameList], error) {
 	games, err := r.games(ctx, "")
-	return web.Reply(client.GameList{Games: games}, err)
+	return route.Reply(client.GameList{Games: games}, err)
 }
 
-func (r *Routes) getGame(ctx context.Context, in *inGame) (*web.JSON[client.Game], error) {
+func (r *Routes) getGame(ctx context.Context, in *inGame) (*route.JSON[client.Game], error) {
 	games, err := r.games(ctx, in.Game)
 	if len(games) == 0 {
 		return nil, cmp.Or(err, refusal.Unknown("game"))
 	}
-	return web.Reply(games[0], nil)
+	return route.Reply(games[0], nil)
 }
 
 func (r *Routes) describeCartridges(ctx context.Context, rows ...db.Cartridge) ([]client.Cartridge, error) {
@@ -99,13 +101,13 @@ func (r *Routes) describeCartridges(ctx context.Context, rows ...db.Cartridge) (
 	}), err
 }
 
-func (r *Routes) listCartridges(ctx context.Context, _ *web.None) (*web.JSON[client.CartridgeList], error) {
-	rows, err := r.db.Cartridges(ctx, web.From(ctx).Admin)
+func (r *Routes) listCartridges(ctx context.Context, _ *route.None) (*route.JSON[client.CartridgeList], error) {
+	rows, err := r.db.Cartridges(ctx, auth.From(ctx).Admin)
 	if err != nil {
 		return nil, err
 	}
 	list, err := r.describeCartridges(ctx, rows...)
-	return web.Reply(client.CartridgeList{Cartridges: list}, err)
+	return route.Reply(client.CartridgeList{Cartridges: list}, err)
 }
 
 // ByDigest is the input of a route that names an engine.
@@ -113,9 +115,9 @@ type ByDigest struct {
 	Digest string `path:"digest" maxLength:"100"`
 }
 
-func (r *Routes) getCartridge(ctx context.Context, in *ByDigest) (*web.JSON[client.Cartridge], error) {
+func (r *Routes) getCartridge(ctx context.Context, in *ByDigest) (*route.JSON[client.Cartridge], error) {
 	find := r.db.AcceptedCartridge
-	if web.From(ctx).Admin {
+	if auth.From(ctx).Admin {
 		find = r.db.LatestCartridge
 	}
 	row, err := find(ctx, in.Digest)
@@ -123,7 +125,7 @@ func (r *Routes) getCartridge(ctx context.Context, in *ByDigest) (*web.JSON[clie
 		return nil, store.OrUnknown(err, "cartridge")
 	}
 	list, err := r.describeCartridges(ctx, row)
-	return web.Reply(list[0], err)
+	return route.Reply(list[0], err)
 }
 
 func (r *Routes) uploadCartridge(ctx context.Context, in *struct {
@@ -154,7 +156,7 @@ func (r *Routes) uploadCartridge(ctx context.Context, in *struct {
 	})
 }
 
-func (r *Routes) activateCartridge(ctx context.Context, in *ByDigest) (*web.JSON[client.Cartridge], error) {
+func (r *Routes) activateCartridge(ctx context.Context, in *ByDigest) (*route.JSON[client.Cartridge], error) {
 	if err := r.seasons.ActivateCartridge(ctx, in.Digest); err != nil {
 		return nil, err
 	}
@@ -177,12 +179,12 @@ func (r *Routes) bundle(ctx context.Context, engine string) (*cartridge.Bundle, 
 	return bundle, shelfError(err)
 }
 
-func (r *Routes) listShipped(ctx context.Context, in *ByDigest) (*web.JSON[client.Shipped], error) {
+func (r *Routes) listShipped(ctx context.Context, in *ByDigest) (*route.JSON[client.Shipped], error) {
 	bundle, err := r.bundle(ctx, in.Digest)
 	if err != nil {
 		return nil, err
 	}
-	return web.Reply(season.Shipped(bundle), nil)
+	return route.Reply(season.Shipped(bundle), nil)
 }
 
 // getBundle serves even a quarantined bundle, which an admin needs in order to sign it again.

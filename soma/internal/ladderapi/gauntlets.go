@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/web"
@@ -13,10 +15,10 @@ import (
 
 func (r *Routes) gauntletRoutes() {
 	const tag = "Gauntlets"
-	web.Route(r.web, creating(op(tag, web.SeasonAdmin, "POST S/gauntlets", "start-gauntlet", "Play every entry against the same baselines")), r.startGauntlet)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "GET S/gauntlets", "list-gauntlets", "A season's gauntlets"), r.listGauntlets)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "GET S/gauntlets/{number}", "get-gauntlet", "A gauntlet, with its results once it is done"), r.getGauntlet)
-	web.Route(r.web, producing(op(tag, web.SeasonAdmin, "GET S/gauntlets/{number}/results.csv", "get-gauntlet-csv", "A gauntlet's results for a spreadsheet"), "text/csv"), r.getGauntletCSV)
+	web.Route(r.web, creating(op(tag, auth.SeasonAdmin, "POST S/gauntlets", "start-gauntlet", "Play every entry against the same baselines")), r.startGauntlet)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/gauntlets", "list-gauntlets", "A season's gauntlets"), r.listGauntlets)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/gauntlets/{number}", "get-gauntlet", "A gauntlet, with its results once it is done"), r.getGauntlet)
+	web.Route(r.web, producing(op(tag, auth.SeasonAdmin, "GET S/gauntlets/{number}/results.csv", "get-gauntlet-csv", "A gauntlet's results for a spreadsheet"), "text/csv"), r.getGauntletCSV)
 }
 
 func describeGauntlet(row db.GauntletsRow) client.Gauntlet {
@@ -28,14 +30,14 @@ func describeGauntlet(row db.GauntletsRow) client.Gauntlet {
 	return out
 }
 
-func (r *Routes) startGauntlet(ctx context.Context, in *seasonBody[client.GauntletPlan]) (*web.JSON[client.Gauntlet], error) {
+func (r *Routes) startGauntlet(ctx context.Context, in *seasonBody[client.GauntletPlan]) (*route.JSON[client.Gauntlet], error) {
 	g, err := r.seasons.StartGauntlet(ctx, web.SeasonID(ctx), in.Body)
-	return web.Reply(describeGauntlet(db.GauntletsRow{Gauntlet: g, Waiting: g.Matches}), err)
+	return route.Reply(describeGauntlet(db.GauntletsRow{Gauntlet: g, Waiting: g.Matches}), err)
 }
 
-func (r *Routes) listGauntlets(ctx context.Context, _ *web.InSeason) (*web.JSON[client.GauntletList], error) {
+func (r *Routes) listGauntlets(ctx context.Context, _ *web.InSeason) (*route.JSON[client.GauntletList], error) {
 	rows, err := r.db.Gauntlets(ctx, web.SeasonID(ctx), 0)
-	return web.Reply(client.GauntletList{Gauntlets: each(rows, describeGauntlet)}, err)
+	return route.Reply(client.GauntletList{Gauntlets: each(rows, describeGauntlet)}, err)
 }
 
 type inGauntlet struct {
@@ -43,14 +45,14 @@ type inGauntlet struct {
 	Number int `path:"number" minimum:"1" maximum:"1000000"`
 }
 
-func (r *Routes) getGauntlet(ctx context.Context, in *inGauntlet) (*web.JSON[client.Gauntlet], error) {
+func (r *Routes) getGauntlet(ctx context.Context, in *inGauntlet) (*route.JSON[client.Gauntlet], error) {
 	found, err := r.db.Gauntlets(ctx, web.SeasonID(ctx), in.Number)
 	if len(found) == 0 {
 		return nil, cmp.Or(err, refusal.Unknown("gauntlet"))
 	}
 	gauntlet := describeGauntlet(found[0])
 	if gauntlet.State != "done" {
-		return web.Reply(gauntlet, nil)
+		return route.Reply(gauntlet, nil)
 	}
 	rows, err := r.db.GauntletRows(ctx, found[0].Gauntlet.ID)
 	if err != nil {
@@ -60,7 +62,7 @@ func (r *Routes) getGauntlet(ctx context.Context, in *inGauntlet) (*web.JSON[cli
 		return nil, err
 	}
 	gauntlet.Outdated, err = r.outdated(ctx, web.SeasonID(ctx), rows)
-	return web.Reply(gauntlet, err)
+	return route.Reply(gauntlet, err)
 }
 
 func (r *Routes) getGauntletCSV(ctx context.Context, in *inGauntlet) (*file, error) {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 func errHidden() error {
@@ -20,7 +20,7 @@ func errHidden() error {
 // splitSealed parts the seasons that show the caller their standings from those that do not.
 func (r *Routes) splitSealed(ctx context.Context, seasons []uuid.UUID) (shown, sealed []uuid.UUID, err error) {
 	hiding, err := r.db.HidingSeasons(ctx, seasons)
-	sealed = slices.DeleteFunc(hiding, web.From(ctx).AdminOf)
+	sealed = slices.DeleteFunc(hiding, auth.From(ctx).AdminOf)
 	shown = slices.DeleteFunc(seasons, func(id uuid.UUID) bool { return slices.Contains(sealed, id) })
 	return shown, sealed, err
 }
@@ -32,7 +32,7 @@ func (s *search) page(ctx context.Context, from mark, size int) ([]mark, error) 
 	if err != nil || len(s.sealed) == 0 {
 		return page, err
 	}
-	for _, owner := range web.From(ctx).Owners() {
+	for _, owner := range auth.From(ctx).Owners() {
 		own, err := marks(s.db.ScanOwner(ctx, db.ScanOwnerParams{Key: owner, Seasons: s.sealed, At: from.FinishedAt, Before: from.ID, Size: size}))
 		if err != nil {
 			return nil, err

@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
@@ -56,7 +57,7 @@ func Register(api *web.API, seasons *season.Service, frameCacheBytes int) *Route
 }
 
 // op describes a route. In its path, S stands for a season's.
-func op(tag string, access web.Access, pattern, id, summary string) web.Op {
+func op(tag string, access auth.Access, pattern, id, summary string) web.Op {
 	method, path, _ := strings.Cut(pattern, " ")
 	if rest, ok := strings.CutPrefix(path, "S"); ok {
 		path = web.SeasonPath + rest

@@ -8,7 +8,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
@@ -19,12 +21,12 @@ const relatedPerSeat = 6
 
 func (r *Routes) matchRoutes() {
 	const tag = "Matches"
-	web.Route(r.web, op(tag, web.Public, "GET /matches", "list-matches", "Matches that have been rated"), r.listMatches)
-	web.Route(r.web, op(tag, web.Public, "GET /matches/{id}", "get-match", "A match"), r.getMatch)
-	web.Route(r.web, op(tag, web.Public, "GET /matches/{id}/related", "list-related-matches", "Recent matches of the same versions"), r.listRelated)
-	web.Route(r.web, op(tag, web.Reader, "GET /me/matches", "list-my-matches", "The caller's matches, in any state"), r.listOwnMatches)
-	web.Route(r.web, op(tag, web.Reader, "GET /me/matches/{id}", "get-my-match", "One of the caller's matches"), r.getOwnMatch)
-	web.Route(r.web, op("Operations", web.Admin, "GET /admin/queue", "list-queue", "The matches that are not yet rated"), r.listQueue)
+	web.Route(r.web, op(tag, auth.Public, "GET /matches", "list-matches", "Matches that have been rated"), r.listMatches)
+	web.Route(r.web, op(tag, auth.Public, "GET /matches/{id}", "get-match", "A match"), r.getMatch)
+	web.Route(r.web, op(tag, auth.Public, "GET /matches/{id}/related", "list-related-matches", "Recent matches of the same versions"), r.listRelated)
+	web.Route(r.web, op(tag, auth.Reader, "GET /me/matches", "list-my-matches", "The caller's matches, in any state"), r.listOwnMatches)
+	web.Route(r.web, op(tag, auth.Reader, "GET /me/matches/{id}", "get-my-match", "One of the caller's matches"), r.getOwnMatch)
+	web.Route(r.web, op("Operations", auth.Admin, "GET /admin/queue", "list-queue", "The matches that are not yet rated"), r.listQueue)
 	r.replayRoutes(tag)
 }
 
@@ -47,7 +49,7 @@ func (m match) mine() bool {
 // its board and a seed that others share, so its owner waits for both to be public.
 // Hidden standings could be recomputed from results, so each person then sees only their own.
 func (m match) visible(ctx context.Context) bool {
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	switch {
 	case caller.AdminOf(m.season.ID):
 		return true
@@ -69,7 +71,7 @@ func (r *Routes) matches(ctx context.Context, ids []uuid.UUID) ([]match, error) 
 	if err != nil {
 		return nil, err
 	}
-	seats, err := r.db.DescribeSeats(ctx, web.From(ctx).Owners(), ids)
+	seats, err := r.db.DescribeSeats(ctx, auth.From(ctx).Owners(), ids)
 	if err != nil {
 		return nil, err
 	}
@@ -148,24 +150,24 @@ func (r *Routes) match(ctx context.Context, text string) (match, error) {
 	return matches[0], nil
 }
 
-func matchList(matches []match, next string, err error) (*web.JSON[client.MatchList], error) {
-	return web.Reply(client.MatchList{Matches: each(matches, func(m match) client.Match { return m.Match }), NextCursor: orNil(next)}, err)
+func matchList(matches []match, next string, err error) (*route.JSON[client.MatchList], error) {
+	return route.Reply(client.MatchList{Matches: each(matches, func(m match) client.Match { return m.Match }), NextCursor: orNil(next)}, err)
 }
 
-func (r *Routes) getMatch(ctx context.Context, in *byID) (*web.JSON[client.Match], error) {
+func (r *Routes) getMatch(ctx context.Context, in *byID) (*route.JSON[client.Match], error) {
 	m, err := r.match(ctx, in.ID)
-	return web.Reply(m.Match, err)
+	return route.Reply(m.Match, err)
 }
 
-func (r *Routes) getOwnMatch(ctx context.Context, in *byID) (*web.JSON[client.Match], error) {
+func (r *Routes) getOwnMatch(ctx context.Context, in *byID) (*route.JSON[client.Match], error) {
 	m, err := r.match(ctx, in.ID)
 	if err == nil && !m.mine() {
 		err = refusal.Unknown("match")
 	}
-	return web.Reply(m.Match, err)
+	return route.Reply(m.Match, err)
 }
 
-func (r *Routes) listRelated(ctx context.Context, in *byID) (*web.JSON[client.MatchList], error) {
+func (r *Routes) listRelated(ctx context.Context, in *byID) (*route.JSON[client.MatchList], error) {
 	m, err := r.match(ctx, in.ID)
 	if err != nil {
 		return nil, err
@@ -193,7 +195,7 @@ func (r *Routes) listRelated(ctx context.Context, in *byID) (*web.JSON[client.Ma
 	return matchList(matches, "", err)
 }
 
-func (r *Routes) pageMatches(ctx context.Context, page client.Page, first uuid.UUID, query func(uuid.UUID, int) ([]uuid.UUID, error)) (*web.JSON[client.MatchList], error) {
+func (r *Routes) pageMatches(ctx context.Context, page client.Page, first uuid.UUID, query func(uuid.UUID, int) ([]uuid.UUID, error)) (*route.JSON[client.MatchList], error) {
 	cursor, err := idCursor(page, first)
 	if err != nil {
 		return nil, err
@@ -207,17 +209,17 @@ func (r *Routes) pageMatches(ctx context.Context, page client.Page, first uuid.U
 	return matchList(matches, next, err)
 }
 
-func (r *Routes) listOwnMatches(ctx context.Context, page *client.Page) (*web.JSON[client.MatchList], error) {
+func (r *Routes) listOwnMatches(ctx context.Context, page *client.Page) (*route.JSON[client.MatchList], error) {
 	return r.pageMatches(ctx, *page, uuid.Max, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
 		seasons, err := r.seenSeasons(ctx)
 		if err != nil {
 			return nil, err
 		}
-		return r.db.PageOwnMatches(ctx, web.From(ctx).Owners(), before, seasons, size)
+		return r.db.PageOwnMatches(ctx, auth.From(ctx).Owners(), before, seasons, size)
 	})
 }
 
-func (r *Routes) listQueue(ctx context.Context, page *client.Page) (*web.JSON[client.MatchList], error) {
+func (r *Routes) listQueue(ctx context.Context, page *client.Page) (*route.JSON[client.MatchList], error) {
 	return r.pageMatches(ctx, *page, uuid.Nil, func(after uuid.UUID, size int) ([]uuid.UUID, error) {
 		return r.db.PageQueue(ctx, after, size)
 	})

@@ -8,7 +8,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
@@ -19,12 +21,12 @@ const maxRivals = 50
 
 func (r *Routes) modelRoutes() {
 	const tag = "Entries"
-	web.Route(r.web, op(tag, web.Reader, "GET /models", "list-my-models", "The caller's models"), r.listOwnModels)
-	web.Route(r.web, creating(op(tag, web.Submitter, "POST /games/{game}/models", "create-model", "Name an entry")), r.createModel)
-	web.Route(r.web, op(tag, web.Public, "GET /models/{id}", "get-model", "A model and its versions"), r.getModel)
-	web.Route(r.web, op(tag, web.Submitter, "PATCH /models/{id}", "change-model", "Rename or retire a model"), r.changeModel)
-	web.Route(r.web, op(tag, web.Public, "GET /models/{id}/season", "get-model-record", "A model's record in a season"), r.getRecord)
-	web.Route(r.web, op(tag, web.Public, "GET /models/{id}/rivals", "list-rivals", "A model's record against each rival"), r.listRivals)
+	web.Route(r.web, op(tag, auth.Reader, "GET /models", "list-my-models", "The caller's models"), r.listOwnModels)
+	web.Route(r.web, creating(op(tag, auth.Submitter, "POST /games/{game}/models", "create-model", "Name an entry")), r.createModel)
+	web.Route(r.web, op(tag, auth.Public, "GET /models/{id}", "get-model", "A model and its versions"), r.getModel)
+	web.Route(r.web, op(tag, auth.Submitter, "PATCH /models/{id}", "change-model", "Rename or retire a model"), r.changeModel)
+	web.Route(r.web, op(tag, auth.Public, "GET /models/{id}/season", "get-model-record", "A model's record in a season"), r.getRecord)
+	web.Route(r.web, op(tag, auth.Public, "GET /models/{id}/rivals", "list-rivals", "A model's record against each rival"), r.listRivals)
 }
 
 // ModelsOf returns those of an owner's models that the caller may see.
@@ -52,7 +54,7 @@ func (r *Routes) models(ctx context.Context, ids, owners []uuid.UUID) ([]client.
 	for _, v := range versions {
 		byModel[v.ModelID] = append(byModel[v.ModelID], v)
 	}
-	caller, models := web.From(ctx), []client.Model{}
+	caller, models := auth.From(ctx), []client.Model{}
 	for _, row := range rows {
 		m := client.Model{
 			ModelID: row.Model.ID.String(), Name: row.Model.Name, Owner: row.Owner, OwnerName: row.OwnerName, Game: row.Model.Game, Baseline: row.Baseline,
@@ -79,20 +81,20 @@ func (r *Routes) model(ctx context.Context, text string) (client.Model, uuid.UUI
 	return models[0], id, nil
 }
 
-func (r *Routes) listOwnModels(ctx context.Context, _ *web.None) (*web.JSON[client.ModelList], error) {
-	models, err := r.models(ctx, nil, web.From(ctx).Owners())
-	return web.Reply(client.ModelList{Models: models}, err)
+func (r *Routes) listOwnModels(ctx context.Context, _ *route.None) (*route.JSON[client.ModelList], error) {
+	models, err := r.models(ctx, nil, auth.From(ctx).Owners())
+	return route.Reply(client.ModelList{Models: models}, err)
 }
 
-func (r *Routes) getModel(ctx context.Context, in *byID) (*web.JSON[client.Model], error) {
+func (r *Routes) getModel(ctx context.Context, in *byID) (*route.JSON[client.Model], error) {
 	model, _, err := r.model(ctx, in.ID)
-	return web.Reply(model, err)
+	return route.Reply(model, err)
 }
 
 func (r *Routes) createModel(ctx context.Context, in *struct {
 	Game string `path:"game" maxLength:"100"`
 	Body client.NewModel
-}) (*web.JSON[client.Model], error) {
+}) (*route.JSON[client.Model], error) {
 	owner, err := r.owner(ctx, in.Body.Owner)
 	if err != nil {
 		return nil, err
@@ -107,7 +109,7 @@ func (r *Routes) createModel(ctx context.Context, in *struct {
 func (r *Routes) changeModel(ctx context.Context, in *struct {
 	ID   string `path:"id" maxLength:"100"`
 	Body client.ModelChange
-}) (*web.JSON[client.Model], error) {
+}) (*route.JSON[client.Model], error) {
 	model, id, err := r.model(ctx, in.ID)
 	if err != nil {
 		return nil, err
@@ -117,7 +119,7 @@ func (r *Routes) changeModel(ctx context.Context, in *struct {
 	}
 	row, err := r.db.Model(ctx, id)
 	if err == nil {
-		err = r.seasons.ChangeModel(ctx, row, web.From(ctx).UserID, in.Body)
+		err = r.seasons.ChangeModel(ctx, row, auth.From(ctx).UserID, in.Body)
 	}
 	if err != nil {
 		return nil, err
@@ -142,7 +144,7 @@ func (r *Routes) encounters(ctx context.Context, in *modelInSeason) (s db.Season
 		return s, nil, err
 	}
 	if s, err = r.findSeason(ctx, model.Game, slug); err == nil {
-		rows, err = r.db.Encounters(ctx, id, s.ID, hidesStandings(ctx, s), web.From(ctx).Owners())
+		rows, err = r.db.Encounters(ctx, id, s.ID, hidesStandings(ctx, s), auth.From(ctx).Owners())
 	}
 	return s, rows, err
 }
@@ -160,7 +162,7 @@ func tally(record *client.Record, order int) {
 	}
 }
 
-func (r *Routes) getRecord(ctx context.Context, in *modelInSeason) (*web.JSON[client.SeasonRecord], error) {
+func (r *Routes) getRecord(ctx context.Context, in *modelInSeason) (*route.JSON[client.SeasonRecord], error) {
 	s, rows, err := r.encounters(ctx, in)
 	record := client.SeasonRecord{Season: s.Slug, Hidden: hidesStandings(ctx, s)}
 	boards := map[string]*client.BoardRecord{}
@@ -178,10 +180,10 @@ func (r *Routes) getRecord(ctx context.Context, in *modelInSeason) (*web.JSON[cl
 		tally(&boards[match.MapID].Record, order)
 	}
 	record.Maps = each(slices.Sorted(maps.Keys(boards)), func(id string) client.BoardRecord { return *boards[id] })
-	return web.Reply(record, err)
+	return route.Reply(record, err)
 }
 
-func (r *Routes) listRivals(ctx context.Context, in *modelInSeason) (*web.JSON[client.RivalList], error) {
+func (r *Routes) listRivals(ctx context.Context, in *modelInSeason) (*route.JSON[client.RivalList], error) {
 	s, rows, err := r.encounters(ctx, in)
 	if err != nil {
 		return nil, err
@@ -201,5 +203,5 @@ func (r *Routes) listRivals(ctx context.Context, in *modelInSeason) (*web.JSON[c
 		return client.Rival{ModelID: m.Model.ID.String(), Model: m.Model.Name, Owner: m.Owner, OwnerName: m.OwnerName, Record: *records[m.Model.ID]}
 	})
 	slices.SortStableFunc(rivals, func(a, b client.Rival) int { return cmp.Compare(b.Matches, a.Matches) })
-	return web.Reply(client.RivalList{Season: s.Slug, Rivals: rivals[:min(len(rivals), maxRivals)]}, err)
+	return route.Reply(client.RivalList{Season: s.Slug, Rivals: rivals[:min(len(rivals), maxRivals)]}, err)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/web"
@@ -16,7 +17,7 @@ const logPage = 2000
 func (r *Routes) getSeasonLog(ctx context.Context, in *struct {
 	web.InSeason
 	After int64 `query:"after" minimum:"0" doc:"The last place already read. A page holds 2,000 lines."`
-}) (*web.JSON[client.SeasonLog], error) {
+}) (*route.JSON[client.SeasonLog], error) {
 	s, err := r.thisSeason(ctx)
 	if err != nil {
 		return nil, err
@@ -25,7 +26,7 @@ func (r *Routes) getSeasonLog(ctx context.Context, in *struct {
 		return nil, errHidden()
 	}
 	rows, err := r.db.Log(ctx, s.ID, in.After, s.LogSeq, logPage)
-	return web.Reply(client.SeasonLog{Lines: each(rows, func(row db.SeasonLog) client.LogLine {
+	return route.Reply(client.SeasonLog{Lines: each(rows, func(row db.SeasonLog) client.LogLine {
 		line := client.LogLine{
 			Seq: row.Seq, Kind: row.Kind, At: row.At,
 			Versions: each(row.Versions, uuid.UUID.String), Ranks: row.Ranks, Scores: row.Scores, Numbers: row.Numbers,
@@ -38,7 +39,7 @@ func (r *Routes) getSeasonLog(ctx context.Context, in *struct {
 }
 
 // listRatings reads the ratings and the log's length in one snapshot, so that a running season can be audited.
-func (r *Routes) listRatings(ctx context.Context, _ *web.InSeason) (*web.JSON[client.Snapshot], error) {
+func (r *Routes) listRatings(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Snapshot], error) {
 	var snapshot client.Snapshot
 	err := pgx.BeginTxFunc(ctx, r.web.DB, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		q := db.New(tx)
@@ -57,5 +58,5 @@ func (r *Routes) listRatings(ctx context.Context, _ *web.InSeason) (*web.JSON[cl
 		})}
 		return err
 	})
-	return web.Reply(snapshot, err)
+	return route.Reply(snapshot, err)
 }

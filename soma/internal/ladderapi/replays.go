@@ -13,7 +13,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
@@ -22,11 +24,11 @@ import (
 )
 
 func (r *Routes) replayRoutes(tag string) {
-	web.Route(r.web, producing(op(tag, web.Public, "GET /matches/{id}/replay", "get-replay", "A match's envelope"), "application/json"), r.getReplay)
-	web.Route(r.web, op(tag, web.Public, "GET /matches/{id}/frame", "get-last-frame", "A match's last frame"), r.getLastFrame)
-	web.Route(r.web, producing(op(tag, web.Reader, "GET /matches/{id}/seats/{seat}/log", "get-log", "What the caller's program wrote to standard error"), "text/plain"), r.getLog)
+	web.Route(r.web, producing(op(tag, auth.Public, "GET /matches/{id}/replay", "get-replay", "A match's envelope"), "application/json"), r.getReplay)
+	web.Route(r.web, op(tag, auth.Public, "GET /matches/{id}/frame", "get-last-frame", "A match's last frame"), r.getLastFrame)
+	web.Route(r.web, producing(op(tag, auth.Reader, "GET /matches/{id}/seats/{seat}/log", "get-log", "What the caller's program wrote to standard error"), "text/plain"), r.getLog)
 
-	web.Route(r.web, producing(op(tag, web.Public, "GET /matches/{id}/frames", "get-frames", "A range of a match's frames"), "application/json"), r.getFrames)
+	web.Route(r.web, producing(op(tag, auth.Public, "GET /matches/{id}/frames", "get-frames", "A range of a match's frames"), "application/json"), r.getFrames)
 	api := r.web.OpenAPI()
 	api.Paths["/v1/matches/{id}/frames"].Get.Responses["200"].Content["application/json"] = &huma.MediaType{
 		Schema: api.Components.Schemas.Schema(reflect.TypeFor[client.Frames](), true, ""),
@@ -84,7 +86,7 @@ func (r *Routes) getFrames(ctx context.Context, in *struct {
 	return in.answer(bytes.NewReader(body))
 }
 
-func (r *Routes) getLastFrame(ctx context.Context, in *byID) (*web.JSON[json.RawMessage], error) {
+func (r *Routes) getLastFrame(ctx context.Context, in *byID) (*route.JSON[json.RawMessage], error) {
 	id, err := r.replayed(ctx, in.ID)
 	if err != nil {
 		return nil, err
@@ -100,7 +102,7 @@ func (r *Routes) getLastFrame(ctx context.Context, in *byID) (*web.JSON[json.Raw
 	if err := json.Unmarshal(body, &last); err != nil {
 		return nil, err
 	}
-	return web.Reply(last.Frames[0], nil)
+	return route.Reply(last.Frames[0], nil)
 }
 
 // decode yields a match's frames from the engine that played it, whichever its season has now.

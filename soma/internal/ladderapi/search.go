@@ -11,12 +11,13 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 const (
@@ -58,7 +59,7 @@ type search struct {
 	best map[uuid.UUID][]string
 }
 
-func (r *Routes) listMatches(ctx context.Context, q *client.MatchQuery) (*web.JSON[client.MatchList], error) {
+func (r *Routes) listMatches(ctx context.Context, q *client.MatchQuery) (*route.JSON[client.MatchList], error) {
 	s := &search{Routes: r, MatchQuery: *q, best: map[uuid.UUID][]string{}}
 	if err := s.plan(ctx); err != nil {
 		return nil, err
@@ -74,7 +75,7 @@ func (r *Routes) listMatches(ctx context.Context, q *client.MatchQuery) (*web.JS
 }
 
 func (s *search) plan(ctx context.Context) error {
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	seasons, err := s.db.SeasonIDs(ctx, s.Game, s.Season, caller.Admin, caller.Seasons())
 	if err != nil {
 		return err

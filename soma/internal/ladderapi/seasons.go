@@ -7,7 +7,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
@@ -17,31 +19,31 @@ import (
 
 func (r *Routes) seasonRoutes() {
 	const tag = "Seasons"
-	closing := op(tag, web.SeasonAdmin, "POST S/close", "close-season", "Close a season and freeze its podium, once any finals are over")
+	closing := op(tag, auth.SeasonAdmin, "POST S/close", "close-season", "Close a season and freeze its podium, once any finals are over")
 	closing.Status = http.StatusAccepted
-	web.Route(r.web, op(tag, web.Public, "GET /games/{game}/seasons", "list-seasons", "A game's seasons"), r.listSeasons)
-	web.Route(r.web, creating(op(tag, web.Admin, "POST /games/{game}/seasons", "create-season", "Open a season")), r.createSeason)
-	web.Route(r.web, op(tag, web.Public, "GET S", "get-season", "A season"), r.getSeason)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "PATCH S", "change-season", "Change some of a season's settings"), r.changeSeason(false))
-	web.Route(r.web, op(tag, web.SeasonAdmin, "PUT S", "replace-season", "Give a season these settings and no others"), r.changeSeason(true))
-	web.Route(r.web, op(tag, web.Admin, "DELETE S", "delete-season", "Delete a season that no competitor has entered"), r.deleteSeason)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "PATCH S/fill", "change-fill", "Change the idle fill"), r.changeFill)
+	web.Route(r.web, op(tag, auth.Public, "GET /games/{game}/seasons", "list-seasons", "A game's seasons"), r.listSeasons)
+	web.Route(r.web, creating(op(tag, auth.Admin, "POST /games/{game}/seasons", "create-season", "Open a season")), r.createSeason)
+	web.Route(r.web, op(tag, auth.Public, "GET S", "get-season", "A season"), r.getSeason)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "PATCH S", "change-season", "Change some of a season's settings"), r.changeSeason(false))
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "PUT S", "replace-season", "Give a season these settings and no others"), r.changeSeason(true))
+	web.Route(r.web, op(tag, auth.Admin, "DELETE S", "delete-season", "Delete a season that no competitor has entered"), r.deleteSeason)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "PATCH S/fill", "change-fill", "Change the idle fill"), r.changeFill)
 	web.Route(r.web, closing, r.acting((*season.Tx).RequestClose))
-	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/finals/cut-short", "cut-finals-short", "Close a season before its finals are over"), r.cutFinalsShort)
-	web.Route(r.web, op(tag, web.Admin, "POST S/featured", "feature-season", "Show this season first"), r.acting((*season.Tx).Feature))
-	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/extensions", "extend-deadline", "Move the deadline, for all or for one"), r.extend)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/engine", "patch-engine", "Move a season to another engine"), r.patchEngine)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "POST S/voids", "void-matches", "Take matches out of the ratings"), r.void)
-	web.Route(r.web, op(tag, web.Public, "GET S/playing", "count-playing", "How many matches are being played"), r.playing)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "GET S/estimate", "estimate-round", "What a round will cost"), r.estimate)
-	web.Route(r.web, op(tag, web.Public, "GET S/rounds", "list-rounds", "A season's rounds"), r.listRounds)
-	web.Route(r.web, creating(op(tag, web.SeasonAdmin, "POST S/rounds", "schedule-round", "Plan a round or the finals")), r.scheduleRound)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "PATCH S/rounds/{number}", "cancel-round", "Cancel a round that has not started"), r.cancelRound)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/finals/cut-short", "cut-finals-short", "Close a season before its finals are over"), r.cutFinalsShort)
+	web.Route(r.web, op(tag, auth.Admin, "POST S/featured", "feature-season", "Show this season first"), r.acting((*season.Tx).Feature))
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/extensions", "extend-deadline", "Move the deadline, for all or for one"), r.extend)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/engine", "patch-engine", "Move a season to another engine"), r.patchEngine)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/voids", "void-matches", "Take matches out of the ratings"), r.void)
+	web.Route(r.web, op(tag, auth.Public, "GET S/playing", "count-playing", "How many matches are being played"), r.playing)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/estimate", "estimate-round", "What a round will cost"), r.estimate)
+	web.Route(r.web, op(tag, auth.Public, "GET S/rounds", "list-rounds", "A season's rounds"), r.listRounds)
+	web.Route(r.web, creating(op(tag, auth.SeasonAdmin, "POST S/rounds", "schedule-round", "Plan a round or the finals")), r.scheduleRound)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "PATCH S/rounds/{number}", "cancel-round", "Cancel a round that has not started"), r.cancelRound)
 }
 
 // findSeason returns a season that the caller may see: by its slug, or with none the game's current one.
 func (r *Routes) findSeason(ctx context.Context, game, slug string) (s db.Season, err error) {
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	if slug == "" {
 		s, err = r.db.CurrentSeason(ctx, game, caller.Admin, caller.Seasons())
 	} else {
@@ -69,7 +71,7 @@ func (r *Routes) seasonsByID(ctx context.Context, ids []uuid.UUID) (map[uuid.UUI
 
 // hidesStandings reports whether ratings in a season are kept from the caller.
 func hidesStandings(ctx context.Context, s db.Season) bool {
-	return s.Spec.Rules.Standings.Visibility == "hidden_until_close" && s.ClosedAt == nil && !web.From(ctx).AdminOf(s.ID)
+	return s.Spec.Rules.Standings.Visibility == "hidden_until_close" && s.ClosedAt == nil && !auth.From(ctx).AdminOf(s.ID)
 }
 
 // describeSeason takes the results of a query for a season.
@@ -88,46 +90,46 @@ func (r *Routes) describeSeason(ctx context.Context, s db.Season, err error) (cl
 		EngineDigest: s.EngineDigest, CloseRequestedAt: s.CloseRequestedAt, ClosedAt: s.ClosedAt,
 		Entries: counts.Entries, ActiveVersions: counts.ActiveVersions, EnteredVersions: counts.EnteredVersions,
 		InFlightVersions: counts.InFlightVersions, MatchesPlayed: s.MatchesPlayed, Maps: counts.Maps,
-		Administered: web.From(ctx).AdminOf(s.ID), Participating: slices.Contains(web.From(ctx).Participates, s.ID),
+		Administered: auth.From(ctx).AdminOf(s.ID), Participating: slices.Contains(auth.From(ctx).Participates, s.ID),
 	}, err
 }
 
-func (r *Routes) listSeasons(ctx context.Context, in *inGame) (*web.JSON[client.SeasonList], error) {
+func (r *Routes) listSeasons(ctx context.Context, in *inGame) (*route.JSON[client.SeasonList], error) {
 	if _, err := r.db.Game(ctx, in.Game); err != nil {
 		return nil, store.OrUnknown(err, "game")
 	}
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	rows, err := r.db.Seasons(ctx, in.Game, caller.Admin, caller.Seasons())
 	list := client.SeasonList{Seasons: make([]client.Season, len(rows))}
 	for i, row := range rows {
 		list.Seasons[i], err = r.describeSeason(ctx, row, err)
 	}
-	return web.Reply(list, err)
+	return route.Reply(list, err)
 }
 
 func (r *Routes) createSeason(ctx context.Context, in *struct {
 	Game string `path:"game" maxLength:"100"`
 	Body settings
-}) (*web.JSON[client.Season], error) {
+}) (*route.JSON[client.Season], error) {
 	row, err := r.seasons.Create(ctx, in.Game, in.Body)
-	return web.Reply(r.describeSeason(ctx, row, err))
+	return route.Reply(r.describeSeason(ctx, row, err))
 }
 
-func (r *Routes) getSeason(ctx context.Context, _ *web.InSeason) (*web.JSON[client.Season], error) {
+func (r *Routes) getSeason(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Season], error) {
 	row, err := r.thisSeason(ctx)
-	return web.Reply(r.describeSeason(ctx, row, err))
+	return route.Reply(r.describeSeason(ctx, row, err))
 }
 
 // editSeason is [Routes.edit] for a route that answers with the season.
-func (r *Routes) editSeason(ctx context.Context, change func(*season.Tx) error) (*web.JSON[client.Season], error) {
+func (r *Routes) editSeason(ctx context.Context, change func(*season.Tx) error) (*route.JSON[client.Season], error) {
 	if err := r.edit(ctx, change); err != nil {
 		return nil, err
 	}
 	return r.getSeason(ctx, nil)
 }
 
-func (r *Routes) acting(act func(*season.Tx, context.Context) error) func(context.Context, *web.InSeason) (*web.JSON[client.Season], error) {
-	return func(ctx context.Context, _ *web.InSeason) (*web.JSON[client.Season], error) {
+func (r *Routes) acting(act func(*season.Tx, context.Context) error) func(context.Context, *web.InSeason) (*route.JSON[client.Season], error) {
+	return func(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Season], error) {
 		return r.editSeason(ctx, func(t *season.Tx) error { return act(t, ctx) })
 	}
 }
@@ -138,44 +140,44 @@ type settingsChange struct {
 	Body settings
 }
 
-func (r *Routes) changeSeason(replace bool) func(context.Context, *settingsChange) (*web.JSON[client.Season], error) {
-	return func(ctx context.Context, in *settingsChange) (*web.JSON[client.Season], error) {
+func (r *Routes) changeSeason(replace bool) func(context.Context, *settingsChange) (*route.JSON[client.Season], error) {
+	return func(ctx context.Context, in *settingsChange) (*route.JSON[client.Season], error) {
 		return r.editSeason(ctx, func(t *season.Tx) error { return t.Change(ctx, in.Body, replace, in.SettingsOrigin) })
 	}
 }
 
-func (r *Routes) changeFill(ctx context.Context, in *seasonBody[settings]) (*web.JSON[client.Season], error) {
+func (r *Routes) changeFill(ctx context.Context, in *seasonBody[settings]) (*route.JSON[client.Season], error) {
 	return r.changeSeason(false)(ctx, &settingsChange{Body: settings{"fill": map[string]any(in.Body)}})
 }
 
-func (r *Routes) deleteSeason(ctx context.Context, _ *web.InSeason) (*web.None, error) {
+func (r *Routes) deleteSeason(ctx context.Context, _ *web.InSeason) (*route.None, error) {
 	return nil, r.edit(ctx, func(t *season.Tx) error { return t.Delete(ctx) })
 }
 
-func (r *Routes) extend(ctx context.Context, in *seasonBody[client.Extension]) (*web.JSON[client.Season], error) {
+func (r *Routes) extend(ctx context.Context, in *seasonBody[client.Extension]) (*route.JSON[client.Season], error) {
 	return r.editSeason(ctx, func(t *season.Tx) error { return t.Extend(ctx, in.Body.Owner, in.Body.Until) })
 }
 
-func (r *Routes) cutFinalsShort(ctx context.Context, in *seasonBody[client.Confirmation]) (*web.JSON[client.Season], error) {
+func (r *Routes) cutFinalsShort(ctx context.Context, in *seasonBody[client.Confirmation]) (*route.JSON[client.Season], error) {
 	return r.editSeason(ctx, func(t *season.Tx) error { return t.CutFinalsShort(ctx, in.Body.Confirm) })
 }
 
-func (r *Routes) patchEngine(ctx context.Context, in *seasonBody[client.EnginePatch]) (*web.JSON[client.Season], error) {
+func (r *Routes) patchEngine(ctx context.Context, in *seasonBody[client.EnginePatch]) (*route.JSON[client.Season], error) {
 	return r.editSeason(ctx, func(t *season.Tx) error { return t.PatchEngine(ctx, in.Body) })
 }
 
-func (r *Routes) void(ctx context.Context, in *seasonBody[client.Voiding]) (*web.JSON[client.Voided], error) {
+func (r *Routes) void(ctx context.Context, in *seasonBody[client.Voiding]) (*route.JSON[client.Voided], error) {
 	var count int
 	err := r.edit(ctx, func(t *season.Tx) (err error) {
 		count, err = t.Void(ctx, in.Body)
 		return err
 	})
-	return web.Reply(client.Voided{Voided: int64(count)}, err)
+	return route.Reply(client.Voided{Voided: int64(count)}, err)
 }
 
-func (r *Routes) playing(ctx context.Context, _ *web.InSeason) (*web.JSON[client.Playing], error) {
+func (r *Routes) playing(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Playing], error) {
 	count, err := r.db.CountPlaying(ctx, web.SeasonID(ctx))
-	return web.Reply(client.Playing{Playing: count}, err)
+	return route.Reply(client.Playing{Playing: count}, err)
 }
 
 func describeRound(round db.Round) client.Round {
@@ -198,25 +200,25 @@ func describeRound(round db.Round) client.Round {
 	}}
 }
 
-func (r *Routes) listRounds(ctx context.Context, _ *web.InSeason) (*web.JSON[client.RoundList], error) {
+func (r *Routes) listRounds(ctx context.Context, _ *web.InSeason) (*route.JSON[client.RoundList], error) {
 	rounds, err := r.db.Rounds(ctx, web.SeasonID(ctx))
-	return web.Reply(client.RoundList{Rounds: each(rounds, describeRound)}, err)
+	return route.Reply(client.RoundList{Rounds: each(rounds, describeRound)}, err)
 }
 
-func (r *Routes) scheduleRound(ctx context.Context, in *seasonBody[client.RoundPlan]) (*web.JSON[client.Round], error) {
+func (r *Routes) scheduleRound(ctx context.Context, in *seasonBody[client.RoundPlan]) (*route.JSON[client.Round], error) {
 	var round db.Round
 	err := r.edit(ctx, func(t *season.Tx) (err error) {
 		round, err = t.ScheduleRound(ctx, in.Body)
 		return err
 	})
-	return web.Reply(describeRound(round), err)
+	return route.Reply(describeRound(round), err)
 }
 
 func (r *Routes) cancelRound(ctx context.Context, in *struct {
 	web.InSeason
 	Number int `path:"number" minimum:"1" maximum:"1000000"`
 	Body   client.RoundChange
-}) (*web.JSON[client.Round], error) {
+}) (*route.JSON[client.Round], error) {
 	if !in.Body.Cancel {
 		return nil, refusal.Invalid.New("invalid_request", "the only change to a round is to cancel it")
 	}
@@ -225,5 +227,5 @@ func (r *Routes) cancelRound(ctx context.Context, in *struct {
 		round, err = t.CancelRound(ctx, in.Number)
 		return err
 	})
-	return web.Reply(describeRound(round), err)
+	return route.Reply(describeRound(round), err)
 }

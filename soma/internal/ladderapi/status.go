@@ -12,6 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
@@ -21,12 +23,12 @@ import (
 
 func (r *Routes) statusRoutes() {
 	const tag = "Operations"
-	health := web.Op{Pattern: "GET /healthz", ID: "get-health", Summary: "Whether this server is well", Tag: tag, Access: web.Public}
+	health := web.Op{Pattern: "GET /healthz", ID: "get-health", Summary: "Whether this server is well", Tag: tag, Access: auth.Public}
 	health.Also = []int{http.StatusServiceUnavailable}
 	web.Route(r.web, health, r.getHealth)
-	web.Route(r.web, op(tag, web.Public, "GET /status", "get-status", "The queue, and why anything waits"), r.getStatus)
-	web.Route(r.web, op(tag, web.Admin, "GET /admin/workers", "list-workers", "The workers seen in the last day"), r.listWorkers)
-	web.Route(r.web, op(tag, web.Admin, "PATCH /admin/workers/{id}", "change-worker", "Sideline a worker, or let it play again"), r.changeWorker)
+	web.Route(r.web, op(tag, auth.Public, "GET /status", "get-status", "The queue, and why anything waits"), r.getStatus)
+	web.Route(r.web, op(tag, auth.Admin, "GET /admin/workers", "list-workers", "The workers seen in the last day"), r.listWorkers)
+	web.Route(r.web, op(tag, auth.Admin, "PATCH /admin/workers/{id}", "change-worker", "Sideline a worker, or let it play again"), r.changeWorker)
 }
 
 type healthAnswer struct {
@@ -35,7 +37,7 @@ type healthAnswer struct {
 }
 
 // getHealth answers 200 while degraded, since the other games go on.
-func (r *Routes) getHealth(ctx context.Context, _ *web.None) (*healthAnswer, error) {
+func (r *Routes) getHealth(ctx context.Context, _ *route.None) (*healthAnswer, error) {
 	out := &healthAnswer{http.StatusOK, client.Health{Status: "ok", Quarantined: []client.Quarantine{}}}
 	for _, q := range r.seasons.Shelf.Quarantined() {
 		out.Body.Status, out.Body.Quarantined = "degraded", append(out.Body.Quarantined, client.Quarantine(q))
@@ -51,7 +53,7 @@ func (r *Routes) getHealth(ctx context.Context, _ *web.None) (*healthAnswer, err
 	return out, nil
 }
 
-func (r *Routes) getStatus(ctx context.Context, _ *web.None) (*web.JSON[client.Status], error) {
+func (r *Routes) getStatus(ctx context.Context, _ *route.None) (*route.JSON[client.Status], error) {
 	q, err := r.db.QueueStatus(ctx)
 	if err != nil {
 		return nil, err
@@ -77,7 +79,7 @@ func (r *Routes) getStatus(ctx context.Context, _ *web.None) (*web.JSON[client.S
 		}
 		status.Problems = append(status.Problems, problems...)
 	}
-	return web.Reply(status, nil)
+	return route.Reply(status, nil)
 }
 
 func nameOf(s db.Season) string { return client.SeasonID{Game: s.Game, Slug: s.Slug}.String() }
@@ -99,7 +101,7 @@ func (r *Routes) unclaimable(ctx context.Context) (problems []client.Problem, er
 			p = client.Problem{Code: "no_third_worker", Detail: fmt.Sprintf("two workers disagree on %d results; a worker of a third name must decide", row.Waiting)}
 		}
 		if s, ok := seasons[valueOf(row.SeasonID)]; ok {
-			if p.Season = nameOf(s); !web.From(ctx).Sees(s.ID, s.Visibility) {
+			if p.Season = nameOf(s); !auth.From(ctx).Sees(s.ID, s.Visibility) {
 				continue
 			}
 		}
@@ -125,7 +127,7 @@ func (r *Routes) unpairable(ctx context.Context) (problems []client.Problem, err
 		return nil, err
 	}
 	for _, s := range seasons {
-		if !web.From(ctx).Sees(s.ID, s.Visibility) || season.State(s, r.seasons.Clock.Now()) == "scheduled" {
+		if !auth.From(ctx).Sees(s.ID, s.Visibility) || season.State(s, r.seasons.Clock.Now()) == "scheduled" {
 			continue
 		}
 		problem, err := r.whyUnpairable(ctx, s)
@@ -174,8 +176,8 @@ func (r *Routes) failures(ctx context.Context) (problems []client.Problem, err e
 	if err != nil {
 		return nil, err
 	}
-	caller := web.From(ctx)
-	matches, err := r.matches(web.As(ctx, web.Caller{Admin: true}), ids)
+	caller := auth.From(ctx)
+	matches, err := r.matches(auth.As(ctx, auth.Caller{Admin: true}), ids)
 	for _, m := range matches {
 		admin := caller.AdminOf(m.season.ID)
 		if !admin && (m.row.Kind != "ladder" || !caller.Sees(m.season.ID, m.season.Visibility) || hidesStandings(ctx, m.season)) {
@@ -191,9 +193,9 @@ func (r *Routes) failures(ctx context.Context) (problems []client.Problem, err e
 	return problems, err
 }
 
-func (r *Routes) listWorkers(ctx context.Context, _ *web.None) (*web.JSON[client.WorkerList], error) {
+func (r *Routes) listWorkers(ctx context.Context, _ *route.None) (*route.JSON[client.WorkerList], error) {
 	rows, err := r.db.Workers(ctx)
-	return web.Reply(client.WorkerList{Workers: each(rows, func(row db.WorkersRow) client.Worker {
+	return route.Reply(client.WorkerList{Workers: each(rows, func(row db.WorkersRow) client.Worker {
 		w := row.Worker
 		return client.Worker{
 			WorkerID: w.ID.String(), Name: w.Name, Slots: w.Slots, Playing: row.Playing, Live: row.Live,
@@ -205,7 +207,7 @@ func (r *Routes) listWorkers(ctx context.Context, _ *web.None) (*web.JSON[client
 func (r *Routes) changeWorker(ctx context.Context, in *struct {
 	ID   string `path:"id" maxLength:"300" doc:"A worker's id or name. Every worker of that name changes."`
 	Body client.WorkerChange
-}) (*web.None, error) {
+}) (*route.None, error) {
 	return nil, pgx.BeginFunc(ctx, r.web.DB, func(tx pgx.Tx) error {
 		name, err := db.New(tx).WorkerName(ctx, in.ID)
 		if err != nil {

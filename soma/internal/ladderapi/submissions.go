@@ -14,7 +14,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
@@ -29,9 +31,9 @@ const maxEntryUpload = 65 << 20
 
 func (r *Routes) submissionRoutes() {
 	const tag = "Entries"
-	web.Route(r.web, op(tag, web.Reader, "GET /games/{game}/submission", "check-submission", "Whether a submission would be taken"), r.eligibility)
-	web.Route(r.web, uploading(op(tag, web.Submitter, "POST /submissions", "submit", "Submit a model or a program"), maxEntryUpload), r.submit)
-	web.Route(r.web, uploading(op(tag, web.Submitter, "POST /submissions/reenter", "reenter", "Submit an earlier version's files again"), 0), r.reenter)
+	web.Route(r.web, op(tag, auth.Reader, "GET /games/{game}/submission", "check-submission", "Whether a submission would be taken"), r.eligibility)
+	web.Route(r.web, uploading(op(tag, auth.Submitter, "POST /submissions", "submit", "Submit a model or a program"), maxEntryUpload), r.submit)
+	web.Route(r.web, uploading(op(tag, auth.Submitter, "POST /submissions/reenter", "reenter", "Submit an earlier version's files again"), 0), r.reenter)
 }
 
 // readEntry returns the files of an upload, and refuses a part that is neither one of them nor among fields.
@@ -63,7 +65,7 @@ func readEntry(ctx context.Context, form *multipart.Form, fields ...string) (ent
 
 // owner returns the caller, or the team of theirs that has a handle.
 func (r *Routes) owner(ctx context.Context, handle string) (uuid.UUID, error) {
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	if handle == "" {
 		return caller.UserID, nil
 	}
@@ -76,7 +78,7 @@ func (r *Routes) owner(ctx context.Context, handle string) (uuid.UUID, error) {
 
 // apply works out who would enter which season.
 func (r *Routes) apply(ctx context.Context, game string, target client.SubmissionTarget) (s db.Season, a season.Applicant, err error) {
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	a = season.Applicant{User: caller.UserID, Model: target.Model, At: r.seasons.Clock.Now().Add(-web.Waited(ctx))}
 	if _, err := r.db.Game(ctx, game); err != nil {
 		return s, a, store.OrUnknown(err, "game")
@@ -109,7 +111,7 @@ func (r *Routes) apply(ctx context.Context, game string, target client.Submissio
 // onlyOpenSeason returns the one season that is open to an applicant. With none
 // it is the current one, which will say why it is not.
 func (r *Routes) onlyOpenSeason(ctx context.Context, game string, a season.Applicant) (db.Season, error) {
-	caller := web.From(ctx)
+	caller := auth.From(ctx)
 	all, err := r.db.Seasons(ctx, game, caller.Admin, caller.Seasons())
 	if err != nil {
 		return db.Season{}, err
@@ -137,7 +139,7 @@ func (r *Routes) onlyOpenSeason(ctx context.Context, game string, a season.Appli
 func (r *Routes) eligibility(ctx context.Context, in *struct {
 	Game string `path:"game" maxLength:"100"`
 	client.SubmissionTarget
-}) (*web.JSON[client.Eligibility], error) {
+}) (*route.JSON[client.Eligibility], error) {
 	var answer client.Eligibility
 	s, a, err := r.apply(ctx, in.Game, in.SubmissionTarget)
 	if err == nil {
@@ -161,7 +163,7 @@ func (r *Routes) eligibility(ctx context.Context, in *struct {
 			answer.RetryAt = &refused.RetryAt
 		}
 	}
-	return web.Reply(answer, err)
+	return route.Reply(answer, err)
 }
 
 type submissionForm struct {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/db"
@@ -20,13 +22,13 @@ const chartLines = 10
 
 func (r *Routes) tableRoutes() {
 	const tag = "Standings"
-	web.Route(r.web, op(tag, web.Public, "GET /games/{game}/leaderboard", "get-leaderboard", "A page of a season's table"), r.getLeaderboard)
-	web.Route(r.web, op(tag, web.Public, "GET /games/{game}/leaderboard/series", "get-series", "Ratings over time"), r.getChart)
-	web.Route(r.web, op(tag, web.Public, "GET S/standings", "get-standings", "A whole table"), r.getStandings)
-	web.Route(r.web, producing(op(tag, web.Public, "GET S/standings.csv", "get-standings-csv", "A whole table for a spreadsheet"), "text/csv"), r.getStandingsCSV)
-	web.Route(r.web, op(tag, web.Public, "GET S/podium", "get-podium", "The places frozen at the close"), r.getPodium)
-	web.Route(r.web, op(tag, web.Public, "GET S/log", "get-season-log", "Everything that moved a rating, in order"), r.getSeasonLog)
-	web.Route(r.web, op(tag, web.Public, "GET S/ratings", "list-ratings", "Every rating at one place of the log"), r.listRatings)
+	web.Route(r.web, op(tag, auth.Public, "GET /games/{game}/leaderboard", "get-leaderboard", "A page of a season's table"), r.getLeaderboard)
+	web.Route(r.web, op(tag, auth.Public, "GET /games/{game}/leaderboard/series", "get-series", "Ratings over time"), r.getChart)
+	web.Route(r.web, op(tag, auth.Public, "GET S/standings", "get-standings", "A whole table"), r.getStandings)
+	web.Route(r.web, producing(op(tag, auth.Public, "GET S/standings.csv", "get-standings-csv", "A whole table for a spreadsheet"), "text/csv"), r.getStandingsCSV)
+	web.Route(r.web, op(tag, auth.Public, "GET S/podium", "get-podium", "The places frozen at the close"), r.getPodium)
+	web.Route(r.web, op(tag, auth.Public, "GET S/log", "get-season-log", "Everything that moved a rating, in order"), r.getSeasonLog)
+	web.Route(r.web, op(tag, auth.Public, "GET S/ratings", "list-ratings", "Every rating at one place of the log"), r.listRatings)
 }
 
 // leaderboard returns some rows of a table: the live one, or the one frozen at the close.
@@ -112,7 +114,7 @@ func describeStanding(row db.TableRowsRow, rank int, shown client.Rating) client
 func (r *Routes) getLeaderboard(ctx context.Context, in *struct {
 	Game string `path:"game" maxLength:"100"`
 	client.LeaderboardQuery
-}) (*web.JSON[client.Leaderboard], error) {
+}) (*route.JSON[client.Leaderboard], error) {
 	skip, err := offsetOf(in.Page)
 	if err != nil {
 		return nil, err
@@ -121,7 +123,7 @@ func (r *Routes) getLeaderboard(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	return web.Reply(r.leaderboard(ctx, s, in.Ladder, skip, in.Limit))
+	return route.Reply(r.leaderboard(ctx, s, in.Ladder, skip, in.Limit))
 }
 
 type wholeTable struct {
@@ -129,12 +131,12 @@ type wholeTable struct {
 	Ladder string `query:"ladder" enum:"open,nano,micro,mini,small,large" default:"open"`
 }
 
-func (r *Routes) getStandings(ctx context.Context, in *wholeTable) (*web.JSON[client.Leaderboard], error) {
+func (r *Routes) getStandings(ctx context.Context, in *wholeTable) (*route.JSON[client.Leaderboard], error) {
 	s, err := r.thisSeason(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return web.Reply(r.leaderboard(ctx, s, in.Ladder, 0, math.MaxInt32))
+	return route.Reply(r.leaderboard(ctx, s, in.Ladder, 0, math.MaxInt32))
 }
 
 func (r *Routes) getStandingsCSV(ctx context.Context, in *wholeTable) (*file, error) {
@@ -147,7 +149,7 @@ func (r *Routes) getStandingsCSV(ctx context.Context, in *wholeTable) (*file, er
 	}
 	// The organiser's own ids, such as student numbers, are for admins alone.
 	ids := map[string]string{}
-	if id := web.SeasonID(ctx); web.From(ctx).AdminOf(id) {
+	if id := web.SeasonID(ctx); auth.From(ctx).AdminOf(id) {
 		rows, err := r.db.ParticipantIDs(ctx, id)
 		if err != nil {
 			return nil, err
@@ -173,11 +175,11 @@ func (r *Routes) getStandingsCSV(ctx context.Context, in *wholeTable) (*file, er
 func (r *Routes) getChart(ctx context.Context, in *struct {
 	Game string `path:"game" maxLength:"100"`
 	client.SeriesQuery
-}) (*web.JSON[client.Chart], error) {
+}) (*route.JSON[client.Chart], error) {
 	s, err := r.findSeason(ctx, in.Game, in.Season)
 	chart := client.Chart{Season: s.Slug, Series: []client.Series{}}
 	if err != nil || hidesStandings(ctx, s) {
-		return web.Reply(chart, err)
+		return route.Reply(chart, err)
 	}
 	ids := make([]uuid.UUID, 1)
 	if in.Version != "" {
@@ -204,7 +206,7 @@ func (r *Routes) getChart(ctx context.Context, in *struct {
 			VersionID: row.Rating.VersionID.String(), ModelID: row.ModelID.String(), Model: row.Model, Owner: row.Owner, OwnerName: row.OwnerName, Version: row.Number, Points: points,
 		})
 	}
-	return web.Reply(chart, nil)
+	return route.Reply(chart, nil)
 }
 
 // points samples a version's ratings at evenly spaced places of the log.
@@ -223,9 +225,9 @@ func (r *Routes) points(ctx context.Context, version uuid.UUID, since time.Time,
 	}), err
 }
 
-func (r *Routes) getPodium(ctx context.Context, _ *web.InSeason) (*web.JSON[client.Podium], error) {
+func (r *Routes) getPodium(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Podium], error) {
 	rows, err := r.db.Podium(ctx, web.SeasonID(ctx))
-	return web.Reply(client.Podium{Places: each(rows, func(p db.PodiumRow) client.Place {
+	return route.Reply(client.Podium{Places: each(rows, func(p db.PodiumRow) client.Place {
 		return client.Place{
 			Ladder: p.Ladder, Place: p.Podium, VersionID: p.VersionID.String(), ModelID: p.ModelID.String(), Model: p.Model, Owner: p.Owner, OwnerName: p.OwnerName, Version: p.Number,
 		}

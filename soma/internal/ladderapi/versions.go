@@ -6,7 +6,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
@@ -17,15 +19,15 @@ import (
 
 func (r *Routes) versionRoutes() {
 	const tag = "Entries"
-	web.Route(r.web, op(tag, web.Public, "GET /versions/{id}", "get-version", "A version"), r.getVersion)
-	web.Route(r.web, op(tag, web.Reader, "GET /me/versions/{id}", "get-my-version", "One of the caller's versions"), r.getOwnVersion)
-	web.Route(r.web, op(tag, web.Reader, "GET /me/candidates", "list-my-versions", "The caller's versions, in any state"), r.listOwnVersions)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "GET S/versions", "list-season-versions", "Every version of a season"), r.listSeasonVersions)
-	web.Route(r.web, producing(op(tag, web.Public, "GET /versions/{id}/files/{name}", "get-version-file", "One of a version's files"), "application/octet-stream"), r.getVersionFile)
-	web.Route(r.web, op(tag, web.Submitter, "POST /versions/{id}/withdraw", "withdraw-version", "Take a version out of its season"), r.withdraw)
-	web.Route(r.web, op(tag, web.Submitter, "POST /versions/{id}/final", "choose-final", "Make a version the one that counts"), r.choose)
-	web.Route(r.web, op(tag, web.Submitter, "DELETE /versions/{id}/final", "unchoose-final", "Let the newest version in play count again"), r.unchoose)
-	web.Route(r.web, op(tag, web.SeasonAdmin, "POST /versions/{id}/disqualify", "disqualify-version", "Remove a version and void its matches"), r.disqualify)
+	web.Route(r.web, op(tag, auth.Public, "GET /versions/{id}", "get-version", "A version"), r.getVersion)
+	web.Route(r.web, op(tag, auth.Reader, "GET /me/versions/{id}", "get-my-version", "One of the caller's versions"), r.getOwnVersion)
+	web.Route(r.web, op(tag, auth.Reader, "GET /me/candidates", "list-my-versions", "The caller's versions, in any state"), r.listOwnVersions)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/versions", "list-season-versions", "Every version of a season"), r.listSeasonVersions)
+	web.Route(r.web, producing(op(tag, auth.Public, "GET /versions/{id}/files/{name}", "get-version-file", "One of a version's files"), "application/octet-stream"), r.getVersionFile)
+	web.Route(r.web, op(tag, auth.Submitter, "POST /versions/{id}/withdraw", "withdraw-version", "Take a version out of its season"), r.withdraw)
+	web.Route(r.web, op(tag, auth.Submitter, "POST /versions/{id}/final", "choose-final", "Make a version the one that counts"), r.choose)
+	web.Route(r.web, op(tag, auth.Submitter, "DELETE /versions/{id}/final", "unchoose-final", "Let the newest version in play count again"), r.unchoose)
+	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST /versions/{id}/disqualify", "disqualify-version", "Remove a version and void its matches"), r.disqualify)
 }
 
 func versionPath(id uuid.UUID) string { return "/v1/versions/" + id.String() }
@@ -42,7 +44,7 @@ func (r *Routes) versions(ctx context.Context, ids []uuid.UUID) ([]client.Versio
 		return nil, err
 	}
 	ratings, err := r.ratings(ctx, ids, seasons)
-	caller, versions := web.From(ctx), []client.Version{}
+	caller, versions := auth.From(ctx), []client.Version{}
 	for _, row := range rows {
 		v, s := row.Version, seasons[row.Version.SeasonID]
 		if ownsIn(ctx, s, v.OwnerID) || caller.AdminOf(s.ID) || v.PromotedAt != nil && caller.Sees(s.ID, s.Visibility) {
@@ -64,7 +66,7 @@ func (r *Routes) version(ctx context.Context, id uuid.UUID) (client.Version, err
 }
 
 func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s db.Season, ratings []client.Rating) client.Version {
-	caller, v := web.From(ctx), row.Version
+	caller, v := auth.From(ctx), row.Version
 	insider := caller.Owns(v.OwnerID) || caller.AdminOf(s.ID)
 	out := client.Version{
 		VersionID: v.ID.String(), ModelID: v.ModelID.String(), Model: row.Model, Owner: row.Owner, OwnerName: row.OwnerName, Game: s.Game, Season: s.Slug,
@@ -111,15 +113,15 @@ func phase(row db.DescribeVersionsRow) string {
 	return cmp.Or(phases[row.Version.Status], string(row.Version.Status))
 }
 
-func (r *Routes) getVersion(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
+func (r *Routes) getVersion(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
 	id, err := store.ParseID(in.ID, "version")
 	if err != nil {
 		return nil, err
 	}
-	return web.Reply(r.version(ctx, id))
+	return route.Reply(r.version(ctx, id))
 }
 
-func (r *Routes) getOwnVersion(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
+func (r *Routes) getOwnVersion(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
 	answer, err := r.getVersion(ctx, in)
 	if err == nil && !answer.Body.Mine {
 		return nil, refusal.Unknown("version")
@@ -127,7 +129,7 @@ func (r *Routes) getOwnVersion(ctx context.Context, in *byID) (*web.JSON[client.
 	return answer, err
 }
 
-func (r *Routes) pageVersions(ctx context.Context, page client.Page, query func(before uuid.UUID, size int) ([]uuid.UUID, error)) (*web.JSON[client.VersionList], error) {
+func (r *Routes) pageVersions(ctx context.Context, page client.Page, query func(before uuid.UUID, size int) ([]uuid.UUID, error)) (*route.JSON[client.VersionList], error) {
 	before, err := idCursor(page, uuid.Max)
 	if err != nil {
 		return nil, err
@@ -138,23 +140,23 @@ func (r *Routes) pageVersions(ctx context.Context, page client.Page, query func(
 	}
 	ids, next := cutPage(ids, page.Limit)
 	versions, err := r.versions(ctx, ids)
-	return web.Reply(client.VersionList{Versions: versions, NextCursor: next}, err)
+	return route.Reply(client.VersionList{Versions: versions, NextCursor: next}, err)
 }
 
-func (r *Routes) listOwnVersions(ctx context.Context, page *client.Page) (*web.JSON[client.VersionList], error) {
+func (r *Routes) listOwnVersions(ctx context.Context, page *client.Page) (*route.JSON[client.VersionList], error) {
 	return r.pageVersions(ctx, *page, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
 		seasons, err := r.seenSeasons(ctx)
 		if err != nil {
 			return nil, err
 		}
-		return r.db.PageOwnVersions(ctx, web.From(ctx).Owners(), seasons, before, size)
+		return r.db.PageOwnVersions(ctx, auth.From(ctx).Owners(), seasons, before, size)
 	})
 }
 
 func (r *Routes) listSeasonVersions(ctx context.Context, in *struct {
 	web.InSeason
 	client.Page
-}) (*web.JSON[client.VersionList], error) {
+}) (*route.JSON[client.VersionList], error) {
 	return r.pageVersions(ctx, in.Page, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
 		return r.db.PageSeasonVersions(ctx, web.SeasonID(ctx), before, size)
 	})
@@ -192,52 +194,52 @@ func (r *Routes) seenVersion(ctx context.Context, id string) (v db.Version, s db
 
 func (r *Routes) ownVersion(ctx context.Context, id string) (db.Version, db.Season, error) {
 	v, s, err := r.seenVersion(ctx, id)
-	if err == nil && !web.From(ctx).Owns(v.OwnerID) {
+	if err == nil && !auth.From(ctx).Owns(v.OwnerID) {
 		err = refusal.Forbidden.New("forbidden", "the version is not yours")
 	}
 	return v, s, err
 }
 
-func (r *Routes) editVersion(ctx context.Context, v db.Version, change func(*season.Tx) error) (*web.JSON[client.Version], error) {
+func (r *Routes) editVersion(ctx context.Context, v db.Version, change func(*season.Tx) error) (*route.JSON[client.Version], error) {
 	if err := r.seasons.Edit(ctx, v.SeasonID, change); err != nil {
 		return nil, err
 	}
-	return web.Reply(r.version(ctx, v.ID))
+	return route.Reply(r.version(ctx, v.ID))
 }
 
-func (r *Routes) withdraw(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
+func (r *Routes) withdraw(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
 	v, _, err := r.ownVersion(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Withdraw(ctx, v.ID, web.From(ctx).UserID) })
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Withdraw(ctx, v.ID, auth.From(ctx).UserID) })
 }
 
-func (r *Routes) choose(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
+func (r *Routes) choose(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
 	v, _, err := r.ownVersion(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Choose(ctx, v.ID, web.From(ctx).UserID) })
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Choose(ctx, v.ID, auth.From(ctx).UserID) })
 }
 
-func (r *Routes) unchoose(ctx context.Context, in *byID) (*web.JSON[client.Version], error) {
+func (r *Routes) unchoose(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
 	v, _, err := r.ownVersion(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Unchoose(ctx, v.ID, web.From(ctx).UserID) })
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Unchoose(ctx, v.ID, auth.From(ctx).UserID) })
 }
 
 func (r *Routes) disqualify(ctx context.Context, in *struct {
 	ID   string `path:"id" maxLength:"100"`
 	Body client.Reason
-}) (*web.JSON[client.Version], error) {
+}) (*route.JSON[client.Version], error) {
 	v, _, err := r.seenVersion(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	if !web.From(ctx).AdminOf(v.SeasonID) {
+	if !auth.From(ctx).AdminOf(v.SeasonID) {
 		return nil, refusal.Forbidden.New("forbidden", "only an admin of the version's season may do this")
 	}
 	order := client.NewDisqualification{VersionID: v.ID.String(), Reason: in.Body.Reason}

@@ -9,11 +9,11 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/internal/db"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // A person stands in a season once: alone, or in one team. The view "entrants"
@@ -111,7 +111,7 @@ func checkMember(ctx context.Context, q *db.Queries, s db.Season, team uuid.UUID
 
 // nameFor names a season in a refusal, unless it is private to the caller.
 func nameFor(ctx context.Context, s db.Season) string {
-	if web.From(ctx).Sees(s.ID, s.Visibility) {
+	if auth.From(ctx).Sees(s.ID, s.Visibility) {
 		return s.Slug
 	}
 	return "a season that the team is in"

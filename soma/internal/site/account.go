@@ -3,10 +3,10 @@ package site
 import (
 	"strconv"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (s *site) addAccount(pages *page.Site) {
@@ -76,7 +76,7 @@ func (s *site) account(r *page.Request) (page.Answer, error) {
 func (s *site) tokens(r *page.Request, made *client.Token) (page.Answer, error) {
 	tokens, err := r.API.Tokens(r.Context())
 	return s.view("tokens", "Tokens", data{
-		"Handle": r.Caller.Handle, "Tokens": tokens, "Made": made, "Administers": r.Caller.Require(web.SeasonAdmin) == nil,
+		"Handle": r.Caller.Handle, "Tokens": tokens, "Made": made, "Administers": r.Caller.Require(auth.SeasonAdmin) == nil,
 	}), err
 }
 
@@ -85,7 +85,7 @@ func (s *site) createToken(r *page.Request) (page.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	scopes := append([]string{web.ScopeRead}, r.Form["scope"]...)
+	scopes := append([]string{auth.ScopeRead}, r.Form["scope"]...)
 	token, err := r.API.CreateToken(r.Context(), client.NewToken{Name: r.Field("name"), Scopes: scopes, Days: days})
 	if err != nil {
 		return nil, err

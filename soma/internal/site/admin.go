@@ -1,9 +1,9 @@
 package site
 
 import (
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (s *site) addAdmin(pages *page.Site) {
@@ -35,7 +35,7 @@ func (s *site) adminView(r *page.Request, name, title string, dot data) *page.Vi
 
 func (s *site) cartridges(r *page.Request) (page.Answer, error) {
 	// Anyone may list cartridges, but the page is of use only to those who can upload one.
-	if err := r.Caller.Require(web.Admin); err != nil {
+	if err := r.Caller.Require(auth.Admin); err != nil {
 		return nil, err
 	}
 	cartridges, err := r.API.Cartridges(r.Context())

@@ -1,9 +1,9 @@
 package site
 
 import (
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (s *site) addAdminKeys(pages *page.Site) {
@@ -19,7 +19,7 @@ func (s *site) addAdminKeys(pages *page.Site) {
 
 func (s *site) keys(r *page.Request) (page.Answer, error) {
 	// Anyone may list the keys, but the page is of use only to those who can change them.
-	if err := r.Caller.Require(web.Admin); err != nil {
+	if err := r.Caller.Require(auth.Admin); err != nil {
 		return nil, err
 	}
 	keys, err := r.API.TrustKeys(r.Context())

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // adminSeason is the pattern of the pages on which one season is run.
@@ -56,7 +56,7 @@ func (s *site) addAdminSeasons(pages *page.Site) {
 // seasonTab makes one of the pages of a season that the caller administers.
 func (s *site) seasonTab(name, tab string, load func(*page.Request, client.Season) (data, error)) page.Handler {
 	return func(r *page.Request) (page.Answer, error) {
-		if err := r.Caller.Require(web.SeasonAdmin); err != nil {
+		if err := r.Caller.Require(auth.SeasonAdmin); err != nil {
 			return nil, err
 		}
 		season, err := r.API.Season(r.Context(), seasonID(r))
@@ -78,7 +78,7 @@ func (s *site) seasonTab(name, tab string, load func(*page.Request, client.Seaso
 }
 
 func (s *site) seasons(r *page.Request) (page.Answer, error) {
-	if err := r.Caller.Require(web.SeasonAdmin); err != nil {
+	if err := r.Caller.Require(auth.SeasonAdmin); err != nil {
 		return nil, err
 	}
 	games, err := r.API.Games(r.Context())

@@ -10,12 +10,12 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/ladder/seasonfile"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // presets returns the name of each preset, and what it is for.
@@ -39,7 +39,7 @@ func readSettings(r *page.Request, given map[string]string) (seasonfile.File, er
 }
 
 func (s *site) createSeason(r *page.Request) (page.Answer, error) {
-	if err := r.Caller.Require(web.Admin); err != nil {
+	if err := r.Caller.Require(auth.Admin); err != nil {
 		return nil, err
 	}
 	given := map[string]string{}
@@ -76,7 +76,7 @@ func (s *site) createSeason(r *page.Request) (page.Answer, error) {
 }
 
 func (s *site) saveSeason(r *page.Request) (page.Answer, error) {
-	if err := r.Caller.Require(web.SeasonAdmin); err != nil {
+	if err := r.Caller.Require(auth.SeasonAdmin); err != nil {
 		return nil, err
 	}
 	season, err := r.API.Season(r.Context(), seasonID(r))

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (s *site) addMatches(pages *page.Site) {
@@ -60,7 +60,7 @@ func (s *site) match(r *page.Request) (page.Answer, error) {
 
 // voidable reports whether the caller may take a match out of the ratings.
 func voidable(r *page.Request, match client.Match, season client.Season) bool {
-	return match.Status == "rated" && !match.IsTrial && season.Administered && r.Caller.Require(web.SeasonAdmin) == nil
+	return match.Status == "rated" && !match.IsTrial && season.Administered && r.Caller.Require(auth.SeasonAdmin) == nil
 }
 
 func replayName(match client.Match) string { return match.Game + "-" + match.MatchID }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
@@ -47,10 +48,10 @@ func claimOperator(r *page.Request) (page.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !web.From(ctx).Admin {
+	if !auth.From(ctx).Admin {
 		return nil, refusal.Forbidden.New("forbidden", "that is not an admin's token; it is in the file admin.token of the data folder")
 	}
-	link, err := r.API.ResetLink(ctx, web.From(ctx).Handle)
+	link, err := r.API.ResetLink(ctx, auth.From(ctx).Handle)
 	return page.Redirect{To: strings.TrimPrefix(link.URL, r.Caller.BaseURL) + "&next=/admin"}, err
 }
 
