@@ -11,7 +11,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -83,7 +83,7 @@ func addBaseline(ctx context.Context, r *remote, id client.SeasonID, args []stri
 		return err
 	}
 	version, err := r.AwaitVersion(ctx, baseline.VersionID, nil)
-	if err == nil && ladder.Status(version.Status) == ladder.Rejected {
+	if err == nil && lifecycle.VersionStatus(version.Status) == lifecycle.Rejected {
 		return &client.Error{Code: version.RejectReason, Detail: version.RejectDetail}
 	}
 	return err

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -122,7 +122,7 @@ func warnOfFinal(cmd *cobra.Command, r *remote, v client.Version) {
 }
 
 func printVerdict(cmd *cobra.Command, r *remote, v client.Version, asJSON bool) error {
-	passed := ladder.Status(v.Status).Entered() || ladder.Status(v.Status) == ladder.Superseded
+	passed := lifecycle.VersionStatus(v.Status).Entered() || lifecycle.VersionStatus(v.Status) == lifecycle.Superseded
 	if passed && v.Trial != nil && v.Trial.Fault != "" {
 		cmd.PrintErrln(plain("warning: not all of its actions were played in its trial; the last time was on " + v.Trial.Fault))
 	}

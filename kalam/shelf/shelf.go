@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/internal/store/workerdb"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -38,7 +38,7 @@ func (q *Quarantine) Error() string {
 
 // A Shelf is safe for concurrent use.
 type Shelf struct {
-	db  *workerdb.Queries
+	db  *db.Queries
 	box *sandbox.Sandbox
 	log *slog.Logger
 
@@ -53,7 +53,7 @@ type Shelf struct {
 
 // A slot is one accepted cartridge, as judged under one set of keys. That of another game has no row.
 type slot struct {
-	row  workerdb.AcceptedCartridgesRow
+	row  db.AcceptedCartridgesRow
 	keys []ed25519.PublicKey
 
 	// Guarded by the shelf's mutex.
@@ -68,8 +68,8 @@ type slot struct {
 }
 
 // New returns an empty shelf. Call [Shelf.Refresh] now and then.
-func New(db workerdb.DBTX, box *sandbox.Sandbox, log *slog.Logger) *Shelf {
-	return &Shelf{db: workerdb.New(db), box: box, log: log, slots: map[string]*slot{}, others: map[string]*slot{}}
+func New(conn db.DBTX, box *sandbox.Sandbox, log *slog.Logger) *Shelf {
+	return &Shelf{db: db.New(conn), box: box, log: log, slots: map[string]*slot{}, others: map[string]*slot{}}
 }
 
 // Refresh checks every cartridge that is new, or whose trusted keys have changed,

@@ -10,14 +10,13 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/kit"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/internal/store/workerdb"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/ladder"
 )
 
 func (w *Worker) workCheck(ctx context.Context, job *river.Job[store.CheckJob]) error {
 	c := w.newClaim(job.Args.ID)
-	input, err := w.db.ClaimCheck(ctx, workerdb.ClaimCheckParams{ID: c.id, Worker: w.id, Token: c.token, LeaseMS: w.leaseMS()})
+	input, err := w.db.ClaimCheck(ctx, c.id, w.id, c.token, w.leaseMS())
 	if err != nil {
 		return err
 	}
@@ -30,11 +29,11 @@ func (w *Worker) workCheck(ctx context.Context, job *river.Job[store.CheckJob]) 
 		if err != nil {
 			return err
 		}
-		params := workerdb.ReportCheckParams{ID: c.id, Token: c.token}
-		if params.Report, err = json.Marshal(report); err != nil {
+		text, err := json.Marshal(report)
+		if err != nil {
 			return err
 		}
-		return c.write(func(ctx context.Context) (bool, error) { return w.db.ReportCheck(ctx, params) })
+		return c.write(func(ctx context.Context) (bool, error) { return w.db.ReportCheck(ctx, c.id, c.token, text) })
 	})
 }
 

@@ -16,7 +16,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/internal/store/workerdb"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -168,7 +168,7 @@ func (c *claim) renew(ctx context.Context, lose context.CancelCauseFunc) {
 			worked += period
 		}
 		try, cancel := context.WithTimeout(ctx, c.lease())
-		held, err := c.db.Renew(try, workerdb.RenewParams{ID: c.id, Token: c.token, LeaseMS: c.leaseMS()})
+		held, err := c.db.RenewClaim(try, c.id, c.token, c.leaseMS())
 		if cancel(); err == nil && !held {
 			lose(errClaimLost)
 		}
@@ -186,18 +186,18 @@ func (c *claim) charge(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, c.lease()/4)
 	defer cancel()
 	// A charge that is lost only lets an owner play a little sooner.
-	_ = c.db.ChargeTime(ctx, workerdb.ChargeTimeParams{ID: c.id, Token: c.token, TotalMS: total, NewMS: fresh})
+	_ = c.db.ChargeTime(ctx, c.id, c.token, total, fresh)
 }
 
 func (c *claim) release(fault string, cause error) {
-	params := workerdb.ReleaseParams{ID: c.id, Token: c.token, Fault: fault, Final: fault == store.FaultCartridge}
+	params := db.ReleaseClaimParams{ID: c.id, Token: c.token, Fault: fault, Final: fault == store.FaultCartridge}
 	if cause != nil {
 		c.log.Warn("work is handed back", "id", c.id, "fault", fault, "cause", cause)
 		c.metrics.faults.WithLabelValues(fault).Inc()
 		line, _, _ := strings.Cut(cause.Error(), "\n")
 		params.Detail = store.Text(line)
 	}
-	if err := c.write(func(ctx context.Context) (bool, error) { return true, c.db.Release(ctx, params) }); err != nil {
+	if err := c.write(func(ctx context.Context) (bool, error) { return true, c.db.ReleaseClaim(ctx, params) }); err != nil {
 		c.log.Warn("work could not be handed back, so its lease will lapse", "id", c.id, "error", err)
 	}
 }

@@ -13,13 +13,12 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/internal/store/workerdb"
 	"github.com/rung-ladder/rung/kalam"
 )
 
 func (w *Worker) workMatch(ctx context.Context, job *river.Job[store.MatchJob]) error {
 	c := w.newClaim(job.Args.ID)
-	input, err := w.db.ClaimMatch(ctx, workerdb.ClaimMatchParams{ID: c.id, Worker: w.id, Token: c.token, LeaseMS: w.leaseMS()})
+	input, err := w.db.ClaimMatch(ctx, c.id, w.id, c.token, w.leaseMS())
 	if err != nil {
 		return err
 	}
@@ -91,17 +90,17 @@ func (c *claim) pace(ctx context.Context, seat int, run func()) error {
 // rule reports whether a result stands. One in which a seat was too slow stands
 // only if that happened before. Otherwise the match goes back to the queue.
 func (c *claim) rule(replay *cartridge.Replay) (stands bool, err error) {
-	params := workerdb.RuleTooSlowParams{ID: c.id, Token: c.token}
+	var seats, turns []int
 	for _, seat := range replay.Seats {
 		if ruling := kalam.RulingOf(seat); ruling != nil {
-			params.Seats, params.Turns = append(params.Seats, seat.Seat), append(params.Turns, ruling.Turn)
+			seats, turns = append(seats, seat.Seat), append(turns, ruling.Turn)
 		}
 	}
-	if params.Seats == nil {
+	if seats == nil {
 		return true, nil
 	}
 	err = c.write(func(ctx context.Context) (_ bool, err error) {
-		stands, err = c.db.RuleTooSlow(ctx, params)
+		stands, err = c.db.RuleTooSlow(ctx, c.id, c.token, seats, turns)
 		return true, err
 	})
 	return stands, err
@@ -116,8 +115,8 @@ func (c *claim) finish(outcome *kalam.Outcome) error {
 	if err != nil {
 		return err
 	}
-	params := workerdb.FinishMatchParams{ID: c.id, Token: c.token, Result: result, Replay: compress(envelope)}
-	return c.write(func(ctx context.Context) (bool, error) { return c.db.FinishMatch(ctx, params) })
+	replay := compress(envelope)
+	return c.write(func(ctx context.Context) (bool, error) { return c.db.FinishMatch(ctx, c.id, c.token, result, replay) })
 }
 
 func resultOf(outcome *kalam.Outcome) store.Result {

@@ -22,7 +22,7 @@ import (
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/internal/store/workerdb"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/ladder"
@@ -46,7 +46,7 @@ type Worker struct {
 	config  config.Worker
 	id      uuid.UUID
 	pool    *pgxpool.Pool
-	db      *workerdb.Queries
+	db      *db.Queries
 	clock   store.Clock
 	cores   *cores
 	shift   *shift
@@ -69,7 +69,7 @@ func New(config config.Worker, pool *pgxpool.Pool, box *sandbox.Sandbox, memory 
 		return nil, err
 	}
 	w := &Worker{
-		config: config, id: uuid.New(), pool: pool, db: workerdb.New(pool), box: box, memory: memory, cores: newCores(config.Slots),
+		config: config, id: uuid.New(), pool: pool, db: db.New(pool), box: box, memory: memory, cores: newCores(config.Slots),
 		shelf: shelf.New(pool, box, log), log: log, metrics: newMetrics(metrics, config.Slots),
 	}
 	w.entries = kalam.NewEntryCache(box, kalam.CacheConfig{Fetch: w.fetchEntry, MaxBytes: config.EntryCacheBytes, Memory: memory})
@@ -199,7 +199,7 @@ func (w *Worker) beat(ctx context.Context, stopping bool) (sidelined bool, err e
 	for _, q := range w.shelf.Quarantined() {
 		refused = append(refused, q.EngineDigest)
 	}
-	return w.db.Beat(ctx, workerdb.BeatParams{
+	return w.db.BeatWorker(ctx, db.BeatWorkerParams{
 		Worker: w.id, Name: w.config.Name, Arch: runtime.GOOS + "/" + runtime.GOARCH,
 		Slots: w.config.Slots, Semantics: cartridge.Semantics, Quarantined: refused, Stopping: stopping,
 	})

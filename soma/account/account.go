@@ -11,8 +11,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/throttle"
-	"github.com/rung-ladder/rung/soma/account/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -73,7 +73,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-hourly.C:
-			if err := s.q.Sweep(ctx); err != nil {
+			if err := s.q.SweepCredentials(ctx); err != nil {
 				s.api.Log.WarnContext(ctx, "could not delete expired credentials", "error", err)
 			}
 		}

@@ -59,7 +59,7 @@ func eachRow(ctx context.Context, rows []*listRow, step func(context.Context, *l
 }
 
 func (l *listEdit) take(ctx context.Context, list classlist.List, opts client.ListOptions) (result client.Enrolment, err error) {
-	before, err := l.Participants(ctx, l.season)
+	before, err := l.ClassList(ctx, l.season)
 	if err != nil {
 		return result, err
 	}

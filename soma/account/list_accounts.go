@@ -10,7 +10,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // stakesOfRows returns what stands between the caller and each row's account.

@@ -12,7 +12,7 @@ import (
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
-	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -68,9 +68,9 @@ func (l *listEdit) moveHistory(ctx context.Context) error {
 	return l.MoveHistory(ctx, moves, l.season)
 }
 
-func (l *listEdit) participantsByID(ctx context.Context) (map[uuid.UUID]db.ParticipantsRow, error) {
-	rows, err := l.Participants(ctx, l.season)
-	byID := map[uuid.UUID]db.ParticipantsRow{}
+func (l *listEdit) participantsByID(ctx context.Context) (map[uuid.UUID]db.ClassListRow, error) {
+	rows, err := l.ClassList(ctx, l.season)
+	byID := map[uuid.UUID]db.ClassListRow{}
 	for _, row := range rows {
 		byID[row.ID] = row
 	}
@@ -129,7 +129,7 @@ func (l *listEdit) bind(ctx context.Context, from uuid.UUID, to db.User, action 
 	return web.Audit(ctx, l.tx, action, l.season, to.Handle, web.Changed(nil, listing{ID: row.ParticipantID}))
 }
 
-func (l *listEdit) confirmRow(ctx context.Context, waiting db.ParticipantsRow) (db.User, error) {
+func (l *listEdit) confirmRow(ctx context.Context, waiting db.ClassListRow) (db.User, error) {
 	user, err := findPerson(ctx, l.Queries, waiting.Existing)
 	if err != nil {
 		return user, err
@@ -140,11 +140,11 @@ func (l *listEdit) confirmRow(ctx context.Context, waiting db.ParticipantsRow) (
 // confirm takes the handles of existing accounts, or of the rows that wait for them.
 func (s *Service) confirm(ctx context.Context, in *loginsInput) (*route.None, error) {
 	return nil, s.editList(ctx, web.SeasonID(ctx), func(l *listEdit) error {
-		rows, err := l.Participants(ctx, l.season)
+		rows, err := l.ClassList(ctx, l.season)
 		if err != nil {
 			return err
 		}
-		waiting := map[string][]db.ParticipantsRow{}
+		waiting := map[string][]db.ClassListRow{}
 		for _, row := range rows {
 			if row.Existing != "" {
 				for _, handle := range []string{strings.ToLower(row.Existing), strings.ToLower(row.Handle)} {

@@ -6,7 +6,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // dropIfUnused frees the handle of an account that a list made, nobody took over and no season lists.

@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/naming"
-	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/internal/classlist"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -21,7 +21,7 @@ type listRow struct {
 	handleIsContested bool
 	loginHash         string
 	// was is the participant whom the row describes, if the season has them.
-	was *db.ParticipantsRow
+	was *db.ClassListRow
 
 	user db.User
 	link string
@@ -50,7 +50,7 @@ func newRow(person classlist.Person) *listRow {
 func (row *listRow) isAddress() bool { return strings.Contains(row.Login, "@") }
 
 // hasHandleOf reports whether the row asks for the handle that p has, or once asked for.
-func (row *listRow) hasHandleOf(p *db.ParticipantsRow) bool {
+func (row *listRow) hasHandleOf(p *db.ClassListRow) bool {
 	return strings.EqualFold(row.handle, p.Handle) || strings.EqualFold(row.handle, p.ListedHandle)
 }
 
@@ -58,7 +58,7 @@ func differ(a, b string) bool { return a != "" && b != "" && !naming.Same(a, b) 
 func agree(a, b string) bool  { return a != "" && naming.Same(a, b) }
 
 // loginDiffers reports whether the row and p each have a login, and those are not one person's.
-func (row *listRow) loginDiffers(p *db.ParticipantsRow) bool {
+func (row *listRow) loginDiffers(p *db.ClassListRow) bool {
 	hasLogin := p.LoginHash != "" || p.ListedHandle == ""
 	return row.Login != "" && hasLogin && !row.hasHandleOf(p)
 }
@@ -67,8 +67,8 @@ func (row *listRow) loginDiffers(p *db.ParticipantsRow) bool {
 // must be equal, and then the two must fit.
 type clue struct {
 	ofRow         func(*listRow) string
-	ofParticipant func(*db.ParticipantsRow) string
-	fits          func(*listRow, *db.ParticipantsRow) bool
+	ofParticipant func(*db.ClassListRow) string
+	fits          func(*listRow, *db.ClassListRow) bool
 }
 
 // clues are in the order of their strength. A corrected list may change any one
@@ -76,31 +76,31 @@ type clue struct {
 var clues = []clue{
 	{
 		func(row *listRow) string { return row.loginHash },
-		func(p *db.ParticipantsRow) string { return p.LoginHash },
-		func(*listRow, *db.ParticipantsRow) bool { return true },
+		func(p *db.ClassListRow) string { return p.LoginHash },
+		func(*listRow, *db.ClassListRow) bool { return true },
 	},
 	{ // An admin added them by handle.
 		func(row *listRow) string { return row.Login },
-		func(p *db.ParticipantsRow) string { return p.Handle },
-		func(_ *listRow, p *db.ParticipantsRow) bool { return p.ListedHandle == "" },
+		func(p *db.ClassListRow) string { return p.Handle },
+		func(_ *listRow, p *db.ClassListRow) bool { return p.ListedHandle == "" },
 	},
 	{
 		func(row *listRow) string { return row.ID },
-		func(p *db.ParticipantsRow) string { return p.ParticipantID },
-		func(row *listRow, p *db.ParticipantsRow) bool { return !row.loginDiffers(p) || agree(row.Name, p.Name) },
+		func(p *db.ClassListRow) string { return p.ParticipantID },
+		func(row *listRow, p *db.ClassListRow) bool { return !row.loginDiffers(p) || agree(row.Name, p.Name) },
 	},
 	{
 		func(row *listRow) string { return row.handle },
-		func(p *db.ParticipantsRow) string { return p.Handle },
-		func(row *listRow, p *db.ParticipantsRow) bool {
+		func(p *db.ClassListRow) string { return p.Handle },
+		func(row *listRow, p *db.ClassListRow) bool {
 			otherAddress := row.isAddress() && p.LoginHash != ""
 			return row.Login != "" && !otherAddress && !differ(row.ID, p.ParticipantID) && !differ(row.Name, p.Name)
 		},
 	},
 	{
 		func(row *listRow) string { return row.Name },
-		func(p *db.ParticipantsRow) string { return p.Name },
-		func(row *listRow, p *db.ParticipantsRow) bool {
+		func(p *db.ClassListRow) string { return p.Name },
+		func(row *listRow, p *db.ClassListRow) bool {
 			return !row.loginDiffers(p) && !differ(row.ID, p.ParticipantID)
 		},
 	},
@@ -108,7 +108,7 @@ var clues = []clue{
 
 // matchRows finds the participant, if any, whom each person of a list already is.
 // It looks among the season's participants alone, never among all accounts.
-func matchRows(people []classlist.Person, participants []db.ParticipantsRow) []*listRow {
+func matchRows(people []classlist.Person, participants []db.ClassListRow) []*listRow {
 	rows, askers := make([]*listRow, len(people)), map[string]int{}
 	for i, person := range people {
 		rows[i] = newRow(person)
@@ -124,8 +124,8 @@ func matchRows(people []classlist.Person, participants []db.ParticipantsRow) []*
 	return rows
 }
 
-func (c clue) match(rows []*listRow, participants []db.ParticipantsRow, matched map[uuid.UUID]bool) {
-	byKey := map[string][]*db.ParticipantsRow{}
+func (c clue) match(rows []*listRow, participants []db.ClassListRow, matched map[uuid.UUID]bool) {
+	byKey := map[string][]*db.ClassListRow{}
 	for i := range participants {
 		p := &participants[i]
 		if key := naming.Key(c.ofParticipant(p)); key != "" && !p.Deleted && !matched[p.ID] {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -21,7 +21,7 @@ type listing struct {
 	Team    string `json:"team"`
 }
 
-func listingOf(p *db.ParticipantsRow) (l listing) {
+func listingOf(p *db.ClassListRow) (l listing) {
 	if p != nil {
 		l = listing{"", p.ParticipantID, p.Name, cmp.Or(p.TeamName, p.Team)}
 	}
@@ -29,7 +29,7 @@ func listingOf(p *db.ParticipantsRow) (l listing) {
 }
 
 // changes lists what a row did to its participant.
-func (row *listRow) changes(now db.ParticipantsRow) []web.Change {
+func (row *listRow) changes(now db.ClassListRow) []web.Change {
 	from, to := listingOf(row.was), listingOf(&now)
 	if row.was == nil {
 		to.Account = "added"
@@ -45,7 +45,7 @@ func (row *listRow) changes(now db.ParticipantsRow) []web.Change {
 
 // report checks the season's list as it now is, and records what changed.
 func (l *listEdit) report(ctx context.Context, rows []*listRow, report client.ListReport) (client.Enrolment, error) {
-	after, err := l.Participants(ctx, l.season)
+	after, err := l.ClassList(ctx, l.season)
 	if err == nil {
 		err = checkIDs(rows, after)
 	}
@@ -78,7 +78,7 @@ func (l *listEdit) report(ctx context.Context, rows []*listRow, report client.Li
 	return result, l.audit(ctx, "participants.invite", "", map[string]any{"changes": changes, "links": links})
 }
 
-func (row *listRow) describe(now db.ParticipantsRow) client.Participant {
+func (row *listRow) describe(now db.ClassListRow) client.Participant {
 	described := describeParticipant(now)
 	described.InvitationURL, described.Email = row.link, row.Email
 	if row.Email == "" && row.isAddress() {
@@ -88,8 +88,8 @@ func (row *listRow) describe(now db.ParticipantsRow) client.Participant {
 }
 
 // checkIDs refuses a row whose id is another participant's, since marks are handed in by id.
-func checkIDs(rows []*listRow, participants []db.ParticipantsRow) error {
-	holders := map[string][]db.ParticipantsRow{}
+func checkIDs(rows []*listRow, participants []db.ClassListRow) error {
+	holders := map[string][]db.ClassListRow{}
 	for _, p := range participants {
 		if key := naming.Key(p.ParticipantID); key != "" {
 			holders[key] = append(holders[key], p)

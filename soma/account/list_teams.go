@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/naming"
-	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // placeInTeams puts each row in the team that it names, or in none.
-func (l *listEdit) placeInTeams(ctx context.Context, rows []*listRow, before []db.ParticipantsRow) error {
+func (l *listEdit) placeInTeams(ctx context.Context, rows []*listRow, before []db.ClassListRow) error {
 	teams, err := l.findTeams(ctx, rows, before)
 	if err != nil {
 		return err
@@ -65,8 +65,8 @@ func (s squad) formerTeam(sizes map[string]int) string {
 
 // findTeams returns the season's team for the key of each name in the rows. A new
 // name for the very members of an old team renames that, so that it keeps its entry.
-func (l *listEdit) findTeams(ctx context.Context, rows []*listRow, before []db.ParticipantsRow) (map[string]db.User, error) {
-	known, err := l.SeasonTeams(ctx, l.season)
+func (l *listEdit) findTeams(ctx context.Context, rows []*listRow, before []db.ClassListRow) (map[string]db.User, error) {
+	known, err := l.ListedTeams(ctx, l.season)
 	if err != nil {
 		return nil, err
 	}

@@ -89,7 +89,7 @@ func (s *Service) profile(ctx context.Context, in *profileInput) (*route.JSON[cl
 	// A season's list gave these names. Outsiders see only that of a team in a public season.
 	caller := auth.From(ctx)
 	if user.InvitedTo != nil && !caller.Owns(user.ID) && !caller.Sees(*user.InvitedTo, "private") {
-		season, err := s.q.SeasonTitle(ctx, *user.InvitedTo)
+		season, err := s.q.Season(ctx, *user.InvitedTo)
 		if errors.Is(err, pgx.ErrNoRows) { // It was deleted.
 			err = nil
 		}

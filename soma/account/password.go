@@ -11,7 +11,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 const minPassword = 8
@@ -65,7 +65,7 @@ func guessKeys(ctx context.Context, user db.User) []string {
 // checkPassword reports whether password is the user's, within the limits on guesses.
 func (s *Service) checkPassword(ctx context.Context, user db.User, password string) (bool, error) {
 	keys := guessKeys(ctx, user)
-	for i, most := range []int32{guessesPerAddress, guessesInAll} {
+	for i, most := range []int{guessesPerAddress, guessesInAll} {
 		tries, err := s.q.CountAttempt(ctx, keys[i], guessWindowMinutes)
 		if err != nil {
 			return false, err

@@ -8,7 +8,7 @@ import (
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
-	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -22,7 +22,7 @@ func (t txn) stakesOf(ctx context.Context, seasons []uuid.UUID, user uuid.UUID) 
 }
 
 // resettable holds the participants who have joined, and to whom the caller may give a reset link.
-func (s *Service) resettable(ctx context.Context, participants []db.ParticipantsRow) (map[uuid.UUID]bool, error) {
+func (s *Service) resettable(ctx context.Context, participants []db.ClassListRow) (map[uuid.UUID]bool, error) {
 	var joined []uuid.UUID
 	for _, p := range participants {
 		if p.Joined {

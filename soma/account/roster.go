@@ -9,7 +9,7 @@ import (
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/sheet"
-	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -54,7 +54,7 @@ func (s *Service) forEach(ctx context.Context, in *loginsInput, action string, d
 	})
 }
 
-func describeParticipant(row db.ParticipantsRow) client.Participant {
+func describeParticipant(row db.ClassListRow) client.Participant {
 	return client.Participant{
 		Handle: row.Handle, DisplayName: cmp.Or(row.Name, row.DisplayName), ParticipantID: row.ParticipantID,
 		Team: row.Team, TeamName: row.TeamName, Deadline: row.CloseAt, Joined: row.Joined, Existing: row.Existing,
@@ -62,7 +62,7 @@ func describeParticipant(row db.ParticipantsRow) client.Participant {
 }
 
 func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*route.JSON[client.ParticipantList], error) {
-	rows, err := s.q.Participants(ctx, web.SeasonID(ctx))
+	rows, err := s.q.ClassList(ctx, web.SeasonID(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -85,9 +85,9 @@ func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*route.JSO
 }
 
 // entrants returns where each participant stands in the route's season, by their id.
-func (s *Service) entrants(ctx context.Context) (map[uuid.UUID]db.EntrantsRow, error) {
-	rows, err := s.q.Entrants(ctx, web.SeasonID(ctx))
-	byID := map[uuid.UUID]db.EntrantsRow{}
+func (s *Service) entrants(ctx context.Context) (map[uuid.UUID]db.EntrantTeamsRow, error) {
+	rows, err := s.q.EntrantTeams(ctx, web.SeasonID(ctx))
+	byID := map[uuid.UUID]db.EntrantTeamsRow{}
 	for _, row := range rows {
 		byID[row.UserID] = row
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
-	"github.com/rung-ladder/rung/soma/account/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -147,7 +147,7 @@ func describeLink(ctx context.Context, q *db.Queries, found db.CredentialByHashR
 	} else if err != nil {
 		return link, err
 	}
-	title, err := q.SeasonTitle(ctx, *season)
+	title, err := q.Season(ctx, *season)
 	link.Season, link.SeasonName, link.ListedName = title.Game+"/"+title.Slug, title.Name, row.Name
 	return link, err
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // partBytes is how much of a download is in memory at once.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/soma/web/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 var accessDocs = map[auth.Access]string{
@@ -43,7 +43,7 @@ func SeasonID(ctx context.Context) uuid.UUID {
 // enterSeason checks the caller against the season in the path, and notes its id.
 func (a *API) enterSeason(r *http.Request, access auth.Access) (context.Context, error) {
 	ctx, caller := r.Context(), auth.From(r.Context())
-	season, err := db.New(a.DB).FindSeason(ctx, db.FindSeasonParams{Game: r.PathValue("game"), Slug: r.PathValue("slug")})
+	season, err := db.New(a.DB).SeasonBySlug(ctx, r.PathValue("game"), r.PathValue("slug"))
 	switch {
 	case errors.Is(err, pgx.ErrNoRows), err == nil && !caller.Sees(season.ID, season.Visibility):
 		return nil, refusal.Unknown("season")

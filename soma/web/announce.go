@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/soma/web/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // announce tells every server that an upload is under way, until end is called.

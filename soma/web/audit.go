@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/internal/auth"
-	"github.com/rung-ladder/rung/soma/web/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // Audit adds a line to the audit log in the transaction of the write that it

@@ -63,13 +63,8 @@ func (c *Catalog) ladderBundle(ctx context.Context, engine string) (*cartridge.B
 
 // headOf returns a cartridge's own head, or the one that came with its upload.
 func (c *Catalog) headOf(ctx context.Context, engine string) (*model.Head, error) {
-	text, err := c.queries.CartridgeTerms(ctx, engine)
-	if err != nil {
-		return nil, orNotFound(err, "cartridge")
-	}
-	var terms cartridge.Terms
-	err = json.Unmarshal(text, &terms)
-	return terms.Head, err
+	terms, err := c.queries.DefaultTerms(ctx, engine)
+	return terms.Head, orNotFound(err, "cartridge")
 }
 
 // quarantined reports whether a release is of a cartridge that this node will not run.

@@ -20,11 +20,11 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/singleflight"
 
-	"github.com/rung-ladder/rung/arcade/internal/db"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -123,13 +123,13 @@ func (c *Catalog) publishExample(ctx context.Context, examples fs.FS, name strin
 	if name == ticTacToeFolder {
 		id = "prj_" + ticTacToeStem
 	}
-	if _, err := c.queries.InsertProject(ctx, db.InsertProjectParams{ID: id, OwnerID: exampleOwner, Document: encode(doc)}); err != nil {
+	if _, err := c.queries.InsertProject(ctx, encode(doc), id, exampleOwner, nil); err != nil {
 		return err
 	}
 	_, err = c.change(ctx, exampleOwner, id, owner, func(q *db.Queries, p *arcade.Project) error {
 		if p.Digest != doc.Digest() {
 			p.Revision, p.Document, p.Digest = p.Revision+1, doc, doc.Digest()
-			if err := q.Revise(ctx, encode(doc), id); err != nil {
+			if err := q.ReviseProject(ctx, encode(doc), id); err != nil {
 				return err
 			}
 		}

@@ -33,7 +33,7 @@ func (c *Catalog) draft(ctx context.Context, id string) (*release, error) {
 	if !hmac.Equal([]byte(id), []byte(c.DraftID(p.ID, revision))) {
 		return nil, orNotFound(pgx.ErrNoRows, "release")
 	}
-	text, err := c.queries.Document(ctx, p.ID, revision)
+	text, err := c.queries.ProjectDocument(ctx, p.ID, revision)
 	if err := cmp.Or(err, decode(text, &p.Document)); err != nil {
 		return nil, orNotFound(err, "release")
 	}

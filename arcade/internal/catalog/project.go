@@ -9,10 +9,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/rung-ladder/rung/arcade/internal/db"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/storage"
 )
 
@@ -44,7 +44,7 @@ func permits(p *arcade.Project, actor string, need Permission) error {
 }
 
 func revisions(ctx context.Context, q *db.Queries, actor, id string, need Permission, most int) ([]arcade.Project, error) {
-	rows, err := q.Revisions(ctx, id, most)
+	rows, err := q.ProjectRevisions(ctx, id, most)
 	if err != nil || len(rows) == 0 {
 		return nil, orNotFound(cmp.Or(err, pgx.ErrNoRows), "project")
 	}
@@ -125,7 +125,7 @@ func (c *Catalog) create(ctx context.Context, id, actor string, doc *arcade.Docu
 		}
 		doc = &starter
 	}
-	if _, err := c.queries.InsertProject(ctx, db.InsertProjectParams{ID: id, OwnerID: actor, Document: encode(doc), ForkedFrom: origin}); err != nil {
+	if _, err := c.queries.InsertProject(ctx, encode(doc), id, actor, origin); err != nil {
 		return arcade.Project{}, err
 	}
 	return c.Project(ctx, actor, id, Read)
@@ -201,12 +201,12 @@ func (c *Catalog) Revise(ctx context.Context, actor, id string, revision int, do
 		if actor != p.OwnerID && !slices.Equal(encode([]any{p.Document.Terms(), p.Document.Monetization}), encode([]any{doc.Terms(), doc.Monetization})) {
 			return arcade.Refuse(403, "AUTHORIZATION_DENIED", "Only its owner may change a project's licence or earning terms.")
 		}
-		return q.Revise(ctx, encode(doc), id)
+		return q.ReviseProject(ctx, encode(doc), id)
 	})
 }
 
 func saveNotes(ctx context.Context, q *db.Queries, p *arcade.Project) error {
-	return q.SetNotes(ctx, db.SetNotesParams{ID: p.ID, Annotations: encode(p.Annotations), Collaborators: encode(append([]arcade.Collaborator{}, p.Collaborators...))})
+	return q.SetProjectNotes(ctx, encode(p.Annotations), encode(append([]arcade.Collaborator{}, p.Collaborators...)), p.ID)
 }
 
 // Annotate pins a note.

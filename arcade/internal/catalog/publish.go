@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rung-ladder/rung/arcade/internal/db"
 	"github.com/rung-ladder/rung/arcade/internal/live"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/storage"
 )
 
@@ -188,7 +188,7 @@ func (c *Catalog) Publication(ctx context.Context, actor, id string) (arcade.Pub
 // Unpublish hides a game and stops new matches of it. Running ones go on. An
 // admin may do it to any project, whatever its revision.
 func (c *Catalog) Unpublish(ctx context.Context, actor, id string, revision int, admin bool) (arcade.Publication, error) {
-	if rows, err := c.queries.Revisions(ctx, id, 1); admin && err == nil && len(rows) > 0 && rows[0].OwnerID != actor {
+	if rows, err := c.queries.ProjectRevisions(ctx, id, 1); admin && err == nil && len(rows) > 0 && rows[0].OwnerID != actor {
 		actor, revision = rows[0].OwnerID, rows[0].Revision
 	}
 	_, err := c.change(ctx, actor, id, owner, func(q *db.Queries, p *arcade.Project) error {

@@ -15,9 +15,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
-	"github.com/rung-ladder/rung/arcade/internal/db"
 	"github.com/rung-ladder/rung/arcade/internal/live"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/account"

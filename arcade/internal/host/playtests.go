@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
-	"github.com/rung-ladder/rung/arcade/internal/db"
 	"github.com/rung-ladder/rung/arcade/internal/live"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
@@ -78,7 +77,7 @@ func (s *Server) startPlaytest(ctx context.Context, c *Call, request arcade.NewP
 	}
 	p := arcade.Playtest{NewPlaytest: request, ID: arcade.NewID("brn"), ProjectID: project.ID, Revision: project.Revision, Decisions: []arcade.Decision{}, CreatedAt: arcade.Now()}
 	text, _ := json.Marshal(p)
-	return p, s.queries.InsertRun(ctx, db.InsertRunParams{ID: p.ID, OwnerID: c.Actor.ID, ProjectID: project.ID, Run: text})
+	return p, s.queries.InsertRun(ctx, p.ID, c.Actor.ID, project.ID, text)
 }
 
 func (s *Server) listPlaytests(ctx context.Context, c *Call, _ None) (playtestList, error) {

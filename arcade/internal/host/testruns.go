@@ -11,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
-	"github.com/rung-ladder/rung/arcade/internal/db"
 	"github.com/rung-ladder/rung/arcade/internal/live"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
@@ -88,7 +87,7 @@ func (s *Server) startRun(ctx context.Context, c *Call, id string, run testRun) 
 		return played, err
 	}
 	text, _ := json.Marshal(run)
-	return played, s.queries.InsertRun(ctx, db.InsertRunParams{ID: id, OwnerID: c.Actor.ID, Run: text})
+	return played, s.queries.InsertRun(ctx, id, c.Actor.ID, "", text)
 }
 
 // loadRun reads one of the caller's runs, and returns its text for saveRun.
@@ -104,7 +103,7 @@ func errRunMoved() error { return arcade.Refuse(409, "CONFLICT", "The run is at 
 
 func (s *Server) saveRun(ctx context.Context, id string, was []byte, run any) error {
 	text, _ := json.Marshal(run)
-	saved, err := s.queries.UpdateRun(ctx, db.UpdateRunParams{ID: id, Run: text, Was: was})
+	saved, err := s.queries.UpdateRun(ctx, text, id, was)
 	if err == nil && saved == 0 {
 		return errRunMoved()
 	}

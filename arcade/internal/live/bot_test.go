@@ -233,7 +233,7 @@ func TestBotsOfATableThatIsTakenOverWaitForRoom(t *testing.T) {
 	hurried := short
 	hurried.TurnTimeoutMS = 1000
 	id := seatBots(t, first, "ann", hurried, "bot", "bot").Match.ID
-	must(0, first.queries.Deregister(t.Context(), first.node))
+	must(0, first.queries.DeregisterNode(t.Context(), first.node))
 
 	table := must(heir.Table(t.Context(), id))
 	time.Sleep(1200 * time.Millisecond) // Its turn clock runs out.

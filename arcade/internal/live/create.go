@@ -10,13 +10,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/rung-ladder/rung/arcade/internal/livedb"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // Requested returns the table that an actor's idempotency key led to, or nil.
 func (h *Host) Requested(ctx context.Context, actor, key string) (*Table, error) {
-	id, err := h.queries.Requested(ctx, actor, key)
+	id, err := h.queries.RequestedTable(ctx, actor, key)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
 	}
@@ -96,22 +96,22 @@ func (h *Host) checkRoom(ticks bool) error {
 	return nil
 }
 
-func (h *Host) insert(ctx context.Context, q *livedb.Queries, t *Table, key string) error {
+func (h *Host) insert(ctx context.Context, q *db.Queries, t *Table, key string) error {
 	match := &t.Match
-	if err := q.Lock(ctx, "live-owner:"+match.OwnerID); err != nil {
+	if err := q.LockName(ctx, "live-owner:"+match.OwnerID); err != nil {
 		return err
 	}
-	if _, err := q.Requested(ctx, match.OwnerID, key); !errors.Is(err, pgx.ErrNoRows) {
+	if _, err := q.RequestedTable(ctx, match.OwnerID, key); !errors.Is(err, pgx.ErrNoRows) {
 		return cmp.Or(err, errRepeated)
 	}
-	if owned, err := q.CountOwned(ctx, match.OwnerID); err != nil || int(owned) >= h.config.MaxOwned {
+	if owned, err := q.CountOwnedTables(ctx, match.OwnerID); err != nil || int(owned) >= h.config.MaxOwned {
 		return cmp.Or(err, full("You have %d unfinished matches. Finish or cancel one first.", owned))
 	}
-	err := q.Insert(ctx, livedb.InsertParams{ID: match.ID, ReleaseID: match.ReleaseID, OwnerID: match.OwnerID, Node: h.node, Public: match.Visibility == "public"})
+	err := q.InsertTable(ctx, db.InsertTableParams{ID: match.ID, ReleaseID: match.ReleaseID, OwnerID: match.OwnerID, Node: h.node, Public: match.Visibility == "public"})
 	if err != nil {
 		return err
 	}
-	if err := q.Request(ctx, livedb.RequestParams{ActorID: match.OwnerID, Key: key, MatchID: match.ID}); err != nil {
+	if err := q.RequestTable(ctx, match.OwnerID, key, match.ID); err != nil {
 		return err
 	}
 	return h.write(q, t.snapshot())
@@ -193,7 +193,7 @@ func (h *Host) Matchmake(ctx context.Context, actor, key string, request arcade.
 	defer h.matchmaking.Unlock()
 	var seated arcade.Seated
 	err = pgx.BeginFunc(ctx, h.pool, func(tx pgx.Tx) error {
-		if err := h.queries.WithTx(tx).Lock(ctx, "live-pool:"+pool(request.MatchRules)); err != nil {
+		if err := h.queries.WithTx(tx).LockName(ctx, "live-pool:"+pool(request.MatchRules)); err != nil {
 			return err
 		}
 		seated, err = h.findSeat(ctx, actor, key, request, local)
@@ -222,7 +222,7 @@ func (h *Host) findSeat(ctx context.Context, actor, key string, request arcade.M
 			return arcade.Seated{}, err
 		}
 		if seated, err := t.Join(actor, request.Claim); err == nil {
-			return seated, h.queries.Request(ctx, livedb.RequestParams{ActorID: actor, Key: key, MatchID: lobby.ID})
+			return seated, h.queries.RequestTable(ctx, actor, key, lobby.ID)
 		}
 	}
 	t, err := h.Create(ctx, actor, key, arcade.NewMatch{MatchRules: request.MatchRules, Visibility: "public"})

@@ -18,10 +18,10 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/singleflight"
 
-	"github.com/rung-ladder/rung/arcade/internal/livedb"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -62,7 +62,7 @@ type Host struct {
 	config  Config
 	log     *slog.Logger
 	pool    *pgxpool.Pool
-	queries *livedb.Queries
+	queries *db.Queries
 	library Library
 	node    string
 
@@ -95,11 +95,11 @@ func NewHost(ctx context.Context, pool *pgxpool.Pool, library Library, config Co
 	config.MaxTables, config.MaxRealtime, config.MaxOwned = cmp.Or(config.MaxTables, 2000), cmp.Or(config.MaxRealtime, 64), cmp.Or(config.MaxOwned, 16)
 	machine, _ := os.Hostname() // It only tells a restart from another machine with the same address.
 	h := &Host{
-		config: config, log: cmp.Or(config.Log, slog.Default()), pool: pool, queries: livedb.New(pool), library: library,
+		config: config, log: cmp.Or(config.Log, slog.Default()), pool: pool, queries: db.New(pool), library: library,
 		node: machine + "/" + arcade.NewID("node"), tables: map[string]*Table{}, playing: map[string]bool{},
 		admitted: map[admission]struct{}{}, hiring: newGate(), thinking: newGate(),
 	}
-	return h, h.queries.Register(ctx, h.node, "")
+	return h, h.queries.RegisterNode(ctx, h.node, "")
 }
 
 // Run keeps this node's lease and takes over the matches of dead nodes. Other
@@ -107,7 +107,7 @@ func NewHost(ctx context.Context, pool *pgxpool.Pool, library Library, config Co
 // whichever node asks first.
 func (h *Host) Run(ctx context.Context, url string) error {
 	// If the database is away, the first beat that reaches it registers the node.
-	if err := h.queries.Register(ctx, h.node, url); err != nil && ctx.Err() == nil && !store.Away(err) {
+	if err := h.queries.RegisterNode(ctx, h.node, url); err != nil && ctx.Err() == nil && !store.Away(err) {
 		return err
 	}
 	h.work.Go(func() { h.every(ctx, h.adoptOrphans) })
@@ -121,7 +121,7 @@ func (h *Host) Run(ctx context.Context, url string) error {
 	h.work.Wait()
 	ctx, cancel := context.WithTimeout(always, saveTimeout)
 	defer cancel()
-	if err := h.queries.Deregister(ctx, h.node); err != nil {
+	if err := h.queries.DeregisterNode(ctx, h.node); err != nil {
 		h.log.Warn("this node's live matches wait for its lease to end", "err", err)
 	}
 	return nil
@@ -168,13 +168,13 @@ func (h *Host) every(ctx context.Context, chore func(context.Context) error) {
 // beat renews this node's lease, and ends those of dead nodes. A node that was
 // itself taken for dead starts again with nothing.
 func (h *Host) beat(ctx context.Context, url string) error {
-	alive, err := h.queries.Beat(ctx, h.node)
+	alive, err := h.queries.BeatNode(ctx, h.node)
 	if err != nil {
 		return err
 	}
 	if alive == 0 {
 		h.closeTables("owner-changed")
-		return h.queries.Register(ctx, h.node, url)
+		return h.queries.RegisterNode(ctx, h.node, url)
 	}
 	return h.queries.BuryNodes(ctx, h.config.Lease.Seconds())
 }
@@ -183,7 +183,7 @@ func (h *Host) adoptOrphans(ctx context.Context) error {
 	h.mu.Lock()
 	loaded := slices.AppendSeq([]string{}, maps.Keys(h.playing))
 	h.mu.Unlock()
-	orphans, err := h.queries.Orphans(ctx, h.node, loaded)
+	orphans, err := h.queries.OrphanedTables(ctx, h.node, loaded)
 	for _, id := range orphans {
 		if _, failure := h.Table(ctx, id); !errors.As(failure, new(*Elsewhere)) {
 			err = cmp.Or(err, failure)
@@ -228,14 +228,14 @@ func (h *Host) load(ctx context.Context, id string) (*Table, error) {
 	if closed {
 		return nil, unavailable()
 	}
-	adopted, err := h.queries.Adopt(ctx, h.node, id)
+	adopted, err := h.queries.AdoptTable(ctx, h.node, id)
 	if err == nil {
 		return h.restore(ctx, adopted.Record, adopted.Epoch)
 	}
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return nil, err
 	}
-	row, err := h.queries.Locate(ctx, id)
+	row, err := h.queries.LocateTable(ctx, id)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return nil, notFound("There is no such match.")
@@ -291,7 +291,7 @@ func (h *Host) Playing() int {
 // List returns up to 200 unfinished matches of all nodes, the latest updated
 // first: those that the actor owns or sits in or, for "", the public ones.
 func (h *Host) List(ctx context.Context, actor string) ([]arcade.ListedMatch, error) {
-	rows, err := h.queries.List(ctx, actor)
+	rows, err := h.queries.ListTables(ctx, actor)
 	matches := make([]arcade.ListedMatch, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		err = json.Unmarshal(rows[i], &matches[i])

@@ -88,7 +88,7 @@ func TestAnOwnerThatWasTakenForDeadCannotWrite(t *testing.T) {
 	paused, other := run(t, db, game, Config{Lease: time.Hour}), run(t, db, game, Config{Lease: time.Hour})
 	table, match := start(t, paused, arcade.MatchRules{})
 	must(move(table, match))
-	must(0, paused.queries.Deregister(t.Context(), paused.node))
+	must(0, paused.queries.DeregisterNode(t.Context(), paused.node))
 	heir := must(other.Table(t.Context(), match.ID))
 
 	if result, err := move(table, match); err == nil {

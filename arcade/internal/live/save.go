@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/rung-ladder/rung/arcade/internal/livedb"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 const (
@@ -37,7 +37,7 @@ type saver struct {
 	// writingSince of the oldest in the write whose end comes on writing.
 	dirtySince, writingSince time.Time
 	writing                  chan error
-	pages                    livedb.SaveParams
+	pages                    db.SaveTableParams
 }
 
 func (s *saver) touch() {
@@ -102,7 +102,7 @@ func (t *Table) turnPage() {
 }
 
 // snapshot returns the next write, and counts it as made.
-func (t *Table) snapshot() livedb.SaveParams {
+func (t *Table) snapshot() db.SaveTableParams {
 	t.turnPage()
 	row := t.pages
 	saved := t.record
@@ -125,14 +125,14 @@ func (t *Table) snapshot() livedb.SaveParams {
 			row.Pools = append(row.Pools, t.Pool+kind)
 		}
 	}
-	t.pages, t.dirtySince, t.heldEpoch, t.sealed = livedb.SaveParams{}, time.Time{}, row.Epoch, row.Over
+	t.pages, t.dirtySince, t.heldEpoch, t.sealed = db.SaveTableParams{}, time.Time{}, row.Epoch, row.Over
 	return row
 }
 
-func (h *Host) write(queries *livedb.Queries, row livedb.SaveParams) error {
+func (h *Host) write(queries *db.Queries, row db.SaveTableParams) error {
 	ctx, cancel := context.WithTimeout(always, saveTimeout)
 	defer cancel()
-	_, err := queries.Save(ctx, row)
+	_, err := queries.SaveTable(ctx, row)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return errFenced
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/route"
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -25,7 +25,7 @@ func (r *Routes) baselineRoutes() {
 }
 
 func asBaseline(v client.Version) client.Baseline {
-	return client.Baseline{Version: v, Slug: season.BaselineSlug(v.Owner), Enabled: ladder.Status(v.Status) == ladder.Active}
+	return client.Baseline{Version: v, Slug: season.BaselineSlug(v.Owner), Enabled: lifecycle.VersionStatus(v.Status) == lifecycle.Active}
 }
 
 func (r *Routes) listBaselines(ctx context.Context, _ *web.InSeason) (*route.JSON[client.BaselineList], error) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -27,7 +27,7 @@ func (r *Routes) describeBoards(ctx context.Context, boards ...db.Board) ([]clie
 
 // An outlook is what decides whether a season's boards are played.
 type outlook struct {
-	db.Season
+	season.Season
 	// rivals is how many seats of one match the versions in play can fill.
 	rivals                   int
 	scheduled, finalsPlanned bool

@@ -19,11 +19,11 @@ import (
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -54,13 +54,17 @@ func (r *Routes) games(ctx context.Context, slug string) ([]client.Game, error) 
 	}
 	games := []client.Game{}
 	for _, row := range rows {
+		var manifest cartridge.Manifest
+		if err := json.Unmarshal(row.Manifest, &manifest); err != nil {
+			return nil, err
+		}
 		game := client.Game{
 			Slug: row.Game.Slug, Name: row.Game.Name, ActiveEngineDigest: row.Game.ActiveEngineDigest,
 			WeightClasses: ladder.DefaultWeightClasses(),
 		}
-		game.About, _ = json.Marshal(row.Manifest.About) // They were just read from JSON.
-		game.Limits, _ = json.Marshal(row.Manifest.Limits)
-		game.Budgets, _ = json.Marshal(row.Manifest.Budgets)
+		game.About, _ = json.Marshal(manifest.About) // They were just read from JSON.
+		game.Limits, _ = json.Marshal(manifest.Limits)
+		game.Budgets, _ = json.Marshal(manifest.Budgets)
 		current, err := r.findSeason(ctx, game.Slug, "")
 		if !refusal.Is(err, refusal.NotFound) {
 			described, err := r.describeSeason(ctx, current, err)

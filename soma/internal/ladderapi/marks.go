@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 // marks returns a gauntlet's rows: its frozen tallies, under the disqualifications that are in force now.

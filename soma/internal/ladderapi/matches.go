@@ -12,8 +12,9 @@ import (
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -34,7 +35,7 @@ func (r *Routes) matchRoutes() {
 type match struct {
 	client.Match
 	row    db.DescribeMatchesRow
-	season db.Season
+	season season.Season
 }
 
 func (m match) ended() bool {
@@ -105,7 +106,7 @@ func showPlaces(players []client.Player) {
 	}
 }
 
-func describeMatch(row db.DescribeMatchesRow, s db.Season) *match {
+func describeMatch(row db.DescribeMatchesRow, s season.Season) *match {
 	m := &match{row: row, season: s, Match: client.Match{
 		MatchID: row.ID.String(), Game: s.Game, Season: s.Slug, Status: row.Status, Map: row.MapID, EngineDigest: row.EngineDigest,
 		IsTrial: row.Kind == "trial", WithdrawnReason: row.WithdrawnReason, CreatedAt: row.CreatedAt,

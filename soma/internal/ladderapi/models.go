@@ -12,8 +12,9 @@ import (
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -134,7 +135,7 @@ type modelInSeason struct {
 
 // encounters returns those of a model's latest matches in a season that the caller may see,
 // as a row for each other seat. The season is empty if the model has entered none.
-func (r *Routes) encounters(ctx context.Context, in *modelInSeason) (s db.Season, rows []db.EncountersRow, err error) {
+func (r *Routes) encounters(ctx context.Context, in *modelInSeason) (s season.Season, rows []db.EncountersRow, err error) {
 	model, id, err := r.model(ctx, in.ID)
 	slug := in.Season
 	if slug == "" && len(model.Versions) > 0 {

@@ -7,8 +7,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/internal/route"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -43,7 +44,7 @@ func (r *Routes) listRatings(ctx context.Context, _ *web.InSeason) (*route.JSON[
 	var snapshot client.Snapshot
 	err := pgx.BeginTxFunc(ctx, r.web.DB, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		q := db.New(tx)
-		s, err := q.Season(ctx, web.SeasonID(ctx))
+		s, err := season.Decode(q.Season(ctx, web.SeasonID(ctx)))
 		if err != nil {
 			return err
 		}

@@ -5,19 +5,19 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
 )
 
 // A rater says what a season's versions are rated. Every table, page and export has its figures from one.
 type rater struct {
-	season db.Season
+	season season.Season
 	// soloSet is how many matches make a solo season's common set.
 	soloSet int
 }
 
-func (r *Routes) rater(ctx context.Context, s db.Season) (rater, error) {
+func (r *Routes) rater(ctx context.Context, s season.Season) (rater, error) {
 	if !s.Solo || s.ClosedAt != nil {
 		return rater{season: s}, nil
 	}
@@ -46,7 +46,7 @@ func (r rater) rate(live db.Rating, frozen db.Standing) client.Rating {
 
 // ratings returns the rating of each version that has one which the caller may see. After the close
 // only those in the final table have one: another's last live figure is on a scale that no longer applies.
-func (r *Routes) ratings(ctx context.Context, versions []uuid.UUID, seasons map[uuid.UUID]db.Season) (map[uuid.UUID][]client.Rating, error) {
+func (r *Routes) ratings(ctx context.Context, versions []uuid.UUID, seasons map[uuid.UUID]season.Season) (map[uuid.UUID][]client.Rating, error) {
 	live, err := r.db.Ratings(ctx, versions)
 	if err != nil {
 		return nil, err

@@ -15,8 +15,8 @@ import (
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
 )
 
@@ -111,7 +111,7 @@ func (s *search) plan(ctx context.Context) error {
 	case model != "":
 		bySeat(uuid.MustParse(model), func(p db.ScanVersionParams) ([]mark, error) { return marks(s.db.ScanModel(ctx, db.ScanModelParams(p))) })
 	case s.Owner != "":
-		owner, err := s.db.UserByHandle(ctx, s.Owner)
+		owner, err := s.db.OwnerByHandle(ctx, s.Owner)
 		bySeat(owner.ID, func(p db.ScanVersionParams) ([]mark, error) { return marks(s.db.ScanOwner(ctx, db.ScanOwnerParams(p))) })
 		return store.OrUnknown(err, "owner")
 	case s.Map != "":

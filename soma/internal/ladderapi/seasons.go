@@ -11,8 +11,8 @@ import (
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -42,27 +42,27 @@ func (r *Routes) seasonRoutes() {
 }
 
 // findSeason returns a season that the caller may see: by its slug, or with none the game's current one.
-func (r *Routes) findSeason(ctx context.Context, game, slug string) (s db.Season, err error) {
+func (r *Routes) findSeason(ctx context.Context, game, slug string) (s season.Season, err error) {
 	caller := auth.From(ctx)
 	if slug == "" {
-		s, err = r.db.CurrentSeason(ctx, game, caller.Admin, caller.Seasons())
+		s, err = season.Decode(r.db.CurrentSeason(ctx, game, caller.Admin, caller.Seasons()))
 	} else {
-		s, err = r.db.SeasonBySlug(ctx, game, slug)
+		s, err = season.Decode(r.db.SeasonBySlug(ctx, game, slug))
 	}
 	if err == nil && !caller.Sees(s.ID, s.Visibility) {
-		return db.Season{}, refusal.Unknown("season")
+		return season.Season{}, refusal.Unknown("season")
 	}
 	return s, store.OrUnknown(err, "season")
 }
 
 // thisSeason returns the season of a route under [web.SeasonPath].
-func (r *Routes) thisSeason(ctx context.Context) (db.Season, error) {
-	return r.db.Season(ctx, web.SeasonID(ctx))
+func (r *Routes) thisSeason(ctx context.Context) (season.Season, error) {
+	return season.Decode(r.db.Season(ctx, web.SeasonID(ctx)))
 }
 
-func (r *Routes) seasonsByID(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]db.Season, error) {
-	rows, err := r.db.SeasonsByID(ctx, ids)
-	seasons := map[uuid.UUID]db.Season{}
+func (r *Routes) seasonsByID(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]season.Season, error) {
+	rows, err := season.DecodeAll(r.db.SeasonsByID(ctx, ids))
+	seasons := map[uuid.UUID]season.Season{}
 	for _, row := range rows {
 		seasons[row.ID] = row
 	}
@@ -70,12 +70,12 @@ func (r *Routes) seasonsByID(ctx context.Context, ids []uuid.UUID) (map[uuid.UUI
 }
 
 // hidesStandings reports whether ratings in a season are kept from the caller.
-func hidesStandings(ctx context.Context, s db.Season) bool {
+func hidesStandings(ctx context.Context, s season.Season) bool {
 	return s.Spec.Rules.Standings.Visibility == "hidden_until_close" && s.ClosedAt == nil && !auth.From(ctx).AdminOf(s.ID)
 }
 
 // describeSeason takes the results of a query for a season.
-func (r *Routes) describeSeason(ctx context.Context, s db.Season, err error) (client.Season, error) {
+func (r *Routes) describeSeason(ctx context.Context, s season.Season, err error) (client.Season, error) {
 	if err != nil {
 		return client.Season{}, err
 	}
@@ -99,7 +99,7 @@ func (r *Routes) listSeasons(ctx context.Context, in *inGame) (*route.JSON[clien
 		return nil, store.OrUnknown(err, "game")
 	}
 	caller := auth.From(ctx)
-	rows, err := r.db.Seasons(ctx, in.Game, caller.Admin, caller.Seasons())
+	rows, err := season.DecodeAll(r.db.Seasons(ctx, in.Game, caller.Admin, caller.Seasons()))
 	list := client.SeasonList{Seasons: make([]client.Season, len(rows))}
 	for i, row := range rows {
 		list.Seasons[i], err = r.describeSeason(ctx, row, err)

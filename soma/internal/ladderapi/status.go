@@ -15,8 +15,8 @@ import (
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -82,7 +82,7 @@ func (r *Routes) getStatus(ctx context.Context, _ *route.None) (*route.JSON[clie
 	return route.Reply(status, nil)
 }
 
-func nameOf(s db.Season) string { return client.SeasonID{Game: s.Game, Slug: s.Slug}.String() }
+func nameOf(s season.Season) string { return client.SeasonID{Game: s.Game, Slug: s.Slug}.String() }
 
 // unclaimable names the work that no live worker would take.
 func (r *Routes) unclaimable(ctx context.Context) (problems []client.Problem, err error) {
@@ -122,7 +122,7 @@ func (r *Routes) slowChecks(ctx context.Context) ([]client.Problem, error) {
 
 // unpairable names the seasons in which no match can be made.
 func (r *Routes) unpairable(ctx context.Context) (problems []client.Problem, err error) {
-	seasons, err := r.db.LiveSeasons(ctx)
+	seasons, err := season.DecodeAll(r.db.LiveSeasons(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func (r *Routes) unpairable(ctx context.Context) (problems []client.Problem, err
 	return problems, nil
 }
 
-func (r *Routes) whyUnpairable(ctx context.Context, s db.Season) (client.Problem, error) {
+func (r *Routes) whyUnpairable(ctx context.Context, s season.Season) (client.Problem, error) {
 	boards, err := r.db.BoardsInPlay(ctx, s.ID)
 	if err != nil || len(boards) == 0 {
 		return client.Problem{Code: "no_boards", Detail: "no board is in play, so there are no trials and no matches"}, err

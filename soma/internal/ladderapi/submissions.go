@@ -15,12 +15,11 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/storage"
 	"github.com/rung-ladder/rung/soma/web"
@@ -69,7 +68,7 @@ func (r *Routes) owner(ctx context.Context, handle string) (uuid.UUID, error) {
 	if handle == "" {
 		return caller.UserID, nil
 	}
-	user, err := r.db.UserByHandle(ctx, handle)
+	user, err := r.db.OwnerByHandle(ctx, handle)
 	if err == nil && !caller.Owns(user.ID) {
 		err = refusal.Forbidden.New("forbidden", "%s is neither you nor a team of yours", user.Handle)
 	}
@@ -77,7 +76,7 @@ func (r *Routes) owner(ctx context.Context, handle string) (uuid.UUID, error) {
 }
 
 // apply works out who would enter which season.
-func (r *Routes) apply(ctx context.Context, game string, target client.SubmissionTarget) (s db.Season, a season.Applicant, err error) {
+func (r *Routes) apply(ctx context.Context, game string, target client.SubmissionTarget) (s season.Season, a season.Applicant, err error) {
 	caller := auth.From(ctx)
 	a = season.Applicant{User: caller.UserID, Model: target.Model, At: r.seasons.Clock.Now().Add(-web.Waited(ctx))}
 	if _, err := r.db.Game(ctx, game); err != nil {
@@ -110,13 +109,13 @@ func (r *Routes) apply(ctx context.Context, game string, target client.Submissio
 
 // onlyOpenSeason returns the one season that is open to an applicant. With none
 // it is the current one, which will say why it is not.
-func (r *Routes) onlyOpenSeason(ctx context.Context, game string, a season.Applicant) (db.Season, error) {
+func (r *Routes) onlyOpenSeason(ctx context.Context, game string, a season.Applicant) (season.Season, error) {
 	caller := auth.From(ctx)
-	all, err := r.db.Seasons(ctx, game, caller.Admin, caller.Seasons())
+	all, err := season.DecodeAll(r.db.Seasons(ctx, game, caller.Admin, caller.Seasons()))
 	if err != nil {
-		return db.Season{}, err
+		return season.Season{}, err
 	}
-	var open []db.Season
+	var open []season.Season
 	for _, s := range all {
 		if err := season.CheckDoor(ctx, r.db, s, a); err == nil {
 			open = append(open, s)
@@ -126,12 +125,12 @@ func (r *Routes) onlyOpenSeason(ctx context.Context, game string, a season.Appli
 	}
 	switch {
 	case len(all) == 0:
-		return db.Season{}, refusal.Conflict.New("season_not_open", "%s has no season", game)
+		return season.Season{}, refusal.Conflict.New("season_not_open", "%s has no season", game)
 	case len(open) == 0:
 		return r.findSeason(ctx, game, "")
 	case len(open) > 1:
-		slugs := each(open, func(s db.Season) string { return s.Slug })
-		return db.Season{}, refusal.Conflict.New("season_required", "several seasons are open to you; name one of: %s", strings.Join(slugs, ", "))
+		slugs := each(open, func(s season.Season) string { return s.Slug })
+		return season.Season{}, refusal.Conflict.New("season_required", "several seasons are open to you; name one of: %s", strings.Join(slugs, ", "))
 	}
 	return open[0], nil
 }
@@ -204,7 +203,7 @@ func (r *Routes) reenter(ctx context.Context, in *struct{ Body client.Reentry })
 	return r.enter(ctx, s, a, season.EntryOf(old), cmp.Or(in.Body.Note, old.Note))
 }
 
-func (r *Routes) enter(ctx context.Context, in db.Season, a season.Applicant, entry season.Entry, note string) (*uploaded[client.Version], error) {
+func (r *Routes) enter(ctx context.Context, in season.Season, a season.Applicant, entry season.Entry, note string) (*uploaded[client.Version], error) {
 	stored, err := r.seasons.Enter(ctx, in, a, entry, note)
 	if err != nil {
 		return nil, err
@@ -216,9 +215,9 @@ func (r *Routes) enter(ctx context.Context, in db.Season, a season.Applicant, en
 // A version that reached its trial was admitted, however soon that trial ended.
 func (r *Routes) admission(ctx context.Context, id uuid.UUID) (client.Version, bool, error) {
 	version, err := r.version(ctx, id)
-	status := ladder.Status(version.Status)
-	if status == ladder.Rejected && version.Trial == nil {
+	status := lifecycle.VersionStatus(version.Status)
+	if status == lifecycle.Rejected && version.Trial == nil {
 		err = season.Verdict(version.RejectReason, version.RejectDetail)
 	}
-	return version, status != ladder.Testing, err
+	return version, status != lifecycle.Testing, err
 }

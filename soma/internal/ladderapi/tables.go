@@ -12,8 +12,8 @@ import (
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -32,7 +32,7 @@ func (r *Routes) tableRoutes() {
 }
 
 // leaderboard returns some rows of a table: the live one, or the one frozen at the close.
-func (r *Routes) leaderboard(ctx context.Context, s db.Season, name string, skip, size int) (client.Leaderboard, error) {
+func (r *Routes) leaderboard(ctx context.Context, s season.Season, name string, skip, size int) (client.Leaderboard, error) {
 	board := client.Leaderboard{
 		Season: s.Slug, SeasonName: s.Name, Ladder: name, Closed: s.ClosedAt != nil, Hidden: hidesStandings(ctx, s),
 		Basis: "rating", Entries: []client.Standing{},
@@ -69,7 +69,7 @@ func (r *Routes) leaderboard(ctx context.Context, s db.Season, name string, skip
 	return board, err
 }
 
-func (r *Routes) addRounds(ctx context.Context, s db.Season, board *client.Leaderboard) error {
+func (r *Routes) addRounds(ctx context.Context, s season.Season, board *client.Leaderboard) error {
 	if s.ClosedAt != nil {
 		finals, err := r.db.DecidingFinals(ctx, s.ID)
 		if len(finals) > 0 {
@@ -87,7 +87,7 @@ func (r *Routes) addRounds(ctx context.Context, s db.Season, board *client.Leade
 	return err
 }
 
-func (r *Routes) tablePage(ctx context.Context, s db.Season, name string, skip, size int) (ids []uuid.UUID, frozen []db.Standing, err error) {
+func (r *Routes) tablePage(ctx context.Context, s season.Season, name string, skip, size int) (ids []uuid.UUID, frozen []db.Standing, err error) {
 	switch perOwner := s.Spec.Rules.Standings.RankedPerUserMax; {
 	case s.ClosedAt != nil:
 		frozen, err = r.db.FrozenTable(ctx, s.ID, name, skip, size)

@@ -7,12 +7,12 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -65,7 +65,7 @@ func (r *Routes) version(ctx context.Context, id uuid.UUID) (client.Version, err
 	return versions[0], nil
 }
 
-func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s db.Season, ratings []client.Rating) client.Version {
+func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s season.Season, ratings []client.Rating) client.Version {
 	caller, v := auth.From(ctx), row.Version
 	insider := caller.Owns(v.OwnerID) || caller.AdminOf(s.ID)
 	out := client.Version{
@@ -109,7 +109,7 @@ func phase(row db.DescribeVersionsRow) string {
 	if row.Verifying {
 		return "verifying"
 	}
-	phases := map[ladder.Status]string{ladder.Testing: "queued", ladder.Verified: "awaiting_trial", ladder.Active: "on_the_ladder"}
+	phases := map[lifecycle.VersionStatus]string{lifecycle.Testing: "queued", lifecycle.Verified: "awaiting_trial", lifecycle.Active: "on_the_ladder"}
 	return cmp.Or(phases[row.Version.Status], string(row.Version.Status))
 }
 
@@ -182,17 +182,17 @@ func (r *Routes) getVersionFile(ctx context.Context, in *struct {
 }
 
 // seenVersion returns the rows of a version that the caller may see, and of its season.
-func (r *Routes) seenVersion(ctx context.Context, id string) (v db.Version, s db.Season, err error) {
+func (r *Routes) seenVersion(ctx context.Context, id string) (v db.Version, s season.Season, err error) {
 	if _, err := r.getVersion(ctx, &byID{id}); err != nil {
 		return v, s, err
 	}
 	if v, err = r.db.Version(ctx, uuid.MustParse(id)); err == nil {
-		s, err = r.db.Season(ctx, v.SeasonID)
+		s, err = season.Decode(r.db.Season(ctx, v.SeasonID))
 	}
 	return v, s, err
 }
 
-func (r *Routes) ownVersion(ctx context.Context, id string) (db.Version, db.Season, error) {
+func (r *Routes) ownVersion(ctx context.Context, id string) (db.Version, season.Season, error) {
 	v, s, err := r.seenVersion(ctx, id)
 	if err == nil && !auth.From(ctx).Owns(v.OwnerID) {
 		err = refusal.Forbidden.New("forbidden", "the version is not yours")

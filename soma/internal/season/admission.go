@@ -7,9 +7,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 // Rejections that are the platform's fault.
@@ -21,7 +22,7 @@ const (
 
 func (t *Tx) judgeEntry(ctx context.Context, id uuid.UUID, report store.Report) error {
 	v, err := t.db.Version(ctx, id)
-	if err != nil || v.Status != ladder.Testing {
+	if err != nil || v.Status != lifecycle.Testing {
 		return err
 	}
 	if report.Entry == nil {
@@ -50,7 +51,7 @@ func (t *Tx) judgeEntry(ctx context.Context, id uuid.UUID, report store.Report) 
 	case objection != "":
 		return t.reject(ctx, v, CodeCopy, objection)
 	}
-	if err := move(&v, ladder.Admit); err != nil {
+	if err := move(&v, lifecycle.Admit); err != nil {
 		return err
 	}
 	return t.saveVersion(ctx, v)
@@ -58,12 +59,12 @@ func (t *Tx) judgeEntry(ctx context.Context, id uuid.UUID, report store.Report) 
 
 // admitBaseline skips the trial, which is played against baselines.
 func (t *Tx) admitBaseline(ctx context.Context, v db.Version) error {
-	if err := move(&v, ladder.AdmitBaseline); err != nil {
+	if err := move(&v, lifecycle.AdmitBaseline); err != nil {
 		return err
 	}
 	v.PromotedAt = &t.Now
 	if v.Enabling {
-		return t.play(ctx, v, ladder.Enable, nil, 0)
+		return t.play(ctx, v, lifecycle.Enable, nil, 0)
 	}
 	return t.saveVersion(ctx, v)
 }
@@ -142,7 +143,7 @@ func (t *Tx) decideTrial(ctx context.Context, match uuid.UUID) (promoted bool, e
 		return false, err
 	}
 	v, err := t.db.Version(ctx, seat.VersionID)
-	if err != nil || v.Status != ladder.Verified {
+	if err != nil || v.Status != lifecycle.Verified {
 		return false, err
 	}
 	if seat.Forfeited {

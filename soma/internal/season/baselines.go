@@ -9,11 +9,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 // baselinePrefix and a baseline's slug make the handle of its owner, which is how the slug is kept.
@@ -26,7 +26,7 @@ func BaselineSlug(owner string) string { return strings.TrimPrefix(owner, baseli
 func (t *Tx) baselines(ctx context.Context) ([]db.BaselinesRow, error) {
 	rows, err := t.db.Baselines(ctx, t.ID)
 	return slices.DeleteFunc(rows, func(row db.BaselinesRow) bool {
-		return row.Version.Status == ladder.Rejected || row.Version.Status == ladder.Disqualified
+		return row.Version.Status == lifecycle.Rejected || row.Version.Status == lifecycle.Disqualified
 	}), err
 }
 
@@ -100,13 +100,13 @@ func (t *Tx) ToggleBaseline(ctx context.Context, slug string, enabled bool) (db.
 		return v, err
 	}
 	switch {
-	case v.Status == ladder.Testing:
+	case v.Status == lifecycle.Testing:
 		v.Enabling = enabled
 		err = t.saveVersion(ctx, v)
-	case enabled && v.Status == ladder.Disabled:
-		err = t.play(ctx, v, ladder.Enable, nil, 0)
-	case !enabled && v.Status == ladder.Active:
-		err = t.remove(ctx, v, ladder.Disable, "BASELINE_DISABLED")
+	case enabled && v.Status == lifecycle.Disabled:
+		err = t.play(ctx, v, lifecycle.Enable, nil, 0)
+	case !enabled && v.Status == lifecycle.Active:
+		err = t.remove(ctx, v, lifecycle.Disable, "BASELINE_DISABLED")
 	default:
 		return v, nil
 	}

@@ -2,6 +2,7 @@ package season
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -11,9 +12,9 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -101,6 +102,10 @@ func (s *Service) InstallCartridge(ctx context.Context, bundle *cartridge.Bundle
 }
 
 func (s *Service) storeCartridge(ctx context.Context, archive []byte, bundle *cartridge.Bundle, then func(pgx.Tx, db.Cartridge) error) (row db.Cartridge, err error) {
+	manifest, err := json.Marshal(bundle.Manifest)
+	if err != nil {
+		return row, err
+	}
 	defer s.wake()
 	err = pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
 		q, digest := db.New(conn), cartridge.Digest(archive)
@@ -109,7 +114,7 @@ func (s *Service) storeCartridge(ctx context.Context, archive []byte, bundle *ca
 		}
 		row, err = q.InsertCartridge(ctx, db.InsertCartridgeParams{
 			ID: newID(), Game: bundle.Slug, Name: store.Text(bundle.Manifest.Name), EngineDigest: bundle.Digest,
-			ArchiveDigest: digest, SizeBytes: int64(len(archive)), Manifest: bundle.Manifest, Terms: bundle.Terms(),
+			ArchiveDigest: digest, SizeBytes: int64(len(archive)), Manifest: manifest, Terms: bundle.Terms(),
 		})
 		if err != nil {
 			return err

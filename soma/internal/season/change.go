@@ -74,7 +74,7 @@ func (t *Tx) laid(settings map[string]any, replace bool) (ladder.Season, error) 
 // takeFile records what a file says. Unless its sender knows the present settings,
 // it refuses a file that still has the old value of something changed since.
 func (t *Tx) takeFile(ctx context.Context, spec ladder.Season, knowing bool) error {
-	last, err := t.db.SeasonFile(ctx, t.ID)
+	last, err := decodeSpec(t.db.SeasonFile(ctx, t.ID))
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return err
 	}
@@ -91,7 +91,11 @@ func (t *Tx) takeFile(ctx context.Context, spec ladder.Season, knowing bool) err
 		return refusal.Conflict.New("settings_changed", "the season has changed since its file was last applied, and the file would set %s; "+
 			"put the change in the file, or undo it with --force", strings.Join(undone, ", and "))
 	}
-	return t.db.SaveSeasonFile(ctx, t.ID, spec)
+	stored, err := json.Marshal(spec)
+	if err != nil {
+		return err
+	}
+	return t.db.SaveSeasonFile(ctx, t.ID, stored)
 }
 
 func shown(value any) string {

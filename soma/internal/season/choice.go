@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // checkChoice refuses a change of what counts, by a user who could not submit for the version's owner now.
@@ -23,8 +23,10 @@ func (t *Tx) checkChoice(ctx context.Context, v db.Version, user uuid.UUID) erro
 // checkFallback keeps an owner from answering a disqualification with a version that is older, and out of play.
 func (t *Tx) checkFallback(ctx context.Context, v db.Version) error {
 	siblings, err := t.db.VersionsOfOwner(ctx, v.OwnerID, t.ID)
-	disqualifiedSince := func(s db.Version) bool { return s.Status == ladder.Disqualified && s.SubmittedAt.After(v.SubmittedAt) }
-	if v.Status != ladder.Active && slices.ContainsFunc(siblings, disqualifiedSince) {
+	disqualifiedSince := func(s db.Version) bool {
+		return s.Status == lifecycle.Disqualified && s.SubmittedAt.After(v.SubmittedAt)
+	}
+	if v.Status != lifecycle.Active && slices.ContainsFunc(siblings, disqualifiedSince) {
 		return refusal.Conflict.New("disqualified", "a later version was disqualified, and an older one cannot take its place")
 	}
 	return err
@@ -40,7 +42,7 @@ func (t *Tx) Choose(ctx context.Context, id, user uuid.UUID) error {
 	if err := t.checkChoice(ctx, v, user); err != nil {
 		return err
 	}
-	if err := move(&v, ladder.Choose); err != nil || v.Chosen {
+	if err := move(&v, lifecycle.Choose); err != nil || v.Chosen {
 		return err
 	}
 	if err := t.checkFallback(ctx, v); err != nil {
@@ -92,12 +94,12 @@ func (t *Tx) seatAlone(ctx context.Context, v db.Version) error {
 		return err
 	}
 	for _, sibling := range siblings {
-		if sibling.Status != ladder.Active || sibling.ID == v.ID {
+		if sibling.Status != lifecycle.Active || sibling.ID == v.ID {
 			continue
 		}
 		if err := t.supersede(ctx, sibling, v.ID); err != nil {
 			return err
 		}
 	}
-	return t.play(ctx, v, ladder.Seat, nil, 0)
+	return t.play(ctx, v, lifecycle.Seat, nil, 0)
 }

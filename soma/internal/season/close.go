@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 const (
@@ -92,7 +92,7 @@ func (t *Tx) dueToClose(ctx context.Context, scheduled []db.Round, content bool)
 
 // fixField settles for good which versions stand, and brings the hidden boards out.
 func (t *Tx) fixField(ctx context.Context) error {
-	undecided, err := t.versionsIn(ctx, ladder.Testing, ladder.Verified)
+	undecided, err := t.versionsIn(ctx, lifecycle.Testing, lifecycle.Verified)
 	if err != nil {
 		return err
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/runtime/model"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 // CodeCopy rejects a version whose tensors have been entered before.
@@ -35,7 +35,7 @@ func (t *Tx) objection(ctx context.Context, w weighing) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if slices.ContainsFunc(own, func(v db.Version) bool { return v.Status == ladder.Disqualified && w.matches(v) }) {
+	if slices.ContainsFunc(own, func(v db.Version) bool { return v.Status == lifecycle.Disqualified && w.matches(v) }) {
 		return "these weights have been entered before, and were disqualified", nil
 	}
 	original, err := t.original(ctx, w)

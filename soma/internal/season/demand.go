@@ -3,8 +3,8 @@ package season
 import (
 	"math"
 
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 // enoughMatches settles a version whatever its sigma. One that always wins

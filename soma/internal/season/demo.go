@@ -22,7 +22,7 @@ const (
 // and with its baselines. It leaves one that has been set up as it is,
 // and one that has been deleted stays so.
 func (s *Service) OpenDemo(ctx context.Context, bundle *cartridge.Bundle) error {
-	demo, err := s.db.SeasonBySlug(ctx, bundle.Slug, demoSlug)
+	demo, err := Decode(s.db.SeasonBySlug(ctx, bundle.Slug, demoSlug))
 	if errors.Is(err, pgx.ErrNoRows) {
 		if deleted, err := s.db.SeasonWasDeleted(ctx, bundle.Slug+"/"+demoSlug); err != nil || deleted {
 			return err

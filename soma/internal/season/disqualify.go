@@ -8,11 +8,11 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 const codeDisqualified = "DISQUALIFIED"
@@ -62,8 +62,8 @@ func (t *Tx) versionSubject(ctx context.Context, text string) (subject db.Insert
 		return subject, store.OrUnknown(err, "version")
 	case v.SeasonID != t.ID:
 		return subject, refusal.Unknown("version")
-	case v.Status != ladder.Disqualified:
-		err = move(&v, ladder.Disqualify)
+	case v.Status != lifecycle.Disqualified:
+		err = move(&v, lifecycle.Disqualify)
 	}
 	return db.InsertDisqualificationParams{OwnerID: v.OwnerID, ModelID: &v.ModelID, VersionID: &v.ID}, err
 }
@@ -93,7 +93,7 @@ func (t *Tx) enforce(ctx context.Context, d db.Disqualification) (int, error) {
 	}
 	var matches []uuid.UUID
 	for _, v := range barred {
-		if v.OwnerID != d.OwnerID && v.OwnerID != team || !v.Status.Allows(ladder.Disqualify) {
+		if v.OwnerID != d.OwnerID && v.OwnerID != team || !v.Status.Allows(lifecycle.Disqualify) {
 			continue
 		}
 		played, err := t.expel(ctx, v, d.Reason)
@@ -110,7 +110,7 @@ func (t *Tx) expel(ctx context.Context, v db.Version, reason string) ([]uuid.UUI
 	if err := t.cancel(ctx, db.CancelMatchesParams{Reason: codeDisqualified, Statuses: unrated, Kinds: everyKind, VersionID: &v.ID}); err != nil {
 		return nil, err
 	}
-	if err := t.retract(ctx, v, ladder.Disqualify, codeDisqualified, reason); err != nil {
+	if err := t.retract(ctx, v, lifecycle.Disqualify, codeDisqualified, reason); err != nil {
 		return nil, err
 	}
 	return t.db.MatchesOfVersion(ctx, v.ID)
@@ -146,7 +146,7 @@ func (t *Tx) restoreUnbarred(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	out, err := t.versionsIn(ctx, ladder.Disqualified)
+	out, err := t.versionsIn(ctx, lifecycle.Disqualified)
 	slices.Reverse(out) // The newest gets any place that two could have.
 	for i := 0; i < len(out) && err == nil; i++ {
 		if !slices.ContainsFunc(barred, func(v db.Version) bool { return v.ID == out[i].ID }) {

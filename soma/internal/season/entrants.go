@@ -13,7 +13,7 @@ import (
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // A person stands in a season once: alone, or in one team. The view "entrants"
@@ -36,7 +36,7 @@ func entrantOf(ctx context.Context, q *db.Queries, season, user uuid.UUID) (entr
 
 func (e entrant) standsFor(owner uuid.UUID) bool { return e.Bound && e.OwnerID == owner }
 
-func restricted(s db.Season) bool { return s.Spec.Entry == "restricted" }
+func restricted(s Season) bool { return s.Spec.Entry == "restricted" }
 
 // OwnerFor returns whom a person enters a season for: their team in it, or else themselves.
 func OwnerFor(ctx context.Context, q *db.Queries, season, user uuid.UUID) (uuid.UUID, error) {
@@ -53,13 +53,13 @@ func IsDisqualified(ctx context.Context, q *db.Queries, season, user uuid.UUID) 
 	return e.Disqualified, err
 }
 
-func errDisqualified(s db.Season) error {
+func errDisqualified(s Season) error {
 	return refusal.Conflict.New("disqualified", "you are disqualified from %s", s.Slug)
 }
 
 // checkOwner refuses to enter for an owner that the sender does not stand for, unless
 // they are free to. A team's first entry binds all its members, so each must be free.
-func checkOwner(ctx context.Context, q *db.Queries, s db.Season, a Applicant) error {
+func checkOwner(ctx context.Context, q *db.Queries, s Season, a Applicant) error {
 	sender, err := entrantOf(ctx, q, s.ID, a.User)
 	switch {
 	case err != nil:
@@ -87,7 +87,7 @@ type Member struct {
 }
 
 // checkMember refuses a person who is not free to stand for a team.
-func checkMember(ctx context.Context, q *db.Queries, s db.Season, team uuid.UUID, m Member) error {
+func checkMember(ctx context.Context, q *db.Queries, s Season, team uuid.UUID, m Member) error {
 	e, err := entrantOf(ctx, q, s.ID, m.ID)
 	season := nameFor(ctx, s)
 	switch {
@@ -110,7 +110,7 @@ func checkMember(ctx context.Context, q *db.Queries, s db.Season, team uuid.UUID
 }
 
 // nameFor names a season in a refusal, unless it is private to the caller.
-func nameFor(ctx context.Context, s db.Season) string {
+func nameFor(ctx context.Context, s Season) string {
 	if auth.From(ctx).Sees(s.ID, s.Visibility) {
 		return s.Slug
 	}
@@ -118,7 +118,7 @@ func nameFor(ctx context.Context, s db.Season) string {
 }
 
 // checkSay refuses a member who has no say over their team's entry in a season.
-func checkSay(ctx context.Context, q *db.Queries, s db.Season, user uuid.UUID, v db.Version) error {
+func checkSay(ctx context.Context, q *db.Queries, s Season, user uuid.UUID, v db.Version) error {
 	if v.OwnerID == user {
 		return nil
 	}
@@ -136,7 +136,7 @@ func checkSay(ctx context.Context, q *db.Queries, s db.Season, user uuid.UUID, v
 
 // checkRoom refuses a model that is disqualified, or one more than an owner may have.
 // A disqualified entry keeps its place in that count, or a new name would undo it.
-func checkRoom(ctx context.Context, q *db.Queries, s db.Season, owner, model uuid.UUID, earlier []db.Version) error {
+func checkRoom(ctx context.Context, q *db.Queries, s Season, owner, model uuid.UUID, earlier []db.Version) error {
 	barred, err := q.DisqualifiedEntries(ctx, s.ID, owner)
 	if err != nil {
 		return err
@@ -162,8 +162,8 @@ func checkRoom(ctx context.Context, q *db.Queries, s db.Season, owner, model uui
 
 // participant returns the person or team with a handle, or else the season's
 // team of that name. It refuses one who does not take part.
-func (t *Tx) participant(ctx context.Context, handle string) (db.UserByHandleRow, error) {
-	user, err := t.db.UserByHandle(ctx, handle)
+func (t *Tx) participant(ctx context.Context, handle string) (db.OwnerByHandleRow, error) {
+	user, err := t.db.OwnerByHandle(ctx, handle)
 	if errors.Is(err, pgx.ErrNoRows) {
 		user, err = t.teamNamed(ctx, handle)
 	}
@@ -178,7 +178,7 @@ func (t *Tx) participant(ctx context.Context, handle string) (db.UserByHandleRow
 }
 
 // teamNamed finds one of the season's teams by the name that its pages show.
-func (t *Tx) teamNamed(ctx context.Context, name string) (none db.UserByHandleRow, err error) {
+func (t *Tx) teamNamed(ctx context.Context, name string) (none db.OwnerByHandleRow, err error) {
 	teams, err := t.db.SeasonTeams(ctx, t.ID)
 	if err != nil {
 		return none, err
@@ -193,7 +193,7 @@ func (t *Tx) teamNamed(ctx context.Context, name string) (none db.UserByHandleRo
 	case 0:
 		return none, pgx.ErrNoRows
 	case 1:
-		return t.db.UserByHandle(ctx, handles[0])
+		return t.db.OwnerByHandle(ctx, handles[0])
 	}
 	return none, refusal.Conflict.New("ambiguous_name", "several teams are named %s; give one of their handles: %s", name, strings.Join(handles, ", "))
 }

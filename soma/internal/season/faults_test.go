@@ -11,7 +11,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/internal/store/workerdb"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -19,15 +19,15 @@ import (
 // A puppet is a worker whose every call the test makes.
 type puppet struct {
 	ladder
-	db *workerdb.Queries
+	db *db.Queries
 	id uuid.UUID
 }
 
 func (l ladder) puppet(name string) puppet {
 	pool := must(store.Open(l.t.Context(), l.DB.WorkerURL, 2))
 	l.t.Cleanup(pool.Close)
-	p := puppet{l, workerdb.New(pool), uuid.New()}
-	must(p.db.Beat(l.t.Context(), workerdb.BeatParams{Worker: p.id, Name: name, Slots: 1, Semantics: cartridge.Semantics, Quarantined: []string{}}))
+	p := puppet{l, db.New(pool), uuid.New()}
+	must(p.db.BeatWorker(l.t.Context(), db.BeatWorkerParams{Worker: p.id, Name: name, Slots: 1, Semantics: cartridge.Semantics, Quarantined: []string{}}))
 	return p
 }
 
@@ -41,7 +41,7 @@ func (p puppet) pending() (match uuid.UUID) {
 func (p puppet) claim(match uuid.UUID, leaseMS int) (token uuid.UUID) {
 	token = uuid.New()
 	p.DB.Await(p.t, "a claim", func() bool {
-		return strings.HasPrefix(must(p.db.ClaimMatch(p.t.Context(), workerdb.ClaimMatchParams{ID: match, Worker: p.id, Token: token, LeaseMS: leaseMS})), "{")
+		return strings.HasPrefix(must(p.db.ClaimMatch(p.t.Context(), match, p.id, token, leaseMS)), "{")
 	})
 	return token
 }
@@ -49,7 +49,7 @@ func (p puppet) claim(match uuid.UUID, leaseMS int) (token uuid.UUID) {
 // finish reports that seat 0 won, with no replay to bear it out.
 func (p puppet) finish(match, token uuid.UUID) bool {
 	result := store.Result{ResultDigest: "sha256:made-up", Seats: []store.SeatResult{{Seat: 0, Rank: 1}, {Seat: 1, Rank: 2}}}
-	return must(p.db.FinishMatch(p.t.Context(), workerdb.FinishMatchParams{ID: match, Token: token, Result: must(json.Marshal(result)), Replay: []byte{}}))
+	return must(p.db.FinishMatch(p.t.Context(), match, token, must(json.Marshal(result)), []byte{}))
 }
 
 // stalled returns a season whose next matches wait for a worker.
@@ -70,7 +70,7 @@ func TestAResultCountsOnceAndOnlyUnderItsToken(t *testing.T) {
 	match := late.pending()
 	lapsed := late.claim(match, 1)
 	current := other.claim(match, 60_000)
-	if late.finish(match, lapsed) || must(late.db.Renew(t.Context(), workerdb.RenewParams{ID: match, Token: lapsed, LeaseMS: 1000})) {
+	if late.finish(match, lapsed) || must(late.db.RenewClaim(t.Context(), match, lapsed, 1000)) {
 		t.Fatal("a lapsed claim still writes")
 	}
 
@@ -99,8 +99,8 @@ func TestAPlatformFaultIsNoLoss(t *testing.T) {
 	for fault, tries := range map[string]int{store.FaultPlatform: 3, store.FaultUnavailable: 2, store.FaultCartridge: 1} {
 		match := p.pending()
 		for range tries {
-			params := workerdb.ReleaseParams{ID: match, Token: p.claim(match, 60_000), Fault: fault, Detail: "out of luck", Final: fault == store.FaultCartridge}
-			check(t, p.db.Release(t.Context(), params))
+			params := db.ReleaseClaimParams{ID: match, Token: p.claim(match, 60_000), Fault: fault, Detail: "out of luck", Final: fault == store.FaultCartridge}
+			check(t, p.db.ReleaseClaim(t.Context(), params))
 		}
 		if m := must(l.Admin.Match(t.Context(), match.String())); m.Status != "failed" || m.FaultReason != fault || m.Players[0].Rank != 0 {
 			t.Fatalf("%+v", m)
@@ -134,16 +134,16 @@ func TestAnEntryThatCannotBeJudgedIsToldWhy(t *testing.T) {
 	l.exec("UPDATE boards SET enabled = true") // Through the API it would wait for a worker to check it.
 	p := l.puppet("unlucky")
 	trial := p.pending()
-	check(t, p.db.Release(ctx, workerdb.ReleaseParams{ID: trial, Token: p.claim(trial, 60_000), Fault: store.FaultUnavailable}))
+	check(t, p.db.ReleaseClaim(ctx, db.ReleaseClaimParams{ID: trial, Token: p.claim(trial, 60_000), Fault: store.FaultUnavailable}))
 	rejected(unfetched, "RUNNER_UNAVAILABLE")
 
 	unmeasured := must(l.submit(ada, id, "unmeasured", rider("S")))
-	claim := workerdb.ClaimCheckParams{Worker: p.id, LeaseMS: 60_000}
-	check(t, l.DB.Pool.QueryRow(ctx, "SELECT id FROM checks WHERE status = 'pending'").Scan(&claim.ID))
+	var checkID uuid.UUID
+	check(t, l.DB.Pool.QueryRow(ctx, "SELECT id FROM checks WHERE status = 'pending'").Scan(&checkID))
 	for range 3 {
-		claim.Token = uuid.New()
-		must(p.db.ClaimCheck(ctx, claim))
-		check(t, p.db.Release(ctx, workerdb.ReleaseParams{ID: claim.ID, Token: claim.Token, Fault: store.FaultPlatform}))
+		token := uuid.New()
+		must(p.db.ClaimCheck(ctx, checkID, p.id, token, 60_000))
+		check(t, p.db.ReleaseClaim(ctx, db.ReleaseClaimParams{ID: checkID, Token: token, Fault: store.FaultPlatform}))
 	}
 	rejected(unmeasured, "TIMED_OUT")
 

@@ -9,8 +9,8 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/storage"
 )
 
@@ -45,7 +45,7 @@ func EntryOf(v db.Version) Entry {
 
 // Enter submits an entry to a season. What the season would refuse at the door
 // or for its size is never stored.
-func (s *Service) Enter(ctx context.Context, in db.Season, a Applicant, entry Entry, note string) (v db.Version, err error) {
+func (s *Service) Enter(ctx context.Context, in Season, a Applicant, entry Entry, note string) (v db.Version, err error) {
 	if err := CheckApplicant(ctx, s.db, in, a); err != nil {
 		return v, err
 	}
@@ -70,7 +70,7 @@ func (s *Service) Enter(ctx context.Context, in db.Season, a Applicant, entry En
 }
 
 // UploadBaseline stores an entry that one of the season's admins sent, and makes it a baseline.
-func (s *Service) UploadBaseline(ctx context.Context, in db.Season, admin uuid.UUID, name string, entry Entry, enabled bool) (v db.Version, err error) {
+func (s *Service) UploadBaseline(ctx context.Context, in Season, admin uuid.UUID, name string, entry Entry, enabled bool) (v db.Version, err error) {
 	anyKind := ladder.Rules{}
 	anyKind.Entries.Kinds = []string{entry.Kind}
 	if err := entry.checkSize(anyKind, in.Spec.WeightClasses); err != nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // How finals end.

@@ -11,7 +11,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/internal/store/workerdb"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -171,10 +170,10 @@ func TestOneOwnersUploadsLeaveAdmissionToOthers(t *testing.T) {
 		model   string
 		granted bool
 	}{{"first", true}, {"second", false}, {"other", true}} {
-		claim := workerdb.ClaimCheckParams{Worker: p.id, Token: uuid.New(), LeaseMS: 60_000}
+		var checkID uuid.UUID
 		check(t, l.DB.Pool.QueryRow(t.Context(), `SELECT c.id FROM checks c JOIN versions v ON v.id = c.subject_id
-			JOIN models m ON m.id = v.model_id WHERE m.name = $1`, want.model).Scan(&claim.ID))
-		if answer := must(p.db.ClaimCheck(t.Context(), claim)); strings.HasPrefix(answer, "{") != want.granted {
+			JOIN models m ON m.id = v.model_id WHERE m.name = $1`, want.model).Scan(&checkID))
+		if answer := must(p.db.ClaimCheck(t.Context(), checkID, p.id, uuid.New(), 60_000)); strings.HasPrefix(answer, "{") != want.granted {
 			t.Errorf("%s: %s", want.model, answer)
 		}
 	}
@@ -185,15 +184,13 @@ func TestARulingStandsOnlyIfItRepeatsOnAnotherWorker(t *testing.T) {
 	first, second := l.puppet("first"), l.puppet("second")
 	match := first.pending()
 	rule := func(p puppet, seat int) bool {
-		params := workerdb.RuleTooSlowParams{ID: match, Token: p.claim(match, 60_000), Seats: []int{seat}, Turns: []int{7}}
-		return must(p.db.RuleTooSlow(t.Context(), params))
+		return must(p.db.RuleTooSlow(t.Context(), match, p.claim(match, 60_000), []int{seat}, []int{7}))
 	}
 	l.exec("UPDATE workers SET seen_at = now() + interval '1 hour' WHERE stopped_at IS NULL")
 	if rule(first, 0) {
 		t.Fatal("a ruling stands at once")
 	}
-	again := workerdb.ClaimMatchParams{ID: match, Worker: first.id, Token: uuid.New(), LeaseMS: 60_000}
-	if answer := must(first.db.ClaimMatch(t.Context(), again)); answer != `"elsewhere"` {
+	if answer := must(first.db.ClaimMatch(t.Context(), match, first.id, uuid.New(), 60_000)); answer != `"elsewhere"` {
 		t.Fatalf("the worker that ruled got %s, though there is another", answer)
 	}
 	if rule(second, 1) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // Why a version is set aside. It comes back by itself once the cause is gone.
@@ -28,7 +28,7 @@ func (t *Tx) settleLineup(ctx context.Context) error {
 	rows, err := t.db.VersionsOutOfPlace(ctx, t.ID)
 	for i := 0; i < len(rows) && err == nil; i++ {
 		switch v := rows[i].Version; {
-		case v.Status == ladder.Withdrawn:
+		case v.Status == lifecycle.Withdrawn:
 			err = t.comeBack(ctx, v)
 		case rows[i].StandsElsewhere:
 			err = t.setAside(ctx, v, codeStandsElsewhere, "those who sent it stand in this season with another entry or team")
@@ -40,7 +40,7 @@ func (t *Tx) settleLineup(ctx context.Context) error {
 }
 
 func (t *Tx) setAside(ctx context.Context, v db.Version, code, why string) error {
-	if err := t.retract(ctx, v, ladder.Withdraw, code, why); err != nil {
+	if err := t.retract(ctx, v, lifecycle.Withdraw, code, why); err != nil {
 		return err
 	}
 	return t.audit(ctx, "version.set_aside", v.ID.String(), map[string]any{"reason": why})
@@ -78,7 +78,7 @@ func (t *Tx) dismiss(ctx context.Context, user uuid.UUID) error {
 
 // SettleLineups does the same for each running season that needs it, whatever changed.
 func (s *Service) SettleLineups(ctx context.Context) error {
-	seasons, failures := s.db.LiveSeasons(ctx)
+	seasons, failures := DecodeAll(s.db.LiveSeasons(ctx))
 	for _, season := range seasons {
 		misplaced, err := s.db.VersionsOutOfPlace(ctx, season.ID)
 		if len(misplaced) > 0 {

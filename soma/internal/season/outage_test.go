@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/internal/store/workerdb"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -22,7 +22,7 @@ func TestALeaseStandsStillWhileTheDatabaseIsAway(t *testing.T) {
 
 	l.DB.Await(t, "the reaper", func() bool { return l.count("reaper WHERE ran_at > now() - interval '5 seconds'") == 1 })
 	l.DB.Await(t, "the worker to connect", func() bool {
-		held, err := p.db.Renew(t.Context(), workerdb.RenewParams{ID: match, Token: token, LeaseMS: 60_000})
+		held, err := p.db.RenewClaim(t.Context(), match, token, 60_000)
 		if err == nil && !held {
 			t.Fatal("the match was taken from a worker that could not have renewed it")
 		}
@@ -45,7 +45,7 @@ func TestOnlyAWorkerThatStaysSilentCostsAnAttempt(t *testing.T) {
 		p.claim(match, 1)
 		l.DB.Await(t, "the lease to lapse", func() bool { return attempts(1) })
 		l.DB.Await(t, "the attempt to be given back", func() bool {
-			must(p.db.Beat(t.Context(), workerdb.BeatParams{Worker: p.id, Name: "cut-off", Slots: 1, Semantics: cartridge.Semantics, Quarantined: []string{}}))
+			must(p.db.BeatWorker(t.Context(), db.BeatWorkerParams{Worker: p.id, Name: "cut-off", Slots: 1, Semantics: cartridge.Semantics, Quarantined: []string{}}))
 			return attempts(0)
 		})
 	}

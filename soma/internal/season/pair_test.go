@@ -5,14 +5,14 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 func TestPairingIsNotToldHiddenRatings(t *testing.T) {
 	field := []db.Rating{{VersionID: uuid.New(), Mu: 10}, {VersionID: uuid.New(), Mu: 40}}
 	for visibility, told := range map[string]bool{"live": true, "hidden_until_close": false} {
-		tx := &Tx{Season: db.Season{Spec: ladder.DefaultSeason()}}
+		tx := &Tx{Season: Season{Spec: ladder.DefaultSeason()}}
 		tx.Spec.Rules.Standings.Visibility = visibility
 		contenders := tx.pool(newDemand(tx.Spec, nil, queue{}), field, nil, nil).Contenders
 		if differ := contenders[0].Rating != contenders[1].Rating; differ != told {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 // StartGauntlet plans a gauntlet while its season plays on. The matches are
@@ -29,7 +29,10 @@ func (s *Service) StartGauntlet(ctx context.Context, id uuid.UUID, plan client.G
 		if err != nil {
 			return store.OrUnknown(err, "season")
 		}
-		t.Season, t.Now = row.Season, row.Now
+		if t.Season, err = Decode(row.Season, nil); err != nil {
+			return err
+		}
+		t.Now = row.Now
 		disqualified, err := t.db.CountDisqualified(ctx, id)
 		if err != nil {
 			return err

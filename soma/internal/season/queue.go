@@ -14,8 +14,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 // River's priorities. Trials and matches that lost a worker go first.

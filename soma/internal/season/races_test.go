@@ -3,7 +3,7 @@ package season_test
 import (
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/store/workerdb"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/testenv"
 )
 
@@ -13,11 +13,10 @@ func TestARulingIsForgottenWithThePlayThatWasLost(t *testing.T) {
 	match := p.pending()
 	for _, stands := range []bool{false, true} {
 		token := p.claim(match, 60_000)
-		ruling := workerdb.RuleTooSlowParams{ID: match, Token: token, Seats: []int{0}, Turns: []int{7}}
-		if got := must(p.db.RuleTooSlow(t.Context(), ruling)); got != stands {
+		if got := must(p.db.RuleTooSlow(t.Context(), match, token, []int{0}, []int{7})); got != stands {
 			t.Fatalf("the ruling stands: %v", got)
 		}
-		check(t, p.db.Release(t.Context(), workerdb.ReleaseParams{ID: match, Token: token}))
+		check(t, p.db.ReleaseClaim(t.Context(), db.ReleaseClaimParams{ID: match, Token: token}))
 	}
 	if !p.finish(match, p.claim(match, 60_000)) {
 		t.Fatal("the third play has no result")
@@ -34,7 +33,7 @@ func TestASeasonIsDeletedWhileAResultIsBeingWritten(t *testing.T) {
 	token := p.claim(match, 60_000)
 	writing := must(l.DB.Pool.Begin(t.Context()))
 	defer func() { _ = writing.Rollback(t.Context()) }() // It fails after the commit.
-	if p.db = workerdb.New(writing); !p.finish(match, token) {
+	if p.db = db.New(writing); !p.finish(match, token) {
 		t.Fatal("the match has no result")
 	}
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/ladder/ledger"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 // rateBatch is how many results one transaction takes in.

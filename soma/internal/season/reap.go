@@ -5,7 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // reap sets the clock, takes back the work of workers that fell silent, and makes a job for

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // sample has the season's share of matches played again, if there is a worker of another name.

@@ -3,8 +3,8 @@ package season
 import (
 	"context"
 
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder/ledger"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 // logPage is how many lines of a log are in memory at once.

@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // retract withdraws or disqualifies a version, and notes what it was for [Tx.restore].
-func (t *Tx) retract(ctx context.Context, v db.Version, transition ladder.Transition, code, detail string) error {
-	v.Formerly = append(v.Formerly, ladder.Former{Status: v.Status, Chosen: v.Chosen, Code: v.RejectCode, Detail: v.RejectDetail})
+func (t *Tx) retract(ctx context.Context, v db.Version, transition lifecycle.Transition, code, detail string) error {
+	v.Formerly = append(v.Formerly, lifecycle.Former{Status: v.Status, Chosen: v.Chosen, Code: v.RejectCode, Detail: v.RejectDetail})
 	v.RejectCode, v.RejectDetail = code, detail
-	if transition == ladder.Disqualify {
+	if transition == lifecycle.Disqualify {
 		return t.remove(ctx, v, transition, codeDisqualified)
 	}
 	return t.remove(ctx, v, transition, "SEAT_LEFT")
@@ -40,7 +40,7 @@ func (t *Tx) restore(ctx context.Context, out db.Version) error {
 	}
 	err = t.putBack(ctx, v)
 	if refused, ok := refusal.As(err); ok {
-		return t.retract(ctx, v, ladder.Withdraw, codeWithdrawn, "it could not come back: "+refused.Detail)
+		return t.retract(ctx, v, lifecycle.Withdraw, codeWithdrawn, "it could not come back: "+refused.Detail)
 	}
 	return err
 }
@@ -62,7 +62,7 @@ func (t *Tx) putBack(ctx context.Context, v db.Version) error {
 	if v.Status.Waiting() {
 		return t.resumeJudging(ctx, v, siblings)
 	}
-	if i := slices.IndexFunc(siblings, func(s db.Version) bool { return s.Status == ladder.Active }); i >= 0 {
+	if i := slices.IndexFunc(siblings, func(s db.Version) bool { return s.Status == lifecycle.Active }); i >= 0 {
 		return t.supersede(ctx, v, siblings[i].ID)
 	}
 	return t.rank(ctx, v, nil, 0)
@@ -77,7 +77,7 @@ func (t *Tx) resumeJudging(ctx context.Context, v db.Version, siblings []db.Vers
 		return refusal.Conflict.New("version_in_flight", "version %d has taken its place", siblings[i].Number)
 	}
 	v.TrialID = nil
-	if err := t.saveVersion(ctx, v); err != nil || v.Status == ladder.Verified {
+	if err := t.saveVersion(ctx, v); err != nil || v.Status == lifecycle.Verified {
 		return err
 	}
 	return t.orderAdmission(ctx, v)

@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 const codeRetired = "MODEL_RETIRED"
@@ -23,7 +23,7 @@ func (s *Service) checkSayOver(ctx context.Context, model, user uuid.UUID) error
 		if !inSeason(v) {
 			continue
 		}
-		season, err := s.db.Season(ctx, v.SeasonID)
+		season, err := Decode(s.db.Season(ctx, v.SeasonID))
 		if err != nil {
 			return err
 		}
@@ -59,12 +59,12 @@ func (s *Service) WithdrawRetired(ctx context.Context) error {
 		if err != nil || model.RetiredAt == nil || !inSeason(v) {
 			return err
 		}
-		return t.retract(ctx, v, ladder.Withdraw, codeRetired, "its model was retired")
+		return t.retract(ctx, v, lifecycle.Withdraw, codeRetired, "its model was retired")
 	})
 }
 
 func leftByRetiring(v db.Version) bool {
-	return v.Status == ladder.Withdrawn && v.RejectCode == codeRetired
+	return v.Status == lifecycle.Withdrawn && v.RejectCode == codeRetired
 }
 
 // bringBack returns a model's versions to each season that would take a

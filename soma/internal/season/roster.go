@@ -6,11 +6,11 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder/ledger"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 const codeWithdrawn = "WITHDRAWN"
@@ -19,14 +19,14 @@ const codeWithdrawn = "WITHDRAWN"
 func inSeason(v db.Version) bool { return v.Status.Entered() || v.Chosen }
 
 // move is the one way in which a version's status goes forward. It saves nothing.
-func move(v *db.Version, transition ladder.Transition) (err error) {
+func move(v *db.Version, transition lifecycle.Transition) (err error) {
 	if v.Status, err = v.Status.After(transition); err != nil {
 		return refusal.Conflict.New("version_not_in_play", "%v", err)
 	}
 	return nil
 }
 
-func (t *Tx) versionsIn(ctx context.Context, statuses ...ladder.Status) ([]db.Version, error) {
+func (t *Tx) versionsIn(ctx context.Context, statuses ...lifecycle.VersionStatus) ([]db.Version, error) {
 	names := make([]string, len(statuses))
 	for i, status := range statuses {
 		names[i] = string(status)
@@ -49,23 +49,23 @@ func (t *Tx) promote(ctx context.Context, v db.Version, thinkMS float64) error {
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(siblings, func(s db.Version) bool { return s.ModelID == v.ModelID && s.Status == ladder.Active })
+	i := slices.IndexFunc(siblings, func(s db.Version) bool { return s.ModelID == v.ModelID && s.Status == lifecycle.Active })
 	if i < 0 {
-		return t.play(ctx, v, ladder.Promote, nil, thinkMS)
+		return t.play(ctx, v, lifecycle.Promote, nil, thinkMS)
 	}
 	if err := t.supersede(ctx, siblings[i], v.ID); err != nil {
 		return err
 	}
-	return t.play(ctx, v, ladder.Promote, &siblings[i].ID, thinkMS)
+	return t.play(ctx, v, lifecycle.Promote, &siblings[i].ID, thinkMS)
 }
 
 func (t *Tx) supersede(ctx context.Context, old db.Version, successor uuid.UUID) error {
 	old.SuccessorID = &successor
-	return t.remove(ctx, old, ladder.Supersede, "SUPERSEDED")
+	return t.remove(ctx, old, lifecycle.Supersede, "SUPERSEDED")
 }
 
 // play puts a version on the table. The first time, that is a line of the log.
-func (t *Tx) play(ctx context.Context, v db.Version, transition ladder.Transition, predecessor *uuid.UUID, thinkMS float64) error {
+func (t *Tx) play(ctx context.Context, v db.Version, transition lifecycle.Transition, predecessor *uuid.UUID, thinkMS float64) error {
 	if err := move(&v, transition); err != nil {
 		return err
 	}
@@ -101,11 +101,11 @@ func (t *Tx) rank(ctx context.Context, v db.Version, predecessor *uuid.UUID, thi
 
 // remove takes a version off the table and out of the queue. Its matches that
 // are running finish, and count.
-func (t *Tx) remove(ctx context.Context, v db.Version, transition ladder.Transition, reason string) error {
+func (t *Tx) remove(ctx context.Context, v db.Version, transition lifecycle.Transition, reason string) error {
 	if err := move(&v, transition); err != nil {
 		return err
 	}
-	v.Chosen = v.Chosen && v.Status.Allows(ladder.Choose)
+	v.Chosen = v.Chosen && v.Status.Allows(lifecycle.Choose)
 	if err := t.saveVersion(ctx, v); err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (t *Tx) remove(ctx context.Context, v db.Version, transition ladder.Transit
 
 func (t *Tx) reject(ctx context.Context, v db.Version, code, detail string) error {
 	v.RejectCode, v.RejectDetail = code, detail
-	return t.remove(ctx, v, ladder.Reject, "REJECTED")
+	return t.remove(ctx, v, lifecycle.Reject, "REJECTED")
 }
 
 // Withdraw takes a version out of the season for good, at a user's wish. Its results stay.
@@ -132,7 +132,7 @@ func (t *Tx) Withdraw(ctx context.Context, id, user uuid.UUID) error {
 		err = t.requireLive()
 	}
 	switch {
-	case err != nil || v.Status == ladder.Withdrawn:
+	case err != nil || v.Status == lifecycle.Withdrawn:
 		return err
 	case !inSeason(v):
 		return refusal.Conflict.New("version_not_in_play", "the version is %s", v.Status)
@@ -140,5 +140,5 @@ func (t *Tx) Withdraw(ctx context.Context, id, user uuid.UUID) error {
 	if err := checkSay(ctx, t.db, t.Season, user, v); err != nil {
 		return err
 	}
-	return t.retract(ctx, v, ladder.Withdraw, codeWithdrawn, "its owner withdrew it")
+	return t.retract(ctx, v, lifecycle.Withdraw, codeWithdrawn, "its owner withdrew it")
 }

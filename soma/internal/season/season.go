@@ -7,6 +7,7 @@ package season
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"math"
@@ -22,9 +23,9 @@ import (
 
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -68,7 +69,7 @@ func (c jobClock) NowOrNil() *time.Time { return new(c.Now().Add(-time.Second)) 
 // A Tx is a transaction that holds one season's lock. Changes to its Season are
 // saved when it commits.
 type Tx struct {
-	db.Season
+	Season
 	// Now is the database's time when the lock was asked for.
 	Now time.Time
 
@@ -105,7 +106,11 @@ func (s *Service) tryEdit(ctx context.Context, id uuid.UUID, change func(*Tx) er
 	})
 }
 
-func (s *Service) within(ctx context.Context, conn pgx.Tx, before db.Season, now time.Time, change func(*Tx) error) error {
+func (s *Service) within(ctx context.Context, conn pgx.Tx, row db.Season, now time.Time, change func(*Tx) error) error {
+	before, err := Decode(row, nil)
+	if err != nil {
+		return err
+	}
 	t := &Tx{Season: before, Now: now, service: s, conn: conn, db: db.New(conn)}
 	if err := change(t); err != nil {
 		return err
@@ -118,8 +123,12 @@ func (s *Service) within(ctx context.Context, conn pgx.Tx, before db.Season, now
 	if reflect.DeepEqual(t.Season, before) {
 		return nil
 	}
+	spec, err := json.Marshal(t.Spec)
+	if err != nil {
+		return err
+	}
 	return t.db.SaveSeason(ctx, db.SaveSeasonParams{
-		ID: t.ID, EngineDigest: t.EngineDigest, Spec: t.Spec, Visibility: t.Spec.Visibility, Entry: t.Spec.Entry,
+		ID: t.ID, EngineDigest: t.EngineDigest, SpecJSON: spec, Visibility: t.Spec.Visibility, Entry: t.Spec.Entry,
 		SubmissionsOpenAt: t.Spec.SubmissionsOpenAt, SubmissionsCloseAt: t.Spec.SubmissionsCloseAt,
 		RetentionDays: t.Spec.Rules.Replays.RetentionDays, Solo: t.Solo, Round: t.Round, LogSeq: t.LogSeq,
 		MatchesPlayed: t.MatchesPlayed, Totals: t.Totals, CloseRequestedAt: t.CloseRequestedAt, ClosedAt: t.ClosedAt,
@@ -160,7 +169,7 @@ func (t *Tx) requireLive() error {
 }
 
 // State returns "scheduled", "open", "settling" or "closed".
-func State(s db.Season, now time.Time) string {
+func State(s Season, now time.Time) string {
 	switch {
 	case s.ClosedAt != nil:
 		return "closed"

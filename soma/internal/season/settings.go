@@ -3,6 +3,7 @@ package season
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -10,8 +11,8 @@ import (
 
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -21,7 +22,7 @@ func invalidSeason(err error) error {
 
 // Create opens a season on its game's active engine. Settings are the keys that
 // differ from the default, in which the weight classes are the previous season's.
-func (s *Service) Create(ctx context.Context, game string, settings map[string]any) (row db.Season, err error) {
+func (s *Service) Create(ctx context.Context, game string, settings map[string]any) (row Season, err error) {
 	defer s.wake()
 	err = pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
 		q := db.New(conn)
@@ -30,7 +31,7 @@ func (s *Service) Create(ctx context.Context, game string, settings map[string]a
 			return store.OrUnknown(err, "game")
 		}
 		spec := ladder.DefaultSeason()
-		earlier, err := q.Seasons(ctx, game, true, nil)
+		earlier, err := DecodeAll(q.Seasons(ctx, game, true, nil))
 		if err != nil {
 			return err
 		}
@@ -45,18 +46,22 @@ func (s *Service) Create(ctx context.Context, game string, settings map[string]a
 			return err
 		}
 		spec.Slug = "" // The row has it.
-		row, err = q.InsertSeason(ctx, db.InsertSeasonParams{
-			ID: newID(), Game: game, Slug: slug, Name: spec.Name, EngineDigest: found.ActiveEngineDigest, Spec: spec,
+		stored, err := json.Marshal(spec)
+		if err != nil {
+			return err
+		}
+		row, err = Decode(q.InsertSeason(ctx, db.InsertSeasonParams{
+			ID: newID(), Game: game, Slug: slug, Name: spec.Name, EngineDigest: found.ActiveEngineDigest, SpecJSON: stored,
 			Visibility: spec.Visibility, Entry: spec.Entry, RetentionDays: spec.Rules.Replays.RetentionDays,
 			SubmissionsOpenAt: spec.SubmissionsOpenAt, SubmissionsCloseAt: spec.SubmissionsCloseAt, Secret: []byte(rand.Text()),
-		})
+		}))
 		if store.Violates(err, "seasons_game_slug_key") {
 			return refusal.Conflict.New("season_exists", "%s has a season %s already", game, slug)
 		}
 		if err != nil {
 			return err
 		}
-		if err := q.SaveSeasonFile(ctx, row.ID, spec); err != nil {
+		if err := q.SaveSeasonFile(ctx, row.ID, stored); err != nil {
 			return err
 		}
 		return web.Audit(ctx, conn, "season.create", row.ID, row.Slug, spec)

@@ -6,13 +6,12 @@ import (
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 // newSlug returns the address of a new season: the one that it gives, or one
 // derived from its name. A season that gives none is known to its file by its
 // name, which must therefore be new to the game.
-func newSlug(spec ladder.Season, earlier []db.Season) (string, error) {
+func newSlug(spec ladder.Season, earlier []Season) (string, error) {
 	if spec.Slug != "" {
 		return spec.Slug, nil
 	}
@@ -22,6 +21,6 @@ func newSlug(spec ladder.Season, earlier []db.Season) (string, error) {
 		}
 	}
 	return naming.Free(naming.Slug(spec.Name, "season"), func(slug string) bool {
-		return slices.ContainsFunc(earlier, func(other db.Season) bool { return other.Slug == slug })
+		return slices.ContainsFunc(earlier, func(other Season) bool { return other.Slug == slug })
 	}), nil
 }

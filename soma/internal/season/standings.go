@@ -5,16 +5,16 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder/ledger"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 const podiumPlaces = 3
 
 // freezeStandings writes each final table with its podium.
 func (t *Tx) freezeStandings(ctx context.Context) error {
-	active, err := t.versionsIn(ctx, ladder.Active)
+	active, err := t.versionsIn(ctx, lifecycle.Active)
 	if err != nil {
 		return err
 	}

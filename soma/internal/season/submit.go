@@ -11,10 +11,10 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // An Applicant asks to enter a season.
@@ -29,8 +29,8 @@ type Applicant struct {
 }
 
 // Deadline returns when an applicant's window in a season ends, and whether they are on its list.
-func Deadline(ctx context.Context, q *db.Queries, s db.Season, a Applicant) (deadline time.Time, listed bool, err error) {
-	rows, err := q.Participants(ctx, s.ID, []uuid.UUID{a.User, a.Owner})
+func Deadline(ctx context.Context, q *db.Queries, s Season, a Applicant) (deadline time.Time, listed bool, err error) {
+	rows, err := q.ParticipantsAmong(ctx, s.ID, []uuid.UUID{a.User, a.Owner})
 	deadline = s.Spec.SubmissionsCloseAt
 	for _, row := range rows {
 		listed = listed || row.UserID == a.User
@@ -42,7 +42,7 @@ func Deadline(ctx context.Context, q *db.Queries, s db.Season, a Applicant) (dea
 }
 
 // CheckDoor refuses an applicant to whom a season is not open.
-func CheckDoor(ctx context.Context, q *db.Queries, s db.Season, a Applicant) error {
+func CheckDoor(ctx context.Context, q *db.Queries, s Season, a Applicant) error {
 	deadline, listed, err := Deadline(ctx, q, s, a)
 	switch {
 	case err != nil:
@@ -67,7 +67,7 @@ func CheckDoor(ctx context.Context, q *db.Queries, s db.Season, a Applicant) err
 }
 
 // CheckApplicant refuses a submission that the season would not take, whatever its files.
-func CheckApplicant(ctx context.Context, q *db.Queries, s db.Season, a Applicant) error {
+func CheckApplicant(ctx context.Context, q *db.Queries, s Season, a Applicant) error {
 	if err := CheckDoor(ctx, q, s, a); err != nil {
 		return err
 	}
@@ -93,10 +93,10 @@ func CheckApplicant(ctx context.Context, q *db.Queries, s db.Season, a Applicant
 
 // platformsFault reports whether a version was lost through no fault of its own, and so costs no quota.
 func platformsFault(v db.Version) bool {
-	return v.Status == ladder.Rejected && slices.Contains([]string{codeTimedOut, codeUnplayable, codeNoRunner}, v.RejectCode)
+	return v.Status == lifecycle.Rejected && slices.Contains([]string{codeTimedOut, codeUnplayable, codeNoRunner}, v.RejectCode)
 }
 
-func checkQuotas(s db.Season, a Applicant, model uuid.UUID, earlier []db.Version) error {
+func checkQuotas(s Season, a Applicant, model uuid.UUID, earlier []db.Version) error {
 	var ofModel, inFlight int
 	for _, v := range earlier {
 		undecided := v.Status.Waiting()

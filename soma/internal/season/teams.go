@@ -8,9 +8,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/internal/db"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // CheckJoining refuses a new member who is not free to stand for a team in each
@@ -22,17 +22,21 @@ func CheckJoining(ctx context.Context, conn pgx.Tx, team uuid.UUID, m Member) er
 		return err
 	}
 	for _, row := range seasons {
-		if row.Disqualified && !row.MadeIt {
-			return refusal.Conflict.New("disqualified", "the team is disqualified from %s, and so would be whoever joined it", nameFor(ctx, row.Season))
+		s, err := Decode(row.Season, nil)
+		if err != nil {
+			return err
 		}
-		e, err := entrantOf(ctx, q, row.Season.ID, m.ID)
+		if row.Disqualified && !row.MadeIt {
+			return refusal.Conflict.New("disqualified", "the team is disqualified from %s, and so would be whoever joined it", nameFor(ctx, s))
+		}
+		e, err := entrantOf(ctx, q, s.ID, m.ID)
 		if err != nil {
 			return err
 		}
 		if row.MadeIt && e.takesPart && !e.Placed {
 			continue // The organiser's team comes before one that the person chose.
 		}
-		if err := checkMember(ctx, q, row.Season, team, m); err != nil {
+		if err := checkMember(ctx, q, s, team, m); err != nil {
 			return err
 		}
 	}
@@ -48,14 +52,18 @@ func Leaving(ctx context.Context, conn pgx.Tx, team, user uuid.UUID) error {
 		return err
 	}
 	for _, row := range seasons {
-		if err := checkLeaving(ctx, q, row.Season, Applicant{User: user, Owner: team, At: time.Now()}); err != nil {
+		s, err := Decode(row.Season, nil)
+		if err != nil {
+			return err
+		}
+		if err := checkLeaving(ctx, q, s, Applicant{User: user, Owner: team, At: time.Now()}); err != nil {
 			return err
 		}
 	}
 	return q.KeepPlacesInClosedSeasons(ctx, user, team)
 }
 
-func checkLeaving(ctx context.Context, q *db.Queries, s db.Season, a Applicant) error {
+func checkLeaving(ctx context.Context, q *db.Queries, s Season, a Applicant) error {
 	if e, err := entrantOf(ctx, q, s.ID, a.User); err != nil || !e.standsFor(a.Owner) {
 		return err
 	}
@@ -73,7 +81,7 @@ func checkLeaving(ctx context.Context, q *db.Queries, s db.Season, a Applicant) 
 		return err
 	case !a.At.Before(deadline), s.CloseRequestedAt != nil:
 		return refusal.Conflict.New("team_frozen", "the team's entry is yours in %s, which is past its deadline; you can leave once it has closed", s.Slug)
-	case slices.ContainsFunc(versions, func(v db.Version) bool { return v.Status == ladder.Disqualified }):
+	case slices.ContainsFunc(versions, func(v db.Version) bool { return v.Status == lifecycle.Disqualified }):
 		return refusal.Conflict.New("team_frozen", "the team has a disqualified version in %s; you can leave once that has closed", s.Slug)
 	case last && slices.ContainsFunc(versions, inSeason):
 		return refusal.Conflict.New("last_member", "you are the last who stands for the team's entry in %s; withdraw it before you leave", s.Slug)

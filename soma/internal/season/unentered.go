@@ -3,10 +3,10 @@ package season
 import (
 	"context"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/db"
 )
 
 // This file has what may be done to a season only until a competitor enters it.
@@ -37,11 +37,11 @@ func (t *Tx) startOver(ctx context.Context) error {
 }
 
 func (t *Tx) readmit(ctx context.Context, v db.Version) error {
-	if !v.Status.Allows(ladder.Readmit) {
+	if !v.Status.Allows(lifecycle.Readmit) {
 		return nil
 	}
-	v.Enabling = v.Enabling || v.Status == ladder.Active
-	if err := t.remove(ctx, v, ladder.Readmit, "RULES_CHANGED"); err != nil {
+	v.Enabling = v.Enabling || v.Status == lifecycle.Active
+	if err := t.remove(ctx, v, lifecycle.Readmit, "RULES_CHANGED"); err != nil {
 		return err
 	}
 	return t.orderAdmission(ctx, v)

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -34,7 +34,7 @@ func seasonGauntlets(r *page.Request, season client.Season) (data, error) {
 		"Gauntlets": gauntlets,
 		"Boards":    slices.DeleteFunc(boards, func(b client.Board) bool { return b.Status != client.Accepted }),
 		"Baselines": slices.DeleteFunc(baselines, func(b client.Baseline) bool {
-			return statusOf(b.Version) != ladder.Active && statusOf(b.Version) != ladder.Disabled
+			return statusOf(b.Version) != lifecycle.Active && statusOf(b.Version) != lifecycle.Disabled
 		}),
 	}, err
 }

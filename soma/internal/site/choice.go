@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -25,7 +25,7 @@ func (s *site) addChoice(pages *page.Site) {
 	})
 }
 
-func statusOf(v client.Version) ladder.Status { return ladder.Status(v.Status) }
+func statusOf(v client.Version) lifecycle.VersionStatus { return lifecycle.VersionStatus(v.Status) }
 
 func versionName(v client.Version) string { return fmt.Sprintf("%s v%d", v.Model, v.Version) }
 
@@ -55,16 +55,16 @@ func choiceOf(r *page.Request, v client.Version, season client.Season) (*choice,
 	siblings, err := siblingsOf(r, v)
 	barred := may.Code == "disqualified"
 	c := &choice{Open: !slices.Contains(cannotChoose, may.Code), CanWithdraw: !barred && (statusOf(v).Entered() || v.Final)}
-	c.CanChoose = c.Open && !v.Final && statusOf(v).Allows(ladder.Choose) && may.Code != "model_retired"
+	c.CanChoose = c.Open && !v.Final && statusOf(v).Allows(lifecycle.Choose) && may.Code != "model_retired"
 	var displaced []string
 	for _, other := range siblings {
 		if other.Final {
 			c.Final = &other
 		}
-		if statusOf(other) == ladder.Active {
+		if statusOf(other) == lifecycle.Active {
 			displaced = append(displaced, versionName(other))
 		}
-		if statusOf(other) == ladder.Disqualified && other.SubmittedAt.After(v.SubmittedAt) && statusOf(v) != ladder.Active {
+		if statusOf(other) == lifecycle.Disqualified && other.SubmittedAt.After(v.SubmittedAt) && statusOf(v) != lifecycle.Active {
 			c.CanChoose = false
 		}
 	}
@@ -99,7 +99,7 @@ func stateOf(model client.Model) entryState {
 		return entryState{}
 	}
 	newest := &model.Versions[0]
-	playing := slices.IndexFunc(model.Versions, func(v client.Version) bool { return v.Season == newest.Season && statusOf(v) == ladder.Active })
+	playing := slices.IndexFunc(model.Versions, func(v client.Version) bool { return v.Season == newest.Season && statusOf(v) == lifecycle.Active })
 	state := entryState{Shown: newest}
 	if playing > 0 {
 		state = entryState{Shown: &model.Versions[playing], Later: newest}
@@ -118,11 +118,11 @@ func broughtBack(before, after client.Model) string {
 		i := slices.IndexFunc(before.Versions, func(old client.Version) bool { return old.VersionID == v.VersionID })
 		switch {
 		case i < 0 || before.Versions[i].RejectReason != "MODEL_RETIRED":
-		case statusOf(v) == ladder.Active:
+		case statusOf(v) == lifecycle.Active:
 			notes = append(notes, fmt.Sprintf("v%d is on the ladder of %s again.", v.Version, v.Season))
 		case statusOf(v).Waiting():
 			notes = append(notes, fmt.Sprintf("v%d is being judged for %s again.", v.Version, v.Season))
-		case statusOf(v) == ladder.Withdrawn:
+		case statusOf(v) == lifecycle.Withdrawn:
 			notes = append(notes, fmt.Sprintf("v%d stays out of %s; its page says why.", v.Version, v.Season))
 		}
 	}

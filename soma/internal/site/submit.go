@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/intake"
 	"github.com/rung-ladder/rung/soma/page"
@@ -83,15 +83,15 @@ func steps(v client.Version) []step {
 		{Name: "On the ladder", Text: "It is paired, played and rated."},
 	}
 	reached, state := 1, "busy"
-	if v.Trial != nil || statusOf(v) == ladder.Verified {
+	if v.Trial != nil || statusOf(v) == lifecycle.Verified {
 		reached = 2
 	}
 	switch {
-	case statusOf(v) == ladder.Rejected:
+	case statusOf(v) == lifecycle.Rejected:
 		state = "failed"
-	case statusOf(v) == ladder.Active:
+	case statusOf(v) == lifecycle.Active:
 		reached, state = 3, "done"
-	case v.Decided() && (statusOf(v) == ladder.Superseded || v.Baseline || v.LastPlayedAt != nil || len(v.Ratings) > 0):
+	case v.Decided() && (statusOf(v) == lifecycle.Superseded || v.Baseline || v.LastPlayedAt != nil || len(v.Ratings) > 0):
 		reached, state = 3, ""
 		all[reached] = step{Name: "Off the ladder", Text: "It is " + v.Status + ", and is not paired."}
 	case v.Decided():

@@ -11,9 +11,9 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/userfile"
-	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/ladder/seasonfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -199,7 +199,7 @@ func (s stock) addBaselines(ctx context.Context, server *client.Client, id clien
 	for _, entry := range s.baselines {
 		digests := cartridge.EntryFiles(entry.files).Digests()
 		if slices.ContainsFunc(present, func(b client.Baseline) bool {
-			return naming.Same(b.Model, entry.name) && ladder.Status(b.Status) != ladder.Rejected &&
+			return naming.Same(b.Model, entry.name) && lifecycle.VersionStatus(b.Status) != lifecycle.Rejected &&
 				digests == cartridge.EntryDigests{WeightsHash: b.WeightsHash, ManifestHash: b.ManifestHash, ProgramHash: b.ProgramHash}
 		}) {
 			continue

@@ -1,2 +1,0 @@
-// Package livedb holds the queries of live tables. sqlc writes its Go from queries.sql.
-package livedb

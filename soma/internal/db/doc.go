@@ -1,3 +1,0 @@
-// Package db holds the ladder's queries. All but this file is generated from
-// the queries folder by `sqlc generate`.
-package db
