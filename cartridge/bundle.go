@@ -20,8 +20,8 @@ import (
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/cartridge/internal/tree"
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/userfile"
-	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // MaxBundleBytes bounds a bundle's files together, and so its archive too.
@@ -46,7 +46,7 @@ type Bundle struct {
 	component string
 	plugin    plugin.Manifest
 	boards    []Board
-	givenHead *model.Head
+	givenHead *policy.Head
 }
 
 // Open reads the bundle in a folder or a .tar.gz file.
@@ -269,7 +269,7 @@ func (b *Bundle) Terms() Terms { return b.Manifest.Terms() }
 // WithHead returns the bundle with a head from outside it, for a cartridge that
 // declares none. No file changes, so signatures still hold, and an archive does
 // not carry the head.
-func (b *Bundle) WithHead(head *model.Head) *Bundle {
+func (b *Bundle) WithHead(head *policy.Head) *Bundle {
 	headed := *b
 	headed.Manifest.Head, headed.givenHead = head, head
 	return &headed
@@ -277,7 +277,7 @@ func (b *Bundle) WithHead(head *model.Head) *Bundle {
 
 // GivenHead returns the head from [Bundle.WithHead], which must travel beside the
 // bundle's files, or nil.
-func (b *Bundle) GivenHead() *model.Head { return b.givenHead }
+func (b *Bundle) GivenHead() *policy.Head { return b.givenHead }
 
 // Archive returns the bundle as a .tar.gz.
 func (b *Bundle) Archive() ([]byte, error) { return b.files.Archive() }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/cartridge/internal/tree"
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/userfile"
-	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // Manifest is cartridge.json, which registers a game.
@@ -24,7 +24,7 @@ type Manifest struct {
 	Budgets Budgets `json:"budgets"`
 	// Head turns a model's outputs into an action. Without one, only programs
 	// can play.
-	Head *model.Head `json:"head,omitempty"`
+	Head *policy.Head `json:"head,omitempty"`
 	// Symmetric is whether every seat has the same chances. Default true.
 	Symmetric bool    `json:"symmetric"`
 	Schemas   Schemas `json:"schemas,omitzero"`
@@ -175,11 +175,11 @@ func readRange(node tree.Node, most int64) [2]int {
 	return [2]int{low, high}
 }
 
-func readHead(node tree.Node) *model.Head {
+func readHead(node tree.Node) *policy.Head {
 	if !node.Present() {
 		return nil
 	}
-	head, err := model.ParseHead(text(node))
+	head, err := policy.ParseHead(text(node))
 	if err != nil {
 		node.Report(tree.Invalid, "%v", err)
 	}

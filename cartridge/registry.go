@@ -15,8 +15,8 @@ import (
 	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/cartridge/internal/release"
 	"github.com/rung-ladder/rung/internal/diskcache"
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/userfile"
-	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // A Registry finds bundles for the local tools: among the built-in games, in a
@@ -186,7 +186,7 @@ func (r *Registry) openListed(ctx context.Context, slug string) (bundle *Bundle,
 	if err != nil {
 		return nil, fmt.Errorf("head: %w", err)
 	}
-	head, err := model.ParseHead(text)
+	head, err := policy.ParseHead(text)
 	if err != nil {
 		return nil, fmt.Errorf("head: %w", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -33,8 +34,8 @@ type Terms struct {
 	// AdapterOps is what each of a model's adapters may spend on a turn.
 	AdapterOps int64 `json:"adapter_ops"`
 	// ModelMemoryBytes bounds the tensors that a graph holds at once.
-	ModelMemoryBytes int64       `json:"model_memory_bytes"`
-	Head             *model.Head `json:"head,omitempty"`
+	ModelMemoryBytes int64        `json:"model_memory_bytes"`
+	Head             *policy.Head `json:"head,omitempty"`
 
 	Program ProgramTerms `json:"program"`
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/internal/policy"
 )
 
 const (
@@ -67,7 +67,7 @@ type commandPlayer struct {
 	stdin  io.WriteCloser
 	stdout io.Closer
 	lines  *bufio.Scanner
-	head   *model.Head
+	head   *policy.Head
 	// unsplit is what lines looked at last, and so the start of a line that is too long.
 	unsplit []byte
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/internal/policy"
 )
 
 // The causes of the strikes that the referee gives.
@@ -163,7 +163,7 @@ func (r *Referee) offHead(action cartridge.Action) string {
 
 // whyOffHead says why a head could not have made an action from a view. It is ""
 // if it could, or if there is no telling.
-func whyOffHead(head *model.Head, view, action []byte) string {
+func whyOffHead(head *policy.Head, view, action []byte) string {
 	if head == nil || len(head.Choices()) == 0 {
 		return ""
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -118,7 +119,7 @@ func modelBudget(ctx context.Context, terms cartridge.Terms) model.Budget {
 type modelPlayer struct {
 	entry  *Entry
 	seat   *model.Seat
-	head   *model.Head
+	head   *policy.Head
 	budget model.Budget
 	// halted is why a turn was abandoned, after which the seat cannot play.
 	halted error
@@ -175,7 +176,7 @@ func (p *modelPlayer) Close() error {
 
 type programPlayer struct {
 	*sandbox.Process
-	head *model.Head
+	head *policy.Head
 }
 
 func (p *programPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (json.RawMessage, error) {

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/internal/policy"
 )
 
 const kindScript = "script"
@@ -28,7 +28,7 @@ func Script(orders json.RawMessage) (Entrant, error) {
 type script struct {
 	source json.RawMessage
 	turns  []json.RawMessage
-	head   *model.Head
+	head   *policy.Head
 }
 
 func (s script) Sign(record *cartridge.Seat) { record.Kind, record.Script = kindScript, s.source }

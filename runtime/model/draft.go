@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/adapter/value"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 )
@@ -33,7 +34,7 @@ func Draft(onnx []byte, examples [][]byte) (manifest []byte, notes []string, err
 		like, _ := d.match(out, func(f manifestFile) []portFile { return f.Outputs })
 		d.file.Outputs = append(d.file.Outputs, d.declare(out, like))
 	}
-	manifest = compact(d.file)
+	manifest = value.Compact(d.file)
 	if _, err := ParseManifest(manifest); err != nil {
 		return nil, nil, err
 	}
@@ -73,12 +74,12 @@ func (d *drafter) input(p graph.Port) {
 	in := d.declare(p, like)
 	if in.Adapter = like.Adapter; in.Adapter == nil {
 		d.note("write the adapter of the input %q: the game has no example of the shape %v", p.Name, in.Shape)
-		in.Adapter = compact(map[string]string{"throw": "write this adapter"})
+		in.Adapter = value.Compact(map[string]string{"throw": "write this adapter"})
 		d.file.Inputs = append(d.file.Inputs, in)
 		return
 	}
 	if in.DType != like.DType {
-		in.Adapter = compact(map[string]any{"cast": []any{like.Adapter, in.DType}})
+		in.Adapter = value.Compact(map[string]any{"cast": []any{like.Adapter, in.DType}})
 	}
 	d.file.Inputs = append(d.file.Inputs, in)
 	d.note("the input %q has one of the game's own adapters; check that it is what you trained on. %s", p.Name, example.Description)

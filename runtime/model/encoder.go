@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rung-ladder/rung/runtime/internal/adapter"
-	"github.com/rung-ladder/rung/runtime/internal/tensor"
-	"github.com/rung-ladder/rung/runtime/internal/value"
+	"github.com/rung-ladder/rung/internal/adapter"
+	"github.com/rung-ladder/rung/internal/adapter/value"
+	"github.com/rung-ladder/rung/internal/tensor"
 )
 
 // Encoder runs a manifest's adapters, for one caller at a time.

@@ -5,6 +5,7 @@ import (
 	"log"
 	"os"
 
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
@@ -23,7 +24,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	head, err := model.ParseHead([]byte(`{"kind": "units", "units": "mine", "size": "size", "choices": ["N", "E", "S", "W", "-"]}`))
+	head, err := policy.ParseHead([]byte(`{"kind": "units", "units": "mine", "size": "size", "choices": ["N", "E", "S", "W", "-"]}`))
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -1,7 +1,7 @@
 package model
 
 import (
-	"github.com/rung-ladder/rung/runtime/internal/adapter"
+	"github.com/rung-ladder/rung/internal/adapter"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 )
 
@@ -30,5 +30,6 @@ func (s *Seat) Shed(keep int64) {
 	s.session, s.encoder.machine = s.model.graph.NewSession(), adapter.Machine{}
 	clear(s.inputs)
 	clear(s.outputs)
+	clear(s.read)
 	clear(s.encoder.inputs)
 }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rung-ladder/rung/runtime/internal/tensor"
-	"github.com/rung-ladder/rung/runtime/internal/value"
+	"github.com/rung-ladder/rung/internal/adapter/value"
+	"github.com/rung-ladder/rung/internal/tensor"
 )
 
 // memoryNames are the outputs that a seat gets back in its next view, and

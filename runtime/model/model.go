@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
-	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 const (

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -25,7 +26,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func head(source string) *model.Head { return must(model.ParseHead([]byte(source))) }
+func head(source string) *policy.Head { return must(policy.ParseHead([]byte(source))) }
 
 // manifest declares the input x, made by adapter, and the output policy, both of shape.
 func manifest(shape, adapter string) []byte {
@@ -231,7 +232,7 @@ func TestMemory(t *testing.T) {
 	seat, other := m.NewSeat(), m.NewSeat()
 	for i, turn := range []struct {
 		seat       *model.Seat
-		head       *model.Head
+		head       *policy.Head
 		view, want string
 	}{
 		{seat, echo, `{"scores":[1,2]}`, "[1,2]"},

@@ -3,6 +3,7 @@ package model
 import (
 	"io/fs"
 
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/runtime/internal/repack"
 )
 
@@ -15,7 +16,7 @@ type PackOptions struct {
 	// halves the file. Arithmetic stays float32.
 	Half bool
 	// Head, if it reads one output and the graph has one, gives that its name.
-	Head *Head
+	Head *policy.Head
 }
 
 // Pack turns a graph as an exporter left it into one to submit. It takes in the
@@ -27,8 +28,8 @@ func Pack(onnx []byte, folder fs.FS, options PackOptions) ([]byte, error) {
 		return nil, err
 	}
 	how := repack.Options{Files: folder, MaxBytes: MaxExportBytes, Half: options.Half}
-	if head := options.Head; head != nil && len(head.outputs) == 1 {
-		how.Output = head.outputs[0]
+	if head := options.Head; head != nil && len(head.Outputs()) == 1 {
+		how.Output = head.Outputs()[0]
 	}
 	packed, err := repack.Rewrite(onnx, how)
 	if err == nil {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rung-ladder/rung/runtime/internal/adapter"
-	"github.com/rung-ladder/rung/runtime/internal/tensor"
+	"github.com/rung-ladder/rung/internal/adapter"
+	"github.com/rung-ladder/rung/internal/tensor"
 )
 
 // port is an input or output as the manifest declares it.

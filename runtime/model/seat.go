@@ -6,9 +6,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/adapter"
+	"github.com/rung-ladder/rung/internal/adapter/value"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
-	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Budget bounds one turn of a model.
@@ -28,7 +31,7 @@ type Budget struct {
 	Room func(charged int64) error
 }
 
-func (b Budget) adapterOps() int64 { return cmp.Or(b.AdapterOps, 1_000_000) }
+func (b Budget) adapterOps() int64 { return cmp.Or(b.AdapterOps, adapter.DefaultOps) }
 
 // Usage is what a turn was charged, up to its end or its failure.
 type Usage struct {
@@ -48,8 +51,8 @@ type Seat struct {
 	inputs  []*tensor.Tensor // in the graph's order
 	outputs []*tensor.Tensor // in the manifest's order
 	wanted  []bool           // in the graph's order
-	offer   offer
-	action  []byte
+	read    []*tensor.Tensor // in the head's order
+	decoder policy.Decoder
 }
 
 // NewSeat returns a seat with no memory.
@@ -75,7 +78,7 @@ func (s *Seat) Forget() {
 // next call. An *Error is the entry's fault, and a strike; any other error
 // says that the view does not suit the head. The seat's memory changes only
 // when the graph has answered.
-func (s *Seat) Act(view []byte, head *Head, budget Budget) ([]byte, Usage, error) {
+func (s *Seat) Act(view []byte, head *policy.Head, budget Budget) ([]byte, Usage, error) {
 	return s.act(view, head, budget, false)
 }
 
@@ -91,20 +94,20 @@ type Trace struct {
 
 // Trace is Act with every output computed in full. After an error it holds as
 // much as there was.
-func (s *Seat) Trace(view []byte, head *Head, budget Budget) (Trace, error) {
+func (s *Seat) Trace(view []byte, head *policy.Head, budget Budget) (Trace, error) {
 	action, usage, err := s.act(view, head, budget, true)
 	manifest := s.model.manifest
 	trace := Trace{
 		Inputs: export(manifest.inputs, s.encoder.inputs), Outputs: export(manifest.outputs, s.outputs),
 		Action: action, Usage: usage,
 	}
-	if err == nil && head.kind != programHead {
-		trace.Scores = slices.Collect(slices.Chunk(s.offer.scores, len(head.choices)))
+	if err == nil {
+		trace.Scores = s.decoder.Scores(head)
 	}
 	return trace, err
 }
 
-func (s *Seat) act(text []byte, head *Head, budget Budget, dense bool) ([]byte, Usage, error) {
+func (s *Seat) act(text []byte, head *policy.Head, budget Budget, dense bool) ([]byte, Usage, error) {
 	var usage Usage
 	clear(s.outputs)
 	view, err := s.encoder.encode(text, budget, &usage)
@@ -114,10 +117,11 @@ func (s *Seat) act(text []byte, head *Head, budget Budget, dense bool) ([]byte, 
 	if head == nil {
 		return nil, usage, errors.New("the game has no head, so only programs can play it")
 	}
-	if err := head.read(view, &s.offer); err != nil {
+	cells, err := s.decoder.Read(head, view)
+	if err != nil {
 		return nil, usage, err
 	}
-	need, err := s.need(head)
+	need, err := s.need(head, cells)
 	if err != nil {
 		return nil, usage, err
 	}
@@ -128,10 +132,20 @@ func (s *Seat) act(text []byte, head *Head, budget Budget, dense bool) ([]byte, 
 		return nil, usage, s.blameMemory(err)
 	}
 	s.encoder.memory.keep(s.model.manifest.outputs, s.outputs)
-	if err := s.decode(head, view, budget); err != nil {
-		return nil, usage, err
+	action, err := s.decode(head, view, budget)
+	return action, usage, err
+}
+
+func (s *Seat) decode(head *policy.Head, view value.Value, budget Budget) ([]byte, error) {
+	s.read = s.read[:0]
+	for _, name := range head.Outputs() {
+		s.read = append(s.read, s.outputs[find(s.model.manifest.outputs, name)])
 	}
-	return s.action, usage, nil
+	action, err := s.decoder.Decode(head, view, s.read, &s.encoder.machine, budget.adapterOps())
+	if err != nil {
+		return nil, refuse(HeadUnreadable, "%v", err)
+	}
+	return action, nil
 }
 
 func (s *Seat) blameMemory(err error) error {
@@ -143,20 +157,20 @@ func (s *Seat) blameMemory(err error) error {
 }
 
 // need tells the graph which outputs, and which of their cells, will be read.
-func (s *Seat) need(head *Head) (graph.Need, error) {
+func (s *Seat) need(head *policy.Head, cells []tensor.Cell) (graph.Need, error) {
 	declared := s.model.manifest.outputs
 	need := graph.Need{Outputs: s.wanted}
 	for i, out := range declared {
 		s.wanted[s.model.outputs[i]] = slices.Contains(memoryNames[:], out.name)
 	}
-	for _, name := range head.outputs {
+	for _, name := range head.Outputs() {
 		at := find(declared, name)
 		if at < 0 {
 			return need, refuse(HeadUnreadable, "the game reads an output named %q, which the manifest does not declare", name)
 		}
 		place := s.model.outputs[at]
-		if head.perCell() && !s.wanted[place] {
-			need.Sparse, need.Output, need.Cells = true, place, s.offer.cells
+		if head.PerCell() && !s.wanted[place] {
+			need.Sparse, need.Output, need.Cells = true, place, cells
 		}
 		s.wanted[place] = true
 	}

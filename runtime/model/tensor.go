@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rung-ladder/rung/runtime/internal/tensor"
+	"github.com/rung-ladder/rung/internal/tensor"
 )
 
 // Tensor is an input or output of a graph. In JSON its data is base64.

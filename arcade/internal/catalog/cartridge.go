@@ -14,7 +14,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/live"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/internal/policy"
 )
 
 // CartridgeExtension tells a client a cartridge's slug, boards and head.
@@ -62,7 +62,7 @@ func (c *Catalog) ladderBundle(ctx context.Context, engine string) (*cartridge.B
 }
 
 // headOf returns a cartridge's own head, or the one that came with its upload.
-func (c *Catalog) headOf(ctx context.Context, engine string) (*model.Head, error) {
+func (c *Catalog) headOf(ctx context.Context, engine string) (*policy.Head, error) {
 	terms, err := c.queries.DefaultTerms(ctx, engine)
 	return terms.Head, orNotFound(err, "cartridge")
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/guest"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
-	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/internal/policy"
 )
 
 // A position is where some of the reference observations were drawn.
@@ -108,7 +108,7 @@ func playAtRandom(ctx context.Context, game *cartridge.Game, opening cartridge.O
 	}
 }
 
-func randomAction(head *model.Head, view []byte, random *guest.Rand) ([]byte, error) {
+func randomAction(head *policy.Head, view []byte, random *guest.Rand) ([]byte, error) {
 	if head == nil {
 		return nil, nil
 	}

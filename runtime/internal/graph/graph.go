@@ -13,9 +13,9 @@ import (
 	"strconv"
 
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
-	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // The window of opsets that Load accepts.
@@ -128,9 +128,6 @@ type Limits struct {
 // Usage is what the dense graph costs at the inputs' sizes, whatever was needed of it.
 type Usage struct{ Work, MemoryBytes int64 }
 
-// Cell is a place on the last two axes of a [1,C,H,W] tensor.
-type Cell struct{ Row, Col int }
-
 // Need says what the caller will read, so that the rest may be skipped. It
 // never changes a value, a charge or an error. The zero Need asks for everything.
 type Need struct {
@@ -141,5 +138,5 @@ type Need struct {
 	// only at Cells. Its other cells hold anything. Cells outside it are ignored.
 	Sparse bool
 	Output int
-	Cells  []Cell
+	Cells  []tensor.Cell
 }

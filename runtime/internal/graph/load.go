@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
-	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Load folds constant nodes within these; any past them run with the rest.

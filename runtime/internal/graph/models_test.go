@@ -7,9 +7,9 @@ import (
 	"os"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
-	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 var sharedModels = []string{"nano", "micro", "nano-memory", "percell", "torch-depthwise", "torch-resnet", "torch-roll"}
@@ -48,9 +48,9 @@ func boards(random *rand.Rand, g *Graph, rows, cols int) (inputs []*tensor.Tenso
 	return inputs
 }
 
-func someOf(random *rand.Rand, n, rows, cols int) (cells []Cell) {
+func someOf(random *rand.Rand, n, rows, cols int) (cells []tensor.Cell) {
 	for range n {
-		cells = append(cells, Cell{random.IntN(rows), random.IntN(cols)})
+		cells = append(cells, tensor.Cell{random.IntN(rows), random.IntN(cols)})
 	}
 	return cells
 }

@@ -16,13 +16,13 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
@@ -136,10 +136,10 @@ func (r *Routes) uploadCartridge(ctx context.Context, in *struct {
 	Head    string `query:"head" maxLength:"16384" doc:"As JSON, for a cartridge that declares none."`
 	RawBody []byte `contentType:"application/gzip"`
 }) (*uploaded[client.Cartridge], error) {
-	var head *model.Head
+	var head *policy.Head
 	if in.Head != "" {
 		var err error
-		if head, err = model.ParseHead([]byte(in.Head)); err != nil {
+		if head, err = policy.ParseHead([]byte(in.Head)); err != nil {
 			return nil, refusal.Invalid.New("head_invalid", "%v", err)
 		}
 	}

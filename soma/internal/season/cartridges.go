@@ -10,10 +10,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -32,7 +32,7 @@ func asVerdict(err error) error {
 
 // UploadCartridge checks a bundle's signatures, stores it, and has a worker hold
 // it to the contract. Head is for a cartridge that declares none, and may be nil.
-func (s *Service) UploadCartridge(ctx context.Context, archive []byte, head *model.Head) (db.Cartridge, error) {
+func (s *Service) UploadCartridge(ctx context.Context, archive []byte, head *policy.Head) (db.Cartridge, error) {
 	bundle, err := s.Shelf.Open(ctx, archive)
 	if err != nil {
 		return db.Cartridge{}, asVerdict(err)

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
@@ -29,7 +30,7 @@ func data(pattern string) []string {
 }
 
 // recordedViews returns batches of the views in which a seat has ants, each from one match.
-func recordedViews(head *model.Head) (batches [][][]byte, count int) {
+func recordedViews(head *policy.Head) (batches [][][]byte, count int) {
 	seen := 0
 	for _, path := range data("ants-matches/*.trace.jsonl.gz") {
 		file := must(os.Open(path))
@@ -56,7 +57,7 @@ func loadModel(path string) *model.Model {
 	return must(model.Load(must(os.ReadFile(path)), must(os.ReadFile(filepath.Join(filepath.Dir(path), "manifest.json")))))
 }
 
-func timeViews(table io.Writer, peers *peers, head *model.Head) {
+func timeViews(table io.Writer, peers *peers, head *policy.Head) {
 	batches, count := recordedViews(head)
 	fmt.Fprintf(table, "µs a view, of %d\tview to action\tdense\tonnxruntime\ttract\taction vs onnxruntime\tdense vs onnxruntime\t\n", count)
 	for _, path := range data("models/*/model.onnx") {

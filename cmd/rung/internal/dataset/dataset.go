@@ -14,7 +14,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/internal/policy"
 )
 
 // A Move is one seat's turn.
@@ -70,7 +70,7 @@ func Views(ctx context.Context, game *cartridge.Game, replay *cartridge.Replay, 
 
 type search struct {
 	game   *cartridge.Game
-	head   *model.Head
+	head   *policy.Head
 	replay *cartridge.Replay
 	wave   cartridge.Wave
 }

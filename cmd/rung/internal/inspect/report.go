@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
@@ -64,7 +65,7 @@ func (u Unit) Ranking(most int) (choices []int) {
 // A Report writes a folder for each view that it is shown.
 type Report struct {
 	Dir    string
-	Head   *model.Head
+	Head   *policy.Head
 	Budget model.Budget
 	Cases  []Case
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/pack"
@@ -67,7 +68,7 @@ func Paths(words []string) (graph, manifest string) {
 
 // Graph packs the graph in a file. Its output is named for the head, if there
 // is one, unless the graph already suits the manifest.
-func Graph(name string, manifest []byte, head *model.Head, options model.PackOptions) ([]byte, error) {
+func Graph(name string, manifest []byte, head *policy.Head, options model.PackOptions) ([]byte, error) {
 	export, err := userfile.Read(name, model.MaxExportBytes)
 	if err != nil {
 		return nil, err

@@ -4,8 +4,8 @@ import (
 	"encoding/base64"
 	"slices"
 
-	"github.com/rung-ladder/rung/runtime/internal/tensor"
-	"github.com/rung-ladder/rung/runtime/internal/value"
+	"github.com/rung-ladder/rung/internal/adapter/value"
+	"github.com/rung-ladder/rung/internal/tensor"
 )
 
 const (

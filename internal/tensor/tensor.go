@@ -111,3 +111,6 @@ func Bytes[T Element](values []T) []byte {
 	var zero T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(zero)))
 }
+
+// Cell is a place on the last two axes of a [1,C,H,W] tensor.
+type Cell struct{ Row, Col int }

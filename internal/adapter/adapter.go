@@ -12,9 +12,9 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/rung-ladder/rung/internal/adapter/value"
 	"github.com/rung-ladder/rung/internal/guard"
-	"github.com/rung-ladder/rung/runtime/internal/tensor"
-	"github.com/rung-ladder/rung/runtime/internal/value"
+	"github.com/rung-ladder/rung/internal/tensor"
 )
 
 const (
@@ -187,3 +187,6 @@ func optional(args []value.Value, i int) value.Value {
 	}
 	return value.Value{}
 }
+
+// DefaultOps is the budget of one program where no terms give another.
+const DefaultOps = 1_000_000

@@ -127,3 +127,12 @@ func AppendNumber(out []byte, v Value) []byte {
 	}
 	return append(out, "null"...)
 }
+
+// Compact encodes what encoding/json has decoded, and so cannot fail. Keys come out sorted.
+func Compact(v any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v)
+	return bytes.TrimSpace(out.Bytes())
+}

@@ -3,8 +3,8 @@ package adapter
 import (
 	"slices"
 
-	"github.com/rung-ladder/rung/runtime/internal/tensor"
-	"github.com/rung-ladder/rung/runtime/internal/value"
+	"github.com/rung-ladder/rung/internal/adapter/value"
+	"github.com/rung-ladder/rung/internal/tensor"
 )
 
 // readable reads a tensor whose elements can be loaded.

@@ -1,4 +1,6 @@
-package model
+// Package policy holds a game's head, which says when a seat is asked, what it may
+// choose, and how a model's outputs become its action.
+package policy
 
 import (
 	"bytes"
@@ -9,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/adapter"
+	"github.com/rung-ladder/rung/internal/adapter/value"
 	"github.com/rung-ladder/rung/internal/userfile"
-	"github.com/rung-ladder/rung/runtime/internal/adapter"
-	"github.com/rung-ladder/rung/runtime/internal/value"
 )
 
 const (
@@ -20,6 +22,7 @@ const (
 	programHead = "program"
 
 	maxHeadBytes   = 1 << 20
+	maxOutputs     = 32
 	maxChoices     = 1 << 16
 	maxActionBytes = 1 << 20
 )
@@ -76,7 +79,7 @@ func ParseHead(data []byte) (*Head, error) {
 		return nil, err
 	}
 	file = headFile{}
-	if err := json.Unmarshal(compact(document), &file); err != nil {
+	if err := json.Unmarshal(value.Compact(document), &file); err != nil {
 		return nil, err
 	}
 	if err := file.check(); err != nil {
@@ -84,7 +87,7 @@ func ParseHead(data []byte) (*Head, error) {
 	}
 
 	h := &Head{
-		source: compact(file), kind: file.Kind, outputs: file.Outputs, idle: file.Idle,
+		source: value.Compact(file), kind: file.Kind, outputs: file.Outputs, idle: file.Idle,
 		units: parsePath(file.Units), size: parsePath(file.Size), legal: parsePath(file.Legal),
 	}
 	var compiler adapter.Compiler
@@ -135,8 +138,8 @@ func (f *headFile) check() error {
 			return fmt.Errorf("a %s head takes no %q", f.Kind, field.name)
 		}
 	}
-	if len(f.Choices) > maxChoices || len(f.Outputs) > maxPorts {
-		return fmt.Errorf("a head has at most %d choices and %d outputs", maxChoices, maxPorts)
+	if len(f.Choices) > maxChoices || len(f.Outputs) > maxOutputs {
+		return fmt.Errorf("a head has at most %d choices and %d outputs", maxChoices, maxOutputs)
 	}
 	return nil
 }
@@ -183,15 +186,6 @@ func appendKey(key []byte, choice value.Value) []byte {
 	return key
 }
 
-// compact encodes what was decoded from JSON, and so cannot fail.
-func compact(v any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v)
-	return bytes.TrimSpace(out.Bytes())
-}
-
 // MarshalJSON gives the same bytes for heads that differ only in spacing and
 // in the order of keys.
 func (h *Head) MarshalJSON() ([]byte, error) { return slices.Clone(h.source), nil }
@@ -217,5 +211,8 @@ func (h *Head) Kind() string { return h.kind }
 // program head has none.
 func (h *Head) Choices() []json.RawMessage { return h.choices }
 
-// perCell reports whether units stand on cells, so that a policy may be a map.
-func (h *Head) perCell() bool { return h.size != nil }
+// Outputs names the outputs of a model that the head reads. The caller must not change it.
+func (h *Head) Outputs() []string { return h.outputs }
+
+// PerCell reports whether units stand on cells, so that a policy may be a map.
+func (h *Head) PerCell() bool { return h.size != nil }

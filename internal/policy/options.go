@@ -1,4 +1,4 @@
-package model
+package policy
 
 import (
 	"errors"
@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rung-ladder/rung/runtime/internal/adapter"
-	"github.com/rung-ladder/rung/runtime/internal/graph"
-	"github.com/rung-ladder/rung/runtime/internal/value"
+	"github.com/rung-ladder/rung/internal/adapter"
+	"github.com/rung-ladder/rung/internal/adapter/value"
+	"github.com/rung-ladder/rung/internal/tensor"
 )
 
 // machines serve the methods of heads, which goroutines share.
@@ -34,7 +34,7 @@ func (h *Head) Asks(view []byte) (bool, error) {
 		if err != nil {
 			return false, viewError(err)
 		}
-		if asked, _, err := m.Run(h.asks, document, Budget{}.adapterOps()); err != nil || !asked.Truthy() {
+		if asked, _, err := m.Run(h.asks, document, adapter.DefaultOps); err != nil || !asked.Truthy() {
 			return false, err
 		}
 	}
@@ -80,12 +80,12 @@ func (h *Head) Options(view []byte) (Options, error) {
 		}
 		members = append(members, value.Member{Key: value.OfString(p[0]), Value: member})
 	}
-	var o offer
-	if err := h.read(value.OfObject(members), &o); err != nil {
+	var d Decoder
+	if err := h.read(value.OfObject(members), &d); err != nil {
 		return Options{}, err
 	}
-	options := Options{Units: o.units, Legal: o.legal, Size: [2]int{o.size.Row, o.size.Col}}
-	for _, cell := range o.cells {
+	options := Options{Units: d.units, Legal: d.legal, Size: [2]int{d.size.Row, d.size.Col}}
+	for _, cell := range d.cells {
 		options.Cells = append(options.Cells, [2]int{cell.Row, cell.Col})
 	}
 	return options, nil
@@ -157,78 +157,66 @@ func (h *Head) Idle(view []byte) ([]byte, error) {
 	return h.appendAction(nil, slices.Repeat([]int{options.Legal[max(at, 0)]}, options.Units)), nil
 }
 
-// offer is Options in buffers that a seat reuses, with what it made of them.
-type offer struct {
-	units int
-	legal []int
-	cells []graph.Cell
-	size  graph.Cell
-
-	key    []byte
-	scores []float32 // unit by unit
-	picks  []int
-}
-
-// read fills o from a view. If the view lists no legal choice, so that its
+// read fills d from a view. If the view lists no legal choice, so that its
 // seat would not be asked, all are legal.
-func (h *Head) read(view value.Value, o *offer) error {
-	o.units, o.legal, o.cells = 0, o.legal[:0], o.cells[:0]
+func (h *Head) read(view value.Value, d *Decoder) error {
+	d.units, d.legal, d.cells = 0, d.legal[:0], d.cells[:0]
 	if h.legal != nil {
 		for _, choice := range h.legal.in(view).Items() {
-			o.key = appendKey(o.key[:0], choice)
-			at, ok := h.index[string(o.key)]
+			d.key = appendKey(d.key[:0], choice)
+			at, ok := h.index[string(d.key)]
 			if !ok {
 				return fmt.Errorf("the view's %q lists %s, which is not one of the head's choices", h.legal, choice.Brief())
 			}
-			o.legal = append(o.legal, at)
+			d.legal = append(d.legal, at)
 		}
-		slices.Sort(o.legal)
-		o.legal = slices.Compact(o.legal)
+		slices.Sort(d.legal)
+		d.legal = slices.Compact(d.legal)
 	}
-	if len(o.legal) == 0 {
+	if len(d.legal) == 0 {
 		for i := range h.choices {
-			o.legal = append(o.legal, i)
+			d.legal = append(d.legal, i)
 		}
 	}
 	switch h.kind {
 	case choiceHead:
-		o.units = 1
+		d.units = 1
 	case unitsHead:
-		return h.readUnits(view, o)
+		return h.readUnits(view, d)
 	}
 	return nil
 }
 
-func (h *Head) readUnits(view value.Value, o *offer) error {
+func (h *Head) readUnits(view value.Value, d *Decoder) error {
 	units := h.units.in(view)
 	if units.Kind() != value.Array && units.Kind() != value.Null {
 		return fmt.Errorf("the view's %q must be a list of units, not %s", h.units, units.Brief())
 	}
-	if o.units = len(units.Items()); !h.perCell() {
+	if d.units = len(units.Items()); !h.PerCell() {
 		return nil
 	}
 	var ok bool
-	if o.size, ok = readCell(h.size.in(view)); !ok {
+	if d.size, ok = readCell(h.size.in(view)); !ok {
 		return fmt.Errorf("the view's %q must be [rows, cols], not %s", h.size, h.size.in(view).Brief())
 	}
 	for _, unit := range units.Items() {
 		cell, ok := readCell(unit)
-		if !ok || cell.Row >= o.size.Row || cell.Col >= o.size.Col {
+		if !ok || cell.Row >= d.size.Row || cell.Col >= d.size.Col {
 			return fmt.Errorf("the view's %q holds %s, which is not a [row, col] on the board", h.units, unit.Brief())
 		}
-		o.cells = append(o.cells, cell)
+		d.cells = append(d.cells, cell)
 	}
 	return nil
 }
 
-func readCell(v value.Value) (graph.Cell, bool) {
+func readCell(v value.Value) (tensor.Cell, bool) {
 	items := v.Items()
 	if len(items) < 2 {
-		return graph.Cell{}, false
+		return tensor.Cell{}, false
 	}
 	row, rowOK := items[0].Whole()
 	col, colOK := items[1].Whole()
-	return graph.Cell{Row: int(row), Col: int(col)}, rowOK && colOK && row >= 0 && col >= 0
+	return tensor.Cell{Row: int(row), Col: int(col)}, rowOK && colOK && row >= 0 && col >= 0
 }
 
 // path is the keys and indices that lead to a part of a view.
@@ -256,3 +244,5 @@ func (p path) in(v value.Value) value.Value {
 	}
 	return v
 }
+
+func viewError(err error) error { return fmt.Errorf("the view cannot be read: %w", err) }

@@ -1,0 +1,87 @@
+package policy_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rung-ladder/rung/internal/policy"
+)
+
+const (
+	antsHead = `{"kind":"units","units":"mine","size":"size","choices":["N","E","S","W","-"],"idle":"-"}`
+	moveHead = `{"kind":"choice","legal":"turn.legal","choices":[{"row":0,"col":0},{"row":0,"col":1},"pass"],"idle":"pass"}`
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func head(source string) *policy.Head { return must(policy.ParseHead([]byte(source))) }
+
+func TestHeadsWithoutAGraph(t *testing.T) {
+	for _, c := range []struct {
+		head, view string
+		asks       bool
+		options    policy.Options
+		idle       string
+	}{
+		{antsHead, `{"size":[3,4],"mine":[[2,3],[0,1]]}`, true,
+			policy.Options{Units: 2, Legal: []int{0, 1, 2, 3, 4}, Cells: [][2]int{{2, 3}, {0, 1}}, Size: [2]int{3, 4}}, `["-","-"]`},
+		{antsHead, `{"size":[3,4],"mine":[]}`, false, policy.Options{Legal: []int{0, 1, 2, 3, 4}, Size: [2]int{3, 4}}, `[]`},
+		{moveHead, `{"turn":{"legal":["pass",{"row":0,"col":0}]}}`, true, policy.Options{Units: 1, Legal: []int{0, 2}}, `"pass"`},
+		{moveHead, `{"turn":{"legal":[{"row":0,"col":1}]}}`, true, policy.Options{Units: 1, Legal: []int{1}}, `{"col":1,"row":0}`},
+		{moveHead, `{"turn":{}}`, false, policy.Options{Units: 1, Legal: []int{0, 1, 2}}, `"pass"`},
+		{`{"kind":"choice","choices":[4,5],"asks":"awake"}`, `{"awake":false}`, false, policy.Options{Units: 1, Legal: []int{0, 1}}, `4`},
+		{`{"kind":"program","outputs":["y"],"action":1,"idle":[0],"asks":{">":[{"var":"hp"},0]}}`, `{"hp":2}`, true, policy.Options{}, `[0]`},
+	} {
+		h, view := head(c.head), []byte(c.view)
+		if asks, idle := must(h.Asks(view)), must(h.Idle(view)); asks != c.asks || string(idle) != c.idle {
+			t.Errorf("%s: asks %v and idles with %s", c.view, asks, idle)
+		}
+		if diff := cmp.Diff(c.options, must(h.Options(view))); diff != "" {
+			t.Errorf("%s: %s", c.view, diff)
+		}
+	}
+
+	ants := head(antsHead)
+	if picks := must(ants.Picks(must(ants.Action([]int{4, 0, 3})))); fmt.Sprint(picks, must(ants.Picks([]byte(`["n"]`)))) != "[4 0 3] [-1]" {
+		t.Errorf("the picks come back as %v", picks)
+	}
+	if _, err := ants.Action([]int{5}); err == nil {
+		t.Error("a sixth choice was made")
+	}
+}
+
+func TestAHeadHasOneEncoding(t *testing.T) {
+	var stored struct{ Head *policy.Head }
+	reordered := `{"Head": {"idle": "pass", "choices": [{"col": 0, "row": 0}, {"col": 1, "row": 0}, "pass"], "legal": "turn.legal", "kind": "choice"}}`
+	if err := json.Unmarshal([]byte(reordered), &stored); err != nil {
+		t.Fatal(err)
+	}
+	if again := head(string(must(json.Marshal(stored.Head)))); !again.Equal(head(moveHead)) || again.Equal(head(antsHead)) {
+		t.Errorf("it became %s", must(json.Marshal(again)))
+	}
+}
+
+func TestBadHeads(t *testing.T) {
+	for source, want := range map[string]string{
+		`{"kind":"unit"}`:                                        `kind must be "units", "choice" or "program"`,
+		`{"kind":"units","choices":[1]}`:                         `a units head needs "units"`,
+		`{"kind":"choice","choices":[1],"size":"size"}`:          `a choice head takes no "size"`,
+		`{"kind":"choice","choices":[1],"leegal":"legal"}`:       `unknown key "leegal"`,
+		`{"kind":"choice","choices":[1,2,1.0]}`:                  `choices[2]: 1 is listed twice`,
+		`{"kind":"choice","choices":[1],"idle":2}`:               `idle must be one of the choices`,
+		`{"kind":"program","outputs":["y"],"action":{"now":[]}}`: `action: the operator "now" is not allowed`,
+	} {
+		if _, err := policy.ParseHead([]byte(source)); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: %v, want %s", source, err, want)
+		}
+	}
+}
