@@ -54,6 +54,11 @@ require (
 )
 
 require (
+	github.com/sethvargo/go-retry v0.7.0 // indirect
+	gopkg.in/ini.v1 v1.68.0 // indirect
+)
+
+require (
 	github.com/Microsoft/go-winio v0.6.4 // indirect
 	github.com/ProjectZKM/Ziren/crates/go-runtime/zkvm_runtime v0.0.0-20251001021608-1fe7b43fc4d6 // indirect
 	github.com/StackExchange/wmi v1.2.1 // indirect

@@ -1,0 +1,144 @@
+// Package fetch gets the outside files that Rung pins by hash: from the cache
+// folder, from a ladder's server, or from the registry that the user's own npm or pip is set to.
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/rung-ladder/rung/internal/refusal"
+)
+
+// Options set up a [Fetcher].
+type Options struct {
+	// Dir is the cache folder. Empty means that nothing is kept on disk.
+	Dir string
+	// Environ is the process's environment, for the settings of npm and pip.
+	Environ []string
+	// Server is the URL of a ladder, which is asked before any registry. It may be empty.
+	Server string
+	// Progress is given each download as it arrives. Its size is -1 if unknown. It may be nil.
+	Progress func(title string, size int64) io.WriteCloser
+}
+
+// A Store keeps files by digest for all the processes of a ladder.
+type Store interface {
+	Get(ctx context.Context, digest string) ([]byte, error)
+	Put(ctx context.Context, data []byte) error
+}
+
+// A Fetcher is safe for concurrent use.
+type Fetcher struct {
+	options Options
+	env     environment
+	store   Store
+	flights *singleflight.Group
+	// pause is the first wait between tries, which then doubles.
+	pause time.Duration
+}
+
+// New returns a fetcher. It reads no settings until it must download.
+func New(options Options) *Fetcher {
+	return &Fetcher{options: options, env: readEnvironment(options.Environ), flights: new(singleflight.Group), pause: 500 * time.Millisecond}
+}
+
+// Keeping returns a fetcher that looks in store first, and puts there what it fetches.
+func (f *Fetcher) Keeping(store Store) *Fetcher {
+	keeping := *f
+	keeping.store = store
+	return &keeping
+}
+
+// Get returns a pinned file, whose hash it has checked. Callers must not change the bytes.
+// If it cannot be had, the error is a refusal of the class [refusal.Unavailable], with the remedy.
+func (f *Fetcher) Get(ctx context.Context, pin Pin) ([]byte, error) {
+	if f.store != nil {
+		if data, err := f.store.Get(ctx, pin.Digest); err == nil && pin.check(data) == nil {
+			return data, nil
+		}
+	}
+	// Others may be waiting for the same file, so one caller's leaving does not end the download.
+	flight := f.flights.DoChan(pin.Digest, func() (any, error) { return f.find(context.WithoutCancel(ctx), pin) })
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case result := <-flight:
+		if result.Err != nil {
+			return nil, refusal.Unavailable.New("FETCH_FAILED",
+				"%s could not be fetched: %v. With no network, run `rung fetch --to DIR` on another machine, and `rung fetch --from DIR` on this one", pin.Title, result.Err)
+		}
+		data := result.Val.([]byte)
+		if f.store != nil {
+			return data, f.store.Put(ctx, data)
+		}
+		return data, nil
+	}
+}
+
+func (f *Fetcher) find(ctx context.Context, pin Pin) ([]byte, error) {
+	if name := f.env[pin.variable]; name != "" {
+		data, err := pin.ReadFile(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", pin.variable, err)
+		}
+		return data, nil
+	}
+	if data, err := pin.ReadFile(f.path(pin)); err == nil {
+		return data, nil
+	}
+	data, err := f.fromServer(ctx, pin)
+	if err != nil {
+		data, err = f.fromRegistry(ctx, pin)
+	}
+	if err != nil {
+		return nil, err
+	}
+	_ = f.Add(pin, data) // With a full or read-only disk it is fetched again next time.
+	return data, nil
+}
+
+func (f *Fetcher) path(pin Pin) string { return filepath.Join(f.options.Dir, "fetched", pin.Name()) }
+
+// Add puts a pinned file in the cache folder.
+func (f *Fetcher) Add(pin Pin, data []byte) error {
+	if f.options.Dir == "" {
+		return errors.New("there is no cache folder")
+	}
+	if err := os.MkdirAll(filepath.Dir(f.path(pin)), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(f.path(pin), data, 0o644) // A torn file fails its hash, and is fetched again.
+}
+
+// ServerPath is where a ladder serves a pinned file, with its digest after it.
+const ServerPath = "/v1/pinned/"
+
+func (f *Fetcher) fromServer(ctx context.Context, pin Pin) ([]byte, error) {
+	if f.options.Server == "" {
+		return nil, errors.New("no server")
+	}
+	way, err := f.route(access{})
+	if err != nil {
+		return nil, err
+	}
+	data, _, err := way.once(ctx, f.options.Server+ServerPath+pin.Digest, pin.Title)
+	return data, cmp.Or(err, pin.check(data))
+}
+
+func (f *Fetcher) fromRegistry(ctx context.Context, pin Pin) ([]byte, error) {
+	data, err := pin.registry(ctx, f, pin)
+	if err == nil && pin.member != "" {
+		var files map[string][]byte
+		files, err = Untar(data)
+		data = files[pin.member]
+	}
+	return data, cmp.Or(err, pin.check(data))
+}

@@ -1,0 +1,88 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/rung-ladder/rung/internal/userfile"
+)
+
+// A Pin names an outside file by its hash, and says which package has it.
+type Pin struct {
+	// Title is what people are told is being fetched.
+	Title string
+	// Digest is "sha256:" and the file's hash.
+	Digest string
+	// Package and Version are its name in its registry.
+	Package, Version string
+
+	// registry downloads the package.
+	registry func(context.Context, *Fetcher, Pin) ([]byte, error)
+	// file is the name of the package's archive.
+	file string
+	// member is the one file of an npm package that is wanted. Empty means the whole archive.
+	member string
+	// variable may name a file on this machine to take instead.
+	variable string
+}
+
+// QuickJS is the JavaScript engine.
+var QuickJS = Pin{
+	Title: "QuickJS", Digest: "sha256:4dc2ff0d041a35fa89e2b08158c4fd4b625aafd134a297eb8da33a99f776ee21",
+	Package: "quickjs-wasi", Version: "3.7.1",
+	registry: fromNPM, file: "quickjs-wasi-3.7.1.tgz", member: "quickjs.wasm", variable: "RUNG_QUICKJS",
+}
+
+//go:embed editor.txt
+var editorList string
+
+// Editor lists the npm packages of the code editor, the indirect ones too.
+func Editor() (pins []Pin) {
+	for line := range strings.Lines(editorList) {
+		fields := strings.Fields(line)
+		name, version, digest := fields[0], fields[1], fields[2]
+		pins = append(pins, Pin{
+			Title: "The editor's " + name, Digest: digest, Package: name, Version: version,
+			registry: fromNPM, file: path.Base(name) + "-" + version + ".tgz",
+		})
+	}
+	return pins
+}
+
+// All lists every pinned file.
+func All() []Pin { return append([]Pin{QuickJS}, Editor()...) }
+
+// Name is the file's name in the cache folder, and in one that carries it to another machine.
+func (p Pin) Name() string {
+	if p.member != "" {
+		return p.Package + "-" + p.Version + path.Ext(p.member)
+	}
+	if scope, _, scoped := strings.Cut(p.Package, "/"); scoped {
+		return strings.TrimPrefix(scope, "@") + "-" + p.file
+	}
+	return p.file
+}
+
+// ReadFile reads a file that should be the pinned one.
+func (p Pin) ReadFile(name string) ([]byte, error) {
+	data, err := userfile.Read(name, maxBytes)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.check(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return data, nil
+}
+
+func (p Pin) check(data []byte) error {
+	if got := fmt.Sprintf("sha256:%x", sha256.Sum256(data)); got != p.Digest {
+		return fmt.Errorf("it is not %s of %s %s: its hash is %s, and should be %s", cmp.Or(p.member, "the archive"), p.Package, p.Version, got, p.Digest)
+	}
+	return nil
+}
