@@ -109,7 +109,7 @@ func (g *Game) CheckBoard(ctx context.Context, board Board) error {
 // asRefusal makes a [*Refusal] of a guest's complaint about its input.
 func asRefusal(err error) error {
 	var failure *sandbox.Error
-	if errors.As(err, &failure) && failure.Category == sandbox.CallerInput {
+	if errors.As(err, &failure) && failure.Refused() {
 		return &Refusal{Code: failure.Code, Message: failure.Message}
 	}
 	return err

@@ -69,7 +69,7 @@ func isTooLarge(err error) bool {
 		return false
 	}
 	const scriptOutOfMemory = "RULES_EXHAUSTED"
-	return failure.Category == sandbox.ResponseSize || failure.Category == sandbox.Memory || failure.Code == scriptOutOfMemory
+	return failure.OverCeiling() && (failure.Code == "RESPONSE_SIZE" || failure.Code == "MEMORY") || failure.Code == scriptOutOfMemory
 }
 
 func (g *Game) decodeRange(ctx context.Context, r *Replay, from, to int) (frames []json.RawMessage, reached int, err error) {

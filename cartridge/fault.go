@@ -47,7 +47,7 @@ func (o overrun) Unwrap() error { return o.error }
 // markOverrun takes a call to have overrun if it burnt the fuel of a tenth of its time.
 func markOverrun(err error, usage sandbox.Usage, limits config.Limits) error {
 	failure, ok := errors.AsType[*sandbox.Error](err)
-	if ok && failure.Category == sandbox.Timeout && usage.Fuel > int64(max(limits.MaxTimeoutMS, 5000))*sandbox.FuelPerMS/10 {
+	if ok && failure.TimedOut() && usage.Fuel > int64(max(limits.MaxTimeoutMS, 5000))*sandbox.FuelPerMS/10 {
 		return overrun{err}
 	}
 	return err
@@ -58,15 +58,12 @@ func markOverrun(err error, usage sandbox.Usage, limits config.Limits) error {
 // it for the ceilings that several matches of a wave share.
 func (w Wave) Provokable(err error) bool {
 	failure, ok := errors.AsType[*sandbox.Error](err)
-	if !ok {
+	switch {
+	case !ok, sandbox.Busy(err):
 		return false
-	}
-	switch failure.Category {
-	case sandbox.Permit, sandbox.Instances:
-		return false
-	case sandbox.Timeout:
+	case failure.TimedOut():
 		return w.Matches() == 1 && errors.As(err, new(overrun))
-	case sandbox.RequestSize, sandbox.ResponseSize, sandbox.Memory, sandbox.Fuel:
+	case failure.OverCeiling():
 		return w.Matches() == 1
 	default:
 		return true

@@ -2,9 +2,9 @@ package cartridge
 
 import (
 	"context"
-	"errors"
 
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -24,29 +24,17 @@ type Game struct {
 //
 // The sandbox's overrides know the component by its plugin name, tb.<slug>.
 func Load(ctx context.Context, box *sandbox.Sandbox, bundle *Bundle) (*Game, error) {
-	engine, err := box.Load(ctx, bundle.plugin.Name, bundle.Component())
-	if err != nil {
-		return nil, refuseComponent(bundle, err)
-	}
 	functions := make([]string, len(bundle.plugin.Functions))
 	for i, function := range bundle.plugin.Functions {
 		functions[i] = function.Name
 	}
-	if err := engine.SelfTest(ctx, functions...); err != nil {
-		return nil, errors.Join(refuseComponent(bundle, err), engine.Close())
+	engine, err := box.Load(ctx, bundle.plugin.Name, bundle.Component(), functions...)
+	if refused, ok := refusal.As(err); ok {
+		return nil, refuse(refused.Code, "%s: %s", bundle.component, refused.Detail)
+	} else if err != nil {
+		return nil, err
 	}
 	return &Game{bundle, engine, scriptHeap(bundle)}, nil
-}
-
-func refuseComponent(bundle *Bundle, err error) error {
-	var call *sandbox.Error
-	if errors.As(err, &call) && call.Retryable() {
-		return err
-	}
-	if errors.As(err, new(*sandbox.LoadError)) {
-		return refuse(codeComponent, "%s: %v", bundle.component, err)
-	}
-	return err
 }
 
 // Close frees the compiled code.
@@ -70,5 +58,5 @@ func (g *Game) function(label string) string { return g.plugin.Name + "." + labe
 
 // badResult blames the cartridge for an answer that is JSON but breaks the contract.
 func (g *Game) badResult(label, message string) error {
-	return &sandbox.Error{Category: sandbox.BadResult, Function: g.function(label), Code: "BAD_RESULT", Message: message}
+	return sandbox.BadResult(g.function(label), message)
 }

@@ -10,7 +10,6 @@ import (
 const (
 	codeBundle           = "BUNDLE_INVALID"
 	codeManifest         = "MANIFEST_INVALID"
-	codeComponent        = "COMPONENT_INVALID"
 	codeSignatureMissing = "SIGNATURE_REQUIRED"
 	codeSignatureWrong   = "SIGNATURE_INVALID"
 	codeBoardHeader      = "MAP_BAD_HEADER"

@@ -14,6 +14,7 @@ import (
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -50,17 +51,11 @@ func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files cartridge.EntryF
 
 // asRefusal gives an entry's own fault its code, and leaves the platform's alone.
 func asRefusal(err error) error {
-	if fault, ok := errors.AsType[*model.Error](err); ok {
+	if fault, ok := refusal.As(err); ok {
 		return &ladder.Refusal{Code: fault.Code, Detail: fault.Detail}
 	}
 	if ruling, ok := errors.AsType[guard.Ruling](err); ok {
 		return &ladder.Refusal{Code: CodeRuledTooSlow, Detail: ruling.Error()}
-	}
-	if fault, ok := errors.AsType[*sandbox.LoadError](err); ok {
-		if fault.Stage == "size" {
-			return &ladder.Refusal{Code: model.SizeFailed, Detail: fault.Error()}
-		}
-		return &ladder.Refusal{Code: "PROGRAM_INVALID", Detail: fault.Error()}
 	}
 	return err
 }
@@ -137,7 +132,7 @@ func (p *modelPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (jso
 	if p.halted != nil {
 		return nil, asRuling(p.halted)
 	}
-	if fault, ok := errors.AsType[*model.Error](err); ok {
+	if fault, ok := refusal.As(err); ok {
 		return nil, &Strike{Cause: strings.ToLower(fault.Code), Message: fault.Detail}
 	}
 	return action, err

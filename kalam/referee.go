@@ -148,8 +148,5 @@ func (r *Referee) Finish(ctx context.Context) ([]*cartridge.Replay, error) {
 
 // blame reports a breach of the contract that no single answer shows.
 func (r *Referee) blame(function, format string, args ...any) error {
-	return &sandbox.Error{
-		Category: sandbox.BadResult, Function: "tb." + r.game.Manifest.Game + "." + function,
-		Code: "BAD_RESULT", Message: fmt.Sprintf(format, args...),
-	}
+	return sandbox.BadResult("tb."+r.game.Manifest.Game+"."+function, fmt.Sprintf(format, args...))
 }

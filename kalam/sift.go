@@ -18,7 +18,7 @@ type sifting struct {
 	// kept are the actions that lead to next.
 	kept    []cartridge.Action
 	next    position
-	refused []refusal
+	refused []refusedAction
 	// silent has each match's delta with no action played.
 	silent []json.RawMessage
 	// metered holds the matches whose seats pay for this turn's bytes.
@@ -26,7 +26,7 @@ type sifting struct {
 	charges []charge
 }
 
-type refusal struct {
+type refusedAction struct {
 	cartridge.Action
 	cause, message string
 }
@@ -37,7 +37,7 @@ type charge struct {
 }
 
 func (s *sifting) refuse(action cartridge.Action, cause, message string) {
-	s.refused = append(s.refused, refusal{action, cause, message})
+	s.refused = append(s.refused, refusedAction{action, cause, message})
 }
 
 func (s *sifting) play(ctx context.Context, actions []cartridge.Action) (err error) {

@@ -88,7 +88,7 @@ func TestTheSeatThatBreaksACallIsStruck(t *testing.T) {
 
 func TestAStepThatFailsInSilenceIsTheCartridgesFault(t *testing.T) {
 	_, err := Play(t.Context(), fragile(), fragileMatch("doomed", 2, `"a"`, `"b"`, `"c"`))
-	if failure, ok := errors.AsType[*sandbox.Error](err); !ok || failure.Retryable() {
+	if failure, ok := errors.AsType[*sandbox.Error](err); !ok || failure.TimedOut() {
 		t.Errorf("got %v", err)
 	}
 }

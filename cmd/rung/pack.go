@@ -13,6 +13,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
@@ -145,7 +146,7 @@ func (f *packFlags) model(ctx context.Context, args []string, result *packed) (f
 
 // blamed is the file that an error of model.Load is about.
 func blamed(err error, graph, manifest string) string {
-	if fault, ok := errors.AsType[*model.Error](err); ok {
+	if fault, ok := refusal.As(err); ok {
 		switch fault.Code {
 		case model.ParseFailed, model.SizeFailed, model.OpNotAllowed, model.OpsetUnsupported:
 			return graph

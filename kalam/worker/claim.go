@@ -148,7 +148,7 @@ func faultOf(err error) string {
 		return store.FaultUnavailable
 	}
 	failure, ok := errors.AsType[*sandbox.Error](err)
-	if ok && !failure.Retryable() && failure.Category != sandbox.Permit && failure.Category != sandbox.Instances {
+	if ok && !failure.TimedOut() && !sandbox.Busy(err) {
 		return store.FaultCartridge
 	}
 	return store.FaultPlatform

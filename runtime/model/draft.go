@@ -14,11 +14,11 @@ import (
 // Draft writes a manifest for a graph. Each input borrows the adapter of the
 // first input of its shape among examples, which are manifests for the same
 // game; failing that it gets one that only throws. The notes say what the
-// author should check. Its error is an *Error.
+// author should check. Its error is a refusal.
 func Draft(onnx []byte, examples [][]byte) (manifest []byte, notes []string, err error) {
 	g, err := graph.Load(onnx)
 	if err != nil {
-		return nil, nil, graphError(ParseFailed, err)
+		return nil, nil, err
 	}
 	d := &drafter{file: manifestFile{ABI: manifestABI, ProbeDims: map[string]int{}}, names: map[string]any{}}
 	for _, example := range examples {

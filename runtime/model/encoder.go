@@ -55,9 +55,9 @@ func (e *Encoder) encode(text []byte, budget Budget, usage *Usage) (value.Value,
 		usage.AdapterOps += ops
 		usage.PeakOps = max(usage.PeakOps, ops)
 		if errors.Is(err, adapter.ErrOverBudget) {
-			return view, &Error{AdapterOverBudget, err.Error()}
+			return view, refuse(AdapterOverBudget, "%v", err)
 		} else if err != nil {
-			return view, &Error{AdapterInvalid, err.Error()}
+			return view, refuse(AdapterInvalid, "%v", err)
 		}
 		t, err := e.machine.Tensor(result, 0)
 		if err == nil {
@@ -74,5 +74,5 @@ func (e *Encoder) encode(text []byte, budget Budget, usage *Usage) (value.Value,
 	return view, nil
 }
 
-// viewError is not an *Error, since a bad view is no fault of the entry's.
+// viewError is not a refusal, since a bad view is no fault of the entry's.
 func viewError(err error) error { return fmt.Errorf("the view cannot be read: %w", err) }

@@ -2,12 +2,12 @@ package model
 
 import (
 	"errors"
-	"fmt"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 )
 
-// The codes of an Error from Inspect or Load.
+// The codes of a refusal from Inspect or Load.
 const (
 	ManifestMissing  = "MANIFEST_MISSING" // the manifest is empty
 	ManifestInvalid  = "MANIFEST_INVALID"
@@ -19,7 +19,7 @@ const (
 	MemoryShape      = "MEMORY_SHAPE"
 )
 
-// The codes of an Error from a probe or a turn.
+// The codes of a refusal from a probe or a turn.
 const (
 	ProbeFailed       = "PROBE_FAILED"
 	ProbeTooSlow      = "PROBE_TOO_SLOW"  // the probe passed Budget.Work
@@ -32,22 +32,14 @@ const (
 	HeadUnreadable    = "HEAD_UNREADABLE"
 )
 
-// Error is an entry's own fault. It is the same on every machine.
-type Error struct {
-	Code string
-	// Detail names the field, adapter path, node or operator.
-	Detail string
-}
-
-func (e *Error) Error() string { return e.Code + ": " + e.Detail }
-
+// refuse returns an entry's own fault, which is the same on every machine. Its
+// detail names the field, adapter path, node or operator.
 func refuse(code, format string, args ...any) error {
-	return &Error{code, fmt.Sprintf(format, args...)}
+	return refusal.Invalid.New(code, format, args...)
 }
 
-// graphError words an error of the executor, under code unless it has its own.
+// graphError words the failure of a run, under code unless it passed a budget.
 func graphError(code string, err error) error {
-	var refusal *graph.Error
 	switch {
 	case errors.Is(err, graph.ErrOverWork) && code == ProbeFailed:
 		code = ProbeTooSlow
@@ -55,10 +47,6 @@ func graphError(code string, err error) error {
 		code = TooSlow
 	case errors.Is(err, graph.ErrOverMemory) && code == GraphFailed:
 		code = GraphOverMemory
-	case code == ParseFailed && errors.As(err, &refusal):
-		return &Error{refusal.Code, refusal.Message}
-	case code == ParseFailed:
-		return err // The machine is at fault, not the file.
 	}
-	return &Error{code, err.Error()}
+	return refuse(code, "%v", err)
 }

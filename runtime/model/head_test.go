@@ -3,11 +3,11 @@ package model_test
 import (
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
@@ -40,7 +40,7 @@ func TestAViewThatDoesNotSuitTheHeadIsNoStrike(t *testing.T) {
 	seat := must(model.Load(passThrough(5), manifest(`[5]`, `{"zeros":[5,"f32"]}`))).NewSeat()
 	for _, view := range []string{`{"size":[2,2],"mine":[[2,0]]}`, `{"mine":[[0,0]]}`, `{"size":[2,2],"mine":3}`, `{"size":`} {
 		_, _, err := seat.Act([]byte(view), head(antsHead), model.Budget{})
-		if _, strike := errors.AsType[*model.Error](err); err == nil || strike {
+		if _, strike := refusal.As(err); err == nil || strike {
 			t.Errorf("%s: %v", view, err)
 		}
 	}

@@ -54,7 +54,7 @@ var (
 )
 
 // ParseManifest reads a manifest by itself, as training does before there is a
-// graph. Its error is an *Error.
+// graph. Its error is a refusal.
 func ParseManifest(data []byte) (*Manifest, error) {
 	const name = "manifest.json"
 	if len(data) > MaxManifestBytes {
@@ -63,16 +63,16 @@ func ParseManifest(data []byte) (*Manifest, error) {
 	var keys map[string]json.RawMessage
 	if err := userfile.JSON(name, data, &keys); err != nil {
 		if len(bytes.TrimSpace(userfile.Text(data))) == 0 {
-			return nil, &Error{ManifestMissing, err.Error()}
+			return nil, refuse(ManifestMissing, "%v", err)
 		}
-		return nil, &Error{ManifestInvalid, err.Error()}
+		return nil, refuse(ManifestInvalid, "%v", err)
 	}
 	if _, ok := keys["result"]; ok {
 		return nil, refuse(ResultNotAllowed, `remove "result": the game's head turns outputs into an action`)
 	}
 	var file manifestFile
 	if err := userfile.JSON(name, data, &file); err != nil {
-		return nil, &Error{ManifestInvalid, err.Error()}
+		return nil, refuse(ManifestInvalid, "%v", err)
 	}
 	switch {
 	case file.ABI != manifestABI:
@@ -208,7 +208,7 @@ func (m *Manifest) compile(files []portFile) error {
 		}
 		program, err := compiler.Compile(fmt.Sprintf("inputs[%d].adapter", i), source)
 		if err != nil {
-			return &Error{AdapterInvalid, err.Error()}
+			return refuse(AdapterInvalid, "%v", err)
 		}
 		m.inputs[i].adapter = program
 		for _, warning := range program.Warnings {

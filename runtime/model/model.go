@@ -45,7 +45,7 @@ type Stats struct {
 }
 
 // Inspect describes an entry, even one that Load refuses for its operators,
-// its opset or the shape of its memory. Its error is an *Error.
+// its opset or the shape of its memory. Its error is a refusal.
 func Inspect(onnx, manifest []byte) (Stats, error) {
 	m, err := checkFiles(onnx, manifest)
 	if err != nil {
@@ -53,7 +53,7 @@ func Inspect(onnx, manifest []byte) (Stats, error) {
 	}
 	stats, err := graph.Inspect(onnx)
 	if err != nil {
-		return Stats{}, graphError(ParseFailed, err)
+		return Stats{}, err
 	}
 	return newStats(len(onnx)+len(manifest), stats, m), nil
 }
@@ -104,19 +104,19 @@ type Model struct {
 	inputs, outputs []int
 }
 
-// Load reads an entry's two files and checks them against each other. A
-// refusal is an *Error.
+// Load reads an entry's two files and checks them against each other. An
+// error that is not a refusal is the machine's fault.
 func Load(onnx, manifest []byte) (*Model, error) {
 	declared, err := checkFiles(onnx, manifest)
 	if err != nil {
 		return nil, err
 	}
 	if problem := declared.memory.Problem; problem != "" {
-		return nil, &Error{MemoryShape, problem}
+		return nil, refuse(MemoryShape, "%s", problem)
 	}
 	g, err := graph.Load(onnx)
 	if err != nil {
-		return nil, graphError(ParseFailed, err)
+		return nil, err
 	}
 	m := &Model{manifest: declared, graph: g, stats: newStats(len(onnx)+len(manifest), g.Stats(), declared)}
 
@@ -163,7 +163,7 @@ func (m *Model) Stats() Stats { return m.stats }
 func (m *Model) Manifest() *Manifest { return m.manifest }
 
 // Probe runs the graph once on zeros, at the manifest's probe_dims. Its error
-// is an *Error.
+// is a refusal.
 func (m *Model) Probe(budget Budget) (Usage, error) {
 	s := m.NewSeat()
 	elements := 0

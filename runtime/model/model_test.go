@@ -3,7 +3,6 @@ package model_test
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -13,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -38,7 +38,7 @@ const scoresInView = `{"tensor":[{"var":"scores"},"f32"]}`
 
 func wantError(t *testing.T, err error, code, detail string) {
 	t.Helper()
-	if fault, ok := errors.AsType[*model.Error](err); !ok || fault.Code != code || !strings.Contains(fault.Detail, detail) {
+	if fault, ok := refusal.As(err); !ok || fault.Code != code || !strings.Contains(fault.Detail, detail) {
 		t.Errorf("got %v\nwant %s: ...%s...", err, code, detail)
 	}
 }
@@ -243,7 +243,7 @@ func TestMemory(t *testing.T) {
 		{seat, echo, `{"scores":[0,0]}`, "[12,14]"},
 	} {
 		action, _, err := turn.seat.Act([]byte(turn.view), turn.head, model.Budget{})
-		if fault, ok := errors.AsType[*model.Error](err); string(action) != turn.want && (!ok || fault.Code != turn.want) {
+		if fault, ok := refusal.As(err); string(action) != turn.want && (!ok || fault.Code != turn.want) {
 			t.Errorf("turn %d: %s (%v), want %s", i, action, err, turn.want)
 		}
 	}
@@ -280,7 +280,7 @@ func FuzzManifest(f *testing.F) {
 				_, _, err = seat.Act([]byte(`{"size":[2,2],"mine":[[0,1]],"scores":[[1,2,3,4,5]]}`), ants, model.Budget{AdapterOps: 10_000})
 			}
 		}
-		if _, own := errors.AsType[*model.Error](err); err != nil && !own {
+		if _, own := refusal.As(err); err != nil && !own {
 			t.Errorf("the entry's fault has no code: %v", err)
 		}
 	})

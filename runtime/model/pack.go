@@ -22,7 +22,7 @@ type PackOptions struct {
 // Pack turns a graph as an exporter left it into one to submit. It takes in the
 // weights that the graph keeps in other files of its folder, and removes
 // metadata, which weighs on the class and can hold the author's paths. A packed
-// graph is returned unchanged. Its error is an *Error.
+// graph is returned unchanged. Its error is a refusal.
 func Pack(onnx []byte, folder fs.FS, options PackOptions) ([]byte, error) {
 	if err := checkGraphFile(onnx, MaxExportBytes); err != nil {
 		return nil, err
@@ -35,5 +35,5 @@ func Pack(onnx []byte, folder fs.FS, options PackOptions) ([]byte, error) {
 	if err == nil {
 		return packed, checkGraphFile(packed, MaxGraphBytes)
 	}
-	return nil, &Error{ParseFailed, err.Error()}
+	return nil, refuse(ParseFailed, "%v", err)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/rung-ladder/rung/internal/adapter/value"
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 )
@@ -75,7 +76,7 @@ func (s *Seat) Forget() {
 }
 
 // Act returns the action for a view, as JSON that is valid until the seat's
-// next call. An *Error is the entry's fault, and a strike; any other error
+// next call. A refusal is the entry's fault, and a strike; any other error
 // says that the view does not suit the head. The seat's memory changes only
 // when the graph has answered.
 func (s *Seat) Act(view []byte, head *policy.Head, budget Budget) ([]byte, Usage, error) {
@@ -149,7 +150,7 @@ func (s *Seat) decode(head *policy.Head, view value.Value, budget Budget) ([]byt
 }
 
 func (s *Seat) blameMemory(err error) error {
-	fault, ok := errors.AsType[*Error](err)
+	fault, ok := refusal.As(err)
 	if ok && !s.encoder.memory.empty() && (fault.Code == AdapterInvalid || fault.Code == GraphFailed) {
 		return refuse(MemoryRoundTrip, "given its own memory: %s", fault.Detail)
 	}

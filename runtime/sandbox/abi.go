@@ -33,7 +33,7 @@ type call struct {
 
 func (c call) run(fresh bool, input []byte) ([]byte, error) {
 	if !utf8.Valid(input) || !utf8.ValidString(c.function) {
-		return nil, failure(CallerInput, c.function, "the input is not UTF-8")
+		return nil, failure(callerInput, c.function, "the input is not UTF-8")
 	}
 	if fresh {
 		if err := c.initialize(); err != nil {
@@ -53,7 +53,7 @@ func (c call) run(fresh bool, input []byte) ([]byte, error) {
 		return nil, err
 	}
 	output, failed := c.lift(uint32(area))
-	if c.binding.PostReturn != "" && (failed == nil || failed.Category != Trap) {
+	if c.binding.PostReturn != "" && (failed == nil || failed.category != trap) {
 		if _, err := c.guest.Call(c.binding.PostReturn, uint32(area)); err != nil {
 			return nil, err
 		}
@@ -105,7 +105,7 @@ func (c call) lift(address uint32) ([]byte, *Error) {
 	}
 	if area[tagAt] == tagOK {
 		if !jsontext.Valid(text) {
-			return nil, failure(BadResult, c.function, "the output is not JSON: %s", oneLine(string(text[:min(len(text), 64)])))
+			return nil, failure(badResult, c.function, "the output is not JSON: %s", oneLine(string(text[:min(len(text), 64)])))
 		}
 		return bytes.Clone(text), nil
 	}
@@ -115,13 +115,13 @@ func (c call) lift(address uint32) ([]byte, *Error) {
 		return nil, failed
 	}
 	if !wellFormedCode.Match(text) {
-		return nil, failure(BadCode, c.function, "the error code %.64q is not 1 to 64 capitals, digits and underscores", text)
+		return nil, failure(badCode, c.function, "the error code %.64q is not 1 to 64 capitals, digits and underscores", text)
 	}
-	category := GuestError
+	category := guestError
 	if area[classAt] == classOfInput {
-		category = CallerInput
+		category = callerInput
 	}
-	return nil, &Error{Category: category, Function: c.function, Code: string(text), Message: oneLine(string(message))}
+	return nil, &Error{Code: string(text), Message: oneLine(string(message)), category: category, function: c.function}
 }
 
 // text follows an address and a length.
@@ -131,7 +131,7 @@ func (c call) text(span []byte) ([]byte, *Error) {
 	case !ok:
 		return nil, c.broke("it returned a string outside memory")
 	case len(text) > most:
-		return nil, failure(ResponseSize, c.function, "the output is %d bytes; the most is %d", len(text), most)
+		return nil, failure(responseSize, c.function, "the output is %d bytes; the most is %d", len(text), most)
 	case !utf8.Valid(text):
 		return nil, c.broke("it returned a string that is not UTF-8")
 	}
@@ -147,5 +147,5 @@ func (c call) bytes(address, length uint32) ([]byte, bool) {
 }
 
 func (c call) broke(how string) *Error {
-	return failure(Trap, c.function, "the component broke the ABI: %s", how)
+	return failure(trap, c.function, "the component broke the ABI: %s", how)
 }

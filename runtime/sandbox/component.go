@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -36,46 +37,54 @@ type gate struct {
 
 // Usage is what a call consumed.
 type Usage struct {
-	Fuel        int64
-	MemoryBytes int
+	Fuel        int64 // the same on every machine
+	MemoryBytes int   // the size of linear memory at the end
 }
 
-// Load compiles a component. id selects its [Override], if any. A refusal is a
-// [*LoadError]. Signatures are the caller's to check, first.
-func (s *Sandbox) Load(ctx context.Context, id string, binary []byte) (*Component, error) {
-	if err := s.mayLoad(binary); err != nil {
+// Load compiles a component, and calls each of the functions in selfTest with {},
+// which must give a value or the guest's own error. id selects its
+// [config.Override], if any. Signatures are the caller's to check, first.
+//
+// A component that can never run is refused as COMPONENT_INVALID. Any other
+// error is a fault of the platform.
+func (s *Sandbox) Load(ctx context.Context, id string, binary []byte, selfTest ...string) (*Component, error) {
+	if err := s.mayLoad(binary, componentInvalid); err != nil {
 		return nil, err
 	}
 	module, binding, err := component.Read(binary)
 	if errors.As(err, new(component.LinkError)) {
-		return nil, &LoadError{"link", err}
+		return nil, componentInvalid.at("link", err)
 	} else if err != nil {
-		return nil, &LoadError{"compile", err}
+		return nil, componentInvalid.at("compile", err)
 	}
-	compiled, err := s.compile(ctx, module, vm.Loosely)
+	compiled, err := s.compile(ctx, module, vm.Loosely, componentInvalid)
 	if err != nil {
 		return nil, err
 	}
 	ordinary, long := s.config.LimitsFor(id)
-	return &Component{&plugin{sandbox: s, module: compiled, binding: binding, long: long, gates: map[string]*gate{}}, ordinary}, nil
-}
-
-// SelfTest calls each function with {}. A value or a guest's own error passes.
-// A crash or a ceiling is a [*LoadError], except for those that depend on the
-// machine's load, which are returned as they are.
-func (c *Component) SelfTest(ctx context.Context, functions ...string) error {
-	for _, function := range functions {
-		_, err := c.Call(ctx, function, []byte("{}"))
-		failed, ok := errors.AsType[*Error](err)
-		switch {
-		case err == nil, ok && (failed.Category == CallerInput || failed.Category == GuestError):
-		case !ok, ctx.Err() != nil, failed.Category == Permit, failed.Category == Instances:
-			return err
-		default:
-			return &LoadError{"self_test", err}
+	c := &Component{&plugin{sandbox: s, module: compiled, binding: binding, long: long, gates: map[string]*gate{}}, ordinary}
+	for _, function := range selfTest {
+		if err := c.selfTest(ctx, function); err != nil {
+			return nil, errors.Join(err, c.Close())
 		}
 	}
-	return nil
+	return c, nil
+}
+
+// selfTest refuses a crash or a ceiling, but not what depends on the machine's load.
+func (c *Component) selfTest(ctx context.Context, function string) error {
+	_, err := c.Call(ctx, function, []byte("{}"))
+	failed, ok := errors.AsType[*Error](err)
+	switch {
+	case err == nil, answered(err):
+		return nil
+	case !ok, ctx.Err() != nil, Busy(err):
+		return err
+	case failed.TimedOut():
+		return fmt.Errorf("self_test: %w", err)
+	default:
+		return componentInvalid.at("self_test", err)
+	}
 }
 
 // Call calls function, by its full name, in a fresh instance, and returns its
@@ -93,11 +102,11 @@ func (c *Component) Measure(ctx context.Context, function string, input []byte) 
 	return instance.measure(ctx, function, input)
 }
 
-// Long returns the same component under the ceilings of [LongLimits]. Closing
+// Long returns the same component under the ceilings of [config.LongLimits]. Closing
 // either closes both.
 func (c *Component) Long() *Component { return &Component{c.plugin, c.long} }
 
-// config.Limits returns the ceilings on a call, after any override.
+// Limits returns the ceilings on a call, after any override.
 func (c *Component) Limits() config.Limits { return c.limits }
 
 // Close frees the compiled code. No call may be in progress.
@@ -141,6 +150,6 @@ func (c *Component) enter(ctx context.Context, deadline time.Time, function stri
 		if errors.Is(ctx.Err(), context.Canceled) {
 			return nil, ctx.Err()
 		}
-		return nil, failure(Permit, function, "%d other calls held the function until the deadline", cap(g.permits))
+		return nil, failure(noPermit, function, "%d other calls held the function until the deadline", cap(g.permits))
 	}
 }

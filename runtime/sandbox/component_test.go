@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/internal/component"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -50,26 +51,26 @@ func TestFailures(t *testing.T) {
 	c := loadPlugin(t, config.Sandbox{Limits: config.Limits{FuelBackstop: 200_000_000}})
 	for _, test := range []struct {
 		function, input string
-		category        sandbox.Category
+		category        string
 		text            string
 	}{
-		{"nothing", "{}", sandbox.CallerInput, "nothing: UNKNOWN_FUNCTION: nothing"},
-		{"rant", "{}", sandbox.CallerInput, "RANT: a  " + strings.Repeat("é", 509) + "…"},
-		{"echo", "\"\xff\"", sandbox.CallerInput, "not UTF-8"},
-		{"fault", "{}", sandbox.GuestError, "BROKEN: my fault"},
-		{"code", "{}", sandbox.BadCode, `"lower"`},
-		{"panic", "{}", sandbox.Trap, "TRAP: the component crashed"},
-		{"wild", "{}", sandbox.Trap, "outside memory"},
-		{"misaligned", "{}", sandbox.Trap, "misaligned"},
-		{"tag", "{}", sandbox.Trap, "unknown tag"},
-		{"latin1", "{}", sandbox.Trap, "not UTF-8"},
-		{"prose", "{}", sandbox.BadResult, "not JSON"},
-		{"echo", strings.Repeat("1", 1<<20+1), sandbox.RequestSize, "1048577 bytes"},
-		{"long", "1048577", sandbox.ResponseSize, "1048577 bytes"},
-		{"loop", "{}", sandbox.Fuel, "200000000 fuel"},
-		{"allocate", "70", sandbox.Memory, "67108864 bytes"},
+		{"nothing", "{}", "caller_input", "nothing: UNKNOWN_FUNCTION: nothing"},
+		{"rant", "{}", "caller_input", "RANT: a  " + strings.Repeat("é", 509) + "…"},
+		{"echo", "\"\xff\"", "caller_input", "not UTF-8"},
+		{"fault", "{}", "guest_error", "BROKEN: my fault"},
+		{"code", "{}", "bad_code", `"lower"`},
+		{"panic", "{}", "trap", "TRAP: the component crashed"},
+		{"wild", "{}", "trap", "outside memory"},
+		{"misaligned", "{}", "trap", "misaligned"},
+		{"tag", "{}", "trap", "unknown tag"},
+		{"latin1", "{}", "trap", "not UTF-8"},
+		{"prose", "{}", "bad_result", "not JSON"},
+		{"echo", strings.Repeat("1", 1<<20+1), "request_size", "1048577 bytes"},
+		{"long", "1048577", "response_size", "1048577 bytes"},
+		{"loop", "{}", "fuel", "200000000 fuel"},
+		{"allocate", "70", "memory", "67108864 bytes"},
 	} {
-		t.Run(test.function+"/"+string(test.category), func(t *testing.T) {
+		t.Run(test.function+"/"+test.category, func(t *testing.T) {
 			_, err := c.Call(t.Context(), test.function, []byte(test.input))
 			if wantFailure(t, err, test.category); !strings.Contains(err.Error(), test.text) {
 				t.Errorf("got %q, want %q in it", err, test.text)
@@ -92,13 +93,13 @@ func TestRunaways(t *testing.T) {
 
 	for name, test := range map[string]struct {
 		body     wasm.Code
-		category sandbox.Category
+		category string
 	}{
-		"loop":                 {forever, sandbox.Fuel},
-		"bottomless recursion": {again, sandbox.Trap},
-		"branching recursion":  {tree, sandbox.Fuel},
-		"bulk memory":          {fill, sandbox.Fuel},
-		"huge growth":          {wasm.Code{}.I32(-1).Op(wasm.MemoryGrow, 0).Op(wasm.Unreachable), sandbox.Memory},
+		"loop":                 {forever, "fuel"},
+		"bottomless recursion": {again, "trap"},
+		"branching recursion":  {tree, "fuel"},
+		"bulk memory":          {fill, "fuel"},
+		"huge growth":          {wasm.Code{}.I32(-1).Op(wasm.MemoryGrow, 0).Op(wasm.Unreachable), "memory"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := loadHandMade(t, config.Sandbox{Limits: config.Limits{FuelBackstop: 20_000_000}}, handMade(test.body))
@@ -111,13 +112,13 @@ func TestRunaways(t *testing.T) {
 func TestDeadlines(t *testing.T) {
 	c := loadHandMade(t, config.Sandbox{Overrides: []config.Override{{ID: "plugin", TimeoutMS: 20}}}, handMade(forever))
 	_, err := c.Call(t.Context(), "f", nil)
-	wantFailure(t, err, sandbox.Timeout)
+	wantFailure(t, err, "timeout")
 
 	c = loadHandMade(t, config.Sandbox{Limits: config.Limits{MaxTimeoutMS: 3_600_000}}, handMade(forever))
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	_, err = c.Call(ctx, "f", nil)
-	wantFailure(t, err, sandbox.Timeout)
+	wantFailure(t, err, "timeout")
 }
 
 // A collection needs every goroutine to stop, the spinning one included.
@@ -136,8 +137,7 @@ func TestSpinningGuestStallsNothing(t *testing.T) {
 		brief, stop := context.WithTimeout(t.Context(), 10*time.Millisecond)
 		_, err := c.Call(brief, "loop", nil)
 		stop()
-		failed, _ := errors.AsType[*sandbox.Error](err)
-		held = failed.Category == sandbox.Permit
+		held = sandbox.Busy(err)
 	}
 	for range 5 {
 		runtime.GC()
@@ -152,7 +152,7 @@ func TestLiveInstances(t *testing.T) {
 	held := c.Instance()
 	must(held.Call(t.Context(), "f", nil))
 	_, err := c.Call(t.Context(), "f", nil)
-	wantFailure(t, err, sandbox.Instances)
+	wantFailure(t, err, "instances")
 	held.Close()
 	must(c.Call(t.Context(), "f", nil))
 }
@@ -182,7 +182,7 @@ func TestNothingOutlivesACall(t *testing.T) {
 	defer reused.Close()
 	must(reused.Call(t.Context(), "f", nil))
 	_, err := reused.Call(t.Context(), "f", nil)
-	wantFailure(t, err, sandbox.Trap)
+	wantFailure(t, err, "trap")
 }
 
 func TestFuelIsExact(t *testing.T) {
@@ -196,7 +196,7 @@ func TestFuelIsExact(t *testing.T) {
 	}
 	short := loadPlugin(t, config.Sandbox{Limits: config.Limits{FuelBackstop: usage.Fuel - 1}})
 	_, err = short.Call(t.Context(), "work", []byte("1"))
-	wantFailure(t, err, sandbox.Fuel)
+	wantFailure(t, err, "fuel")
 }
 
 func TestLoadRefusals(t *testing.T) {
@@ -231,7 +231,7 @@ func TestLoadRefusals(t *testing.T) {
 		"another type":  {bytes.ReplaceAll(good, []byte("message"), []byte("massage")), "link: invoke is func("},
 	} {
 		_, err := box.Load(t.Context(), "plugin", test.binary)
-		if !errors.As(err, new(*sandbox.LoadError)) || !strings.Contains(err.Error(), test.want) {
+		if !refusedAs(err, "COMPONENT_INVALID", test.want) {
 			t.Errorf("%s: got %v, want %q", name, err, test.want)
 		}
 	}
@@ -269,7 +269,7 @@ func TestDamagedCacheIsNotTheComponentsFault(t *testing.T) {
 			if err := os.WriteFile(file, whole[:length], 0o600); err != nil {
 				t.Fatal(err)
 			}
-			if err := load(); err != nil && (length == len(whole) || errors.As(err, new(*sandbox.LoadError)) || !strings.Contains(err.Error(), "delete "+dir)) {
+			if err := load(); err != nil && (length == len(whole) || refusal.Is(err, refusal.Invalid) || !strings.Contains(err.Error(), "delete "+dir)) {
 				t.Errorf("cut to %d bytes: %v", length, err)
 			}
 		}
@@ -277,12 +277,11 @@ func TestDamagedCacheIsNotTheComponentsFault(t *testing.T) {
 }
 
 func TestSelfTest(t *testing.T) {
-	c := loadPlugin(t, config.Sandbox{})
-	if err := c.SelfTest(t.Context(), "echo", "unknown", "fault"); err != nil {
+	box, binary := newSandbox(t, config.Sandbox{}), must(pluginBinary())
+	if _, err := box.Load(t.Context(), "plugin", binary, "echo", "unknown", "fault"); err != nil {
 		t.Error(err)
 	}
-	err := c.SelfTest(t.Context(), "echo", "panic")
-	if refusal, ok := errors.AsType[*sandbox.LoadError](err); !ok || refusal.Stage != "self_test" {
+	if _, err := box.Load(t.Context(), "plugin", binary, "echo", "panic"); !refusedAs(err, "COMPONENT_INVALID", "self_test: panic: TRAP") {
 		t.Errorf("got %v, want a refusal by the self-test", err)
 	}
 }

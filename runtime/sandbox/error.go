@@ -1,89 +1,104 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/rung-ladder/rung/internal/refusal"
 )
 
-// Category says how a call failed.
-type Category string
+// A category says how a call failed.
+type category string
 
-// The categories of [Error].
 const (
-	CallerInput  Category = "caller_input"  // the guest refused the input
-	GuestError   Category = "guest_error"   // the guest reported a fault of its own
-	BadCode      Category = "bad_code"      // the guest's error code is malformed
-	Trap         Category = "trap"          // the guest crashed, ran out of stack or broke the ABI
-	BadResult    Category = "bad_result"    // the output is not JSON
-	RequestSize  Category = "request_size"  // the input is too large
-	ResponseSize Category = "response_size" // the output is too large
-	Permit       Category = "permit"        // other calls held the function until the deadline
-	Instances    Category = "instances"     // too many instances are live
-	Fuel         Category = "fuel"          // the guest did too much work
-	Memory       Category = "memory"        // the guest crashed after being refused memory
-	Timeout      Category = "timeout"       // the deadline passed
+	callerInput  category = "caller_input"  // the guest refused the input
+	guestError   category = "guest_error"   // the guest reported a fault of its own
+	badCode      category = "bad_code"      // the guest's error code is malformed
+	trap         category = "trap"          // the guest crashed, ran out of stack or broke the ABI
+	badResult    category = "bad_result"    // the output is not JSON, or breaks the caller's contract
+	requestSize  category = "request_size"  // the input is too large
+	responseSize category = "response_size" // the output is too large
+	noPermit     category = "permit"        // other calls held the function until the deadline
+	noInstance   category = "instances"     // too many instances are live
+	overFuel     category = "fuel"          // the guest did too much work
+	overMemory   category = "memory"        // the guest crashed after being refused memory
+	timeout      category = "timeout"       // the deadline passed
 )
 
-// Class groups categories by who is at fault: "caller_input", "backend",
-// "limit" or "timeout".
-func (c Category) Class() string {
-	switch c {
-	case CallerInput, Timeout:
-		return string(c)
-	case GuestError, BadCode, Trap, BadResult:
-		return "backend"
-	default:
-		return "limit"
-	}
-}
-
-// Error is a failed call to a component.
+// Error is a failed call to a component. Unless it is [Busy] or [Error.TimedOut],
+// the same call always fails in the same way. It is not a refusal, because who
+// is to blame depends on who chose the input.
 type Error struct {
-	Category Category
-	Function string
-
-	// Code is the guest's own for CallerInput and GuestError. Otherwise it is
-	// the category in capitals, such as "TRAP".
+	// Code is the guest's own if the guest returned the error. Otherwise it is
+	// TRAP, BAD_CODE, BAD_RESULT, REQUEST_SIZE, RESPONSE_SIZE, FUEL, MEMORY,
+	// TIMEOUT, PERMIT or INSTANCES.
 	Code string
-
 	// Message is one line, safe to show to whoever made the call.
 	Message string
 
-	// Detail is the engine's account of a trap, for the operator's log.
-	Detail string
+	category category
+	function string
 }
 
 // Error returns "function: CODE: message".
 func (e *Error) Error() string {
-	return e.Function + ": " + e.Code + ": " + e.Message
+	return e.function + ": " + e.Code + ": " + e.Message
 }
 
-// Retryable reports whether the same call may succeed later. Only a timeout may.
-func (e *Error) Retryable() bool { return e.Category == Timeout }
+// Refused reports whether the guest said that the input is at fault.
+func (e *Error) Refused() bool { return e.category == callerInput }
 
-func failure(category Category, function, format string, args ...any) *Error {
+// TimedOut reports whether the call passed its deadline. It may succeed later.
+func (e *Error) TimedOut() bool { return e.category == timeout }
+
+// OverCeiling reports whether the call needed more fuel, memory, input or output
+// than its limits allow. A smaller input may succeed.
+func (e *Error) OverCeiling() bool {
+	return slices.Contains([]category{requestSize, responseSize, overMemory, overFuel}, e.category)
+}
+
+// Busy reports whether err says that the sandbox had no room for a call. Nobody
+// is at fault, and the call may be made again.
+func Busy(err error) bool {
+	failed, ok := errors.AsType[*Error](err)
+	return ok && (failed.category == noPermit || failed.category == noInstance)
+}
+
+// BadResult returns the [*Error] for an answer of function that is JSON, but
+// breaks the caller's contract.
+func BadResult(function, message string) error { return failure(badResult, function, "%s", message) }
+
+// answered reports whether the guest itself returned err, and so is still sound.
+func answered(err error) bool {
+	failed, ok := errors.AsType[*Error](err)
+	return ok && (failed.category == callerInput || failed.category == guestError)
+}
+
+func failure(category category, function, format string, args ...any) *Error {
 	return &Error{
-		Category: category,
-		Function: function,
 		Code:     strings.ToUpper(string(category)),
 		Message:  fmt.Sprintf(format, args...),
+		category: category,
+		function: function,
 	}
 }
 
-// LoadError is the refusal of a component or a program. Any other error from
-// loading is a fault of the platform.
-type LoadError struct {
-	// Stage is "size", "compile", "link" or "self_test".
-	Stage string
-	Err   error
+// A loadCode is the code of a file's refusal.
+type loadCode string
+
+const (
+	componentInvalid loadCode = "COMPONENT_INVALID"
+	programInvalid   loadCode = "PROGRAM_INVALID"
+	programTooLarge  loadCode = "SIZE_FAILED"
+)
+
+// at refuses a file at a stage of loading: "size", "compile", "link" or "self_test".
+func (code loadCode) at(stage string, cause error) error {
+	return refusal.Invalid.New(string(code), "%s: %s", stage, oneLine(cause.Error()))
 }
-
-// Error returns "stage: cause".
-func (e *LoadError) Error() string { return e.Stage + ": " + oneLine(e.Err.Error()) }
-
-// Unwrap returns the cause.
-func (e *LoadError) Unwrap() error { return e.Err }
 
 // Strike is a turn that a program lost through its own fault. The same
 // program, terms and views always give the same strikes. Any other error from

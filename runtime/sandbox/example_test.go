@@ -29,16 +29,3 @@ func Example() {
 	// {"hello":"world"}
 	// loop: FUEL: the call used more than 1000000 fuel
 }
-
-func ExampleCategory_Class() {
-	for _, category := range []sandbox.Category{sandbox.CallerInput, sandbox.Trap, sandbox.BadResult, sandbox.Fuel, sandbox.Memory, sandbox.Timeout} {
-		fmt.Println(category, category.Class())
-	}
-	// Output:
-	// caller_input caller_input
-	// trap backend
-	// bad_result backend
-	// fuel limit
-	// memory limit
-	// timeout timeout
-}

@@ -3,13 +3,17 @@ package sandbox_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 
 	"go.uber.org/goleak"
 
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/internal/component"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/pack"
@@ -97,13 +101,25 @@ func loadHandMade(t testing.TB, config config.Sandbox, m *wasm.Module) *sandbox.
 
 var forever = wasm.Code{}.Op(wasm.Loop, wasm.Void).Op(wasm.Br, 0).Op(wasm.End)
 
-func wantFailure(t *testing.T, err error, category sandbox.Category) {
+func wantFailure(t *testing.T, err error, category string) {
 	t.Helper()
 	failed, ok := errors.AsType[*sandbox.Error](err)
-	if !ok || failed.Category != category {
+	if !ok || failed.Category() != category {
 		t.Fatalf("got %v, want a failure of category %s", err, category)
 	}
-	if failed.Retryable() != (category == sandbox.Timeout) {
-		t.Errorf("%s: Retryable is %v", category, failed.Retryable())
+	got := [...]bool{failed.Refused(), failed.TimedOut(), failed.OverCeiling(), sandbox.Busy(fmt.Errorf("wrapped: %w", err))}
+	want := [...]bool{
+		category == "caller_input", category == "timeout",
+		slices.Contains([]string{"request_size", "response_size", "memory", "fuel"}, category),
+		category == "permit" || category == "instances",
 	}
+	if got != want {
+		t.Errorf("%s: refused, timed out, over a ceiling and busy are %v", category, got)
+	}
+}
+
+// refusedAs reports whether err is a refusal with that code, and that text in its detail.
+func refusedAs(err error, code, text string) bool {
+	refused, ok := refusal.As(err)
+	return ok && refused.Code == code && strings.Contains(refused.Detail, text)
 }

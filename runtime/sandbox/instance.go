@@ -39,7 +39,7 @@ func (i *Instance) Close() error {
 func (i *Instance) measure(ctx context.Context, function string, input []byte) ([]byte, Usage, error) {
 	c := i.component
 	if most := c.limits.MaxRequestBytes; len(input) > most {
-		return nil, Usage{}, failure(RequestSize, function, "the input is %d bytes; the most is %d", len(input), most)
+		return nil, Usage{}, failure(requestSize, function, "the input is %d bytes; the most is %d", len(input), most)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, Usage{}, c.classify(function, err)
@@ -61,7 +61,7 @@ func (i *Instance) measure(ctx context.Context, function string, input []byte) (
 	call := call{c, i.guest, function}
 	output, err := call.run(fresh, input)
 	usage := Usage{i.guest.Used(), len(i.guest.Memory())}
-	if failed, ok := errors.AsType[*Error](err); err != nil && (!ok || failed.Category != CallerInput && failed.Category != GuestError) {
+	if err != nil && !answered(err) {
 		i.Close()
 	}
 	return output, usage, c.classify(function, err)
@@ -72,7 +72,7 @@ func (i *Instance) instantiate(function string) (err error) {
 	select {
 	case c.sandbox.instances <- struct{}{}:
 	default:
-		return failure(Instances, function, "%d instances are live already", cap(c.sandbox.instances))
+		return failure(noInstance, function, "%d instances are live already", cap(c.sandbox.instances))
 	}
 	if i.guest, err = c.module.Instantiate(c.limits.MaxMemoryBytes, c.limits.MaxStackBytes); err != nil {
 		<-c.sandbox.instances
@@ -86,17 +86,15 @@ func (c *Component) classify(function string, err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, vm.ErrFuel):
-		return failure(Fuel, function, "the call used more than %d fuel", c.limits.FuelBackstop)
+		return failure(overFuel, function, "the call used more than %d fuel", c.limits.FuelBackstop)
 	case errors.Is(err, vm.ErrMemory):
-		return failure(Memory, function, "the call needed more than %d bytes of memory", c.limits.MaxMemoryBytes)
+		return failure(overMemory, function, "the call needed more than %d bytes of memory", c.limits.MaxMemoryBytes)
 	case errors.Is(err, vm.ErrStack):
-		return failure(Trap, function, "the call needed more than %d bytes of stack", c.limits.MaxStackBytes)
+		return failure(trap, function, "the call needed more than %d bytes of stack", c.limits.MaxStackBytes)
 	case errors.Is(err, context.DeadlineExceeded):
-		return failure(Timeout, function, "the call passed its deadline")
+		return failure(timeout, function, "the call passed its deadline")
 	case errors.As(err, new(vm.Trap)):
-		crash := failure(Trap, function, "the component crashed")
-		crash.Detail = err.Error()
-		return crash
+		return failure(trap, function, "the component crashed") // engines word the cause differently
 	default:
 		return err
 	}

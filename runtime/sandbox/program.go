@@ -62,19 +62,20 @@ func (t ProgramTerms) resolve() (ProgramTerms, error) {
 	return t, nil
 }
 
-// LoadProgram compiles a WASI command. A refusal is a [*LoadError].
+// LoadProgram compiles a WASI command. One that can never run is refused as
+// PROGRAM_INVALID or SIZE_FAILED. Any other error is a fault of the platform.
 func (s *Sandbox) LoadProgram(ctx context.Context, binary []byte) (*Program, error) {
-	if err := s.mayLoad(binary); err != nil {
+	if err := s.mayLoad(binary, programTooLarge); err != nil {
 		return nil, err
 	}
 	module, err := wasm.Decode(binary)
 	if err != nil {
-		return nil, &LoadError{"compile", err}
+		return nil, programInvalid.at("compile", err)
 	}
 	if err := cmp.Or(s.machine.Link(module), module.Require(startExport, ":")); err != nil {
-		return nil, &LoadError{"link", fmt.Errorf("%w; a program is a WASI preview 1 command", err)}
+		return nil, programInvalid.at("link", fmt.Errorf("%w; a program is a WASI preview 1 command", err))
 	}
-	compiled, err := s.compile(ctx, module, vm.Closely)
+	compiled, err := s.compile(ctx, module, vm.Closely, programInvalid)
 	if err != nil {
 		return nil, err
 	}

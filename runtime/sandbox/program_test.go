@@ -116,7 +116,7 @@ func TestProgramRefusals(t *testing.T) {
 		"as [] -> []; it is [i32 i32 i32 i32] -> [i32]": command(wasm.Import{Module: "wasi_snapshot_preview1", Name: "fd_read"}),
 	} {
 		_, err := box.LoadProgram(t.Context(), binary)
-		if !errors.As(err, new(*sandbox.LoadError)) || !strings.Contains(err.Error(), want) {
+		if !refusedAs(err, "PROGRAM_INVALID", want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

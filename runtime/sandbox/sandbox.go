@@ -33,12 +33,8 @@ type Sandbox struct {
 	unfit     error         // why it has no machine
 }
 
-// ErrUnfit is wrapped, with the reason, by the error of a process that cannot run
-// WebAssembly as every other does: it may not compile, or its processor is another.
-var ErrUnfit = engine.ErrUnfit
-
-// New returns a sandbox, or an error that lists every setting out of range, or
-// one that wraps [ErrUnfit].
+// New returns a sandbox, or an error that lists every setting out of range, or says
+// why this process cannot run WebAssembly as every other does.
 func New(config config.Sandbox) (*Sandbox, error) {
 	config, err := config.Resolve()
 	if err != nil {
@@ -51,7 +47,7 @@ func New(config config.Sandbox) (*Sandbox, error) {
 		KeepResidentBytes: config.LinearMemoryKeepResidentBytes,
 		Imports:           wasi.Imports(),
 	})
-	if errors.Is(err, ErrUnfit) && config.Optional {
+	if errors.Is(err, engine.ErrUnfit) && config.Optional {
 		return &Sandbox{config: config, unfit: err}, nil
 	}
 	if err != nil {
@@ -60,8 +56,8 @@ func New(config config.Sandbox) (*Sandbox, error) {
 	return &Sandbox{config: config, machine: machine, instances: make(chan struct{}, config.MaxLiveInstances)}, nil
 }
 
-// config.Limits returns the ceilings in force, with the defaults filled in.
-func (s *Sandbox) Limits() config.Limits { return s.config.Limits }
+// Config returns the settings in force, with the defaults filled in.
+func (s *Sandbox) Config() config.Sandbox { return s.config }
 
 // Close frees everything that was loaded. No call may be in progress.
 func (s *Sandbox) Close() error {
@@ -71,20 +67,20 @@ func (s *Sandbox) Close() error {
 	return s.machine.Close()
 }
 
-func (s *Sandbox) mayLoad(binary []byte) error {
+func (s *Sandbox) mayLoad(binary []byte, tooLarge loadCode) error {
 	if s.unfit != nil {
 		return s.unfit
 	}
 	if most := s.config.MaxComponentBytes; len(binary) > most {
-		return &LoadError{"size", fmt.Errorf("the file is %d bytes; the most is %d", len(binary), most)}
+		return tooLarge.at("size", fmt.Errorf("the file is %d bytes; the most is %d", len(binary), most))
 	}
 	return nil
 }
 
-func (s *Sandbox) compile(ctx context.Context, module *wasm.Module, watch vm.Watch) (*vm.Module, error) {
+func (s *Sandbox) compile(ctx context.Context, module *wasm.Module, watch vm.Watch, invalid loadCode) (*vm.Module, error) {
 	compiled, err := s.machine.Compile(ctx, module, watch)
 	if errors.As(err, new(vm.InvalidError)) {
-		return nil, &LoadError{"compile", err}
+		return nil, invalid.at("compile", err)
 	}
 	return compiled, err
 }

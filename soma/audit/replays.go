@@ -68,7 +68,7 @@ func (a *audit) replayAll(ctx context.Context, lines []ledger.Line, opts Options
 			expired := client.StatusOf(err) == http.StatusGone
 			failure, failed := errors.AsType[*sandbox.Error](err)
 			switch {
-			case errors.As(err, new(*cartridge.Refusal)), failed && !failure.Retryable(), client.StatusOf(err) == http.StatusNotFound:
+			case errors.As(err, new(*cartridge.Refusal)), failed && !failure.TimedOut(), client.StatusOf(err) == http.StatusNotFound:
 				a.findf("match %s: %v", line.MatchID, err)
 			case err != nil && !expired:
 				return err

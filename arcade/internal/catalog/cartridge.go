@@ -87,7 +87,7 @@ func (c *Catalog) cartridgeManifest(bundle *cartridge.Bundle) arcade.Manifest {
 	if doc := documentOf(bundle); doc != nil {
 		spec = doc.Spec()
 	}
-	limits := c.box.Limits()
+	limits := c.box.Config().Limits
 	spec.Runtime = arcade.Runtime{Type: "wasm-component", Artifact: bundle.Digest, MemoryMiB: min(1024, limits.MaxMemoryBytes>>20), FuelPerTick: limits.FuelBackstop}
 	config := map[string]any{"slug": bundle.Slug, "boards": about.Boards, "head": about.Head}
 	spec.Extensions = []arcade.Extension{{ID: CartridgeExtension, Config: encode(config)}}

@@ -74,7 +74,7 @@ func New(ctx context.Context, api *web.API, c Config) (_ *Server, err error) {
 	s := &Server{config: c, api: api, log: api.Log, queries: db.New(api.DB), mux: http.NewServeMux(), description: newDescription()}
 	s.verifying = make(chan struct{}, 1)
 	// Projects get a sandbox with no disk cache, which every draft would add megabytes to.
-	if s.box, err = sandbox.New(config.Sandbox{Limits: c.Sandbox.Limits()}); err != nil {
+	if s.box, err = sandbox.New(config.Sandbox{Limits: c.Sandbox.Config().Limits}); err != nil {
 		return nil, err
 	}
 	if s.Catalog, err = catalog.New(ctx, api.DB, c.Shelf, c.Tables.Memory, c.Sandbox, s.box); err != nil {

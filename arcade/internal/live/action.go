@@ -10,6 +10,7 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/internal/strategy"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // memory holds the latest results by seat and action id, for duplicates.
@@ -150,7 +151,7 @@ func (t *Table) play(s *seat, action arcade.Action) (arcade.Result, bool) {
 	if before != nil {
 		listed = strategy.Find(before[s.index].Legal, action.Payload)
 	}
-	if isBusy(err) {
+	if sandbox.Busy(err) {
 		return t.round.reject(action, "RATE_LIMITED", hostBusy), true
 	}
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 const (
@@ -129,7 +130,7 @@ func (t *Table) tick(now time.Time, length time.Duration) {
 	frame := (t.round.Ticks+count)/every > t.round.Ticks/every
 	for i := 1; i <= count && !t.round.Ended; i++ {
 		err := t.round.Tick(always, rates.TickMS(), frame && i == count)
-		if isBusy(err) {
+		if sandbox.Busy(err) {
 			t.lastTick = now
 			break
 		}

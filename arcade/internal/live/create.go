@@ -12,6 +12,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // Requested returns the table that an actor's idempotency key led to, or nil.
@@ -65,7 +66,7 @@ func (h *Host) create(ctx context.Context, id, actor, key string, request arcade
 	if message, ok := RulesFault(err); ok {
 		return nil, arcade.Refuse(422, "INVALID_REQUEST", "The game cannot start this match: %s", message)
 	}
-	if isBusy(err) {
+	if sandbox.Busy(err) {
 		return nil, arcade.Refuse(503, "SERVICE_UNAVAILABLE", "The host is busy. Try again.")
 	}
 	if err != nil {

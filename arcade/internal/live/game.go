@@ -77,16 +77,10 @@ func (g *Game) rules() rules {
 // RulesFault returns what a game did wrong, if err is its doing and not the platform's.
 func RulesFault(err error) (message string, ok bool) {
 	failure, ok := errors.AsType[*sandbox.Error](err)
-	if !ok || isBusy(err) {
+	if !ok || sandbox.Busy(err) {
 		return "", false
 	}
 	return failure.Message, true
-}
-
-// isBusy reports whether the sandbox had no room for a call, which may be made again.
-func isBusy(err error) bool {
-	failure, ok := errors.AsType[*sandbox.Error](err)
-	return ok && (failure.Category == sandbox.Permit || failure.Category == sandbox.Instances)
 }
 
 // patiently makes a call again while the sandbox is busy, for up to busyPatience.
@@ -95,7 +89,7 @@ func patiently(call func() error) error {
 	const busyPatience, pause = 10 * time.Second, 20 * time.Millisecond
 	deadline := time.Now().Add(busyPatience)
 	for {
-		if err := call(); !isBusy(err) || time.Now().After(deadline) {
+		if err := call(); !sandbox.Busy(err) || time.Now().After(deadline) {
 			return err
 		}
 		time.Sleep(pause)
@@ -106,11 +100,11 @@ func patiently(call func() error) error {
 // to try again, as running out of work, memory or time does not.
 func isMistake(err error) bool {
 	failure, ok := errors.AsType[*sandbox.Error](err)
-	return ok && (failure.Code == "RULES_FAILED" || failure.Category == sandbox.BadResult)
+	return ok && (failure.Code == "RULES_FAILED" || failure.Code == "BAD_RESULT")
 }
 
 func badResult(message string) error {
-	return &sandbox.Error{Category: sandbox.BadResult, Function: "step", Code: "BAD_RESULT", Message: message}
+	return sandbox.BadResult("step", message)
 }
 
 // encode marshals values whose raw parts are known to be JSON.

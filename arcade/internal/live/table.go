@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // A Table is one live match. Goroutines may share it: its methods take turns, in
@@ -452,7 +453,7 @@ func (t *Table) public() json.RawMessage {
 	}
 	seen := position{Kept: p.Kept, Public: json.RawMessage("null")}
 	err := t.game.rules().look(always, &seen)
-	if isBusy(err) {
+	if sandbox.Busy(err) {
 		return nil
 	}
 	if p.Public = seen.Public; err != nil && !t.round.Ended {

@@ -24,21 +24,12 @@ const (
 	MaxOpset = 28
 )
 
-// The codes of an Error.
+// The codes with which a file is refused.
 const (
 	ParseFailed      = "PARSE_FAILED"
 	OpNotAllowed     = "OP_NOT_ALLOWED"
 	OpsetUnsupported = "OPSET_UNSUPPORTED"
 )
-
-// Error says why a file is refused. Message names the node, if there is one.
-type Error struct {
-	Code    string
-	Node    string
-	Message string
-}
-
-func (e *Error) Error() string { return e.Code + ": " + e.Message }
 
 // Run's error wraps one of these when a node would pass a limit.
 var (

@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
 )
@@ -89,7 +90,7 @@ func TestLoadRefuses(t *testing.T) {
 	} {
 		var err error
 		spent := allocated(func() { _, err = Load(c.file) })
-		if _, ok := errors.AsType[*Error](err); !ok || !strings.Contains(err.Error(), c.want) || spent > 40<<20 {
+		if _, ok := refusal.As(err); !ok || !strings.Contains(err.Error(), c.want) || spent > 40<<20 {
 			t.Errorf("got %v after allocating %d bytes, want %q", err, spent, c.want)
 		}
 	}
@@ -264,7 +265,7 @@ func TestStats(t *testing.T) {
 func TestAnUnknownKernelIsNotTheFilesFault(t *testing.T) {
 	t.Setenv("RUNG_KERNEL", "abacus")
 	_, err := Load(fileOf(func(_ *builder, x string) string { return x }))
-	if _, blamed := errors.AsType[*Error](err); err == nil || blamed {
+	if _, blamed := refusal.As(err); err == nil || blamed {
 		t.Errorf("got %v", err)
 	}
 }

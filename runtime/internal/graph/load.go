@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
@@ -37,11 +38,11 @@ type node struct {
 
 func (n *node) fail(err error) error { return fmt.Errorf("node %q (%s): %w", n.name, n.op, err) }
 
-func unparsed(format string, args ...any) *Error {
-	return &Error{Code: ParseFailed, Message: fmt.Sprintf(format, args...)}
+func unparsed(format string, args ...any) error {
+	return refusal.Invalid.New(ParseFailed, format, args...)
 }
 
-// Load reads and checks a file. Its error is an *Error, unless the fault is not
+// Load reads and checks a file. Its error is a refusal, unless the fault is not
 // the file's: RUNG_KERNEL, which forces a set of kernels, may name none that runs here.
 func Load(file []byte) (*Graph, error) {
 	kernels, err := kernel.Choose(os.Getenv("RUNG_KERNEL"))
@@ -58,13 +59,11 @@ func load(file []byte, kernels *kernel.Set) (*Graph, error) {
 	}
 	g := &Graph{stats: statsOf(model), kernels: kernels}
 	if model.Opset < MinOpset || model.Opset > MaxOpset {
-		message := fmt.Sprintf("the model is opset %d; export it as %d to %d", model.Opset, MinOpset, MaxOpset)
-		return nil, &Error{Code: OpsetUnsupported, Message: message}
+		return nil, refusal.Invalid.New(OpsetUnsupported, "the model is opset %d; export it as %d to %d", model.Opset, MinOpset, MaxOpset)
 	}
 	for _, op := range slices.Sorted(maps.Keys(g.stats.Operators)) {
 		if name := g.stats.Operators[op]; !ops.Known(op) {
-			message := fmt.Sprintf("node %q uses %.80s; see `rung check --operators`", name, op)
-			return nil, &Error{Code: OpNotAllowed, Node: name, Message: message}
+			return nil, refusal.Invalid.New(OpNotAllowed, "node %q uses %.80s; see `rung check --operators`", name, op)
 		}
 	}
 	if err := (&linker{g, map[string]int{}}).link(model.Graph); err != nil {
@@ -151,7 +150,7 @@ func (l *linker) linkNode(source *onnx.Node) error {
 		source.Outputs = source.Outputs[:len(source.Outputs)-1]
 	}
 	n := node{name: nameOf(source), op: source.Op}
-	refuse := func(err error) error { return &Error{Code: ParseFailed, Node: n.name, Message: n.fail(err).Error()} }
+	refuse := func(err error) error { return unparsed("%v", n.fail(err)) }
 	var err error
 	if n.Node, err = ops.NewNode(source); err != nil {
 		return refuse(err)

@@ -10,7 +10,7 @@ import (
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
 )
 
-// Inspect reads a file's statistics. Its error is an *Error.
+// Inspect reads a file's statistics. Its error is a refusal.
 func Inspect(file []byte) (Stats, error) {
 	model, err := onnx.Decode(file)
 	if err != nil {

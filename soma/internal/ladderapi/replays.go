@@ -134,7 +134,7 @@ func (r *Routes) decode(ctx context.Context, match uuid.UUID, from, to int, yiel
 	})
 	failure, failed := errors.AsType[*sandbox.Error](err)
 	switch {
-	case failed && (failure.Retryable() || failure.Category == sandbox.Permit || failure.Category == sandbox.Instances), errors.Is(err, context.DeadlineExceeded):
+	case failed && (failure.TimedOut() || sandbox.Busy(err)), errors.Is(err, context.DeadlineExceeded):
 		return refusal.Unavailable.Until(time.Now().Add(5*time.Second), "unavailable", "the server is too busy to decode the match")
 	case failed, errors.As(err, new(*cartridge.Refusal)):
 		return refusal.Invalid.New("replay_undecodable", "%v", err)

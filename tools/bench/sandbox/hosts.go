@@ -23,7 +23,7 @@ func timed(call func(context.Context, string, []byte) ([]byte, error), r request
 	start := time.Now()
 	output, err := call(context.Background(), r.function, r.input)
 	took := time.Since(start)
-	if refusal, ok := errors.AsType[*sandbox.Error](err); ok && refusal.Category == sandbox.CallerInput {
+	if refusal, ok := errors.AsType[*sandbox.Error](err); ok && refusal.Refused() {
 		return []byte(refusal.Code), took
 	}
 	return must(output, err), took

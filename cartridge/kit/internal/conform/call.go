@@ -49,11 +49,11 @@ func (s *suite) try(c Call) (e exchange, refusal *sandbox.Error, err error) {
 	e.Call = c
 	for range 2 {
 		e.output, e.usage, err = s.engineFor(c).Measure(s.ctx, s.fullName(c.Function), c.Input)
-		if failed, ok := errors.AsType[*sandbox.Error](err); !ok || !failed.Retryable() {
+		if failed, ok := errors.AsType[*sandbox.Error](err); !ok || !failed.TimedOut() {
 			break
 		}
 	}
-	if failed, ok := errors.AsType[*sandbox.Error](err); ok && failed.Category == sandbox.CallerInput {
+	if failed, ok := errors.AsType[*sandbox.Error](err); ok && failed.Refused() {
 		return e, failed, nil
 	}
 	return e, nil, s.blame(c, err)
@@ -62,7 +62,7 @@ func (s *suite) try(c Call) (e exchange, refusal *sandbox.Error, err error) {
 // blame makes a failure of an error that is the cartridge's fault.
 func (s *suite) blame(c Call, err error) error {
 	failed, ok := errors.AsType[*sandbox.Error](err)
-	if !ok || s.ctx.Err() != nil || failed.Category == sandbox.Permit || failed.Category == sandbox.Instances {
+	if !ok || s.ctx.Err() != nil || sandbox.Busy(err) {
 		return err
 	}
 	return c.fail("%s fails with %s: %s", c.Function, failed.Code, failed.Message)

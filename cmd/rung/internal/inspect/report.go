@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
@@ -77,7 +78,7 @@ func (r *Report) Add(seat *model.Seat, view []byte) (*Case, error) {
 		Case: len(r.Cases), Action: append(json.RawMessage(nil), trace.Action...),
 		AdapterOps: trace.Usage.AdapterOps, PeakOps: trace.Usage.PeakOps, Work: trace.Usage.Work,
 	}
-	if _, own := errors.AsType[*model.Error](err); own {
+	if _, own := refusal.As(err); own {
 		c.Error = err.Error()
 	} else if err != nil {
 		return nil, fmt.Errorf("case %d: %w", c.Case, err)
