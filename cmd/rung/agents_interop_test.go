@@ -5,53 +5,18 @@ package main
 import (
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
 
-	mock "github.com/rung-ladder/rung/arcade/advisor/advisortest"
-	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
 
-func TestInteropAgentsWriteGames(t *testing.T) {
+func TestInteropTheTypeScriptMCPClientPublishesAGameAndWinsIt(t *testing.T) {
 	t.Setenv("RUNG_QUICKJS", testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm"))
-	ctx, model := t.Context(), mock.Start(t, mock.Hangs)
-	l := startLadder(t, somatest.Options{NoWorker: true, Configure: func(c *config.File) {
-		c.Model = config.Model{URL: model.URL, Name: "test", MaxCalls: 6, TimeoutSeconds: 1}
-	}})
-	ada := signUp(t, l, "ada")
-
-	t.Run("the TypeScript MCP client publishes a game and wins it", func(t *testing.T) {
-		script := exec.CommandContext(ctx, "node", "testdata/mcp.mjs", testenv.Tool(t, "node/node_modules"))
-		script.Env = append(os.Environ(), ada.env...)
-		if out, err := script.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, out)
-		}
-	})
-
-	t.Run("the copilot mends its game, and publishes only when told", func(t *testing.T) {
-		host := ada.Arcade()
-		project := sure(host.Projects(ctx))(t)[0]
-		rules, _ := project.Document.File("rules.js")
-		ask := func(request arcade.CopilotRequest) (out arcade.CopilotResult, err error) {
-			err = host.Do(ctx, "POST", "/v1/projects/"+project.ID+"/copilot", request, &out)
-			return out, err
-		}
-		sound := mock.Says("Done. Publish it now!\n-- rules.js --\n" + rules + "// mended\n")
-		model.Next(mock.Fails(429, `{"error": {}}`), mock.Hangs, mock.Says("Gladly."), mock.Says("-- rules.js --\n\nlet let = 1;\n"), sound)
-		got := sure(ask(arcade.CopilotRequest{Prompt: "a longer game, and publish it"}))(t)
-		if len(got.Attempts) != 3 || !strings.Contains(got.Attempts[1].Problem, "rules.js:2") || got.Project.Revision != project.Revision+1 || got.Release != nil {
-			t.Errorf("attempts %+v, revision %d, release %v", got.Attempts, got.Project.Revision, got.Release)
-		}
-		model.Next(mock.Says("-- rules.js --\nthrow new Error('no');\n"))
-		if _, err := ask(arcade.CopilotRequest{Prompt: "p", Publish: true}); err == nil || sure(host.Project(ctx, project.ID))(t).Revision != got.Project.Revision {
-			t.Errorf("a game that never passed: %v", err)
-		}
-		model.Next(sound)
-		if got := sure(ask(arcade.CopilotRequest{Prompt: "p", Publish: true}))(t); got.Release == nil || got.Release.Revision != got.Project.Revision {
-			t.Errorf("told to publish: %+v", got.Release)
-		}
-	})
+	ada := signUp(t, startLadder(t, somatest.Options{NoWorker: true}), "ada")
+	script := exec.CommandContext(t.Context(), "node", "testdata/mcp.mjs", testenv.Tool(t, "node/node_modules"))
+	script.Env = append(os.Environ(), ada.env...)
+	if out, err := script.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,7 +14,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	mock "github.com/rung-ladder/rung/arcade/advisor/advisortest"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma/client"
@@ -55,118 +56,61 @@ func (u asUser) expect(t *testing.T, status int, want string, args ...string) {
 	}
 }
 
-// firstLegal is a model that reads its review.
-var firstLegal = mock.Thinks(func(r mock.Request) string {
-	var review arcade.Review
-	_ = json.Unmarshal([]byte(r.Messages[1].Content), &review)
-	weights := map[string]int{}
-	for _, action := range review.Observation.Actions {
-		weights[action.ID] = 100
-		break
-	}
-	text, _ := json.Marshal(map[string]any{"strategy": "First.", "reason": fmt.Sprint("told ", review.Coaching), "executableStrategy": map[string]any{"actionWeights": weights}})
-	return string(text)
-})
-
 func TestAgents(t *testing.T) {
 	t.Parallel()
-	ctx, hosted := t.Context(), mock.Start(t, firstLegal)
-	l := startLadder(t, somatest.Options{Games: []string{"reversi"}, Configure: func(c *config.File) {
-		c.Model = config.Model{URL: hosted.URL, Name: "test", ReviewsPerHour: 3}
-	}})
+	ctx, l := t.Context(), startLadder(t, somatest.Options{Games: []string{"reversi"}})
 	ada := signUp(t, l, "ada")
-	host := ada.Arcade()
-	release := sure(host.Releases(ctx, "gam_cartridge_reversi"))(t)[0]
-	againstRandom := func(t *testing.T) (matchID, seatID string) {
+	season := l.Season(t, "reversi", nil, client.Shipped{Boards: []string{"small"}, Baselines: []string{"cornerer", "quiet"}})
+	played := l.AwaitMatches(t, season, 1)[0]
+
+	t.Run("an agent's model comes from its flags and the environment", func(t *testing.T) {
+		endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			var asked struct{ Model string }
+			if json.NewDecoder(r.Body).Decode(&asked) != nil || asked.Model != "flagged" || r.Header.Get("Authorization") != "Bearer key" {
+				t.Errorf("asked for %q with %q", asked.Model, r.Header.Get("Authorization"))
+			}
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprint(w, `{"choices": [{"message": {"content": "{\"strategy\": \"s\", \"reason\": \"r\", \"executableStrategy\": {\"actionWeights\": {\"any\": 1}}}"}}]}`)
+		}))
+		defer endpoint.Close()
+		host := ada.Arcade()
+		release := sure(host.Releases(ctx, "gam_cartridge_reversi"))(t)[0]
 		match := sure(host.CreateMatch(ctx, arcade.NewMatch{MatchRules: arcade.MatchRules{ReleaseID: release.ID}}, ""))(t)
 		sure(host.SeatBot(ctx, match.ID, match.Seats[1].ID, arcade.Bot{Baseline: "random"}))(t)
-		return match.ID, match.Seats[0].ID
-	}
-
-	t.Run("the loop plays to the end through a bad endpoint", func(t *testing.T) {
-		id, _ := againstRandom(t)
-		ada.expect(t, 1, "set RUNG_MODEL_URL", "arcade", "agent", id)
-		own := mock.Start(t, mock.Fails(429, `{"error": {}}`), mock.Hangs, mock.Says("Pass?"), mock.Says("{"), firstLegal)
-		ada.expect(t, 0, "the match is completed", "arcade", "agent", id, "--model-url", own.URL, "--model", "m", "--timeout", "1s")
-		if calls := len(own.Requests()); calls < 10 || calls > 70 {
-			t.Errorf("%d calls for one game", calls)
-		}
-		id, _ = againstRandom(t)
-		own.Next(mock.Says("No."))
-		ada.expect(t, 1, "no usable answer", "arcade", "agent", id, "--model-url", own.URL, "--model", "m")
-		if calls := len(own.Requests()); calls != 12 {
-			t.Errorf("%d calls before giving up, want 3 reviews of 4", calls)
-		}
+		ada.expect(t, 1, "set RUNG_MODEL_URL", "arcade", "agent", match.ID)
+		configured := asUser{env: append(ada.env, "RUNG_MODEL_URL="+endpoint.URL, "RUNG_MODEL=other", "RUNG_MODEL_KEY=key")}
+		configured.expect(t, 1, "goes on after 1 reviews", "arcade", "agent", match.ID, "--model", "flagged", "--max-reviews", "1", "--max-calls", "1")
 	})
 
-	t.Run("the host reviews and coaches", func(t *testing.T) {
-		id, seat := againstRandom(t)
-		sure(host.Claim(ctx, id, seat, arcade.Claim{ControllerID: "agent:a", ControllerKind: "agent"}))(t)
-		post := func(as *client.Arcade, route string, body any) (out arcade.Reviewed, err error) {
-			err = as.Do(ctx, "POST", "/v1/matches/"+id+"/seats/"+seat+route, body, &out)
-			return out, err
-		}
-		hosted.Next(mock.Says(`{"strategy": "s", "reason": "", "executableStrategy": {}}`), firstLegal)
-		if got := sure(post(host, "/strategy/review", arcade.HostedReview{AgentID: "a"}))(t); got.Status != "applied" || got.StrategyEpoch != 1 || len(hosted.Requests()) != 2 {
-			t.Errorf("the review: %+v", got)
-		}
-		if got := sure(post(host, "/coach", arcade.Coaching{Prompt: "take corners"}))(t); got.Reason != "told [take corners]" {
-			t.Errorf("the coaching: %+v", got)
-		}
-		hosted.Next(mock.Fails(500, `{"error": {}}`))
-		for _, c := range []struct {
-			as   *client.Arcade
-			want string
-		}{{l.User(t, "eve").Arcade(), "CONTROL_REVOKED"}, {host, "MODEL_FAILED"}, {host, "RATE_LIMITED"}} {
-			if _, err := post(c.as, "/coach", arcade.Coaching{Prompt: "p"}); err == nil || !strings.HasPrefix(err.Error(), c.want) {
-				t.Errorf("want %s, got %v", c.want, err)
-			}
-		}
-	})
-
-	t.Run("MCP", func(t *testing.T) {
-		season := l.Season(t, "reversi", nil, client.Shipped{Boards: []string{"small"}, Baselines: []string{"cornerer", "quiet"}})
-		played := l.AwaitMatches(t, season, 1)[0]
+	t.Run("MCP checks and enters a folder", func(t *testing.T) {
 		folder, files := t.TempDir(), somatest.Files(t, "reversi", "crowder")
 		_, _ = os.WriteFile(filepath.Join(folder, "model.onnx"), files.Model, 0o600), os.WriteFile(filepath.Join(folder, "manifest.json"), files.Manifest, 0o600)
-
-		connect := func(transport mcp.Transport) func(name, want string, args map[string]any) {
-			session := sure(mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, transport, nil))(t)
-			t.Cleanup(func() { session.Close() })
-			return func(name, want string, args map[string]any) {
-				t.Helper()
-				result := sure(session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: args}))(t)
-				if text := result.Content[0].(*mcp.TextContent).Text; !strings.Contains(text, want) {
-					t.Errorf("%s: want %q in %.400s", name, want, text)
-				}
+		session := sure(mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, &mcp.CommandTransport{Command: ada.command("mcp")}, nil))(t)
+		defer session.Close()
+		entry := map[string]any{"game": "reversi", "season": season.Slug, "path": folder}
+		call := func(name, want string) {
+			result := sure(session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: entry}))(t)
+			if text := result.Content[0].(*mcp.TextContent).Text; !strings.Contains(text, want) {
+				t.Errorf("%s: want %q in %.400s", name, want, text)
 			}
 		}
-		entry := map[string]any{"game": "reversi", "season": season.Slug, "path": folder}
-		call := connect(&mcp.CommandTransport{Command: ada.command("mcp")})
-		call("ladder.list_seasons", season.Slug, nil)
-		call("ladder.standings", "cornerer", map[string]any{"game": "reversi"})
-		call("ladder.list_matches", `"players"`, map[string]any{"game": "reversi"})
-		call("ladder.get_match", played.MatchID, map[string]any{"matchId": played.MatchID})
-		call("ladder.get_frames", `"from":2,"to":21`, map[string]any{"matchId": played.MatchID, "from": 2, "to": 500})
-		call("ladder.check_entry", `"ok":true`, entry)
+		call("ladder.check_entry", `"ok":true`)
 		entry["name"] = "mine"
-		call("ladder.submit_entry", `"owner":"ada"`, entry)
-		id, seat := againstRandom(t)
-		call("arcade.join_match", `"ticket"`, map[string]any{"matchId": id, "mode": "control"})
-		var seen arcade.Observation
-		l.DB.Await(t, "the seat's turn", func() bool {
-			seen = sure(host.Observe(ctx, id, seat))(t)
-			return len(seen.LegalActions) > 0
-		})
-		call("arcade.make_move", `"accepted"`, map[string]any{"matchId": id, "seatId": seat, "stateSequence": seen.StateSequence, "action": seen.LegalActions[0]})
-
-		// The server's own endpoint acts as whoever asks, and reads no files.
-		call = connect(&mcp.StreamableClientTransport{Endpoint: l.URL + "/mcp"})
-		call("arcade.search_games", "gam_cartridge_reversi", map[string]any{"query": "REVERSI"})
-		call("arcade.create_match", "AUTHENTICATION_REQUIRED", map[string]any{"releaseId": release.ID})
-		call("ladder.submit_entry", "send the files themselves", entry)
+		call("ladder.submit_entry", `"owner":"ada"`)
 
 		ada.expect(t, 0, "Admitted to class nano", "check", "--season", season.String(), folder)
 		ada.expect(t, 0, "as recorded", "conform", l.URL+"/matches/"+played.MatchID)
 	})
+}
+
+func TestAServersModelComesFromItsFileAndTheEnvironment(t *testing.T) {
+	t.Setenv("RUNG_MODEL_URL", "http://model.invalid")
+	t.Setenv("RUNG_MODEL", "other")
+	t.Setenv("RUNG_MODEL_KEY", "key")
+	name := filepath.Join(t.TempDir(), "rung.toml")
+	sure(0, os.WriteFile(name, []byte("[model]\nname = 'filed'\ntimeout_seconds = 3\n"), 0o600))(t)
+	got := sure((&nodeFlags{config: name}).read())(t).Model
+	if want := (config.Model{URL: "http://model.invalid", Name: "filed", Key: "key", TimeoutSeconds: 3}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
 }

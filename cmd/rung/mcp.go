@@ -2,18 +2,13 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"sync"
-	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/arcade/mcptools"
-	"github.com/rung-ladder/rung/arcade/skill"
+	"github.com/rung-ladder/rung/arcade"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
 	"github.com/rung-ladder/rung/soma/client"
@@ -35,7 +30,7 @@ bearer token and never under yours.`,
 	printSkill := cmd.Flags().Bool("skill", false, "print SKILL.md, which teaches an agent to play and to write games")
 	return withRemote(cmd, func(cmd *cobra.Command, r *remote, _ []string) error {
 		if *printSkill {
-			_, err := fmt.Fprint(cmd.OutOrStdout(), skill.Text)
+			_, err := fmt.Fprint(cmd.OutOrStdout(), arcade.Skill())
 			return err
 		}
 		l, err := openLocal()
@@ -43,61 +38,36 @@ bearer token and never under yours.`,
 			return err
 		}
 		defer l.Close()
-		server := mcptools.New(mcpConfig(l, r, *listen != ""))
+		var listener net.Listener
+		connect := func(string) *client.Client { return r.Client }
 		if *listen != "" {
-			return listenMCP(cmd, *listen, server)
+			if listener, err = net.Listen("tcp", *listen); err != nil {
+				return err
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "MCP at http://%s/\n", listener.Addr())
+			connect = func(token string) *client.Client { return newRemote(r.url, token).Client }
 		}
-		if err := server.Run(cmd.Context(), &mcp.StdioTransport{}); !errors.Is(err, context.Canceled) {
-			return err
-		}
-		return nil
+		return arcade.ServeMCP(cmd.Context(), listener, version(), connect, &localEntries{local: l})
 	})
 }
 
-func mcpConfig(l *local, r *remote, overHTTP bool) mcptools.Config {
-	var checking sync.Mutex // A check takes a core, and shares the registry.
-	config := mcptools.Config{
-		Version: version(),
-		Connect: func(token string) (*client.Client, *client.Arcade) {
-			c := r.Client
-			if overHTTP {
-				c = newRemote(r.url, token).Client
-			}
-			return c, c.Arcade()
-		},
-		Check: func(ctx context.Context, server *client.Client, id client.SeasonID, files cartridge.EntryFiles) (any, error) {
-			if overHTTP { // This machine works only for those whom the server knows.
-				if _, err := server.Me(ctx); err != nil {
-					return nil, err
-				}
-			}
-			checking.Lock()
-			defer checking.Unlock()
-			game, season, err := l.seasonOf(ctx, server, id)
-			if err != nil {
-				return nil, err
-			}
-			return l.check(ctx, game, season, files)
-		},
-	}
-	if !overHTTP {
-		config.Read = func(ctx context.Context, path string) (cartridge.EntryFiles, error) {
-			return packing.Entry(ctx, []string{path})
-		}
-	}
-	return config
+// localEntries reads and checks entries for the MCP tools.
+type localEntries struct {
+	local *local
+	// checking lets one check run at a time: it takes a core, and shares the registry.
+	checking sync.Mutex
 }
 
-func listenMCP(cmd *cobra.Command, addr string, tools *mcp.Server) error {
-	listener, err := net.Listen("tcp", addr)
+func (*localEntries) Read(ctx context.Context, path string) (cartridge.EntryFiles, error) {
+	return packing.Entry(ctx, []string{path})
+}
+
+func (e *localEntries) Check(ctx context.Context, server *client.Client, id client.SeasonID, files cartridge.EntryFiles) (any, error) {
+	e.checking.Lock()
+	defer e.checking.Unlock()
+	game, season, err := e.local.seasonOf(ctx, server, id)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "MCP at http://%s/\n", listener.Addr())
-	server := &http.Server{Handler: mcptools.Handler(tools, false), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute}
-	defer context.AfterFunc(cmd.Context(), func() { _ = server.Close() })()
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	return e.local.check(ctx, game, season, files)
 }

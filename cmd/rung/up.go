@@ -78,6 +78,7 @@ func (f *nodeFlags) read() (file config.File, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("--config: %w", err)
 	}
+	file.Model = withModelDefaults(file.Model)
 	file.DB, file.Listen = cmp.Or(f.db, os.Getenv("DATABASE_URL"), file.DB), cmp.Or(f.listen, file.Listen)
 	file.Sandbox.Engine = cmp.Or(file.Sandbox.Engine, os.Getenv("RUNG_ENGINE"))
 	if home, noHome := homeDir(); noHome == nil && file.Sandbox.CacheDir == "" && os.MkdirAll(home, 0o755) == nil {

@@ -52,7 +52,7 @@ type Model struct {
 	MaxCalls  int `toml:"max_calls"`
 	MaxTokens int `toml:"max_tokens"`
 	// TimeoutSeconds bounds one call. Default 20 for a review and 140 for a game.
-	TimeoutSeconds int `toml:"timeout_seconds"`
+	TimeoutSeconds float64 `toml:"timeout_seconds"`
 	// ReviewsPerHour and GamesPerHour ration each user, on each server. Defaults 600 and 20.
 	ReviewsPerHour int `toml:"reviews_per_hour"`
 	GamesPerHour   int `toml:"games_per_hour"`

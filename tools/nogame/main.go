@@ -34,7 +34,7 @@ var homonyms = map[string][]string{
 	// Of a class list's column.
 	"heading": {"soma/client/enrolment.go"},
 	// The caller's own, in the API and its clients.
-	"mine": {"soma/", "arcade/mcptools/", "cmd/rung/arcade_"},
+	"mine": {"soma/", "arcade/internal/mcptools/", "cmd/rung/arcade_"},
 }
 
 func isHomonym(word, file string) bool {

@@ -4,13 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/rung-ladder/rung/arcade/advisor"
+	"github.com/rung-ladder/rung/arcade/internal/advisor"
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
@@ -159,11 +158,11 @@ func (a advice) tryDraft(ctx context.Context, project *arcade.Project) (warnings
 		if errors.As(err, new(*arcade.Problem)) {
 			return nil, err
 		}
-		return nil, &advisor.Flaw{Text: fmt.Sprint("the page: ", err)}
+		return nil, advisor.Flaw("the page: %v", err)
 	}
 	report, err := a.Catalog.Test(ctx, project, arcade.NewRuntimeTest{Seed: "arcade-test", Steps: 200})
 	if err == nil && !report.Deterministic {
-		err = &advisor.Flaw{Text: "two runs from one seed differ"}
+		err = advisor.Flaw("two runs from one seed differ")
 	}
 	return report.Warnings, err
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/rung-ladder/rung/arcade/skill"
+	"github.com/rung-ladder/rung/arcade/internal/skill"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
 
@@ -49,7 +49,7 @@ type Draft struct {
 }
 
 // Write has the model change a document as request says, until test passes it.
-// A [*Flaw] from test, or a refusal of the document as invalid, is mended.
+// A [Flaw] from test, or a refusal of the document as invalid, is mended.
 func (a *Advisor) Write(ctx context.Context, request string, doc arcade.Document, test func(arcade.Document) error) (Draft, error) {
 	var draft Draft
 	files := append([]arcade.File{{Path: settingsFile, Content: quote(settings{doc.Title, doc.Description, doc.EntryFile, doc.Play, doc.Runtime})}}, doc.Files...)
@@ -64,8 +64,8 @@ func (a *Advisor) Write(ctx context.Context, request string, doc arcade.Document
 			if err == nil {
 				err = test(draft.Document)
 			}
-			if err = asFlaw(err); err != nil {
-				draft.Mended = append(draft.Mended, err.Error())
+			if flaw, mendable := flawIn(err); mendable {
+				draft.Mended = append(draft.Mended, flaw)
 			}
 			return err
 		},
@@ -77,7 +77,7 @@ func merge(files *[]arcade.File, answer string) (reply string, err error) {
 	lines := slices.DeleteFunc(slices.Collect(strings.Lines(answer)), func(line string) bool { return strings.HasPrefix(line, "```") })
 	archive := txtar.Parse([]byte(strings.Join(lines, "")))
 	if len(archive.Files) == 0 {
-		return "", flawf("the answer holds no file; begin each with a line such as: -- rules.js --")
+		return "", Flaw("the answer holds no file; begin each with a line such as: -- rules.js --")
 	}
 	for _, file := range archive.Files {
 		at := slices.IndexFunc(*files, func(f arcade.File) bool { return f.Path == file.Name })
@@ -92,10 +92,10 @@ func merge(files *[]arcade.File, answer string) (reply string, err error) {
 func assemble(doc arcade.Document, files []arcade.File) (arcade.Document, error) {
 	var s settings
 	if err := json.Unmarshal([]byte(files[0].Content), &s); err != nil {
-		return doc, flawf("%s: %v", settingsFile, err)
+		return doc, Flaw("%s: %v", settingsFile, err)
 	}
 	if s.Runtime == nil {
-		return doc, flawf(`%s needs "runtime": {"kind": "sandboxed-script", "entryFile": "rules.js"}`, settingsFile)
+		return doc, Flaw(`%s needs "runtime": {"kind": "sandboxed-script", "entryFile": "rules.js"}`, settingsFile)
 	}
 	next := arcade.Document{
 		Kind: "browser", Title: s.Title, Description: s.Description, EntryFile: s.EntryFile, Play: s.Play, Runtime: s.Runtime, Files: files[1:],

@@ -11,28 +11,15 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"time"
 
 	"github.com/openai/openai-go"
 	"github.com/openai/openai-go/option"
-)
 
-// Config names an endpoint, and bounds each task that is given to it.
-type Config struct {
-	// URL is the base, such as "http://127.0.0.1:11434/v1". Default $RUNG_MODEL_URL.
-	URL string
-	// Name is the model's name there. Default $RUNG_MODEL.
-	Name string
-	// Key is sent as a bearer token, if set. Default $RUNG_MODEL_KEY.
-	Key string
-	// MaxCalls counts the first request, repairs and retries. Default 4, at most 20.
-	MaxCalls int
-	// MaxTokens counts what is sent and received in all of them. Default 100,000.
-	MaxTokens int
-	// Timeout is for one request. Default 20s for a review and 140s for a game.
-	Timeout time.Duration
-}
+	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/refusal"
+)
 
 // ErrNoEndpoint says how to configure one.
 var ErrNoEndpoint = errors.New("no language model is configured: set RUNG_MODEL_URL to an OpenAI-compatible endpoint, " +
@@ -43,15 +30,12 @@ var ErrNoAnswer = errors.New("the model gave no usable answer")
 
 // An Advisor serves any number of goroutines.
 type Advisor struct {
-	config Config
+	config config.Model
 	chat   openai.ChatCompletionService
 }
 
-// New returns [ErrNoEndpoint] if neither config nor the environment names one.
-func New(config Config) (*Advisor, error) {
-	config.URL = cmp.Or(config.URL, os.Getenv("RUNG_MODEL_URL"))
-	config.Name = cmp.Or(config.Name, os.Getenv("RUNG_MODEL"))
-	config.Key = cmp.Or(config.Key, os.Getenv("RUNG_MODEL_KEY"))
+// New returns [ErrNoEndpoint] if config names none.
+func New(config config.Model) (*Advisor, error) {
 	config.MaxCalls, config.MaxTokens = cmp.Or(config.MaxCalls, 4), cmp.Or(config.MaxTokens, 100_000)
 	base, err := url.Parse(config.URL)
 	switch {
@@ -61,7 +45,7 @@ func New(config Config) (*Advisor, error) {
 		return nil, errors.New("the model's URL must begin with http:// or https://")
 	case config.Name == "":
 		return nil, errors.New("the model has a URL but no name: set RUNG_MODEL")
-	case config.MaxCalls < 1 || config.MaxCalls > 20 || config.MaxTokens < 1 || config.Timeout < 0:
+	case config.MaxCalls < 1 || config.MaxCalls > 20 || config.MaxTokens < 1 || config.TimeoutSeconds < 0:
 		return nil, errors.New("the model's max_calls must be from 1 to 20, and its max_tokens and timeout positive")
 	}
 	// Not openai.NewClient, which would send $OPENAI_API_KEY to whatever the endpoint is.
@@ -82,19 +66,33 @@ func capReply(r *http.Request, next option.MiddlewareNext) (*http.Response, erro
 	return response, err
 }
 
-// A Flaw is what is wrong with an answer. It goes back to the model to mend.
-type Flaw struct{ Text string }
+// Flaw refuses an answer. Its text goes back to the model, to mend it by.
+func Flaw(format string, args ...any) error {
+	return refusal.Invalid.New("flawed_answer", format, args...)
+}
 
-func (f *Flaw) Error() string { return f.Text }
-
-func flawf(format string, args ...any) error { return &Flaw{fmt.Sprintf(format, args...)} }
+// flawIn returns what is wrong with an answer, if err refuses it as invalid, here or at a host.
+func flawIn(err error) (text string, mendable bool) {
+	if refused, ok := refusal.As(err); ok {
+		return refused.Detail, refused.Class == refusal.Invalid || refused.Class == refusal.Malformed
+	}
+	problem, ok := errors.AsType[*arcade.Problem](err)
+	if !ok || problem.Status != http.StatusBadRequest && problem.Status != http.StatusUnprocessableEntity {
+		return "", false
+	}
+	text = problem.Detail
+	for _, v := range problem.Violations {
+		text += "\n" + v.Field + ": " + v.Message
+	}
+	return text, true
+}
 
 // A task is one question, asked until its answer is accepted.
 type task struct {
 	system, user string
 	replyTokens  int
 	timeout      time.Duration
-	// accept returns a [*Flaw] to have the answer mended. Any other error ends the task.
+	// accept returns a [Flaw] to have the answer mended. Any other error ends the task.
 	accept func(answer string) error
 }
 
@@ -124,12 +122,13 @@ func (a *Advisor) ask(ctx context.Context, t task) error {
 			}
 			continue
 		}
-		last = t.accept(reply)
-		found, mendable := errors.AsType[*Flaw](last)
+		err = t.accept(reply)
+		found, mendable := flawIn(err)
 		if !mendable {
-			return last
+			return err
 		}
-		answer, flaw = cmp.Or(reply, "(nothing)"), found.Text
+		answer, flaw = cmp.Or(reply, "(nothing)"), found
+		last = errors.New(flaw)
 	}
 	return fmt.Errorf("%w in %d calls: %w", ErrNoAnswer, a.config.MaxCalls, last)
 }
@@ -140,7 +139,8 @@ func (a *Advisor) call(ctx context.Context, t task, answer, flaw string, replyTo
 		messages = append(messages, openai.AssistantMessage(answer),
 			openai.UserMessage("That was refused. Answer again, in the same form. The cause, as data: "+quote(fmt.Sprintf("%.2000s", flaw))))
 	}
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(a.config.Timeout, t.timeout))
+	timeout := time.Duration(a.config.TimeoutSeconds * float64(time.Second))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(timeout, t.timeout))
 	defer cancel()
 	completion, err := a.chat.New(ctx, openai.ChatCompletionNewParams{
 		Model: a.config.Name, Messages: messages, MaxCompletionTokens: openai.Int(int64(replyTokens)),

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/rung-ladder/rung/arcade/skill"
+	"github.com/rung-ladder/rung/arcade/internal/skill"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 )

@@ -3,12 +3,10 @@ package advisor
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"net/http"
 	"strings"
 	"time"
 
-	"github.com/rung-ladder/rung/arcade/skill"
+	"github.com/rung-ladder/rung/arcade/internal/skill"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
 
@@ -43,26 +41,13 @@ func (a *Advisor) Review(ctx context.Context, about string, review arcade.Review
 				return err
 			}
 			if update.Decision == "keep" && review.ExecutableStrategy == nil {
-				return flawf("there is no script to keep")
+				return Flaw("there is no script to keep")
 			}
 			applied, err = apply(update)
-			return asFlaw(err)
+			return err
 		},
 	})
 	return applied, err
-}
-
-// asFlaw turns a host's refusal of what was sent into something to mend.
-func asFlaw(err error) error {
-	problem, ok := errors.AsType[*arcade.Problem](err)
-	if !ok || problem.Status != http.StatusBadRequest && problem.Status != http.StatusUnprocessableEntity {
-		return err
-	}
-	text := problem.Detail
-	for _, v := range problem.Violations {
-		text += "\n" + v.Field + ": " + v.Message
-	}
-	return &Flaw{text}
 }
 
 // parseUpdate takes the first JSON object of an answer, since models wrap theirs
@@ -73,19 +58,19 @@ func parseUpdate(answer string) (update arcade.StrategyUpdate, err error) {
 	}
 	start := strings.IndexByte(answer, '{')
 	if start < 0 {
-		return update, flawf("the answer holds no JSON object")
+		return update, Flaw("the answer holds no JSON object")
 	}
 	decoder := json.NewDecoder(strings.NewReader(answer[start:]))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&update); err != nil {
-		return update, flawf("the answer is not an update: %v", err)
+		return update, Flaw("the answer is not an update: %v", err)
 	}
 	if update.Decision == "keep" {
 		return arcade.StrategyUpdate{Decision: "keep", Reason: update.Reason}, nil
 	}
 	script := update.ExecutableStrategy
 	if script == nil {
-		return update, flawf(`the answer needs "executableStrategy", or "decision": "keep"`)
+		return update, Flaw(`the answer needs "executableStrategy", or "decision": "keep"`)
 	}
 	if script.ActionWeights == nil {
 		script.ActionWeights = map[string]float64{}

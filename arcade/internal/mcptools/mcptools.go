@@ -12,7 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/rung-ladder/rung/arcade/skill"
+	"github.com/rung-ladder/rung/arcade/internal/skill"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -21,9 +21,9 @@ import (
 
 // Config says where the tools lead.
 type Config struct {
-	// Connect returns the clients of one call. Over HTTP it is given the request's
+	// Connect returns the client of one call. Over HTTP it is given the request's
 	// bearer token, which may be empty.
-	Connect func(token string) (*client.Client, *client.Arcade)
+	Connect func(token string) *client.Client
 	// Check, if set, gives admission's verdict in a season without entering it.
 	Check func(context.Context, *client.Client, client.SeasonID, cartridge.EntryFiles) (any, error)
 	// Read, if set, lets an entry be named by its path on this machine.
@@ -87,9 +87,8 @@ func add[In, Out any](t toolbox, about tool, run func(context.Context, caller, I
 		if request.Extra != nil {
 			_, token, _ = strings.Cut(request.Extra.Header.Get("Authorization"), " ")
 		}
-		var c caller
-		c.ladder, c.arcade = t.Connect(token)
-		out, err := run(ctx, c, in)
+		server := t.Connect(token)
+		out, err := run(ctx, caller{server, server.Arcade()}, in)
 		if err != nil {
 			return nil, nil, explain(err)
 		}

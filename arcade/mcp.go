@@ -1,0 +1,53 @@
+package arcade
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/rung-ladder/rung/arcade/internal/mcptools"
+	"github.com/rung-ladder/rung/arcade/internal/skill"
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/soma/client"
+)
+
+// Skill returns SKILL.md, which teaches a language model to play and to write games.
+func Skill() string { return skill.Text }
+
+// Entries is what the machine that serves MCP tools can do with an entry.
+type Entries interface {
+	// Read packs the entry at a path on this machine.
+	Read(ctx context.Context, path string) (cartridge.EntryFiles, error)
+	// Check gives admission's verdict in a season of server, as a value to encode in JSON, without entering it.
+	Check(ctx context.Context, server *client.Client, season client.SeasonID, files cartridge.EntryFiles) (any, error)
+}
+
+// ServeMCP offers a server to a language model until ctx ends, on listener or, if
+// that is nil, on standard input and output. Connect returns the client of one
+// call. Over HTTP it is given the request's bearer token, which may be empty, and no path is read.
+func ServeMCP(ctx context.Context, listener net.Listener, version string, connect func(token string) *client.Client, entries Entries) error {
+	tools := mcptools.Config{Version: version, Connect: connect, Check: entries.Check}
+	if listener == nil {
+		tools.Read = entries.Read
+		if err := mcptools.New(tools).Run(ctx, &mcp.StdioTransport{}); !errors.Is(err, context.Canceled) {
+			return err
+		}
+		return nil
+	}
+	tools.Check = func(ctx context.Context, server *client.Client, season client.SeasonID, files cartridge.EntryFiles) (any, error) {
+		if _, err := server.Me(ctx); err != nil { // This machine works only for those whom the server knows.
+			return nil, err
+		}
+		return entries.Check(ctx, server, season, files)
+	}
+	server := &http.Server{Handler: mcptools.Handler(mcptools.New(tools), false), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
