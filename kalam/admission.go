@@ -9,6 +9,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/measure"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -32,20 +34,20 @@ const startsInAll = 12
 // seat is asked to move, and reports what [ladder.Judge] needs. An entry's own
 // faults are in the report; an error is the platform's or the cartridge's.
 // Loading, each case, and the cases in all are held to limits of processor time.
-func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, terms cartridge.Terms, files cartridge.EntryFiles) (ladder.Report, error) {
+func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, terms cartridge.Terms, files cartridge.EntryFiles) (measure.Report, error) {
 	views, err := game.Observations()
 	if err != nil {
-		return ladder.Report{}, err
+		return measure.Report{}, err
 	}
-	m := &measuring{terms: terms, views: views, Report: ladder.Report{Kind: files.Kind(), SizeBytes: int64(files.Size())}}
+	m := &measuring{terms: terms, views: views, Report: measure.Report{Kind: files.Kind(), SizeBytes: int64(files.Size())}}
 	if m.Kind == cartridge.KindProgram {
 		m.byHead = headListsActions(game)
 		err = m.program(ctx, box, files)
 	} else {
 		err = m.model(ctx, game.Manifest.Limits.Boards, files)
 	}
-	if refusal, ok := errors.AsType[*ladder.Refusal](asRefusal(err)); ok {
-		m.Failure, err = refusal, nil
+	if refused, ok := errors.AsType[*refusal.Error](asRefusal(err)); ok {
+		m.Failure, err = refused, nil
 	}
 	if m.Kind == cartridge.KindModel {
 		m.hintAtWrongGame(game.Manifest.Name, files.Manifest)
@@ -54,7 +56,7 @@ func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, 
 }
 
 type measuring struct {
-	ladder.Report
+	measure.Report
 	terms cartridge.Terms
 	views []json.RawMessage
 	// byHead is true if the actions are to be held against the game's head.
@@ -83,11 +85,11 @@ func (m *measuring) eachCase(ctx context.Context, try func(view []byte) (action 
 		}
 		if err == nil {
 			if bad := m.terms.CheckAction(action); bad != nil {
-				err = &ladder.Refusal{Code: "ACTION_INVALID", Detail: quoted(bad.Error(), action)}
+				err = &refusal.Error{Code: "ACTION_INVALID", Detail: quoted(bad.Error(), action)}
 			}
 		}
-		if refusal, ok := errors.AsType[*ladder.Refusal](asRefusal(err)); ok {
-			return &ladder.Refusal{Code: refusal.Code, Detail: fmt.Sprintf("case %d: %s", i, refusal.Detail)}
+		if refused, ok := errors.AsType[*refusal.Error](asRefusal(err)); ok {
+			return &refusal.Error{Code: refused.Code, Detail: fmt.Sprintf("case %d: %s", i, refused.Detail)}
 		}
 		if err != nil {
 			return fmt.Errorf("reference observation %d: %w", i, err)
@@ -111,7 +113,7 @@ func (m *measuring) warnOffHead(i int, view, action []byte) {
 func (m *measuring) model(ctx context.Context, boards cartridge.BoardLimits, files cartridge.EntryFiles) error {
 	head, budget := m.terms.Head, modelBudget(ctx, m.terms)
 	if head == nil {
-		return &ladder.Refusal{Code: "KIND_NOT_ALLOWED", Detail: errNoHead.Error()}
+		return &refusal.Error{Code: "KIND_NOT_ALLOWED", Detail: errNoHead.Error()}
 	}
 	m.time.slowness = model.Slowness
 	var loaded *model.Model
@@ -142,7 +144,7 @@ func (m *measuring) loadModel(boards cartridge.BoardLimits, files cartridge.Entr
 	m.Opset, m.Operators, m.Params, m.Nodes = stats.Opset, stats.Operators, stats.Params, stats.Nodes
 	m.TensorsDigest, m.Warnings = stats.TensorsDigest, stats.Warnings
 	if memory := stats.Memory; memory.Declared {
-		m.Carried = &ladder.Carried{
+		m.Carried = &measure.Carried{
 			FlatBytes: memory.FlatBytes, CellBytes: memory.CellBytes,
 			Cells: [2]int64{max(1, int64(boards.Sides[0]*boards.Sides[0])), max(1, int64(boards.CellsMax))},
 		}
@@ -210,7 +212,7 @@ func (m *measuring) programCase(ctx context.Context, program *sandbox.Program, v
 		if strike.Cause == "fuel" {
 			code = model.TooSlow
 		}
-		return nil, fuel, &ladder.Refusal{Code: code, Detail: quoted(strike.Error(), process.Wrote())}
+		return nil, fuel, &refusal.Error{Code: code, Detail: quoted(strike.Error(), process.Wrote())}
 	}
 	if err != nil {
 		return nil, fuel, err

@@ -15,7 +15,6 @@ import (
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -33,7 +32,7 @@ type Entry struct {
 }
 
 // LoadEntry compiles an entry's files. Files that can never play give a
-// [*ladder.Refusal] with admission's code.
+// [*refusal.Error] with admission's code.
 func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files cartridge.EntryFiles) (*Entry, error) {
 	e := &Entry{digests: files.Digests()}
 	var err error
@@ -52,10 +51,10 @@ func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files cartridge.EntryF
 // asRefusal gives an entry's own fault its code, and leaves the platform's alone.
 func asRefusal(err error) error {
 	if fault, ok := refusal.As(err); ok {
-		return &ladder.Refusal{Code: fault.Code, Detail: fault.Detail}
+		return &refusal.Error{Code: fault.Code, Detail: fault.Detail}
 	}
 	if ruling, ok := errors.AsType[guard.Ruling](err); ok {
-		return &ladder.Refusal{Code: CodeRuledTooSlow, Detail: ruling.Error()}
+		return &refusal.Error{Code: CodeRuledTooSlow, Detail: ruling.Error()}
 	}
 	return err
 }

@@ -5,40 +5,26 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/google/uuid"
 )
 
-// A Finalist is a version that plays in the finals.
-type Finalist struct {
-	ID, Owner string
-	// Filler lets it play beyond its own matches, in a seat that nobody else can take.
-	Filler bool
-}
-
-// Finals give every finalist the same number of matches. Ratings have no part
-// in who meets whom.
-type Finals struct {
-	Finalists []Finalist
-	Boards    []Board
-	// Games is how many matches each finalist is owed. One gets fewer only if
-	// nobody is left who may meet it.
-	Games int
-	// SelfPairing lets versions of one owner meet.
-	SelfPairing bool
-}
-
-// Schedule returns up to limit matches to follow those played, and none once the
-// finals are over. Each finalist's matches are spread evenly over its rivals, the
-// boards and the seats. In the order returned, all finalists advance together.
-func (f Finals) Schedule(played []Pairing, limit int, rng *rand.Rand) []Pairing {
-	d := newDraw(f, played, rng)
+// DrawFinals returns up to limit more matches that bring each contender to so many games,
+// and none once that is done. The pool's Recent must have all that the finals have had so far.
+//
+// Ratings, Want and OwnerRoom have no part in it. Each contender's matches are spread evenly over
+// its rivals, the boards and the seats, and in the order returned all advance together. One gets
+// fewer only if nobody is left who may meet it. One with any Spare also fills seats that nobody else can take.
+func DrawFinals(pool Pool, rules Rules, games, limit int, rng *rand.Rand) []Pairing {
+	d := newDraw(pool, rules, games, rng)
 	for len(d.fixtures) < limit && d.extend() {
 	}
 	d.even()
 	var pairings []Pairing
 	for _, x := range d.inWaves() {
-		pairing := Pairing{Board: f.Boards[x.board].ID}
+		pairing := Pairing{Board: d.Boards[x.board].ID}
 		for _, who := range x.seats {
-			pairing.Seats = append(pairing.Seats, f.Finalists[who].ID)
+			pairing.Seats = append(pairing.Seats, d.Contenders[who].ID)
 		}
 		pairings = append(pairings, pairing)
 	}
@@ -51,11 +37,14 @@ type fixture struct {
 	seats []int
 }
 
-// A draw is the state of one call of [Finals.Schedule].
+// A draw is the state of one call of [DrawFinals].
 type draw struct {
-	Finals
-	rng      *rand.Rand
-	fixtures []fixture
+	Pool
+	// owed is how many matches each is to have.
+	owed        int
+	selfPairing bool
+	rng         *rand.Rand
+	fixtures    []fixture
 	// games counts each finalist's matches, and taken the seats taken on each board.
 	games, taken []int
 	// stranded marks those who are owed a match that cannot be made.
@@ -63,19 +52,19 @@ type draw struct {
 	spread
 }
 
-func newDraw(f Finals, played []Pairing, rng *rand.Rand) *draw {
+func newDraw(pool Pool, rules Rules, owed int, rng *rand.Rand) *draw {
 	d := &draw{
-		Finals: f, rng: rng, spread: spread{counts: map[uint64]int{}},
-		games: make([]int, len(f.Finalists)), stranded: make([]bool, len(f.Finalists)), taken: make([]int, len(f.Boards)),
+		Pool: pool, owed: owed, selfPairing: rules.Pairing.SelfPairing, rng: rng, spread: spread{counts: map[uint64]int{}},
+		games: make([]int, len(pool.Contenders)), stranded: make([]bool, len(pool.Contenders)), taken: make([]int, len(pool.Boards)),
 	}
-	finalists, boards := map[string]int{}, map[string]int{}
-	for i, finalist := range f.Finalists {
+	finalists, boards := map[uuid.UUID]int{}, map[uuid.UUID]int{}
+	for i, finalist := range pool.Contenders {
 		finalists[finalist.ID] = i
 	}
-	for i, board := range f.Boards {
+	for i, board := range pool.Boards {
 		boards[board.ID] = i
 	}
-	for _, match := range played {
+	for _, match := range pool.Recent {
 		// A board or a finalist that has left gets an index past the end.
 		x := fixture{board: indexOr(boards, match.Board)}
 		for _, id := range match.Seats {
@@ -86,7 +75,7 @@ func newDraw(f Finals, played []Pairing, rng *rand.Rand) *draw {
 	return d
 }
 
-func indexOr(indices map[string]int, id string) int {
+func indexOr(indices map[uuid.UUID]int, id uuid.UUID) int {
 	if i, ok := indices[id]; ok {
 		return i
 	}
@@ -126,7 +115,7 @@ func (d *draw) neediest() int {
 	host, first := -1, d.rng.IntN(max(len(d.games), 1))
 	for i := range d.games {
 		who := (first + i) % len(d.games)
-		if d.games[who] < d.Games && !d.stranded[who] && (host < 0 || d.games[who] < d.games[host]) {
+		if d.games[who] < d.owed && !d.stranded[who] && (host < 0 || d.games[who] < d.games[host]) {
 			host = who
 		}
 	}
@@ -137,7 +126,7 @@ func (d *draw) neediest() int {
 func (d *draw) fixtureFor(host int) (fixture, bool) {
 	boards := d.rng.Perm(len(d.Boards))
 	slices.SortStableFunc(boards, func(a, b int) int { return cmp.Compare(d.taken[a], d.taken[b]) })
-	tooMany := len(d.Finalists) + 1
+	tooMany := len(d.Contenders) + 1
 	for _, board := range boards {
 		seats := d.Boards[board].Seats
 		if seats >= tooMany {
@@ -159,7 +148,7 @@ func (d *draw) fill(x fixture) fixture {
 		best, bestCost, first := -1, 0, d.rng.IntN(len(d.games))
 		for i := range d.games {
 			who := (first + i) % len(d.games)
-			free := d.games[who] < d.Games || d.Finalists[who].Filler
+			free := d.games[who] < d.owed || d.Contenders[who].Spare > 0
 			if !free || best >= 0 && d.games[who] > d.games[best] || !d.mayJoin(who, x.seats, -1) {
 				continue
 			}
@@ -178,7 +167,7 @@ func (d *draw) fill(x fixture) fixture {
 // mayJoin reports whether who may sit with those in seats, leaving out the seat vacated.
 func (d *draw) mayJoin(who int, seats []int, vacated int) bool {
 	for seat, other := range seats {
-		if seat != vacated && (other == who || !d.SelfPairing && d.Finalists[other].Owner == d.Finalists[who].Owner) {
+		if seat != vacated && (other == who || !d.selfPairing && d.Contenders[other].Owner == d.Contenders[who].Owner) {
 			return false
 		}
 	}
@@ -187,7 +176,7 @@ func (d *draw) mayJoin(who int, seats []int, vacated int) bool {
 
 // inWaves orders the fixtures so that those who have played least always come next.
 func (d *draw) inWaves() (ordered []fixture) {
-	games := make([]int, len(d.Finalists))
+	games := make([]int, len(d.Contenders))
 	bounds := func(x fixture) (fewest, most int) {
 		fewest = games[x.seats[0]]
 		for _, who := range x.seats {

@@ -1,4 +1,4 @@
-// Package ladder is competition as pure functions: ratings, pairing, final
-// standings, a season's rules, admission's verdict and the test that stops a
-// duel. It has no clock, database or game, and randomness is handed in.
+// Package ladder is competition as pure functions: a season's rules and its file,
+// admission's verdict, pairing, and the fold of a season's log into ratings and
+// final standings. It has no clock, database or game, and randomness is handed in.
 package ladder

@@ -2,53 +2,62 @@ package ladder
 
 import (
 	"math/rand/v2"
+
+	"github.com/google/uuid"
 )
 
-// Contender is an active version as pairing sees it.
+// A Contender is a version in play, as pairing sees it.
 type Contender struct {
-	ID, Owner, Class string
-	Rating           Rating
-	// Played counts its rated matches, and InFlight those paired but not rated.
-	Played, InFlight int
-	// Want is how many more matches it is owed now. Spare is how many beyond
-	// those it may join to fill the seats of others: 0 makes Want a hard limit.
-	Want, Spare int
+	// ID is the version's.
+	ID uuid.UUID
+	// Owner keeps it from meeting its owner's other versions, unless the rules allow that.
+	Owner uuid.UUID
+	// Class is the name of its weight class.
+	Class string
+	// Account has its rating.
+	Account Account
+	// InFlight counts its matches that are paired but not rated.
+	InFlight int
+	// Want is how many more matches it is owed now.
+	Want int
+	// Spare is how many beyond those it may join to fill the seats of others. Zero makes Want a hard limit.
+	Spare int
 }
 
-// Board is a board in play, as pairing sees it.
+// A Board is a board in play, as pairing sees it.
 type Board struct {
-	ID    string
+	// ID is the board's.
+	ID uuid.UUID
+	// Seats is how many play on it.
 	Seats int
 }
 
-// Pairing is a match to be played: a board's id and a contender's id for each seat.
+// A Pairing is who plays a match, and where.
 type Pairing struct {
-	Board string
-	Seats []string
+	// Board is a [Board]'s ID.
+	Board uuid.UUID
+	// Seats has a [Contender]'s ID for each seat.
+	Seats []uuid.UUID
 }
 
-// Pool is what pairing chooses from. It may be part of a season, such as the
-// neediest versions and their neighbours by rating.
+// A Pool is what pairing chooses from.
 type Pool struct {
+	// Contenders may be part of a season, such as the neediest versions and their neighbours by rating.
 	Contenders []Contender
-	Boards     []Board
-	// Recent holds the season's latest matches, those in flight included. From
+	// Boards are those that matches may be made on.
+	Boards []Board
+	// Recent holds the latest matches, those in flight included. From
 	// them pairing spreads boards, rotates seats and damps rematches.
 	Recent []Pairing
-	Params RatingParams
-	// SelfPairing lets versions of one owner meet.
-	SelfPairing bool
-	// CrossClassFraction is the share of rivals sought outside a version's class.
-	CrossClassFraction float64
 	// OwnerRoom caps the further seats of the owners that it lists.
-	OwnerRoom map[string]int
+	OwnerRoom map[uuid.UUID]int
 }
 
 // Pair returns up to room matches, chosen to learn the most from each: the
 // least known versions first, each against the rivals whose result is hardest
 // to call. After sorting the pool, each match costs the same in a pool of any size.
-func Pair(pool Pool, room int, rng *rand.Rand) []Pairing {
-	p := newPlan(pool, rng)
+func Pair(pool Pool, rules Rules, room int, rng *rand.Rand) []Pairing {
+	p := newPlan(pool, rules, rng)
 	var pairings []Pairing
 	for len(pairings) < room {
 		host := p.neediest()

@@ -7,6 +7,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/google/uuid"
 )
 
 const (
@@ -26,7 +28,7 @@ const (
 type candidate struct {
 	Contender
 	lot    float64 // breaks ties
-	boards map[string]int
+	boards map[uuid.UUID]int
 	seats  map[[2]int]int // by number of seats, then seat
 	met    map[*candidate]int
 }
@@ -34,15 +36,16 @@ type candidate struct {
 // plan is the state of one call of Pair.
 type plan struct {
 	Pool
+	rules   Rules
 	rng     *rand.Rand
-	byID    map[string]*candidate
+	byID    map[uuid.UUID]*candidate
 	all     []*candidate            // by mean rating
 	classes map[string][]*candidate // likewise
 	queue   needQueue
 }
 
-func newPlan(pool Pool, rng *rand.Rand) *plan {
-	p := &plan{Pool: pool, rng: rng, byID: map[string]*candidate{}, classes: map[string][]*candidate{}}
+func newPlan(pool Pool, rules Rules, rng *rand.Rand) *plan {
+	p := &plan{Pool: pool, rules: rules, rng: rng, byID: map[uuid.UUID]*candidate{}, classes: map[string][]*candidate{}}
 	p.OwnerRoom = maps.Clone(pool.OwnerRoom)
 	for _, c := range pool.Contenders {
 		p.byID[c.ID] = &candidate{Contender: c, lot: rng.Float64()}
@@ -60,7 +63,7 @@ func newPlan(pool Pool, rng *rand.Rand) *plan {
 }
 
 func byStrength(a, b *candidate) int {
-	return cmp.Or(cmp.Compare(a.Rating.Mu, b.Rating.Mu), cmp.Compare(a.lot, b.lot))
+	return cmp.Or(cmp.Compare(a.Account.Mu, b.Account.Mu), cmp.Compare(a.lot, b.lot))
 }
 
 func (p *plan) remember(match Pairing) {
@@ -70,7 +73,7 @@ func (p *plan) remember(match Pairing) {
 			continue
 		}
 		if c.met == nil {
-			c.boards, c.seats, c.met = map[string]int{}, map[[2]int]int{}, map[*candidate]int{}
+			c.boards, c.seats, c.met = map[uuid.UUID]int{}, map[[2]int]int{}, map[*candidate]int{}
 		}
 		c.boards[match.Board]++
 		c.seats[[2]int{len(match.Seats), seat}]++
@@ -83,7 +86,7 @@ func (p *plan) remember(match Pairing) {
 // doubt is the variance that c will have left once its matches in flight are
 // rated, discounted since their results would have made for a better pairing.
 func (p *plan) doubt(c *candidate) float64 {
-	return c.Rating.Sigma * c.Rating.Sigma / float64(1+c.InFlight)
+	return c.Account.Sigma * c.Account.Sigma / float64(1+c.InFlight)
 }
 
 func (p *plan) free(c *candidate) bool {
@@ -147,7 +150,7 @@ func (p *plan) fill(host *candidate, seats int) []*candidate {
 // classField returns host's own class or, for the season's share of seats, the
 // class of someone outside it.
 func (p *plan) classField(host *candidate) []*candidate {
-	if p.rng.Float64() >= p.CrossClassFraction {
+	if p.rng.Float64() >= p.rules.Pairing.CrossClassFraction {
 		return p.classes[host.Class]
 	}
 	names := slices.Sorted(maps.Keys(p.classes))
@@ -193,15 +196,15 @@ func (p *plan) mayJoin(c *candidate, table []*candidate) bool {
 		}
 	}
 	room, capped := p.OwnerRoom[c.Owner]
-	return p.free(c) && (teammates == 0 || p.SelfPairing && (!capped || teammates < room))
+	return p.free(c) && (teammates == 0 || p.rules.Pairing.SelfPairing && (!capped || teammates < room))
 }
 
 // worth is about how much variance a meeting of c with table would remove.
 func (p *plan) worth(c *candidate, table []*candidate) float64 {
 	worth := 0.0
 	for _, seated := range table {
-		spread := math.Sqrt(2*p.Params.Beta*p.Params.Beta + c.Rating.Sigma*c.Rating.Sigma + seated.Rating.Sigma*seated.Rating.Sigma)
-		chance := 1 / (1 + math.Exp((c.Rating.Mu-seated.Rating.Mu)/spread*closeness))
+		spread := math.Sqrt(2*p.rules.Rating.Beta*p.rules.Rating.Beta + c.Account.Sigma*c.Account.Sigma + seated.Account.Sigma*seated.Account.Sigma)
+		chance := 1 / (1 + math.Exp((c.Account.Mu-seated.Account.Mu)/spread*closeness))
 		worth += chance * (1 - chance) * (p.doubt(c) + p.doubt(seated)) * math.Pow(rematchWorth, float64(c.met[seated]))
 	}
 	if c.Want == 0 {

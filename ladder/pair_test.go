@@ -2,16 +2,24 @@ package ladder
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/google/uuid"
 )
 
+// id makes an id that reads as its name.
+func id(name any) (id uuid.UUID) {
+	copy(id[:], fmt.Sprint(name))
+	return id
+}
+
 func field(n int) Pool {
-	pool := Pool{Params: DefaultRatingParams(), Boards: []Board{{"two", 2}}}
+	pool := Pool{Boards: []Board{{id("two"), 2}}}
 	for i := range n {
-		id := fmt.Sprint(i)
-		pool.Contenders = append(pool.Contenders, Contender{ID: id, Owner: id, Rating: Rating{float64(i), 2}, Spare: 1000})
+		pool.Contenders = append(pool.Contenders, Contender{ID: id(i), Owner: id(i), Account: Account{Mu: float64(i), Sigma: 2}, Spare: 1000})
 	}
 	return pool
 }
@@ -21,19 +29,20 @@ func TestPairingKeepsEveryLimit(t *testing.T) {
 	made := 0
 	for range 300 {
 		pool := field(1 + rng.IntN(30))
-		pool.Boards = []Board{{"two", 2}, {"three", 3}, {"eight", 8}}
-		pool.SelfPairing, pool.CrossClassFraction = rng.IntN(4) == 0, rng.Float64()
-		pool.OwnerRoom = map[string]int{"0": rng.IntN(4)}
-		byID := map[string]Contender{}
+		pool.Boards = []Board{{id("two"), 2}, {id("three"), 3}, {id("eight"), 8}}
+		rules := defaultRules()
+		rules.Pairing.SelfPairing, rules.Pairing.CrossClassFraction = rng.IntN(4) == 0, rng.Float64()
+		pool.OwnerRoom = map[uuid.UUID]int{id("0"): rng.IntN(4)}
+		byID := map[uuid.UUID]Contender{}
 		for i := range pool.Contenders {
 			c := &pool.Contenders[i]
-			c.Owner, c.Class, c.Want, c.Spare = fmt.Sprint(rng.IntN(10)), fmt.Sprint(rng.IntN(3)), rng.IntN(4), rng.IntN(3)
+			c.Owner, c.Class, c.Want, c.Spare = id(rng.IntN(10)), fmt.Sprint(rng.IntN(3)), rng.IntN(4), rng.IntN(3)
 			byID[c.ID] = *c
 		}
 		room := rng.IntN(40)
-		pairings := Pair(pool, room, rng)
+		pairings := Pair(pool, rules, room, rng)
 		made += len(pairings)
-		seated, ownerSeats := map[string]int{}, map[string]int{}
+		seated, ownerSeats := map[uuid.UUID]int{}, map[uuid.UUID]int{}
 		for _, p := range pairings {
 			if !slices.Contains(pool.Boards, Board{p.Board, len(p.Seats)}) {
 				t.Fatalf("%v does not fill its board", p)
@@ -41,8 +50,8 @@ func TestPairingKeepsEveryLimit(t *testing.T) {
 			for i, id := range p.Seats {
 				seated[id]++
 				ownerSeats[byID[id].Owner]++
-				if slices.ContainsFunc(p.Seats[:i], func(other string) bool {
-					return other == id || !pool.SelfPairing && byID[other].Owner == byID[id].Owner
+				if slices.ContainsFunc(p.Seats[:i], func(other uuid.UUID) bool {
+					return other == id || !rules.Pairing.SelfPairing && byID[other].Owner == byID[id].Owner
 				}) {
 					t.Fatalf("%v seats a version or an owner twice", p)
 				}
@@ -51,8 +60,8 @@ func TestPairingKeepsEveryLimit(t *testing.T) {
 				}
 			}
 		}
-		if len(pairings) > room || ownerSeats["0"] > pool.OwnerRoom["0"] {
-			t.Fatalf("%d matches in room for %d; %d seats in room for %d", len(pairings), room, ownerSeats["0"], pool.OwnerRoom["0"])
+		if len(pairings) > room || ownerSeats[id("0")] > pool.OwnerRoom[id("0")] {
+			t.Fatalf("%d matches in room for %d; %d seats in room for %d", len(pairings), room, ownerSeats[id("0")], pool.OwnerRoom[id("0")])
 		}
 	}
 	if made < 1000 {
@@ -63,33 +72,33 @@ func TestPairingKeepsEveryLimit(t *testing.T) {
 func TestTheLeastKnownPlaysFirstAgainstANeighbour(t *testing.T) {
 	pool := field(100)
 	pool.Contenders[10].Want, pool.Contenders[60].Want = 1, 1
-	pool.Contenders[60].Rating.Sigma = 8
-	got := Pair(pool, 1, rand.New(rand.NewPCG(1, 1)))
-	if len(got) != 1 || !slices.Contains(got[0].Seats, "60") || !slices.Contains(got[0].Seats, "59") && !slices.Contains(got[0].Seats, "61") {
+	pool.Contenders[60].Account.Sigma = 8
+	got := Pair(pool, defaultRules(), 1, rand.New(rand.NewPCG(1, 1)))
+	if len(got) != 1 || !slices.Contains(got[0].Seats, id("60")) || !slices.Contains(got[0].Seats, id("59")) && !slices.Contains(got[0].Seats, id("61")) {
 		t.Errorf("got %v", got)
 	}
 }
 
 func TestABurstSpreadsBoardsSeatsAndRivals(t *testing.T) {
 	pool := field(20)
-	pool.Boards = []Board{{"a", 2}, {"b", 2}, {"c", 2}, {"d", 2}}
+	pool.Boards = []Board{{id("a"), 2}, {id("b"), 2}, {id("c"), 2}, {id("d"), 2}}
 	pool.Contenders[10].Want = 8
-	boards, rivals, first := map[string]int{}, map[string]int{}, 0
-	for _, p := range Pair(pool, 100, rand.New(rand.NewPCG(1, 1))) {
-		seat := slices.Index(p.Seats, "10")
+	boards, rivals, first := map[uuid.UUID]int{}, map[uuid.UUID]int{}, 0
+	for _, p := range Pair(pool, defaultRules(), 100, rand.New(rand.NewPCG(1, 1))) {
+		seat := slices.Index(p.Seats, id("10"))
 		boards[p.Board]++
 		rivals[p.Seats[1-seat]]++
 		first += 1 - seat
 	}
-	if fmt.Sprint(boards) != "map[a:2 b:2 c:2 d:2]" || len(rivals) < 6 || first != 4 {
+	if !slices.Equal(slices.Collect(maps.Values(boards)), []int{2, 2, 2, 2}) || len(rivals) < 6 || first != 4 {
 		t.Errorf("boards %v, rivals %v, first seat %d times", boards, rivals, first)
 	}
 }
 
 func TestNoBoardFits(t *testing.T) {
 	pool := field(3)
-	pool.Boards, pool.Contenders[0].Want = []Board{{"four", 4}}, 5
-	if got := Pair(pool, 10, rand.New(rand.NewPCG(1, 1))); len(got) != 0 {
+	pool.Boards, pool.Contenders[0].Want = []Board{{id("four"), 4}}, 5
+	if got := Pair(pool, defaultRules(), 10, rand.New(rand.NewPCG(1, 1))); len(got) != 0 {
 		t.Errorf("got %v", got)
 	}
 }

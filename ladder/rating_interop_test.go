@@ -16,7 +16,7 @@ import (
 
 func TestInteropRatingsMatchOpenSkill(t *testing.T) {
 	type match struct {
-		Before []Rating `json:"before"`
+		Before []rating `json:"before"`
 		Ranks  []int    `json:"ranks"`
 	}
 	matches, rng := make([]match, 5000), rand.New(rand.NewPCG(4, 4))
@@ -27,13 +27,13 @@ func TestInteropRatingsMatchOpenSkill(t *testing.T) {
 	python := exec.Command(testenv.Tool(t, "py/bin/python"), "testdata/rate.py")
 	python.Stdin, python.Stderr = bytes.NewReader(input), os.Stderr
 	output, err := python.Output()
-	var theirs [][]Rating
+	var theirs [][]rating
 	if err != nil || json.Unmarshal(output, &theirs) != nil || len(theirs) != len(matches) {
 		t.Fatalf("openskill: %v: %.200s", err, output)
 	}
 	worst := 0.0
 	for i, m := range matches {
-		for seat, ours := range DefaultRatingParams().Rate(m.Before, m.Ranks) {
+		for seat, ours := range defaultRules().Rating.rate(m.Before, m.Ranks) {
 			gap := max(math.Abs(ours.Mu-theirs[i][seat].Mu), math.Abs(ours.Sigma-theirs[i][seat].Sigma))
 			if worst = max(worst, gap); !(gap <= 1e-9) {
 				t.Fatalf("%+v, seat %d: got %v, openskill gives %v", m, seat, ours, theirs[i][seat])

@@ -1,20 +1,20 @@
 package ladder
 
-// Rules are a season's rule blocks. Start from [DefaultRules]: every field holds
+// Rules are a season's rule blocks. Start from [DefaultSeason]: every field holds
 // the value in force, and zero means no limit unless its description says
 // otherwise. Those that decide results are fixed once a competitor has entered.
 type Rules struct {
-	Entries       EntryRules        `json:"entries"`
-	UniqueWeights UniqueWeightRules `json:"unique_weights"`
-	Classes       ClassRules        `json:"classes"`
-	Graph         GraphRules        `json:"graph"`
-	Execution     ExecutionRules    `json:"execution"`
-	Pairing       PairingRules      `json:"pairing"`
-	Rating        RatingRules       `json:"rating"`
-	Standings     StandingRules     `json:"standings"`
-	Rounds        RoundRules        `json:"rounds"`
-	Closure       ClosureRules      `json:"closure"`
-	Replays       ReplayRules       `json:"replays"`
+	Entries       EntryRules        `json:"entries"`        // what an owner may submit, and how often
+	UniqueWeights UniqueWeightRules `json:"unique_weights"` // whether weights may be entered twice
+	Classes       ClassRules        `json:"classes"`        // the weight classes on offer
+	Graph         GraphRules        `json:"graph"`          // what a model may be
+	Execution     ExecutionRules    `json:"execution"`      // a match's terms
+	Pairing       PairingRules      `json:"pairing"`        // who plays how much, and against whom
+	Rating        RatingRules       `json:"rating"`         // the scale of the ratings
+	Standings     StandingRules     `json:"standings"`      // what the table shows
+	Rounds        RoundRules        `json:"rounds"`         // rounds that start by themselves
+	Closure       ClosureRules      `json:"closure"`        // when the season closes
+	Replays       ReplayRules       `json:"replays"`        // how long replays are kept, and how many are checked
 }
 
 // EntryRules say what an owner may submit, and how often.
@@ -22,8 +22,8 @@ type EntryRules struct {
 	Kinds               []string `json:"kinds" enum:"model,program" doc:"The kinds of entry admitted."`
 	MaxPerUser          int      `json:"max_per_user,omitempty" minimum:"1" maximum:"1000" doc:"Models that one owner may enter."`
 	InFlightMax         int      `json:"in_flight_max,omitempty" minimum:"1" maximum:"100" doc:"Versions of one owner in admission or trial at once."`
-	VersionsMaxPerModel int      `json:"versions_max_per_model,omitempty" minimum:"1" maximum:"10000"`
-	VersionsMaxPerUser  int      `json:"versions_max_per_user,omitempty" minimum:"1" maximum:"10000"`
+	VersionsMaxPerModel int      `json:"versions_max_per_model,omitempty" minimum:"1" maximum:"10000"` // versions of one model in the season
+	VersionsMaxPerUser  int      `json:"versions_max_per_user,omitempty" minimum:"1" maximum:"10000"`  // versions of one owner in the season
 	CooldownS           int      `json:"cooldown_s,omitempty" minimum:"0" maximum:"2592000" doc:"Seconds between one owner's submissions."`
 	PublishAfterClose   bool     `json:"publish_after_close" doc:"Once the season has closed, whoever can see it may download the entries that played."`
 }
@@ -31,7 +31,7 @@ type EntryRules struct {
 // UniqueWeightRules refuse weights that were entered before. Tensors are
 // compared, not the bytes of the file.
 type UniqueWeightRules struct {
-	Enabled bool   `json:"enabled"`
+	Enabled bool   `json:"enabled"` // false lets the same weights be entered again
 	Scope   string `json:"scope" enum:"game,season,user" doc:"Where to look: every season of the game, this season, or this owner's versions in this season."`
 }
 
@@ -45,7 +45,7 @@ type GraphRules struct {
 	OpsetMin      int      `json:"opset_min,omitempty" minimum:"1" maximum:"30" doc:"Absent means the oldest that the runtime runs."`
 	OpsetMax      int      `json:"opset_max,omitempty" minimum:"1" maximum:"30" doc:"Absent means the newest that the runtime runs."`
 	OpAllowlist   []string `json:"op_allowlist,omitempty" doc:"Absent means every operator that the runtime runs."`
-	ParamsMax     int64    `json:"params_max,omitempty" minimum:"1" maximum:"1000000000000"`
+	ParamsMax     int64    `json:"params_max,omitempty" minimum:"1" maximum:"1000000000000"` // the most parameters that a graph may have
 	AdapterOpsMax int64    `json:"adapter_ops_max,omitempty" minimum:"1" maximum:"1000000000" doc:"Absent means the cartridge's budget."`
 	InferUSMax    int64    `json:"infer_us_max,omitempty" minimum:"1" maximum:"60000000" doc:"The most that a reference case may cost at admission. A microsecond is 10,000 units of work."`
 }
@@ -72,8 +72,8 @@ type PairingRules struct {
 
 // RatingRules are the parameters of the rating.
 type RatingRules struct {
-	PriorMu        float64 `json:"prior_mu" minimum:"-1000000" maximum:"1000000"`
-	PriorSigma     float64 `json:"prior_sigma" minimum:"0.001" maximum:"1000000"`
+	PriorMu        float64 `json:"prior_mu" minimum:"-1000000" maximum:"1000000"` // the mean that a first version starts with
+	PriorSigma     float64 `json:"prior_sigma" minimum:"0.001" maximum:"1000000"` // the deviation that a first version starts with
 	Beta           float64 `json:"beta" minimum:"0.001" maximum:"1000000" doc:"How much a performance varies around the skill."`
 	Tau            float64 `json:"tau" minimum:"0" maximum:"1000000" doc:"Uncertainty added before each match."`
 	SigmaInflation float64 `json:"sigma_inflation" minimum:"1" maximum:"100" doc:"A successor starts with its predecessor's mu and this multiple of its sigma."`
@@ -83,14 +83,14 @@ type RatingRules struct {
 // StandingRules say what the table shows.
 type StandingRules struct {
 	RankedPerUserMax int    `json:"ranked_per_user_max,omitempty" minimum:"1" maximum:"1000" doc:"Rows that one owner may hold."`
-	Visibility       string `json:"visibility" enum:"live,hidden_until_close"`
+	Visibility       string `json:"visibility" enum:"live,hidden_until_close"` // whether competitors see the table before the close
 }
 
 // RoundRules start a round every few days, so that old versions cannot rest on
 // a small sigma.
 type RoundRules struct {
-	Enabled     bool    `json:"enabled"`
-	Days        int     `json:"days" minimum:"1" maximum:"60"`
+	Enabled     bool    `json:"enabled"`                       // false leaves rounds to the admins
+	Days        int     `json:"days" minimum:"1" maximum:"60"` // from one round's start to the next
 	Games       int     `json:"games" minimum:"1" maximum:"100000" doc:"Matches that each version is owed in a round."`
 	SigmaFloor  float64 `json:"sigma_floor,omitempty" minimum:"0" maximum:"1000000" doc:"Each sigma is raised to this at a round's start."`
 	MuShrink    float64 `json:"mu_shrink" minimum:"0" maximum:"1" doc:"The share of its distance from the mean that each mu loses at a round's start."`
@@ -99,7 +99,7 @@ type RoundRules struct {
 
 // ClosureRules say when a season closes after its window.
 type ClosureRules struct {
-	Policy          string `json:"policy" enum:"settle,deadline,admin,finals"`
+	Policy          string `json:"policy" enum:"settle,deadline,admin,finals"` // once ratings settle, at the deadline, when an admin says, or after the finals
 	SettleGraceDays int    `json:"settle_grace_days" minimum:"0" maximum:"365" doc:"Under the deadline policy, the days after the window at which it closes, settled or not."`
 }
 
@@ -109,8 +109,8 @@ type ReplayRules struct {
 	RecheckShare  float64 `json:"recheck_share" minimum:"0" maximum:"1" doc:"The share of matches played again on another worker."`
 }
 
-// DefaultRules returns the rules of a season that sets none.
-func DefaultRules() Rules {
+// defaultRules returns the rules of a season that sets none.
+func defaultRules() Rules {
 	return Rules{
 		Entries:       EntryRules{Kinds: []string{"model", "program"}},
 		UniqueWeights: UniqueWeightRules{Scope: "season"},

@@ -20,22 +20,22 @@ import (
 type Season struct {
 	Name               string        `json:"name" doc:"Shown as typed, in any script. It never changes."`
 	Slug               string        `json:"slug,omitempty" doc:"Its address, which never changes. Absent means that it is derived from the name."`
-	Description        string        `json:"description,omitempty"`
+	Description        string        `json:"description,omitempty"` // shown on the season's page
 	Timezone           string        `json:"timezone" doc:"An IANA name, such as Europe/Oslo. Times without an offset are in this zone, and pages show them in it."`
 	SubmissionsOpenAt  time.Time     `json:"submissions_open_at,omitzero" doc:"Inclusive. Absent means at once."`
 	SubmissionsCloseAt time.Time     `json:"submissions_close_at,omitzero" deadline:"true" doc:"Exclusive. A bare date is the end of that day."`
 	Visibility         string        `json:"visibility" enum:"public,private" doc:"A private season is seen only by its participants and admins."`
 	Entry              string        `json:"entry" enum:"open,restricted" doc:"Only participants may submit to a restricted season. A private one is always restricted."`
 	Providers          []string      `json:"providers,omitempty" doc:"Whoever submits must have one of these ways to sign in: password, or a configured provider. Absent means any."`
-	Rules              Rules         `json:"rules"`
-	WeightClasses      []WeightClass `json:"weight_classes"`
-	Fill               Fill          `json:"fill"`
+	Rules              Rules         `json:"rules"`          // how it is played and ranked
+	WeightClasses      []WeightClass `json:"weight_classes"` // from the lightest to the heaviest
+	Fill               Fill          `json:"fill"`           // what idle workers do
 }
 
 // Fill uses idle workers to bring every version up to a number of matches.
 type Fill struct {
-	Enabled  bool `json:"enabled"`
-	Games    int  `json:"games" minimum:"1" maximum:"100000"`
+	Enabled  bool `json:"enabled"`                            // false leaves idle workers idle
+	Games    int  `json:"games" minimum:"1" maximum:"100000"` // the matches that each version is brought to
 	Headroom int  `json:"headroom" minimum:"0" maximum:"1000" doc:"Match slots left free for new entries."`
 }
 
@@ -45,15 +45,15 @@ func DefaultSeason() Season {
 		Timezone:      "UTC",
 		Visibility:    "public",
 		Entry:         "open",
-		Rules:         DefaultRules(),
-		WeightClasses: DefaultWeightClasses(),
+		Rules:         defaultRules(),
+		WeightClasses: defaultWeightClasses(),
 		Fill:          Fill{Games: 100},
 	}
 }
 
 // With returns s with the keys of doc, a decoded TOML or JSON table, laid over
 // it. A list replaces the list, and a null or a rule block with "enabled": false
-// restores the default. The error joins one [SettingError] for each mistake.
+// restores the default. The error has a line for each mistake.
 // The result may still be incomplete: see [Season.Validate].
 func (s Season) With(doc map[string]any) (Season, error) {
 	for key, value := range doc { // The zone comes first, since times are read in it.
@@ -69,23 +69,11 @@ func (s Season) With(doc map[string]any) (Season, error) {
 	if s.Visibility == "private" {
 		s.Entry = "restricted"
 	}
-	errs := make([]error, len(problems))
-	for i, p := range problems {
-		errs[i] = SettingError(p)
-	}
-	return s, errors.Join(errs...)
+	return s, errors.Join(problems...)
 }
 
-// A SettingError is a mistake in a season, at a key such as "rules.pairing.burst".
-type SettingError struct {
-	Key   string
-	Cause string
-}
-
-func (e SettingError) Error() string { return e.Key + ": " + e.Cause }
-
-// Validate reports whether the season can be run. The error joins one
-// [SettingError] for each mistake.
+// Validate reports whether the season can be run. The error has a line for each
+// mistake, which starts with its key, such as "rules.pairing.burst".
 func (s Season) Validate() error {
 	if err := s.checkRanges(); err != nil {
 		return err
@@ -93,7 +81,7 @@ func (s Season) Validate() error {
 	var errs []error
 	check := func(ok bool, key, format string, args ...any) {
 		if !ok {
-			errs = append(errs, SettingError{key, fmt.Sprintf(format, args...)})
+			errs = append(errs, form.Problem{Key: key, Cause: fmt.Sprintf(format, args...)})
 		}
 	}
 	check(strings.TrimSpace(s.Name) != "", "name", "is missing")

@@ -5,64 +5,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/rung-ladder/rung/internal/measure"
+	"github.com/rung-ladder/rung/internal/refusal"
 )
-
-// A Refusal is one reason not to admit an entry. Detail names the node,
-// operator, adapter path or reference case.
-type Refusal struct {
-	Code   string `json:"code"`
-	Detail string `json:"detail"`
-}
-
-func (r *Refusal) Error() string { return r.Code + ": " + r.Detail }
-
-// A Report is what was measured of an entry. It holds no timings, so every
-// machine writes the same one.
-type Report struct {
-	Kind      string `json:"kind"`
-	SizeBytes int64  `json:"size_bytes"`
-	// Failure is what stopped the measuring. Figures not reached are zero.
-	Failure *Refusal `json:"failure,omitempty"`
-	// Warnings are about what is legal but probably a mistake.
-	Warnings []string `json:"warnings,omitempty"`
-
-	Opset int `json:"opset,omitempty"`
-	// Operators maps each operator to the first node that uses it.
-	Operators map[string]string `json:"operators,omitempty"`
-	Params    int64             `json:"params,omitempty"`
-	Nodes     int               `json:"nodes,omitempty"`
-	// TensorsDigest identifies the weights however they are stored; for a
-	// program it is the file's digest.
-	TensorsDigest string `json:"tensors_digest,omitempty"`
-	// Carried is nil for an entry that declares no memory between turns.
-	Carried *Carried `json:"carried,omitempty"`
-
-	// Cases counts the reference observations that were answered.
-	Cases int `json:"cases"`
-	// Work is the most that one case cost: work for a model, fuel for a program.
-	Work int64 `json:"work"`
-	// WorkCase is the index of that case.
-	WorkCase int `json:"work_case"`
-	// AdapterOps is the most that one adapter spent on one case.
-	AdapterOps int64 `json:"adapter_ops,omitempty"`
-	// MemoryBytes is the most that the graph or program held at once.
-	MemoryBytes int64 `json:"memory_bytes,omitempty"`
-}
-
-// Carried is the price of a model's memory between turns.
-type Carried struct {
-	FlatBytes int64 `json:"flat_bytes"`
-	CellBytes int64 `json:"cell_bytes"`
-	// Cells are the sizes of the game's smallest and largest boards.
-	Cells [2]int64 `json:"cells"`
-}
-
-// A Verdict is admission's answer. The entry is admitted if Refusal is nil.
-type Verdict struct {
-	// Class is zero for an entry above every class.
-	Class   WeightClass `json:"class,omitzero"`
-	Refusal *Refusal    `json:"refusal,omitempty"`
-}
 
 // workPerMicrosecond converts rules that are written in time.
 const workPerMicrosecond = 10_000
@@ -77,37 +23,39 @@ var precedence = []string{
 	"HEAD_UNREADABLE", "PROGRAM_FAILED", "ACTION_INVALID", "TOO_SLOW", "RULED_TOO_SLOW",
 }
 
-// Judge holds a report to a season's rules and weight classes.
-func Judge(report Report, rules Rules, classes []WeightClass) Verdict {
-	var found []*Refusal
+// Judge holds a report to a season's rules. It returns the entry's weight class, which
+// is zero for one above every class, and the foremost reason not to admit it, or nil.
+func Judge(report measure.Report, season Season) (WeightClass, *refusal.Error) {
+	var found []*refusal.Error
 	refuse := func(code, format string, args ...any) {
-		found = append(found, &Refusal{code, fmt.Sprintf(format, args...)})
+		found = append(found, &refusal.Error{Code: code, Detail: fmt.Sprintf(format, args...)})
 	}
+	rules := season.Rules
 	if !slices.Contains(rules.Entries.Kinds, report.Kind) {
 		refuse("KIND_NOT_ALLOWED", "the entry is a %s; the season admits: %s", report.Kind, strings.Join(rules.Entries.Kinds, ", "))
 	}
 	if report.Failure != nil {
 		found = append(found, report.Failure)
 	}
-	class, fits := ClassOf(classes, report.SizeBytes)
+	class, fits := classOf(season.WeightClasses, report.SizeBytes)
 	if fits {
-		report.judgeClass(class, rules.Classes, refuse)
+		judgeClass(report, class, rules.Classes, refuse)
 	} else {
 		refuse("TOO_LARGE", "the entry's files are %d bytes, above every weight class", report.SizeBytes)
 	}
-	report.judgeGraph(rules.Graph, refuse)
+	judgeGraph(report, rules.Graph, refuse)
 
 	if len(found) == 0 {
-		return Verdict{Class: class}
+		return class, nil
 	}
-	return Verdict{Class: class, Refusal: slices.MinFunc(found, func(a, b *Refusal) int {
+	return class, slices.MinFunc(found, func(a, b *refusal.Error) int {
 		return slices.Index(precedence, a.Code) - slices.Index(precedence, b.Code)
-	})}
+	})
 }
 
 type refuser func(code, format string, args ...any)
 
-func (r Report) judgeClass(class WeightClass, rules ClassRules, refuse refuser) {
+func judgeClass(r measure.Report, class WeightClass, rules ClassRules, refuse refuser) {
 	if len(rules.Allow) > 0 && !slices.Contains(rules.Allow, class.Class) {
 		refuse("CLASS_NOT_OFFERED", "%d bytes make it %s; the season offers: %s", r.SizeBytes, class.Class, strings.Join(rules.Allow, ", "))
 	}
@@ -128,7 +76,7 @@ func (r Report) judgeClass(class WeightClass, rules ClassRules, refuse refuser) 
 	}
 }
 
-func (r Report) judgeGraph(rules GraphRules, refuse refuser) {
+func judgeGraph(r measure.Report, rules GraphRules, refuse refuser) {
 	if r.Opset != 0 && r.Opset < rules.OpsetMin {
 		refuse("OPSET_UNSUPPORTED", "the graph is opset %d; the season's oldest is %d", r.Opset, rules.OpsetMin)
 	}

@@ -3,15 +3,18 @@ package ladder
 import (
 	"strings"
 	"testing"
+
+	"github.com/rung-ladder/rung/internal/measure"
+	"github.com/rung-ladder/rung/internal/refusal"
 )
 
 func TestJudge(t *testing.T) {
 	type season struct {
-		Report
+		measure.Report
 		Rules
 		nano *WeightClass
 	}
-	memory := func(s *season) { s.Carried = &Carried{FlatBytes: 10, CellBytes: 2, Cells: [2]int64{100, 1000}} }
+	memory := func(s *season) { s.Carried = &measure.Carried{FlatBytes: 10, CellBytes: 2, Cells: [2]int64{100, 1000}} }
 	for _, c := range []struct {
 		want   string
 		change func(*season)
@@ -32,18 +35,18 @@ func TestJudge(t *testing.T) {
 		{"TOO_SLOW: case 7", func(s *season) { s.Graph.InferUSMax = 4 }},
 		{"", func(s *season) { s.Graph.InferUSMax = 5 }},
 		// A file that cannot be read comes first, and a failed case after the season's rules.
-		{"PARSE_FAILED", func(s *season) { s.Failure = &Refusal{Code: "PARSE_FAILED"}; s.Graph.ParamsMax = 1 }},
-		{"PARAMS_EXCEEDED", func(s *season) { s.Failure = &Refusal{Code: "ADAPTER_INVALID"}; s.Graph.ParamsMax = 1 }},
+		{"PARSE_FAILED", func(s *season) { s.Failure = &refusal.Error{Code: "PARSE_FAILED"}; s.Graph.ParamsMax = 1 }},
+		{"PARAMS_EXCEEDED", func(s *season) { s.Failure = &refusal.Error{Code: "ADAPTER_INVALID"}; s.Graph.ParamsMax = 1 }},
 	} {
-		classes := DefaultWeightClasses()
-		s := season{Rules: DefaultRules(), nano: &classes[0], Report: Report{
+		classes := defaultWeightClasses()
+		s := season{Rules: defaultRules(), nano: &classes[0], Report: measure.Report{
 			Kind: "model", SizeBytes: 16 << 10, Opset: 20, Params: 1000, Work: 50_000, WorkCase: 7,
 			Operators: map[string]string{"Conv": "/conv", "Gelu": "/act"},
 		}}
 		c.change(&s)
-		got := Judge(s.Report, s.Rules, classes)
-		if c.want == "" && (got.Refusal != nil || got.Class.Class != "nano") || c.want != "" && (got.Refusal == nil || !strings.HasPrefix(got.Refusal.Error(), c.want)) {
-			t.Errorf("got %v in class %q, want %q", got.Refusal, got.Class.Class, c.want)
+		class, refused := Judge(s.Report, Season{Rules: s.Rules, WeightClasses: classes})
+		if c.want == "" && (refused != nil || class.Class != "nano") || c.want != "" && (refused == nil || !strings.HasPrefix(refused.Error(), c.want)) {
+			t.Errorf("got %v in class %q, want %q", refused, class.Class, c.want)
 		}
 	}
 }

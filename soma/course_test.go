@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -72,7 +73,7 @@ func TestBackupRestoreAndAuditAgree(t *testing.T) {
 	}
 	box := must(sandbox.New(config.Sandbox{CacheDir: somatest.CacheDir()}))
 	defer box.Close()
-	check := func(server *client.Client) audit.Report {
+	check := func(server *client.Client) seasonlog.Audit {
 		report := must(audit.Season(ctx, server, c.season, audit.Options{Sandbox: box}))
 		if len(report.Findings) > 0 || report.Replays < 2 {
 			t.Errorf("the audit: %+v", report)

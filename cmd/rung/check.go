@@ -9,6 +9,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/internal/measure"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
@@ -47,10 +49,10 @@ a short practice match, to show any action that the game does not take as writte
 
 type checked struct {
 	OK bool `json:"ok"`
-	*ladder.Refusal
-	Class         string        `json:"class,omitempty"`
-	ClassMaxBytes int64         `json:"class_max_bytes,omitempty"`
-	Report        ladder.Report `json:"report"`
+	*refusal.Error
+	Class         string         `json:"class,omitempty"`
+	ClassMaxBytes int64          `json:"class_max_bytes,omitempty"`
+	Report        measure.Report `json:"report"`
 	// What a turn may spend of the report's Work, AdapterOps and MemoryBytes.
 	WorkMax        int64 `json:"work_max"`
 	AdapterOpsMax  int64 `json:"adapter_ops_max,omitempty"`
@@ -143,8 +145,8 @@ func (l *local) check(ctx context.Context, game *cartridge.Bundle, season ladder
 	if err != nil {
 		return checked{}, err
 	}
-	verdict := ladder.Judge(report, season.Rules, season.WeightClasses)
-	if verdict.Refusal == nil && report.Kind == cartridge.KindProgram {
+	class, refused := ladder.Judge(report, season)
+	if refused == nil && report.Kind == cartridge.KindProgram {
 		warnings, err := l.practise(ctx, game, terms, files)
 		if err != nil {
 			return checked{}, err
@@ -152,14 +154,14 @@ func (l *local) check(ctx context.Context, game *cartridge.Bundle, season ladder
 		report.Warnings = append(report.Warnings, warnings...)
 	}
 	c := checked{
-		OK: verdict.Refusal == nil, Refusal: verdict.Refusal, Report: report,
-		Class: verdict.Class.Class, ClassMaxBytes: verdict.Class.MaxBytes,
+		OK: refused == nil, Error: refused, Report: report,
+		Class: class.Class, ClassMaxBytes: class.MaxBytes,
 		WorkMax: terms.Work, AdapterOpsMax: terms.AdapterOps, MemoryBytesMax: terms.ModelMemoryBytes,
 	}
 	if report.Kind == cartridge.KindProgram {
 		c.WorkMax, c.AdapterOpsMax, c.MemoryBytesMax = int64(terms.Program.TurnFuel), 0, terms.Program.MemoryBytes
 	}
-	if most := verdict.Class.MaxWork; most > 0 {
+	if most := class.MaxWork; most > 0 {
 		c.WorkMax = min(c.WorkMax, most)
 	}
 	return c, nil
@@ -186,7 +188,7 @@ func (c checked) print(cmd *cobra.Command, name string) error {
 		}
 	}
 	if !c.OK {
-		cmd.PrintErrln(plain(fmt.Sprintf("%s: %v", name, c.Refusal)))
+		cmd.PrintErrln(plain(fmt.Sprintf("%s: %v", name, c.Error)))
 		if c.Code == "MEMORY_NOT_ALLOWED" {
 			cmd.PrintErrln("If the season allows memory, say how much with --memory-flat-bytes and --memory-cell-bytes.")
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
+	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/ladder"
@@ -67,7 +68,7 @@ func (f *packFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	class, _ := ladder.ClassOf(ladder.DefaultWeightClasses(), int64(files.Size()))
+	class, _ := ladder.Judge(measure.Report{SizeBytes: int64(files.Size())}, ladder.DefaultSeason())
 	result.Bytes, result.Class, result.EntryDigests = files.Size(), class.Class, files.Digests()
 	if *f.json {
 		return printJSON(cmd, result)

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cmd/rung/internal/apply"
-	"github.com/rung-ladder/rung/ladder/seasonfile"
+	"github.com/rung-ladder/rung/internal/preset"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -112,13 +112,13 @@ func seasonPresetsCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
-				text, err := seasonfile.Preset(args[0])
+				text, err := preset.Text(args[0])
 				fmt.Fprintf(cmd.OutOrStdout(), "%s", text)
 				return err
 			}
 			var rows [][]any
-			for _, name := range seasonfile.Presets() {
-				rows = append(rows, []any{name, seasonfile.Summary(name)})
+			for _, name := range preset.Names() {
+				rows = append(rows, []any{name, preset.Summary(name)})
 			}
 			return printTable(cmd, rows)
 		},

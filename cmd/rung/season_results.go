@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/soma/audit"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -156,7 +157,7 @@ exits 1 if a rating is off by more than %g, or a replay does not give its result
 	})
 }
 
-func printAudit(cmd *cobra.Command, report audit.Report) {
+func printAudit(cmd *cobra.Command, report seasonlog.Audit) {
 	out := cmd.OutOrStdout()
 	fmt.Fprintf(out, "Recomputed %d ratings from %d matches (%d more were voided); the largest gap is %.1g.\n",
 		report.Versions, report.Matches, report.Voided, report.LargestGap)

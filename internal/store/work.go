@@ -6,7 +6,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/measure"
+	"github.com/rung-ladder/rung/internal/refusal"
 )
 
 // Why a worker gave a match or a check back. None is ever charged to a player.
@@ -108,9 +109,9 @@ type CartridgeCheck struct {
 // A Report is a worker's answer to a [Check].
 type Report struct {
 	// Refusal is why a board or a cartridge is not accepted.
-	Refusal *ladder.Refusal `json:"refusal,omitempty"`
+	Refusal *refusal.Error `json:"refusal,omitempty"`
 	// Entry is what admission measured.
-	Entry *ladder.Report `json:"entry,omitempty"`
+	Entry *measure.Report `json:"entry,omitempty"`
 	// ResultDigest is that of a match played again.
 	ResultDigest string `json:"result_digest,omitempty"`
 }

@@ -9,9 +9,10 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/kit"
+	"github.com/rung-ladder/rung/internal/measure"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/ladder"
 )
 
 func (w *Worker) workCheck(ctx context.Context, job *river.Job[store.CheckJob]) error {
@@ -57,8 +58,8 @@ func (c *claim) measure(ctx context.Context, check store.Check) (store.Report, e
 
 // refusalIn reports a refusal as an answer, and leaves any other error a fault.
 func refusalIn(err error) (store.Report, error) {
-	if refusal, ok := errors.AsType[*cartridge.Refusal](err); ok {
-		return store.Report{Refusal: &ladder.Refusal{Code: refusal.Code, Detail: refusal.Message}}, nil
+	if refused, ok := errors.AsType[*cartridge.Refusal](err); ok {
+		return store.Report{Refusal: &refusal.Error{Code: refused.Code, Detail: refused.Message}}, nil
 	}
 	return store.Report{}, err
 }
@@ -101,7 +102,7 @@ func (c *claim) measureEntry(ctx context.Context, check store.AdmissionCheck) (s
 }
 
 // keepReport leaves out a ruling, which depends on the moment: the same files may pass when they are sent again.
-func (w *Worker) keepReport(key string, report ladder.Report) {
+func (w *Worker) keepReport(key string, report measure.Report) {
 	if report.Failure == nil || report.Failure.Code != kalam.CodeRuledTooSlow {
 		w.reports.Add(key, report)
 	}

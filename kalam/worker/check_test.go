@@ -6,19 +6,20 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/rung-ladder/rung/internal/measure"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/ladder"
 )
 
 func TestAnEntryThatWasRuledTooSlowIsMeasuredAgain(t *testing.T) {
-	reports, err := lru.New[string, ladder.Report](reportsKept)
+	reports, err := lru.New[string, measure.Report](reportsKept)
 	if err != nil {
 		t.Fatal(err)
 	}
 	w := &Worker{reports: reports}
-	w.keepReport("passed", ladder.Report{})
-	w.keepReport("broken", ladder.Report{Failure: &ladder.Refusal{Code: "PROGRAM_FAILED"}})
-	w.keepReport("ruled", ladder.Report{Failure: &ladder.Refusal{Code: kalam.CodeRuledTooSlow}})
+	w.keepReport("passed", measure.Report{})
+	w.keepReport("broken", measure.Report{Failure: &refusal.Error{Code: "PROGRAM_FAILED"}})
+	w.keepReport("ruled", measure.Report{Failure: &refusal.Error{Code: kalam.CodeRuledTooSlow}})
 	if kept := reports.Keys(); !slices.Equal(kept, []string{"passed", "broken"}) {
 		t.Errorf("the worker keeps the reports %q", kept)
 	}

@@ -21,11 +21,11 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/kalam/shelf"
-	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -55,7 +55,7 @@ type Worker struct {
 	shelf   *shelf.Shelf
 	entries *kalam.EntryCache
 	boards  *lru.Cache[uuid.UUID, cartridge.Board]
-	reports *lru.Cache[string, ladder.Report]
+	reports *lru.Cache[string, measure.Report]
 	queue   *river.Client[pgx.Tx]
 	log     *slog.Logger
 	metrics *metrics
@@ -74,7 +74,7 @@ func New(config config.Worker, pool *pgxpool.Pool, box *sandbox.Sandbox, memory 
 	}
 	w.entries = kalam.NewEntryCache(box, kalam.CacheConfig{Fetch: w.fetchEntry, MaxBytes: config.EntryCacheBytes, Memory: memory})
 	w.boards, _ = lru.New[uuid.UUID, cartridge.Board](boardsKept) // It fails only for a size below 1.
-	w.reports, _ = lru.New[string, ladder.Report](reportsKept)
+	w.reports, _ = lru.New[string, measure.Report](reportsKept)
 
 	kinds := river.NewWorkers()
 	river.AddWorker(kinds, river.WorkFunc(w.workMatch))

@@ -6,13 +6,15 @@ package audit
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"sync"
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/ladder/ledger"
+	"github.com/rung-ladder/rung/internal/seasonlog"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -33,27 +35,12 @@ type Options struct {
 	Progress func(done, total int)
 }
 
-// A Report is clean if it has no findings.
-type Report struct {
-	Lines    int64 `json:"lines"`
-	Matches  int   `json:"matches"`
-	Voided   int   `json:"voided"`
-	Versions int   `json:"versions"`
-	// Fitted says that the final standings were recomputed too.
-	Fitted  bool `json:"fitted"`
-	Replays int  `json:"replays"`
-	// Expired counts the replays that retention has deleted.
-	Expired    int      `json:"expired"`
-	LargestGap float64  `json:"largest_gap"`
-	Findings   []string `json:"findings"`
-}
-
 type audit struct {
 	server *client.Client
 	id     client.SeasonID
 
 	mu sync.Mutex
-	Report
+	seasonlog.Audit
 }
 
 func (a *audit) findf(format string, args ...any) {
@@ -65,10 +52,10 @@ func (a *audit) findf(format string, args ...any) {
 }
 
 // Season audits a season, which may be running. An error means that it could not be done.
-func Season(ctx context.Context, server *client.Client, id client.SeasonID, opts Options) (Report, error) {
-	a := &audit{server: server, id: id, Report: Report{Findings: []string{}}}
+func Season(ctx context.Context, server *client.Client, id client.SeasonID, opts Options) (seasonlog.Audit, error) {
+	a := &audit{server: server, id: id, Audit: seasonlog.Audit{Findings: []string{}}}
 	err := a.run(ctx, opts)
-	return a.Report, err
+	return a.Audit, err
 }
 
 func (a *audit) run(ctx context.Context, opts Options) error {
@@ -89,11 +76,10 @@ func (a *audit) run(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	book := ledger.New(season.Rules.Rating, season.Solo)
-	counted, history := a.fold(book, lines, listed)
+	book, counted := a.fold(season, lines, listed)
 	a.compareRatings(book, snapshot)
 	if snapshot.Closed {
-		if err := a.compareStandings(ctx, book, history, snapshot, season.Rules.Standings.RankedPerUserMax > 0); err != nil {
+		if err := a.compareStandings(ctx, book, snapshot, season.Rules.Standings.RankedPerUserMax > 0); err != nil {
 			return err
 		}
 	}
@@ -120,7 +106,7 @@ func (a *audit) listedMatches(ctx context.Context) (map[string]bool, error) {
 	}
 }
 
-func (a *audit) readLog(ctx context.Context, through int64) (lines []ledger.Line, err error) {
+func (a *audit) readLog(ctx context.Context, through int64) (lines []seasonlog.Line, err error) {
 	for a.Lines < through {
 		page, err := a.server.SeasonLog(ctx, a.id, a.Lines)
 		if err != nil {
@@ -145,8 +131,8 @@ func (a *audit) readLog(ctx context.Context, through int64) (lines []ledger.Line
 }
 
 // lineOf leaves a malformed id as the nil one, which no version has entered under.
-func lineOf(wire client.LogLine) ledger.Line {
-	line := ledger.Line{Seq: wire.Seq, Kind: wire.Kind, Ranks: wire.Ranks, Scores: wire.Scores, Numbers: wire.Numbers}
+func lineOf(wire client.LogLine) seasonlog.Line {
+	line := seasonlog.Line{Seq: wire.Seq, Kind: seasonlog.Kind(wire.Kind), Ranks: wire.Ranks, Scores: wire.Scores, Numbers: wire.Numbers}
 	if id, err := uuid.Parse(wire.MatchID); err == nil {
 		line.MatchID = &id
 	}
@@ -158,26 +144,28 @@ func lineOf(wire client.LogLine) ledger.Line {
 }
 
 // fold recomputes the ratings, and returns the matches that count.
-func (a *audit) fold(book *ledger.Ledger, lines []ledger.Line, listed map[string]bool) (counted []ledger.Line, history *ledger.History) {
+func (a *audit) fold(season client.Season, lines []seasonlog.Line, listed map[string]bool) (book *ladder.Ledger, counted []seasonlog.Line) {
+	voided := map[uuid.UUID]bool{}
 	for _, line := range lines {
-		if line.Kind == ledger.Void && line.MatchID != nil {
-			book.Voided[*line.MatchID] = true
+		if line.Kind == seasonlog.Void && line.MatchID != nil {
+			voided[*line.MatchID] = true
 		}
 	}
-	history, logged := ledger.NewHistory(), map[string]bool{}
+	book = ladder.NewLedger(season.Rules.Rating, season.Solo, slices.Collect(maps.Keys(voided)))
+	logged := map[string]bool{}
 	for _, line := range lines {
-		if _, err := book.Fold(line); err != nil {
+		if _, _, err := book.Fold(line); err != nil {
 			a.findf("%v", err)
 			continue
 		}
-		history.Add(book, line)
-		if line.Kind != ledger.Match {
+		if line.Kind != seasonlog.Match {
 			continue
 		}
 		if logged[line.MatchID.String()] {
 			a.findf("match %s is in the log twice", line.MatchID)
 		}
-		if logged[line.MatchID.String()] = true; book.Counts(line) {
+		logged[line.MatchID.String()] = true
+		if !voided[*line.MatchID] {
 			counted = append(counted, line)
 		}
 	}
@@ -186,8 +174,8 @@ func (a *audit) fold(book *ledger.Ledger, lines []ledger.Line, listed map[string
 			a.findf("match %s is shown as rated, and is not in the log", match)
 		}
 	}
-	a.Matches, a.Voided, a.Versions = len(counted), len(book.Voided), len(book.Accounts)
-	return counted, history
+	a.Matches, a.Voided, a.Versions = len(counted), len(voided), len(book.Accounts)
+	return book, counted
 }
 
 func (a *audit) compare(version, what string, shown, computed float64) {
@@ -197,7 +185,7 @@ func (a *audit) compare(version, what string, shown, computed float64) {
 	}
 }
 
-func (a *audit) compareRatings(book *ledger.Ledger, snapshot client.Snapshot) {
+func (a *audit) compareRatings(book *ladder.Ledger, snapshot client.Snapshot) {
 	if len(snapshot.Ratings) != len(book.Accounts) {
 		a.findf("%d versions have a rating, and %d enter in the log", len(snapshot.Ratings), len(book.Accounts))
 	}
@@ -215,7 +203,7 @@ func (a *audit) compareRatings(book *ledger.Ledger, snapshot client.Snapshot) {
 }
 
 // compareStandings fits the history again. Capped says that the table may leave out an owner's further versions.
-func (a *audit) compareStandings(ctx context.Context, book *ledger.Ledger, history *ledger.History, snapshot client.Snapshot, capped bool) error {
+func (a *audit) compareStandings(ctx context.Context, book *ladder.Ledger, snapshot client.Snapshot, capped bool) error {
 	table, err := a.server.Standings(ctx, a.id, "open")
 	if err != nil {
 		return err
@@ -231,7 +219,7 @@ func (a *audit) compareStandings(ctx context.Context, book *ledger.Ledger, histo
 		return err
 	}
 	finals := slices.ContainsFunc(rounds, func(r client.Round) bool { return r.Progress != nil })
-	places, _ := book.Final(history, ranked, finals)
+	places, _ := book.Final(ranked, finals)
 	index := map[string]int{}
 	for i, place := range places {
 		index[place.Version.String()] = i

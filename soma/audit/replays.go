@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/ladder/ledger"
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -50,7 +50,7 @@ func (e *engines) load(ctx context.Context, digest string) (*cartridge.Game, err
 	return game, err
 }
 
-func (a *audit) replayAll(ctx context.Context, lines []ledger.Line, opts Options) error {
+func (a *audit) replayAll(ctx context.Context, lines []seasonlog.Line, opts Options) error {
 	e := &engines{server: a.server, box: opts.Sandbox, games: map[string]*cartridge.Game{}}
 	defer func() {
 		for _, game := range e.games {
@@ -94,7 +94,7 @@ func (a *audit) count(expired bool, total int, progress func(done, total int)) {
 }
 
 // replay holds a line of the log to its envelope, and the envelope to the cartridge.
-func (a *audit) replay(ctx context.Context, e *engines, line ledger.Line) error {
+func (a *audit) replay(ctx context.Context, e *engines, line seasonlog.Line) error {
 	data, err := a.server.Replay(ctx, line.MatchID.String())
 	if err != nil {
 		return err

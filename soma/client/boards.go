@@ -3,7 +3,9 @@ package client
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -73,6 +75,45 @@ func (c *Client) Board(ctx context.Context, id SeasonID, mapID string) (Board, e
 // the cartridge's code. The result may still be [Checking]: see [Client.AwaitBoard].
 func (c *Client) UploadBoard(ctx context.Context, id SeasonID, file []byte, opts BoardOptions) (Board, error) {
 	return call[Board](ctx, c, http.MethodPost, id.path("/maps")+query(opts), payload{"application/json", file})
+}
+
+// A ListedBoard is a board that a season's file lists.
+type ListedBoard struct {
+	// ID is the id that File gives.
+	ID string
+	// File is the board's JSON.
+	File []byte
+	// Hidden keeps the board secret until the finals.
+	Hidden bool
+}
+
+// AddBoards puts in play those of the boards that a season lacks, and returns them. One that
+// the season has stays in or out of play as it is, and is refused if its file has changed.
+func (c *Client) AddBoards(ctx context.Context, id SeasonID, boards []ListedBoard) ([]Board, error) {
+	added := []Board{}
+	present, err := c.Boards(ctx, id, BoardQuery{})
+	if err != nil {
+		return added, err
+	}
+	revealed, err := c.FinalsBegun(ctx, id)
+	if err != nil {
+		return added, err
+	}
+	for _, board := range boards {
+		opts := BoardOptions{Enabled: true, Hidden: board.Hidden}
+		at := slices.IndexFunc(present, func(b Board) bool { return b.MapID == board.ID && b.Status != Refused })
+		if at >= 0 && (revealed || present[at].Hidden || !board.Hidden) {
+			opts = BoardOptions{Hidden: present[at].Hidden}
+		}
+		uploaded, err := c.UploadBoard(ctx, id, board.File, opts)
+		if err != nil {
+			return added, fmt.Errorf("the board %s: %w", board.ID, err)
+		}
+		if opts.Enabled {
+			added = append(added, uploaded)
+		}
+	}
+	return added, nil
 }
 
 // AwaitBoard returns a board once it is accepted or refused.

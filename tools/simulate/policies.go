@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/ladder"
 )
 
 // Every entry has its own owner, and all share one class and one board.
 var (
-	tinyBrains = policy{pair: pairAsTinyBrains, rate: trueSkill}
-	rung       = policy{pair: pairAsRung, rate: ladder.RatingParams.Rate}
+	tinyBrains = policy{pair: pairAsTinyBrains, rate: rateAsTinyBrains}
+	rung       = policy{pair: pairAsRung, rate: rateAsRung}
 )
 
 // pairAsTinyBrains serves each entry's whole want in turn, against the nearest
@@ -67,33 +69,36 @@ func nearestRival(s *season, seats, want []int) int {
 const recentMatches = 256
 
 func pairAsRung(s *season, room int) (matches [][]int) {
-	pool := ladder.Pool{Params: s.params, Boards: []ladder.Board{{Seats: s.Seats}}}
+	pool := ladder.Pool{Boards: []ladder.Board{{Seats: s.Seats}}}
 	for entry := range s.arrived(len(s.results)) {
-		id := strconv.Itoa(entry)
+		id := idsOf(entry)[0]
 		pool.Contenders = append(pool.Contenders, ladder.Contender{
-			ID: id, Owner: id, Rating: s.ratings[entry],
-			Played: s.played[entry], InFlight: s.inFlight[entry], Want: s.want(entry), Spare: burst,
+			ID: id, Owner: id, Account: s.ratings[entry], InFlight: s.inFlight[entry], Want: s.want(entry), Spare: burst,
 		})
 	}
-	remember := func(seats []int) {
-		var past ladder.Pairing
-		for _, entry := range seats {
-			past.Seats = append(past.Seats, pool.Contenders[entry].ID)
-		}
-		pool.Recent = append(pool.Recent, past)
+	for _, seats := range slices.Concat(s.results[max(len(s.results)-recentMatches, 0):], s.queue) {
+		pool.Recent = append(pool.Recent, ladder.Pairing{Seats: idsOf(seats...)})
 	}
-	for _, result := range s.results[max(len(s.results)-recentMatches, 0):] {
-		remember(result.Seats)
-	}
-	for _, seats := range s.queue {
-		remember(seats)
-	}
-	for _, pairing := range ladder.Pair(pool, room, s.rng) {
+	for _, pairing := range ladder.Pair(pool, ladder.Rules{Rating: s.params}, room, s.rng) {
 		seats := make([]int, len(pairing.Seats))
 		for i, id := range pairing.Seats {
-			seats[i], _ = strconv.Atoi(id) // written by Itoa above
+			seats[i] = entryOf(id)
 		}
 		matches = append(matches, seats)
 	}
 	return matches
+}
+
+func rateAsRung(s *season, seats, ranks []int) []ladder.Account {
+	return s.fold(seasonlog.Line{
+		Kind: seasonlog.Match, MatchID: new(uuid.UUID), Versions: idsOf(seats...), Ranks: ranks, Scores: make([]int64, len(seats)),
+	})
+}
+
+func rateAsTinyBrains(s *season, seats, ranks []int) []ladder.Account {
+	before := make([]ladder.Account, len(seats))
+	for i, entry := range seats {
+		before[i] = s.ratings[entry]
+	}
+	return trueSkill(s.params, before, ranks)
 }

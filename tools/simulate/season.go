@@ -2,8 +2,13 @@ package main
 
 import (
 	"cmp"
+	"encoding/binary"
+	"maps"
 	"slices"
 
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/ladder"
 )
 
@@ -20,25 +25,49 @@ const (
 type season struct {
 	*world
 	// games, if set, is the number of matches that a round owes each entry.
-	games            int
-	ratings          []ladder.Rating
+	games int
+	// book has the results that Rung's policy has rated.
+	book             *ladder.Ledger
+	ratings          []ladder.Account
 	played, inFlight []int
 	queue            [][]int
-	results          []ladder.Result
+	results          [][]int
 }
 
 // policy is a way to run a ladder.
 type policy struct {
 	pair func(s *season, room int) [][]int
-	rate func(p ladder.RatingParams, before []ladder.Rating, ranks []int) []ladder.Rating
+	rate func(s *season, seats, ranks []int) []ladder.Account
 }
 
 func newSeason(w *world, games int) *season {
-	return &season{
-		world: w, games: games,
-		ratings: slices.Repeat([]ladder.Rating{w.params.Prior()}, w.Entries),
-		played:  make([]int, w.Entries), inFlight: make([]int, w.Entries),
+	s := &season{
+		world: w, games: games, book: ladder.NewLedger(w.params, false, nil),
+		played: make([]int, w.Entries), inFlight: make([]int, w.Entries),
 	}
+	for entry := range w.Entries {
+		s.ratings = append(s.ratings, s.fold(seasonlog.Line{Kind: seasonlog.Enter, Versions: idsOf(entry)})...)
+	}
+	return s
+}
+
+// idsOf names entries as the ladder does, and entryOf undoes that.
+func idsOf(entries ...int) []uuid.UUID {
+	ids := make([]uuid.UUID, len(entries))
+	for i, entry := range entries {
+		binary.BigEndian.PutUint32(ids[i][:], uint32(entry))
+	}
+	return ids
+}
+
+func entryOf(id uuid.UUID) int { return int(binary.BigEndian.Uint32(id[:])) }
+
+func (s *season) fold(line seasonlog.Line) []ladder.Account {
+	_, after, err := s.book.Fold(line)
+	if err != nil {
+		panic(err) // The simulator wrote the line itself.
+	}
+	return after
 }
 
 // want is how many more matches an entry is owed now.
@@ -86,13 +115,8 @@ func (s *season) run(p policy, matches int) bool {
 		}
 		seats := s.queue[0]
 		s.queue = s.queue[1:]
-		ranks := s.play(seats)
-		s.results = append(s.results, ladder.Result{Seats: seats, Ranks: ranks})
-		before := make([]ladder.Rating, len(seats))
-		for i, entry := range seats {
-			before[i] = s.ratings[entry]
-		}
-		for i, after := range p.rate(s.params, before, ranks) {
+		s.results = append(s.results, seats)
+		for i, after := range p.rate(s, seats, s.play(seats)) {
 			s.ratings[seats[i]] = after
 			s.played[seats[i]]++
 			s.inFlight[seats[i]]--
@@ -105,19 +129,20 @@ func (s *season) run(p policy, matches int) bool {
 func (s *season) liveAccuracy() float64 {
 	shown := make([]float64, s.Entries)
 	for i, r := range s.ratings {
-		shown[i] = r.Shown()
+		shown[i] = r.Mu - 3*r.Sigma
 	}
 	return s.accuracy(shown)
 }
 
 // final returns the whole-history standings and their accuracy.
-func (s *season) final() ([]ladder.Standing, float64) {
-	standings := s.params.Fit(s.Entries, s.results, nil)
-	mu := make([]float64, s.Entries)
-	for i, standing := range standings {
-		mu[i] = standing.Mu
+func (s *season) final() ([]ladder.Place, float64) {
+	places, _ := s.book.Final(slices.SortedFunc(maps.Keys(s.book.Accounts), func(a, b uuid.UUID) int { return entryOf(a) - entryOf(b) }), false)
+	standings, strengths := make([]ladder.Place, s.Entries), make([]float64, s.Entries)
+	for _, place := range places {
+		entry := entryOf(place.Version)
+		standings[entry], strengths[entry] = place, place.Strength
 	}
-	return standings, s.accuracy(mu)
+	return standings, s.accuracy(strengths)
 }
 
 // descending returns the indices of values, from the largest value down.

@@ -9,16 +9,16 @@ import (
 
 // The peer must be the real one: these are the figures of PyPI's trueskill.
 func TestTrueSkill(t *testing.T) {
-	p := ladder.DefaultRatingParams()
+	p := ladder.DefaultSeason().Rules.Rating
 	for _, c := range []struct {
-		before []ladder.Rating
+		before []ladder.Account
 		ranks  []int
 		want   []float64
 	}{
-		{[]ladder.Rating{p.Prior(), p.Prior()}, []int{1, 2}, []float64{29.395832, 7.171476, 20.604168, 7.171476}},
-		{[]ladder.Rating{p.Prior(), p.Prior()}, []int{1, 1}, []float64{25, 6.457520, 25, 6.457520}},
+		{[]ladder.Account{{Mu: p.PriorMu, Sigma: p.PriorSigma}, {Mu: p.PriorMu, Sigma: p.PriorSigma}}, []int{1, 2}, []float64{29.395832, 7.171476, 20.604168, 7.171476}},
+		{[]ladder.Account{{Mu: p.PriorMu, Sigma: p.PriorSigma}, {Mu: p.PriorMu, Sigma: p.PriorSigma}}, []int{1, 1}, []float64{25, 6.457520, 25, 6.457520}},
 		{
-			[]ladder.Rating{{Mu: 28, Sigma: 5}, {Mu: 25, Sigma: 8}, {Mu: 22, Sigma: 3}}, []int{1, 2, 2},
+			[]ladder.Account{{Mu: 28, Sigma: 5}, {Mu: 25, Sigma: 8}, {Mu: 22, Sigma: 3}}, []int{1, 2, 2},
 			[]float64{29.496435, 4.478341, 22.278356, 4.907225, 21.844002, 2.808927},
 		},
 	} {

@@ -11,7 +11,7 @@ import (
 const drawProbability = 0.10
 
 // drawMargin is the gap in performance under which two seats draw.
-func drawMargin(p ladder.RatingParams) float64 {
+func drawMargin(p ladder.RatingRules) float64 {
 	return math.Sqrt2 * math.Erfinv(drawProbability) * math.Sqrt2 * p.Beta
 }
 
@@ -38,7 +38,7 @@ func (b belief) blur(variance float64) belief {
 
 // trueSkill is TinyBrains' rating update, here only to be compared with.
 // Neighbours in the ranking exchange messages until they agree.
-func trueSkill(p ladder.RatingParams, before []ladder.Rating, ranks []int) []ladder.Rating {
+func trueSkill(p ladder.RatingRules, before []ladder.Account, ranks []int) []ladder.Account {
 	n := len(before)
 	order := make([]int, n)
 	skill, performance := make([]belief, n), make([]belief, n)
@@ -75,10 +75,10 @@ func trueSkill(p ladder.RatingParams, before []ladder.Rating, ranks []int) []lad
 		}
 	}
 
-	after := make([]ladder.Rating, n)
+	after := make([]ladder.Account, n)
 	for i := range after {
 		s := skill[i].times(fromAbove[i].times(fromBelow[i]).blur(p.Beta * p.Beta))
-		after[i] = ladder.Rating{Mu: s.mean(), Sigma: math.Sqrt(s.variance())}
+		after[i] = ladder.Account{Mu: s.mean(), Sigma: math.Sqrt(s.variance())}
 	}
 	return after
 }

@@ -27,13 +27,13 @@ type scenario struct {
 // are drawn from its prior, and a performance is a strength plus normal noise.
 type world struct {
 	scenario
-	params   ladder.RatingParams
+	params   ladder.RatingRules
 	strength []float64
 	rng      *rand.Rand
 }
 
 func newWorld(s scenario, seed uint64) *world {
-	w := &world{scenario: s, params: ladder.DefaultRatingParams(), rng: rand.New(rand.NewPCG(seed, 1))}
+	w := &world{scenario: s, params: ladder.DefaultSeason().Rules.Rating, rng: rand.New(rand.NewPCG(seed, 1))}
 	for range s.Entries {
 		w.strength = append(w.strength, w.params.PriorMu+w.params.PriorSigma*w.rng.NormFloat64())
 	}
@@ -92,7 +92,7 @@ func (w *world) accuracy(figures []float64) float64 {
 }
 
 // coverage is the share of entries whose true rank is within their interval.
-func (w *world) coverage(standings []ladder.Standing) float64 {
+func (w *world) coverage(standings []ladder.Place) float64 {
 	covered := 0
 	for place, entry := range descending(w.strength) {
 		if s := standings[entry]; s.RankLow <= place+1 && place+1 <= s.RankHigh {

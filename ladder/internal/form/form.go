@@ -38,8 +38,8 @@ type Options struct {
 
 // Fill sets the fields of *target that doc names and leaves the others alone.
 // A list replaces the whole list. A table with an Enabled field is switched on
-// by being named, unless it says otherwise.
-func Fill(target any, doc map[string]any, opts Options) []Problem {
+// by being named, unless it says otherwise. Each error is a [Problem].
+func Fill(target any, doc map[string]any, opts Options) []error {
 	f := filler{refused: opts.Refused, zone: opts.Zone}
 	f.table(reflect.ValueOf(target).Elem(), reflect.ValueOf(opts.Defaults), doc, "")
 	return f.problems
@@ -48,7 +48,7 @@ func Fill(target any, doc map[string]any, opts Options) []Problem {
 type filler struct {
 	refused  map[string]string
 	zone     *time.Location
-	problems []Problem
+	problems []error
 }
 
 func (f *filler) failf(key, format string, args ...any) {

@@ -60,7 +60,7 @@ func (r *Routes) games(ctx context.Context, slug string) ([]client.Game, error) 
 		}
 		game := client.Game{
 			Slug: row.Game.Slug, Name: row.Game.Name, ActiveEngineDigest: row.Game.ActiveEngineDigest,
-			WeightClasses: ladder.DefaultWeightClasses(),
+			WeightClasses: ladder.DefaultSeason().WeightClasses,
 		}
 		game.About, _ = json.Marshal(manifest.About) // They were just read from JSON.
 		game.Limits, _ = json.Marshal(manifest.Limits)

@@ -32,14 +32,14 @@ func (t *Tx) judgeEntry(ctx context.Context, id uuid.UUID, report store.Report) 
 		}
 		return t.reject(ctx, v, codeTimedOut, detail)
 	}
-	rules := t.rules()
+	spec := t.Spec
 	if v.Baseline { // What competitors may enter does not bind the organiser's own entries.
-		rules.Entries.Kinds, rules.Classes.Allow = []string{cartridge.KindModel, cartridge.KindProgram}, nil
+		spec.Rules.Entries.Kinds, spec.Rules.Classes.Allow = []string{cartridge.KindModel, cartridge.KindProgram}, nil
 	}
-	verdict := ladder.Judge(*report.Entry, rules, t.Spec.WeightClasses)
-	v.Class, v.MaxWork, v.ParamCount, v.Work = verdict.Class.Class, verdict.Class.MaxWork, report.Entry.Params, report.Entry.Work
-	if verdict.Refusal != nil {
-		return t.reject(ctx, v, verdict.Refusal.Code, verdict.Refusal.Detail)
+	class, refused := ladder.Judge(*report.Entry, spec)
+	v.Class, v.MaxWork, v.ParamCount, v.Work = class.Class, class.MaxWork, report.Entry.Params, report.Entry.Work
+	if refused != nil {
+		return t.reject(ctx, v, refused.Code, refused.Detail)
 	}
 	v.TensorsHash = store.Text(report.Entry.TensorsDigest)
 	if v.Baseline {

@@ -9,9 +9,9 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/ladder"
 )
 
 // order asks the workers for a check. Row says what it is of, and who may not take it.
@@ -60,7 +60,7 @@ func (s *Service) checkJob(ctx context.Context, conn pgx.Tx, id uuid.UUID, kind 
 func reportOf(check db.Check) store.Report {
 	var report store.Report
 	if check.Report == nil || json.Unmarshal(check.Report, &report) != nil {
-		return store.Report{Refusal: &ladder.Refusal{Code: "CHECK_FAILED", Detail: "the ladder could not check it: " + check.FaultDetail}}
+		return store.Report{Refusal: &refusal.Error{Code: "CHECK_FAILED", Detail: "the ladder could not check it: " + check.FaultDetail}}
 	}
 	return report
 }

@@ -42,8 +42,8 @@ func (d demand) of(r db.Rating) ladder.Contender {
 	want := max(min(most+d.heldUp[r.VersionID], owed, seats)-inFlight, 0)
 	spare := max(seats-inFlight-want, 0)
 	return ladder.Contender{
-		ID: key(r.VersionID), Owner: key(r.OwnerID), Class: r.Class, Rating: ladder.Rating{Mu: r.Mu, Sigma: r.Sigma},
-		Played: r.Matches, InFlight: inFlight, Want: want, Spare: spare,
+		ID: r.VersionID, Owner: r.OwnerID, Class: r.Class, Account: ladder.Account{Mu: r.Mu, Sigma: r.Sigma},
+		InFlight: inFlight, Want: want, Spare: spare,
 	}
 }
 

@@ -4,8 +4,6 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"github.com/google/uuid"
-
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
 )
@@ -20,18 +18,21 @@ func (t *Tx) draw(ctx context.Context, boards []db.BoardsInPlayRow, games int, e
 	if err != nil {
 		return 0, err
 	}
-	format := ladder.Finals{Games: games, SelfPairing: t.rules().Pairing.SelfPairing}
+	var pool ladder.Pool
 	for _, v := range field {
-		format.Finalists = append(format.Finalists, ladder.Finalist{ID: key(v.ID), Owner: key(v.OwnerID), Filler: v.Baseline})
+		finalist := ladder.Contender{ID: v.ID, Owner: v.OwnerID}
+		if v.Baseline { // It fills the seats that are left over.
+			finalist.Spare = 1
+		}
+		pool.Contenders = append(pool.Contenders, finalist)
 	}
 	for _, board := range boards {
-		format.Boards = append(format.Boards, ladder.Board{ID: key(board.ID), Seats: board.Players})
+		pool.Boards = append(pool.Boards, ladder.Board{ID: board.ID, Seats: board.Players})
 	}
-	played := make([]ladder.Pairing, len(earlier))
-	for i, m := range earlier {
-		played[i] = pairingOf(m.BoardID, m.Versions)
+	for _, m := range earlier {
+		pool.Recent = append(pool.Recent, ladder.Pairing{Board: m.BoardID, Seats: m.Versions})
 	}
-	bookings := bookingsOf(format.Schedule(played, drawBatch, newRand()))
+	bookings := bookingsOf(ladder.DrawFinals(pool, t.rules(), games, drawBatch, newRand()))
 	return len(bookings), t.plan(ctx, bookings)
 }
 
@@ -84,21 +85,9 @@ func (t *Tx) playLateBoard(ctx context.Context) error {
 	return nil
 }
 
-func pairingOf(board uuid.UUID, versions []uuid.UUID) ladder.Pairing {
-	pairing := ladder.Pairing{Board: key(board)}
-	for _, version := range versions {
-		pairing.Seats = append(pairing.Seats, key(version))
-	}
-	return pairing
-}
-
 func bookingsOf(pairings []ladder.Pairing) (bookings []booking) {
 	for _, pairing := range pairings {
-		b := booking{board: fromKey(pairing.Board), seeds: randomSeeds()}
-		for _, seat := range pairing.Seats {
-			b.versions = append(b.versions, fromKey(seat))
-		}
-		bookings = append(bookings, b)
+		bookings = append(bookings, booking{board: pairing.Board, versions: pairing.Seats, seeds: randomSeeds()})
 	}
 	return bookings
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -52,7 +53,7 @@ func (s *Service) Enter(ctx context.Context, in Season, a Applicant, entry Entry
 	if _, err := CleanName(a.Model); err != nil {
 		return v, err
 	}
-	if err := entry.checkSize(in.Spec.Rules, in.Spec.WeightClasses); err != nil {
+	if err := entry.checkSize(in.Spec); err != nil {
 		return v, err
 	}
 	if err := s.keep(ctx, a.User.String(), entry); err != nil {
@@ -71,9 +72,9 @@ func (s *Service) Enter(ctx context.Context, in Season, a Applicant, entry Entry
 
 // UploadBaseline stores an entry that one of the season's admins sent, and makes it a baseline.
 func (s *Service) UploadBaseline(ctx context.Context, in Season, admin uuid.UUID, name string, entry Entry, enabled bool) (v db.Version, err error) {
-	anyKind := ladder.Rules{}
-	anyKind.Entries.Kinds = []string{entry.Kind}
-	if err := entry.checkSize(anyKind, in.Spec.WeightClasses); err != nil {
+	anyKind := ladder.Season{WeightClasses: in.Spec.WeightClasses}
+	anyKind.Rules.Entries.Kinds = []string{entry.Kind}
+	if err := entry.checkSize(anyKind); err != nil {
 		return v, err
 	}
 	if err := s.keep(ctx, admin.String(), entry); err != nil {
@@ -87,15 +88,13 @@ func (s *Service) UploadBaseline(ctx context.Context, in Season, admin uuid.UUID
 }
 
 // checkSize gives admission's own verdict on an entry that is in no class on offer.
-func (e Entry) checkSize(rules ladder.Rules, classes []ladder.WeightClass) error {
-	class, fits := ladder.ClassOf(classes, e.size)
-	if fits && (len(rules.Classes.Allow) == 0 || slices.Contains(rules.Classes.Allow, class.Class)) {
+func (e Entry) checkSize(spec ladder.Season) error {
+	class, refused := ladder.Judge(measure.Report{Kind: e.Kind, SizeBytes: e.size}, spec)
+	offered := spec.Rules.Classes.Allow
+	if refused == nil || class.Class != "" && (len(offered) == 0 || slices.Contains(offered, class.Class)) {
 		return nil
 	}
-	if refused := ladder.Judge(ladder.Report{Kind: e.Kind, SizeBytes: e.size}, rules, classes).Refusal; refused != nil {
-		return Verdict(refused.Code, refused.Detail)
-	}
-	return nil
+	return refused
 }
 
 // keep makes sure that an entry's files are stored until a version names them.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/audit"
 	"github.com/rung-ladder/rung/soma/client"
@@ -165,13 +166,13 @@ func (l ladder) awaitProblem(code string) (found client.Problem) {
 	return found
 }
 
-func (l ladder) audit(id client.SeasonID) audit.Report {
+func (l ladder) audit(id client.SeasonID) seasonlog.Audit {
 	box := must(sandbox.New(config.Sandbox{CacheDir: somatest.CacheDir()}))
 	defer box.Close()
 	return must(audit.Season(l.t.Context(), l.Admin, id, audit.Options{Sandbox: box}))
 }
 
-func (l ladder) auditClean(id client.SeasonID) audit.Report {
+func (l ladder) auditClean(id client.SeasonID) seasonlog.Audit {
 	l.t.Helper()
 	report := l.audit(id)
 	if len(report.Findings) > 0 {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/ladder/ledger"
 )
 
 const (
@@ -141,7 +140,7 @@ func (t *Tx) pairFor(ctx context.Context, d demand, field []db.Rating, boards []
 	for _, m := range d.matches {
 		recent = append(recent, db.RecentMatchesRow{BoardID: m.BoardID, Versions: m.Versions})
 	}
-	return bookingsOf(ladder.Pair(t.pool(d, field, boards, recent), room, newRand())), nil
+	return bookingsOf(ladder.Pair(t.pool(d, field, boards, recent), t.rules(), room, newRand())), nil
 }
 
 // pairsBlind reports whether rivals are chosen with no regard to their strength.
@@ -150,26 +149,19 @@ func (t *Tx) pairsBlind() bool { return t.rules().Standings.Visibility == "hidde
 
 func (t *Tx) pool(d demand, field []db.Rating, boards []db.BoardsInPlayRow, recent []db.RecentMatchesRow) ladder.Pool {
 	rules := t.rules().Pairing
-	pool := ladder.Pool{
-		Params: ledger.Params(t.rules().Rating), SelfPairing: rules.SelfPairing, CrossClassFraction: rules.CrossClassFraction,
-		OwnerRoom: map[string]int{},
-	}
+	pool := ladder.Pool{OwnerRoom: map[uuid.UUID]int{}}
 	for _, r := range field {
 		if t.pairsBlind() {
 			r.Mu = 0
 		}
 		pool.Contenders = append(pool.Contenders, d.of(r))
-		pool.OwnerRoom[key(r.OwnerID)] = d.ownerRoom(r.OwnerID, rules.QueueShareMax)
+		pool.OwnerRoom[r.OwnerID] = d.ownerRoom(r.OwnerID, rules.QueueShareMax)
 	}
 	for _, board := range boards {
-		pool.Boards = append(pool.Boards, ladder.Board{ID: key(board.ID), Seats: board.Players})
+		pool.Boards = append(pool.Boards, ladder.Board{ID: board.ID, Seats: board.Players})
 	}
 	for _, m := range recent {
-		pool.Recent = append(pool.Recent, pairingOf(m.BoardID, m.Versions))
+		pool.Recent = append(pool.Recent, ladder.Pairing{Board: m.BoardID, Seats: m.Versions})
 	}
 	return pool
 }
-
-// Pairing knows things by strings.
-func key(id uuid.UUID) string      { return string(id[:]) }
-func fromKey(key string) uuid.UUID { return uuid.UUID([]byte(key)) }

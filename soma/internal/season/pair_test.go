@@ -15,7 +15,7 @@ func TestPairingIsNotToldHiddenRatings(t *testing.T) {
 		tx := &Tx{Season: Season{Spec: ladder.DefaultSeason()}}
 		tx.Spec.Rules.Standings.Visibility = visibility
 		contenders := tx.pool(newDemand(tx.Spec, nil, queue{}), field, nil, nil).Contenders
-		if differ := contenders[0].Rating != contenders[1].Rating; differ != told {
+		if differ := contenders[0].Account != contenders[1].Account; differ != told {
 			t.Errorf("%s: pairing sees %+v", visibility, contenders)
 		}
 	}

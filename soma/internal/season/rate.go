@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/ladder/ledger"
 )
 
 // rateBatch is how many results one transaction takes in.
@@ -22,20 +22,20 @@ func (t *Tx) rateFinished(ctx context.Context) (int, error) {
 	if err != nil || len(finished) == 0 {
 		return 0, err
 	}
-	var lines []ledger.Line
+	var lines []seasonlog.Line
 	var boards []uuid.UUID
 	thinkMS := map[uuid.UUID]float64{}
 	for _, m := range finished {
 		if m.Kind != "ladder" {
 			continue
 		}
-		lines = append(lines, ledger.Line{Kind: ledger.Match, MatchID: &m.ID, Versions: m.Versions, Ranks: m.Ranks, Scores: m.Scores})
+		lines = append(lines, seasonlog.Line{Kind: seasonlog.Match, MatchID: &m.ID, Versions: m.Versions, Ranks: m.Ranks, Scores: m.Scores})
 		boards = append(boards, m.BoardID)
 		for seat, version := range m.Versions {
 			thinkMS[version] = m.ThinkMS[seat]
 		}
 	}
-	events, err := t.record(ctx, lines, thinkMS)
+	before, err := t.record(ctx, lines, thinkMS)
 	if err != nil {
 		return 0, err
 	}
@@ -46,7 +46,7 @@ func (t *Tx) rateFinished(ctx context.Context) (int, error) {
 		ids[i], margins[i] = m.ID, margin(m.Scores)
 		switch m.Kind {
 		case "ladder":
-			listed[i], upsets[i], events = true, upset(events[0], m.Ranks), events[1:]
+			listed[i], upsets[i], before = true, upset(before[0], m.Ranks), before[1:]
 		case "trial":
 			listed[i], err = t.decideTrial(ctx, m.ID)
 		}
@@ -74,19 +74,19 @@ func margin(scores []int64) float64 {
 }
 
 // upset is by how much mu a sole winner trailed the best of those it beat.
-func upset(seats []ledger.Event, ranks []int) (gap float64) {
+func upset(before []ladder.Account, ranks []int) (gap float64) {
 	winner := slices.Index(ranks, slices.Min(ranks))
-	for seat, event := range seats {
+	for seat, account := range before {
 		if ranks[seat] > ranks[winner] {
-			gap = max(gap, event.Before.Mu-seats[winner].Before.Mu)
+			gap = max(gap, account.Mu-before[winner].Mu)
 		}
 	}
 	return gap
 }
 
-// record gives lines the next places in the log and folds them. It returns each
-// line's events. ThinkMS, which may be nil, has what versions spent on their last match.
-func (t *Tx) record(ctx context.Context, lines []ledger.Line, thinkMS map[uuid.UUID]float64) ([][]ledger.Event, error) {
+// record gives lines the next places in the log and folds them. It returns the accounts
+// as they were before each line. ThinkMS, which may be nil, has what versions spent on their last match.
+func (t *Tx) record(ctx context.Context, lines []seasonlog.Line, thinkMS map[uuid.UUID]float64) ([][]ladder.Account, error) {
 	if len(lines) == 0 {
 		return nil, nil
 	}
@@ -94,20 +94,21 @@ func (t *Tx) record(ctx context.Context, lines []ledger.Line, thinkMS map[uuid.U
 	if err != nil {
 		return nil, err
 	}
-	events := make([][]ledger.Event, len(lines))
+	before := make([][]ladder.Account, len(lines))
 	rows := make([]db.AppendLogParams, len(lines))
 	var eventRows []db.InsertEventsParams
 	for i, line := range lines {
 		t.LogSeq++
 		line.Seq = t.LogSeq
-		if events[i], err = book.Fold(line); err != nil {
+		var after []ladder.Account
+		if before[i], after, err = book.Fold(line); err != nil {
 			return nil, err
 		}
 		rows[i] = db.AppendLogParams{
-			SeasonID: t.ID, Seq: line.Seq, Kind: line.Kind, MatchID: line.MatchID, At: t.Now,
+			SeasonID: t.ID, Seq: line.Seq, Kind: string(line.Kind), MatchID: line.MatchID, At: t.Now,
 			Versions: append([]uuid.UUID{}, line.Versions...), Ranks: line.Ranks, Scores: line.Scores, Numbers: line.Numbers,
 		}
-		eventRows = appendEvents(eventRows, db.SeasonLog(rows[i]), events[i])
+		eventRows = appendEvents(eventRows, db.SeasonLog(rows[i]), before[i], after)
 	}
 	if _, err := t.db.AppendLog(ctx, rows); err != nil {
 		return nil, err
@@ -115,40 +116,40 @@ func (t *Tx) record(ctx context.Context, lines []ledger.Line, thinkMS map[uuid.U
 	if _, err := t.db.InsertEvents(ctx, eventRows); err != nil {
 		return nil, err
 	}
-	return events, t.saveAccounts(ctx, book, thinkMS)
+	return before, t.saveAccounts(ctx, book, thinkMS)
 }
 
 // openLedger loads the accounts that lines name, but for those that they open.
-func (t *Tx) openLedger(ctx context.Context, lines []ledger.Line) (*ledger.Ledger, error) {
+func (t *Tx) openLedger(ctx context.Context, lines []seasonlog.Line) (*ladder.Ledger, error) {
 	var versions []uuid.UUID
 	for _, line := range lines {
-		if line.Kind == ledger.Enter {
+		if line.Kind == seasonlog.Enter {
 			line.Versions = line.Versions[1:]
 		}
 		versions = append(versions, line.Versions...)
 	}
 	rows, err := t.db.Ratings(ctx, versions)
-	book := ledger.New(t.rules().Rating, t.Solo)
+	book := ladder.NewLedger(t.rules().Rating, t.Solo, nil)
 	for _, r := range rows {
-		book.Accounts[r.VersionID] = ledger.Account{
-			Rating: ladder.Rating{Mu: r.Mu, Sigma: r.Sigma}, Shown: r.Rating, Trend: r.Trend, Matches: r.Matches, RoundMatches: r.RoundMatches,
+		book.Accounts[r.VersionID] = ladder.Account{
+			Mu: r.Mu, Sigma: r.Sigma, Shown: r.Rating, Trend: r.Trend, Matches: r.Matches, RoundMatches: r.RoundMatches,
 		}
 	}
 	return book, err
 }
 
-func appendEvents(rows []db.InsertEventsParams, line db.SeasonLog, events []ledger.Event) []db.InsertEventsParams {
-	for _, e := range events {
+func appendEvents(rows []db.InsertEventsParams, line db.SeasonLog, before, after []ladder.Account) []db.InsertEventsParams {
+	for i := range after {
 		rows = append(rows, db.InsertEventsParams{
-			VersionID: e.Version, Seq: line.Seq, SeasonID: line.SeasonID, At: line.At,
-			MuBefore: e.Before.Mu, SigmaBefore: e.Before.Sigma, RatingBefore: e.Before.Shown,
-			MuAfter: e.After.Mu, SigmaAfter: e.After.Sigma, RatingAfter: e.After.Shown,
+			VersionID: line.Versions[i], Seq: line.Seq, SeasonID: line.SeasonID, At: line.At,
+			MuBefore: before[i].Mu, SigmaBefore: before[i].Sigma, RatingBefore: before[i].Shown,
+			MuAfter: after[i].Mu, SigmaAfter: after[i].Sigma, RatingAfter: after[i].Shown,
 		})
 	}
 	return rows
 }
 
-func (t *Tx) saveAccounts(ctx context.Context, book *ledger.Ledger, thinkMS map[uuid.UUID]float64) error {
+func (t *Tx) saveAccounts(ctx context.Context, book *ladder.Ledger, thinkMS map[uuid.UUID]float64) error {
 	var p db.SaveRatingsParams
 	for version, a := range book.Accounts {
 		spent, played := thinkMS[version]

@@ -3,35 +3,33 @@ package season
 import (
 	"context"
 
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/ladder/ledger"
+	"github.com/rung-ladder/rung/ladder"
 )
 
 // logPage is how many lines of a log are in memory at once.
 const logPage = 10_000
 
-// foldLog folds the whole log from nothing. It shows each line with its events
-// to seen, and calls flush after each page.
-func (t *Tx) foldLog(ctx context.Context, seen func(*ledger.Ledger, db.SeasonLog, []ledger.Event), flush func() error) (*ledger.Ledger, error) {
-	book := ledger.New(t.rules().Rating, t.Solo)
+// foldLog folds the whole log from nothing. It shows each line with the accounts
+// that it moved to seen, and calls flush after each page.
+func (t *Tx) foldLog(ctx context.Context, seen func(line db.SeasonLog, before, after []ladder.Account), flush func() error) (*ladder.Ledger, error) {
 	voids, err := t.db.Voids(ctx, t.ID)
 	if err != nil {
 		return nil, err
 	}
-	for _, match := range voids {
-		book.Voided[match] = true
-	}
+	book := ladder.NewLedger(t.rules().Rating, t.Solo, voids)
 	for after := int64(0); after < t.LogSeq; after += logPage {
 		rows, err := t.db.Log(ctx, t.ID, after, after+logPage, logPage)
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range rows {
-			events, err := book.Fold(lineOf(row))
+			before, after, err := book.Fold(lineOf(row))
 			if err != nil {
 				return nil, err
 			}
-			seen(book, row, events)
+			seen(row, before, after)
 		}
 		if err := flush(); err != nil {
 			return nil, err
@@ -40,9 +38,9 @@ func (t *Tx) foldLog(ctx context.Context, seen func(*ledger.Ledger, db.SeasonLog
 	return book, nil
 }
 
-func lineOf(row db.SeasonLog) ledger.Line {
-	return ledger.Line{
-		Seq: row.Seq, Kind: row.Kind, MatchID: row.MatchID,
+func lineOf(row db.SeasonLog) seasonlog.Line {
+	return seasonlog.Line{
+		Seq: row.Seq, Kind: seasonlog.Kind(row.Kind), MatchID: row.MatchID,
 		Versions: row.Versions, Ranks: row.Ranks, Scores: row.Scores, Numbers: row.Numbers,
 	}
 }
@@ -53,9 +51,9 @@ func (t *Tx) refold(ctx context.Context, from int64) error {
 		return err
 	}
 	var rows []db.InsertEventsParams
-	book, err := t.foldLog(ctx, func(_ *ledger.Ledger, line db.SeasonLog, events []ledger.Event) {
+	book, err := t.foldLog(ctx, func(line db.SeasonLog, before, after []ladder.Account) {
 		if line.Seq >= from {
-			rows = appendEvents(rows, line, events)
+			rows = appendEvents(rows, line, before, after)
 		}
 	}, func() error {
 		_, err := t.db.InsertEvents(ctx, rows)

@@ -7,9 +7,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/ladder/ledger"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -21,12 +21,12 @@ func (t *Tx) void(ctx context.Context, matches []uuid.UUID, reason string) (int,
 	if err != nil {
 		return 0, err
 	}
-	var lines []ledger.Line
+	var lines []seasonlog.Line
 	var boards []uuid.UUID
 	from := t.LogSeq
 	for _, m := range voided {
 		if m.Seq > 0 { // A gauntlet's match is not in the log.
-			lines, boards, from = append(lines, ledger.Line{Kind: ledger.Void, MatchID: &m.ID}), append(boards, m.BoardID), min(from, m.Seq)
+			lines, boards, from = append(lines, seasonlog.Line{Kind: seasonlog.Void, MatchID: &m.ID}), append(boards, m.BoardID), min(from, m.Seq)
 		}
 	}
 	if len(lines) > 0 {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/ladder/ledger"
 )
 
 const codeWithdrawn = "WITHDRAWN"
@@ -91,11 +91,11 @@ func (t *Tx) rank(ctx context.Context, v db.Version, predecessor *uuid.UUID, thi
 	if err != nil {
 		return err
 	}
-	line := ledger.Line{Kind: ledger.Enter, Versions: []uuid.UUID{v.ID}}
+	line := seasonlog.Line{Kind: seasonlog.Enter, Versions: []uuid.UUID{v.ID}}
 	if predecessor != nil {
 		line.Versions = append(line.Versions, *predecessor)
 	}
-	_, err = t.record(ctx, []ledger.Line{line}, nil)
+	_, err = t.record(ctx, []seasonlog.Line{line}, nil)
 	return err
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/ladder/ledger"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -181,8 +181,8 @@ func (t *Tx) startRound(ctx context.Context, round db.Round) error {
 		return err
 	}
 	// Those out of play begin the round too, at no cost to their rating, in case they come back.
-	playing := ledger.Line{Kind: ledger.Round, Numbers: []float64{round.MuShrink, round.SigmaFloor}}
-	resting := ledger.Line{Kind: ledger.Round, Numbers: []float64{0, 0}}
+	playing := seasonlog.Line{Kind: seasonlog.Round, Numbers: []float64{round.MuShrink, round.SigmaFloor}}
+	resting := seasonlog.Line{Kind: seasonlog.Round, Numbers: []float64{0, 0}}
 	for _, r := range ratings {
 		if r.Ranked {
 			playing.Versions = append(playing.Versions, r.VersionID)
@@ -190,7 +190,7 @@ func (t *Tx) startRound(ctx context.Context, round db.Round) error {
 			resting.Versions = append(resting.Versions, r.VersionID)
 		}
 	}
-	_, err = t.record(ctx, slices.DeleteFunc([]ledger.Line{playing, resting}, func(l ledger.Line) bool { return len(l.Versions) == 0 }), nil)
+	_, err = t.record(ctx, slices.DeleteFunc([]seasonlog.Line{playing, resting}, func(l seasonlog.Line) bool { return len(l.Versions) == 0 }), nil)
 	return err
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/ladder/ledger"
+	"github.com/rung-ladder/rung/ladder"
 )
 
 const podiumPlaces = 3
@@ -52,7 +52,7 @@ func (t *Tx) freezeStandings(ctx context.Context) error {
 }
 
 // finalPlaces orders versions by the matches that decide the season: its finals', or else all.
-func (t *Tx) finalPlaces(ctx context.Context, versions []uuid.UUID) (places []ledger.Place, byFinals bool, err error) {
+func (t *Tx) finalPlaces(ctx context.Context, versions []uuid.UUID) (places []ladder.Place, byFinals bool, err error) {
 	// The fit of a long season may outlast what a transaction may otherwise idle.
 	if err := t.db.AllowLongPause(ctx); err != nil {
 		return nil, false, err
@@ -61,14 +61,11 @@ func (t *Tx) finalPlaces(ctx context.Context, versions []uuid.UUID) (places []le
 	if err != nil {
 		return nil, false, err
 	}
-	history := ledger.NewHistory()
-	book, err := t.foldLog(ctx, func(book *ledger.Ledger, row db.SeasonLog, _ []ledger.Event) {
-		history.Add(book, lineOf(row))
-	}, func() error { return nil })
+	book, err := t.foldLog(ctx, func(db.SeasonLog, []ladder.Account, []ladder.Account) {}, func() error { return nil })
 	if err != nil {
 		return nil, false, err
 	}
-	places, byFinals = book.Final(history, versions, len(deciding) > 0)
+	places, byFinals = book.Final(versions, len(deciding) > 0)
 	return places, byFinals, nil
 }
 

@@ -9,26 +9,26 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/preset"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
-	"github.com/rung-ladder/rung/ladder/seasonfile"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
 
 // presets returns the name of each preset, and what it is for.
 func presets() (choices [][2]string) {
-	for _, name := range seasonfile.Presets() {
-		choices = append(choices, [2]string{name, seasonfile.Summary(name)})
+	for _, name := range preset.Names() {
+		choices = append(choices, [2]string{name, preset.Summary(name)})
 	}
 	return choices
 }
 
 // readSettings reads a form's text as a season's file. Given has the keys that the text may leave out.
-func readSettings(r *page.Request, given map[string]string) (seasonfile.File, error) {
-	file, err := seasonfile.Read("settings", []byte(r.FormValue("settings")), given)
+func readSettings(r *page.Request, given map[string]string) (ladder.SeasonFile, error) {
+	file, err := ladder.ReadSeasonFile("settings", []byte(r.FormValue("settings")), given)
 	if err != nil {
 		// A key with no line came from a field, and is named as the field is.
 		fields := strings.NewReplacer("settings: submissions_close_at:", "Deadline:", "settings: submissions_open_at:", "Opens:",
@@ -107,11 +107,11 @@ func (s *site) saveSeason(r *page.Request) (page.Answer, error) {
 
 // A stock is the shipped boards and baselines that a season's file lists.
 type stock struct {
-	shown, hidden []cartridge.Board
-	baselines     []string
+	shipped client.Shipped
+	hidden  []client.ListedBoard
 }
 
-func (s *site) stockOf(r *page.Request, file seasonfile.File, engine string) (found stock, err error) {
+func (s *site) stockOf(r *page.Request, file ladder.SeasonFile, engine string) (found stock, err error) {
 	if len(file.Boards)+len(file.HiddenBoards)+len(file.Baselines) == 0 {
 		return found, nil
 	}
@@ -129,9 +129,9 @@ func (s *site) stockOf(r *page.Request, file seasonfile.File, engine string) (fo
 		case err != nil:
 			return found, err
 		case i < len(file.Boards):
-			found.shown = append(found.shown, bundle.Boards()[at])
+			found.shipped.Boards = append(found.shipped.Boards, ids[at])
 		default:
-			found.hidden = append(found.hidden, bundle.Boards()[at])
+			found.hidden = append(found.hidden, client.ListedBoard{ID: ids[at], File: bundle.Boards()[at].JSON, Hidden: true})
 		}
 	}
 	for _, word := range file.Baselines {
@@ -139,7 +139,7 @@ func (s *site) stockOf(r *page.Request, file seasonfile.File, engine string) (fo
 		if err != nil {
 			return found, err
 		}
-		found.baselines = append(found.baselines, bundle.Baselines()[at])
+		found.shipped.Baselines = append(found.shipped.Baselines, bundle.Baselines()[at])
 	}
 	return found, nil
 }
@@ -155,30 +155,13 @@ func findShipped(thing string, names []string, word string) (int, error) {
 
 // addTo adds what a season lacks, and leaves what it has as it is.
 func (s stock) addTo(r *page.Request, id client.SeasonID) error {
-	if len(s.shown)+len(s.hidden)+len(s.baselines) == 0 {
+	if len(s.shipped.Boards)+len(s.shipped.Baselines)+len(s.hidden) == 0 {
 		return nil
 	}
-	present, err := r.API.Boards(r.Context(), id, client.BoardQuery{})
-	if err != nil {
+	if _, err := r.API.AddBoards(r.Context(), id, s.hidden); err != nil {
 		return err
 	}
-	revealed, err := r.API.FinalsBegun(r.Context(), id)
-	if err != nil {
-		return err
-	}
-	for _, board := range s.hidden {
-		if slices.ContainsFunc(present, func(b client.Board) bool { return b.MapID == board.ID && (b.Hidden || revealed) }) {
-			continue
-		}
-		if _, err := r.API.UploadBoard(r.Context(), id, board.JSON, client.BoardOptions{Enabled: true, Hidden: true}); err != nil {
-			return err
-		}
-	}
-	shipped := client.Shipped{Baselines: s.baselines}
-	for _, board := range s.shown {
-		shipped.Boards = append(shipped.Boards, board.ID)
-	}
-	_, err = r.API.AddShipped(r.Context(), id, shipped)
+	_, err := r.API.AddShipped(r.Context(), id, s.shipped)
 	return err
 }
 

@@ -14,24 +14,27 @@ import (
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/userfile"
-	"github.com/rung-ladder/rung/ladder/seasonfile"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
+// maxFileBytes is the size of the largest season file.
+const maxFileBytes = 1 << 20
+
 // A File is a season's file on disk.
 type File struct {
-	seasonfile.File
+	ladder.SeasonFile
 	// dir is where relative paths start.
 	dir string
 }
 
 // Read reads a season's file. The error has a line for each mistake.
 func Read(name string) (File, error) {
-	data, err := userfile.Read(name, seasonfile.MaxBytes)
+	data, err := userfile.Read(name, maxFileBytes)
 	if err != nil {
 		return File{}, err
 	}
-	file, err := seasonfile.Read(name, data, nil)
+	file, err := ladder.ReadSeasonFile(name, data, nil)
 	return File{file, filepath.Dir(name)}, err
 }
 
@@ -89,7 +92,7 @@ func (f File) Apply(ctx context.Context, server *client.Client, force bool) (don
 	if err != nil || done.Season.ClosedAt != nil {
 		return done, err
 	}
-	if done.Boards, err = stock.addBoards(ctx, server, done.Season.ID()); err == nil {
+	if done.Boards, err = server.AddBoards(ctx, done.Season.ID(), stock.listed()); err == nil {
 		done.Baselines, err = stock.addBaselines(ctx, server, done.Season.ID())
 	}
 	if err != nil && done.Created {
@@ -126,7 +129,8 @@ func (f File) gather(ctx context.Context, server *client.Client, engine string) 
 		return s, err
 	}
 	// A folder may hold a board that is also named by itself.
-	if err := seasonfile.CheckSecret(idsOf(s.shown), idsOf(s.hidden)); err != nil {
+	found := ladder.SeasonFile{Boards: idsOf(s.shown), HiddenBoards: idsOf(s.hidden)}
+	if err := found.CheckSecret(); err != nil {
 		return s, err
 	}
 	for _, word := range f.Baselines {
@@ -162,32 +166,11 @@ func (f File) boards(bundle *cartridge.Bundle, words []string) ([]cartridge.Boar
 	return roster.Boards(bundle, words)
 }
 
-func (s stock) addBoards(ctx context.Context, server *client.Client, id client.SeasonID) ([]client.Board, error) {
-	added := []client.Board{}
-	present, err := server.Boards(ctx, id, client.BoardQuery{})
-	if err != nil {
-		return added, err
-	}
-	revealed, err := server.FinalsBegun(ctx, id)
-	if err != nil {
-		return added, err
-	}
+func (s stock) listed() (boards []client.ListedBoard) {
 	for i, board := range slices.Concat(s.shown, s.hidden) {
-		opts := client.BoardOptions{Enabled: true, Hidden: i >= len(s.shown)}
-		// One that is there stays in or out of play as it is, and is sent only so that a changed file is noticed.
-		at := slices.IndexFunc(present, func(b client.Board) bool { return b.MapID == board.ID && b.Status != client.Refused })
-		if at >= 0 && (revealed || present[at].Hidden || !opts.Hidden) {
-			opts = client.BoardOptions{Hidden: present[at].Hidden}
-		}
-		uploaded, err := server.UploadBoard(ctx, id, board.JSON, opts)
-		if err != nil {
-			return added, fmt.Errorf("the board %s: %w", board.ID, err)
-		}
-		if opts.Enabled {
-			added = append(added, uploaded)
-		}
+		boards = append(boards, client.ListedBoard{ID: board.ID, File: board.JSON, Hidden: i >= len(s.shown)})
 	}
-	return added, nil
+	return boards
 }
 
 func (s stock) addBaselines(ctx context.Context, server *client.Client, id client.SeasonID) ([]client.Baseline, error) {

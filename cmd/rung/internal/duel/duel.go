@@ -15,7 +15,6 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/inorder"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/ladder"
 )
 
 // A Duel is the plan. Pair k is played on board k mod len(Boards), with Seed+k.
@@ -28,7 +27,7 @@ type Duel struct {
 	// Pairs is the most that are played.
 	Pairs int
 	// Test stops the duel early, unless PlayAll is set.
-	Test    ladder.SPRT
+	Test    SPRT
 	PlayAll bool
 }
 
@@ -48,7 +47,7 @@ type Result struct {
 	RuledTooSlow [2]int            `json:"ruled_too_slow"`
 	Boards       map[string]*Tally `json:"boards"`
 
-	sample ladder.Sample
+	sample Sample
 }
 
 // A Tally counts games. A wins one if its score is above a half.
@@ -129,7 +128,7 @@ func (d Duel) play(ctx context.Context, game int) (*cartridge.Replay, error) {
 	return outcome.Replay, nil
 }
 
-func (r *Result) add(pair [2]*cartridge.Replay, test ladder.SPRT) {
+func (r *Result) add(pair [2]*cartridge.Replay, test SPRT) {
 	board := cmp.Or(r.Boards[pair[0].BoardID], &Tally{})
 	r.Boards[pair[0].BoardID] = board
 	scores := scorePair(pair)

@@ -1,4 +1,4 @@
-package seasonfile
+package ladder
 
 import (
 	"strings"
@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rung-ladder/rung/internal/preset"
 )
 
 const clean = `game = "ants"
@@ -18,7 +20,7 @@ weight_classes = [{ class = "nano", max_bytes = 100 }]
 burst = 3
 `
 
-func read(text string) (File, error) { return Read("s.toml", []byte(text), nil) }
+func read(text string) (SeasonFile, error) { return ReadSeasonFile("s.toml", []byte(text), nil) }
 
 func TestFilesAsPeopleWriteThem(t *testing.T) {
 	want, err := read(clean)
@@ -58,14 +60,14 @@ func TestMistakesNameTheirLine(t *testing.T) {
 }
 
 func TestEveryPresetIsASeason(t *testing.T) {
-	for _, name := range Presets() {
+	for _, name := range preset.Names() {
 		got, err := read("preset = \"" + name + "\"\n" + clean)
 		if err != nil || got.Season.Rules.Pairing.Burst != 3 || name == "tinybrains" && len(got.Season.Rules.Graph.OpAllowlist) != 74 {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if len(Presets()) != 4 {
-		t.Fatal(Presets())
+	if len(preset.Names()) != 4 {
+		t.Fatal(preset.Names())
 	}
 }
 
@@ -79,7 +81,7 @@ func TestTOMLsOwnDatesAreInTheSeasonsZone(t *testing.T) {
 }
 
 func TestWhatIsGivenYieldsToTheFileAndNotToItsPreset(t *testing.T) {
-	got, err := Read("s.toml", []byte(clean), map[string]string{"name": "Other", "preset": "course", "visibility": "", "timezone": "Asia/Tokyo"})
+	got, err := ReadSeasonFile("s.toml", []byte(clean), map[string]string{"name": "Other", "preset": "course", "visibility": "", "timezone": "Asia/Tokyo"})
 	if s := got.Season; err != nil || s.Name != "Spring" || s.Visibility != "private" || s.Timezone != "Asia/Tokyo" {
 		t.Fatalf("%+v: %v", s, err)
 	}

@@ -1,62 +1,38 @@
-// Package seasonfile reads a season as an organiser writes it, in TOML.
-package seasonfile
+package ladder
 
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/preset"
 	"github.com/rung-ladder/rung/internal/userfile"
-	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/manifests"
+	"github.com/rung-ladder/rung/ladder/internal/form"
 )
 
-// MaxBytes is the size of the largest file.
-const MaxBytes = 1 << 20
-
-// A File is a season's settings, and what it plays with.
-type File struct {
-	Season ladder.Season
-	Game   string
-	// Boards are ids of shipped boards, files or folders. Baselines are names of shipped ones, or paths.
-	Boards, HiddenBoards, Baselines []string
+// A SeasonFile is a season as an organiser writes it in TOML: its settings, and what it plays with.
+type SeasonFile struct {
+	// Season is the file's settings, laid over its preset.
+	Season Season
+	// Game is the game's slug.
+	Game string
+	// Boards are ids of shipped boards, files or folders.
+	Boards []string
+	// HiddenBoards are given likewise, and are secret until the finals.
+	HiddenBoards []string
+	// Baselines are names of shipped ones, or paths.
+	Baselines []string
 }
 
-// Presets lists the names that the key "preset" takes.
-func Presets() (names []string) {
-	entries, _ := fs.ReadDir(manifests.Seasons(), ".") // They are embedded.
-	for _, entry := range entries {
-		names = append(names, strings.TrimSuffix(entry.Name(), ".toml"))
-	}
-	return names
-}
-
-// Summary says in a line what a preset is for.
-func Summary(preset string) string {
-	text, _ := Preset(preset)
-	summary, _, _ := strings.Cut(strings.TrimPrefix(string(text), "# "), "\n")
-	return summary
-}
-
-// Preset returns a preset's text.
-func Preset(name string) ([]byte, error) {
-	text, err := fs.ReadFile(manifests.Seasons(), strings.ToLower(name)+".toml")
+// ReadSeasonFile reads a season's file over its preset. Given has values for top-level
+// keys that the file leaves out. The error has a line for each mistake.
+func ReadSeasonFile(name string, data []byte, given map[string]string) (SeasonFile, error) {
+	doc, err := decodeTOML(name, data)
 	if err != nil {
-		return nil, fmt.Errorf("there is no preset %q; there are: %s", name, strings.Join(Presets(), ", "))
-	}
-	return text, nil
-}
-
-// Read reads a season's file over its preset. Given has values for top-level keys
-// that the file leaves out. The error has a line for each mistake.
-func Read(name string, data []byte, given map[string]string) (File, error) {
-	doc, err := decode(name, data)
-	if err != nil {
-		return File{}, err
+		return SeasonFile{}, err
 	}
 	written := slices.Collect(maps.Keys(doc))
 	for key, value := range given {
@@ -64,37 +40,37 @@ func Read(name string, data []byte, given map[string]string) (File, error) {
 			doc[key] = value
 		}
 	}
-	f, own := File{Season: ladder.DefaultSeason()}, ownKeys{doc: doc}
+	f, own := SeasonFile{Season: DefaultSeason()}, ownKeys{doc: doc}
 	f.Game = strings.ToLower(own.text("game"))
 	f.Boards, f.HiddenBoards, f.Baselines = own.list("boards"), own.list("hidden_boards"), own.list("baselines")
-	if err := CheckSecret(f.Boards, f.HiddenBoards); err != nil {
+	if err := f.CheckSecret(); err != nil {
 		own.problems = append(own.problems, err)
 	}
 	if f.Game == "" && len(own.problems) == 0 {
 		own.fail("game", "is missing; give the slug of one that the server has")
 	}
-	if preset := own.text("preset"); preset != "" {
-		if f.Season, err = layPreset(f.Season, preset); err != nil {
+	if base := own.text("preset"); base != "" {
+		if f.Season, err = layPreset(f.Season, base); err != nil {
 			own.fail("preset", err.Error())
 		}
 	}
 	if f.Season, err = f.Season.With(doc); err == nil {
 		err = f.Season.Validate()
 	}
-	return f, place(name, string(userfile.Text(data)), errors.Join(append(own.problems, err)...))
+	return f, locate(name, string(userfile.Text(data)), errors.Join(append(own.problems, err)...))
 }
 
 // CheckSecret refuses a board that is to be both shown and hidden.
-func CheckSecret(shown, hidden []string) error {
-	for _, secret := range hidden {
-		if slices.ContainsFunc(shown, func(board string) bool { return strings.EqualFold(board, secret) }) {
-			return ladder.SettingError{Key: "hidden_boards", Cause: fmt.Sprintf("%s is in boards too, so it would not be secret; list it in one of them", secret)}
+func (f SeasonFile) CheckSecret() error {
+	for _, secret := range f.HiddenBoards {
+		if slices.ContainsFunc(f.Boards, func(board string) bool { return strings.EqualFold(board, secret) }) {
+			return form.Problem{Key: "hidden_boards", Cause: fmt.Sprintf("%s is in boards too, so it would not be secret; list it in one of them", secret)}
 		}
 	}
 	return nil
 }
 
-func decode(name string, data []byte) (map[string]any, error) {
+func decodeTOML(name string, data []byte) (map[string]any, error) {
 	var tables map[string]userfile.Table
 	err := userfile.TOML(name, data, &tables)
 	doc := map[string]any{}
@@ -104,12 +80,12 @@ func decode(name string, data []byte) (map[string]any, error) {
 	return doc, err
 }
 
-func layPreset(season ladder.Season, name string) (ladder.Season, error) {
-	text, err := Preset(name)
+func layPreset(season Season, name string) (Season, error) {
+	text, err := preset.Text(name)
 	if err != nil {
 		return season, err
 	}
-	doc, err := decode(name, text)
+	doc, err := decodeTOML(name, text)
 	if err != nil {
 		return season, err
 	}
@@ -123,7 +99,7 @@ type ownKeys struct {
 }
 
 func (o *ownKeys) fail(key, cause string) {
-	o.problems = append(o.problems, ladder.SettingError{Key: key, Cause: cause})
+	o.problems = append(o.problems, form.Problem{Key: key, Cause: cause})
 }
 
 func (o *ownKeys) take(key string) (value any) {
@@ -162,19 +138,19 @@ func (o *ownKeys) list(key string) (words []string) {
 	return words
 }
 
-// place puts the file's name, and the key's line if it is written there, before each mistake.
-func place(name, text string, err error) error {
+// locate puts the file's name, and the key's line if it is written there, before each mistake.
+func locate(name, text string, err error) error {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		var placed []error
 		for _, one := range joined.Unwrap() {
-			placed = append(placed, place(name, text, one))
+			placed = append(placed, locate(name, text, one))
 		}
 		return errors.Join(placed...)
 	}
 	if err == nil {
 		return nil
 	}
-	if setting, ok := errors.AsType[ladder.SettingError](err); ok {
+	if setting, ok := errors.AsType[form.Problem](err); ok {
 		if line := lineOf(text, setting.Key); line > 0 {
 			return fmt.Errorf("%s:%d: %w", name, line, err)
 		}

@@ -1,4 +1,4 @@
-package ledger
+package ladder
 
 import (
 	"bytes"
@@ -8,45 +8,41 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/internal/seasonlog"
 )
 
 // tieGrain is what the finals' strengths are rounded to. Equal records then tie,
 // and the last bits of the fit decide nothing.
 const tieGrain = 1e-6
 
-// A History gathers the matches that count, for the final standings.
-type History struct {
+// A history gathers the matches that count, for the final standings.
+type history struct {
 	index   map[uuid.UUID]int
-	results []ladder.Result
+	results []result
 	// roundStart is where the last round's results begin, and roundScores sums each version's scores in it.
 	roundStart  int
 	roundScores map[uuid.UUID]float64
 }
 
-// NewHistory returns an empty history.
-func NewHistory() *History {
-	return &History{index: map[uuid.UUID]int{}, roundScores: map[uuid.UUID]float64{}}
+func newHistory() history {
+	return history{index: map[uuid.UUID]int{}, roundScores: map[uuid.UUID]float64{}}
 }
 
-// Add takes in the next line of a log that book is folding.
-func (h *History) Add(book *Ledger, line Line) {
-	if line.Kind == Round {
-		h.roundStart = len(h.results)
-		clear(h.roundScores)
-	}
-	if !book.Counts(line) {
-		return
-	}
-	result := ladder.Result{Ranks: line.Ranks}
+func (h *history) startRound() {
+	h.roundStart = len(h.results)
+	clear(h.roundScores)
+}
+
+func (h *history) add(line seasonlog.Line) {
+	result := result{ranks: line.Ranks}
 	for seat, version := range line.Versions {
-		result.Seats = append(result.Seats, h.number(version))
+		result.seats = append(result.seats, h.number(version))
 		h.roundScores[version] += float64(line.Scores[seat])
 	}
 	h.results = append(h.results, result)
 }
 
-func (h *History) number(version uuid.UUID) int {
+func (h *history) number(version uuid.UUID) int {
 	if _, ok := h.index[version]; !ok {
 		h.index[version] = len(h.index)
 	}
@@ -55,25 +51,30 @@ func (h *History) number(version uuid.UUID) int {
 
 // A Place is a version's line in the final standings.
 type Place struct {
+	// Version is whose place it is.
 	Version uuid.UUID
 	// Strength is fitted to the matches that decide, or is a solo season's mean score.
-	Strength, Deviation float64
-	// RankLow and RankHigh bound the 95% interval. A solo season has none.
-	RankLow, RankHigh int
+	Strength float64
+	// Deviation is that of Strength. It is zero in a solo season, as are RankLow and RankHigh.
+	Deviation float64
+	// RankLow is the best rank of the 95% interval, counted from 1.
+	RankLow int
+	// RankHigh is the worst.
+	RankHigh int
 	// Played says that it sat in a match that decides.
 	Played bool
 
 	tiebreak float64
 }
 
-// Final returns the ranked versions, best first, so that strength never rises down
-// the table. One that played no deciding match comes after all that did.
+// Final returns the ranked versions, best first, once a whole log has been folded. Strength
+// never rises down the table. One that played no deciding match comes after all that did.
 //
 // Finals says that the log's last round was the finals. Their matches alone then
 // decide, as byFinals reports, unless none of them counts. Equal strengths in the
 // finals are parted by mean score, and then the earlier submission goes first.
-func (l *Ledger) Final(history *History, ranked []uuid.UUID, finals bool) (places []Place, byFinals bool) {
-	byFinals = finals && (l.solo || history.roundStart < len(history.results))
+func (l *Ledger) Final(ranked []uuid.UUID, finals bool) (places []Place, byFinals bool) {
+	byFinals = finals && (l.solo || l.history.roundStart < len(l.history.results))
 	for _, version := range ranked {
 		account := l.Accounts[version]
 		place := Place{Version: version, Strength: account.Shown, Played: account.Matches > 0}
@@ -81,12 +82,12 @@ func (l *Ledger) Final(history *History, ranked []uuid.UUID, finals bool) (place
 			place.Played = account.RoundMatches > 0
 		}
 		if byFinals {
-			place.tiebreak = history.roundScores[version] / float64(max(account.RoundMatches, 1))
+			place.tiebreak = l.history.roundScores[version] / float64(max(account.RoundMatches, 1))
 		}
 		places = append(places, place)
 	}
 	if !l.solo && len(places) > 0 {
-		l.fit(history, places, byFinals)
+		l.fit(places, byFinals)
 	}
 	slices.SortFunc(places, better)
 	for i := range places {
@@ -101,20 +102,20 @@ func (l *Ledger) Final(history *History, ranked []uuid.UUID, finals bool) (place
 	return places, byFinals
 }
 
-func (l *Ledger) fit(history *History, places []Place, byFinals bool) {
-	results := history.results
+func (l *Ledger) fit(places []Place, byFinals bool) {
+	results := l.history.results
 	if byFinals {
-		results = results[history.roundStart:]
+		results = results[l.history.roundStart:]
 	}
 	played := map[int]bool{}
 	for _, p := range places {
-		played[history.number(p.Version)] = p.Played
+		played[l.history.number(p.Version)] = p.Played
 	}
-	fit := l.params.Fit(len(history.index), results, func(v int) bool { return played[v] })
+	fit := l.rules.fit(len(l.history.index), results, func(v int) bool { return played[v] })
 	for i := range places {
-		p, s := &places[i], fit[history.number(places[i].Version)]
+		p, s := &places[i], fit[l.history.number(places[i].Version)]
 		p.Strength, p.Deviation = s.Mu, s.Sigma
-		p.RankLow, p.RankHigh = s.RankLow, s.RankHigh
+		p.RankLow, p.RankHigh = s.rankLow, s.rankHigh
 		if byFinals {
 			p.Strength = math.Round(p.Strength/tieGrain) * tieGrain
 		}

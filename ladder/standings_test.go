@@ -1,4 +1,4 @@
-package ledger_test
+package ladder_test
 
 import (
 	"slices"
@@ -6,42 +6,40 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/ladder/ledger"
 )
 
 // A season is a log being folded. Its versions are numbered in the order of their submission.
 type season struct {
 	t        *testing.T
-	book     *ledger.Ledger
-	history  *ledger.History
+	book     *ladder.Ledger
 	versions []uuid.UUID
 }
 
 func newSeason(t *testing.T, field int, solo bool) *season {
-	s := &season{t: t, book: ledger.New(ladder.DefaultRules().Rating, solo), history: ledger.NewHistory()}
+	s := &season{t: t, book: ladder.NewLedger(ladder.DefaultSeason().Rules.Rating, solo, nil)}
 	for i := range field {
 		s.versions = append(s.versions, uuid.UUID{byte(i)})
-		s.fold(ledger.Line{Kind: ledger.Enter, Versions: s.versions[i:]})
+		s.fold(seasonlog.Line{Kind: seasonlog.Enter, Versions: s.versions[i:]})
 	}
 	return s
 }
 
-func (s *season) fold(line ledger.Line) {
-	if _, err := s.book.Fold(line); err != nil {
+func (s *season) fold(line seasonlog.Line) {
+	if _, _, err := s.book.Fold(line); err != nil {
 		s.t.Fatal(err)
 	}
-	s.history.Add(s.book, line)
 }
 
 func (s *season) startRound() {
-	s.fold(ledger.Line{Kind: ledger.Round, Versions: s.versions, Numbers: []float64{0, 0}})
+	s.fold(seasonlog.Line{Kind: seasonlog.Round, Versions: s.versions, Numbers: []float64{0, 0}})
 }
 
 func (s *season) beat(winner, loser, times int, score int64) {
 	for range times {
-		s.fold(ledger.Line{
-			Kind: ledger.Match, MatchID: new(uuid.New()),
+		s.fold(seasonlog.Line{
+			Kind: seasonlog.Match, MatchID: new(uuid.New()),
 			Versions: []uuid.UUID{s.versions[winner], s.versions[loser]}, Ranks: []int{1, 2}, Scores: []int64{score, 0},
 		})
 	}
@@ -49,7 +47,7 @@ func (s *season) beat(winner, loser, times int, score int64) {
 
 func (s *season) want(finals, byFinals bool, order ...int) {
 	s.t.Helper()
-	places, gotByFinals := s.book.Final(s.history, s.versions, finals)
+	places, gotByFinals := s.book.Final(s.versions, finals)
 	var got []int
 	for i, place := range places {
 		got = append(got, int(place.Version[0]))
@@ -97,6 +95,6 @@ func TestAVersionThatDidNotPlayComesLastAndShowsNoMore(t *testing.T) {
 	s.want(true, true, 2, 1, 0)
 
 	solo := newSeason(t, 2, true)
-	solo.fold(ledger.Line{Kind: ledger.Match, MatchID: new(uuid.New()), Versions: solo.versions[1:], Ranks: []int{1}, Scores: []int64{-7}})
+	solo.fold(seasonlog.Line{Kind: seasonlog.Match, MatchID: new(uuid.New()), Versions: solo.versions[1:], Ranks: []int{1}, Scores: []int64{-7}})
 	solo.want(false, false, 1, 0)
 }
