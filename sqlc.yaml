@@ -33,8 +33,8 @@ sql:
           - { column: versions.status, go_type: github.com/rung-ladder/rung/internal/lifecycle.VersionStatus }
           - { column: versions.formerly, go_type: { import: github.com/rung-ladder/rung/internal/lifecycle, type: Former, slice: true } }
           - { column: seasons.totals, go_type: { type: "map[string]int64" } }
-          - { column: cartridges.terms, go_type: github.com/rung-ladder/rung/cartridge.Terms }
-          - { column: matches.terms, go_type: github.com/rung-ladder/rung/cartridge.Terms }
+          - { column: cartridges.terms, go_type: github.com/rung-ladder/rung/internal/terms.Terms }
+          - { column: matches.terms, go_type: github.com/rung-ladder/rung/internal/terms.Terms }
   - engine: postgresql
     schema: arcade/pay/records/migrations
     queries: arcade/pay/records/queries.sql

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/internal/mcptools"
 	"github.com/rung-ladder/rung/arcade/internal/skill"
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -21,9 +21,9 @@ func Skill() string { return skill.Text }
 // Entries is what the machine that serves MCP tools can do with an entry.
 type Entries interface {
 	// Read packs the entry at a path on this machine.
-	Read(ctx context.Context, path string) (cartridge.EntryFiles, error)
+	Read(ctx context.Context, path string) (entry.Files, error)
 	// Check gives admission's verdict in a season of server, as a value to encode in JSON, without entering it.
-	Check(ctx context.Context, server *client.Client, season client.SeasonID, files cartridge.EntryFiles) (any, error)
+	Check(ctx context.Context, server *client.Client, season client.SeasonID, files entry.Files) (any, error)
 }
 
 // ServeMCP offers a server to a language model until ctx ends, on listener or, if
@@ -38,7 +38,7 @@ func ServeMCP(ctx context.Context, listener net.Listener, version string, connec
 		}
 		return nil
 	}
-	tools.Check = func(ctx context.Context, server *client.Client, season client.SeasonID, files cartridge.EntryFiles) (any, error) {
+	tools.Check = func(ctx context.Context, server *client.Client, season client.SeasonID, files entry.Files) (any, error) {
 		if _, err := server.Me(ctx); err != nil { // This machine works only for those whom the server knows.
 			return nil, err
 		}

@@ -10,17 +10,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/manifest"
+	"github.com/rung-ladder/rung/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-const (
-	// MaxBoardBytes is the size of the largest board, without its white space.
-	MaxBoardBytes = 512 << 10
-	// maxDepth bounds the nesting of boards and actions, which guests parse.
-	maxDepth = 32
-)
+// MaxBoardBytes is the size of the largest board, without its white space.
+const MaxBoardBytes = 512 << 10
 
 // A Board is what a match is opened on. The host reads its header; the rest is
 // its cartridge's business.
@@ -35,7 +33,7 @@ type Board struct {
 
 var boardIDPattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._ -]{0,127}$`)
 
-// ParseBoard reads a board file's header. It fails with a [*Refusal] that
+// ParseBoard reads a board file's header. It fails with a refusal that
 // mentions name.
 func ParseBoard(name string, data []byte) (Board, error) {
 	var header struct {
@@ -64,8 +62,8 @@ func (b Board) checkHeader() error {
 		return fmt.Errorf("the board is %d bytes; the most is %d", len(b.JSON), MaxBoardBytes)
 	case !boardIDPattern.MatchString(b.ID):
 		return errors.New(`"id" must be a letter or digit, then at most 127 letters, digits, spaces, dots, hyphens and underscores`)
-	case b.Players < 1 || b.Players > maxSeats:
-		return fmt.Errorf(`"players" must be from 1 to %d`, maxSeats)
+	case b.Players < 1 || b.Players > manifest.MaxSeats:
+		return fmt.Errorf(`"players" must be from 1 to %d`, manifest.MaxSeats)
 	case (b.Rows != 0 || b.Cols != 0) && (min(b.Rows, b.Cols) < 1 || max(b.Rows, b.Cols) > maxSide):
 		return fmt.Errorf(`"rows" and "cols" must both be from 1 to %d, or both be left out`, maxSide)
 	}
@@ -75,42 +73,28 @@ func (b Board) checkHeader() error {
 			return fmt.Errorf("%q must be written %q", key, lower)
 		}
 	}
-	if err := rawjson.Portable(b.JSON, maxDepth); err != nil {
+	if err := rawjson.Portable(b.JSON); err != nil {
 		return fmt.Errorf("the board %w", err)
 	}
 	return nil
 }
 
-// Check returns a [*Refusal] if the board's header is outside the limits.
-func (l BoardLimits) Check(b Board) error {
-	outside := func(n int, bounds [2]int) bool { return bounds[1] > 0 && (n < bounds[0] || n > bounds[1]) }
-	switch {
-	case outside(b.Players, l.Players):
-		return refuse(codeBoardLimits, "the board has %d seats; this game takes %d to %d", b.Players, l.Players[0], l.Players[1])
-	case outside(b.Rows, l.Sides) || outside(b.Cols, l.Sides):
-		return refuse(codeBoardLimits, "the board is %d by %d; this game takes sides of %d to %d", b.Rows, b.Cols, l.Sides[0], l.Sides[1])
-	case l.CellsMax > 0 && b.Rows*b.Cols > l.CellsMax:
-		return refuse(codeBoardLimits, "the board has %d squares; this game takes at most %d", b.Rows*b.Cols, l.CellsMax)
-	}
-	return nil
-}
-
 // CheckBoard judges a board as an upload does: by the game's limits, then by
-// opening a match on it. A [*Refusal] carries the cartridge's own code and
+// opening a match on it. A refusal carries the cartridge's own code and
 // message where the cartridge refused.
 func (g *Game) CheckBoard(ctx context.Context, board Board) error {
-	if err := g.Manifest.Limits.Boards.Check(board); err != nil {
+	if err := g.Manifest.Limits.Boards.Check(board.Players, board.Rows, board.Cols); err != nil {
 		return err
 	}
 	_, err := g.Worldgen(ctx, g.Manifest.Limits.MaxTurns, Opening{Board: board})
 	return asRefusal(err)
 }
 
-// asRefusal makes a [*Refusal] of a guest's complaint about its input.
+// asRefusal makes a refusal of a guest's complaint about its input.
 func asRefusal(err error) error {
 	var failure *sandbox.Error
 	if errors.As(err, &failure) && failure.Refused() {
-		return &Refusal{Code: failure.Code, Message: failure.Message}
+		return &refusal.Error{Code: failure.Code, Detail: failure.Message}
 	}
 	return err
 }

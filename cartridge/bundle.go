@@ -1,5 +1,8 @@
 // Package cartridge is a game as a host sees it: a [Bundle] of files, loaded
-// into a [Game] of five calls, whose matches are kept as a [Replay].
+// into a [Game] of five calls, whose matches are kept as a [envelope.Replay].
+//
+// A bundle, signature, board or replay that is not accepted gives a [refusal.Error].
+// Any other error is a fault of a cartridge or of the machine.
 //
 // The contract is in docs/cartridge-abi.md. To write a game, see packages
 // guest and kit.
@@ -18,9 +21,14 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/internal/fileset"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/cartridge/internal/tree"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
@@ -40,7 +48,7 @@ type Bundle struct {
 	Slug string
 	// Digest is the engine digest: that of the component alone.
 	Digest   string
-	Manifest Manifest
+	Manifest manifest.Manifest
 
 	files     fileset.Set
 	component string
@@ -75,7 +83,7 @@ func open(name string) (*Bundle, error) {
 	return ReadArchive(archive)
 }
 
-// Read reads the bundle at the top of fsys. It fails with a [*Refusal].
+// Read reads the bundle at the top of fsys. It fails with a refusal.
 func Read(fsys fs.FS) (*Bundle, error) {
 	if _, err := fs.Stat(fsys, manifestFile); err != nil {
 		return nil, refuse(codeBundle, "there is no %s; a bundle is what `rung cartridge build` writes", manifestFile)
@@ -88,7 +96,7 @@ func Read(fsys fs.FS) (*Bundle, error) {
 }
 
 // ReadArchive reads a .tar.gz, which may come from anyone. It fails with a
-// [*Refusal].
+// refusal.
 func ReadArchive(archive []byte) (*Bundle, error) {
 	files, err := fileset.Unarchive(archive)
 	if err != nil {
@@ -98,7 +106,7 @@ func ReadArchive(archive []byte) (*Bundle, error) {
 }
 
 // New makes a bundle of files, keyed by slash-separated path, and keeps the
-// map. It fails with a [*Refusal] that lists every problem of both manifests.
+// map. It fails with a refusal that lists every problem of both manifests.
 func New(files map[string][]byte) (*Bundle, error) {
 	b := &Bundle{files: files}
 	if err := b.files.Check(); err != nil {
@@ -113,7 +121,7 @@ func New(files map[string][]byte) (*Bundle, error) {
 		return nil, refuse(codeBundle, "there is no .wasm component beside %s", manifestFile)
 	}
 	b.component = names[first]
-	b.Digest = Digest(files[b.component])
+	b.Digest = digest.Of(files[b.component])
 
 	if err := b.readManifests(); err != nil {
 		return nil, err
@@ -123,9 +131,9 @@ func New(files map[string][]byte) (*Bundle, error) {
 }
 
 func (b *Bundle) readManifests() error {
-	var problems []tree.Problem
+	var problems []refusal.Problem
 	report := func(file, path, code, format string, args ...any) {
-		problems = append(problems, tree.Problem{File: file, Path: path, Code: code, Message: fmt.Sprintf(format, args...)})
+		problems = append(problems, refusal.Problem{File: file, Path: path, Code: code, Message: fmt.Sprintf(format, args...)})
 	}
 	for _, name := range []string{manifestFile, "plugin.toml", "plugin.json"} {
 		if len(b.files[name]) > maxManifestBytes {
@@ -167,14 +175,10 @@ func (b *Bundle) readManifests() error {
 			}
 		}
 	}
-	if len(problems) == 0 {
-		return nil
+	if len(problems) > 0 {
+		return refusal.Listing(codeManifest, problems)
 	}
-	public := make([]Problem, len(problems))
-	for i, problem := range problems {
-		public[i] = Problem(problem)
-	}
-	return refuseManifests(public)
+	return nil
 }
 
 func (b *Bundle) readBoards(names []string) error {
@@ -254,17 +258,17 @@ func (b *Bundle) Baselines() []string {
 
 // Baseline returns baselines/<name>.wasm, or the model.onnx and manifest.json
 // in baselines/<name>.
-func (b *Bundle) Baseline(name string) (EntryFiles, bool) {
+func (b *Bundle) Baseline(name string) (entry.Files, bool) {
 	stem := "baselines/" + name
 	if program, ok := b.files[stem+".wasm"]; ok {
-		return EntryFiles{Program: program}, true
+		return entry.Files{Program: program}, true
 	}
-	files := EntryFiles{Model: b.files[stem+"/model.onnx"], Manifest: b.files[stem+"/manifest.json"]}
+	files := entry.Files{Model: b.files[stem+"/model.onnx"], Manifest: b.files[stem+"/manifest.json"]}
 	return files, files.Model != nil && files.Manifest != nil
 }
 
 // Terms returns the game's default terms.
-func (b *Bundle) Terms() Terms { return b.Manifest.Terms() }
+func (b *Bundle) Terms() terms.Terms { return b.Manifest.Terms() }
 
 // WithHead returns the bundle with a head from outside it, for a cartridge that
 // declares none. No file changes, so signatures still hold, and an archive does

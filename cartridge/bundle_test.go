@@ -17,6 +17,8 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/manifest"
+	"github.com/rung-ladder/rung/internal/refusal"
 )
 
 // smallFiles is a bundle as TinyBrains lays one out. Its component is never run.
@@ -79,12 +81,12 @@ functions = [
   { name = "tb.nim.step" },
 ]`)
 	_, err := cartridge.New(files)
-	refusal, ok := errors.AsType[*cartridge.Refusal](err)
+	refused, ok := refusal.As(err)
 	if !ok {
 		t.Fatal(err)
 	}
 	var got []string
-	for _, p := range refusal.Problems {
+	for _, p := range refused.Problems {
 		got = append(got, p.Path+" "+p.Code)
 	}
 	want := []string{
@@ -252,7 +254,7 @@ func TestSignatures(t *testing.T) {
 }
 
 func TestBoardHeaders(t *testing.T) {
-	limits := cartridge.BoardLimits{Players: [2]int{2, 4}, Sides: [2]int{3, 9}, CellsMax: 50}
+	limits := manifest.BoardLimits{Players: [2]int{2, 4}, Sides: [2]int{3, 9}, CellsMax: 50}
 	for text, want := range map[string]string{
 		`{"players":2}`:                                 `MAP_BAD_HEADER: b.json: "id" must be`,
 		`{"id":"../x","players":2}`:                     `"id" must be`,
@@ -270,7 +272,7 @@ func TestBoardHeaders(t *testing.T) {
 	} {
 		board, err := cartridge.ParseBoard("b.json", []byte(text))
 		if err == nil {
-			err = limits.Check(board)
+			err = limits.Check(board.Players, board.Rows, board.Cols)
 		}
 		wantError(t, err, want)
 	}

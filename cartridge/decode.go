@@ -9,7 +9,8 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -18,7 +19,7 @@ import (
 const framesPerCall = 1 << 14
 
 // Frame returns the frame of one turn, or the last if the replay ends before it.
-func (g *Game) Frame(ctx context.Context, r *Replay, turn int) (json.RawMessage, error) {
+func (g *Game) Frame(ctx context.Context, r *envelope.Replay, turn int) (json.RawMessage, error) {
 	output, err := g.decode(ctx, r, fmt.Sprintf(`"turn":%d`, max(turn, 0)))
 	if err != nil {
 		return nil, err
@@ -33,7 +34,7 @@ func (g *Game) Frame(ctx context.Context, r *Replay, turn int) (json.RawMessage,
 // Frames yields the frames of the turns from and to and all between, each on one
 // line, and stops after the replay's last. If the replay ends before from, that
 // last frame is the only one. An error is the last thing yielded.
-func (g *Game) Frames(ctx context.Context, r *Replay, from, to int) iter.Seq2[json.RawMessage, error] {
+func (g *Game) Frames(ctx context.Context, r *envelope.Replay, from, to int) iter.Seq2[json.RawMessage, error] {
 	return func(yield func(json.RawMessage, error) bool) {
 		last := min(max(from, to), len(r.Deltas))
 		first := max(min(from, to, last), 0)
@@ -72,7 +73,7 @@ func isTooLarge(err error) bool {
 	return failure.OverCeiling() && (failure.Code == "RESPONSE_SIZE" || failure.Code == "MEMORY") || failure.Code == scriptOutOfMemory
 }
 
-func (g *Game) decodeRange(ctx context.Context, r *Replay, from, to int) (frames []json.RawMessage, reached int, err error) {
+func (g *Game) decodeRange(ctx context.Context, r *envelope.Replay, from, to int) (frames []json.RawMessage, reached int, err error) {
 	output, err := g.decode(ctx, r, fmt.Sprintf(`"from":%d,"to":%d`, from, to))
 	if err != nil {
 		return nil, 0, err
@@ -96,8 +97,8 @@ func (g *Game) decodeRange(ctx context.Context, r *Replay, from, to int) (frames
 }
 
 // decode sends only what decoding reads. A replay that the cartridge refuses
-// gives a [*Refusal].
-func (g *Game) decode(ctx context.Context, r *Replay, which string) ([]byte, error) {
+// gives a refusal.
+func (g *Game) decode(ctx context.Context, r *envelope.Replay, which string) ([]byte, error) {
 	input := fmt.Appendf(nil, `{%s,"payload":{"seed":%d,"max_turns":%d,"map":%s,"deltas":[`, which, r.Seed, r.MaxTurns, []byte(r.Board))
 	for i, delta := range r.Deltas {
 		if i > 0 {
@@ -109,11 +110,11 @@ func (g *Game) decode(ctx context.Context, r *Replay, which string) ([]byte, err
 	return output, asRefusal(err)
 }
 
-// VerifyReplay plays a replay's actions again and returns a [*Refusal] unless they
+// VerifyReplay plays a replay's actions again and returns a refusal unless they
 // end the match on the recorded turn with the recorded scores and ranks, and the
 // envelope matches its result digest if it has one. Whether the replay names
 // this engine is for the caller to ask.
-func (g *Game) VerifyReplay(ctx context.Context, r *Replay) error {
+func (g *Game) VerifyReplay(ctx context.Context, r *envelope.Replay) error {
 	text, err := g.Frame(ctx, r, len(r.Deltas))
 	if err != nil {
 		return err

@@ -3,8 +3,9 @@ package cartridge
 import (
 	"errors"
 
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -47,7 +48,7 @@ func (o overrun) Unwrap() error { return o.error }
 // markOverrun takes a call to have overrun if it burnt the fuel of a tenth of its time.
 func markOverrun(err error, usage sandbox.Usage, limits config.Limits) error {
 	failure, ok := errors.AsType[*sandbox.Error](err)
-	if ok && failure.TimedOut() && usage.Fuel > int64(max(limits.MaxTimeoutMS, 5000))*sandbox.FuelPerMS/10 {
+	if ok && failure.TimedOut() && usage.Fuel > int64(max(limits.MaxTimeoutMS, 5000))*terms.FuelPerMS/10 {
 		return overrun{err}
 	}
 	return err

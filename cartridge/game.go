@@ -20,7 +20,7 @@ type Game struct {
 
 // Load compiles a bundle's component and tries each function that it declares.
 // It checks no signature: a server calls [Bundle.Verify] first. A component that
-// can never run gives a [*Refusal].
+// can never run gives a refusal.
 //
 // The sandbox's overrides know the component by its plugin name, tb.<slug>.
 func Load(ctx context.Context, box *sandbox.Sandbox, bundle *Bundle) (*Game, error) {

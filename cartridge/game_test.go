@@ -14,6 +14,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -65,13 +67,13 @@ func corridor(t *testing.T, length int) cartridge.Opening {
 }
 
 // record plays a wave to its end.
-func record(t *testing.T, openings ...cartridge.Opening) []*cartridge.Replay {
+func record(t *testing.T, openings ...cartridge.Opening) []*envelope.Replay {
 	game, ctx := must(cycles())(t), t.Context()
 	terms := game.Terms()
-	var replays []*cartridge.Replay
+	var replays []*envelope.Replay
 	for _, opening := range openings {
-		replays = append(replays, &cartridge.Replay{
-			Game: game.Slug, EngineDigest: game.Digest, Seed: opening.Seed, MaxTurns: terms.MaxTurns, Terms: &terms, Seats: []cartridge.Seat{{}},
+		replays = append(replays, &envelope.Replay{
+			Game: game.Slug, EngineDigest: game.Digest, Seed: opening.Seed, MaxTurns: terms.MaxTurns, Terms: &terms, Seats: []envelope.Seat{{}},
 		})
 	}
 	wave := must(game.Worldgen(ctx, terms.MaxTurns, openings...))(t)
@@ -89,7 +91,7 @@ func record(t *testing.T, openings ...cartridge.Opening) []*cartridge.Replay {
 		wave = turn.Wave
 	}
 	for m, result := range must(game.Finish(ctx, wave))(t) {
-		must(0, replays[m].Conclude(result))(t)
+		must(0, result.Conclude(replays[m]))(t)
 	}
 	return replays
 }
@@ -109,26 +111,26 @@ func TestTheResultDigestCoversWhatHappenedAndNothingElse(t *testing.T) {
 	var pretty bytes.Buffer
 	must(0, json.Indent(&pretty, text, "", "\t"))(t)
 	saved := []byte("\ufeff" + strings.ReplaceAll(pretty.String(), "\n", "\r\n"))
-	verify := func(change func(*cartridge.Replay)) error {
+	verify := func(change func(*envelope.Replay)) error {
 		replay := must(cartridge.ParseReplay("r.json", saved))(t)
 		change(replay)
 		return game.VerifyReplay(t.Context(), replay)
 	}
-	must(0, verify(func(r *cartridge.Replay) {
+	must(0, verify(func(r *envelope.Replay) {
 		r.MatchID, r.Seats[0].Label, r.Seats[0].InferUSMax = "other", "other", 99
 		r.Deltas[0] = []byte(`{"a":["E"],"t":0,"m":5}`)
 	}))(t)
-	for _, change := range []func(*cartridge.Replay){
-		func(r *cartridge.Replay) { r.Seed-- },
-		func(r *cartridge.Replay) { r.Reason = "last_rider" },
-		func(r *cartridge.Replay) { r.Terms.Work++ },
-		func(r *cartridge.Replay) { r.Seats[0].Forfeited = true },
-		func(r *cartridge.Replay) { r.Seats[0].WeightsHash = cartridge.Digest(nil) },
-		func(r *cartridge.Replay) { r.Deltas[0] = []byte(`{"t":0,"a":["-"]}`) },
+	for _, change := range []func(*envelope.Replay){
+		func(r *envelope.Replay) { r.Seed-- },
+		func(r *envelope.Replay) { r.Reason = "last_rider" },
+		func(r *envelope.Replay) { r.Terms.Work++ },
+		func(r *envelope.Replay) { r.Seats[0].Forfeited = true },
+		func(r *envelope.Replay) { r.Seats[0].WeightsHash = digest.Of(nil) },
+		func(r *envelope.Replay) { r.Deltas[0] = []byte(`{"t":0,"a":["-"]}`) },
 	} {
 		wantError(t, verify(change), "REPLAY_MISMATCH: the envelope changed")
 	}
-	wantError(t, verify(func(r *cartridge.Replay) { r.Board = []byte(`{}`) }), "BAD_REPLAY: MAP_BAD_SHAPE")
+	wantError(t, verify(func(r *envelope.Replay) { r.Board = []byte(`{}`) }), "BAD_REPLAY: MAP_BAD_SHAPE")
 }
 
 func TestFramesComeInRangesThatFitTheCeiling(t *testing.T) {
@@ -136,7 +138,7 @@ func TestFramesComeInRangesThatFitTheCeiling(t *testing.T) {
 	padded := *replay // Deltas after the end count for nothing.
 	padded.Deltas = append(slices.Clone(replay.Deltas), replay.Deltas...)
 	for _, c := range []struct{ from, to, first, last int }{{0, 1 << 40, 0, 60}, {7, 7, 7, 7}, {50, 10, 10, 50}, {70, 80, 60, 60}, {-5, 1, 0, 1}} {
-		for _, r := range []*cartridge.Replay{replay, &padded} {
+		for _, r := range []*envelope.Replay{replay, &padded} {
 			next := c.first
 			for text, err := range game.Frames(t.Context(), r, c.from, c.to) {
 				var frame struct{ Turn int }
@@ -153,7 +155,7 @@ func TestFramesComeInRangesThatFitTheCeiling(t *testing.T) {
 }
 
 func TestForfeitsRankLast(t *testing.T) {
-	r := cartridge.Replay{EngineRanks: []int{1, 2, 2}, Seats: []cartridge.Seat{{Seat: 0, Forfeited: true}, {Seat: 1}, {Seat: 9, Forfeited: true}}}
+	r := envelope.Replay{EngineRanks: []int{1, 2, 2}, Seats: []envelope.Seat{{Seat: 0, Forfeited: true}, {Seat: 1}, {Seat: 9, Forfeited: true}}}
 	if got := r.Ranks(); !slices.Equal(got, []int{4, 2, 2}) || r.EngineRanks[0] != 1 {
 		t.Errorf("got %v", got)
 	}

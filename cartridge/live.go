@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 // DocumentFile holds a bundle's game document. A cartridge that has one takes

@@ -4,111 +4,35 @@ import (
 	"encoding/json"
 	"math"
 	"net/url"
-	"regexp"
 
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/cartridge/internal/tree"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
-
-// Manifest is cartridge.json, which registers a game.
-type Manifest struct {
-	// Game is the slug: the functions are tb.<Game>.<label>.
-	Game string `json:"game"`
-	// Name is the title that people see. It defaults to the slug.
-	Name    string  `json:"name"`
-	Version string  `json:"version"`
-	ABI     int     `json:"abi"`
-	Limits  Limits  `json:"limits"`
-	Budgets Budgets `json:"budgets"`
-	// Head turns a model's outputs into an action. Without one, only programs
-	// can play.
-	Head *policy.Head `json:"head,omitempty"`
-	// Symmetric is whether every seat has the same chances. Default true.
-	Symmetric bool    `json:"symmetric"`
-	Schemas   Schemas `json:"schemas,omitzero"`
-	// Boards lists the boards in the bundle.
-	Boards []BoardListing `json:"maps"`
-	About  About          `json:"about,omitzero"`
-}
-
-// Limits are a game's defaults for a match, and its bounds on a board.
-type Limits struct {
-	// MaxTurns defaults to 1,000.
-	MaxTurns int `json:"max_turns"`
-	// TurnMS sets a seat's budget of work for one turn. Default 1,000.
-	TurnMS int         `json:"turn_ms"`
-	Boards BoardLimits `json:"boards,omitzero"`
-}
-
-// BoardLimits are inclusive bounds on any board. A zero field bounds nothing.
-type BoardLimits struct {
-	Players  [2]int `json:"players,omitzero"`
-	Sides    [2]int `json:"sides,omitzero"`
-	CellsMax int    `json:"cells_max,omitzero"`
-}
-
-// Budgets bound a model's adapters.
-type Budgets struct {
-	// AdapterOpsMax is for one input on one turn. Default 1,000,000.
-	AdapterOpsMax int64 `json:"adapter_ops_max"`
-}
-
-// Schemas are JSON Schemas of what a seat sees and answers. Each is optional.
-type Schemas struct {
-	View   json.RawMessage `json:"view,omitempty"`
-	Action json.RawMessage `json:"action,omitempty"`
-}
-
-// A BoardListing names a board of the bundle and pins its bytes.
-type BoardListing struct {
-	ID      string `json:"id"`
-	Players int    `json:"players"`
-	Rows    int    `json:"rows,omitzero"`
-	Cols    int    `json:"cols,omitzero"`
-	SHA256  string `json:"sha256"`
-}
-
-// About describes a game in plain text.
-type About struct {
-	Tagline    string   `json:"tagline,omitempty"`
-	Provenance string   `json:"provenance,omitempty"`
-	Story      []string `json:"story,omitempty"`
-	Links      []Link   `json:"links,omitempty"`
-}
-
-// A Link always has an https address.
-type Link struct {
-	Label string `json:"label"`
-	Href  string `json:"href"`
-}
 
 const (
 	defaultMaxTurns = 1000
 
 	maxTurns  = 1_000_000
 	maxTurnMS = 60_000
-	maxSeats  = 64
 	maxSide   = 1 << 15
 )
 
-var (
-	slugPattern   = regexp.MustCompile(`^[a-z][a-z0-9-]{0,63}$`)
-	digestPattern = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
-)
-
 // parseManifest ignores unknown keys, which other hosts may define.
-func parseManifest(data []byte, problems *[]tree.Problem) (Manifest, error) {
+func parseManifest(data []byte, problems *[]refusal.Problem) (manifest.Manifest, error) {
 	var document any
 	if err := userfile.JSON(manifestFile, data, &document); err != nil {
-		return Manifest{}, err
+		return manifest.Manifest{}, err
 	}
 	root := tree.Root(manifestFile, document, problems).Require().Object()
 
-	var m Manifest
+	var m manifest.Manifest
 	var ok bool
-	if m.Game, ok = root.Key("game").Require().Text(); ok && !slugPattern.MatchString(m.Game) {
+	if m.Game, ok = root.Key("game").Require().Text(); ok && !manifest.IsSlug(m.Game) {
 		root.Key("game").Report(tree.Invalid, "%.64q must be a lower-case letter, then at most 63 of a-z, 0-9 and -", m.Game)
 		m.Game = ""
 	}
@@ -124,7 +48,7 @@ func parseManifest(data []byte, problems *[]tree.Problem) (Manifest, error) {
 	m.Head = readHead(root.Key("head"))
 	m.Symmetric = root.Key("symmetric").Bool() || !root.Key("symmetric").Present()
 	schemas := root.Key("schemas").Object()
-	m.Schemas = Schemas{View: text(schemas.Key("view").Object()), Action: text(schemas.Key("action").Object())}
+	m.Schemas = manifest.Schemas{View: text(schemas.Key("view").Object()), Action: text(schemas.Key("action").Object())}
 	m.Boards = readListings(root.Key("maps"))
 	m.About = readAbout(root.Key("about").Object())
 	return m, nil
@@ -146,13 +70,13 @@ func text(node tree.Node) json.RawMessage {
 	return data
 }
 
-func readLimits(node tree.Node) Limits {
+func readLimits(node tree.Node) manifest.Limits {
 	boards := node.Key("boards").Object()
-	return Limits{
+	return manifest.Limits{
 		MaxTurns: number(node.Key("max_turns"), maxTurns, defaultMaxTurns),
 		TurnMS:   number(node.Key("turn_ms"), maxTurnMS, 1000),
-		Boards: BoardLimits{
-			Players:  readRange(boards.Key("players"), maxSeats),
+		Boards: manifest.BoardLimits{
+			Players:  readRange(boards.Key("players"), manifest.MaxSeats),
 			Sides:    readRange(boards.Key("sides"), maxSide),
 			CellsMax: number(boards.Key("cells_max"), maxSide*maxSide, 0),
 		},
@@ -186,13 +110,13 @@ func readHead(node tree.Node) *policy.Head {
 	return head
 }
 
-func readListings(node tree.Node) []BoardListing {
-	listings := []BoardListing{}
+func readListings(node tree.Node) []manifest.BoardListing {
+	listings := []manifest.BoardListing{}
 	seen := map[string]bool{}
 	for _, item := range node.Items() {
 		item.Object()
-		listing := BoardListing{
-			Players: number(item.Key("players").Require(), maxSeats, 0),
+		listing := manifest.BoardListing{
+			Players: number(item.Key("players").Require(), manifest.MaxSeats, 0),
 			Rows:    number(item.Key("rows"), maxSide, 0),
 			Cols:    number(item.Key("cols"), maxSide, 0),
 		}
@@ -201,7 +125,7 @@ func readListings(node tree.Node) []BoardListing {
 			item.Key("id").Report(tree.Duplicate, "%.64q is listed twice", listing.ID)
 		}
 		seen[listing.ID] = true
-		if listing.SHA256, ok = item.Key("sha256").Require().Text(); ok && !digestPattern.MatchString(listing.SHA256) {
+		if listing.SHA256, ok = item.Key("sha256").Require().Text(); ok && !digest.Valid(listing.SHA256) {
 			item.Key("sha256").Report(tree.Invalid, "must be sha256: and 64 lower-case hex digits")
 		}
 		listings = append(listings, listing)
@@ -209,8 +133,8 @@ func readListings(node tree.Node) []BoardListing {
 	return listings
 }
 
-func readAbout(node tree.Node) About {
-	var about About
+func readAbout(node tree.Node) manifest.About {
+	var about manifest.About
 	about.Tagline, _ = node.Key("tagline").Text()
 	about.Provenance, _ = node.Key("provenance").Text()
 	for _, item := range node.Key("story").Items() {
@@ -223,7 +147,7 @@ func readAbout(node tree.Node) About {
 		if address, err := url.Parse(href); ok && (err != nil || address.Scheme != "https" || address.Host == "") {
 			item.Key("href").Report(tree.Invalid, "must be an https address")
 		}
-		about.Links = append(about.Links, Link{label, href})
+		about.Links = append(about.Links, manifest.Link{label, href})
 	}
 	return about
 }

@@ -12,10 +12,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/cartridge/internal/release"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/diskcache"
+	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
@@ -89,13 +91,13 @@ func (r *Registry) read(name string) error {
 
 func (l listing) check(slug string) error {
 	switch {
-	case !slugPattern.MatchString(slug):
+	case !manifest.IsSlug(slug):
 		return errors.New("a slug is a lower-case letter, then at most 63 of a-z, 0-9 and -")
 	case l.Path != "":
 		return nil
 	case l.Repo == "" || l.Release == "" || l.Artifacts.File == "" || l.Engine == "":
 		return errors.New("needs a path, or all of repo, release, artifacts and engine")
-	case !digestPattern.MatchString(l.Engine) || !digestPattern.MatchString(l.Artifacts.SHA256):
+	case !digest.Valid(l.Engine) || !digest.Valid(l.Artifacts.SHA256):
 		return errors.New("engine and artifacts.sha256 must each be sha256: and 64 lower-case hex digits")
 	}
 	return nil
@@ -199,12 +201,12 @@ const keptReleaseBytes = 1 << 30
 func (r *Registry) openRelease(ctx context.Context, l listing) (*Bundle, error) {
 	kept := r.cachePath("releases", l.Artifacts.SHA256)
 	archive, err := os.ReadFile(kept)
-	if err != nil || Digest(archive) != l.Artifacts.SHA256 {
+	if err != nil || digest.Of(archive) != l.Artifacts.SHA256 {
 		archive, err = release.Download(ctx, r.Client, l.Repo, l.Release, l.Artifacts.File, MaxBundleBytes)
 		if err != nil {
 			return nil, err
 		}
-		if got := Digest(archive); got != l.Artifacts.SHA256 {
+		if got := digest.Of(archive); got != l.Artifacts.SHA256 {
 			return nil, fmt.Errorf("%s has the digest %s, not that of artifacts.sha256", l.Artifacts.File, got)
 		}
 		if err := writeWhole(kept, archive); err != nil {
@@ -232,21 +234,21 @@ func (r *Registry) Keep(bundle *Bundle) error {
 // FindEngine returns the bundle whose component has that digest: the named
 // game's if it is that one, else a built-in game's former one, else one that was
 // kept. If there is none, the error wraps fs.ErrNotExist.
-func (r *Registry) FindEngine(ctx context.Context, name, digest string) (*Bundle, error) {
-	if bundle, err := r.Find(ctx, name); err == nil && bundle.Digest == digest {
+func (r *Registry) FindEngine(ctx context.Context, name, engine string) (*Bundle, error) {
+	if bundle, err := r.Find(ctx, name); err == nil && bundle.Digest == engine {
 		return bundle, nil
 	}
 	for _, builtin := range r.builtins {
-		if slices.Contains(builtin.FormerEngines(), digest) {
-			return builtin.FormerBundle(digest)
+		if slices.Contains(builtin.FormerEngines(), engine) {
+			return builtin.FormerBundle(engine)
 		}
 	}
-	if digestPattern.MatchString(digest) {
-		if bundle, err := Open(r.cachePath("bundles", digest)); err == nil && bundle.Digest == digest {
+	if digest.Valid(engine) {
+		if bundle, err := Open(r.cachePath("bundles", engine)); err == nil && bundle.Digest == engine {
 			return bundle, nil
 		}
 	}
-	return nil, fmt.Errorf("the engine %.71s: %w", digest, fs.ErrNotExist)
+	return nil, fmt.Errorf("the engine %.71s: %w", engine, fs.ErrNotExist)
 }
 
 func (r *Registry) cachePath(folder, digest string) string {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/digest"
 )
 
 // openRegistry works in an empty folder that has this games.toml.
@@ -93,7 +94,7 @@ func (r *releases) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func TestPinnedReleases(t *testing.T) {
 	server := &releases{archive: archive(t, "")}
-	right, wrong := cartridge.Digest(server.archive), cartridge.Digest(nil)
+	right, wrong := digest.Of(server.archive), digest.Of(nil)
 	pin := func(file, archiveDigest, engine string) *cartridge.Registry {
 		r := must(openRegistry(t, fmt.Sprintf("[games.nim]\nrepo = 'a/b'\nrelease = 'v1'\nartifacts = { file = %q, sha256 = %q }\nengine = %q",
 			file, archiveDigest, engine)))(t)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
@@ -28,7 +29,7 @@ func (b *Bundle) FilesDigest() string {
 			fmt.Fprintf(&listing, "%x  %s\n", sha256.Sum256(b.files[name]), name)
 		}
 	}
-	return Digest(listing.Bytes())
+	return digest.Of(listing.Bytes())
 }
 
 // signed is one signature's file and the message that it covers.
@@ -52,7 +53,7 @@ func (b *Bundle) Sign(key ed25519.PrivateKey) *Bundle {
 	return &out
 }
 
-// Verify returns a [*Refusal] unless both signatures are there and each was
+// Verify returns a refusal unless both signatures are there and each was
 // made by one of the trusted keys. With no keys, nothing passes.
 func (b *Bundle) Verify(trusted []ed25519.PublicKey) error {
 	for _, s := range b.signatures() {

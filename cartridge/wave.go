@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 // An Opening is where one match starts.
@@ -61,7 +61,7 @@ type View struct {
 // An Action is one seat's answer to its view.
 type Action struct {
 	Match, Seat int
-	// JSON must have passed [Terms.CheckAction].
+	// JSON must have passed [terms.Terms.CheckAction].
 	JSON json.RawMessage
 }
 

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 func TestAResultIsReadAsTheStandardDecoderReadsIt(t *testing.T) {

@@ -8,16 +8,20 @@ import (
 	"fmt"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // SeasonTerms returns a game's terms as a season's rules change them.
-func SeasonTerms(terms cartridge.Terms, rules ladder.Rules) cartridge.Terms {
+func SeasonTerms(terms terms.Terms, rules ladder.Rules) terms.Terms {
 	terms = terms.WithTurnMS(cmp.Or(rules.Execution.TurnMS, terms.TurnMS))
 	terms.MaxTurns = cmp.Or(rules.Execution.MaxTurns, terms.MaxTurns)
 	terms.StrikeCeiling = cmp.Or(rules.Pairing.ForfeitStrikes, terms.StrikeCeiling)
@@ -34,13 +38,13 @@ const startsInAll = 12
 // seat is asked to move, and reports what [ladder.Judge] needs. An entry's own
 // faults are in the report; an error is the platform's or the cartridge's.
 // Loading, each case, and the cases in all are held to limits of processor time.
-func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, terms cartridge.Terms, files cartridge.EntryFiles) (measure.Report, error) {
+func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, terms terms.Terms, files entry.Files) (measure.Report, error) {
 	views, err := game.Observations()
 	if err != nil {
 		return measure.Report{}, err
 	}
 	m := &measuring{terms: terms, views: views, Report: measure.Report{Kind: files.Kind(), SizeBytes: int64(files.Size())}}
-	if m.Kind == cartridge.KindProgram {
+	if m.Kind == entry.KindProgram {
 		m.byHead = headListsActions(game)
 		err = m.program(ctx, box, files)
 	} else {
@@ -49,7 +53,7 @@ func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, 
 	if refused, ok := errors.AsType[*refusal.Error](asRefusal(err)); ok {
 		m.Failure, err = refused, nil
 	}
-	if m.Kind == cartridge.KindModel {
+	if m.Kind == entry.KindModel {
 		m.hintAtWrongGame(game.Manifest.Name, files.Manifest)
 	}
 	return m.Report, err
@@ -57,7 +61,7 @@ func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, 
 
 type measuring struct {
 	measure.Report
-	terms cartridge.Terms
+	terms terms.Terms
 	views []json.RawMessage
 	// byHead is true if the actions are to be held against the game's head.
 	byHead bool
@@ -110,7 +114,7 @@ func (m *measuring) warnOffHead(i int, view, action []byte) {
 	}
 }
 
-func (m *measuring) model(ctx context.Context, boards cartridge.BoardLimits, files cartridge.EntryFiles) error {
+func (m *measuring) model(ctx context.Context, boards manifest.BoardLimits, files entry.Files) error {
 	head, budget := m.terms.Head, modelBudget(ctx, m.terms)
 	if head == nil {
 		return &refusal.Error{Code: "KIND_NOT_ALLOWED", Detail: errNoHead.Error()}
@@ -136,7 +140,7 @@ func (m *measuring) model(ctx context.Context, boards cartridge.BoardLimits, fil
 }
 
 // loadModel reports what the files hold, even if they do not load.
-func (m *measuring) loadModel(boards cartridge.BoardLimits, files cartridge.EntryFiles) (*model.Model, error) {
+func (m *measuring) loadModel(boards manifest.BoardLimits, files entry.Files) (*model.Model, error) {
 	stats, err := model.Inspect(files.Model, files.Manifest)
 	if err != nil {
 		return nil, err
@@ -177,8 +181,8 @@ func (m *measuring) modelCases(ctx context.Context, loaded *model.Model, budget 
 	})
 }
 
-func (m *measuring) program(ctx context.Context, box *sandbox.Sandbox, files cartridge.EntryFiles) (err error) {
-	m.TensorsDigest = cartridge.Digest(files.Program)
+func (m *measuring) program(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (err error) {
+	m.TensorsDigest = digest.Of(files.Program)
 	m.time.slowness = guard.Slowness
 	var program *sandbox.Program
 	err = m.time.load(ctx, files.Size(), func() (err error) {

@@ -11,15 +11,16 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // A CacheConfig sets up an [EntryCache].
 type CacheConfig struct {
 	// Fetch gets an entry's files.
-	Fetch func(context.Context, cartridge.EntryDigests) (cartridge.EntryFiles, error)
+	Fetch func(context.Context, entry.Digests) (entry.Files, error)
 	// MaxBytes bounds the entries that stay while nobody has them borrowed, counted
 	// by their files or, if those are larger, their weights. Compiled, they take a few times that.
 	MaxBytes int
@@ -36,13 +37,13 @@ type EntryCache struct {
 	box    *sandbox.Sandbox
 	config CacheConfig
 	// footprints outlast their entries, so that a need is known before a load.
-	footprints *lru.Cache[cartridge.EntryDigests, footprint]
+	footprints *lru.Cache[entry.Digests, footprint]
 
 	mu      sync.Mutex
-	entries *simplelru.LRU[cartridge.EntryDigests, *cached]
+	entries *simplelru.LRU[entry.Digests, *cached]
 	bytes   int
 	// slots also has the entries that are only borrowed, so that none is loaded twice.
-	slots map[cartridge.EntryDigests]*cached
+	slots map[entry.Digests]*cached
 }
 
 // cached is closed once it has neither borrowers nor a place in the cache.
@@ -61,9 +62,9 @@ const (
 
 // NewEntryCache returns an empty cache.
 func NewEntryCache(box *sandbox.Sandbox, config CacheConfig) *EntryCache {
-	c := &EntryCache{box: box, config: config, slots: map[cartridge.EntryDigests]*cached{}}
-	c.footprints, _ = lru.New[cartridge.EntryDigests, footprint](footprintsKept) // These fail only for a size below 1.
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(digests cartridge.EntryDigests, slot *cached) {
+	c := &EntryCache{box: box, config: config, slots: map[entry.Digests]*cached{}}
+	c.footprints, _ = lru.New[entry.Digests, footprint](footprintsKept) // These fail only for a size below 1.
+	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(digests entry.Digests, slot *cached) {
 		c.bytes -= slot.bytes
 		c.drop(digests, slot)
 	})
@@ -71,7 +72,7 @@ func NewEntryCache(box *sandbox.Sandbox, config CacheConfig) *EntryCache {
 }
 
 // Need returns the memory to reserve before an entry is borrowed. The first time, that takes loading it.
-func (c *EntryCache) Need(ctx context.Context, digests cartridge.EntryDigests, terms cartridge.Terms) (Need, error) {
+func (c *EntryCache) Need(ctx context.Context, digests entry.Digests, terms terms.Terms) (Need, error) {
 	if known, ok := c.footprints.Get(digests); ok {
 		return known.need(terms), nil
 	}
@@ -85,7 +86,7 @@ func (c *EntryCache) Need(ctx context.Context, digests cartridge.EntryDigests, t
 
 // Borrow returns the entry of those digests, which stays usable until release
 // is called. Fetched files are refused unless they have the digests.
-func (c *EntryCache) Borrow(ctx context.Context, digests cartridge.EntryDigests) (entry *Entry, release func(), err error) {
+func (c *EntryCache) Borrow(ctx context.Context, digests entry.Digests) (entry *Entry, release func(), err error) {
 	c.mu.Lock()
 	c.entries.Get(digests) // It counts as used.
 	slot := c.slots[digests]
@@ -114,7 +115,7 @@ func (c *EntryCache) Borrow(ctx context.Context, digests cartridge.EntryDigests)
 	return slot.entry, release, nil
 }
 
-func (c *EntryCache) load(ctx context.Context, digests cartridge.EntryDigests, slot *cached) error {
+func (c *EntryCache) load(ctx context.Context, digests entry.Digests, slot *cached) error {
 	files, err := c.config.Fetch(ctx, digests)
 	if err != nil {
 		return err
@@ -138,7 +139,7 @@ func (c *EntryCache) load(ctx context.Context, digests cartridge.EntryDigests, s
 	return nil
 }
 
-func (c *EntryCache) compile(ctx context.Context, files cartridge.EntryFiles) (*Entry, error) {
+func (c *EntryCache) compile(ctx context.Context, files entry.Files) (*Entry, error) {
 	release, err := c.config.Memory.Burst(ctx, loadBytes(files))
 	if err != nil {
 		return nil, err
@@ -165,7 +166,7 @@ func (c *EntryCache) grow(slot *cached, bytes int) {
 	}
 }
 
-func (c *EntryCache) drop(digests cartridge.EntryDigests, slot *cached) {
+func (c *EntryCache) drop(digests entry.Digests, slot *cached) {
 	if slot.holds--; slot.holds > 0 {
 		return
 	}

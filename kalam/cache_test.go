@@ -8,13 +8,13 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/internal/entry"
 )
 
 func TestEntryCache(t *testing.T) {
-	shelf := map[cartridge.EntryDigests]cartridge.EntryFiles{}
-	var digests []cartridge.EntryDigests
+	shelf := map[entry.Digests]entry.Files{}
+	var digests []entry.Digests
 	for range 3 {
 		files := sharedModel(t, "nano")
 		files.Manifest = append(files.Manifest, slices.Repeat([]byte(" "), len(digests))...)
@@ -23,7 +23,7 @@ func TestEntryCache(t *testing.T) {
 	var fetches atomic.Int32
 	weights := must(LoadEntry(t.Context(), box(), shelf[digests[2]])).model.ConstantBytes()
 	room := 2*(entryOverhead+max(shelf[digests[2]].Size(), int(weights))) + 1
-	fetch := func(_ context.Context, d cartridge.EntryDigests) (cartridge.EntryFiles, error) {
+	fetch := func(_ context.Context, d entry.Digests) (entry.Files, error) {
 		fetches.Add(1)
 		return shelf[d], nil
 	}

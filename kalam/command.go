@@ -10,8 +10,9 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 const (
@@ -37,9 +38,9 @@ type command struct {
 	args   []string
 }
 
-func (command) Sign(record *cartridge.Seat) { record.Kind = kindCommand }
+func (command) Sign(record *envelope.Seat) { record.Kind = kindCommand }
 
-func (c command) Sit(ctx context.Context, terms cartridge.Terms, _ int) (Player, error) {
+func (c command) Sit(ctx context.Context, terms terms.Terms, _ int) (Player, error) {
 	cmd := exec.CommandContext(ctx, c.name, c.args...) //nolint:gosec // The user names their own command.
 	cmd.Stderr, cmd.WaitDelay = c.stderr, commandGrace
 	stdin, err := cmd.StdinPipe()

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/policy"
 )
 
@@ -94,8 +96,8 @@ func (r *Referee) Strike(match, seat int, strike *Strike) {
 		message = explain(strike.Message, briefMessage, strike.Wrote, briefQuote)
 	}
 	s.Strikes++
-	s.StrikeCauses = append(s.StrikeCauses, cartridge.Strike{Turn: r.turn, Cause: strike.Cause, Message: message})
-	s.Forfeited = s.Strikes >= r.terms.StrikeCeiling || strike.Cause == cartridge.CauseTooSlow
+	s.StrikeCauses = append(s.StrikeCauses, envelope.Strike{Turn: r.turn, Cause: strike.Cause, Message: message})
+	s.Forfeited = s.Strikes >= r.terms.StrikeCeiling || strike.Cause == envelope.CauseTooSlow
 	if s.Forfeited && r.sinceSemantics2() {
 		s.ForfeitMove = c.moves
 	}
@@ -134,7 +136,7 @@ func (r *Referee) faultsByHead(actions []cartridge.Action) (faults []cartridge.F
 		return nil
 	}
 	for _, action := range actions {
-		if r.Seat(action.Match, action.Seat).Kind == cartridge.KindModel {
+		if r.Seat(action.Match, action.Seat).Kind == entry.KindModel {
 			continue // The head made its action.
 		}
 		if why := r.offHead(action); why != "" {

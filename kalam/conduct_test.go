@@ -9,6 +9,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // builtin loads a built-in game, or the former engine on which its older seasons run.
@@ -25,7 +26,7 @@ func builtin(t *testing.T, slug string, former bool) *cartridge.Game {
 	return loaded
 }
 
-func playOn(t *testing.T, game *cartridge.Game, terms cartridge.Terms, board string, entrants ...Entrant) *Outcome {
+func playOn(t *testing.T, game *cartridge.Game, terms terms.Terms, board string, entrants ...Entrant) *Outcome {
 	t.Helper()
 	match := Match{Seed: 1, Terms: terms}
 	match.Board, _ = game.Board(board)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
 )
 
 // A Difference is the first place where a match played again leaves its replay.
@@ -28,7 +29,7 @@ func (d *Difference) Error() string {
 // same. A replay without terms is played on the game's.
 //
 // A seat that was ruled too slow forfeits on the recorded turn, without running.
-func Conform(ctx context.Context, game *cartridge.Game, recorded *cartridge.Replay, entrants []Entrant) error {
+func Conform(ctx context.Context, game *cartridge.Game, recorded *envelope.Replay, entrants []Entrant) error {
 	board, err := cartridge.ParseBoard("the replay's map", recorded.Board)
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func Conform(ctx context.Context, game *cartridge.Game, recorded *cartridge.Repl
 	return compare(recorded, outcome.Replay)
 }
 
-func compare(recorded, played *cartridge.Replay) error {
+func compare(recorded, played *envelope.Replay) error {
 	for turn := range min(len(recorded.Deltas), len(played.Deltas)) {
 		if !reflect.DeepEqual(readDelta(recorded.Deltas[turn]), readDelta(played.Deltas[turn])) {
 			return &Difference{fmt.Sprintf("turn %d", turn), string(recorded.Deltas[turn]), string(played.Deltas[turn])}

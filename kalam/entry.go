@@ -10,18 +10,20 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // An Entry is a model or a program, ready to play. Goroutines may share it.
 type Entry struct {
-	digests cartridge.EntryDigests
+	digests entry.Digests
 	model   *model.Model
 	program *sandbox.Program
 	// seats keeps a model's plans and buffers from one match to the next.
@@ -33,10 +35,10 @@ type Entry struct {
 
 // LoadEntry compiles an entry's files. Files that can never play give a
 // [*refusal.Error] with admission's code.
-func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files cartridge.EntryFiles) (*Entry, error) {
+func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (*Entry, error) {
 	e := &Entry{digests: files.Digests()}
 	var err error
-	if files.Kind() == cartridge.KindProgram {
+	if files.Kind() == entry.KindProgram {
 		e.program, err = box.LoadProgram(ctx, files.Program)
 	} else {
 		e.model, err = model.Load(files.Model, files.Manifest)
@@ -68,15 +70,15 @@ func (e *Entry) Close() error {
 }
 
 // Sign implements [Entrant].
-func (e *Entry) Sign(record *cartridge.Seat) {
-	record.Kind, record.EntryDigests = cartridge.KindModel, e.digests
+func (e *Entry) Sign(record *envelope.Seat) {
+	record.Kind, record.Digests = entry.KindModel, e.digests
 	if e.program != nil {
-		record.Kind = cartridge.KindProgram
+		record.Kind = entry.KindProgram
 	}
 }
 
 // Sit implements [Entrant].
-func (e *Entry) Sit(ctx context.Context, terms cartridge.Terms, seat int) (Player, error) {
+func (e *Entry) Sit(ctx context.Context, terms terms.Terms, seat int) (Player, error) {
 	if e.program != nil {
 		process, err := e.program.Start(ctx, programTerms(ctx, terms, seat))
 		return &programPlayer{process, terms.Head}, err
@@ -94,7 +96,7 @@ func (e *Entry) Sit(ctx context.Context, terms cartridge.Terms, seat int) (Playe
 var errNoHead = errors.New("the game has no head, so only programs can play it; give it one in games.toml or with its upload")
 
 // programTerms hashes the seed, so that no program learns a rival's from its own.
-func programTerms(ctx context.Context, terms cartridge.Terms, seat int) sandbox.ProgramTerms {
+func programTerms(ctx context.Context, terms terms.Terms, seat int) sandbox.ProgramTerms {
 	p := terms.Program
 	seed := sha256.Sum256(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, p.Seed), uint64(seat)))
 	return sandbox.ProgramTerms{
@@ -104,8 +106,8 @@ func programTerms(ctx context.Context, terms cartridge.Terms, seat int) sandbox.
 	}
 }
 
-func modelBudget(ctx context.Context, terms cartridge.Terms) model.Budget {
-	budget := terms.Budget()
+func modelBudget(ctx context.Context, terms terms.Terms) model.Budget {
+	budget := model.BudgetOf(terms)
 	budget.Guard = newGuard(ctx, terms.ModelMemoryBytes, model.Slowness)
 	return budget
 }

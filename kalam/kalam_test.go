@@ -11,6 +11,9 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -49,9 +52,9 @@ func play(t *testing.T, match Match) *Outcome {
 
 func scripted(orders string) Entrant { return must(Script(json.RawMessage(orders))) }
 
-func sharedModel(t *testing.T, name string) cartridge.EntryFiles {
+func sharedModel(t *testing.T, name string) entry.Files {
 	dir := testenv.Data(t, "models", name)
-	return cartridge.EntryFiles{
+	return entry.Files{
 		Model:    must(os.ReadFile(filepath.Join(dir, "model.onnx"))),
 		Manifest: must(os.ReadFile(filepath.Join(dir, "manifest.json"))),
 	}
@@ -60,10 +63,10 @@ func sharedModel(t *testing.T, name string) cartridge.EntryFiles {
 // playerFunc is an entrant that answers by turn.
 type playerFunc func(turn int) (string, error)
 
-func (f playerFunc) Sit(context.Context, cartridge.Terms, int) (Player, error) { return f, nil }
-func (playerFunc) Sign(*cartridge.Seat)                                        {}
-func (playerFunc) Log() []byte                                                 { return nil }
-func (playerFunc) Close() error                                                { return nil }
+func (f playerFunc) Sit(context.Context, terms.Terms, int) (Player, error) { return f, nil }
+func (playerFunc) Sign(*envelope.Seat)                                     {}
+func (playerFunc) Log() []byte                                             { return nil }
+func (playerFunc) Close() error                                            { return nil }
 func (f playerFunc) Act(_ context.Context, turn int, _ json.RawMessage) (json.RawMessage, error) {
 	action, err := f(turn)
 	return json.RawMessage(action), err

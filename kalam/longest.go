@@ -4,8 +4,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -22,26 +22,26 @@ const (
 // on this machine, loading included, before the guard stops them. Played
 // [Match.Again] it is [Patience] times as much. It leaves out the cartridge's
 // calls, two for each turn, which the sandbox's timeout bounds.
-func LongestMatch(terms cartridge.Terms, seats int) time.Duration {
+func LongestMatch(terms terms.Terms, seats int) time.Duration {
 	return guard.Scale(max(longestProgram(terms, terms.MaxTurns, 1), longestModel(terms, terms.MaxTurns)), float64(seats))
 }
 
 // LongestAdmission is the most processor time that [Measure] can take on this
 // machine, for a game with that many reference observations.
-func LongestAdmission(terms cartridge.Terms, cases int) time.Duration {
+func LongestAdmission(terms terms.Terms, cases int) time.Duration {
 	const probes = 1
 	return max(longestProgram(terms, cases, cases), longestModel(terms, cases+probes))
 }
 
-func longestProgram(terms cartridge.Terms, turns, starts int) time.Duration {
+func longestProgram(terms terms.Terms, turns, starts int) time.Duration {
 	p := terms.Program
 	start := guard.Limit(fuelTime(p.StartFuel)) + guard.Reserve(p.MemoryBytes)
 	all := guard.Scale(start, float64(starts)) + guard.Scale(guard.Limit(fuelTime(p.TurnFuel)), float64(turns))
 	return guard.Scale(all+longestLoad+longestLook, guard.Slowness())
 }
 
-func longestModel(terms cartridge.Terms, turns int) time.Duration {
-	all := guard.Reserve(terms.ModelMemoryBytes) + guard.Scale(guard.Limit(terms.Budget().LongestAllowance()), float64(turns))
+func longestModel(terms terms.Terms, turns int) time.Duration {
+	all := guard.Reserve(terms.ModelMemoryBytes) + guard.Scale(guard.Limit(model.BudgetOf(terms).LongestAllowance()), float64(turns))
 	return guard.Scale(all+longestLoad+longestLook, model.Slowness())
 }
 

@@ -5,6 +5,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
@@ -31,7 +33,7 @@ type Need struct {
 }
 
 // NeedOf returns an entrant's need. Only an [*Entry] has any in this process.
-func NeedOf(entrant Entrant, terms cartridge.Terms) Need {
+func NeedOf(entrant Entrant, terms terms.Terms) Need {
 	if e, ok := entrant.(*Entry); ok {
 		return e.footprint.need(terms)
 	}
@@ -45,14 +47,14 @@ type footprint struct {
 	loaded, buffers int64
 }
 
-func (f footprint) need(terms cartridge.Terms) Need {
+func (f footprint) need(terms terms.Terms) Need {
 	if f.program {
 		return Need{Entry: f.loaded, Seat: terms.Program.MemoryBytes + processBytes}
 	}
 	return Need{Entry: f.loaded, Seat: f.buffers + model.MaxCarriedBytes}
 }
 
-func (e *Entry) footprintOf(files cartridge.EntryFiles) footprint {
+func (e *Entry) footprintOf(files entry.Files) footprint {
 	size := int64(files.Size())
 	if e.program != nil {
 		return footprint{program: true, loaded: codeFactor * size}
@@ -62,17 +64,17 @@ func (e *Entry) footprintOf(files cartridge.EntryFiles) footprint {
 }
 
 // loadBytes is the most that [LoadEntry] holds.
-func loadBytes(files cartridge.EntryFiles) int64 {
+func loadBytes(files entry.Files) int64 {
 	size := int64(files.Size())
-	if files.Kind() == cartridge.KindProgram {
+	if files.Kind() == entry.KindProgram {
 		return compileFactor * size
 	}
 	return 2*size + model.MaxConstantBytes
 }
 
 // AdmissionBytes is the most memory that [Measure] holds.
-func AdmissionBytes(terms cartridge.Terms, files cartridge.EntryFiles) int64 {
-	if files.Kind() == cartridge.KindProgram {
+func AdmissionBytes(terms terms.Terms, files entry.Files) int64 {
+	if files.Kind() == entry.KindProgram {
 		return loadBytes(files) + terms.Program.MemoryBytes + processBytes
 	}
 	return loadBytes(files) + model.TurnBytes(terms.ModelMemoryBytes)

@@ -5,21 +5,21 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/internal/entry"
 )
 
 const mib = 1 << 20
 
-func hog(size int64, constant bool) (files cartridge.EntryFiles) {
+func hog(size int64, constant bool) (files entry.Files) {
 	files.Model, files.Manifest = antsHog(size, constant)
 	return files
 }
 
 // cacheOf returns a cache that can fetch those files, and counts how often it does.
-func cacheOf(t *testing.T, config CacheConfig, all ...cartridge.EntryFiles) (_ *EntryCache, fetches *int) {
+func cacheOf(t *testing.T, config CacheConfig, all ...entry.Files) (_ *EntryCache, fetches *int) {
 	fetches = new(int)
-	config.Fetch = func(_ context.Context, digests cartridge.EntryDigests) (found cartridge.EntryFiles, _ error) {
+	config.Fetch = func(_ context.Context, digests entry.Digests) (found entry.Files, _ error) {
 		*fetches++
 		for _, files := range all {
 			if files.Digests() == digests {
@@ -33,7 +33,7 @@ func cacheOf(t *testing.T, config CacheConfig, all ...cartridge.EntryFiles) (_ *
 	return cache, fetches
 }
 
-func borrow(t *testing.T, cache *EntryCache, files cartridge.EntryFiles) *Entry {
+func borrow(t *testing.T, cache *EntryCache, files entry.Files) *Entry {
 	entry, release, err := cache.Borrow(t.Context(), files.Digests())
 	if err != nil {
 		t.Fatal(err)
@@ -66,7 +66,7 @@ func TestOnlyALargeTurnWaitsForMemoryAndNoResultChanges(t *testing.T) {
 	memory, small, large := must(budget.NewMemory(1024*mib)), sharedModel(t, "nano-memory"), hog(24, false)
 	cache, _ := cacheOf(t, CacheConfig{MaxBytes: mib, Memory: memory, BufferBytes: 1}, small, large)
 	for _, c := range []struct {
-		files        cartridge.EntryFiles
+		files        entry.Files
 		turns, waits int
 	}{{small, 40, 0}, {large, 2, 1}} {
 		free, bound := must(LoadEntry(t.Context(), box(), c.files)), borrow(t, cache, c.files)
@@ -104,7 +104,7 @@ func TestWeightsThatATinyFileComputesCountInFull(t *testing.T) {
 	first, second := hog(8, true), hog(9, true)
 	cache, fetches := cacheOf(t, CacheConfig{MaxBytes: 12 * mib, Memory: must(budget.NewMemory(0))}, first, second)
 	for range 2 {
-		for _, files := range []cartridge.EntryFiles{first, second} {
+		for _, files := range []entry.Files{first, second} {
 			if need := must(cache.Need(t.Context(), files.Digests(), ants().Terms())); need.Entry < 8*mib {
 				t.Errorf("the need is %+v", need)
 			}

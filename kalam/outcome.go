@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
 )
 
 // Faults tells a seat's first 20 strikes and first 20 notes, one in each line, in
@@ -16,7 +16,7 @@ func (o *Outcome) Faults(seat int) []string {
 	for _, note := range notes.First {
 		told = append(told, note.asStrike())
 	}
-	slices.SortStableFunc(told, func(a, b cartridge.Strike) int { return a.Turn - b.Turn })
+	slices.SortStableFunc(told, func(a, b envelope.Strike) int { return a.Turn - b.Turn })
 	var lines []string
 	for _, fault := range told {
 		lines = append(lines, describe(fault))
@@ -53,10 +53,10 @@ func (o *Outcome) Log(seat int) []byte {
 	return fmt.Appendf(log, "From the referee:\n%s\n", strings.Join(faults, "\n"))
 }
 
-func (n Note) asStrike() cartridge.Strike {
-	return cartridge.Strike{Turn: n.Turn, Cause: "no strike", Message: n.Message}
+func (n Note) asStrike() envelope.Strike {
+	return envelope.Strike{Turn: n.Turn, Cause: "no strike", Message: n.Message}
 }
 
-func describe(strike cartridge.Strike) string {
+func describe(strike envelope.Strike) string {
 	return fmt.Sprintf("turn %d: %s: %s", strike.Turn, strike.Cause, strike.Message)
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // A Match is all that decides a result, besides the game.
@@ -16,7 +18,7 @@ type Match struct {
 	ID    string
 	Board cartridge.Board
 	Seed  uint64
-	Terms cartridge.Terms
+	Terms terms.Terms
 	Seats []Seat
 	// Again makes this a second play of a recorded match. Each seat's Ruling is
 	// then an input, and no seat is ruled too slow anew: see [ErrUnruled].
@@ -36,12 +38,12 @@ type Seat struct {
 	// MaxWork, if set, caps a turn's work or fuel below the terms, as a weight class may.
 	MaxWork int64
 	// Ruling, in a match played [Match.Again], is what [RulingOf] gives for the seat.
-	Ruling *cartridge.Strike
+	Ruling *envelope.Strike
 }
 
 // An Outcome is a match that was played to its end.
 type Outcome struct {
-	Replay *cartridge.Replay
+	Replay *envelope.Replay
 	// Logs has, for each seat, what its program wrote to standard error.
 	Logs [][]byte
 	// Notes is by seat too.
@@ -148,7 +150,7 @@ func (t *table) sit(ctx context.Context, index int) (Player, error) {
 	return seat.Entrant.Sit(ctx, terms, index)
 }
 
-func capWork(terms cartridge.Terms, most int64) cartridge.Terms {
+func capWork(terms terms.Terms, most int64) terms.Terms {
 	if most > 0 {
 		terms.Work = min(terms.Work, most)
 		terms.Program.TurnFuel = min(terms.Program.TurnFuel, uint64(most))

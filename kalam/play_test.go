@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/runtime/pack"
 )
 
@@ -78,7 +80,7 @@ func TestTermsOfAnotherSemanticsAreRefused(t *testing.T) {
 
 func TestAWaveGivesEachMatchItsOwnReplay(t *testing.T) {
 	terms := tinyMatch(0, 200).Terms
-	run := func(seeds ...uint64) []*cartridge.Replay {
+	run := func(seeds ...uint64) []*envelope.Replay {
 		var openings []cartridge.Opening
 		for _, seed := range seeds {
 			openings = append(openings, cartridge.Opening{Board: ants().Boards()[seed%2*2+1], Seed: seed})
@@ -143,7 +145,7 @@ func TestUnrulyProgramsHarmOnlyThemselves(t *testing.T) {
 	for vice, cause := range map[string]string{"spins ": "fuel", "sleeps": "fuel", "floods": "action_size", "exits ": "exit", "hoards": "memory"} {
 		t.Run(vice, func(t *testing.T) {
 			t.Parallel()
-			entry := must(LoadEntry(t.Context(), box(), cartridge.EntryFiles{Program: bytes.Replace(module, []byte("vice=......"), []byte("vice="+vice), 1)}))
+			entry := must(LoadEntry(t.Context(), box(), entry.Files{Program: bytes.Replace(module, []byte("vice=......"), []byte("vice="+vice), 1)}))
 			defer entry.Close()
 			match := tinyMatch(1, 12, entry, scripted(orders))
 			match.Terms = match.Terms.WithTurnMS(50)

@@ -4,16 +4,17 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // An Entrant can take a seat, in any number of matches at once. An [*Entry] is
 // one; [Script] and [Command] make others.
 type Entrant interface {
 	// Sit returns the player of one seat for one match.
-	Sit(ctx context.Context, terms cartridge.Terms, seat int) (Player, error)
+	Sit(ctx context.Context, terms terms.Terms, seat int) (Player, error)
 	// Sign writes in a seat's record what a replay needs to know the entrant again.
-	Sign(record *cartridge.Seat)
+	Sign(record *envelope.Seat)
 }
 
 // A Player plays one seat of one match.

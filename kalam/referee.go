@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -17,7 +19,7 @@ import (
 // A call that fails changes nothing, so it may be made again.
 type Referee struct {
 	game    *cartridge.Game
-	terms   cartridge.Terms
+	terms   terms.Terms
 	wave    cartridge.Wave
 	records []record
 	turn    int
@@ -33,7 +35,7 @@ type Referee struct {
 
 // record is one match so far.
 type record struct {
-	replay cartridge.Replay
+	replay envelope.Replay
 	seats  []conduct
 	// deltaWeight is what [cartridge.Game.Weigh] makes of the deltas.
 	deltaBytes, deltaWeight int
@@ -44,23 +46,23 @@ type record struct {
 var ErrSemantics = errors.New("the terms are for another version of Rung's arithmetic and prices")
 
 // Open starts a match on each opening.
-func Open(ctx context.Context, game *cartridge.Game, terms cartridge.Terms, openings ...cartridge.Opening) (*Referee, error) {
-	if terms.Semantics < 1 || terms.Semantics > cartridge.Semantics {
-		return nil, fmt.Errorf("%w: semantics %d, where this build has 1 to %d", ErrSemantics, terms.Semantics, cartridge.Semantics)
+func Open(ctx context.Context, game *cartridge.Game, agreed terms.Terms, openings ...cartridge.Opening) (*Referee, error) {
+	if agreed.Semantics < 1 || agreed.Semantics > terms.LatestSemantics {
+		return nil, fmt.Errorf("%w: semantics %d, where this build has 1 to %d", ErrSemantics, agreed.Semantics, terms.LatestSemantics)
 	}
-	wave, err := game.Worldgen(ctx, terms.MaxTurns, openings...)
+	wave, err := game.Worldgen(ctx, agreed.MaxTurns, openings...)
 	if err != nil {
 		return nil, err
 	}
-	r := &Referee{game: game, terms: terms, wave: wave}
+	r := &Referee{game: game, terms: agreed, wave: wave}
 	for _, opening := range openings {
-		seats := make([]cartridge.Seat, opening.Board.Players)
+		seats := make([]envelope.Seat, opening.Board.Players)
 		for i := range seats {
 			seats[i].Seat = i
 		}
-		r.records = append(r.records, record{seats: make([]conduct, len(seats)), replay: cartridge.Replay{
+		r.records = append(r.records, record{seats: make([]conduct, len(seats)), replay: envelope.Replay{
 			Game: game.Slug, EngineDigest: game.Digest, Host: "rung",
-			Seed: opening.Seed, MaxTurns: terms.MaxTurns, StrikeCeiling: terms.StrikeCeiling, Terms: &r.terms,
+			Seed: opening.Seed, MaxTurns: agreed.MaxTurns, StrikeCeiling: agreed.StrikeCeiling, Terms: &r.terms,
 			Seats: seats,
 		}})
 	}
@@ -73,7 +75,7 @@ func Open(ctx context.Context, game *cartridge.Game, terms cartridge.Terms, open
 func (r *Referee) sinceSemantics2() bool { return r.terms.Semantics >= 2 }
 
 // Seat returns a seat's record, in which the caller says who sits there.
-func (r *Referee) Seat(match, seat int) *cartridge.Seat {
+func (r *Referee) Seat(match, seat int) *envelope.Seat {
 	return &r.records[match].replay.Seats[seat]
 }
 
@@ -117,19 +119,19 @@ func (r *Referee) Results(ctx context.Context) ([]cartridge.Result, error) {
 	return r.game.Finish(ctx, r.wave)
 }
 
-// Ranks is [cartridge.Replay.Ranks] for one of [Referee.Results].
+// Ranks is [envelope.Replay.Ranks] for one of [Referee.Results].
 func (r *Referee) Ranks(match int, result cartridge.Result) []int {
-	replay := cartridge.Replay{EngineRanks: result.Ranks, Seats: r.records[match].replay.Seats}
+	replay := envelope.Replay{EngineRanks: result.Ranks, Seats: r.records[match].replay.Seats}
 	return replay.Ranks()
 }
 
 // Finish returns each match's replay, once all are over.
-func (r *Referee) Finish(ctx context.Context) ([]*cartridge.Replay, error) {
+func (r *Referee) Finish(ctx context.Context) ([]*envelope.Replay, error) {
 	results, err := r.Results(ctx)
 	if err != nil {
 		return nil, err
 	}
-	replays := make([]*cartridge.Replay, len(results))
+	replays := make([]*envelope.Replay, len(results))
 	for m, result := range results {
 		if !r.Ended(m) {
 			return nil, fmt.Errorf("match %d is not over", m)
@@ -138,7 +140,7 @@ func (r *Referee) Finish(ctx context.Context) ([]*cartridge.Replay, error) {
 			return nil, r.blame("finish", "results[%d] must be done and hold its map, since the match is over", m)
 		}
 		replay := r.records[m].replay
-		if err := replay.Conclude(result); err != nil {
+		if err := result.Conclude(&replay); err != nil {
 			return nil, err
 		}
 		replays[m] = &replay

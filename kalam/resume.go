@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // A Bookmark is where a referee of one match stands, without its record. A
@@ -38,10 +40,10 @@ func (r *Referee) Bookmark() Bookmark {
 
 // Resume returns a referee that goes on from a bookmark. It has no record of
 // the turns before, so its Finish would give only part of a replay.
-func Resume(game *cartridge.Game, terms cartridge.Terms, mark Bookmark) *Referee {
+func Resume(game *cartridge.Game, terms terms.Terms, mark Bookmark) *Referee {
 	var only record
 	for i, strikes := range mark.Strikes {
-		seat := cartridge.Seat{Seat: i, Strikes: strikes, Forfeited: strikes >= terms.StrikeCeiling || slices.Contains(mark.Ruled, i)}
+		seat := envelope.Seat{Seat: i, Strikes: strikes, Forfeited: strikes >= terms.StrikeCeiling || slices.Contains(mark.Ruled, i)}
 		var c conduct
 		if i < len(mark.Moves) {
 			c.moves = mark.Moves[i]

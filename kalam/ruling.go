@@ -8,8 +8,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // Patience is how many times the usual limits a seat gets when a match is
@@ -22,8 +23,8 @@ const Patience = 10
 var ErrUnruled = errors.New("the replay records no ruling here, and a second play makes none")
 
 // RulingOf returns the strike with which a seat was ruled too slow, or nil.
-func RulingOf(seat cartridge.Seat) *cartridge.Strike {
-	i := slices.IndexFunc(seat.StrikeCauses, func(s cartridge.Strike) bool { return s.Cause == cartridge.CauseTooSlow })
+func RulingOf(seat envelope.Seat) *envelope.Strike {
+	i := slices.IndexFunc(seat.StrikeCauses, func(s envelope.Strike) bool { return s.Cause == envelope.CauseTooSlow })
 	if i < 0 {
 		return nil
 	}
@@ -33,7 +34,7 @@ func RulingOf(seat cartridge.Seat) *cartridge.Strike {
 // asRuling turns a guard's ruling into its strike, and leaves other errors alone.
 func asRuling(err error) error {
 	if ruling, ok := errors.AsType[guard.Ruling](err); ok {
-		return &Strike{Cause: cartridge.CauseTooSlow, Message: ruling.Error()}
+		return &Strike{Cause: envelope.CauseTooSlow, Message: ruling.Error()}
 	}
 	return err
 }
@@ -50,7 +51,7 @@ func newGuard(ctx context.Context, memoryBytes int64, slowness func() float64) *
 }
 
 // patience is endless for a match of semantics 1, in which no seat was ever too slow.
-func patience(terms cartridge.Terms) float64 {
+func patience(terms terms.Terms) float64 {
 	if terms.Semantics < 2 {
 		return math.Inf(1)
 	}
@@ -61,14 +62,14 @@ func patience(terms cartridge.Terms) float64 {
 // no other stand. It sits at its first turn, since starting may be what was too slow.
 type secondPlayer struct {
 	Seat
-	terms  cartridge.Terms
+	terms  terms.Terms
 	index  int
 	player Player
 }
 
 func (p *secondPlayer) Act(ctx context.Context, turn int, view json.RawMessage) (json.RawMessage, error) {
 	if p.Ruling != nil && p.Ruling.Turn == turn {
-		return nil, &Strike{Cause: cartridge.CauseTooSlow, Message: p.Ruling.Message}
+		return nil, &Strike{Cause: envelope.CauseTooSlow, Message: p.Ruling.Message}
 	}
 	if p.player == nil {
 		player, err := p.Entrant.Sit(context.WithValue(ctx, patienceKey{}, patience(p.terms)), p.terms, p.index)
@@ -78,7 +79,7 @@ func (p *secondPlayer) Act(ctx context.Context, turn int, view json.RawMessage) 
 		p.player = player
 	}
 	action, err := p.player.Act(ctx, turn, view)
-	if strike, ok := errors.AsType[*Strike](err); ok && strike.Cause == cartridge.CauseTooSlow {
+	if strike, ok := errors.AsType[*Strike](err); ok && strike.Cause == envelope.CauseTooSlow {
 		return nil, fmt.Errorf("the entry was stopped on this machine (%s); %w", strike.Message, ErrUnruled)
 	}
 	return action, err

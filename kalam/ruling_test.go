@@ -9,21 +9,23 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/testenv"
 )
 
-func cacheMisses(t *testing.T) cartridge.EntryFiles {
-	return cartridge.EntryFiles{Program: must(os.ReadFile(testenv.Data(t, "unruly", "cache-misses.wasm")))}
+func cacheMisses(t *testing.T) entry.Files {
+	return entry.Files{Program: must(os.ReadFile(testenv.Data(t, "unruly", "cache-misses.wasm")))}
 }
 
 // slowReader is a model whose adapter reads that many subnormal numbers from text
 // on each turn. Each takes 500 times its price, unless it is surcharged.
-func slowReader(numbers int) cartridge.EntryFiles {
+func slowReader(numbers int) entry.Files {
 	onnx, manifest := antsHog(1, false)
 	const zeros = `{"zeros":[{"merge":[[1,5],{"var":"size"}]},"f32"]}`
 	reads := `{"map":[[` + strings.Repeat(`"1.3e-315",`, numbers/10) + `0],{"+":[` + strings.Repeat(`{"var":""},`, 10) + `0]}]}`
-	return cartridge.EntryFiles{Model: onnx, Manifest: []byte(strings.Replace(string(manifest), zeros, `{"and":[`+reads+`,`+zeros+`]}`, 1))}
+	return entry.Files{Model: onnx, Manifest: []byte(strings.Replace(string(manifest), zeros, `{"and":[`+reads+`,`+zeros+`]}`, 1))}
 }
 
 // impatient shrinks the reserve, which keeps a test short.
@@ -34,15 +36,15 @@ func impatient(t *testing.T) context.Context {
 // absent is an entrant that must not be run.
 type absent struct{ Entrant }
 
-func (absent) Sit(context.Context, cartridge.Terms, int) (Player, error) {
+func (absent) Sit(context.Context, terms.Terms, int) (Player, error) {
 	return nil, errors.New("a seat that was ruled too slow was run again")
 }
 
 func TestAStallingSeatForfeitsAndItsReplaySaysSo(t *testing.T) {
 	for name, c := range map[string]struct {
-		files     cartridge.EntryFiles
+		files     entry.Files
 		semantics int
-	}{"program": {cacheMisses(t), cartridge.Semantics}, "adapter": {slowReader(500_000), 1}} {
+	}{"program": {cacheMisses(t), terms.LatestSemantics}, "adapter": {slowReader(500_000), 1}} {
 		t.Run(name, func(t *testing.T) {
 			entry := must(LoadEntry(t.Context(), box(), c.files))
 			defer entry.Close()
@@ -100,7 +102,7 @@ type guarded struct {
 	factor any
 }
 
-func (g *guarded) Sit(ctx context.Context, terms cartridge.Terms, seat int) (Player, error) {
+func (g *guarded) Sit(ctx context.Context, terms terms.Terms, seat int) (Player, error) {
 	g.factor = ctx.Value(patienceKey{})
 	return g.Entrant.Sit(ctx, terms, seat)
 }
@@ -135,7 +137,7 @@ func TestEachSemanticsKeepsItsPrices(t *testing.T) {
 func TestAdmissionRefusesAStaller(t *testing.T) {
 	terms := ants().Terms().WithTurnMS(30)
 	terms.Semantics = 1 // under which the model's adapter is within its budget
-	for name, files := range map[string]cartridge.EntryFiles{"program": cacheMisses(t), "adapter": slowReader(500_000)} {
+	for name, files := range map[string]entry.Files{"program": cacheMisses(t), "adapter": slowReader(500_000)} {
 		report, err := Measure(impatient(t), box(), ants().Bundle, terms, files)
 		if f := report.Failure; err != nil || f == nil || f.Code != CodeRuledTooSlow || !strings.HasPrefix(f.Detail, "case 0: too slow") {
 			t.Errorf("%s: %+v, %v", name, f, err)
@@ -144,7 +146,7 @@ func TestAdmissionRefusesAStaller(t *testing.T) {
 }
 
 func TestAProgramThatStartsSlowlyIsTriedOnFewerCases(t *testing.T) {
-	files := cartridge.EntryFiles{Program: must(os.ReadFile(testenv.Data(t, "unruly", "deep-recursion.wasm")))}
+	files := entry.Files{Program: must(os.ReadFile(testenv.Data(t, "unruly", "deep-recursion.wasm")))}
 	terms := ants().Terms()
 	all := must(Measure(t.Context(), box(), ants().Bundle, terms, files))
 	terms.Program.StartFuel = 1200 // Its first call to WASI takes most of that.

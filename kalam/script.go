@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 const kindScript = "script"
@@ -31,9 +32,9 @@ type script struct {
 	head   *policy.Head
 }
 
-func (s script) Sign(record *cartridge.Seat) { record.Kind, record.Script = kindScript, s.source }
+func (s script) Sign(record *envelope.Seat) { record.Kind, record.Script = kindScript, s.source }
 
-func (s script) Sit(_ context.Context, terms cartridge.Terms, _ int) (Player, error) {
+func (s script) Sit(_ context.Context, terms terms.Terms, _ int) (Player, error) {
 	s.head = terms.Head
 	return s, nil
 }

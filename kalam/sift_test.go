@@ -11,6 +11,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -23,7 +25,7 @@ var fragile = sync.OnceValue(func() *cartridge.Game {
 		"plugin.json":    []byte(strings.NewReplacer("tb.ants", "tb.fragile", "tb-ants", "fragile").Replace(string(plugin))),
 		"cartridge.json": []byte(`{"game":"fragile","version":"1","abi":1,"limits":{"boards":{"players":[3,3]}}}`),
 	}))
-	const fuel = 200 * sandbox.FuelPerMS // It ends a call that spins soon.
+	const fuel = 200 * terms.FuelPerMS // It ends a call that spins soon.
 	impatient := must(sandbox.New(config.Sandbox{Limits: config.Limits{FuelBackstop: fuel}}))
 	return must(cartridge.Load(ctx, impatient, bundle))
 })
@@ -42,7 +44,7 @@ func fragileMatch(board string, turns int, actions ...string) Match {
 	return match
 }
 
-func strikesOf(replay *cartridge.Replay) (strikes []int) {
+func strikesOf(replay *envelope.Replay) (strikes []int) {
 	for _, seat := range replay.Seats {
 		strikes = append(strikes, seat.Strikes)
 	}

@@ -5,8 +5,8 @@ import (
 	"image"
 	"strings"
 
-	"github.com/rung-ladder/rung/cartridge"
 	ants "github.com/rung-ladder/rung/cartridge/games/ants/boards"
+	"github.com/rung-ladder/rung/internal/manifest"
 )
 
 // A Recipe is what a board is generated from.
@@ -35,7 +35,7 @@ type BoardTools struct {
 	// Generate gives the same bytes for the same id and recipe.
 	Generate func(id string, recipe Recipe) ([]byte, error)
 	// Import converts the file of that name from another program's format.
-	Import func(name string, data []byte, limits cartridge.BoardLimits) ([]byte, error)
+	Import func(name string, data []byte, limits manifest.BoardLimits) ([]byte, error)
 	Draw   func(board []byte) (image.Image, error)
 }
 

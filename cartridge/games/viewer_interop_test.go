@@ -18,6 +18,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/cartridge/games/internal/gametest"
 	"github.com/rung-ladder/rung/internal/browsertest"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/internal/viewer"
 )
@@ -106,7 +107,7 @@ func TestInteropOneFilePlaysWithNoServer(t *testing.T) {
 	replay, err := cartridge.ParseReplay(name, gametest.Read(t, name))
 	gametest.Must(t, err)
 	const markup = `</script><img src=x onerror=alert(1)>`
-	replay.EngineDigest, replay.Seats = bundle.Digest, []cartridge.Seat{{Label: markup}}
+	replay.EngineDigest, replay.Seats = bundle.Digest, []envelope.Seat{{Label: markup}}
 	text, err := replay.Encode()
 	gametest.Must(t, err)
 

@@ -8,6 +8,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/internal/fileset"
 	"github.com/rung-ladder/rung/cartridge/internal/source"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -70,7 +71,7 @@ func Build(ctx context.Context, box *sandbox.Sandbox, dir string) (*cartridge.Bu
 			files[folder+name] = data
 		}
 	}
-	viz, err := viewer.Build(src.Path("viewer"), viewer.Engine{Game: src.Game, Digest: cartridge.Digest(files[component]), Component: component})
+	viz, err := viewer.Build(src.Path("viewer"), viewer.Engine{Game: src.Game, Digest: digest.Of(files[component]), Component: component})
 	if err != nil {
 		return nil, err
 	}

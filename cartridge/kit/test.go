@@ -9,6 +9,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/internal/source"
 	"github.com/rung-ladder/rung/cartridge/kit/internal/conform"
 	"github.com/rung-ladder/rung/cartridge/kit/internal/lint"
+	"github.com/rung-ladder/rung/internal/refusal"
 )
 
 // Status is how a check came out.
@@ -38,7 +39,7 @@ type Check struct {
 // A Report lists checks in the order that they ran.
 type Report []Check
 
-// Err returns nil if no check failed, and otherwise a [*cartridge.Refusal] with
+// Err returns nil if no check failed, and otherwise a refusal with
 // the code CONFORMANCE_FAILED that gives each failure.
 func (r Report) Err() error {
 	var failures []string
@@ -50,7 +51,7 @@ func (r Report) Err() error {
 	if failures == nil {
 		return nil
 	}
-	return &cartridge.Refusal{Code: "CONFORMANCE_FAILED", Message: strings.Join(failures, "\n")}
+	return &refusal.Error{Code: "CONFORMANCE_FAILED", Detail: strings.Join(failures, "\n")}
 }
 
 // Test holds a game in any language to the contract. Its play is seeded, so one

@@ -2,7 +2,6 @@ package kit_test
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -13,6 +12,9 @@ import (
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 	"github.com/rung-ladder/rung/cartridge/kit"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/manifest"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -42,11 +44,11 @@ func named(report kit.Report, status kit.Status) (names []string) {
 // brokenBundle is testdata/broken under the slug of a fault.
 func brokenBundle(component []byte, fault string) *cartridge.Bundle {
 	files := map[string][]byte{"game.wasm": component, "plugin.json": must(json.Marshal(plugin.ForGame(fault, "1")))}
-	var listed []cartridge.BoardListing
+	var listed []manifest.BoardListing
 	for players, id := range map[int]string{2: "pair", 3: "trio"} {
 		board := fmt.Appendf(nil, `{"id":%q,"players":%d}`, id, players)
 		files["maps/"+id+".json"] = board
-		listed = append(listed, cartridge.BoardListing{ID: id, Players: players, SHA256: cartridge.Digest(board)})
+		listed = append(listed, manifest.BoardListing{ID: id, Players: players, SHA256: digest.Of(board)})
 	}
 	files["cartridge.json"] = fmt.Appendf(nil, `{"game":%q,"version":"1","abi":1,"symmetric":%v,"maps":%s,
 		"limits":{"max_turns":30,"boards":{"players":[2,3]}},
@@ -100,9 +102,9 @@ func TestEachCheckCatchesItsFaultAlone(t *testing.T) {
 			if failed := named(report, kit.Failed); !slices.Equal(failed, []string{check.Name}) {
 				t.Fatalf("these failed: %q\n%v", failed, report.Err())
 			}
-			refusal, _ := errors.AsType[*cartridge.Refusal](report.Err())
-			if want := explanations[check.Name]; want == "" || !strings.Contains(refusal.Message, want) {
-				t.Errorf("got %q, want %q in it", refusal.Message, want)
+			refused, _ := refusal.As(report.Err())
+			if want := explanations[check.Name]; want == "" || !strings.Contains(refused.Detail, want) {
+				t.Errorf("got %q, want %q in it", refused.Detail, want)
 			}
 			if check.Name == "large-actions" && must(kit.Admit(t.Context(), game)).Err() != nil {
 				t.Error("a ladder refuses it")

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/digest"
 )
 
 // EngineDigest pins QuickJS: quickjs.wasm of the npm package quickjs-wasi 3.7.1.
@@ -30,7 +30,7 @@ const (
 func Engine(ctx context.Context) ([]byte, error) {
 	if name := os.Getenv("RUNG_QUICKJS"); name != "" {
 		engine, err := os.ReadFile(name)
-		if err == nil && cartridge.Digest(engine) != EngineDigest {
+		if err == nil && digest.Of(engine) != EngineDigest {
 			err = fmt.Errorf("%s is not quickjs.wasm of quickjs-wasi 3.7.1", name)
 		}
 		if err != nil {
@@ -43,7 +43,7 @@ func Engine(ctx context.Context) ([]byte, error) {
 		cache = filepath.Join(general, "rung")
 	}
 	kept := filepath.Join(cache, "quickjs", strings.TrimPrefix(EngineDigest, "sha256:")+".wasm")
-	if engine, _ := os.ReadFile(kept); cache != "" && cartridge.Digest(engine) == EngineDigest {
+	if engine, _ := os.ReadFile(kept); cache != "" && digest.Of(engine) == EngineDigest {
 		return engine, nil
 	}
 	engine, err := fetchEngine(ctx, strings.TrimRight(registry(ctx), "/")+enginePackage)
@@ -95,7 +95,7 @@ func fetchEngine(ctx context.Context, url string) ([]byte, error) {
 			continue
 		}
 		engine, err := io.ReadAll(archive)
-		if err == nil && cartridge.Digest(engine) != EngineDigest {
+		if err == nil && digest.Of(engine) != EngineDigest {
 			return nil, fmt.Errorf("the package's quickjs.wasm is not %s", EngineDigest)
 		}
 		return engine, err

@@ -15,6 +15,8 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -135,7 +137,7 @@ func TestInteropSyntaxErrorsHaveALineAndBuildsRepeat(t *testing.T) {
 	if _, err := open(t, game); err == nil || !strings.Contains(err.Error(), "rules.js:2: SyntaxError") {
 		t.Errorf("got %v", err)
 	}
-	if _, again := load(t, "const a = 1;\nconst = 2;"); cartridge.Digest(again) != cartridge.Digest(component) {
+	if _, again := load(t, "const a = 1;\nconst = 2;"); digest.Of(again) != digest.Of(component) {
 		t.Error("one source gave two components")
 	}
 }
@@ -212,7 +214,7 @@ func TestInteropLadderTurnsKeepWhatTheRulesUse(t *testing.T) {
 			t.Errorf("%.60s gave %.100s and %q; want %.100s and %q", c.action, turn.Deltas[0], fault, want, c.fault)
 		}
 		views, err := game.Observe(t.Context(), turn.Wave)
-		frame, decodeErr := game.Frame(t.Context(), &cartridge.Replay{Board: game.Boards()[0].JSON, MaxTurns: 10, Deltas: turn.Deltas}, 1)
+		frame, decodeErr := game.Frame(t.Context(), &envelope.Replay{Board: game.Boards()[0].JSON, MaxTurns: 10, Deltas: turn.Deltas}, 1)
 		var live, decoded struct{ State json.RawMessage }
 		if err := errors.Join(err, decodeErr); err != nil {
 			t.Fatal(err)

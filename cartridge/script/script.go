@@ -15,7 +15,9 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/manifest"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/runtime/pack"
 )
 
@@ -108,12 +110,12 @@ func Bundle(ctx context.Context, engine []byte, slug string, doc *arcade.Documen
 	spec := doc.Spec()
 	players := len(spec.Seats.Expand(""))
 	board := fmt.Appendf(nil, `{"id":"standard","players":%d,"configuration":{}}`, players)
-	manifest := cartridge.Manifest{
+	manifest := manifest.Manifest{
 		Game: slug, Name: doc.Title, Version: "0.1.0", ABI: 1, Symmetric: len(spec.Seats.Roles) == 1 && spec.Mode != arcade.TurnBased,
-		Limits:  cartridge.Limits{MaxTurns: 1000, TurnMS: 1000, Boards: cartridge.BoardLimits{Players: [2]int{players, players}}},
-		Budgets: cartridge.Budgets{AdapterOpsMax: 1_000_000},
-		Boards:  []cartridge.BoardListing{{ID: "standard", Players: players, SHA256: cartridge.Digest(board)}},
-		About:   cartridge.About{Tagline: doc.Description},
+		Limits:  manifest.Limits{MaxTurns: 1000, TurnMS: 1000, Boards: manifest.BoardLimits{Players: [2]int{players, players}}},
+		Budgets: manifest.Budgets{AdapterOpsMax: 1_000_000},
+		Boards:  []manifest.BoardListing{{ID: "standard", Players: players, SHA256: digest.Of(board)}},
+		About:   manifest.About{Tagline: doc.Description},
 	}
 	if arcade.Ticks(spec.Mode) {
 		manifest.Limits.MaxTurns = spec.Clock.MaxDurationSeconds * spec.Clock.SimulationHz / ticksPerTurn(spec)

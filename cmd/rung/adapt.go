@@ -12,6 +12,8 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/inspect"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
@@ -102,7 +104,7 @@ func (f *adaptFlags) fromViews(cmd *cobra.Command, l *local, args []string, repo
 	if err != nil {
 		return err
 	}
-	report.Head, report.Budget = game.Terms().Head, game.Terms().Budget()
+	report.Head, report.Budget = game.Terms().Head, model.BudgetOf(game.Terms())
 	bar := progress(len(views), "views")
 	defer bar.Close()
 	seat := m.NewSeat()
@@ -141,7 +143,7 @@ func (f *adaptFlags) fromReplay(cmd *cobra.Command, l *local, args []string, rep
 	if replay.Terms != nil {
 		terms = *replay.Terms
 	}
-	report.Head, report.Budget = terms.Head, terms.Budget()
+	report.Head, report.Budget = terms.Head, model.BudgetOf(terms)
 	if f.seat < len(replay.Seats) && replay.Seats[f.seat].MaxWork > 0 {
 		report.Budget.Work = min(terms.Work, replay.Seats[f.seat].MaxWork)
 	}
@@ -151,11 +153,11 @@ func (f *adaptFlags) fromReplay(cmd *cobra.Command, l *local, args []string, rep
 	return nil
 }
 
-func (f *adaptFlags) modelThatPlayed(cmd *cobra.Command, entries *roster.Roster, replay *cartridge.Replay) (*model.Model, error) {
+func (f *adaptFlags) modelThatPlayed(cmd *cobra.Command, entries *roster.Roster, replay *envelope.Replay) (*model.Model, error) {
 	if f.seat >= len(replay.Seats) || replay.Seats[f.seat].WeightsHash == "" {
 		return nil, misusef("no model played seat %d; name one to see what it would have done there", f.seat)
 	}
-	files, err := entries.Find(replay.Seats[f.seat].EntryDigests)
+	files, err := entries.Find(replay.Seats[f.seat].Digests)
 	if err != nil {
 		return nil, fmt.Errorf("%w; name the model", err)
 	}
@@ -164,7 +166,7 @@ func (f *adaptFlags) modelThatPlayed(cmd *cobra.Command, entries *roster.Roster,
 
 // readModel loads MODEL MANIFEST, or the entry that one word names.
 func readModel(cmd *cobra.Command, game *cartridge.Bundle, words []string) (*model.Model, error) {
-	var files cartridge.EntryFiles
+	var files entry.Files
 	var err error
 	if len(words) == 2 {
 		files, err = roster.ReadModel(words[0], words[1])
@@ -174,13 +176,13 @@ func readModel(cmd *cobra.Command, game *cartridge.Bundle, words []string) (*mod
 	if err != nil {
 		return nil, err
 	}
-	if files.Kind() == cartridge.KindProgram {
+	if files.Kind() == entry.KindProgram {
 		return nil, misusef("%s is a program, which has no tensors", words[0])
 	}
 	return loadModel(cmd, files, words[0], words[len(words)-1])
 }
 
-func loadModel(cmd *cobra.Command, files cartridge.EntryFiles, graph, manifest string) (*model.Model, error) {
+func loadModel(cmd *cobra.Command, files entry.Files, graph, manifest string) (*model.Model, error) {
 	m, err := model.Load(files.Model, files.Manifest)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", blamed(err, graph, manifest), plain(err.Error()))

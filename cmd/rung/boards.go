@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
@@ -124,9 +125,9 @@ func judgeFiles(cmd *cobra.Command, asJSON bool, args []string, ext string, judg
 		if err == nil {
 			v.Message, err = judge(file, data)
 		}
-		var refusal *cartridge.Refusal
-		if errors.As(err, &refusal) {
-			v.Code, v.Message, outcome = refusal.Code, refusal.Message, errReported
+		var refused *refusal.Error
+		if errors.As(err, &refused) {
+			v.Code, v.Message, outcome = refused.Code, refused.Detail, errReported
 		} else if v.OK = err == nil; !v.OK {
 			v.Message, outcome = err.Error(), errReported
 		}

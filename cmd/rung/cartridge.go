@@ -14,6 +14,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/kit"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/trustkey"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -153,11 +154,16 @@ func readPublicKey(given string) (ed25519.PublicKey, error) {
 // reportRefusal returns err with the file's name, having printed a refusal as
 // JSON if that is asked for.
 func reportRefusal(cmd *cobra.Command, asJSON bool, file string, err error) error {
-	var refusal *cartridge.Refusal
-	if asJSON && errors.As(err, &refusal) {
-		return cmp.Or(printJSON(cmd, refusal), errReported)
+	refused, ok := refusal.As(err)
+	if !asJSON || !ok {
+		return fmt.Errorf("%s: %w", file, err)
 	}
-	return fmt.Errorf("%s: %w", file, err)
+	report := struct {
+		Code     string            `json:"code"`
+		Message  string            `json:"message"`
+		Problems []refusal.Problem `json:"problems,omitempty"`
+	}{refused.Code, refused.Detail, refused.Problems}
+	return cmp.Or(printJSON(cmd, report), errReported)
 }
 
 func cartridgeCallCommand() *cobra.Command {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/kalam"
@@ -75,7 +76,7 @@ func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
 	if err != nil {
 		return err
 	}
-	var files cartridge.EntryFiles
+	var files entry.Files
 	if len(args) == 2 {
 		files, err = roster.ReadModel(args[0], args[1])
 	} else {
@@ -139,14 +140,14 @@ func (f *checkFlags) listOperators(cmd *cobra.Command) error {
 	return err
 }
 
-func (l *local) check(ctx context.Context, game *cartridge.Bundle, season ladder.Season, files cartridge.EntryFiles) (checked, error) {
+func (l *local) check(ctx context.Context, game *cartridge.Bundle, season ladder.Season, files entry.Files) (checked, error) {
 	terms := kalam.SeasonTerms(game.Terms(), season.Rules)
 	report, err := kalam.Measure(ctx, l.box, game, terms, files)
 	if err != nil {
 		return checked{}, err
 	}
 	class, refused := ladder.Judge(report, season)
-	if refused == nil && report.Kind == cartridge.KindProgram {
+	if refused == nil && report.Kind == entry.KindProgram {
 		warnings, err := l.practise(ctx, game, terms, files)
 		if err != nil {
 			return checked{}, err
@@ -158,7 +159,7 @@ func (l *local) check(ctx context.Context, game *cartridge.Bundle, season ladder
 		Class: class.Class, ClassMaxBytes: class.MaxBytes,
 		WorkMax: terms.Work, AdapterOpsMax: terms.AdapterOps, MemoryBytesMax: terms.ModelMemoryBytes,
 	}
-	if report.Kind == cartridge.KindProgram {
+	if report.Kind == entry.KindProgram {
 		c.WorkMax, c.AdapterOpsMax, c.MemoryBytesMax = int64(terms.Program.TurnFuel), 0, terms.Program.MemoryBytes
 	}
 	if most := class.MaxWork; most > 0 {
@@ -179,7 +180,7 @@ func (c checked) print(cmd *cobra.Command, name string) error {
 		}
 	}
 	row("bytes, class "+c.Class, r.SizeBytes, c.ClassMaxBytes)
-	row(map[string]string{cartridge.KindModel: "work a turn", cartridge.KindProgram: "fuel a turn"}[r.Kind], r.Work, c.WorkMax)
+	row(map[string]string{entry.KindModel: "work a turn", entry.KindProgram: "fuel a turn"}[r.Kind], r.Work, c.WorkMax)
 	row("adapter operations", r.AdapterOps, c.AdapterOpsMax)
 	row("bytes of memory", r.MemoryBytes, c.MemoryBytesMax)
 	if r.Cases > 0 {
@@ -195,7 +196,7 @@ func (c checked) print(cmd *cobra.Command, name string) error {
 		return nil
 	}
 	summary := "a program"
-	if r.Kind == cartridge.KindModel {
+	if r.Kind == entry.KindModel {
 		summary = fmt.Sprintf("a model of %d parameters in %d nodes, opset %d,", r.Params, r.Nodes, r.Opset)
 	}
 	_, err := fmt.Fprintf(cmd.OutOrStdout(), "\nAdmitted to class %s: %s that answered %d reference observations.\n", c.Class, summary, r.Cases)

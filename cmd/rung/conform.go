@@ -12,6 +12,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -70,7 +72,7 @@ func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
 }
 
 // printRulings names what was taken on the replay's word, and not proved.
-func printRulings(cmd *cobra.Command, name string, replay *cartridge.Replay) {
+func printRulings(cmd *cobra.Command, name string, replay *envelope.Replay) {
 	for i, seat := range replay.Seats {
 		if ruling := kalam.RulingOf(seat); ruling != nil {
 			cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d was ruled too slow on turn %d; that is taken from the replay, and not measured again", name, i, ruling.Turn)))
@@ -80,7 +82,7 @@ func printRulings(cmd *cobra.Command, name string, replay *cartridge.Replay) {
 
 var matchAddress = regexp.MustCompile(`^(?i)(https?://[^/]+)(?:/v1)?/matches/([^/?#]+)`)
 
-func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*cartridge.Replay, *cartridge.Game, roster.Fetcher, error) {
+func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*envelope.Replay, *cartridge.Game, roster.Fetcher, error) {
 	ctx, address := cmd.Context(), matchAddress.FindStringSubmatch(name)
 	if address == nil {
 		replay, game, err := l.replay(ctx, name, *f.game, *f.anyEngine)
@@ -105,21 +107,21 @@ func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*cartrid
 		return nil, nil, nil, err
 	}
 	game, err := f.engine(ctx, l, r, replay)
-	return replay, game, func(seat cartridge.Seat) (cartridge.EntryFiles, error) {
+	return replay, game, func(seat envelope.Seat) (entry.Files, error) {
 		version, err := r.Version(ctx, seat.Model)
 		if err == nil && !version.Downloadable {
 			err = errors.New("the ladder does not publish this entry")
 		}
 		if err != nil {
-			return cartridge.EntryFiles{}, err
+			return entry.Files{}, err
 		}
 		files, err := r.VersionFiles(ctx, version)
-		return cartridge.EntryFiles(files), err
+		return entry.Files(files), err
 	}, err
 }
 
 // engine is the game that the flags name or, without them, the ladder's own.
-func (f *conformFlags) engine(ctx context.Context, l *local, r *remote, replay *cartridge.Replay) (*cartridge.Game, error) {
+func (f *conformFlags) engine(ctx context.Context, l *local, r *remote, replay *envelope.Replay) (*cartridge.Game, error) {
 	if *f.anyEngine || *f.game != "" && !strings.EqualFold(*f.game, replay.Game) {
 		return l.engineFor(ctx, replay, *f.game, *f.anyEngine)
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/dataset"
+	"github.com/rung-ladder/rung/internal/envelope"
 )
 
 type datasetFlags struct {
@@ -68,7 +68,7 @@ func (f *datasetFlags) write(cmd *cobra.Command, l *local, file string, out *jso
 			Rank    int    `json:"rank"`
 			dataset.Move
 		}{MatchID: replay.MatchID, Move: move}
-		var seat cartridge.Seat
+		var seat envelope.Seat
 		if move.Seat < len(replay.Seats) {
 			seat = replay.Seats[move.Seat]
 		}

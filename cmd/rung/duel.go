@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/duel"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/internal/envelope"
 )
 
 const maxDuelGames = 10_000_000
@@ -84,7 +84,7 @@ func (f *duelFlags) run(cmd *cobra.Command, l *local, args []string) error {
 		return err
 	}
 	bar := progress(2*f.Pairs, "playing")
-	result, err := f.Run(cmd.Context(), func(r *duel.Result, pair [2]*cartridge.Replay) error {
+	result, err := f.Run(cmd.Context(), func(r *duel.Result, pair [2]*envelope.Replay) error {
 		bar.Describe(fmt.Sprintf("+%d =%d -%d  %.1f%%  Elo %+.0f  LLR %+.2f/%.2f", r.Wins, r.Draws, r.Losses, 100*r.Score, r.Elo, r.LLR, r.Bound))
 		_ = bar.Add(2)
 		if f.out == "" {

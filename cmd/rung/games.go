@@ -7,18 +7,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/manifest"
 )
 
 type gameListing struct {
-	Slug         string           `json:"slug"`
-	Name         string           `json:"name"`
-	Version      string           `json:"version"`
-	EngineDigest string           `json:"engine_digest"`
-	Source       string           `json:"source"`
-	Limits       cartridge.Limits `json:"limits"`
-	Boards       []string         `json:"boards"`
-	Baselines    []string         `json:"baselines"`
+	Slug         string          `json:"slug"`
+	Name         string          `json:"name"`
+	Version      string          `json:"version"`
+	EngineDigest string          `json:"engine_digest"`
+	Source       string          `json:"source"`
+	Limits       manifest.Limits `json:"limits"`
+	Boards       []string        `json:"boards"`
+	Baselines    []string        `json:"baselines"`
 }
 
 func gamesCommand() *cobra.Command {

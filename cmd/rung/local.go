@@ -13,6 +13,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -99,7 +100,7 @@ func anyEngineFlag(cmd *cobra.Command) *bool {
 
 // replay reads a replay and loads the engine that played it. The name is that
 // of --game, and may be empty.
-func (l *local) replay(ctx context.Context, file, name string, anyEngine bool) (*cartridge.Replay, *cartridge.Game, error) {
+func (l *local) replay(ctx context.Context, file, name string, anyEngine bool) (*envelope.Replay, *cartridge.Game, error) {
 	data, err := userfile.Read(file, cartridge.MaxReplayBytes)
 	if err != nil {
 		return nil, nil, err
@@ -116,7 +117,7 @@ func (l *local) replay(ctx context.Context, file, name string, anyEngine bool) (
 }
 
 // engineFor loads the engine that played a replay.
-func (l *local) engineFor(ctx context.Context, replay *cartridge.Replay, name string, anyEngine bool) (*cartridge.Game, error) {
+func (l *local) engineFor(ctx context.Context, replay *envelope.Replay, name string, anyEngine bool) (*cartridge.Game, error) {
 	name = cmp.Or(name, replay.Game)
 	key := [2]string{name, replay.EngineDigest}
 	if game := l.played[key]; game != nil {
@@ -136,7 +137,7 @@ func (l *local) engineFor(ctx context.Context, replay *cartridge.Replay, name st
 }
 
 // exactEngine takes a slug for any build of its game, and a path for that bundle alone.
-func (l *local) exactEngine(ctx context.Context, replay *cartridge.Replay, name string) (*cartridge.Bundle, error) {
+func (l *local) exactEngine(ctx context.Context, replay *envelope.Replay, name string) (*cartridge.Bundle, error) {
 	if _, isSlug := l.Slug(name); isSlug || name == replay.Game {
 		bundle, err := l.FindEngine(ctx, name, replay.EngineDigest)
 		if err == nil && (name == "" || strings.EqualFold(bundle.Slug, name)) {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/arcade"
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -58,11 +58,11 @@ type localEntries struct {
 	checking sync.Mutex
 }
 
-func (*localEntries) Read(ctx context.Context, path string) (cartridge.EntryFiles, error) {
+func (*localEntries) Read(ctx context.Context, path string) (entry.Files, error) {
 	return packing.Entry(ctx, []string{path})
 }
 
-func (e *localEntries) Check(ctx context.Context, server *client.Client, id client.SeasonID, files cartridge.EntryFiles) (any, error) {
+func (e *localEntries) Check(ctx context.Context, server *client.Client, id client.SeasonID, files entry.Files) (any, error) {
 	e.checking.Lock()
 	defer e.checking.Unlock()
 	game, season, err := e.local.seasonOf(ctx, server, id)

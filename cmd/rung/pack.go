@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -33,7 +33,7 @@ type packed struct {
 	Bytes int      `json:"bytes"`
 	Class string   `json:"class,omitempty"`
 	Notes []string `json:"notes"`
-	cartridge.EntryDigests
+	entry.Digests
 }
 
 func packCommand() *cobra.Command {
@@ -59,7 +59,7 @@ fuel. A folder with a go.mod is built first.`,
 
 func (f *packFlags) run(cmd *cobra.Command, args []string) (err error) {
 	result := packed{Notes: []string{}}
-	var files cartridge.EntryFiles
+	var files entry.Files
 	if len(args) == 1 && packing.IsProgram(args[0]) {
 		files, err = f.program(cmd.Context(), args[0], &result)
 	} else {
@@ -69,7 +69,7 @@ func (f *packFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	class, _ := ladder.Judge(measure.Report{SizeBytes: int64(files.Size())}, ladder.DefaultSeason())
-	result.Bytes, result.Class, result.EntryDigests = files.Size(), class.Class, files.Digests()
+	result.Bytes, result.Class, result.Digests = files.Size(), class.Class, files.Digests()
 	if *f.json {
 		return printJSON(cmd, result)
 	}
@@ -80,7 +80,7 @@ func (f *packFlags) run(cmd *cobra.Command, args []string) (err error) {
 	return err
 }
 
-func (f *packFlags) program(ctx context.Context, source string, result *packed) (files cartridge.EntryFiles, err error) {
+func (f *packFlags) program(ctx context.Context, source string, result *packed) (files entry.Files, err error) {
 	if result.Entry = f.out; f.out == "" {
 		result.Entry = "entry.wasm"
 	}
@@ -93,7 +93,7 @@ func (f *packFlags) program(ctx context.Context, source string, result *packed) 
 	return files, errors.Join(os.MkdirAll(filepath.Dir(result.Entry), 0o750), os.WriteFile(result.Entry, files.Program, 0o644))
 }
 
-func (f *packFlags) model(ctx context.Context, args []string, result *packed) (files cartridge.EntryFiles, err error) {
+func (f *packFlags) model(ctx context.Context, args []string, result *packed) (files entry.Files, err error) {
 	if result.Entry = f.out; f.out == "" {
 		result.Entry = "entry"
 	}

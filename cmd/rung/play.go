@@ -15,6 +15,8 @@ import (
 	"github.com/rung-ladder/rung/cmd/rung/internal/inorder"
 	"github.com/rung-ladder/rung/cmd/rung/internal/matchfile"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -59,7 +61,7 @@ func maxTurnsFlag(cmd *cobra.Command) *int {
 }
 
 // localTerms are a game's, with --max-turns.
-func localTerms(game *cartridge.Game, maxTurns int) (cartridge.Terms, error) {
+func localTerms(game *cartridge.Game, maxTurns int) (terms.Terms, error) {
 	terms := game.Terms()
 	if maxTurns < 0 || maxTurns > matchfile.MaxTurns {
 		return terms, misusef("--max-turns must be from 1 to %d", matchfile.MaxTurns)
@@ -173,7 +175,7 @@ func (f *playFlags) boardFor(game *cartridge.Game, seats int) (cartridge.Board, 
 	return cartridge.Board{}, misusef("%s ships no board that seats %d; see `rung boards list`", game.Slug, seats)
 }
 
-func writeReplay(dir string, replay *cartridge.Replay) (file string, err error) {
+func writeReplay(dir string, replay *envelope.Replay) (file string, err error) {
 	data, err := replay.Encode()
 	if err != nil {
 		return "", err
@@ -183,18 +185,18 @@ func writeReplay(dir string, replay *cartridge.Replay) (file string, err error) 
 }
 
 type playedMatch struct {
-	ID           string           `json:"match_id"`
-	Board        string           `json:"map_id"`
-	Seed         uint64           `json:"seed"`
-	Turns        int              `json:"turns"`
-	Reason       string           `json:"reason"`
-	Ranks        []int            `json:"ranks"`
-	Scores       []int64          `json:"scores"`
-	Seats        []cartridge.Seat `json:"seats"`
-	Notes        []kalam.Notes    `json:"notes"`
-	ResultDigest string           `json:"result_digest"`
-	Replay       string           `json:"replay"`
-	Phases       []phase          `json:"timings,omitempty"`
+	ID           string          `json:"match_id"`
+	Board        string          `json:"map_id"`
+	Seed         uint64          `json:"seed"`
+	Turns        int             `json:"turns"`
+	Reason       string          `json:"reason"`
+	Ranks        []int           `json:"ranks"`
+	Scores       []int64         `json:"scores"`
+	Seats        []envelope.Seat `json:"seats"`
+	Notes        []kalam.Notes   `json:"notes"`
+	ResultDigest string          `json:"result_digest"`
+	Replay       string          `json:"replay"`
+	Phases       []phase         `json:"timings,omitempty"`
 }
 
 type phase struct {
@@ -229,7 +231,7 @@ func (f *playFlags) printNotes(cmd *cobra.Command, m playedMatch, seat int) {
 func (f *playFlags) print(cmd *cobra.Command, m playedMatch, logs [][]byte) error {
 	for i, seat := range m.Seats {
 		for n, strike := range seat.StrikeCauses {
-			if n == 0 || f.verbose || strike.Cause == cartridge.CauseTooSlow {
+			if n == 0 || f.verbose || strike.Cause == envelope.CauseTooSlow {
 				cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d took a strike on turn %d: %s: %s", m.ID, i, strike.Turn, strike.Cause, strike.Message)))
 			}
 		}

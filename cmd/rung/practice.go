@@ -7,6 +7,9 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -15,7 +18,7 @@ const practiceTurns = 30
 // practise plays the start of a match between a program and its copies, and
 // returns a warning if an action was struck or not played as written. Only a
 // match can show that, since the game never sees the answer to a reference view.
-func (l *local) practise(ctx context.Context, bundle *cartridge.Bundle, terms cartridge.Terms, files cartridge.EntryFiles) (warnings []string, err error) {
+func (l *local) practise(ctx context.Context, bundle *cartridge.Bundle, terms terms.Terms, files entry.Files) (warnings []string, err error) {
 	boards := bundle.Boards()
 	if len(boards) == 0 {
 		return nil, nil
@@ -36,7 +39,7 @@ func (l *local) practise(ctx context.Context, bundle *cartridge.Bundle, terms ca
 	if err != nil {
 		return nil, fmt.Errorf("the practice match: %w", err)
 	}
-	if i := slices.IndexFunc(outcome.Replay.Seats, func(s cartridge.Seat) bool { return s.Forfeited }); i >= 0 {
+	if i := slices.IndexFunc(outcome.Replay.Seats, func(s envelope.Seat) bool { return s.Forfeited }); i >= 0 {
 		return []string{"it forfeits a practice match, and a ladder rejects an entry that forfeits its trial; " + outcome.ChiefFault(i)}, nil
 	}
 	for seat := range board.Players {

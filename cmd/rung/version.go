@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // version is what the go command stamped: a tag, or a commit and its time.
@@ -14,5 +14,5 @@ func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		stamp = info.Main.Version
 	}
-	return fmt.Sprintf("%s (semantics %d, %s, %s/%s)", stamp, cartridge.Semantics, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s (semantics %d, %s, %s/%s)", stamp, terms.LatestSemantics, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

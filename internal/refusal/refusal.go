@@ -46,6 +46,8 @@ type Error struct {
 	Code string `json:"code"`
 	// Detail gives people the place and the cause.
 	Detail string `json:"detail"`
+	// Problems has the mistakes one by one, in a refusal from [Listing].
+	Problems []Problem `json:"-"`
 	// RetryAt is when the same request may succeed, or zero if that is not known.
 	RetryAt time.Time `json:"-"`
 }

@@ -5,9 +5,10 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // Why a worker gave a match or a check back. None is ever charged to a player.
@@ -19,12 +20,12 @@ const (
 
 // An Assignment is a claimed match, as the function match_assignment writes it.
 type Assignment struct {
-	MatchID      uuid.UUID       `json:"match_id"`
-	EngineDigest string          `json:"engine_digest"`
-	BoardID      uuid.UUID       `json:"board_id"`
-	Seed         uint64          `json:"seed"`
-	Terms        cartridge.Terms `json:"terms"`
-	Seats        []Seat          `json:"seats"`
+	MatchID      uuid.UUID   `json:"match_id"`
+	EngineDigest string      `json:"engine_digest"`
+	BoardID      uuid.UUID   `json:"board_id"`
+	Seed         uint64      `json:"seed"`
+	Terms        terms.Terms `json:"terms"`
+	Seats        []Seat      `json:"seats"`
 	// Rulings, of a match that has been played, are an input to a second play.
 	Rulings []Ruling `json:"rulings,omitempty"`
 }
@@ -51,11 +52,11 @@ type Entry struct {
 }
 
 // Digests returns the names as a replay has them.
-func (e Entry) Digests() cartridge.EntryDigests {
-	if e.Kind == cartridge.KindProgram {
-		return cartridge.EntryDigests{ProgramHash: e.WeightsHash}
+func (e Entry) Digests() entry.Digests {
+	if e.Kind == entry.KindProgram {
+		return entry.Digests{ProgramHash: e.WeightsHash}
 	}
-	return cartridge.EntryDigests{WeightsHash: e.WeightsHash, ManifestHash: e.ManifestHash}
+	return entry.Digests{WeightsHash: e.WeightsHash, ManifestHash: e.ManifestHash}
 }
 
 // A Result is a played match, as the function finish_match reads it.
@@ -90,9 +91,9 @@ type Check struct {
 
 // An AdmissionCheck tries an entry on a game's reference observations.
 type AdmissionCheck struct {
-	EngineDigest string          `json:"engine_digest"`
-	Entry        Entry           `json:"entry"`
-	Terms        cartridge.Terms `json:"terms"`
+	EngineDigest string      `json:"engine_digest"`
+	Entry        Entry       `json:"entry"`
+	Terms        terms.Terms `json:"terms"`
 }
 
 // A BoardCheck opens a match on a board.

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -164,7 +166,7 @@ func (s *Shelf) With(ctx context.Context, engine string, use func(*cartridge.Gam
 }
 
 // Open reads an archive that no cartridge row vouches for yet. It gives a
-// [*cartridge.Refusal] unless keys that are trusted now have signed it.
+// refusal unless keys that are trusted now have signed it.
 func (s *Shelf) Open(ctx context.Context, archive []byte) (*cartridge.Bundle, error) {
 	bundle, err := cartridge.ReadArchive(archive)
 	if err != nil {
@@ -244,7 +246,7 @@ func (s *Shelf) load(ctx context.Context, slot *slot, compile bool) (_ *cartridg
 	}
 	if compile && slot.game == nil {
 		slot.game, err = cartridge.Load(ctx, s.box, slot.bundle)
-		if errors.As(err, new(*cartridge.Refusal)) {
+		if refusal.Is(err, refusal.Invalid) {
 			err = s.isolate(slot, err)
 		}
 	}
@@ -269,9 +271,9 @@ func (s *Shelf) read(ctx context.Context, slot *slot) (*cartridge.Bundle, error)
 
 // Check reads a stored archive. It fails unless the bytes have the digest that
 // they were stored under, and the keys have signed them.
-func Check(archive []byte, digest string, keys []ed25519.PublicKey) (*cartridge.Bundle, error) {
-	if cartridge.Digest(archive) != digest {
-		return nil, fmt.Errorf("the database's copy of %s is damaged", digest)
+func Check(archive []byte, want string, keys []ed25519.PublicKey) (*cartridge.Bundle, error) {
+	if digest.Of(archive) != want {
+		return nil, fmt.Errorf("the database's copy of %s is damaged", want)
 	}
 	bundle, err := cartridge.ReadArchive(archive)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/digest"
 )
 
 func TestAnArchiveMustHaveItsDigestAndATrustedSignature(t *testing.T) {
@@ -21,13 +22,13 @@ func TestAnArchiveMustHaveItsDigestAndATrustedSignature(t *testing.T) {
 		t.Fatal(err)
 	}
 	trusted := []ed25519.PublicKey{public}
-	if _, err := Check(archive, cartridge.Digest(archive), trusted); err != nil {
+	if _, err := Check(archive, digest.Of(archive), trusted); err != nil {
 		t.Error(err)
 	}
-	if _, err := Check(archive, cartridge.Digest(nil), trusted); err == nil || !strings.Contains(err.Error(), "damaged") {
+	if _, err := Check(archive, digest.Of(nil), trusted); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("under another digest: %v", err)
 	}
-	if _, err := Check(archive, cartridge.Digest(archive), nil); err == nil {
+	if _, err := Check(archive, digest.Of(archive), nil); err == nil {
 		t.Error("it passed with no key")
 	}
 }

@@ -58,8 +58,8 @@ func (c *claim) measure(ctx context.Context, check store.Check) (store.Report, e
 
 // refusalIn reports a refusal as an answer, and leaves any other error a fault.
 func refusalIn(err error) (store.Report, error) {
-	if refused, ok := errors.AsType[*cartridge.Refusal](err); ok {
-		return store.Report{Refusal: &refusal.Error{Code: refused.Code, Detail: refused.Message}}, nil
+	if refused, ok := refusal.As(err); ok {
+		return store.Report{Refusal: &refusal.Error{Code: refused.Code, Detail: refused.Detail}}, nil
 	}
 	return store.Report{}, err
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/entry"
 )
 
 // largeFile is the size from which the driver's copy of a file is collected at
@@ -15,24 +17,24 @@ import (
 const largeFile = 16 << 20
 
 // artifact returns the bytes that have a digest, and none for an empty digest.
-func (w *Worker) artifact(ctx context.Context, digest string) ([]byte, error) {
-	if digest == "" {
+func (w *Worker) artifact(ctx context.Context, want string) ([]byte, error) {
+	if want == "" {
 		return nil, nil
 	}
-	body, err := w.db.Artifact(ctx, digest)
+	body, err := w.db.Artifact(ctx, want)
 	if err != nil {
-		return nil, fmt.Errorf("fetching %s: %w", digest, err)
+		return nil, fmt.Errorf("fetching %s: %w", want, err)
 	}
 	if len(body) >= largeFile {
 		runtime.GC()
 	}
-	if cartridge.Digest(body) != digest {
-		return nil, fmt.Errorf("the database's copy of %s is damaged", digest)
+	if digest.Of(body) != want {
+		return nil, fmt.Errorf("the database's copy of %s is damaged", want)
 	}
 	return body, nil
 }
 
-func (w *Worker) fetchEntry(ctx context.Context, digests cartridge.EntryDigests) (files cartridge.EntryFiles, err error) {
+func (w *Worker) fetchEntry(ctx context.Context, digests entry.Digests) (files entry.Files, err error) {
 	if files.Program, err = w.artifact(ctx, digests.ProgramHash); err != nil {
 		return files, err
 	}

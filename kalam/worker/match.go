@@ -11,6 +11,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/kalam"
@@ -65,7 +66,7 @@ func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outc
 		match.Seats = append(match.Seats, kalam.Seat{Entrant: entry, Label: seat.Label, Model: seat.VersionID, MaxWork: seat.MaxWork})
 	}
 	for _, ruling := range a.Rulings {
-		match.Seats[ruling.Seat].Ruling = &cartridge.Strike{Turn: ruling.Turn, Cause: cartridge.CauseTooSlow}
+		match.Seats[ruling.Seat].Ruling = &envelope.Strike{Turn: ruling.Turn, Cause: envelope.CauseTooSlow}
 	}
 	err = c.shelf.With(ctx, a.EngineDigest, func(game *cartridge.Game) (err error) {
 		outcome, err = kalam.Play(ctx, game, match)
@@ -89,7 +90,7 @@ func (c *claim) pace(ctx context.Context, seat int, run func()) error {
 
 // rule reports whether a result stands. One in which a seat was too slow stands
 // only if that happened before. Otherwise the match goes back to the queue.
-func (c *claim) rule(replay *cartridge.Replay) (stands bool, err error) {
+func (c *claim) rule(replay *envelope.Replay) (stands bool, err error) {
 	var seats, turns []int
 	for _, seat := range replay.Seats {
 		if ruling := kalam.RulingOf(seat); ruling != nil {

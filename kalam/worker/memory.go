@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/kalam"
 )
@@ -15,7 +15,7 @@ const cartridgeCheckBytes = 768 << 20
 // reserve waits until the process has memory for a match.
 func (c *claim) reserve(ctx context.Context, a store.Assignment) (release func(), err error) {
 	bytes := int64(kalam.RefereeBytes)
-	loaded := map[cartridge.EntryDigests]bool{}
+	loaded := map[entry.Digests]bool{}
 	for i, seat := range a.Seats {
 		var need kalam.Need
 		if c.meter.run(i, func() { need, err = c.entries.Need(ctx, seat.Digests(), a.Terms) }); err != nil {

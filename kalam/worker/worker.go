@@ -24,6 +24,7 @@ import (
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -201,7 +202,7 @@ func (w *Worker) beat(ctx context.Context, stopping bool) (sidelined bool, err e
 	}
 	return w.db.BeatWorker(ctx, db.BeatWorkerParams{
 		Worker: w.id, Name: w.config.Name, Arch: runtime.GOOS + "/" + runtime.GOARCH,
-		Slots: w.config.Slots, Semantics: cartridge.Semantics, Quarantined: refused, Stopping: stopping,
+		Slots: w.config.Slots, Semantics: terms.LatestSemantics, Quarantined: refused, Stopping: stopping,
 	})
 }
 

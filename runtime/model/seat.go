@@ -12,6 +12,7 @@ import (
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 )
 
@@ -30,6 +31,11 @@ type Budget struct {
 	// Room, if set, is told the graph's memory so far, before any is allocated for
 	// it. It may wait. If it fails, so does the turn, and the entry is not at fault.
 	Room func(charged int64) error
+}
+
+// BudgetOf returns the part of a match's terms that binds a model.
+func BudgetOf(t terms.Terms) Budget {
+	return Budget{AdapterOps: t.AdapterOps, Work: t.Work, MemoryBytes: t.ModelMemoryBytes, Surcharges: t.Semantics >= 2}
 }
 
 func (b Budget) adapterOps() int64 { return cmp.Or(b.AdapterOps, adapter.DefaultOps) }

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"time"
 
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/wasi"
 )
 
@@ -23,7 +24,7 @@ func (c *console) takeOutput() (output []byte, overflowed bool) {
 // world is a process as its program sees it.
 type world struct{ *Process }
 
-const fuelPerNanosecond = FuelPerMS / 1_000_000
+const fuelPerNanosecond = terms.FuelPerMS / 1_000_000
 
 func (w world) Input(n int) ([]byte, error) {
 	for len(w.input) == 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
@@ -27,7 +28,7 @@ type ProgramTerms struct {
 	Seed uint64
 
 	// StartFuel bounds the work before the program first waits for input, and
-	// TurnFuel the work of each turn. Each defaults to 1,000 times [FuelPerMS].
+	// TurnFuel the work of each turn. Each defaults to 1,000 times [terms.FuelPerMS].
 	StartFuel, TurnFuel int64
 
 	// MemoryBytes bounds linear memory. Default 64 MiB, under 2 GiB.
@@ -54,8 +55,8 @@ func (t ProgramTerms) resolve() (ProgramTerms, error) {
 		return t, fmt.Errorf("a program's terms are out of range: %+v", t)
 	}
 	const mostFuel = 1 << 60 // leaves room to add charges
-	t.StartFuel = min(cmp.Or(t.StartFuel, 1000*FuelPerMS), mostFuel)
-	t.TurnFuel = min(cmp.Or(t.TurnFuel, 1000*FuelPerMS), mostFuel)
+	t.StartFuel = min(cmp.Or(t.StartFuel, 1000*terms.FuelPerMS), mostFuel)
+	t.TurnFuel = min(cmp.Or(t.TurnFuel, 1000*terms.FuelPerMS), mostFuel)
 	t.MemoryBytes = cmp.Or(t.MemoryBytes, 64<<20)
 	t.MaxActionBytes = cmp.Or(t.MaxActionBytes, 64<<10)
 	t.MaxLogBytes = cmp.Or(t.MaxLogBytes, 64<<10)

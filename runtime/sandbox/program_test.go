@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-var briefTurns = sandbox.ProgramTerms{TurnFuel: 50 * sandbox.FuelPerMS, MemoryBytes: 16 << 20, MaxLogBytes: 100}
+var briefTurns = sandbox.ProgramTerms{TurnFuel: 50 * terms.FuelPerMS, MemoryBytes: 16 << 20, MaxLogBytes: 100}
 
 // converse returns each turn's action, or "!" and the cause of its strike, and each turn's fuel.
 func converse(t *testing.T, program *sandbox.Program, terms sandbox.ProgramTerms, views ...string) (answers []string, fuel []int64) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -24,7 +25,7 @@ func hasty() *guard.Guard { return guard.New(0, func() float64 { return 0.1 }) }
 func TestAStallerIsRuledTooSlow(t *testing.T) {
 	for name, binary := range stallers() {
 		t.Run(name, func(t *testing.T) {
-			process := start(t, binary, sandbox.ProgramTerms{TurnFuel: 20 * sandbox.FuelPerMS, Guard: hasty()})
+			process := start(t, binary, sandbox.ProgramTerms{TurnFuel: 20 * terms.FuelPerMS, Guard: hasty()})
 			var err error
 			for range 5 { // On a machine with fast memory it first runs out of fuel.
 				_, _, err = process.Ask(t.Context(), nil)
@@ -38,14 +39,14 @@ func TestAStallerIsRuledTooSlow(t *testing.T) {
 
 func TestStallingAtTheStartIsRuledToo(t *testing.T) {
 	binary := command(slices.Concat(layChain, times(1<<30, onLocal(follow(24)))), nil)
-	process := start(t, binary, sandbox.ProgramTerms{StartFuel: 50 * sandbox.FuelPerMS, Guard: hasty()})
+	process := start(t, binary, sandbox.ProgramTerms{StartFuel: 50 * terms.FuelPerMS, Guard: hasty()})
 	if _, _, err := process.Ask(t.Context(), nil); !errors.Is(err, guard.TooSlow) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAProgramThatUsesAllItsFuelIsOnlyStruck(t *testing.T) {
-	terms := sandbox.ProgramTerms{TurnFuel: 20 * sandbox.FuelPerMS, Guard: guard.New(64<<20, guard.Slowness)}
+	terms := sandbox.ProgramTerms{TurnFuel: 20 * terms.FuelPerMS, Guard: guard.New(64<<20, guard.Slowness)}
 	process := start(t, command(nil, forever), terms)
 	for range 10 {
 		_, _, err := process.Ask(t.Context(), nil)

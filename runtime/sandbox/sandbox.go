@@ -21,10 +21,6 @@ import (
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
-// FuelPerMS is the fuel that a millisecond of a game's turn buys, and the rate
-// of a program's clock.
-const FuelPerMS = 2_000_000
-
 // Sandbox loads guests and holds what they share. It is safe for concurrent use.
 type Sandbox struct {
 	config    config.Sandbox

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -85,7 +86,7 @@ func BenchmarkWorstFuel(b *testing.B) {
 		{"cache misses", onLocal(follow(24))},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			const fuel = 8 * sandbox.FuelPerMS
+			const fuel = 8 * terms.FuelPerMS
 			program := must(newSandbox(b, config.Sandbox{}).LoadProgram(b.Context(), command(layChain, times(1<<30, c.body), helpers...)))
 			process := must(program.Start(b.Context(), sandbox.ProgramTerms{TurnFuel: fuel}))
 			defer process.Close()
@@ -97,7 +98,7 @@ func BenchmarkWorstFuel(b *testing.B) {
 				}
 				best = min(best, processorTime(b)-start)
 			}
-			b.ReportMetric(best.Seconds()*1000*sandbox.FuelPerMS/fuel, "x-nominal")
+			b.ReportMetric(best.Seconds()*1000*terms.FuelPerMS/fuel, "x-nominal")
 		})
 	}
 }
@@ -106,7 +107,7 @@ func BenchmarkWorstFuel(b *testing.B) {
 // gone, and reports its worst turn as a multiple of the time that the fuel stands
 // for. The guard allows ten.
 func BenchmarkHonestFuel(b *testing.B) {
-	const fuel = 500 * sandbox.FuelPerMS
+	const fuel = 500 * terms.FuelPerMS
 	binary := must(pack.Program(b.Context(), must(pack.BuildGo(b.Context(), "testdata/searcher", pack.Command))))
 	program := must(newSandbox(b, config.Sandbox{}).LoadProgram(b.Context(), binary))
 	for _, way := range []string{"paths", "sorting", "tree", "map", "table"} {

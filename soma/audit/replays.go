@@ -13,6 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
@@ -41,7 +43,7 @@ func (e *engines) load(ctx context.Context, digest string) (*cartridge.Game, err
 		return nil, err
 	}
 	if bundle.Digest != digest {
-		return nil, &cartridge.Refusal{Code: "ENGINE_MISMATCH", Message: "the server sent another engine than the one that the replay names"}
+		return nil, &refusal.Error{Code: "ENGINE_MISMATCH", Detail: "the server sent another engine than the one that the replay names"}
 	}
 	game, err := cartridge.Load(ctx, e.box, bundle)
 	if err == nil {
@@ -68,7 +70,7 @@ func (a *audit) replayAll(ctx context.Context, lines []seasonlog.Line, opts Opti
 			expired := client.StatusOf(err) == http.StatusGone
 			failure, failed := errors.AsType[*sandbox.Error](err)
 			switch {
-			case errors.As(err, new(*cartridge.Refusal)), failed && !failure.TimedOut(), client.StatusOf(err) == http.StatusNotFound:
+			case refusal.Is(err, refusal.Invalid), failed && !failure.TimedOut(), client.StatusOf(err) == http.StatusNotFound:
 				a.findf("match %s: %v", line.MatchID, err)
 			case err != nil && !expired:
 				return err
@@ -100,13 +102,13 @@ func (a *audit) replay(ctx context.Context, e *engines, line seasonlog.Line) err
 		return err
 	}
 	differs := func(format string, args ...any) error {
-		return &cartridge.Refusal{Code: "REPLAY_MISMATCH", Message: fmt.Sprintf(format, args...)}
+		return &refusal.Error{Code: "REPLAY_MISMATCH", Detail: fmt.Sprintf(format, args...)}
 	}
 	replay, err := cartridge.ParseReplay("its replay", data)
 	if err != nil {
 		return differs("%v", err)
 	}
-	sat := func(seat cartridge.Seat, version uuid.UUID) bool { return seat.Model == version.String() }
+	sat := func(seat envelope.Seat, version uuid.UUID) bool { return seat.Model == version.String() }
 	switch {
 	case replay.MatchID != line.MatchID.String() || !slices.EqualFunc(replay.Seats, line.Versions, sat):
 		return differs("its replay is of another match, or of other versions")

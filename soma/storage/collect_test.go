@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
@@ -39,7 +39,7 @@ func TestTheCollectorDeletesWhatNothingNeeds(t *testing.T) {
 	}{
 		{59 * time.Minute, nil},
 		{6 * 24 * time.Hour, []string{orphan.Digest}},
-		{24 * time.Hour, []string{cartridge.Digest(junk.Program), refusedBundle.Digest}},
+		{24 * time.Hour, []string{digest.Of(junk.Program), refusedBundle.Digest}},
 		{1000 * 24 * time.Hour, nil},
 	} {
 		l.age(step.older)

@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
@@ -24,7 +24,7 @@ type File struct {
 
 // FileOf hashes bytes that are in memory.
 func FileOf(data []byte) File {
-	return File{cartridge.Digest(data), io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))}
+	return File{digest.Of(data), io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))}
 }
 
 // Keep stores files, and counts them toward an account's quota unless account

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/intake"
@@ -60,7 +60,7 @@ func TestNoUploadLeavesAFile(t *testing.T) {
 		}
 		send(l.upload(path, fmt.Sprint("taken ", i), entry)).want(t, map[string]int{api: http.StatusAccepted, site: http.StatusSeeOther}[path], "")
 		l.awaitSpooled(0)
-		if l.count("artifacts WHERE digest = $1 AND body = $2", cartridge.Digest(entry.Program), entry.Program) != 1 {
+		if l.count("artifacts WHERE digest = $1 AND body = $2", digest.Of(entry.Program), entry.Program) != 1 {
 			t.Errorf("%s: the entry is not stored as it was sent", path)
 		}
 	}

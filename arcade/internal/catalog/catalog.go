@@ -24,6 +24,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/kalam/shelf"
@@ -69,7 +70,7 @@ func New(ctx context.Context, pool *pgxpool.Pool, games *shelf.Shelf, memory *bu
 func (c *Catalog) publicKey() ed25519.PublicKey { return c.key.Public().(ed25519.PublicKey) }
 
 func (c *Catalog) keyID() string {
-	return "host-" + strings.TrimPrefix(cartridge.Digest(c.publicKey()), "sha256:")[:16]
+	return "host-" + strings.TrimPrefix(digest.Of(c.publicKey()), "sha256:")[:16]
 }
 
 // Keys returns the key set that verifies releases.

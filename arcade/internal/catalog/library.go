@@ -10,6 +10,8 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/kalam/shelf"
 )
 
@@ -71,8 +73,8 @@ func (c *Catalog) lendRules(ctx context.Context, key string, read func() (*cartr
 			return nil, err
 		}
 		game, err := cartridge.Load(context.WithoutCancel(ctx), c.scripts, bundle)
-		if refusal, ok := errors.AsType[*cartridge.Refusal](err); ok {
-			return nil, arcade.Refuse(409, "GAME_NOT_LIVE_READY", "%s", refusal.Message)
+		if refused, ok := refusal.As(err); ok {
+			return nil, arcade.Refuse(409, "GAME_NOT_LIVE_READY", "%s", refused.Detail)
 		}
 		return game, err
 	})
@@ -105,7 +107,7 @@ func (c *Catalog) rulesOf(ctx context.Context, r *release) (*cartridge.Bundle, e
 }
 
 // store builds a document's rules, signs them and keeps them for every node.
-func (c *Catalog) store(ctx context.Context, doc *arcade.Document) (digest string, err error) {
+func (c *Catalog) store(ctx context.Context, doc *arcade.Document) (name string, err error) {
 	bundle, err := c.build(ctx, doc)
 	if err != nil {
 		return "", err
@@ -114,8 +116,8 @@ func (c *Catalog) store(ctx context.Context, doc *arcade.Document) (digest strin
 	if err != nil {
 		return "", err
 	}
-	digest = cartridge.Digest(archive)
-	return digest, c.queries.PutArtifact(ctx, digest, archive)
+	name = digest.Of(archive)
+	return name, c.queries.PutArtifact(ctx, name, archive)
 }
 
 const buildTime = 90 * time.Second

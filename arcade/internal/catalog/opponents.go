@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/arcade/internal/live"
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -60,9 +60,9 @@ func (c *Catalog) Entrant(ctx context.Context, game *live.Game, bot arcade.Bot) 
 		return nil, "", nil, orNotFound(cmp.Or(err, pgx.ErrNoRows), "public entry of this game")
 	}
 	row := rows[0]
-	digests := cartridge.EntryDigests{WeightsHash: row.WeightsHash, ManifestHash: row.ManifestHash}
-	if row.Kind == cartridge.KindProgram {
-		digests = cartridge.EntryDigests{ProgramHash: row.WeightsHash}
+	digests := entry.Digests{WeightsHash: row.WeightsHash, ManifestHash: row.ManifestHash}
+	if row.Kind == entry.KindProgram {
+		digests = entry.Digests{ProgramHash: row.WeightsHash}
 	}
 	entry, release, err := c.entries.Borrow(ctx, digests)
 	return entry, entryName(row.Handle, row.Name, row.Number), release, err
@@ -71,8 +71,8 @@ func (c *Catalog) Entrant(ctx context.Context, game *live.Game, bot arcade.Bot) 
 // shippedFiles is the context key of a baseline's files, which are in its bundle and not the database.
 type shippedFiles struct{}
 
-func (c *Catalog) entryFiles(ctx context.Context, digests cartridge.EntryDigests) (files cartridge.EntryFiles, err error) {
-	if files, ok := ctx.Value(shippedFiles{}).(cartridge.EntryFiles); ok {
+func (c *Catalog) entryFiles(ctx context.Context, digests entry.Digests) (files entry.Files, err error) {
+	if files, ok := ctx.Value(shippedFiles{}).(entry.Files); ok {
 		return files, nil
 	}
 	if digests.ProgramHash != "" {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/storage"
 )
@@ -96,7 +96,7 @@ func (c *Catalog) Projects(ctx context.Context, actor string) ([]arcade.Project,
 	}
 	if len(ids) == 0 {
 		// The id follows from the actor, so that two requests make one example.
-		example, err := c.create(ctx, "prj_"+cartridge.Digest(append(c.key.Seed(), actor...))[7:31], actor, nil, nil)
+		example, err := c.create(ctx, "prj_"+digest.Of(append(c.key.Seed(), actor...))[7:31], actor, nil, nil)
 		return []arcade.Project{example}, err
 	}
 	projects := make([]arcade.Project, len(ids))

@@ -12,8 +12,8 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
 	"github.com/rung-ladder/rung/arcade/internal/live"
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/digest"
 )
 
 // A testRun is all that is kept of one. It plays a release, or a project as it was.
@@ -52,7 +52,7 @@ func (s *Server) addTestRuns() {
 			if request.Execution != "step" {
 				run.Steps = live.MaxTestSteps
 			}
-			return s.startRun(ctx, c, "tst_"+cartridge.Digest([]byte(c.Actor.ID + ":" + key))[7:31], run)
+			return s.startRun(ctx, c, "tst_"+digest.Of([]byte(c.Actor.ID + ":" + key))[7:31], run)
 		})
 	Route(s, Op{Pattern: "GET /v1/test-runs/{id}", Summary: "A test run", Scope: play}, s.getRun)
 	Route(s, Op{Pattern: "POST /v1/test-runs/{id}/step", Summary: "Play one more step", Scope: play}, s.stepRun)

@@ -16,6 +16,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -131,7 +132,7 @@ var fragile = sync.OnceValue(func() *Game {
 		"plugin.json":     []byte(strings.NewReplacer("tb.reversi", "tb.fragile", "tb-reversi", "fragile").Replace(string(plugin))),
 		"maps/plain.json": board,
 		"cartridge.json": fmt.Appendf(nil, `{"game":"fragile","version":"1","abi":1,"limits":{"boards":{"players":[3,3]}},
-			"maps":[{"id":"plain","players":3,"rows":1,"cols":1,"sha256":%q}]}`, cartridge.Digest(board)),
+			"maps":[{"id":"plain","players":3,"rows":1,"cols":1,"sha256":%q}]}`, digest.Of(board)),
 	}))
 	loaded := must(cartridge.Load(ctx, must(sandbox.New(config.Sandbox{})), bundle))
 	return &Game{Cartridge: loaded, Manifest: arcade.Manifest{Spec: new(arcade.Document).Spec()}}

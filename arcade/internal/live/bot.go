@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -160,7 +160,7 @@ func (t *Table) hearBot(s *seat, q question, answer json.RawMessage, err error) 
 	s.bot.crowded = isCrowded(err)
 	switch {
 	case t.Match.Status != arcade.Running || q.round != t.Match.Series.CurrentRound:
-	case struck && strike.Cause == cartridge.CauseTooSlow:
+	case struck && strike.Cause == envelope.CauseTooSlow:
 		return t.ruleTooSlow(s)
 	case err != nil && !struck:
 		s.bot.asked, s.bot.notBefore = decision{}, time.Now().Add(retryAfter)
@@ -190,7 +190,7 @@ func (t *Table) ruleTooSlow(s *seat) (heard bool) {
 	if t.game.Document == nil {
 		return t.missTurn(s, ruledTooSlow)
 	}
-	t.defeat([]*seat{s}, cartridge.CauseTooSlow)
+	t.defeat([]*seat{s}, envelope.CauseTooSlow)
 	return true
 }
 

@@ -14,7 +14,10 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/store/storetest"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -27,7 +30,7 @@ type hesitant struct {
 	asked, through chan struct{}
 }
 
-func (h hesitant) Sit(ctx context.Context, terms cartridge.Terms, seat int) (_ kalam.Player, err error) {
+func (h hesitant) Sit(ctx context.Context, terms terms.Terms, seat int) (_ kalam.Player, err error) {
 	h.Player, err = h.Entrant.Sit(ctx, terms, seat)
 	return h, err
 }
@@ -45,7 +48,7 @@ func (h hesitant) Act(ctx context.Context, turn int, view json.RawMessage) (json
 	}
 }
 
-func entry(t *testing.T, files cartridge.EntryFiles) *kalam.Entry {
+func loadEntry(t *testing.T, files entry.Files) *kalam.Entry {
 	box := must(sandbox.New(config.Sandbox{}))
 	t.Cleanup(func() { box.Close() })
 	return must(kalam.LoadEntry(t.Context(), box, files))
@@ -53,7 +56,7 @@ func entry(t *testing.T, files cartridge.EntryFiles) *kalam.Entry {
 
 func cornerer(t *testing.T) *kalam.Entry {
 	files, _ := must(reversi()).Cartridge.Baseline("cornerer")
-	return entry(t, files)
+	return loadEntry(t, files)
 }
 
 // seatBots opens a match of the actor's, and gives its seats to those bots.
@@ -93,13 +96,13 @@ var short = arcade.MatchRules{Configuration: json.RawMessage(`{"maxTurns":4}`)}
 func TestAStallingBotForfeitsAndItsReplaySaysSo(t *testing.T) {
 	t.Parallel()
 	game := must(reversi())
-	staller := entry(t, cartridge.EntryFiles{Program: must(os.ReadFile(testenv.Data(t, "unruly", "cache-misses.wasm")))})
+	staller := loadEntry(t, entry.Files{Program: must(os.ReadFile(testenv.Data(t, "unruly", "cache-misses.wasm")))})
 	host := runWith(t, storetest.New(t), oneGame{game, map[string]kalam.Entrant{"staller": staller}}, Config{})
 	// The turn clock runs out long before the ruling, and must not take its place.
 	result, replay := finish(t, seatBots(t, host, "ann", arcade.MatchRules{TurnTimeoutMS: 1000}, "staller", RandomBot), game)
 
 	forfeits := eventsOf(replay, forfeitEvent)
-	if result.Reason != "forfeit" || result.Standings[0].Rank != 2 || len(forfeits) != 1 || !strings.Contains(string(forfeits[0].Payload), cartridge.CauseTooSlow) {
+	if result.Reason != "forfeit" || result.Standings[0].Rank != 2 || len(forfeits) != 1 || !strings.Contains(string(forfeits[0].Payload), envelope.CauseTooSlow) {
 		t.Fatalf("the result is %+v, with the events %+v", result, replay.Events)
 	}
 	ruled := slices.IndexFunc(replay.Commands, func(c arcade.Command) bool { return c.Action.SeatID == replay.Roster[0].SeatID })
@@ -119,7 +122,7 @@ type stubborn struct {
 	answer string
 }
 
-func (s stubborn) Sit(ctx context.Context, terms cartridge.Terms, seat int) (_ kalam.Player, err error) {
+func (s stubborn) Sit(ctx context.Context, terms terms.Terms, seat int) (_ kalam.Player, err error) {
 	s.Player, err = s.Entrant.Sit(ctx, terms, seat)
 	return s, err
 }
@@ -135,7 +138,7 @@ func TestABotsActionFaresAsOnTheLadder(t *testing.T) {
 	cycles := must(cartridge.Load(t.Context(), box, must(cartridge.Open("../../../cartridge/games/cycles/bundle"))))
 	game := &Game{Cartridge: cycles, Manifest: arcade.Manifest{Spec: new(arcade.Document).Spec()}}
 	files, _ := cycles.Baseline("swerver")
-	swerver := entry(t, files)
+	swerver := loadEntry(t, files)
 	wants := map[string]string{`["-","-"]`: "seat.warned", `["n"]`: "seat.struck", `null`: "seat.struck"}
 	bots := map[string]kalam.Entrant{}
 	for answer := range wants {

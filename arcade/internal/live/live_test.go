@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/kalam"
 )
@@ -147,7 +147,7 @@ func TestAChangedReplayDoesNotVerify(t *testing.T) {
 		"the seed":     func(r *arcade.Replay) { r.Seed = "another" },
 		"an action":    func(r *arcade.Replay) { r.Commands[1].Action.Payload = r.Commands[0].Action.Payload },
 		"the length":   func(r *arcade.Replay) { r.Commands = slices.Delete(r.Commands, 3, 4) },
-		"the hash":     func(r *arcade.Replay) { r.FinalStateHash = cartridge.Digest(nil) },
+		"the hash":     func(r *arcade.Replay) { r.FinalStateHash = digest.Of(nil) },
 		"a checkpoint": func(r *arcade.Replay) { r.Checkpoints[1].State = json.RawMessage("{}") },
 		"the timeline": func(r *arcade.Replay) { r.Timeline = []arcade.Moment{{Kind: "tick", DeltaMS: 33}} },
 	} {

@@ -14,7 +14,9 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/store/storetest"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -67,17 +69,17 @@ type ruled struct {
 	kalam.Player
 }
 
-func (r ruled) Sit(context.Context, cartridge.Terms, int) (kalam.Player, error) { return r, nil }
-func (ruled) Close() error                                                      { return nil }
+func (r ruled) Sit(context.Context, terms.Terms, int) (kalam.Player, error) { return r, nil }
+func (ruled) Close() error                                                  { return nil }
 func (ruled) Act(context.Context, int, json.RawMessage) (json.RawMessage, error) {
-	return nil, &kalam.Strike{Cause: cartridge.CauseTooSlow}
+	return nil, &kalam.Strike{Cause: envelope.CauseTooSlow}
 }
 
 func TestInteropABotThatIsTooSlowLosesAScriptsGame(t *testing.T) {
 	game := rally(t)
 	host := runWith(t, storetest.New(t), oneGame{game, map[string]kalam.Entrant{"slow": ruled{}}}, Config{})
 	result, replay := finish(t, seatBots(t, host, "ann", arcade.MatchRules{}, "slow", RandomBot), game)
-	if result.WinnerSeatID != replay.Roster[1].SeatID || result.Reason != cartridge.CauseTooSlow || len(eventsOf(replay, forfeitEvent)) != 1 {
+	if result.WinnerSeatID != replay.Roster[1].SeatID || result.Reason != envelope.CauseTooSlow || len(eventsOf(replay, forfeitEvent)) != 1 {
 		t.Errorf("the result is %+v", result)
 	}
 }

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // A Setup is what decides a round, apart from the actions and ticks.
@@ -53,7 +54,7 @@ func checkValue(value []byte, maxBytes int) error {
 	if !utf8.Valid(value) {
 		return fmt.Errorf("the action is not UTF-8")
 	}
-	return cartridge.Terms{MaxActionBytes: maxBytes}.CheckAction(value)
+	return terms.Terms{MaxActionBytes: maxBytes}.CheckAction(value)
 }
 
 // A Round is one game from its first state to its result, with the record of
@@ -94,7 +95,7 @@ type page struct {
 
 // Deal sets up a round, which [Round.Start] starts.
 func Deal(ctx context.Context, game *Game, setup Setup) (*Round, error) {
-	return deal(ctx, game, setup, cartridge.Semantics)
+	return deal(ctx, game, setup, terms.LatestSemantics)
 }
 
 func deal(ctx context.Context, game *Game, setup Setup, semantics int) (*Round, error) {
@@ -292,11 +293,11 @@ func (r *Round) record(event arcade.Event) {
 
 // hash names a value that the sandbox has checked to be JSON.
 func hash(value json.RawMessage) string {
-	digest, err := arcade.Hash(value)
+	sum, err := arcade.Hash(value)
 	if err != nil {
-		return cartridge.Digest(value)
+		return digest.Of(value)
 	}
-	return digest
+	return sum
 }
 
 func (r *Round) checkpoint() {

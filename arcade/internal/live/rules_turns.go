@@ -13,7 +13,10 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/manifest"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -71,11 +74,11 @@ func (r turnRules) board(configuration []byte) (board cartridge.Board, maxTurns 
 
 // DefaultBoard is where a cartridge is played unless a match names a board:
 // the smallest of those with the fewest seats.
-func DefaultBoard(manifest cartridge.Manifest) cartridge.BoardListing {
-	if len(manifest.Boards) == 0 {
-		return cartridge.BoardListing{}
+func DefaultBoard(m manifest.Manifest) manifest.BoardListing {
+	if len(m.Boards) == 0 {
+		return manifest.BoardListing{}
 	}
-	return slices.MinFunc(manifest.Boards, func(a, b cartridge.BoardListing) int {
+	return slices.MinFunc(m.Boards, func(a, b manifest.BoardListing) int {
 		return cmp.Or(a.Players-b.Players, a.Rows*a.Cols-b.Rows*b.Cols)
 	})
 }
@@ -87,7 +90,7 @@ func (r turnRules) seating(configuration []byte) (arcade.Seating, error) {
 	return seats, err
 }
 
-func (r turnRules) terms(state turnState) cartridge.Terms {
+func (r turnRules) terms(state turnState) terms.Terms {
 	terms := r.Cartridge.Terms()
 	terms.MaxTurns, terms.Semantics = state.MaxTurns, state.semantics()
 	return terms
@@ -234,7 +237,7 @@ func (s *turnState) playTurn(ctx context.Context, referee *kalam.Referee) error 
 		case missedTurn:
 			referee.Strike(0, seat, &kalam.Strike{Cause: "no_action", Message: "the seat gave no legal action"})
 		case ruledTooSlow:
-			referee.Strike(0, seat, &kalam.Strike{Cause: cartridge.CauseTooSlow, Message: guard.TooSlow.Error()})
+			referee.Strike(0, seat, &kalam.Strike{Cause: envelope.CauseTooSlow, Message: guard.TooSlow.Error()})
 		case writtenNull:
 			actions = append(actions, cartridge.Action{Seat: seat, JSON: json.RawMessage("null")})
 		default:
@@ -325,7 +328,7 @@ func (r turnRules) conclude(ctx context.Context, referee *kalam.Referee, state t
 	if !referee.Done() {
 		result.Reason = "forfeit"
 	}
-	places := cartridge.Places(referee.Ranks(0, result))
+	places := envelope.Places(referee.Ranks(0, result))
 	for i, id := range state.Seats {
 		standings[i] = standing{id, places[i], result.Scores[i]}
 		p.Views[i].ToMove, p.Views[i].Legal = false, []json.RawMessage{}

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -79,7 +79,7 @@ func listSeasons(ctx context.Context, c caller, _ struct{}) ([]client.Season, er
 	return all, err
 }
 
-type entry struct {
+type entryInput struct {
 	Game     string `json:"game"`
 	Season   string `json:"season"`
 	Path     string `json:"path,omitempty" jsonschema:"a model's folder or a .wasm file; over stdio only"`
@@ -88,7 +88,7 @@ type entry struct {
 	Program  string `json:"program,omitempty" jsonschema:"a .wasm file, in base64"`
 }
 
-func (t toolbox) files(ctx context.Context, e entry) (files cartridge.EntryFiles, err error) {
+func (t toolbox) files(ctx context.Context, e entryInput) (files entry.Files, err error) {
 	switch {
 	case e.Path != "" && t.Read == nil:
 		return files, errors.New("over HTTP, send the files themselves: model and manifest, or program")
@@ -102,17 +102,17 @@ func (t toolbox) files(ctx context.Context, e entry) (files cartridge.EntryFiles
 		return files, fmt.Errorf("the model or program: %w", err)
 	}
 	if e.Program != "" {
-		return cartridge.EntryFiles{Program: data}, nil
+		return entry.Files{Program: data}, nil
 	}
-	return cartridge.EntryFiles{Model: data, Manifest: []byte(e.Manifest)}, nil
+	return entry.Files{Model: data, Manifest: []byte(e.Manifest)}, nil
 }
 
 func (t toolbox) submit(ctx context.Context, c caller, in struct {
-	entry
+	entryInput
 	Name string `json:"name" jsonschema:"the model that this is a version of; a new name makes a new one"`
 	Note string `json:"note,omitempty"`
 }) (client.Version, error) {
-	files, err := t.files(ctx, in.entry)
+	files, err := t.files(ctx, in.entryInput)
 	if err != nil {
 		return client.Version{}, err
 	}
@@ -121,7 +121,7 @@ func (t toolbox) submit(ctx context.Context, c caller, in struct {
 	})
 }
 
-func (t toolbox) check(ctx context.Context, c caller, in entry) (any, error) {
+func (t toolbox) check(ctx context.Context, c caller, in entryInput) (any, error) {
 	files, err := t.files(ctx, in)
 	if err != nil {
 		return nil, err

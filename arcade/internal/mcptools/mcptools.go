@@ -13,8 +13,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/rung-ladder/rung/arcade/internal/skill"
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -25,9 +25,9 @@ type Config struct {
 	// bearer token, which may be empty.
 	Connect func(token string) *client.Client
 	// Check, if set, gives admission's verdict in a season without entering it.
-	Check func(context.Context, *client.Client, client.SeasonID, cartridge.EntryFiles) (any, error)
+	Check func(context.Context, *client.Client, client.SeasonID, entry.Files) (any, error)
 	// Read, if set, lets an entry be named by its path on this machine.
-	Read    func(ctx context.Context, path string) (cartridge.EntryFiles, error)
+	Read    func(ctx context.Context, path string) (entry.Files, error)
 	Version string
 }
 

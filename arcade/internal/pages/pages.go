@@ -13,8 +13,8 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
 	"github.com/rung-ladder/rung/arcade/internal/host"
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
@@ -45,10 +45,10 @@ func Add(site *page.Site) {
 // A game is a manifest, with what its extension says if it is a cartridge.
 type game struct {
 	arcade.Manifest `json:"-"`
-	Picture         template.URL             `json:"-"`
-	Slug            string                   `json:"slug"`
-	Boards          []cartridge.BoardListing `json:"boards"`
-	Head            json.RawMessage          `json:"head"`
+	Picture         template.URL            `json:"-"`
+	Slug            string                  `json:"slug"`
+	Boards          []manifest.BoardListing `json:"boards"`
+	Head            json.RawMessage         `json:"head"`
 }
 
 func gameOf(m arcade.Manifest) game {

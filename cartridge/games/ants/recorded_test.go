@@ -12,6 +12,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games/internal/gametest"
+	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/testenv"
 )
 
@@ -60,7 +62,7 @@ func glob(t *testing.T, want int, dir, pattern string) []string {
 	return names
 }
 
-func readReplay(t *testing.T, name string) *cartridge.Replay {
+func readReplay(t *testing.T, name string) *envelope.Replay {
 	replay, err := cartridge.ParseReplay(name, gametest.Read(t, name))
 	gametest.Must(t, err)
 	return replay
@@ -84,7 +86,7 @@ func readTrace(t *testing.T, name string) map[int]tracedTurn {
 	return trace
 }
 
-func checkPlay(t *testing.T, engine gametest.Engine, replay *cartridge.Replay, trace map[int]tracedTurn) {
+func checkPlay(t *testing.T, engine gametest.Engine, replay *envelope.Replay, trace map[int]tracedTurn) {
 	match := engine.Open(t, replay.Board, replay.Seed, replay.MaxTurns)
 	for turn, delta := range replay.Deltas {
 		if want, ok := trace[turn]; ok {
@@ -106,7 +108,7 @@ func checkPlay(t *testing.T, engine gametest.Engine, replay *cartridge.Replay, t
 	})
 }
 
-func checkFrames(t *testing.T, game *cartridge.Game, replay *cartridge.Replay, trace map[int]tracedTurn) {
+func checkFrames(t *testing.T, game *cartridge.Game, replay *envelope.Replay, trace map[int]tracedTurn) {
 	turn := 0
 	for frame, err := range game.Frames(t.Context(), replay, 0, 1<<30) {
 		gametest.Must(t, err)
@@ -122,16 +124,16 @@ func checkFrames(t *testing.T, game *cartridge.Game, replay *cartridge.Replay, t
 
 func checkVerify(t *testing.T, game *cartridge.Game, name string) {
 	gametest.Must(t, game.VerifyReplay(t.Context(), readReplay(t, name)))
-	for want, spoil := range map[string]func(*cartridge.Replay){
-		"the scores":               func(r *cartridge.Replay) { r.Scores[0]++ },
-		"the ranks":                func(r *cartridge.Replay) { r.EngineRanks[0]++ },
-		"an end at turn":           func(r *cartridge.Replay) { r.Turns-- },
-		"before the match is over": func(r *cartridge.Replay) { r.Deltas = r.Deltas[:len(r.Deltas)-1] },
+	for want, spoil := range map[string]func(*envelope.Replay){
+		"the scores":               func(r *envelope.Replay) { r.Scores[0]++ },
+		"the ranks":                func(r *envelope.Replay) { r.EngineRanks[0]++ },
+		"an end at turn":           func(r *envelope.Replay) { r.Turns-- },
+		"before the match is over": func(r *envelope.Replay) { r.Deltas = r.Deltas[:len(r.Deltas)-1] },
 	} {
 		replay := readReplay(t, name)
 		spoil(replay)
-		var refusal *cartridge.Refusal
-		if err := game.VerifyReplay(t.Context(), replay); !errors.As(err, &refusal) || !strings.Contains(refusal.Message, want) {
+		var refused *refusal.Error
+		if err := game.VerifyReplay(t.Context(), replay); !errors.As(err, &refused) || !strings.Contains(refused.Detail, want) {
 			t.Errorf("got %v, want a refusal about %q", err, want)
 		}
 	}

@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/cartridge/internal/tree"
+	"github.com/rung-ladder/rung/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
@@ -49,7 +50,7 @@ var (
 
 // Parse reads plugin.toml or plugin.json, as file's extension says. The error
 // is for text that does not parse; anything else is appended to problems.
-func Parse(file string, data []byte, problems *[]tree.Problem) (Manifest, error) {
+func Parse(file string, data []byte, problems *[]refusal.Problem) (Manifest, error) {
 	document, err := decode(file, data)
 	if err != nil {
 		return Manifest{}, err

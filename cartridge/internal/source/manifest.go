@@ -13,6 +13,8 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/internal/fileset"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
@@ -28,9 +30,9 @@ func (s *Source) Manifests() (fileset.Set, error) {
 		return nil, err
 	}
 	type limits struct {
-		MaxTurns *int                  `json:"max_turns,omitempty"`
-		TurnMS   *int                  `json:"turn_ms,omitempty"`
-		Boards   cartridge.BoardLimits `json:"boards"`
+		MaxTurns *int                 `json:"max_turns,omitempty"`
+		TurnMS   *int                 `json:"turn_ms,omitempty"`
+		Boards   manifest.BoardLimits `json:"boards"`
 	}
 	files["cartridge.json"], err = indented(struct {
 		Game      string `json:"game"`
@@ -60,7 +62,7 @@ func (s *Source) Manifests() (fileset.Set, error) {
 	return files, err
 }
 
-func (s *Source) readBoards() (files fileset.Set, listings []cartridge.BoardListing, err error) {
+func (s *Source) readBoards() (files fileset.Set, listings []manifest.BoardListing, err error) {
 	found, err := s.Folder(s.Boards)
 	if err != nil {
 		return nil, nil, err
@@ -79,8 +81,8 @@ func (s *Source) readBoards() (files fileset.Set, listings []cartridge.BoardList
 			return nil, nil, fmt.Errorf("%s: its id is %q; the file must be named after it", where, board.ID)
 		}
 		files["maps/"+board.ID+".json"] = found[name]
-		listings = append(listings, cartridge.BoardListing{
-			ID: board.ID, Players: board.Players, Rows: board.Rows, Cols: board.Cols, SHA256: cartridge.Digest(found[name]),
+		listings = append(listings, manifest.BoardListing{
+			ID: board.ID, Players: board.Players, Rows: board.Rows, Cols: board.Cols, SHA256: digest.Of(found[name]),
 		})
 	}
 	if len(listings) == 0 {
@@ -90,7 +92,7 @@ func (s *Source) readBoards() (files fileset.Set, listings []cartridge.BoardList
 }
 
 // span returns the narrowest limits that let all the boards in.
-func span(boards []cartridge.BoardListing) (limits cartridge.BoardLimits) {
+func span(boards []manifest.BoardListing) (limits manifest.BoardLimits) {
 	widen := func(bounds *[2]int, n int) {
 		if n > 0 && (bounds[0] == 0 || n < bounds[0]) {
 			bounds[0] = n
@@ -106,7 +108,7 @@ func span(boards []cartridge.BoardListing) (limits cartridge.BoardLimits) {
 	return limits
 }
 
-func (s *Source) readSchemas() (schemas cartridge.Schemas, err error) {
+func (s *Source) readSchemas() (schemas manifest.Schemas, err error) {
 	files, err := s.Folder("schemas")
 	if err != nil {
 		return schemas, err

@@ -11,8 +11,8 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/guest"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 // A position is where some of the reference observations were drawn.

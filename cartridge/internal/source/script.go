@@ -6,8 +6,8 @@ import (
 	"os"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 // IsScript reports whether the rules are JavaScript, in a game document.

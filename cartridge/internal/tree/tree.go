@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/rung-ladder/rung/internal/refusal"
 )
 
 // Codes of problems.
@@ -20,23 +22,19 @@ const (
 // maxProblems keeps a report shorter than the file that caused it.
 const maxProblems = 100
 
-type Problem struct {
-	File, Path, Code, Message string
-}
-
 // Node is one place in a document. Reading an absent node gives a zero value
 // and reports nothing. JSON's null counts as absent.
 type Node struct {
 	Value    any
 	file     string
 	path     string
-	problems *[]Problem
+	problems *[]refusal.Problem
 	// orphan is set under a value that is already reported or is absent.
 	orphan bool
 }
 
 // Root starts a walk that appends to problems.
-func Root(file string, value any, problems *[]Problem) Node {
+func Root(file string, value any, problems *[]refusal.Problem) Node {
 	return Node{Value: value, file: file, problems: problems}
 }
 
@@ -45,7 +43,7 @@ func (n Node) Present() bool { return n.Value != nil }
 // Report records a problem at the node.
 func (n Node) Report(code, format string, args ...any) {
 	if len(*n.problems) < maxProblems {
-		*n.problems = append(*n.problems, Problem{n.file, n.path, code, fmt.Sprintf(format, args...)})
+		*n.problems = append(*n.problems, refusal.Problem{n.file, n.path, code, fmt.Sprintf(format, args...)})
 	}
 }
 

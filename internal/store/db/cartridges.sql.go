@@ -7,8 +7,7 @@ import (
 	"context"
 
 	"github.com/google/uuid"
-
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 const acceptedCartridge = `-- name: AcceptedCartridge :one
@@ -173,9 +172,9 @@ const defaultTerms = `-- name: DefaultTerms :one
 SELECT terms FROM cartridges WHERE engine_digest = $1 AND status = 'accepted'
 `
 
-func (q *Queries) DefaultTerms(ctx context.Context, engineDigest string) (cartridge.Terms, error) {
+func (q *Queries) DefaultTerms(ctx context.Context, engineDigest string) (terms.Terms, error) {
 	row := q.db.QueryRow(ctx, defaultTerms, engineDigest)
-	var terms cartridge.Terms
+	var terms terms.Terms
 	err := row.Scan(&terms)
 	return terms, err
 }
@@ -247,7 +246,7 @@ type InsertCartridgeParams struct {
 	ArchiveDigest string
 	SizeBytes     int64
 	Manifest      []byte
-	Terms         cartridge.Terms
+	Terms         terms.Terms
 }
 
 func (q *Queries) InsertCartridge(ctx context.Context, arg InsertCartridgeParams) (Cartridge, error) {

@@ -6,9 +6,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 type Board struct {
@@ -38,7 +37,7 @@ type Cartridge struct {
 	ArchiveDigest string
 	SizeBytes     int64
 	Manifest      []byte
-	Terms         cartridge.Terms
+	Terms         terms.Terms
 	Status        string
 	RejectCode    string
 	RejectDetail  string

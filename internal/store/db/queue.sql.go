@@ -7,8 +7,7 @@ import (
 	"context"
 
 	"github.com/google/uuid"
-
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 const activeBaselines = `-- name: ActiveBaselines :many
@@ -192,7 +191,7 @@ type InsertMatchesParams struct {
 	Seed          int64
 	EngineDigest  string
 	Semantics     int
-	Terms         cartridge.Terms
+	Terms         terms.Terms
 	CandidateSeat int
 	Status        string
 	JobID         *int64

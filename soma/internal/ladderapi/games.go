@@ -16,6 +16,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
@@ -54,7 +55,7 @@ func (r *Routes) games(ctx context.Context, slug string) ([]client.Game, error) 
 	}
 	games := []client.Game{}
 	for _, row := range rows {
-		var manifest cartridge.Manifest
+		var manifest manifest.Manifest
 		if err := json.Unmarshal(row.Manifest, &manifest); err != nil {
 			return nil, err
 		}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
@@ -101,7 +101,7 @@ func showPlaces(players []client.Player) {
 	if slices.Contains(ranks, 0) {
 		return // There is no result.
 	}
-	for seat, place := range cartridge.Places(ranks) {
+	for seat, place := range envelope.Places(ranks) {
 		players[seat].Rank = place
 	}
 }

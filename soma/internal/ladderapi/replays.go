@@ -14,6 +14,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
@@ -112,7 +113,7 @@ func (r *Routes) decode(ctx context.Context, match uuid.UUID, from, to int, yiel
 	if err != nil {
 		return store.OrUnknown(err, "replay")
 	}
-	var replay *cartridge.Replay
+	var replay *envelope.Replay
 	if body, err = gunzip(body); err == nil {
 		replay, err = cartridge.ParseReplay("replay", body)
 	}
@@ -136,7 +137,7 @@ func (r *Routes) decode(ctx context.Context, match uuid.UUID, from, to int, yiel
 	switch {
 	case failed && (failure.TimedOut() || sandbox.Busy(err)), errors.Is(err, context.DeadlineExceeded):
 		return refusal.Unavailable.Until(time.Now().Add(5*time.Second), "unavailable", "the server is too busy to decode the match")
-	case failed, errors.As(err, new(*cartridge.Refusal)):
+	case failed, refusal.Is(err, refusal.Invalid):
 		return refusal.Invalid.New("replay_undecodable", "%v", err)
 	}
 	return shelfError(err)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -34,7 +34,7 @@ func (t *Tx) judgeEntry(ctx context.Context, id uuid.UUID, report store.Report) 
 	}
 	spec := t.Spec
 	if v.Baseline { // What competitors may enter does not bind the organiser's own entries.
-		spec.Rules.Entries.Kinds, spec.Rules.Classes.Allow = []string{cartridge.KindModel, cartridge.KindProgram}, nil
+		spec.Rules.Entries.Kinds, spec.Rules.Classes.Allow = []string{entry.KindModel, entry.KindProgram}, nil
 	}
 	class, refused := ladder.Judge(*report.Entry, spec)
 	v.Class, v.MaxWork, v.ParamCount, v.Work = class.Class, class.MaxWork, report.Entry.Params, report.Entry.Work

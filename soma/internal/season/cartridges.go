@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
@@ -24,8 +25,8 @@ func Verdict(code, detail string) error {
 }
 
 func asVerdict(err error) error {
-	if refused, ok := errors.AsType[*cartridge.Refusal](err); ok {
-		return Verdict(refused.Code, refused.Message)
+	if refused, ok := refusal.As(err); ok {
+		return Verdict(refused.Code, refused.Detail)
 	}
 	return err
 }
@@ -108,7 +109,7 @@ func (s *Service) storeCartridge(ctx context.Context, archive []byte, bundle *ca
 	}
 	defer s.wake()
 	err = pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
-		q, digest := db.New(conn), cartridge.Digest(archive)
+		q, digest := db.New(conn), digest.Of(archive)
 		if err := q.ReplaceArtifact(ctx, digest, archive); err != nil {
 			return err
 		}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
@@ -22,7 +22,7 @@ import (
 // Revision names a season's settings. It changes whenever they do.
 func Revision(spec ladder.Season) string {
 	encoded, _ := json.Marshal(spec) // They were stored as JSON.
-	return strings.TrimPrefix(cartridge.Digest(encoded), "sha256:")[:16]
+	return strings.TrimPrefix(digest.Of(encoded), "sha256:")[:16]
 }
 
 // Change lays settings over the season's own or, with replace, over the default.

@@ -8,16 +8,16 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // order asks the workers for a check. Row says what it is of, and who may not take it.
 func (s *Service) order(ctx context.Context, conn pgx.Tx, row db.InsertCheckParams, check store.Check) (err error) {
 	row.ID, row.Avoid = newID(), append([]string{}, row.Avoid...)
-	row.Semantics = cartridge.Semantics
+	row.Semantics = terms.LatestSemantics
 	if check.Replay != nil {
 		row.Semantics = check.Replay.Terms.Semantics
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/runtime/model"
@@ -64,7 +66,7 @@ func (t *Tx) original(ctx context.Context, w weighing) (*db.Version, error) {
 	if err != nil {
 		return nil, err
 	}
-	if first.Kind == cartridge.KindModel && first.TensorsHash == "" {
+	if first.Kind == entry.KindModel && first.TensorsHash == "" {
 		return nil, nil // Whether it is a starter is not known until admission has read it.
 	}
 	shipped, err := t.shippedWeights(ctx)
@@ -115,8 +117,8 @@ func (t *Tx) shippedWeights(ctx context.Context) ([]string, error) {
 func weightsOf(bundle *cartridge.Bundle) (digests []string) {
 	for _, name := range bundle.Baselines() {
 		files, _ := bundle.Baseline(name)
-		if files.Kind() == cartridge.KindProgram {
-			digests = append(digests, cartridge.Digest(files.Program))
+		if files.Kind() == entry.KindProgram {
+			digests = append(digests, digest.Of(files.Program))
 		} else if stats, err := model.Inspect(files.Model, files.Manifest); err == nil { // One that cannot be read cannot be entered.
 			digests = append(digests, stats.TensorsDigest)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -76,7 +77,7 @@ func (t *Tx) stockDemo(ctx context.Context, shipment Shipment) error {
 	// come first, and are the ones copied, since they are the quicker to admit and play.
 	var models, programs []string
 	for _, name := range bundle.Baselines() {
-		if shipment.baselines[name].Kind == cartridge.KindModel {
+		if shipment.baselines[name].Kind == entry.KindModel {
 			models = append(models, name)
 		} else {
 			programs = append(programs, name)

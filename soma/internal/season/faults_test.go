@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -27,7 +27,7 @@ func (l ladder) puppet(name string) puppet {
 	pool := must(store.Open(l.t.Context(), l.DB.WorkerURL, 2))
 	l.t.Cleanup(pool.Close)
 	p := puppet{l, db.New(pool), uuid.New()}
-	must(p.db.BeatWorker(l.t.Context(), db.BeatWorkerParams{Worker: p.id, Name: name, Slots: 1, Semantics: cartridge.Semantics, Quarantined: []string{}}))
+	must(p.db.BeatWorker(l.t.Context(), db.BeatWorkerParams{Worker: p.id, Name: name, Slots: 1, Semantics: terms.LatestSemantics, Quarantined: []string{}}))
 	return p
 }
 

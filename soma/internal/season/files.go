@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
@@ -26,12 +27,12 @@ type Entry struct {
 
 // Program returns the entry that is one WASI command.
 func Program(program storage.File) Entry {
-	return Entry{store.Entry{Kind: cartridge.KindProgram, WeightsHash: program.Digest}, program.Size(), []storage.File{program}}
+	return Entry{store.Entry{Kind: entry.KindProgram, WeightsHash: program.Digest}, program.Size(), []storage.File{program}}
 }
 
 // Model returns the entry that is an ONNX file and its manifest.
 func Model(weights, manifest storage.File) Entry {
-	names := store.Entry{Kind: cartridge.KindModel, WeightsHash: weights.Digest, ManifestHash: manifest.Digest}
+	names := store.Entry{Kind: entry.KindModel, WeightsHash: weights.Digest, ManifestHash: manifest.Digest}
 	return Entry{names, weights.Size() + manifest.Size(), []storage.File{weights, manifest}}
 }
 
@@ -134,14 +135,14 @@ func (s *Service) Unpack(ctx context.Context, bundle *cartridge.Bundle, names []
 			continue
 		}
 		files, _ := bundle.Baseline(name)
-		entry := Model(storage.FileOf(files.Model), storage.FileOf(files.Manifest))
-		if files.Kind() == cartridge.KindProgram {
-			entry = Program(storage.FileOf(files.Program))
+		baseline := Model(storage.FileOf(files.Model), storage.FileOf(files.Manifest))
+		if files.Kind() == entry.KindProgram {
+			baseline = Program(storage.FileOf(files.Program))
 		}
-		if err := s.keep(ctx, "", entry); err != nil {
+		if err := s.keep(ctx, "", baseline); err != nil {
 			return shipment, err
 		}
-		shipment.baselines[name] = entry
+		shipment.baselines[name] = baseline
 	}
 	return shipment, nil
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -221,7 +221,7 @@ func TestASecondPlayTakesARulingAsGiven(t *testing.T) {
 			t.Errorf("%+v", p)
 		}
 	}
-	if replay := must(l.Admin.Replay(t.Context(), match.MatchID)); !strings.Contains(string(replay), cartridge.CauseTooSlow) {
+	if replay := must(l.Admin.Replay(t.Context(), match.MatchID)); !strings.Contains(string(replay), envelope.CauseTooSlow) {
 		t.Error("the replay does not record the ruling")
 	}
 	if l.count("checks WHERE cardinality(avoid) > 1 OR attempts > 0") > 0 {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
@@ -197,8 +198,8 @@ func TestATamperedCartridgeIsQuarantined(t *testing.T) {
 	original := must(l.Admin.Bundle(ctx, played.EngineDigest))
 	tampered := altered(must(cartridge.ReadArchive(original)), func(f map[string][]byte) { f["tb-cycles.wasm"][5000]++ })
 	archive := must(tampered.Archive())
-	l.exec("INSERT INTO artifacts VALUES ($1, $2)", cartridge.Digest(archive), archive)
-	l.exec("UPDATE cartridges SET archive_digest = $1", cartridge.Digest(archive))
+	l.exec("INSERT INTO artifacts VALUES ($1, $2)", digest.Of(archive), archive)
+	l.exec("UPDATE cartridges SET archive_digest = $1", digest.Of(archive))
 	must(l.Admin.ChangeSeason(ctx, id, endless))
 	before := l.count("matches WHERE finished_at IS NOT NULL")
 	l.Worker(t, "first")
@@ -213,7 +214,7 @@ func TestATamperedCartridgeIsQuarantined(t *testing.T) {
 		t.Fatal("it was played")
 	}
 
-	l.exec("UPDATE cartridges SET archive_digest = $1", cartridge.Digest(original))
+	l.exec("UPDATE cartridges SET archive_digest = $1", digest.Of(original))
 	l.AwaitMatches(t, id, before+1)
 }
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -45,7 +45,7 @@ func TestOnlyAWorkerThatStaysSilentCostsAnAttempt(t *testing.T) {
 		p.claim(match, 1)
 		l.DB.Await(t, "the lease to lapse", func() bool { return attempts(1) })
 		l.DB.Await(t, "the attempt to be given back", func() bool {
-			must(p.db.BeatWorker(t.Context(), db.BeatWorkerParams{Worker: p.id, Name: "cut-off", Slots: 1, Semantics: cartridge.Semantics, Quarantined: []string{}}))
+			must(p.db.BeatWorker(t.Context(), db.BeatWorkerParams{Worker: p.id, Name: "cut-off", Slots: 1, Semantics: terms.LatestSemantics, Quarantined: []string{}}))
 			return attempts(0)
 		})
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -55,13 +55,13 @@ func seedsFrom(random []byte) seeds {
 	return seeds{binary.BigEndian.Uint64(random) >> 11, binary.BigEndian.Uint64(random[8:]) >> 11}
 }
 
-func (t *Tx) terms(ctx context.Context) (cartridge.Terms, error) {
-	terms, err := t.db.DefaultTerms(ctx, t.EngineDigest)
+func (t *Tx) terms(ctx context.Context) (terms.Terms, error) {
+	stamped, err := t.db.DefaultTerms(ctx, t.EngineDigest)
 	if err != nil {
-		return terms, fmt.Errorf("the terms of %s: %w", t.EngineDigest, err)
+		return stamped, fmt.Errorf("the terms of %s: %w", t.EngineDigest, err)
 	}
-	terms.Semantics = cartridge.Semantics
-	return kalam.SeasonTerms(terms, t.rules()), nil
+	stamped.Semantics = terms.LatestSemantics
+	return kalam.SeasonTerms(stamped, t.rules()), nil
 }
 
 // book inserts matches with their seats and their jobs. Those of a gauntlet are only planned.

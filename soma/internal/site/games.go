@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/client"
@@ -22,7 +23,7 @@ func (s *site) addGames(pages *page.Site) {
 // A gameCard is a game with what a page shows beside it.
 type gameCard struct {
 	client.Game
-	About   cartridge.About
+	About   manifest.About
 	Table   client.Leaderboard
 	Picture *screen
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -50,13 +51,13 @@ func uploadMarkedGame(t *testing.T, l *somatest.Ladder) {
 	for _, name := range bundle.Files() {
 		files[name], _ = bundle.File(name)
 	}
-	manifest := bundle.Manifest
-	manifest.Name = "game" + markup
-	manifest.About = cartridge.About{
+	marked := bundle.Manifest
+	marked.Name = "game" + markup
+	marked.About = manifest.About{
 		Tagline: "tagline" + markup, Story: []string{"story" + markup},
-		Links: []cartridge.Link{{Label: "link" + markup, Href: `https://example.com/"` + markup}},
+		Links: []manifest.Link{{Label: "link" + markup, Href: `https://example.com/"` + markup}},
 	}
-	files["cartridge.json"] = check(json.Marshal(manifest))(t)
+	files["cartridge.json"] = check(json.Marshal(marked))(t)
 	files["docs/rules.md"] = append([]byte(markup+"\n\n[A link](javascript:alert(1))\n\n"), files["docs/rules.md"]...)
 	archive := check(check(cartridge.New(files))(t).Sign(l.Key).Archive())(t)
 	check(l.Admin.UploadCartridge(t.Context(), archive))(t)

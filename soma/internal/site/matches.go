@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/client"
@@ -67,12 +67,12 @@ func replayName(match client.Match) string { return match.Game + "-" + match.Mat
 
 // strikes lists a match's strikes, each with its player.
 func strikes(r *page.Request, match client.Match) ([]data, error) {
-	envelope, err := r.API.Replay(r.Context(), match.MatchID)
+	text, err := r.API.Replay(r.Context(), match.MatchID)
 	if err != nil {
 		return nil, err
 	}
-	var replay struct{ Seats []cartridge.Seat }
-	err = json.Unmarshal(envelope, &replay)
+	var replay struct{ Seats []envelope.Seat }
+	err = json.Unmarshal(text, &replay)
 	var listed []data
 	for i, seat := range replay.Seats[:min(len(replay.Seats), len(match.Players))] {
 		for _, strike := range seat.StrikeCauses[:min(len(seat.StrikeCauses), pageSize)] {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -64,20 +65,20 @@ func (c *campus) testKeysAndPatch(t *testing.T) {
 }
 
 // mendedEngine is Light Cycles under another digest, which an empty custom section gives it.
-func mendedEngine(t *testing.T, key ed25519.PrivateKey) (archive []byte, digest string) {
+func mendedEngine(t *testing.T, key ed25519.PrivateKey) (archive []byte, engine string) {
 	old, files := somatest.Bundle(t, "cycles"), map[string][]byte{}
 	for _, name := range old.Files() {
 		files[name], _ = old.File(name)
 	}
 	component := append(slices.Clone(old.Component()), 0, 2, 1, 'x')
-	digest = cartridge.Digest(component)
+	engine = digest.Of(component)
 	for name, file := range files {
 		if strings.HasSuffix(name, ".json") || strings.HasSuffix(name, ".js") {
-			files[name] = []byte(strings.ReplaceAll(string(file), old.Digest, digest))
+			files[name] = []byte(strings.ReplaceAll(string(file), old.Digest, engine))
 		}
 	}
 	files["tb-cycles.wasm"] = component
-	return check(check(cartridge.New(files))(t).Sign(key).Archive())(t), digest
+	return check(check(cartridge.New(files))(t).Sign(key).Archive())(t), engine
 }
 
 func (c *campus) testAudit(t *testing.T) {

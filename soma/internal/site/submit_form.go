@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -90,9 +90,9 @@ func ownersToOffer(r *page.Request, season client.Season, chosen string, me clie
 
 // starterCommand gives the lines that make an entry of a kind that the season takes, and send it there.
 func starterCommand(season client.Season, server string) string {
-	build, entry := "rung new model my-model --game "+season.Game, "my-model"
-	if !slices.Contains(season.Rules.Entries.Kinds, cartridge.KindModel) {
-		build, entry = "rung new bot my-bot --game "+season.Game+"\nrung pack my-bot --out my-bot.wasm", "my-bot.wasm"
+	build, built := "rung new model my-model --game "+season.Game, "my-model"
+	if !slices.Contains(season.Rules.Entries.Kinds, entry.KindModel) {
+		build, built = "rung new bot my-bot --game "+season.Game+"\nrung pack my-bot --out my-bot.wasm", "my-bot.wasm"
 	}
-	return fmt.Sprintf("%s\nrung login %s\nrung submit %s --season %s", build, server, entry, season.ID())
+	return fmt.Sprintf("%s\nrung login %s\nrung submit %s --season %s", build, server, built, season.ID())
 }

@@ -13,10 +13,11 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
 )
 
 type recording struct {
-	*cartridge.Replay
+	*envelope.Replay
 	largest int
 }
 
@@ -101,10 +102,10 @@ func crowdedTurn(game *cartridge.Game, hills int) func() {
 }
 
 // patrol is a whole match in which ants pace beside their hills, and its replay.
-func patrol(game *cartridge.Game, turns int) (play func(), replay *cartridge.Replay) {
+func patrol(game *cartridge.Game, turns int) (play func(), replay *envelope.Replay) {
 	const hills = 40
 	board := lanes(hills, 0)
-	replay = &cartridge.Replay{Board: board, Seed: 1, MaxTurns: turns}
+	replay = &envelope.Replay{Board: board, Seed: 1, MaxTurns: turns}
 	play = func() {
 		wave := open(game, board, replay.Seed, turns)
 		replay.Deltas = nil
@@ -120,7 +121,7 @@ func patrol(game *cartridge.Game, turns int) (play func(), replay *cartridge.Rep
 	return play, replay
 }
 
-func allFrames(game *cartridge.Game, replay *cartridge.Replay) func() {
+func allFrames(game *cartridge.Game, replay *envelope.Replay) func() {
 	return func() {
 		for frame, err := range game.Frames(ctx, replay, 0, replay.MaxTurns) {
 			must(frame, err)

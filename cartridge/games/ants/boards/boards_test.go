@@ -11,10 +11,11 @@ import (
 	"github.com/rung-ladder/rung/cartridge/games/ants/internal/rules"
 	"github.com/rung-ladder/rung/cartridge/games/internal/gametest"
 	"github.com/rung-ladder/rung/cartridge/guest"
+	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/testenv"
 )
 
-var limits = cartridge.BoardLimits{Players: [2]int{2, 8}, Sides: [2]int{24, 124}, CellsMax: 14880}
+var limits = manifest.BoardLimits{Players: [2]int{2, 8}, Sides: [2]int{24, 124}, CellsMax: 14880}
 
 type boardFile struct {
 	ID          string
@@ -127,7 +128,7 @@ func TestMaps2011(t *testing.T) {
 const smallMap = "# two ponds\nrows 4\ncols 8\nplayers 2\nm .0..%...\nm ......*.\nm %....B..\nm ..a.....\n"
 
 func TestMapsAsPeopleSaveThem(t *testing.T) {
-	clean, err := Import("a.map", []byte(smallMap), cartridge.BoardLimits{})
+	clean, err := Import("a.map", []byte(smallMap), manifest.BoardLimits{})
 	gametest.Must(t, err)
 	for how, text := range map[string]string{
 		"with a byte-order mark and CRLF": "\ufeff" + strings.ReplaceAll(smallMap, "\n", "\r\n"),
@@ -136,7 +137,7 @@ func TestMapsAsPeopleSaveThem(t *testing.T) {
 		"with tabs and capitals":          strings.NewReplacer("rows ", "ROWS\t", "m ", "M  ").Replace(smallMap),
 		"with other keywords":             "hive 0 0\nmap_type maze\n" + strings.TrimSpace(smallMap),
 	} {
-		if got, err := Import("a.map", []byte(text), cartridge.BoardLimits{}); err != nil || !bytes.Equal(got, clean) {
+		if got, err := Import("a.map", []byte(text), manifest.BoardLimits{}); err != nil || !bytes.Equal(got, clean) {
 			t.Errorf("%s: %v", how, err)
 		}
 	}
@@ -167,7 +168,7 @@ func FuzzImport(f *testing.F) {
 	f.Add(smallMap)
 	f.Add("rows 1\ncols 6\nplayers 3\nm 0.2.1.\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		if file, err := Import("a.map", []byte(text), cartridge.BoardLimits{}); err == nil {
+		if file, err := Import("a.map", []byte(text), manifest.BoardLimits{}); err == nil {
 			accepted(t, file)
 		}
 	})

@@ -8,22 +8,23 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/guest"
+	"github.com/rung-ladder/rung/internal/manifest"
+	"github.com/rung-ladder/rung/internal/refusal"
 )
 
 // Import converts a .map file to a board named after it. It finds the shift,
 // numbers the seats along it and places the opening food. For a map that cannot
 // be used, the error gives every reason.
-func Import(name string, data []byte, limits cartridge.BoardLimits) ([]byte, error) {
+func Import(name string, data []byte, limits manifest.BoardLimits) ([]byte, error) {
 	m, err := parseMap(name, data)
 	if err != nil {
 		return nil, err
 	}
 	var reasons []string
-	var refusal *cartridge.Refusal
-	if errors.As(limits.Check(cartridge.Board{Players: m.seats, Rows: m.rows, Cols: m.cols}), &refusal) {
-		reasons = append(reasons, refusal.Message)
+	var refused *refusal.Error
+	if errors.As(limits.Check(m.seats, m.rows, m.cols), &refused) {
+		reasons = append(reasons, refused.Detail)
 	}
 	if len(m.owners) > mostBoardHills {
 		return nil, fmt.Errorf("%s: there are %d hills; the most is %d", name, len(m.owners), mostBoardHills)

@@ -13,8 +13,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/guest"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 

@@ -9,8 +9,10 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
-	"github.com/rung-ladder/rung/cartridge/internal/tree"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/manifest"
+	"github.com/rung-ladder/rung/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
@@ -30,7 +32,7 @@ func (s *suite) declaredFunctions() error {
 		file = "plugin.json"
 		data, _ = s.game.File(file)
 	}
-	declared, err := plugin.Parse(file, data, new([]tree.Problem))
+	declared, err := plugin.Parse(file, data, new([]refusal.Problem))
 	if err != nil {
 		return err
 	}
@@ -70,7 +72,7 @@ func (s *suite) listedBoards() error {
 	for _, board := range s.game.Boards() {
 		file := "maps/" + board.ID + ".json"
 		data, _ := s.game.File(file)
-		want := cartridge.BoardListing{ID: board.ID, Players: board.Players, Rows: board.Rows, Cols: board.Cols, SHA256: cartridge.Digest(data)}
+		want := manifest.BoardListing{ID: board.ID, Players: board.Players, Rows: board.Rows, Cols: board.Cols, SHA256: digest.Of(data)}
 		if !slices.Contains(listed, want) {
 			return fail("cartridge.json must list %s as %s", file, must(json.Marshal(want)))
 		}
@@ -105,7 +107,7 @@ func (s *suite) boards() (string, error) {
 		return newCall(plugin.Worldgen, object{"seeds": []int{1}, "map": board, "players": players})
 	}
 	for _, board := range boards {
-		if err := s.game.Manifest.Limits.Boards.Check(board); err != nil {
+		if err := s.game.Manifest.Limits.Boards.Check(board.Players, board.Rows, board.Cols); err != nil {
 			return "", fail("board %s: %v", board.ID, err)
 		}
 		if _, err := s.ask(open(board.JSON, board.Players)); err != nil {

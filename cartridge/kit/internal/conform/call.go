@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 

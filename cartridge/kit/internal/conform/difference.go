@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 // difference names the first place where two JSON values differ, apart from the

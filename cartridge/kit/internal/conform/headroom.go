@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 const (
@@ -62,7 +62,7 @@ func (s *suite) weigh(worst *gauge, turn int, exchanges ...exchange) {
 			{"response bytes", int64(len(e.output)), int64(limits.MaxResponseBytes)},
 			{"bytes of memory", int64(e.usage.MemoryBytes), int64(limits.MaxMemoryBytes)},
 			// Time is judged by fuel, so that the verdict is the same on every machine.
-			{"fuel", e.usage.Fuel, min(limits.FuelBackstop, int64(limits.MaxTimeoutMS)*sandbox.FuelPerMS)},
+			{"fuel", e.usage.Fuel, min(limits.FuelBackstop, int64(limits.MaxTimeoutMS)*terms.FuelPerMS)},
 		} {
 			if percent := (ceiling.used*100 + ceiling.most - 1) / ceiling.most; percent > worst.percent && worst.percent <= mostShare {
 				what := fmt.Sprintf("%s uses %d of %d %s (%d%%)", e.Function, ceiling.used, ceiling.most, ceiling.name, percent)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 // junk is what a seat might answer, simplest first.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"maps"
 
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 func (s *suite) replays() (string, error) {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 // waves plays the recorded matches again as one wave: two of them, and then as

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -179,17 +180,17 @@ func (s stock) addBaselines(ctx context.Context, server *client.Client, id clien
 	if err != nil {
 		return added, err
 	}
-	for _, entry := range s.baselines {
-		digests := cartridge.EntryFiles(entry.files).Digests()
+	for _, baseline := range s.baselines {
+		digests := entry.Files(baseline.files).Digests()
 		if slices.ContainsFunc(present, func(b client.Baseline) bool {
-			return naming.Same(b.Model, entry.name) && lifecycle.VersionStatus(b.Status) != lifecycle.Rejected &&
-				digests == cartridge.EntryDigests{WeightsHash: b.WeightsHash, ManifestHash: b.ManifestHash, ProgramHash: b.ProgramHash}
+			return naming.Same(b.Model, baseline.name) && lifecycle.VersionStatus(b.Status) != lifecycle.Rejected &&
+				digests == entry.Digests{WeightsHash: b.WeightsHash, ManifestHash: b.ManifestHash, ProgramHash: b.ProgramHash}
 		}) {
 			continue
 		}
-		uploaded, err := server.UploadBaseline(ctx, id, entry.name, entry.files, true)
+		uploaded, err := server.UploadBaseline(ctx, id, baseline.name, baseline.files, true)
 		if err != nil {
-			return added, fmt.Errorf("the baseline %s: %w", entry.name, err)
+			return added, fmt.Errorf("the baseline %s: %w", baseline.name, err)
 		}
 		added = append(added, uploaded)
 	}

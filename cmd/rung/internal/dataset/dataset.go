@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/policy"
 )
 
@@ -29,7 +30,7 @@ type Move struct {
 
 // Moves calls yield for each move of a replay, in order. A turn that a seat
 // lost to a strike is no move, nor is any after its forfeit.
-func Moves(ctx context.Context, game *cartridge.Game, replay *cartridge.Replay, yield func(Move) error) error {
+func Moves(ctx context.Context, game *cartridge.Game, replay *envelope.Replay, yield func(Move) error) error {
 	return Views(ctx, game, replay, func(move Move) error {
 		if move.Action == nil || lost(replay, move) {
 			return nil
@@ -39,7 +40,7 @@ func Moves(ctx context.Context, game *cartridge.Game, replay *cartridge.Replay, 
 }
 
 // Views is Moves for every view that asks its seat, even if no action followed.
-func Views(ctx context.Context, game *cartridge.Game, replay *cartridge.Replay, yield func(Move) error) error {
+func Views(ctx context.Context, game *cartridge.Game, replay *envelope.Replay, yield func(Move) error) error {
 	s := &search{game: game, head: game.Terms().Head, replay: replay}
 	if replay.Terms != nil {
 		s.head = replay.Terms.Head
@@ -71,7 +72,7 @@ func Views(ctx context.Context, game *cartridge.Game, replay *cartridge.Replay, 
 type search struct {
 	game   *cartridge.Game
 	head   *policy.Head
-	replay *cartridge.Replay
+	replay *envelope.Replay
 	wave   cartridge.Wave
 }
 
@@ -185,7 +186,7 @@ func (s *search) candidates(view []byte, recorded any) (picks [][]int, err error
 	return [][]int{each}, nil
 }
 
-func lost(replay *cartridge.Replay, move Move) bool {
+func lost(replay *envelope.Replay, move Move) bool {
 	if move.Seat >= len(replay.Seats) {
 		return false
 	}

@@ -14,13 +14,15 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/inorder"
+	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 )
 
 // A Duel is the plan. Pair k is played on board k mod len(Boards), with Seed+k.
 type Duel struct {
 	Game   *cartridge.Game
-	Terms  cartridge.Terms
+	Terms  terms.Terms
 	A, B   kalam.Seat
 	Boards []cartridge.Board
 	Seed   uint64
@@ -79,9 +81,9 @@ func (t *Tally) add(score float64) {
 // Run plays on every core, and calls report after each pair with its replays.
 // Pairs are counted in order, so the result is the same on any machine. After
 // an error the result holds the pairs before it.
-func (d Duel) Run(ctx context.Context, report func(*Result, [2]*cartridge.Replay) error) (*Result, error) {
+func (d Duel) Run(ctx context.Context, report func(*Result, [2]*envelope.Replay) error) (*Result, error) {
 	result := &Result{Bound: d.Test.Bound(), Boards: map[string]*Tally{}}
-	var pair [2]*cartridge.Replay
+	var pair [2]*envelope.Replay
 	played := 0
 	for replay, err := range inorder.Run(ctx, 2*d.Pairs, d.play) {
 		if err != nil {
@@ -106,7 +108,7 @@ func (d Duel) Run(ctx context.Context, report func(*Result, [2]*cartridge.Replay
 // isA says who has a seat in the first or second game of a pair.
 func isA(game, seat int) bool { return seat%2 == game%2 }
 
-func (d Duel) play(ctx context.Context, game int) (*cartridge.Replay, error) {
+func (d Duel) play(ctx context.Context, game int) (*envelope.Replay, error) {
 	pair := game / 2
 	match := kalam.Match{
 		ID:    fmt.Sprintf("duel-%d-%d", pair, game%2),
@@ -128,7 +130,7 @@ func (d Duel) play(ctx context.Context, game int) (*cartridge.Replay, error) {
 	return outcome.Replay, nil
 }
 
-func (r *Result) add(pair [2]*cartridge.Replay, test SPRT) {
+func (r *Result) add(pair [2]*envelope.Replay, test SPRT) {
 	board := cmp.Or(r.Boards[pair[0].BoardID], &Tally{})
 	r.Boards[pair[0].BoardID] = board
 	scores := scorePair(pair)
@@ -148,7 +150,7 @@ func (r *Result) add(pair [2]*cartridge.Replay, test SPRT) {
 	r.Stronger = [...]string{"b", "", "a"}[test.Decide(&r.sample)+1]
 }
 
-func scorePair(pair [2]*cartridge.Replay) (scores [2]float64) {
+func scorePair(pair [2]*envelope.Replay) (scores [2]float64) {
 	if a, b := pair[0], pair[1]; len(a.Scores) == 1 {
 		// A forfeit shows in the rank, and loses to any score.
 		score := share(cmp.Or(cmp.Compare(b.Ranks()[0], a.Ranks()[0]), cmp.Compare(a.Scores[0], b.Scores[0])))

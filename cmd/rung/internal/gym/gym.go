@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -18,7 +19,7 @@ import (
 // Config is what an environment plays and what it tells.
 type Config struct {
 	Game   *cartridge.Game
-	Terms  cartridge.Terms
+	Terms  terms.Terms
 	Boards []cartridge.Board
 	Seed   uint64
 	// Waves is the number of slots. Each is refilled when all its matches have ended.

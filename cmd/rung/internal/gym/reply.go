@@ -9,7 +9,9 @@ import (
 	"strconv"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -62,7 +64,7 @@ func (g *group) writeSeat(ctx context.Context, view cartridge.View) error {
 
 // encode runs the manifest's adapters under a guard, as a match would.
 func (g *group) encode(ctx context.Context, view []byte) (tensors []model.Tensor, err error) {
-	budget := g.Terms.Budget()
+	budget := model.BudgetOf(g.Terms)
 	budget.Guard = guard.New(budget.MemoryBytes, model.Slowness)
 	halted := budget.Guard.Run(ctx, g.Manifest.Allowance(budget), func() { tensors, _, err = g.encoder.Encode(view, budget) })
 	return tensors, cmp.Or(halted, err)
@@ -111,7 +113,7 @@ func (g *group) writeResults(ctx context.Context) error {
 			g.scores, err = appendMembers(g.openItem(g.scores, m), now)
 		case g.referee.Ended(m) && !g.reported[m]:
 			g.reported[m] = true
-			end := ending{now, cartridge.Places(g.referee.Ranks(m, r)), r.Reason, r.Board, r.BoardID, g.seed(m), nil, g.ruledTooSlow(m)}
+			end := ending{now, envelope.Places(g.referee.Ranks(m, r)), r.Reason, r.Board, r.BoardID, g.seed(m), nil, g.ruledTooSlow(m)}
 			if g.Opponent != nil {
 				end.Seat = new(g.trainee(m))
 			}
@@ -155,7 +157,7 @@ func (e *env) hello() any {
 		OK    bool           `json:"ok"`
 		Hello map[string]any `json:"hello"`
 	}{true, map[string]any{
-		"game": e.Game.Slug, "engine_digest": e.Game.Digest, "evaluator": fmt.Sprintf("rung semantics %d", cartridge.Semantics),
+		"game": e.Game.Slug, "engine_digest": e.Game.Digest, "evaluator": fmt.Sprintf("rung semantics %d", terms.LatestSemantics),
 		"maps": boards, "limits": e.Game.Manifest.Limits, "budgets": e.Game.Manifest.Budgets, "head": e.Terms.Head,
 		"waves": e.Waves, "matches_per_wave": e.MatchesPerWave, "max_turns": e.Terms.MaxTurns, "seed": e.Seed, "scores": scores,
 	}}

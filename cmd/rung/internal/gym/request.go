@@ -10,7 +10,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
@@ -106,7 +106,7 @@ type order struct {
 	picks []int
 }
 
-func (o order) action(terms cartridge.Terms) (action []byte, err error) {
+func (o order) action(terms terms.Terms) (action []byte, err error) {
 	head := terms.Head
 	switch {
 	case o.picks != nil && head == nil:

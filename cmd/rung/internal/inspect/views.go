@@ -11,6 +11,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/dataset"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -71,7 +72,7 @@ func (t Turns) over(turn int) bool {
 
 // AddReplay adds a seat's views on some turns. A model with memory plays the
 // turns between too, so that it remembers what it did in the match.
-func (r *Report) AddReplay(ctx context.Context, m *model.Model, game *cartridge.Game, replay *cartridge.Replay, seat int, turns Turns) error {
+func (r *Report) AddReplay(ctx context.Context, m *model.Model, game *cartridge.Game, replay *envelope.Replay, seat int, turns Turns) error {
 	errDone := errors.New("done")
 	player := m.NewSeat()
 	err := dataset.Views(ctx, game, replay, func(move dataset.Move) error {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/kalam"
 )
@@ -88,7 +89,7 @@ func (f *File) Matches(ctx context.Context, r *roster.Roster) ([]kalam.Match, er
 	return matches, nil
 }
 
-func (v vars) apply(terms cartridge.Terms) (cartridge.Terms, error) {
+func (v vars) apply(terms terms.Terms) (terms.Terms, error) {
 	var problems []error
 	read := func(key string, given *int, fallback, most int) int {
 		if given == nil {
@@ -112,7 +113,7 @@ const MaxTurns = 1_000_000
 // An id becomes a file's name.
 var idPattern = regexp.MustCompile(`^[\pL\pN_][\pL\pN._ +@=,-]{0,119}$`)
 
-func (r row) match(ctx context.Context, seats *seating, terms cartridge.Terms) (kalam.Match, error) {
+func (r row) match(ctx context.Context, seats *seating, terms terms.Terms) (kalam.Match, error) {
 	switch {
 	case !idPattern.MatchString(r.ID):
 		return kalam.Match{}, fmt.Errorf("id: %.130q cannot name a file; use up to 120 letters, digits, spaces and . _ - + @ = ,", r.ID)

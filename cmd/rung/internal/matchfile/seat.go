@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/kalam"
 )
@@ -28,7 +28,7 @@ type seat struct {
 
 // source says where an entry's files are. Program and Baseline are Rung's own.
 type source struct {
-	cartridge.EntryDigests
+	entry.Digests
 	Weights  string `json:"weights"`
 	Manifest string `json:"manifest"`
 	Program  string `json:"program"`
@@ -70,20 +70,20 @@ func (s source) label() string {
 }
 
 // files holds a seat that gives both digests and a place to the two agreeing.
-func (g *seating) files(ctx context.Context, s source) (cartridge.EntryFiles, error) {
-	if s.EntryDigests == (cartridge.EntryDigests{}) {
+func (g *seating) files(ctx context.Context, s source) (entry.Files, error) {
+	if s.Digests == (entry.Digests{}) {
 		return g.named(ctx, s)
 	}
 	place := cmp.Or(s.Weights, s.Program, s.Baseline)
 	if place == "" {
-		return g.Find(s.EntryDigests)
+		return g.Find(s.Digests)
 	}
 	files, err := g.named(ctx, s)
-	if err == nil && files.Digests() != s.EntryDigests {
+	if err == nil && files.Digests() != s.Digests {
 		return files, fmt.Errorf("%.200q is not the entry that the seat's hashes name; give one or the other", place)
 	}
 	if err != nil {
-		if kept, keptErr := g.Find(s.EntryDigests); keptErr == nil {
+		if kept, keptErr := g.Find(s.Digests); keptErr == nil {
 			fmt.Fprintf(g.Stderr, "warning: %.200q cannot be read, so the entry with the seat's hashes plays\n", place)
 			return kept, nil
 		}
@@ -91,7 +91,7 @@ func (g *seating) files(ctx context.Context, s source) (cartridge.EntryFiles, er
 	return files, err
 }
 
-func (g *seating) named(ctx context.Context, s source) (files cartridge.EntryFiles, err error) {
+func (g *seating) named(ctx context.Context, s source) (files entry.Files, err error) {
 	switch {
 	case s.Weights != "" && s.Manifest != "":
 		if files.Model, err = g.read(ctx, s.Weights); err == nil {

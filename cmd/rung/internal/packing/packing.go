@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/model"
@@ -20,7 +21,7 @@ import (
 // Entry packs MODEL MANIFEST, or a model's folder, a graph with manifest.json
 // beside it, a .wasm file or the folder of a Go program. What was packed
 // before stays as it is.
-func Entry(ctx context.Context, words []string) (files cartridge.EntryFiles, err error) {
+func Entry(ctx context.Context, words []string) (files entry.Files, err error) {
 	if len(words) == 1 && IsProgram(words[0]) {
 		files.Program, err = Program(ctx, words[0])
 		return files, err

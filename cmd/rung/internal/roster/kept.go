@@ -9,7 +9,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
@@ -19,12 +20,12 @@ func (r *Roster) keptPath(digest string) string {
 	return filepath.Join(r.Home, "entries", strings.TrimPrefix(digest, "sha256:"))
 }
 
-func (r *Roster) keep(files cartridge.EntryFiles) error {
+func (r *Roster) keep(files entry.Files) error {
 	for _, data := range [][]byte{files.Model, files.Manifest, files.Program} {
 		if len(data) == 0 {
 			continue
 		}
-		digest := cartridge.Digest(data)
+		digest := digest.Of(data)
 		if _, err := r.kept(digest); err == nil {
 			continue
 		}
@@ -37,23 +38,23 @@ func (r *Roster) keep(files cartridge.EntryFiles) error {
 	return nil
 }
 
-func (r *Roster) kept(digest string) ([]byte, error) {
-	if digest == "" {
+func (r *Roster) kept(want string) ([]byte, error) {
+	if want == "" {
 		return nil, nil
 	}
-	if !digestPattern.MatchString(digest) {
-		return nil, fmt.Errorf("%.80q is not sha256: and 64 lower-case hex digits", digest)
+	if !digestPattern.MatchString(want) {
+		return nil, fmt.Errorf("%.80q is not sha256: and 64 lower-case hex digits", want)
 	}
-	data, err := userfile.Read(r.keptPath(digest), MaxFileBytes)
-	if err != nil || cartridge.Digest(data) != digest {
-		return nil, fmt.Errorf("%s: %w among the baselines and the entries that have played here", digest, fs.ErrNotExist)
+	data, err := userfile.Read(r.keptPath(want), MaxFileBytes)
+	if err != nil || digest.Of(data) != want {
+		return nil, fmt.Errorf("%s: %w among the baselines and the entries that have played here", want, fs.ErrNotExist)
 	}
 	return data, nil
 }
 
 // Find returns the files of those digests, from the game's baselines or from
 // what has played here. If they are in neither, the error wraps fs.ErrNotExist.
-func (r *Roster) Find(digests cartridge.EntryDigests) (files cartridge.EntryFiles, err error) {
+func (r *Roster) Find(digests entry.Digests) (files entry.Files, err error) {
 	if digests.ProgramHash == "" && (digests.WeightsHash == "" || digests.ManifestHash == "") {
 		return files, errors.New("an entry is named by weights_hash and manifest_hash, or by program_hash")
 	}

@@ -8,19 +8,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/kalam"
 )
 
 const kindCommand = "exec"
 
 // A Fetcher gets the files of a seat's entry from a ladder.
-type Fetcher func(cartridge.Seat) (cartridge.EntryFiles, error)
+type Fetcher func(envelope.Seat) (entry.Files, error)
 
 // Recall returns the entrant of each seat of a replay. Each word must name an
 // entry that played, or a command; commands take the seats of commands in order.
 // fetch, which may be nil, is the last resort.
-func (r *Roster) Recall(ctx context.Context, replay *cartridge.Replay, words []string, fetch Fetcher) ([]kalam.Entrant, error) {
+func (r *Roster) Recall(ctx context.Context, replay *envelope.Replay, words []string, fetch Fetcher) ([]kalam.Entrant, error) {
 	if len(replay.Seats) == 0 {
 		return nil, errors.New("the replay does not say who played; `rung verify` checks it without them")
 	}
@@ -52,7 +53,7 @@ func (r *Roster) Recall(ctx context.Context, replay *cartridge.Replay, words []s
 
 // readNamed keeps the entries that words name, and returns the commands. It refuses
 // a word that would have no seat, since the match would seem to prove something of it.
-func (r *Roster) readNamed(ctx context.Context, replay *cartridge.Replay, words []string) (commands []kalam.Entrant, err error) {
+func (r *Roster) readNamed(ctx context.Context, replay *envelope.Replay, words []string) (commands []kalam.Entrant, err error) {
 	commandSeats := 0
 	for _, seat := range replay.Seats {
 		if seat.Kind == kindCommand {
@@ -64,9 +65,9 @@ func (r *Roster) readNamed(ctx context.Context, replay *cartridge.Replay, words 
 		if err != nil {
 			return nil, err
 		}
-		var record cartridge.Seat
+		var record envelope.Seat
 		named.Entrant.Sign(&record)
-		played := func(seat cartridge.Seat) bool { return seat.EntryDigests == record.EntryDigests }
+		played := func(seat envelope.Seat) bool { return seat.Digests == record.Digests }
 		switch {
 		case record.Kind == kindCommand && len(commands) == commandSeats:
 			return nil, fmt.Errorf("%s has no seat: commands played %d of this match's seats", word, commandSeats)
@@ -80,7 +81,7 @@ func (r *Roster) readNamed(ctx context.Context, replay *cartridge.Replay, words 
 	return commands, nil
 }
 
-func identifyAll(seats []cartridge.Seat) string {
+func identifyAll(seats []envelope.Seat) string {
 	var each []string
 	for i, seat := range seats {
 		each = append(each, fmt.Sprintf("seat %d (%.64q) was %s", i, seat.Label, identify(seat)))
@@ -88,7 +89,7 @@ func identifyAll(seats []cartridge.Seat) string {
 	return strings.Join(each, ", ")
 }
 
-func identify(seat cartridge.Seat) string {
+func identify(seat envelope.Seat) string {
 	switch {
 	case seat.ProgramHash != "":
 		return fmt.Sprintf("the program %.19q", seat.ProgramHash)
@@ -98,10 +99,10 @@ func identify(seat cartridge.Seat) string {
 	return "a command or a script"
 }
 
-func (r *Roster) recallEntry(ctx context.Context, seat cartridge.Seat, fetch Fetcher) (kalam.Entrant, error) {
-	files, err := r.Find(seat.EntryDigests)
+func (r *Roster) recallEntry(ctx context.Context, seat envelope.Seat, fetch Fetcher) (kalam.Entrant, error) {
+	files, err := r.Find(seat.Digests)
 	if errors.Is(err, fs.ErrNotExist) && fetch != nil {
-		if files, err = fetch(seat); err == nil && files.Digests() != seat.EntryDigests {
+		if files, err = fetch(seat); err == nil && files.Digests() != seat.Digests {
 			err = errors.New("the ladder sent other files than those that played")
 		}
 	}

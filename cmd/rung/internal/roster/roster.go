@@ -16,6 +16,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/model"
@@ -34,7 +35,7 @@ type Roster struct {
 	// Stderr takes notices, and the standard error of commands.
 	Stderr io.Writer
 
-	loaded map[cartridge.EntryDigests]*kalam.Entry
+	loaded map[entry.Digests]*kalam.Entry
 }
 
 // Seat resolves a baseline's name, a model's folder, an .onnx file with
@@ -63,7 +64,7 @@ func (r *Roster) Seat(ctx context.Context, word string) (kalam.Seat, error) {
 
 // Named is [Files] for a word that a user typed. If a baseline's name hides
 // another entry's folder, it says so on stderr.
-func Named(stderr io.Writer, game *cartridge.Bundle, word string) (files cartridge.EntryFiles, label string, err error) {
+func Named(stderr io.Writer, game *cartridge.Bundle, word string) (files entry.Files, label string, err error) {
 	files, label, err = Files(game, word)
 	if err == nil && slices.Contains(game.Baselines(), label) && strings.EqualFold(label, word) {
 		if own, _, err := Files(game, "./"+word); err == nil && own.Digests() != files.Digests() {
@@ -75,7 +76,7 @@ func Named(stderr io.Writer, game *cartridge.Bundle, word string) (files cartrid
 
 // Files reads the entry that a word names, and returns a label for it. A
 // baseline's name wins over a path of the same spelling.
-func Files(game *cartridge.Bundle, word string) (files cartridge.EntryFiles, label string, err error) {
+func Files(game *cartridge.Bundle, word string) (files entry.Files, label string, err error) {
 	for _, name := range game.Baselines() {
 		if strings.EqualFold(name, word) {
 			files, _ = game.Baseline(name)
@@ -110,7 +111,7 @@ func Files(game *cartridge.Bundle, word string) (files cartridge.EntryFiles, lab
 }
 
 // ReadModel reads a model's two files.
-func ReadModel(graph, manifest string) (files cartridge.EntryFiles, err error) {
+func ReadModel(graph, manifest string) (files entry.Files, err error) {
 	if files.Model, err = userfile.Read(graph, MaxFileBytes); err != nil {
 		return files, err
 	}
@@ -119,18 +120,18 @@ func ReadModel(graph, manifest string) (files cartridge.EntryFiles, err error) {
 }
 
 // Load compiles an entry and keeps its files.
-func (r *Roster) Load(ctx context.Context, files cartridge.EntryFiles) (*kalam.Entry, error) {
+func (r *Roster) Load(ctx context.Context, files entry.Files) (*kalam.Entry, error) {
 	digests := files.Digests()
-	if entry, ok := r.loaded[digests]; ok {
-		return entry, nil
+	if loaded, ok := r.loaded[digests]; ok {
+		return loaded, nil
 	}
-	entry, err := kalam.LoadEntry(ctx, r.Box, files)
+	loaded, err := kalam.LoadEntry(ctx, r.Box, files)
 	if err != nil {
 		return nil, err
 	}
 	if r.loaded == nil {
-		r.loaded = map[cartridge.EntryDigests]*kalam.Entry{}
+		r.loaded = map[entry.Digests]*kalam.Entry{}
 	}
-	r.loaded[digests] = entry
-	return entry, r.keep(files)
+	r.loaded[digests] = loaded
+	return loaded, r.keep(files)
 }

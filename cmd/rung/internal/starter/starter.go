@@ -19,6 +19,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 )
 
 //go:embed templates
@@ -111,14 +112,14 @@ func Model(game *cartridge.Bundle, name string) (Files, error) {
 		return nil, err
 	}
 	for _, baseline := range bySize(game) {
-		entry, _ := game.Baseline(baseline)
-		if entry.Kind() != cartridge.KindModel {
+		shipped, _ := game.Baseline(baseline)
+		if shipped.Kind() != entry.KindModel {
 			continue
 		}
 		f.Rival = shellquote.Join(baseline)
 		files, err := render("model", f)
 		if err == nil {
-			files["model.onnx"], files["manifest.json"] = entry.Model, entry.Manifest
+			files["model.onnx"], files["manifest.json"] = shipped.Model, shipped.Manifest
 		}
 		return files, err
 	}

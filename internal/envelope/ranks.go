@@ -1,4 +1,4 @@
-package cartridge
+package envelope
 
 import "slices"
 

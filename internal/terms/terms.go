@@ -1,24 +1,28 @@
-package cartridge
+// Package terms is everything besides the cartridge, the board, the seed and the
+// entries that decides a match. Terms are stored in rows and in replays, and are
+// part of a result's digest, so their JSON never changes.
+package terms
 
 import (
 	"fmt"
 
-	"github.com/rung-ladder/rung/cartridge/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/policy"
-	"github.com/rung-ladder/rung/runtime/model"
-	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
-// Semantics numbers the prices of fuel and work, the arithmetic of models and
+// LatestSemantics numbers the prices of fuel and work, the arithmetic of models and
 // the referee's rules. It rises with any change to them that could change a
 // result. New matches get this one, and every earlier one can still be played.
-const Semantics = 2
+const LatestSemantics = 2
+
+// FuelPerMS is the fuel that a millisecond of a game's turn buys, and the rate
+// of a program's clock.
+const FuelPerMS = 2_000_000
 
 // workPerMS is what a millisecond of a turn's allowance buys a model.
 const workPerMS = 10_000_000
 
-// Terms are everything besides the cartridge, board, seed and entries that
-// decides a match. They are stamped on the match and on its replay.
+// Terms are stamped on a match and on its replay.
 type Terms struct {
 	Semantics int `json:"semantics"`
 	MaxTurns  int `json:"max_turns"`
@@ -51,35 +55,12 @@ type ProgramTerms struct {
 	MaxLogBytes int    `json:"max_log_bytes"`
 }
 
-// Terms returns the game's default terms.
-func (m *Manifest) Terms() Terms {
-	seats := m.Limits.Boards.Players[1]
-	if seats == 0 {
-		seats = maxSeats
-	}
-	return Terms{
-		Semantics:        Semantics,
-		MaxTurns:         m.Limits.MaxTurns,
-		StrikeCeiling:    5,
-		MaxActionBytes:   min(64<<10, (512<<10)/seats),
-		AdapterOps:       m.Budgets.AdapterOpsMax,
-		ModelMemoryBytes: 256 << 20,
-		Head:             m.Head,
-		Program:          ProgramTerms{StartFuel: 5000 * sandbox.FuelPerMS, MemoryBytes: 64 << 20, MaxLogBytes: 64 << 10},
-	}.WithTurnMS(m.Limits.TurnMS)
-}
-
 // WithTurnMS returns the terms with the work and fuel that ms buys.
 func (t Terms) WithTurnMS(ms int) Terms {
 	t.TurnMS = ms
 	t.Work = int64(ms) * workPerMS
-	t.Program.TurnFuel = uint64(ms) * sandbox.FuelPerMS
+	t.Program.TurnFuel = uint64(ms) * FuelPerMS
 	return t
-}
-
-// Budget is the part of the terms that binds a model.
-func (t Terms) Budget() model.Budget {
-	return model.Budget{AdapterOps: t.AdapterOps, Work: t.Work, MemoryBytes: t.ModelMemoryBytes, Surcharges: t.Semantics >= 2}
 }
 
 // CheckAction says why a seat's action may not go to the cartridge: it is too
@@ -88,7 +69,7 @@ func (t Terms) CheckAction(action []byte) error {
 	if len(action) > t.MaxActionBytes {
 		return fmt.Errorf("the action is %d bytes; the most is %d", len(action), t.MaxActionBytes)
 	}
-	if err := rawjson.Portable(action, maxDepth); err != nil {
+	if err := rawjson.Portable(action); err != nil {
 		return fmt.Errorf("the action %w", err)
 	}
 	return nil

@@ -1,10 +1,10 @@
-package cartridge_test
+package envelope_test
 
 import (
 	"slices"
 	"testing"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
 )
 
 func TestPlacesRunFromOneWhoeverForfeits(t *testing.T) {
@@ -17,9 +17,9 @@ func TestPlacesRunFromOneWhoeverForfeits(t *testing.T) {
 		"a tie among those staying": {[]int{1, 2, 2, 4}, []int{5, stays, stays, stays}, []int{4, 1, 1, 3}},
 		"semantics 1":               {[]int{3, 1, 2}, []int{unrecorded, unrecorded, stays}, []int{3, 2, 1}},
 	} {
-		replay := cartridge.Replay{EngineRanks: c.engine}
+		replay := envelope.Replay{EngineRanks: c.engine}
 		for seat, move := range c.forfeitMoves {
-			replay.Seats = append(replay.Seats, cartridge.Seat{Seat: seat, Forfeited: move != stays, ForfeitMove: max(move, 0)})
+			replay.Seats = append(replay.Seats, envelope.Seat{Seat: seat, Forfeited: move != stays, ForfeitMove: max(move, 0)})
 		}
 		if got := replay.Places(); !slices.Equal(got, c.places) {
 			t.Errorf("%s: places %v, want %v", name, got, c.places)

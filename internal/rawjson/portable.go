@@ -9,10 +9,13 @@ import (
 	"unicode/utf8"
 )
 
+// portableDepth bounds the nesting of boards and actions, which guests parse.
+const portableDepth = 32
+
 // Portable checks that text is one JSON value that any parser reads: UTF-8,
-// at most maxDepth deep, with numbers that a float64 holds and no half of a
+// at most portableDepth deep, with numbers that a float64 holds and no half of a
 // surrogate pair. Rust's serde_json refuses a whole document for any of those.
-func Portable(text []byte, maxDepth int) error {
+func Portable(text []byte) error {
 	if !utf8.Valid(text) {
 		return errors.New("is not UTF-8")
 	}
@@ -31,8 +34,8 @@ func Portable(text []byte, maxDepth int) error {
 				return errors.New("has a number out of range")
 			}
 		default:
-			if depth += int(nesting[b]); depth > maxDepth {
-				return fmt.Errorf("is nested more than %d deep", maxDepth)
+			if depth += int(nesting[b]); depth > portableDepth {
+				return fmt.Errorf("is nested more than %d deep", portableDepth)
 			}
 			c.at++
 		}
