@@ -36,7 +36,7 @@ sql:
           - { column: cartridges.terms, go_type: github.com/rung-ladder/rung/internal/terms.Terms }
           - { column: matches.terms, go_type: github.com/rung-ladder/rung/internal/terms.Terms }
   - engine: postgresql
-    schema: arcade/pay/records/migrations
-    queries: arcade/pay/records/queries.sql
+    schema: arcade/pay/internal/records/migrations
+    queries: arcade/pay/internal/records/queries.sql
     gen:
-      go: { <<: *go, package: records, out: arcade/pay/records, query_parameter_limit: 6 }
+      go: { <<: *go, package: records, out: arcade/pay/internal/records, query_parameter_limit: 6 }

@@ -1,14 +1,11 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
-	"github.com/BurntSushi/toml"
-	"github.com/ethereum/go-ethereum/common"
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/arcade/pay/chain"
+	"github.com/rung-ladder/rung/arcade/pay"
 )
 
 func deployCommand() *cobra.Command {
@@ -23,40 +20,13 @@ The resolver's account pays the gas of every table. A key file that is missing i
 	ownerFile := cmd.Flags().String("owner-key", "owner.key", "the owner's key `FILE`")
 	resolverFile := cmd.Flags().String("resolver-key", "resolver.key", "the resolver's key `FILE`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx := cmd.Context()
-		on, err := chain.Dial(ctx, args[0], chain.Deployment{})
-		if err != nil {
-			return err
+		settings, err := pay.Deploy(cmd.Context(), args[0], *ownerFile, *resolverFile, func(network, owner, resolver string) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "On %s, the owner %s and the resolver %s both need gas.\n", network, owner, resolver)
+		})
+		if err == nil {
+			_, err = cmd.OutOrStdout().Write(settings)
 		}
-		defer on.RPC.Close()
-		owner, err := readKey(*ownerFile, true)
-		if err != nil {
-			return err
-		}
-		resolver, err := readKey(*resolverFile, true)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "On %s, the owner %s and the resolver %s both need gas.\n", on.Name(), chain.Address(owner), chain.Address(resolver))
-		if err := on.Deploy(ctx, owner, chain.Address(resolver)); err != nil {
-			return err
-		}
-		return toml.NewEncoder(cmd.OutOrStdout()).Encode(map[string][]network{"networks": {{args[0], on.Deployment}}})
+		return err
 	}
 	return cmd
-}
-
-// dialResolver connects to a network whose escrow lets this resolver use its token.
-func dialResolver(ctx context.Context, n network, resolver common.Address) (*chain.Chain, error) {
-	on, err := chain.Dial(ctx, n.RPC, n.Deployment)
-	if err != nil {
-		return nil, err
-	}
-	for list, address := range map[string]common.Address{"resolvers": resolver, "allowedTokens": on.Token} {
-		if listed, err := chain.Read[bool](ctx, on.Escrow, nil, list, address); err != nil || !listed {
-			on.RPC.Close()
-			return nil, fmt.Errorf("%s is no escrow with %s among its %s", on.Contract, address, list)
-		}
-	}
-	return on, nil
 }

@@ -3,16 +3,14 @@
 package main
 
 import (
-	"context"
-	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 )
 
-func main() { os.Exit(run()) }
+func main() { os.Exit(cli.Run(rootCommand(), os.Args[1:])) }
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -21,23 +19,4 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(demoCommand(), deployCommand(), serveCommand(), verifyCommand())
 	return root
-}
-
-func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	root := rootCommand()
-	status := 2 // An error before a command's own code runs is misuse.
-	for _, cmd := range root.Commands() {
-		body := cmd.RunE
-		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			status = 1
-			return body(cmd, args)
-		}
-	}
-	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return status
-	}
-	return 0
 }

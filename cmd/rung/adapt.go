@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/inspect"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/entry"
@@ -53,10 +54,10 @@ one that played.`,
 
 func (f *adaptFlags) run(cmd *cobra.Command, args []string) error {
 	if f.replay == "" && len(args) == 0 {
-		return misusef("name the model")
+		return cli.Misusef("name the model")
 	}
 	if f.replay == "" && (cmd.Flags().Changed("seat") || f.turns != nil) {
-		return misusef("--seat and --turns need --replay")
+		return cli.Misusef("--seat and --turns need --replay")
 	}
 	l, err := openLocal()
 	if err != nil {
@@ -121,14 +122,14 @@ func (f *adaptFlags) fromViews(cmd *cobra.Command, l *local, args []string, repo
 func (f *adaptFlags) fromReplay(cmd *cobra.Command, l *local, args []string, report *inspect.Report) error {
 	turns, err := inspect.ParseTurns(f.turns)
 	if err != nil {
-		return misusef("--turns: %w", err)
+		return cli.Misusef("--turns: %w", err)
 	}
 	replay, game, err := l.replay(cmd.Context(), f.replay, *f.game, *f.anyEngine)
 	if err != nil {
 		return err
 	}
 	if f.seat < 0 || f.seat >= len(replay.Scores) {
-		return misusef("--seat must be from 0 to %d", len(replay.Scores)-1)
+		return cli.Misusef("--seat must be from 0 to %d", len(replay.Scores)-1)
 	}
 	var m *model.Model
 	if len(args) > 0 {
@@ -155,7 +156,7 @@ func (f *adaptFlags) fromReplay(cmd *cobra.Command, l *local, args []string, rep
 
 func (f *adaptFlags) modelThatPlayed(cmd *cobra.Command, entries *roster.Roster, replay *envelope.Replay) (*model.Model, error) {
 	if f.seat >= len(replay.Seats) || replay.Seats[f.seat].WeightsHash == "" {
-		return nil, misusef("no model played seat %d; name one to see what it would have done there", f.seat)
+		return nil, cli.Misusef("no model played seat %d; name one to see what it would have done there", f.seat)
 	}
 	files, err := entries.Find(replay.Seats[f.seat].Digests)
 	if err != nil {
@@ -177,7 +178,7 @@ func readModel(cmd *cobra.Command, game *cartridge.Bundle, words []string) (*mod
 		return nil, err
 	}
 	if files.Kind() == entry.KindProgram {
-		return nil, misusef("%s is a program, which has no tensors", words[0])
+		return nil, cli.Misusef("%s is a program, which has no tensors", words[0])
 	}
 	return loadModel(cmd, files, words[0], words[len(words)-1])
 }

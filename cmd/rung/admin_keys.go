@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/trustkey"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
@@ -104,7 +105,7 @@ func splitKeys(ctx context.Context, r *remote, going, successor string) (all, re
 		case k.KeyID != going:
 			all, rest = append(all, public), append(rest, public)
 		case k.PublicKey == successor:
-			return nil, nil, misusef("the new key is the old one")
+			return nil, nil, cli.Misusef("the new key is the old one")
 		default:
 			all = append(all, public)
 		}

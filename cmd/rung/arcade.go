@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -118,7 +119,7 @@ func required(cmd *cobra.Command, flags ...string) *cobra.Command {
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		for _, flag := range flags {
 			if !cmd.Flags().Changed(flag) {
-				return misusef("--%s is needed", flag)
+				return cli.Misusef("--%s is needed", flag)
 			}
 		}
 		return nil
@@ -204,7 +205,7 @@ func arcadeDoctorCommand() *cobra.Command {
 			err = printTable(cmd, rows)
 		}
 		if cmp.Or(unfound, unlisted, unknown) != nil {
-			return errReported
+			return cli.ErrReported
 		}
 		return err
 	})

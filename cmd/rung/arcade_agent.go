@@ -10,6 +10,7 @@ import (
 
 	live "github.com/rung-ladder/rung/arcade"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -37,7 +38,7 @@ match is over. The model is at an OpenAI-compatible endpoint; $RUNG_MODEL_KEY is
 
 	return withArcade(cmd, func(cmd *cobra.Command, host *client.Arcade, args []string) error {
 		if *maxReviews < 1 {
-			return misusef("--max-reviews must be at least 1")
+			return cli.Misusef("--max-reviews must be at least 1")
 		}
 		model.TimeoutSeconds = timeout.Seconds()
 		agent, err := live.NewAgent(withModelDefaults(model), *maxReviews, func(applied arcade.Applied, err error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -54,7 +55,7 @@ func arcadeCreateMatchCommand() *cobra.Command {
 	cmd := arcadeShow("matches", "create --release gam_example_boxes", "Open a lobby", func(ctx context.Context, host *client.Arcade, _ []string) (any, error) {
 		if configuration != "" {
 			if request.Configuration = json.RawMessage(configuration); !json.Valid(request.Configuration) {
-				return nil, misusef("--configuration is not JSON")
+				return nil, cli.Misusef("--configuration is not JSON")
 			}
 		}
 		if strings.HasPrefix(request.ReleaseID, "gam_") {

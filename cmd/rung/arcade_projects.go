@@ -11,6 +11,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -26,7 +27,7 @@ func arcadeInitCommand() *cobra.Command {
 		if *template == "preview" {
 			doc.Runtime = nil
 		} else if *template != "live" {
-			return misusef("--template is %q; it must be live or preview", *template)
+			return cli.Misusef("--template is %q; it must be live or preview", *template)
 		}
 		name := append(args, "arcade.json")[0]
 		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
@@ -150,7 +151,7 @@ func arcadeRuntimeTestCommand() *cobra.Command {
 			err = printTable(cmd, rows)
 		}
 		if report.Status == arcade.Failed || !report.Deterministic {
-			return errReported
+			return cli.ErrReported
 		}
 		return err
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
@@ -127,9 +128,9 @@ func judgeFiles(cmd *cobra.Command, asJSON bool, args []string, ext string, judg
 		}
 		var refused *refusal.Error
 		if errors.As(err, &refused) {
-			v.Code, v.Message, outcome = refused.Code, refused.Detail, errReported
+			v.Code, v.Message, outcome = refused.Code, refused.Detail, cli.ErrReported
 		} else if v.OK = err == nil; !v.OK {
-			v.Message, outcome = err.Error(), errReported
+			v.Message, outcome = err.Error(), cli.ErrReported
 		}
 		if verdicts = append(verdicts, v); !asJSON {
 			v.print(cmd)

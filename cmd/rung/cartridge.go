@@ -14,6 +14,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/kit"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/trustkey"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -90,7 +91,7 @@ func cartridgeSignCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, args []string) error {
 		if _, isSlug := l.Slug(args[0]); isSlug && *out == "" {
-			return misusef("%q is a game's slug; say with --out where its signed bundle goes", args[0])
+			return cli.Misusef("%q is a game's slug; say with --out where its signed bundle goes", args[0])
 		}
 		key, err := trustkey.ReadPrivate(*keyFile)
 		if err != nil {
@@ -163,7 +164,7 @@ func reportRefusal(cmd *cobra.Command, asJSON bool, file string, err error) erro
 		Message  string            `json:"message"`
 		Problems []refusal.Problem `json:"problems,omitempty"`
 	}{refused.Code, refused.Detail, refused.Problems}
-	return cmp.Or(printJSON(cmd, report), errReported)
+	return cmp.Or(printJSON(cmd, report), cli.ErrReported)
 }
 
 func cartridgeCallCommand() *cobra.Command {

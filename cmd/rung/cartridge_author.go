@@ -13,6 +13,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/kit"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 )
 
 func cartridgeNewCommand() *cobra.Command {
@@ -28,7 +29,7 @@ func cartridgeNewCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		language := kit.Language(strings.ToLower(*lang))
 		if language != kit.Go && language != kit.Rust && language != kit.JavaScript {
-			return misusef("--lang is %q; it must be go, rust or js", *lang)
+			return cli.Misusef("--lang is %q; it must be go, rust or js", *lang)
 		}
 		if err := kit.New(args[0], language); err != nil {
 			return err
@@ -62,7 +63,7 @@ func cartridgeTestCommand() *cobra.Command {
 			printChecks(cmd, report)
 		}
 		if report.Err() != nil {
-			return cmp.Or(err, errReported)
+			return cmp.Or(err, cli.ErrReported)
 		}
 		return err
 	})

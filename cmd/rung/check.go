@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/measure"
@@ -65,7 +66,7 @@ func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
 		return f.listOperators(cmd)
 	}
 	if len(args) == 0 {
-		return misusef("name the entry to check")
+		return cli.Misusef("name the entry to check")
 	}
 	l, err := openLocal()
 	if err != nil {
@@ -98,7 +99,7 @@ func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
 		err = result.print(cmd, args[0])
 	}
 	if err == nil && !result.OK {
-		return errReported
+		return cli.ErrReported
 	}
 	return err
 }
@@ -114,7 +115,7 @@ func (f *checkFlags) judges(ctx context.Context, l *local, r *remote) (*cartridg
 		return l.seasonOf(ctx, r.Client, id)
 	}
 	if f.flatBytes < 0 || f.flatBytes > 1<<18 || f.cellBytes < 0 || f.cellBytes > 16 {
-		return nil, season, misusef("--memory-flat-bytes is from 0 to %d, and --memory-cell-bytes from 0 to 16", 1<<18)
+		return nil, season, cli.Misusef("--memory-flat-bytes is from 0 to %d, and --memory-cell-bytes from 0 to 16", 1<<18)
 	}
 	for i := range season.WeightClasses {
 		season.WeightClasses[i].MemoryFlatBytes, season.WeightClasses[i].MemoryCellBytes = f.flatBytes, f.cellBytes

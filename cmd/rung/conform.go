@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
@@ -62,7 +63,7 @@ func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
 		if err := printJSON(cmd, map[string]any{"ok": !differs, "turns": replay.Turns, "difference": difference}); err != nil || !differs {
 			return err
 		}
-		return errReported
+		return cli.ErrReported
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %s", name, plain(err.Error()))

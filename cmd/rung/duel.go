@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/duel"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/envelope"
@@ -54,11 +55,11 @@ sequential test can say which entry is stronger. Ctrl-C stops and reports.
 
 func (f *duelFlags) plan(cmd *cobra.Command, l *local, args []string) (err error) {
 	if f.games < 2 || f.games > maxDuelGames {
-		return misusef("--games must be from 2 to %d", maxDuelGames)
+		return cli.Misusef("--games must be from 2 to %d", maxDuelGames)
 	}
 	f.Pairs = (f.games + 1) / 2
 	if err := f.Test.Validate(); err != nil {
-		return misuse{err}
+		return cli.Misusef("%w", err)
 	}
 	if f.Game, err = l.game(cmd.Context(), *f.game); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -98,7 +99,7 @@ func bringBack(cmd *cobra.Command, r *remote, args []string) error {
 func printSeatLog(cmd *cobra.Command, r *remote, args []string) error {
 	seat, err := strconv.Atoi(args[1])
 	if err != nil {
-		return misusef("the seat is a number from 0, not %q", args[1])
+		return cli.Misusef("the seat is a number from 0, not %q", args[1])
 	}
 	log, err := r.Log(cmd.Context(), args[0], seat)
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/gym"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -68,10 +69,10 @@ func (f *envFlags) run(cmd *cobra.Command) error {
 func (f *envFlags) plan(cmd *cobra.Command, l *local) (err error) {
 	f.LiveScores = strings.EqualFold(f.scores, "every")
 	if !f.LiveScores && !strings.EqualFold(f.scores, "end") {
-		return misusef(`--scores must be "every" or "end"`)
+		return cli.Misusef(`--scores must be "every" or "end"`)
 	}
 	if f.Waves < 1 || f.MatchesPerWave < 1 || f.Waves > maxEnvMatches/f.MatchesPerWave {
-		return misusef("--waves and --matches-per-wave must be at least 1, and their product at most %d", maxEnvMatches)
+		return cli.Misusef("--waves and --matches-per-wave must be at least 1, and their product at most %d", maxEnvMatches)
 	}
 	if f.Game, err = l.game(cmd.Context(), *f.game); err != nil {
 		return err
@@ -80,7 +81,7 @@ func (f *envFlags) plan(cmd *cobra.Command, l *local) (err error) {
 		return err
 	}
 	if f.Options && f.Terms.Head == nil {
-		return misusef("--options needs a game with a head")
+		return cli.Misusef("--options needs a game with a head")
 	}
 	if f.Boards, err = roster.Boards(f.Game.Bundle, f.boards); err != nil {
 		return err

@@ -7,6 +7,8 @@ import (
 	"math"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 )
 
 func framesCommand() *cobra.Command {
@@ -24,7 +26,7 @@ func framesCommand() *cobra.Command {
 			*to = math.MaxInt
 		}
 		if *from < 0 || *to < 0 {
-			return misusef("turns count from 0")
+			return cli.Misusef("turns count from 0")
 		}
 		replay, game, err := l.replay(cmd.Context(), args[0], *name, *anyEngine)
 		if err != nil {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 )
 
 func joinCommand() *cobra.Command {
@@ -19,7 +21,7 @@ func joinCommand() *cobra.Command {
 	return withRemote(cmd, func(cmd *cobra.Command, r *remote, args []string) error {
 		address, err := url.Parse(strings.TrimSpace(args[0]))
 		if err != nil || address.Query().Get("token") == "" {
-			return misusef("give the whole link, which ends with /join?token=...")
+			return cli.Misusef("give the whole link, which ends with /join?token=...")
 		}
 		link, err := r.AcceptLink(cmd.Context(), address.Query().Get("token"))
 		if err != nil {

@@ -5,30 +5,17 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
-	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
-
-// homeDir is the cache folder of the local tools.
-func homeDir() (string, error) {
-	if home := os.Getenv("RUNG_HOME"); home != "" {
-		return home, nil
-	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("%w; set RUNG_HOME to a folder for Rung's cache", err)
-	}
-	return filepath.Join(cache, "rung"), nil
-}
 
 // local is what a command needs to find games and run them on this machine.
 type local struct {
@@ -40,7 +27,7 @@ type local struct {
 }
 
 func openLocal() (*local, error) {
-	home, err := homeDir()
+	home, err := cli.Home()
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +35,7 @@ func openLocal() (*local, error) {
 	if err != nil {
 		return nil, err
 	}
-	box, err := sandbox.New(config.Sandbox{Engine: os.Getenv("RUNG_ENGINE"), CacheDir: filepath.Join(home, "compiled"), Optional: true})
+	box, err := cli.Sandbox(true)
 	if err != nil {
 		return nil, err
 	}

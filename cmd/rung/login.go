@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/node"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
@@ -83,7 +84,7 @@ func asker(cmd *cobra.Command) func(prompt string, secret bool) (string, error) 
 			return answer, nil
 		}
 		if err == nil || errors.Is(err, io.EOF) {
-			err = misusef("no %s was given", strings.ToLower(prompt))
+			err = cli.Misusef("no %s was given", strings.ToLower(prompt))
 		}
 		return "", err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/starter"
 )
 
@@ -35,7 +36,7 @@ func newBotCommand() *cobra.Command {
 	language := cmd.Flags().String("lang", "go", "the `LANGUAGE`: "+languages+"; python plays only on this machine")
 	return starterCommand(cmd, "my-bot", func(game *cartridge.Bundle, flag string) (starter.Files, error) {
 		if !slices.Contains(starter.Languages, strings.ToLower(*language)) {
-			return nil, misusef("--lang must be one of %s", languages)
+			return nil, cli.Misusef("--lang must be one of %s", languages)
 		}
 		return starter.Bot(game, flag, strings.ToLower(*language))
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/measure"
@@ -85,7 +86,7 @@ func (f *packFlags) program(ctx context.Context, source string, result *packed) 
 		result.Entry = "entry.wasm"
 	}
 	if f.half || !strings.EqualFold(filepath.Ext(result.Entry), ".wasm") {
-		return files, misusef("for a program, --out must end in .wasm, and --half has no meaning")
+		return files, cli.Misusef("for a program, --out must end in .wasm, and --half has no meaning")
 	}
 	if files.Program, err = packing.Program(ctx, source); err != nil {
 		return files, err
@@ -109,7 +110,7 @@ func (f *packFlags) model(ctx context.Context, args []string, result *packed) (f
 	graph, manifest := packing.Paths(args)
 	target := filepath.Join(result.Entry, "model.onnx")
 	if sameFile(graph, target) {
-		return files, misusef("%s would be overwritten; give another --out", graph)
+		return files, cli.Misusef("%s would be overwritten; give another --out", graph)
 	}
 
 	// A manifest that is already in the entry may have been edited, so it is never drafted over.

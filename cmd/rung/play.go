@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/inorder"
 	"github.com/rung-ladder/rung/cmd/rung/internal/matchfile"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
@@ -64,7 +65,7 @@ func maxTurnsFlag(cmd *cobra.Command) *int {
 func localTerms(game *cartridge.Game, maxTurns int) (terms.Terms, error) {
 	terms := game.Terms()
 	if maxTurns < 0 || maxTurns > matchfile.MaxTurns {
-		return terms, misusef("--max-turns must be from 1 to %d", matchfile.MaxTurns)
+		return terms, cli.Misusef("--max-turns must be from 1 to %d", matchfile.MaxTurns)
 	}
 	terms.MaxTurns = cmp.Or(maxTurns, terms.MaxTurns)
 	return terms, nil
@@ -116,7 +117,7 @@ func (f *playFlags) run(cmd *cobra.Command, l *local, args []string) error {
 func (f *playFlags) fromFile(cmd *cobra.Command, l *local, args []string) (*cartridge.Game, []kalam.Match, error) {
 	for _, flag := range []string{"board", "seed", "max-turns"} {
 		if cmd.Flags().Changed(flag) {
-			return nil, nil, misusef("--%s does not go with a match file, which sets its own", flag)
+			return nil, nil, cli.Misusef("--%s does not go with a match file, which sets its own", flag)
 		}
 	}
 	file, err := matchfile.Read(args[0])
@@ -163,7 +164,7 @@ func (f *playFlags) boardFor(game *cartridge.Game, seats int) (cartridge.Board, 
 	if f.board != "" {
 		board, err := roster.Board(game.Bundle, ".", f.board)
 		if err == nil && board.Players != seats {
-			err = misusef("the board %s seats %d, and %d were given", board.ID, board.Players, seats)
+			err = cli.Misusef("the board %s seats %d, and %d were given", board.ID, board.Players, seats)
 		}
 		return board, err
 	}
@@ -172,7 +173,7 @@ func (f *playFlags) boardFor(game *cartridge.Game, seats int) (cartridge.Board, 
 			return board, nil
 		}
 	}
-	return cartridge.Board{}, misusef("%s ships no board that seats %d; see `rung boards list`", game.Slug, seats)
+	return cartridge.Board{}, cli.Misusef("%s ships no board that seats %d; see `rung boards list`", game.Slug, seats)
 }
 
 func writeReplay(dir string, replay *envelope.Replay) (file string, err error) {

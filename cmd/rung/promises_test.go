@@ -45,7 +45,7 @@ func TestPromisedRoutes(t *testing.T) {
 
 func TestPromisedMigrations(t *testing.T) {
 	var digests []string
-	for _, dir := range []string{"internal/store/migrations", "arcade/pay/records/migrations"} {
+	for _, dir := range []string{"internal/store/migrations", "arcade/pay/internal/records/migrations"} {
 		files, err := os.ReadDir(testenv.Root(t, dir))
 		if err != nil {
 			t.Fatal(err)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/node"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
@@ -89,7 +90,7 @@ func serverURL(text string) (base string, local bool, err error) {
 	}
 	u, err := url.Parse("//" + rest)
 	if scheme = strings.ToLower(scheme); err != nil || u.Hostname() == "" || found && scheme != "http" && scheme != "https" {
-		return "", false, misusef("%q should look like https://ladder.example", text)
+		return "", false, cli.Misusef("%q should look like https://ladder.example", text)
 	}
 	addr, _ := netip.ParseAddr(u.Hostname())
 	local = addr.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
@@ -183,7 +184,7 @@ func (r *remote) explain(err error) error {
 func parseSeason(text string) (client.SeasonID, error) {
 	game, slug, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "/")
 	if game == "" || slug == "" {
-		return client.SeasonID{}, misusef("%q should name a game and a season, as GAME/SEASON", text)
+		return client.SeasonID{}, cli.Misusef("%q should name a game and a season, as GAME/SEASON", text)
 	}
 	return client.SeasonID{Game: game, Slug: slug}, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -77,7 +78,7 @@ func (r *remote) parseWhen(ctx context.Context, id client.SeasonID, text string,
 	}
 	when, err := parse(season.Season, text)
 	if err != nil {
-		return when, misusef("%q: %v", text, err)
+		return when, cli.Misusef("%q: %v", text, err)
 	}
 	return when, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -35,7 +36,7 @@ The marks show it, and only an admin can lift it, with "rung season reinstate".`
 func aimDisqualification(ctx context.Context, r *remote, args []string, wholeEntry bool, order *client.NewDisqualification) (client.SeasonID, error) {
 	if len(args) == 2 {
 		if wholeEntry {
-			return client.SeasonID{}, misusef("--entry goes with a VERSION; a participant is disqualified with all their entries")
+			return client.SeasonID{}, cli.Misusef("--entry goes with a VERSION; a participant is disqualified with all their entries")
 		}
 		order.Participant = args[1]
 		return parseSeason(args[0])

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -26,7 +27,7 @@ func seasonVoidCommand() *cobra.Command {
 	cmd.Flags().StringVar(&voiding.Map, "board", "", "void every match on the board with this `ID`")
 	return inSeason(needsReason(cmd, &voiding.Reason), func(cmd *cobra.Command, r *remote, id client.SeasonID, matches []string) error {
 		if voiding.Matches = matches; len(matches) == 0 && voiding.Map == "" {
-			return misusef("name some matches, or a --board")
+			return cli.Misusef("name some matches, or a --board")
 		}
 		voided, err := r.Void(cmd.Context(), id, voiding)
 		if err != nil {

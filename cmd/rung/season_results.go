@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/soma/audit"
 	"github.com/rung-ladder/rung/soma/client"
@@ -15,7 +16,7 @@ import (
 func parseNumber(text string) (int, error) {
 	number, err := strconv.Atoi(text)
 	if err != nil || number < 1 {
-		return 0, misusef("%q should be a number from 1 up", text)
+		return 0, cli.Misusef("%q should be a number from 1 up", text)
 	}
 	return number, nil
 }
@@ -151,7 +152,7 @@ exits 1 if a rating is off by more than %g, or a replay does not give its result
 			printAudit(cmd, report)
 		}
 		if err == nil && len(report.Findings) > 0 {
-			return errReported
+			return cli.ErrReported
 		}
 		return err
 	})

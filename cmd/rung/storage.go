@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -35,7 +36,7 @@ of every account that has none of its own. Lowering a quota deletes nothing.`,
 	return withRemote(cmd, func(cmd *cobra.Command, r *remote, args []string) (err error) {
 		handle := strings.Join(args, "")
 		if len(args) == 1 && handle == "" {
-			return misusef("the handle is empty; leave it out to mean every account")
+			return cli.Misusef("the handle is empty; leave it out to mean every account")
 		}
 		if cmd.Flags().Changed("quota") {
 			change := client.QuotaChange{Handle: handle}
@@ -65,7 +66,7 @@ func parseQuota(text string) (*int64, error) {
 	}
 	bytes, err := humanize.ParseBytes(text)
 	if err != nil || !quotaPattern.MatchString(text) || bytes > most {
-		return nil, misusef(`--quota %q should be a size with its unit, such as 2.5GiB and at most 1PiB, or "default"`, text)
+		return nil, cli.Misusef(`--quota %q should be a size with its unit, such as 2.5GiB and at most 1PiB, or "default"`, text)
 	}
 	return new(int64(bytes)), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
@@ -48,7 +49,7 @@ a .wasm program, or a folder of Go. The deadline counts the upload, not the wait
 			version, err = followVersion(cmd, r, version)
 		}
 		if refusal, ok := errors.AsType[*client.Error](err); ok && *asJSON {
-			return errors.Join(printJSON(cmd, refusal), errReported)
+			return errors.Join(printJSON(cmd, refusal), cli.ErrReported)
 		}
 		if err != nil {
 			return err
@@ -62,7 +63,7 @@ a .wasm program, or a folder of Go. The deadline counts the upload, not the wait
 func aim(ctx context.Context, r *remote, s *client.Submission, entry string) error {
 	if game, season, both := strings.Cut(s.Season, "/"); both {
 		if s.Game != "" && !strings.EqualFold(s.Game, game) {
-			return misusef("--game %s and --season %s name different games", s.Game, s.Season)
+			return cli.Misusef("--game %s and --season %s name different games", s.Game, s.Season)
 		}
 		s.Game, s.Season = game, season
 	}
@@ -130,7 +131,7 @@ func printVerdict(cmd *cobra.Command, r *remote, v client.Version, asJSON bool) 
 	case asJSON && passed:
 		return printJSON(cmd, v)
 	case asJSON:
-		return errors.Join(printJSON(cmd, v), errReported)
+		return errors.Join(printJSON(cmd, v), cli.ErrReported)
 	case !passed:
 		return &client.Error{Code: cmp.Or(v.RejectReason, v.Status), Detail: v.RejectDetail}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/cartridge/games/examples"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/node"
 	"github.com/rung-ladder/rung/internal/config"
 )
@@ -38,7 +39,7 @@ season for each. Ctrl-C stops everything, and the next up goes on from there.`,
 			return err
 		}
 		if *workers < 0 {
-			return misusef("--workers cannot be negative")
+			return cli.Misusef("--workers cannot be negative")
 		}
 		opts.Demo, opts.Work = !*noDemo, *workers > 0 || !cmd.Flags().Changed("workers")
 		opts.Worker.Slots = cmp.Or(*workers, opts.Worker.Slots)
@@ -81,7 +82,7 @@ func (f *nodeFlags) read() (file config.File, err error) {
 	file.Model = withModelDefaults(file.Model)
 	file.DB, file.Listen = cmp.Or(f.db, os.Getenv("DATABASE_URL"), file.DB), cmp.Or(f.listen, file.Listen)
 	file.Sandbox.Engine = cmp.Or(file.Sandbox.Engine, os.Getenv("RUNG_ENGINE"))
-	if home, noHome := homeDir(); noHome == nil && file.Sandbox.CacheDir == "" && os.MkdirAll(home, 0o755) == nil {
+	if home, noHome := cli.Home(); noHome == nil && file.Sandbox.CacheDir == "" && os.MkdirAll(home, 0o755) == nil {
 		file.Sandbox.CacheDir = filepath.Join(home, "compiled")
 	}
 	return file, err
@@ -89,7 +90,7 @@ func (f *nodeFlags) read() (file config.File, err error) {
 
 func (f *nodeFlags) options(cmd *cobra.Command) (node.Options, error) {
 	if f.data == "" {
-		return node.Options{}, misusef("--data needs a folder")
+		return node.Options{}, cli.Misusef("--data needs a folder")
 	}
 	config, err := f.read()
 	return node.Options{File: config, Data: f.data, Games: games.Builtins(), Examples: examples.Files, Log: nodeLog(cmd)}, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/trustkey"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
@@ -111,7 +112,7 @@ func boardsUploadCommand() *cobra.Command {
 			board, err := uploadBoard(cmd, r, season, name, opts)
 			if err != nil {
 				fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", name, r.explain(err))
-				outcome = errReported
+				outcome = cli.ErrReported
 			} else if accepted = append(accepted, board); !*asJSON {
 				fmt.Fprintf(cmd.OutOrStdout(), "%s: accepted as %s\n", name, plain(board.MapID))
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/viewer"
 )
 
@@ -65,7 +66,7 @@ func openShow(ctx context.Context, file, name string, anyEngine bool) (viewer.Sh
 func writeShow(cmd *cobra.Command, show viewer.Show, replay, page string) error {
 	source, _ := os.Stat(replay)
 	if target, err := os.Stat(page); err == nil && os.SameFile(source, target) {
-		return misusef("--html %s would overwrite the replay", page)
+		return cli.Misusef("--html %s would overwrite the replay", page)
 	}
 	if _, ok := show.Bundle.File(viewer.ModuleFile); ok && !viewer.SelfContained(show.Bundle) {
 		fmt.Fprintln(cmd.ErrOrStderr(), "The game's own viewer needs several files, so the page has the generic one.")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/node"
 )
 
@@ -29,7 +30,7 @@ it finishes the matches that it can, and hands the others back.`,
 			return err
 		}
 		if config.DB == "" {
-			return misusef("name the ladder's database with --db or DATABASE_URL; `rung up` prints its URL")
+			return cli.Misusef("name the ladder's database with --db or DATABASE_URL; `rung up` prints its URL")
 		}
 		config.Worker.Slots, config.Worker.Name = cmp.Or(*slots, config.Worker.Slots), cmp.Or(*name, config.Worker.Name)
 		return node.Work(cmd.Context(), config, *listen, nodeLog(cmd), func(url string) {

@@ -1,0 +1,98 @@
+package tables
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+// A Release is a published game, as an arcade serves it.
+type Release = arcade.StudioRelease
+
+func build(ctx context.Context, release *Release) (*cartridge.Bundle, error) {
+	if !release.Document.HasRules() || release.Document.Digest() != release.Digest {
+		return nil, refusal.Invalid.New("unfit_game", "the release has no rules, or its document is not the one that its digest names")
+	}
+	engine, err := script.Engine(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return script.Bundle(ctx, engine, "script", &release.Document)
+}
+
+func load(ctx context.Context, box *sandbox.Sandbox, release *Release, bundle *cartridge.Bundle) (*live.Game, error) {
+	game, err := cartridge.Load(ctx, box, bundle)
+	return &live.Game{ReleaseID: release.ID, Manifest: release.Manifest, Cartridge: game, Document: &release.Document}, err
+}
+
+// release returns a release as it was first fetched, or else from the arcade.
+func (s *Service) release(ctx context.Context, id string) (release *Release, archive []byte, err error) {
+	row, err := s.ledger.Release(ctx, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		release, err = s.config.Releases(ctx, id)
+		return release, nil, err
+	}
+	if err == nil {
+		err = json.Unmarshal(row.Release, &release)
+	}
+	return release, row.Bundle, err
+}
+
+// game returns a release ready to play, and keeps it, so that a table never depends on the arcade again.
+func (s *Service) game(ctx context.Context, id string) (*live.Game, error) {
+	s.loading.Lock()
+	defer s.loading.Unlock()
+	if game := s.games[id]; game != nil {
+		return game, nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	release, archive, err := s.release(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if archive == nil {
+		built, err := build(ctx, release)
+		if err == nil {
+			archive, err = built.Archive()
+		}
+		if err == nil {
+			err = s.ledger.KeepRelease(ctx, id, chain.JSON(release), archive)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	bundle, err := cartridge.ReadArchive(archive)
+	if err != nil {
+		return nil, err
+	}
+	game, err := load(ctx, s.config.Sandbox, release, bundle)
+	if err == nil {
+		s.games[id] = game
+	}
+	return game, err
+}
+
+// setup seats a table with the game's default configuration.
+func (r *Record) setup(game *live.Game) (live.Setup, error) {
+	setup := live.Setup{MatchID: r.ID, Seed: r.Seed, Configuration: json.RawMessage("{}")}
+	seats, err := game.Seats("player", setup.Configuration)
+	if err == nil && len(seats) != r.Seats {
+		err = refusal.Invalid.New("unfit_game", "this game seats %d", len(seats))
+	}
+	setup.Roster = live.Roster(seats)
+	for i := range setup.Roster {
+		setup.Roster[i].SeatID = chain.SeatID(i)
+	}
+	return setup, err
+}
