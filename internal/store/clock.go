@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river/rivertype"
 )
 
 // A Clock tells the database's time without asking it. Deadlines, leases and
@@ -30,3 +31,15 @@ func (c *Clock) Sync(ctx context.Context, pool *pgxpool.Pool) error {
 	c.ahead.Store(min(max(c.ahead.Load(), int64(least)), int64(most)))
 	return nil
 }
+
+// ForRiver returns the clock for River, which would date jobs by this machine's clock and run
+// them by the database's. A client that inserts jobs dates them early, by more than the clock
+// can be wrong, so that none is announced before it is due.
+func (c *Clock) ForRiver(early time.Duration) rivertype.TimeGenerator { return riverClock{c, early} }
+
+type riverClock struct {
+	*Clock
+	early time.Duration
+}
+
+func (c riverClock) NowOrNil() *time.Time { return new(c.Now().Add(-c.early)) }

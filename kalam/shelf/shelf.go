@@ -16,7 +16,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -40,9 +43,10 @@ func (q *Quarantine) Error() string {
 
 // A Shelf is safe for concurrent use.
 type Shelf struct {
-	db  *db.Queries
-	box *sandbox.Sandbox
-	log *slog.Logger
+	db    *db.Queries
+	blobs *blobs.Store
+	box   *sandbox.Sandbox
+	log   *slog.Logger
 
 	refreshing sync.Mutex
 	keys       []ed25519.PublicKey // guarded by refreshing
@@ -70,8 +74,8 @@ type slot struct {
 }
 
 // New returns an empty shelf. Call [Shelf.Refresh] now and then.
-func New(conn db.DBTX, box *sandbox.Sandbox, log *slog.Logger) *Shelf {
-	return &Shelf{db: db.New(conn), box: box, log: log, slots: map[string]*slot{}, others: map[string]*slot{}}
+func New(conn *pgxpool.Pool, box *sandbox.Sandbox, log *slog.Logger) *Shelf {
+	return &Shelf{db: db.New(conn), blobs: blobs.New(conn), box: box, log: log, slots: map[string]*slot{}, others: map[string]*slot{}}
 }
 
 // Refresh checks every cartridge that is new, or whose trusted keys have changed,
@@ -255,7 +259,10 @@ func (s *Shelf) load(ctx context.Context, slot *slot, compile bool) (_ *cartridg
 
 // read fetches a slot's bundle and checks it.
 func (s *Shelf) read(ctx context.Context, slot *slot) (*cartridge.Bundle, error) {
-	archive, err := s.db.Artifact(ctx, slot.row.ArchiveDigest)
+	archive, err := s.blobs.Get(ctx, slot.row.ArchiveDigest)
+	if errors.Is(err, blobs.ErrDamaged) {
+		return nil, s.isolate(slot, err)
+	}
 	if err != nil {
 		return nil, err
 	}

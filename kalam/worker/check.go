@@ -80,7 +80,7 @@ func (c *claim) measureEntry(ctx context.Context, check store.AdmissionCheck) (s
 	if report, ok := c.reports.Get(key); ok {
 		return store.Report{Entry: &report}, nil
 	}
-	files, err := c.fetchEntry(ctx, check.Entry.Digests())
+	files, err := c.blobs.Entry(ctx, check.Entry.Digests())
 	if err != nil {
 		return store.Report{}, err
 	}
@@ -117,7 +117,7 @@ func (w *Worker) checkBoard(ctx context.Context, check store.BoardCheck) error {
 }
 
 func (w *Worker) checkCartridge(ctx context.Context, check store.CartridgeCheck) error {
-	archive, err := w.artifact(ctx, check.ArchiveDigest)
+	archive, err := w.blobs.Get(ctx, check.ArchiveDigest)
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/measure"
@@ -48,6 +49,7 @@ type Worker struct {
 	id      uuid.UUID
 	pool    *pgxpool.Pool
 	db      *db.Queries
+	blobs   *blobs.Store
 	clock   store.Clock
 	cores   *cores
 	shift   *shift
@@ -70,10 +72,10 @@ func New(config config.Worker, pool *pgxpool.Pool, box *sandbox.Sandbox, memory 
 		return nil, err
 	}
 	w := &Worker{
-		config: config, id: uuid.New(), pool: pool, db: db.New(pool), box: box, memory: memory, cores: newCores(config.Slots),
+		config: config, id: uuid.New(), pool: pool, db: db.New(pool), blobs: blobs.New(pool), box: box, memory: memory, cores: newCores(config.Slots),
 		shelf: shelf.New(pool, box, log), log: log, metrics: newMetrics(metrics, config.Slots),
 	}
-	w.entries = kalam.NewEntryCache(box, kalam.CacheConfig{Fetch: w.fetchEntry, MaxBytes: config.EntryCacheBytes, Memory: memory})
+	w.entries = kalam.NewEntryCache(box, kalam.CacheConfig{Fetch: w.blobs.Entry, MaxBytes: config.EntryCacheBytes, Memory: memory})
 	w.boards, _ = lru.New[uuid.UUID, cartridge.Board](boardsKept) // It fails only for a size below 1.
 	w.reports, _ = lru.New[string, measure.Report](reportsKept)
 
@@ -90,7 +92,7 @@ func New(config config.Worker, pool *pgxpool.Pool, box *sandbox.Sandbox, memory 
 		FetchPollInterval: pollEvery,
 		JobTimeout:        forgetJobsAfter,
 		// A snoozed job is timed by this clock, and woken by the database's.
-		Test: river.TestConfig{Time: riverClock{&w.clock}},
+		Test: river.TestConfig{Time: w.clock.ForRiver(0)},
 		// The match's row is the record, so a job that has ended is of no use.
 		CompletedJobRetentionPeriod: time.Minute,
 		DiscardedJobRetentionPeriod: time.Hour,
@@ -170,11 +172,6 @@ func (w *Worker) drain(ctx context.Context) error {
 	w.shift.work.Wait()
 	return nil
 }
-
-// riverClock gives River the database's time, and leaves to the database what River would.
-type riverClock struct{ *store.Clock }
-
-func (riverClock) NowOrNil() *time.Time { return nil }
 
 // A Quarantine is a cartridge that a worker will not run, and why.
 type Quarantine struct {

@@ -5,12 +5,14 @@ import (
 	"crypto/ed25519"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -90,7 +92,7 @@ func (s *Service) retireKey(ctx context.Context, in *retireInput) (*route.None, 
 		if i < 0 {
 			return refusal.Unknown("trust_key")
 		}
-		stranded, err := t.dependents(ctx, keys, i)
+		stranded, err := t.dependents(ctx, blobs.New(s.api.DB), keys, i)
 		if err != nil {
 			return err
 		}
@@ -106,7 +108,7 @@ func (s *Service) retireKey(ctx context.Context, in *retireInput) (*route.None, 
 }
 
 // dependents names the cartridges that pass with all the keys and fail without one of them.
-func (t txn) dependents(ctx context.Context, keys [][]byte, without int) ([]string, error) {
+func (t txn) dependents(ctx context.Context, files *blobs.Store, keys [][]byte, without int) ([]string, error) {
 	var all []ed25519.PublicKey
 	for _, key := range keys {
 		all = append(all, key)
@@ -115,11 +117,13 @@ func (t txn) dependents(ctx context.Context, keys [][]byte, without int) ([]stri
 	rows, err := t.AcceptedCartridges(ctx)
 	names := []string{}
 	for _, row := range rows {
-		archive, err := t.Artifact(ctx, row.ArchiveDigest)
+		archive, err := files.In(t.tx).Get(ctx, row.ArchiveDigest)
+		if errors.Is(err, blobs.ErrDamaged) {
+			continue // It is in quarantine already.
+		}
 		if err != nil {
 			return nil, err
 		}
-		// A bundle that cannot be read is in quarantine already.
 		if bundle, err := cartridge.ReadArchive(archive); err == nil && bundle.Verify(all) == nil && bundle.Verify(rest) != nil {
 			names = append(names, row.Game+" "+row.EngineDigest)
 		}

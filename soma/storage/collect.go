@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
 
@@ -44,14 +45,6 @@ func Collect(ctx context.Context, pool *pgxpool.Pool) error {
 	q := db.New(pool)
 	_, entries := q.DropRejectedFiles(ctx, blameless, RejectedDays)
 	_, cartridges := q.DeleteRefusedCartridges(ctx, RejectedDays)
-	return errors.Join(entries, cartridges, deleteUnnamed(ctx, q), q.DeleteEmptyHoldings(ctx), q.DeleteLapsedUploads(ctx), q.MeasureLiveMatches(ctx))
-}
-
-// deleteUnnamed takes a few files at a time, to keep each transaction short.
-func deleteUnnamed(ctx context.Context, q *db.Queries) error {
-	for {
-		if deleted, err := q.DeleteUnnamedArtifacts(ctx, pinned); err != nil || deleted == 0 {
-			return err
-		}
-	}
+	files := blobs.New(pool).Collect(ctx, pinned)
+	return errors.Join(entries, cartridges, files, q.DeleteEmptyHoldings(ctx), q.DeleteLapsedUploads(ctx), q.MeasureLiveMatches(ctx))
 }

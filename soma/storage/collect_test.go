@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
@@ -27,7 +28,7 @@ func TestTheCollectorDeletesWhatNothingNeeds(t *testing.T) {
 	must(l.ada.Withdraw(ctx, withdrawn.VersionID))
 	l.exec("UPDATE versions SET reject_code = 'TIMED_OUT' WHERE id = $1", unjudged.VersionID)
 	l.exec("INSERT INTO artifacts VALUES ($1, 'QuickJS')", script.EngineDigest)
-	orphan, refusedBundle := storage.FileOf(noise(4, 100)), storage.FileOf(noise(5, 100))
+	orphan, refusedBundle := blobs.FileOf(noise(4, 100)), blobs.FileOf(noise(5, 100))
 	must(0, storage.Keep(ctx, l.DB.Pool, "", orphan, refusedBundle))
 	l.exec(`INSERT INTO cartridges (id, game, name, engine_digest, archive_digest, size_bytes, manifest, terms, status)
 		VALUES (gen_random_uuid(), 'bad', 'Bad', 'sha256:bad', $1, 100, '{}', '{}', 'refused')`, refusedBundle.Digest)
@@ -67,7 +68,7 @@ func TestTheCollectorDeletesWhatNothingNeeds(t *testing.T) {
 
 func TestAnOldFileThatIsSentAgainIsNotCollected(t *testing.T) {
 	t.Parallel()
-	pool, ctx, file := storetest.New(t).Pool, t.Context(), storage.FileOf([]byte("an entry"))
+	pool, ctx, file := storetest.New(t).Pool, t.Context(), blobs.FileOf([]byte("an entry"))
 	const makeOld = "UPDATE artifacts SET stored_at = now() - interval '1 day'"
 	stored := func() bool { return must(pool.Exec(ctx, "SELECT FROM artifacts")).RowsAffected() == 1 }
 	must(0, storage.Keep(ctx, pool, "ada", file))

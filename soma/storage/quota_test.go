@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/storage"
@@ -58,7 +59,7 @@ func TestParallelUploadsCannotPassTheQuota(t *testing.T) {
 	var kept atomic.Int32
 	for seed := range byte(16) {
 		uploads.Go(func() {
-			if storage.Keep(ctx, pool, "ada", storage.FileOf(noise(seed, 100))) == nil {
+			if storage.Keep(ctx, pool, "ada", blobs.FileOf(noise(seed, 100))) == nil {
 				kept.Add(1)
 			}
 		})

@@ -23,6 +23,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -35,6 +36,7 @@ import (
 type Catalog struct {
 	pool    *pgxpool.Pool
 	queries *db.Queries
+	blobs   *blobs.Store
 	// box runs the ladder's cartridges and entries, and scripts the rules of projects.
 	box, scripts *sandbox.Sandbox
 	key          ed25519.PrivateKey
@@ -53,7 +55,7 @@ const botBufferBytes = 4 << 20
 
 // New makes the host's key if the database has none.
 func New(ctx context.Context, pool *pgxpool.Pool, games *shelf.Shelf, memory *budget.Memory, box, scripts *sandbox.Sandbox) (*Catalog, error) {
-	c := &Catalog{pool: pool, queries: db.New(pool), box: box, scripts: scripts, shelf: games}
+	c := &Catalog{pool: pool, queries: db.New(pool), blobs: blobs.New(pool), box: box, scripts: scripts, shelf: games}
 	c.releases, _ = lru.New[string, *release](256) // These fail only for a size below 1.
 	c.drafts, _ = lru.New[string, *cartridge.Bundle](16)
 	c.entries = kalam.NewEntryCache(box, kalam.CacheConfig{Fetch: c.entryFiles, MaxBytes: 64 << 20, Memory: memory, BufferBytes: botBufferBytes})

@@ -10,7 +10,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
-	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/kalam/shelf"
 )
@@ -95,7 +95,10 @@ func (c *Catalog) rulesOf(ctx context.Context, r *release) (*cartridge.Bundle, e
 			return nil, err
 		}
 	}
-	archive, err := c.queries.Artifact(ctx, *digest)
+	archive, err := c.blobs.Get(ctx, *digest)
+	if errors.Is(err, blobs.ErrDamaged) {
+		return nil, arcade.Refuse(409, "GAME_NOT_LIVE_READY", "%v", err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -116,8 +119,8 @@ func (c *Catalog) store(ctx context.Context, doc *arcade.Document) (name string,
 	if err != nil {
 		return "", err
 	}
-	name = digest.Of(archive)
-	return name, c.queries.PutArtifact(ctx, name, archive)
+	file := blobs.FileOf(archive)
+	return file.Digest, c.blobs.PutFile(ctx, file)
 }
 
 const buildTime = 90 * time.Second
@@ -158,12 +161,12 @@ func (c *Catalog) build(ctx context.Context, doc *arcade.Document) (*cartridge.B
 
 // engine returns QuickJS. The first node to need it fetches it for all.
 func (c *Catalog) engine(ctx context.Context) ([]byte, error) {
-	if kept, err := c.queries.Artifact(ctx, script.EngineDigest); err == nil {
+	if kept, err := c.blobs.Get(ctx, script.EngineDigest); err == nil {
 		return kept, nil
 	}
 	engine, err := script.Engine(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return engine, c.queries.PutArtifact(ctx, script.EngineDigest, engine)
+	return engine, c.blobs.Put(ctx, engine)
 }

@@ -75,10 +75,5 @@ func (c *Catalog) entryFiles(ctx context.Context, digests entry.Digests) (files 
 	if files, ok := ctx.Value(shippedFiles{}).(entry.Files); ok {
 		return files, nil
 	}
-	if digests.ProgramHash != "" {
-		files.Program, err = c.queries.Artifact(ctx, digests.ProgramHash)
-	} else if files.Model, err = c.queries.Artifact(ctx, digests.WeightsHash); err == nil {
-		files.Manifest, err = c.queries.Artifact(ctx, digests.ManifestHash)
-	}
-	return files, err
+	return c.blobs.Entry(ctx, digests)
 }

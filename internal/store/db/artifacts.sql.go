@@ -8,9 +8,11 @@ import (
 )
 
 const artifact = `-- name: Artifact :one
+
 SELECT body FROM artifacts WHERE digest = $1
 `
 
+// Only internal/blobs calls these.
 func (q *Queries) Artifact(ctx context.Context, digest string) ([]byte, error) {
 	row := q.db.QueryRow(ctx, artifact, digest)
 	var body []byte
@@ -19,7 +21,8 @@ func (q *Queries) Artifact(ctx context.Context, digest string) ([]byte, error) {
 }
 
 const artifactPart = `-- name: ArtifactPart :one
-SELECT octet_length(body)::bigint AS size, substr(body, $1::integer + 1, $2::integer)::bytea AS part FROM artifacts WHERE digest = $3
+SELECT octet_length(body)::bigint AS size, substr(body, $1::integer + 1, $2::integer)::bytea AS part
+FROM artifacts WHERE digest = $3
 `
 
 type ArtifactPartRow struct {
@@ -27,7 +30,7 @@ type ArtifactPartRow struct {
 	Part []byte
 }
 
-// Both tables keep their bodies uncompressed, so a part costs only its own size.
+// Bodies are kept uncompressed, so a part costs only its own size.
 func (q *Queries) ArtifactPart(ctx context.Context, skipped int, most int, digest string) (ArtifactPartRow, error) {
 	row := q.db.QueryRow(ctx, artifactPart, skipped, most, digest)
 	var i ArtifactPartRow
@@ -35,37 +38,44 @@ func (q *Queries) ArtifactPart(ctx context.Context, skipped int, most int, diges
 	return i, err
 }
 
-const putArtifact = `-- name: PutArtifact :exec
-INSERT INTO artifacts (digest, body) VALUES ($1, $2) ON CONFLICT (digest) DO UPDATE SET stored_at = now()
+const deleteUnnamedArtifacts = `-- name: DeleteUnnamedArtifacts :execrows
+DELETE FROM artifacts WHERE digest = ANY (ARRAY(
+    SELECT a.digest FROM artifacts a
+    WHERE a.stored_at < now() - interval '1 hour' AND a.digest <> ALL ($1::text[])
+      AND NOT EXISTS (SELECT FROM versions v WHERE v.kept_weights = a.digest)
+      AND NOT EXISTS (SELECT FROM versions v WHERE v.kept_manifest = a.digest)
+      AND NOT EXISTS (SELECT FROM cartridges c WHERE c.archive_digest = a.digest)
+      AND NOT EXISTS (SELECT FROM arcade_releases l WHERE l.bundle_digest = a.digest)
+    LIMIT 16 FOR UPDATE SKIP LOCKED))
 `
 
-// A file that is stored already is kept from the collector for another hour.
-func (q *Queries) PutArtifact(ctx context.Context, digest string, body []byte) error {
-	_, err := q.db.Exec(ctx, putArtifact, digest, body)
-	return err
-}
-
-const replaceArtifact = `-- name: ReplaceArtifact :exec
-INSERT INTO artifacts (digest, body) VALUES ($1, $2)
-ON CONFLICT (digest) DO UPDATE
-SET stored_at = now(), body = CASE WHEN artifacts.body = excluded.body THEN artifacts.body ELSE excluded.body END
-`
-
-// A bundle that is uploaded again also mends a damaged copy.
-func (q *Queries) ReplaceArtifact(ctx context.Context, digest string, body []byte) error {
-	_, err := q.db.Exec(ctx, replaceArtifact, digest, body)
-	return err
-}
-
-const touchArtifact = `-- name: TouchArtifact :execrows
-UPDATE artifacts SET stored_at = now() WHERE digest = $1
-`
-
-// Holds off the collector. No row means that the file is not stored.
-func (q *Queries) TouchArtifact(ctx context.Context, digest string) (int64, error) {
-	result, err := q.db.Exec(ctx, touchArtifact, digest)
+// Locking a row tests its age again, so a file that was touched meanwhile stays.
+func (q *Queries) DeleteUnnamedArtifacts(ctx context.Context, pinned []string) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteUnnamedArtifacts, pinned)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const mendArtifact = `-- name: MendArtifact :exec
+UPDATE artifacts SET body = $2 WHERE digest = $1
+`
+
+func (q *Queries) MendArtifact(ctx context.Context, digest string, body []byte) error {
+	_, err := q.db.Exec(ctx, mendArtifact, digest, body)
+	return err
+}
+
+const touchArtifact = `-- name: TouchArtifact :one
+UPDATE artifacts SET stored_at = now() WHERE digest = $1
+RETURNING (digest = 'sha256:' || encode(sha256(body), 'hex'))::boolean AS intact
+`
+
+// Holds off the collector, and tells whether the body still has its digest.
+func (q *Queries) TouchArtifact(ctx context.Context, digest string) (bool, error) {
+	row := q.db.QueryRow(ctx, touchArtifact, digest)
+	var intact bool
+	err := row.Scan(&intact)
+	return intact, err
 }

@@ -45,26 +45,6 @@ func (q *Queries) DeleteRefusedCartridges(ctx context.Context, days int) (int64,
 	return result.RowsAffected(), nil
 }
 
-const deleteUnnamedArtifacts = `-- name: DeleteUnnamedArtifacts :execrows
-DELETE FROM artifacts WHERE digest = ANY (ARRAY(
-    SELECT a.digest FROM artifacts a
-    WHERE a.stored_at < now() - interval '1 hour' AND a.digest <> ALL ($1::text[])
-      AND NOT EXISTS (SELECT FROM versions v WHERE v.kept_weights = a.digest)
-      AND NOT EXISTS (SELECT FROM versions v WHERE v.kept_manifest = a.digest)
-      AND NOT EXISTS (SELECT FROM cartridges c WHERE c.archive_digest = a.digest)
-      AND NOT EXISTS (SELECT FROM arcade_releases l WHERE l.bundle_digest = a.digest)
-    LIMIT 16 FOR UPDATE SKIP LOCKED))
-`
-
-// Locking a row tests its age again, so a file that was touched meanwhile stays.
-func (q *Queries) DeleteUnnamedArtifacts(ctx context.Context, pinned []string) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteUnnamedArtifacts, pinned)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const dropRejectedFiles = `-- name: DropRejectedFiles :execrows
 UPDATE versions SET files_dropped = true WHERE id = ANY (ARRAY(
     SELECT v.id FROM versions v JOIN artifacts a ON a.digest = v.kept_weights

@@ -10,7 +10,6 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/soma/storage"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -23,7 +22,7 @@ type storedFile struct {
 }
 
 func (r *Routes) download(ctx context.Context, digest, mediaType, name string) (*storedFile, error) {
-	body, err := storage.OpenFile(ctx, r.db, digest)
+	body, err := r.seasons.Blobs.Open(ctx, digest)
 	if err != nil {
 		return nil, store.OrUnknown(err, "file")
 	}

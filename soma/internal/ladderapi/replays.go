@@ -20,7 +20,6 @@ import (
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/storage"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -57,7 +56,7 @@ func (r *Routes) getReplay(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	body, err := storage.OpenReplay(ctx, r.db, id)
+	body, err := r.seasons.Blobs.OpenReplay(ctx, id)
 	if err != nil {
 		return nil, store.OrUnknown(err, "replay")
 	}

@@ -15,13 +15,13 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/storage"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -42,12 +42,12 @@ func readEntry(ctx context.Context, form *multipart.Form, fields ...string) (ent
 			return entry, refusal.Invalid.New("invalid_request", "unknown field %.50q; the fields are %s, and the files are weights with manifest, or program", name, strings.Join(fields, ", "))
 		}
 	}
-	files, sizes := map[string]storage.File{}, map[string]int64{}
+	files, sizes := map[string]blobs.File{}, map[string]int64{}
 	for _, file := range web.Files(ctx) {
 		if _, repeated := files[file.Field]; repeated || !slices.Contains([]string{"weights", "manifest", "program"}, file.Field) {
 			return entry, refusal.Invalid.New("invalid_request", "unknown or repeated file %.50q; the files are weights with manifest, or program", file.Field)
 		}
-		files[file.Field], sizes[file.Field] = storage.File{Digest: file.Digest, SectionReader: file.SectionReader}, file.Size()
+		files[file.Field], sizes[file.Field] = blobs.File{Digest: file.Digest, SectionReader: file.SectionReader}, file.Size()
 	}
 	switch {
 	case sizes["program"] > 0 && sizes["weights"]+sizes["manifest"] > 0:

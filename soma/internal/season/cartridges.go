@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
@@ -64,7 +64,10 @@ func (s *Service) sameFiles(ctx context.Context, bundle *cartridge.Bundle) (know
 	} else if err != nil {
 		return known, false, err
 	}
-	archive, err := s.db.Artifact(ctx, known.ArchiveDigest)
+	archive, err := s.Blobs.Get(ctx, known.ArchiveDigest)
+	if errors.Is(err, blobs.ErrDamaged) {
+		return known, false, nil
+	}
 	stored, damaged := cartridge.ReadArchive(archive)
 	return known, damaged == nil && stored.FilesDigest() == bundle.FilesDigest(), err
 }
@@ -107,15 +110,15 @@ func (s *Service) storeCartridge(ctx context.Context, archive []byte, bundle *ca
 	if err != nil {
 		return row, err
 	}
+	file := blobs.FileOf(archive)
+	if err := s.Blobs.PutFile(ctx, file); err != nil {
+		return row, err
+	}
 	defer s.wake()
 	err = pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
-		q, digest := db.New(conn), digest.Of(archive)
-		if err := q.ReplaceArtifact(ctx, digest, archive); err != nil {
-			return err
-		}
-		row, err = q.InsertCartridge(ctx, db.InsertCartridgeParams{
+		row, err = db.New(conn).InsertCartridge(ctx, db.InsertCartridgeParams{
 			ID: newID(), Game: bundle.Slug, Name: store.Text(bundle.Manifest.Name), EngineDigest: bundle.Digest,
-			ArchiveDigest: digest, SizeBytes: int64(len(archive)), Manifest: manifest, Terms: bundle.Terms(),
+			ArchiveDigest: file.Digest, SizeBytes: file.Size(), Manifest: manifest, Terms: bundle.Terms(),
 		})
 		if err != nil {
 			return err

@@ -101,7 +101,7 @@ func (t *Tx) shippedWeights(ctx context.Context) ([]string, error) {
 		return known.([]string), nil
 	}
 	// The shelf would take a second connection, and all may be waiting for this season's lock.
-	archive, err := t.db.Artifact(ctx, engine.ArchiveDigest)
+	archive, err := t.service.Blobs.In(t.conn).Get(ctx, engine.ArchiveDigest)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -22,18 +23,18 @@ type Entry struct {
 	store.Entry
 	size int64
 	// unstored is empty for the files of an earlier version.
-	unstored []storage.File
+	unstored []blobs.File
 }
 
 // Program returns the entry that is one WASI command.
-func Program(program storage.File) Entry {
-	return Entry{store.Entry{Kind: entry.KindProgram, WeightsHash: program.Digest}, program.Size(), []storage.File{program}}
+func Program(program blobs.File) Entry {
+	return Entry{store.Entry{Kind: entry.KindProgram, WeightsHash: program.Digest}, program.Size(), []blobs.File{program}}
 }
 
 // Model returns the entry that is an ONNX file and its manifest.
-func Model(weights, manifest storage.File) Entry {
+func Model(weights, manifest blobs.File) Entry {
 	names := store.Entry{Kind: entry.KindModel, WeightsHash: weights.Digest, ManifestHash: manifest.Digest}
-	return Entry{names, weights.Size() + manifest.Size(), []storage.File{weights, manifest}}
+	return Entry{names, weights.Size() + manifest.Size(), []blobs.File{weights, manifest}}
 }
 
 // EntryOf returns the files of an earlier version.
@@ -107,7 +108,7 @@ func (s *Service) keep(ctx context.Context, account string, entry Entry) error {
 		if digest == "" {
 			continue
 		}
-		if stored, err := storage.Hold(ctx, s.pool, digest); err != nil {
+		if stored, err := s.Blobs.Hold(ctx, digest); err != nil {
 			return err
 		} else if !stored {
 			return ErrFilesDropped()
@@ -135,9 +136,9 @@ func (s *Service) Unpack(ctx context.Context, bundle *cartridge.Bundle, names []
 			continue
 		}
 		files, _ := bundle.Baseline(name)
-		baseline := Model(storage.FileOf(files.Model), storage.FileOf(files.Manifest))
+		baseline := Model(blobs.FileOf(files.Model), blobs.FileOf(files.Manifest))
 		if files.Kind() == entry.KindProgram {
-			baseline = Program(storage.FileOf(files.Program))
+			baseline = Program(blobs.FileOf(files.Program))
 		}
 		if err := s.keep(ctx, "", baseline); err != nil {
 			return shipment, err

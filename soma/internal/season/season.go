@@ -21,6 +21,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
+	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -35,6 +36,7 @@ const OpenLadder = "open"
 // A Service is one server's hand on the seasons.
 type Service struct {
 	Shelf *shelf.Shelf
+	Blobs *blobs.Store
 	// Clock is what windows and deadlines are held against outside a [Tx].
 	Clock store.Clock
 	// ForgetList removes what a season's list made, in the transaction that deletes the season.
@@ -51,20 +53,14 @@ type Service struct {
 
 // New returns a service. Nothing moves by itself until [Service.Run].
 func New(pool *pgxpool.Pool, shelf *shelf.Shelf, log *slog.Logger) (*Service, error) {
-	s := &Service{Shelf: shelf, pool: pool, db: db.New(pool), log: log, woken: make(chan struct{}, 1)}
+	s := &Service{Shelf: shelf, Blobs: blobs.New(pool), pool: pool, db: db.New(pool), log: log, woken: make(chan struct{}, 1)}
 	var err error
 	// The cooldown is also the least time between two notices of new jobs.
 	s.jobs, err = river.NewClient(riverpgxv5.New(pool), &river.Config{
-		FetchCooldown: time.Millisecond, Logger: log, Test: river.TestConfig{Time: jobClock{&s.Clock}},
+		FetchCooldown: time.Millisecond, Logger: log, Test: river.TestConfig{Time: s.Clock.ForRiver(time.Second)},
 	})
 	return s, err
 }
-
-// jobClock dates new jobs, which River would date by this machine's clock and run by the database's.
-type jobClock struct{ *store.Clock }
-
-// NowOrNil is a little early, so that no job is announced before it is due.
-func (c jobClock) NowOrNil() *time.Time { return new(c.Now().Add(-time.Second)) }
 
 // A Tx is a transaction that holds one season's lock. Changes to its Season are
 // saved when it commits.

@@ -47,17 +47,6 @@ UPDATE versions SET files_dropped = true WHERE id = ANY (ARRAY(
 DELETE FROM cartridges c USING artifacts a
 WHERE c.status = 'refused' AND a.digest = c.archive_digest AND a.stored_at < now() - make_interval(days => @days::integer);
 
--- Locking a row tests its age again, so a file that was touched meanwhile stays.
--- name: DeleteUnnamedArtifacts :execrows
-DELETE FROM artifacts WHERE digest = ANY (ARRAY(
-    SELECT a.digest FROM artifacts a
-    WHERE a.stored_at < now() - interval '1 hour' AND a.digest <> ALL (@pinned::text[])
-      AND NOT EXISTS (SELECT FROM versions v WHERE v.kept_weights = a.digest)
-      AND NOT EXISTS (SELECT FROM versions v WHERE v.kept_manifest = a.digest)
-      AND NOT EXISTS (SELECT FROM cartridges c WHERE c.archive_digest = a.digest)
-      AND NOT EXISTS (SELECT FROM arcade_releases l WHERE l.bundle_digest = a.digest)
-    LIMIT 16 FOR UPDATE SKIP LOCKED));
-
 -- name: DeleteEmptyHoldings :exec
 DELETE FROM holdings h
 WHERE h.claimed_at < now() - interval '1 hour' AND NOT EXISTS (SELECT FROM artifacts a WHERE a.digest = h.digest);

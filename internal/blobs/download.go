@@ -1,12 +1,10 @@
-package storage
+package blobs
 
 import (
 	"context"
 	"io"
 
 	"github.com/google/uuid"
-
-	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // partBytes is how much of a download is in memory at once.
@@ -22,18 +20,18 @@ type Download struct {
 	unread  []byte
 }
 
-// OpenFile begins the download of an entry's file or a bundle.
-func OpenFile(ctx context.Context, q *db.Queries, digest string) (*Download, error) {
+// Open begins the download of a file. Unlike [Store.Get], it leaves checking the digest to the reader.
+func (s *Store) Open(ctx context.Context, digest string) (*Download, error) {
 	return open(func(offset int) (int64, []byte, error) {
-		row, err := q.ArtifactPart(ctx, offset, partBytes, digest)
+		row, err := s.db.ArtifactPart(ctx, offset, partBytes, digest)
 		return row.Size, row.Part, err
 	})
 }
 
 // OpenReplay begins the download of a match's replay, which is gzipped.
-func OpenReplay(ctx context.Context, q *db.Queries, match uuid.UUID) (*Download, error) {
+func (s *Store) OpenReplay(ctx context.Context, match uuid.UUID) (*Download, error) {
 	return open(func(offset int) (int64, []byte, error) {
-		row, err := q.ReplayPart(ctx, offset, partBytes, match)
+		row, err := s.db.ReplayPart(ctx, offset, partBytes, match)
 		return row.Size, row.Part, err
 	})
 }
