@@ -32,6 +32,15 @@ sql:
           - { column: credentials.user_id, go_type: github.com/google/uuid.UUID }
           - { column: versions.status, go_type: github.com/rung-ladder/rung/internal/lifecycle.VersionStatus }
           - { column: versions.formerly, go_type: { import: github.com/rung-ladder/rung/internal/lifecycle, type: Former, slice: true } }
+          - { column: matches.status, go_type: github.com/rung-ladder/rung/internal/lifecycle.MatchStatus }
+          - { column: matches.kind, go_type: github.com/rung-ladder/rung/internal/lifecycle.MatchKind }
+          - { column: checks.status, go_type: github.com/rung-ladder/rung/internal/lifecycle.CheckStatus }
+          - { column: checks.kind, go_type: github.com/rung-ladder/rung/internal/lifecycle.CheckKind }
+          - { column: boards.status, go_type: github.com/rung-ladder/rung/internal/lifecycle.UploadStatus }
+          - { column: cartridges.status, go_type: github.com/rung-ladder/rung/internal/lifecycle.UploadStatus }
+          - { column: rounds.kind, go_type: github.com/rung-ladder/rung/internal/lifecycle.RoundKind }
+          - { column: rounds.outcome, go_type: github.com/rung-ladder/rung/internal/lifecycle.Outcome }
+          - { column: season_log.kind, go_type: github.com/rung-ladder/rung/internal/seasonlog.Kind }
           - { column: seasons.totals, go_type: { type: "map[string]int64" } }
           - { column: cartridges.terms, go_type: github.com/rung-ladder/rung/internal/terms.Terms }
           - { column: matches.terms, go_type: github.com/rung-ladder/rung/internal/terms.Terms }

@@ -13,8 +13,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/account"
@@ -48,7 +50,9 @@ func (s *Server) addAccounts(settings config.Server) (err error) {
 		Passwords: rateOf(settings.Rates, settings.Rates.Passwords, 1, 300),
 		Models:    s.ladder.ModelsOf,
 
-		SettleLineup: s.seasons.SettleLineup,
+		SettleLineup: func(ctx context.Context, id uuid.UUID, removed ...uuid.UUID) error {
+			return s.seasons.SettleLineup(ctx, auth.From(ctx).UserID, id, removed...)
+		},
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings.Providers)) {
 		provider, err := providerOf(name, settings.Providers[name])

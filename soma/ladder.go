@@ -3,6 +3,7 @@ package soma
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -28,7 +29,7 @@ func (s *Server) addLadder(ctx context.Context, c Config) (err error) {
 		}
 	}
 	cartridges := shelf.New(c.DB, s.box, s.api.Log)
-	if s.seasons, err = season.New(c.DB, cartridges, s.api.Log); err != nil {
+	if s.seasons, err = season.New(c.DB, cartridges, s.api.Log, rand.Reader); err != nil {
 		return err
 	}
 	if err := s.seasons.Clock.Sync(ctx, c.DB); err != nil {

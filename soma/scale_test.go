@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/internal/store/storetest"
@@ -50,7 +52,7 @@ func longSeason(b *testing.B, versions, matches int) map[string]func() time.Dura
 	bundle, err := cartridge.Read(games.Builtins()[0].Files)
 	check(err)
 	check(s.Install(ctx, bundle.Sign(key), false))
-	season, err := s.seasons.Create(ctx, bundle.Slug, map[string]any{"name": "Long", "submissions_close_at": "2999-01-01T00:00:00Z"})
+	season, err := s.seasons.Create(ctx, uuid.Nil, bundle.Slug, map[string]any{"name": "Long", "submissions_close_at": "2999-01-01T00:00:00Z"})
 	check(err)
 	script, err := os.ReadFile("testdata/history.sql")
 	check(err)

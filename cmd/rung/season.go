@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cmd/internal/cli"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -142,8 +143,8 @@ func seasonRoundsCommand() *cobra.Command {
 			return []any{r.Number, r.Kind, r.State, localTime(r.StartsAt), r.Games, describeProgress(r.Progress)}
 		})
 	cmd.AddCommand(
-		scheduleCommand("start", "round", "Start a round, now or later"),
-		scheduleCommand("finals", "finals", "Start the finals, after which the season closes"),
+		scheduleCommand("start", string(lifecycle.PlainRound), "Start a round, now or later"),
+		scheduleCommand("finals", string(lifecycle.Finals), "Start the finals, after which the season closes"),
 		cutShortCommand(),
 		seasonAct(" rounds", "cancel GAME/SEASON NUMBER", "Cancel a round that has not started", func(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
 			number, err := parseNumber(args[0])

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -48,7 +49,7 @@ To close without them, see "rung season rounds cut-short".`,
 func runningFinals(ctx context.Context, r *remote, id client.SeasonID) (*client.Progress, error) {
 	rounds, err := r.Rounds(ctx, id)
 	for _, round := range rounds {
-		if round.State == "running" {
+		if round.State == string(lifecycle.RoundRunning) {
 			return round.Progress, nil
 		}
 	}

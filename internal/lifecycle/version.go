@@ -1,4 +1,3 @@
-// Package lifecycle names the statuses that stored things pass through, and the changes that are allowed.
 package lifecycle
 
 import "fmt"

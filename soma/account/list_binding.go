@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
@@ -126,7 +127,7 @@ func (l *listEdit) bind(ctx context.Context, from uuid.UUID, to db.User, action 
 	if err != nil {
 		return err
 	}
-	return web.Audit(ctx, l.tx, action, l.season, to.Handle, web.Changed(nil, listing{ID: row.ParticipantID}))
+	return web.Audit(ctx, l.tx, action, l.season, to.Handle, auditlog.Changed(nil, listing{ID: row.ParticipantID}))
 }
 
 func (l *listEdit) confirmRow(ctx context.Context, waiting db.ClassListRow) (db.User, error) {

@@ -6,11 +6,11 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // A listing is what the audit log records of a participant.
@@ -29,14 +29,14 @@ func listingOf(p *db.ClassListRow) (l listing) {
 }
 
 // changes lists what a row did to its participant.
-func (row *listRow) changes(now db.ClassListRow) []web.Change {
+func (row *listRow) changes(now db.ClassListRow) []auditlog.Change {
 	from, to := listingOf(row.was), listingOf(&now)
 	if row.was == nil {
 		to.Account = "added"
 	} else if row.was.ID != now.ID {
 		to.Account = "replaced"
 	}
-	changes := web.Changes(from, to)
+	changes := auditlog.Changes(from, to)
 	for i := range changes {
 		changes[i].Of = now.ID.String()
 	}
@@ -56,7 +56,7 @@ func (l *listEdit) report(ctx context.Context, rows []*listRow, report client.Li
 	for _, row := range rows {
 		byUser[row.user.ID] = row
 	}
-	result, changes, links := client.Enrolment{Report: report}, []web.Change{}, 0
+	result, changes, links := client.Enrolment{Report: report}, []auditlog.Change{}, 0
 	for _, now := range after {
 		row := byUser[now.ID]
 		if row == nil {

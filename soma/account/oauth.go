@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/oauth2"
 
+	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
@@ -183,7 +184,7 @@ func (s *Service) accountFor(ctx context.Context, t txn, p Provider, who identit
 		return user, err
 	}
 	if role == roleAdmin && user.ID != caller.UserID {
-		if err := t.audit(ctx, "user.change", user.Handle, web.Changed(nil, client.UserChange{Role: role})); err != nil {
+		if err := t.audit(ctx, "user.change", user.Handle, auditlog.Changed(nil, client.UserChange{Role: role})); err != nil {
 			return user, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
@@ -81,7 +82,7 @@ func RecoverAdmin(ctx context.Context, pool *pgxpool.Pool) (token string, err er
 		}
 		before := client.UserChange{Role: admin.Role, Suspended: new(admin.SuspendedAt != nil)}
 		after := client.UserChange{Role: roleAdmin, Suspended: new(false)}
-		if err := t.audit(ctx, "user.recover", operatorHandle, web.Changed(before, after)); err != nil {
+		if err := t.audit(ctx, "user.recover", operatorHandle, auditlog.Changed(before, after)); err != nil {
 			return err
 		}
 		token, err = t.issueOperatorToken(ctx, admin.ID)

@@ -149,7 +149,7 @@ func (s *Service) addMember(ctx context.Context, in *memberInput) (*route.JSON[c
 			err = refusal.Forbidden.New("forbidden", "only a member can invite someone to %s", m.team.Handle)
 		}
 		if err == nil && !m.joined {
-			err = season.CheckJoining(ctx, t.tx, m.team.ID, season.Member{ID: m.user.ID, Handle: m.user.Handle})
+			err = season.CheckJoining(ctx, t.tx, m.team.ID, season.Member{ID: m.user.ID, Handle: m.user.Handle}, auth.From(ctx).Sees)
 		}
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -95,7 +96,7 @@ func (s *Service) changeUser(ctx context.Context, in *changeUserInput) (*route.J
 			return err
 		}
 		before := client.UserChange{Role: user.Role, Suspended: new(user.SuspendedAt != nil)}
-		return t.audit(ctx, "user.change", user.Handle, web.Changed(before, client.UserChange{Role: role, Suspended: &suspended}))
+		return t.audit(ctx, "user.change", user.Handle, auditlog.Changed(before, client.UserChange{Role: role, Suspended: &suspended}))
 	})
 	if err != nil {
 		return nil, err

@@ -22,6 +22,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/kalam/worker"
@@ -209,7 +210,7 @@ func (l *Ladder) Season(t testing.TB, game string, settings map[string]any, ship
 		boards, _ := l.Admin.Boards(ctx, season.ID(), client.BoardQuery{Enabled: "true"})
 		baselines, _ := l.Admin.Baselines(ctx, season.ID())
 		for _, baseline := range baselines {
-			if baseline.Status == "rejected" {
+			if baseline.Status == string(lifecycle.Rejected) {
 				t.Fatalf("%s: %s: %s", baseline.Slug, baseline.RejectReason, baseline.RejectDetail)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
@@ -76,7 +77,7 @@ func (r routes) setQuota(ctx context.Context, in *struct{ Body client.QuotaChang
 		if account == everyone {
 			action = "storage.quota"
 		}
-		return web.Audit(ctx, tx, action, uuid.Nil, handle, web.Changed(quotaOf(before), quotaOf(after)))
+		return web.Audit(ctx, tx, action, uuid.Nil, handle, auditlog.Changed(quotaOf(before), quotaOf(after)))
 	})
 	return route.Reply(after, err)
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
 const board = `-- name: Board :one
@@ -102,7 +104,7 @@ type BoardsRow struct {
 	Rows          int
 	Cols          int
 	Body          []byte
-	Status        string
+	Status        lifecycle.UploadStatus
 	Enabled       bool
 	Enabling      bool
 	Hidden        bool
@@ -247,7 +249,7 @@ UPDATE boards SET status = $2, enabled = $3, enabling = $4, reject_code = $5, re
 
 type SaveBoardParams struct {
 	ID           uuid.UUID
-	Status       string
+	Status       lifecycle.UploadStatus
 	Enabled      bool
 	Enabling     bool
 	RejectCode   string

@@ -7,6 +7,8 @@ import (
 	"context"
 
 	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/terms"
 )
 
@@ -158,7 +160,7 @@ const decideCartridge = `-- name: DecideCartridge :exec
 UPDATE cartridges SET status = $2, reject_code = $3, reject_detail = $4 WHERE id = $1
 `
 
-func (q *Queries) DecideCartridge(ctx context.Context, iD uuid.UUID, status string, rejectCode string, rejectDetail string) error {
+func (q *Queries) DecideCartridge(ctx context.Context, iD uuid.UUID, status lifecycle.UploadStatus, rejectCode string, rejectDetail string) error {
 	_, err := q.db.Exec(ctx, decideCartridge,
 		iD,
 		status,

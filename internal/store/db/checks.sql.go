@@ -7,6 +7,8 @@ import (
 	"context"
 
 	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
 const dropChecksOf = `-- name: DropChecksOf :exec
@@ -34,7 +36,7 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 
 type InsertCheckParams struct {
 	ID           uuid.UUID
-	Kind         string
+	Kind         lifecycle.CheckKind
 	SubjectID    uuid.UUID
 	SeasonID     *uuid.UUID
 	EngineDigest string
@@ -113,7 +115,7 @@ FOR NO KEY UPDATE SKIP LOCKED
 
 type StrandedChecksRow struct {
 	ID        uuid.UUID
-	Kind      string
+	Kind      lifecycle.CheckKind
 	SubjectID uuid.UUID
 }
 

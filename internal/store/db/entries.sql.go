@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
 	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
 const awaitingTrial = `-- name: AwaitingTrial :many
-SELECT DISTINCT ON (v.owner_id) v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, coalesce(m.status, '')::text AS trial_status,
+SELECT DISTINCT ON (v.owner_id) v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, coalesce(m.status = 'failed', false)::boolean AS trial_failed,
        coalesce(m.fault_reason, '')::text AS fault_reason, coalesce(m.fault_detail, '')::text AS fault_detail
 FROM versions v LEFT JOIN matches m ON m.id = v.trial_id
 WHERE v.season_id = $1 AND v.status = 'verified' AND (m.id IS NULL OR m.status IN ('failed', 'cancelled'))
@@ -24,7 +25,7 @@ ORDER BY v.owner_id, v.id LIMIT 256
 
 type AwaitingTrialRow struct {
 	Version     Version
-	TrialStatus string
+	TrialFailed bool
 	FaultReason string
 	FaultDetail string
 }
@@ -72,7 +73,7 @@ func (q *Queries) AwaitingTrial(ctx context.Context, seasonID uuid.UUID) ([]Awai
 			&i.Version.KeptManifest,
 			&i.Version.SentBy,
 			&i.Version.Formerly,
-			&i.TrialStatus,
+			&i.TrialFailed,
 			&i.FaultReason,
 			&i.FaultDetail,
 		); err != nil {
@@ -278,7 +279,7 @@ func (q *Queries) DescribeModels(ctx context.Context, ids []uuid.UUID, owners []
 const describeVersions = `-- name: DescribeVersions :many
 SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, m.name AS model, u.handle AS owner,
        (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
-       r.last_played_at, t.status AS trial_status,
+       r.last_played_at, coalesce(t.status, '')::text AS trial_status,
        coalesce((SELECT s.last_strike FROM match_seats s WHERE s.match_id = v.trial_id AND s.seat = 0), '')::text AS trial_fault,
        (v.status = 'testing' AND EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'pending'))::boolean AS verifying
 FROM versions v
@@ -296,7 +297,7 @@ type DescribeVersionsRow struct {
 	Owner        string
 	OwnerName    string
 	LastPlayedAt *time.Time
-	TrialStatus  *string
+	TrialStatus  string
 	TrialFault   string
 	Verifying    bool
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
 const decidingFinals = `-- name: DecidingFinals :many
@@ -237,7 +239,7 @@ type SaveFinalsParams struct {
 	Number   int
 	Played   int64
 	Matches  int64
-	Outcome  string
+	Outcome  lifecycle.Outcome
 }
 
 func (q *Queries) SaveFinals(ctx context.Context, arg SaveFinalsParams) error {

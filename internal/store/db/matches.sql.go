@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
 const boardsNamed = `-- name: BoardsNamed :many
@@ -58,8 +60,8 @@ WHERE m.id = ANY ($1::uuid[])
 type DescribeMatchesRow struct {
 	ID              uuid.UUID
 	SeasonID        uuid.UUID
-	Kind            string
-	Status          string
+	Kind            lifecycle.MatchKind
+	Status          lifecycle.MatchStatus
 	Listed          bool
 	Seed            int64
 	EngineDigest    string

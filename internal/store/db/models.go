@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
 	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/terms"
 )
 
@@ -18,7 +20,7 @@ type Board struct {
 	Rows          int
 	Cols          int
 	Body          []byte
-	Status        string
+	Status        lifecycle.UploadStatus
 	Enabled       bool
 	Enabling      bool
 	Hidden        bool
@@ -38,7 +40,7 @@ type Cartridge struct {
 	SizeBytes     int64
 	Manifest      []byte
 	Terms         terms.Terms
-	Status        string
+	Status        lifecycle.UploadStatus
 	RejectCode    string
 	RejectDetail  string
 	UploadedAt    time.Time
@@ -46,14 +48,14 @@ type Cartridge struct {
 
 type Check struct {
 	ID             uuid.UUID
-	Kind           string
+	Kind           lifecycle.CheckKind
 	SubjectID      uuid.UUID
 	SeasonID       *uuid.UUID
 	EngineDigest   string
 	Semantics      int
 	Input          []byte
 	Avoid          []string
-	Status         string
+	Status         lifecycle.CheckStatus
 	JobID          *int64
 	Attempts       int
 	WorkerID       *uuid.UUID
@@ -178,7 +180,7 @@ type Rating struct {
 type Round struct {
 	SeasonID    uuid.UUID
 	Number      int
-	Kind        string
+	Kind        lifecycle.RoundKind
 	Games       int
 	SigmaFloor  float64
 	MuShrink    float64
@@ -189,7 +191,7 @@ type Round struct {
 	CancelledAt *time.Time
 	Played      int64
 	Matches     int64
-	Outcome     string
+	Outcome     lifecycle.Outcome
 }
 
 type Season struct {
@@ -219,7 +221,7 @@ type Season struct {
 type SeasonLog struct {
 	SeasonID uuid.UUID
 	Seq      int64
-	Kind     string
+	Kind     seasonlog.Kind
 	MatchID  *uuid.UUID
 	Versions []uuid.UUID
 	Ranks    []int

@@ -7,6 +7,8 @@ import (
 	"context"
 
 	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/terms"
 )
 
@@ -142,8 +144,8 @@ WHERE m.season_id = $1 AND m.status IN ('pending', 'running', 'finished')
 
 type InFlightRow struct {
 	ID            uuid.UUID
-	Kind          string
-	Status        string
+	Kind          lifecycle.MatchKind
+	Status        lifecycle.MatchStatus
 	BoardID       uuid.UUID
 	Seed          int64
 	CandidateSeat int
@@ -183,7 +185,7 @@ func (q *Queries) InFlight(ctx context.Context, seasonID uuid.UUID) ([]InFlightR
 type InsertMatchesParams struct {
 	ID            uuid.UUID
 	SeasonID      uuid.UUID
-	Kind          string
+	Kind          lifecycle.MatchKind
 	GauntletID    *uuid.UUID
 	Round         int
 	BoardID       uuid.UUID
@@ -193,7 +195,7 @@ type InsertMatchesParams struct {
 	Semantics     int
 	Terms         terms.Terms
 	CandidateSeat int
-	Status        string
+	Status        lifecycle.MatchStatus
 	JobID         *int64
 	RefusalsLeft  int
 }

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/seasonlog"
 )
 
 const allowLongPause = `-- name: AllowLongPause :exec
@@ -22,7 +25,7 @@ func (q *Queries) AllowLongPause(ctx context.Context) error {
 type AppendLogParams struct {
 	SeasonID uuid.UUID
 	Seq      int64
-	Kind     string
+	Kind     seasonlog.Kind
 	MatchID  *uuid.UUID
 	Versions []uuid.UUID
 	Ranks    []int
@@ -94,7 +97,7 @@ ORDER BY m.finished_at
 
 type FinishedMatchesRow struct {
 	ID         uuid.UUID
-	Kind       string
+	Kind       lifecycle.MatchKind
 	BoardID    uuid.UUID
 	WorkerID   *uuid.UUID
 	FinishedAt *time.Time
@@ -182,6 +185,15 @@ type InsertStandingsParams struct {
 	Podium    int
 	Deviation float64
 	ByFinals  bool
+}
+
+const listMatch = `-- name: ListMatch :exec
+UPDATE matches SET listed = true WHERE id = $1
+`
+
+func (q *Queries) ListMatch(ctx context.Context, id uuid.UUID) error {
+	_, err := q.db.Exec(ctx, listMatch, id)
+	return err
 }
 
 const log = `-- name: Log :many

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
 const cancelRounds = `-- name: CancelRounds :many
@@ -69,7 +71,7 @@ RETURNING season_id, number, kind, games, sigma_floor, mu_shrink, warn_minutes, 
 
 type InsertRoundParams struct {
 	SeasonID    uuid.UUID
-	Kind        string
+	Kind        lifecycle.RoundKind
 	Games       int
 	SigmaFloor  float64
 	MuShrink    float64

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
@@ -39,13 +40,13 @@ func (r *Routes) boardRoutes() {
 
 func describeBoard(b db.Board) client.Board {
 	return client.Board{
-		MapID: b.MapID, Players: b.Players, Rows: b.Rows, Cols: b.Cols, Status: b.Status, Code: b.RejectCode, Detail: b.RejectDetail,
+		MapID: b.MapID, Players: b.Players, Rows: b.Rows, Cols: b.Cols, Status: string(b.Status), Code: b.RejectCode, Detail: b.RejectDetail,
 		Enabled: b.Enabled, Hidden: b.Hidden, AddedAt: b.AddedAt, Matches: b.Matches, Board: b.Body,
 	}
 }
 
 func seesBoard(ctx context.Context, b db.Board) bool {
-	return auth.From(ctx).AdminOf(b.SeasonID) || !b.Hidden && (b.Status == client.Accepted || b.Matches > 0)
+	return auth.From(ctx).AdminOf(b.SeasonID) || !b.Hidden && (b.Status == lifecycle.Accepted || b.Matches > 0)
 }
 
 func (r *Routes) listBoards(ctx context.Context, in *struct {
@@ -120,7 +121,7 @@ func (r *Routes) awaitBoard(ctx context.Context, at OnBoard, status int, checked
 	location := "/v1/games/" + at.Game + "/seasons/" + at.Slug + "/maps/" + url.PathEscape(at.MapID)
 	return awaitVerdict(ctx, location, status, func() (client.Board, bool, error) {
 		board, err := r.db.Board(ctx, web.SeasonID(ctx), at.MapID)
-		if checked && board.Status == client.Refused {
+		if checked && board.Status == lifecycle.Refused {
 			err = season.Verdict(board.RejectCode, board.RejectDetail)
 		}
 		if err != nil {
@@ -128,7 +129,7 @@ func (r *Routes) awaitBoard(ctx context.Context, at OnBoard, status int, checked
 		}
 		board.Body = nil
 		described, err := r.describeBoards(ctx, board)
-		return described[0], !checked || board.Status != client.Checking, err
+		return described[0], !checked || board.Status != lifecycle.Checking, err
 	})
 }
 

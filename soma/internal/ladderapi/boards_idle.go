@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -41,12 +42,12 @@ func (r *Routes) outlook(ctx context.Context) (o outlook, err error) {
 	if err != nil {
 		return o, err
 	}
-	o.rivals, o.scheduled = field.Owners, season.State(o.Season, r.seasons.Clock.Now()) == "scheduled"
+	o.rivals, o.scheduled = field.Owners, season.State(o.Season, r.seasons.Clock.Now()) == lifecycle.SeasonScheduled
 	if o.Spec.Rules.Pairing.SelfPairing {
 		o.rivals = field.Versions
 	}
 	rounds, err := r.db.OpenRounds(ctx, o.ID)
-	o.finalsPlanned = o.Solo || slices.ContainsFunc(rounds, func(round db.Round) bool { return round.Kind == "finals" })
+	o.finalsPlanned = o.Solo || slices.ContainsFunc(rounds, func(round db.Round) bool { return round.Kind == lifecycle.Finals })
 	return o, err
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -95,13 +96,13 @@ func (r *Routes) getGame(ctx context.Context, in *inGame) (*route.JSON[client.Ga
 func (r *Routes) describeCartridges(ctx context.Context, rows ...db.Cartridge) ([]client.Cartridge, error) {
 	games, err := r.db.Games(ctx, "")
 	return each(rows, func(row db.Cartridge) client.Cartridge {
-		if row.Status == "replaced" { // It was accepted, and a later upload of its engine was too.
-			row.Status = client.Accepted
+		if row.Status == lifecycle.Replaced { // It was accepted, and a later upload of its engine was too.
+			row.Status = lifecycle.Accepted
 		}
 		return client.Cartridge{
-			Game: row.Game, EngineDigest: row.EngineDigest, Status: row.Status, Code: row.RejectCode, Detail: row.RejectDetail,
+			Game: row.Game, EngineDigest: row.EngineDigest, Status: string(row.Status), Code: row.RejectCode, Detail: row.RejectDetail,
 			SizeBytes: row.SizeBytes, AddedAt: row.UploadedAt,
-			Active: row.Status == client.Accepted && slices.ContainsFunc(games, func(g db.GamesRow) bool { return g.Game.ActiveEngineDigest == row.EngineDigest }),
+			Active: row.Status == lifecycle.Accepted && slices.ContainsFunc(games, func(g db.GamesRow) bool { return g.Game.ActiveEngineDigest == row.EngineDigest }),
 		}
 	}), err
 }
@@ -144,25 +145,25 @@ func (r *Routes) uploadCartridge(ctx context.Context, in *struct {
 			return nil, refusal.Invalid.New("head_invalid", "%v", err)
 		}
 	}
-	stored, err := r.seasons.UploadCartridge(ctx, in.RawBody, head)
+	stored, err := r.seasons.UploadCartridge(ctx, auth.From(ctx).UserID, in.RawBody, head)
 	if err != nil {
 		return nil, err
 	}
 	return awaitVerdict(ctx, "/v1/cartridges/"+stored.EngineDigest, http.StatusCreated, func() (client.Cartridge, bool, error) {
 		row, err := r.db.CartridgeByID(ctx, stored.ID)
-		if err == nil && row.Status == client.Refused {
+		if err == nil && row.Status == lifecycle.Refused {
 			err = season.Verdict(row.RejectCode, row.RejectDetail)
 		}
 		if err != nil {
 			return client.Cartridge{}, false, err
 		}
 		list, err := r.describeCartridges(ctx, row)
-		return list[0], row.Status != client.Checking, err
+		return list[0], row.Status != lifecycle.Checking, err
 	})
 }
 
 func (r *Routes) activateCartridge(ctx context.Context, in *ByDigest) (*route.JSON[client.Cartridge], error) {
-	if err := r.seasons.ActivateCartridge(ctx, in.Digest); err != nil {
+	if err := r.seasons.ActivateCartridge(ctx, auth.From(ctx).UserID, in.Digest); err != nil {
 		return nil, err
 	}
 	return r.getCartridge(ctx, in)

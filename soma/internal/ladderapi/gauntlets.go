@@ -31,7 +31,7 @@ func describeGauntlet(row db.GauntletsRow) client.Gauntlet {
 }
 
 func (r *Routes) startGauntlet(ctx context.Context, in *seasonBody[client.GauntletPlan]) (*route.JSON[client.Gauntlet], error) {
-	g, err := r.seasons.StartGauntlet(ctx, web.SeasonID(ctx), in.Body)
+	g, err := r.seasons.StartGauntlet(ctx, auth.From(ctx).UserID, web.SeasonID(ctx), in.Body)
 	return route.Reply(describeGauntlet(db.GauntletsRow{Gauntlet: g, Waiting: g.Matches}), err)
 }
 

@@ -99,7 +99,7 @@ type (
 
 // edit changes the season of a route under [web.SeasonPath].
 func (r *Routes) edit(ctx context.Context, change func(*season.Tx) error) error {
-	return r.seasons.Edit(ctx, web.SeasonID(ctx), change)
+	return r.seasons.Edit(ctx, auth.From(ctx).UserID, web.SeasonID(ctx), change)
 }
 
 // uploaded is the answer to an upload that was not refused.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
@@ -39,7 +40,7 @@ type match struct {
 }
 
 func (m match) ended() bool {
-	return slices.Contains([]string{"finished", "rated", "voided"}, m.Status)
+	return m.row.Status.Played()
 }
 
 func (m match) mine() bool {
@@ -54,7 +55,7 @@ func (m match) visible(ctx context.Context) bool {
 	switch {
 	case caller.AdminOf(m.season.ID):
 		return true
-	case m.row.Kind == "gauntlet":
+	case m.row.Kind == lifecycle.GauntletMatch:
 		return m.mine() && m.row.GauntletFrozen && !m.row.BoardHidden
 	case hidesStandings(ctx, m.season):
 		return m.mine()
@@ -108,10 +109,10 @@ func showPlaces(players []client.Player) {
 
 func describeMatch(row db.DescribeMatchesRow, s season.Season) *match {
 	m := &match{row: row, season: s, Match: client.Match{
-		MatchID: row.ID.String(), Game: s.Game, Season: s.Slug, Status: row.Status, Map: row.MapID, EngineDigest: row.EngineDigest,
-		IsTrial: row.Kind == "trial", WithdrawnReason: row.WithdrawnReason, CreatedAt: row.CreatedAt,
+		MatchID: row.ID.String(), Game: s.Game, Season: s.Slug, Status: string(row.Status), Map: row.MapID, EngineDigest: row.EngineDigest,
+		IsTrial: row.Kind == lifecycle.TrialMatch, WithdrawnReason: row.WithdrawnReason, CreatedAt: row.CreatedAt,
 	}}
-	if m.Status == "failed" {
+	if m.row.Status == lifecycle.MatchFailed {
 		m.FaultReason = row.FaultReason
 	}
 	if !m.ended() {

@@ -29,7 +29,7 @@ func (r *Routes) getSeasonLog(ctx context.Context, in *struct {
 	rows, err := r.db.Log(ctx, s.ID, in.After, s.LogSeq, logPage)
 	return route.Reply(client.SeasonLog{Lines: each(rows, func(row db.SeasonLog) client.LogLine {
 		line := client.LogLine{
-			Seq: row.Seq, Kind: row.Kind, At: row.At,
+			Seq: row.Seq, Kind: string(row.Kind), At: row.At,
 			Versions: each(row.Versions, uuid.UUID.String), Ranks: row.Ranks, Scores: row.Scores, Numbers: row.Numbers,
 		}
 		if row.MatchID != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
@@ -192,11 +193,11 @@ func (s *search) passes(ctx context.Context, m match) (bool, error) {
 	subject := func(p client.Player) bool {
 		return allows(s.Version, p.VersionID) && allows(s.Model, p.ModelID) && allows(s.Owner, p.Owner) && allows(s.Outcome, outcome(m, p))
 	}
-	passes := m.Status == "rated" && (s.Map == "" || s.Map == m.Map) && some(subject) && allows(s.Trial, strconv.FormatBool(m.IsTrial)) &&
+	passes := m.row.Status == lifecycle.MatchRated && (s.Map == "" || s.Map == m.Map) && some(subject) && allows(s.Trial, strconv.FormatBool(m.IsTrial)) &&
 		len(m.Players) >= s.PlayersMin && (s.PlayersMax == 0 || len(m.Players) <= s.PlayersMax) &&
 		some(func(p client.Player) bool { return allows(s.Vs, p.ModelID) }) &&
 		some(func(p client.Player) bool { return allows(s.Class, p.Class) }) &&
-		(s.Ladder == "open" || !some(func(p client.Player) bool { return !allows(s.Ladder, p.Class) }))
+		(s.Ladder == season.OpenLadder || !some(func(p client.Player) bool { return !allows(s.Ladder, p.Class) }))
 	if (s.Top > 0 || s.Sort == "upset") && hidesStandings(ctx, m.season) {
 		return false, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
@@ -85,7 +86,7 @@ func (r *Routes) describeSeason(ctx context.Context, s season.Season, err error)
 	}
 	counts, err := r.db.SeasonCounts(ctx, s.ID)
 	return client.Season{
-		Season: s.Spec, Game: s.Game, Slug: s.Slug, State: season.State(s, r.seasons.Clock.Now()), Featured: s.Featured, Solo: s.Solo,
+		Season: s.Spec, Game: s.Game, Slug: s.Slug, State: string(season.State(s, r.seasons.Clock.Now())), Featured: s.Featured, Solo: s.Solo,
 		Revision: season.Revision(s.Spec), Entered: entered,
 		EngineDigest: s.EngineDigest, CloseRequestedAt: s.CloseRequestedAt, ClosedAt: s.ClosedAt,
 		Entries: counts.Entries, ActiveVersions: counts.ActiveVersions, EnteredVersions: counts.EnteredVersions,
@@ -111,7 +112,7 @@ func (r *Routes) createSeason(ctx context.Context, in *struct {
 	Game string `path:"game" maxLength:"100"`
 	Body settings
 }) (*route.JSON[client.Season], error) {
-	row, err := r.seasons.Create(ctx, in.Game, in.Body)
+	row, err := r.seasons.Create(ctx, auth.From(ctx).UserID, in.Game, in.Body)
 	return route.Reply(r.describeSeason(ctx, row, err))
 }
 
@@ -181,21 +182,21 @@ func (r *Routes) playing(ctx context.Context, _ *web.InSeason) (*route.JSON[clie
 }
 
 func describeRound(round db.Round) client.Round {
-	state := "scheduled"
+	state := lifecycle.RoundScheduled
 	switch {
 	case round.CancelledAt != nil:
-		state = "cancelled"
+		state = lifecycle.RoundCancelled
 	case round.EndedAt != nil:
-		state = "ended"
+		state = lifecycle.RoundEnded
 	case round.StartedAt != nil:
-		state = "running"
+		state = lifecycle.RoundRunning
 	}
 	var progress *client.Progress
-	if round.Kind == "finals" && (state == "running" || round.Outcome != "") {
-		progress = &client.Progress{Played: round.Played, Matches: round.Matches, CutShort: round.Outcome == season.CutShort}
+	if round.Kind == lifecycle.Finals && (state == lifecycle.RoundRunning || round.Outcome != "") {
+		progress = &client.Progress{Played: round.Played, Matches: round.Matches, CutShort: round.Outcome == lifecycle.CutShort}
 	}
-	return client.Round{Number: round.Number, State: state, Progress: progress, RoundPlan: client.RoundPlan{
-		Kind: round.Kind, Games: round.Games, StartsAt: &round.StartsAt,
+	return client.Round{Number: round.Number, State: string(state), Progress: progress, RoundPlan: client.RoundPlan{
+		Kind: string(round.Kind), Games: round.Games, StartsAt: &round.StartsAt,
 		SigmaFloor: round.SigmaFloor, MuShrink: round.MuShrink, WarnMinutes: round.WarnMinutes,
 	}}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -127,7 +128,7 @@ func (r *Routes) unpairable(ctx context.Context) (problems []client.Problem, err
 		return nil, err
 	}
 	for _, s := range seasons {
-		if !auth.From(ctx).Sees(s.ID, s.Visibility) || season.State(s, r.seasons.Clock.Now()) == "scheduled" {
+		if !auth.From(ctx).Sees(s.ID, s.Visibility) || season.State(s, r.seasons.Clock.Now()) == lifecycle.SeasonScheduled {
 			continue
 		}
 		problem, err := r.whyUnpairable(ctx, s)
@@ -180,7 +181,7 @@ func (r *Routes) failures(ctx context.Context) (problems []client.Problem, err e
 	matches, err := r.matches(auth.As(ctx, auth.Caller{Admin: true}), ids)
 	for _, m := range matches {
 		admin := caller.AdminOf(m.season.ID)
-		if !admin && (m.row.Kind != "ladder" || !caller.Sees(m.season.ID, m.season.Visibility) || hidesStandings(ctx, m.season)) {
+		if !admin && (m.row.Kind != lifecycle.LadderMatch || !caller.Sees(m.season.ID, m.season.Visibility) || hidesStandings(ctx, m.season)) {
 			continue
 		}
 		entries := each(m.Players, func(p client.Player) string { return fmt.Sprintf("%s/%s v%d", p.Owner, p.Model, p.Version) })

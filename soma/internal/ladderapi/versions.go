@@ -93,8 +93,8 @@ func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s season.S
 	if v.SuccessorID != nil {
 		out.Successor = v.SuccessorID.String()
 	}
-	if row.TrialStatus != nil {
-		out.Trial = &client.Trial{MatchID: v.TrialID.String(), Status: *row.TrialStatus}
+	if row.TrialStatus != "" {
+		out.Trial = &client.Trial{MatchID: v.TrialID.String(), Status: row.TrialStatus}
 		if insider {
 			out.Trial.Fault = row.TrialFault
 		}
@@ -201,7 +201,7 @@ func (r *Routes) ownVersion(ctx context.Context, id string) (db.Version, season.
 }
 
 func (r *Routes) editVersion(ctx context.Context, v db.Version, change func(*season.Tx) error) (*route.JSON[client.Version], error) {
-	if err := r.seasons.Edit(ctx, v.SeasonID, change); err != nil {
+	if err := r.seasons.Edit(ctx, auth.From(ctx).UserID, v.SeasonID, change); err != nil {
 		return nil, err
 	}
 	return route.Reply(r.version(ctx, v.ID))
@@ -212,7 +212,7 @@ func (r *Routes) withdraw(ctx context.Context, in *byID) (*route.JSON[client.Ver
 	if err != nil {
 		return nil, err
 	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Withdraw(ctx, v.ID, auth.From(ctx).UserID) })
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Withdraw(ctx, v.ID) })
 }
 
 func (r *Routes) choose(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
@@ -220,7 +220,7 @@ func (r *Routes) choose(ctx context.Context, in *byID) (*route.JSON[client.Versi
 	if err != nil {
 		return nil, err
 	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Choose(ctx, v.ID, auth.From(ctx).UserID) })
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Choose(ctx, v.ID) })
 }
 
 func (r *Routes) unchoose(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
@@ -228,7 +228,7 @@ func (r *Routes) unchoose(ctx context.Context, in *byID) (*route.JSON[client.Ver
 	if err != nil {
 		return nil, err
 	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Unchoose(ctx, v.ID, auth.From(ctx).UserID) })
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Unchoose(ctx, v.ID) })
 }
 
 func (r *Routes) disqualify(ctx context.Context, in *struct {

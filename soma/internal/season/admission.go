@@ -99,7 +99,7 @@ func trialBoards(boards []db.BoardsInPlayRow, baselines int) []db.BoardsInPlayRo
 
 func (t *Tx) arrangeTrial(ctx context.Context, candidate db.AwaitingTrialRow, boards []db.BoardsInPlayRow, baselines []db.ActiveBaselinesRow) error {
 	v := candidate.Version
-	if candidate.TrialStatus == "failed" {
+	if candidate.TrialFailed {
 		v.Trials++
 	}
 	if v.Trials >= t.rules().Pairing.TrialsMax {
@@ -128,7 +128,7 @@ func (t *Tx) arrangeTrial(ctx context.Context, candidate db.AwaitingTrialRow, bo
 	for i := range board.Players - 1 {
 		seats = append(seats, rivals[i%len(rivals)])
 	}
-	ids, err := t.book(ctx, "trial", nil, []booking{{board: board.ID, versions: seats, seeds: randomSeeds()}})
+	ids, err := t.book(ctx, lifecycle.TrialMatch, nil, []booking{{board: board.ID, versions: seats, seeds: t.randomSeeds()}})
 	if err != nil {
 		return err
 	}
@@ -136,18 +136,34 @@ func (t *Tx) arrangeTrial(ctx context.Context, candidate db.AwaitingTrialRow, bo
 	return t.saveVersion(ctx, v)
 }
 
-// decideTrial promotes a candidate that did not forfeit, whatever its rank.
-func (t *Tx) decideTrial(ctx context.Context, match uuid.UUID) (promoted bool, err error) {
+// decideTrials acts on the trials among matches that have just been rated.
+func (t *Tx) decideTrials(ctx context.Context, rated []db.FinishedMatchesRow) error {
+	for _, m := range rated {
+		if m.Kind != lifecycle.TrialMatch {
+			continue
+		}
+		if err := t.decideTrial(ctx, m.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// decideTrial promotes a candidate that did not forfeit, whatever its rank. Only then do others see its trial.
+func (t *Tx) decideTrial(ctx context.Context, match uuid.UUID) error {
 	seat, err := t.db.MatchSeat(ctx, match, 0)
 	if err != nil {
-		return false, err
+		return err
 	}
 	v, err := t.db.Version(ctx, seat.VersionID)
 	if err != nil || v.Status != lifecycle.Verified {
-		return false, err
+		return err
 	}
 	if seat.Forfeited {
-		return false, t.reject(ctx, v, "FORFEIT", "it forfeited its trial; the last strike was on "+seat.LastStrike)
+		return t.reject(ctx, v, "FORFEIT", "it forfeited its trial; the last strike was on "+seat.LastStrike)
 	}
-	return true, t.promote(ctx, v, seat.ThinkMS)
+	if err := t.db.ListMatch(ctx, match); err != nil {
+		return err
+	}
+	return t.promote(ctx, v, seat.ThinkMS)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -35,9 +36,9 @@ func (t *Tx) AddBoard(ctx context.Context, board cartridge.Board, opts client.Bo
 	case errors.Is(err, pgx.ErrNoRows):
 	case err != nil:
 		return "", err
-	case old.Status != client.Refused && opts.Hidden && !old.Hidden:
+	case old.Status != lifecycle.Refused && opts.Hidden && !old.Hidden:
 		return "", refusal.Conflict.New("map_exists", "the board %q has been public, so it cannot be kept secret for the finals; use another board", old.MapID)
-	case old.Status == client.Refused || !bytes.Equal(old.Body, board.JSON) || old.Hidden != opts.Hidden:
+	case old.Status == lifecycle.Refused || !bytes.Equal(old.Body, board.JSON) || old.Hidden != opts.Hidden:
 		if err := t.makeWay(ctx, old); err != nil {
 			return "", err
 		}
@@ -69,7 +70,7 @@ func (t *Tx) makeWay(ctx context.Context, old db.Board) error {
 	if err != nil {
 		return err
 	}
-	if used || old.Status != client.Refused {
+	if used || old.Status != lifecycle.Refused {
 		return refusal.Conflict.New("map_exists", "the season has a board %q that differs from this one; give this one another id", old.MapID)
 	}
 	return t.db.DeleteBoard(ctx, old.ID)
@@ -84,7 +85,7 @@ func (t *Tx) RemoveBoard(ctx context.Context, mapID string) error {
 	switch used, err := t.db.BoardWasUsed(ctx, board.ID); {
 	case err != nil:
 		return err
-	case board.Status != client.Refused:
+	case board.Status != lifecycle.Refused:
 		return refusal.Conflict.New("map_not_refused", "only a refused board can be removed; take %s out of play instead", mapID)
 	case used:
 		return refusal.Conflict.New("map_in_use", "matches were played on %s before it was refused, so it stays as their record", mapID)
@@ -104,7 +105,7 @@ func (t *Tx) admitSeats(ctx context.Context, seats int) error {
 	if len(boards) >= MaxBoards {
 		return refusal.Conflict.New("too_many_maps", "a season has at most %d boards", MaxBoards)
 	}
-	decided := t.MatchesPlayed > 0 || slices.ContainsFunc(boards, func(b db.BoardsRow) bool { return b.Status != client.Refused })
+	decided := t.MatchesPlayed > 0 || slices.ContainsFunc(boards, func(b db.BoardsRow) bool { return b.Status != lifecycle.Refused })
 	switch solo := seats == 1; {
 	case solo == t.Solo:
 		return nil
@@ -120,7 +121,7 @@ func (t *Tx) checkBoard(ctx context.Context, id uuid.UUID) error {
 	if err := t.db.DropChecksOf(ctx, id); err != nil {
 		return err
 	}
-	return t.order(ctx, "board", id, store.Check{Board: &store.BoardCheck{EngineDigest: t.EngineDigest, BoardID: id}})
+	return t.order(ctx, lifecycle.BoardCheck, id, store.Check{Board: &store.BoardCheck{EngineDigest: t.EngineDigest, BoardID: id}})
 }
 
 // ToggleBoard takes a board out of play, or puts it in once it passes its check again.
@@ -140,7 +141,7 @@ func (t *Tx) ToggleBoard(ctx context.Context, mapID string, enabled bool) error 
 		if err := t.admitSeats(ctx, board.Players); err != nil {
 			return err
 		}
-		action, board.Status = "board.enable", client.Checking
+		action, board.Status = "board.enable", lifecycle.Checking
 		err = t.checkBoard(ctx, board.ID)
 	} else {
 		err = t.takeOut(ctx, &board)
@@ -163,7 +164,7 @@ func (t *Tx) takeOut(ctx context.Context, board *db.Board) error {
 	if t.Solo { // Means are only comparable over one set of boards.
 		return t.restartSolo(ctx)
 	}
-	return t.cancel(ctx, db.CancelMatchesParams{Reason: "MAP_DISABLED", Statuses: waiting, Kinds: liveKinds, BoardID: &board.ID})
+	return t.cancel(ctx, cancellation{Reason: "MAP_DISABLED", Statuses: waiting, Kinds: liveKinds, BoardID: &board.ID})
 }
 
 func (t *Tx) judgeBoard(ctx context.Context, id uuid.UUID, report store.Report) error {
@@ -171,9 +172,9 @@ func (t *Tx) judgeBoard(ctx context.Context, id uuid.UUID, report store.Report) 
 	if err != nil {
 		return err
 	}
-	board.Status, board.RejectCode, board.RejectDetail = client.Accepted, "", ""
+	board.Status, board.RejectCode, board.RejectDetail = lifecycle.Accepted, "", ""
 	if refused := report.Refusal; refused != nil {
-		board.Status, board.RejectCode, board.RejectDetail = client.Refused, store.Text(refused.Code), store.Text(refused.Detail)
+		board.Status, board.RejectCode, board.RejectDetail = lifecycle.Refused, store.Text(refused.Code), store.Text(refused.Detail)
 		if err := t.takeOut(ctx, &board); err != nil {
 			return err
 		}

@@ -10,16 +10,16 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/blobs"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
-// Verdict is the 422 with which an upload is refused.
+// Verdict is the refusal with which an upload is refused.
 func Verdict(code, detail string) error {
 	return refusal.Invalid.New(code, "%s", detail)
 }
@@ -33,7 +33,7 @@ func asVerdict(err error) error {
 
 // UploadCartridge checks a bundle's signatures, stores it, and has a worker hold
 // it to the contract. Head is for a cartridge that declares none, and may be nil.
-func (s *Service) UploadCartridge(ctx context.Context, archive []byte, head *policy.Head) (db.Cartridge, error) {
+func (s *Service) UploadCartridge(ctx context.Context, actor uuid.UUID, archive []byte, head *policy.Head) (db.Cartridge, error) {
 	bundle, err := s.Shelf.Open(ctx, archive)
 	if err != nil {
 		return db.Cartridge{}, asVerdict(err)
@@ -46,13 +46,13 @@ func (s *Service) UploadCartridge(ctx context.Context, archive []byte, head *pol
 		return db.Cartridge{}, err
 	}
 	if same && head == nil { // Only its signatures are new, as when a key is rotated.
-		return s.storeCartridge(ctx, archive, bundle.WithHead(known.Terms.Head), acceptAtOnce(ctx))
+		return s.storeCartridge(ctx, actor, archive, bundle.WithHead(known.Terms.Head), acceptAtOnce(ctx))
 	}
 	if head != nil {
 		bundle = bundle.WithHead(head)
 	}
-	return s.storeCartridge(ctx, archive, bundle, func(conn pgx.Tx, row db.Cartridge) error {
-		return s.order(ctx, conn, db.InsertCheckParams{Kind: "cartridge", SubjectID: row.ID, EngineDigest: row.EngineDigest},
+	return s.storeCartridge(ctx, actor, archive, bundle, func(conn pgx.Tx, row db.Cartridge) error {
+		return s.order(ctx, conn, db.InsertCheckParams{Kind: lifecycle.CartridgeCheck, SubjectID: row.ID, EngineDigest: row.EngineDigest},
 			store.Check{Cartridge: &store.CartridgeCheck{ArchiveDigest: row.ArchiveDigest}})
 	})
 }
@@ -91,7 +91,7 @@ func (s *Service) InstallCartridge(ctx context.Context, bundle *cartridge.Bundle
 	if bundle, err = s.Shelf.Open(ctx, archive); err != nil {
 		return asVerdict(err)
 	}
-	_, err = s.storeCartridge(ctx, archive, bundle, func(conn pgx.Tx, row db.Cartridge) error {
+	_, err = s.storeCartridge(ctx, Server, archive, bundle, func(conn pgx.Tx, row db.Cartridge) error {
 		q := db.New(conn)
 		game, err := q.Game(ctx, row.Game)
 		if errors.Is(err, pgx.ErrNoRows) || err == nil && slices.Contains(former, game.ActiveEngineDigest) {
@@ -100,12 +100,12 @@ func (s *Service) InstallCartridge(ctx context.Context, bundle *cartridge.Bundle
 		if err != nil {
 			return err
 		}
-		return q.DecideCartridge(ctx, row.ID, client.Accepted, "", "")
+		return q.DecideCartridge(ctx, row.ID, lifecycle.Accepted, "", "")
 	})
 	return err
 }
 
-func (s *Service) storeCartridge(ctx context.Context, archive []byte, bundle *cartridge.Bundle, then func(pgx.Tx, db.Cartridge) error) (row db.Cartridge, err error) {
+func (s *Service) storeCartridge(ctx context.Context, actor uuid.UUID, archive []byte, bundle *cartridge.Bundle, then func(pgx.Tx, db.Cartridge) error) (row db.Cartridge, err error) {
 	manifest, err := json.Marshal(bundle.Manifest)
 	if err != nil {
 		return row, err
@@ -123,7 +123,7 @@ func (s *Service) storeCartridge(ctx context.Context, archive []byte, bundle *ca
 		if err != nil {
 			return err
 		}
-		if err := web.Audit(ctx, conn, "cartridge.upload", uuid.Nil, bundle.Slug, map[string]any{"engine_digest": bundle.Digest}); err != nil {
+		if err := auditlog.Write(ctx, conn, actor, "cartridge.upload", uuid.Nil, bundle.Slug, map[string]any{"engine_digest": bundle.Digest}); err != nil {
 			return err
 		}
 		return then(conn, row)
@@ -156,7 +156,7 @@ func judgeCartridge(ctx context.Context, q *db.Queries, check db.Check) error {
 		return err
 	}
 	if refused := reportOf(check).Refusal; refused != nil {
-		return q.DecideCartridge(ctx, row.ID, client.Refused, store.Text(refused.Code), store.Text(refused.Detail))
+		return q.DecideCartridge(ctx, row.ID, lifecycle.Refused, store.Text(refused.Code), store.Text(refused.Detail))
 	}
 	return accept(ctx, q, row)
 }
@@ -168,14 +168,14 @@ func accept(ctx context.Context, q *db.Queries, row db.Cartridge) error {
 	if err != nil {
 		return err
 	}
-	if err := q.DecideCartridge(ctx, row.ID, client.Accepted, "", ""); err != nil || replaced > 0 {
+	if err := q.DecideCartridge(ctx, row.ID, lifecycle.Accepted, "", ""); err != nil || replaced > 0 {
 		return err
 	}
 	return q.ActivateEngine(ctx, row.Game, row.Name, row.EngineDigest)
 }
 
 // ActivateCartridge makes an accepted engine the one that new seasons of its game take.
-func (s *Service) ActivateCartridge(ctx context.Context, engine string) error {
+func (s *Service) ActivateCartridge(ctx context.Context, actor uuid.UUID, engine string) error {
 	return pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
 		q := db.New(conn)
 		row, err := q.AcceptedCartridge(ctx, engine)
@@ -189,7 +189,7 @@ func (s *Service) ActivateCartridge(ctx context.Context, engine string) error {
 		if err := q.ActivateEngine(ctx, row.Game, row.Name, engine); err != nil {
 			return err
 		}
-		change := web.Change{Field: "engine", From: game.ActiveEngineDigest, To: engine}
-		return web.Audit(ctx, conn, "cartridge.activate", uuid.Nil, row.Game, map[string]any{"changes": []web.Change{change}})
+		change := auditlog.Change{Field: "engine", From: game.ActiveEngineDigest, To: engine}
+		return auditlog.Write(ctx, conn, actor, "cartridge.activate", uuid.Nil, row.Game, map[string]any{"changes": []auditlog.Change{change}})
 	})
 }

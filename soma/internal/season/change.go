@@ -12,11 +12,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // Revision names a season's settings. It changes whenever they do.
@@ -40,7 +40,7 @@ func (t *Tx) Change(ctx context.Context, settings map[string]any, replace bool, 
 		}
 	}
 	old := t.Spec
-	if len(web.Changes(old, spec)) == 0 {
+	if len(auditlog.Changes(old, spec)) == 0 {
 		return nil
 	}
 	if err := t.checkChange(ctx, spec); err != nil {
@@ -50,7 +50,7 @@ func (t *Tx) Change(ctx context.Context, settings map[string]any, replace bool, 
 	if err := t.adjustTo(ctx, old); err != nil {
 		return err
 	}
-	return t.audit(ctx, "season.change", t.Slug, web.Changed(old, spec))
+	return t.audit(ctx, "season.change", t.Slug, auditlog.Changed(old, spec))
 }
 
 func (t *Tx) laid(settings map[string]any, replace bool) (ladder.Season, error) {
@@ -80,9 +80,9 @@ func (t *Tx) takeFile(ctx context.Context, spec ladder.Season, knowing bool) err
 	}
 	var undone []string
 	if err == nil && !knowing {
-		edited := web.Changes(last, spec)
-		for _, change := range web.Changes(t.Spec, spec) {
-			if !slices.ContainsFunc(edited, func(e web.Change) bool { return e.Field == change.Field }) {
+		edited := auditlog.Changes(last, spec)
+		for _, change := range auditlog.Changes(t.Spec, spec) {
+			if !slices.ContainsFunc(edited, func(e auditlog.Change) bool { return e.Field == change.Field }) {
 				undone = append(undone, fmt.Sprintf("%s from %s back to %s", change.Field, shown(change.From), shown(change.To)))
 			}
 		}
@@ -116,7 +116,7 @@ func (t *Tx) checkChange(ctx context.Context, spec ladder.Season) error {
 	if spec.Name != t.Spec.Name {
 		return frozen("name", "it never changes")
 	}
-	if changes := web.Changes(deciding(t.Spec), deciding(spec)); len(changes) > 0 {
+	if changes := auditlog.Changes(deciding(t.Spec), deciding(spec)); len(changes) > 0 {
 		switch entered, err := t.db.CompetitorEntered(ctx, t.ID); {
 		case err != nil:
 			return err

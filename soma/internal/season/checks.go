@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -32,16 +33,16 @@ func (s *Service) order(ctx context.Context, conn pgx.Tx, row db.InsertCheckPara
 	return db.New(conn).InsertCheck(ctx, row)
 }
 
-func (t *Tx) order(ctx context.Context, kind string, subject uuid.UUID, check store.Check) error {
+func (t *Tx) order(ctx context.Context, kind lifecycle.CheckKind, subject uuid.UUID, check store.Check) error {
 	return t.service.order(ctx, t.conn, db.InsertCheckParams{Kind: kind, SubjectID: subject, SeasonID: &t.ID, EngineDigest: t.EngineDigest}, check)
 }
 
-func (s *Service) checkJob(ctx context.Context, conn pgx.Tx, id uuid.UUID, kind string, subject uuid.UUID) (int64, error) {
+func (s *Service) checkJob(ctx context.Context, conn pgx.Tx, id uuid.UUID, kind lifecycle.CheckKind, subject uuid.UUID) (int64, error) {
 	opts := &river.InsertOpts{Priority: urgent}
 	switch kind {
-	case "replay": // It is a whole match, so it takes a match's slot.
+	case lifecycle.ReplayCheck: // It is a whole match, so it takes a match's slot.
 		opts = &river.InsertOpts{Queue: store.QueueMatches, Priority: ordinary}
-	case "admission": // An owner's further uploads wait behind everyone's first.
+	case lifecycle.AdmissionCheck: // An owner's further uploads wait behind everyone's first.
 		ahead, err := db.New(conn).AdmissionsAhead(ctx, subject)
 		if err != nil {
 			return 0, err
@@ -69,11 +70,11 @@ func (t *Tx) judgeReports(ctx context.Context) (int, error) {
 	checks, err := t.db.TakeReports(ctx, &t.ID)
 	for i := 0; i < len(checks) && err == nil; i++ {
 		switch check := checks[i]; check.Kind {
-		case "admission":
+		case lifecycle.AdmissionCheck:
 			err = t.judgeEntry(ctx, check.SubjectID, reportOf(check))
-		case "board":
+		case lifecycle.BoardCheck:
 			err = t.judgeBoard(ctx, check.SubjectID, reportOf(check))
-		case "replay":
+		case lifecycle.ReplayCheck:
 			err = t.judgeReplay(ctx, check)
 		}
 	}

@@ -34,12 +34,12 @@ func (t *Tx) checkFallback(ctx context.Context, v db.Version) error {
 
 // Choose makes a version the one that counts for its owner: in gauntlets at
 // once, and on the table from the owner's deadline.
-func (t *Tx) Choose(ctx context.Context, id, user uuid.UUID) error {
+func (t *Tx) Choose(ctx context.Context, id uuid.UUID) error {
 	v, err := t.db.Version(ctx, id)
 	if err != nil {
 		return err
 	}
-	if err := t.checkChoice(ctx, v, user); err != nil {
+	if err := t.checkChoice(ctx, v, t.Actor); err != nil {
 		return err
 	}
 	if err := move(&v, lifecycle.Choose); err != nil || v.Chosen {
@@ -62,12 +62,12 @@ func (t *Tx) Choose(ctx context.Context, id, user uuid.UUID) error {
 }
 
 // Unchoose undoes [Tx.Choose], so that the owner's newest version in play counts again.
-func (t *Tx) Unchoose(ctx context.Context, id, user uuid.UUID) error {
+func (t *Tx) Unchoose(ctx context.Context, id uuid.UUID) error {
 	v, err := t.db.Version(ctx, id)
 	if err != nil || !v.Chosen {
 		return err
 	}
-	if err := t.checkChoice(ctx, v, user); err != nil {
+	if err := t.checkChoice(ctx, v, t.Actor); err != nil {
 		return err
 	}
 	return t.db.Unchoose(ctx, t.ID, v.OwnerID)

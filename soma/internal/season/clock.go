@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
 const (
@@ -86,7 +88,7 @@ func (t *Tx) step(ctx context.Context, review bool) (moved bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	rated, err := t.rateFinished(ctx)
+	rated, err := t.takeResults(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -107,11 +109,23 @@ func (t *Tx) step(ctx context.Context, review bool) (moved bool, err error) {
 	return judged+rated+queued > 0, err
 }
 
+// takeResults rates what has finished and acts on it. It returns how many matches that was.
+func (t *Tx) takeResults(ctx context.Context) (int, error) {
+	rated, err := t.rateFinished(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if err := t.decideTrials(ctx, rated); err != nil {
+		return 0, err
+	}
+	return len(rated), t.sample(ctx, rated)
+}
+
 func (t *Tx) review(ctx context.Context) error {
 	if err := t.freezeGauntlets(ctx); err != nil || t.ClosedAt != nil {
 		return err
 	}
-	if State(t.Season, t.Now) == "settling" {
+	if State(t.Season, t.Now) == lifecycle.SeasonSettling {
 		if err := t.seatChosen(ctx, false); err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ func (t *Tx) RequestClose(ctx context.Context) error {
 // windowOver reports whether the last deadline, extensions included, has passed,
 // and no upload that may have met it is still on its way to the season.
 func (t *Tx) windowOver(ctx context.Context) (over bool, deadline time.Time, err error) {
-	if State(t.Season, t.Now) != "settling" {
+	if State(t.Season, t.Now) != lifecycle.SeasonSettling {
 		return false, deadline, nil
 	}
 	deadline, err = t.db.LastDeadline(ctx, t.ID)
@@ -108,7 +108,7 @@ func (t *Tx) fixField(ctx context.Context) error {
 }
 
 func (t *Tx) close(ctx context.Context) error {
-	if err := t.cancel(ctx, db.CancelMatchesParams{Reason: seasonClosed, Statuses: unrated, Kinds: liveKinds}); err != nil {
+	if err := t.cancel(ctx, cancellation{Reason: seasonClosed, Statuses: unrated, Kinds: liveKinds}); err != nil {
 		return err
 	}
 	if err := t.db.DropSeasonChecks(ctx, &t.ID); err != nil {

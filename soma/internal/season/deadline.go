@@ -4,8 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/auditlog"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // checkDeadline lets a deadline move later, or earlier as far as the present.
@@ -28,7 +29,7 @@ func (t *Tx) requireExtendable(ctx context.Context) error {
 		return err
 	}
 	running, _, err := t.rounds(ctx)
-	if err == nil && running != nil && running.Kind == finals {
+	if err == nil && running != nil && running.Kind == lifecycle.Finals {
 		return refusal.Conflict.New("finals_started", "the finals have begun")
 	}
 	return err
@@ -83,6 +84,6 @@ func (t *Tx) extendFor(ctx context.Context, handle string, until time.Time) erro
 }
 
 func (t *Tx) auditExtension(ctx context.Context, target string, from, to time.Time) error {
-	change := web.Change{Field: "deadline", From: t.Spec.ShowDeadline(from), To: t.Spec.ShowDeadline(to)}
-	return t.audit(ctx, "season.extend", target, map[string]any{"until": to, "changes": []web.Change{change}})
+	change := auditlog.Change{Field: "deadline", From: t.Spec.ShowDeadline(from), To: t.Spec.ShowDeadline(to)}
+	return t.audit(ctx, "season.extend", target, map[string]any{"until": to, "changes": []auditlog.Change{change}})
 }

@@ -28,7 +28,7 @@ func (s *Service) OpenDemo(ctx context.Context, bundle *cartridge.Bundle) error 
 		if deleted, err := s.db.SeasonWasDeleted(ctx, bundle.Slug+"/"+demoSlug); err != nil || deleted {
 			return err
 		}
-		demo, err = s.Create(ctx, bundle.Slug, map[string]any{
+		demo, err = s.Create(ctx, Server, bundle.Slug, map[string]any{
 			"name":                 "Demo",
 			"description":          "The game's own baselines play here. Anyone may submit an entry to meet them.",
 			"submissions_close_at": time.Now().AddDate(10, 0, 0).UTC().Format(time.DateOnly) + "T00:00:00Z",
@@ -48,7 +48,7 @@ func (s *Service) OpenDemo(ctx context.Context, bundle *cartridge.Bundle) error 
 	if err != nil {
 		return err
 	}
-	return s.Edit(ctx, demo.ID, func(t *Tx) error {
+	return s.Edit(ctx, Server, demo.ID, func(t *Tx) error {
 		if boards, err := t.db.Boards(ctx, false, t.ID); err != nil || len(boards) > 0 || t.ClosedAt != nil {
 			return err
 		}

@@ -107,7 +107,7 @@ func (t *Tx) enforce(ctx context.Context, d db.Disqualification) (int, error) {
 
 // expel disqualifies one version, and returns the matches that it played.
 func (t *Tx) expel(ctx context.Context, v db.Version, reason string) ([]uuid.UUID, error) {
-	if err := t.cancel(ctx, db.CancelMatchesParams{Reason: codeDisqualified, Statuses: unrated, Kinds: everyKind, VersionID: &v.ID}); err != nil {
+	if err := t.cancel(ctx, cancellation{Reason: codeDisqualified, Statuses: unrated, Kinds: everyKind, VersionID: &v.ID}); err != nil {
 		return nil, err
 	}
 	if err := t.retract(ctx, v, lifecycle.Disqualify, codeDisqualified, reason); err != nil {
@@ -156,7 +156,7 @@ func (t *Tx) restoreUnbarred(ctx context.Context) error {
 	return err
 }
 
-func (t *Tx) auditDisqualification(ctx context.Context, d db.Disqualification, verb string, detail map[string]any) error {
+func (t *Tx) auditDisqualification(ctx context.Context, d db.Disqualification, verb string, detail any) error {
 	switch {
 	case d.VersionID != nil:
 		return t.audit(ctx, "version."+verb, d.VersionID.String(), detail)

@@ -2,8 +2,8 @@ package season
 
 import (
 	"context"
-	"math/rand/v2"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
 )
@@ -32,7 +32,7 @@ func (t *Tx) draw(ctx context.Context, boards []db.BoardsInPlayRow, games int, e
 	for _, m := range earlier {
 		pool.Recent = append(pool.Recent, ladder.Pairing{Board: m.BoardID, Seats: m.Versions})
 	}
-	bookings := bookingsOf(ladder.DrawFinals(pool, t.rules(), games, drawBatch, newRand()))
+	bookings := t.bookingsOf(ladder.DrawFinals(pool, t.rules(), games, drawBatch, t.Rand))
 	return len(bookings), t.plan(ctx, bookings)
 }
 
@@ -60,7 +60,7 @@ func (t *Tx) welcomeFinalist(ctx context.Context) error {
 
 // redrawFinals drops the matches that are only planned, which [Tx.tendFinals] then draws anew.
 func (t *Tx) redrawFinals(ctx context.Context) error {
-	return t.cancel(ctx, db.CancelMatchesParams{Reason: "FINALS_REDRAWN", Statuses: []string{"planned"}, Kinds: []string{"ladder"}})
+	return t.cancel(ctx, cancellation{Reason: "FINALS_REDRAWN", Statuses: []lifecycle.MatchStatus{lifecycle.MatchPlanned}, Kinds: onLadder})
 }
 
 // playLateBoard gives each version, on one board that came late, that board's share of a newcomer's first matches.
@@ -85,11 +85,9 @@ func (t *Tx) playLateBoard(ctx context.Context) error {
 	return nil
 }
 
-func bookingsOf(pairings []ladder.Pairing) (bookings []booking) {
+func (t *Tx) bookingsOf(pairings []ladder.Pairing) (bookings []booking) {
 	for _, pairing := range pairings {
-		bookings = append(bookings, booking{board: pairing.Board, versions: pairing.Seats, seeds: randomSeeds()})
+		bookings = append(bookings, booking{board: pairing.Board, versions: pairing.Seats, seeds: t.randomSeeds()})
 	}
 	return bookings
 }
-
-func newRand() *rand.Rand { return rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())) }

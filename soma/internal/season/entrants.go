@@ -9,7 +9,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
@@ -75,7 +74,7 @@ func checkOwner(ctx context.Context, q *db.Queries, s Season, a Applicant) error
 	}
 	members, err := q.TeamMembers(ctx, a.Owner)
 	for i := 0; i < len(members) && err == nil; i++ {
-		err = checkMember(ctx, q, s, a.Owner, Member(members[i]))
+		err = checkMember(ctx, q, s, s.Slug, a.Owner, Member(members[i]))
 	}
 	return err
 }
@@ -86,35 +85,26 @@ type Member struct {
 	Handle string
 }
 
-// checkMember refuses a person who is not free to stand for a team.
-func checkMember(ctx context.Context, q *db.Queries, s Season, team uuid.UUID, m Member) error {
+// checkMember refuses a person who is not free to stand for a team. Name is what the refusal calls the season.
+func checkMember(ctx context.Context, q *db.Queries, s Season, name string, team uuid.UUID, m Member) error {
 	e, err := entrantOf(ctx, q, s.ID, m.ID)
-	season := nameFor(ctx, s)
 	switch {
 	case err != nil || e.standsFor(team):
 		return err
 	case restricted(s) && !e.takesPart, e.Disqualified: // A disqualification is not for classmates to learn of.
-		return refusal.Conflict.New("member_not_a_participant", "%s cannot take part in %s, and each member of a team must", m.Handle, season)
+		return refusal.Conflict.New("member_not_a_participant", "%s cannot take part in %s, and each member of a team must", m.Handle, name)
 	case e.Bound && e.OwnerID == m.ID:
-		return refusal.Conflict.New("member_stands_elsewhere", "%s has an entry of their own in %s, and must withdraw it first", m.Handle, season)
+		return refusal.Conflict.New("member_stands_elsewhere", "%s has an entry of their own in %s, and must withdraw it first", m.Handle, name)
 	case e.Bound:
-		return refusal.Conflict.New("member_stands_elsewhere", "%s stands in %s with the team %s", m.Handle, season, e.Owner)
+		return refusal.Conflict.New("member_stands_elsewhere", "%s stands in %s with the team %s", m.Handle, name, e.Owner)
 	case len(s.Spec.Providers) == 0:
 		return nil
 	}
 	allowed, err := q.SignsInBy(ctx, m.ID, s.Spec.Providers)
 	if err == nil && !allowed {
-		return refusal.Conflict.New("member_not_a_participant", "%s must sign in by %s to take part in %s", m.Handle, strings.Join(s.Spec.Providers, " or "), season)
+		return refusal.Conflict.New("member_not_a_participant", "%s must sign in by %s to take part in %s", m.Handle, strings.Join(s.Spec.Providers, " or "), name)
 	}
 	return err
-}
-
-// nameFor names a season in a refusal, unless it is private to the caller.
-func nameFor(ctx context.Context, s Season) string {
-	if auth.From(ctx).Sees(s.ID, s.Visibility) {
-		return s.Slug
-	}
-	return "a season that the team is in"
 }
 
 // checkSay refuses a member who has no say over their team's entry in a season.

@@ -62,7 +62,7 @@ func (s *Service) Enter(ctx context.Context, in Season, a Applicant, entry Entry
 		return v, err
 	}
 	var objection string
-	err = s.Edit(ctx, in.ID, func(t *Tx) (err error) {
+	err = s.Edit(ctx, a.User, in.ID, func(t *Tx) (err error) {
 		v, objection, err = t.submit(ctx, a, entry, note)
 		return err
 	})
@@ -82,7 +82,7 @@ func (s *Service) UploadBaseline(ctx context.Context, in Season, admin uuid.UUID
 	if err := s.keep(ctx, admin.String(), entry); err != nil {
 		return v, err
 	}
-	err = s.Edit(ctx, in.ID, func(t *Tx) (err error) {
+	err = s.Edit(ctx, admin, in.ID, func(t *Tx) (err error) {
 		v, err = t.addBaseline(ctx, name, entry, enabled)
 		return err
 	})

@@ -4,15 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
-)
-
-// How finals end.
-const (
-	complete = "complete"
-	// CutShort is the outcome of finals that an admin stopped.
-	CutShort = "cut_short"
 )
 
 // runningFinals returns nil unless the finals are under way.
@@ -90,7 +84,7 @@ func (t *Tx) closeAfterFinals(ctx context.Context, round db.Round) error {
 	if state, err := t.db.Unsettled(ctx, t.ID); err != nil || state.Admitting || state.Playing {
 		return err
 	}
-	round.Outcome, round.Matches = complete, round.Played
+	round.Outcome, round.Matches = lifecycle.Complete, round.Played
 	if err := t.saveFinals(ctx, round); err != nil {
 		return err
 	}
@@ -110,7 +104,11 @@ func (t *Tx) CutFinalsShort(ctx context.Context, confirmed bool) error {
 	if round == nil {
 		return refusal.Conflict.New("no_finals", "no finals are under way")
 	}
-	if _, err := t.rateFinished(ctx); err != nil {
+	rated, err := t.rateFinished(ctx)
+	if err != nil {
+		return err
+	}
+	if err := t.decideTrials(ctx, rated); err != nil {
 		return err
 	}
 	if err := t.tendFinals(ctx, round); err != nil {
@@ -120,7 +118,7 @@ func (t *Tx) CutFinalsShort(ctx context.Context, confirmed bool) error {
 		return refusal.Conflict.New("not_confirmed", "the finals have played %d of %d matches; confirm that those alone shall decide the season",
 			round.Played, round.Matches)
 	}
-	round.Outcome = CutShort
+	round.Outcome = lifecycle.CutShort
 	if err := t.saveFinals(ctx, *round); err != nil {
 		return err
 	}
@@ -149,7 +147,7 @@ func (t *Tx) finalsBeforeClose(ctx context.Context, scheduled []db.Round) (*db.R
 		return nil, err
 	}
 	round, err := t.db.InsertRound(ctx, db.InsertRoundParams{
-		SeasonID: t.ID, Kind: finals, Games: t.rules().Pairing.SoloSeeds * len(boards), StartsAt: t.Now,
+		SeasonID: t.ID, Kind: lifecycle.Finals, Games: t.rules().Pairing.SoloSeeds * len(boards), StartsAt: t.Now,
 	})
 	return &round, err
 }

@@ -7,18 +7,18 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // maxGauntletMatches bounds what one request plans.
 const maxGauntletMatches = 200_000
 
-// StartGauntlet plans, for the version that counts for each owner, the same
+// planGauntlet plans, for the version that counts for each owner, the same
 // matches: each board against each baseline on each seed, in the same seat.
-func (t *Tx) StartGauntlet(ctx context.Context, plan client.GauntletPlan) (db.Gauntlet, error) {
+func (t *Tx) planGauntlet(ctx context.Context, plan client.GauntletPlan) (db.Gauntlet, error) {
 	boards, err := t.gauntletBoards(ctx, plan.Maps)
 	if err != nil {
 		return db.Gauntlet{}, err
@@ -53,11 +53,11 @@ func (t *Tx) StartGauntlet(ctx context.Context, plan client.GauntletPlan) (db.Ga
 		return gauntlet, err
 	}
 	for version := range versions {
-		if _, err := t.book(ctx, "gauntlet", &id, t.course(id, version, boards, baselines, plan.Seeds)); err != nil {
+		if _, err := t.book(ctx, lifecycle.GauntletMatch, &id, t.course(id, version, boards, baselines, plan.Seeds)); err != nil {
 			return gauntlet, err
 		}
 	}
-	return gauntlet, web.Audit(ctx, t.conn, "gauntlet.start", t.ID, strconv.Itoa(gauntlet.Number), plan)
+	return gauntlet, t.audit(ctx, "gauntlet.start", strconv.Itoa(gauntlet.Number), plan)
 }
 
 // course is one version's matches. Its seat moves on with the seed, and the
@@ -82,7 +82,7 @@ func (t *Tx) gauntletBoards(ctx context.Context, names []string) ([]db.BoardsRow
 		return nil, err
 	}
 	boards = slices.DeleteFunc(boards, func(b db.BoardsRow) bool {
-		return b.Status != client.Accepted || len(names) == 0 && !b.Enabled || len(names) > 0 && !slices.Contains(names, b.MapID)
+		return b.Status != lifecycle.Accepted || len(names) == 0 && !b.Enabled || len(names) > 0 && !slices.Contains(names, b.MapID)
 	})
 	for _, name := range names {
 		if !slices.ContainsFunc(boards, func(b db.BoardsRow) bool { return b.MapID == name }) {

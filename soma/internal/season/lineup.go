@@ -55,8 +55,8 @@ func (t *Tx) comeBack(ctx context.Context, v db.Version) error {
 
 // SettleLineup makes a season's entries follow a change of its list. Removed are
 // those who were just taken off it.
-func (s *Service) SettleLineup(ctx context.Context, id uuid.UUID, removed ...uuid.UUID) error {
-	return s.Edit(ctx, id, func(t *Tx) error {
+func (s *Service) SettleLineup(ctx context.Context, actor, id uuid.UUID, removed ...uuid.UUID) error {
+	return s.Edit(ctx, actor, id, func(t *Tx) error {
 		err := t.settleLineup(ctx)
 		for i := 0; i < len(removed) && err == nil && t.ClosedAt == nil; i++ {
 			err = t.dismiss(ctx, removed[i])
@@ -82,7 +82,7 @@ func (s *Service) SettleLineups(ctx context.Context) error {
 	for _, season := range seasons {
 		misplaced, err := s.db.VersionsOutOfPlace(ctx, season.ID)
 		if len(misplaced) > 0 {
-			err = s.SettleLineup(ctx, season.ID)
+			err = s.SettleLineup(ctx, Server, season.ID)
 		}
 		failures = errors.Join(failures, err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
 )
@@ -49,7 +50,7 @@ func (t *Tx) topUp(ctx context.Context, q queue) (queued int, paired bool, err e
 		return 0, false, err
 	}
 	q.room -= len(planned)
-	if state := State(t.Season, t.Now); state == "scheduled" || state == "closed" || q.room == 0 {
+	if state := State(t.Season, t.Now); state == lifecycle.SeasonScheduled || state == lifecycle.SeasonClosed || q.room == 0 {
 		return len(planned), false, nil
 	}
 	boards, err := t.db.BoardsInPlay(ctx, t.ID)
@@ -62,7 +63,7 @@ func (t *Tx) topUp(ctx context.Context, q queue) (queued int, paired bool, err e
 	}
 	bookings, err := pair(ctx, q, boards)
 	if err == nil {
-		_, err = t.book(ctx, "ladder", nil, bookings)
+		_, err = t.book(ctx, lifecycle.LadderMatch, nil, bookings)
 	}
 	return len(planned) + len(bookings), true, err
 }
@@ -89,7 +90,7 @@ func (t *Tx) pairRivals(ctx context.Context, q queue, boards []db.BoardsInPlayRo
 // waiting for each slot, and one for the season however busy the others are.
 func (t *Tx) idleSlots(q queue) int {
 	fill, policy := t.Spec.Fill, t.rules().Closure.Policy
-	closing := State(t.Season, t.Now) == "settling" && (policy == "settle" || policy == "deadline")
+	closing := State(t.Season, t.Now) == lifecycle.SeasonSettling && (policy == "settle" || policy == "deadline")
 	switch {
 	case !fill.Enabled || closing || q.Slots == 0:
 		return 0
@@ -140,7 +141,7 @@ func (t *Tx) pairFor(ctx context.Context, d demand, field []db.Rating, boards []
 	for _, m := range d.matches {
 		recent = append(recent, db.RecentMatchesRow{BoardID: m.BoardID, Versions: m.Versions})
 	}
-	return bookingsOf(ladder.Pair(t.pool(d, field, boards, recent), t.rules(), room, newRand())), nil
+	return t.bookingsOf(ladder.Pair(t.pool(d, field, boards, recent), t.rules(), room, t.Rand)), nil
 }
 
 // pairsBlind reports whether rivals are chosen with no regard to their strength.

@@ -3,7 +3,6 @@ package season
 import (
 	"context"
 	"crypto/hmac"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/terms"
@@ -37,22 +37,19 @@ type booking struct {
 // seeds are a match's own, and its programs'. Neither tells anything of the other.
 type seeds struct{ match, programs uint64 }
 
-func randomSeeds() seeds {
-	var random [16]byte
-	rand.Read(random[:])
-	return seedsFrom(random[:])
+// seedBits keeps a seed within what a browser can hold.
+const seedBits = 53
+
+func (t *Tx) randomSeeds() seeds {
+	return seeds{t.Rand.Uint64N(1 << seedBits), t.Rand.Uint64N(1 << seedBits)}
 }
 
 // sharedSeeds are the same whenever the season is asked with the same key.
 func (t *Tx) sharedSeeds(key ...any) seeds {
 	mac := hmac.New(sha256.New, t.Secret)
 	fmt.Fprintln(mac, key...)
-	return seedsFrom(mac.Sum(nil))
-}
-
-// seedsFrom keeps both below 2^53, which a browser can hold.
-func seedsFrom(random []byte) seeds {
-	return seeds{binary.BigEndian.Uint64(random) >> 11, binary.BigEndian.Uint64(random[8:]) >> 11}
+	sum := mac.Sum(nil)
+	return seeds{binary.BigEndian.Uint64(sum) >> (64 - seedBits), binary.BigEndian.Uint64(sum[8:]) >> (64 - seedBits)}
 }
 
 func (t *Tx) terms(ctx context.Context) (terms.Terms, error) {
@@ -65,17 +62,17 @@ func (t *Tx) terms(ctx context.Context) (terms.Terms, error) {
 }
 
 // book inserts matches with their seats and their jobs. Those of a gauntlet are only planned.
-func (t *Tx) book(ctx context.Context, kind string, gauntlet *uuid.UUID, bookings []booking) ([]uuid.UUID, error) {
+func (t *Tx) book(ctx context.Context, kind lifecycle.MatchKind, gauntlet *uuid.UUID, bookings []booking) ([]uuid.UUID, error) {
 	return t.insertMatches(ctx, kind, gauntlet, bookings, gauntlet == nil)
 }
 
 // plan inserts ladder matches that will get their jobs a few at a time, in this order.
 func (t *Tx) plan(ctx context.Context, bookings []booking) error {
-	_, err := t.insertMatches(ctx, "ladder", nil, bookings, false)
+	_, err := t.insertMatches(ctx, lifecycle.LadderMatch, nil, bookings, false)
 	return err
 }
 
-func (t *Tx) insertMatches(ctx context.Context, kind string, gauntlet *uuid.UUID, bookings []booking, queued bool) ([]uuid.UUID, error) {
+func (t *Tx) insertMatches(ctx context.Context, kind lifecycle.MatchKind, gauntlet *uuid.UUID, bookings []booking, queued bool) ([]uuid.UUID, error) {
 	if len(bookings) == 0 {
 		return nil, nil
 	}
@@ -91,7 +88,7 @@ func (t *Tx) insertMatches(ctx context.Context, kind string, gauntlet *uuid.UUID
 		ids[i] = newID()
 		terms.Program.Seed = b.programs
 		rows[i] = db.InsertMatchesParams{
-			ID: ids[i], SeasonID: t.ID, Kind: kind, GauntletID: gauntlet, Round: t.Round, Status: "planned",
+			ID: ids[i], SeasonID: t.ID, Kind: kind, GauntletID: gauntlet, Round: t.Round, Status: lifecycle.MatchPlanned,
 			BoardID: b.board, SeatCount: len(b.versions), CandidateSeat: b.candidate, Seed: int64(b.match),
 			EngineDigest: t.EngineDigest, Semantics: terms.Semantics, Terms: terms, RefusalsLeft: t.rules().Execution.RefusalCeiling,
 		}
@@ -101,7 +98,7 @@ func (t *Tx) insertMatches(ctx context.Context, kind string, gauntlet *uuid.UUID
 	}
 	if queued {
 		priority := ordinary
-		if kind == "trial" {
+		if kind == lifecycle.TrialMatch {
 			priority = urgent
 		}
 		jobs, err := t.service.matchJobs(ctx, t.conn, ids, priority)
@@ -109,7 +106,7 @@ func (t *Tx) insertMatches(ctx context.Context, kind string, gauntlet *uuid.UUID
 			return nil, err
 		}
 		for i := range rows {
-			rows[i].Status, rows[i].JobID = "pending", &jobs[i]
+			rows[i].Status, rows[i].JobID = lifecycle.MatchPending, &jobs[i]
 		}
 	}
 	if _, err := t.db.InsertMatches(ctx, rows); err != nil {
@@ -145,13 +142,26 @@ func (s *Service) queueMatches(ctx context.Context, conn pgx.Tx, matches []uuid.
 
 // Which matches a cancellation reaches.
 var (
-	waiting   = []string{"planned", "pending"}
-	unrated   = []string{"planned", "pending", "running", "finished"}
-	everyKind = []string{"ladder", "trial", "gauntlet"}
-	liveKinds = []string{"ladder", "trial"} // a gauntlet plays whom and where it began with
+	waiting   = []lifecycle.MatchStatus{lifecycle.MatchPlanned, lifecycle.MatchPending}
+	unrated   = []lifecycle.MatchStatus{lifecycle.MatchPlanned, lifecycle.MatchPending, lifecycle.MatchRunning, lifecycle.MatchFinished}
+	everyKind = []lifecycle.MatchKind{lifecycle.LadderMatch, lifecycle.TrialMatch, lifecycle.GauntletMatch}
+	onLadder  = []lifecycle.MatchKind{lifecycle.LadderMatch}
+	liveKinds = []lifecycle.MatchKind{lifecycle.LadderMatch, lifecycle.TrialMatch} // a gauntlet plays whom and where it began with
 )
 
-func (t *Tx) cancel(ctx context.Context, which db.CancelMatchesParams) error {
-	which.SeasonID = t.ID
-	return t.db.CancelMatches(ctx, which)
+// A cancellation calls off a season's matches of some statuses and kinds.
+type cancellation struct {
+	Reason   string
+	Statuses []lifecycle.MatchStatus
+	Kinds    []lifecycle.MatchKind
+	// BoardID and VersionID, if set, narrow it to that board's or that version's matches.
+	BoardID, VersionID *uuid.UUID
+}
+
+// cancel calls matches off. A worker that holds one finds its claim gone.
+func (t *Tx) cancel(ctx context.Context, c cancellation) error {
+	return t.db.CancelMatches(ctx, db.CancelMatchesParams{
+		SeasonID: t.ID, Reason: c.Reason, Statuses: lifecycle.Texts(c.Statuses), Kinds: lifecycle.Texts(c.Kinds),
+		BoardID: c.BoardID, VersionID: c.VersionID,
+	})
 }

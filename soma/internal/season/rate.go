@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
@@ -14,19 +15,19 @@ import (
 // rateBatch is how many results one transaction takes in.
 const rateBatch = 512
 
-// rateFinished takes results into account, in the order in which they finished.
-// Marking a match, logging it and moving the ratings commit together, so each
-// counts once.
-func (t *Tx) rateFinished(ctx context.Context) (int, error) {
+// rateFinished takes a batch of results into account, in the order in which they
+// finished, and returns them. Marking a match, logging it and moving the ratings
+// commit together, so each counts once. Only ladder matches move ratings.
+func (t *Tx) rateFinished(ctx context.Context) ([]db.FinishedMatchesRow, error) {
 	finished, err := t.db.FinishedMatches(ctx, t.ID, rateBatch)
 	if err != nil || len(finished) == 0 {
-		return 0, err
+		return nil, err
 	}
 	var lines []seasonlog.Line
 	var boards []uuid.UUID
 	thinkMS := map[uuid.UUID]float64{}
 	for _, m := range finished {
-		if m.Kind != "ladder" {
+		if m.Kind != lifecycle.LadderMatch {
 			continue
 		}
 		lines = append(lines, seasonlog.Line{Kind: seasonlog.Match, MatchID: &m.ID, Versions: m.Versions, Ranks: m.Ranks, Scores: m.Scores})
@@ -37,31 +38,27 @@ func (t *Tx) rateFinished(ctx context.Context) (int, error) {
 	}
 	before, err := t.record(ctx, lines, thinkMS)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
+	if err := t.markRated(ctx, finished, before); err != nil {
+		return nil, err
+	}
+	t.MatchesPlayed += int64(len(boards))
+	return finished, t.db.CountBoardMatches(ctx, 1, boards)
+}
 
+// markRated lists the ladder matches, for each of which before has the accounts of its seats.
+func (t *Tx) markRated(ctx context.Context, finished []db.FinishedMatchesRow, before [][]ladder.Account) error {
 	n := len(finished)
 	ids, listed, margins, upsets := make([]uuid.UUID, n), make([]bool, n), make([]float64, n), make([]float64, n)
 	for i, m := range finished {
 		ids[i], margins[i] = m.ID, margin(m.Scores)
-		switch m.Kind {
-		case "ladder":
-			listed[i], upsets[i], before = true, upset(before[0], m.Ranks), before[1:]
-		case "trial":
-			listed[i], err = t.decideTrial(ctx, m.ID)
-		}
-		if err == nil && m.Kind != "trial" {
-			err = t.sample(ctx, m)
-		}
-		if err != nil {
-			return 0, err
+		if m.Kind == lifecycle.LadderMatch {
+			listed[i], upsets[i] = true, upset(before[0], m.Ranks)
+			before = before[1:]
 		}
 	}
-	if err := t.db.MarkRated(ctx, ids, listed, margins, upsets); err != nil {
-		return 0, err
-	}
-	t.MatchesPlayed += int64(len(boards))
-	return n, t.db.CountBoardMatches(ctx, 1, boards)
+	return t.db.MarkRated(ctx, ids, listed, margins, upsets)
 }
 
 // margin is the gap between the two best scores.
@@ -105,7 +102,7 @@ func (t *Tx) record(ctx context.Context, lines []seasonlog.Line, thinkMS map[uui
 			return nil, err
 		}
 		rows[i] = db.AppendLogParams{
-			SeasonID: t.ID, Seq: line.Seq, Kind: string(line.Kind), MatchID: line.MatchID, At: t.Now,
+			SeasonID: t.ID, Seq: line.Seq, Kind: line.Kind, MatchID: line.MatchID, At: t.Now,
 			Versions: append([]uuid.UUID{}, line.Versions...), Ranks: line.Ranks, Scores: line.Scores, Numbers: line.Numbers,
 		}
 		eventRows = appendEvents(eventRows, db.SeasonLog(rows[i]), before[i], after)

@@ -3,19 +3,29 @@ package season
 import (
 	"context"
 	"encoding/json"
-	"math/rand/v2"
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
 
-// sample has the season's share of matches played again, if there is a worker of another name.
-func (t *Tx) sample(ctx context.Context, m db.FinishedMatchesRow) error {
-	if m.WorkerID == nil || rand.Float64() >= t.rules().Replays.RecheckShare {
-		return nil
+// sample has the season's share of matches that have just been rated played again, trials aside.
+func (t *Tx) sample(ctx context.Context, rated []db.FinishedMatchesRow) error {
+	for _, m := range rated {
+		if m.Kind == lifecycle.TrialMatch || m.WorkerID == nil || t.Rand.Float64() >= t.rules().Replays.RecheckShare {
+			continue
+		}
+		if err := t.secondPlay(ctx, m); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+// secondPlay orders a match again, if there is a worker of another name.
+func (t *Tx) secondPlay(ctx context.Context, m db.FinishedMatchesRow) error {
 	if other, err := t.db.OtherWorkerLives(ctx, *m.WorkerID); err != nil || !other {
 		return err
 	}
@@ -36,7 +46,7 @@ func (t *Tx) playAgain(ctx context.Context, match uuid.UUID, plays []db.PlaysRow
 	if err := json.Unmarshal(data, &assignment); err != nil {
 		return err
 	}
-	row := db.InsertCheckParams{Kind: "replay", SubjectID: match, SeasonID: &t.ID, EngineDigest: assignment.EngineDigest}
+	row := db.InsertCheckParams{Kind: lifecycle.ReplayCheck, SubjectID: match, SeasonID: &t.ID, EngineDigest: assignment.EngineDigest}
 	for _, play := range plays {
 		row.Avoid = append(row.Avoid, play.Worker)
 	}

@@ -40,7 +40,7 @@ func (t *Tx) foldLog(ctx context.Context, seen func(line db.SeasonLog, before, a
 
 func lineOf(row db.SeasonLog) seasonlog.Line {
 	return seasonlog.Line{
-		Seq: row.Seq, Kind: seasonlog.Kind(row.Kind), MatchID: row.MatchID,
+		Seq: row.Seq, Kind: row.Kind, MatchID: row.MatchID,
 		Versions: row.Versions, Ranks: row.Ranks, Scores: row.Scores, Numbers: row.Numbers,
 	}
 }

@@ -6,12 +6,12 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/auditlog"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // void takes rated matches out of the ratings, as if they had never been played.
@@ -61,7 +61,7 @@ func (t *Tx) Void(ctx context.Context, v client.Voiding) (int, error) {
 		if err != nil {
 			return 0, store.OrUnknown(err, "map")
 		}
-		err = t.cancel(ctx, db.CancelMatchesParams{Reason: "VOIDED", Statuses: unrated, Kinds: []string{"ladder"}, BoardID: &board.ID})
+		err = t.cancel(ctx, cancellation{Reason: "VOIDED", Statuses: unrated, Kinds: onLadder, BoardID: &board.ID})
 		if err != nil {
 			return 0, err
 		}
@@ -112,7 +112,7 @@ func (t *Tx) PatchEngine(ctx context.Context, patch client.EnginePatch) error {
 	}
 	previous := t.EngineDigest
 	t.EngineDigest = patch.EngineDigest
-	if err := t.cancel(ctx, db.CancelMatchesParams{Reason: "ENGINE_RETIRED", Statuses: unrated, Kinds: everyKind}); err != nil {
+	if err := t.cancel(ctx, cancellation{Reason: "ENGINE_RETIRED", Statuses: unrated, Kinds: everyKind}); err != nil {
 		return err
 	}
 	boards, err := t.db.Boards(ctx, false, t.ID)
@@ -120,7 +120,7 @@ func (t *Tx) PatchEngine(ctx context.Context, patch client.EnginePatch) error {
 		return err
 	}
 	for _, board := range boards {
-		if !board.Enabled && board.Status != client.Checking {
+		if !board.Enabled && board.Status != lifecycle.Checking {
 			continue
 		}
 		if err := t.checkBoard(ctx, board.ID); err != nil {
@@ -138,6 +138,6 @@ func (t *Tx) PatchEngine(ctx context.Context, patch client.EnginePatch) error {
 		}
 	}
 	return t.audit(ctx, "season.patch_engine", t.EngineDigest, map[string]any{
-		"changes": []web.Change{{Field: "engine", From: previous, To: t.EngineDigest}}, "voided": count, "reason": patch.Reason,
+		"changes": []auditlog.Change{{Field: "engine", From: previous, To: t.EngineDigest}}, "voided": count, "reason": patch.Reason,
 	})
 }

@@ -37,7 +37,7 @@ func (s *Service) checkSayOver(ctx context.Context, model, user uuid.UUID) error
 // editEach changes versions one by one, each as it is under its season's lock, if that still runs.
 func (s *Service) editEach(ctx context.Context, versions []db.Version, change func(*Tx, db.Version) error) (err error) {
 	for i := 0; i < len(versions) && err == nil; i++ {
-		err = s.Edit(ctx, versions[i].SeasonID, func(t *Tx) error {
+		err = s.Edit(ctx, Server, versions[i].SeasonID, func(t *Tx) error {
 			v, err := t.db.Version(ctx, versions[i].ID)
 			if err != nil || t.ClosedAt != nil {
 				return err

@@ -27,11 +27,7 @@ func move(v *db.Version, transition lifecycle.Transition) (err error) {
 }
 
 func (t *Tx) versionsIn(ctx context.Context, statuses ...lifecycle.VersionStatus) ([]db.Version, error) {
-	names := make([]string, len(statuses))
-	for i, status := range statuses {
-		names[i] = string(status)
-	}
-	return t.db.VersionsIn(ctx, t.ID, names)
+	return t.db.VersionsIn(ctx, t.ID, lifecycle.Texts(statuses))
 }
 
 func (t *Tx) saveVersion(ctx context.Context, v db.Version) error {
@@ -117,7 +113,7 @@ func (t *Tx) remove(ctx context.Context, v db.Version, transition lifecycle.Tran
 		return err
 	}
 	t.rosterChanged = t.rosterChanged || rated > 0
-	return t.cancel(ctx, db.CancelMatchesParams{Reason: reason, Statuses: waiting, Kinds: liveKinds, VersionID: &v.ID})
+	return t.cancel(ctx, cancellation{Reason: reason, Statuses: waiting, Kinds: liveKinds, VersionID: &v.ID})
 }
 
 func (t *Tx) reject(ctx context.Context, v db.Version, code, detail string) error {
@@ -125,8 +121,8 @@ func (t *Tx) reject(ctx context.Context, v db.Version, code, detail string) erro
 	return t.remove(ctx, v, lifecycle.Reject, "REJECTED")
 }
 
-// Withdraw takes a version out of the season for good, at a user's wish. Its results stay.
-func (t *Tx) Withdraw(ctx context.Context, id, user uuid.UUID) error {
+// Withdraw takes a version out of the season for good, at the actor's wish. Its results stay.
+func (t *Tx) Withdraw(ctx context.Context, id uuid.UUID) error {
 	v, err := t.db.Version(ctx, id)
 	if err == nil {
 		err = t.requireLive()
@@ -137,7 +133,7 @@ func (t *Tx) Withdraw(ctx context.Context, id, user uuid.UUID) error {
 	case !inSeason(v):
 		return refusal.Conflict.New("version_not_in_play", "the version is %s", v.Status)
 	}
-	if err := checkSay(ctx, t.db, t.Season, user, v); err != nil {
+	if err := checkSay(ctx, t.db, t.Season, t.Actor, v); err != nil {
 		return err
 	}
 	return t.retract(ctx, v, lifecycle.Withdraw, codeWithdrawn, "its owner withdrew it")

@@ -9,17 +9,14 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
-const (
-	finals             = "finals"
-	maxScheduledRounds = 100
-)
+const maxScheduledRounds = 100
 
 // Rounds returns the round that runs in a season, if any, and those to come, soonest first.
 func Rounds(ctx context.Context, q *db.Queries, season uuid.UUID) (running *db.Round, scheduled []db.Round, err error) {
@@ -38,7 +35,7 @@ func (t *Tx) rounds(ctx context.Context) (running *db.Round, scheduled []db.Roun
 	return Rounds(ctx, t.db, t.ID)
 }
 
-func isFinals(round db.Round) bool { return round.Kind == finals }
+func isFinals(round db.Round) bool { return round.Kind == lifecycle.Finals }
 
 // ScheduleRound plans a round, or the finals for a time after every deadline.
 func (t *Tx) ScheduleRound(ctx context.Context, plan client.RoundPlan) (db.Round, error) {
@@ -53,7 +50,7 @@ func (t *Tx) ScheduleRound(ctx context.Context, plan client.RoundPlan) (db.Round
 	if err != nil {
 		return db.Round{}, err
 	}
-	startsAt := t.Now
+	kind, startsAt := lifecycle.RoundKind(plan.Kind), t.Now
 	if plan.StartsAt != nil && plan.StartsAt.After(startsAt) {
 		startsAt = plan.StartsAt.UTC()
 	}
@@ -62,19 +59,19 @@ func (t *Tx) ScheduleRound(ctx context.Context, plan client.RoundPlan) (db.Round
 		return db.Round{}, refusal.Invalid.New("invalid_request", "starts_at is after the year 9999")
 	case len(scheduled) >= maxScheduledRounds:
 		return db.Round{}, refusal.Conflict.New("too_many_rounds", "at most %d rounds may be scheduled", maxScheduledRounds)
-	case plan.Kind == finals && slices.ContainsFunc(scheduled, isFinals):
+	case kind == lifecycle.Finals && slices.ContainsFunc(scheduled, isFinals):
 		return db.Round{}, refusal.Conflict.New("finals_scheduled", "the finals are scheduled already; cancel them first")
-	case plan.Kind == finals && startsAt.Before(deadline):
+	case kind == lifecycle.Finals && startsAt.Before(deadline):
 		return db.Round{}, t.windowOpen(ctx, deadline)
 	}
 	round, err := t.db.InsertRound(ctx, db.InsertRoundParams{
-		SeasonID: t.ID, Kind: plan.Kind, Games: plan.Games, StartsAt: startsAt,
+		SeasonID: t.ID, Kind: kind, Games: plan.Games, StartsAt: startsAt,
 		SigmaFloor: plan.SigmaFloor, MuShrink: plan.MuShrink, WarnMinutes: plan.WarnMinutes,
 	})
 	if err != nil {
 		return round, err
 	}
-	return round, web.Audit(ctx, t.conn, "round.schedule", t.ID, strconv.Itoa(round.Number), plan)
+	return round, t.audit(ctx, "round.schedule", strconv.Itoa(round.Number), plan)
 }
 
 // CancelRound cancels a round that has not started.
@@ -117,7 +114,7 @@ func (t *Tx) turnRounds(ctx context.Context) error {
 // planRound schedules the first of the rules' rounds that comes after every
 // round so far. Of several that were missed, only the last is played.
 func (t *Tx) planRound(ctx context.Context) error {
-	if State(t.Season, t.Now) != "open" {
+	if State(t.Season, t.Now) != lifecycle.SeasonOpen {
 		return nil
 	}
 	rounds, err := t.db.Rounds(ctx, t.ID)
@@ -134,7 +131,7 @@ func (t *Tx) planRound(ctx context.Context) error {
 		return nil
 	}
 	_, err = t.db.InsertRound(ctx, db.InsertRoundParams{
-		SeasonID: t.ID, Kind: "round", Games: rules.Games, StartsAt: next,
+		SeasonID: t.ID, Kind: lifecycle.PlainRound, Games: rules.Games, StartsAt: next,
 		SigmaFloor: rules.SigmaFloor, MuShrink: rules.MuShrink, WarnMinutes: rules.WarnMinutes,
 	})
 	return err
@@ -169,7 +166,7 @@ func (t *Tx) startRound(ctx context.Context, round db.Round) error {
 		}
 	}
 	// A solo round and the finals count only their own matches, so they leave none running.
-	ended := db.CancelMatchesParams{Reason: "ROUND_ENDED", Statuses: waiting, Kinds: []string{"ladder"}}
+	ended := cancellation{Reason: "ROUND_ENDED", Statuses: waiting, Kinds: onLadder}
 	if t.Solo || isFinals(round) {
 		ended.Statuses = unrated
 	}

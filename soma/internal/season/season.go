@@ -9,8 +9,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"log/slog"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"sync"
 	"time"
@@ -21,17 +23,21 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
+	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/blobs"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // OpenLadder is the table of all classes together.
 const OpenLadder = "open"
+
+// Server is the actor of what no user asked for.
+var Server = uuid.Nil
 
 // A Service is one server's hand on the seasons.
 type Service struct {
@@ -42,18 +48,19 @@ type Service struct {
 	// ForgetList removes what a season's list made, in the transaction that deletes the season.
 	ForgetList func(ctx context.Context, tx pgx.Tx, season uuid.UUID) error
 
-	pool  *pgxpool.Pool
-	db    *db.Queries
-	jobs  *river.Client[pgx.Tx] // inserts, and works nothing
-	log   *slog.Logger
-	woken chan struct{}
+	pool    *pgxpool.Pool
+	db      *db.Queries
+	jobs    *river.Client[pgx.Tx] // inserts, and works nothing
+	log     *slog.Logger
+	entropy io.Reader
+	woken   chan struct{}
 	// shipped holds [weightsOf] a bundle, by the digest of its archive.
 	shipped sync.Map
 }
 
-// New returns a service. Nothing moves by itself until [Service.Run].
-func New(pool *pgxpool.Pool, shelf *shelf.Shelf, log *slog.Logger) (*Service, error) {
-	s := &Service{Shelf: shelf, Blobs: blobs.New(pool), pool: pool, db: db.New(pool), log: log, woken: make(chan struct{}, 1)}
+// New returns a service. Entropy seeds the randomness of each [Tx], and is read from several goroutines.
+func New(pool *pgxpool.Pool, shelf *shelf.Shelf, log *slog.Logger, entropy io.Reader) (*Service, error) {
+	s := &Service{Shelf: shelf, Blobs: blobs.New(pool), pool: pool, db: db.New(pool), log: log, entropy: entropy, woken: make(chan struct{}, 1)}
 	var err error
 	// The cooldown is also the least time between two notices of new jobs.
 	s.jobs, err = river.NewClient(riverpgxv5.New(pool), &river.Config{
@@ -68,6 +75,10 @@ type Tx struct {
 	Season
 	// Now is the database's time when the lock was asked for.
 	Now time.Time
+	// Actor is the user whom the audit log names, or [Server].
+	Actor uuid.UUID
+	// Rand decides pairings and seeds. What it has given tells nothing of what it will.
+	Rand *rand.Rand
 
 	service *Service
 	conn    pgx.Tx
@@ -77,14 +88,14 @@ type Tx struct {
 }
 
 // Edit runs change under a season's lock, and commits if it succeeds.
-func (s *Service) Edit(ctx context.Context, id uuid.UUID, change func(*Tx) error) error {
+func (s *Service) Edit(ctx context.Context, actor, id uuid.UUID, change func(*Tx) error) error {
 	defer s.wake()
 	return pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
 		row, err := db.New(conn).LockSeason(ctx, id)
 		if err != nil {
 			return store.OrUnknown(err, "season")
 		}
-		return s.within(ctx, conn, row.Season, row.Now, change)
+		return s.within(ctx, conn, actor, row.Season, row.Now, change)
 	})
 }
 
@@ -98,16 +109,46 @@ func (s *Service) tryEdit(ctx context.Context, id uuid.UUID, change func(*Tx) er
 		if err != nil {
 			return err
 		}
-		return s.within(ctx, conn, row.Season, row.Now, change)
+		return s.within(ctx, conn, Server, row.Season, row.Now, change)
 	})
 }
 
-func (s *Service) within(ctx context.Context, conn pgx.Tx, row db.Season, now time.Time, change func(*Tx) error) error {
-	before, err := Decode(row, nil)
+// draft is Edit without the season's lock, for long work that nobody sees before its
+// commit. The drafts of one season take turns, and changes to their Season are not saved.
+func (s *Service) draft(ctx context.Context, actor, id uuid.UUID, change func(*Tx) error) error {
+	defer s.wake()
+	return pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
+		q := db.New(conn)
+		if err := q.LockGauntletPlanning(ctx, id); err != nil {
+			return err
+		}
+		row, err := q.PeekSeason(ctx, id)
+		if err != nil {
+			return store.OrUnknown(err, "season")
+		}
+		t, err := s.newTx(conn, actor, row.Season, row.Now)
+		if err != nil {
+			return err
+		}
+		return change(t)
+	})
+}
+
+func (s *Service) newTx(conn pgx.Tx, actor uuid.UUID, row db.Season, now time.Time) (*Tx, error) {
+	var seed [32]byte
+	if _, err := io.ReadFull(s.entropy, seed[:]); err != nil {
+		return nil, err
+	}
+	decoded, err := Decode(row, nil)
+	return &Tx{Season: decoded, Now: now, Actor: actor, Rand: rand.New(rand.NewChaCha8(seed)), service: s, conn: conn, db: db.New(conn)}, err
+}
+
+func (s *Service) within(ctx context.Context, conn pgx.Tx, actor uuid.UUID, row db.Season, now time.Time, change func(*Tx) error) error {
+	t, err := s.newTx(conn, actor, row, now)
 	if err != nil {
 		return err
 	}
-	t := &Tx{Season: before, Now: now, service: s, conn: conn, db: db.New(conn)}
+	before := t.Season
 	if err := change(t); err != nil {
 		return err
 	}
@@ -150,13 +191,12 @@ func (t *Tx) countTables(ctx context.Context) error {
 	return err
 }
 
-func (t *Tx) audit(ctx context.Context, action, target string, detail map[string]any) error {
-	if detail == nil {
-		return web.Audit(ctx, t.conn, action, t.ID, target, nil)
-	}
-	return web.Audit(ctx, t.conn, action, t.ID, target, detail)
+// audit records an act of the actor's in this season. Detail may be nil.
+func (t *Tx) audit(ctx context.Context, action, target string, detail any) error {
+	return auditlog.Write(ctx, t.conn, t.Actor, action, t.ID, target, detail)
 }
 
+// requireLive refuses a change to a season that has closed.
 func (t *Tx) requireLive() error {
 	if t.ClosedAt != nil {
 		return refusal.Conflict.New("season_closed", "the season has closed")
@@ -164,19 +204,19 @@ func (t *Tx) requireLive() error {
 	return nil
 }
 
-// State returns "scheduled", "open", "settling" or "closed".
-func State(s Season, now time.Time) string {
+// State says how far a season has come at a time.
+func State(s Season, now time.Time) lifecycle.SeasonState {
 	switch {
 	case s.ClosedAt != nil:
-		return "closed"
+		return lifecycle.SeasonClosed
 	case s.CloseRequestedAt != nil:
-		return "settling"
+		return lifecycle.SeasonSettling
 	case now.Before(s.Spec.SubmissionsOpenAt):
-		return "scheduled"
+		return lifecycle.SeasonScheduled
 	case now.Before(s.Spec.SubmissionsCloseAt):
-		return "open"
+		return lifecycle.SeasonOpen
 	}
-	return "settling"
+	return lifecycle.SeasonSettling
 }
 
 // newID returns an id that sorts by age, which lists page by.

@@ -7,13 +7,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 func invalidSeason(err error) error {
@@ -22,7 +23,7 @@ func invalidSeason(err error) error {
 
 // Create opens a season on its game's active engine. Settings are the keys that
 // differ from the default, in which the weight classes are the previous season's.
-func (s *Service) Create(ctx context.Context, game string, settings map[string]any) (row Season, err error) {
+func (s *Service) Create(ctx context.Context, actor uuid.UUID, game string, settings map[string]any) (row Season, err error) {
 	defer s.wake()
 	err = pgx.BeginFunc(ctx, s.pool, func(conn pgx.Tx) error {
 		q := db.New(conn)
@@ -64,7 +65,7 @@ func (s *Service) Create(ctx context.Context, game string, settings map[string]a
 		if err := q.SaveSeasonFile(ctx, row.ID, stored); err != nil {
 			return err
 		}
-		return web.Audit(ctx, conn, "season.create", row.ID, row.Slug, spec)
+		return auditlog.Write(ctx, conn, actor, "season.create", row.ID, row.Slug, spec)
 	})
 	return row, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
 
@@ -61,10 +62,10 @@ func (t *Tx) readQueue(ctx context.Context, justRated int) (q queue, err error) 
 }
 
 func (q *queue) count(m db.InFlightRow) {
-	unplayed := m.Status != "finished"
+	unplayed := m.Status != lifecycle.MatchFinished
 	rests := func(owner uuid.UUID) bool { return q.slow[owner] }
 	deferred := unplayed && slices.ContainsFunc(m.Owners, rests)
-	if m.Kind != "ladder" { // Its other seats are baselines, which never hold it up.
+	if m.Kind != lifecycle.LadderMatch { // Its other seats are baselines, which never hold it up.
 		deferred = unplayed && rests(m.Owners[m.CandidateSeat])
 	}
 	switch {
@@ -77,7 +78,7 @@ func (q *queue) count(m db.InFlightRow) {
 		if _, slow := q.slow[owner]; slow && unplayed {
 			q.slowSeats[owner]++
 		}
-		if m.Kind != "ladder" {
+		if m.Kind != lifecycle.LadderMatch {
 			continue
 		}
 		q.inFlight[m.Versions[seat]]++

@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
 
@@ -48,7 +49,7 @@ func (t *Tx) soloDone(ctx context.Context, q queue, version uuid.UUID) (map[db.S
 		done[m] = true
 	}
 	for _, m := range q.matches {
-		if m.Kind == "ladder" && m.Versions[0] == version {
+		if m.Kind == lifecycle.LadderMatch && m.Versions[0] == version {
 			done[db.SoloMatchesRow{BoardID: m.BoardID, Seed: m.Seed}] = true
 		}
 	}
@@ -61,7 +62,7 @@ func (t *Tx) restartSolo(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	plan := db.InsertRoundParams{SeasonID: t.ID, Kind: "round", Games: t.rules().Pairing.SoloSeeds, StartsAt: t.Now}
+	plan := db.InsertRoundParams{SeasonID: t.ID, Kind: lifecycle.PlainRound, Games: t.rules().Pairing.SoloSeeds, StartsAt: t.Now}
 	if running != nil {
 		plan.Kind, plan.Games = running.Kind, running.Games
 	}

@@ -161,7 +161,7 @@ func (t *Tx) orderAdmission(ctx context.Context, v db.Version) error {
 	if err != nil {
 		return err
 	}
-	return t.order(ctx, "admission", v.ID, store.Check{Admission: &store.AdmissionCheck{EngineDigest: t.EngineDigest, Entry: EntryOf(v).Entry, Terms: terms}})
+	return t.order(ctx, lifecycle.AdmissionCheck, v.ID, store.Check{Admission: &store.AdmissionCheck{EngineDigest: t.EngineDigest, Entry: EntryOf(v).Entry, Terms: terms}})
 }
 
 // counted writes a number with its noun.

@@ -14,8 +14,8 @@ import (
 )
 
 // CheckJoining refuses a new member who is not free to stand for a team in each
-// running season that it is in.
-func CheckJoining(ctx context.Context, conn pgx.Tx, team uuid.UUID, m Member) error {
+// running season that it is in. The refusal names only seasons that whoever asks sees.
+func CheckJoining(ctx context.Context, conn pgx.Tx, team uuid.UUID, m Member, sees func(season uuid.UUID, visibility string) bool) error {
 	q := db.New(conn)
 	seasons, err := q.SeasonsOfTeam(ctx, team)
 	if err != nil {
@@ -26,8 +26,12 @@ func CheckJoining(ctx context.Context, conn pgx.Tx, team uuid.UUID, m Member) er
 		if err != nil {
 			return err
 		}
+		name := "a season that the team is in"
+		if sees(row.Season.ID, row.Season.Visibility) {
+			name = row.Season.Slug
+		}
 		if row.Disqualified && !row.MadeIt {
-			return refusal.Conflict.New("disqualified", "the team is disqualified from %s, and so would be whoever joined it", nameFor(ctx, s))
+			return refusal.Conflict.New("disqualified", "the team is disqualified from %s, and so would be whoever joined it", name)
 		}
 		e, err := entrantOf(ctx, q, s.ID, m.ID)
 		if err != nil {
@@ -36,7 +40,7 @@ func CheckJoining(ctx context.Context, conn pgx.Tx, team uuid.UUID, m Member) er
 		if row.MadeIt && e.takesPart && !e.Placed {
 			continue // The organiser's team comes before one that the person chose.
 		}
-		if err := checkMember(ctx, q, s, team, m); err != nil {
+		if err := checkMember(ctx, q, s, name, team, m); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // startOver voids the matches that baselines played under other terms, and sends
 // the baselines through admission again. Their replays still open.
 func (t *Tx) startOver(ctx context.Context) error {
-	if err := t.cancel(ctx, db.CancelMatchesParams{Reason: "RULES_CHANGED", Statuses: unrated, Kinds: everyKind}); err != nil {
+	if err := t.cancel(ctx, cancellation{Reason: "RULES_CHANGED", Statuses: unrated, Kinds: everyKind}); err != nil {
 		return err
 	}
 	played, err := t.db.RatedMatchIDs(ctx, t.ID)
@@ -56,7 +56,7 @@ func (t *Tx) Delete(ctx context.Context) error {
 		return refusal.Conflict.New("season_entered", "a competitor has entered %s, so it stays; it can be closed, or made private", t.Slug)
 	}
 	// This waits for results that are being written and shuts out later ones, so that the delete sees every replay.
-	if err := t.cancel(ctx, db.CancelMatchesParams{Reason: "SEASON_DELETED", Statuses: unrated, Kinds: everyKind}); err != nil {
+	if err := t.cancel(ctx, cancellation{Reason: "SEASON_DELETED", Statuses: unrated, Kinds: everyKind}); err != nil {
 		return err
 	}
 	if err := t.db.DeleteSeason(ctx, t.ID); err != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -34,7 +35,9 @@ func closeSeason(r *page.Request) (page.Answer, error) {
 	}
 	rounds, err := r.API.Rounds(r.Context(), season.ID())
 	switch {
-	case slices.ContainsFunc(rounds, func(round client.Round) bool { return round.Progress != nil && round.State == "running" }):
+	case slices.ContainsFunc(rounds, func(round client.Round) bool {
+		return round.Progress != nil && round.State == string(lifecycle.RoundRunning)
+	}):
 		return done("The season closes when its finals are over.", err)
 	case season.Solo && season.Entries > 0:
 		return done("Entries have stopped. The season closes once every entry has played a fresh set of seeds.", err)

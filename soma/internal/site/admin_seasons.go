@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
@@ -107,7 +108,9 @@ func seasonSettings(r *page.Request, season client.Season) (data, error) {
 		return nil, err
 	}
 	rounds, err := r.API.Rounds(r.Context(), season.ID())
-	inFinals := slices.ContainsFunc(rounds, func(round client.Round) bool { return round.Kind == "finals" && round.State == "running" })
+	inFinals := slices.ContainsFunc(rounds, func(round client.Round) bool {
+		return round.Kind == string(lifecycle.Finals) && round.State == string(lifecycle.RoundRunning)
+	})
 	return data{"Settings": text, "Rounds": rounds, "CutOff": cutOff, "Movable": season.ClosedAt == nil && season.CloseRequestedAt == nil && !inFinals}, err
 }
 

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // An auditLine is a line of the audit log as it is shown.
@@ -36,11 +36,11 @@ var pagesOfKinds = map[string]string{"version": "versions", "model": "entries", 
 // readAuditLine puts a line's whole detail in words.
 func readAuditLine(line client.AuditLine) auditLine {
 	shown := auditLine{AuditLine: line, Target: phraseOf(line, line.Subject)}
-	fields := web.Fields(line.Detail)
+	fields := auditlog.Fields(line.Detail)
 	if changes, ok := fields["changes"].([]any); ok {
 		delete(fields, "changes")
 		for _, item := range changes {
-			change, _ := item.(map[string]any) // A [web.Change].
+			change, _ := item.(map[string]any) // A [auditlog.Change].
 			shown.Facts = append(shown.Facts, fact{
 				Of: phrases(line, change["of"]), Field: fmt.Sprint(change["field"]), Changed: true,
 				From: phrases(line, change["from"]), To: phrases(line, change["to"]),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -50,7 +51,7 @@ func addResults(r *page.Request, model client.Model, season string, dot data) (e
 	matches, err := r.API.Matches(ctx, client.MatchQuery{Game: model.Game, Season: season, Model: model.ModelID, Trial: "false", Page: client.Page{Limit: homeMatches}})
 	dot["Matches"] = matches.Matches
 	rated := slices.IndexFunc(model.Versions, func(v client.Version) bool { return v.Season == season && len(v.Ratings) > 0 })
-	if inPlay := slices.IndexFunc(model.Versions, func(v client.Version) bool { return v.Season == season && v.Status == "active" }); rated >= 0 && inPlay >= 0 {
+	if inPlay := slices.IndexFunc(model.Versions, func(v client.Version) bool { return v.Season == season && statusOf(v) == lifecycle.Active }); rated >= 0 && inPlay >= 0 {
 		rated = inPlay
 	}
 	if err != nil || rated < 0 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/client"
@@ -60,7 +61,7 @@ func (s *site) match(r *page.Request) (page.Answer, error) {
 
 // voidable reports whether the caller may take a match out of the ratings.
 func voidable(r *page.Request, match client.Match, season client.Season) bool {
-	return match.Status == "rated" && !match.IsTrial && season.Administered && r.Caller.Require(auth.SeasonAdmin) == nil
+	return match.Status == string(lifecycle.MatchRated) && !match.IsTrial && season.Administered && r.Caller.Require(auth.SeasonAdmin) == nil
 }
 
 func replayName(match client.Match) string { return match.Game + "-" + match.MatchID }

@@ -3,6 +3,7 @@ package site
 import (
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -28,14 +29,16 @@ func doorOf(r *page.Request, season client.Season) (door, error) {
 // Open reports whether the season takes entries from the caller, who may have an extension.
 func (d door) Open() bool {
 	if d.Eligibility == nil {
-		return d.State == "open" && d.CloseRequestedAt == nil
+		return d.State == string(lifecycle.SeasonOpen) && d.CloseRequestedAt == nil
 	}
 	return !slices.Contains(shutOut, d.Eligibility.Code)
 }
 
 // holdsOneOf reports whether one of the entries has a version in the season.
 func (d door) holdsOneOf(models []client.Model) bool {
-	here := func(v client.Version) bool { return v.Game == d.Game && v.Season == d.Slug && v.Status != "rejected" }
+	here := func(v client.Version) bool {
+		return v.Game == d.Game && v.Season == d.Slug && statusOf(v) != lifecycle.Rejected
+	}
 	return slices.ContainsFunc(models, func(model client.Model) bool { return slices.ContainsFunc(model.Versions, here) })
 }
 

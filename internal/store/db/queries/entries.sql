@@ -67,7 +67,7 @@ WHERE m.retired_at IS NOT NULL AND s.closed_at IS NULL AND (v.chosen OR v.status
 -- Verified versions that have no trial under way, with how their last one ended.
 -- An owner has one trial at a time, so that many uploads cannot fill the queue.
 -- name: AwaitingTrial :many
-SELECT DISTINCT ON (v.owner_id) sqlc.embed(v), coalesce(m.status, '')::text AS trial_status,
+SELECT DISTINCT ON (v.owner_id) sqlc.embed(v), coalesce(m.status = 'failed', false)::boolean AS trial_failed,
        coalesce(m.fault_reason, '')::text AS fault_reason, coalesce(m.fault_detail, '')::text AS fault_detail
 FROM versions v LEFT JOIN matches m ON m.id = v.trial_id
 WHERE v.season_id = $1 AND v.status = 'verified' AND (m.id IS NULL OR m.status IN ('failed', 'cancelled'))
@@ -93,7 +93,7 @@ WHERE v.season_id = @season_id AND v.chosen
 -- name: DescribeVersions :many
 SELECT sqlc.embed(v), m.name AS model, u.handle AS owner,
        (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
-       r.last_played_at, t.status AS trial_status,
+       r.last_played_at, coalesce(t.status, '')::text AS trial_status,
        coalesce((SELECT s.last_strike FROM match_seats s WHERE s.match_id = v.trial_id AND s.seat = 0), '')::text AS trial_fault,
        (v.status = 'testing' AND EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'pending'))::boolean AS verifying
 FROM versions v

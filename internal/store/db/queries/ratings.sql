@@ -13,6 +13,9 @@ FROM (SELECT unnest(@ids::uuid[]) AS id, unnest(@listed::boolean[]) AS listed,
              unnest(@margins::double precision[]) AS margin, unnest(@upsets::double precision[]) AS upset) AS r
 WHERE m.id = r.id;
 
+-- name: ListMatch :exec
+UPDATE matches SET listed = true WHERE id = $1;
+
 -- name: MatchSeat :one
 SELECT * FROM match_seats WHERE match_id = $1 AND seat = $2;
 

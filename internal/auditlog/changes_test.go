@@ -1,10 +1,10 @@
-package web_test
+package auditlog_test
 
 import (
 	"encoding/json"
 	"testing"
 
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/internal/auditlog"
 )
 
 func TestChangesListsWhatDiffersByPath(t *testing.T) {
@@ -14,7 +14,7 @@ func TestChangesListsWhatDiffersByPath(t *testing.T) {
 		{`null`, `{"name":"Ada","team":""}`, `[{"field":"name","from":null,"to":"Ada"}]`},
 		{`{"z":[1],"on":true}`, `{"on":false}`, `[{"field":"on","from":true,"to":false},{"field":"z","from":[1],"to":null}]`},
 	} {
-		got, err := json.Marshal(web.Changes(json.RawMessage(c.before), json.RawMessage(c.after)))
+		got, err := json.Marshal(auditlog.Changes(json.RawMessage(c.before), json.RawMessage(c.after)))
 		if err != nil || string(got) != c.want {
 			t.Errorf("%s to %s: got %s, %v; want %s", c.before, c.after, got, err, c.want)
 		}
