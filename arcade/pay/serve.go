@@ -16,6 +16,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/grants"
@@ -24,6 +25,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/pay/internal/tables"
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -85,42 +87,24 @@ func serve(ctx context.Context, box *sandbox.Sandbox, c settings, releases func(
 	}
 	defer service.Wait()
 	defer stop()
-	mux := http.NewServeMux()
-	service.Mount(mux)
-	pages.Mount(mux)
+	server := wire.NewServer(ctx, c.proxies, cmp.Or(c.RequestsPerSecond, 50))
+	service.Mount(server)
+	pages.Mount(server.Server)
 	if c.WalletKey != "" {
 		key, err := readKey(c.WalletKey, true)
 		if err == nil {
-			err = grants.Mount(mux, book, grants.Config{Origin: origin, Origins: c.AgentOrigins, SealingKey: crypto.FromECDSA(key), Chains: chains, Tables: service})
+			err = grants.Mount(server, book, grants.Config{Origin: origin, Origins: c.AgentOrigins, SealingKey: crypto.FromECDSA(key), Chains: chains, Tables: service})
 		}
 		if err != nil {
 			return err
 		}
 	}
-	handler := anyOrigin(wire.Limit(mux, c.proxies, cmp.Or(c.RequestsPerSecond, 50)))
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
-	defer server.Close() // Every request is safe to repeat.
-	go func() {
-		_ = server.Serve(listener) // It returns once it is closed.
-		stop()
-	}()
-	if err := ready(origin); err != nil {
-		return err
-	}
-	return book.Hold(ctx)
-}
-
-// anyOrigin lets other sites' pages call: requests carry signatures, and no cookie is read.
-func anyOrigin(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for _, name := range []string{"Allow-Origin", "Allow-Headers", "Allow-Methods", "Expose-Headers"} {
-			w.Header().Set("Access-Control-"+name, "*")
-		}
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		if r.Method != http.MethodOptions {
-			next.ServeHTTP(w, r)
-		}
-	})
+	group, ctx := errgroup.WithContext(ctx)
+	context.AfterFunc(ctx, stop)
+	group.Go(func() error { return route.Serve(ctx, listener, server, server.Log) })
+	group.Go(func() error { return book.Hold(ctx) })
+	group.Go(func() error { return ready(origin) })
+	return group.Wait()
 }
 
 // exchange gets JSON from a URL, or with a body posts to it.

@@ -47,6 +47,19 @@ func migrateTo(ctx context.Context, pool *pgxpool.Pool, version int64) error {
 		return err
 	}
 
+	if err := Apply(ctx, pool, migrations, version); err != nil {
+		return err
+	}
+	if version < latestVersion() {
+		return nil
+	}
+	_, err = pool.Exec(ctx, grants)
+	return err
+}
+
+// Apply migrates River's tables, and then runs the files of the folder "migrations" up to a version.
+// Both go to the first schema of the pool's search path. The caller keeps other processes out.
+func Apply(ctx context.Context, pool *pgxpool.Pool, embedded fs.FS, version int64) error {
 	queue, err := rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
@@ -55,7 +68,7 @@ func migrateTo(ctx context.Context, pool *pgxpool.Pool, version int64) error {
 		return fmt.Errorf("migrating the queue: %w", err)
 	}
 
-	files, err := fs.Sub(migrations, "migrations")
+	files, err := fs.Sub(embedded, "migrations")
 	if err != nil {
 		return err
 	}
@@ -67,11 +80,7 @@ func migrateTo(ctx context.Context, pool *pgxpool.Pool, version int64) error {
 	if _, err := schema.UpTo(ctx, version); err != nil {
 		return fmt.Errorf("migrating the database: %w", err)
 	}
-	if version < latestVersion() {
-		return nil
-	}
-	_, err = pool.Exec(ctx, grants)
-	return err
+	return nil
 }
 
 // CheckSchema reports an error unless the schema is the one that this binary knows.

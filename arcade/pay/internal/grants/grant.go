@@ -13,6 +13,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/pay/internal/records"
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 // A Policy says what an agent may pay for.
@@ -70,9 +71,9 @@ func (s *service) check(t Terms) error {
 	return nil
 }
 
-func (s *service) createGrant(r *http.Request, wallet records.Wallet) (any, error) {
+func (s *service) createGrant(r *route.Call, wallet records.Wallet) (any, error) {
 	var terms Terms
-	if err := wire.Read(r, &terms); err != nil {
+	if err := wire.Decode(r.Sent, &terms); err != nil {
 		return nil, err
 	}
 	if err := s.check(terms); err != nil {
@@ -83,10 +84,11 @@ func (s *service) createGrant(r *http.Request, wallet records.Wallet) (any, erro
 	row, err := s.ledger.AddGrant(r.Context(), "pay_"+rand.Text(), wallet.AgentID, hashOf(token), chain.JSON(terms), terms.BudgetUnits, terms.ExpiresAt)
 	g := grantOf(row)
 	g.AgentToken = token
-	return wire.Created{Body: g}, err
+	r.Status = http.StatusCreated
+	return g, err
 }
 
-func (s *service) listGrants(r *http.Request, wallet records.Wallet) (any, error) {
+func (s *service) listGrants(r *route.Call, wallet records.Wallet) (any, error) {
 	rows, err := s.ledger.Grants(r.Context(), wallet.AgentID)
 	grants := make([]grant, len(rows))
 	for i, row := range rows {
@@ -95,7 +97,7 @@ func (s *service) listGrants(r *http.Request, wallet records.Wallet) (any, error
 	return map[string]any{"paymentSessions": grants}, err
 }
 
-func (s *service) listAttempts(r *http.Request, wallet records.Wallet) (any, error) {
+func (s *service) listAttempts(r *route.Call, wallet records.Wallet) (any, error) {
 	type attempt struct {
 		IdempotencyKey string    `json:"idempotencyKey"`
 		AmountUnits    int64     `json:"amountUnits,string"`
@@ -110,7 +112,7 @@ func (s *service) listAttempts(r *http.Request, wallet records.Wallet) (any, err
 	return map[string]any{"attempts": attempts}, err
 }
 
-func (s *service) revoke(r *http.Request, wallet records.Wallet) (any, error) {
+func (s *service) revoke(r *route.Call, wallet records.Wallet) (any, error) {
 	found, err := s.ledger.Revoke(r.Context(), wallet.AgentID, r.PathValue("id"))
 	if err == nil && found == 0 {
 		err = refusal.Unknown("grant")

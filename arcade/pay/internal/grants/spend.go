@@ -22,6 +22,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
 	"github.com/rung-ladder/rung/arcade/pay/internal/x402"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 const maxAnswerBytes = 16 << 20
@@ -32,8 +33,8 @@ type spender struct {
 	key *ecdsa.PrivateKey
 }
 
-func (s *service) byAgent(handle func(*http.Request, spender) (any, error)) wire.Route {
-	return func(_ http.ResponseWriter, r *http.Request) (any, error) {
+func (s *service) byAgent(handle func(*route.Call, spender) (any, error)) wire.Route {
+	return func(r *route.Call) (any, error) {
 		wallet, err := s.wallet(r)
 		if err != nil {
 			return nil, err
@@ -96,9 +97,9 @@ func (s *service) send(ctx context.Context, origin string, o order, payment stri
 	return answer{resp.StatusCode, string(body), resp.Header}, err
 }
 
-func (s *service) fetch(r *http.Request, who spender) (any, error) {
+func (s *service) fetch(r *route.Call, who spender) (any, error) {
 	var o order
-	if err := wire.Read(r, &o); err != nil {
+	if err := wire.Decode(r.Sent, &o); err != nil {
 		return nil, err
 	}
 	if u, err := url.Parse(o.URL); err != nil || u.Scheme+"://"+u.Host != who.Policy.Origin || who.Policy.MatchID != "" {
@@ -199,13 +200,13 @@ func (s *service) signCommand(who spender, operation string, body any) wire.Auth
 }
 
 // deposit takes the grant's seat.
-func (s *service) deposit(r *http.Request, who spender) (any, error) {
+func (s *service) deposit(r *route.Call, who spender) (any, error) {
 	var in struct {
 		IdempotencyKey string `json:"idempotencyKey"`
 		Autoplay       *bool  `json:"autoplay"`
 	}
 	url, err := s.tableURL(who, "/entry")
-	if err := cmp.Or(err, wire.Read(r, &in)); err != nil {
+	if err := cmp.Or(err, wire.Decode(r.Sent, &in)); err != nil {
 		return nil, err
 	}
 	entry := tables.Entry{Seat: who.Policy.Seat, Autoplay: in.Autoplay, Player: chain.Address(who.key)}
@@ -218,7 +219,7 @@ func (s *service) deposit(r *http.Request, who spender) (any, error) {
 	return s.buy(r.Context(), who, order{IdempotencyKey: in.IdempotencyKey, URL: url, Body: chain.JSON(entry)})
 }
 
-func (s *service) observe(r *http.Request, who spender) (any, error) {
+func (s *service) observe(r *route.Call, who spender) (any, error) {
 	url, err := s.tableURL(who, "/observation")
 	if err != nil {
 		return nil, err
@@ -226,10 +227,10 @@ func (s *service) observe(r *http.Request, who spender) (any, error) {
 	return s.send(r.Context(), s.Origin, order{URL: url, Body: chain.JSON(s.signCommand(who, "observation", wire.Empty{}))}, "")
 }
 
-func (s *service) act(r *http.Request, who spender) (any, error) {
+func (s *service) act(r *route.Call, who spender) (any, error) {
 	var move tables.Move
 	url, err := s.tableURL(who, "/actions")
-	if err := cmp.Or(err, wire.Read(r, &move)); err != nil {
+	if err := cmp.Or(err, wire.Decode(r.Sent, &move)); err != nil {
 		return nil, err
 	}
 	return s.send(r.Context(), s.Origin, order{URL: url, Body: chain.JSON(map[string]any{"body": move, "auth": s.signCommand(who, "action", move)})}, "")

@@ -25,6 +25,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/pay/internal/tables"
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 // Config sets up the routes.
@@ -45,27 +46,27 @@ type service struct {
 	self   http.Handler
 }
 
-// Mount adds /v1/wallets to mux, through which it also reaches the tables.
-func Mount(mux *http.ServeMux, l *records.Ledger, config Config) error {
+// Mount adds /v1/wallets to server, through which it also reaches the tables.
+func Mount(server *wire.Server, l *records.Ledger, config Config) error {
 	block, err := aes.NewCipher(config.SealingKey)
 	if err != nil {
 		return err
 	}
-	s := &service{Config: config, ledger: l, self: mux}
+	s := &service{Config: config, ledger: l, self: server.Mux}
 	if s.seal, err = cipher.NewGCMWithRandomNonce(block); err != nil {
 		return err
 	}
 	const agent = " /v1/wallets/agent/{agent}"
-	mux.Handle("POST"+agent, wire.Route(s.claimWallet))
-	mux.Handle("POST"+agent+"/sweep", s.byOwner(s.sweep))
-	mux.Handle("POST"+agent+"/payment-sessions", s.byOwner(s.createGrant))
-	mux.Handle("GET"+agent+"/payment-sessions", s.byOwner(s.listGrants))
-	mux.Handle("GET"+agent+"/payment-sessions/{id}/attempts", s.byOwner(s.listAttempts))
-	mux.Handle("DELETE"+agent+"/payment-sessions/{id}", s.byOwner(s.revoke))
-	mux.Handle("POST"+agent+"/x402-fetch", s.byAgent(s.fetch))
-	mux.Handle("POST"+agent+"/arcade/deposit", s.byAgent(s.deposit))
-	mux.Handle("POST"+agent+"/arcade/observation", s.byAgent(s.observe))
-	mux.Handle("POST"+agent+"/arcade/action", s.byAgent(s.act))
+	server.Add("POST"+agent, s.claimWallet)
+	server.Add("POST"+agent+"/sweep", s.byOwner(s.sweep))
+	server.Add("POST"+agent+"/payment-sessions", s.byOwner(s.createGrant))
+	server.Add("GET"+agent+"/payment-sessions", s.byOwner(s.listGrants))
+	server.Add("GET"+agent+"/payment-sessions/{id}/attempts", s.byOwner(s.listAttempts))
+	server.Add("DELETE"+agent+"/payment-sessions/{id}", s.byOwner(s.revoke))
+	server.Add("POST"+agent+"/x402-fetch", s.byAgent(s.fetch))
+	server.Add("POST"+agent+"/arcade/deposit", s.byAgent(s.deposit))
+	server.Add("POST"+agent+"/arcade/observation", s.byAgent(s.observe))
+	server.Add("POST"+agent+"/arcade/action", s.byAgent(s.act))
 	return nil
 }
 
@@ -76,14 +77,14 @@ func hashOf(text string) []byte {
 	return sum[:]
 }
 
-func bearer(r *http.Request) []byte {
+func bearer(r *route.Call) []byte {
 	return hashOf(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 }
 
 // claimWallet makes an agent's wallet for whoever signs first, and gives its owner a fresh token.
-func (s *service) claimWallet(_ http.ResponseWriter, r *http.Request) (any, error) {
+func (s *service) claimWallet(r *route.Call) (any, error) {
 	var auth wire.Auth
-	if err := wire.Read(r, &auth); err != nil {
+	if err := wire.Decode(r.Sent, &auth); err != nil {
 		return nil, err
 	}
 	agent := r.PathValue("agent")
@@ -106,7 +107,7 @@ func (s *service) claimWallet(_ http.ResponseWriter, r *http.Request) (any, erro
 	return map[string]string{"walletId": agent, "address": wallet.Address, "ownerToken": token}, err
 }
 
-func (s *service) wallet(r *http.Request) (wallet records.Wallet, err error) {
+func (s *service) wallet(r *route.Call) (wallet records.Wallet, err error) {
 	if err = pgx.ErrNoRows; agentID.MatchString(r.PathValue("agent")) {
 		wallet, err = s.ledger.Wallet(r.Context(), r.PathValue("agent"))
 	}
@@ -124,8 +125,8 @@ func (s *service) unseal(wallet records.Wallet) (*ecdsa.PrivateKey, error) {
 	return crypto.ToECDSA(key)
 }
 
-func (s *service) byOwner(handle func(*http.Request, records.Wallet) (any, error)) wire.Route {
-	return func(_ http.ResponseWriter, r *http.Request) (any, error) {
+func (s *service) byOwner(handle func(*route.Call, records.Wallet) (any, error)) wire.Route {
+	return func(r *route.Call) (any, error) {
 		wallet, err := s.wallet(r)
 		if err != nil {
 			return nil, err
@@ -151,11 +152,11 @@ func (s *service) chainOf(network string) (*chain.Chain, error) {
 }
 
 // sweep sends all that a wallet holds to its owner.
-func (s *service) sweep(r *http.Request, wallet records.Wallet) (any, error) {
+func (s *service) sweep(r *route.Call, wallet records.Wallet) (any, error) {
 	var in struct {
 		Network string `json:"network"`
 	}
-	if err := wire.Read(r, &in); err != nil {
+	if err := wire.Decode(r.Sent, &in); err != nil {
 		return nil, err
 	}
 	c, err := s.chainOf(in.Network)

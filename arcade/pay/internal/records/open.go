@@ -5,16 +5,13 @@ import (
 	"context"
 	"embed"
 	"errors"
-	"io/fs"
-	"log/slog"
+	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/rung-ladder/rung/internal/store"
 )
 
 // Schema holds the tables and River's, apart from those of a ladder in the same database.
@@ -65,21 +62,7 @@ func (l *Ledger) migrate(ctx context.Context) error {
 	if _, err := l.Pool.Exec(ctx, "CREATE SCHEMA IF NOT EXISTS "+Schema); err != nil {
 		return err
 	}
-	queue, err := rivermigrate.New(riverpgxv5.New(l.Pool), &rivermigrate.Config{Schema: Schema, Logger: slog.New(slog.DiscardHandler)})
-	if err != nil {
-		return err
-	}
-	if _, err := queue.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
-		return err
-	}
-	files, _ := fs.Sub(migrations, "migrations") // The folder is embedded.
-	schema, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(l.Pool), files)
-	if err != nil {
-		return err
-	}
-	defer schema.Close()
-	_, err = schema.Up(ctx)
-	return err
+	return store.Apply(ctx, l.Pool, migrations, math.MaxInt64)
 }
 
 // Hold returns when ctx ends, or with an error when the database is no longer this process's.

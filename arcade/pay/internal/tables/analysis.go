@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/pay/internal/x402"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 	analysisTitle = "An analysis of a finished table's replay"
 )
 
-func (s *Service) listResources(http.ResponseWriter, *http.Request) (any, error) {
+func (s *Service) listResources(*route.Call) (any, error) {
 	resources := []string{}
 	for _, network := range s.entryNetworks() {
 		resources = append(resources, s.config.Origin+"/v1/analysis/"+network)
@@ -31,11 +31,11 @@ func (s *Service) listResources(http.ResponseWriter, *http.Request) (any, error)
 }
 
 // sellAnalysis is paid to the treasury, and never touches a pool.
-func (s *Service) sellAnalysis(w http.ResponseWriter, r *http.Request) (any, error) {
+func (s *Service) sellAnalysis(r *route.Call) (any, error) {
 	var in struct {
 		MatchID string `json:"matchId"`
 	}
-	if err := wire.Read(r, &in); err != nil {
+	if err := wire.Decode(r.Sent, &in); err != nil {
 		return nil, err
 	}
 	ctx, network := r.Context(), r.PathValue("network")
@@ -82,7 +82,7 @@ func (s *Service) sellAnalysis(w http.ResponseWriter, r *http.Request) (any, err
 	} else if fresh == 0 {
 		return nil, ask("payment_already_used")
 	}
-	w.Header().Set(x402.HeaderResponse, x402.Encode(x402.Receipt{Success: true, Transaction: transaction, Network: c.CAIP2(), Payer: a.From}))
+	r.Answer.Set(x402.HeaderResponse, x402.Encode(x402.Receipt{Success: true, Transaction: transaction, Network: c.CAIP2(), Payer: a.From}))
 	return analysis, nil
 }
 
@@ -101,11 +101,10 @@ func (t *table) analyse(ctx context.Context, replay arcade.Replay) (any, error) 
 	if err != nil {
 		return nil, err
 	}
-	g := &game{tickMS: rules.Manifest.Spec.Clock.TickMS()}
-	if g.Round, err = live.Deal(ctx, rules, live.Setup{MatchID: t.ID, Seed: t.Seed, Configuration: replay.Configuration, Roster: replay.Roster}); err != nil {
+	g, err := newGame(ctx, rules, live.Setup{MatchID: t.ID, Seed: t.Seed, Configuration: replay.Configuration, Roster: replay.Roster})
+	if err != nil {
 		return nil, err
 	}
-	g.Start(1)
 	moves := []judged{}
 	for i, command := range replay.Commands {
 		action := command.Action

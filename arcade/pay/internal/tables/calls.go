@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"net/http"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 // An Offer is something that a wallet can do by sending these transactions itself.
@@ -33,7 +33,7 @@ func call(k chain.Contract, method string, args ...any) Call {
 }
 
 // walletCalls lists a wallet's offers, with bounties and bets of the query's amount.
-func (t *table) walletCalls(_ http.ResponseWriter, r *http.Request) (any, error) {
+func (t *table) walletCalls(r *route.Call) (any, error) {
 	ctx, escrow, units := r.Context(), t.chain.Escrow, r.URL.Query().Get("amount")
 	if !common.IsHexAddress(r.PathValue("address")) || units != "" && !unitsPattern.MatchString(units) {
 		return nil, refusal.Invalid.New("invalid", "the path ends in an address, and amount is a whole number of atomic units")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math/big"
-	"net/http"
 	"slices"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
 	"github.com/rung-ladder/rung/arcade/pay/internal/x402"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 // entryMargin is the least funding time, in seconds, that an entry needs.
@@ -39,9 +39,9 @@ type Seated struct {
 	Table       View           `json:"table"`
 }
 
-func (t *table) enter(w http.ResponseWriter, r *http.Request) (any, error) {
+func (t *table) enter(r *route.Call) (any, error) {
 	var e Entry
-	if err := wire.Read(r, &e); err != nil {
+	if err := wire.Decode(r.Sent, &e); err != nil {
 		return nil, err
 	}
 	if e.Seat < 0 || e.Seat > t.Seats || e.Controller != "" && (!common.IsHexAddress(e.Controller) || common.HexToAddress(e.Controller) == common.Address{}) {
@@ -79,7 +79,7 @@ func (t *table) enter(w http.ResponseWriter, r *http.Request) (any, error) {
 	if e.Seat != 0 && e.Seat != seat+1 {
 		return nil, refusal.Conflict.New("seating", "this wallet holds seat %d already", seat+1)
 	}
-	w.Header().Set(x402.HeaderResponse, x402.Encode(x402.Receipt{Success: true, Transaction: transaction, Network: t.chain.CAIP2(), Payer: e.Player}))
+	r.Answer.Set(x402.HeaderResponse, x402.Encode(x402.Receipt{Success: true, Transaction: transaction, Network: t.chain.CAIP2(), Payer: e.Player}))
 	return Seated{seat + 1, e.Player, t.pool.Seats[seat].Controller, transaction, t.chain.CAIP2(), t.view()}, nil
 }
 

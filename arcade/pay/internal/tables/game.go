@@ -39,6 +39,18 @@ type Move struct {
 	Payload  json.RawMessage `json:"payload"`
 }
 
+func newGame(ctx context.Context, rules *live.Game, setup live.Setup) (*game, error) {
+	round, err := live.Deal(ctx, rules, setup)
+	if err != nil {
+		return nil, err
+	}
+	round.Start(1)
+	return &game{
+		Round: round, tickMS: rules.Manifest.Spec.Clock.TickMS(),
+		played: map[string]arcade.Action{}, letGo: make([]json.RawMessage, len(setup.Roster)),
+	}, nil
+}
+
 // deal starts the game, and plays again whatever was played before a restart.
 func (t *table) deal(ctx context.Context) error {
 	rules, err := t.s.game(ctx, t.ReleaseID)
@@ -53,11 +65,10 @@ func (t *table) deal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	g := &game{tickMS: rules.Manifest.Spec.Clock.TickMS(), played: map[string]arcade.Action{}, letGo: make([]json.RawMessage, t.Seats)}
-	if g.Round, err = live.Deal(ctx, rules, setup); err != nil {
+	g, err := newGame(ctx, rules, setup)
+	if err != nil {
 		return t.fault(ctx, err)
 	}
-	g.Start(1)
 	for _, move := range moves {
 		var action arcade.Action
 		if err = json.Unmarshal(move.Action, &action); err == nil {

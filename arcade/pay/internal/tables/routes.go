@@ -10,55 +10,56 @@ import (
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 // Mount adds /v1/economy and the paid analysis.
-func (s *Service) Mount(mux *http.ServeMux) {
-	mux.Handle("GET /v1/economy/config", wire.Route(s.describe))
-	mux.Handle("GET /v1/economy/lobbies", wire.Route(func(http.ResponseWriter, *http.Request) (any, error) {
+func (s *Service) Mount(server *wire.Server) {
+	server.Add("GET /v1/economy/config", s.describe)
+	server.Add("GET /v1/economy/lobbies", func(*route.Call) (any, error) {
 		return map[string]any{"lobbies": s.lobbies()}, nil
-	}))
-	mux.Handle("POST /v1/economy/matches", wire.Route(s.createTable))
-	mux.HandleFunc("GET /v1/economy/live", s.serveSocket)
-	mux.Handle("GET /.well-known/x402", wire.Route(s.listResources))
-	mux.Handle("POST /v1/analysis/{network}", wire.Route(s.sellAnalysis))
+	})
+	server.Add("POST /v1/economy/matches", s.createTable)
+	server.Handle("GET /v1/economy/live", 0, s.sockets(server))
+	server.Add("GET /.well-known/x402", s.listResources)
+	server.Add("POST /v1/analysis/{network}", s.sellAnalysis)
 
-	route := func(method, path string, handle func(*table, http.ResponseWriter, *http.Request) (any, error)) {
-		mux.Handle(method+" /v1/economy/matches/{id}"+path, wire.Route(func(w http.ResponseWriter, r *http.Request) (any, error) {
+	atTable := func(method, path string, handle func(*table, *route.Call) (any, error)) {
+		server.Add(method+" /v1/economy/matches/{id}"+path, func(r *route.Call) (any, error) {
 			t, err := s.table(r.Context(), r.PathValue("id"))
 			if err != nil {
 				return nil, err
 			}
-			return handle(t, w, r)
-		}))
+			return handle(t, r)
+		})
 	}
-	route("GET", "", func(t *table, _ http.ResponseWriter, _ *http.Request) (any, error) { return t.show("", nil) })
-	route("GET", "/presentation", (*table).present)
-	route("GET", "/wallets/{address}", (*table).walletCalls)
-	route("GET", "/release", func(t *table, _ http.ResponseWriter, r *http.Request) (any, error) {
+	atTable("GET", "", func(t *table, _ *route.Call) (any, error) { return t.show("", nil) })
+	atTable("GET", "/presentation", (*table).present)
+	atTable("GET", "/wallets/{address}", (*table).walletCalls)
+	atTable("GET", "/release", func(t *table, r *route.Call) (any, error) {
 		release, _, err := s.release(r.Context(), t.ReleaseID)
 		return release, err
 	})
-	route("POST", "/entry", (*table).enter)
-	route("POST", "/start", byHost("start", (*table).start))
-	route("POST", "/cancel", byHost("cancel", (*table).cancel))
-	route("POST", "/settle", func(t *table, _ http.ResponseWriter, r *http.Request) (any, error) {
+	atTable("POST", "/entry", (*table).enter)
+	atTable("POST", "/start", byHost("start", (*table).start))
+	atTable("POST", "/cancel", byHost("cancel", (*table).cancel))
+	atTable("POST", "/settle", func(t *table, r *route.Call) (any, error) {
 		return t.show(t.advance(r.Context(), nil))
 	})
-	route("POST", "/observation", byPlayer("observation", func(ctx context.Context, t *table, seat int, _ wire.Empty) (any, error) {
+	atTable("POST", "/observation", byPlayer("observation", func(ctx context.Context, t *table, seat int, _ wire.Empty) (any, error) {
 		return t.observe(ctx, seat)
 	}))
-	route("POST", "/actions", byPlayer("action", func(ctx context.Context, t *table, seat int, m Move) (any, error) {
+	atTable("POST", "/actions", byPlayer("action", func(ctx context.Context, t *table, seat int, m Move) (any, error) {
 		err := t.move(ctx, seat, m)
 		return t.view(), err
 	}))
-	route("POST", "/autoplay", byPlayer("autoplay", autoplay))
-	route("POST", "/realtime-session", byPlayer("realtime-session", func(_ context.Context, t *table, seat int, _ wire.Empty) (any, error) {
+	atTable("POST", "/autoplay", byPlayer("autoplay", autoplay))
+	atTable("POST", "/realtime-session", byPlayer("realtime-session", func(_ context.Context, t *table, seat int, _ wire.Empty) (any, error) {
 		return t.issueTicket(seat)
 	}))
 }
 
-func (s *Service) describe(http.ResponseWriter, *http.Request) (any, error) {
+func (s *Service) describe(*route.Call) (any, error) {
 	networks := slices.Sorted(maps.Keys(s.config.Chains))
 	return map[string]any{
 		"networks": networks, "openSeatNetworks": networks, "entryNetworks": s.entryNetworks(), "domain": s.config.Origin,
@@ -77,17 +78,17 @@ type signed struct {
 }
 
 // readSigned decodes the body into v, over its defaults. A command with no body is its bare signature.
-func readSigned(r *http.Request, v any) (in signed, err error) {
+func readSigned(r *route.Call, v any) (in signed, err error) {
 	if _, bare := v.(*wire.Empty); bare {
 		in.Body = json.RawMessage("{}")
-		err = wire.Read(r, &in.Auth)
-	} else if err = wire.Read(r, &in); err == nil {
+		err = wire.Decode(r.Sent, &in.Auth)
+	} else if err = wire.Decode(r.Sent, &in); err == nil {
 		err = wire.Decode(in.Body, v)
 	}
 	return in, err
 }
 
-func (s *Service) createTable(_ http.ResponseWriter, r *http.Request) (any, error) {
+func (s *Service) createTable(r *route.Call) (any, error) {
 	ctx, request := r.Context(), defaultRequest()
 	in, err := readSigned(r, &request)
 	if err != nil {
@@ -108,14 +109,15 @@ func (s *Service) createTable(_ http.ResponseWriter, r *http.Request) (any, erro
 		return nil, err
 	}
 	view, err := t.show(t.advance(ctx, nil))
-	return wire.Created{Body: view}, err
+	r.Status = http.StatusCreated
+	return view, err
 }
 
 func (t *table) command(operation string) wire.Command {
 	return wire.Command{Domain: t.s.config.Origin, MatchID: t.ID, Operation: operation}
 }
 
-func (t *table) readCommand(r *http.Request, operation string, body any) (wire.Auth, error) {
+func (t *table) readCommand(r *route.Call, operation string, body any) (wire.Auth, error) {
 	in, err := readSigned(r, body)
 	if err == nil {
 		err = t.command(operation).Check(r.Context(), in.Auth, t.chain, body, in.Body)
@@ -123,8 +125,8 @@ func (t *table) readCommand(r *http.Request, operation string, body any) (wire.A
 	return in.Auth, err
 }
 
-func byHost(operation string, do func(*table, context.Context) error) func(*table, http.ResponseWriter, *http.Request) (any, error) {
-	return func(t *table, _ http.ResponseWriter, r *http.Request) (any, error) {
+func byHost(operation string, do func(*table, context.Context) error) func(*table, *route.Call) (any, error) {
+	return func(t *table, r *route.Call) (any, error) {
 		auth, err := t.readCommand(r, operation, &wire.Empty{})
 		if err != nil {
 			return nil, err
@@ -137,8 +139,8 @@ func byHost(operation string, do func(*table, context.Context) error) func(*tabl
 }
 
 // byPlayer calls do with the signer's seat, under the table's lock.
-func byPlayer[Body any](operation string, do func(context.Context, *table, int, Body) (any, error)) func(*table, http.ResponseWriter, *http.Request) (any, error) {
-	return func(t *table, _ http.ResponseWriter, r *http.Request) (any, error) {
+func byPlayer[Body any](operation string, do func(context.Context, *table, int, Body) (any, error)) func(*table, *route.Call) (any, error) {
+	return func(t *table, r *route.Call) (any, error) {
 		var body Body
 		auth, err := t.readCommand(r, operation, &body)
 		if err != nil {
@@ -170,7 +172,7 @@ func autoplay(ctx context.Context, t *table, seat int, body autoplayBody) (any, 
 	return t.view(), err
 }
 
-func (t *table) present(_ http.ResponseWriter, r *http.Request) (any, error) {
+func (t *table) present(r *route.Call) (any, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var state json.RawMessage

@@ -3,13 +3,10 @@ package tables
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"net/http"
 	"time"
 
-	"github.com/coder/websocket"
-	"golang.org/x/time/rate"
-
+	"github.com/rung-ladder/rung/arcade/internal/socket"
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -18,14 +15,13 @@ import (
 const (
 	ticketTime  = 30 * time.Second
 	controlTime = 30 * time.Minute
-	sendTime    = 10 * time.Second
 )
 
 // A control is a seat's ticket, and the connection that plays it.
 type control struct {
 	ticket    string
 	expiresAt time.Time
-	holder    *socket
+	holder    *session
 }
 
 // issueTicket needs mu held. A seat has one ticket at a time.
@@ -41,81 +37,78 @@ func (t *table) issueTicket(seat int) (any, error) {
 	return map[string]any{"token": c.ticket, "expiresAt": c.expiresAt.UnixMilli()}, nil
 }
 
-// A socket sends the newest state and never a backlog, so a slow peer costs nothing.
-type socket struct {
-	*websocket.Conn
-	t *table
+// A session is one socket at a table. It is sent the newest state, and never a backlog.
+type session struct {
+	server *wire.Server
+	t      *table
+	out    *socket.Queue
 	// seat is -1 for a spectator. The table's mu guards it, and until.
 	seat  int
 	until time.Time
 }
 
-func (s *Service) serveSocket(w http.ResponseWriter, r *http.Request) {
-	// Any origin may connect: no cookie is ever read.
-	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
-	if err != nil {
-		return
-	}
-	defer conn.CloseNow()
-	conn.SetReadLimit(wire.MaxBodyBytes)
-	ctx, cancel := context.WithCancel(s.life)
-	defer cancel()
-	t, err := s.table(ctx, r.URL.Query().Get("matchId"))
-	if err != nil {
-		conn.Close(websocket.StatusPolicyViolation, "no such table")
-		return
-	}
-	k := &socket{Conn: conn, t: t, seat: -1}
-	go k.follow(ctx)
-	defer k.leave(ctx)
-	for allowed := rate.NewLimiter(60, 60); ; {
-		_, data, err := conn.Read(ctx)
-		if err != nil {
-			return
-		}
-		if !allowed.Allow() {
-			conn.Close(websocket.StatusPolicyViolation, "over 60 messages a second")
-			return
-		}
-		reply, err := k.obey(ctx, data)
-		if err != nil {
-			_, message := wire.Explain(err)
-			reply = map[string]any{"type": "error", "message": message}
-		}
-		k.send(ctx, reply)
+func (s *Service) sockets(server *wire.Server) http.HandlerFunc {
+	limits := socket.Limits{FrameBytes: wire.MaxBodyBytes, PerSecond: 60, Burst: 60, Strict: true}
+	return func(w http.ResponseWriter, r *http.Request) {
+		socket.Accept(w, r, limits, func(ctx context.Context, conn *socket.Conn) {
+			t, err := s.table(ctx, r.URL.Query().Get("matchId"))
+			if err != nil {
+				conn.HangUp("no such table")
+				return
+			}
+			k := &session{server: server, t: t, out: socket.NewQueue(0), seat: -1}
+			go k.follow(ctx)
+			defer k.leave(ctx)
+			conn.Serve(ctx, k.out, k)
+		})
 	}
 }
 
-func (k *socket) send(ctx context.Context, message any) bool {
-	ctx, cancel := context.WithTimeout(ctx, sendTime)
-	defer cancel()
-	return k.Write(ctx, websocket.MessageText, chain.JSON(message)) == nil
+// AppendFrame adds no envelope, since this protocol has none.
+func (*session) AppendFrame(frame []byte, m socket.Message) []byte {
+	return append(frame, m.Payload...)
 }
 
-func (k *socket) inControl() bool {
+// Receive answers under the table's lock, so that an answer comes before the change that it brings.
+func (k *session) Receive(ctx context.Context, frame []byte, _ bool) {
+	var c command
+	var reply map[string]any
+	err := wire.Decode(frame, &c)
+	k.t.mu.Lock()
+	defer k.t.mu.Unlock()
+	if err == nil {
+		reply, err = k.obey(ctx, c)
+	}
+	if err != nil {
+		reply = map[string]any{"type": "error", "message": k.server.Tell(ctx, err)}
+	}
+	k.out.Push([]socket.Message{{Payload: chain.JSON(reply)}}, nil)
+}
+
+func (k *session) inControl() bool {
 	return k.seat >= 0 && k.t.controls[k.seat].holder == k && time.Now().Before(k.until)
 }
 
 // follow sends the table at each change, and to a player their observation after it.
-func (k *socket) follow(ctx context.Context) {
+func (k *session) follow(ctx context.Context) {
 	for t := k.t; ; {
 		t.mu.Lock()
-		messages, changed, ousted := []any{t.view()}, t.changed, k.seat >= 0 && !k.inControl()
+		views, changed, ousted := []any{t.view()}, t.changed, k.seat >= 0 && !k.inControl()
 		if k.inControl() {
 			if seen, err := t.observe(ctx, k.seat); err == nil {
-				messages = append(messages, map[string]any{"type": "observation", "observation": seen})
+				views = append(views, map[string]any{"type": "observation", "observation": seen})
 			}
 		}
 		t.mu.Unlock()
 		if ousted {
-			k.Close(websocket.StatusPolicyViolation, "control has ended")
+			k.out.Push(nil, &socket.Closed{Reason: "control has ended"})
 			return
 		}
-		for _, message := range messages {
-			if !k.send(ctx, message) {
-				return
-			}
+		messages := make([]socket.Message, len(views))
+		for i, view := range views {
+			messages[i] = socket.Message{Payload: chain.JSON(view), View: true}
 		}
+		k.out.Push(messages, nil)
 		select {
 		case <-changed:
 		case <-ctx.Done():
@@ -124,18 +117,15 @@ func (k *socket) follow(ctx context.Context) {
 	}
 }
 
-func (k *socket) obey(ctx context.Context, data json.RawMessage) (map[string]any, error) {
-	var command struct {
-		Type  string `json:"type"`
-		Token string `json:"token"`
-		Body  Move   `json:"body"`
-	}
-	if err := wire.Decode(data, &command); err != nil {
-		return nil, err
-	}
+type command struct {
+	Type  string `json:"type"`
+	Token string `json:"token"`
+	Body  Move   `json:"body"`
+}
+
+// obey needs the table's mu held.
+func (k *session) obey(ctx context.Context, command command) (map[string]any, error) {
 	t := k.t
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	if command.Type == "action" && k.inControl() {
 		return map[string]any{"type": "ack", "actionId": command.Body.ActionID}, t.move(ctx, k.seat, command.Body)
 	}
@@ -150,7 +140,7 @@ func (k *socket) obey(ctx context.Context, data json.RawMessage) (map[string]any
 	return nil, refusal.Unauthenticated.New("unauthenticated", "send authenticate with a fresh token, and then actions")
 }
 
-func (k *socket) leave(ctx context.Context) {
+func (k *session) leave(ctx context.Context) {
 	k.t.mu.Lock()
 	defer k.t.mu.Unlock()
 	if k.seat >= 0 && k.t.controls[k.seat].holder == k {

@@ -65,11 +65,10 @@ func replayTo(ctx context.Context, box *sandbox.Sandbox, r Record, release *Rele
 		return errors.Join(fmt.Errorf("the replay does not play as recorded: %s", found.Detail), err)
 	}
 	// The result is taken from the rules, never from the replay's events.
-	g := &game{tickMS: rules.Manifest.Spec.Clock.TickMS()}
-	if g.Round, err = live.Deal(ctx, rules, setup); err != nil {
+	g, err := newGame(ctx, rules, setup)
+	if err != nil {
 		return err
 	}
-	g.Start(1)
 	for i := 0; i < len(replay.Commands) && err == nil; i++ {
 		if err = g.tickTo(ctx, min(replay.Commands[i].Result.StateSequence-i-1, len(replay.Timeline))); err == nil {
 			_, err = g.Act(ctx, replay.Commands[i].Action)

@@ -1,81 +1,102 @@
-// Package wire is how the payment service reads requests and answers them.
+// Package wire is the payment service's dialect of [route]: its errors, its limits and its signed commands.
 package wire
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
-	"io"
-	"log/slog"
 	"net/http"
 
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/x402"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
+	"github.com/rung-ladder/rung/internal/throttle"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
 // MaxBodyBytes bounds a request's body and a socket's message.
 const MaxBodyBytes = 256 << 10
 
-// Explain returns what a caller is told of an error. Any other than a refusal may name a node's secret URL.
-func Explain(err error) (status int, message string) {
-	if refused, ok := refusal.As(err); ok && refused.Class != refusal.Unavailable {
-		return http.StatusBadRequest, refused.Detail
-	}
-	slog.Warn("a request failed", "error", err)
-	return http.StatusServiceUnavailable, "the chain or the database did not answer; repeat the same request"
+// A Server holds the service's routes.
+type Server struct {
+	*route.Server
+	api *route.API
+
+	life    context.Context
+	proxies throttle.Proxies
+	rate    throttle.Rate
+	open    tally
 }
 
-// Created is an answer with status 201.
-type Created struct{ Body any }
-
-// A Route answers with a value as JSON, or with bytes as they are.
-type Route func(w http.ResponseWriter, r *http.Request) (any, error)
-
-func (route Route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	r.Body = http.MaxBytesReader(w, r.Body, MaxBodyBytes)
-	body, err := route(w, r)
-	status := http.StatusOK
-	if challenge, ok := errors.AsType[*x402.Challenge](err); ok {
-		w.Header().Set(x402.HeaderRequired, x402.Encode(challenge))
-		status, body = http.StatusPaymentRequired, challenge
-	} else if err != nil {
-		var message string
-		status, message = Explain(err)
-		body = map[string]string{"error": message}
-	} else if created, ok := body.(Created); ok {
-		status, body = http.StatusCreated, created.Body
+// NewServer returns a server with no routes, which allows each address perSecond requests.
+// Requests and sockets are cut short when life ends, since every one is safe to repeat.
+func NewServer(life context.Context, proxies throttle.Proxies, perSecond int) *Server {
+	s := &Server{
+		Server: route.NewServer(route.Config{}), life: life, proxies: proxies,
+		rate: throttle.Rate{PerSecond: float64(perSecond), Burst: burstSeconds * perSecond},
+		open: tally{counts: map[string]int{}},
 	}
-	answer(w, status, body)
+	// Other sites' pages may call: requests carry signatures, and no cookie is read.
+	anyOrigin := http.Header{}
+	for _, name := range []string{"Allow-Origin", "Allow-Headers", "Allow-Methods", "Expose-Headers"} {
+		anyOrigin.Set("Access-Control-"+name, "*")
+	}
+	s.api = route.NewAPI(s.Server, route.Protocol{MaxBytes: MaxBodyBytes, Origins: anyOrigin}, word)
+	s.Handle("OPTIONS /", 0, http.HandlerFunc(s.NoRoute))
+	return s
 }
 
-func answer(w http.ResponseWriter, status int, body any) {
-	text, exact := body.([]byte)
-	if !exact {
-		text = chain.JSON(body)
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(text) // It fails only if the client has gone.
+type refused struct {
+	Error string `json:"error"`
 }
 
-// Read decodes a request's body. None is the same as {}.
-func Read(r *http.Request, v any) error {
-	data, err := io.ReadAll(r.Body)
-	if err != nil {
-		return refusal.Malformed.New("bad_body", "the body broke off, took over %v, or is over %d bytes", bodyTime, MaxBodyBytes)
+// word makes every refusal a 400, and every failure that may pass a 429 or a 503.
+func word(_ http.Header, f *route.Failure) (int, refused) {
+	switch {
+	case f.Status == http.StatusTooManyRequests:
+		return f.Status, refused{f.Detail}
+	case f.Status >= http.StatusInternalServerError || errors.Is(f.Err, context.Canceled):
+		return http.StatusServiceUnavailable, refused{"the chain or the database did not answer; repeat the same request"}
+	case f.Code == route.NotJSON:
+		return http.StatusBadRequest, refused{"the body " + f.Detail}
 	}
-	return Decode(data, v)
+	return http.StatusBadRequest, refused{f.Detail}
 }
 
-// Decode refuses keys that v does not have.
+// Tell returns what a caller is told of an error. A fault's own text may name a node's secret URL.
+func (s *Server) Tell(ctx context.Context, err error) string {
+	_, body := word(nil, s.Explain(ctx, err))
+	return body.Error
+}
+
+// A Route answers with a value, which is spelt as by [chain.JSON] so that a replay
+// keeps the bytes that were hashed. An [x402.Challenge] as its error is a 402.
+type Route func(*route.Call) (any, error)
+
+// Add adds a route.
+func (s *Server) Add(pattern string, handle Route) {
+	route.AddCall(s.api, route.Op{Pattern: pattern}, func(_ context.Context, c *route.Call, _ json.RawMessage) ([]byte, error) {
+		body, err := handle(c)
+		if challenge, ok := errors.AsType[*x402.Challenge](err); ok {
+			c.Answer.Set(x402.HeaderRequired, x402.Encode(challenge))
+			c.Status, body = http.StatusPaymentRequired, challenge
+		} else if err != nil {
+			return nil, err
+		}
+		c.Answer.Set("Content-Type", "application/json")
+		return chain.JSON(body), nil
+	})
+}
+
+// Decode refuses keys that v does not have. No text is the same as {}.
 func Decode(data json.RawMessage, v any) error {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil
 	}
 	if err := userfile.StrictJSON("body", data, v); err != nil {
-		return refusal.Malformed.New("bad_body", "%v", err)
+		return refusal.Malformed.New("bad_body", "%.1000v", err)
 	}
 	return nil
 }
