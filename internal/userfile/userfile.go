@@ -66,6 +66,7 @@ func decodeJSON(name string, text []byte, v any, strict bool) error {
 		}
 		return at(name, text, int(mismatch.Offset)-1, fmt.Sprintf("%s must hold %s, not %s", subject, describe(mismatch.Type), mismatch.Value))
 	}
+	// encoding/json has no type for this one. A test holds it to these words.
 	if key, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
 		return at(name, text, bytes.Index(text, []byte(key)), "unknown key "+key)
 	}

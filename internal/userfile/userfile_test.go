@@ -32,6 +32,7 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 		{JSON, `{"seed": -1}`, `f:1:11: "seed" must hold a whole number from 0 up, not number -1`},
 		{JSON, `[]`, "f:1:1: the file must hold an object, not array"},
 		{StrictJSON, "{\n\"sead\": 1}", `f:2:1: unknown key "sead"`},
+		{TOML, "name = 1", `f: line 1 (last key "name"): incompatible types: TOML value has type int64; destination has type string`},
 		{TOML, "sead = 1", `f: unknown key "sead"`},
 		{TOML, "\nname = x", `f:2:8: expected value but found "x" instead`},
 	} {

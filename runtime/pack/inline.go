@@ -16,12 +16,12 @@ func inline(m *wasm.Module) {
 	for i := range m.Funcs {
 		caller := &m.Funcs[i]
 		spare := spareLocals{of: caller, first: uint32(len(m.Types[caller.Type].Params)), byType: map[wasm.ValueType][]uint32{}}
-		caller.Body = caller.Body.Replace(wasm.Call, func(out wasm.Code, in *wasm.Instruction) wasm.Code {
+		caller.Body = caller.Body.Replace(func(out wasm.Code, in *wasm.Instruction) wasm.Code {
 			if len(callees[in.Index].Body) > inlineBytes || len(m.TypeOf(in.Index).Results) > 1 {
 				return append(out, in.Bytes...)
 			}
 			return paste(out, callees[in.Index], m.TypeOf(in.Index), &spare)
-		})
+		}, wasm.Call)
 	}
 }
 

@@ -5,11 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -34,6 +30,9 @@ type hostKey struct{}
 
 // wazeroStackBytes is the least native stack that wazero 1.12 gives a call before it overflows.
 const wazeroStackBytes = 50_000_000
+
+// wazeroFeatures are the parts of WebAssembly that a module may use.
+const wazeroFeatures = api.CoreFeaturesV2
 
 func newWazero(options Options) (Engine, error) {
 	if err := checkProcessor(); err != nil {
@@ -84,7 +83,7 @@ func (e *wazeroEngine) startCompiler(ctx context.Context) (err error) {
 		}
 	}()
 	e.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigCompiler().
-		WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false).WithCompilationCache(e.cache))
+		WithCoreFeatures(wazeroFeatures).WithDebugInfoEnabled(false).WithCompilationCache(e.cache))
 	return nil
 }
 
@@ -136,24 +135,9 @@ func (e *wazeroEngine) compile(ctx context.Context, m *wasm.Module) (wazero.Comp
 	defer e.takeTurn(binary)()
 	compiled, err := e.compileCached(ctx, binary)
 	if err != nil {
-		return nil, e.blame(ctx, err)
+		return nil, e.blame(ctx, binary, err)
 	}
 	return compiled, nil
-}
-
-// blame makes an error of compiling an [InvalidError], unless it is the machine's
-// or the compiler's. wazero has no types for them.
-func (e *wazeroEngine) blame(ctx context.Context, err error) error {
-	switch {
-	case ctx.Err() != nil, errors.As(err, new(syscall.Errno)), errors.As(err, new(*fs.PathError)), errors.As(err, new(*os.LinkError)):
-		return err
-	case strings.HasPrefix(err.Error(), "compile function "), strings.Contains(err.Error(), "error mmapping"):
-		return fmt.Errorf("the compiler failed: %w", err)
-	case strings.Contains(err.Error(), "compilationcache:"):
-		return fmt.Errorf("compiled code is damaged; delete %s: %w", e.cacheDir, err)
-	default:
-		return InvalidError{err}
-	}
 }
 
 // takeTurn waits until nobody else compiles the same bytes. wazero 1.12 shares a
@@ -234,20 +218,6 @@ func (i *wazeroInstance) Call(name string, args ...uint32) (uint64, error) {
 	}
 	err := function.CallWithStack(i.ctx, stack[1:])
 	return stack[1], wazeroFailure(err)
-}
-
-// wazeroFailure goes by the words, since wazero keeps the types to itself.
-func wazeroFailure(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case err.Error() == "stack overflow":
-		return StackError{wazeroStackBytes}
-	case strings.HasPrefix(err.Error(), "wasm error: "):
-		return Trap{err}
-	default:
-		return err
-	}
 }
 
 func (i *wazeroInstance) Memory() []byte {

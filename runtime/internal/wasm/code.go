@@ -3,6 +3,7 @@ package wasm
 import (
 	"encoding/binary"
 	"iter"
+	"slices"
 )
 
 // Code is a run of encoded instructions. Its methods append one, as append does.
@@ -94,10 +95,11 @@ func (c Code) All() iter.Seq[*Instruction] {
 	}
 }
 
-// Replace returns the code with each instruction of op replaced by what with appends.
-func (c Code) Replace(op Opcode, with func(out Code, in *Instruction) Code) (out Code) {
+// Replace returns the code with each instruction of ops replaced by what with appends.
+func (c Code) Replace(with func(out Code, in *Instruction) Code, ops ...Opcode) Code {
+	out := make(Code, 0, len(c)+len(c)/64)
 	for in := range c.All() {
-		if in.Op == op {
+		if slices.Contains(ops, in.Op) {
 			out = with(out, in)
 		} else {
 			out = append(out, in.Bytes...)

@@ -217,15 +217,7 @@ func (m *Module) ChangesTables() bool {
 // functions themselves.
 func (m *Module) Renumber(to func(function uint32) uint32) {
 	renumber := func(code Code) Code {
-		out := make(Code, 0, len(code)+len(code)/64)
-		for in := range code.All() {
-			if in.Op == Call || in.Op == RefFunc {
-				out = out.Op(in.Op, to(in.Index))
-			} else {
-				out = append(out, in.Bytes...)
-			}
-		}
-		return out
+		return code.Replace(func(out Code, in *Instruction) Code { return out.Op(in.Op, to(in.Index)) }, Call, RefFunc)
 	}
 	for i, f := range m.Funcs {
 		m.Funcs[i].Body = renumber(f.Body)

@@ -15,12 +15,12 @@ func (m *Module) DropTable(span int) {
 	}
 	table, selectors := m.Elements[0], map[uint32]uint32{}
 	for i, f := range m.Funcs {
-		body := f.Body.Replace(CallIndirect, func(out Code, in *Instruction) Code {
+		body := f.Body.Replace(func(out Code, in *Instruction) Code {
 			if _, made := selectors[in.Index]; !made {
 				selectors[in.Index] = m.addSelector(m.Types[in.Index], int(table.Offset), table.Items, span)
 			}
 			return out.Op(Call, selectors[in.Index])
-		})
+		}, CallIndirect)
 		m.Funcs[i].Body = body
 	}
 	m.Tables, m.Elements = nil, nil

@@ -32,8 +32,6 @@ type group struct {
 
 	// Items of a reply's three lists, each followed by a comma.
 	seats, scores, ended []byte
-	// err is what came of its last piece of work.
-	err error
 }
 
 func (g *group) live() bool { return g.referee != nil && !g.referee.Done() }

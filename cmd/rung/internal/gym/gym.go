@@ -3,6 +3,7 @@
 package gym
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,24 +110,24 @@ func (e *env) step(ctx context.Context, orders []order) ([]*group, error) {
 // each works on groups side by side, and returns the error of the first in order.
 func each(ctx context.Context, groups []*group, work func(*group, context.Context) error) error {
 	// Those with the most to tell go first, so that no core is left alone with a long one.
-	queue := make(chan *group, len(groups))
-	for _, g := range slices.SortedStableFunc(slices.Values(groups), func(a, b *group) int { return len(b.seats) - len(a.seats) }) {
-		queue <- g
+	queue, errs := make(chan int, len(groups)), make([]error, len(groups))
+	order := make([]int, len(groups))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return len(groups[b].seats) - len(groups[a].seats) })
+	for _, i := range order {
+		queue <- i
 	}
 	close(queue)
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(groups)) {
 		workers.Go(func() { // A goroutine for each group would grow a new stack for each.
-			for g := range queue {
-				g.err = work(g, ctx)
+			for i := range queue {
+				errs[i] = work(groups[i], ctx)
 			}
 		})
 	}
 	workers.Wait()
-	for _, g := range groups {
-		if g.err != nil {
-			return g.err
-		}
-	}
-	return nil
+	return cmp.Or(errs...)
 }

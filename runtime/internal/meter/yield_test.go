@@ -1,4 +1,4 @@
-package vm
+package meter_test
 
 import (
 	"context"
@@ -9,18 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rung-ladder/rung/runtime/internal/engine"
+	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
-
-func instantiate(t *testing.T, machine *Machine, m *wasm.Module, watch Watch) *Instance {
-	t.Helper()
-	compiled := must(machine.Compile(t.Context(), must(wasm.Decode(m.Encode())), watch))
-	t.Cleanup(func() { compiled.Close() })
-	guest := must(compiled.Instantiate(1<<20, 4<<20))
-	t.Cleanup(guest.Close)
-	return guest
-}
 
 // onlooker is a context, which a guest asks at each yield.
 type onlooker struct {
@@ -35,7 +26,6 @@ func (o onlooker) Err() error {
 
 // Until a guest yields, the whole process may have to wait for it.
 func TestNoGuestWorksLongWithoutYielding(t *testing.T) {
-	type code = wasm.Code
 	// work makes n loads, and counts them at address 8.
 	work := func(n int) code {
 		return slices.Concat(code{}.I32(0), slices.Repeat(code{}.Op(wasm.I32Load, 0, 0), n),
@@ -66,7 +56,7 @@ func TestNoGuestWorksLongWithoutYielding(t *testing.T) {
 		m := runnable(c.body)
 		m.AddFunc(wasm.FuncType{}, work(2000))
 		m.AddFunc(wasm.FuncType{}, work(50))
-		guest := instantiate(t, machine, m, Closely)
+		guest := instantiate(t, machine, m, vm.Closely)
 		var seen, longest uint32
 		look := func() {
 			done := binary.LittleEndian.Uint32(guest.Memory()[8:])
@@ -92,7 +82,7 @@ func TestWatchingChangesNoFuelAndNoPause(t *testing.T) {
 	}
 
 	machine := newMachine(t)
-	history := func(m *wasm.Module, watch Watch) string {
+	history := func(m *wasm.Module, watch vm.Watch) string {
 		const turnFuel = 50
 		guest, pauses := instantiate(t, machine, m, watch), []int64{}
 		guest.Dry = func() error {
@@ -102,37 +92,11 @@ func TestWatchingChangesNoFuelAndNoPause(t *testing.T) {
 		}
 		guest.Allow(t.Context(), time.Time{}, turnFuel)
 		result, err := guest.Call("run", 5)
-		return fmt.Sprint(uint32(result), errors.As(err, new(Trap)), guest.Used(), pauses)
+		return fmt.Sprint(uint32(result), errors.As(err, new(vm.Trap)), guest.Used(), pauses)
 	}
 	for i, m := range modules {
-		if got, want := history(m, Closely), history(m, Loosely); got != want {
+		if got, want := history(m, vm.Closely), history(m, vm.Loosely); got != want {
 			t.Errorf("module %d: %.200s, want %.200s", i, got, want)
 		}
-	}
-}
-
-func TestMemoryThatTheEngineCannotGiveIsNotTheGuestsFault(t *testing.T) {
-	grow := wasm.Code{}.I32(100).Op(wasm.MemoryGrow, 0)
-	for name, body := range map[string]wasm.Code{"it goes on": grow, "it crashes": slices.Clone(grow).Op(wasm.Unreachable)} {
-		guest := instantiate(t, newMachine(t), runnable(body), Closely)
-		guest.maxMemory *= 100 // more than the engine has reserved
-		guest.Allow(t.Context(), time.Time{}, 1<<40)
-		if _, err := guest.Call("run", 0); !errors.Is(err, errGrowth) {
-			t.Errorf("%s: got %v", name, err)
-		}
-	}
-}
-
-func TestAPanicOfTheHostIsNoTrap(t *testing.T) {
-	machine := must(New(engine.Options{Imports: []engine.Import{{Module: "host", Name: "broken"}}}))
-	t.Cleanup(func() { machine.Close() })
-	m := &wasm.Module{Memory: &wasm.Limits{Min: 1}}
-	m.Imports = []wasm.Import{{Module: "host", Name: "broken", Type: m.AddType(wasm.FuncType{})}}
-	m.Exports = []wasm.Export{{Name: "run", Index: m.AddFunc(wasm.FuncType{}, wasm.Code{}.Op(wasm.Call, 0))}}
-	guest := instantiate(t, machine, m, Closely)
-	guest.Host = func(_ int, args []uint64) (uint64, error) { return args[0], nil }
-	guest.Allow(t.Context(), time.Time{}, 1000)
-	if _, err := guest.Call("run"); err == nil || errors.As(err, new(Trap)) {
-		t.Errorf("got %v", err)
 	}
 }

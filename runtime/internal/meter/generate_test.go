@@ -1,4 +1,4 @@
-package vm
+package meter_test
 
 import (
 	"slices"
