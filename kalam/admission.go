@@ -109,7 +109,7 @@ func (m *measuring) warnOffHead(i int, view, action []byte) {
 	if !m.byHead || len(m.Warnings) > 0 {
 		return
 	}
-	if why := whyOffHead(m.terms.Head, view, action); why != "" {
+	if why := WhyOffHead(m.terms.Head, view, action); why != "" {
 		m.Warnings = []string{fmt.Sprintf("case %d: %s", i, quoted(why, action))}
 	}
 }

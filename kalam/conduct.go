@@ -152,7 +152,7 @@ func headListsActions(game *cartridge.Bundle) bool {
 	return !scripted
 }
 
-// offHead is [whyOffHead] for an action of this turn.
+// offHead is [WhyOffHead] for an action of this turn.
 func (r *Referee) offHead(action cartridge.Action) string {
 	at, seen := slices.BinarySearchFunc(r.views, action, func(v cartridge.View, a cartridge.Action) int {
 		return cmp.Or(v.Match-a.Match, v.Seat-a.Seat)
@@ -160,12 +160,12 @@ func (r *Referee) offHead(action cartridge.Action) string {
 	if !seen {
 		return ""
 	}
-	return whyOffHead(r.terms.Head, r.views[at].JSON, action.JSON)
+	return WhyOffHead(r.terms.Head, r.views[at].JSON, action.JSON)
 }
 
-// whyOffHead says why a head could not have made an action from a view. It is ""
+// WhyOffHead says why a head could not have made an action from a view. It is ""
 // if it could, or if there is no telling.
-func whyOffHead(head *policy.Head, view, action []byte) string {
+func WhyOffHead(head *policy.Head, view, action []byte) string {
 	if head == nil || len(head.Choices()) == 0 {
 		return ""
 	}

@@ -26,9 +26,8 @@ type Referee struct {
 	// views and results are those of wave, or nil until they are asked for.
 	views   []cartridge.View
 	results []cartridge.Result
-	// resumed is true for a live table's, which has a sight in place of views.
-	resumed bool
-	sight   *cartridge.Sight
+	// vet, if set, is tried on a new wave in place of observing it: see [Resume].
+	vet func(context.Context, cartridge.Wave) error
 	// stepped, if set, is called between a step and the calls that follow it.
 	stepped func()
 }

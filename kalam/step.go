@@ -32,12 +32,11 @@ func (r *Referee) Step(ctx context.Context, actions []cartridge.Action) error {
 	return nil
 }
 
-// A position is what a step leads to. Its views, sight and results are nil unless they
+// A position is what a step leads to. Its views and results are nil unless they
 // have been asked for already.
 type position struct {
 	cartridge.Turn
 	views   []cartridge.View
-	sight   *cartridge.Sight
 	results []cartridge.Result
 }
 
@@ -53,9 +52,8 @@ func (r *Referee) try(ctx context.Context, actions []cartridge.Action) (next pos
 	if r.stepped != nil {
 		r.stepped()
 	}
-	if r.resumed {
-		next.sight = new(cartridge.Sight)
-		*next.sight, err = r.game.ObserveLive(ctx, next.Wave)
+	if r.vet != nil {
+		err = r.vet(ctx, next.Wave)
 	} else if slices.Contains(next.Done, false) {
 		next.views, err = r.game.Observe(ctx, next.Wave)
 	}
@@ -83,6 +81,5 @@ func (r *Referee) advance(next position) {
 		record.done = next.Done[m]
 	}
 	r.wave, r.views, r.results = next.Wave, next.views, next.results
-	r.sight = next.sight
 	r.turn++
 }

@@ -68,8 +68,31 @@ func loadDocument(t *testing.T, doc *arcade.Document) (*cartridge.Game, []byte) 
 	return game, bundle.Component()
 }
 
-func open(t *testing.T, game *cartridge.Game) (cartridge.LiveTurn, error) {
-	return game.WorldgenLive(t.Context(), cartridge.LiveOpening{Board: game.Boards()[0], MatchID: "mat_1", Seed: "s", SeatIDs: []string{"sea_1"}})
+// A reply is the answer to a live call.
+type reply struct {
+	Wave     json.RawMessage `json:"wave_state"`
+	State    json.RawMessage
+	Verdicts []*struct{ Code, Detail string }
+	Seats    []struct{ View json.RawMessage } `json:"views"`
+}
+
+func call(t *testing.T, game *cartridge.Game, label, input string) (answer reply, err error) {
+	output, err := game.CallLive(t.Context(), label, []byte(input))
+	if err == nil {
+		err = json.Unmarshal(output, &answer)
+	}
+	return answer, err
+}
+
+func open(t *testing.T, game *cartridge.Game) (reply, error) {
+	const request = `{"seeds":[0],"map":%s,"live":{"match_id":"mat_1","seed":"s","seat_ids":["sea_1"],"observe":true}}`
+	return call(t, game, "worldgen", fmt.Sprintf(request, game.Boards()[0].JSON))
+}
+
+// step plays one action that many times, and then a tick if elapsedMS is set.
+func step(t *testing.T, game *cartridge.Game, from reply, action string, times, elapsedMS int) (reply, error) {
+	actions := strings.Join(slices.Repeat([]string{`{"m":0,"seat":0,"action":` + action + `}`}, times), ",")
+	return call(t, game, "step", fmt.Sprintf(`{"wave_state":%s,"actions":[%s],"live":{"elapsed_ms":%d,"observe":true}}`, from.Wave, actions, elapsedMS))
 }
 
 func TestInteropRulesContract(t *testing.T) {
@@ -103,8 +126,7 @@ func TestInteropRulesContract(t *testing.T) {
 		{run("const all = []; for (;;) all.push(new Uint8Array(100000))"), `RULES_EXHAUSTED out of memory`},
 	} {
 		// The action is played twice in one call, to show that nothing outlives a method.
-		action := cartridge.Action{JSON: json.RawMessage(c.action)}
-		turn, err := game.StepLive(t.Context(), start.Wave, cartridge.LiveStep{Actions: []cartridge.Action{action, action}, Observe: true})
+		turn, err := step(t, game, start, c.action, 2, 0)
 		var got string
 		if failure, ok := errors.AsType[*sandbox.Error](err); ok {
 			got = failure.Code + " " + failure.Message
@@ -121,7 +143,7 @@ func TestInteropRulesContract(t *testing.T) {
 		}
 	}
 
-	ticked, err := game.StepLive(t.Context(), start.Wave, cartridge.LiveStep{ElapsedMS: 33, Observe: true})
+	ticked, err := step(t, game, start, "", 0, 33)
 	if want := `{"matchId":"mat_1","tick":1,"stateSequence":0,"eventSequence":1,"elapsedMs":0,"deltaMs":33}`; err != nil || string(ticked.Seats[0].View) != want {
 		t.Errorf("a tick saw %+v, %v", ticked.Seats, err)
 	}
@@ -157,9 +179,9 @@ func TestInteropTopLevels(t *testing.T) {
 		turn, err := open(t, game)
 		if err == nil {
 			// Each action is three methods, so the later ones have no evaluation left.
-			action := cartridge.Action{JSON: fmt.Appendf(nil, `{"run":%q}`, c.run)}
+			action := fmt.Sprintf(`{"run":%q}`, c.run)
 			for _, count := range []int{1, 4} {
-				turn, err := game.StepLive(t.Context(), turn.Wave, cartridge.LiveStep{Actions: slices.Repeat([]cartridge.Action{action}, count), Observe: true})
+				turn, err := step(t, game, turn, action, count, 0)
 				if err != nil || string(turn.Seats[0].View) != c.want {
 					t.Errorf("%s, after %d actions: got %+v, %v; want %s", c.top, count, turn.Seats, err, c.want)
 				}

@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/policy"
@@ -30,7 +30,7 @@ func (c *Catalog) listCartridges(ctx context.Context) error {
 	}
 	for _, digest := range unlisted {
 		bundle, err := c.ladderBundle(ctx, digest)
-		if errors.As(err, new(*arcade.Problem)) {
+		if refuse.Lasts(err) {
 			continue // It is listed once its key is trusted again.
 		}
 		if err != nil {
@@ -109,7 +109,7 @@ func turnSpec(bundle *cartridge.Bundle) arcade.Spec {
 	if slices.ContainsFunc(views, func(view json.RawMessage) bool { return bytes.Contains(view, []byte(`"to_move"`)) }) {
 		mode = arcade.TurnBased
 	}
-	players := max(1, live.DefaultBoard(bundle.Manifest).Players)
+	players := max(1, rounds.DefaultBoard(bundle.Manifest).Players)
 	seats := arcade.Seating{Min: players, Max: players, Roles: []arcade.Role{{ID: "player", Title: "Player", Count: players}}, Spectators: true}
 	for _, board := range bundle.Manifest.Boards {
 		seats.Max = max(seats.Max, board.Players)

@@ -20,6 +20,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
@@ -32,7 +33,7 @@ import (
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-// A Catalog may be shared by goroutines. Its refusals are [*arcade.Problem].
+// A Catalog may be shared by goroutines.
 type Catalog struct {
 	pool    *pgxpool.Pool
 	queries *db.Queries
@@ -150,11 +151,7 @@ func encode(value any) []byte {
 
 func orNotFound(err error, thing string) error {
 	if errors.Is(err, pgx.ErrNoRows) {
-		return arcade.Refuse(404, "NOT_FOUND", "There is no such %s.", thing)
+		return refuse.NotFound("There is no such %s.", thing)
 	}
 	return err
-}
-
-func invalid(field, format string, args ...any) error {
-	return arcade.Invalid(arcade.Violation{Field: field, Code: "invalid", Message: fmt.Sprintf(format, args...)})
 }

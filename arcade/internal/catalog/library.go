@@ -6,7 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
@@ -16,12 +17,12 @@ import (
 )
 
 // Open lends a release as a game, until release is called.
-func (c *Catalog) Open(ctx context.Context, id string) (game *live.Game, release func(), err error) {
+func (c *Catalog) Open(ctx context.Context, id string) (game *rounds.Game, release func(), err error) {
 	r, err := c.release(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}
-	game = &live.Game{ReleaseID: id, Manifest: r.signed.Manifest, Document: r.document}
+	game = &rounds.Game{ReleaseID: id, Manifest: r.signed.Manifest, Document: r.document}
 	if r.document == nil {
 		release, err = c.lendCartridge(ctx, r.EngineDigest, game)
 	} else {
@@ -34,7 +35,7 @@ func (c *Catalog) Open(ctx context.Context, id string) (game *live.Game, release
 }
 
 // lendCartridge fills in a game of the ladder's.
-func (c *Catalog) lendCartridge(ctx context.Context, engine string, game *live.Game) (release func(), err error) {
+func (c *Catalog) lendCartridge(ctx context.Context, engine string, game *rounds.Game) (release func(), err error) {
 	head, err := c.headOf(ctx, engine)
 	if err != nil {
 		return nil, err
@@ -57,10 +58,10 @@ func (c *Catalog) lendCartridge(ctx context.Context, engine string, game *live.G
 // shelfProblem words the shelf's refusals for a caller.
 func shelfProblem(err error) error {
 	if quarantine, ok := errors.AsType[*shelf.Quarantine](err); ok {
-		return arcade.Refuse(409, "GAME_NOT_LIVE_READY", "This game is quarantined: %s", quarantine.Reason)
+		return refuse.NotReady("This game is quarantined: %s", quarantine.Reason)
 	}
 	if errors.Is(err, shelf.ErrUnknown) {
-		return arcade.Refuse(404, "NOT_FOUND", "There is no such cartridge.")
+		return refuse.NotFound("There is no such cartridge.")
 	}
 	return err
 }
@@ -74,7 +75,7 @@ func (c *Catalog) lendRules(ctx context.Context, key string, read func() (*cartr
 		}
 		game, err := cartridge.Load(context.WithoutCancel(ctx), c.scripts, bundle)
 		if refused, ok := refusal.As(err); ok {
-			return nil, arcade.Refuse(409, "GAME_NOT_LIVE_READY", "%s", refused.Detail)
+			return nil, refuse.NotReady("%s", refused.Detail)
 		}
 		return game, err
 	})
@@ -97,14 +98,14 @@ func (c *Catalog) rulesOf(ctx context.Context, r *release) (*cartridge.Bundle, e
 	}
 	archive, err := c.blobs.Get(ctx, *digest)
 	if errors.Is(err, blobs.ErrDamaged) {
-		return nil, arcade.Refuse(409, "GAME_NOT_LIVE_READY", "%v", err)
+		return nil, refuse.NotReady("%v", err)
 	}
 	if err != nil {
 		return nil, err
 	}
 	bundle, err := shelf.Check(archive, *digest, []ed25519.PublicKey{c.publicKey()})
 	if err != nil {
-		return nil, arcade.Refuse(409, "GAME_NOT_LIVE_READY", "%v", err)
+		return nil, refuse.NotReady("%v", err)
 	}
 	return bundle, nil
 }
@@ -146,11 +147,11 @@ func (c *Catalog) build(ctx context.Context, doc *arcade.Document) (*cartridge.B
 		defer cancel()
 		engine, err := c.engine(ctx)
 		if err != nil {
-			return nil, arcade.Refuse(503, "SERVICE_UNAVAILABLE", "This host cannot run JavaScript games yet: %v", err)
+			return nil, refuse.Unavailable("This host cannot run JavaScript games yet: %v", err)
 		}
 		bundle, err := script.Bundle(ctx, engine, "script", &rules)
 		if err != nil {
-			return nil, invalid("runtime.entryFile", "the rules cannot be packed: %.300v", err)
+			return nil, refuse.Field("runtime.entryFile", "the rules cannot be packed: %.300v", err)
 		}
 		c.drafts.Add(key, bundle)
 		return bundle, nil

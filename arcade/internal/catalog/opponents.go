@@ -8,7 +8,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/bots"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/kalam"
@@ -20,7 +21,7 @@ func (c *Catalog) Opponents(ctx context.Context, releaseID string) ([]arcade.Opp
 	if err != nil {
 		return nil, err
 	}
-	opponents := []arcade.Opponent{{Name: live.RandomBot, Bot: arcade.Bot{Baseline: live.RandomBot}}}
+	opponents := []arcade.Opponent{{Name: bots.Random, Bot: arcade.Bot{Baseline: bots.Random}}}
 	if r.document != nil {
 		return opponents, nil
 	}
@@ -30,7 +31,7 @@ func (c *Catalog) Opponents(ctx context.Context, releaseID string) ([]arcade.Opp
 	}
 	defer done()
 	for _, name := range game.Cartridge.Baselines() {
-		if name != live.RandomBot {
+		if name != bots.Random {
 			opponents = append(opponents, arcade.Opponent{Name: name, Bot: arcade.Bot{Baseline: name}})
 		}
 	}
@@ -46,7 +47,7 @@ func entryName(handle, name string, number int) string {
 }
 
 // Entrant lends a baseline of the game, or an entry of one of its seasons whose standings are public.
-func (c *Catalog) Entrant(ctx context.Context, game *live.Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
+func (c *Catalog) Entrant(ctx context.Context, game *rounds.Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
 	if files, ok := game.Cartridge.Baseline(bot.Baseline); ok {
 		entry, release, err := c.entries.Borrow(context.WithValue(ctx, shippedFiles{}, files), files.Digests())
 		return entry, bot.Baseline, release, err

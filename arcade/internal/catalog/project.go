@@ -5,10 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strconv"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/digest"
@@ -38,7 +38,7 @@ func permits(p *arcade.Project, actor string, need Permission) error {
 		return c.ActorID == actor && need != owner && (need == Read || slices.Contains(c.Permissions, string(need)))
 	})
 	if !allowed {
-		return arcade.Refuse(403, "AUTHORIZATION_DENIED", "You may not do that to this project.")
+		return refuse.Permission("You may not do that to this project.")
 	}
 	return nil
 }
@@ -116,7 +116,7 @@ func (c *Catalog) Create(ctx context.Context, actor string, doc *arcade.Document
 
 func (c *Catalog) create(ctx context.Context, id, actor string, doc *arcade.Document, origin []byte) (arcade.Project, error) {
 	if count, err := c.queries.CountProjects(ctx, actor); err != nil || count >= maxProjects {
-		return arcade.Project{}, cmp.Or(err, error(arcade.Refuse(409, "CONFLICT", "An account may have %d projects.", maxProjects)))
+		return arcade.Project{}, cmp.Or(err, refuse.Conflict("An account may have %d projects.", maxProjects))
 	}
 	if doc == nil {
 		starter, err := script.ReadFolder(script.Starter())
@@ -138,7 +138,7 @@ func (c *Catalog) Fork(ctx context.Context, actor, releaseID string) (arcade.Pro
 		return arcade.Project{}, err
 	}
 	if source.Distribution.Remixing != "allowed" {
-		return arcade.Project{}, arcade.Refuse(403, "AUTHORIZATION_DENIED", "This release's licence does not allow remixing.")
+		return arcade.Project{}, refuse.Permission("This release's licence does not allow remixing.")
 	}
 	if err := c.CheckPublished(ctx, releaseID); err != nil {
 		return arcade.Project{}, err
@@ -184,9 +184,20 @@ func isCurrent(p *arcade.Project, revision int) error {
 	if p.Revision == revision {
 		return nil
 	}
-	stale := arcade.Refuse(409, "CONFLICT", "The project is at revision %d, not %d.", p.Revision, revision)
-	stale.ResourceVersion = strconv.Itoa(p.Revision)
-	return stale
+	return &Stale{Revision: p.Revision, asked: revision}
+}
+
+// Stale refuses a change to a revision that is no longer the latest. It wraps a conflict.
+type Stale struct {
+	// Revision is the latest.
+	Revision int
+	asked    int
+}
+
+func (s *Stale) Error() string { return s.Unwrap().Error() }
+
+func (s *Stale) Unwrap() error {
+	return refuse.Conflict("The project is at revision %d, not %d.", s.Revision, s.asked)
 }
 
 // Revise replaces the document of that revision by the next.
@@ -199,7 +210,7 @@ func (c *Catalog) Revise(ctx context.Context, actor, id string, revision int, do
 			return err
 		}
 		if actor != p.OwnerID && !slices.Equal(encode([]any{p.Document.Terms(), p.Document.Monetization}), encode([]any{doc.Terms(), doc.Monetization})) {
-			return arcade.Refuse(403, "AUTHORIZATION_DENIED", "Only its owner may change a project's licence or earning terms.")
+			return refuse.Permission("Only its owner may change a project's licence or earning terms.")
 		}
 		return q.ReviseProject(ctx, encode(doc), id)
 	})
@@ -217,11 +228,11 @@ func (c *Catalog) Annotate(ctx context.Context, actor, id string, note arcade.Ne
 	return c.change(ctx, actor, id, Comment, func(q *db.Queries, p *arcade.Project) error {
 		switch {
 		case note.Revision > p.Revision:
-			return invalid("revision", "the project is only at revision %d", p.Revision)
+			return refuse.Field("revision", "the project is only at revision %d", p.Revision)
 		case len(note.Context) > 8<<10:
-			return invalid("context", "is over 8 KiB")
+			return refuse.Field("context", "is over 8 KiB")
 		case len(p.Annotations) >= maxAnnotations:
-			return arcade.Refuse(409, "CONFLICT", "A project may have %d notes.", maxAnnotations)
+			return refuse.Conflict("A project may have %d notes.", maxAnnotations)
 		}
 		p.Annotations = append(p.Annotations, arcade.Annotation{NewAnnotation: note, ID: arcade.NewID("ann"), AuthorID: actor, Status: "open", CreatedAt: arcade.Now()})
 		return saveNotes(ctx, q, p)

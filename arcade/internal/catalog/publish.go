@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/dryrun"
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/storage"
 )
@@ -91,7 +94,7 @@ func (c *Catalog) insertRelease(ctx context.Context, q *db.Queries, p *arcade.Pr
 }
 
 // Draft lends a project's current revision as a game, until release is called.
-func (c *Catalog) Draft(ctx context.Context, p *arcade.Project) (game *live.Game, release func(), err error) {
+func (c *Catalog) Draft(ctx context.Context, p *arcade.Project) (game *rounds.Game, release func(), err error) {
 	bundle, err := c.build(ctx, &p.Document)
 	if err != nil {
 		return nil, nil, err
@@ -100,7 +103,7 @@ func (c *Catalog) Draft(ctx context.Context, p *arcade.Project) (game *live.Game
 	if err != nil {
 		return nil, nil, err
 	}
-	return &live.Game{ReleaseID: releaseID(p), Manifest: projectManifest(p), Cartridge: loaded, Document: &p.Document}, release, nil
+	return &rounds.Game{ReleaseID: releaseID(p), Manifest: projectManifest(p), Cartridge: loaded, Document: &p.Document}, release, nil
 }
 
 // Test runs the runtime test on a project's current revision.
@@ -110,9 +113,9 @@ func (c *Catalog) Test(ctx context.Context, p *arcade.Project, request arcade.Ne
 		return arcade.RuntimeTest{}, err
 	}
 	defer release()
-	report, err := live.Rehearse(ctx, game, request)
-	if message, ok := live.RulesFault(err); ok {
-		err = invalid("runtime", "%s", message)
+	report, err := dryrun.Rehearse(ctx, game, request)
+	if message, ok := rounds.RulesFault(err); ok {
+		err = refuse.Field("runtime", "%s", message)
 	}
 	return report, err
 }
@@ -156,23 +159,23 @@ func (c *Catalog) prepare(ctx context.Context, p *arcade.Project) (bundleDigest 
 		return "", errNoRules()
 	}
 	if p.Document.Thumbnail == "" {
-		return "", arcade.Refuse(422, "THUMBNAIL_REQUIRED", "A game needs a thumbnail to be published.")
+		return "", refusal.Invalid.New("THUMBNAIL_REQUIRED", "A game needs a thumbnail to be published.")
 	}
 	if _, _, err := script.Page(&p.Document); err != nil {
-		return "", invalid("files", "%v", err)
+		return "", refuse.Field("files", "%v", err)
 	}
 	report, err := c.Test(ctx, p, arcade.NewRuntimeTest{Steps: smokeSteps})
 	if err != nil {
 		return "", err
 	}
 	if report.Status == arcade.Failed {
-		return "", invalid("runtime", "%s", report.Warnings[0])
+		return "", refuse.Field("runtime", "%s", report.Warnings[0])
 	}
 	return c.store(ctx, &p.Document)
 }
 
 func errNoRules() error {
-	return arcade.Refuse(409, "GAME_NOT_LIVE_READY", "The document has no runtime, so it can only be previewed.")
+	return refuse.NotReady("The document has no runtime, so it can only be previewed.")
 }
 
 // Publication says whether a project is in the catalog.

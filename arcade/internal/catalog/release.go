@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
 
@@ -78,7 +79,7 @@ func (c *Catalog) StudioRelease(ctx context.Context, id string) (arcade.StudioRe
 func (c *Catalog) CheckPublished(ctx context.Context, id string) error {
 	published, err := c.queries.IsPublished(ctx, id)
 	if err == nil && !published {
-		return arcade.Refuse(409, "GAME_UNPUBLISHED", "This game has been unpublished.")
+		return refusal.Conflict.New("GAME_UNPUBLISHED", "This game has been unpublished.")
 	}
 	return orNotFound(err, "release")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/throttle"
@@ -183,7 +184,7 @@ func (s *Server) verify(ctx context.Context, v Visit, _ None) (arcade.Verificati
 	case <-ctx.Done():
 		return arcade.Verification{}, ctx.Err()
 	}
-	return live.Verify(ctx, game, record)
+	return rounds.Verify(ctx, game, record)
 }
 
 type cancellation struct {

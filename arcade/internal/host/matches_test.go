@@ -5,7 +5,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/rung-ladder/rung/arcade/internal/live"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -161,7 +160,7 @@ func bots(t *testing.T, v venue, rules arcade.MatchRules) {
 
 	match := must(ann.CreateMatch(ctx, arcade.NewMatch{MatchRules: rules}, ""))
 	refused(t, 404, "NOT_FOUND")(ann.SeatBot(ctx, match.ID, match.Seats[0].ID, arcade.Bot{Baseline: "nobody"}))
-	must(ann.SeatBot(ctx, match.ID, match.Seats[0].ID, arcade.Bot{Baseline: live.RandomBot}))
+	must(ann.SeatBot(ctx, match.ID, match.Seats[0].ID, arcade.Bot{Baseline: "random"}))
 	must(ann.SeatBot(ctx, match.ID, match.Seats[1].ID, arcade.Bot{Entry: version}))
 	v.awaitEnd(match.ID)
 	commands := must(ann.Replay(ctx, match.ID, 0)).Commands

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
-	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
 
@@ -31,19 +31,19 @@ func (s *Server) opening(ctx context.Context, c *Call, _ None) (opening, error) 
 	}
 	defer release()
 	seen, err := observeOpening(ctx, game)
-	if message, ok := live.RulesFault(err); ok {
+	if message, ok := rounds.RulesFault(err); ok {
 		err = arcade.Refuse(422, "INVALID_REQUEST", "%s", message)
 	}
 	return opening{seen}, err
 }
 
-func observeOpening(ctx context.Context, game *live.Game) ([]arcade.Observation, error) {
+func observeOpening(ctx context.Context, game *rounds.Game) ([]arcade.Observation, error) {
 	configuration := json.RawMessage("{}")
 	seats, err := game.Seats("preview", configuration)
 	if err != nil {
 		return nil, err
 	}
-	round, err := live.Deal(ctx, game, live.Setup{MatchID: "mat_preview", Seed: "preview", Configuration: configuration, Roster: live.Roster(seats)})
+	round, err := rounds.Deal(ctx, game, rounds.Setup{MatchID: "mat_preview", Seed: "preview", Configuration: configuration, Roster: rounds.Roster(seats)})
 	if err != nil {
 		return nil, err
 	}

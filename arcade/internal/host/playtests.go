@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
-	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/dryrun"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
 
@@ -115,7 +115,7 @@ func (s *Server) decide(ctx context.Context, c *Call, dilemma arcade.Dilemma) (a
 		if decision.Reason = "Chosen by the seat's script."; script == nil {
 			script, decision.Reason = &arcade.Script{}, "The seat has no script, so the tie-break chose."
 		}
-		decision.ActionID, err = live.Decide(script, dilemma.Observation, dilemma.SeatID, p.Step)
+		decision.ActionID, err = dryrun.Decide(script, dilemma.Observation, dilemma.SeatID, p.Step)
 	}
 	if err == nil && (len(decision.ActionID) > 800 || !slices.ContainsFunc(dilemma.Observation.Actions, func(a arcade.NamedAction) bool { return a.ID == decision.ActionID })) {
 		err = arcade.Invalid(arcade.Violation{Field: "actionId", Code: "invalid", Message: "is not among the observation's actions"})

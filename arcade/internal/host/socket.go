@@ -16,7 +16,9 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/refusal"
 )
 
 const (
@@ -97,8 +99,8 @@ func reasonOf(err error) string {
 	if closed, ok := errors.AsType[*live.Closed](err); ok {
 		return closed.Reason
 	}
-	if problem, ok := errors.AsType[*arcade.Problem](err); ok {
-		return strings.ToLower(problem.Code)
+	if refused, ok := refusal.As(err); ok {
+		return strings.ToLower(refused.Code)
 	}
 	return "handshake-failed"
 }
@@ -120,7 +122,7 @@ func (s *Server) shakeHands(ctx context.Context, first []byte, named string) (li
 	frame, ok := readFrame(first)
 	var hello arcade.Hello
 	var resume arcade.Resume
-	refusal := "handshake-failed"
+	reason := "handshake-failed"
 	switch {
 	case !ok || frame.Type != "hello" && frame.Type != "resume":
 		return nil, "", &live.Closed{Reason: "invalid-handshake"}
@@ -131,15 +133,15 @@ func (s *Server) shakeHands(ctx context.Context, first []byte, named string) (li
 	case s.parse(frame.Payload, s.payloads["resume"], &resume) != nil:
 		return nil, "", &live.Closed{Reason: "invalid-resume"}
 	default:
-		refusal = "resume-unavailable"
+		reason = "resume-unavailable"
 	}
 	match = live.MatchOf(hello.Ticket + resume.SessionID)
 	if cmp.Or(named, match) != match || cmp.Or(frame.Match, match) != match {
-		return nil, "", &live.Closed{Reason: refusal}
+		return nil, "", &live.Closed{Reason: reason}
 	}
 	table, err := s.Tables.Table(ctx, match)
-	if problem, ok := errors.AsType[*arcade.Problem](err); ok && !problem.Retryable {
-		err = &live.Closed{Reason: refusal}
+	if refuse.Lasts(err) {
+		err = &live.Closed{Reason: reason}
 	} else if err == nil && frame.Type == "hello" {
 		link, err = table.Hello(ctx, hello.Ticket)
 	} else if err == nil {

@@ -11,7 +11,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
-	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/dryrun"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/digest"
 )
@@ -50,7 +51,7 @@ func (s *Server) addTestRuns() {
 			}
 			run := testRun{Request: request}
 			if request.Execution != "step" {
-				run.Steps = live.MaxTestSteps
+				run.Steps = dryrun.MaxTestSteps
 			}
 			return s.startRun(ctx, c, "tst_"+digest.Of([]byte(c.Actor.ID + ":" + key))[7:31], run)
 		})
@@ -119,7 +120,7 @@ func (s *Server) playRun(ctx context.Context, c *Call, id string, run testRun) (
 			return played, err
 		}
 	}
-	var game *live.Game
+	var game *rounds.Game
 	var release func()
 	if run.Project != nil {
 		game, release, err = s.Catalog.Draft(ctx, run.Project)
@@ -132,8 +133,8 @@ func (s *Server) playRun(ctx context.Context, c *Call, id string, run testRun) (
 	defer release()
 	ctx, cancel := context.WithTimeout(ctx, testRunTime)
 	defer cancel()
-	played, err = live.TestRun(ctx, game, id, run.Request, run.Steps)
-	if message, ok := live.RulesFault(err); ok {
+	played, err = dryrun.TestRun(ctx, game, id, run.Request, run.Steps)
+	if message, ok := rounds.RulesFault(err); ok {
 		err = arcade.Refuse(422, "INVALID_REQUEST", "The game cannot start: %s", message)
 	}
 	return played, err

@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/internal/strategy"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -92,9 +94,9 @@ func (t *Table) Move(actor, seatID string, move arcade.Move) (result arcade.Resu
 			return nil
 		}
 		if failure.Code == "CONTROL_REVOKED" {
-			return denied("%s", failure.Detail)
+			return refuse.Control("%s", failure.Detail)
 		}
-		return arcade.Refuse(422, "RULES_FAILED", "%s", failure.Detail)
+		return refusal.Invalid.New("RULES_FAILED", "%s", failure.Detail)
 	})
 	return result, err
 }
@@ -104,18 +106,16 @@ func (t *Table) submit(s *seat, action arcade.Action, withinRate bool) (arcade.R
 	if s.Bot != nil || s.Plan.engaged() {
 		return arcade.Result{}, &arcade.FrameError{Code: "CONTROL_REVOKED", Detail: "A strategy or a bot runs this seat."}
 	}
-	if action.Trace == ruledTooSlow || action.Trace == asWritten { // Only the host gives these.
-		action.Trace = ""
-	}
+	action = rounds.FromClient(action)
 	key := [2]string{s.ID, action.ActionID}
 	if result, known := t.results.Get(key); known {
 		result.Disposition = arcade.Duplicate
 		return result, nil
 	}
-	result, rejected := t.round.checkTiming(action)
+	result, rejected := t.round.CheckTiming(action)
 	// A held control can always be let go.
 	if !rejected && !withinRate && strategy.Find([]json.RawMessage{s.Release}, action.Payload) == nil {
-		result, rejected = t.round.reject(action, "RATE_LIMITED", "This seat is sending actions too fast."), true
+		result, rejected = t.round.Reject(action, "RATE_LIMITED", "This seat is sending actions too fast."), true
 	}
 	if !rejected {
 		var ok bool
@@ -140,7 +140,7 @@ func (t *Table) play(s *seat, action arcade.Action) (arcade.Result, bool) {
 	cost, fits := t.price(s, action.Payload)
 	if !fits {
 		detail := fmt.Sprintf("This seat's actions have filled its share of the replay. It may still send actions of up to %d bytes.", freePayloadBytes)
-		return t.round.reject(action, "INVALID_SCHEMA", detail), true
+		return t.round.Reject(action, "INVALID_SCHEMA", detail), true
 	}
 	before := t.round.Position.Views
 	if before == nil {
@@ -152,7 +152,7 @@ func (t *Table) play(s *seat, action arcade.Action) (arcade.Result, bool) {
 		listed = strategy.Find(before[s.index].Legal, action.Payload)
 	}
 	if sandbox.Busy(err) {
-		return t.round.reject(action, "RATE_LIMITED", hostBusy), true
+		return t.round.Reject(action, "RATE_LIMITED", hostBusy), true
 	}
 	if err != nil {
 		t.blame(s, listed != nil, err)
@@ -163,8 +163,8 @@ func (t *Table) play(s *seat, action arcade.Action) (arcade.Result, bool) {
 	}
 	t.mistakes, s.Release = 0, nil
 	t.Paid[s.index] += cost
-	if control := strategy.Read(listed).Control; control.Mode == "hold" || control.Mode == "pulse" {
-		s.Release = strategy.ByID(slices.Concat(t.round.Position.Views[s.index].Legal, before[s.index].Legal), control.ReleaseActionID)
+	if listed != nil {
+		s.Release = rounds.LetGo(listed, before[s.index].Legal, t.round.Position.Views[s.index].Legal)
 	}
 	t.moved()
 	return result, true
@@ -180,16 +180,16 @@ func (t *Table) price(s *seat, payload json.RawMessage) (bytes int, fits bool) {
 // blame deals with rules that failed on a seat's action. The match fails only if
 // that was not the seat's doing, so that no player can void it by sending nonsense.
 func (t *Table) blame(s *seat, listed bool, err error) {
-	_, byRules := RulesFault(err)
+	_, byRules := rounds.RulesFault(err)
 	switch {
 	case !byRules || t.game.Document == nil: // The referee has struck any action that was to blame.
 		t.fail(err)
 	case listed:
 		t.mistakes, t.lastMistake = t.mistakes+1, err
-		if !isMistake(err) || t.mistakes >= maxMistakes {
+		if !rounds.IsMistake(err) || t.mistakes >= maxMistakes {
 			t.fail(err)
 		}
-	case !isMistake(err):
+	case !rounds.IsMistake(err):
 		if s.overruns++; s.overruns >= maxMistakes {
 			t.defeat([]*seat{s}, "rules-exhausted")
 		}

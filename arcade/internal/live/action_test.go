@@ -1,24 +1,21 @@
 package live
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"golang.org/x/time/rate"
 
+	"github.com/rung-ladder/rung/arcade/internal/rounds/roundstest"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/config"
-	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/storetest"
-	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -35,11 +32,11 @@ func mover(table *Table) (seat string, move arcade.Move) {
 func TestAnActionRefusedOnlyForNowCanBeSentAgain(t *testing.T) {
 	box := must(sandbox.New(config.Sandbox{Limits: config.Limits{MaxConcurrencyPerFunction: 1, MaxLiveInstances: 1}}))
 	defer box.Close()
-	game := *must(reversi())
+	game := *roundstest.Reversi()
 	game.Cartridge = must(cartridge.Load(t.Context(), box, game.Cartridge.Bundle))
 	host, leave := run(t, storetest.New(t), &game, Config{}), occupy(t, game.Cartridge)
 	_, err := host.Create(t.Context(), "ann", "a key", arcade.NewMatch{})
-	if problem, ok := errors.AsType[*arcade.Problem](err); !ok || !problem.Retryable {
+	if !refusal.Is(err, refusal.Unavailable) {
 		t.Fatalf("a busy host answered %v", err)
 	}
 	leave()
@@ -88,10 +85,10 @@ func occupy(t *testing.T, game *cartridge.Game) (leave func()) {
 }
 
 func TestSeatsThatForfeitOnTheSameMoveTie(t *testing.T) {
-	game := must(reversi())
+	game := roundstest.Reversi()
 	table, _ := start(t, run(t, storetest.New(t), game, Config{}), arcade.MatchRules{})
 	for seat, move := mover(table); seat != ""; seat, move = mover(table) {
-		move.Payload = json.RawMessage(missedTurn)
+		move.Payload = json.RawMessage("null")
 		must(table.Move("ann", seat, move))
 	}
 	if result, _ := finish(t, table, game); result.Outcome != "draw" || result.Standings[0].Rank != 1 || result.Standings[1].Rank != 1 {
@@ -100,47 +97,31 @@ func TestSeatsThatForfeitOnTheSameMoveTie(t *testing.T) {
 }
 
 func TestOnlyTheHostRules(t *testing.T) {
-	table, _ := start(t, run(t, storetest.New(t), must(reversi()), Config{}), arcade.MatchRules{})
+	table, _ := start(t, run(t, storetest.New(t), roundstest.Reversi(), Config{}), arcade.MatchRules{})
 	seat, _ := mover(table)
 	must(0, table.do(func() error {
 		s := table.seatByID(seat)
 		illegal := table.round.Action(s.index, json.RawMessage(`{"row":99,"col":99}`), "")
-		illegal.Trace = asWritten
+		illegal.Trace = "as-written"
 		if result, _ := table.submit(s, illegal, true); result.Code != "NOT_LEGAL" {
 			t.Errorf("posing as a bot gives %+v", result)
 		}
-		action := table.round.Action(s.index, json.RawMessage(missedTurn), "")
-		action.Trace = ruledTooSlow
+		action := table.round.Action(s.index, json.RawMessage("null"), "")
+		action.Trace = "ruled-too-slow"
 		if result, _ := table.submit(s, action, true); result.Disposition != arcade.Accepted {
 			t.Errorf("got %+v", result)
 		}
 		return nil
 	}))
 	must(table.Cancel("ann"))
-	if replay := must(table.Replay(t.Context(), "", 0)); replay.Commands[0].Action.Trace != "" || len(eventsOf(replay, forfeitEvent)) > 0 {
+	if replay := must(table.Replay(t.Context(), "", 0)); replay.Commands[0].Action.Trace != "" || len(eventsOf(replay, "seat.forfeited")) > 0 {
 		t.Errorf("the replay has %+v", replay.Events)
 	}
 }
 
-// fragile is the referee's cartridge of three seats that some actions break.
-var fragile = sync.OnceValue(func() *Game {
-	ctx := context.Background()
-	plugin, _ := must(reversi()).Cartridge.File("plugin.json")
-	board := []byte(`{"id":"plain","players":3}`)
-	bundle := must(cartridge.New(map[string][]byte{
-		"fragile.wasm":    must(pack.Component(ctx, must(pack.BuildGo(ctx, "../../../kalam/testdata/fragile", pack.Reactor)))),
-		"plugin.json":     []byte(strings.NewReplacer("tb.reversi", "tb.fragile", "tb-reversi", "fragile").Replace(string(plugin))),
-		"maps/plain.json": board,
-		"cartridge.json": fmt.Appendf(nil, `{"game":"fragile","version":"1","abi":1,"limits":{"boards":{"players":[3,3]}},
-			"maps":[{"id":"plain","players":3,"rows":1,"cols":1,"sha256":%q}]}`, digest.Of(board)),
-	}))
-	loaded := must(cartridge.Load(ctx, must(sandbox.New(config.Sandbox{})), bundle))
-	return &Game{Cartridge: loaded, Manifest: arcade.Manifest{Spec: new(arcade.Document).Spec()}}
-})
-
 func TestNoActionVoidsAMatch(t *testing.T) {
 	t.Parallel()
-	game := fragile()
+	game := roundstest.Fragile()
 	host := run(t, storetest.New(t), game, Config{})
 	send := func(table *Table, seat arcade.Seat, payload string) arcade.Result {
 		move := arcade.Move{BasedOnStateSequence: must(table.Describe("")).StateSequence, Payload: json.RawMessage(payload)}

@@ -8,13 +8,14 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rung-ladder/rung/arcade/internal/bots"
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/kalam"
 )
-
-// RandomBot is the baseline that every game has: it plays any legal action.
-const RandomBot = "random"
 
 // botPause lets a person follow a game of turns.
 const botPause = 50 * time.Millisecond
@@ -38,7 +39,7 @@ type decision struct{ round, turn int }
 
 type question struct {
 	decision
-	view view
+	view rounds.View
 }
 
 func (t *Table) decision() decision {
@@ -49,19 +50,19 @@ func (t *Table) decision() decision {
 // if the actor's bots have their share of the host's memory.
 func (t *Table) SeatBot(ctx context.Context, actor, seatID string, bot arcade.Bot) (arcade.Match, error) {
 	if (bot.Baseline == "") == (bot.Entry == "") {
-		return arcade.Match{}, invalid("body", "needs a baseline or an entry, and not both")
+		return arcade.Match{}, refuse.Field("body", "needs a baseline or an entry, and not both")
 	}
-	var game *Game
+	var game *rounds.Game
 	_, err := t.call(actor, func() error {
 		if game = t.game; t.Match.Over() {
-			return arcade.Refuse(409, "MATCH_NOT_RUNNING", "The match is over.")
+			return refuse.NotRunning("The match is over.")
 		}
 		return nil
 	})
 	if err != nil {
 		return arcade.Match{}, err
 	}
-	hired, err := t.host.hire(ctx, game, actor, bot)
+	hired, err := t.host.stable.Hire(ctx, game, actor, bot)
 	if err != nil {
 		return arcade.Match{}, err
 	}
@@ -72,13 +73,13 @@ func (t *Table) SeatBot(ctx context.Context, actor, seatID string, bot arcade.Bo
 		return err
 	})
 	if !seated {
-		hired.release()
+		hired.Dismiss()
 	}
 	return match, err
 }
 
-func (t *Table) seatBot(actor, seatID string, bot arcade.Bot, hired *hire) (err error) {
-	claim := arcade.Claim{ControllerID: fmt.Sprintf("bot:%.190s", hired.name), ControllerKind: arcade.Agent}
+func (t *Table) seatBot(actor, seatID string, bot arcade.Bot, hired *bots.Bot) (err error) {
+	claim := arcade.Claim{ControllerID: fmt.Sprintf("bot:%.190s", hired.Name), ControllerKind: arcade.Agent}
 	s := t.seatByID(seatID)
 	if s != nil && s.ActorID == actor && actor != "" {
 		err = t.handOff(s, claim, &bot)
@@ -91,8 +92,8 @@ func (t *Table) seatBot(actor, seatID string, bot arcade.Bot, hired *hire) (err 
 	return err
 }
 
-// startBot hands a hire to a new thinker. After a takeover there is none, and the thinker finds its own.
-func (t *Table) startBot(s *seat, hired *hire) {
+// startBot hands a hired bot to a new thinker. After a takeover there is none, and the thinker finds its own.
+func (t *Table) startBot(s *seat, hired *bots.Bot) {
 	ctx, stop := context.WithCancel(always)
 	s.bot = &botSeat{ask: make(chan question, 1), stop: stop}
 	k := &thinker{table: t, game: t.game, seat: s, side: s.bot, actor: s.ActorID, bot: *s.Bot, hired: hired}
@@ -157,46 +158,30 @@ func (t *Table) askBot(s *seat, now time.Time) {
 // hearBot acts on what came of a question. It reports false if the host was too busy to.
 func (t *Table) hearBot(s *seat, q question, answer json.RawMessage, err error) bool {
 	strike, struck := errors.AsType[*kalam.Strike](err)
-	s.bot.crowded = isCrowded(err)
+	s.bot.crowded = refusal.Is(err, refusal.TooMany)
 	switch {
 	case t.Match.Status != arcade.Running || q.round != t.Match.Series.CurrentRound:
-	case struck && strike.Cause == envelope.CauseTooSlow:
-		return t.ruleTooSlow(s)
+	case struck && strike.Cause == envelope.CauseTooSlow && t.game.Document != nil:
+		t.defeat([]*seat{s}, envelope.CauseTooSlow)
 	case err != nil && !struck:
 		s.bot.asked, s.bot.notBefore = decision{}, time.Now().Add(retryAfter)
 	case q.decision == t.decision() || arcade.Ticks(t.Match.Mode):
-		return t.playBot(s, answer)
+		return t.playBot(s, answer, strike).Detail != hostBusy
 	}
 	return true
 }
 
-func (t *Table) playBot(s *seat, answer json.RawMessage) (heard bool) {
-	if answer != nil {
-		action := t.round.Action(s.index, answer, s.ControllerID)
-		if t.game.Document == nil {
-			action.Trace = asWritten
+// playBot plays what a bot gave. In a JavaScript game, one that gave no action just waits.
+func (t *Table) playBot(s *seat, answer json.RawMessage, strike *kalam.Strike) (result arcade.Result) {
+	if t.game.Document != nil {
+		if answer != nil {
+			result, _ = t.play(s, t.round.Action(s.index, answer, s.ControllerID))
 		}
-		result, ok := t.play(s, action)
-		if !ok || result.Disposition == arcade.Accepted || result.Detail == hostBusy {
-			return result.Detail != hostBusy
-		}
+		return result
 	}
-	return t.game.Document != nil || t.missTurn(s, "")
-}
-
-// ruleTooSlow makes a bot forfeit. In a cartridge the ruling is a command, which
-// a replay plays again as it would any other.
-func (t *Table) ruleTooSlow(s *seat) (heard bool) {
-	if t.game.Document == nil {
-		return t.missTurn(s, ruledTooSlow)
+	result, _ = t.play(s, t.round.BotAction(s.index, answer, strike, s.ControllerID))
+	if result.Disposition == arcade.Rejected && result.Detail != hostBusy { // The replay has no room for it.
+		result, _ = t.play(s, t.round.MissedTurn(s.index, s.ControllerID))
 	}
-	t.defeat([]*seat{s}, envelope.CauseTooSlow)
-	return true
-}
-
-func (t *Table) missTurn(s *seat, trace string) (heard bool) {
-	action := t.round.Action(s.index, json.RawMessage(missedTurn), s.ControllerID)
-	action.Trace = trace
-	result, _ := t.play(s, action)
-	return result.Detail != hostBusy
+	return result
 }

@@ -3,19 +3,21 @@ package live
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/arcade/internal/bots"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
+	"github.com/rung-ladder/rung/arcade/internal/rounds/roundstest"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/testenv"
@@ -55,7 +57,7 @@ func loadEntry(t *testing.T, files entry.Files) *kalam.Entry {
 }
 
 func cornerer(t *testing.T) *kalam.Entry {
-	files, _ := must(reversi()).Cartridge.Baseline("cornerer")
+	files, _ := roundstest.Reversi().Cartridge.Baseline("cornerer")
 	return loadEntry(t, files)
 }
 
@@ -68,11 +70,16 @@ func seatBots(t *testing.T, host *Host, actor string, rules arcade.MatchRules, b
 	return table
 }
 
+type outcome struct {
+	Outcome, WinnerSeatID, Reason string
+	Standings                     []struct{ Rank int }
+}
+
 // finish waits for a match's end, and verifies its replay.
-func finish(t *testing.T, table *Table, game *Game) (result outcome, replay arcade.Replay) {
+func finish(t *testing.T, table *Table, game *rounds.Game) (result outcome, replay arcade.Replay) {
 	t.Helper()
 	var match arcade.Match
-	await(t, "the match to end", func() bool {
+	await(t, table, "the match to end", func() bool {
 		match = must(table.Describe(""))
 		return match.Over()
 	})
@@ -81,10 +88,23 @@ func finish(t *testing.T, table *Table, game *Game) (result outcome, replay arca
 	}
 	must(0, json.Unmarshal(match.Result, &result))
 	replay = must(table.Replay(t.Context(), "", 0))
-	if verdict := must(Verify(t.Context(), game, replay)); !verdict.Valid {
+	if verdict := must(rounds.Verify(t.Context(), game, replay)); !verdict.Valid {
 		t.Errorf("the replay does not verify: %s", verdict.Detail)
 	}
 	return result, replay
+}
+
+// runOutClock asks the bots that are due, and ends the turn's time at once.
+func runOutClock(table *Table) {
+	must(0, table.do(func() error {
+		for _, s := range table.seats {
+			if !table.botDue(s).IsZero() {
+				table.askBot(s, time.Now())
+			}
+		}
+		table.timeOut(time.Now())
+		return nil
+	}))
 }
 
 func eventsOf(replay arcade.Replay, kind string) []arcade.Event {
@@ -95,22 +115,22 @@ var short = arcade.MatchRules{Configuration: json.RawMessage(`{"maxTurns":4}`)}
 
 func TestAStallingBotForfeitsAndItsReplaySaysSo(t *testing.T) {
 	t.Parallel()
-	game := must(reversi())
+	game := roundstest.Reversi()
 	staller := loadEntry(t, entry.Files{Program: must(os.ReadFile(testenv.Data(t, "unruly", "cache-misses.wasm")))})
 	host := runWith(t, storetest.New(t), oneGame{game, map[string]kalam.Entrant{"staller": staller}}, Config{})
 	// The turn clock runs out long before the ruling, and must not take its place.
-	result, replay := finish(t, seatBots(t, host, "ann", arcade.MatchRules{TurnTimeoutMS: 1000}, "staller", RandomBot), game)
+	result, replay := finish(t, seatBots(t, host, "ann", arcade.MatchRules{TurnTimeoutMS: 1000, Configuration: short.Configuration}, "staller", bots.Random), game)
 
-	forfeits := eventsOf(replay, forfeitEvent)
-	if result.Reason != "forfeit" || result.Standings[0].Rank != 2 || len(forfeits) != 1 || !strings.Contains(string(forfeits[0].Payload), envelope.CauseTooSlow) {
+	forfeits := eventsOf(replay, "seat.forfeited")
+	if result.Standings[0].Rank != 2 || len(forfeits) != 1 || !strings.Contains(string(forfeits[0].Payload), envelope.CauseTooSlow) {
 		t.Fatalf("the result is %+v, with the events %+v", result, replay.Events)
 	}
 	ruled := slices.IndexFunc(replay.Commands, func(c arcade.Command) bool { return c.Action.SeatID == replay.Roster[0].SeatID })
-	if replay.Commands[ruled].Action.Trace != ruledTooSlow {
+	if replay.Commands[ruled].Action.Trace != "ruled-too-slow" {
 		t.Fatalf("its first command is %+v", replay.Commands[ruled])
 	}
 	replay.Commands[ruled].Action.Trace = ""
-	if must(Verify(t.Context(), game, replay)).Valid {
+	if must(rounds.Verify(t.Context(), game, replay)).Valid {
 		t.Error("the replay verifies without its ruling")
 	}
 }
@@ -133,11 +153,8 @@ func (s stubborn) Act(context.Context, int, json.RawMessage) (json.RawMessage, e
 
 func TestABotsActionFaresAsOnTheLadder(t *testing.T) {
 	t.Parallel()
-	box := must(sandbox.New(config.Sandbox{}))
-	t.Cleanup(func() { box.Close() })
-	cycles := must(cartridge.Load(t.Context(), box, must(cartridge.Open("../../../cartridge/games/cycles/bundle"))))
-	game := &Game{Cartridge: cycles, Manifest: arcade.Manifest{Spec: new(arcade.Document).Spec()}}
-	files, _ := cycles.Baseline("swerver")
+	game := roundstest.Cycles()
+	files, _ := game.Cartridge.Baseline("swerver")
 	swerver := loadEntry(t, files)
 	wants := map[string]string{`["-","-"]`: "seat.warned", `["n"]`: "seat.struck", `null`: "seat.struck"}
 	bots := map[string]kalam.Entrant{}
@@ -163,20 +180,20 @@ func TestABotsActionFaresAsOnTheLadder(t *testing.T) {
 
 func TestOneAccountsBotsHoldUpNoOtherAndWaitForFree(t *testing.T) {
 	t.Parallel()
-	game, quick := must(reversi()), cornerer(t)
+	game, quick := roundstest.Reversi(), cornerer(t)
 	slow := hesitant{Entrant: quick, asked: make(chan struct{}, 8), through: make(chan struct{})}
 	host := runWith(t, storetest.New(t), oneGame{game, map[string]kalam.Entrant{"slow": slow, "quick": quick}}, Config{})
-	host.thinking = budget.NewGate(2, 1)
-	hurried := short
-	hurried.TurnTimeoutMS = 1000
+	host.stable.Thinking = budget.NewGate(2, 1)
 
 	var held []*Table
 	for range 3 {
-		held = append(held, seatBots(t, host, "eve", hurried, "slow", "slow"))
+		held = append(held, seatBots(t, host, "eve", short, "slow", "slow"))
 	}
 	<-slow.asked
 	finish(t, seatBots(t, host, "ann", short, "quick", "quick"), game)
-	time.Sleep(1200 * time.Millisecond) // The turn clocks of Eve's tables run out.
+	for _, table := range held {
+		runOutClock(table)
+	}
 	if len(slow.asked) > 0 {
 		t.Error("one account has both places")
 	}
@@ -189,7 +206,7 @@ func TestOneAccountsBotsHoldUpNoOtherAndWaitForFree(t *testing.T) {
 }
 
 func TestAnAccountsBotsGetAShareOfTheMemory(t *testing.T) {
-	game, memory := must(reversi()), must(budget.NewMemory(512<<20))
+	game, memory := roundstest.Reversi(), must(budget.NewMemory(512<<20))
 	library := oneGame{game, map[string]kalam.Entrant{"bot": cornerer(t)}}
 	host := runWith(t, storetest.New(t), library, Config{Memory: memory})
 	seat := func(actor string) (*Table, error) {
@@ -205,21 +222,21 @@ func TestAnAccountsBotsGetAShareOfTheMemory(t *testing.T) {
 		tables = append(tables, table)
 	}
 	held, _ := memory.Reserved()
-	if problem, _ := errors.AsType[*arcade.Problem](err); !isCrowded(err) || !strings.Contains(problem.Detail, "your share") || held > memory.Total()/4 {
+	if !refusal.Is(err, refusal.TooMany) || !strings.Contains(err.Error(), "your share") || held > memory.Total()/4 {
 		t.Fatalf("with %d MiB held: %v", held>>20, err)
 	}
 	if status := must(tables[len(tables)-1].Describe("")).Seats[0].Status; status != arcade.SeatOpen {
 		t.Errorf("the refused seat is %s", status)
 	}
 	own := must(seat("ann"))
-	if _, err := own.SeatBot(t.Context(), "bob", "sea_nonsense", arcade.Bot{Baseline: "bot"}); err == nil || isCrowded(err) {
+	if _, err := own.SeatBot(t.Context(), "bob", "sea_nonsense", arcade.Bot{Baseline: "bot"}); err == nil || refusal.Is(err, refusal.TooMany) {
 		t.Errorf("for no seat: %v", err)
 	}
 	must(own.Cancel("ann"))
 	for _, table := range tables {
 		must(table.Cancel("eve"))
 	}
-	await(t, "the memory to be given back", func() bool {
+	testenv.Poll(t, "the memory to be given back", func() bool {
 		held, _ := memory.Reserved()
 		return held == 0
 	})
@@ -227,19 +244,17 @@ func TestAnAccountsBotsGetAShareOfTheMemory(t *testing.T) {
 
 func TestBotsOfATableThatIsTakenOverWaitForRoom(t *testing.T) {
 	t.Parallel()
-	db, game, quick := storetest.New(t), must(reversi()), cornerer(t)
+	db, game, quick := storetest.New(t), roundstest.Reversi(), cornerer(t)
 	stuck := hesitant{Entrant: quick, asked: make(chan struct{}, 1)}
 	first := runWith(t, db, oneGame{game, map[string]kalam.Entrant{"bot": stuck}}, Config{Lease: time.Hour})
 	memory := must(budget.NewMemory(1 << 30))
 	free := must(memory.Seat(t.Context(), "others", memory.Total()/2))
 	heir := runWith(t, db, oneGame{game, map[string]kalam.Entrant{"bot": quick}}, Config{Lease: time.Hour, Memory: memory})
-	hurried := short
-	hurried.TurnTimeoutMS = 1000
-	id := seatBots(t, first, "ann", hurried, "bot", "bot").Match.ID
+	id := seatBots(t, first, "ann", short, "bot", "bot").Match.ID
 	must(0, first.queries.DeregisterNode(t.Context(), first.node))
 
 	table := must(heir.Table(t.Context(), id))
-	time.Sleep(1200 * time.Millisecond) // Its turn clock runs out.
+	runOutClock(table)
 	if played := must(table.Describe("")).StateSequence; played > 0 {
 		t.Errorf("%d actions were played with no room", played)
 	}
@@ -250,7 +265,7 @@ func TestBotsOfATableThatIsTakenOverWaitForRoom(t *testing.T) {
 }
 
 func TestBotsPlayEveryRoundOfASeries(t *testing.T) {
-	game, rules := must(reversi()), short
+	game, rules := roundstest.Reversi(), short
 	rules.Series = arcade.SeriesRules{MaximumRounds: 2, RestartPolicy: "automatic"}
 	host := runWith(t, storetest.New(t), oneGame{game, map[string]kalam.Entrant{"bot": cornerer(t)}}, Config{})
 	table := seatBots(t, host, "ann", rules, "bot", "bot")

@@ -10,7 +10,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -62,12 +65,12 @@ func (h *Host) create(ctx context.Context, id, actor, key string, request arcade
 	if err != nil {
 		return nil, err
 	}
-	round, err := Deal(ctx, game, Setup{id, cmp.Or(request.Seed, rand.Text()), request.Configuration, Roster(saved.Match.Seats)})
-	if message, ok := RulesFault(err); ok {
-		return nil, arcade.Refuse(422, "INVALID_REQUEST", "The game cannot start this match: %s", message)
+	round, err := rounds.Deal(ctx, game, rounds.Setup{MatchID: id, Seed: cmp.Or(request.Seed, rand.Text()), Configuration: request.Configuration, Roster: rounds.Roster(saved.Match.Seats)})
+	if message, ok := rounds.RulesFault(err); ok {
+		return nil, refusal.Invalid.New("INVALID_REQUEST", "The game cannot start this match: %s", message)
 	}
 	if sandbox.Busy(err) {
-		return nil, arcade.Refuse(503, "SERVICE_UNAVAILABLE", "The host is busy. Try again.")
+		return nil, refuse.Unavailable("The host is busy. Try again.")
 	}
 	if err != nil {
 		return nil, err
@@ -92,7 +95,7 @@ func (h *Host) checkRoom(ticks bool) error {
 		}
 	}
 	if len(h.playing) >= h.config.MaxTables || ticks && ticking >= h.config.MaxRealtime {
-		return full("This host is playing all the matches that it can.")
+		return refuse.Full("This host is playing all the matches that it can.")
 	}
 	return nil
 }
@@ -106,7 +109,7 @@ func (h *Host) insert(ctx context.Context, q *db.Queries, t *Table, key string) 
 		return cmp.Or(err, errRepeated)
 	}
 	if owned, err := q.CountOwnedTables(ctx, match.OwnerID); err != nil || int(owned) >= h.config.MaxOwned {
-		return cmp.Or(err, full("You have %d unfinished matches. Finish or cancel one first.", owned))
+		return cmp.Or(err, refuse.Full("You have %d unfinished matches. Finish or cancel one first.", owned))
 	}
 	err := q.InsertTable(ctx, db.InsertTableParams{ID: match.ID, ReleaseID: match.ReleaseID, OwnerID: match.OwnerID, Node: h.node, Public: match.Visibility == "public"})
 	if err != nil {
@@ -131,18 +134,13 @@ func fillDefaults(rules *arcade.MatchRules) {
 	series.MaximumRounds, series.RestartPolicy = cmp.Or(series.MaximumRounds, 1), cmp.Or(series.RestartPolicy, "owner")
 }
 
-// pool names the requests that may share a lobby.
-func pool(rules arcade.MatchRules) string {
-	return hash(encode([]any{rules.ReleaseID, rules.Configuration, rules.Series, rules.TurnTimeoutMS}))
-}
-
-func newRecord(game *Game, id, actor string, request arcade.NewMatch) (record, error) {
+func newRecord(game *rounds.Game, id, actor string, request arcade.NewMatch) (record, error) {
 	seats, err := game.Seats(arcade.Suffix(id), request.Configuration)
 	if err != nil {
 		return record{}, err
 	}
 	if slices.ContainsFunc(request.Lobby.InvitedActorIDs, func(id string) bool { return id == "" || len(id) > 200 }) {
-		return record{}, invalid("lobby.invitedActorIds", "an id has 1 to 200 characters")
+		return record{}, refuse.Field("lobby.invitedActorIds", "an id has 1 to 200 characters")
 	}
 	about, spec, now := game.Manifest.Metadata, game.Manifest.Spec, arcade.Now()
 	r := record{
@@ -172,63 +170,4 @@ func newRecord(game *Game, id, actor string, request arcade.NewMatch) (record, e
 		r.Pool = pool(request.MatchRules)
 	}
 	return r, nil
-}
-
-// Matchmake seats the actor in the oldest public lobby with those rules, or in
-// a new one. The request's seed is ignored. If that lobby is on another node the
-// error is an [*Elsewhere], unless only local lobbies are wanted.
-func (h *Host) Matchmake(ctx context.Context, actor, key string, request arcade.Matchmaking, local bool) (arcade.Seated, error) {
-	fillDefaults(&request.MatchRules)
-	request.Seed, request.ControllerKind = "", cmp.Or(request.ControllerKind, arcade.Human)
-	if !slices.Contains(request.Lobby.AllowedControllers, request.ControllerKind) {
-		return arcade.Seated{}, invalid("controllerKind", "is not among lobby.allowedControllers")
-	}
-	// The game is loaded before the lock is taken, since that can take seconds.
-	_, release, err := h.library.Open(ctx, request.ReleaseID)
-	if err != nil {
-		return arcade.Seated{}, err
-	}
-	defer release()
-
-	h.matchmaking.Lock()
-	defer h.matchmaking.Unlock()
-	var seated arcade.Seated
-	err = pgx.BeginFunc(ctx, h.pool, func(tx pgx.Tx) error {
-		if err := h.queries.WithTx(tx).LockName(ctx, "live-pool:"+pool(request.MatchRules)); err != nil {
-			return err
-		}
-		seated, err = h.findSeat(ctx, actor, key, request, local)
-		return err
-	})
-	return seated, err
-}
-
-func (h *Host) findSeat(ctx context.Context, actor, key string, request arcade.Matchmaking, local bool) (arcade.Seated, error) {
-	if t, err := h.Requested(ctx, actor, key); t != nil || err != nil {
-		if err != nil {
-			return arcade.Seated{}, err
-		}
-		return t.Join(actor, request.Claim)
-	}
-	lobbies, err := h.queries.Lobbies(ctx, pool(request.MatchRules)+request.ControllerKind)
-	if err != nil {
-		return arcade.Seated{}, err
-	}
-	for _, lobby := range lobbies {
-		if local && lobby.Node != h.node {
-			continue
-		}
-		t, err := h.Table(ctx, lobby.ID)
-		if err != nil {
-			return arcade.Seated{}, err
-		}
-		if seated, err := t.Join(actor, request.Claim); err == nil {
-			return seated, h.queries.RequestTable(ctx, actor, key, lobby.ID)
-		}
-	}
-	t, err := h.Create(ctx, actor, key, arcade.NewMatch{MatchRules: request.MatchRules, Visibility: "public"})
-	if err != nil {
-		return arcade.Seated{}, err
-	}
-	return t.Join(actor, request.Claim)
 }

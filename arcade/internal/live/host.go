@@ -1,3 +1,7 @@
+// Package live runs matches that people and agents play as they happen.
+//
+// A [Table] gives a [rounds.Round] seats, sessions, time and durability. A [Host] owns
+// tables on behalf of one process, and takes over those of a process that dies.
 package live
 
 import (
@@ -6,30 +10,28 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"maps"
 	"os"
 	"regexp"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/rung-ladder/rung/arcade/internal/bots"
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/budget"
-	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/kalam"
 )
 
-// A Library lends a host games and opponents, until their release is called. An
-// [*arcade.Problem] that is not retryable means that one can never be had.
+// A Library lends a host games and opponents, until their release is called. A
+// refusal that [refuse.Lasts] means that one can never be had.
 type Library interface {
-	Open(ctx context.Context, releaseID string) (game *Game, release func(), err error)
-	Entrant(ctx context.Context, game *Game, bot arcade.Bot) (entrant kalam.Entrant, name string, release func(), err error)
+	Open(ctx context.Context, releaseID string) (game *rounds.Game, release func(), err error)
+	bots.Library
 }
 
 // Config is a host's settings. A field left at zero has its default.
@@ -65,9 +67,7 @@ type Host struct {
 	queries *db.Queries
 	library Library
 	node    string
-
-	// hiring and thinking bound the bots that are being loaded, and those at work.
-	hiring, thinking *budget.Gate
+	stable  *bots.Stable
 
 	work    sync.WaitGroup
 	loading singleflight.Group
@@ -97,99 +97,9 @@ func NewHost(ctx context.Context, pool *pgxpool.Pool, library Library, config Co
 	h := &Host{
 		config: config, log: cmp.Or(config.Log, slog.Default()), pool: pool, queries: db.New(pool), library: library,
 		node: machine + "/" + arcade.NewID("node"), tables: map[string]*Table{}, playing: map[string]bool{},
-		admitted: map[admission]struct{}{}, hiring: newGate(), thinking: newGate(),
+		admitted: map[admission]struct{}{}, stable: bots.NewStable(library, config.Memory),
 	}
 	return h, h.queries.RegisterNode(ctx, h.node, "")
-}
-
-// Run keeps this node's lease and takes over the matches of dead nodes. Other
-// nodes reach it at url. When ctx ends it saves every table, and leaves each to
-// whichever node asks first.
-func (h *Host) Run(ctx context.Context, url string) error {
-	// If the database is away, the first beat that reaches it registers the node.
-	if err := h.queries.RegisterNode(ctx, h.node, url); err != nil && ctx.Err() == nil && !store.Away(err) {
-		return err
-	}
-	h.work.Go(func() { h.every(ctx, h.adoptOrphans) })
-	h.work.Go(func() { h.every(ctx, h.expelEnded) })
-	h.every(ctx, func(ctx context.Context) error { return h.beat(ctx, url) })
-
-	h.mu.Lock()
-	h.closed = true
-	h.mu.Unlock()
-	h.closeTables("server-shutdown")
-	h.work.Wait()
-	ctx, cancel := context.WithTimeout(always, saveTimeout)
-	defer cancel()
-	if err := h.queries.DeregisterNode(ctx, h.node); err != nil {
-		h.log.Warn("this node's live matches wait for its lease to end", "err", err)
-	}
-	return nil
-}
-
-func (h *Host) closeTables(reason string) {
-	h.mu.Lock()
-	tables := slices.Collect(maps.Values(h.tables))
-	h.mu.Unlock()
-	var group errgroup.Group
-	group.SetLimit(8)
-	for _, t := range tables {
-		group.Go(func() error {
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			t.mustSave = !t.dirtySince.IsZero() || t.writing != nil
-			defer t.close(reason)
-			if t.closed {
-				return nil
-			}
-			return t.save()
-		})
-	}
-	if err := group.Wait(); err != nil && !errors.Is(err, errFenced) {
-		h.log.Warn("a live table's last moments were not saved", "err", err)
-	}
-}
-
-func (h *Host) every(ctx context.Context, chore func(context.Context) error) {
-	ticker := time.NewTicker(h.config.Lease / 5)
-	defer ticker.Stop()
-	for {
-		if err := chore(ctx); err != nil && ctx.Err() == nil {
-			h.log.Warn("keeping live tables", "err", err)
-		}
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-// beat renews this node's lease, and ends those of dead nodes. A node that was
-// itself taken for dead starts again with nothing.
-func (h *Host) beat(ctx context.Context, url string) error {
-	alive, err := h.queries.BeatNode(ctx, h.node)
-	if err != nil {
-		return err
-	}
-	if alive == 0 {
-		h.closeTables("owner-changed")
-		return h.queries.RegisterNode(ctx, h.node, url)
-	}
-	return h.queries.BuryNodes(ctx, h.config.Lease.Seconds())
-}
-
-func (h *Host) adoptOrphans(ctx context.Context) error {
-	h.mu.Lock()
-	loaded := slices.AppendSeq([]string{}, maps.Keys(h.playing))
-	h.mu.Unlock()
-	orphans, err := h.queries.OrphanedTables(ctx, h.node, loaded)
-	for _, id := range orphans {
-		if _, failure := h.Table(ctx, id); !errors.As(failure, new(*Elsewhere)) {
-			err = cmp.Or(err, failure)
-		}
-	}
-	return err
 }
 
 var matchID = regexp.MustCompile(`^mat_[0-9a-f]{24}$`)
@@ -201,7 +111,7 @@ func (h *Host) Table(ctx context.Context, id string) (*Table, error) {
 		return t, nil
 	}
 	if !matchID.MatchString(id) {
-		return nil, notFound("There is no such match.")
+		return nil, refuse.NotFound("There is no such match.")
 	}
 	t, err, _ := h.loading.Do(id, func() (any, error) {
 		if t := h.loaded(id); t != nil {
@@ -238,7 +148,7 @@ func (h *Host) load(ctx context.Context, id string) (*Table, error) {
 	row, err := h.queries.LocateTable(ctx, id)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
-		return nil, notFound("There is no such match.")
+		return nil, refuse.NotFound("There is no such match.")
 	case err != nil:
 		return nil, err
 	case row.Over:

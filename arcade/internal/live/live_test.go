@@ -6,27 +6,29 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"slices"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
+	"github.com/rung-ladder/rung/arcade/internal/rounds/roundstest"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/budget"
-	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/kalam"
 )
 
 // oneGame is a library of one game, whose baselines are the bots.
 type oneGame struct {
-	*Game
+	*rounds.Game
 	bots map[string]kalam.Entrant
 }
 
-func (l oneGame) Open(context.Context, string) (*Game, func(), error) { return l.Game, func() {}, nil }
+func (l oneGame) Open(context.Context, string) (*rounds.Game, func(), error) {
+	return l.Game, func() {}, nil
+}
 
-func (l oneGame) Entrant(_ context.Context, _ *Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
+func (l oneGame) Entrant(_ context.Context, _ *rounds.Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
 	return l.bots[bot.Baseline], bot.Baseline, func() {}, nil
 }
 
@@ -37,7 +39,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func run(t *testing.T, db storetest.Database, game *Game, config Config) *Host {
+func run(t *testing.T, db storetest.Database, game *rounds.Game, config Config) *Host {
 	return runWith(t, db, oneGame{Game: game}, config)
 }
 
@@ -61,10 +63,20 @@ func start(t *testing.T, host *Host, rules arcade.MatchRules) (*Table, arcade.Ma
 	return table, must(table.Describe("ann"))
 }
 
-func await(t *testing.T, what string, done func() bool) {
+// await asks again after each of the table's updates, and when it closes.
+func await(t *testing.T, table *Table, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	patience := time.After(time.Minute)
+	for {
+		table.mu.Lock()
+		changed := table.changed
+		table.mu.Unlock()
+		if done() {
+			return
+		}
+		select {
+		case <-changed:
+		case <-patience:
 			t.Fatal("waited in vain for", what)
 		}
 	}
@@ -84,7 +96,7 @@ func move(table *Table, match arcade.Match) (arcade.Result, error) {
 }
 
 func TestAnOwnerThatWasTakenForDeadCannotWrite(t *testing.T) {
-	db, game := storetest.New(t), must(reversi())
+	db, game := storetest.New(t), roundstest.Reversi()
 	paused, other := run(t, db, game, Config{Lease: time.Hour}), run(t, db, game, Config{Lease: time.Hour})
 	table, match := start(t, paused, arcade.MatchRules{})
 	must(move(table, match))
@@ -100,12 +112,12 @@ func TestAnOwnerThatWasTakenForDeadCannotWrite(t *testing.T) {
 }
 
 func TestAnAbandonedMatchExpiresAndFreesItsPlace(t *testing.T) {
-	host := run(t, storetest.New(t), must(reversi()), Config{IdleTimeout: 3 * time.Second, MaxOwned: 1})
-	_, match := start(t, host, arcade.MatchRules{})
+	host := run(t, storetest.New(t), roundstest.Reversi(), Config{IdleTimeout: 3 * time.Second, MaxOwned: 1})
+	table, match := start(t, host, arcade.MatchRules{})
 	if _, err := host.Create(t.Context(), "ann", "another key", arcade.NewMatch{}); err == nil {
 		t.Error("an owner passed her limit")
 	}
-	await(t, "the table to be let go", func() bool { return host.loaded(match.ID) == nil })
+	await(t, table, "the table to be let go", func() bool { return host.loaded(match.ID) == nil })
 	if status := must(must(host.Table(t.Context(), match.ID)).Describe("")).Status; status != arcade.Expired {
 		t.Errorf("the match is %s", status)
 	}
@@ -113,7 +125,7 @@ func TestAnAbandonedMatchExpiresAndFreesItsPlace(t *testing.T) {
 }
 
 func TestASpectatorWhoNeverReadsMissesViewsAndDelaysNobody(t *testing.T) {
-	table, match := start(t, run(t, storetest.New(t), must(reversi()), Config{}), arcade.MatchRules{})
+	table, match := start(t, run(t, storetest.New(t), roundstest.Reversi(), Config{}), arcade.MatchRules{})
 	link := must(table.Hello(t.Context(), must(table.Ticket("", "", arcade.NewSession{Mode: "spectate"})).Ticket))
 	for range closeQueueAt {
 		must(0, table.do(func() error {
@@ -131,30 +143,11 @@ func TestASpectatorWhoNeverReadsMissesViewsAndDelaysNobody(t *testing.T) {
 }
 
 func TestLeavingALobbyDealsAgain(t *testing.T) {
-	table := must(run(t, storetest.New(t), must(reversi()), Config{}).Create(t.Context(), "ann", "a key", arcade.NewMatch{}))
+	table := must(run(t, storetest.New(t), roundstest.Reversi(), Config{}).Create(t.Context(), "ann", "a key", arcade.NewMatch{}))
 	seat, seen := must(table.Join("eve", agent)).SeatID, table.round.Seed
 	must(table.Release("eve", seat, arcade.SeatRelease{ExpectedControllerID: agent.ControllerID}))
 	must(table.Cancel("ann"))
 	if replay := must(table.Replay(t.Context(), "", 0)); replay.Seed == seen || len(replay.Checkpoints) != 1 {
 		t.Errorf("the replay has the seed that was seen, or %d checkpoints", len(replay.Checkpoints))
-	}
-}
-
-func TestAChangedReplayDoesNotVerify(t *testing.T) {
-	game := must(reversi())
-	for name, change := range map[string]func(*arcade.Replay){
-		"nothing":      func(*arcade.Replay) {},
-		"the seed":     func(r *arcade.Replay) { r.Seed = "another" },
-		"an action":    func(r *arcade.Replay) { r.Commands[1].Action.Payload = r.Commands[0].Action.Payload },
-		"the length":   func(r *arcade.Replay) { r.Commands = slices.Delete(r.Commands, 3, 4) },
-		"the hash":     func(r *arcade.Replay) { r.FinalStateHash = digest.Of(nil) },
-		"a checkpoint": func(r *arcade.Replay) { r.Checkpoints[1].State = json.RawMessage("{}") },
-		"the timeline": func(r *arcade.Replay) { r.Timeline = []arcade.Moment{{Kind: "tick", DeltaMS: 33}} },
-	} {
-		replay := must(TestRun(t.Context(), game, "tst_00000000", arcade.NewTestRun{Seed: "1"}, 4)).Replay
-		change(&replay)
-		if verdict := must(Verify(t.Context(), game, replay)); verdict.Valid != (name == "nothing") {
-			t.Errorf("with %s changed: %+v", name, verdict)
-		}
 	}
 }

@@ -5,35 +5,23 @@ package live
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/arcade/internal/bots"
+	"github.com/rung-ladder/rung/arcade/internal/rounds/roundstest"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/cartridge/script"
-	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/terms"
-	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-func rally(t *testing.T) *Game {
-	ctx := t.Context()
-	engine := must(os.ReadFile(testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm")))
-	doc := must(script.ReadFolder(os.DirFS(testenv.Root(t, "cartridge/games/examples/rally"))))
-	loaded := must(cartridge.Load(ctx, must(sandbox.New(config.Sandbox{})), must(script.Bundle(ctx, engine, "rally", &doc))))
-	return &Game{Cartridge: loaded, Document: &doc, Manifest: arcade.Manifest{Spec: doc.Spec()}}
-}
-
 func TestInteropAMatchThatNobodyWatchedKeepsItsLastView(t *testing.T) {
-	db, game := storetest.New(t), rally(t)
+	db, game := storetest.New(t), roundstest.Example(t, "rally")
 	table, match := start(t, run(t, db, game, Config{}), arcade.MatchRules{})
-	await(t, "some ticks", func() bool { return must(table.Describe("ann")).StateSequence > 2 })
+	await(t, table, "some ticks", func() bool { return must(table.Describe("ann")).StateSequence > 2 })
 	must(table.Cancel("ann"))
 	reopened := must(run(t, db, game, Config{}).Table(t.Context(), match.ID))
 	if view := must(reopened.State("", 0)).PublicState; !strings.Contains(string(view), `"ball"`) {
@@ -43,7 +31,7 @@ func TestInteropAMatchThatNobodyWatchedKeepsItsLastView(t *testing.T) {
 
 func TestInteropAScriptLetsGoWhenItsReviewsStop(t *testing.T) {
 	ctx := t.Context()
-	host := run(t, storetest.New(t), rally(t), Config{StrategyLease: 2 * time.Second})
+	host := run(t, storetest.New(t), roundstest.Example(t, "rally"), Config{StrategyLease: 2 * time.Second})
 	table, match := start(t, host, arcade.MatchRules{Configuration: json.RawMessage(`{"points":999}`)})
 
 	seat := match.Seats[0].ID
@@ -52,8 +40,8 @@ func TestInteropAScriptLetsGoWhenItsReviewsStop(t *testing.T) {
 		Update: arcade.StrategyUpdate{Strategy: "Up.", Reason: "Why not.", ExecutableStrategy: &arcade.Script{ActionWeights: map[string]float64{"Up": 1}}},
 	}))
 	holding := func() bool { return strings.Contains(string(must(table.State("", 0)).PublicState), `"intent":-1`) }
-	await(t, "the script to hold its key", holding)
-	await(t, "the script to let go", func() bool { return !holding() })
+	await(t, table, "the script to hold its key", holding)
+	await(t, table, "the script to let go", func() bool { return !holding() })
 	if review := must(table.OpenReview(ctx, "ann", seat, arcade.ReviewRequest{})); review.Engaged || time.Now().Before(applied.LeaseExpiresAt) {
 		t.Errorf("it let go before its lease ended: %+v", review)
 	}
@@ -76,10 +64,10 @@ func (ruled) Act(context.Context, int, json.RawMessage) (json.RawMessage, error)
 }
 
 func TestInteropABotThatIsTooSlowLosesAScriptsGame(t *testing.T) {
-	game := rally(t)
+	game := roundstest.Example(t, "rally")
 	host := runWith(t, storetest.New(t), oneGame{game, map[string]kalam.Entrant{"slow": ruled{}}}, Config{})
-	result, replay := finish(t, seatBots(t, host, "ann", arcade.MatchRules{}, "slow", RandomBot), game)
-	if result.WinnerSeatID != replay.Roster[1].SeatID || result.Reason != envelope.CauseTooSlow || len(eventsOf(replay, forfeitEvent)) != 1 {
+	result, replay := finish(t, seatBots(t, host, "ann", arcade.MatchRules{}, "slow", bots.Random), game)
+	if result.WinnerSeatID != replay.Roster[1].SeatID || result.Reason != envelope.CauseTooSlow || len(eventsOf(replay, "seat.forfeited")) != 1 {
 		t.Errorf("the result is %+v", result)
 	}
 }

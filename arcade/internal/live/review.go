@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/arcade/internal/strategy"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
@@ -43,11 +44,11 @@ func (t *Table) reviewed(actor, seatID, agentID string) (*seat, error) {
 	case err != nil:
 		return nil, err
 	case s.ControllerKind != arcade.Agent || s.Bot != nil:
-		return nil, denied("Only a seat that an agent controls takes a strategy.")
+		return nil, refuse.Control("Only a seat that an agent controls takes a strategy.")
 	case agentID != "" && !slices.Contains([]string{agentID, "agent:" + agentID, "commons-agent-" + agentID}, s.ControllerID):
-		return nil, denied("Another agent controls this seat.")
+		return nil, refuse.Control("Another agent controls this seat.")
 	case !t.Match.InPlay():
-		return nil, arcade.Refuse(409, "MATCH_NOT_RUNNING", "The match is %s.", t.Match.Status)
+		return nil, refuse.NotRunning("The match is %s.", t.Match.Status)
 	}
 	t.attend()
 	if s.pilot.account == nil {
@@ -84,7 +85,7 @@ func (t *Table) OpenReview(ctx context.Context, actor, seatID string, request ar
 		_, err = t.call(actor, func() error {
 			switch {
 			case s.pilot.request != id:
-				return conflict("A later review, or a new controller, has superseded this one.")
+				return refuse.Conflict("A later review, or a new controller, has superseded this one.")
 			case ctx.Err() != nil:
 				s.pilot.request = ""
 				return ctx.Err()
@@ -150,7 +151,7 @@ func (t *Table) Coach(actor, seatID string, note arcade.Note) error {
 	_, err := t.call(actor, func() error {
 		s, err := t.reviewed(actor, seatID, "")
 		if err == nil && len(s.Coaching) >= maxCoaching {
-			return full("The agent has yet to read %d notes.", maxCoaching)
+			return refuse.Full("The agent has yet to read %d notes.", maxCoaching)
 		}
 		if err == nil {
 			s.Coaching, t.mustSave = append(s.Coaching, note.Note), true
@@ -163,10 +164,10 @@ func (t *Table) Coach(actor, seatID string, note arcade.Note) error {
 func checkUpdate(u *arcade.StrategyUpdate) error {
 	switch u.Decision = cmp.Or(u.Decision, "replace"); {
 	case u.Decision == "keep" && (u.Strategy != "" || u.ExecutableStrategy != nil):
-		return invalid("update", "keep takes only a reason")
+		return refuse.Field("update", "keep takes only a reason")
 	case u.Decision == "keep":
 	case u.Strategy == "" || u.ExecutableStrategy == nil:
-		return invalid("update", "replace needs strategy and executableStrategy")
+		return refuse.Field("update", "replace needs strategy and executableStrategy")
 	case strategy.Check(u.ExecutableStrategy) != nil:
 		return arcade.Invalid(strategy.Check(u.ExecutableStrategy)...)
 	}
@@ -186,9 +187,9 @@ func (t *Table) UpdateStrategy(actor, seatID string, answer arcade.ReviewAnswer)
 		case err != nil:
 			return err
 		case s.pilot.request == "" || s.pilot.request != answer.RequestID || s.ControllerID != answer.ControllerID:
-			return conflict("A later review, or a new controller, has superseded this one.")
+			return refuse.Conflict("A later review, or a new controller, has superseded this one.")
 		case update.Decision == "keep" && s.Plan == nil:
-			return conflict("There is no script to keep.")
+			return refuse.Conflict("There is no script to keep.")
 		}
 		now, status := time.Now(), "kept"
 		if update.Decision == "replace" {

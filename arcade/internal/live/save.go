@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -89,8 +88,8 @@ func (t *Table) save() error {
 
 // turnPage closes the record so far, for the next write.
 func (t *Table) turnPage() {
-	unsaved := t.round.unsaved
-	if t.round.unsaved = (page{}); unsaved.Setup == nil && len(unsaved.Commands)+len(unsaved.Timeline)+len(unsaved.Events) == 0 {
+	unsaved, written := t.round.TakePage()
+	if !written {
 		return
 	}
 	text := encode(unsaved)
@@ -106,12 +105,7 @@ func (t *Table) snapshot() db.SaveTableParams {
 	t.turnPage()
 	row := t.pages
 	saved := t.record
-	saved.Match, saved.Played, saved.Progress = t.describe(), t.played(), new(t.round.progress)
-	// Views can be made again, except the last of a cartridge that gives none at the end.
-	if !t.round.Ended {
-		saved.Progress.Position = new(*t.round.Position)
-		saved.Progress.Position.Views, saved.Progress.Position.Public = nil, nil
-	}
+	saved.Match, saved.Played, saved.Progress = t.describe(), t.played(), t.round.Saved()
 	row.ID, row.Node, row.HeldEpoch, row.Epoch, row.Over = t.Match.ID, t.host.node, t.heldEpoch, t.Match.OwnershipEpoch, t.Match.Over()
 	row.Record, row.Listing = encode(saved), encode(arcade.ListedMatch{Match: saved.Match, GameID: t.GameID, GameTitle: t.GameTitle, Summary: t.Summary})
 	row.Actors, row.Pools = []string{}, []string{}
@@ -137,70 +131,4 @@ func (h *Host) write(queries *db.Queries, row db.SaveTableParams) error {
 		return errFenced
 	}
 	return err
-}
-
-func readPages(texts [][]byte, err error) ([]page, error) {
-	pages := make([]page, len(texts))
-	for i := 0; i < len(texts) && err == nil; i++ {
-		err = json.Unmarshal(texts[i], &pages[i])
-	}
-	return pages, err
-}
-
-// restore makes a table of a saved record. Its sessions are gone, so taken
-// seats are disconnected and let go of what they held. The epoch is that of the
-// takeover, or 0 for a match that is over and is only to be read.
-func (h *Host) restore(ctx context.Context, text []byte, epoch int) (*Table, error) {
-	var saved record
-	if err := json.Unmarshal(text, &saved); err != nil {
-		return nil, err
-	}
-	pages, err := readPages(h.queries.JournalTail(ctx, saved.Match.ID, saved.Match.Series.CurrentRound))
-	if err != nil {
-		return nil, err
-	}
-	var game *Game
-	var unplayable error
-	release := func() {}
-	if epoch > 0 {
-		saved.Match.OwnershipEpoch = epoch
-		opened, done, err := h.library.Open(ctx, saved.Match.ReleaseID)
-		if problem, ok := errors.AsType[*arcade.Problem](err); ok && !problem.Retryable {
-			unplayable = problem
-		} else if err != nil {
-			return nil, err
-		} else {
-			game, release = opened, done
-		}
-	}
-
-	t := newTable(h, game, release, saved)
-	t.round, t.sealed = &Round{game: game, progress: *saved.Progress}, epoch == 0
-	for _, page := range slices.Backward(pages) {
-		t.remember(page.Events)
-		for _, command := range page.Commands {
-			t.results.Add([2]string{command.Action.SeatID, command.Action.ActionID}, command.Result)
-		}
-	}
-	h.keep(t, func() {
-		for _, s := range t.seats {
-			if s.Status != arcade.SeatOpen && s.Bot == nil {
-				s.Status = arcade.SeatDisconnected
-			}
-		}
-		switch {
-		case epoch == 0:
-		case unplayable != nil:
-			t.abort(arcade.Failed, reasonOf(unplayable))
-		default:
-			if t.Match.Status == arcade.Running {
-				t.startClock(time.Now())
-			}
-			for _, s := range t.seats {
-				t.letGo(s)
-			}
-			t.commit()
-		}
-	})
-	return t, nil
 }

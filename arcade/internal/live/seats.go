@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
 
@@ -21,10 +22,10 @@ func (t *Table) seatByID(id string) *seat {
 func (t *Table) ownSeat(actor, id string) (*seat, error) {
 	s := t.seatByID(id)
 	if s == nil {
-		return nil, notFound("This match has no seat %.140q.", id)
+		return nil, refuse.NotFound("This match has no seat %.140q.", id)
 	}
 	if actor == "" || s.ActorID != actor {
-		return nil, denied("You do not hold this seat.")
+		return nil, refuse.Control("You do not hold this seat.")
 	}
 	return s, nil
 }
@@ -37,13 +38,13 @@ func (t *Table) admits(actor string, claim *arcade.Claim) error {
 	claim.ControllerKind = cmp.Or(claim.ControllerKind, arcade.Human)
 	switch {
 	case claim.ControllerID == "" || strings.ContainsFunc(claim.ControllerID, unicode.IsControl):
-		return invalid("controllerId", "must be text without control characters")
+		return refuse.Field("controllerId", "must be text without control characters")
 	case actor == "" || !t.invited(actor):
-		return denied("This match is by invitation.")
+		return refuse.Control("This match is by invitation.")
 	case !slices.Contains(t.Match.Lobby.AllowedControllers, claim.ControllerKind):
-		return denied("This match takes no %s controllers.", claim.ControllerKind)
+		return refuse.Control("This match takes no %s controllers.", claim.ControllerKind)
 	case t.Match.Over():
-		return arcade.Refuse(409, "MATCH_NOT_RUNNING", "The match is over.")
+		return refuse.NotRunning("The match is over.")
 	}
 	return nil
 }
@@ -64,13 +65,13 @@ func (t *Table) claim(actor, seatID string, claim arcade.Claim, bot *arcade.Bot)
 	s := t.seatByID(seatID)
 	switch {
 	case s == nil:
-		return notFound("This match has no seat %.140q.", seatID)
+		return refuse.NotFound("This match has no seat %.140q.", seatID)
 	case s.heldBy(actor, claim):
 		return nil
 	case s.Status != arcade.SeatOpen:
-		return conflict("That seat is taken.")
+		return refuse.Conflict("That seat is taken.")
 	case !t.joinable(s):
-		return conflict("This game cannot be joined once it has started.")
+		return refuse.Conflict("This game cannot be joined once it has started.")
 	}
 	s.seat(actor, claim, bot)
 	t.attend()
@@ -106,7 +107,7 @@ func (t *Table) Join(actor string, claim arcade.Claim) (seated arcade.Seated, er
 			i = slices.IndexFunc(t.seats, t.joinable)
 		}
 		if i < 0 {
-			return conflict("The lobby is full.")
+			return refuse.Conflict("The lobby is full.")
 		}
 		seated.SeatID = t.seats[i].ID
 		return t.claim(actor, seated.SeatID, claim, nil)
@@ -117,10 +118,10 @@ func (t *Table) Join(actor string, claim arcade.Claim) (seated arcade.Seated, er
 func (t *Table) controlled(actor, seatID, expected string) (*seat, error) {
 	s, err := t.ownSeat(actor, seatID)
 	if err == nil && s.ControllerID != expected {
-		return nil, conflict("The seat has another controller now.")
+		return nil, refuse.Conflict("The seat has another controller now.")
 	}
 	if err == nil && t.Match.Over() {
-		return nil, arcade.Refuse(409, "MATCH_NOT_RUNNING", "The match is over.")
+		return nil, refuse.NotRunning("The match is over.")
 	}
 	return s, err
 }
@@ -180,4 +181,13 @@ func (t *Table) unseat(s *seat, reason string) {
 	maps.DeleteFunc(t.tickets, func(_ string, unused *ticket) bool { return unused.seat == s })
 	s.dismissBot()
 	*s.holding, s.pilot = holding{}, pilot{}
+}
+
+func (t *Table) sits(actor string) bool {
+	return actor != "" && slices.ContainsFunc(t.seats, func(s *seat) bool { return s.ActorID == actor })
+}
+
+func (t *Table) invited(actor string) bool {
+	lobby := t.Match.Lobby
+	return lobby.JoinPolicy == "open" || actor == t.Match.OwnerID || slices.Contains(lobby.InvitedActorIDs, actor)
 }

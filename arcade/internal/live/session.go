@@ -5,13 +5,13 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
 
@@ -62,7 +62,7 @@ func (t *Table) Ticket(actor, credential string, request arcade.NewSession) (iss
 			return err
 		}
 		if held := t.countSessions(s); s == nil && held >= maxSpectators || s != nil && held >= 4*maxSeatSessions {
-			return full("There are too many sessions and unused tickets. Try again soon.")
+			return refuse.Full("There are too many sessions and unused tickets. Try again soon.")
 		}
 		stem := arcade.Suffix(t.Match.ID) + "_"
 		issued = arcade.Ticket{SessionID: "ses_" + stem + rand.Text(), Ticket: "tkt_" + stem + rand.Text(), ExpiresInSeconds: int(ticketLife.Seconds())}
@@ -79,16 +79,16 @@ func (t *Table) Ticket(actor, credential string, request arcade.NewSession) (iss
 func (t *Table) seatOfSession(actor string, request arcade.NewSession) (*seat, error) {
 	if request.Mode != "control" {
 		if t.Match.Lobby.Spectating == "disabled" {
-			return nil, denied("This match has no spectators.")
+			return nil, refuse.Control("This match has no spectators.")
 		}
 		return nil, nil
 	}
 	if request.SeatID == "" || request.ControllerID == "" {
-		return nil, invalid("body", "a control session needs seatId and controllerId")
+		return nil, refuse.Field("body", "a control session needs seatId and controllerId")
 	}
 	s, err := t.ownSeat(actor, request.SeatID)
 	if err == nil && (s.ControllerID != request.ControllerID || s.Bot != nil) {
-		return nil, denied("The seat has another controller.")
+		return nil, refuse.Control("The seat has another controller.")
 	}
 	return s, err
 }
@@ -229,81 +229,5 @@ func (t *Table) sweepSessions(now time.Time) {
 		if t.Spec.Seats.LateJoin && t.Match.InPlay() && s.Status == arcade.SeatDisconnected && now.Sub(s.leftAt) > resumeWindow && !s.Plan.engaged() {
 			t.vacate(s)
 		}
-	}
-}
-
-type delivery struct {
-	link     *Link
-	messages []Message
-	closing  *Closed
-}
-
-func (t *Table) stage(link *Link, messages ...Message) {
-	t.staged = append(t.staged, delivery{link: link, messages: messages})
-}
-
-func (t *Table) observation(s *seat) arcade.Observation {
-	t.look()
-	seen := t.round.observation(s.index)
-	if t.Match.Status == arcade.Running && t.round.Position.Views[s.index].ToMove {
-		seen.DeadlineAt = t.deadline.UTC().Truncate(time.Millisecond)
-	}
-	return seen
-}
-
-func (t *Table) viewMessage(s *seat, events []arcade.Event) Message {
-	if s != nil {
-		return message("observation.full", t.observation(s))
-	}
-	public := t.public()
-	return message("snapshot", arcade.Snapshot{Match: t.describe(), PublicState: public, Events: append([]arcade.Event{}, events...)})
-}
-
-// eventsFor returns the events that a seat, or a spectator, may know of.
-func eventsFor(s *seat, events []arcade.Event) []arcade.Event {
-	return slices.DeleteFunc(slices.Clone(events), func(e arcade.Event) bool {
-		own := s != nil && (e.Visibility == "seat" && e.AudienceID == s.ID || e.Visibility == "team" && s.Team != "" && e.AudienceID == s.Team)
-		return e.Visibility != "public" && !own
-	})
-}
-
-func (t *Table) remember(events []arcade.Event) {
-	t.recent = append(t.recent, eventsFor(nil, events)...)
-	t.recent = t.recent[max(0, len(t.recent)-recentEvents):]
-}
-
-// publish stages an update for everyone. Each audience's is encoded once.
-func (t *Table) publish() {
-	t.look()
-	// The last view is saved, since the rules are not loaded for a match that is over.
-	if t.round.Position.unwatched = t.viewers == 0 && !t.round.Ended; !t.round.Position.unwatched {
-		t.public()
-	}
-	t.lastViews, t.Match.UpdatedAt = t.round.Position.Views, arcade.Now()
-	t.touch()
-	events := t.round.fresh
-	t.round.fresh = nil
-	t.remember(events)
-	close(t.changed)
-	t.changed = make(chan struct{})
-
-	var transition json.RawMessage
-	updates := map[*seat][]Message{}
-	for _, s := range t.sessions {
-		if s.link == nil {
-			continue
-		}
-		if updates[s.seat] == nil {
-			if transition == nil {
-				transition = encode(t.describe())
-			}
-			own := eventsFor(s.seat, events)
-			update := []Message{t.viewMessage(s.seat, own)}
-			if len(own) > 0 {
-				update = append(update, message("event.batch", own))
-			}
-			updates[s.seat] = append(update, Message{Type: "match.transition", Payload: transition})
-		}
-		t.stage(s.link, updates[s.seat]...)
 	}
 }

@@ -34,13 +34,19 @@ func timeRules() {
 	box := must(sandbox.New(config.Sandbox{}))
 	defer box.Close()
 	game := must(cartridge.Load(ctx, box, must(script.Bundle(ctx, must(script.Engine(ctx)), "rally", &doc))))
-	start := must(game.WorldgenLive(ctx, cartridge.LiveOpening{Board: game.Boards()[0], MatchID: "mat_bench000", Seed: "1", SeatIDs: []string{"sea_1", "sea_2"}}))
+	const opening = `{"seeds":[0],"map":%s,"live":{"match_id":"mat_bench000","seed":"1","seat_ids":["sea_1","sea_2"]}}`
+	var start struct {
+		Wave  json.RawMessage `json:"wave_state"`
+		State json.RawMessage
+	}
+	must(0, json.Unmarshal(must(game.CallLive(ctx, "worldgen", fmt.Appendf(nil, opening, game.Boards()[0].JSON))), &start))
+	tick := fmt.Appendf(nil, `{"wave_state":%s,"actions":[],"live":{"elapsed_ms":33}}`, start.Wave)
 	source, _ := doc.File(doc.Runtime.EntryFile)
 	var ours, theirs []float64
 	for range rounds {
 		began := cpuMS()
 		for range calls {
-			must(game.StepLive(ctx, start.Wave, cartridge.LiveStep{ElapsedMS: 33}))
+			must(game.CallLive(ctx, "step", tick))
 		}
 		ours = append(ours, (cpuMS()-began)/calls)
 		peer := exec.Command("node", "tools/bench/live/peer.mjs")

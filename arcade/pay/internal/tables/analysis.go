@@ -8,7 +8,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
 	"github.com/rung-ladder/rung/arcade/pay/internal/x402"
@@ -101,7 +101,7 @@ func (t *table) analyse(ctx context.Context, replay arcade.Replay) (any, error) 
 	if err != nil {
 		return nil, err
 	}
-	g, err := newGame(ctx, rules, live.Setup{MatchID: t.ID, Seed: t.Seed, Configuration: replay.Configuration, Roster: replay.Roster})
+	g, err := newGame(ctx, rules, rounds.Setup{MatchID: t.ID, Seed: t.Seed, Configuration: replay.Configuration, Roster: replay.Roster})
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (t *table) analyse(ctx context.Context, replay arcade.Replay) (any, error) 
 		if err != nil {
 			return nil, err
 		}
-		favourite := live.Favourite(seen)
+		favourite := rounds.Favourite(seen)
 		played, _ := arcade.Canonical(action.Payload)
 		liked, _ := arcade.Canonical(favourite)
 		if _, err := g.Act(ctx, action); err != nil {

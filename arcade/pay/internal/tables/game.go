@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -23,7 +23,7 @@ const (
 
 // A game is a table's round. Its methods are the table's, under its lock.
 type game struct {
-	*live.Round
+	*rounds.Round
 	tickMS int
 	clock  chessClock
 	// played holds each accepted action by its id, to know a repeat.
@@ -39,8 +39,8 @@ type Move struct {
 	Payload  json.RawMessage `json:"payload"`
 }
 
-func newGame(ctx context.Context, rules *live.Game, setup live.Setup) (*game, error) {
-	round, err := live.Deal(ctx, rules, setup)
+func newGame(ctx context.Context, rules *rounds.Game, setup rounds.Setup) (*game, error) {
+	round, err := rounds.Deal(ctx, rules, setup)
 	if err != nil {
 		return nil, err
 	}
@@ -127,14 +127,14 @@ func (g *game) act(ctx context.Context, action arcade.Action) error {
 	g.played[action.ActionID] = action
 	if g.tickMS > 0 {
 		after, _ := g.Observe(ctx, seat) // Rules that fail here fail the next observation too.
-		g.letGo[seat] = live.LetGo(action.Payload, before.LegalActions, after.LegalActions)
+		g.letGo[seat] = rounds.LetGo(action.Payload, before.LegalActions, after.LegalActions)
 	}
 	return nil
 }
 
 // fault stops a game whose rules have failed, and leaves its pool to the refund at the deadline.
 func (t *table) fault(ctx context.Context, err error) error {
-	message, theirs := live.RulesFault(err)
+	message, theirs := rounds.RulesFault(err)
 	if !theirs {
 		return err
 	}
@@ -179,7 +179,7 @@ func (t *table) play(ctx context.Context, action arcade.Action) error {
 	ticks := g.Ticks
 	if err := g.act(ctx, action); err != nil {
 		// An action that trips the rules is refused: a loser must not be able to void the pool with one.
-		if message, theirs := live.RulesFault(err); theirs {
+		if message, theirs := rounds.RulesFault(err); theirs {
 			return refusal.Invalid.New("action_refused", "NOT_LEGAL: the rules failed on this action: %s", message)
 		}
 		return err
@@ -266,7 +266,7 @@ func (t *table) beat(ctx context.Context, show bool) error {
 		if err != nil {
 			return err
 		}
-		if choice := live.Favourite(seen); choice != nil {
+		if choice := rounds.Favourite(seen); choice != nil {
 			_ = t.play(ctx, g.Action(seat, choice, "autoplay")) // It tries again at the next beat.
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
@@ -30,9 +30,9 @@ func build(ctx context.Context, release *Release) (*cartridge.Bundle, error) {
 	return script.Bundle(ctx, engine, "script", &release.Document)
 }
 
-func load(ctx context.Context, box *sandbox.Sandbox, release *Release, bundle *cartridge.Bundle) (*live.Game, error) {
+func load(ctx context.Context, box *sandbox.Sandbox, release *Release, bundle *cartridge.Bundle) (*rounds.Game, error) {
 	game, err := cartridge.Load(ctx, box, bundle)
-	return &live.Game{ReleaseID: release.ID, Manifest: release.Manifest, Cartridge: game, Document: &release.Document}, err
+	return &rounds.Game{ReleaseID: release.ID, Manifest: release.Manifest, Cartridge: game, Document: &release.Document}, err
 }
 
 // release returns a release as it was first fetched, or else from the arcade.
@@ -49,7 +49,7 @@ func (s *Service) release(ctx context.Context, id string) (release *Release, arc
 }
 
 // game returns a release ready to play, and keeps it, so that a table never depends on the arcade again.
-func (s *Service) game(ctx context.Context, id string) (*live.Game, error) {
+func (s *Service) game(ctx context.Context, id string) (*rounds.Game, error) {
 	s.loading.Lock()
 	defer s.loading.Unlock()
 	if game := s.games[id]; game != nil {
@@ -84,13 +84,13 @@ func (s *Service) game(ctx context.Context, id string) (*live.Game, error) {
 }
 
 // setup seats a table with the game's default configuration.
-func (r *Record) setup(game *live.Game) (live.Setup, error) {
-	setup := live.Setup{MatchID: r.ID, Seed: r.Seed, Configuration: json.RawMessage("{}")}
+func (r *Record) setup(game *rounds.Game) (rounds.Setup, error) {
+	setup := rounds.Setup{MatchID: r.ID, Seed: r.Seed, Configuration: json.RawMessage("{}")}
 	seats, err := game.Seats("player", setup.Configuration)
 	if err == nil && len(seats) != r.Seats {
 		err = refusal.Invalid.New("unfit_game", "this game seats %d", len(seats))
 	}
-	setup.Roster = live.Roster(seats)
+	setup.Roster = rounds.Roster(seats)
 	for i := range setup.Roster {
 		setup.Roster[i].SeatID = chain.SeatID(i)
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/records"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -63,12 +63,12 @@ type Service struct {
 	open map[string]*table // those not yet settled
 
 	creating, loading sync.Mutex
-	games             map[string]*live.Game
+	games             map[string]*rounds.Game
 }
 
 // Start takes up every unsettled table. They are tended until ctx ends; then call [Service.Wait].
 func Start(ctx context.Context, l *records.Ledger, config Config) (_ *Service, err error) {
-	s := &Service{config: config, ledger: l, life: ctx, open: map[string]*table{}, games: map[string]*live.Game{}}
+	s := &Service{config: config, ledger: l, life: ctx, open: map[string]*table{}, games: map[string]*rounds.Game{}}
 	if s.jobs, err = s.newQueue(); err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/crypto"
 
-	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -61,7 +61,7 @@ func replayTo(ctx context.Context, box *sandbox.Sandbox, r Record, release *Rele
 	if !slices.Equal(setup.Roster, replay.Roster) || string(replay.Configuration) != "{}" {
 		return errors.New("the replay has other seats or another configuration than the game")
 	}
-	if found, err := live.Verify(ctx, rules, replay); err != nil || !found.Valid {
+	if found, err := rounds.Verify(ctx, rules, replay); err != nil || !found.Valid {
 		return errors.Join(fmt.Errorf("the replay does not play as recorded: %s", found.Detail), err)
 	}
 	// The result is taken from the rules, never from the replay's events.

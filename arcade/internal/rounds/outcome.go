@@ -1,4 +1,4 @@
-package live
+package rounds
 
 import (
 	"encoding/json"
@@ -39,18 +39,32 @@ type forfeit struct {
 	Cause  string `json:"cause"`
 }
 
-// defeat ends a round of a script, whose rules have no way to play on without a
-// seat. Those seats lose, and the others tie.
-func (t *Table) defeat(losers []*seat, reason string) {
-	standings := make([]standing, len(t.seats))
-	for i, s := range t.seats {
-		standings[i] = standing{SeatID: s.ID, Rank: 1}
-		if slices.Contains(losers, s) {
-			standings[i].Rank = len(t.seats) - len(losers) + 1
-			t.round.raise(forfeitEvent, encode(forfeit{s.ID, reason}))
+// Winner returns the id of the seat that a result names as its winner, if any.
+func Winner(result json.RawMessage) string {
+	var said outcome
+	_ = json.Unmarshal(result, &said) // A result may be any JSON.
+	return said.WinnerSeatID
+}
+
+// Defeat ends a round of a JavaScript game, whose rules have no way to play on
+// without a seat. Those seats lose, and the others tie. It returns the result.
+func (r *Round) Defeat(losers []int, reason string) json.RawMessage {
+	standings := make([]standing, len(r.Roster))
+	for i, seat := range r.Roster {
+		standings[i] = standing{SeatID: seat.SeatID, Rank: 1}
+		if slices.Contains(losers, i) {
+			standings[i].Rank = len(r.Roster) - len(losers) + 1
+			r.raise(forfeitEvent, encode(forfeit{seat.SeatID, reason}))
 		}
 	}
 	result := outcomeOf(standings, reason)
-	t.round.end("match.completed", result)
-	t.complete(result)
+	r.end("match.completed", result)
+	return result
+}
+
+// Abort ends a round without a result, unless it has ended. The status is the match's.
+func (r *Round) Abort(status, reason string) {
+	if !r.Ended {
+		r.end("match."+status, encode(map[string]string{"reason": reason}))
+	}
 }

@@ -1,46 +1,14 @@
-package live
+package rounds
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/kalam"
 )
-
-// Replay returns the round so far, secrets included.
-func (r *Round) Replay() arcade.Replay {
-	copied := *r
-	copied.unsaved.Checkpoints = slices.Clone(r.unsaved.Checkpoints)
-	if r.Checkpointed < r.StateSequence {
-		copied.checkpoint()
-	}
-	return r.replayOf([]page{copied.unsaved})
-}
-
-func (p *progress) replayOf(pages []page) arcade.Replay {
-	var replay arcade.Replay
-	for _, page := range pages {
-		if s := page.Setup; s != nil {
-			replay = arcade.Replay{
-				ID: "rpl_" + arcade.Suffix(s.MatchID) + "_primary", MatchID: s.MatchID, ReleaseID: p.ReleaseID, ReleaseDigest: p.RulesDigest,
-				RuntimeVersion: arcade.RuntimeVersion, Profile: "replay-v1", Seed: s.Seed, Configuration: s.Configuration, Roster: s.Roster,
-				Commands: []arcade.Command{}, Events: []arcade.Event{}, CreatedAt: arcade.Now(),
-			}
-		}
-		replay.Commands = append(replay.Commands, page.Commands...)
-		replay.Timeline = append(replay.Timeline, page.Timeline...)
-		replay.Events = append(replay.Events, page.Events...)
-		for _, checkpoint := range page.Checkpoints {
-			replay.Checkpoints, replay.FinalStateHash = append(replay.Checkpoints, checkpoint), checkpoint.StateHash
-		}
-	}
-	return replay
-}
 
 // Verify plays a replay again. It is valid if every command is accepted and
 // every checkpoint and the final state have their recorded hashes.
@@ -60,7 +28,11 @@ func firstDifference(ctx context.Context, game *Game, replay arcade.Replay) (str
 	if seats, err := game.Seats("", replay.Configuration); err != nil || len(seats) != len(replay.Roster) {
 		return "its configuration and roster do not suit the game", nil
 	}
-	round, err := deal(ctx, game, Setup{replay.MatchID, replay.Seed, replay.Configuration, replay.Roster}, semanticsOf(replay))
+	var played version
+	if len(replay.Checkpoints) > 0 {
+		played = versionOf(replay.Checkpoints[0].State)
+	}
+	round, err := deal(ctx, game, Setup{replay.MatchID, replay.Seed, replay.Configuration, replay.Roster}, played)
 	if errors.Is(err, kalam.ErrSemantics) {
 		return "it was played by a newer Rung", nil
 	}
@@ -76,7 +48,7 @@ func firstDifference(ctx context.Context, game *Game, replay arcade.Replay) (str
 	}
 	for at := 0; ; at++ {
 		for ; len(checkpoints) > 0 && checkpoints[0].StateSequence == at; checkpoints = checkpoints[1:] {
-			if want := hash(round.Position.State); checkpoints[0].StateHash != want || hash(checkpoints[0].State) != want {
+			if want := Hash(round.Position.State); checkpoints[0].StateHash != want || Hash(checkpoints[0].State) != want {
 				return fmt.Sprintf("the state at sequence %d differs from its checkpoint", at), nil
 			}
 		}
@@ -86,26 +58,17 @@ func firstDifference(ctx context.Context, game *Game, replay arcade.Replay) (str
 		if difference, err := round.replayMoment(ctx, timeline[at], replay.Commands); difference != "" || err != nil {
 			return difference, err
 		}
-		round.unsaved, round.fresh = page{}, nil
+		round.unsaved, round.fresh = Page{}, nil
 	}
 	switch {
 	case len(checkpoints) > 0:
 		return fmt.Sprintf("the checkpoint at sequence %d is never reached", checkpoints[0].StateSequence), nil
 	case round.Commands != len(replay.Commands):
 		return "the timeline leaves out commands", nil
-	case hash(round.Position.State) != replay.FinalStateHash:
+	case Hash(round.Position.State) != replay.FinalStateHash:
 		return "the final state differs from finalStateHash", nil
 	}
 	return "", nil
-}
-
-// semanticsOf reads the semantics of a cartridge's round from its first state.
-func semanticsOf(replay arcade.Replay) int {
-	var first turnState
-	if len(replay.Checkpoints) > 0 {
-		_ = json.Unmarshal(replay.Checkpoints[0].State, &first) // A script's state may be anything, and its rules have no semantics.
-	}
-	return first.semantics()
 }
 
 func (r *Round) replayMoment(ctx context.Context, moment arcade.Moment, commands []arcade.Command) (string, error) {

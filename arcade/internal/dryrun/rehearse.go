@@ -1,4 +1,5 @@
-package live
+// Package dryrun plays a game with simple movers and no table, to show its author how it behaves.
+package dryrun
 
 import (
 	"cmp"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
 
@@ -19,7 +22,7 @@ const rehearsalTime = 10 * time.Second
 // Rehearse is the runtime test: it plays a game twice from one seed, and reports
 // whether the runs agree, how long a step takes and what agents would lack. Rules
 // that fail are not an error, but the status "failed" with the cause as the first warning.
-func Rehearse(ctx context.Context, game *Game, request arcade.NewRuntimeTest) (arcade.RuntimeTest, error) {
+func Rehearse(ctx context.Context, game *rounds.Game, request arcade.NewRuntimeTest) (arcade.RuntimeTest, error) {
 	request.Seed, request.Steps = cmp.Or(request.Seed, "arcade-test"), cmp.Or(request.Steps, 60)
 	if request.Configuration == nil {
 		request.Configuration = json.RawMessage("{}")
@@ -30,10 +33,10 @@ func Rehearse(ctx context.Context, game *Game, request arcade.NewRuntimeTest) (a
 	}
 	for i, action := range request.Actions {
 		if action.Seat < 0 || action.Seat >= len(seats) {
-			return arcade.RuntimeTest{}, invalid(fmt.Sprintf("actions.%d.seat", i), fmt.Sprintf("must be below %d", len(seats)))
+			return arcade.RuntimeTest{}, refuse.Field(fmt.Sprintf("actions.%d.seat", i), "must be below %d", len(seats))
 		}
 	}
-	setup := Setup{"mat_runtime_test", request.Seed, request.Configuration, Roster(seats)}
+	setup := rounds.Setup{MatchID: "mat_runtime_test", Seed: request.Seed, Configuration: request.Configuration, Roster: rounds.Roster(seats)}
 	first, second := rehearsal{request: request}, rehearsal{request: request}
 	if err := first.run(ctx, game, setup, request.Steps, time.Now().Add(rehearsalTime/2)); err != nil {
 		return arcade.RuntimeTest{}, err
@@ -46,7 +49,7 @@ func Rehearse(ctx context.Context, game *Game, request arcade.NewRuntimeTest) (a
 
 type rehearsal struct {
 	request   arcade.NewRuntimeTest
-	round     *Round
+	round     *rounds.Round
 	random    *rand.Rand
 	attempted int
 	stepMS    []float64
@@ -55,16 +58,16 @@ type rehearsal struct {
 }
 
 // run's error is of rules that cannot even start, or of the platform.
-func (r *rehearsal) run(ctx context.Context, game *Game, setup Setup, steps int, deadline time.Time) (err error) {
-	if r.round, err = Deal(ctx, game, setup); err != nil {
+func (r *rehearsal) run(ctx context.Context, game *rounds.Game, setup rounds.Setup, steps int, deadline time.Time) (err error) {
+	if r.round, err = rounds.Deal(ctx, game, setup); err != nil {
 		return err
 	}
 	r.round.Start(1)
-	r.random = rand.New(rand.NewPCG(numericSeed(setup.Seed), 0))
+	r.random = rand.New(rand.NewPCG(rounds.NumericSeed(setup.Seed), 0))
 	for ; r.attempted < steps && !r.round.Ended && r.fault == "" && time.Now().Before(deadline); r.attempted++ {
 		began := time.Now()
 		if err := r.step(ctx, game.Manifest.Spec); err != nil {
-			message, ok := RulesFault(err)
+			message, ok := rounds.RulesFault(err)
 			if !ok {
 				return err
 			}
@@ -127,7 +130,7 @@ func (r *rehearsal) judge(seen arcade.Observation, spec arcade.Spec) {
 	}
 }
 
-func (r *rehearsal) report(game *Game, again *rehearsal) arcade.RuntimeTest {
+func (r *rehearsal) report(game *rounds.Game, again *rehearsal) arcade.RuntimeTest {
 	spec := game.Manifest.Spec
 	report := arcade.RuntimeTest{
 		Kind: "runtime-test", Steps: r.attempted, RequestedSteps: r.request.Steps, SeatCount: len(r.round.Roster),

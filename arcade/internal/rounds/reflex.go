@@ -1,4 +1,4 @@
-package live
+package rounds
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package live
+package dryrun
 
 import (
 	"context"
@@ -7,8 +7,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/internal/strategy"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // MaxTestSteps bounds a test run.
@@ -18,25 +20,25 @@ const MaxTestSteps = 600
 // give the same run, so a run is stepped by asking for one step more. A step is
 // one action or, in a game with ticks, every seat's action and the ticks until
 // the next decision.
-func TestRun(ctx context.Context, game *Game, id string, request arcade.NewTestRun, steps int) (arcade.TestRun, error) {
+func TestRun(ctx context.Context, game *rounds.Game, id string, request arcade.NewTestRun, steps int) (arcade.TestRun, error) {
 	stem, configuration := arcade.Suffix(id), json.RawMessage("{}")
 	seats, err := game.Seats(stem, configuration)
 	if err != nil {
 		return arcade.TestRun{}, err
 	}
-	round, err := Deal(ctx, game, Setup{"mat_" + stem, request.Seed, configuration, Roster(seats)})
+	round, err := rounds.Deal(ctx, game, rounds.Setup{MatchID: "mat_" + stem, Seed: request.Seed, Configuration: configuration, Roster: rounds.Roster(seats)})
 	if err != nil {
 		return arcade.TestRun{}, err
 	}
 	round.Start(1)
 	t := testRun{
 		TestRun: arcade.TestRun{RunID: id, MatchID: round.MatchID, Status: arcade.Running}, round: round,
-		random: rand.New(rand.NewPCG(numericSeed(request.Seed), 0)), preferences: [][]int{request.FirstPreference, request.SecondPreference},
+		random: rand.New(rand.NewPCG(rounds.NumericSeed(request.Seed), 0)), preferences: [][]int{request.FirstPreference, request.SecondPreference},
 	}
 	t.log("test", "info", "test.started", "", "Started "+game.ReleaseID+".", nil)
 	for ; t.Steps < min(steps, MaxTestSteps) && t.Status == arcade.Running; t.Steps++ {
 		err := t.step(ctx, game.Manifest.Spec)
-		if message, ok := RulesFault(err); ok {
+		if message, ok := rounds.RulesFault(err); ok {
 			t.Status = arcade.Failed
 			t.log("runtime", "error", "rules.failed", "", message, nil)
 		} else if err != nil {
@@ -52,7 +54,7 @@ func TestRun(ctx context.Context, game *Game, id string, request arcade.NewTestR
 
 type testRun struct {
 	arcade.TestRun
-	round       *Round
+	round       *rounds.Round
 	random      *rand.Rand
 	preferences [][]int
 }
@@ -78,7 +80,7 @@ func (t *testRun) step(ctx context.Context, spec arcade.Spec) error {
 		}
 	}
 	if ticks == 0 && !t.round.Ended {
-		return badResult("no seat has a legal action, and the game has no result")
+		return sandbox.BadResult("step", "no seat has a legal action, and the game has no result")
 	}
 	for i := 0; i < max(1, ticks/spec.Policy.MaxDecisionsPerSecond) && !t.round.Ended; i++ {
 		if err := t.round.Tick(ctx, spec.Clock.TickMS(), false); err != nil {
@@ -105,20 +107,4 @@ func (t *testRun) move(ctx context.Context, seat int, seen arcade.Observation) e
 		t.log("runtime", "warn", "action.rejected", seen.SeatID, result.Code+": "+result.Detail, nil)
 	}
 	return err
-}
-
-// Decide is a script's choice among actions that a preview has named itself.
-func Decide(script *arcade.Script, seen arcade.ReviewObservation, seatID string, step int) (actionID string, err error) {
-	if found := strategy.Check(script); found != nil {
-		return "", arcade.Invalid(found...)
-	}
-	if len(seen.Actions) == 0 {
-		return "", invalid("observation.actions", "is empty")
-	}
-	actions := make([]strategy.Action, len(seen.Actions))
-	for i, action := range seen.Actions {
-		actions[i] = strategy.Action{NamedAction: action, Stem: action.Label}
-	}
-	choice, _ := strategy.Choose(script, seen.State, actions, seatID, step)
-	return choice.ID, nil
 }

@@ -1,0 +1,119 @@
+package live
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/runtime/sandbox"
+)
+
+// look fills in the views. If the rules cannot, they are empty and the match fails.
+func (t *Table) look() {
+	if t.round.Position.Views != nil {
+		return
+	}
+	var err error
+	if t.game != nil {
+		err = patiently(func() error { return t.round.Look(always) })
+	}
+	t.round.Blank()
+	if err != nil && !t.round.Ended {
+		t.fail(err)
+	}
+}
+
+// public returns the spectators' view, which is left out while there are none.
+func (t *Table) public() json.RawMessage {
+	t.look()
+	if t.game == nil {
+		return t.round.Position.Public
+	}
+	if err := t.round.LookPublic(always); err != nil && !sandbox.Busy(err) && !t.round.Ended {
+		t.fail(err)
+	}
+	return t.round.Position.Public
+}
+
+// commit publishes a change that must be saved first.
+func (t *Table) commit() {
+	t.mustSave = true
+	t.publish()
+}
+
+type delivery struct {
+	link     *Link
+	messages []Message
+	closing  *Closed
+}
+
+func (t *Table) stage(link *Link, messages ...Message) {
+	t.staged = append(t.staged, delivery{link: link, messages: messages})
+}
+
+func (t *Table) observation(s *seat) arcade.Observation {
+	t.look()
+	seen := t.round.Observation(s.index)
+	if t.Match.Status == arcade.Running && t.round.Position.Views[s.index].ToMove {
+		seen.DeadlineAt = t.deadline.UTC().Truncate(time.Millisecond)
+	}
+	return seen
+}
+
+func (t *Table) viewMessage(s *seat, events []arcade.Event) Message {
+	if s != nil {
+		return message("observation.full", t.observation(s))
+	}
+	public := t.public()
+	return message("snapshot", arcade.Snapshot{Match: t.describe(), PublicState: public, Events: append([]arcade.Event{}, events...)})
+}
+
+// eventsFor returns the events that a seat, or a spectator, may know of.
+func eventsFor(s *seat, events []arcade.Event) []arcade.Event {
+	return slices.DeleteFunc(slices.Clone(events), func(e arcade.Event) bool {
+		own := s != nil && (e.Visibility == "seat" && e.AudienceID == s.ID || e.Visibility == "team" && s.Team != "" && e.AudienceID == s.Team)
+		return e.Visibility != "public" && !own
+	})
+}
+
+func (t *Table) remember(events []arcade.Event) {
+	t.recent = append(t.recent, eventsFor(nil, events)...)
+	t.recent = t.recent[max(0, len(t.recent)-recentEvents):]
+}
+
+// publish stages an update for everyone. Each audience's is encoded once.
+func (t *Table) publish() {
+	t.look()
+	// The last view is saved, since the rules are not loaded for a match that is over.
+	watched := t.viewers > 0 || t.round.Ended
+	if t.round.SetWatched(watched); watched {
+		t.public()
+	}
+	t.lastViews, t.Match.UpdatedAt = t.round.Position.Views, arcade.Now()
+	t.touch()
+	events := t.round.TakeEvents()
+	t.remember(events)
+	close(t.changed)
+	t.changed = make(chan struct{})
+
+	var transition json.RawMessage
+	updates := map[*seat][]Message{}
+	for _, s := range t.sessions {
+		if s.link == nil {
+			continue
+		}
+		if updates[s.seat] == nil {
+			if transition == nil {
+				transition = encode(t.describe())
+			}
+			own := eventsFor(s.seat, events)
+			update := []Message{t.viewMessage(s.seat, own)}
+			if len(own) > 0 {
+				update = append(update, message("event.batch", own))
+			}
+			updates[s.seat] = append(update, Message{Type: "match.transition", Payload: transition})
+		}
+		t.stage(s.link, updates[s.seat]...)
+	}
+}

@@ -1,0 +1,65 @@
+// Package rounds plays the rules of a live game, with a record and no clock. Tables,
+// paid play and dry runs all loop around a [Round].
+//
+// An ordinary cartridge is played a whole turn at a time, by the ladder's referee.
+// A JavaScript game takes one action or tick at a time.
+package rounds
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cartridge/arcade"
+)
+
+// A Game is a release that is ready to play.
+type Game struct {
+	ReleaseID string
+	Manifest  arcade.Manifest
+	Cartridge *cartridge.Game
+	// Document is set for a cartridge that takes the live calls. Any other is
+	// played a whole turn at a time.
+	Document *arcade.Document
+	// Withdrawn, if set, says why the game may no longer run, or returns nil. Its
+	// tables ask before each operation, so it must be quick.
+	Withdrawn func() error
+}
+
+// rules are pure: a call that fails leaves its position as it was.
+type rules interface {
+	// seating checks a configuration and returns the seats that it calls for.
+	seating(configuration []byte) (arcade.Seating, error)
+	// open takes the version of a cartridge's rules.
+	open(ctx context.Context, setup *Setup, v version) (*Position, error)
+	// act returns the next position with its views, or a verdict.
+	act(ctx context.Context, p *Position, seat int, action arcade.Action) (*Position, *verdict, error)
+	look(ctx context.Context, p *Position) error
+}
+
+func (g *Game) rules() rules {
+	if g.Document != nil {
+		return scriptRules{g}
+	}
+	return turnRules{g}
+}
+
+// Seats checks a configuration, and returns the seats of a match that has it.
+// Their ids are sea_<stem>_<n>.
+func (g *Game) Seats(stem string, configuration json.RawMessage) ([]arcade.Seat, error) {
+	if err := checkValue(configuration, maxConfigurationBytes); err != nil {
+		return nil, refuse.Field("configuration", "is too large or too deep: it may have 32 KiB and 32 levels")
+	}
+	seating, err := g.rules().seating(configuration)
+	return seating.Expand(stem), err
+}
+
+// Roster returns seats as the rules know them.
+func Roster(seats []arcade.Seat) []arcade.RosterSeat {
+	roster := make([]arcade.RosterSeat, len(seats))
+	for i, seat := range seats {
+		roster[i] = arcade.RosterSeat{SeatID: seat.ID, Role: seat.Role, Team: seat.Team}
+	}
+	return roster
+}
