@@ -3,8 +3,6 @@ package arcade
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +11,9 @@ import (
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 // Hash returns the digest of a JSON text's canonical form.
@@ -21,22 +22,17 @@ func Hash(text []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return digest(canonical), nil
-}
-
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return "sha256:" + hex.EncodeToString(sum[:])
+	return digest.Of(canonical), nil
 }
 
 // Canonical rewrites a JSON text as JavaScript's JSON.stringify would after
 // sorting the keys of every object: array indices first, in numeric order, and
 // then the rest by UTF-16 code unit.
 func Canonical(text []byte) ([]byte, error) {
-	if !json.Valid(text) {
+	if !rawjson.Valid(text) {
 		return nil, errors.New("the text is not JSON")
 	}
-	c := canonicalizer{text: text}
+	c := canonicalizer{Cursor: rawjson.New(text)}
 	value := c.read()
 	return value.append(make([]byte, 0, len(text))), c.err
 }
@@ -44,9 +40,8 @@ func Canonical(text []byte) ([]byte, error) {
 // A canonicalizer reads valid JSON. encoding/json will not do: it replaces the
 // lone surrogates that JavaScript keeps.
 type canonicalizer struct {
-	text []byte
-	at   int
-	err  error
+	*rawjson.Cursor
+	err error
 }
 
 // A node is a scalar in its final spelling, or the parts of an array or object.
@@ -57,48 +52,38 @@ type node struct {
 	parts  []node
 }
 
-// next skips to the next token. Valid JSON needs no check of its separators.
-func (c *canonicalizer) next() byte {
-	for c.text[c.at] <= ' ' || c.text[c.at] == ',' || c.text[c.at] == ':' {
-		c.at++
+func (c *canonicalizer) read() node {
+	switch first := c.Peek(); first {
+	case '{':
+		return node{open: first, parts: c.members()}
+	case '[':
+		return node{open: first, parts: c.items()}
+	case '"':
+		quoted := c.Value()
+		return node{scalar: appendString(nil, unescape(quoted[1:len(quoted)-1]))}
+	case 't', 'f', 'n':
+		return node{scalar: c.Value()}
+	default:
+		return node{scalar: c.number(c.Value())}
 	}
-	return c.text[c.at]
 }
 
-func (c *canonicalizer) read() node {
-	switch first := c.next(); first {
-	case '"':
-		return node{scalar: appendString(nil, c.readString())}
-	case '[', '{':
-		c.at++
-		n := node{open: first}
-		for c.next() != closer(first) {
-			var key []uint16
-			if first == '{' {
-				key = c.readString()
-			}
-			part := c.read()
-			part.key = key
-			n.parts = append(n.parts, part)
-		}
-		c.at++
-		if first == '{' {
-			slices.Reverse(n.parts) // Of equal keys, the last one stays.
-			slices.SortStableFunc(n.parts, func(a, b node) int { return compareKeys(a.key, b.key) })
-			n.parts = slices.CompactFunc(n.parts, func(a, b node) bool { return slices.Equal(a.key, b.key) })
-		}
-		return n
-	default:
-		word := c.text[c.at:]
-		if end := bytes.IndexAny(word, ",]} \t\r\n"); end >= 0 {
-			word = word[:end]
-		}
-		c.at += len(word)
-		if first < 'a' {
-			word = c.number(word)
-		}
-		return node{scalar: word}
+func (c *canonicalizer) items() (parts []node) {
+	for range c.Array() {
+		parts = append(parts, c.read())
 	}
+	return parts
+}
+
+func (c *canonicalizer) members() (parts []node) {
+	for key := range c.Object() {
+		part := c.read()
+		part.key = unescape(key)
+		parts = append(parts, part)
+	}
+	slices.Reverse(parts) // Of equal keys, the last one stays.
+	slices.SortStableFunc(parts, func(a, b node) int { return compareKeys(a.key, b.key) })
+	return slices.CompactFunc(parts, func(a, b node) bool { return slices.Equal(a.key, b.key) })
 }
 
 func closer(open byte) byte { return open + ']' - '[' }
@@ -123,24 +108,24 @@ const (
 	escapedBytes  = "\"\\\b\f\n\r\t/"
 )
 
-func (c *canonicalizer) readString() []uint16 {
-	units := make([]uint16, 0, 16)
-	for c.at++; c.text[c.at] != '"'; {
-		switch rest := c.text[c.at:]; {
+// unescape returns the code units of what stands between a valid string's quotes.
+func unescape(rest []byte) []uint16 {
+	units := make([]uint16, 0, len(rest))
+	for len(rest) > 0 {
+		switch {
 		case rest[0] != '\\':
 			r, size := utf8.DecodeRune(rest)
 			units = utf16.AppendRune(units, r)
-			c.at += size
+			rest = rest[size:]
 		case rest[1] == 'u':
 			unit, _ := strconv.ParseUint(string(rest[2:6]), 16, 16)
 			units = append(units, uint16(unit))
-			c.at += 6
+			rest = rest[6:]
 		default:
 			units = append(units, uint16(escapedBytes[bytes.IndexByte([]byte(escapeLetters), rest[1])]))
-			c.at += 2
+			rest = rest[2:]
 		}
 	}
-	c.at++
 	return units
 }
 

@@ -3,6 +3,8 @@ package arcade
 import (
 	"cmp"
 	"encoding/json"
+
+	"github.com/rung-ladder/rung/internal/digest"
 )
 
 // A Document is a game's whole source, in the browser form or the grid form.
@@ -92,7 +94,7 @@ func (d *Document) File(path string) (string, bool) {
 // Digest names the document's content.
 func (d *Document) Digest() string {
 	data, _ := json.Marshal(d) // Its raw parts were parsed from JSON.
-	return digest(data)
+	return digest.Of(data)
 }
 
 // Terms returns the licence, with its defaults.

@@ -1,11 +1,9 @@
 package arcade
 
 import (
-	"bytes"
 	"cmp"
 	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -14,9 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"github.com/rung-ladder/rung/internal/schema"
 )
 
 // DocumentSchema is the JSON Schema of a game document.
@@ -27,7 +23,7 @@ var DocumentSchema string
 const maxDocumentBytes = 120_000
 
 var (
-	documentSchema = sync.OnceValues(func() (*jsonschema.Schema, error) { return compileSchema([]byte(DocumentSchema)) })
+	documentSchema = sync.OnceValues(func() (*schema.Schema, error) { return compileSchema([]byte(DocumentSchema)) })
 	thumbnailForm  = regexp.MustCompile(`^(https://[^\s"<>]+|data:image/(png|jpeg|webp);base64,[A-Za-z0-9+/]+=*)$`)
 )
 
@@ -35,7 +31,7 @@ var (
 // with a [*Problem] that lists the mistakes.
 func ParseDocument(text []byte) (Document, error) {
 	var d Document
-	schema, err := documentSchema()
+	rules, err := documentSchema()
 	if err != nil {
 		return d, err
 	}
@@ -43,7 +39,7 @@ func ParseDocument(text []byte) (Document, error) {
 	if err != nil {
 		return d, Invalid(Violation{"body", "invalid_json", err.Error()})
 	}
-	if err := validate(schema, text); err != nil {
+	if err := validate(rules, text); err != nil {
 		return d, err
 	}
 	if err := json.Unmarshal(text, &d); err != nil {
@@ -70,11 +66,15 @@ func (d *Document) CheckConfiguration(configuration []byte) error {
 	if d.ConfigurationSchema == nil {
 		return nil
 	}
-	schema, err := compileSchema(d.ConfigurationSchema)
+	rules, err := compileSchema(d.ConfigurationSchema)
 	if err != nil {
 		return err
 	}
-	return validate(schema, configuration, "configuration")
+	// The game reads its numbers as floats, and the schema would work 1e999999 out exactly.
+	if configuration, err = Canonical(configuration); err != nil {
+		return Invalid(Violation{"configuration", "invalid_json", err.Error()})
+	}
+	return validate(rules, configuration, "configuration")
 }
 
 func (d *Document) fillDefaults() {
@@ -137,37 +137,19 @@ func (v *violations) checkPlay(p *Play) {
 	v.unless(p.Roles == nil || total == p.Seats.Default, "play.roles", "have %d seats, but seats.default is %d", total, p.Seats.Default)
 }
 
-// compileSchema loads nothing from outside the text: no file and no address.
-func compileSchema(text []byte) (*jsonschema.Schema, error) {
-	const name = "urn:arcade:schema"
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-	if err != nil {
-		return nil, err
-	}
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{})
-	if err := compiler.AddResource(name, document); err != nil {
-		return nil, err
-	}
-	return compiler.Compile(name)
+func compileSchema(text []byte) (*schema.Schema, error) {
+	return schema.Compile("urn:arcade:schema", text)
 }
 
-func validate(schema *jsonschema.Schema, text []byte, root ...string) error {
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-	if err == nil {
-		err = schema.Validate(value)
-	}
-	var failure *jsonschema.ValidationError
-	if !errors.As(err, &failure) {
+func validate(rules *schema.Schema, text []byte, root ...string) error {
+	mistakes, err := rules.Check(text)
+	if len(mistakes) == 0 {
 		return err
 	}
-	var found violations
-	english := message.NewPrinter(language.English)
-	for pending := []*jsonschema.ValidationError{failure}; len(pending) > 0; pending = pending[1:] {
-		e := pending[0]
-		pending = append(pending, e.Causes...)
-		field := cmp.Or(strings.Join(slices.Concat(root, e.InstanceLocation), "."), "body")
-		found.unless(len(e.Causes) > 0, field, "%.300s", e.ErrorKind.LocalizedString(english))
+	found := make([]Violation, len(mistakes))
+	for i, mistake := range mistakes {
+		field := cmp.Or(strings.Join(slices.Concat(root, mistake.Path), "."), "body")
+		found[i] = Violation{field, "invalid", fmt.Sprintf("%.300s", mistake.Cause)}
 	}
 	slices.SortStableFunc(found, func(a, b Violation) int { return cmp.Compare(a.Field, b.Field) })
 	return Invalid(found...)

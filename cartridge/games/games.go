@@ -1,5 +1,4 @@
-// Package games holds the games that come inside the rung command: their
-// bundles, and the tools that make their boards.
+// Package games holds the bundles of the games that come inside the rung command.
 package games
 
 import (

@@ -23,24 +23,6 @@ func ExampleBuiltins() {
 	// reversi {Players:[2 2] Sides:[8 8] CellsMax:64}
 }
 
-func TestFormerEnginesAreFoundOnANewMachine(t *testing.T) {
-	registry, err := cartridge.OpenRegistry(t.TempDir(), games.Builtins()...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, builtin := range games.Builtins() {
-		if len(builtin.FormerEngines()) == 0 {
-			t.Errorf("%s has no former engine", builtin.Slug)
-		}
-		for _, digest := range builtin.FormerEngines() {
-			bundle, err := registry.FindEngine(t.Context(), builtin.Slug, digest)
-			if err != nil || bundle.Digest != digest || bundle.Slug != builtin.Slug {
-				t.Errorf("%s, %s: %v", builtin.Slug, digest, err)
-			}
-		}
-	}
-}
-
 // captions holds, for each lesson, the part of its last frame that its caption promises.
 var captions = map[string][]string{
 	"ants": {

@@ -111,7 +111,7 @@ func TestInteropOneFilePlaysWithNoServer(t *testing.T) {
 	text, err := replay.Encode()
 	gametest.Must(t, err)
 
-	show := viewer.Show{Title: markup, Bundle: bundle, Replay: text}
+	show := viewer.Show{Title: markup, Game: bundle.Slug, Component: bundle.Component(), File: bundle.File, Replay: text}
 	page := filepath.Join(t.TempDir(), "match.html")
 	gametest.Must(t, os.WriteFile(page, show.HTML(), 0o600))
 	server := httptest.NewServer(show.Handler())

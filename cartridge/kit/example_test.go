@@ -22,7 +22,7 @@ func Example() {
 	}
 	defer os.RemoveAll(parent)
 	dir := filepath.Join(parent, "harvest")
-	if err := kit.New(dir, kit.Go); err != nil {
+	if err := kit.New(dir, "go"); err != nil {
 		log.Fatal(err)
 	}
 

@@ -8,22 +8,20 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"text/template"
 
 	"github.com/rung-ladder/rung/cartridge/guest"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/manifest"
+	"github.com/rung-ladder/rung/internal/refusal"
 )
 
-// Language is what a new game's rules are written in.
-type Language string
-
-// The languages that [New] has a starter for.
+// The languages that have a starter.
 const (
-	Go         Language = "go"
-	Rust       Language = "rust"
-	JavaScript Language = "js"
+	inGo         = "go"
+	inRust       = "rust"
+	inJavaScript = "js"
 )
 
 // starters has a folder for each language, and one of what they have in common.
@@ -31,21 +29,20 @@ const (
 //go:embed all:starter
 var starters embed.FS
 
-var slugPattern = regexp.MustCompile(`^[a-z][a-z0-9-]{0,63}$`)
-
 // New writes a small working game into dir, which must be empty or missing. The
 // folder's name is the game's slug. The game builds without Rung's source: one
-// in Go gets its own copy of package guest.
-func New(dir string, language Language) error {
-	if language != Go && language != Rust && language != JavaScript {
-		return fmt.Errorf("there is no starter in %q; the languages are go, rust and js", language)
+// in Go gets its own copy of package guest. The language is "go", "rust" or "js",
+// and any other gives a refusal of the class [refusal.NotFound].
+func New(dir, language string) error {
+	if language != inGo && language != inRust && language != inJavaScript {
+		return refusal.Unknown("language")
 	}
 	full, err := filepath.Abs(dir)
 	if err != nil {
 		return err
 	}
 	slug := filepath.Base(full)
-	if !slugPattern.MatchString(slug) {
+	if !manifest.IsSlug(slug) {
 		return fmt.Errorf("%q cannot name a game; a name is a lower-case letter, then at most 63 of a-z, 0-9 and -", slug)
 	}
 	if entries, err := os.ReadDir(dir); len(entries) > 0 {
@@ -58,15 +55,15 @@ func New(dir string, language Language) error {
 	values := map[string]any{
 		"Slug": slug,
 		"Name": strings.ToUpper(slug[:1]) + strings.ReplaceAll(slug[1:], "-", " "),
-		"Rust": language == Rust,
+		"Rust": language == inRust,
 	}
-	if language == JavaScript {
+	if language == inJavaScript {
 		err = os.CopyFS(dir, script.Starter())
 	} else {
 		err = fillIn(files, "starter/common", values)
 	}
-	err = errors.Join(err, fillIn(files, "starter/"+string(language), values))
-	if language == Go {
+	err = errors.Join(err, fillIn(files, "starter/"+language, values))
+	if language == inGo {
 		err = errors.Join(err, copyGuest(files))
 	}
 	if err != nil {

@@ -11,7 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/cartridge/games/ants/boards"
+	"github.com/rung-ladder/rung/cmd/rung/internal/boardtools"
 )
 
 // A boardWriter saves boards as the flags that it shares among commands say.
@@ -46,7 +47,7 @@ func (w *boardWriter) write(slug, id string, file []byte) (string, error) {
 }
 
 func drawBoard(slug string, file []byte, name string) error {
-	tools, err := boardTools(slug)
+	tools, err := boardtools.Of(slug)
 	if err != nil {
 		return err
 	}
@@ -59,14 +60,6 @@ func drawBoard(slug string, file []byte, name string) error {
 		return err
 	}
 	return errors.Join(png.Encode(out, picture), out.Close())
-}
-
-func boardTools(slug string) (games.BoardTools, error) {
-	tools, ok := games.Tools(slug)
-	if !ok {
-		return tools, fmt.Errorf("%s has no tools to generate, import or draw boards; edit one from `rung boards export`", slug)
-	}
-	return tools, nil
 }
 
 func boardsExportCommand() *cobra.Command {
@@ -113,8 +106,8 @@ func boardsGenerateCommand() *cobra.Command {
 		Example: "  rung boards generate --terrain maze --seats 4 --rows 60 --cols 80 --hills 2 --seed 7 --png",
 		Args:    cobra.NoArgs,
 	}
-	var recipe games.Recipe
-	cmd.Flags().AddGoFlagSet(recipe.Flags())
+	var recipe boards.Recipe
+	cmd.Flags().AddGoFlagSet(boardtools.Flags(&recipe))
 	id := cmd.Flags().String("id", "", "the board's name (default from the recipe)")
 	name, writer := gameFlag(cmd), boardWriterFlags(cmd)
 	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, _ []string) error {
@@ -122,7 +115,7 @@ func boardsGenerateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		tools, err := boardTools(game.Slug)
+		tools, err := boardtools.Of(game.Slug)
 		if err != nil {
 			return err
 		}
@@ -158,7 +151,7 @@ func boardsImportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		tools, err := boardTools(game.Slug)
+		tools, err := boardtools.Of(game.Slug)
 		if err != nil {
 			return err
 		}

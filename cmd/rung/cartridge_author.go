@@ -14,6 +14,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/kit"
 	"github.com/rung-ladder/rung/cmd/internal/cli"
+	"github.com/rung-ladder/rung/internal/refusal"
 )
 
 func cartridgeNewCommand() *cobra.Command {
@@ -25,13 +26,13 @@ func cartridgeNewCommand() *cobra.Command {
 		Example: "  rung cartridge new my-game\n  rung cartridge new my-game --lang rust",
 		Args:    cobra.ExactArgs(1),
 	}
-	lang := cmd.Flags().String("lang", string(kit.Go), "the `LANGUAGE` of the rules: go, rust or js")
+	lang := cmd.Flags().String("lang", "go", "the `LANGUAGE` of the rules: go, rust or js")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		language := kit.Language(strings.ToLower(*lang))
-		if language != kit.Go && language != kit.Rust && language != kit.JavaScript {
+		err := kit.New(args[0], strings.ToLower(*lang))
+		if refusal.Is(err, refusal.NotFound) {
 			return cli.Misusef("--lang is %q; it must be go, rust or js", *lang)
 		}
-		if err := kit.New(args[0], language); err != nil {
+		if err != nil {
 			return err
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Its README.md says what is where; try `rung cartridge test` in it.\n", args[0])

@@ -12,14 +12,16 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/cmd/internal/cli"
+	"github.com/rung-ladder/rung/cmd/rung/internal/registry"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // local is what a command needs to find games and run them on this machine.
 type local struct {
-	*cartridge.Registry
+	*registry.Registry
 	home string
 	box  *sandbox.Sandbox
 	// played holds the engines of the replays read so far.
@@ -31,7 +33,7 @@ func openLocal() (*local, error) {
 	if err != nil {
 		return nil, err
 	}
-	registry, err := cartridge.OpenRegistry(home, games.Builtins()...)
+	listed, err := openRegistry(home)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +41,24 @@ func openLocal() (*local, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &local{registry, home, box, map[[2]string]*cartridge.Game{}}, nil
+	return &local{listed, home, box, map[[2]string]*cartridge.Game{}}, nil
+}
+
+// openRegistry reads the list of games that the environment names, or else the usual one.
+func openRegistry(home string) (*registry.Registry, error) {
+	fetcher := fetch.New(fetch.Options{Environ: os.Environ()})
+	options := registry.Options{Home: home, Builtins: games.Builtins(), Download: fetcher.Download}
+	for _, variable := range []string{"RUNG_REGISTRY", "TINYBRAINS_REGISTRY"} {
+		if options.File = os.Getenv(variable); options.File == "" {
+			continue
+		}
+		listed, err := registry.Open(options)
+		if err != nil {
+			return nil, fmt.Errorf("$%s: %w", variable, err)
+		}
+		return listed, nil
+	}
+	return registry.Open(options)
 }
 
 // Close frees the sandbox and every game loaded in it.

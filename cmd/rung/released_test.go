@@ -71,7 +71,7 @@ func openRelease(t *testing.T, dir string) {
 	check(t, json.Unmarshal(succeed(os.ReadFile(filepath.Join(dir, "answers.json"))), &answers))
 	correct(t, answers)
 	for path, then := range answers {
-		if lost := lostFrom(path, then, fetch(t, url+path, token)); lost != "" {
+		if lost := lostFrom(path, then, answerAt(t, url+path, token)); lost != "" {
 			t.Error(lost)
 		}
 	}
@@ -205,7 +205,7 @@ func writeRelease(t *testing.T, dir string) {
 		"/v1/versions/" + version.VersionID, "/v1/trust-keys",
 		"/arcade/v1/projects/" + project.ID, "/arcade/v1/matches/" + table.ID + "/replay", "/arcade/v1/matches/" + table.ID + "/rounds/1/verification",
 	} {
-		answers[path] = fetch(t, l.URL+path, l.AdminToken)
+		answers[path] = answerAt(t, l.URL+path, l.AdminToken)
 	}
 	delete(answers["/arcade/v1/matches/"+table.ID+"/replay"].(map[string]any), "createdAt") // It is the time of the export.
 	save("answers.json", succeed(json.Marshal(answers)))
@@ -229,7 +229,7 @@ func rungIn(t *testing.T, dir string, args ...string) {
 	}
 }
 
-func fetch(t *testing.T, url, token string) (answer any) {
+func answerAt(t *testing.T, url, token string) (answer any) {
 	t.Helper()
 	request := succeed(http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil))
 	request.Header.Set("Authorization", "Bearer "+token)

@@ -60,7 +60,7 @@ func openShow(ctx context.Context, file, name string, anyEngine bool) (viewer.Sh
 	replay.Turns = cmp.Or(replay.Turns, len(replay.Deltas))
 	text, err := replay.Encode()
 	title := game.Manifest.Name + ": " + cmp.Or(replay.MatchID, filepath.Base(file))
-	return viewer.Show{Title: title, Bundle: game.Bundle, Replay: text, AnyEngine: anyEngine}, err
+	return viewer.Show{Title: title, Game: game.Slug, Component: game.Component(), File: game.File, Replay: text, AnyEngine: anyEngine}, err
 }
 
 func writeShow(cmd *cobra.Command, show viewer.Show, replay, page string) error {
@@ -68,7 +68,7 @@ func writeShow(cmd *cobra.Command, show viewer.Show, replay, page string) error 
 	if target, err := os.Stat(page); err == nil && os.SameFile(source, target) {
 		return cli.Misusef("--html %s would overwrite the replay", page)
 	}
-	if _, ok := show.Bundle.File(viewer.ModuleFile); ok && !viewer.SelfContained(show.Bundle) {
+	if _, ok := show.File(viewer.ModuleFile); ok && !show.SelfContained() {
 		fmt.Fprintln(cmd.ErrOrStderr(), "The game's own viewer needs several files, so the page has the generic one.")
 	}
 	if err := os.WriteFile(page, show.HTML(), 0o666); err != nil {

@@ -1,7 +1,6 @@
 package rawjson
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -19,11 +18,11 @@ func Portable(text []byte) error {
 	if !utf8.Valid(text) {
 		return errors.New("is not UTF-8")
 	}
-	if !json.Valid(text) {
+	if !Valid(text) {
 		return errors.New("is not JSON")
 	}
 	c, depth := New(text), 0
-	for b := c.peek(); b != 0; b = c.peek() {
+	for b := c.Peek(); b != 0; b = c.Peek() {
 		switch {
 		case b == '"':
 			if hasLoneSurrogate(c.Value()) {

@@ -1,5 +1,5 @@
-// Package rawjson takes JSON apart without decoding or copying it, for text
-// that the host only passes on.
+// Package rawjson checks JSON and takes it apart without decoding or copying it, for
+// text that the host only passes on.
 package rawjson
 
 import (
@@ -63,7 +63,7 @@ func (c *Cursor) Array() iter.Seq[int] {
 // Value returns the text of the value at the cursor. It shares the cursor's
 // memory, but appending to it copies.
 func (c *Cursor) Value() []byte {
-	first := c.peek()
+	first := c.Peek()
 	start := c.at
 	switch first {
 	case '"':
@@ -83,7 +83,7 @@ func (c *Cursor) Value() []byte {
 
 // String returns the text of the string at the cursor, quotes included.
 func (c *Cursor) String() []byte {
-	if c.peek() != '"' {
+	if c.Peek() != '"' {
 		c.fail()
 		return nil
 	}
@@ -99,7 +99,7 @@ func (c *Cursor) Text() (text string) {
 }
 
 // AtNull reports whether the value at the cursor is null, and passes it if so.
-func (c *Cursor) AtNull() bool { return c.peek() == 'n' && c.Value() != nil }
+func (c *Cursor) AtNull() bool { return c.Peek() == 'n' && c.Value() != nil }
 
 // Ints returns the array of integers at the cursor.
 func Ints[T int | int64](c *Cursor) []T {
@@ -148,20 +148,20 @@ func (c *Cursor) next(closer byte) (more bool) {
 
 // valueStart passes white space, so that looking at a value is not taken for reading it.
 func (c *Cursor) valueStart() int {
-	c.peek()
+	c.Peek()
 	return c.at
 }
 
 func (c *Cursor) take(b byte) bool {
-	if c.peek() != b {
+	if c.Peek() != b {
 		return false
 	}
 	c.at++
 	return true
 }
 
-// peek passes white space and returns the next byte, or 0 at the end.
-func (c *Cursor) peek() byte {
+// Peek passes white space and returns the next byte, or 0 at the end.
+func (c *Cursor) Peek() byte {
 	for ; c.at < len(c.text); c.at++ {
 		if b := c.text[c.at]; b > ' ' {
 			return b

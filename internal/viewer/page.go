@@ -8,8 +8,6 @@ import (
 	"encoding/json"
 	"html/template"
 	"net/http"
-
-	"github.com/rung-ladder/rung/cartridge"
 )
 
 //go:embed page.html
@@ -19,8 +17,12 @@ var pageTemplate = template.Must(template.New("").Parse(pageHTML))
 
 // A Show is one match to be watched with no ladder: the browser decodes it.
 type Show struct {
-	Title  string
-	Bundle *cartridge.Bundle
+	Title string
+	// Game is the slug, and Component the engine that decodes the match.
+	Game      string
+	Component []byte
+	// File returns a file of the game's bundle by its path, and whether there is one.
+	File func(name string) ([]byte, bool)
 	// Replay is the envelope's text.
 	Replay []byte
 	// AnyEngine lets the bundle decode a match that another engine recorded.
@@ -30,7 +32,7 @@ type Show struct {
 // Handler serves the match's page at /.
 func (s Show) Handler() http.Handler {
 	module := "/generic.js"
-	if _, ok := s.Bundle.File(ModuleFile); ok {
+	if _, ok := s.File(ModuleFile); ok {
 		module = "/bundle/" + ModuleFile
 	}
 	page := s.page(policy("'self'", EmbedScript())+"; frame-src 'self'", links{
@@ -44,7 +46,7 @@ func (s Show) Handler() http.Handler {
 	}{
 		"/{$}":            {"text/html; charset=utf-8", page},
 		"/replay.json":    {"application/json", s.Replay},
-		"/component.wasm": {"application/wasm", s.Bundle.Component()},
+		"/component.wasm": {"application/wasm", s.Component},
 	} {
 		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) { serve(w, r, file.kind, file.data) })
 	}
@@ -52,7 +54,7 @@ func (s Show) Handler() http.Handler {
 	mux.HandleFunc("GET /generic.js", func(w http.ResponseWriter, r *http.Request) { ServeFile(w, r, "generic.js", Generic()) })
 	mux.HandleFunc("GET /bundle/viz/{name...}", func(w http.ResponseWriter, r *http.Request) {
 		name := "viz/" + r.PathValue("name")
-		if data, ok := s.Bundle.File(name); ok {
+		if data, ok := s.File(name); ok {
 			ServeFile(w, r, name, data)
 		} else {
 			http.NotFound(w, r)
@@ -65,22 +67,22 @@ func (s Show) Handler() http.Handler {
 // [Build] did not make may need others, so the generic one takes its place.
 func (s Show) HTML() []byte {
 	module := Generic()
-	if SelfContained(s.Bundle) {
-		module, _ = s.Bundle.File(ModuleFile)
+	if s.SelfContained() {
+		module, _ = s.File(ModuleFile)
 	}
 	return s.page(policy("data:", EmbedScript(), frameScript()), links{
 		Document:  string(frameDocument()),
 		Module:    dataURL("text/javascript", module),
 		Replay:    dataURL("application/gzip", compress(s.Replay)),
-		Component: dataURL("application/gzip", compress(s.Bundle.Component())),
+		Component: dataURL("application/gzip", compress(s.Component)),
 	})
 }
 
 // SelfContained reports whether the bundle's viewer is one that [Build] made.
-func SelfContained(bundle *cartridge.Bundle) bool {
+func (s Show) SelfContained() bool {
 	var engine Engine
-	data, _ := bundle.File(EngineFile)
-	_, ok := bundle.File(ModuleFile)
+	data, _ := s.File(EngineFile)
+	_, ok := s.File(ModuleFile)
 	return ok && json.Unmarshal(data, &engine) == nil && engine.Component != ""
 }
 
@@ -91,7 +93,7 @@ func (s Show) page(policy string, links links) []byte {
 	var page bytes.Buffer
 	must(0, pageTemplate.Execute(&page, map[string]any{
 		"Title": s.Title, "Policy": policy, "Script": template.JS(EmbedScript()), "Links": links,
-		"Options": string(encode(map[string]any{"game": s.Bundle.Slug, "autoplay": true, "anyEngine": s.AnyEngine})),
+		"Options": string(encode(map[string]any{"game": s.Game, "autoplay": true, "anyEngine": s.AnyEngine})),
 	}))
 	return page.Bytes()
 }

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"unicode/utf8"
 
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
-	"github.com/rung-ladder/rung/runtime/sandbox/internal/jsontext"
 )
 
 // The canonical ABI's layout of result<string, plugin-error>. The tags are
@@ -104,7 +104,7 @@ func (c call) lift(address uint32) ([]byte, *Error) {
 		return nil, failed
 	}
 	if area[tagAt] == tagOK {
-		if !jsontext.Valid(text) {
+		if !rawjson.Valid(text) {
 			return nil, failure(badResult, c.function, "the output is not JSON: %s", oneLine(string(text[:min(len(text), 64)])))
 		}
 		return bytes.Clone(text), nil

@@ -97,7 +97,7 @@ func (s *site) matchFile(r *page.Request) (page.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	show := viewer.Show{Title: bundle.Manifest.Name + " on " + match.Map, Bundle: bundle, Replay: envelope}
+	show := viewer.Show{Title: bundle.Manifest.Name + " on " + match.Map, Game: bundle.Slug, Component: bundle.Component(), File: bundle.File, Replay: envelope}
 	return download(replayName(match)+".html", "text/html; charset=utf-8", show.HTML()), nil
 }
 

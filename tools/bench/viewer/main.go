@@ -32,7 +32,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	server := httptest.NewServer(viewer.Show{Bundle: bundle, Replay: replay, AnyEngine: true}.Handler())
+	server := httptest.NewServer(viewer.Show{Game: bundle.Slug, Component: bundle.Component(), File: bundle.File, Replay: replay, AnyEngine: true}.Handler())
 	defer server.Close()
 
 	node := exec.Command("node", "--import", "./tools/interop/register.mjs", "tools/bench/viewer/measure.mjs")

@@ -1,12 +1,10 @@
 package conform
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/rung-ladder/rung/internal/schema"
 )
 
 func (s *suite) schemas() (string, error) {
@@ -48,34 +46,21 @@ func (s *suite) schemas() (string, error) {
 	return "views and the head's actions match", nil
 }
 
-// compileSchema loads nothing from outside the text. With no text, anything is valid.
+// compileSchema returns a check that gives a value's first mistake. With no text, anything is valid.
 func compileSchema(name string, text []byte) (check func(value []byte) error, err error) {
 	if text == nil {
 		return func([]byte) error { return nil }, nil
 	}
-	location := "urn:rung:" + name
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{})
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-	if err = errors.Join(err, compiler.AddResource(location, document)); err != nil {
-		return nil, err
-	}
-	schema, err := compiler.Compile(location)
+	rules, err := schema.Compile("urn:rung:"+name, text)
 	if err != nil {
 		return nil, fail("the %s's schema is not one: %.300s", name, strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return func(value []byte) error {
-		instance, err := jsonschema.UnmarshalJSON(bytes.NewReader(value))
-		if err == nil {
-			err = schema.Validate(instance)
-		}
-		cause, invalid := errors.AsType[*jsonschema.ValidationError](err)
-		if !invalid {
+		mistakes, err := rules.Check(value)
+		if len(mistakes) == 0 {
 			return err
 		}
-		for len(cause.Causes) > 0 {
-			cause = cause.Causes[0]
-		}
-		return fmt.Errorf("%.300s", cause.Error())
+		pointer := strings.Join(append([]string{""}, mistakes[0].Path...), "/")
+		return fmt.Errorf("at '%.100s': %.200s", pointer, mistakes[0].Cause)
 	}, nil
 }

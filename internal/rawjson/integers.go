@@ -1,4 +1,4 @@
-package jsontext
+package rawjson
 
 import "encoding/binary"
 
@@ -22,7 +22,7 @@ const mostNested = 8
 // stretch is how many bytes the machine takes before it tries for a flat list again.
 const stretch = 24
 
-var transitions, nesting = func() (next [256]uint64, nest [256]int) {
+var transitions, listNesting = func() (next [256]uint64, nest [256]int) {
 	for c := range nest {
 		nest[c] = mostNested // Any other byte stops the machine.
 	}
@@ -53,7 +53,7 @@ func integers(text []byte, at int) (end int, ok bool) {
 		stop := min(at+stretch, len(text))
 		for i, c := range text[at:stop] {
 			state = transitions[c] >> (state & stateMask)
-			if depth += nesting[c]; uint(depth) >= mostNested {
+			if depth += listNesting[c]; uint(depth) >= mostNested {
 				return at + i + 1, depth < 0 && state&stateMask != failed
 			}
 		}

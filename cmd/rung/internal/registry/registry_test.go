@@ -1,28 +1,59 @@
-package cartridge_test
+package registry_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/http"
-	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/cmd/rung/internal/registry"
 	"github.com/rung-ladder/rung/internal/digest"
 )
 
+// small is a game with no head. Its component is never run.
+func small(t *testing.T) *cartridge.Bundle {
+	plugin := "abi = 'orion:plugin@1.0.0'\nname = 'tb.nim'\nversion = '1'\n"
+	for _, label := range []string{"worldgen", "observe", "step", "finish", "replay-decode"} {
+		plugin += fmt.Sprintf("[[functions]]\nname = 'tb.nim.%s'\n", label)
+	}
+	return must(cartridge.New(map[string][]byte{
+		"tb-nim.wasm":    []byte("\x00asm"),
+		"plugin.toml":    []byte(plugin),
+		"cartridge.json": []byte(`{"game":"nim","version":"1","abi":1}`),
+	}))(t)
+}
+
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got %v, want %s", err, part)
+		}
+	}
+}
+
 // openRegistry works in an empty folder that has this games.toml.
-func openRegistry(t *testing.T, text string) (*cartridge.Registry, error) {
+func openRegistry(t *testing.T, text string) (*registry.Registry, error) {
 	t.Chdir(t.TempDir())
-	t.Setenv("RUNG_REGISTRY", "")
-	t.Setenv("TINYBRAINS_REGISTRY", "")
 	must(0, os.WriteFile("games.toml", []byte(text), 0o644))(t)
-	return cartridge.OpenRegistry("home", games.Builtins()[0])
+	return registry.Open(registry.Options{Home: "home", Builtins: games.Builtins()[:1]})
 }
 
 func TestRegistryFindsGames(t *testing.T) {
@@ -40,9 +71,8 @@ func TestRegistryFindsGames(t *testing.T) {
 	_, err := r.Find(t.Context(), "chess")
 	wantError(t, err, "the games are ants, nim")
 
-	t.Setenv("TINYBRAINS_REGISTRY", "missing.toml")
-	_, err = cartridge.OpenRegistry("home")
-	wantError(t, err, "$TINYBRAINS_REGISTRY", "missing.toml")
+	_, err = registry.Open(registry.Options{File: "missing.toml"})
+	wantError(t, err, "missing.toml")
 }
 
 func TestBadRegistries(t *testing.T) {
@@ -76,36 +106,42 @@ func TestKeptEnginesOutliveTheirGames(t *testing.T) {
 	}
 }
 
-// releases stands in for GitHub, with no network.
-type releases struct {
-	archive []byte
-	asked   []string
-}
-
-func (r *releases) RoundTrip(request *http.Request) (*http.Response, error) {
-	r.asked = append(r.asked, request.URL.String())
-	response := httptest.NewRecorder()
-	if !strings.HasSuffix(request.URL.Path, "/nim.tar.gz") {
-		response.WriteHeader(http.StatusNotFound)
+func TestFormerEnginesAreFoundOnANewMachine(t *testing.T) {
+	r := must(registry.Open(registry.Options{Home: t.TempDir(), Builtins: games.Builtins()}))(t)
+	for _, builtin := range games.Builtins() {
+		if len(builtin.FormerEngines()) == 0 {
+			t.Errorf("%s has no former engine", builtin.Slug)
+		}
+		for _, digest := range builtin.FormerEngines() {
+			bundle, err := r.FindEngine(t.Context(), builtin.Slug, digest)
+			if err != nil || bundle.Digest != digest || bundle.Slug != builtin.Slug {
+				t.Errorf("%s, %s: %v", builtin.Slug, digest, err)
+			}
+		}
 	}
-	_, err := response.Write(r.archive)
-	return response.Result(), err
 }
 
 func TestPinnedReleases(t *testing.T) {
-	server := &releases{archive: archive(t, "")}
-	right, wrong := digest.Of(server.archive), digest.Of(nil)
-	pin := func(file, archiveDigest, engine string) *cartridge.Registry {
-		r := must(openRegistry(t, fmt.Sprintf("[games.nim]\nrepo = 'a/b'\nrelease = 'v1'\nartifacts = { file = %q, sha256 = %q }\nengine = %q",
-			file, archiveDigest, engine)))(t)
-		r.Client = &http.Client{Transport: server}
-		return r
+	archive := must(small(t).Archive())(t)
+	var asked []string
+	download := func(_ context.Context, address, _ string) ([]byte, error) {
+		if asked = append(asked, address); !strings.HasSuffix(address, "/nim.tar.gz") {
+			return nil, errors.New("404")
+		}
+		return archive, nil
 	}
+	pin := func(file, archiveDigest, engine string) *registry.Registry {
+		home := t.TempDir()
+		text := fmt.Appendf(nil, "[games.nim]\nrepo = 'a/b'\nrelease = 'v1'\nartifacts = { file = %q, sha256 = %q }\nengine = %q", file, archiveDigest, engine)
+		must(0, os.WriteFile(filepath.Join(home, "registry.toml"), text, 0o644))(t)
+		return must(registry.Open(registry.Options{Home: home, Download: download}))(t)
+	}
+	right, wrong := digest.Of(archive), digest.Of(nil)
 	r := pin("nim.tar.gz", right, small(t).Digest)
 	must(r.Find(t.Context(), "nim"))(t)
 	must(r.Find(t.Context(), "nim"))(t)
-	if want := []string{"https://github.com/a/b/releases/download/v1/nim.tar.gz"}; !slices.Equal(server.asked, want) {
-		t.Errorf("asked for %v, want %v", server.asked, want)
+	if want := []string{"https://github.com/a/b/releases/download/v1/nim.tar.gz"}; !slices.Equal(asked, want) {
+		t.Errorf("asked for %v, want %v", asked, want)
 	}
 	for want, pinned := range map[string][3]string{
 		"not that of artifacts.sha256": {"nim.tar.gz", wrong, small(t).Digest},

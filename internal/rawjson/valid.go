@@ -1,6 +1,4 @@
-// Package jsontext checks JSON several times faster than encoding/json, which
-// took a tenth of a cartridge's call.
-package jsontext
+package rawjson
 
 import "encoding/binary"
 
@@ -10,7 +8,8 @@ const maxDepth = 10_000
 // bad is the position that a scanner returns for text that is not JSON.
 const bad = -1
 
-// Valid reports what [encoding/json.Valid] does.
+// Valid reports what [encoding/json.Valid] does, several times faster. That one took
+// a tenth of a cartridge's call.
 func Valid(text []byte) bool {
 	closers := make([]byte, 0, 32) // of the arrays and objects that are open
 	tried := 0                     // as lists of integers, so that no byte is tried twice
@@ -41,7 +40,7 @@ func Valid(text []byte) bool {
 			closer := c + 2
 			if at = space(text, at+1); peek(text, at) != closer {
 				if closers = append(closers, closer); c == '{' {
-					at = key(text, at)
+					at = memberName(text, at)
 				}
 				continue
 			}
@@ -62,7 +61,7 @@ func Valid(text []byte) bool {
 			closer := closers[len(closers)-1]
 			if at++; c == ',' {
 				if closer == '}' {
-					at = key(text, at)
+					at = memberName(text, at)
 				}
 				break
 			}
@@ -144,8 +143,8 @@ func word(text []byte, at int, want string) int {
 	return bad
 }
 
-// key passes a member's name and its colon.
-func key(text []byte, at int) int {
+// memberName passes a member's name and its colon.
+func memberName(text []byte, at int) int {
 	if at = space(text, at); peek(text, at) != '"' {
 		return bad
 	}

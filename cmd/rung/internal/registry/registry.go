@@ -1,4 +1,6 @@
-package cartridge
+// Package registry finds games for the command line: among the built-in ones, in a
+// games.toml, and in a cache of every engine that was played here.
+package registry
 
 import (
 	"context"
@@ -6,31 +8,39 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/cartridge/internal/release"
+	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/digest"
-	"github.com/rung-ladder/rung/internal/diskcache"
 	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
-// A Registry finds bundles for the local tools: among the built-in games, in a
-// games.toml, and in a cache of every engine that was played here.
-type Registry struct {
-	// Client downloads pinned releases. Default http.DefaultClient.
-	Client *http.Client
+const maxFileBytes = 1 << 20
 
-	home     string
-	builtins []Builtin
-	file     string
-	listed   map[string]listing
+// Options say where a [Registry] looks.
+type Options struct {
+	// Home is the cache folder.
+	Home string
+	// File is the games.toml to read. If it is empty, it is the first there is of
+	// ./games.toml, ./tinybrains.toml and registry.toml in Home.
+	File string
+	// Builtins are hidden by any listed game of the same slug.
+	Builtins []cartridge.Builtin
+	// Download gets a pinned release. The title is what people are told is being fetched.
+	Download func(ctx context.Context, address, title string) ([]byte, error)
+}
+
+// A Registry finds bundles by slug, by path or by their engine's digest.
+type Registry struct {
+	options Options
+	file    string
+	listed  map[string]listing
 }
 
 // listing is one game of games.toml.
@@ -47,20 +57,13 @@ type listing struct {
 	Head   userfile.Table `toml:"head"`
 }
 
-// OpenRegistry reads the first there is of $RUNG_REGISTRY, $TINYBRAINS_REGISTRY,
-// ./games.toml, ./tinybrains.toml and registry.toml in home, the cache folder.
-// A game listed there hides a built-in one of the same slug.
-func OpenRegistry(home string, builtins ...Builtin) (*Registry, error) {
-	r := &Registry{Client: http.DefaultClient, home: home, builtins: builtins}
-	for _, variable := range []string{"RUNG_REGISTRY", "TINYBRAINS_REGISTRY"} {
-		if name := os.Getenv(variable); name != "" {
-			if err := r.read(name); err != nil {
-				return nil, fmt.Errorf("$%s: %w", variable, err)
-			}
-			return r, nil
-		}
+// Open reads the list of games, and reports every mistake in it.
+func Open(options Options) (*Registry, error) {
+	r := &Registry{options: options}
+	if options.File != "" {
+		return r, r.read(options.File)
 	}
-	for _, name := range []string{"games.toml", "tinybrains.toml", filepath.Join(home, "registry.toml")} {
+	for _, name := range []string{"games.toml", "tinybrains.toml", filepath.Join(options.Home, "registry.toml")} {
 		if err := r.read(name); !errors.Is(err, fs.ErrNotExist) {
 			return r, err
 		}
@@ -69,7 +72,7 @@ func OpenRegistry(home string, builtins ...Builtin) (*Registry, error) {
 }
 
 func (r *Registry) read(name string) error {
-	data, err := userfile.Read(name, maxManifestBytes)
+	data, err := userfile.Read(name, maxFileBytes)
 	if err != nil {
 		return err
 	}
@@ -106,7 +109,7 @@ func (l listing) check(slug string) error {
 // Slugs lists the games: the built-in ones, then those of games.toml.
 func (r *Registry) Slugs() []string {
 	var slugs []string
-	for _, builtin := range r.builtins {
+	for _, builtin := range r.options.Builtins {
 		slugs = append(slugs, builtin.Slug)
 	}
 	for _, slug := range slices.Sorted(maps.Keys(r.listed)) {
@@ -143,20 +146,21 @@ func (r *Registry) Slug(name string) (string, bool) {
 }
 
 // Find returns the game whose [Registry.Slug] name is, or else the bundle at that path.
-func (r *Registry) Find(ctx context.Context, name string) (*Bundle, error) {
+func (r *Registry) Find(ctx context.Context, name string) (*cartridge.Bundle, error) {
 	if slug, ok := r.Slug(name); ok {
 		return r.open(ctx, slug)
 	}
-	bundle, err := Open(name)
+	bundle, err := cartridge.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%.200q is neither a game nor a bundle's path; the games are %s", name, strings.Join(r.Slugs(), ", "))
 	}
 	return bundle, err
 }
 
-func (r *Registry) open(ctx context.Context, slug string) (*Bundle, error) {
+func (r *Registry) open(ctx context.Context, slug string) (*cartridge.Bundle, error) {
 	if _, listed := r.listed[slug]; !listed {
-		return Read(r.builtins[slices.IndexFunc(r.builtins, func(b Builtin) bool { return b.Slug == slug })].Files)
+		at := slices.IndexFunc(r.options.Builtins, func(b cartridge.Builtin) bool { return b.Slug == slug })
+		return cartridge.Read(r.options.Builtins[at].Files)
 	}
 	bundle, err := r.openListed(ctx, slug)
 	if err != nil {
@@ -165,10 +169,10 @@ func (r *Registry) open(ctx context.Context, slug string) (*Bundle, error) {
 	return bundle, nil
 }
 
-func (r *Registry) openListed(ctx context.Context, slug string) (bundle *Bundle, err error) {
+func (r *Registry) openListed(ctx context.Context, slug string) (bundle *cartridge.Bundle, err error) {
 	l := r.listed[slug]
 	if l.Path != "" {
-		bundle, err = Open(r.Source(slug))
+		bundle, err = cartridge.Open(r.Source(slug))
 	} else {
 		bundle, err = r.openRelease(ctx, l)
 	}
@@ -195,35 +199,9 @@ func (r *Registry) openListed(ctx context.Context, slug string) (bundle *Bundle,
 	return bundle.WithHead(head), nil
 }
 
-// keptReleaseBytes bounds the downloads in the cache folder.
-const keptReleaseBytes = 1 << 30
-
-func (r *Registry) openRelease(ctx context.Context, l listing) (*Bundle, error) {
-	kept := r.cachePath("releases", l.Artifacts.SHA256)
-	archive, err := os.ReadFile(kept)
-	if err != nil || digest.Of(archive) != l.Artifacts.SHA256 {
-		archive, err = release.Download(ctx, r.Client, l.Repo, l.Release, l.Artifacts.File, MaxBundleBytes)
-		if err != nil {
-			return nil, err
-		}
-		if got := digest.Of(archive); got != l.Artifacts.SHA256 {
-			return nil, fmt.Errorf("%s has the digest %s, not that of artifacts.sha256", l.Artifacts.File, got)
-		}
-		if err := writeWhole(kept, archive); err != nil {
-			return nil, err
-		}
-		diskcache.Trim(keptReleaseBytes, filepath.Dir(kept))
-	}
-	bundle, err := ReadArchive(archive)
-	if err == nil && bundle.Digest != l.Engine {
-		return nil, fmt.Errorf("the release's component has the digest %s, not that of engine", bundle.Digest)
-	}
-	return bundle, err
-}
-
 // Keep puts a bundle in the cache, so that its replays still open once the game
 // has been rebuilt or removed.
-func (r *Registry) Keep(bundle *Bundle) error {
+func (r *Registry) Keep(bundle *cartridge.Bundle) error {
 	kept := r.cachePath("bundles", bundle.Digest)
 	if _, err := os.Stat(kept); err == nil {
 		return nil
@@ -234,17 +212,17 @@ func (r *Registry) Keep(bundle *Bundle) error {
 // FindEngine returns the bundle whose component has that digest: the named
 // game's if it is that one, else a built-in game's former one, else one that was
 // kept. If there is none, the error wraps fs.ErrNotExist.
-func (r *Registry) FindEngine(ctx context.Context, name, engine string) (*Bundle, error) {
+func (r *Registry) FindEngine(ctx context.Context, name, engine string) (*cartridge.Bundle, error) {
 	if bundle, err := r.Find(ctx, name); err == nil && bundle.Digest == engine {
 		return bundle, nil
 	}
-	for _, builtin := range r.builtins {
+	for _, builtin := range r.options.Builtins {
 		if slices.Contains(builtin.FormerEngines(), engine) {
 			return builtin.FormerBundle(engine)
 		}
 	}
 	if digest.Valid(engine) {
-		if bundle, err := Open(r.cachePath("bundles", engine)); err == nil && bundle.Digest == engine {
+		if bundle, err := cartridge.Open(r.cachePath("bundles", engine)); err == nil && bundle.Digest == engine {
 			return bundle, nil
 		}
 	}
@@ -252,5 +230,5 @@ func (r *Registry) FindEngine(ctx context.Context, name, engine string) (*Bundle
 }
 
 func (r *Registry) cachePath(folder, digest string) string {
-	return filepath.Join(r.home, folder, strings.TrimPrefix(digest, "sha256:")+".tar.gz")
+	return filepath.Join(r.options.Home, folder, strings.TrimPrefix(digest, "sha256:")+".tar.gz")
 }
