@@ -23,7 +23,9 @@ const MaxBoardBytes = 512 << 10
 // A Board is what a match is opened on. The host reads its header; the rest is
 // its cartridge's business.
 type Board struct {
-	ID      string
+	// ID names the board, and its file in a bundle.
+	ID string
+	// Players is the number of seats, from 1 to 64.
 	Players int
 	// Rows and Cols are zero in a game without a grid.
 	Rows, Cols int

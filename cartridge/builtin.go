@@ -9,7 +9,9 @@ const archiveSuffix = ".tar.gz"
 
 // A Builtin is a bundle that comes inside the program.
 type Builtin struct {
-	Slug  string
+	// Slug is the game's, known without reading its files.
+	Slug string
+	// Files is the bundle, for [Read].
 	Files fs.FS
 	// Former, if set, holds the bundles of earlier releases, whose replays must
 	// still open. Each is an archive named by the hex digits of its engine's digest.

@@ -45,9 +45,11 @@ const (
 // checked. It never changes, so goroutines may share it; nor may callers change
 // the bytes that it hands out.
 type Bundle struct {
+	// Slug names the game in addresses and commands. It is the manifest's "game".
 	Slug string
 	// Digest is the engine digest: that of the component alone.
-	Digest   string
+	Digest string
+	// Manifest is cartridge.json, with its defaults filled in.
 	Manifest manifest.Manifest
 
 	files     fileset.Set

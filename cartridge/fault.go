@@ -11,6 +11,7 @@ import (
 
 // A Fault is a cartridge's word that it did not play a seat's action as written.
 type Fault struct {
+	// Match and Seat are those of the [Action].
 	Match, Seat int
 	// Message is for the seat's owner. It is the cartridge's text, of any length.
 	Message string
@@ -63,9 +64,9 @@ func (w Wave) Provokable(err error) bool {
 	case !ok, sandbox.Busy(err):
 		return false
 	case failure.TimedOut():
-		return w.Matches() == 1 && errors.As(err, new(overrun))
+		return w.matches() == 1 && errors.As(err, new(overrun))
 	case failure.OverCeiling():
-		return w.Matches() == 1
+		return w.matches() == 1
 	default:
 		return true
 	}

@@ -13,6 +13,7 @@ import (
 //
 // A call that the cartridge refuses or fails gives a [*sandbox.Error].
 type Game struct {
+	// Bundle is what the game was loaded from.
 	*Bundle
 	engine *sandbox.Component
 	heap   int

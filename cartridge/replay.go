@@ -9,14 +9,11 @@ import (
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
-// MaxReplayBytes is the size of the largest envelope that is read.
-const MaxReplayBytes = 64 << 20
-
 // ParseReplay reads an envelope, and ignores keys that it does not know. Its
 // errors mention name.
 func ParseReplay(name string, data []byte) (*envelope.Replay, error) {
-	if len(data) > MaxReplayBytes {
-		return nil, fmt.Errorf("%s: a replay is at most %d MiB", name, MaxReplayBytes>>20)
+	if len(data) > envelope.MaxBytes {
+		return nil, fmt.Errorf("%s: a replay is at most %d MiB", name, envelope.MaxBytes>>20)
 	}
 	var r envelope.Replay
 	if err := userfile.JSON(name, data, &r); err != nil {

@@ -3,11 +3,9 @@ package cartridge
 import (
 	"cmp"
 	"encoding/json"
-)
 
-// MaxDeltaBytes bounds a match's deltas together. It keeps a replay, with its
-// board, within the default ceiling on a request to decode it.
-const MaxDeltaBytes = 30 << 20
+	"github.com/rung-ladder/rung/internal/envelope"
+)
 
 // A JavaScript game parses a whole replay in its heap, where a value takes far
 // more room than its text.
@@ -37,13 +35,13 @@ func scriptHeap(bundle *Bundle) int {
 // to be sure of decoding them.
 func (g *Game) DeltaRoom() int {
 	if g.heap == 0 {
-		return MaxDeltaBytes
+		return envelope.MaxDeltaBytes
 	}
-	return min(g.heap/heapParts, MaxDeltaBytes)
+	return min(g.heap/heapParts, envelope.MaxDeltaBytes)
 }
 
 // PlainWeight is what an honest action may well add to a delta on every turn,
-// however small the game's room is. It is 0 for a game with all of [MaxDeltaBytes].
+// however small the game's room is. It is 0 for a game with all of [envelope.MaxDeltaBytes].
 func (g *Game) PlainWeight() int {
 	if g.heap == 0 {
 		return 0

@@ -14,8 +14,10 @@ import (
 
 // An Opening is where one match starts.
 type Opening struct {
+	// Board must have passed [Game.CheckBoard].
 	Board Board
-	Seed  uint64
+	// Seed decides all that the game draws by lot.
+	Seed uint64
 }
 
 // A Wave is the position of matches that are stepped together. It never
@@ -25,8 +27,8 @@ type Wave struct {
 	seats []int           // of each match
 }
 
-// Matches is the number of matches, finished ones included.
-func (w Wave) Matches() int { return len(w.seats) }
+// matches is the number of matches, finished ones included.
+func (w Wave) matches() int { return len(w.seats) }
 
 // Size is the bytes that the state takes in each request.
 func (w Wave) Size() int { return len(w.state) }
@@ -51,6 +53,7 @@ func (g *Game) callOn(ctx context.Context, label string, wave Wave, members []by
 
 // A View is what one seat of a live match sees.
 type View struct {
+	// Match is the index of its opening in the wave. Seats count from 0.
 	Match, Seat int
 	// JSON is on one line.
 	JSON json.RawMessage
@@ -60,6 +63,7 @@ type View struct {
 
 // An Action is one seat's answer to its view.
 type Action struct {
+	// Match is the index of its opening in the wave. Seats count from 0.
 	Match, Seat int
 	// JSON must have passed [terms.Terms.CheckAction].
 	JSON json.RawMessage
@@ -67,9 +71,11 @@ type Action struct {
 
 // A Turn is what one step made of a wave.
 type Turn struct {
+	// Wave is the position after the step.
 	Wave Wave
-	// Done and Deltas are by match. A match that was already over has no delta.
-	Done   []bool
+	// Done says, for each match, whether it is over.
+	Done []bool
+	// Deltas has what each match adds to its replay. It is nil for one that was already over.
 	Deltas []json.RawMessage
 	// Faults is nil if the cartridge does not report them. Its seats are unchecked.
 	Faults []Fault
@@ -77,13 +83,18 @@ type Turn struct {
 
 // A Result is how a match ended or, while Done is false, how it stands.
 type Result struct {
-	// Ranks count from 1 and may tie.
-	Ranks   []int   `json:"ranks"`
-	Scores  []int64 `json:"scores"`
-	Reason  string  `json:"reason"`
-	Turns   int     `json:"turns"`
-	Done    bool    `json:"done"`
-	BoardID string  `json:"map_id"`
+	// Ranks are by seat. They count from 1 and may tie.
+	Ranks []int `json:"ranks"`
+	// Scores are by seat, in the game's own units.
+	Scores []int64 `json:"scores"`
+	// Reason is the game's word for how the match ended.
+	Reason string `json:"reason"`
+	// Turns is how many turns were played.
+	Turns int `json:"turns"`
+	// Done is true once the match is over.
+	Done bool `json:"done"`
+	// BoardID is the id of the board that it was played on.
+	BoardID string `json:"map_id"`
 	// Board is the board as a replay keeps it, once Done.
 	Board json.RawMessage `json:"map"`
 }
@@ -178,7 +189,7 @@ func (g *Game) Step(ctx context.Context, wave Wave, actions []Action) (Turn, err
 	if err != nil {
 		return Turn{}, err
 	}
-	turn := Turn{Wave: Wave{seats: wave.seats}, Deltas: make([]json.RawMessage, wave.Matches())}
+	turn := Turn{Wave: Wave{seats: wave.seats}, Deltas: make([]json.RawMessage, wave.matches())}
 	c := rawjson.New(output)
 	for key := range c.Object() {
 		switch string(key) {
@@ -194,14 +205,14 @@ func (g *Game) Step(ctx context.Context, wave Wave, actions []Action) (Turn, err
 			for i := range c.Array() {
 				delta := c.Value()
 				m, err := strconv.Atoi(string(rawjson.Member(delta, "m")))
-				if err != nil || m < 0 || m >= wave.Matches() || turn.Deltas[m] != nil {
+				if err != nil || m < 0 || m >= wave.matches() || turn.Deltas[m] != nil {
 					return Turn{}, g.badResult(plugin.Step, fmt.Sprintf("replay_delta[%d] needs an m of its own in this wave", i))
 				}
 				turn.Deltas[m] = slices.Clone(delta) // A replay keeps it, and must not keep every state with it.
 			}
 		}
 	}
-	if c.Failed || turn.Wave.state == nil || len(turn.Done) != wave.Matches() {
+	if c.Failed || turn.Wave.state == nil || len(turn.Done) != wave.matches() {
 		return Turn{}, g.badResult(plugin.Step, "the answer must be an object with wave_state, replay_delta, a done flag for each match and any faults as {m, seat, message, strike}")
 	}
 	return turn, nil
@@ -235,7 +246,7 @@ func (g *Game) Finish(ctx context.Context, wave Wave) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	results := make([]Result, 0, wave.Matches())
+	results := make([]Result, 0, wave.matches())
 	c := rawjson.New(output)
 	for key := range c.Object() {
 		if string(key) == "results" {
@@ -244,7 +255,7 @@ func (g *Game) Finish(ctx context.Context, wave Wave) ([]Result, error) {
 			}
 		}
 	}
-	if c.Failed || len(results) != wave.Matches() {
+	if c.Failed || len(results) != wave.matches() {
 		return nil, g.badResult(plugin.Finish, "the answer must have a result for each match, with whole ranks, scores and turns")
 	}
 	for m, result := range results {

@@ -3,9 +3,9 @@ package kalam
 import (
 	"context"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -13,7 +13,7 @@ import (
 const (
 	// RefereeBytes is the memory of a match apart from its seats: one call to the
 	// cartridge under the default ceilings, and the deltas as they grow.
-	RefereeBytes = 64<<20 + 2*cartridge.MaxDeltaBytes
+	RefereeBytes = 64<<20 + 2*envelope.MaxDeltaBytes
 
 	// defaultBufferBytes spares all but very large models the making of their buffers on each turn.
 	defaultBufferBytes = 32 << 20

@@ -1,6 +1,9 @@
 package kalam
 
-import "github.com/rung-ladder/rung/cartridge"
+import (
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
+)
 
 // The room for a match's deltas is divided so that no play can overfill it.
 // A quarter is a pool, and nobody pays until it is used up: an honest match
@@ -15,7 +18,7 @@ func (r *Referee) pool() int { return r.game.DeltaRoom() / 4 }
 func (r *Referee) freeBytes(match int) int {
 	turns := max(r.terms.MaxTurns, 1)
 	plain := r.game.PlainWeight() * (len(r.records[match].seats) + 1)
-	return max(r.game.DeltaRoom()/4/turns, min(plain, cartridge.MaxDeltaBytes/turns))
+	return max(r.game.DeltaRoom()/4/turns, min(plain, envelope.MaxDeltaBytes/turns))
 }
 
 // share is what each seat of a match may pay in all.
@@ -42,5 +45,5 @@ func (r *Referee) price(action cartridge.Action, without, with []byte) (bytes in
 // turns, with deltas as long as a silent turn's. It matters where those are long.
 func (r *Referee) leavesRoom(match int, delta, silent []byte) bool {
 	later := (r.terms.MaxTurns - r.turn - 1) * (len(silent) + len(","))
-	return r.records[match].deltaBytes+len(delta)+later <= cartridge.MaxDeltaBytes
+	return r.records[match].deltaBytes+len(delta)+later <= envelope.MaxDeltaBytes
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -53,8 +54,8 @@ func (s *sifting) play(ctx context.Context, actions []cartridge.Action) (err err
 		return err
 	}
 	for m, delta := range s.next.Deltas {
-		if s.records[m].deltaBytes+len(delta) > cartridge.MaxDeltaBytes {
-			return s.blame("step", "a match's deltas are over %d MiB", cartridge.MaxDeltaBytes>>20)
+		if s.records[m].deltaBytes+len(delta) > envelope.MaxDeltaBytes {
+			return s.blame("step", "a match's deltas are over %d MiB", envelope.MaxDeltaBytes>>20)
 		}
 	}
 	return nil

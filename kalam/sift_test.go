@@ -124,7 +124,7 @@ func TestPaddersPayFromTheirOwnShares(t *testing.T) {
 	if !slices.Equal(r.Places(), []int{2, 2, 1}) || r.Seats[2].Strikes != 0 || r.Turns != 260 {
 		t.Errorf("places %v and strikes %v after %d turns", r.Places(), strikesOf(r), r.Turns)
 	}
-	if size := len(must(r.Encode())); size > cartridge.MaxDeltaBytes {
+	if size := len(must(r.Encode())); size > envelope.MaxDeltaBytes {
 		t.Errorf("the replay has %d bytes", size)
 	}
 }

@@ -15,25 +15,29 @@ import (
 // Status is how a check came out.
 type Status string
 
-// The statuses of a [Check].
 const (
-	Passed  Status = "passed"
-	Failed  Status = "failed"
+	// Passed means that the game keeps the promise.
+	Passed Status = "passed"
+	// Failed means that the game breaks it.
+	Failed Status = "failed"
+	// Skipped means that the check does not apply to the game, or could not be made.
 	Skipped Status = "skipped"
 )
 
 // A Check is one promise of the contract, and whether a game keeps it.
 type Check struct {
 	// Name is stable. docs/adding-a-game.md lists the names.
-	Name   string `json:"name"`
+	Name string `json:"name"`
+	// Status is how the check came out.
 	Status Status `json:"status"`
 	// Message says what was tried, what went wrong, or why nothing was tried.
 	Message string `json:"message"`
 
-	// Function and Input are the call that shows a failure, if one does. It is
+	// Function is that of the call that shows a failure, if one does. The call is
 	// from the smallest board, the plainest play and the earliest turn that fail.
 	Function string `json:"function,omitempty"`
-	Input    string `json:"input,omitempty"`
+	// Input is that call's JSON, for `rung cartridge call`.
+	Input string `json:"input,omitempty"`
 }
 
 // A Report lists checks in the order that they ran.

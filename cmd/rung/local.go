@@ -107,7 +107,7 @@ func anyEngineFlag(cmd *cobra.Command) *bool {
 // replay reads a replay and loads the engine that played it. The name is that
 // of --game, and may be empty.
 func (l *local) replay(ctx context.Context, file, name string, anyEngine bool) (*envelope.Replay, *cartridge.Game, error) {
-	data, err := userfile.Read(file, cartridge.MaxReplayBytes)
+	data, err := userfile.Read(file, envelope.MaxBytes)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -11,6 +11,14 @@ import (
 	"github.com/rung-ladder/rung/internal/terms"
 )
 
+const (
+	// MaxBytes is the size of the largest envelope that is read.
+	MaxBytes = 64 << 20
+	// MaxDeltaBytes bounds a match's deltas together. It keeps a replay, with its
+	// board, within the default ceiling on a request to decode it.
+	MaxDeltaBytes = 30 << 20
+)
+
 // A Replay is the envelope of one match: where it began, what each seat did and
 // how it ended. Envelopes from TinyBrains lack Game, Terms and ResultDigest.
 type Replay struct {

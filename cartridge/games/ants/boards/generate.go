@@ -15,13 +15,16 @@ import (
 type Recipe struct {
 	// Terrain is one of [Terrains].
 	Terrain string `json:"terrain"`
-	// Rows and Cols default to a size that suits the seats.
-	Rows  int `json:"rows"`
-	Cols  int `json:"cols"`
+	// Rows is the height. It defaults to one that suits the seats.
+	Rows int `json:"rows"`
+	// Cols is the width, with the same default.
+	Cols int `json:"cols"`
+	// Seats is the number of colonies, at most 16.
 	Seats int `json:"seats"`
-	// Hills is the number for each seat.
-	Hills int    `json:"hills"`
-	Seed  uint64 `json:"seed"`
+	// Hills is the number for each seat, at most 8.
+	Hills int `json:"hills"`
+	// Seed decides all that the rest leaves open.
+	Seed uint64 `json:"seed"`
 }
 
 const (
