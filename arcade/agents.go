@@ -12,13 +12,13 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/mcptools"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/soma"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 const mcpPath = "/mcp"
 
-func addAgents(api *web.API, server *host.Server, m config.Model) error {
+func addAgents(frame soma.Frame, server *host.Server, m config.Model) error {
 	if m.ReviewsPerHour < 0 || m.GamesPerHour < 0 {
 		return errors.New("model: reviews_per_hour and games_per_hour must be positive")
 	}
@@ -29,9 +29,9 @@ func addAgents(api *web.API, server *host.Server, m config.Model) error {
 	server.AddAdvice(model, cmp.Or(m.ReviewsPerHour, 600), cmp.Or(m.GamesPerHour, 20))
 
 	server.MCP = mcpPath
-	tools := mcptools.New(mcptools.Config{Connect: api.ClientWithToken})
+	tools := mcptools.New(mcptools.Config{Connect: frame.Connect})
 	for _, method := range []string{http.MethodPost, http.MethodGet} {
-		api.HandleUpload(method+" "+mcpPath, mcptools.MaxRequestBytes, mcptools.Handler(tools, true))
+		frame.Routes.Handle(method+" "+mcpPath, mcptools.MaxRequestBytes, mcptools.Handler(tools, true))
 	}
 	return nil
 }

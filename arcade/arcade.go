@@ -28,12 +28,12 @@ func Part(settings config.File, memory *budget.Memory, examples fs.FS) soma.Part
 		if err := a.Check(); err != nil {
 			return nil, err
 		}
-		server, err := host.New(ctx, frame.API, host.Config{
+		server, err := host.New(ctx, frame, host.Config{
 			Tables: live.Config{
 				MaxTables: a.MaxMatches, MaxRealtime: a.MaxRealtimeMatches, MaxOwned: a.MaxMatchesPerOwner,
 				Lease: time.Duration(a.LeaseMS) * time.Millisecond, Memory: memory,
 			},
-			Sandbox: frame.Sandbox, Shelf: frame.Shelf, Accounts: frame.Accounts, Examples: examples,
+			Examples:    examples,
 			LocalActors: a.LocalActors, Issuer: a.JWTIssuer, Audience: a.JWTAudience, JWKS: a.JWKSURL,
 		})
 		if err != nil {
@@ -44,7 +44,7 @@ func Part(settings config.File, memory *budget.Memory, examples fs.FS) soma.Part
 		run := func(ctx context.Context, address net.Addr) error {
 			return server.Run(ctx, cmp.Or(strings.TrimRight(a.AdvertiseURL, "/"), urlOf(address)))
 		}
-		return run, addAgents(frame.API, server, settings.Model)
+		return run, addAgents(frame, server, settings.Model)
 	}
 }
 

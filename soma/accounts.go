@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -75,7 +74,7 @@ func providerOf(name string, p config.Provider) (account.Provider, error) {
 	kind := strings.ToLower(p.Kind)
 	resolved := account.Provider{
 		Name: name, Label: cmp.Or(p.Label, name), GitHub: kind == "github" || kind == "" && name == "github",
-		Issuer: p.Issuer, ClientID: p.ClientID, ClientSecret: cmp.Or(os.Getenv(p.ClientSecretEnv), p.ClientSecret), Admins: p.Admins,
+		Issuer: p.Issuer, ClientID: p.ClientID, ClientSecret: p.ClientSecret, Admins: p.Admins,
 	}
 	if resolved.GitHub {
 		resolved.Label, resolved.Issuer = cmp.Or(p.Label, "GitHub"), cmp.Or(p.Issuer, account.GitHubURL)

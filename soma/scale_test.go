@@ -59,7 +59,7 @@ func longSeason(b *testing.B, versions, matches int) map[string]func() time.Dura
 	_, err = db.Pool.Exec(ctx, strings.NewReplacer("$versions", fmt.Sprint(versions), "$matches", fmt.Sprint(matches)).Replace(string(script)))
 	check(err)
 
-	api := s.api.Client()
+	api := s.api.Client("")
 	list := func(query client.MatchQuery) func() time.Duration {
 		return func() time.Duration {
 			began := time.Now()

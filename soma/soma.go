@@ -9,14 +9,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/account"
 	"github.com/rung-ladder/rung/soma/internal/ladderapi"
@@ -38,24 +37,6 @@ type Config struct {
 	Settings config.Server
 	// Parts are served beside the ladder, as live play is.
 	Parts []Part
-}
-
-// A Part adds its routes and pages to a server. It returns its background work, which runs
-// until its context ends, and is told where the server listens, or nil.
-type Part func(context.Context, Frame) (run func(context.Context, net.Addr) error, err error)
-
-// A Frame is what a server shares with a [Part].
-type Frame struct {
-	// API takes routes, and has the database and the log.
-	API *web.API
-	// Pages takes pages.
-	Pages *page.Site
-	// Shelf lends verified games. The server keeps it fresh.
-	Shelf *shelf.Shelf
-	// Sandbox is the one that the shelf's games run in.
-	Sandbox *sandbox.Sandbox
-	// Accounts keeps the credentials.
-	Accounts *account.Service
 }
 
 // A Server answers HTTP requests and, while it runs, keeps the ladder's clocks.
@@ -99,7 +80,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	pages := page.New(api, &s.seasons.Clock)
 	site.Add(pages)
 	for _, part := range config.Parts {
-		run, err := part(ctx, Frame{API: api, Pages: pages, Shelf: s.seasons.Shelf, Sandbox: s.box, Accounts: s.accounts})
+		run, err := part(ctx, s.frame(pages))
 		if err != nil {
 			return nil, err
 		}
@@ -108,10 +89,8 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	return s, nil
 }
 
+// ServeHTTP answers for the API, the site and every part.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.api.ServeHTTP(w, r) }
-
-// drainTime is how long requests under way get to finish once a server stops.
-const drainTime = 20 * time.Second
 
 // Run keeps the clocks and serves on listener until ctx ends, then lets the
 // requests under way finish. With a nil listener, serving is left to the caller.
@@ -123,28 +102,12 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	var address net.Addr
 	if listener != nil {
 		address = listener.Addr()
-		server := &http.Server{
-			Handler:           s,
-			ReadHeaderTimeout: 10 * time.Second,
-			IdleTimeout:       2 * time.Minute,
-			MaxHeaderBytes:    64 << 10,
-			ErrorLog:          slog.NewLogLogger(s.api.Log.Handler(), slog.LevelWarn),
-		}
-		group.Go(func() error { return server.Serve(listener) })
-		group.Go(func() error {
-			<-ctx.Done()
-			drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
-			defer cancel()
-			if server.Shutdown(drain) != nil {
-				return server.Close()
-			}
-			return nil
-		})
+		group.Go(func() error { return route.Serve(ctx, listener, s, s.api.Log) })
 	}
 	for _, run := range s.parts {
 		group.Go(func() error { return run(ctx, address) })
 	}
-	if err := group.Wait(); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, context.Canceled) {
+	if err := group.Wait(); !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil

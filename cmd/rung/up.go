@@ -79,6 +79,10 @@ func (f *nodeFlags) read() (file config.File, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("--config: %w", err)
 	}
+	for name, provider := range file.Providers {
+		provider.ClientSecret = cmp.Or(os.Getenv(provider.ClientSecretEnv), provider.ClientSecret)
+		file.Providers[name] = provider
+	}
 	file.Model = withModelDefaults(file.Model)
 	file.DB, file.Listen = cmp.Or(f.db, os.Getenv("DATABASE_URL"), file.DB), cmp.Or(f.listen, file.Listen)
 	file.Sandbox.Engine = cmp.Or(file.Sandbox.Engine, os.Getenv("RUNG_ENGINE"))

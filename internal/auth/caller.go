@@ -37,6 +37,8 @@ type Caller struct {
 	// CredentialID is the session or token in use, and Session says which.
 	CredentialID uuid.UUID
 	Session      bool
+	// Key is set if the credential is an access key instead. Only live play accepts one.
+	Key *Key
 
 	// Addr is the client's address, seen through any trusted proxies.
 	Addr netip.Addr
@@ -47,6 +49,13 @@ type Caller struct {
 
 	// Refused is where a credential came that is not, or no longer, good.
 	Refused Source
+}
+
+// A Key is what an access key stands for.
+type Key struct {
+	// Actor is an id in the Arcade's protocol, and Scopes are that protocol's.
+	Actor  string
+	Scopes []string
 }
 
 // A Source is the place in a request that a credential came in.

@@ -39,6 +39,7 @@ type Provider struct {
 	ClientID     string `toml:"client_id"`
 	ClientSecret string `toml:"client_secret"`
 	// ClientSecretEnv names an environment variable that holds the secret instead.
+	// The command reads it into ClientSecret.
 	ClientSecretEnv string `toml:"client_secret_env"`
 	// Admins are the subjects (for GitHub, numeric ids) whose accounts start as admins.
 	Admins []string `toml:"admins"`

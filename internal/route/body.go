@@ -19,8 +19,8 @@ func BodyTimeout(maxBytes int64) time.Duration {
 	return 30*time.Second + time.Duration(maxBytes>>17)*time.Second
 }
 
-// Bound limits a request's body in size and time, and calls next. It refuses one that says it is too large.
-func Bound(w http.ResponseWriter, r *http.Request, maxBytes int64, next http.HandlerFunc) error {
+// Bound limits a request's body in size and time. It refuses one that says it is too large.
+func Bound(w http.ResponseWriter, r *http.Request, maxBytes int64) error {
 	if r.ContentLength > maxBytes {
 		return &http.MaxBytesError{Limit: maxBytes}
 	}
@@ -29,8 +29,15 @@ func Bound(w http.ResponseWriter, r *http.Request, maxBytes int64, next http.Han
 		// A request made in process has no connection to set it on.
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(BodyTimeout(maxBytes)))
 	}
-	next(w, r)
 	return nil
+}
+
+func receiveBounded(w http.ResponseWriter, r *http.Request, maxBytes int64, next http.HandlerFunc) error {
+	err := Bound(w, r, maxBytes)
+	if err == nil {
+		next(w, r)
+	}
+	return err
 }
 
 // NotJSON is the code of the failure of a text that [API.Decode] cannot read at all.

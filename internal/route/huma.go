@@ -3,6 +3,7 @@ package route
 import (
 	"cmp"
 	"io"
+	"mime/multipart"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -28,6 +29,14 @@ type exchange struct {
 }
 
 func (e *exchange) Unwrap() huma.Context { return e.humaContext }
+
+// GetMultipartForm leaves a request as it is if [Config.Receive] has read its form.
+func (e *exchange) GetMultipartForm() (*multipart.Form, error) {
+	if r, _ := humago.Unwrap(e); r.MultipartForm != nil {
+		return r.MultipartForm, nil
+	}
+	return e.humaContext.GetMultipartForm()
+}
 
 func (e *exchange) SetStatus(status int) {
 	if !e.refused {

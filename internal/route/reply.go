@@ -12,4 +12,4 @@ func Reply[T any](body T, err error) (*JSON[T], error) {
 }
 
 // None is the input or output of a route that has none.
-type None = struct{}
+type None struct{}

@@ -32,7 +32,7 @@ type Config struct {
 	Log *slog.Logger
 	// Admit sees each request before it is routed. It refuses it, or returns its context from then on.
 	Admit func(*http.Request) (context.Context, error)
-	// Receive takes a body in, and calls next or returns why not. Default [Bound].
+	// Receive takes a body in, and calls next or returns why not. By default it only applies [Bound].
 	Receive func(w http.ResponseWriter, r *http.Request, maxBytes int64, next http.HandlerFunc) error
 	// Explain sees each error that is no refusal. It returns a refusal or a
 	// [*Failure] if the caller may be told the cause, and else err.
@@ -60,7 +60,7 @@ func NewServer(config Config) *Server {
 		config.Admit = func(r *http.Request) (context.Context, error) { return r.Context(), nil }
 	}
 	if config.Receive == nil {
-		config.Receive = Bound
+		config.Receive = receiveBounded
 	}
 	s := &Server{
 		Log:     cmp.Or(config.Log, slog.Default()),

@@ -21,12 +21,12 @@ type seasonAuditInput struct {
 }
 
 func (s *Service) mountAudit() {
-	web.Route(s.api, web.Op{Pattern: "GET /v1/admin/audit", ID: "get-audit-log", Summary: "What admins have done, newest first", Tag: tagAdmin, Access: auth.Admin},
+	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "GET /v1/admin/audit", ID: "get-audit-log", Summary: "What admins have done, newest first", Tag: tagAdmin}},
 		func(ctx context.Context, in *client.Page) (*route.JSON[client.AuditLog], error) {
 			return route.Reply(s.auditLog(ctx, nil, *in))
 		})
-	web.Route(s.api, web.Op{Pattern: "GET " + web.SeasonPath + "/audit", ID: "get-season-audit-log", Summary: "What admins have done to a season",
-		Tag: tagAdmin, Access: auth.SeasonAdmin},
+	web.Route(s.api, web.Op{Access: auth.SeasonAdmin, Op: route.Op{Pattern: "GET " + web.SeasonPath + "/audit", ID: "get-season-audit-log", Summary: "What admins have done to a season",
+		Tag: tagAdmin}},
 		func(ctx context.Context, in *seasonAuditInput) (*route.JSON[client.AuditLog], error) {
 			return route.Reply(s.auditLog(ctx, new(web.SeasonID(ctx)), in.Page))
 		})

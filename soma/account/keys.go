@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
-	"net/http"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -18,8 +17,8 @@ import (
 	"github.com/rung-ladder/rung/soma/web"
 )
 
-// KeyPrefix starts the secret of an access key: a credential that works only in the Arcade.
-const KeyPrefix = "arc_"
+// keyPrefix starts the secret of an access key: a credential that works only in the Arcade.
+const keyPrefix = "arc_"
 
 const (
 	kindAccessKey  = "access_key"
@@ -32,7 +31,7 @@ const (
 func (s *Service) CreateKey(ctx context.Context, actor string, in arcade.NewAccessKey) (arcade.AccessKey, error) {
 	secret := make([]byte, 32)
 	rand.Read(secret)
-	key := arcade.AccessKey{ID: arcade.NewID("key"), Name: oneLine(in.Name), Scopes: in.Scopes, Token: KeyPrefix + base64.RawURLEncoding.EncodeToString(secret)}
+	key := arcade.AccessKey{ID: arcade.NewID("key"), Name: oneLine(in.Name), Scopes: in.Scopes, Token: keyPrefix + base64.RawURLEncoding.EncodeToString(secret)}
 	err := s.write(ctx, func(t txn) error {
 		madeBy, err := t.lockMaker(ctx)
 		if err != nil {
@@ -41,7 +40,7 @@ func (s *Service) CreateKey(ctx context.Context, actor string, in arcade.NewAcce
 		if held, err := t.Keys(ctx, actor); err != nil {
 			return err
 		} else if len(held) >= maxKeys {
-			return arcade.Refuse(http.StatusConflict, "CONFLICT", "An account may have %d keys. Revoke one first.", maxKeys)
+			return refusal.Conflict.New("too_many_keys", "An account may have %d keys. Revoke one first.", maxKeys)
 		}
 		row, err := t.CreateKey(ctx, db.CreateKeyParams{
 			Hash: web.HashSecret(key.Token), KeyID: key.ID, Actor: actor, Account: auth.From(ctx).UserID, MadeBy: madeBy,
@@ -85,28 +84,9 @@ func (s *Service) Keys(ctx context.Context, actor string) ([]arcade.AccessKey, e
 func (s *Service) RevokeKey(ctx context.Context, actor, id string) error {
 	revoked, err := s.q.RevokeKey(ctx, id, actor)
 	if err == nil && revoked == 0 {
-		return arcade.Refuse(http.StatusNotFound, "NOT_FOUND", "You have no such key.")
+		return refusal.NotFound.New("unknown_key", "You have no such key.")
 	}
 	return err
-}
-
-// A KeyHolder is whom an access key stands for.
-type KeyHolder struct {
-	CredentialID uuid.UUID
-	Actor        string
-	Scopes       []string
-}
-
-// KeyHolder returns nil if the secret is not that of a good access key.
-func (s *Service) KeyHolder(ctx context.Context, secret string) (*KeyHolder, error) {
-	row, err := s.q.KeyByHash(ctx, web.HashSecret(secret))
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return &KeyHolder{row.ID, row.Actor, row.Scopes}, nil
 }
 
 // Ended returns those of the credentials' ids that would be refused now. It is

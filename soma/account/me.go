@@ -18,13 +18,13 @@ import (
 const tagAccount = "Accounts"
 
 func (s *Service) mountMe() {
-	web.Route(s.api, web.Op{Pattern: "GET /v1/me", ID: "get-me", Summary: "Your account", Tag: tagAccount, Access: auth.Reader}, s.me)
-	web.Route(s.api, web.Op{Pattern: "PATCH /v1/me", ID: "change-me", Summary: "Change your name", Tag: tagAccount, Access: auth.Submitter}, s.changeMe)
-	web.Route(s.api, web.Op{Pattern: "PUT /v1/me/password", ID: "change-password", Summary: "Set your password and end your other sessions and your access keys",
-		Tag: tagAccount, Access: auth.InPerson}, s.changePassword)
-	web.Route(s.api, web.Op{Pattern: "DELETE /v1/me", ID: "delete-me", Summary: "Delete your account", Tag: tagAccount, Access: auth.InPerson}, s.deleteMe)
-	web.Route(s.api, web.Op{Pattern: "GET /v1/profiles/{username}", ID: "get-profile", Summary: "A user or a team, with their models",
-		Tag: tagAccount, Access: auth.Public}, s.profile)
+	web.Route(s.api, web.Op{Access: auth.Reader, Op: route.Op{Pattern: "GET /v1/me", ID: "get-me", Summary: "Your account", Tag: tagAccount}}, s.me)
+	web.Route(s.api, web.Op{Access: auth.Submitter, Op: route.Op{Pattern: "PATCH /v1/me", ID: "change-me", Summary: "Change your name", Tag: tagAccount}}, s.changeMe)
+	web.Route(s.api, web.Op{Access: auth.InPerson, Op: route.Op{Pattern: "PUT /v1/me/password", ID: "change-password", Summary: "Set your password and end your other sessions and your access keys",
+		Tag: tagAccount}}, s.changePassword)
+	web.Route(s.api, web.Op{Access: auth.InPerson, Op: route.Op{Pattern: "DELETE /v1/me", ID: "delete-me", Summary: "Delete your account", Tag: tagAccount}}, s.deleteMe)
+	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /v1/profiles/{username}", ID: "get-profile", Summary: "A user or a team, with their models",
+		Tag: tagAccount}}, s.profile)
 }
 
 func (s *Service) me(ctx context.Context, _ *route.None) (*route.JSON[client.User], error) {

@@ -32,12 +32,12 @@ const (
 )
 
 func (s *Service) mountProviders() {
-	web.Route(s.api, web.Op{Pattern: "GET /v1/auth-providers", ID: "list-auth-providers", Summary: "The ways to sign in",
-		Tag: tagSignIn, Access: auth.Public}, s.providers)
-	web.Route(s.api, web.Op{Pattern: "GET /v1/auth/{provider}", ID: "start-auth", Summary: "Send a browser to a provider",
-		Tag: tagSignIn, Access: auth.Public, Status: http.StatusSeeOther}, s.startFlow)
-	web.Route(s.api, web.Op{Pattern: "GET /v1/auth/{provider}/callback", ID: "finish-auth", Summary: "Where a provider sends the browser back",
-		Tag: tagSignIn, Access: auth.Public, Status: http.StatusSeeOther}, s.finishFlow)
+	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /v1/auth-providers", ID: "list-auth-providers", Summary: "The ways to sign in",
+		Tag: tagSignIn}}, s.providers)
+	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /v1/auth/{provider}", ID: "start-auth", Summary: "Send a browser to a provider",
+		Tag: tagSignIn, Status: http.StatusSeeOther}}, s.startFlow)
+	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /v1/auth/{provider}/callback", ID: "finish-auth", Summary: "Where a provider sends the browser back",
+		Tag: tagSignIn, Status: http.StatusSeeOther}}, s.finishFlow)
 }
 
 func (s *Service) providers(context.Context, *route.None) (*route.JSON[client.AuthProviders], error) {

@@ -16,7 +16,7 @@ import (
 
 func (s *Service) mountRoster() {
 	op := func(method, path, id, summary string, access auth.Access) web.Op {
-		return web.Op{Pattern: method + " " + web.SeasonPath + path, ID: id, Summary: summary, Tag: "Participants", Access: access}
+		return web.Op{Access: access, Op: route.Op{Pattern: method + " " + web.SeasonPath + path, ID: id, Summary: summary, Tag: "Participants"}}
 	}
 	web.Route(s.api, op("GET", "/participants", "list-participants", "A season's participants", auth.SeasonAdmin), s.participants)
 	web.Route(s.api, op("POST", "/participants", "add-participants", "Admit users by handle", auth.SeasonAdmin), s.addParticipants)

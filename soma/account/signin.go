@@ -21,18 +21,18 @@ import (
 const tagSignIn = "Signing in"
 
 func (s *Service) mountSignIn() {
-	web.Route(s.api, web.Op{Pattern: "POST /v1/users", ID: "sign-up", Summary: "Make an account and sign in",
-		Tag: tagSignIn, Access: auth.Public, Status: http.StatusCreated}, s.signUp)
-	web.Route(s.api, web.Op{Pattern: "POST /v1/sessions", ID: "sign-in", Summary: "Sign in with a password",
-		Tag: tagSignIn, Access: auth.Public, Status: http.StatusCreated}, s.signIn)
-	web.Route(s.api, web.Op{Pattern: "DELETE /v1/session", ID: "sign-out", Summary: "Revoke the session or token in use",
-		Tag: tagSignIn, Access: auth.Reader}, s.signOut)
-	web.Route(s.api, web.Op{Pattern: "POST /v1/links/inspect", ID: "inspect-link", Summary: "See whose invitation or reset link a token is",
-		Tag: tagSignIn, Access: auth.Public}, s.inspectLink)
-	web.Route(s.api, web.Op{Pattern: "POST /v1/links/redeem", ID: "redeem-link", Summary: "Set a password with a link, and sign in",
-		Tag: tagSignIn, Access: auth.Public, Status: http.StatusCreated}, s.redeemLink)
-	web.Route(s.api, web.Op{Pattern: "POST /v1/links/accept", ID: "accept-link", Summary: "Take an invitation's place in its season with your own account",
-		Tag: tagSignIn, Access: auth.Submitter}, s.acceptLink)
+	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "POST /v1/users", ID: "sign-up", Summary: "Make an account and sign in",
+		Tag: tagSignIn, Status: http.StatusCreated}}, s.signUp)
+	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "POST /v1/sessions", ID: "sign-in", Summary: "Sign in with a password",
+		Tag: tagSignIn, Status: http.StatusCreated}}, s.signIn)
+	web.Route(s.api, web.Op{Access: auth.Reader, Op: route.Op{Pattern: "DELETE /v1/session", ID: "sign-out", Summary: "Revoke the session or token in use",
+		Tag: tagSignIn}}, s.signOut)
+	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "POST /v1/links/inspect", ID: "inspect-link", Summary: "See whose invitation or reset link a token is",
+		Tag: tagSignIn}}, s.inspectLink)
+	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "POST /v1/links/redeem", ID: "redeem-link", Summary: "Set a password with a link, and sign in",
+		Tag: tagSignIn, Status: http.StatusCreated}}, s.redeemLink)
+	web.Route(s.api, web.Op{Access: auth.Submitter, Op: route.Op{Pattern: "POST /v1/links/accept", ID: "accept-link", Summary: "Take an invitation's place in its season with your own account",
+		Tag: tagSignIn}}, s.acceptLink)
 }
 
 type signedIn struct {

@@ -24,13 +24,13 @@ const (
 
 func (s *Service) mountTeams() {
 	const tag = "Teams"
-	web.Route(s.api, web.Op{Pattern: "GET /v1/teams", ID: "list-teams", Summary: "Your teams, and those that invite you", Tag: tag, Access: auth.Reader}, s.teams)
-	web.Route(s.api, web.Op{Pattern: "POST /v1/teams", ID: "create-team", Summary: "Make a team with you in it",
-		Tag: tag, Access: auth.Submitter, Status: http.StatusCreated}, s.createTeam)
-	web.Route(s.api, web.Op{Pattern: "PUT /v1/teams/{team}/members/{handle}", ID: "add-member", Summary: "Invite someone, or accept your own invitation",
-		Tag: tag, Access: auth.Submitter}, s.addMember)
-	web.Route(s.api, web.Op{Pattern: "DELETE /v1/teams/{team}/members/{handle}", ID: "remove-member", Summary: "Leave a team, or take back an invitation",
-		Tag: tag, Access: auth.Submitter}, s.removeMember)
+	web.Route(s.api, web.Op{Access: auth.Reader, Op: route.Op{Pattern: "GET /v1/teams", ID: "list-teams", Summary: "Your teams, and those that invite you", Tag: tag}}, s.teams)
+	web.Route(s.api, web.Op{Access: auth.Submitter, Op: route.Op{Pattern: "POST /v1/teams", ID: "create-team", Summary: "Make a team with you in it",
+		Tag: tag, Status: http.StatusCreated}}, s.createTeam)
+	web.Route(s.api, web.Op{Access: auth.Submitter, Op: route.Op{Pattern: "PUT /v1/teams/{team}/members/{handle}", ID: "add-member", Summary: "Invite someone, or accept your own invitation",
+		Tag: tag}}, s.addMember)
+	web.Route(s.api, web.Op{Access: auth.Submitter, Op: route.Op{Pattern: "DELETE /v1/teams/{team}/members/{handle}", ID: "remove-member", Summary: "Leave a team, or take back an invitation",
+		Tag: tag}}, s.removeMember)
 }
 
 func describeTeam(ctx context.Context, q *db.Queries, team db.User) (client.Team, error) {

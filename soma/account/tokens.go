@@ -21,14 +21,14 @@ const (
 )
 
 func (s *Service) mountTokens() {
-	web.Route(s.api, web.Op{Pattern: "GET /v1/sessions", ID: "list-sessions", Summary: "Your sessions", Tag: tagAccount, Access: auth.Reader}, s.sessions)
-	web.Route(s.api, web.Op{Pattern: "DELETE /v1/sessions/{id}", ID: "revoke-session", Summary: "End a session of yours",
-		Tag: tagAccount, Access: auth.Submitter}, s.revoke(kindSession))
-	web.Route(s.api, web.Op{Pattern: "GET /v1/tokens", ID: "list-tokens", Summary: "Your API tokens, and then your access keys to the Arcade", Tag: tagAccount, Access: auth.Reader}, s.tokens)
-	web.Route(s.api, web.Op{Pattern: "POST /v1/tokens", ID: "create-token", Summary: "Make an API token",
-		Tag: tagAccount, Access: auth.InPerson, Status: http.StatusCreated}, s.createToken)
-	web.Route(s.api, web.Op{Pattern: "DELETE /v1/tokens/{id}", ID: "revoke-token", Summary: "Revoke an access key of yours, or an API token and the keys that it made",
-		Tag: tagAccount, Access: auth.Submitter}, s.revoke(kindToken, kindAccessKey))
+	web.Route(s.api, web.Op{Access: auth.Reader, Op: route.Op{Pattern: "GET /v1/sessions", ID: "list-sessions", Summary: "Your sessions", Tag: tagAccount}}, s.sessions)
+	web.Route(s.api, web.Op{Access: auth.Submitter, Op: route.Op{Pattern: "DELETE /v1/sessions/{id}", ID: "revoke-session", Summary: "End a session of yours",
+		Tag: tagAccount}}, s.revoke(kindSession))
+	web.Route(s.api, web.Op{Access: auth.Reader, Op: route.Op{Pattern: "GET /v1/tokens", ID: "list-tokens", Summary: "Your API tokens, and then your access keys to the Arcade", Tag: tagAccount}}, s.tokens)
+	web.Route(s.api, web.Op{Access: auth.InPerson, Op: route.Op{Pattern: "POST /v1/tokens", ID: "create-token", Summary: "Make an API token",
+		Tag: tagAccount, Status: http.StatusCreated}}, s.createToken)
+	web.Route(s.api, web.Op{Access: auth.Submitter, Op: route.Op{Pattern: "DELETE /v1/tokens/{id}", ID: "revoke-token", Summary: "Revoke an access key of yours, or an API token and the keys that it made",
+		Tag: tagAccount}}, s.revoke(kindToken, kindAccessKey))
 }
 
 func (s *Service) sessions(ctx context.Context, _ *route.None) (*route.JSON[client.SessionList], error) {

@@ -22,12 +22,12 @@ import (
 )
 
 func (s *Service) mountTrust() {
-	web.Route(s.api, web.Op{Pattern: "GET /v1/trust-keys", ID: "list-trust-keys", Summary: "The keys whose signatures let a cartridge run",
-		Tag: tagAdmin, Access: auth.Public}, s.trustKeys)
-	web.Route(s.api, web.Op{Pattern: "POST /v1/trust-keys", ID: "trust-key", Summary: "Trust a key",
-		Tag: tagAdmin, Access: auth.Admin, Status: http.StatusCreated}, s.trustKey)
-	web.Route(s.api, web.Op{Pattern: "DELETE /v1/trust-keys/{id}", ID: "retire-trust-key", Summary: "Stop trusting a key",
-		Tag: tagAdmin, Access: auth.Admin}, s.retireKey)
+	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /v1/trust-keys", ID: "list-trust-keys", Summary: "The keys whose signatures let a cartridge run",
+		Tag: tagAdmin}}, s.trustKeys)
+	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "POST /v1/trust-keys", ID: "trust-key", Summary: "Trust a key",
+		Tag: tagAdmin, Status: http.StatusCreated}}, s.trustKey)
+	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "DELETE /v1/trust-keys/{id}", ID: "retire-trust-key", Summary: "Stop trusting a key",
+		Tag: tagAdmin}}, s.retireKey)
 }
 
 func keyID(key []byte) string {

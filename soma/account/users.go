@@ -18,17 +18,17 @@ import (
 const tagAdmin = "Administration"
 
 func (s *Service) mountUsers() {
-	web.Route(s.api, web.Op{Pattern: "GET /v1/admin-check", ID: "check-admin", Summary: "Answer 204 to an admin, for a proxy that guards other services",
-		Tag: tagAdmin, Access: auth.Admin}, func(context.Context, *route.None) (*route.None, error) { return nil, nil })
-	web.Route(s.api, web.Op{Pattern: "GET /v1/admin/users", ID: "list-users", Summary: "List accounts", Tag: tagAdmin, Access: auth.Admin}, s.users)
-	web.Route(s.api, web.Op{Pattern: "POST /v1/admin/users", ID: "invite-user", Summary: "Make an account, and a link with which to take it over",
-		Tag: tagAdmin, Access: auth.Admin, Status: http.StatusCreated}, s.inviteUser)
-	web.Route(s.api, web.Op{Pattern: "GET /v1/admin/users/{id}", ID: "get-user", Summary: "An account", Tag: tagAdmin, Access: auth.Admin}, s.user)
-	web.Route(s.api, web.Op{Pattern: "PATCH /v1/admin/users/{id}", ID: "change-user", Summary: "Change a role, or suspend an account",
-		Tag: tagAdmin, Access: auth.Admin}, s.changeUser)
-	web.Route(s.api, web.Op{Pattern: "DELETE /v1/admin/users/{id}", ID: "delete-user", Summary: "Delete an account", Tag: tagAdmin, Access: auth.Admin}, s.deleteUser)
-	web.Route(s.api, web.Op{Pattern: "POST /v1/admin/users/{id}/reset", ID: "reset-password", Summary: "Make a link that sets a new password",
-		Tag: tagAdmin, Access: auth.SeasonAdmin, Status: http.StatusCreated}, s.resetLink)
+	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "GET /v1/admin-check", ID: "check-admin", Summary: "Answer 204 to an admin, for a proxy that guards other services",
+		Tag: tagAdmin}}, func(context.Context, *route.None) (*route.None, error) { return nil, nil })
+	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "GET /v1/admin/users", ID: "list-users", Summary: "List accounts", Tag: tagAdmin}}, s.users)
+	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "POST /v1/admin/users", ID: "invite-user", Summary: "Make an account, and a link with which to take it over",
+		Tag: tagAdmin, Status: http.StatusCreated}}, s.inviteUser)
+	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "GET /v1/admin/users/{id}", ID: "get-user", Summary: "An account", Tag: tagAdmin}}, s.user)
+	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "PATCH /v1/admin/users/{id}", ID: "change-user", Summary: "Change a role, or suspend an account",
+		Tag: tagAdmin}}, s.changeUser)
+	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "DELETE /v1/admin/users/{id}", ID: "delete-user", Summary: "Delete an account", Tag: tagAdmin}}, s.deleteUser)
+	web.Route(s.api, web.Op{Access: auth.SeasonAdmin, Op: route.Op{Pattern: "POST /v1/admin/users/{id}/reset", ID: "reset-password", Summary: "Make a link that sets a new password",
+		Tag: tagAdmin, Status: http.StatusCreated}}, s.resetLink)
 }
 
 func (s *Service) users(ctx context.Context, in *client.UserQuery) (*route.JSON[client.UserList], error) {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/viewer"
-	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -22,29 +22,28 @@ var files embed.FS
 // A Site holds the pages of one server. Add them all before it serves.
 type Site struct {
 	api    *web.API
-	client *client.Client
 	clock  *store.Clock
-	nav    []Link
+	nav    []link
 	assets map[string]string // From a file's name to its address.
 	own    *Templates
 }
 
-// A Link is an item of the navigation.
-type Link struct{ Label, Path string }
+// A link is an item of the navigation.
+type link struct{ Label, Path string }
 
 // New adds the shared styles and scripts to api, and the page for an unknown address.
 func New(api *web.API, clock *store.Clock) *Site {
-	s := &Site{api: api, clock: clock, client: api.Client(), assets: map[string]string{}}
+	s := &Site{api: api, clock: clock, assets: map[string]string{}}
 	s.Static(files)
 	s.addAsset("viewer.js", viewer.EmbedScript())
 	s.own = s.Templates(files, nil)
-	api.Handle("GET /viewer/frame", http.HandlerFunc(viewer.ServeFrame))
+	api.Handle("GET /viewer/frame", route.DefaultMaxBytes, http.HandlerFunc(viewer.ServeFrame))
 	s.Handle("/", func(*Request) (Answer, error) { return nil, refusal.Unknown("page") })
 	return s
 }
 
 // Nav adds an item to the navigation at the top of every page.
-func (s *Site) Nav(label, path string) { s.nav = append(s.nav, Link{label, path}) }
+func (s *Site) Nav(label, path string) { s.nav = append(s.nav, link{label, path}) }
 
 // A Handler answers a request for a page, or a form. An error is shown as the
 // API would word it: beside the form if there is one, and else as a page.
@@ -65,15 +64,15 @@ func (raw Raw) write(_ *Site, w http.ResponseWriter, r *Request) error {
 
 // Handle adds a page or a form's action, by a pattern of [http.ServeMux].
 func (s *Site) Handle(pattern string, handler Handler) {
-	s.HandleUpload(pattern, web.DefaultMaxBytes, handler)
+	s.HandleUpload(pattern, route.DefaultMaxBytes, handler)
 }
 
 // HandleUpload is [Site.Handle] for a form with files. Only someone who is
-// signed in may send more than [web.DefaultMaxBytes].
+// signed in may send more than [route.DefaultMaxBytes].
 func (s *Site) HandleUpload(pattern string, maxBytes int64, handler Handler) {
-	s.api.HandleUnread(pattern, gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.api.Mux.Handle(pattern, gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var err error
-		if maxBytes > web.DefaultMaxBytes {
+		if maxBytes > route.DefaultMaxBytes {
 			err = auth.From(r.Context()).Require(auth.Reader)
 		}
 		if err == nil {
@@ -87,7 +86,7 @@ func (s *Site) HandleUpload(pattern string, maxBytes int64, handler Handler) {
 }
 
 func (s *Site) request(w http.ResponseWriter, r *http.Request) *Request {
-	return &Request{Request: r, API: s.client, Caller: auth.From(r.Context()), site: s, header: w.Header()}
+	return &Request{Request: r, API: s.api.ClientFor(r), Caller: auth.From(r.Context()), site: s, header: w.Header()}
 }
 
 func (s *Site) serve(w http.ResponseWriter, r *Request, handler Handler) {

@@ -16,19 +16,14 @@ import (
 
 // A Request is an HTTP request whose form has been read.
 type Request struct {
-	*http.Request
+	*http.Request // as it came, with its form parsed
 	// API calls the routes in process as the caller, given the request's context.
-	API    *client.Client
+	API *client.Client
+	// Caller is whoever asks for the page.
 	Caller auth.Caller
 
 	site   *Site
 	header http.Header
-}
-
-// A File is one that was sent with a form.
-type File struct {
-	Name string
-	Data []byte
 }
 
 // Field returns a value of the form or the query, without the space around it.
@@ -41,22 +36,16 @@ func (r *Request) Checked(name string) bool {
 
 // Sent returns the files of one input, unread, and an error if there are none.
 func (r *Request) Sent(name string) ([]intake.File, error) {
-	files := slices.DeleteFunc(slices.Clone(web.Files(r.Context())), func(file intake.File) bool { return file.Field != name })
+	files := slices.DeleteFunc(slices.Clone(web.FilesOf(r.Request)), func(file intake.File) bool { return file.Field != name })
 	if len(files) == 0 {
 		return nil, refusal.Invalid.New("no_file", "choose a file first")
 	}
 	return files, nil
 }
 
-// Files is [Request.Sent] with the files read into memory.
-func (r *Request) Files(name string) ([]File, error) {
-	sent, err := r.Sent(name)
-	files := make([]File, len(sent))
-	for i := 0; i < len(sent) && err == nil; i++ {
-		files[i].Name = sent[i].Name
-		files[i].Data, err = sent[i].Bytes()
-	}
-	return files, err
+// Sending returns a client like API, which adds files to each form that it sends. They are not copied.
+func (r *Request) Sending(files ...intake.File) *client.Client {
+	return r.site.api.ClientFor(r.Request, files...)
 }
 
 // Holding returns a context in which API calls as whoever holds a token.

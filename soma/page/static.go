@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/gzhttp"
+
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 // Static serves the files in the folder static of fsys under /static/, where
@@ -32,7 +34,7 @@ func (s *Site) Static(fsys fs.FS) {
 func (s *Site) addAsset(name string, data []byte) {
 	version := fmt.Sprintf("%.6x", sha256.Sum256(data))
 	s.assets[name] = "/static/" + name + "?v=" + version
-	s.api.Handle("GET /static/"+name, gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.api.Handle("GET /static/"+name, route.DefaultMaxBytes, gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Get("v") == version {
 			w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 		}

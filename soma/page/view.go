@@ -45,9 +45,8 @@ func (t *Templates) View(name, title string, data any) *View {
 
 // A View is a page in the site's layout.
 type View struct {
+	// Title names the page in the browser.
 	Title string
-	// Status defaults to 200.
-	Status int
 	// Section is the path of the navigation item to mark. Default: the one that the page's path starts with.
 	Section string
 	// Assets name further .css and .js files given to [Site.Static]. Scripts are modules.
@@ -55,6 +54,7 @@ type View struct {
 	// Allow adds sources to directives of the Content-Security-Policy, such as {"img-src": "blob:"}.
 	Allow map[string]string
 
+	status   int // Default 200.
 	template *template.Template
 	data     any
 }
@@ -94,7 +94,7 @@ func (v *View) write(s *Site, w http.ResponseWriter, r *Request) error {
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", v.policy())
-	w.WriteHeader(cmp.Or(v.Status, http.StatusOK))
+	w.WriteHeader(cmp.Or(v.status, http.StatusOK))
 	_, _ = whole.WriteTo(w) // It fails only if the browser has gone.
 	return nil
 }
@@ -109,19 +109,19 @@ func signInPath(r *Request) string {
 
 func (s *Site) writeError(w http.ResponseWriter, r *Request, err error) {
 	if r.scripted() {
-		s.api.WriteError(w, r.Request, err)
+		s.api.Refuse(w, r.Request, err)
 		return
 	}
-	refusal := s.api.Refusal(r.Context(), err)
+	refusal := s.api.Explain(r.Context(), err)
 	title := cmp.Or(errorTitles[refusal.Status], "That did not work")
 	view := s.own.View("error", title, map[string]any{"Title": title, "Refusal": refusal, "Form": r.Method == http.MethodPost})
-	view.Status = refusal.Status
+	view.status = refusal.Status
 	var answer Answer = view
 	if refusal.Status == http.StatusUnauthorized && r.Method == http.MethodGet && r.Caller.Require(auth.Reader) != nil {
 		answer = Redirect{To: signInPath(r)}
 	}
 	if err := answer.write(s, w, r); err != nil {
-		s.api.WriteError(w, r.Request, err)
+		s.api.Refuse(w, r.Request, err)
 	}
 }
 

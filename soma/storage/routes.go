@@ -22,12 +22,12 @@ type routes struct{ *web.API }
 func Mount(api *web.API) {
 	const tag = "Storage"
 	r := routes{api}
-	web.Route(api, web.Op{Pattern: "GET /v1/me/storage", ID: "get-my-storage", Summary: "What the caller stores, and may store",
-		Tag: tag, Access: auth.Reader}, r.mine)
-	web.Route(api, web.Op{Pattern: "GET /v1/admin/storage", ID: "get-storage", Summary: "What an account stores, and may store",
-		Tag: tag, Access: auth.Admin}, r.show)
-	web.Route(api, web.Op{Pattern: "PUT /v1/admin/storage", ID: "set-quota", Summary: "Set the storage quota of one account, or of all",
-		Tag: tag, Access: auth.Admin}, r.setQuota)
+	web.Route(api, web.Op{Access: auth.Reader, Op: route.Op{Pattern: "GET /v1/me/storage", ID: "get-my-storage", Summary: "What the caller stores, and may store",
+		Tag: tag}}, r.mine)
+	web.Route(api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "GET /v1/admin/storage", ID: "get-storage", Summary: "What an account stores, and may store",
+		Tag: tag}}, r.show)
+	web.Route(api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "PUT /v1/admin/storage", ID: "set-quota", Summary: "Set the storage quota of one account, or of all",
+		Tag: tag}}, r.setQuota)
 }
 
 func (r routes) mine(ctx context.Context, _ *route.None) (*route.JSON[client.Storage], error) {

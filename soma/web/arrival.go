@@ -3,14 +3,12 @@ package web
 import (
 	"context"
 	"time"
-
-	"github.com/rung-ladder/rung/soma/internal/intake"
 )
 
-// An arrival is a body that has come whole.
+// An arrival says when a request's body came whole, and gives up its turn. Like the
+// caller, it also holds for the calls that the request makes in process.
 type arrival struct {
 	at      time.Time
-	files   []intake.File
 	release func()
 }
 
@@ -19,20 +17,6 @@ type arrivalKey struct{}
 func arrivalOf(ctx context.Context) (arrival, bool) {
 	a, ok := ctx.Value(arrivalKey{}).(arrival)
 	return a, ok
-}
-
-// Files returns the files of the request's form. They can be read until the
-// handler begins its answer or calls [Release].
-func Files(ctx context.Context) []intake.File {
-	a, _ := arrivalOf(ctx)
-	return a.files
-}
-
-// WithFiles makes files part of any form that a page sends on to a route in process.
-func WithFiles(ctx context.Context, files ...intake.File) context.Context {
-	a, _ := arrivalOf(ctx)
-	a.files = files
-	return context.WithValue(ctx, arrivalKey{}, a)
 }
 
 // Waited returns how long ago the request's body arrived whole.

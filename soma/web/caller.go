@@ -36,7 +36,7 @@ func credential(r *http.Request) (string, auth.Source) {
 }
 
 // Authenticate returns the caller of ctx as the holder of a session or a token,
-// for a socket that sends it in a message. With a bad secret they are anonymous.
+// for a form that sends it in a field. With a bad secret they are anonymous.
 func (a *API) Authenticate(ctx context.Context, secret string) (auth.Caller, error) {
 	return a.authenticate(ctx, secret, auth.InHeader)
 }
@@ -56,18 +56,31 @@ func (a *API) authenticate(ctx context.Context, secret string, from auth.Source)
 	if err != nil {
 		return c, err
 	}
+	switch {
+	case row.Kind != "access_key":
+		signIn(&c, row)
+	case from == auth.InHeader:
+		c.CredentialID, c.Key = row.CredentialID, &auth.Key{Actor: row.Actor, Scopes: row.Scopes}
+		fallthrough
+	default:
+		c.Refused = from // To the ladder, an access key is no credential.
+	}
+	if row.Stale {
+		err = queries.TouchCredential(ctx, row.CredentialID)
+	}
+	return c, err
+}
+
+// signIn gives a caller the powers of a session or a token.
+func signIn(c *auth.Caller, row db.AuthenticateRow) {
 	c.UserID, c.Handle, c.Teams, c.Participates = row.UserID, row.Handle, row.Teams, row.Participates
 	c.CredentialID, c.Session, c.Scopes = row.CredentialID, row.Kind == "session", row.Scopes
 	if c.Session {
 		c.Scopes = []string{auth.ScopeRead, auth.ScopeSubmit, auth.ScopeAdmin}
 	}
 	if slices.Contains(c.Scopes, auth.ScopeAdmin) {
-		c.Admin, c.Administers = row.Role == "admin", row.Administers
+		c.Admin, c.Administers = row.Admin, row.Administers
 	}
-	if row.Stale {
-		err = queries.TouchCredential(ctx, row.CredentialID)
-	}
-	return c, err
 }
 
 // SessionCookie returns the cookie that keeps a browser signed in. With an

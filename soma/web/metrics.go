@@ -15,12 +15,7 @@ import (
 )
 
 func (a *API) serveMetrics() {
-	a.requests = prometheus.NewHistogramVec(prometheus.HistogramOpts{
-		Name:    "rung_http_request_duration_seconds",
-		Help:    "Time to answer a request, by the route's pattern and the status.",
-		Buckets: []float64{.005, .025, .1, .5, 2.5, 10},
-	}, []string{"route", "code"})
-	a.Metrics.MustRegister(a.requests, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	a.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "rung_db_connections_in_use", Help: "Database connections that this process is using."},
 			func() float64 { return float64(a.DB.Stat().AcquiredConns()) }),
 		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "rung_db_wait_seconds_total", Help: "Time spent waiting for a free database connection."},
@@ -31,7 +26,7 @@ func (a *API) serveMetrics() {
 		ErrorHandling: promhttp.ContinueOnError,
 		ErrorLog:      slog.NewLogLogger(a.Log.Handler(), slog.LevelWarn),
 	})
-	Route(a, Op{Pattern: "GET /metrics", ID: "get-metrics", Summary: "Metrics for Prometheus", Tag: "Operations", Access: auth.Public, Produces: []string{"text/plain"}},
+	Route(a, Op{Access: auth.Public, Op: route.Op{Pattern: "GET /metrics", ID: "get-metrics", Summary: "Metrics for Prometheus", Tag: "Operations", Produces: []string{"text/plain"}}},
 		func(context.Context, *route.None) (*huma.StreamResponse, error) {
 			return &huma.StreamResponse{Body: func(hc huma.Context) {
 				r, w := humago.Unwrap(hc)

@@ -13,30 +13,17 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/route"
-	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
-func humaConfig() huma.Config {
-	// A body may be a file that an editor saved with a byte-order mark.
-	format := huma.Format{
-		Marshal:   huma.DefaultJSONFormat.Marshal,
-		Unmarshal: func(data []byte, v any) error { return json.Unmarshal(userfile.Text(data), v) },
-	}
-	return huma.Config{
-		OpenAPI: &huma.OpenAPI{
-			OpenAPI: "3.1.0",
-			Info:    &huma.Info{Title: "Rung", Version: "1", Description: "A ladder for game-playing models and bots."},
-			Components: &huma.Components{
-				Schemas: huma.NewMapRegistry("#/components/schemas/", schemaName),
-				SecuritySchemes: map[string]*huma.SecurityScheme{
-					"token":   {Type: "http", Scheme: "bearer", Description: "An API token, or a session's token."},
-					"session": {Type: "apiKey", In: "cookie", Name: client.SessionCookie},
-				},
-			},
+func protocol() route.Protocol {
+	return route.Protocol{
+		Info:       huma.Info{Title: "Rung", Version: "1", Description: "A ladder for game-playing models and bots."},
+		SchemaName: schemaName,
+		Security: map[string]*huma.SecurityScheme{
+			"token":   {Type: "http", Scheme: "bearer", Description: "An API token, or a session's token."},
+			"session": {Type: "apiKey", In: "cookie", Name: client.SessionCookie},
 		},
-		Formats:       map[string]huma.Format{"application/json": format, "json": format},
-		DefaultFormat: "application/json",
 	}
 }
 
@@ -46,19 +33,19 @@ func schemaName(t reflect.Type, hint string) string {
 		t = t.Elem()
 	}
 	name, pkg := huma.DefaultSchemaNamer(t, hint), t.PkgPath()
-	switch {
-	case t == reflect.TypeFor[wireError]():
-		return "Error"
-	case pkg == "" || pkg == reflect.TypeFor[client.Error]().PkgPath():
+	if pkg == "" || pkg == reflect.TypeFor[client.Error]().PkgPath() {
 		return name
 	}
 	pkg = path.Base(pkg)
 	return strings.ToUpper(pkg[:1]) + pkg[1:] + name
 }
 
+// OpenAPI is the description of the ladder's routes, which may be added to by hand.
+func (a *API) OpenAPI() *huma.OpenAPI { return a.ladder.OpenAPI() }
+
 func (a *API) serveOpenAPI() {
 	document := sync.OnceValues(func() (json.RawMessage, error) { return json.Marshal(a.OpenAPI()) })
-	Route(a, Op{Pattern: http.MethodGet + " /openapi.json", ID: "get-openapi", Summary: "This description", Tag: "Operations", Access: auth.Public},
+	Route(a, Op{Access: auth.Public, Op: route.Op{Pattern: http.MethodGet + " /openapi.json", ID: "get-openapi", Summary: "This description", Tag: "Operations"}},
 		func(context.Context, *route.None) (*route.JSON[json.RawMessage], error) {
 			return route.Reply(document())
 		})

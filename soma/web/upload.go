@@ -3,9 +3,7 @@ package web
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
-	"mime/multipart"
 	"net/http"
 	"os"
 	"time"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/internal/disk"
 	"github.com/rung-ladder/rung/soma/internal/intake"
 )
@@ -24,34 +23,21 @@ const leastFormBytes = intake.Small
 // Receive bounds a request's body and calls next, or returns why not. A large
 // body or a form with files is first received whole; see package intake.
 func (a *API) Receive(w http.ResponseWriter, r *http.Request, maxBytes int64, next http.HandlerFunc) error {
-	if err := boundBody(w, r, maxBytes); err != nil {
+	sent, inProcess := r.Body.(localBody)
+	if err := route.Bound(w, r, maxBytes); err != nil {
 		return err
 	}
 	_, notForm := r.WithContext(r.Context()).MultipartReader()
-	_, inProcess := r.Context().Value(localKey{}).(bool)
 	switch small := r.ContentLength >= 0 && r.ContentLength <= intake.InMemory; {
 	case notForm != nil && (small || inProcess):
-		next(w, r)
-		return nil
-	case inProcess:
-		return passOn(w, r, next)
+	case inProcess: // A form that a page or a tool sends counts as part of their request.
+		if err := readBody(r, new(intake.Upload), sent.files...); err != nil {
+			return brokenBody(err)
+		}
+	default:
+		return a.receive(w, r, maxBytes, next)
 	}
-	return a.receive(w, r, maxBytes, next)
-}
-
-// passOn reads a form that a page or a tool has sent in process. It counts as part of their request.
-func passOn(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) error {
-	outer, ok := arrivalOf(r.Context())
-	if !ok {
-		outer = arrival{at: time.Now(), release: func() {}}
-	}
-	r = r.WithContext(r.Context())
-	files, err := readBody(r, new(intake.Upload))
-	if err != nil {
-		return brokenBody(err)
-	}
-	outer.files = append(files, outer.files...)
-	next(w, r.WithContext(context.WithValue(r.Context(), arrivalKey{}, outer)))
+	next(w, r)
 	return nil
 }
 
@@ -62,13 +48,13 @@ func (a *API) receive(w http.ResponseWriter, r *http.Request, maxBytes int64, ne
 	}
 	body := &pacedBody{ReadCloser: r.Body, conn: http.NewResponseController(w)}
 	upload, err := a.desk.Admit(ctx, senderOf(auth.From(ctx)), size, body.interrupt)
-	body.begin(bodyTimeout(maxBytes))
+	body.begin(route.BodyTimeout(maxBytes))
 	if err != nil {
 		body.discard(r)
 		return brokenBody(err)
 	}
 	defer upload.Close()
-	if auth.From(ctx).SignedIn() && maxBytes > DefaultMaxBytes {
+	if auth.From(ctx).SignedIn() && maxBytes > route.DefaultMaxBytes {
 		end, err := a.announce(ctx)
 		if err != nil {
 			return err
@@ -77,12 +63,11 @@ func (a *API) receive(w http.ResponseWriter, r *http.Request, maxBytes int64, ne
 	}
 
 	r = r.WithContext(ctx)
-	files, err := spool(r, body, upload)
-	if err != nil {
+	if err := spool(r, body, upload); err != nil {
 		return brokenBody(err)
 	}
-	whole := arrival{at: time.Now(), files: files, release: upload.Close}
-	if err := upload.AwaitTurn(ctx, int64(min(len(files), 1))*leastFormBytes); err != nil {
+	whole := arrival{at: time.Now(), release: upload.Close}
+	if err := upload.AwaitTurn(ctx, int64(min(len(FilesOf(r)), 1))*leastFormBytes); err != nil {
 		return err
 	}
 	if err := a.Disk.Room(2 * upload.Body().Size()); err != nil { // Postgres writes it to its log and to a table.
@@ -100,37 +85,21 @@ func senderOf(caller auth.Caller) string {
 }
 
 // spool receives a body whole, or else closes its upload.
-func spool(r *http.Request, body *pacedBody, upload *intake.Upload) ([]intake.File, error) {
+func spool(r *http.Request, body *pacedBody, upload *intake.Upload) error {
 	r.Body = body
-	files, err := readBody(r, upload)
+	err := readBody(r, upload)
 	if err == nil {
 		body.end()
-		return files, nil
+		return nil
 	}
 	upload.Close()
 	if upload.CutOff() {
-		return nil, intake.ErrSlow
+		return intake.ErrSlow
 	}
 	if !errors.Is(err, os.ErrDeadlineExceeded) {
 		body.discard(r)
 	}
-	return nil, err
-}
-
-// readBody moves a request's body into an upload. The text of a form goes where net/http would put it.
-func readBody(r *http.Request, upload *intake.Upload) ([]intake.File, error) {
-	parts, notForm := r.MultipartReader()
-	if notForm != nil {
-		_, err := io.Copy(upload, r.Body)
-		r.Body, r.MultipartForm = io.NopCloser(upload.Body()), nil
-		return nil, err
-	}
-	text, files, err := upload.ReadForm(parts)
-	if err == nil {
-		_, err = io.Copy(io.Discard, r.Body)
-	}
-	r.Body, r.MultipartForm = http.NoBody, &multipart.Form{Value: text}
-	return files, err
+	return err
 }
 
 // brokenBody words why a body was not received.

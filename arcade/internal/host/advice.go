@@ -29,7 +29,7 @@ type advice struct {
 // AddAdvice adds the review, coach and copilot routes.
 func (s *Server) AddAdvice(model *advisor.Advisor, reviewsPerHour, gamesPerHour int) {
 	hourly := func(n int) throttle.Rate { return throttle.Rate{PerSecond: float64(n) / 3600, Burst: n} }
-	a := advice{s, model, hourly(reviewsPerHour), hourly(gamesPerHour), s.schemaOf(reflect.TypeFor[arcade.ReviewAnswer]())}
+	a := advice{s, model, hourly(reviewsPerHour), hourly(gamesPerHour), s.api.Schema(reflect.TypeFor[arcade.ReviewAnswer]())}
 	TableRoute(s, Op{Pattern: "POST " + SeatPath + "/strategy/review", Summary: "Have the host's model review a seat", Scope: arcade.ScopePlay},
 		func(ctx context.Context, v Visit, in arcade.HostedReview) (arcade.Reviewed, error) {
 			return a.review(ctx, v, in, true)
@@ -85,7 +85,7 @@ func (a advice) review(ctx context.Context, v Visit, in arcade.HostedReview, pat
 		out.Status, out.Applied = "waiting", standing(review)
 		return out, nil
 	}
-	if err := a.api.Limit("model review "+v.Who, a.reviews); err != nil {
+	if err := a.frame.Routes.Limit("model review "+v.Who, a.reviews); err != nil {
 		return out, err
 	}
 	out.Applied, err = a.model.Review(ctx, advisor.About(release.Manifest), review, func(update arcade.StrategyUpdate) (arcade.Applied, error) {
@@ -129,7 +129,7 @@ func (a advice) copilot(ctx context.Context, c *Call, in arcade.CopilotRequest) 
 	if err := a.ready(); err != nil {
 		return out, err
 	}
-	if err := a.api.Limit("model game "+c.Actor.ID, a.games); err != nil {
+	if err := a.frame.Routes.Limit("model game "+c.Actor.ID, a.games); err != nil {
 		return out, err
 	}
 	draft, err := a.model.Write(ctx, in.Prompt, project.Document, func(doc arcade.Document) (err error) {

@@ -9,10 +9,11 @@ import (
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/auth"
-	"github.com/rung-ladder/rung/soma/account"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 var (
@@ -28,14 +29,24 @@ func errUnauthenticated(detail string) error {
 	return arcade.Refuse(401, "AUTHENTICATION_REQUIRED", "%s", detail)
 }
 
-// Authorize returns the caller, who must have the scope unless it is "". A bad
-// token is refused even then.
-func (s *Server) Authorize(r *http.Request, scope string) (arcade.Actor, error) {
-	actor, _, err := s.identify(r)
-	if err == nil && scope != "" {
-		err = permit(actor, scope)
+type actorKey struct{}
+
+// actorOf returns whom a route's guard took the caller for.
+func actorOf(ctx context.Context) arcade.Actor {
+	actor, _ := ctx.Value(actorKey{}).(arcade.Actor)
+	return actor
+}
+
+// authorize returns the guard of a route whose caller must have the scope, unless
+// that is "". A bad token is refused even then.
+func (s *Server) authorize(scope string) func(*http.Request) (context.Context, error) {
+	return func(r *http.Request) (context.Context, error) {
+		actor, err := s.identify(r)
+		if err == nil && scope != "" {
+			err = permit(actor, scope)
+		}
+		return context.WithValue(r.Context(), actorKey{}, actor), err
 	}
-	return actor, err
 }
 
 func permit(actor arcade.Actor, scope string) error {
@@ -49,44 +60,42 @@ func permit(actor arcade.Actor, scope string) error {
 }
 
 // identify gives each kind of token ids of its own, so that none can pass for another.
-// Credential is the token's id among the accounts' credentials, or "" if it is not one.
-func (s *Server) identify(r *http.Request) (actor arcade.Actor, credential string, err error) {
-	if caller := auth.From(r.Context()); caller.SignedIn() {
+func (s *Server) identify(r *http.Request) (arcade.Actor, error) {
+	caller := auth.From(r.Context())
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	switch token = strings.TrimSpace(token); {
+	case caller.SignedIn():
 		actor := arcade.Actor{ID: caller.UserID.String(), Provider: "account", Scopes: allScopes[:1]}
 		if slices.Contains(caller.Scopes, auth.ScopeSubmit) {
 			actor.Scopes = allScopes
 		}
-		return actor, caller.CredentialID.String(), nil
-	}
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	switch token = strings.TrimSpace(token); {
+		return actor, nil
 	case !strings.EqualFold(scheme, "Bearer"):
-	case strings.HasPrefix(token, account.KeyPrefix):
-		return s.identifyKey(r.Context(), token)
+		return arcade.Actor{}, nil
+	case caller.Key != nil && s.accepts(caller.Key.Actor):
+		return arcade.Actor{ID: caller.Key.Actor, Provider: "access-key", Scopes: caller.Key.Scopes}, nil
 	case localToken.MatchString(token) && s.config.LocalActors:
-		actor = arcade.Actor{ID: token, Provider: "local", Scopes: allScopes}
+		return arcade.Actor{ID: token, Provider: "local", Scopes: allScopes}, nil
 	case strings.Count(token, ".") == 2 && s.config.Issuer != "":
-		actor, err = s.identifyJWT(r.Context(), token)
-	default:
-		err = errUnknownToken()
+		return s.identifyJWT(r.Context(), token)
 	}
-	return actor, "", err
+	return arcade.Actor{}, errUnauthenticated("The token is unknown, expired or revoked.")
 }
 
-func errUnknownToken() error { return errUnauthenticated("The token is unknown, expired or revoked.") }
-
-// identifyKey refuses the keys of a kind of actor that the host no longer accepts.
-func (s *Server) identifyKey(ctx context.Context, token string) (actor arcade.Actor, credential string, err error) {
-	holder, err := s.config.Accounts.KeyHolder(ctx, token)
-	switch {
-	case err != nil:
-		return actor, "", err
-	case holder == nil,
-		localToken.MatchString(holder.Actor) && !s.config.LocalActors,
-		strings.HasPrefix(holder.Actor, jwtActor) && s.config.Issuer == "":
-		return actor, "", errUnknownToken()
+// accepts reports whether the host still takes that kind of actor, who may have made a key when it did.
+func (s *Server) accepts(actor string) bool {
+	if strings.HasPrefix(actor, jwtActor) {
+		return s.config.Issuer != ""
 	}
-	return arcade.Actor{ID: holder.Actor, Provider: "access-key", Scopes: holder.Scopes}, holder.CredentialID.String(), nil
+	return s.config.LocalActors || !localToken.MatchString(actor)
+}
+
+// credentialOf returns the id of the caller's session, token or key, or "" if the server keeps none for them.
+func credentialOf(ctx context.Context) string {
+	if id := auth.From(ctx).CredentialID; id != uuid.Nil {
+		return id.String()
+	}
+	return ""
 }
 
 // identifyJWT narrows the scopes to those of the protocol's that the token's
@@ -138,19 +147,19 @@ type revocation struct {
 
 func (s *Server) addKeys() {
 	Route(s, Op{Pattern: "GET /v1/me", Summary: "Who the token stands for", Scope: AnyScope},
-		func(_ context.Context, c *Call, _ None) (arcade.Actor, error) { return c.Actor, nil })
+		func(_ context.Context, c *Call, _ route.None) (arcade.Actor, error) { return c.Actor, nil })
 
 	Route(s, Op{Pattern: "GET /v1/access-keys", Summary: "List access keys", Scope: arcade.ScopeKeys},
-		func(ctx context.Context, c *Call, _ None) (keyList, error) {
-			keys, err := s.config.Accounts.Keys(ctx, c.Actor.ID)
+		func(ctx context.Context, c *Call, _ route.None) (keyList, error) {
+			keys, err := s.frame.Keys.Keys(ctx, c.Actor.ID)
 			return keyList{keys}, err
 		})
 
 	Route(s, Op{Pattern: "POST /v1/access-keys", Summary: "Make an access key", Scope: arcade.ScopeKeys, Status: 201}, s.createKey)
 
 	Route(s, Op{Pattern: "DELETE /v1/access-keys/{id}", Summary: "Revoke an access key", Scope: arcade.ScopeKeys},
-		func(ctx context.Context, c *Call, _ None) (revocation, error) {
-			return revocation{true}, s.config.Accounts.RevokeKey(ctx, c.Actor.ID, c.PathValue("id"))
+		func(ctx context.Context, c *Call, _ route.None) (revocation, error) {
+			return revocation{true}, s.frame.Keys.RevokeKey(ctx, c.Actor.ID, c.PathValue("id"))
 		})
 }
 
@@ -158,5 +167,5 @@ func (s *Server) createKey(ctx context.Context, c *Call, in arcade.NewAccessKey)
 	if slices.ContainsFunc(in.Scopes, func(scope string) bool { return scope == arcade.ScopeKeys || !slices.Contains(c.Actor.Scopes, scope) }) {
 		return arcade.AccessKey{}, arcade.Refuse(403, "AUTHORIZATION_DENIED", "A key can neither manage keys nor have a scope that its maker lacks.")
 	}
-	return s.config.Accounts.CreateKey(ctx, c.Actor.ID, in)
+	return s.frame.Keys.CreateKey(ctx, c.Actor.ID, in)
 }

@@ -5,32 +5,26 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
+	"net/http"
 	"reflect"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 // A description holds the schemas that check requests, and are published. All
 // come from the Go types that the server itself reads and writes.
 type description struct {
-	registry huma.Registry
-	paths    map[string]map[string]*huma.Operation
+	api *route.API
 	// payloads has the schema of each type of frame.
 	payloads map[string]*huma.Schema
 	envelope *huma.Schema
-	problem  *huma.Schema
 }
-
-const schemaPrefix = "#/components/schemas/"
 
 type anything = json.RawMessage
 
@@ -41,7 +35,7 @@ type ack struct {
 var (
 	clientFrames = map[string]any{
 		"hello": arcade.Hello{}, "resume": arcade.Resume{}, "action.submit": arcade.Action{}, "ack": ack{},
-		"ping": anything{}, "flow.preference": anything{}, "session.close": None{},
+		"ping": anything{}, "flow.preference": anything{}, "session.close": route.None{},
 	}
 	serverFrames = map[string]any{
 		"welcome": arcade.Welcome{}, "control.granted": arcade.Grant{}, "control.revoked": arcade.Notice{},
@@ -54,108 +48,73 @@ var (
 		"discovery": "Discovery", "game-manifest": "Manifest", "release": "Release", "match": "Match", "replay": "Replay", "problem": "Problem",
 		"envelope": "Frame", "observation": "Observation", "action": "Action", "action-result": "Result", "event": "Event", "strategy-script": "Script",
 	}
-	pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 )
 
-func newDescription() *description {
-	d := &description{
-		registry: huma.NewMapRegistry(schemaPrefix, huma.DefaultSchemaNamer),
-		paths:    map[string]map[string]*huma.Operation{}, payloads: map[string]*huma.Schema{},
-	}
-	d.envelope, d.problem = d.schemaOf(reflect.TypeFor[arcade.Frame]()), d.schemaOf(reflect.TypeFor[arcade.Problem]())
+func newDescription(routes *route.Server) *description {
+	api := route.NewAPI(routes, route.Protocol{
+		Prefix:   Prefix,
+		Info:     huma.Info{Title: "Common Arcade on Rung", Version: arcade.WireVersion},
+		Security: map[string]*huma.SecurityScheme{"bearer": {Type: "http", Scheme: "bearer"}},
+		MaxBytes: arcade.MaxFrameBytes,
+		// Any page may call with a token. Cookies count only from our own.
+		Origins: http.Header{
+			"Access-Control-Allow-Origin":   {"*"},
+			"Access-Control-Allow-Methods":  {"GET, POST, PUT, PATCH, DELETE"},
+			"Access-Control-Allow-Headers":  {"Authorization, Content-Type, Idempotency-Key, If-Match"},
+			"Access-Control-Expose-Headers": {"X-Request-Id, ETag"},
+			"Access-Control-Max-Age":        {"7200"},
+		},
+	}, word)
+	d := &description{api: api, payloads: map[string]*huma.Schema{}, envelope: api.Schema(reflect.TypeFor[arcade.Frame]())}
 	for _, frames := range []map[string]any{clientFrames, serverFrames} {
 		for kind, payload := range frames {
-			d.payloads[kind] = d.schemaOf(reflect.TypeOf(payload))
+			d.payloads[kind] = api.Schema(reflect.TypeOf(payload))
+			d.payloads[kind].Nullable = false
 		}
 	}
 	return d
 }
 
-// schemaOf registers a type. In this protocol a list is never null.
-func (d *description) schemaOf(t reflect.Type) *huma.Schema {
-	schema := d.registry.Schema(t, true, "Body")
-	schema.Nullable = false
-	for _, object := range d.registry.Map() {
-		for _, property := range object.Properties {
-			property.Nullable = property.Nullable && property.Type != huma.TypeArray
-		}
-	}
-	return schema
+func (d *description) schemas() map[string]*huma.Schema {
+	return d.api.OpenAPI().Components.Schemas.Map()
 }
 
-// describeRoute returns the schema of the route's body.
-func (d *description) describeRoute(op Op, in, out reflect.Type) *huma.Schema {
-	method, path, _ := strings.Cut(op.Pattern, " ")
-	content := func(schema *huma.Schema) map[string]*huma.MediaType {
-		return map[string]*huma.MediaType{"application/json": {Schema: schema}}
-	}
-	operation := &huma.Operation{Summary: op.Summary, Security: []map[string][]string{{"bearer": {}}}, Responses: map[string]*huma.Response{
-		strconv.Itoa(op.Status): {Description: "Done", Content: content(d.schemaOf(out))},
-		"default":               {Description: "Refused", Content: content(d.problem)},
-	}}
+// describeRoute adds what the protocol says of a route.
+func (d *description) describeRoute(op Op, operation *huma.Operation) {
+	operation.Security = []map[string][]string{{"bearer": {}}}
 	if op.Scope == "" {
 		operation.Security = append(operation.Security, map[string][]string{})
 	} else if op.Scope != AnyScope {
 		operation.Description = "Needs the scope " + op.Scope + "."
 	}
-	parameter := func(name, in string) {
-		operation.Parameters = append(operation.Parameters, &huma.Param{Name: name, In: in, Required: in != "query", Schema: &huma.Schema{Type: huma.TypeString}})
-	}
-	for _, found := range pathParameter.FindAllStringSubmatch(path, -1) {
-		parameter(found[1], "path")
-	}
 	for _, name := range op.Query {
-		parameter(name, "query")
+		operation.Parameters = append(operation.Parameters, route.Parameter("query", name))
 	}
 	if op.Header != "" {
-		parameter(op.Header, "header")
+		operation.Parameters = append(operation.Parameters, route.Parameter("header", op.Header))
 	}
-	body := d.schemaOf(in)
-	if in != reflect.TypeFor[None]() {
-		operation.RequestBody = &huma.RequestBody{Required: true, Content: content(body)}
-	}
-	if d.paths[path] == nil {
-		d.paths[path] = map[string]*huma.Operation{}
-	}
-	d.paths[path][strings.ToLower(method)] = operation
-	return body
-}
-
-// parse checks JSON against a schema, and decodes it.
-func (d *description) parse(text []byte, schema *huma.Schema, into any) error {
-	var value any
-	if err := json.Unmarshal(text, &value); err != nil || !utf8.Valid(text) {
-		return arcade.Invalid(arcade.Violation{Field: "body", Code: "invalid_json", Message: "is not JSON in UTF-8"})
-	}
-	var result huma.ValidateResult
-	huma.Validate(d.registry, schema, huma.NewPathBuffer(nil, 0), huma.ModeWriteToServer, value, &result)
-	var violations []arcade.Violation
-	for _, err := range result.Errors {
-		if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
-			field := strings.NewReplacer("[", ".", "]", "").Replace(detail.Location)
-			if field == "" {
-				field = "body"
-			}
-			violations = append(violations, arcade.Violation{Field: fmt.Sprintf("%.200s", field), Code: "invalid", Message: detail.Message})
+	// In this protocol a list is never null.
+	for _, object := range d.schemas() {
+		for _, property := range object.Properties {
+			property.Nullable = property.Nullable && property.Type != huma.TypeArray
 		}
 	}
-	if violations != nil {
-		return arcade.Invalid(violations...)
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(text, into)); ok {
-		return arcade.Invalid(arcade.Violation{Field: wrong.Field, Code: "invalid", Message: fmt.Sprintf("cannot be this %.40s", wrong.Value)})
+}
+
+// parse is [route.API.Decode] for what comes in no request's body. Its error is a Problem.
+func (d *description) parse(text []byte, schema *huma.Schema, into any) error {
+	if failure, ok := errors.AsType[*route.Failure](d.api.Decode(text, schema, into)); ok {
+		return problemOf(failure)
 	}
 	return nil
 }
 
 type object = map[string]any
 
-func (d *description) openAPI(base string) object {
-	return object{
-		"openapi": "3.1.0", "info": object{"title": "Common Arcade on Rung", "version": arcade.WireVersion},
-		"servers": []object{{"url": base}}, "paths": d.paths,
-		"components": object{"schemas": d.registry.Map(), "securitySchemes": object{"bearer": object{"type": "http", "scheme": "bearer"}}},
-	}
+func (d *description) openAPI(base string) *huma.OpenAPI {
+	document := *d.api.OpenAPI()
+	document.Servers = []*huma.Server{{URL: base}}
+	return &document
 }
 
 func (d *description) asyncAPI(base string) object {
@@ -177,13 +136,13 @@ func (d *description) asyncAPI(base string) object {
 		"servers":            object{"host": object{"host": host, "protocol": protocol, "pathname": Prefix}},
 		"operations":         object{"fromClient": operation("receive", clientFrames), "fromServer": operation("send", serverFrames)},
 		"channels":           object{"realtime": object{"address": "/realtime", "messages": messages}},
-		"components":         object{"schemas": d.registry.Map()},
+		"components":         object{"schemas": d.schemas()},
 	}
 }
 
 func socketURL(base string) string { return "ws" + strings.TrimPrefix(base, "http") + "/realtime" }
 
-func (d *description) namedSchema(_ context.Context, c *Call, _ None) (anything, error) {
+func (d *description) namedSchema(_ context.Context, c *Call, _ route.None) (anything, error) {
 	name := c.PathValue("name")
 	if name == "game-document" {
 		return anything(arcade.DocumentSchema), nil
@@ -191,13 +150,13 @@ func (d *description) namedSchema(_ context.Context, c *Call, _ None) (anything,
 	if namedSchemas[name] == "" {
 		return nil, arcade.Refuse(404, "NOT_FOUND", "The schemas are game-document, %s.", strings.Join(slices.Sorted(maps.Keys(namedSchemas)), ", "))
 	}
-	text, err := json.Marshal(object{"$schema": "https://json-schema.org/draft/2020-12/schema", "$ref": schemaPrefix + namedSchemas[name], "$defs": d.registry.Map()})
-	return bytes.ReplaceAll(text, []byte(schemaPrefix), []byte("#/$defs/")), err
+	text, err := json.Marshal(object{"$schema": "https://json-schema.org/draft/2020-12/schema", "$ref": route.SchemaPrefix + namedSchemas[name], "$defs": d.schemas()})
+	return bytes.ReplaceAll(text, []byte(route.SchemaPrefix), []byte("#/$defs/")), err
 }
 
 func (s *Server) addDiscovery() {
 	serve := func(path, summary string, document func(base string) any) {
-		Route(s, Op{Pattern: "GET " + path, Summary: summary}, func(_ context.Context, c *Call, _ None) (any, error) { return document(c.baseURL()), nil })
+		Route(s, Op{Pattern: "GET " + path, Summary: summary}, func(_ context.Context, c *Call, _ route.None) (any, error) { return document(c.baseURL()), nil })
 	}
 	serve("/openapi.json", "This document", func(base string) any { return s.openAPI(base) })
 	serve("/asyncapi.json", "The WebSocket's frames", func(base string) any { return s.asyncAPI(base) })
@@ -206,7 +165,7 @@ func (s *Server) addDiscovery() {
 	Route(s, Op{Pattern: "GET /v1/schemas/v0alpha1/{name}", Summary: "A JSON Schema"}, s.namedSchema)
 	Route(s, Op{Pattern: "GET /v1/schemas/{name}", Summary: "A JSON Schema of the current version"}, s.namedSchema)
 
-	Route(s, Op{Pattern: "GET /.well-known/arcade.json", Summary: "Discover the host"}, func(_ context.Context, c *Call, _ None) (arcade.Discovery, error) {
+	Route(s, Op{Pattern: "GET /.well-known/arcade.json", Summary: "Discover the host"}, func(_ context.Context, c *Call, _ route.None) (arcade.Discovery, error) {
 		base := c.baseURL()
 		discovery := arcade.Discovery{
 			Protocol: arcade.APIVersion, Issuer: base, Catalog: base + "/v1/games", Keys: base + "/.well-known/jwks.json",
@@ -226,7 +185,7 @@ func (s *Server) addDiscovery() {
 		return discovery, nil
 	})
 
-	Route(s, Op{Pattern: "GET /v1/status", Summary: "What the host can do"}, func(context.Context, *Call, None) (arcade.Status, error) {
+	Route(s, Op{Pattern: "GET /v1/status", Summary: "What the host can do"}, func(context.Context, *Call, route.None) (arcade.Status, error) {
 		status := arcade.Status{Name: "Rung", Phase: "alpha", Capabilities: []string{
 			"games:read", "matches:create", "matchmaking:join", "lobbies:discover", "series:restart", "seats:claim", "sessions:create", "replays:read",
 			"test-runs:create", "diagnostics:read",

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 type gameList struct {
@@ -24,11 +25,11 @@ type opponentList struct {
 
 // byID adds a route that anyone may read, of the thing that its path names.
 func byID[Out any](s *Server, path, summary string, find func(ctx context.Context, id string) (Out, error)) {
-	Route(s, Op{Pattern: "GET " + path, Summary: summary}, func(ctx context.Context, c *Call, _ None) (Out, error) { return find(ctx, c.PathValue("id")) })
+	Route(s, Op{Pattern: "GET " + path, Summary: summary}, func(ctx context.Context, c *Call, _ route.None) (Out, error) { return find(ctx, c.PathValue("id")) })
 }
 
 func (s *Server) addCatalog() {
-	Route(s, Op{Pattern: "GET /v1/games", Summary: "List the published games"}, func(ctx context.Context, _ *Call, _ None) (gameList, error) {
+	Route(s, Op{Pattern: "GET /v1/games", Summary: "List the published games"}, func(ctx context.Context, _ *Call, _ route.None) (gameList, error) {
 		games, err := s.Catalog.Games(ctx)
 		return gameList{Games: games}, err
 	})
@@ -48,11 +49,11 @@ func (s *Server) addCatalog() {
 	})
 	byID(s, "/v1/studio/releases/{id}", "A project's release, with its source", s.Catalog.StudioRelease)
 	Route(s, Op{Pattern: "GET /v1/releases/{id}/schemas/{key}", Summary: "A schema that a manifest names"},
-		func(ctx context.Context, c *Call, _ None) (anything, error) {
+		func(ctx context.Context, c *Call, _ route.None) (anything, error) {
 			return s.Catalog.Schema(ctx, c.PathValue("id"), c.PathValue("key"))
 		})
 
-	s.mux.HandleFunc("GET "+Prefix+"/v1/studio/releases/{id}/preview", func(w http.ResponseWriter, r *http.Request) {
+	s.handle("GET "+Prefix+"/v1/studio/releases/{id}/preview", func(w http.ResponseWriter, r *http.Request) {
 		doc, err := s.Catalog.Document(r.Context(), r.PathValue("id"))
 		s.ServePage(w, r, doc, err)
 	})
@@ -62,12 +63,12 @@ func (s *Server) addCatalog() {
 // author's code, so it has no origin even when it is opened by itself.
 func (s *Server) ServePage(w http.ResponseWriter, r *http.Request, doc *arcade.Document, err error) {
 	if err != nil {
-		s.refuse(w, r, err)
+		s.frame.Routes.Refuse(w, r, err)
 		return
 	}
 	page, policy, err := script.Page(doc)
 	if err != nil {
-		s.refuse(w, r, arcade.Invalid(arcade.Violation{Field: "files", Code: "invalid", Message: err.Error()}))
+		s.frame.Routes.Refuse(w, r, arcade.Invalid(arcade.Violation{Field: "files", Code: "invalid", Message: err.Error()}))
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")

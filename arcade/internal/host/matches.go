@@ -7,6 +7,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/throttle"
 )
 
@@ -46,7 +47,7 @@ func seatRoute[In, Out any](s *Server, pattern, summary string, method func(t *l
 
 // matchRoute adds a route that is one method of a table, and takes no body.
 func matchRoute[Out any](s *Server, op Op, method func(t *live.Table, actor string) (Out, error)) {
-	TableRoute(s, op, func(_ context.Context, v Visit, _ None) (Out, error) { return method(v.Table, v.Who) })
+	TableRoute(s, op, func(_ context.Context, v Visit, _ route.None) (Out, error) { return method(v.Table, v.Who) })
 }
 
 type matchList struct {
@@ -64,7 +65,7 @@ func (s *Server) addMatches() {
 	matchRoute(s, Op{Pattern: "DELETE " + MatchPath, Summary: "Cancel a match", Scope: play}, (*live.Table).Cancel)
 	matchRoute(s, Op{Pattern: "POST " + MatchPath + "/restart", Summary: "Start or vote for the next round", Scope: play, Stores: true}, (*live.Table).Restart)
 	TableRoute(s, Op{Pattern: "GET " + MatchPath + "/state", Summary: "The public view and events", Query: []string{"afterEventSequence"}},
-		func(_ context.Context, v Visit, _ None) (arcade.Snapshot, error) {
+		func(_ context.Context, v Visit, _ route.None) (arcade.Snapshot, error) {
 			after, err := Number("afterEventSequence", v.URL.Query().Get("afterEventSequence"))
 			if err != nil {
 				return arcade.Snapshot{}, err
@@ -81,7 +82,7 @@ func (s *Server) addMatches() {
 	seatRoute(s, "POST "+SeatPath+"/release", "Give up a seat", (*live.Table).Release)
 	seatRoute(s, "POST "+SeatPath+"/controller", "Hand a seat to another controller", (*live.Table).HandOff)
 	seatRoute(s, "POST "+SeatPath+"/actions", "Make a move without a session", (*live.Table).Move)
-	seatRoute(s, "GET "+SeatPath+"/observation", "What a seat knows", func(t *live.Table, actor, seatID string, _ None) (arcade.Observation, error) {
+	seatRoute(s, "GET "+SeatPath+"/observation", "What a seat knows", func(t *live.Table, actor, seatID string, _ route.None) (arcade.Observation, error) {
 		return t.Observe(actor, seatID)
 	})
 	TableRoute(s, Op{Pattern: "POST " + SeatPath + "/bot", Summary: "Give a seat to a baseline or a ladder entry", Scope: play},
@@ -122,7 +123,7 @@ func (s *Server) matchmake(ctx context.Context, c *Call, request arcade.Matchmak
 	return s.Tables.Matchmake(ctx, c.Actor.ID, key, request, forwarded(c.Request))
 }
 
-func (s *Server) listMatches(ctx context.Context, c *Call, _ None) (matchList, error) {
+func (s *Server) listMatches(ctx context.Context, c *Call, _ route.None) (matchList, error) {
 	actor := ""
 	if c.URL.Query().Get("scope") == "mine" {
 		if actor = c.Actor.ID; actor == "" {
@@ -139,16 +140,12 @@ func (s *Server) openSession(_ context.Context, v Visit, request arcade.NewSessi
 			return arcade.Ticket{}, err
 		}
 	}
-	_, credential, err := s.identify(v.Request)
-	if err != nil {
-		return arcade.Ticket{}, err
-	}
-	ticket, err := v.Table.Ticket(v.Who, credential, request)
+	ticket, err := v.Table.Ticket(v.Who, credentialOf(v.Context()), request)
 	ticket.RealtimeURL = socketURL(v.baseURL())
 	return ticket, err
 }
 
-func replay(ctx context.Context, v Visit, _ None) (arcade.Replay, error) {
+func replay(ctx context.Context, v Visit, _ route.None) (arcade.Replay, error) {
 	round, err := Number("n", v.PathValue("n"))
 	if err != nil || round == 0 && v.PathValue("n") != "" {
 		return arcade.Replay{}, arcade.Refuse(404, "NOT_FOUND", "Rounds are numbered from 1.")
@@ -162,14 +159,14 @@ func (s *Server) LimitHeavyWork(c *Call) error {
 	if who == "" {
 		who = auth.From(c.Context()).Network()
 	}
-	return s.api.Limit("arcade "+who, heavyWork)
+	return s.frame.Routes.Limit("arcade "+who, heavyWork)
 }
 
-func (s *Server) verify(ctx context.Context, v Visit, _ None) (arcade.Verification, error) {
+func (s *Server) verify(ctx context.Context, v Visit, _ route.None) (arcade.Verification, error) {
 	if err := s.LimitHeavyWork(v.Call); err != nil {
 		return arcade.Verification{}, err
 	}
-	record, err := replay(ctx, v, None{})
+	record, err := replay(ctx, v, route.None{})
 	if err != nil {
 		return arcade.Verification{}, err
 	}
@@ -198,7 +195,7 @@ func (s *Server) addStrategies() {
 			return v.Table.OpenReview(ctx, v.Who, v.Seat, request)
 		})
 	TableRoute(s, Op{Pattern: "DELETE " + SeatPath + "/strategy/requests/{requestId}", Summary: "Drop a review", Scope: play},
-		func(_ context.Context, v Visit, _ None) (cancellation, error) {
+		func(_ context.Context, v Visit, _ route.None) (cancellation, error) {
 			return cancellation{true}, v.Table.CancelReview(v.Who, v.Seat, v.PathValue("requestId"))
 		})
 	seatRoute(s, "PUT "+SeatPath+"/strategy", "Keep or replace a seat's script", (*live.Table).UpdateStrategy)

@@ -7,6 +7,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 type opening struct {
@@ -17,7 +18,7 @@ func (s *Server) addOpening() {
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/opening", Summary: "What each seat sees as the current revision starts", Scope: arcade.ScopeProjectsRead}, s.opening)
 }
 
-func (s *Server) opening(ctx context.Context, c *Call, _ None) (opening, error) {
+func (s *Server) opening(ctx context.Context, c *Call, _ route.None) (opening, error) {
 	project, err := s.Catalog.Project(ctx, c.Actor.ID, c.PathValue("id"), catalog.Test)
 	if err == nil {
 		err = s.LimitHeavyWork(c)

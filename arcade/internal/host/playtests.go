@@ -9,6 +9,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
 	"github.com/rung-ladder/rung/arcade/internal/dryrun"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 const (
@@ -36,11 +37,11 @@ func (s *Server) addPlaytests() {
 	Route(s, Op{Pattern: "POST " + ProjectPath + "/playtests", Summary: "Open an unlisted live match of the current revision", Scope: write, Status: 201, Stores: true}, s.playDraft)
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/browser-runs", Summary: "A project's latest playtests", Scope: read}, s.listPlaytests)
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/recordings", Summary: "Those of them in which something was played", Scope: read},
-		func(ctx context.Context, c *Call, _ None) (recordingList, error) {
-			list, err := s.listPlaytests(ctx, c, None{})
+		func(ctx context.Context, c *Call, _ route.None) (recordingList, error) {
+			list, err := s.listPlaytests(ctx, c, route.None{})
 			return recordingList{slices.DeleteFunc(list.Runs, func(p arcade.Playtest) bool { return p.Step == 0 })}, err
 		})
-	Route(s, Op{Pattern: "GET " + playtestPath, Summary: "A playtest", Scope: read}, func(ctx context.Context, c *Call, _ None) (p arcade.Playtest, err error) {
+	Route(s, Op{Pattern: "GET " + playtestPath, Summary: "A playtest", Scope: read}, func(ctx context.Context, c *Call, _ route.None) (p arcade.Playtest, err error) {
 		_, err = s.loadRun(ctx, c, c.PathValue("id"), &p)
 		return p, err
 	})
@@ -80,7 +81,7 @@ func (s *Server) startPlaytest(ctx context.Context, c *Call, request arcade.NewP
 	return p, s.queries.InsertRun(ctx, p.ID, c.Actor.ID, project.ID, text)
 }
 
-func (s *Server) listPlaytests(ctx context.Context, c *Call, _ None) (playtestList, error) {
+func (s *Server) listPlaytests(ctx context.Context, c *Call, _ route.None) (playtestList, error) {
 	project, err := s.Catalog.Project(ctx, c.Actor.ID, c.PathValue("id"), catalog.Read)
 	if err != nil {
 		return playtestList{}, err

@@ -8,6 +8,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 // ProjectPath is how routes name a project.
@@ -46,7 +47,7 @@ func projectRoute[In any](s *Server, op Op, handle func(ctx context.Context, c *
 
 func (s *Server) addProjects() {
 	const read, write = arcade.ScopeProjectsRead, arcade.ScopeProjectsWrite
-	Route(s, Op{Pattern: "GET /v1/projects", Summary: "List the caller's projects", Scope: read}, func(ctx context.Context, c *Call, _ None) (projectList, error) {
+	Route(s, Op{Pattern: "GET /v1/projects", Summary: "List the caller's projects", Scope: read}, func(ctx context.Context, c *Call, _ route.None) (projectList, error) {
 		projects, err := s.Catalog.Projects(ctx, c.Actor.ID)
 		return projectList{projects}, err
 	})
@@ -62,7 +63,7 @@ func (s *Server) addProjects() {
 			return s.Catalog.Create(ctx, c.Actor.ID, &doc)
 		})
 	projectRoute(s, Op{Pattern: "GET " + ProjectPath, Summary: "A project", Scope: read},
-		func(ctx context.Context, c *Call, id string, _ None) (arcade.Project, error) {
+		func(ctx context.Context, c *Call, id string, _ route.None) (arcade.Project, error) {
 			return s.Catalog.Project(ctx, c.Actor.ID, id, catalog.Read)
 		})
 	projectRoute(s, Op{Pattern: "PUT " + ProjectPath, Summary: "Save a game document as the next revision", Scope: write, Header: "If-Match"},
@@ -78,7 +79,7 @@ func (s *Server) addProjects() {
 			return s.Catalog.Revise(ctx, c.Actor.ID, id, revision, doc)
 		})
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/revisions", Summary: "A project's revisions, the newest first", Scope: read},
-		func(ctx context.Context, c *Call, _ None) (revisionList, error) {
+		func(ctx context.Context, c *Call, _ route.None) (revisionList, error) {
 			revisions, err := s.Catalog.Revisions(ctx, c.Actor.ID, c.PathValue("id"))
 			return revisionList{revisions}, err
 		})
@@ -95,13 +96,13 @@ func (s *Server) addProjects() {
 			return s.Catalog.Share(ctx, c.Actor.ID, id, in.Collaborators)
 		})
 	projectRoute(s, Op{Pattern: "POST /v1/studio/releases/{id}/fork", Summary: "Start a project from a release", Scope: write},
-		func(ctx context.Context, c *Call, id string, _ None) (arcade.Project, error) {
+		func(ctx context.Context, c *Call, id string, _ route.None) (arcade.Project, error) {
 			return s.Catalog.Fork(ctx, c.Actor.ID, id)
 		})
 
 	Route(s, Op{Pattern: "POST " + ProjectPath + "/publish", Summary: "Release a revision", Scope: arcade.ScopePublish, Status: 201, Header: "If-Match"}, s.publish)
 	Route(s, Op{Pattern: "POST " + ProjectPath + "/unpublish", Summary: "Hide a game and stop new matches of it", Scope: arcade.ScopePublish, Header: "If-Match"},
-		func(ctx context.Context, c *Call, _ None) (arcade.Publication, error) {
+		func(ctx context.Context, c *Call, _ route.None) (arcade.Publication, error) {
 			revision, err := c.revision()
 			if err != nil {
 				return arcade.Publication{}, err
@@ -109,12 +110,12 @@ func (s *Server) addProjects() {
 			return s.Catalog.Unpublish(ctx, c.Actor.ID, c.PathValue("id"), revision, auth.From(ctx).Admin)
 		})
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/publication", Summary: "Whether a project is in the catalog", Scope: read},
-		func(ctx context.Context, c *Call, _ None) (arcade.Publication, error) {
+		func(ctx context.Context, c *Call, _ route.None) (arcade.Publication, error) {
 			return s.Catalog.Publication(ctx, c.Actor.ID, c.PathValue("id"))
 		})
 }
 
-func (s *Server) publish(ctx context.Context, c *Call, _ None) (arcade.StudioRelease, error) {
+func (s *Server) publish(ctx context.Context, c *Call, _ route.None) (arcade.StudioRelease, error) {
 	revision, err := c.revision()
 	if err == nil {
 		err = s.LimitHeavyWork(c)

@@ -15,6 +15,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/route"
 )
 
 // A testRun is all that is kept of one. It plays a release, or a project as it was.
@@ -140,7 +141,7 @@ func (s *Server) playRun(ctx context.Context, c *Call, id string, run testRun) (
 	return played, err
 }
 
-func (s *Server) getRun(ctx context.Context, c *Call, _ None) (arcade.TestRun, error) {
+func (s *Server) getRun(ctx context.Context, c *Call, _ route.None) (arcade.TestRun, error) {
 	var run testRun
 	if _, err := s.loadRun(ctx, c, c.PathValue("id"), &run); err != nil {
 		return arcade.TestRun{}, err
@@ -167,13 +168,13 @@ func (s *Server) stepRun(ctx context.Context, c *Call, next nextStep) (arcade.Te
 	return played, s.saveRun(ctx, id, was, run)
 }
 
-func (s *Server) diagnostics(ctx context.Context, c *Call, _ None) (diagnosticList, error) {
+func (s *Server) diagnostics(ctx context.Context, c *Call, _ route.None) (diagnosticList, error) {
 	query := c.URL.Query()
 	after, err := Number("afterSequence", query.Get("afterSequence"))
 	if err != nil {
 		return diagnosticList{}, err
 	}
-	run, err := s.getRun(ctx, c, None{})
+	run, err := s.getRun(ctx, c, route.None{})
 	differs := func(name, value string) bool { return cmp.Or(query.Get(name), value) != value }
 	return diagnosticList{Records: slices.DeleteFunc(run.Diagnostics, func(d arcade.Diagnostic) bool {
 		return d.Sequence <= after || differs("category", d.Category) || differs("seatId", d.SeatID) || differs("level", d.Level) || differs("type", d.Type)

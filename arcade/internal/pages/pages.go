@@ -5,18 +5,15 @@ package pages
 import (
 	"embed"
 	"encoding/json"
-	"errors"
 	"html/template"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
-	"github.com/rung-ladder/rung/arcade/internal/host"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/viewer"
-	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
 
@@ -30,16 +27,9 @@ func Add(site *page.Site) {
 	site.Static(files)
 	site.Nav("Play", "/play")
 	p := pages{site.Templates(files, nil)}
-	for pattern, handler := range map[string]page.Handler{"GET /play": p.lobbies, "POST /play": p.open, "GET /play/{id}": p.table} {
-		site.Handle(pattern, func(r *page.Request) (page.Answer, error) {
-			r.Request = host.ForPage(r.Request)
-			answer, err := handler(r)
-			if problem, ok := errors.AsType[*arcade.Problem](err); ok {
-				err = &client.Error{Status: problem.Status, Code: strings.ToLower(problem.Code), Detail: problem.Detail}
-			}
-			return answer, err
-		})
-	}
+	site.Handle("GET /play", p.lobbies)
+	site.Handle("POST /play", p.open)
+	site.Handle("GET /play/{id}", p.table)
 }
 
 // A game is a manifest, with what its extension says if it is a cartridge.

@@ -6,12 +6,10 @@ import (
 	"embed"
 	"errors"
 	"net/http"
-	"strings"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
 
@@ -28,17 +26,10 @@ func Add(pages *page.Site) {
 	pages.Static(files)
 	pages.Nav("Studio", "/studio")
 	s := studio{pages.Templates(files, nil)}
-	for pattern, handler := range map[string]page.Handler{
-		"GET /studio": s.projects, "POST /studio": create, "GET /studio/{id}": s.editor, "GET /studio/{id}/preview": preview,
-	} {
-		pages.Handle(pattern, func(r *page.Request) (page.Answer, error) {
-			answer, err := handler(r)
-			if problem, ok := errors.AsType[*arcade.Problem](err); ok {
-				err = &client.Error{Status: problem.Status, Code: strings.ToLower(problem.Code), Detail: problem.Detail}
-			}
-			return answer, err
-		})
-	}
+	pages.Handle("GET /studio", s.projects)
+	pages.Handle("POST /studio", create)
+	pages.Handle("GET /studio/{id}", s.editor)
+	pages.Handle("GET /studio/{id}/preview", preview)
 }
 
 func (s studio) projects(r *page.Request) (page.Answer, error) {

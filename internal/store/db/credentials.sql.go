@@ -11,28 +11,31 @@ import (
 )
 
 const authenticate = `-- name: Authenticate :one
-SELECT c.id AS credential_id, c.kind, c.scopes, u.id AS user_id, u.handle, u.role,
+SELECT c.id AS credential_id, c.kind, c.scopes, coalesce(c.actor, '')::text AS actor,
+       c.user_id, coalesce(u.handle, '')::text AS handle, coalesce(u.role = 'admin', false)::boolean AS admin,
        (c.last_used_at IS NULL OR c.last_used_at < now() - interval '1 minute')::boolean AS stale,
        ARRAY(SELECT team_id FROM team_members WHERE user_id = u.id AND joined_at IS NOT NULL)::uuid[] AS teams,
        ARRAY(SELECT season_id FROM season_admins WHERE user_id = u.id)::uuid[] AS administers,
        ARRAY(SELECT season_id FROM participants WHERE user_id = u.id)::uuid[] AS participates
-FROM credentials c JOIN users u ON u.id = c.user_id
-WHERE c.hash = $1 AND c.kind IN ('session', 'token') AND c.expires_at > now() AND u.suspended_at IS NULL
+FROM credentials c LEFT JOIN users u ON u.id = c.user_id
+WHERE c.hash = $1 AND c.kind IN ('session', 'token', 'access_key') AND c.expires_at > now() AND u.suspended_at IS NULL
 `
 
 type AuthenticateRow struct {
 	CredentialID uuid.UUID
 	Kind         string
 	Scopes       []string
+	Actor        string
 	UserID       uuid.UUID
 	Handle       string
-	Role         string
+	Admin        bool
 	Stale        bool
 	Teams        []uuid.UUID
 	Administers  []uuid.UUID
 	Participates []uuid.UUID
 }
 
+// An access key may be that of an actor who has no account.
 func (q *Queries) Authenticate(ctx context.Context, hash []byte) (AuthenticateRow, error) {
 	row := q.db.QueryRow(ctx, authenticate, hash)
 	var i AuthenticateRow
@@ -40,9 +43,10 @@ func (q *Queries) Authenticate(ctx context.Context, hash []byte) (AuthenticateRo
 		&i.CredentialID,
 		&i.Kind,
 		&i.Scopes,
+		&i.Actor,
 		&i.UserID,
 		&i.Handle,
-		&i.Role,
+		&i.Admin,
 		&i.Stale,
 		&i.Teams,
 		&i.Administers,

@@ -77,30 +77,6 @@ func (q *Queries) EndedCredentials(ctx context.Context, ids []string) ([]string,
 	return items, nil
 }
 
-const keyByHash = `-- name: KeyByHash :one
-WITH found AS (
-    SELECT c.id, c.actor, c.scopes FROM credentials c LEFT JOIN users u ON u.id = c.user_id
-    WHERE c.hash = $1 AND c.kind = 'access_key' AND c.expires_at > now() AND u.suspended_at IS NULL
-), touched AS (
-    UPDATE credentials t SET last_used_at = now() FROM found
-    WHERE t.id = found.id AND (t.last_used_at IS NULL OR t.last_used_at < now() - interval '1 minute')
-)
-SELECT id, actor::text, scopes FROM found
-`
-
-type KeyByHashRow struct {
-	ID     uuid.UUID
-	Actor  string
-	Scopes []string
-}
-
-func (q *Queries) KeyByHash(ctx context.Context, hash []byte) (KeyByHashRow, error) {
-	row := q.db.QueryRow(ctx, keyByHash, hash)
-	var i KeyByHashRow
-	err := row.Scan(&i.ID, &i.Actor, &i.Scopes)
-	return i, err
-}
-
 const keys = `-- name: Keys :many
 SELECT key_id::text, name, scopes, created_at, expires_at FROM credentials
 WHERE actor = $1::text AND expires_at > now() ORDER BY created_at DESC

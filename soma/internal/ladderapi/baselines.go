@@ -48,10 +48,11 @@ type baselineForm struct {
 
 func (r *Routes) uploadBaseline(ctx context.Context, in *struct {
 	web.InSeason
+	web.Upload
 	RawBody huma.MultipartFormFiles[baselineForm]
 }) (*uploaded[client.Baseline], error) {
 	form := in.RawBody.Data()
-	entry, err := readEntry(ctx, in.RawBody.Form, "name", "enabled")
+	entry, err := readEntry(in.Files(), in.RawBody.Form, "name", "enabled")
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/frames"
@@ -64,7 +65,7 @@ func op(tag string, access auth.Access, pattern, id, summary string) web.Op {
 	} else {
 		path = "/v1" + path
 	}
-	return web.Op{Pattern: method + " " + path, ID: id, Summary: summary, Tag: tag, Access: access}
+	return web.Op{Access: access, Op: route.Op{Pattern: method + " " + path, ID: id, Summary: summary, Tag: tag}}
 }
 
 // uploading makes op answer 201, or 202 while the verdict is out.

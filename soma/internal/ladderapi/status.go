@@ -24,7 +24,7 @@ import (
 
 func (r *Routes) statusRoutes() {
 	const tag = "Operations"
-	health := web.Op{Pattern: "GET /healthz", ID: "get-health", Summary: "Whether this server is well", Tag: tag, Access: auth.Public}
+	health := web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /healthz", ID: "get-health", Summary: "Whether this server is well", Tag: tag}}
 	health.Also = []int{http.StatusServiceUnavailable}
 	web.Route(r.web, health, r.getHealth)
 	web.Route(r.web, op(tag, auth.Public, "GET /status", "get-status", "The queue, and why anything waits"), r.getStatus)

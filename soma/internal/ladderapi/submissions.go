@@ -21,6 +21,7 @@ import (
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/intake"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/web"
 )
@@ -36,14 +37,14 @@ func (r *Routes) submissionRoutes() {
 }
 
 // readEntry returns the files of an upload, and refuses a part that is neither one of them nor among fields.
-func readEntry(ctx context.Context, form *multipart.Form, fields ...string) (entry season.Entry, err error) {
+func readEntry(sent []intake.File, form *multipart.Form, fields ...string) (entry season.Entry, err error) {
 	for _, name := range slices.Sorted(maps.Keys(form.Value)) {
 		if !slices.Contains(fields, name) {
 			return entry, refusal.Invalid.New("invalid_request", "unknown field %.50q; the fields are %s, and the files are weights with manifest, or program", name, strings.Join(fields, ", "))
 		}
 	}
 	files, sizes := map[string]blobs.File{}, map[string]int64{}
-	for _, file := range web.Files(ctx) {
+	for _, file := range sent {
 		if _, repeated := files[file.Field]; repeated || !slices.Contains([]string{"weights", "manifest", "program"}, file.Field) {
 			return entry, refusal.Invalid.New("invalid_request", "unknown or repeated file %.50q; the files are weights with manifest, or program", file.Field)
 		}
@@ -177,6 +178,7 @@ type submissionForm struct {
 }
 
 func (r *Routes) submit(ctx context.Context, in *struct {
+	web.Upload
 	RawBody huma.MultipartFormFiles[submissionForm]
 }) (*uploaded[client.Version], error) {
 	form := in.RawBody.Data()
@@ -184,7 +186,7 @@ func (r *Routes) submit(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	entry, err := readEntry(ctx, in.RawBody.Form, "game", "model", "season", "owner", "note")
+	entry, err := readEntry(in.Files(), in.RawBody.Form, "game", "model", "season", "owner", "note")
 	if err != nil {
 		return nil, err
 	}

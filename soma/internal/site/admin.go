@@ -43,7 +43,7 @@ func (s *site) cartridges(r *page.Request) (page.Answer, error) {
 }
 
 func uploadCartridge(r *page.Request) (page.Answer, error) {
-	files, err := r.Files("bundle")
+	files, err := readFiles(r, "bundle")
 	if err != nil {
 		return nil, err
 	}

@@ -28,9 +28,9 @@ func (s *site) addAdminBoards(pages *page.Site) {
 	})
 	pages.Handle("GET "+adminSeason+"/baselines", s.seasonTab("admin-baselines", "Baselines", seasonBaselines))
 	pages.HandleUpload("POST "+adminSeason+"/baselines", maxUploadBytes, func(r *page.Request) (page.Answer, error) {
-		ctx, err := withEntry(r)
+		api, err := withEntry(r)
 		if err == nil {
-			_, err = r.API.UploadBaseline(ctx, seasonID(r), r.Field("name"), client.Files{}, r.Checked("enabled"))
+			_, err = api.UploadBaseline(r.Context(), seasonID(r), r.Field("name"), client.Files{}, r.Checked("enabled"))
 		}
 		return done("Uploaded.", err)
 	})
@@ -92,7 +92,7 @@ func boardOffers(shipped []cartridge.Board, season client.Season, has []client.B
 
 // uploadBoards sends every file, and reports each that is refused by its name.
 func uploadBoards(r *page.Request) (page.Answer, error) {
-	files, err := r.Files("boards")
+	files, err := readFiles(r, "boards")
 	if err != nil {
 		return nil, err
 	}

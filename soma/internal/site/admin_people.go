@@ -6,16 +6,16 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/sheet"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (s *site) addAdminPeople(pages *page.Site) {
 	const people = adminSeason + "/people"
 	pages.Handle("GET "+people, s.seasonTab("admin-people", "People", seasonPeople))
-	pages.HandleUpload("POST "+people+"/invite", sheet.MaxBytes+web.DefaultMaxBytes, s.seasonTab("admin-people", "People", invite))
+	pages.HandleUpload("POST "+people+"/invite", sheet.MaxBytes+route.DefaultMaxBytes, s.seasonTab("admin-people", "People", invite))
 	pages.Handle("POST "+people+"/reset", s.seasonTab("admin-people", "People", resetParticipant))
 	pages.Handle("POST "+people+"/confirm", func(r *page.Request) (page.Answer, error) {
 		return done("Confirmed.", r.API.ConfirmParticipants(r.Context(), seasonID(r), handles(r)))
@@ -59,7 +59,7 @@ func seasonPeople(r *page.Request, season client.Season) (data, error) {
 
 // invite admits a class list's people, and shows their links, which can be seen only once.
 func invite(r *page.Request, season client.Season) (data, error) {
-	files, err := r.Files("roster")
+	files, err := readFiles(r, "roster")
 	if err != nil {
 		return nil, err
 	}

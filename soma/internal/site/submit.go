@@ -1,7 +1,6 @@
 package site
 
 import (
-	"context"
 	"path"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/intake"
 	"github.com/rung-ladder/rung/soma/page"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 // maxUploadBytes is above the largest entry or bundle, whose own limits the API holds.
@@ -24,11 +22,11 @@ func (s *site) addSubmit(pages *page.Site) {
 }
 
 func submit(r *page.Request) (page.Answer, error) {
-	ctx, err := withEntry(r)
+	api, err := withEntry(r)
 	if err != nil {
 		return nil, err
 	}
-	version, err := r.API.Submit(ctx, client.Submission{
+	version, err := api.Submit(r.Context(), client.Submission{
 		Game: r.Field("game"), Note: r.Field("note"),
 		SubmissionTarget: client.SubmissionTarget{Season: r.Field("season"), Model: r.Field("model"), Owner: r.Field("owner")},
 	})
@@ -36,8 +34,8 @@ func submit(r *page.Request) (page.Answer, error) {
 }
 
 // withEntry finds an entry among the files sent, which may be a whole folder's.
-// It returns a context in which they are the files of an upload to the API.
-func withEntry(r *page.Request) (context.Context, error) {
+// It returns a client that sends them with its upload.
+func withEntry(r *page.Request) (*client.Client, error) {
 	sent, err := r.Sent("files")
 	if err != nil {
 		return nil, err
@@ -58,12 +56,12 @@ func withEntry(r *page.Request) (context.Context, error) {
 		err = refusal.Invalid.New("several_entries", "these files hold %d models and programs; send one", entries)
 	case len(programs) == 1:
 		programs[0].Field = "program"
-		return web.WithFiles(r.Context(), programs[0]), nil
+		return r.Sending(programs[0]), nil
 	case len(manifests) != 1:
 		err = refusal.Invalid.New("no_manifest", "%s needs its manifest.json beside it; add that file", models[0].Name)
 	default:
 		models[0].Field, manifests[0].Field = "weights", "manifest"
-		return web.WithFiles(r.Context(), models[0], manifests[0]), nil
+		return r.Sending(models[0], manifests[0]), nil
 	}
 	return nil, err
 }

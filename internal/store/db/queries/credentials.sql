@@ -34,14 +34,16 @@ DELETE FROM attempts WHERE key = ANY (@keys::text[]);
 WITH old AS (DELETE FROM attempts WHERE resets_at < now())
 DELETE FROM credentials WHERE expires_at < now();
 
+-- An access key may be that of an actor who has no account.
 -- name: Authenticate :one
-SELECT c.id AS credential_id, c.kind, c.scopes, u.id AS user_id, u.handle, u.role,
+SELECT c.id AS credential_id, c.kind, c.scopes, coalesce(c.actor, '')::text AS actor,
+       c.user_id, coalesce(u.handle, '')::text AS handle, coalesce(u.role = 'admin', false)::boolean AS admin,
        (c.last_used_at IS NULL OR c.last_used_at < now() - interval '1 minute')::boolean AS stale,
        ARRAY(SELECT team_id FROM team_members WHERE user_id = u.id AND joined_at IS NOT NULL)::uuid[] AS teams,
        ARRAY(SELECT season_id FROM season_admins WHERE user_id = u.id)::uuid[] AS administers,
        ARRAY(SELECT season_id FROM participants WHERE user_id = u.id)::uuid[] AS participates
-FROM credentials c JOIN users u ON u.id = c.user_id
-WHERE c.hash = $1 AND c.kind IN ('session', 'token') AND c.expires_at > now() AND u.suspended_at IS NULL;
+FROM credentials c LEFT JOIN users u ON u.id = c.user_id
+WHERE c.hash = $1 AND c.kind IN ('session', 'token', 'access_key') AND c.expires_at > now() AND u.suspended_at IS NULL;
 
 -- name: TouchCredential :exec
 UPDATE credentials SET last_used_at = now() WHERE id = $1;

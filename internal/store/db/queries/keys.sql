@@ -16,16 +16,6 @@ WHERE actor = @actor::text AND expires_at > now() ORDER BY created_at DESC;
 -- name: RevokeKey :execrows
 DELETE FROM credentials WHERE key_id = @key_id::text AND actor = @actor::text;
 
--- name: KeyByHash :one
-WITH found AS (
-    SELECT c.id, c.actor, c.scopes FROM credentials c LEFT JOIN users u ON u.id = c.user_id
-    WHERE c.hash = $1 AND c.kind = 'access_key' AND c.expires_at > now() AND u.suspended_at IS NULL
-), touched AS (
-    UPDATE credentials t SET last_used_at = now() FROM found
-    WHERE t.id = found.id AND (t.last_used_at IS NULL OR t.last_used_at < now() - interval '1 minute')
-)
-SELECT id, actor::text, scopes FROM found;
-
 -- name: EndedCredentials :many
 SELECT asked.id::text FROM unnest(@ids::text[]) AS asked (id)
 WHERE NOT EXISTS (
