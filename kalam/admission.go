@@ -11,6 +11,7 @@ import (
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -48,7 +49,7 @@ func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, 
 		m.byHead = headListsActions(game)
 		err = m.program(ctx, box, files)
 	} else {
-		err = m.model(ctx, game.Manifest.Limits.Boards, files)
+		err = m.model(ctx, box.Config().Kernel, game.Manifest.Limits.Boards, files)
 	}
 	if refused, ok := errors.AsType[*refusal.Error](asRefusal(err)); ok {
 		m.Failure, err = refused, nil
@@ -114,50 +115,43 @@ func (m *measuring) warnOffHead(i int, view, action []byte) {
 	}
 }
 
-func (m *measuring) model(ctx context.Context, boards manifest.BoardLimits, files entry.Files) error {
-	head, budget := m.terms.Head, modelBudget(ctx, m.terms)
-	if head == nil {
+func (m *measuring) model(ctx context.Context, kernel string, boards manifest.BoardLimits, files entry.Files) error {
+	if m.terms.Head == nil {
 		return &refusal.Error{Code: "KIND_NOT_ALLOWED", Detail: errNoHead.Error()}
 	}
-	m.time.slowness = model.Slowness
+	m.time.slowness = model.Slowness(kernel)
 	var loaded *model.Model
 	err := m.time.load(ctx, files.Size(), func() (err error) {
-		loaded, err = m.loadModel(boards, files)
+		loaded, err = m.loadModel(kernel, boards, files)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	m.time.grant(guard.Reserve(budget.MemoryBytes))
-	err = m.time.run(ctx, budget.Guard, loaded.Allowance(budget), func() error {
-		_, err := loaded.Probe(budget)
-		return err
-	})
+	m.time.grant(guard.Reserve(m.terms.ModelMemoryBytes))
+	watch := newGuard(ctx, m.terms.ModelMemoryBytes, m.time.slowness)
+	err = m.time.run(ctx, watch, loaded.Allowance(m.terms), func() error { return loaded.Probe(m.terms, watch) })
 	if err != nil {
 		return err
 	}
-	return m.modelCases(ctx, loaded, budget)
+	return m.modelCases(ctx, loaded, watch)
 }
 
 // loadModel reports what the files hold, even if they do not load.
-func (m *measuring) loadModel(boards manifest.BoardLimits, files entry.Files) (*model.Model, error) {
-	stats, err := model.Inspect(files.Model, files.Manifest)
+func (m *measuring) loadModel(kernel string, boards manifest.BoardLimits, files entry.Files) (*model.Model, error) {
+	report, err := model.Inspect(files.Model, files.Manifest)
 	if err != nil {
 		return nil, err
 	}
-	m.Opset, m.Operators, m.Params, m.Nodes = stats.Opset, stats.Operators, stats.Params, stats.Nodes
-	m.TensorsDigest, m.Warnings = stats.TensorsDigest, stats.Warnings
-	if memory := stats.Memory; memory.Declared {
-		m.Carried = &measure.Carried{
-			FlatBytes: memory.FlatBytes, CellBytes: memory.CellBytes,
-			Cells: [2]int64{max(1, int64(boards.Sides[0]*boards.Sides[0])), max(1, int64(boards.CellsMax))},
-		}
+	m.Report = report
+	if m.Carried != nil {
+		m.Carried.Cells = [2]int64{max(1, int64(boards.Sides[0]*boards.Sides[0])), max(1, int64(boards.CellsMax))}
 	}
-	return model.Load(files.Model, files.Manifest)
+	return model.Load(files.Model, files.Manifest, kernel)
 }
 
-func (m *measuring) modelCases(ctx context.Context, loaded *model.Model, budget model.Budget) error {
-	head, allowance := m.terms.Head, loaded.Allowance(budget)
+func (m *measuring) modelCases(ctx context.Context, loaded *model.Model, watch *guard.Guard) error {
+	head, allowance := m.terms.Head, loaded.Allowance(m.terms)
 
 	// Memory is chained from case to case while the board keeps its size.
 	seat, size := loaded.NewSeat(), [2]int{}
@@ -171,9 +165,9 @@ func (m *measuring) modelCases(ctx context.Context, loaded *model.Model, budget 
 			size = options.Size
 		}
 		var action []byte
-		var usage model.Usage
-		err = m.time.run(ctx, budget.Guard, allowance, func() (err error) {
-			action, usage, err = seat.Act(view, head, budget)
+		var usage inference.Usage
+		err = m.time.run(ctx, watch, allowance, func() (err error) {
+			action, usage, err = seat.Act(view, m.terms, watch, nil)
 			return err
 		})
 		m.AdapterOps, m.MemoryBytes = max(m.AdapterOps, usage.PeakOps), max(m.MemoryBytes, usage.MemoryBytes)
@@ -201,28 +195,29 @@ func (m *measuring) program(ctx context.Context, box *sandbox.Sandbox, files ent
 
 // programCase starts the program anew, since the cases come from different matches.
 func (m *measuring) programCase(ctx context.Context, program *sandbox.Program, view []byte) (_ []byte, _ int64, err error) {
-	terms := programTerms(ctx, m.terms, 0)
-	process, err := program.Start(ctx, terms)
+	allowed := m.terms.Program
+	watch := newGuard(ctx, allowed.MemoryBytes, guard.Slowness)
+	process, err := program.Start(ctx, m.terms, 0, watch)
 	if err != nil {
 		return nil, 0, err
 	}
 	defer func() { err = errors.Join(err, process.Close()) }()
-	startFuel := process.Fuel()
-	m.starts += float64(startFuel) / float64(max(terms.StartFuel, startFuel, 1))
+	startFuel := uint64(process.Fuel())
+	m.starts += float64(startFuel) / float64(max(allowed.StartFuel, startFuel, 1))
 
 	action, fuel, err := process.Ask(ctx, view)
-	if strike, ok := errors.AsType[*sandbox.Strike](err); ok {
+	if strike, ok := errors.AsType[*terms.Strike](err); ok {
 		code := "PROGRAM_FAILED"
 		if strike.Cause == "fuel" {
-			code = model.TooSlow
+			code = inference.TooSlow
 		}
-		return nil, fuel, &refusal.Error{Code: code, Detail: quoted(strike.Error(), process.Wrote())}
+		return nil, fuel, &refusal.Error{Code: code, Detail: quoted(strike.Error(), strike.Wrote)}
 	}
 	if err != nil {
 		return nil, fuel, err
 	}
-	m.time.grant(guard.Reserve(int64(terms.MemoryBytes)) - guard.Reserve(0)) // Each start touches its memory anew.
+	m.time.grant(guard.Reserve(allowed.MemoryBytes) - guard.Reserve(0)) // Each start touches its memory anew.
 	// Starting earns time by the fuel that it used, or its large allowance would hide slow turns.
-	err = m.time.add(terms.Guard.Spent(), sandbox.TimeOf(startFuel)+sandbox.TimeOf(terms.TurnFuel))
+	err = m.time.add(watch.Spent(), terms.FuelTime(startFuel)+terms.FuelTime(allowed.TurnFuel))
 	return append([]byte(nil), action...), fuel, err
 }

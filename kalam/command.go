@@ -89,9 +89,9 @@ func (p *commandPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (j
 		return nil, context.Cause(ctx)
 	case errors.Is(p.lines.Err(), bufio.ErrTooLong):
 		p.kill()
-		return nil, &Strike{Cause: "action_size", Message: "the command wrote a line over the cap on an action, and was ended", Wrote: p.unsplit}
+		return nil, &terms.Strike{Cause: "action_size", Message: "the command wrote a line over the cap on an action, and was ended", Wrote: p.unsplit}
 	case !answered:
-		return nil, &Strike{Cause: "exit", Message: "the command has ended"}
+		return nil, &terms.Strike{Cause: "exit", Message: "the command has ended"}
 	}
 	return p.lines.Bytes(), nil
 }

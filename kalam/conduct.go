@@ -9,6 +9,7 @@ import (
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // The causes of the strikes that the referee gives.
@@ -81,7 +82,7 @@ func (r *Referee) Excuse(match, seat int) { r.conduct(match, seat).excused = tru
 
 // Strike charges a seat with a lost turn. At the ceiling, or at once if it is
 // too slow, it forfeits, and its match plays on without it.
-func (r *Referee) Strike(match, seat int, strike *Strike) {
+func (r *Referee) Strike(match, seat int, strike *terms.Strike) {
 	s, c := r.Seat(match, seat), r.conduct(match, seat)
 	if s.Forfeited {
 		return
@@ -124,7 +125,7 @@ func (r *Referee) hear(actions []cartridge.Action, faults []cartridge.Fault) {
 		message := cmp.Or(fault.Message, "the game did not take the action")
 		switch {
 		case acted && fault.Strike && r.sinceSemantics2():
-			r.Strike(fault.Match, fault.Seat, &Strike{Cause: causeIllegalAction, Message: message, Wrote: action})
+			r.Strike(fault.Match, fault.Seat, &terms.Strike{Cause: causeIllegalAction, Message: message, Wrote: action})
 		case acted:
 			r.note(fault.Match, fault.Seat, message, action)
 		}

@@ -3,8 +3,6 @@ package kalam
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -26,6 +24,8 @@ type Entry struct {
 	digests entry.Digests
 	model   *model.Model
 	program *sandbox.Program
+	// slowness is that of the kernels with which the model was loaded.
+	slowness func() float64
 	// seats keeps a model's plans and buffers from one match to the next.
 	seats     sync.Pool
 	footprint footprint
@@ -41,7 +41,9 @@ func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (*E
 	if files.Kind() == entry.KindProgram {
 		e.program, err = box.LoadProgram(ctx, files.Program)
 	} else {
-		e.model, err = model.Load(files.Model, files.Manifest)
+		kernel := box.Config().Kernel
+		e.slowness = model.Slowness(kernel)
+		e.model, err = model.Load(files.Model, files.Manifest, kernel)
 	}
 	if err != nil {
 		return nil, asRefusal(err)
@@ -50,11 +52,8 @@ func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (*E
 	return e, nil
 }
 
-// asRefusal gives an entry's own fault its code, and leaves the platform's alone.
+// asRefusal gives a guard's ruling its code, and leaves any other error alone.
 func asRefusal(err error) error {
-	if fault, ok := refusal.As(err); ok {
-		return &refusal.Error{Code: fault.Code, Detail: fault.Detail}
-	}
 	if ruling, ok := errors.AsType[guard.Ruling](err); ok {
 		return &refusal.Error{Code: CodeRuledTooSlow, Detail: ruling.Error()}
 	}
@@ -80,7 +79,7 @@ func (e *Entry) Sign(record *envelope.Seat) {
 // Sit implements [Entrant].
 func (e *Entry) Sit(ctx context.Context, terms terms.Terms, seat int) (Player, error) {
 	if e.program != nil {
-		process, err := e.program.Start(ctx, programTerms(ctx, terms, seat))
+		process, err := e.program.Start(ctx, terms, seat, newGuard(ctx, terms.Program.MemoryBytes, guard.Slowness))
 		return &programPlayer{process, terms.Head}, err
 	}
 	if terms.Head == nil {
@@ -90,39 +89,22 @@ func (e *Entry) Sit(ctx context.Context, terms terms.Terms, seat int) (Player, e
 	if !ok {
 		s = e.model.NewSeat()
 	}
-	return &modelPlayer{entry: e, seat: s, head: terms.Head, budget: modelBudget(ctx, terms)}, nil
+	return &modelPlayer{entry: e, seat: s, terms: terms, guard: newGuard(ctx, terms.ModelMemoryBytes, e.slowness)}, nil
 }
 
 var errNoHead = errors.New("the game has no head, so only programs can play it; give it one in games.toml or with its upload")
 
-// programTerms hashes the seed, so that no program learns a rival's from its own.
-func programTerms(ctx context.Context, terms terms.Terms, seat int) sandbox.ProgramTerms {
-	p := terms.Program
-	seed := sha256.Sum256(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, p.Seed), uint64(seat)))
-	return sandbox.ProgramTerms{
-		Seed: binary.LittleEndian.Uint64(seed[:]), StartFuel: int64(p.StartFuel), TurnFuel: int64(p.TurnFuel),
-		MemoryBytes: int(p.MemoryBytes), MaxActionBytes: terms.MaxActionBytes, MaxLogBytes: p.MaxLogBytes,
-		Guard: newGuard(ctx, p.MemoryBytes, guard.Slowness),
-	}
-}
-
-func modelBudget(ctx context.Context, terms terms.Terms) model.Budget {
-	budget := model.BudgetOf(terms)
-	budget.Guard = newGuard(ctx, terms.ModelMemoryBytes, model.Slowness)
-	return budget
-}
-
 type modelPlayer struct {
-	entry  *Entry
-	seat   *model.Seat
-	head   *policy.Head
-	budget model.Budget
+	entry *Entry
+	seat  *model.Seat
+	terms terms.Terms
+	guard *guard.Guard
 	// halted is why a turn was abandoned, after which the seat cannot play.
 	halted error
 }
 
 func (p *modelPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (json.RawMessage, error) {
-	if asked, err := p.head.Asks(view); !asked {
+	if asked, err := p.terms.Head.Asks(view); !asked {
 		return nil, err
 	}
 	var action []byte
@@ -134,22 +116,20 @@ func (p *modelPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (jso
 		return nil, asRuling(p.halted)
 	}
 	if fault, ok := refusal.As(err); ok {
-		return nil, &Strike{Cause: strings.ToLower(fault.Code), Message: fault.Detail}
+		return nil, &terms.Strike{Cause: strings.ToLower(fault.Code), Message: fault.Detail}
 	}
 	return action, err
 }
 
 // think plays a turn within the process's memory, and leaves the seat small.
 func (p *modelPlayer) think(ctx context.Context, view json.RawMessage) (action []byte, err error) {
-	room := turnRoom{memory: p.entry.memory, most: p.budget.MemoryBytes}
+	room := turnRoom{memory: p.entry.memory, most: p.terms.ModelMemoryBytes}
 	if err := room.fit(ctx, 0); err != nil {
 		return nil, err
 	}
 	defer room.leave()
-	allowed := p.budget
-	allowed.Room = func(charged int64) error { return room.fit(ctx, charged) }
-	halted := allowed.Guard.Run(ctx, p.entry.model.Allowance(allowed), func() {
-		action, _, err = p.seat.Act(view, p.head, allowed)
+	halted := p.guard.Run(ctx, p.entry.model.Allowance(p.terms), func() {
+		action, _, err = p.seat.Act(view, p.terms, p.guard, func(charged int64) error { return room.fit(ctx, charged) })
 	})
 	if p.halted = cmp.Or(room.err, halted); p.halted != nil {
 		p.seat = nil
@@ -185,11 +165,8 @@ func (p *programPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (j
 		return nil, err
 	}
 	action, _, err := p.Ask(ctx, view)
-	if fault, ok := errors.AsType[*sandbox.Strike](err); ok {
-		return nil, &Strike{Cause: fault.Cause, Message: fault.Message, Wrote: p.Wrote()}
-	}
 	if err == nil && len(action) == 0 {
-		return nil, &Strike{Cause: causeBadAction, Message: "the program wrote an empty line"}
+		return nil, &terms.Strike{Cause: causeBadAction, Message: "the program wrote an empty line"}
 	}
 	return action, asRuling(err)
 }

@@ -1,7 +1,6 @@
 package kalam
 
 import (
-	"math"
 	"time"
 
 	"github.com/rung-ladder/rung/internal/guard"
@@ -22,27 +21,25 @@ const (
 // on this machine, loading included, before the guard stops them. Played
 // [Match.Again] it is [Patience] times as much. It leaves out the cartridge's
 // calls, two for each turn, which the sandbox's timeout bounds.
-func LongestMatch(terms terms.Terms, seats int) time.Duration {
-	return guard.Scale(max(longestProgram(terms, terms.MaxTurns, 1), longestModel(terms, terms.MaxTurns)), float64(seats))
+func LongestMatch(box *sandbox.Sandbox, t terms.Terms, seats int) time.Duration {
+	return guard.Scale(max(longestProgram(t, t.MaxTurns, 1), longestModel(box, t, t.MaxTurns)), float64(seats))
 }
 
 // LongestAdmission is the most processor time that [Measure] can take on this
 // machine, for a game with that many reference observations.
-func LongestAdmission(terms terms.Terms, cases int) time.Duration {
+func LongestAdmission(box *sandbox.Sandbox, t terms.Terms, cases int) time.Duration {
 	const probes = 1
-	return max(longestProgram(terms, cases, cases), longestModel(terms, cases+probes))
+	return max(longestProgram(t, cases, cases), longestModel(box, t, cases+probes))
 }
 
-func longestProgram(terms terms.Terms, turns, starts int) time.Duration {
-	p := terms.Program
-	start := guard.Limit(fuelTime(p.StartFuel)) + guard.Reserve(p.MemoryBytes)
-	all := guard.Scale(start, float64(starts)) + guard.Scale(guard.Limit(fuelTime(p.TurnFuel)), float64(turns))
+func longestProgram(t terms.Terms, turns, starts int) time.Duration {
+	p := t.Program
+	start := guard.Limit(terms.FuelTime(p.StartFuel)) + guard.Reserve(p.MemoryBytes)
+	all := guard.Scale(start, float64(starts)) + guard.Scale(guard.Limit(terms.FuelTime(p.TurnFuel)), float64(turns))
 	return guard.Scale(all+longestLoad+longestLook, guard.Slowness())
 }
 
-func longestModel(terms terms.Terms, turns int) time.Duration {
-	all := guard.Reserve(terms.ModelMemoryBytes) + guard.Scale(guard.Limit(model.BudgetOf(terms).LongestAllowance()), float64(turns))
-	return guard.Scale(all+longestLoad+longestLook, model.Slowness())
+func longestModel(box *sandbox.Sandbox, t terms.Terms, turns int) time.Duration {
+	all := guard.Reserve(t.ModelMemoryBytes) + guard.Scale(guard.Limit(model.LongestAllowance(t)), float64(turns))
+	return guard.Scale(all+longestLoad+longestLook, model.Slowness(box.Config().Kernel)())
 }
-
-func fuelTime(fuel uint64) time.Duration { return sandbox.TimeOf(int64(min(fuel, math.MaxInt64))) }

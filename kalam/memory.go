@@ -6,6 +6,7 @@ import (
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -51,7 +52,7 @@ func (f footprint) need(terms terms.Terms) Need {
 	if f.program {
 		return Need{Entry: f.loaded, Seat: terms.Program.MemoryBytes + processBytes}
 	}
-	return Need{Entry: f.loaded, Seat: f.buffers + model.MaxCarriedBytes}
+	return Need{Entry: f.loaded, Seat: f.buffers + inference.MaxCarriedBytes}
 }
 
 func (e *Entry) footprintOf(files entry.Files) footprint {
@@ -69,7 +70,7 @@ func loadBytes(files entry.Files) int64 {
 	if files.Kind() == entry.KindProgram {
 		return compileFactor * size
 	}
-	return 2*size + model.MaxConstantBytes
+	return 2*size + inference.MaxConstantBytes
 }
 
 // AdmissionBytes is the most memory that [Measure] holds.

@@ -203,7 +203,7 @@ func (t *table) ask(ctx context.Context, view cartridge.View) error {
 		return err
 	})
 	spent := t.charge(&t.timings.Act).Microseconds()
-	if strike, ok := errors.AsType[*Strike](err); ok {
+	if strike, ok := errors.AsType[*terms.Strike](err); ok {
 		t.referee.Strike(0, view.Seat, strike)
 		return nil
 	}

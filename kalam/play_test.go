@@ -12,6 +12,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/pack"
 )
 
@@ -19,7 +20,7 @@ func TestStrikesAddUpToAForfeit(t *testing.T) {
 	asked := 0
 	failing := playerFunc(func(turn int) (string, error) {
 		if asked++; turn%2 == 1 {
-			return "", &Strike{Cause: "test", Message: "odd turn"}
+			return "", &terms.Strike{Cause: "test", Message: "odd turn"}
 		}
 		return "[]", nil
 	})
@@ -39,7 +40,7 @@ func TestStrikesAddUpToAForfeit(t *testing.T) {
 func silentFrom(first int) Entrant {
 	return playerFunc(func(turn int) (string, error) {
 		if turn >= first {
-			return "", &Strike{}
+			return "", &terms.Strike{}
 		}
 		return "[]", nil
 	})
@@ -139,7 +140,7 @@ func TestAClassCapsOneSeatsWork(t *testing.T) {
 }
 
 func TestUnrulyProgramsHarmOnlyThemselves(t *testing.T) {
-	module := must(pack.BuildGo(t.Context(), "testdata/unruly", pack.Command))
+	module := must(pack.BuildCommand(t.Context(), "testdata/unruly"))
 	const orders = `["N","N","E","E","S","S","W","W"]`
 	calm := play(t, tinyMatch(1, 12, silentFrom(3), scripted(orders))).Replay
 	for vice, cause := range map[string]string{"spins ": "fuel", "sleeps": "fuel", "floods": "action_size", "exits ": "exit", "hoards": "memory"} {

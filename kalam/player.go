@@ -21,20 +21,9 @@ type Entrant interface {
 type Player interface {
 	// Act answers the view of a turn. The action is valid until the next call,
 	// and nil if the game's head says that the seat has nothing to decide. A
-	// [*Strike] is the player's own fault; any other error is the platform's.
+	// [*terms.Strike] is the player's own fault; any other error is the platform's.
 	Act(ctx context.Context, turn int, view json.RawMessage) (json.RawMessage, error)
 	// Log returns what the player has written for its owner.
 	Log() []byte
 	Close() error
 }
-
-// A Strike is a turn that a player lost by its own fault.
-type Strike struct {
-	// Cause is a stable word, and Message is for people.
-	Cause, Message string
-	// Wrote is what the player gave in place of an action, if anything. The
-	// referee quotes its start.
-	Wrote []byte
-}
-
-func (s *Strike) Error() string { return s.Cause + ": " + s.Message }

@@ -34,7 +34,7 @@ func RulingOf(seat envelope.Seat) *envelope.Strike {
 // asRuling turns a guard's ruling into its strike, and leaves other errors alone.
 func asRuling(err error) error {
 	if ruling, ok := errors.AsType[guard.Ruling](err); ok {
-		return &Strike{Cause: envelope.CauseTooSlow, Message: ruling.Error()}
+		return &terms.Strike{Cause: envelope.CauseTooSlow, Message: ruling.Error()}
 	}
 	return err
 }
@@ -69,7 +69,7 @@ type secondPlayer struct {
 
 func (p *secondPlayer) Act(ctx context.Context, turn int, view json.RawMessage) (json.RawMessage, error) {
 	if p.Ruling != nil && p.Ruling.Turn == turn {
-		return nil, &Strike{Cause: envelope.CauseTooSlow, Message: p.Ruling.Message}
+		return nil, &terms.Strike{Cause: envelope.CauseTooSlow, Message: p.Ruling.Message}
 	}
 	if p.player == nil {
 		player, err := p.Entrant.Sit(context.WithValue(ctx, patienceKey{}, patience(p.terms)), p.terms, p.index)
@@ -79,7 +79,7 @@ func (p *secondPlayer) Act(ctx context.Context, turn int, view json.RawMessage) 
 		p.player = player
 	}
 	action, err := p.player.Act(ctx, turn, view)
-	if strike, ok := errors.AsType[*Strike](err); ok && strike.Cause == envelope.CauseTooSlow {
+	if strike, ok := errors.AsType[*terms.Strike](err); ok && strike.Cause == envelope.CauseTooSlow {
 		return nil, fmt.Errorf("the entry was stopped on this machine (%s); %w", strike.Message, ErrUnruled)
 	}
 	return action, err

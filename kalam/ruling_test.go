@@ -192,12 +192,12 @@ func TestLoadingCountsAsAPartOfAdmission(t *testing.T) {
 func TestNoTermsOverflowAJobsTimeout(t *testing.T) {
 	terms := ants().Terms()
 	turns := guard.Limit(time.Second) * time.Duration(2*terms.MaxTurns)
-	if got := LongestMatch(terms, 2); got < turns {
+	if got := LongestMatch(box(), terms, 2); got < turns {
 		t.Errorf("two seats may take %v, but the timeout is %v", turns, got)
 	}
 	terms = terms.WithTurnMS(60_000)
 	terms.MaxTurns = 1_000_000
-	if match, admission := LongestMatch(terms, 64), LongestAdmission(terms, 1000); match < turns || admission < turns {
+	if match, admission := LongestMatch(box(), terms, 64), LongestAdmission(box(), terms, 1000); match < turns || admission < turns {
 		t.Errorf("the longest terms give %v and %v", match, admission)
 	}
 }

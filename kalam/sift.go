@@ -10,6 +10,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -194,7 +195,7 @@ func (s *sifting) record() {
 		s.conduct(c.Match, c.Seat).bytes += c.bytes
 	}
 	for _, r := range s.refused {
-		s.Strike(r.Match, r.Seat, &Strike{Cause: r.cause, Message: r.message, Wrote: r.JSON})
+		s.Strike(r.Match, r.Seat, &terms.Strike{Cause: r.cause, Message: r.message, Wrote: r.JSON})
 	}
 	for _, action := range s.kept {
 		s.conduct(action.Match, action.Seat).move(s.turn)

@@ -21,7 +21,7 @@ var fragile = sync.OnceValue(func() *cartridge.Game {
 	ctx := context.Background()
 	plugin, _ := ants().File("plugin.json")
 	bundle := must(cartridge.New(map[string][]byte{
-		"fragile.wasm":   must(pack.Component(ctx, must(pack.BuildGo(ctx, "testdata/fragile", pack.Reactor)))),
+		"fragile.wasm":   must(pack.Component(ctx, must(pack.BuildReactor(ctx, "testdata/fragile")))),
 		"plugin.json":    []byte(strings.NewReplacer("tb.ants", "tb.fragile", "tb-ants", "fragile").Replace(string(plugin))),
 		"cartridge.json": []byte(`{"game":"fragile","version":"1","abi":1,"limits":{"boards":{"players":[3,3]}}}`),
 	}))

@@ -12,11 +12,7 @@ import (
 // game has, and puts that first in a refusal, of which it is the likely cause.
 func (m *measuring) hintAtWrongGame(game string, manifest []byte) {
 	const mostNamed = 5
-	parsed, err := model.ParseManifest(manifest)
-	if err != nil {
-		return // The refusal is about the manifest itself.
-	}
-	absent := absentFields(parsed.Reads(), m.views)
+	absent := absentFields(model.Reads(manifest), m.views)
 	if len(absent) == 0 {
 		return
 	}

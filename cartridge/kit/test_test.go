@@ -64,7 +64,7 @@ func brokenBundle(component []byte, fault string) *cartridge.Bundle {
 }
 
 func TestEachCheckCatchesItsFaultAlone(t *testing.T) {
-	component := must(pack.Component(t.Context(), must(pack.BuildGo(t.Context(), "testdata/broken", pack.Reactor))))
+	component := must(pack.Component(t.Context(), must(pack.BuildReactor(t.Context(), "testdata/broken"))))
 	box := newSandbox(t, config.Sandbox{})
 	test := func(fault string) (*cartridge.Game, kit.Report) {
 		game := must(cartridge.Load(t.Context(), box, brokenBundle(component, fault)))

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,7 +16,6 @@ import (
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
-	"github.com/rung-ladder/rung/runtime/model"
 )
 
 type adaptFlags struct {
@@ -105,7 +105,7 @@ func (f *adaptFlags) fromViews(cmd *cobra.Command, l *local, args []string, repo
 	if err != nil {
 		return err
 	}
-	report.Head, report.Budget = game.Terms().Head, model.BudgetOf(game.Terms())
+	report.Terms = game.Terms()
 	bar := progress(len(views), "views")
 	defer bar.Close()
 	seat := m.NewSeat()
@@ -131,7 +131,7 @@ func (f *adaptFlags) fromReplay(cmd *cobra.Command, l *local, args []string, rep
 	if f.seat < 0 || f.seat >= len(replay.Scores) {
 		return cli.Misusef("--seat must be from 0 to %d", len(replay.Scores)-1)
 	}
-	var m *model.Model
+	var m *inspect.Model
 	if len(args) > 0 {
 		m, err = readModel(cmd, game.Bundle, args)
 	} else {
@@ -140,13 +140,12 @@ func (f *adaptFlags) fromReplay(cmd *cobra.Command, l *local, args []string, rep
 	if err != nil {
 		return err
 	}
-	terms := game.Terms()
+	report.Terms = game.Terms()
 	if replay.Terms != nil {
-		terms = *replay.Terms
+		report.Terms = *replay.Terms
 	}
-	report.Head, report.Budget = terms.Head, model.BudgetOf(terms)
 	if f.seat < len(replay.Seats) && replay.Seats[f.seat].MaxWork > 0 {
-		report.Budget.Work = min(terms.Work, replay.Seats[f.seat].MaxWork)
+		report.Terms.Work = min(report.Terms.Work, replay.Seats[f.seat].MaxWork)
 	}
 	if err := report.AddReplay(cmd.Context(), m, game, replay, f.seat, turns); err != nil {
 		return fmt.Errorf("%s: %w", f.replay, err)
@@ -154,7 +153,7 @@ func (f *adaptFlags) fromReplay(cmd *cobra.Command, l *local, args []string, rep
 	return nil
 }
 
-func (f *adaptFlags) modelThatPlayed(cmd *cobra.Command, entries *roster.Roster, replay *envelope.Replay) (*model.Model, error) {
+func (f *adaptFlags) modelThatPlayed(cmd *cobra.Command, entries *roster.Roster, replay *envelope.Replay) (*inspect.Model, error) {
 	if f.seat >= len(replay.Seats) || replay.Seats[f.seat].WeightsHash == "" {
 		return nil, cli.Misusef("no model played seat %d; name one to see what it would have done there", f.seat)
 	}
@@ -166,7 +165,7 @@ func (f *adaptFlags) modelThatPlayed(cmd *cobra.Command, entries *roster.Roster,
 }
 
 // readModel loads MODEL MANIFEST, or the entry that one word names.
-func readModel(cmd *cobra.Command, game *cartridge.Bundle, words []string) (*model.Model, error) {
+func readModel(cmd *cobra.Command, game *cartridge.Bundle, words []string) (*inspect.Model, error) {
 	var files entry.Files
 	var err error
 	if len(words) == 2 {
@@ -183,12 +182,12 @@ func readModel(cmd *cobra.Command, game *cartridge.Bundle, words []string) (*mod
 	return loadModel(cmd, files, words[0], words[len(words)-1])
 }
 
-func loadModel(cmd *cobra.Command, files entry.Files, graph, manifest string) (*model.Model, error) {
-	m, err := model.Load(files.Model, files.Manifest)
+func loadModel(cmd *cobra.Command, files entry.Files, graph, manifest string) (*inspect.Model, error) {
+	m, err := inspect.Load(files, os.Getenv("RUNG_KERNEL"))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", blamed(err, graph, manifest), plain(err.Error()))
 	}
-	for _, warning := range m.Stats().Warnings {
+	for _, warning := range m.Warnings {
 		cmd.PrintErrln(plain("warning: " + warning))
 	}
 	return m, nil
@@ -199,7 +198,7 @@ func (f *adaptFlags) print(cmd *cobra.Command, report *inspect.Report) error {
 	for _, c := range report.Cases {
 		rows = append(rows, []any{c.Case, c.AdapterOps, c.Work, fmt.Sprintf("%.60s%.60s", c.Action, c.Error)})
 	}
-	if f.replay != "" && len(report.Head.Choices()) > 0 {
+	if f.replay != "" && len(report.Terms.Head.Choices()) > 0 {
 		rows = scoreRows(report)
 	}
 	if err := printTable(cmd, rows); err != nil {
@@ -212,10 +211,10 @@ func (f *adaptFlags) print(cmd *cobra.Command, report *inspect.Report) error {
 // scoreRows has a row for each unit on each turn.
 func scoreRows(report *inspect.Report) [][]any {
 	const mostShown = 8
-	name := func(pick int) string { return strings.Trim(string(report.Head.Choices()[pick]), `"`) }
+	name := func(pick int) string { return strings.Trim(string(report.Terms.Head.Choices()[pick]), `"`) }
 	rows := [][]any{{"turn", "unit", "chose", "played", "scores, best first"}}
 	for _, c := range report.Cases {
-		played, _ := report.Head.Picks(c.Played) // A silent seat played nothing.
+		played, _ := report.Terms.Head.Picks(c.Played) // A silent seat played nothing.
 		if c.Error != "" {
 			rows = append(rows, []any{*c.Turn, "", "", "", c.Error})
 		}

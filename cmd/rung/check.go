@@ -11,6 +11,7 @@ import (
 	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/kalam"
@@ -135,7 +136,7 @@ func (l *local) seasonOf(ctx context.Context, server *client.Client, id client.S
 
 func (f *checkFlags) listOperators(cmd *cobra.Command) error {
 	if *f.json {
-		return printJSON(cmd, map[string]any{"opset_min": model.MinOpset, "opset_max": model.MaxOpset, "operators": model.Operators()})
+		return printJSON(cmd, map[string]any{"opset_min": inference.MinOpset, "opset_max": inference.MaxOpset, "operators": model.Operators()})
 	}
 	_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.Join(model.Operators(), "\n"))
 	return err

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/signal"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/gym"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -96,11 +98,12 @@ func (f *envFlags) plan(cmd *cobra.Command, l *local) (err error) {
 	if f.manifest == "" {
 		return nil
 	}
-	data, err := userfile.Read(f.manifest, model.MaxManifestBytes)
+	data, err := userfile.Read(f.manifest, inference.MaxManifestBytes)
 	if err != nil {
 		return err
 	}
-	if f.Manifest, err = model.ParseManifest(data); err != nil {
+	f.Manifest, f.Kernel = data, os.Getenv("RUNG_KERNEL")
+	if _, err := model.NewEncoder(data, f.Kernel); err != nil {
 		return fmt.Errorf("%s: %w", f.manifest, err)
 	}
 	return nil

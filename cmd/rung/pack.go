@@ -12,8 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cmd/internal/cli"
+	"github.com/rung-ladder/rung/cmd/rung/internal/inspect"
 	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
 	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -114,17 +116,16 @@ func (f *packFlags) model(ctx context.Context, args []string, result *packed) (f
 	}
 
 	// A manifest that is already in the entry may have been edited, so it is never drafted over.
-	files.Manifest, err = userfile.Read(manifest, model.MaxGraphBytes)
+	files.Manifest, err = userfile.Read(manifest, inference.MaxGraphBytes)
 	if len(args) == 1 && errors.Is(err, fs.ErrNotExist) {
 		manifest = filepath.Join(result.Entry, "manifest.json")
-		files.Manifest, err = userfile.Read(manifest, model.MaxGraphBytes)
+		files.Manifest, err = userfile.Read(manifest, inference.MaxGraphBytes)
 	}
 	draft := len(args) == 1 && errors.Is(err, fs.ErrNotExist)
 	if err != nil && !draft {
 		return files, err
 	}
-	options := model.PackOptions{Half: f.half}
-	if files.Model, err = packing.Graph(graph, files.Manifest, game.Manifest.Head, options); err != nil {
+	if files.Model, err = packing.Graph(graph, files.Manifest, game.Manifest.Head, f.half); err != nil {
 		return files, err
 	}
 	if draft {
@@ -132,9 +133,9 @@ func (f *packFlags) model(ctx context.Context, args []string, result *packed) (f
 		files.Manifest, result.Notes, err = model.Draft(files.Model, packing.Examples(game))
 	}
 	if err == nil {
-		var loaded *model.Model
-		if loaded, err = model.Load(files.Model, files.Manifest); err == nil {
-			result.Notes = append(result.Notes, loaded.Stats().Warnings...)
+		var loaded *inspect.Model
+		if loaded, err = inspect.Load(files, ""); err == nil {
+			result.Notes = append(result.Notes, loaded.Warnings...)
 		}
 	}
 	if err != nil {
@@ -150,7 +151,7 @@ func (f *packFlags) model(ctx context.Context, args []string, result *packed) (f
 func blamed(err error, graph, manifest string) string {
 	if fault, ok := refusal.As(err); ok {
 		switch fault.Code {
-		case model.ParseFailed, model.SizeFailed, model.OpNotAllowed, model.OpsetUnsupported:
+		case inference.ParseFailed, inference.SizeFailed, inference.OpNotAllowed, inference.OpsetUnsupported:
 			return graph
 		}
 	}

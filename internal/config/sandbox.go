@@ -13,6 +13,10 @@ type Sandbox struct {
 	// -tags wasmtime. Both give the same results, fuel counts and errors.
 	Engine string `toml:"engine"`
 
+	// Kernel forces the set of kernels that models run on, and is empty for the
+	// fastest. All give the same bits. The commands take it from RUNG_KERNEL.
+	Kernel string `toml:"-"`
+
 	// CacheDir keeps compiled code between runs. Empty means no disk cache.
 	CacheDir string `toml:"cache_dir"`
 

@@ -5,6 +5,8 @@ package terms
 
 import (
 	"fmt"
+	"math"
+	"time"
 
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/rawjson"
@@ -18,6 +20,11 @@ const LatestSemantics = 2
 // FuelPerMS is the fuel that a millisecond of a game's turn buys, and the rate
 // of a program's clock.
 const FuelPerMS = 2_000_000
+
+// FuelTime is the time that an amount of fuel stands for.
+func FuelTime(fuel uint64) time.Duration {
+	return time.Duration(min(fuel, math.MaxInt64) / (FuelPerMS / 1_000_000))
+}
 
 // workPerMS is what a millisecond of a turn's allowance buys a model.
 const workPerMS = 10_000_000

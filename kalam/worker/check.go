@@ -88,7 +88,7 @@ func (c *claim) measureEntry(ctx context.Context, check store.AdmissionCheck) (s
 	if err != nil {
 		return store.Report{}, err
 	}
-	c.allow(kalam.LongestAdmission(check.Terms, len(cases)))
+	c.allow(kalam.LongestAdmission(c.box, check.Terms, len(cases)))
 	free, err := c.memory.Work(ctx, kalam.AdmissionBytes(check.Terms, files))
 	if err != nil {
 		return store.Report{}, err

@@ -43,7 +43,7 @@ func (w *Worker) workMatch(ctx context.Context, job *river.Job[store.MatchJob]) 
 // play plays an assignment. A second play takes its rulings as given, and makes none.
 func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outcome *kalam.Outcome, err error) {
 	match := kalam.Match{ID: a.MatchID.String(), Seed: a.Seed, Terms: a.Terms, Again: second, Pace: c.pace}
-	longest := kalam.LongestMatch(a.Terms, len(a.Seats))
+	longest := kalam.LongestMatch(c.box, a.Terms, len(a.Seats))
 	if second {
 		longest = guard.Scale(longest, kalam.Patience)
 	}

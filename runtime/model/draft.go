@@ -16,14 +16,14 @@ import (
 // game; failing that it gets one that only throws. The notes say what the
 // author should check. Its error is a refusal.
 func Draft(onnx []byte, examples [][]byte) (manifest []byte, notes []string, err error) {
-	g, err := graph.Load(onnx)
+	g, err := graph.Load(onnx, "")
 	if err != nil {
 		return nil, nil, err
 	}
 	d := &drafter{file: manifestFile{ABI: manifestABI, ProbeDims: map[string]int{}}, names: map[string]any{}}
 	for _, example := range examples {
 		var file manifestFile
-		if _, err := ParseManifest(example); err == nil && userfile.JSON("", example, &file) == nil {
+		if _, err := parseManifest(example); err == nil && userfile.JSON("", example, &file) == nil {
 			d.examples = append(d.examples, file)
 		}
 	}
@@ -35,7 +35,7 @@ func Draft(onnx []byte, examples [][]byte) (manifest []byte, notes []string, err
 		d.file.Outputs = append(d.file.Outputs, d.declare(out, like))
 	}
 	manifest = value.Compact(d.file)
-	if _, err := ParseManifest(manifest); err != nil {
+	if _, err := parseManifest(manifest); err != nil {
 		return nil, nil, err
 	}
 	return manifest, d.notes, nil

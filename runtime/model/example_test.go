@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
@@ -20,7 +21,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	m, err := model.Load(graph, manifest)
+	m, err := model.Load(graph, manifest, "")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -31,7 +32,7 @@ func Example() {
 
 	view := `{"size": [24, 24], "mine": [[5, 5]], "ids": [0], "foes": [], "food": [[5, 8]], "hills": [],
 		"water": {"rle": [0, 576]}, "vis": {"rle": [1, 576]}}`
-	action, _, err := m.NewSeat().Act([]byte(view), head, model.Budget{})
+	action, _, err := m.NewSeat().Act([]byte(view), terms.Terms{Head: head}, nil, nil)
 	fmt.Println(string(action), err)
 	// Output: ["E"] <nil>
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 const moveHead = `{"kind":"choice","legal":"turn.legal","choices":[{"row":0,"col":0},{"row":0,"col":1},"pass"],"idle":"pass"}`
@@ -29,17 +29,17 @@ func TestHeadsReadOutputs(t *testing.T) {
 		{"a program", `{"kind":"program","outputs":["policy"],"action":{"id":{"var":"id"},"pick":{"argmax":[{"var":"policy"},0]}}}`,
 			[]any{3}, `{"id":"a","scores":[1,3,2]}`, `{"id":"a","pick":1}`},
 	} {
-		seat := must(model.Load(passThrough(c.shape...), manifest(string(must(json.Marshal(c.shape))), scoresInView))).NewSeat()
-		if got, _, err := seat.Act([]byte(c.view), head(c.head), model.Budget{}); string(got) != c.want {
+		seat := must(load(passThrough(c.shape...), manifest(string(must(json.Marshal(c.shape))), scoresInView))).NewSeat()
+		if got, _, err := seat.Act([]byte(c.view), terms.Terms{Head: head(c.head)}, nil, nil); string(got) != c.want {
 			t.Errorf("%s: %s (%v), want %s", c.name, got, err, c.want)
 		}
 	}
 }
 
 func TestAViewThatDoesNotSuitTheHeadIsNoStrike(t *testing.T) {
-	seat := must(model.Load(passThrough(5), manifest(`[5]`, `{"zeros":[5,"f32"]}`))).NewSeat()
+	seat := must(load(passThrough(5), manifest(`[5]`, `{"zeros":[5,"f32"]}`))).NewSeat()
 	for _, view := range []string{`{"size":[2,2],"mine":[[2,0]]}`, `{"mine":[[0,0]]}`, `{"size":[2,2],"mine":3}`, `{"size":`} {
-		_, _, err := seat.Act([]byte(view), head(antsHead), model.Budget{})
+		_, _, err := seat.Act([]byte(view), terms.Terms{Head: head(antsHead)}, nil, nil)
 		if _, strike := refusal.As(err); err == nil || strike {
 			t.Errorf("%s: %v", view, err)
 		}

@@ -5,18 +5,11 @@ import (
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 )
 
-const (
-	// MaxConstantBytes bounds [Model.ConstantBytes]: 128 MiB decoded, and 256 MiB computed.
-	MaxConstantBytes = 384 << 20
-	// MaxCarriedBytes bounds what a seat remembers from one turn to the next.
-	MaxCarriedBytes = 8 * maxElements
-
-	// adapterBytes bounds the values and tensors that adapters make in one turn.
-	adapterBytes = 64 << 20
-)
-
 // ConstantBytes is the size of the weights in memory. A small file can ask for many.
 func (m *Model) ConstantBytes() int64 { return m.graph.ConstantBytes() }
+
+// adapterBytes bounds the values and tensors that adapters make in one turn.
+const adapterBytes = 64 << 20
 
 // TurnBytes is the most that a seat holds during a turn whose graph is charged so much memory.
 func TurnBytes(charged int64) int64 { return graph.RunBytes(charged) + adapterBytes }

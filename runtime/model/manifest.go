@@ -10,23 +10,25 @@ import (
 	"strconv"
 
 	"github.com/rung-ladder/rung/internal/adapter"
+	"github.com/rung-ladder/rung/internal/inference"
+	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
 const (
 	manifestABI = "orion:model@1.0.0"
-	maxPorts    = 32      // inputs, and outputs
-	maxRank     = 8       // of an input or output
-	maxElements = 1 << 20 // of one turn's inputs together, and of its outputs
+	maxPorts    = 32 // inputs, and outputs
+	maxRank     = 8  // of an input or output
 	maxName     = 256
 )
 
-// Manifest is a manifest.json with its adapters compiled. It is immutable.
-type Manifest struct {
+// A declaration is a manifest.json with its adapters compiled. It is immutable.
+type declaration struct {
 	inputs, outputs []port
 	probeDims       map[string]int
-	memory          Memory
+	carried         *measure.Carried
+	memoryProblem   string
 	warnings        []string
 	reads           []string
 }
@@ -53,35 +55,33 @@ var (
 	dimName      = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`)
 )
 
-// ParseManifest reads a manifest by itself, as training does before there is a
-// graph. Its error is a refusal.
-func ParseManifest(data []byte) (*Manifest, error) {
+func parseManifest(data []byte) (*declaration, error) {
 	const name = "manifest.json"
-	if len(data) > MaxManifestBytes {
-		return nil, refuse(ManifestInvalid, "the manifest has %d bytes; the limit is %d", len(data), MaxManifestBytes)
+	if len(data) > inference.MaxManifestBytes {
+		return nil, refuse(inference.ManifestInvalid, "the manifest has %d bytes; the limit is %d", len(data), inference.MaxManifestBytes)
 	}
 	var keys map[string]json.RawMessage
 	if err := userfile.JSON(name, data, &keys); err != nil {
 		if len(bytes.TrimSpace(userfile.Text(data))) == 0 {
-			return nil, refuse(ManifestMissing, "%v", err)
+			return nil, refuse(inference.ManifestMissing, "%v", err)
 		}
-		return nil, refuse(ManifestInvalid, "%v", err)
+		return nil, refuse(inference.ManifestInvalid, "%v", err)
 	}
 	if _, ok := keys["result"]; ok {
-		return nil, refuse(ResultNotAllowed, `remove "result": the game's head turns outputs into an action`)
+		return nil, refuse(inference.ResultNotAllowed, `remove "result": the game's head turns outputs into an action`)
 	}
 	var file manifestFile
 	if err := userfile.JSON(name, data, &file); err != nil {
-		return nil, refuse(ManifestInvalid, "%v", err)
+		return nil, refuse(inference.ManifestInvalid, "%v", err)
 	}
 	switch {
 	case file.ABI != manifestABI:
-		return nil, refuse(ManifestInvalid, "abi must be %q, not %.64q", manifestABI, file.ABI)
+		return nil, refuse(inference.ManifestInvalid, "abi must be %q, not %.64q", manifestABI, file.ABI)
 	case file.Format != "" && file.Format != "onnx":
-		return nil, refuse(ManifestInvalid, `format must be "onnx", not %.64q`, file.Format)
+		return nil, refuse(inference.ManifestInvalid, `format must be "onnx", not %.64q`, file.Format)
 	}
 
-	m := &Manifest{probeDims: file.ProbeDims}
+	m := &declaration{probeDims: file.ProbeDims}
 	m.warnOfKeys("", keys, manifestKeys...)
 	var err error
 	if m.inputs, err = m.readPorts("inputs", file.Inputs, keys["inputs"]); err != nil {
@@ -93,17 +93,21 @@ func ParseManifest(data []byte) (*Manifest, error) {
 	if err := m.checkProbeDims(); err != nil {
 		return nil, err
 	}
-	m.memory = priceMemory(m.outputs)
+	m.carried, m.memoryProblem = priceMemory(m.outputs)
 	return m, m.compile(file.Inputs)
 }
 
-// Warnings are about what is legal but probably a mistake.
-func (m *Manifest) Warnings() []string { return m.warnings }
+// Reads lists, sorted, the fields of a view that the adapters of a manifest.json
+// name. A file that cannot be read names none.
+func Reads(manifest []byte) []string {
+	m, err := parseManifest(manifest)
+	if err != nil {
+		return nil
+	}
+	return m.reads
+}
 
-// Reads lists, sorted, the fields of an observation that the adapters name.
-func (m *Manifest) Reads() []string { return m.reads }
-
-func (m *Manifest) warn(format string, args ...any) {
+func (m *declaration) warn(format string, args ...any) {
 	const most = 20
 	if len(m.warnings) < most {
 		m.warnings = append(m.warnings, fmt.Sprintf(format, args...))
@@ -111,7 +115,7 @@ func (m *Manifest) warn(format string, args ...any) {
 }
 
 // warnOfKeys does not refuse, since TinyBrains drops unknown keys.
-func (m *Manifest) warnOfKeys(place string, object map[string]json.RawMessage, known ...string) {
+func (m *declaration) warnOfKeys(place string, object map[string]json.RawMessage, known ...string) {
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		if !slices.Contains(known, key) {
 			m.warn("%sunknown key %.64q is ignored", place, key)
@@ -119,9 +123,9 @@ func (m *Manifest) warnOfKeys(place string, object map[string]json.RawMessage, k
 	}
 }
 
-func (m *Manifest) readPorts(side string, files []portFile, raw json.RawMessage) ([]port, error) {
+func (m *declaration) readPorts(side string, files []portFile, raw json.RawMessage) ([]port, error) {
 	if len(files) == 0 || len(files) > maxPorts {
-		return nil, refuse(ManifestInvalid, "%s must list 1 to %d tensors, not %d", side, maxPorts, len(files))
+		return nil, refuse(inference.ManifestInvalid, "%s must list 1 to %d tensors, not %d", side, maxPorts, len(files))
 	}
 	var objects []map[string]json.RawMessage
 	_ = json.Unmarshal(raw, &objects) // It decoded as files, and serves only for warnings.
@@ -136,9 +140,9 @@ func (m *Manifest) readPorts(side string, files []portFile, raw json.RawMessage)
 			err = fmt.Errorf("name: %q is declared twice", p.name)
 		}
 		if err != nil {
-			code := ManifestInvalid
+			code := inference.ManifestInvalid
 			if side == "outputs" && slices.Contains(memoryNames[:], file.Name) {
-				code = MemoryShape
+				code = inference.MemoryShape
 			}
 			return nil, refuse(code, "%s[%d].%v", side, i, err)
 		}
@@ -170,8 +174,8 @@ func readPort(file portFile) (port, error) {
 		if err != nil || size < 1 {
 			return port{}, fmt.Errorf(`shape[%d]: must be a whole number from 1 up, or a name such as "H" for a size that varies`, i)
 		}
-		if size > maxElements/fixed {
-			return port{}, fmt.Errorf("shape: holds more than %d elements", maxElements)
+		if size > inference.MaxElements/fixed {
+			return port{}, fmt.Errorf("shape: holds more than %d elements", inference.MaxElements)
 		}
 		fixed *= size
 		p.shape = append(p.shape, dim{size: size})
@@ -179,10 +183,10 @@ func readPort(file portFile) (port, error) {
 	return p, nil
 }
 
-func (m *Manifest) checkProbeDims() error {
+func (m *declaration) checkProbeDims() error {
 	for _, name := range slices.Sorted(maps.Keys(m.probeDims)) {
 		if size := m.probeDims[name]; size < 1 {
-			return refuse(ManifestInvalid, "probe_dims: %.64q must be 1 or more, not %d", name, size)
+			return refuse(inference.ManifestInvalid, "probe_dims: %.64q must be 1 or more, not %d", name, size)
 		}
 		if !slices.ContainsFunc(m.inputs, func(p port) bool { return slices.Contains(p.shape, dim{name: name}) }) {
 			m.warn("probe_dims: no input has a dimension %.64q", name)
@@ -191,7 +195,7 @@ func (m *Manifest) checkProbeDims() error {
 	return nil
 }
 
-func (m *Manifest) probeShape(p port) []int {
+func (m *declaration) probeShape(p port) []int {
 	shape := make([]int, len(p.shape))
 	for i, d := range p.shape {
 		shape[i] = max(d.size, m.probeDims[d.name], 1)
@@ -199,7 +203,7 @@ func (m *Manifest) probeShape(p port) []int {
 	return shape
 }
 
-func (m *Manifest) compile(files []portFile) error {
+func (m *declaration) compile(files []portFile) error {
 	var compiler adapter.Compiler
 	for i, file := range files {
 		source := file.Adapter
@@ -208,7 +212,7 @@ func (m *Manifest) compile(files []portFile) error {
 		}
 		program, err := compiler.Compile(fmt.Sprintf("inputs[%d].adapter", i), source)
 		if err != nil {
-			return refuse(AdapterInvalid, "%v", err)
+			return refuse(inference.AdapterInvalid, "%v", err)
 		}
 		m.inputs[i].adapter = program
 		for _, warning := range program.Warnings {

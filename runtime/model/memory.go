@@ -1,10 +1,13 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/rung-ladder/rung/internal/adapter/value"
+	"github.com/rung-ladder/rung/internal/inference"
+	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/tensor"
 )
 
@@ -15,23 +18,14 @@ var (
 	memoryDims  = [...]int{2, 1}
 )
 
-// Memory is the price of what a model carries from turn to turn: FlatBytes,
-// and CellBytes for each cell of the board.
-type Memory struct {
-	Declared             bool
-	FlatBytes, CellBytes int64
-	// Problem is the detail of a MemoryShape error, or empty.
-	Problem string
-}
-
-func priceMemory(outputs []port) Memory {
-	var memory Memory
+// priceMemory gives what a model carries from turn to turn, or nil, and any problem with its shape.
+func priceMemory(outputs []port) (memory *measure.Carried, problem string) {
 	for i, name := range memoryNames {
 		at := find(outputs, name)
 		if at < 0 {
 			continue
 		}
-		memory.Declared = true
+		memory = cmp.Or(memory, new(measure.Carried))
 		bytes := int64(outputs[at].dtype.Size())
 		var names []string
 		for _, d := range outputs[at].shape {
@@ -39,13 +33,13 @@ func priceMemory(outputs []port) Memory {
 			case d.name == "":
 				bytes *= int64(d.size)
 			case slices.Contains(names, d.name):
-				memory.Problem = fmt.Sprintf("outputs[%d].shape: %q names the dimension %s twice", at, name, d.name)
+				problem = fmt.Sprintf("outputs[%d].shape: %q names the dimension %s twice", at, name, d.name)
 			default:
 				names = append(names, d.name)
 			}
 		}
 		if len(names) > memoryDims[i] {
-			memory.Problem = fmt.Sprintf("outputs[%d].shape: %q names %d dimensions; the limit is %d", at, name, len(names), memoryDims[i])
+			problem = fmt.Sprintf("outputs[%d].shape: %q names %d dimensions; the limit is %d", at, name, len(names), memoryDims[i])
 		}
 		if len(names) == 0 {
 			memory.FlatBytes += bytes
@@ -53,7 +47,7 @@ func priceMemory(outputs []port) Memory {
 			memory.CellBytes += bytes
 		}
 	}
-	return memory
+	return memory, problem
 }
 
 // recollection is one seat's memory. A tensor with no dtype is absent.
@@ -91,7 +85,7 @@ func (e *Encoder) recall(view value.Value) (value.Value, error) {
 			}
 			var err error
 			if t, err = e.machine.Tensor(given, e.manifest.outputs[at].dtype); err != nil {
-				return view, refuse(AdapterInvalid, "the view's %q: %v", name, err)
+				return view, refuse(inference.AdapterInvalid, "the view's %q: %v", name, err)
 			}
 		}
 		members = append(members, value.Member{Key: value.OfString(name), Value: value.OfTensor(t)})

@@ -11,8 +11,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -25,6 +27,8 @@ func must[T any](v T, err error) T {
 	}
 	return v
 }
+
+func load(onnx, manifest []byte) (*model.Model, error) { return model.Load(onnx, manifest, "") }
 
 func head(source string) *policy.Head { return must(policy.ParseHead([]byte(source))) }
 
@@ -48,7 +52,7 @@ func readData(t testing.TB, elem ...string) []byte {
 }
 
 func loadData(t testing.TB, name string) *model.Model {
-	return must(model.Load(readData(t, "models", name, "model.onnx"), readData(t, "models", name, "manifest.json")))
+	return must(load(readData(t, "models", name, "model.onnx"), readData(t, "models", name, "manifest.json")))
 }
 
 func recordedViews(t testing.TB) []json.RawMessage {
@@ -69,7 +73,7 @@ func TestRecordedActions(t *testing.T) {
 			seat, ants := loadData(t, name).NewSeat(), head(antsHead)
 			for i, view := range recordedViews(t) {
 				seat.Forget()
-				action, usage, err := seat.Act(view, ants, model.Budget{})
+				action, usage, err := seat.Act(view, terms.Terms{Head: ants}, nil, nil)
 				got := regexp.MustCompile(`[\[\]",]`).ReplaceAllString(string(action), "")
 				if err != nil || !regexp.MustCompile("^"+strings.ReplaceAll(recorded[i], "?", ".")+"$").MatchString(got) {
 					t.Errorf("view %d: %s (%v), want %s", i, got, err, recorded[i])
@@ -77,7 +81,7 @@ func TestRecordedActions(t *testing.T) {
 
 				whole := string(action)
 				seat.Forget()
-				trace := must(seat.Trace(view, ants, model.Budget{}))
+				trace := must(seat.Trace(view, terms.Terms{Head: ants}))
 				if trace.Usage.GraphTime = usage.GraphTime; string(trace.Action) != whole || trace.Usage != usage {
 					t.Errorf("view %d: in full it gives %s for %+v, not %s for %+v", i, trace.Action, trace.Usage, whole, usage)
 				}
@@ -88,12 +92,12 @@ func TestRecordedActions(t *testing.T) {
 
 func TestRealManifestsChargeFourteenACell(t *testing.T) {
 	for _, name := range []string{"nano-bc", "nano-bc-max-r"} {
-		m := must(model.ParseManifest(readData(t, "tinybrains-models", name, "manifest.json")))
-		if len(m.Warnings()) > 0 {
-			t.Errorf("%s: %v", name, m.Warnings())
+		file := readData(t, "tinybrains-models", name, "manifest.json")
+		if warnings := must(model.Inspect(passThrough(1), file)).Warnings; len(warnings) > 0 {
+			t.Errorf("%s: %v", name, warnings)
 		}
 		for i, view := range recordedViews(t) {
-			tensors, usage, err := m.NewEncoder().Encode(view, model.Budget{})
+			tensors, usage, err := must(model.NewEncoder(file, "")).Encode(t.Context(), view, terms.Terms{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -109,7 +113,7 @@ func TestATurnAllocatesNothing(t *testing.T) {
 	for _, name := range []string{"nano", "nano-memory"} {
 		seat, ants, view := loadData(t, name).NewSeat(), head(antsHead), recordedViews(t)[7]
 		turn := func() {
-			if _, _, err := seat.Act(view, ants, model.Budget{}); err != nil {
+			if _, _, err := seat.Act(view, terms.Terms{Head: ants}, nil, nil); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -129,31 +133,31 @@ func TestRefusals(t *testing.T) {
 		graph                  []byte
 		manifest, code, detail string
 	}{
-		{graph, ``, model.ManifestMissing, "manifest.json: the file is empty"},
-		{graph, "{\n,}", model.ManifestInvalid, "manifest.json:2:1: not JSON"},
-		{[]byte(good), string(graph), model.ManifestInvalid, "swapped"},
-		{graph, `{"result":1}`, model.ResultNotAllowed, `remove "result"`},
-		{graph, edit("@1.0.0", "@2"), model.ManifestInvalid, `abi must be "orion:model@1.0.0"`},
-		{graph, edit(`"outputs"`, `"output"`), model.ManifestInvalid, "outputs must list 1 to 32"},
-		{graph, edit(`"f32"`, `"float32"`), model.ManifestInvalid, `inputs[0].dtype: "float32" is not one of`},
-		{graph, edit(`["N"]`, `[-1]`), model.ManifestInvalid, "inputs[0].shape[0]: must be a whole number from 1 up"},
-		{graph, edit(`["N"]`, `[1024,1024,1024]`), model.ManifestInvalid, "more than 1048576 elements"},
-		{graph, edit(`["N"]`, `"N"`), model.ManifestInvalid, "must hold a list, not string"},
-		{graph, edit(`"x"`, `"board"`), model.ManifestInvalid, `inputs[0]: the graph has no input "board"; it has x`},
-		{graph, edit(`"f32"`, `"i8"`), model.ManifestInvalid, `"x" is declared i8, but the graph's is f32`},
-		{graph, edit(`{"abi"`, `{"probe_dims":{"N":0},"abi"`), model.ManifestInvalid, `probe_dims: "N" must be 1 or more`},
-		{graph, good + strings.Repeat(" ", model.MaxManifestBytes), model.ManifestInvalid, "the limit is 1048576"},
-		{graph, edit(`{"var":"scores"}`, `{"random":[]}`), model.AdapterInvalid, `inputs[0].adapter.tensor[0]: the operator "random"`},
-		{graph, edit(`"outputs":[`, `"outputs":[{"name":"ant_memory","dtype":"i8","shape":["A","B"]},`), model.MemoryShape, "names 2 dimensions"},
-		{graph, edit(`"outputs":[`, `"outputs":[{"name":"memory","dtype":"i8","shape":["A","A"]},`), model.MemoryShape, "twice"},
-		{graph, edit(`"outputs":[`, `"outputs":[{"name":"memory","dtype":"i9","shape":[1]},`), model.MemoryShape, "dtype"},
-		{[]byte("version https://git-lfs.github.com/spec/v1\n"), good, model.ParseFailed, "git lfs pull"},
-		{[]byte("PK\x03\x04"), good, model.ParseFailed, "torch.onnx.export"},
-		{graph[:20], good, model.ParseFailed, ""},
-		{onnx(node("GRU", "policy", "x"), input("x", f32, "N"), output("policy", f32, "N")), good, model.OpNotAllowed, `"/policy"`},
-		{onnx(node("Add", "policy", "x", "y"), input("x", f32, "N"), input("y", f32, "N"), output("policy", f32, "N")), good, model.ManifestInvalid, `input "y"`},
+		{graph, ``, inference.ManifestMissing, "manifest.json: the file is empty"},
+		{graph, "{\n,}", inference.ManifestInvalid, "manifest.json:2:1: not JSON"},
+		{[]byte(good), string(graph), inference.ManifestInvalid, "swapped"},
+		{graph, `{"result":1}`, inference.ResultNotAllowed, `remove "result"`},
+		{graph, edit("@1.0.0", "@2"), inference.ManifestInvalid, `abi must be "orion:model@1.0.0"`},
+		{graph, edit(`"outputs"`, `"output"`), inference.ManifestInvalid, "outputs must list 1 to 32"},
+		{graph, edit(`"f32"`, `"float32"`), inference.ManifestInvalid, `inputs[0].dtype: "float32" is not one of`},
+		{graph, edit(`["N"]`, `[-1]`), inference.ManifestInvalid, "inputs[0].shape[0]: must be a whole number from 1 up"},
+		{graph, edit(`["N"]`, `[1024,1024,1024]`), inference.ManifestInvalid, "more than 1048576 elements"},
+		{graph, edit(`["N"]`, `"N"`), inference.ManifestInvalid, "must hold a list, not string"},
+		{graph, edit(`"x"`, `"board"`), inference.ManifestInvalid, `inputs[0]: the graph has no input "board"; it has x`},
+		{graph, edit(`"f32"`, `"i8"`), inference.ManifestInvalid, `"x" is declared i8, but the graph's is f32`},
+		{graph, edit(`{"abi"`, `{"probe_dims":{"N":0},"abi"`), inference.ManifestInvalid, `probe_dims: "N" must be 1 or more`},
+		{graph, good + strings.Repeat(" ", inference.MaxManifestBytes), inference.ManifestInvalid, "the limit is 1048576"},
+		{graph, edit(`{"var":"scores"}`, `{"random":[]}`), inference.AdapterInvalid, `inputs[0].adapter.tensor[0]: the operator "random"`},
+		{graph, edit(`"outputs":[`, `"outputs":[{"name":"ant_memory","dtype":"i8","shape":["A","B"]},`), inference.MemoryShape, "names 2 dimensions"},
+		{graph, edit(`"outputs":[`, `"outputs":[{"name":"memory","dtype":"i8","shape":["A","A"]},`), inference.MemoryShape, "twice"},
+		{graph, edit(`"outputs":[`, `"outputs":[{"name":"memory","dtype":"i9","shape":[1]},`), inference.MemoryShape, "dtype"},
+		{[]byte("version https://git-lfs.github.com/spec/v1\n"), good, inference.ParseFailed, "git lfs pull"},
+		{[]byte("PK\x03\x04"), good, inference.ParseFailed, "torch.onnx.export"},
+		{graph[:20], good, inference.ParseFailed, ""},
+		{onnx(node("GRU", "policy", "x"), input("x", f32, "N"), output("policy", f32, "N")), good, inference.OpNotAllowed, `"/policy"`},
+		{onnx(node("Add", "policy", "x", "y"), input("x", f32, "N"), input("y", f32, "N"), output("policy", f32, "N")), good, inference.ManifestInvalid, `input "y"`},
 	} {
-		_, err := model.Load(c.graph, []byte(c.manifest))
+		_, err := load(c.graph, []byte(c.manifest))
 		wantError(t, err, c.code, c.detail)
 	}
 }
@@ -165,15 +169,15 @@ func TestManifestsAsEditorsSaveThem(t *testing.T) {
 		utf16 = append(utf16, c, 0)
 	}
 	for _, file := range []string{"\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n") + "\r\n\r\n", strings.ReplaceAll(clean, "f32", "F32"), string(utf16)} {
-		seat := must(model.Load(passThrough(2), []byte(file))).NewSeat()
-		if action, _, err := seat.Act([]byte(`{"scores":[0,1]}`), head(`{"kind":"choice","choices":["a","b"]}`), model.Budget{}); string(action) != `"b"` {
+		seat := must(load(passThrough(2), []byte(file))).NewSeat()
+		if action, _, err := seat.Act([]byte(`{"scores":[0,1]}`), terms.Terms{Head: head(`{"kind":"choice","choices":["a","b"]}`)}, nil, nil); string(action) != `"b"` {
 			t.Errorf("%q gives %s (%v)", file, action, err)
 		}
 	}
 }
 
 func TestMisspellingsAreWarnedOf(t *testing.T) {
-	m := must(model.ParseManifest([]byte(`{"abi":"orion:model@1.0.0","probedims":{},"probe_dims":{"h":2},
+	m := must(model.Inspect(passThrough(1), []byte(`{"abi":"orion:model@1.0.0","probedims":{},"probe_dims":{"h":2},
 		"inputs":[{"name":"x","dtype":"f32","shape":["H"],"adaptor":{}},{"name":"y","dtype":"f32","shape":[1],"adapter":{"zeroes":1}}],
 		"outputs":[{"name":"policy","dtype":"f32","shape":[1]}]}`)))
 	want := []string{
@@ -182,7 +186,7 @@ func TestMisspellingsAreWarnedOf(t *testing.T) {
 		`probe_dims: no input has a dimension "h"`,
 		`inputs[1].adapter: "zeroes" is not an operator, so this is a plain object; if that is meant, write a $ before the key`,
 	}
-	if diff := cmp.Diff(want, m.Warnings()); diff != "" {
+	if diff := cmp.Diff(want, m.Warnings); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -194,39 +198,37 @@ func TestFailedTurns(t *testing.T) {
 	for _, c := range []struct {
 		graph          []byte
 		shape, adapter string
-		budget         model.Budget
+		budget         terms.Terms
 		code, detail   string
 	}{
-		{relu, `["N","M"]`, `{"var":"scores"}`, model.Budget{}, model.AdapterInvalid, "inputs[0].adapter: expected a tensor, not [[1,2,3,4,5]]"},
-		{relu, `["N","N"]`, scoresInView, model.Budget{}, model.AdapterInvalid, `"x" is f32[1 5], but is declared f32[N N], and N is already 1`},
-		{relu, `["N","M"]`, `{"zeros":[[2,600000],"f32"]}`, model.Budget{AdapterOps: 2e6}, model.AdapterInvalid, "more than 1048576 elements"},
-		{relu, `["N","M"]`, scoresInView, model.Budget{AdapterOps: 6}, model.AdapterOverBudget, "inputs[0].adapter.tensor: over the budget of 6"},
-		{relu, `["N","M"]`, scoresInView, model.Budget{Work: 1}, model.TooSlow, "/policy"},
-		{relu, `["N","M"]`, scoresInView, model.Budget{MemoryBytes: 1}, model.GraphOverMemory, ""},
-		{sum, `["N","M"]`, scoresInView, model.Budget{}, model.GraphFailed, "/policy"},
-		{relu, `["N","M"]`, `{"zeros":[[2,5],"f32"]}`, model.Budget{}, model.HeadUnreadable, "is f32[2 5], but the game reads f32[1 5 2 2]"},
+		{relu, `["N","M"]`, `{"var":"scores"}`, terms.Terms{}, inference.AdapterInvalid, "inputs[0].adapter: expected a tensor, not [[1,2,3,4,5]]"},
+		{relu, `["N","N"]`, scoresInView, terms.Terms{}, inference.AdapterInvalid, `"x" is f32[1 5], but is declared f32[N N], and N is already 1`},
+		{relu, `["N","M"]`, `{"zeros":[[2,600000],"f32"]}`, terms.Terms{AdapterOps: 2e6}, inference.AdapterInvalid, "more than 1048576 elements"},
+		{relu, `["N","M"]`, scoresInView, terms.Terms{AdapterOps: 6}, inference.AdapterOverBudget, "inputs[0].adapter.tensor: over the budget of 6"},
+		{relu, `["N","M"]`, scoresInView, terms.Terms{Work: 1}, inference.TooSlow, "/policy"},
+		{relu, `["N","M"]`, scoresInView, terms.Terms{ModelMemoryBytes: 1}, inference.GraphOverMemory, ""},
+		{sum, `["N","M"]`, scoresInView, terms.Terms{}, inference.GraphFailed, "/policy"},
+		{relu, `["N","M"]`, `{"zeros":[[2,5],"f32"]}`, terms.Terms{}, inference.HeadUnreadable, "is f32[2 5], but the game reads f32[1 5 2 2]"},
 	} {
-		_, _, err := must(model.Load(c.graph, manifest(c.shape, c.adapter))).NewSeat().Act([]byte(view), head(antsHead), c.budget)
+		c.budget.Head = head(antsHead)
+		_, _, err := must(load(c.graph, manifest(c.shape, c.adapter))).NewSeat().Act([]byte(view), c.budget, nil, nil)
 		wantError(t, err, c.code, c.detail)
 	}
 
-	_, err := must(model.Load(sum, manifest(`["N",3]`, scoresInView))).Probe(model.Budget{})
-	wantError(t, err, model.ProbeFailed, "/policy")
-	_, err = must(model.Load(relu, manifest(`["N",3]`, scoresInView))).Probe(model.Budget{Work: 1})
-	wantError(t, err, model.ProbeTooSlow, "/policy")
+	err := must(load(sum, manifest(`["N",3]`, scoresInView))).Probe(terms.Terms{}, nil)
+	wantError(t, err, inference.ProbeFailed, "/policy")
+	err = must(load(relu, manifest(`["N",3]`, scoresInView))).Probe(terms.Terms{Work: 1}, nil)
+	wantError(t, err, inference.ProbeTooSlow, "/policy")
 }
 
 func TestMemory(t *testing.T) {
 	// The memory is the sum of every x so far, and is the policy too.
 	graph := onnx(node("Add", "memory", "x", "before"), node("Identity", "policy", "memory"),
 		input("x", f32, "N"), input("before", f32, "M"), output("policy", f32, "K"), output("memory", f32, "K"))
-	m := must(model.Load(graph, []byte(`{"abi":"orion:model@1.0.0","inputs":[
+	m := must(load(graph, []byte(`{"abi":"orion:model@1.0.0","inputs":[
 		{"name":"before","dtype":"f32","shape":["M"],"adapter":{"??":[{"var":"memory"},{"zeros":[1,"f32"]}]}},
 		{"name":"x","dtype":"f32","shape":["N"],"adapter":`+scoresInView+`}],
 		"outputs":[{"name":"memory","dtype":"f32","shape":["N"]},{"name":"policy","dtype":"f32","shape":["N"]}]}`)))
-	if got := m.Stats().Memory; got != (model.Memory{Declared: true, CellBytes: 4}) {
-		t.Errorf("the price is %+v", got)
-	}
 	echo := head(`{"kind":"program","outputs":["policy"],"action":{"to_list":{"var":"policy"}}}`)
 	unreadable := head(`{"kind":"choice","choices":[1,2,3]}`)
 	seat, other := m.NewSeat(), m.NewSeat()
@@ -238,20 +240,20 @@ func TestMemory(t *testing.T) {
 		{seat, echo, `{"scores":[1,2]}`, "[1,2]"},
 		{seat, echo, `{"scores":[1,2],"memory":[7,7]}`, "[2,4]"},
 		{other, echo, `{"scores":[1,2],"memory":[7,7]}`, "[8,9]"},
-		{seat, echo, `{"scores":[1,2,3]}`, model.MemoryRoundTrip},
-		{seat, unreadable, `{"scores":[10,10]}`, model.HeadUnreadable},
+		{seat, echo, `{"scores":[1,2,3]}`, inference.MemoryRoundTrip},
+		{seat, unreadable, `{"scores":[10,10]}`, inference.HeadUnreadable},
 		{seat, echo, `{"scores":[0,0]}`, "[12,14]"},
 	} {
-		action, _, err := turn.seat.Act([]byte(turn.view), turn.head, model.Budget{})
+		action, _, err := turn.seat.Act([]byte(turn.view), terms.Terms{Head: turn.head}, nil, nil)
 		if fault, ok := refusal.As(err); string(action) != turn.want && (!ok || fault.Code != turn.want) {
 			t.Errorf("turn %d: %s (%v), want %s", i, action, err, turn.want)
 		}
 	}
-	if trace := must(seat.Trace([]byte(`{"scores":[1,1]}`), echo, model.Budget{})); !bytes.Equal(trace.Inputs[0].Data, floats(12, 14)) {
+	if trace := must(seat.Trace([]byte(`{"scores":[1,1]}`), terms.Terms{Head: echo})); !bytes.Equal(trace.Inputs[0].Data, floats(12, 14)) {
 		t.Errorf("the trace shows the memory going in as %x", trace.Inputs[0].Data)
 	}
 	seat.Forget()
-	if action, _, err := seat.Act([]byte(`{"scores":[5]}`), echo, model.Budget{}); string(action) != "[5]" {
+	if action, _, err := seat.Act([]byte(`{"scores":[5]}`), terms.Terms{Head: echo}, nil, nil); string(action) != "[5]" {
 		t.Errorf("after Forget: %s (%v)", action, err)
 	}
 }
@@ -259,7 +261,7 @@ func TestMemory(t *testing.T) {
 func TestMemoryIsPricedFromItsDeclaration(t *testing.T) {
 	declared := strings.Replace(string(manifest(`[1]`, scoresInView)), `"outputs":[`,
 		`"outputs":[{"name":"memory","dtype":"f32","shape":[1,2,"H","W"]},{"name":"ant_memory","dtype":"i8","shape":[1,"N",5]},`, 1)
-	if got := must(model.Inspect(passThrough(1), []byte(declared))).Memory; got.CellBytes != 13 || got.FlatBytes != 0 {
+	if got := must(model.Inspect(passThrough(1), []byte(declared))).Carried; got.CellBytes != 13 || got.FlatBytes != 0 {
 		t.Errorf("got %+v, want 13 bytes a cell", got)
 	}
 }
@@ -272,12 +274,12 @@ func FuzzManifest(f *testing.F) {
 	graph := onnx(node("Relu", "policy", "x"), node("Neg", "memory", "x"), input("x", f32, "A", "B"), output("policy", f32, "A", "B"), output("memory", f32, "A", "B"))
 	ants := head(antsHead)
 	f.Fuzz(func(t *testing.T, file []byte) {
-		m, err := model.Load(graph, file)
+		m, err := load(graph, file)
 		if err == nil {
-			_, err = m.Probe(model.Budget{})
+			err = m.Probe(terms.Terms{}, nil)
 			seat := m.NewSeat()
 			for i := 0; i < 2 && err == nil; i++ {
-				_, _, err = seat.Act([]byte(`{"size":[2,2],"mine":[[0,1]],"scores":[[1,2,3,4,5]]}`), ants, model.Budget{AdapterOps: 10_000})
+				_, _, err = seat.Act([]byte(`{"size":[2,2],"mine":[[0,1]],"scores":[[1,2,3,4,5]]}`), terms.Terms{Head: ants, AdapterOps: 10_000}, nil, nil)
 			}
 		}
 		if _, own := refusal.As(err); err != nil && !own {

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/rung-ladder/rung/internal/inference"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
@@ -25,14 +27,14 @@ func export(location, offset, length string) []byte {
 
 func TestPack(t *testing.T) {
 	echo := head(`{"kind":"program","outputs":["policy"],"action":0}`)
-	packed := must(model.Pack(export("net.onnx.data", "8", "256"), folder, model.PackOptions{Head: echo}))
+	packed := must(model.Pack(export("net.onnx.data", "8", "256"), folder, false, echo))
 	if bytes.Contains(packed, []byte("/home/")) || bytes.Contains(packed, []byte("pytorch")) {
 		t.Errorf("metadata is left: %q", packed)
 	}
-	if again := must(model.Pack(packed, nil, model.PackOptions{Head: echo})); !bytes.Equal(again, packed) {
+	if again := must(model.Pack(packed, nil, false, echo)); !bytes.Equal(again, packed) {
 		t.Error("packing again changed the file")
 	}
-	trace := must(must(model.Load(packed, manifest(`[1,64]`, `{"zeros":[[1,64],"f32"]}`))).NewSeat().Trace([]byte(`{}`), echo, model.Budget{}))
+	trace := must(must(load(packed, manifest(`[1,64]`, `{"zeros":[[1,64],"f32"]}`))).NewSeat().Trace([]byte(`{}`), terms.Terms{Head: echo}))
 	if got := trace.Outputs[0].Data; !bytes.Equal(got, folder["net.onnx.data"].Data[8:]) {
 		t.Errorf("the weights are %x", got)
 	}
@@ -41,9 +43,9 @@ func TestPack(t *testing.T) {
 func TestPackToHalf(t *testing.T) {
 	graph := onnx(node("Add", "policy", "x", "w"), weights("w", 64, message(9, floats(slices.Repeat([]float32{0.1}, 64)...))),
 		input("x", f32, 64), output("policy", f32, 64))
-	half := must(model.Pack(graph, nil, model.PackOptions{Half: true}))
+	half := must(model.Pack(graph, nil, true, nil))
 	first := head(`{"kind":"program","outputs":["policy"],"action":{"slice":[{"to_list":{"var":"policy"}},0,1]}}`)
-	action, _, err := must(model.Load(half, manifest(`[64]`, `{"zeros":[64,"f32"]}`))).NewSeat().Act([]byte(`{}`), first, model.Budget{})
+	action, _, err := must(load(half, manifest(`[64]`, `{"zeros":[64,"f32"]}`))).NewSeat().Act([]byte(`{}`), terms.Terms{Head: first}, nil, nil)
 	if string(action) != "[0.0999755859375]" || len(half) > len(graph)-90 {
 		t.Errorf("%d bytes became %d, and give %s (%v)", len(graph), len(half), action, err)
 	}
@@ -59,8 +61,8 @@ func TestPackRefusals(t *testing.T) {
 		`70000 is too large for float16`:           export("net.onnx.data", "8", ""),
 		`not ONNX`:                                 []byte("some text"),
 	} {
-		_, err := model.Pack(file, folder, model.PackOptions{Half: true})
-		wantError(t, err, model.ParseFailed, detail)
+		_, err := model.Pack(file, folder, true, nil)
+		wantError(t, err, inference.ParseFailed, detail)
 	}
 }
 
@@ -85,13 +87,13 @@ func TestDraft(t *testing.T) {
 func FuzzPack(f *testing.F) {
 	f.Add(export("net.onnx.data", "0", "4"))
 	f.Add(onnx(node("Neg", "y", "w"), weights("w", 64, message(9, make([]byte, 256))), output("y", f32, 64)))
-	options := model.PackOptions{Half: true, Head: head(antsHead)}
+	ants := head(antsHead)
 	f.Fuzz(func(t *testing.T, file []byte) {
-		packed, err := model.Pack(file, folder, options)
+		packed, err := model.Pack(file, folder, true, ants)
 		if err != nil {
 			return
 		}
-		if again, err := model.Pack(packed, nil, options); !bytes.Equal(again, packed) {
+		if again, err := model.Pack(packed, nil, true, ants); !bytes.Equal(again, packed) {
 			t.Errorf("packing again gives %q (%v), not %q", again, err, packed)
 		}
 	})

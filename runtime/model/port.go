@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/rung-ladder/rung/internal/adapter"
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/tensor"
 )
 
@@ -62,4 +63,20 @@ func (b *bindings) bind(name string, size int) int {
 	}
 	*b = append(*b, dim{size, name})
 	return size
+}
+
+// export names the tensors up to the first that is missing.
+func export(ports []port, tensors []*tensor.Tensor) []inference.Tensor {
+	exported := make([]inference.Tensor, 0, len(tensors))
+	for i, t := range tensors {
+		if t == nil {
+			break
+		}
+		data := t.Data
+		if data == nil {
+			data = []byte{}
+		}
+		exported = append(exported, inference.Tensor{Name: ports[i].name, DType: t.DType.String(), Shape: append([]int{}, t.Shape...), Data: data})
+	}
+	return exported
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/rung-ladder/rung/internal/adapter"
 	"github.com/rung-ladder/rung/internal/adapter/value"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/tensor"
@@ -16,38 +17,18 @@ import (
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 )
 
-// Budget bounds one turn of a model.
-type Budget struct {
-	// AdapterOps is for each input's adapter by itself. Default 1,000,000.
-	AdapterOps int64
-	// Work and MemoryBytes are for the graph. Zero means the executor's ceiling.
-	Work, MemoryBytes int64
-	// Surcharges keeps, for the graph and for each adapter, a second tally of what
-	// is slow for its price. Each is then charged the greater of its two tallies.
-	Surcharges bool
-	// Guard, if set, watches the turn, which must be the work of its Run. A Seat
-	// whose turn was abandoned is of no further use.
-	Guard *guard.Guard
-	// Room, if set, is told the graph's memory so far, before any is allocated for
-	// it. It may wait. If it fails, so does the turn, and the entry is not at fault.
-	Room func(charged int64) error
+// budget bounds one turn of a model. A term that is zero takes its default.
+type budget struct {
+	terms.Terms
+	guard *guard.Guard
+	room  func(charged int64) error
 }
 
-// BudgetOf returns the part of a match's terms that binds a model.
-func BudgetOf(t terms.Terms) Budget {
-	return Budget{AdapterOps: t.AdapterOps, Work: t.Work, MemoryBytes: t.ModelMemoryBytes, Surcharges: t.Semantics >= 2}
-}
+func (b *budget) adapterOps() int64 { return cmp.Or(b.AdapterOps, adapter.DefaultOps) }
 
-func (b Budget) adapterOps() int64 { return cmp.Or(b.AdapterOps, adapter.DefaultOps) }
-
-// Usage is what a turn was charged, up to its end or its failure.
-type Usage struct {
-	// AdapterOps is the sum over the inputs, and PeakOps the largest of them.
-	AdapterOps, PeakOps int64
-	Work, MemoryBytes   int64
-	// GraphTime is for reports alone: it differs from run to run.
-	GraphTime time.Duration
-}
+// surcharges keep, for the graph and for each adapter, a second tally of what is
+// slow for its price. Each is then charged the greater of its two tallies.
+func (b *budget) surcharges() bool { return b.Semantics >= 2 }
 
 // Seat plays one seat of one match, and holds its memory and buffers. It
 // serves one caller at a time.
@@ -66,7 +47,7 @@ type Seat struct {
 func (m *Model) NewSeat() *Seat {
 	return &Seat{
 		model:   m,
-		encoder: m.manifest.NewEncoder(),
+		encoder: m.manifest.newEncoder(),
 		session: m.graph.NewSession(),
 		inputs:  make([]*tensor.Tensor, len(m.inputs)),
 		outputs: make([]*tensor.Tensor, len(m.outputs)),
@@ -81,46 +62,42 @@ func (s *Seat) Forget() {
 	}
 }
 
-// Act returns the action for a view, as JSON that is valid until the seat's
-// next call. A refusal is the entry's fault, and a strike; any other error
-// says that the view does not suit the head. The seat's memory changes only
-// when the graph has answered.
-func (s *Seat) Act(view []byte, head *policy.Head, budget Budget) ([]byte, Usage, error) {
-	return s.act(view, head, budget, false)
-}
-
-// Trace is a turn with everything that went into and came out of the graph.
-// It is valid until the seat's next call.
-type Trace struct {
-	Inputs, Outputs []Tensor
-	// Scores has, for each unit, the score of each choice. A program head has none.
-	Scores [][]float32
-	Action []byte
-	Usage  Usage
+// Act returns the action for a view under the terms' head, as JSON that is valid
+// until the seat's next call. A refusal is the entry's fault, and a strike; any
+// other error says that the view does not suit the head. The seat's memory changes
+// only when the graph has answered.
+//
+// watch, unless it is nil, guards the turn, which must be the work of its Run. A
+// seat whose turn was abandoned is of no further use. room, unless it is nil, is
+// told the graph's memory so far, before any is allocated for it. It may wait. If
+// it fails, so does the turn, and the entry is not at fault.
+func (s *Seat) Act(view []byte, t terms.Terms, watch *guard.Guard, room func(charged int64) error) ([]byte, inference.Usage, error) {
+	return s.act(view, &budget{t, watch, room}, false)
 }
 
 // Trace is Act with every output computed in full. After an error it holds as
 // much as there was.
-func (s *Seat) Trace(view []byte, head *policy.Head, budget Budget) (Trace, error) {
-	action, usage, err := s.act(view, head, budget, true)
+func (s *Seat) Trace(view []byte, t terms.Terms) (inference.Trace, error) {
+	action, usage, err := s.act(view, &budget{Terms: t}, true)
 	manifest := s.model.manifest
-	trace := Trace{
+	trace := inference.Trace{
 		Inputs: export(manifest.inputs, s.encoder.inputs), Outputs: export(manifest.outputs, s.outputs),
 		Action: action, Usage: usage,
 	}
 	if err == nil {
-		trace.Scores = s.decoder.Scores(head)
+		trace.Scores = s.decoder.Scores(t.Head)
 	}
 	return trace, err
 }
 
-func (s *Seat) act(text []byte, head *policy.Head, budget Budget, dense bool) ([]byte, Usage, error) {
-	var usage Usage
+func (s *Seat) act(text []byte, budget *budget, dense bool) ([]byte, inference.Usage, error) {
+	var usage inference.Usage
 	clear(s.outputs)
 	view, err := s.encoder.encode(text, budget, &usage)
 	if err != nil {
 		return nil, usage, s.blameMemory(err)
 	}
+	head := budget.Head
 	if head == nil {
 		return nil, usage, errors.New("the game has no head, so only programs can play it")
 	}
@@ -135,7 +112,7 @@ func (s *Seat) act(text []byte, head *policy.Head, budget Budget, dense bool) ([
 	if dense {
 		need = graph.Need{}
 	}
-	if err := s.infer(budget, need, GraphFailed, &usage); err != nil {
+	if err := s.infer(budget, need, inference.GraphFailed, &usage); err != nil {
 		return nil, usage, s.blameMemory(err)
 	}
 	s.encoder.memory.keep(s.model.manifest.outputs, s.outputs)
@@ -143,22 +120,22 @@ func (s *Seat) act(text []byte, head *policy.Head, budget Budget, dense bool) ([
 	return action, usage, err
 }
 
-func (s *Seat) decode(head *policy.Head, view value.Value, budget Budget) ([]byte, error) {
+func (s *Seat) decode(head *policy.Head, view value.Value, budget *budget) ([]byte, error) {
 	s.read = s.read[:0]
 	for _, name := range head.Outputs() {
 		s.read = append(s.read, s.outputs[find(s.model.manifest.outputs, name)])
 	}
 	action, err := s.decoder.Decode(head, view, s.read, &s.encoder.machine, budget.adapterOps())
 	if err != nil {
-		return nil, refuse(HeadUnreadable, "%v", err)
+		return nil, refuse(inference.HeadUnreadable, "%v", err)
 	}
 	return action, nil
 }
 
 func (s *Seat) blameMemory(err error) error {
 	fault, ok := refusal.As(err)
-	if ok && !s.encoder.memory.empty() && (fault.Code == AdapterInvalid || fault.Code == GraphFailed) {
-		return refuse(MemoryRoundTrip, "given its own memory: %s", fault.Detail)
+	if ok && !s.encoder.memory.empty() && (fault.Code == inference.AdapterInvalid || fault.Code == inference.GraphFailed) {
+		return refuse(inference.MemoryRoundTrip, "given its own memory: %s", fault.Detail)
 	}
 	return err
 }
@@ -173,7 +150,7 @@ func (s *Seat) need(head *policy.Head, cells []tensor.Cell) (graph.Need, error) 
 	for _, name := range head.Outputs() {
 		at := find(declared, name)
 		if at < 0 {
-			return need, refuse(HeadUnreadable, "the game reads an output named %q, which the manifest does not declare", name)
+			return need, refuse(inference.HeadUnreadable, "the game reads an output named %q, which the manifest does not declare", name)
 		}
 		place := s.model.outputs[at]
 		if head.PerCell() && !s.wanted[place] {
@@ -185,11 +162,11 @@ func (s *Seat) need(head *policy.Head, cells []tensor.Cell) (graph.Need, error) 
 }
 
 // infer runs the graph on the encoder's inputs and fills s.outputs.
-func (s *Seat) infer(budget Budget, need graph.Need, code string, usage *Usage) error {
+func (s *Seat) infer(budget *budget, need graph.Need, code string, usage *inference.Usage) error {
 	for i, at := range s.model.inputs {
 		s.inputs[i] = s.encoder.inputs[at]
 	}
-	limits := graph.Limits{Work: budget.Work, MemoryBytes: budget.MemoryBytes, Surcharges: budget.Surcharges, Guard: budget.Guard, Room: budget.Room}
+	limits := graph.Limits{Work: budget.Work, MemoryBytes: budget.ModelMemoryBytes, Surcharges: budget.surcharges(), Guard: budget.guard, Room: budget.room}
 	start := time.Now()
 	outputs, used, err := s.session.Run(s.inputs, limits, need)
 	usage.Work, usage.MemoryBytes, usage.GraphTime = used.Work, used.MemoryBytes, time.Since(start)
@@ -202,8 +179,8 @@ func (s *Seat) infer(budget Budget, need graph.Need, code string, usage *Usage) 
 		if err := s.encoder.bound.check(out, t); err != nil {
 			return refuse(code, "the graph's output %v", err)
 		}
-		if elements += t.Len(); elements > maxElements {
-			return refuse(code, "the graph's outputs hold more than %d elements", maxElements)
+		if elements += t.Len(); elements > inference.MaxElements {
+			return refuse(code, "the graph's outputs hold more than %d elements", inference.MaxElements)
 		}
 		s.outputs[i] = t
 	}

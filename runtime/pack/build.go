@@ -9,16 +9,6 @@ import (
 	"path/filepath"
 )
 
-// Kind is the sort of module that [BuildGo] makes.
-type Kind string
-
-const (
-	// Reactor is a library of exported functions, the input of [Component].
-	Reactor Kind = "c-shared"
-	// Command runs its main function, and is the input of [Program].
-	Command Kind = "exe"
-)
-
 // buildEnv replaces whatever in the user's environment would change the bytes.
 // An empty variable would let `go env -w` settings through, so GOFLAGS is given
 // a harmless value.
@@ -27,10 +17,17 @@ var buildEnv = []string{
 	"GOWASM=satconv,signext", "GOEXPERIMENT=,", "GOFIPS140=off", "GOWORK=off",
 }
 
-// BuildGo compiles the main package in dir to WebAssembly with the go command
-// on the PATH. One source and one patch version of Go give the same bytes on
-// every machine.
-func BuildGo(ctx context.Context, dir string, kind Kind) ([]byte, error) {
+// BuildReactor compiles the main package in dir to a library of exported functions,
+// the input of [Component], with the go command on the PATH. One source and one
+// patch version of Go give the same bytes on every machine.
+func BuildReactor(ctx context.Context, dir string) ([]byte, error) {
+	return buildGo(ctx, dir, "c-shared")
+}
+
+// BuildCommand is [BuildReactor] for a module that runs its main function, the input of [Program].
+func BuildCommand(ctx context.Context, dir string) ([]byte, error) { return buildGo(ctx, dir, "exe") }
+
+func buildGo(ctx context.Context, dir, mode string) ([]byte, error) {
 	scratch, err := os.MkdirTemp("", "rung-build-")
 	if err != nil {
 		return nil, err
@@ -38,7 +35,7 @@ func BuildGo(ctx context.Context, dir string, kind Kind) ([]byte, error) {
 	defer os.RemoveAll(scratch)
 
 	module := filepath.Join(scratch, "module.wasm")
-	build := exec.CommandContext(ctx, "go", "build", "-buildmode="+string(kind),
+	build := exec.CommandContext(ctx, "go", "build", "-buildmode="+mode,
 		"-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", module, ".")
 	build.Dir = dir
 	build.Env = append(build.Environ(), buildEnv...)

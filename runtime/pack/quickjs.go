@@ -21,6 +21,7 @@ import (
 //     string: its class (0 or 1) and the length of its code as a character
 //     each, and then the code and the message.
 type Script struct {
+	// Source is the whole script, with no imports.
 	Source string
 	// HeapBytes bounds what the script may allocate.
 	HeapBytes int

@@ -48,7 +48,7 @@ func (w world) Output(stream int, data []byte) {
 }
 
 func (w world) Elapsed() time.Duration {
-	return TimeOf(w.spent + w.guest.Used())
+	return time.Duration((w.spent + w.guest.Used()) / fuelPerNanosecond)
 }
 
 func (w world) Sleep(d time.Duration) error {

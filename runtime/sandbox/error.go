@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // A category says how a call failed.
@@ -100,19 +101,6 @@ func (code loadCode) at(stage string, cause error) error {
 	return refusal.Invalid.New(string(code), "%s: %s", stage, oneLine(cause.Error()))
 }
 
-// Strike is a turn that a program lost through its own fault. The same
-// program, terms and views always give the same strikes. Any other error from
-// [Process.Ask] is a fault of the platform.
-type Strike struct {
-	// Cause is "fuel", "memory", "trap", "exit", "no_action", "extra_output"
-	// or "action_size".
-	Cause   string
-	Message string
-}
-
-// Error returns "cause: message".
-func (s *Strike) Error() string { return s.Cause + ": " + s.Message }
-
 const maxMessageRunes = 512
 
 // oneLine makes a guest's text fit to print: short, and free of control characters.
@@ -130,4 +118,9 @@ func oneLine(text string) string {
 		line.WriteRune(r)
 	}
 	return line.String()
+}
+
+// strike is a turn that a program lost.
+func strike(cause, format string, args ...any) *terms.Strike {
+	return &terms.Strike{Cause: cause, Message: fmt.Sprintf(format, args...)}
 }

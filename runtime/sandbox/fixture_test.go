@@ -35,7 +35,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(suite{m}) }
 
 var (
 	pluginModule = sync.OnceValues(func() ([]byte, error) {
-		return pack.BuildGo(context.Background(), "testdata/plugin", pack.Reactor)
+		return pack.BuildReactor(context.Background(), "testdata/plugin")
 	})
 	pluginBinary = sync.OnceValues(func() ([]byte, error) {
 		module, err := pluginModule()
@@ -45,7 +45,7 @@ var (
 		return pack.Component(context.Background(), module)
 	})
 	botBinary = sync.OnceValues(func() ([]byte, error) {
-		module, err := pack.BuildGo(context.Background(), "testdata/bot", pack.Command)
+		module, err := pack.BuildCommand(context.Background(), "testdata/bot")
 		if err != nil {
 			return nil, err
 		}

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/engine"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasi"
@@ -21,9 +21,11 @@ import (
 // one. Between turns it does not run. Its clocks advance with the fuel that it
 // burns, and sleeping burns fuel at the same rate.
 type Process struct {
-	terms ProgramTerms
-	guest *vm.Instance // nil once the program has ended
-	ended error        // what every later turn fails with
+	terms     terms.ProgramTerms
+	maxAction int
+	guard     *guard.Guard
+	guest     *vm.Instance // nil once the program has ended
+	ended     error        // what every later turn fails with
 
 	// The program has a goroutine of its own, but only one side runs at a time.
 	resume chan bool // false ends the program
@@ -32,7 +34,6 @@ type Process struct {
 	console
 	behind bool  // it ran out of fuel, and is still in an earlier turn
 	spent  int64 // the fuel of earlier turns
-	wrote  []byte
 }
 
 var (
@@ -40,38 +41,41 @@ var (
 	errClosed  = errors.New("the process is closed")
 )
 
-// Start runs the program until it first waits for input. An error is a fault
-// of the platform: a program that fails to start is struck in every turn, and
-// one that is too slow in starting gets its ruling then.
-func (p *Program) Start(ctx context.Context, terms ProgramTerms) (*Process, error) {
-	terms, err := terms.resolve()
+// Start runs the program, for a seat of a match, until it first waits for input.
+// Of the terms it reads Program and MaxActionBytes. watch, unless it is nil, guards
+// the processor time of the start and of each turn, calls to the host included.
+//
+// An error is a fault of the platform: a program that fails to start is struck in
+// every turn, and one that is too slow in starting gets its ruling then.
+func (p *Program) Start(ctx context.Context, t terms.Terms, seat int, watch *guard.Guard) (*Process, error) {
+	t, err := resolve(t)
 	if err != nil {
 		return nil, err
 	}
-	process := &Process{terms: terms, resume: make(chan bool), paused: make(chan error)}
-	process.maxOutput, process.log.most = terms.MaxActionBytes+len("\r\n"), terms.MaxLogBytes
+	process := &Process{terms: t.Program, maxAction: t.MaxActionBytes, guard: watch, resume: make(chan bool), paused: make(chan error)}
+	process.maxOutput, process.log.most = t.MaxActionBytes+len("\r\n"), t.Program.MaxLogBytes
 
 	// The stack is not the operator's to lower here, since it decides results.
-	guest, err := p.module.Instantiate(terms.MemoryBytes, config.MostStackBytes)
+	guest, err := p.module.Instantiate(int(t.Program.MemoryBytes), config.MostStackBytes)
 	if errors.Is(err, vm.ErrMemory) {
 		process.ended = process.strikeFor(err)
 		return process, nil
 	} else if err != nil {
 		return nil, err
 	}
-	process.guest, guest.Guard = guest, terms.Guard
-	guest.Host = wasi.NewSystem(guest, world{process}, terms.Seed).Call
+	process.guest, guest.Guard = guest, watch
+	guest.Host = wasi.NewSystem(guest, world{process}, seedOf(t, seat)).Call
 	guest.Dry = func() error { return process.pause(vm.ErrFuel) }
 	go process.live()
 
-	process.allow(ctx, terms.StartFuel)
+	process.allow(ctx, t.Program.StartFuel)
 	fuel, why := process.run()
 	process.spent = fuel
 	switch {
 	case errors.Is(why, vm.ErrFuel):
 		process.Close()
-		process.ended = &Strike{"fuel", fmt.Sprintf("the program used more than %d fuel before it read its first view", terms.StartFuel)}
-	case !errors.Is(why, errWaiting) && !errors.As(why, new(*Strike)) && !errors.As(why, new(guard.Ruling)):
+		process.ended = strike("fuel", "the program used more than %d fuel before it read its first view", t.Program.StartFuel)
+	case !errors.Is(why, errWaiting) && !errors.As(why, new(*terms.Strike)) && !errors.As(why, new(guard.Ruling)):
 		return nil, why
 	}
 	return process, nil
@@ -79,7 +83,8 @@ func (p *Program) Start(ctx context.Context, terms ProgramTerms) (*Process, erro
 
 // Ask gives the program a view, which must be one line, and returns the line
 // that it answers with and the fuel that it used. A turn lost by the program's
-// own fault is a [*Strike]. A [guard.Ruling] ends the program.
+// own fault is a [*terms.Strike], whose cause is "fuel", "memory", "trap", "exit",
+// "no_action", "extra_output" or "action_size". A [guard.Ruling] ends the program.
 //
 // A program that runs out of fuel is paused. It finishes that turn with the
 // fuel of the next, and its late answer is dropped. One that has crashed or
@@ -88,7 +93,6 @@ func (p *Process) Ask(ctx context.Context, view []byte) (action []byte, fuel int
 	if bytes.IndexByte(view, '\n') >= 0 {
 		return nil, 0, errors.New("a program's view must be one line")
 	}
-	p.wrote = nil
 	if p.ended != nil {
 		return nil, 0, p.ended
 	}
@@ -102,39 +106,39 @@ func (p *Process) Ask(ctx context.Context, view []byte) (action []byte, fuel int
 		p.input = append(append(p.input, view...), '\n')
 		fuel, why = p.run()
 	}
-	fuel = min(fuel, p.terms.TurnFuel)
+	fuel = min(fuel, int64(p.terms.TurnFuel))
 	p.spent += fuel
 	p.behind = errors.Is(why, vm.ErrFuel)
-	action, err = p.judge(why)
-	return action, fuel, err
+	output, overflowed := p.takeOutput()
+	line := bytes.TrimSpace(output)
+	err = p.judge(line, overflowed, why)
+	if lost, ok := errors.AsType[*terms.Strike](err); ok {
+		return nil, fuel, &terms.Strike{Cause: lost.Cause, Message: lost.Message, Wrote: line}
+	} else if err != nil {
+		return nil, fuel, err
+	}
+	return line, fuel, nil
 }
 
 // judge decides a turn from its output and from why the program stopped.
-func (p *Process) judge(why error) ([]byte, error) {
-	output, overflowed := p.takeOutput()
-	line := bytes.TrimSpace(output)
-	p.wrote = line
-	strike, struck := errors.AsType[*Strike](why)
+func (p *Process) judge(line []byte, overflowed bool, why error) error {
+	end, struck := errors.AsType[*terms.Strike](why)
 	switch {
 	case !struck && !p.behind && !errors.Is(why, errWaiting):
-		return nil, why
-	case overflowed || len(line) > p.terms.MaxActionBytes:
-		return nil, &Strike{"action_size", fmt.Sprintf("the program wrote more than %d bytes", p.terms.MaxActionBytes)}
+		return why
+	case overflowed || len(line) > p.maxAction:
+		return strike("action_size", "the program wrote more than %d bytes", p.maxAction)
 	case p.behind:
-		return nil, &Strike{"fuel", fmt.Sprintf("the program used more than %d fuel", p.terms.TurnFuel)}
-	case struck && (strike.Cause != "exit" || len(line) == 0):
-		return nil, strike
+		return strike("fuel", "the program used more than %d fuel", p.terms.TurnFuel)
+	case struck && (end.Cause != "exit" || len(line) == 0):
+		return end
 	case len(line) == 0:
-		return nil, &Strike{"no_action", "the program waited for the next view without answering; flush standard output after each line"}
+		return strike("no_action", "the program waited for the next view without answering; flush standard output after each line")
 	case bytes.IndexByte(line, '\n') >= 0:
-		return nil, &Strike{"extra_output", "the program wrote more than one line; write anything else to standard error"}
+		return strike("extra_output", "the program wrote more than one line; write anything else to standard error")
 	}
-	return line, nil
+	return nil
 }
-
-// Wrote is the start of what the program wrote to standard output in its latest
-// turn, even if that was no action.
-func (p *Process) Wrote() []byte { return p.wrote }
 
 // Fuel is what the program has used so far, in starting and in all its turns.
 func (p *Process) Fuel() int64 { return p.spent }
@@ -162,9 +166,9 @@ func (p *Process) Close() error {
 }
 
 // allow begins the start, or a turn.
-func (p *Process) allow(ctx context.Context, fuel int64) {
-	p.guest.Allow(ctx, time.Time{}, fuel)
-	p.terms.Guard.Allow(TimeOf(fuel))
+func (p *Process) allow(ctx context.Context, fuel uint64) {
+	p.guest.Allow(ctx, time.Time{}, int64(fuel))
+	p.guard.Allow(terms.FuelTime(fuel))
 }
 
 // run lets the program go on until it stops, and returns the fuel of the turn so far.
@@ -189,18 +193,18 @@ func (p *Process) strikeFor(err error) error {
 	status, exited := errors.AsType[wasi.Exit](err)
 	native, _ := errors.AsType[engine.StackError](err)
 	switch {
-	case native.Bytes >= guard.Factor*config.MostStackBytes && p.terms.Guard != nil:
+	case native.Bytes >= guard.Factor*config.MostStackBytes && p.guard != nil:
 		// A smaller stack is the platform's fault. If this one were too, a program
 		// could void any match by spilling far more than its frames are charged.
 		return guard.TooDeep
 	case errors.Is(err, vm.ErrMemory), exited && status != 0 && p.guest.MemoryRefused:
-		return &Strike{"memory", fmt.Sprintf("the program needed more than %d bytes of memory", p.terms.MemoryBytes)}
+		return strike("memory", "the program needed more than %d bytes of memory", p.terms.MemoryBytes)
 	case exited:
-		return &Strike{"exit", "the program " + status.Error()}
+		return strike("exit", "the program %v", status)
 	case errors.Is(err, vm.ErrStack):
-		return &Strike{"trap", "the program ran out of stack"}
+		return strike("trap", "the program ran out of stack")
 	case errors.As(err, new(vm.Trap)):
-		return &Strike{"trap", "the program crashed"} // engines word the cause differently
+		return strike("trap", "the program crashed") // engines word the cause differently
 	default:
 		return err
 	}
@@ -209,7 +213,7 @@ func (p *Process) strikeFor(err error) error {
 // live is the program's goroutine.
 func (p *Process) live() {
 	<-p.resume
-	p.terms.Guard.Start()
+	p.guard.Start()
 	err := p.guest.Start()
 	if err == nil {
 		_, err = p.guest.Call(startExport)
@@ -217,13 +221,13 @@ func (p *Process) live() {
 	if err == nil {
 		err = wasi.Exit(0)
 	}
-	p.paused <- cmp.Or(p.terms.Guard.Stop(), err)
+	p.paused <- cmp.Or(p.guard.Stop(), err)
 }
 
 // pause hands control back to the caller of [Process.run] until the next turn.
 func (p *Process) pause(why error) error {
-	ruling := p.terms.Guard.Stop()
-	defer p.terms.Guard.Start()
+	ruling := p.guard.Stop()
+	defer p.guard.Start()
 	if ruling != nil {
 		return ruling
 	}

@@ -3,11 +3,13 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
-	"time"
+	"math"
+	"slices"
 
 	"github.com/rung-ladder/rung/internal/config"
-	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
@@ -21,46 +23,27 @@ type Program struct {
 	module  *vm.Module
 }
 
-// ProgramTerms are everything, beside its views, that decides what a program
-// does. A field left at zero takes its default.
-type ProgramTerms struct {
-	// Seed seeds the program's randomness.
-	Seed uint64
-
-	// StartFuel bounds the work before the program first waits for input, and
-	// TurnFuel the work of each turn. Each defaults to 1,000 times [terms.FuelPerMS].
-	StartFuel, TurnFuel int64
-
-	// MemoryBytes bounds linear memory. Default 64 MiB, under 2 GiB.
-	MemoryBytes int
-
-	// MaxActionBytes bounds what a turn writes to standard output, its line
-	// ending aside. Default 64 KiB.
-	MaxActionBytes int
-
-	// MaxLogBytes is how much of standard error is kept. Default 64 KiB.
-	MaxLogBytes int
-
-	// Guard, if set, watches the processor time of the start and of each turn,
-	// calls to the host included.
-	Guard *guard.Guard
-}
-
-// TimeOf is the time that an amount of fuel stands for.
-func TimeOf(fuel int64) time.Duration { return time.Duration(fuel / fuelPerNanosecond) }
-
-func (t ProgramTerms) resolve() (ProgramTerms, error) {
-	if min(t.StartFuel, t.TurnFuel) < 0 || min(t.MemoryBytes, t.MaxActionBytes, t.MaxLogBytes) < 0 ||
-		max(t.MemoryBytes, t.MaxActionBytes, t.MaxLogBytes) > config.MostBytes {
-		return t, fmt.Errorf("a program's terms are out of range: %+v", t)
+// resolve gives a default to each of a program's terms that is zero.
+func resolve(t terms.Terms) (terms.Terms, error) {
+	p := &t.Program
+	sizes := []int64{p.MemoryBytes, int64(t.MaxActionBytes), int64(p.MaxLogBytes)}
+	if max(p.StartFuel, p.TurnFuel) > math.MaxInt64 || slices.Min(sizes) < 0 || slices.Max(sizes) > config.MostBytes {
+		return t, fmt.Errorf("a program's terms are out of range: %+v, with actions of %d bytes", *p, t.MaxActionBytes)
 	}
 	const mostFuel = 1 << 60 // leaves room to add charges
-	t.StartFuel = min(cmp.Or(t.StartFuel, 1000*terms.FuelPerMS), mostFuel)
-	t.TurnFuel = min(cmp.Or(t.TurnFuel, 1000*terms.FuelPerMS), mostFuel)
-	t.MemoryBytes = cmp.Or(t.MemoryBytes, 64<<20)
+	p.StartFuel = min(cmp.Or(p.StartFuel, 1000*terms.FuelPerMS), mostFuel)
+	p.TurnFuel = min(cmp.Or(p.TurnFuel, 1000*terms.FuelPerMS), mostFuel)
+	p.MemoryBytes = cmp.Or(p.MemoryBytes, 64<<20)
+	p.MaxLogBytes = cmp.Or(p.MaxLogBytes, 64<<10)
 	t.MaxActionBytes = cmp.Or(t.MaxActionBytes, 64<<10)
-	t.MaxLogBytes = cmp.Or(t.MaxLogBytes, 64<<10)
 	return t, nil
+}
+
+// seedOf hashes the terms' seed, so that no program learns a rival's from its own.
+func seedOf(t terms.Terms, seat int) uint64 {
+	little := binary.LittleEndian
+	sum := sha256.Sum256(little.AppendUint64(little.AppendUint64(nil, t.Program.Seed), uint64(seat)))
+	return little.Uint64(sum[:])
 }
 
 // LoadProgram compiles a WASI command. One that can never run is refused as

@@ -15,16 +15,16 @@ import (
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-var briefTurns = sandbox.ProgramTerms{TurnFuel: 50 * terms.FuelPerMS, MemoryBytes: 16 << 20, MaxLogBytes: 100}
+var briefTurns = terms.ProgramTerms{TurnFuel: 50 * terms.FuelPerMS, MemoryBytes: 16 << 20, MaxLogBytes: 100}
 
 // converse returns each turn's action, or "!" and the cause of its strike, and each turn's fuel.
-func converse(t *testing.T, program *sandbox.Program, terms sandbox.ProgramTerms, views ...string) (answers []string, fuel []int64) {
+func converse(t *testing.T, program *sandbox.Program, given terms.ProgramTerms, views ...string) (answers []string, fuel []int64) {
 	t.Helper()
-	process := must(program.Start(t.Context(), terms))
+	process := must(program.Start(t.Context(), terms.Terms{Program: given}, 0, nil))
 	defer process.Close()
 	for _, view := range views {
 		action, used, err := process.Ask(t.Context(), []byte(view))
-		if strike, ok := errors.AsType[*sandbox.Strike](err); ok {
+		if strike, ok := errors.AsType[*terms.Strike](err); ok {
 			action = []byte("!" + strike.Cause)
 		} else if err != nil {
 			t.Fatal(err)
@@ -65,7 +65,7 @@ func TestProgram(t *testing.T) {
 
 	t.Run("seed and clock", func(t *testing.T) {
 		run := func(seed uint64) []string {
-			answers, _ := converse(t, bot, sandbox.ProgramTerms{Seed: seed}, "random", "clock", "clock")
+			answers, _ := converse(t, bot, terms.ProgramTerms{Seed: seed}, "random", "clock", "clock")
 			return answers
 		}
 		first, same, other := run(1), run(1), run(2)
@@ -75,7 +75,7 @@ func TestProgram(t *testing.T) {
 	})
 
 	t.Run("failures to start", func(t *testing.T) {
-		for want, terms := range map[string]sandbox.ProgramTerms{"!fuel": {StartFuel: 1000}, "!memory": {MemoryBytes: 1 << 16}} {
+		for want, terms := range map[string]terms.ProgramTerms{"!fuel": {StartFuel: 1000}, "!memory": {MemoryBytes: 1 << 16}} {
 			if got, _ := converse(t, bot, terms, "turn", "turn"); !slices.Equal(got, []string{want, want}) {
 				t.Errorf("%+v: got %q, want %s", terms, got, want)
 			}
@@ -83,7 +83,7 @@ func TestProgram(t *testing.T) {
 	})
 
 	t.Run("log", func(t *testing.T) {
-		process := must(bot.Start(t.Context(), briefTurns))
+		process := must(bot.Start(t.Context(), terms.Terms{Program: briefTurns}, 0, nil))
 		_, _, err := process.Ask(t.Context(), []byte("log 5000"))
 		process.Close()
 		if got := string(process.Log()); err != nil || got != strings.Repeat("e", 10)+"\n[the middle of 5000 bytes is left out]\n"+strings.Repeat("e", 50) {
@@ -92,7 +92,7 @@ func TestProgram(t *testing.T) {
 	})
 
 	t.Run("a deadline is no strike", func(t *testing.T) {
-		process := must(bot.Start(t.Context(), sandbox.ProgramTerms{TurnFuel: 1 << 50}))
+		process := must(bot.Start(t.Context(), terms.Terms{Program: terms.ProgramTerms{TurnFuel: 1 << 50}}, 0, nil))
 		defer process.Close()
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 		defer cancel()

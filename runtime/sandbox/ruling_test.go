@@ -12,9 +12,9 @@ import (
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-func start(t *testing.T, binary []byte, terms sandbox.ProgramTerms) *sandbox.Process {
+func start(t *testing.T, binary []byte, given terms.ProgramTerms, watch *guard.Guard) *sandbox.Process {
 	t.Helper()
-	process := must(must(newSandbox(t, config.Sandbox{}).LoadProgram(t.Context(), binary)).Start(t.Context(), terms))
+	process := must(must(newSandbox(t, config.Sandbox{}).LoadProgram(t.Context(), binary)).Start(t.Context(), terms.Terms{Program: given}, 0, watch))
 	t.Cleanup(func() { process.Close() })
 	return process
 }
@@ -25,7 +25,7 @@ func hasty() *guard.Guard { return guard.New(0, func() float64 { return 0.1 }) }
 func TestAStallerIsRuledTooSlow(t *testing.T) {
 	for name, binary := range stallers() {
 		t.Run(name, func(t *testing.T) {
-			process := start(t, binary, sandbox.ProgramTerms{TurnFuel: 20 * terms.FuelPerMS, Guard: hasty()})
+			process := start(t, binary, terms.ProgramTerms{TurnFuel: 20 * terms.FuelPerMS}, hasty())
 			var err error
 			for range 5 { // On a machine with fast memory it first runs out of fuel.
 				_, _, err = process.Ask(t.Context(), nil)
@@ -39,18 +39,17 @@ func TestAStallerIsRuledTooSlow(t *testing.T) {
 
 func TestStallingAtTheStartIsRuledToo(t *testing.T) {
 	binary := command(slices.Concat(layChain, times(1<<30, onLocal(follow(24)))), nil)
-	process := start(t, binary, sandbox.ProgramTerms{StartFuel: 50 * terms.FuelPerMS, Guard: hasty()})
+	process := start(t, binary, terms.ProgramTerms{StartFuel: 50 * terms.FuelPerMS}, hasty())
 	if _, _, err := process.Ask(t.Context(), nil); !errors.Is(err, guard.TooSlow) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAProgramThatUsesAllItsFuelIsOnlyStruck(t *testing.T) {
-	terms := sandbox.ProgramTerms{TurnFuel: 20 * terms.FuelPerMS, Guard: guard.New(64<<20, guard.Slowness)}
-	process := start(t, command(nil, forever), terms)
+	process := start(t, command(nil, forever), terms.ProgramTerms{TurnFuel: 20 * terms.FuelPerMS}, guard.New(64<<20, guard.Slowness))
 	for range 10 {
 		_, _, err := process.Ask(t.Context(), nil)
-		if strike, ok := errors.AsType[*sandbox.Strike](err); !ok || strike.Cause != "fuel" {
+		if strike, ok := errors.AsType[*terms.Strike](err); !ok || strike.Cause != "fuel" {
 			t.Fatalf("got %v", err)
 		}
 	}
@@ -68,13 +67,13 @@ func spiller() []byte {
 }
 
 func TestTheEnginesOwnStackIsNoStrike(t *testing.T) {
-	_, _, err := start(t, spiller(), sandbox.ProgramTerms{}).Ask(t.Context(), nil)
-	if err == nil || errors.As(err, new(*sandbox.Strike)) || errors.As(err, new(guard.Ruling)) {
+	_, _, err := start(t, spiller(), terms.ProgramTerms{}, nil).Ask(t.Context(), nil)
+	if err == nil || errors.As(err, new(*terms.Strike)) || errors.As(err, new(guard.Ruling)) {
 		t.Errorf("with no guard, got %v", err)
 	}
 	// Only wazero has room for ten times the allowance.
-	_, _, err = start(t, spiller(), sandbox.ProgramTerms{Guard: guard.New(0, guard.Slowness)}).Ask(t.Context(), nil)
-	if errors.As(err, new(*sandbox.Strike)) || errors.Is(err, guard.TooDeep) != (engineUnderTest != "wasmtime") {
+	_, _, err = start(t, spiller(), terms.ProgramTerms{}, guard.New(0, guard.Slowness)).Ask(t.Context(), nil)
+	if errors.As(err, new(*terms.Strike)) || errors.Is(err, guard.TooDeep) != (engineUnderTest != "wasmtime") {
 		t.Errorf("with a guard, got %v", err)
 	}
 }

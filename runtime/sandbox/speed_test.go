@@ -18,8 +18,18 @@ import (
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/pack"
-	"github.com/rung-ladder/rung/runtime/sandbox"
 )
+
+// yielding is a context that tells when a guest asks it, as it does at each yield.
+type yielding struct {
+	context.Context
+	tell func()
+}
+
+func (y yielding) Err() error {
+	y.tell()
+	return y.Context.Err()
+}
 
 // BenchmarkCollectingBesideAStaller times a collection, which has to stop every
 // goroutine, while a program misses the cache. Any request may wait for one.
@@ -27,14 +37,15 @@ func BenchmarkCollectingBesideAStaller(b *testing.B) {
 	for name, binary := range stallers() {
 		b.Run(name, func(b *testing.B) {
 			program := must(newSandbox(b, config.Sandbox{}).LoadProgram(b.Context(), binary))
-			process := must(program.Start(b.Context(), sandbox.ProgramTerms{TurnFuel: 1 << 50}))
+			process := must(program.Start(b.Context(), terms.Terms{Program: terms.ProgramTerms{TurnFuel: 1 << 50}}, 0, nil))
 			defer process.Close()
 			ctx, stop := context.WithCancel(b.Context())
 			var playing sync.WaitGroup
 			defer playing.Wait()
 			defer stop()
-			playing.Go(func() { _, _, _ = process.Ask(ctx, nil) })
-			time.Sleep(10 * time.Millisecond)
+			running := make(chan struct{})
+			playing.Go(func() { _, _, _ = process.Ask(yielding{ctx, sync.OnceFunc(func() { close(running) })}, nil) })
+			<-running
 			for b.Loop() {
 				runtime.GC()
 			}
@@ -88,7 +99,7 @@ func BenchmarkWorstFuel(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			const fuel = 8 * terms.FuelPerMS
 			program := must(newSandbox(b, config.Sandbox{}).LoadProgram(b.Context(), command(layChain, times(1<<30, c.body), helpers...)))
-			process := must(program.Start(b.Context(), sandbox.ProgramTerms{TurnFuel: fuel}))
+			process := must(program.Start(b.Context(), terms.Terms{Program: terms.ProgramTerms{TurnFuel: fuel}}, 0, nil))
 			defer process.Close()
 			best := time.Hour
 			for b.Loop() {
@@ -108,12 +119,12 @@ func BenchmarkWorstFuel(b *testing.B) {
 // for. The guard allows ten.
 func BenchmarkHonestFuel(b *testing.B) {
 	const fuel = 500 * terms.FuelPerMS
-	binary := must(pack.Program(b.Context(), must(pack.BuildGo(b.Context(), "testdata/searcher", pack.Command))))
+	binary := must(pack.Program(b.Context(), must(pack.BuildCommand(b.Context(), "testdata/searcher"))))
 	program := must(newSandbox(b, config.Sandbox{}).LoadProgram(b.Context(), binary))
 	for _, way := range []string{"paths", "sorting", "tree", "map", "table"} {
 		b.Run(way, func(b *testing.B) {
 			watch, worst := guard.New(64<<20, guard.Slowness), time.Duration(0)
-			process := must(program.Start(b.Context(), sandbox.ProgramTerms{TurnFuel: fuel, Guard: watch}))
+			process := must(program.Start(b.Context(), terms.Terms{Program: terms.ProgramTerms{TurnFuel: fuel}}, 0, watch))
 			defer process.Close()
 			for b.Loop() {
 				before := watch.Spent()
@@ -122,7 +133,7 @@ func BenchmarkHonestFuel(b *testing.B) {
 				}
 				worst = max(worst, watch.Spent()-before)
 			}
-			b.ReportMetric(float64(worst)/float64(sandbox.TimeOf(fuel)), "x-nominal")
+			b.ReportMetric(float64(worst)/float64(terms.FuelTime(fuel)), "x-nominal")
 		})
 	}
 }

@@ -35,7 +35,7 @@ type Question struct {
 }
 
 // Answer returns an action, or nil if the bot has nothing to decide. A
-// [*kalam.Strike] is the bot's own fault. Any other error is the platform's.
+// [*terms.Strike] is the bot's own fault. Any other error is the platform's.
 func (b *Bot) Answer(ctx context.Context, q Question) (json.RawMessage, error) {
 	if b.entrant == nil {
 		if len(q.View.Legal) == 0 {

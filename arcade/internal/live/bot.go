@@ -14,7 +14,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // botPause lets a person follow a game of turns.
@@ -157,7 +157,7 @@ func (t *Table) askBot(s *seat, now time.Time) {
 
 // hearBot acts on what came of a question. It reports false if the host was too busy to.
 func (t *Table) hearBot(s *seat, q question, answer json.RawMessage, err error) bool {
-	strike, struck := errors.AsType[*kalam.Strike](err)
+	strike, struck := errors.AsType[*terms.Strike](err)
 	s.bot.crowded = refusal.Is(err, refusal.TooMany)
 	switch {
 	case t.Match.Status != arcade.Running || q.round != t.Match.Series.CurrentRound:
@@ -172,7 +172,7 @@ func (t *Table) hearBot(s *seat, q question, answer json.RawMessage, err error) 
 }
 
 // playBot plays what a bot gave. In a JavaScript game, one that gave no action just waits.
-func (t *Table) playBot(s *seat, answer json.RawMessage, strike *kalam.Strike) (result arcade.Result) {
+func (t *Table) playBot(s *seat, answer json.RawMessage, strike *terms.Strike) (result arcade.Result) {
 	if t.game.Document != nil {
 		if answer != nil {
 			result, _ = t.play(s, t.round.Action(s.index, answer, s.ControllerID))

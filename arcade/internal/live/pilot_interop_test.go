@@ -60,7 +60,7 @@ type ruled struct {
 func (r ruled) Sit(context.Context, terms.Terms, int) (kalam.Player, error) { return r, nil }
 func (ruled) Close() error                                                  { return nil }
 func (ruled) Act(context.Context, int, json.RawMessage) (json.RawMessage, error) {
-	return nil, &kalam.Strike{Cause: envelope.CauseTooSlow}
+	return nil, &terms.Strike{Cause: envelope.CauseTooSlow}
 }
 
 func TestInteropABotThatIsTooSlowLosesAScriptsGame(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/bots"
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // A thinker runs one bot for as long as it has its seat. It holds no lock of
@@ -39,7 +39,7 @@ func (k *thinker) run(ctx context.Context) {
 			return
 		case q := <-k.side.ask:
 			answer, err := k.answer(ctx, q)
-			if err != nil && !errors.As(err, new(*kalam.Strike)) {
+			if err != nil && !errors.As(err, new(*terms.Strike)) {
 				k.stumble(ctx, err)
 			}
 			for !k.tell(q, answer, err) {

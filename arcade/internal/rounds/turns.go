@@ -135,7 +135,7 @@ func (m *match) playTurn(ctx context.Context) error {
 	for seat, answer := range m.Answers {
 		switch given := readAnswer(answer); {
 		case given.Strike != nil:
-			m.referee.Strike(0, seat, (*kalam.Strike)(given.Strike))
+			m.referee.Strike(0, seat, (*terms.Strike)(given.Strike))
 		case given.Action != nil:
 			actions = append(actions, cartridge.Action{Seat: seat, JSON: given.Action})
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -39,7 +40,7 @@ type given struct {
 	Strike *strike `json:"strike,omitempty"`
 }
 
-// A strike is a [kalam.Strike] as a replay spells it.
+// A strike is a [terms.Strike] as a replay spells it.
 type strike struct {
 	Cause   string `json:"cause"`
 	Message string `json:"message"`
@@ -47,8 +48,8 @@ type strike struct {
 }
 
 // NoAction is the strike of a seat that was asked, and missed its turn.
-func NoAction() *kalam.Strike {
-	return &kalam.Strike{Cause: "no_action", Message: "the seat gave no legal action"}
+func NoAction() *terms.Strike {
+	return &terms.Strike{Cause: "no_action", Message: "the seat gave no legal action"}
 }
 
 // FromClient returns an action without any trace that only the host may give.
@@ -66,7 +67,7 @@ func (r *Round) MissedTurn(seat int, policy string) arcade.Action {
 
 // BotAction returns the action that records a bot's turn in a cartridge: its strike,
 // or else its answer, which is nil if it had nothing to decide.
-func (r *Round) BotAction(seat int, answer []byte, struck *kalam.Strike, policy string) arcade.Action {
+func (r *Round) BotAction(seat int, answer []byte, struck *terms.Strike, policy string) arcade.Action {
 	action := r.MissedTurn(seat, policy)
 	switch {
 	case struck != nil && struck.Cause == envelope.CauseTooSlow:

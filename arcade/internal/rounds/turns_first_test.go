@@ -9,7 +9,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/internal/rounds/roundstest"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 // The files were written by the releases of schemas 5 and 14. In each the first seat
@@ -32,7 +32,7 @@ func TestARoundOfTheFirstEditionKeepsItsRules(t *testing.T) {
 		for next := stored.Saved.Commands; !round.Ended; next++ {
 			action := round.BotAction(1, []byte(`["-"]`), nil, "")
 			if next%2 == 0 {
-				action = round.BotAction(0, nil, &kalam.Strike{Cause: "trap"}, "")
+				action = round.BotAction(0, nil, &terms.Strike{Cause: "trap"}, "")
 			}
 			if result := must(round.Act(t.Context(), action)); result.Disposition != arcade.Accepted {
 				t.Fatalf("%s: %+v", name, result)

@@ -68,13 +68,13 @@ func (e erratic) Act(_ context.Context, turn int, view json.RawMessage) (json.Ra
 func (e erratic) lapse(random *rand.Rand) (json.RawMessage, error) {
 	switch roll := random.IntN(20); {
 	case roll == 0:
-		return nil, &kalam.Strike{Cause: envelope.CauseTooSlow}
+		return nil, &terms.Strike{Cause: envelope.CauseTooSlow}
 	case roll < 3:
 		return nil, nil
 	case roll < 5:
 		return nil, rounds.NoAction()
 	case roll < 7:
-		return nil, &kalam.Strike{Cause: "trap", Message: "the program crashed", Wrote: []byte(strings.Repeat("\xff<", 200))}
+		return nil, &terms.Strike{Cause: "trap", Message: "the program crashed", Wrote: []byte(strings.Repeat("\xff<", 200))}
 	}
 	return json.RawMessage(e.odd[random.IntN(len(e.odd))]), nil
 }
@@ -143,7 +143,7 @@ func (f fixture) live(t *testing.T) (finding, arcade.Replay) {
 			continue
 		}
 		answer, err := f.players[seat].Act(t.Context(), round.Position.Turn, round.Position.Views[seat].State)
-		strike, _ := errors.AsType[*kalam.Strike](err)
+		strike, _ := errors.AsType[*terms.Strike](err)
 		action := round.BotAction(seat, answer, strike, "")
 		if reflect.DeepEqual(strike, rounds.NoAction()) {
 			action = round.MissedTurn(seat, "")

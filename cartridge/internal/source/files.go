@@ -34,7 +34,7 @@ func (s *Source) Component(ctx context.Context) ([]byte, error) {
 
 func (s *Source) module(ctx context.Context) ([]byte, error) {
 	if s.Module == "" {
-		return pack.BuildGo(ctx, s.Dir, pack.Reactor)
+		return pack.BuildReactor(ctx, s.Dir)
 	}
 	if len(s.Command) > 0 {
 		command := exec.CommandContext(ctx, s.Command[0], s.Command[1:]...)
@@ -93,7 +93,7 @@ func (s *Source) Baselines(ctx context.Context) (fileset.Set, error) {
 }
 
 func buildProgram(ctx context.Context, dir string) ([]byte, error) {
-	module, err := pack.BuildGo(ctx, dir, pack.Command)
+	module, err := pack.BuildCommand(ctx, dir)
 	if err != nil {
 		return nil, err
 	}

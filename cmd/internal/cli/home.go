@@ -28,5 +28,5 @@ func Sandbox(optional bool) (*sandbox.Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sandbox.New(config.Sandbox{Engine: os.Getenv("RUNG_ENGINE"), CacheDir: filepath.Join(home, "compiled"), Optional: optional})
+	return sandbox.New(config.Sandbox{Engine: os.Getenv("RUNG_ENGINE"), Kernel: os.Getenv("RUNG_KERNEL"), CacheDir: filepath.Join(home, "compiled"), Optional: optional})
 }

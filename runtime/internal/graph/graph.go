@@ -18,19 +18,6 @@ import (
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
 )
 
-// The window of opsets that Load accepts.
-const (
-	MinOpset = 13
-	MaxOpset = 28
-)
-
-// The codes with which a file is refused.
-const (
-	ParseFailed      = "PARSE_FAILED"
-	OpNotAllowed     = "OP_NOT_ALLOWED"
-	OpsetUnsupported = "OPSET_UNSUPPORTED"
-)
-
 // Run's error wraps one of these when a node would pass a limit.
 var (
 	ErrOverWork   = errors.New("over the budget of work")

@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
@@ -64,7 +65,7 @@ func TestLoadRefuses(t *testing.T) {
 		{good[:len(good)/2], "cut short"},
 		{make([]byte, onnx.MaxFileBytes+1), "the limit is 67108864"},
 		{old.fileAt(12, old.input(tensor.New(tensor.F32))), "OPSET_UNSUPPORTED: the model is opset 12"},
-		{old.fileAt(MaxOpset+1, "t0"), "OPSET_UNSUPPORTED"},
+		{old.fileAt(inference.MaxOpset+1, "t0"), "OPSET_UNSUPPORTED"},
 		{old.file(), "no outputs"},
 		{old.file("t0", "t0"), "listed twice"},
 		{old.file("policy"), `nothing gives the output "policy"`},
@@ -89,7 +90,7 @@ func TestLoadRefuses(t *testing.T) {
 		{message{}.bytes(7, nested), "nested more than 8 deep"},
 	} {
 		var err error
-		spent := allocated(func() { _, err = Load(c.file) })
+		spent := allocated(func() { _, err = Load(c.file, "") })
 		if _, ok := refusal.As(err); !ok || !strings.Contains(err.Error(), c.want) || spent > 40<<20 {
 			t.Errorf("got %v after allocating %d bytes, want %q", err, spent, c.want)
 		}
@@ -263,8 +264,7 @@ func TestStats(t *testing.T) {
 }
 
 func TestAnUnknownKernelIsNotTheFilesFault(t *testing.T) {
-	t.Setenv("RUNG_KERNEL", "abacus")
-	_, err := Load(fileOf(func(_ *builder, x string) string { return x }))
+	_, err := Load(fileOf(func(_ *builder, x string) string { return x }), "abacus")
 	if _, blamed := refusal.As(err); err == nil || blamed {
 		t.Errorf("got %v", err)
 	}

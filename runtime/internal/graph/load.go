@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
@@ -39,13 +39,13 @@ type node struct {
 func (n *node) fail(err error) error { return fmt.Errorf("node %q (%s): %w", n.name, n.op, err) }
 
 func unparsed(format string, args ...any) error {
-	return refusal.Invalid.New(ParseFailed, format, args...)
+	return refusal.Invalid.New(inference.ParseFailed, format, args...)
 }
 
-// Load reads and checks a file. Its error is a refusal, unless the fault is not
-// the file's: RUNG_KERNEL, which forces a set of kernels, may name none that runs here.
-func Load(file []byte) (*Graph, error) {
-	kernels, err := kernel.Choose(os.Getenv("RUNG_KERNEL"))
+// Load reads and checks a file. set forces a set of kernels, unless it is empty.
+// An error is a refusal, unless set names none that runs here.
+func Load(file []byte, set string) (*Graph, error) {
+	kernels, err := kernel.Choose(set)
 	if err != nil {
 		return nil, fmt.Errorf("RUNG_KERNEL: %w", err)
 	}
@@ -58,12 +58,12 @@ func load(file []byte, kernels *kernel.Set) (*Graph, error) {
 		return nil, unparsed("%v", err)
 	}
 	g := &Graph{stats: statsOf(model), kernels: kernels}
-	if model.Opset < MinOpset || model.Opset > MaxOpset {
-		return nil, refusal.Invalid.New(OpsetUnsupported, "the model is opset %d; export it as %d to %d", model.Opset, MinOpset, MaxOpset)
+	if model.Opset < inference.MinOpset || model.Opset > inference.MaxOpset {
+		return nil, refusal.Invalid.New(inference.OpsetUnsupported, "the model is opset %d; export it as %d to %d", model.Opset, inference.MinOpset, inference.MaxOpset)
 	}
 	for _, op := range slices.Sorted(maps.Keys(g.stats.Operators)) {
 		if name := g.stats.Operators[op]; !ops.Known(op) {
-			return nil, refusal.Invalid.New(OpNotAllowed, "node %q uses %.80s; see `rung check --operators`", name, op)
+			return nil, refusal.Invalid.New(inference.OpNotAllowed, "node %q uses %.80s; see `rung check --operators`", name, op)
 		}
 	}
 	if err := (&linker{g, map[string]int{}}).link(model.Graph); err != nil {
@@ -73,7 +73,7 @@ func load(file []byte, kernels *kernel.Set) (*Graph, error) {
 	g.markShaping()
 	// Folding changes no result or charge. So if it is too slow, the rest is left
 	// to each turn, where the seat answers for it.
-	watch := guard.New(0, Slowness)
+	watch := guard.New(0, Slowness(kernels.Name))
 	_ = watch.Run(context.Background(), TimeOf(foldWork), func() { g.fold(watch) })
 	g.weights = ops.NewWeights(slices.DeleteFunc(slices.Clone(g.constants), func(t *tensor.Tensor) bool { return t == nil }))
 	return g, nil

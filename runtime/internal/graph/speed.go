@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -17,13 +16,19 @@ func TimeOf(work int64) time.Duration {
 	return time.Duration(within(work, maxWork) / workPerNanosecond)
 }
 
-// Slowness is how many times longer than the reference this process takes over
-// a graph: over a product with its kernels or over plain code, whichever is worse.
-func Slowness() float64 { return slowness() }
+// Slowness returns how many times longer than the reference this process takes over
+// a graph: over a product with that set of kernels or over plain code, whichever is worse.
+func Slowness(set string) func() float64 {
+	once, _ := measured.LoadOrStore(set, sync.OnceValue(func() float64 { return slowness(set) }))
+	return once.(func() float64)
+}
 
-var slowness = sync.OnceValue(func() float64 {
+// measured keeps each set's measurement, which is a fact about the machine.
+var measured sync.Map
+
+func slowness(set string) float64 {
 	const cells, channels, outputs, rounds = 96, 256, 48, 4
-	kernels, err := kernel.Choose(os.Getenv("RUNG_KERNEL"))
+	kernels, err := kernel.Choose(set)
 	if err != nil {
 		return guard.Slowness() // No graph loads.
 	}
@@ -42,4 +47,4 @@ var slowness = sync.OnceValue(func() float64 {
 			kernels.Convolve(job, row)
 		}
 	}))
-})
+}

@@ -136,7 +136,7 @@ func TestALongNodeCanBeAbandoned(t *testing.T) {
 		{name: "MaxPool", attrs: attrs{"kernel_shape": []int{32, 32}}, in: in{zeros(tensor.F32, 1, 1, 256, 256)}},
 		{name: "Mod", in: in{zeros(tensor.F64, 2048, 1), zeros(tensor.F64, 2048)}},
 	} {
-		watch := guard.New(0, Slowness)
+		watch := guard.New(0, Slowness(""))
 		err := watch.Run(&countdown{t.Context(), 30}, time.Hour, func() { _, _, _ = c.session(t).Run(c.in, Limits{Guard: watch}, Need{}) })
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s ran to its end", c.name)

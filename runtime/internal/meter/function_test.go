@@ -36,10 +36,11 @@ func TestBranchesThatMeetPayForTheDearerUnlessItIsLong(t *testing.T) {
 	}
 }
 
-func TestAnEarlyReturnPaysForWhatCameBeforeIt(t *testing.T) {
+func TestAnEarlyReturnAlsoPaysForTheFunctionsLastStretch(t *testing.T) {
 	body := slices.Concat(idle(100).Op(wasm.LocalGet, 0).Op(wasm.If, wasm.Void).I32(0).Op(wasm.Return).Op(wasm.End), idle(1000)).I32(0)
-	// The path that goes on owes more as they meet, but only for its last stretch.
-	if got := fuelOf(t, newMachine(t), runnable(body)); got != 104+1001 {
+	// Nothing is settled where the paths meet at a function's end, so only mostUnchecked bounds this.
+	const taken, skipped = 104, 102 + 1001
+	if got := fuelOf(t, newMachine(t), runnable(body)); got != taken+skipped {
 		t.Errorf("it costs %d", got)
 	}
 }

@@ -43,7 +43,7 @@ func lanes(id string, rows int) []byte {
 }
 
 func bot(t *testing.T) []byte {
-	return check(pack.BuildGo(t.Context(), "testdata/bot", pack.Command))(t)
+	return check(pack.BuildCommand(t.Context(), "testdata/bot"))(t)
 }
 
 func uploadMarkedGame(t *testing.T, l *somatest.Ladder) {

@@ -84,7 +84,7 @@ func fromSource() *cartridge.Bundle {
 	for _, name := range committed.Files() {
 		files[name], _ = committed.File(name)
 	}
-	files["tb-ants.wasm"] = must(pack.Component(ctx, must(pack.BuildGo(ctx, "cartridge/games/ants", pack.Reactor))))
+	files["tb-ants.wasm"] = must(pack.Component(ctx, must(pack.BuildReactor(ctx, "cartridge/games/ants"))))
 	return must(cartridge.New(files))
 }
 

@@ -96,7 +96,7 @@ func run(dir string) error {
 
 func buildPlain(dir string) error {
 	const source = "cartridge/games/ants"
-	module, err := pack.BuildGo(context.Background(), source, pack.Reactor)
+	module, err := pack.BuildReactor(context.Background(), source)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"os"
 	"runtime"
 	"slices"
 	"time"
@@ -37,7 +38,7 @@ type recording struct {
 
 func timeMatches(table io.Writer, peers *peers, bundle *cartridge.Bundle) {
 	ctx := context.Background()
-	box := must(sandbox.New(config.Sandbox{}))
+	box := must(sandbox.New(config.Sandbox{Kernel: os.Getenv("RUNG_KERNEL")}))
 	defer box.Close()
 	game := must(cartridge.Load(ctx, box, bundle))
 	wasmtime := peer.Wasmtime(peer.CoreOf(bundle.Component()), true, clock)
@@ -47,14 +48,13 @@ func timeMatches(table io.Writer, peers *peers, bundle *cartridge.Bundle) {
 	for _, name := range slices.DeleteFunc([]string{"nano", "micro"}, func(name string) bool { return !wanted(name) }) {
 		files, _ := game.Baseline(name)
 		entry, path := must(kalam.LoadEntry(ctx, box, files)), "cartridge/games/ants/bundle/baselines/"+name+"/model.onnx"
-		m := loadModel(path)
 		totals, turns := make([]time.Duration, 4), 0
 		for _, board := range slices.SortedFunc(slices.Values(game.Boards()), func(a, b cartridge.Board) int { return a.Players - b.Players }) {
 			match := kalam.Match{Board: board, Seed: 1, Terms: game.Terms(), Seats: slices.Repeat([]kalam.Seat{{Entrant: entry}}, board.Players)}
 			match.Terms.MaxTurns = cmp.Or(*maxTurns, match.Terms.MaxTurns)
 			r := record(ctx, game, match)
 			scaled := func(runtime string) func() time.Duration {
-				sample := peers.contender(runtime, path, m, r.sample)
+				sample := peers.contender(runtime, path, r.sample)
 				return func() time.Duration { return sample() * time.Duration(r.asked) / time.Duration(len(r.sample)) }
 			}
 			times := race(

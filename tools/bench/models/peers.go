@@ -4,13 +4,17 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/inference"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
@@ -35,11 +39,11 @@ func (p *peers) close() {
 }
 
 // contender times a runtime on views of one board. It gives 0 if the runtime refuses the graph.
-func (p *peers) contender(runtime, path string, m *model.Model, views [][]byte) func() time.Duration {
-	encoder := m.Manifest().NewEncoder()
-	var turns [][]model.Tensor
+func (p *peers) contender(runtime, path string, views [][]byte) func() time.Duration {
+	encoder := must(model.NewEncoder(must(os.ReadFile(filepath.Join(filepath.Dir(path), "manifest.json"))), ""))
+	var turns [][]inference.Tensor
 	for _, view := range views {
-		inputs, _, err := encoder.Encode(view, model.Budget{})
+		inputs, _, err := encoder.Encode(context.Background(), view, terms.Terms{})
 		inputs = slices.Clone(must(inputs, err))
 		for i := range inputs {
 			inputs[i].Data = bytes.Clone(inputs[i].Data)

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
@@ -54,7 +55,7 @@ func recordedViews(head *policy.Head) (batches [][][]byte, count int) {
 }
 
 func loadModel(path string) *model.Model {
-	return must(model.Load(must(os.ReadFile(path)), must(os.ReadFile(filepath.Join(filepath.Dir(path), "manifest.json")))))
+	return must(model.Load(must(os.ReadFile(path)), must(os.ReadFile(filepath.Join(filepath.Dir(path), "manifest.json"))), os.Getenv("RUNG_KERNEL")))
 }
 
 func timeViews(table io.Writer, peers *peers, head *policy.Head) {
@@ -65,10 +66,9 @@ func timeViews(table io.Writer, peers *peers, head *policy.Head) {
 		if !wanted(name) {
 			continue
 		}
-		m := loadModel(path)
-		seat := m.NewSeat()
-		sparse := func(view []byte) error { _, _, err := seat.Act(view, head, model.Budget{}); return err }
-		dense := func(view []byte) error { _, err := seat.Trace(view, head, model.Budget{}); return err }
+		seat := loadModel(path).NewSeat()
+		sparse := func(view []byte) error { _, _, err := seat.Act(view, terms.Terms{Head: head}, nil, nil); return err }
+		dense := func(view []byte) error { _, err := seat.Trace(view, terms.Terms{Head: head}); return err }
 		var totals [4]time.Duration
 		for _, views := range batches {
 			ours := func(turn func([]byte) error) func() time.Duration {
@@ -82,7 +82,7 @@ func timeViews(table io.Writer, peers *peers, head *policy.Head) {
 					})
 				}
 			}
-			for i, took := range race(ours(sparse), ours(dense), peers.contender("onnxruntime", path, m, views), peers.contender("tract", path, m, views)) {
+			for i, took := range race(ours(sparse), ours(dense), peers.contender("onnxruntime", path, views), peers.contender("tract", path, views)) {
 				totals[i] += took
 			}
 		}

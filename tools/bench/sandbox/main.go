@@ -44,7 +44,7 @@ func main() {
 	flag.Parse()
 
 	ctx := context.Background()
-	module := must(pack.BuildGo(ctx, "cartridge/games/ants", pack.Reactor))
+	module := must(pack.BuildReactor(ctx, "cartridge/games/ants"))
 	component := must(pack.Component(ctx, module))
 	box := must(sandbox.New(config.Sandbox{}))
 	defer box.Close()

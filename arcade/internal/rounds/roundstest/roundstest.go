@@ -52,7 +52,7 @@ func fragile() *rounds.Game {
 	plugin := must(os.ReadFile(root + "cartridge/games/reversi/bundle/plugin.json"))
 	board := []byte(`{"id":"plain","players":3}`)
 	return load(must(cartridge.New(map[string][]byte{
-		"fragile.wasm":    must(pack.Component(ctx, must(pack.BuildGo(ctx, root+"kalam/testdata/fragile", pack.Reactor)))),
+		"fragile.wasm":    must(pack.Component(ctx, must(pack.BuildReactor(ctx, root+"kalam/testdata/fragile")))),
 		"plugin.json":     []byte(strings.NewReplacer("tb.reversi", "tb.fragile", "tb-reversi", "fragile").Replace(string(plugin))),
 		"maps/plain.json": board,
 		"cartridge.json": fmt.Appendf(nil, `{"game":"fragile","version":"1","abi":1,"limits":{"boards":{"players":[3,3]}},

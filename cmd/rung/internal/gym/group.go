@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -56,7 +57,9 @@ func (g *group) open(ctx context.Context) (err error) {
 	g.reported = make([]bool, g.matches)
 	g.excuseTrainer()
 	if g.Manifest != nil {
-		g.encoder = g.Manifest.NewEncoder()
+		if g.encoder, err = model.NewEncoder(g.Manifest, g.Kernel); err != nil {
+			return err
+		}
 	}
 	if err := g.seatOpponents(ctx); err != nil {
 		return err
@@ -120,7 +123,7 @@ func (g *group) step(ctx context.Context) error {
 	}
 	for _, view := range g.others {
 		action, err := g.opponents[[2]int{view.Match, view.Seat}].Act(ctx, g.referee.Turn(), view.JSON)
-		if strike, ok := errors.AsType[*kalam.Strike](err); ok {
+		if strike, ok := errors.AsType[*terms.Strike](err); ok {
 			g.referee.Strike(view.Match, view.Seat, strike)
 		} else if err != nil {
 			return err

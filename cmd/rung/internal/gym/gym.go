@@ -14,7 +14,6 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // Config is what an environment plays and what it tells.
@@ -29,8 +28,10 @@ type Config struct {
 	LiveScores bool
 	// Options adds to each seat what the game's head lets it choose.
 	Options bool
-	// Manifest, if set, adds to each seat its adapters' tensors.
-	Manifest *model.Manifest
+	// Manifest, if set, is a manifest.json that adds to each seat its adapters' tensors.
+	Manifest []byte
+	// Kernel is as for [model.NewEncoder].
+	Kernel string
 	// Opponent, if set, plays every seat but one, which alone is listed.
 	Opponent kalam.Entrant
 }

@@ -2,7 +2,6 @@ package gym
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,10 +9,8 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/envelope"
-	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // Replies are written by hand because views pass through unread, and are most
@@ -54,20 +51,12 @@ func (g *group) writeSeat(ctx context.Context, view cartridge.View) error {
 	}
 	var err error
 	if g.encoder != nil {
-		if more["tensors"], err = g.encode(ctx, view.JSON); err != nil {
+		if more["tensors"], _, err = g.encoder.Encode(ctx, view.JSON, g.Terms); err != nil {
 			return fmt.Errorf("the manifest, on turn %d of %s: %w", g.referee.Turn(), g.board.ID, err)
 		}
 	}
 	g.seats, err = appendMembers(append(g.seats, ','), more)
 	return err
-}
-
-// encode runs the manifest's adapters under a guard, as a match would.
-func (g *group) encode(ctx context.Context, view []byte) (tensors []model.Tensor, err error) {
-	budget := model.BudgetOf(g.Terms)
-	budget.Guard = guard.New(budget.MemoryBytes, model.Slowness)
-	halted := budget.Guard.Run(ctx, g.Manifest.Allowance(budget), func() { tensors, _, err = g.encoder.Encode(view, budget) })
-	return tensors, cmp.Or(halted, err)
 }
 
 type standing struct {

@@ -14,8 +14,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/inference"
+	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
@@ -63,17 +66,32 @@ func (u Unit) Ranking(most int) (choices []int) {
 	return choices[:min(most, len(choices))]
 }
 
+// A Model is a loaded model with what its files say of it.
+type Model struct {
+	*model.Model
+	measure.Report
+}
+
+// Load is [model.Load] and [model.Inspect] together.
+func Load(files entry.Files, kernel string) (*Model, error) {
+	loaded, err := model.Load(files.Model, files.Manifest, kernel)
+	if err != nil {
+		return nil, err
+	}
+	report, err := model.Inspect(files.Model, files.Manifest)
+	return &Model{loaded, report}, err
+}
+
 // A Report writes a folder for each view that it is shown.
 type Report struct {
-	Dir    string
-	Head   *policy.Head
-	Budget model.Budget
-	Cases  []Case
+	Dir   string
+	Terms terms.Terms
+	Cases []Case
 }
 
 // Add plays a view through seat. The model's own failure is the case's Error.
 func (r *Report) Add(seat *model.Seat, view []byte) (*Case, error) {
-	trace, err := seat.Trace(view, r.Head, r.Budget)
+	trace, err := seat.Trace(view, r.Terms)
 	c := Case{
 		Case: len(r.Cases), Action: append(json.RawMessage(nil), trace.Action...),
 		AdapterOps: trace.Usage.AdapterOps, PeakOps: trace.Usage.PeakOps, Work: trace.Usage.Work,
@@ -97,15 +115,15 @@ func (r *Report) Add(seat *model.Seat, view []byte) (*Case, error) {
 	return &r.Cases[c.Case], write(filepath.Join(r.Dir, folder), files)
 }
 
-func (r *Report) units(view []byte, trace model.Trace) ([]Unit, error) {
+func (r *Report) units(view []byte, trace inference.Trace) ([]Unit, error) {
 	if len(trace.Scores) == 0 {
 		return nil, nil
 	}
-	options, err := r.Head.Options(view)
+	options, err := r.Terms.Head.Options(view)
 	if err != nil {
 		return nil, err
 	}
-	picks, err := r.Head.Picks(trace.Action)
+	picks, err := r.Terms.Head.Picks(trace.Action)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +144,7 @@ func (r *Report) units(view []byte, trace model.Trace) ([]Unit, error) {
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_.-]|^\.`)
 
-func addTensors(files map[string][]byte, folder string, tensors []model.Tensor) []File {
+func addTensors(files map[string][]byte, folder string, tensors []inference.Tensor) []File {
 	taken := func(name string) bool {
 		for other := range files {
 			if strings.EqualFold(name, other) {
@@ -165,7 +183,7 @@ func write(dir string, files map[string][]byte) error {
 
 // Index is what index.json holds.
 func (r *Report) Index() any {
-	return map[string]any{"choices": r.Head.Choices(), "cases": r.Cases}
+	return map[string]any{"choices": r.Terms.Head.Choices(), "cases": r.Cases}
 }
 
 // Close writes index.json.

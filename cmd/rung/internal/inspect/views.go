@@ -13,7 +13,6 @@ import (
 	"github.com/rung-ladder/rung/cmd/rung/internal/dataset"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/userfile"
-	"github.com/rung-ladder/rung/runtime/model"
 )
 
 const maxViewsBytes = 256 << 20
@@ -72,7 +71,7 @@ func (t Turns) over(turn int) bool {
 
 // AddReplay adds a seat's views on some turns. A model with memory plays the
 // turns between too, so that it remembers what it did in the match.
-func (r *Report) AddReplay(ctx context.Context, m *model.Model, game *cartridge.Game, replay *envelope.Replay, seat int, turns Turns) error {
+func (r *Report) AddReplay(ctx context.Context, m *Model, game *cartridge.Game, replay *envelope.Replay, seat int, turns Turns) error {
 	errDone := errors.New("done")
 	player := m.NewSeat()
 	err := dataset.Views(ctx, game, replay, func(move dataset.Move) error {
@@ -85,8 +84,8 @@ func (r *Report) AddReplay(ctx context.Context, m *model.Model, game *cartridge.
 				return err
 			}
 			c.Turn, c.Played = &move.Turn, move.Action
-		case move.Seat == seat && m.Stats().Memory.Declared:
-			_, _, _ = player.Act(move.View, r.Head, r.Budget) // A failure leaves the memory as it was.
+		case move.Seat == seat && m.Carried != nil:
+			_, _, _ = player.Act(move.View, r.Terms, nil, nil) // A failure leaves the memory as it was.
 		}
 		return nil
 	})

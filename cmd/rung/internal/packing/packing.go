@@ -12,6 +12,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/model"
@@ -27,10 +28,10 @@ func Entry(ctx context.Context, words []string) (files entry.Files, err error) {
 		return files, err
 	}
 	graph, manifest := Paths(words)
-	if files.Manifest, err = userfile.Read(manifest, model.MaxGraphBytes); err != nil {
+	if files.Manifest, err = userfile.Read(manifest, inference.MaxGraphBytes); err != nil {
 		return files, err
 	}
-	files.Model, err = Graph(graph, files.Manifest, nil, model.PackOptions{})
+	files.Model, err = Graph(graph, files.Manifest, nil, false)
 	return files, err
 }
 
@@ -43,9 +44,9 @@ func IsProgram(name string) bool {
 // Program packs what IsProgram accepts.
 func Program(ctx context.Context, name string) (program []byte, err error) {
 	if info, statErr := os.Stat(name); statErr == nil && info.IsDir() {
-		program, err = pack.BuildGo(ctx, name, pack.Command)
+		program, err = pack.BuildCommand(ctx, name)
 	} else {
-		program, err = userfile.Read(name, model.MaxExportBytes)
+		program, err = userfile.Read(name, inference.MaxExportBytes)
 	}
 	if err != nil {
 		return nil, err
@@ -69,8 +70,8 @@ func Paths(words []string) (graph, manifest string) {
 
 // Graph packs the graph in a file. Its output is named for the head, if there
 // is one, unless the graph already suits the manifest.
-func Graph(name string, manifest []byte, head *policy.Head, options model.PackOptions) ([]byte, error) {
-	export, err := userfile.Read(name, model.MaxExportBytes)
+func Graph(name string, manifest []byte, head *policy.Head, half bool) ([]byte, error) {
+	export, err := userfile.Read(name, inference.MaxExportBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -80,10 +81,10 @@ func Graph(name string, manifest []byte, head *policy.Head, options model.PackOp
 		return nil, err
 	}
 	defer folder.Close()
-	graph, err := model.Pack(export, folder.FS(), options)
+	graph, err := model.Pack(export, folder.FS(), half, nil)
 	if err == nil && head != nil {
-		if _, unsuited := model.Load(graph, manifest); unsuited != nil {
-			graph, err = model.Pack(graph, nil, model.PackOptions{Head: head})
+		if _, unsuited := model.Load(graph, manifest, ""); unsuited != nil {
+			graph, err = model.Pack(graph, nil, false, head)
 		}
 	}
 	if err != nil {

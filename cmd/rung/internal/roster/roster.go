@@ -17,14 +17,14 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // MaxFileBytes bounds each of an entry's files.
-const MaxFileBytes = model.MaxGraphBytes
+const MaxFileBytes = inference.MaxGraphBytes
 
 // A Roster loads each entry once. Its entries are freed with its sandbox.
 type Roster struct {

@@ -1,4 +1,4 @@
-package model
+package inference
 
 import (
 	"encoding/binary"
@@ -15,22 +15,6 @@ type Tensor struct {
 	Shape []int  `json:"shape"`
 	// Data is row-major and little-endian.
 	Data []byte `json:"data"`
-}
-
-// export names the tensors up to the first that is missing.
-func export(ports []port, tensors []*tensor.Tensor) []Tensor {
-	exported := make([]Tensor, 0, len(tensors))
-	for i, t := range tensors {
-		if t == nil {
-			break
-		}
-		data := t.Data
-		if data == nil {
-			data = []byte{}
-		}
-		exported = append(exported, Tensor{ports[i].name, t.DType.String(), append([]int{}, t.Shape...), data})
-	}
-	return exported
 }
 
 // NPY returns the tensor as a file that numpy.load reads.
