@@ -40,11 +40,15 @@ const startsInAll = 12
 // faults are in the report; an error is the platform's or the cartridge's.
 // Loading, each case, and the cases in all are held to limits of processor time.
 func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, terms terms.Terms, files entry.Files) (measure.Report, error) {
+	return measureWith(ctx, box, game, terms, files, 1)
+}
+
+func measureWith(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, terms terms.Terms, files entry.Files, patience float64) (measure.Report, error) {
 	views, err := game.Observations()
 	if err != nil {
 		return measure.Report{}, err
 	}
-	m := &measuring{terms: terms, views: views, Report: measure.Report{Kind: files.Kind(), SizeBytes: int64(files.Size())}}
+	m := &measuring{terms: terms, patience: patience, views: views, Report: measure.Report{Kind: files.Kind(), SizeBytes: int64(files.Size())}}
 	if m.Kind == entry.KindProgram {
 		m.byHead = headListsActions(game)
 		err = m.program(ctx, box, files)
@@ -62,8 +66,9 @@ func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, 
 
 type measuring struct {
 	measure.Report
-	terms terms.Terms
-	views []json.RawMessage
+	terms    terms.Terms
+	views    []json.RawMessage
+	patience float64
 	// byHead is true if the actions are to be held against the game's head.
 	byHead bool
 	time   timesheet
@@ -129,7 +134,7 @@ func (m *measuring) model(ctx context.Context, kernel string, boards manifest.Bo
 		return err
 	}
 	m.time.grant(guard.Reserve(m.terms.ModelMemoryBytes))
-	watch := newGuard(ctx, m.terms.ModelMemoryBytes, m.time.slowness)
+	watch := newGuard(m.patience, m.terms.ModelMemoryBytes, m.time.slowness)
 	err = m.time.run(ctx, watch, loaded.Allowance(m.terms), func() error { return loaded.Probe(m.terms, watch) })
 	if err != nil {
 		return err
@@ -196,7 +201,7 @@ func (m *measuring) program(ctx context.Context, box *sandbox.Sandbox, files ent
 // programCase starts the program anew, since the cases come from different matches.
 func (m *measuring) programCase(ctx context.Context, program *sandbox.Program, view []byte) (_ []byte, _ int64, err error) {
 	allowed := m.terms.Program
-	watch := newGuard(ctx, allowed.MemoryBytes, guard.Slowness)
+	watch := newGuard(m.patience, allowed.MemoryBytes, guard.Slowness)
 	process, err := program.Start(ctx, m.terms, 0, watch)
 	if err != nil {
 		return nil, 0, err

@@ -8,6 +8,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/terms"
 )
@@ -21,9 +22,7 @@ const (
 )
 
 const (
-	// A seat's first strikes are told in full, and the rest briefly, since a
-	// season may allow a thousand and the replay keeps them all.
-	fullStrikes              = 20
+	// A strike is told in full or briefly: see [playlog.FullStrikes].
 	fullMessage, fullQuote   = 400, 80
 	briefMessage, briefQuote = 64, 24
 	maxNotes                 = 20
@@ -37,7 +36,7 @@ type conduct struct {
 	// bytes is what it has paid from its share of the replay.
 	bytes   int
 	excused bool
-	notes   Notes
+	notes   playlog.Notes
 }
 
 func (r *Referee) conduct(match, seat int) *conduct { return &r.records[match].seats[seat] }
@@ -49,28 +48,13 @@ func (c *conduct) move(turn int) {
 	}
 }
 
-// Notes tell a seat's owner of the actions that were not played as written, and
-// cost no strike. They decide nothing, and no replay holds them.
-type Notes struct {
-	Count int `json:"count"`
-	// First holds the earliest 20.
-	First []Note `json:"first,omitempty"`
-	Last  Note   `json:"last,omitzero"`
-}
-
-// A Note is about one turn's action.
-type Note struct {
-	Turn    int    `json:"turn"`
-	Message string `json:"message"`
-}
-
 // Notes returns a seat's notes so far.
-func (r *Referee) Notes(match, seat int) Notes { return r.conduct(match, seat).notes }
+func (r *Referee) Notes(match, seat int) playlog.Notes { return r.conduct(match, seat).notes }
 
 func (r *Referee) note(match, seat int, message string, wrote []byte) {
 	notes := &r.conduct(match, seat).notes
 	notes.Count++
-	notes.Last = Note{r.turn, quoted(message, wrote)}
+	notes.Last = playlog.Note{Turn: r.turn, Message: quoted(message, wrote)}
 	if len(notes.First) < maxNotes {
 		notes.First = append(notes.First, notes.Last)
 	}
@@ -93,7 +77,7 @@ func (r *Referee) Strike(match, seat int, strike *terms.Strike) {
 	}
 	c.move(r.turn)
 	message := quoted(strike.Message, strike.Wrote)
-	if s.Strikes >= fullStrikes {
+	if s.Strikes >= playlog.FullStrikes {
 		message = explain(strike.Message, briefMessage, strike.Wrote, briefQuote)
 	}
 	s.Strikes++

@@ -2,13 +2,13 @@ package kalam
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
+	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/internal/terms"
 )
 
@@ -26,7 +26,7 @@ func builtin(t *testing.T, slug string, former bool) *cartridge.Game {
 	return loaded
 }
 
-func playOn(t *testing.T, game *cartridge.Game, terms terms.Terms, board string, entrants ...Entrant) *Outcome {
+func playOn(t *testing.T, game *cartridge.Game, terms terms.Terms, board string, entrants ...Entrant) *playlog.Outcome {
 	t.Helper()
 	match := Match{Seed: 1, Terms: terms}
 	match.Board, _ = game.Board(board)
@@ -127,7 +127,6 @@ func TestStrikesQuoteWhatTheSeatWrote(t *testing.T) {
 		`the seat wrote: ['N']`:                            always(`['N']`),
 		`the seat wrote: \x1b[2J\x00\xff`:                  always("\x1b[2J\x00\xff"),
 		`the seat wrote: ` + strings.Repeat("é", 40) + "…": always(strings.Repeat("é", 40000)),
-		`the seat wrote: ` + strings.Repeat("0", 80) + "…": Command(io.Discard, "sh", "-c", `read view; printf '%070000d\n' 0`),
 	} {
 		strikes := play(t, tinyMatch(1, 1, entrant, scripted("[]"))).Replay.Seats[0].StrikeCauses
 		if len(strikes) != 1 || !strings.HasSuffix(strikes[0].Message, want) {

@@ -15,12 +15,24 @@ import (
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/terms"
+	"github.com/rung-ladder/rung/kalam/internal/footprint"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // An Entry is a model or a program, ready to play. Goroutines may share it.
 type Entry struct {
+	*compiled
+	// memory, if set, is the budget on which a model's turns draw.
+	memory *budget.Memory
+	// bufferBytes is what a model's seat may keep between turns.
+	bufferBytes int64
+	// patience stretches its limits of time. It is no part of the terms, since it decides no result.
+	patience float64
+}
+
+// compiled is the part of an entry that all its borrowers share.
+type compiled struct {
 	digests entry.Digests
 	model   *model.Model
 	program *sandbox.Program
@@ -28,44 +40,47 @@ type Entry struct {
 	slowness func() float64
 	// seats keeps a model's plans and buffers from one match to the next.
 	seats     sync.Pool
-	footprint footprint
-	// memory, if set, is the budget on which a model's turns draw.
-	memory *budget.Memory
+	footprint footprint.Footprint
 }
 
-// LoadEntry compiles an entry's files. Files that can never play give a
-// [*refusal.Error] with admission's code.
+// LoadEntry compiles an entry's files, outside any [Shelf] or budget of memory, for as long as the sandbox lasts.
+//
+// Files that can never play give a [*refusal.Error] with admission's code.
 func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (*Entry, error) {
-	e := &Entry{digests: files.Digests()}
-	var err error
-	if files.Kind() == entry.KindProgram {
-		e.program, err = box.LoadProgram(ctx, files.Program)
-	} else {
-		kernel := box.Config().Kernel
-		e.slowness = model.Slowness(kernel)
-		e.model, err = model.Load(files.Model, files.Manifest, kernel)
-	}
+	c, err := compile(ctx, box, files)
 	if err != nil {
+		return nil, err
+	}
+	return &Entry{compiled: c, bufferBytes: footprint.AmpleBuffers, patience: 1}, nil
+}
+
+func compile(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (_ *compiled, err error) {
+	c := &compiled{digests: files.Digests(), footprint: footprint.Footprint{Files: int64(files.Size())}}
+	if files.Kind() == entry.KindProgram {
+		c.footprint.Program = true
+		c.program, err = box.LoadProgram(ctx, files.Program)
+		return c, asRefusal(err)
+	}
+	kernel := box.Config().Kernel
+	if c.model, err = model.Load(files.Model, files.Manifest, kernel); err != nil {
 		return nil, asRefusal(err)
 	}
-	e.footprint = e.footprintOf(files)
-	return e, nil
+	c.slowness, c.footprint.Weights = model.Slowness(kernel), c.model.ConstantBytes()
+	return c, nil
+}
+
+func (c *compiled) free() {
+	if c.program != nil {
+		_ = c.program.Close() // It fails only if the sandbox has already closed.
+	}
 }
 
 // asRefusal gives a guard's ruling its code, and leaves any other error alone.
 func asRefusal(err error) error {
 	if ruling, ok := errors.AsType[guard.Ruling](err); ok {
-		return &refusal.Error{Code: CodeRuledTooSlow, Detail: ruling.Error()}
+		return &refusal.Error{Code: guard.Code, Detail: ruling.Error()}
 	}
 	return err
-}
-
-// Close frees the entry once its matches are over.
-func (e *Entry) Close() error {
-	if e.program == nil {
-		return nil
-	}
-	return e.program.Close()
 }
 
 // Sign implements [Entrant].
@@ -79,7 +94,7 @@ func (e *Entry) Sign(record *envelope.Seat) {
 // Sit implements [Entrant].
 func (e *Entry) Sit(ctx context.Context, terms terms.Terms, seat int) (Player, error) {
 	if e.program != nil {
-		process, err := e.program.Start(ctx, terms, seat, newGuard(ctx, terms.Program.MemoryBytes, guard.Slowness))
+		process, err := e.program.Start(ctx, terms, seat, newGuard(e.patience, terms.Program.MemoryBytes, guard.Slowness))
 		return &programPlayer{process, terms.Head}, err
 	}
 	if terms.Head == nil {
@@ -89,7 +104,7 @@ func (e *Entry) Sit(ctx context.Context, terms terms.Terms, seat int) (Player, e
 	if !ok {
 		s = e.model.NewSeat()
 	}
-	return &modelPlayer{entry: e, seat: s, terms: terms, guard: newGuard(ctx, terms.ModelMemoryBytes, e.slowness)}, nil
+	return &modelPlayer{entry: e, seat: s, terms: terms, guard: newGuard(e.patience, terms.ModelMemoryBytes, e.slowness)}, nil
 }
 
 var errNoHead = errors.New("the game has no head, so only programs can play it; give it one in games.toml or with its upload")
@@ -135,7 +150,7 @@ func (p *modelPlayer) think(ctx context.Context, view json.RawMessage) (action [
 		p.seat = nil
 		return nil, nil
 	}
-	p.seat.Shed(p.entry.footprint.buffers)
+	p.seat.Shed(p.entry.bufferBytes)
 	return action, err
 }
 

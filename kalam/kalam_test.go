@@ -13,6 +13,7 @@ import (
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -41,7 +42,7 @@ func tinyMatch(seed uint64, turns int, entrants ...Entrant) Match {
 	return match
 }
 
-func play(t *testing.T, match Match) *Outcome {
+func play(t *testing.T, match Match) *playlog.Outcome {
 	t.Helper()
 	outcome, err := Play(t.Context(), ants(), match)
 	if err != nil {

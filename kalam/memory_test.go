@@ -16,30 +16,14 @@ func hog(size int64, constant bool) (files entry.Files) {
 	return files
 }
 
-// cacheOf returns a cache that can fetch those files, and counts how often it does.
-func cacheOf(t *testing.T, config CacheConfig, all ...entry.Files) (_ *EntryCache, fetches *int) {
-	fetches = new(int)
-	config.Fetch = func(_ context.Context, digests entry.Digests) (found entry.Files, _ error) {
-		*fetches++
-		for _, files := range all {
-			if files.Digests() == digests {
-				found = files
-			}
-		}
-		return found, nil
-	}
-	cache := NewEntryCache(box(), config)
-	t.Cleanup(cache.Close)
-	return cache, fetches
-}
-
-func borrow(t *testing.T, cache *EntryCache, files entry.Files) *Entry {
-	entry, release, err := cache.Borrow(t.Context(), files.Digests())
+// lent borrows files from a shelf that needs no database, and whose seats keep no buffers.
+func lent(t *testing.T, memory *budget.Memory, files entry.Files) Entrant {
+	entrant, release, err := NewShelf(nil, box(), nil, mib, 1).LendFiles(t.Context(), memory, files)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(release)
-	return entry
+	return entrant
 }
 
 func liveHeap() int64 {
@@ -64,19 +48,20 @@ func TestSeatsHoldNoMoreThanTheirNeedBetweenTurns(t *testing.T) {
 
 func TestOnlyALargeTurnWaitsForMemoryAndNoResultChanges(t *testing.T) {
 	memory, small, large := must(budget.NewMemory(1024*mib)), sharedModel(t, "nano-memory"), hog(24, false)
-	cache, _ := cacheOf(t, CacheConfig{MaxBytes: mib, Memory: memory, BufferBytes: 1}, small, large)
 	for _, c := range []struct {
 		files        entry.Files
 		turns, waits int
 	}{{small, 40, 0}, {large, 2, 1}} {
-		free, bound := must(LoadEntry(t.Context(), box(), c.files)), borrow(t, cache, c.files)
-		leave, waits := must(memory.Burst(t.Context(), memory.Total())), 0
-		ctx := budget.OnWait(t.Context(), func() func() {
+		var leave func()
+		waits := 0
+		watched := memory.OnWait(func() func() {
 			waits++
 			leave()
 			return func() {}
 		})
-		got, want := must(Play(ctx, ants(), tinyMatch(1, c.turns, bound, bound))).Replay, play(t, tinyMatch(1, c.turns, free, free)).Replay
+		free, bound := must(LoadEntry(t.Context(), box(), c.files)), lent(t, watched, c.files)
+		leave = must(memory.Burst(t.Context(), memory.Total()))
+		got, want := play(t, tinyMatch(1, c.turns, bound, bound)).Replay, play(t, tinyMatch(1, c.turns, free, free)).Replay
 		leave()
 		if held, _ := memory.Reserved(); waits != c.waits || held != 0 || got.ResultDigest != want.ResultDigest || got.Seats[0].Strikes > 0 {
 			t.Errorf("%d waits, want %d; %d bytes still reserved; seat 0 is %+v", waits, c.waits, held, got.Seats[0])
@@ -86,39 +71,15 @@ func TestOnlyALargeTurnWaitsForMemoryAndNoResultChanges(t *testing.T) {
 
 func TestGivingUpTheWaitForMemoryIsNoStrike(t *testing.T) {
 	memory, files := must(budget.NewMemory(1024*mib)), hog(24, false)
-	cache, _ := cacheOf(t, CacheConfig{MaxBytes: mib, Memory: memory}, files)
-	player := must(borrow(t, cache, files).Sit(t.Context(), ants().Terms(), 0))
-	defer player.Close()
-	defer must(memory.Burst(t.Context(), 512*mib))()
 	ctx, cancel := context.WithCancel(t.Context())
-	ctx = budget.OnWait(ctx, func() func() {
+	givesUp := memory.OnWait(func() func() {
 		cancel()
 		return func() {}
 	})
+	player := must(lent(t, givesUp, files).Sit(ctx, ants().Terms(), 0))
+	defer player.Close()
+	defer must(memory.Burst(ctx, 512*mib))()
 	if _, err := player.Act(ctx, 0, must(ants().Observations())[0]); err != context.Canceled { //nolint:errorlint // It must not be inside a strike.
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestWeightsThatATinyFileComputesCountInFull(t *testing.T) {
-	first, second := hog(8, true), hog(9, true)
-	cache, fetches := cacheOf(t, CacheConfig{MaxBytes: 12 * mib, Memory: must(budget.NewMemory(0))}, first, second)
-	for range 2 {
-		for _, files := range []entry.Files{first, second} {
-			if need := must(cache.Need(t.Context(), files.Digests(), ants().Terms())); need.Entry < 8*mib {
-				t.Errorf("the need is %+v", need)
-			}
-		}
-	}
-	if *fetches != 2 {
-		t.Errorf("%d fetches to learn two needs", *fetches)
-	}
-	// Each pushes the other out of the cache, and one that is borrowed is still shared.
-	for range 3 {
-		borrow(t, cache, first)
-		borrow(t, cache, second)
-	}
-	if *fetches != 4 {
-		t.Errorf("%d fetches, want 4", *fetches)
 	}
 }

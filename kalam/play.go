@@ -10,6 +10,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/internal/terms"
 )
 
@@ -21,7 +22,7 @@ type Match struct {
 	Terms terms.Terms
 	Seats []Seat
 	// Again makes this a second play of a recorded match. Each seat's Ruling is
-	// then an input, and no seat is ruled too slow anew: see [ErrUnruled].
+	// then an input, and no seat is ruled too slow anew: one that is ends the match with an error.
 	Again bool
 	// Watch, if set, is shown each action that a seat gives, with its view.
 	Watch func(turn int, view cartridge.View, action []byte)
@@ -37,33 +38,14 @@ type Seat struct {
 	Label, Model string
 	// MaxWork, if set, caps a turn's work or fuel below the terms, as a weight class may.
 	MaxWork int64
-	// Ruling, in a match played [Match.Again], is what [RulingOf] gives for the seat.
+	// Ruling, in a match played [Match.Again], is the recorded seat's, if it has one.
 	Ruling *envelope.Strike
 }
-
-// An Outcome is a match that was played to its end.
-type Outcome struct {
-	Replay *envelope.Replay
-	// Logs has, for each seat, what its program wrote to standard error.
-	Logs [][]byte
-	// Notes is by seat too.
-	Notes   []Notes
-	Timings Timings
-}
-
-// Timings split a match's wall time by phase. They decide nothing.
-type Timings struct {
-	// Open is worldgen and the seating of players.
-	Open, Observe, Act, Step, Finish time.Duration
-}
-
-// Total is the whole match.
-func (t Timings) Total() time.Duration { return t.Open + t.Observe + t.Act + t.Step + t.Finish }
 
 // Play plays a match on the calling goroutine. No seat can make it fail: a
 // [*sandbox.Error] is the cartridge's fault, unless it is retryable, and any
 // other error is the platform's.
-func Play(ctx context.Context, game *cartridge.Game, match Match) (_ *Outcome, err error) {
+func Play(ctx context.Context, game *cartridge.Game, match Match) (_ *playlog.Outcome, err error) {
 	if len(match.Seats) != match.Board.Players {
 		return nil, fmt.Errorf("the board %s seats %d, not %d", match.Board.ID, match.Board.Players, len(match.Seats))
 	}
@@ -90,7 +72,7 @@ type table struct {
 	referee *Referee
 	players []Player
 	actions []cartridge.Action
-	timings Timings
+	timings playlog.Timings
 	lap     time.Time
 }
 
@@ -221,13 +203,13 @@ func (t *table) ask(ctx context.Context, view cartridge.View) error {
 	return nil
 }
 
-func (t *table) finish(ctx context.Context) (*Outcome, error) {
+func (t *table) finish(ctx context.Context) (*playlog.Outcome, error) {
 	replays, err := t.referee.Finish(ctx)
 	if err != nil {
 		return nil, err
 	}
 	t.charge(&t.timings.Finish)
-	outcome := &Outcome{Replay: replays[0], Timings: t.timings}
+	outcome := &playlog.Outcome{Replay: replays[0], Timings: t.timings}
 	outcome.Replay.MatchID = t.ID
 	for seat, player := range t.players {
 		outcome.Logs = append(outcome.Logs, player.Log())

@@ -12,6 +12,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/pack"
 )
@@ -121,7 +122,7 @@ func TestModelsPlayTheSameMatchAgain(t *testing.T) {
 		t.Error(err)
 	}
 	err := Conform(t.Context(), ants(), first, []Entrant{entry, scripted("[]")})
-	if d, ok := errors.AsType[*Difference](err); !ok || !strings.HasPrefix(d.What, "turn ") {
+	if d, ok := errors.AsType[*playlog.Difference](err); !ok || !strings.HasPrefix(d.What, "turn ") {
 		t.Errorf("with another entrant: %v", err)
 	}
 }
@@ -147,7 +148,6 @@ func TestUnrulyProgramsHarmOnlyThemselves(t *testing.T) {
 		t.Run(vice, func(t *testing.T) {
 			t.Parallel()
 			entry := must(LoadEntry(t.Context(), box(), entry.Files{Program: bytes.Replace(module, []byte("vice=......"), []byte("vice="+vice), 1)}))
-			defer entry.Close()
 			match := tinyMatch(1, 12, entry, scripted(orders))
 			match.Terms = match.Terms.WithTurnMS(50)
 			outcome := play(t, match)

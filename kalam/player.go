@@ -9,7 +9,7 @@ import (
 )
 
 // An Entrant can take a seat, in any number of matches at once. An [*Entry] is
-// one; [Script] and [Command] make others.
+// one; [Script] makes another.
 type Entrant interface {
 	// Sit returns the player of one seat for one match.
 	Sit(ctx context.Context, terms terms.Terms, seat int) (Player, error)

@@ -11,6 +11,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/testenv"
 )
@@ -28,10 +29,8 @@ func slowReader(numbers int) entry.Files {
 	return entry.Files{Model: onnx, Manifest: []byte(strings.Replace(string(manifest), zeros, `{"and":[`+reads+`,`+zeros+`]}`, 1))}
 }
 
-// impatient shrinks the reserve, which keeps a test short.
-func impatient(t *testing.T) context.Context {
-	return context.WithValue(t.Context(), patienceKey{}, 0.05)
-}
+// impatience shrinks the reserve, which keeps a test short.
+const impatience = 0.05
 
 // absent is an entrant that must not be run.
 type absent struct{ Entrant }
@@ -47,13 +46,13 @@ func TestAStallingSeatForfeitsAndItsReplaySaysSo(t *testing.T) {
 	}{"program": {cacheMisses(t), terms.LatestSemantics}, "adapter": {slowReader(500_000), 1}} {
 		t.Run(name, func(t *testing.T) {
 			entry := must(LoadEntry(t.Context(), box(), c.files))
-			defer entry.Close()
+			entry.patience = impatience
 			match := tinyMatch(1, 6, entry, scripted("[]"))
 			match.Terms = match.Terms.WithTurnMS(30)
 			match.Terms.Semantics = c.semantics
-			r := must(cartridge.ParseReplay("replay", must(must(Play(impatient(t), ants(), match)).Replay.Encode())))
+			r := must(cartridge.ParseReplay("replay", must(must(Play(t.Context(), ants(), match)).Replay.Encode())))
 
-			ruling := RulingOf(r.Seats[0])
+			ruling := r.Seats[0].Ruling()
 			if ruling == nil || ruling.Turn != 0 || !strings.HasPrefix(ruling.Message, "too slow") || !r.Seats[0].Forfeited || r.Seats[1].Strikes != 0 {
 				t.Fatalf("%+v", r.Seats)
 			}
@@ -87,34 +86,23 @@ func TestASecondPlayTakesRulingsAndMakesNone(t *testing.T) {
 	const never = -1
 	rival := scripted("[]")
 	ruled := play(t, tinyMatch(1, 8, ruledOn(3), rival)).Replay
-	if err := Conform(t.Context(), ants(), ruled, []Entrant{ruledOn(never), rival}); err != nil || RulingOf(ruled.Seats[0]).Turn != 3 {
+	if err := Conform(t.Context(), ants(), ruled, []Entrant{ruledOn(never), rival}); err != nil || ruled.Seats[0].Ruling().Turn != 3 {
 		t.Errorf("on a faster machine: %v", err)
 	}
 	honest := play(t, tinyMatch(1, 8, ruledOn(never), rival)).Replay
-	if err := Conform(t.Context(), ants(), honest, []Entrant{ruledOn(3), rival}); !errors.Is(err, ErrUnruled) || errors.As(err, new(*Difference)) {
+	if err := Conform(t.Context(), ants(), honest, []Entrant{ruledOn(3), rival}); !errors.Is(err, errUnruled) || errors.As(err, new(*playlog.Difference)) {
 		t.Errorf("on a far slower machine: %v", err)
 	}
 }
 
-// guarded is an entrant that keeps the factor by which its limits are stretched.
-type guarded struct {
-	Entrant
-	factor any
-}
-
-func (g *guarded) Sit(ctx context.Context, terms terms.Terms, seat int) (Player, error) {
-	g.factor = ctx.Value(patienceKey{})
-	return g.Entrant.Sit(ctx, terms, seat)
-}
-
 func TestASecondPlayIsPatient(t *testing.T) {
+	entry := must(LoadEntry(t.Context(), box(), slowReader(10)))
 	for semantics, least := range map[int]float64{1: 1e9, 2: 10} {
-		seat := &guarded{Entrant: scripted("[]")}
-		match := tinyMatch(1, 2, seat, scripted("[]"))
-		match.Terms.Semantics = semantics
-		err := Conform(t.Context(), ants(), play(t, match).Replay, []Entrant{seat, scripted("[]")})
-		if factor, _ := seat.factor.(float64); err != nil || factor < least {
-			t.Errorf("semantics %d: limits are stretched %v times; %v", semantics, seat.factor, err)
+		second := &secondPlayer{Seat: Seat{Entrant: entry}, terms: ants().Terms()}
+		second.terms.Semantics = semantics
+		must(second.Act(t.Context(), 0, must(ants().Observations())[0]))
+		if got := second.player.(*modelPlayer).entry.patience; got < least || entry.patience != 1 {
+			t.Errorf("semantics %d: limits are stretched %v times, and %v for a first play", semantics, got, entry.patience)
 		}
 	}
 }
@@ -138,8 +126,8 @@ func TestAdmissionRefusesAStaller(t *testing.T) {
 	terms := ants().Terms().WithTurnMS(30)
 	terms.Semantics = 1 // under which the model's adapter is within its budget
 	for name, files := range map[string]entry.Files{"program": cacheMisses(t), "adapter": slowReader(500_000)} {
-		report, err := Measure(impatient(t), box(), ants().Bundle, terms, files)
-		if f := report.Failure; err != nil || f == nil || f.Code != CodeRuledTooSlow || !strings.HasPrefix(f.Detail, "case 0: too slow") {
+		report, err := measureWith(t.Context(), box(), ants().Bundle, terms, files, impatience)
+		if f := report.Failure; err != nil || f == nil || f.Code != guard.Code || !strings.HasPrefix(f.Detail, "case 0: too slow") {
 			t.Errorf("%s: %+v, %v", name, f, err)
 		}
 	}
@@ -186,18 +174,5 @@ func TestLoadingCountsAsAPartOfAdmission(t *testing.T) {
 	})
 	if !errors.Is(err, slowToLoad) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestNoTermsOverflowAJobsTimeout(t *testing.T) {
-	terms := ants().Terms()
-	turns := guard.Limit(time.Second) * time.Duration(2*terms.MaxTurns)
-	if got := LongestMatch(box(), terms, 2); got < turns {
-		t.Errorf("two seats may take %v, but the timeout is %v", turns, got)
-	}
-	terms = terms.WithTurnMS(60_000)
-	terms.MaxTurns = 1_000_000
-	if match, admission := LongestMatch(box(), terms, 64), LongestAdmission(box(), terms, 1000); match < turns || admission < turns {
-		t.Errorf("the longest terms give %v and %v", match, admission)
 	}
 }

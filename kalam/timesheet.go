@@ -8,10 +8,6 @@ import (
 	"github.com/rung-ladder/rung/internal/guard"
 )
 
-// CodeRuledTooSlow refuses an entry that took too much processor time. Unlike
-// the rest of a report, it depends on the machine.
-const CodeRuledTooSlow = "RULED_TOO_SLOW"
-
 // meanFactor is how many times their allowance the parts of an admission may take
 // on average. It is under the limit of a single turn, so that an entry that stays
 // just under that cannot hold a worker through every case, and so that an entry

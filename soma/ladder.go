@@ -10,13 +10,17 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/config"
-	"github.com/rung-ladder/rung/kalam/shelf"
+	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/internal/ladderapi"
 	"github.com/rung-ladder/rung/soma/internal/season"
 )
 
-const defaultFrameCacheBytes = 128 << 20
+const (
+	defaultFrameCacheBytes = 128 << 20
+	// A server's only entries are the bots of live tables. Their buffers are small, since they mostly wait, and may do so for hours.
+	botCacheBytes, botBufferBytes = 64 << 20, 4 << 20
+)
 
 // addLadder adds the ladder's routes and its clocks.
 func (s *Server) addLadder(ctx context.Context, c Config) (err error) {
@@ -28,7 +32,7 @@ func (s *Server) addLadder(ctx context.Context, c Config) (err error) {
 			return err
 		}
 	}
-	cartridges := shelf.New(c.DB, s.box, s.api.Log)
+	cartridges := kalam.NewShelf(c.DB, s.box, s.api.Log, botCacheBytes, botBufferBytes)
 	if s.seasons, err = season.New(c.DB, cartridges, s.api.Log, rand.Reader); err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/route"
-	"github.com/rung-ladder/rung/kalam/shelf"
+	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
@@ -28,7 +28,7 @@ type Frame struct {
 	// DB connects as the owner of the database.
 	DB *pgxpool.Pool
 	// Shelf lends verified games. The server keeps it fresh.
-	Shelf *shelf.Shelf
+	Shelf *kalam.Shelf
 	// Sandbox is the one that the shelf's games run in.
 	Sandbox *sandbox.Sandbox
 	// Keys keeps access keys, among the server's other credentials.

@@ -15,6 +15,7 @@ import (
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -58,7 +59,7 @@ func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	err = kalam.Conform(cmd.Context(), game, replay, entrants)
 	_ = spinner.Finish()
 	printRulings(cmd, name, replay)
-	difference, differs := errors.AsType[*kalam.Difference](err)
+	difference, differs := errors.AsType[*playlog.Difference](err)
 	if *f.json && (err == nil || differs) {
 		if err := printJSON(cmd, map[string]any{"ok": !differs, "turns": replay.Turns, "difference": difference}); err != nil || !differs {
 			return err
@@ -75,7 +76,7 @@ func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
 // printRulings names what was taken on the replay's word, and not proved.
 func printRulings(cmd *cobra.Command, name string, replay *envelope.Replay) {
 	for i, seat := range replay.Seats {
-		if ruling := kalam.RulingOf(seat); ruling != nil {
+		if ruling := seat.Ruling(); ruling != nil {
 			cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d was ruled too slow on turn %d; that is taken from the replay, and not measured again", name, i, ruling.Turn)))
 		}
 	}

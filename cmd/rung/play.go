@@ -17,6 +17,7 @@ import (
 	"github.com/rung-ladder/rung/cmd/rung/internal/matchfile"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 )
@@ -91,7 +92,7 @@ func (f *playFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	bar := progress(len(matches), "playing")
 	defer bar.Close()
 	var played []playedMatch
-	for outcome, err := range inorder.Run(cmd.Context(), len(matches), func(ctx context.Context, i int) (*kalam.Outcome, error) {
+	for outcome, err := range inorder.Run(cmd.Context(), len(matches), func(ctx context.Context, i int) (*playlog.Outcome, error) {
 		return kalam.Play(ctx, game, matches[i])
 	}) {
 		if err != nil {
@@ -194,7 +195,7 @@ type playedMatch struct {
 	Ranks        []int           `json:"ranks"`
 	Scores       []int64         `json:"scores"`
 	Seats        []envelope.Seat `json:"seats"`
-	Notes        []kalam.Notes   `json:"notes"`
+	Notes        []playlog.Notes `json:"notes"`
 	ResultDigest string          `json:"result_digest"`
 	Replay       string          `json:"replay"`
 	Phases       []phase         `json:"timings,omitempty"`
@@ -205,7 +206,7 @@ type phase struct {
 	MS   float64 `json:"ms"`
 }
 
-func (f *playFlags) summarise(outcome *kalam.Outcome, file string) playedMatch {
+func (f *playFlags) summarise(outcome *playlog.Outcome, file string) playedMatch {
 	r, t := outcome.Replay, outcome.Timings
 	m := playedMatch{r.MatchID, r.BoardID, r.Seed, r.Turns, r.Reason, r.Places(), r.Scores, r.Seats, outcome.Notes, r.ResultDigest, file, nil}
 	if f.timings {

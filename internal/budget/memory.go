@@ -39,6 +39,13 @@ const (
 // budget at most, and one piece of work, one large burst and one small one may
 // always run. So the budget is passed only by those three.
 type Memory struct {
+	*pool
+	// onWait, if set, is told of each wait: see [Memory.OnWait].
+	onWait func() (end func())
+}
+
+// A pool is what all views of one budget share.
+type pool struct {
 	total int64
 
 	mu       sync.Mutex
@@ -70,7 +77,7 @@ func NewMemory(bytes int64) (*Memory, error) {
 	if bytes < minBytes {
 		return nil, fmt.Errorf("memory_bytes is %d; it must be at least %d (256 MiB)", bytes, minBytes)
 	}
-	return &Memory{total: bytes, accounts: map[string]int64{}}, nil
+	return &Memory{pool: &pool{total: bytes, accounts: map[string]int64{}}}, nil
 }
 
 // Total is the size of the budget.
@@ -102,13 +109,9 @@ func (m *Memory) Burst(ctx context.Context, bytes int64) (release func(), err er
 	return m.reserve(ctx, forBurst, bytes)
 }
 
-type waitKey struct{}
-
-// OnWait returns a context under which a reservation that must wait calls begin
-// first, and end afterwards, on its own goroutine. Neither may block.
-func OnWait(ctx context.Context, begin func() (end func())) context.Context {
-	return context.WithValue(ctx, waitKey{}, begin)
-}
+// OnWait returns a view of the same budget, through which a reservation that must wait
+// calls begin first, and end afterwards, on its own goroutine. Neither may block.
+func (m *Memory) OnWait(begin func() (end func())) *Memory { return &Memory{m.pool, begin} }
 
 // A Shortage is why a seat was refused.
 type Shortage struct {
@@ -188,8 +191,8 @@ func (m *Memory) reserve(ctx context.Context, u use, bytes int64) (release func(
 // holds up the queue for only a quarter of the time, or one slow match would stop
 // all others through it. Each stand is twice the last, so one outlasts any match.
 func (m *Memory) await(ctx context.Context, r *request) {
-	if begin, ok := ctx.Value(waitKey{}).(func() func()); ok {
-		defer begin()()
+	if m.onWait != nil {
+		defer m.onWait()()
 	}
 	for stand := firstStand; ; stand *= 2 {
 		for _, span := range [...]time.Duration{stand, 3 * stand} {

@@ -4,6 +4,7 @@ package envelope
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/entry"
@@ -87,6 +88,15 @@ type Strike struct {
 // not follow from a match's inputs, so a second play takes it from the replay.
 // A model that is over its budget of work gets an ordinary strike, "too_slow".
 const CauseTooSlow = "ruled_too_slow"
+
+// Ruling returns the strike with which a seat was ruled too slow, or nil.
+func (s Seat) Ruling() *Strike {
+	i := slices.IndexFunc(s.StrikeCauses, func(strike Strike) bool { return strike.Cause == CauseTooSlow })
+	if i < 0 {
+		return nil
+	}
+	return &s.StrikeCauses[i]
+}
 
 // Encode returns the envelope as one line of JSON.
 func (r *Replay) Encode() ([]byte, error) {

@@ -136,3 +136,12 @@ func (g *Guard) excess(turn time.Duration) time.Duration {
 	}
 	return max(0, turn-Scale(g.limit, g.slowness()))
 }
+
+// Patience is how many times the usual limits a seat gets when a match is played
+// again. What passed on one machine must pass on another, whose memory or
+// subnormal numbers may be much slower.
+const Patience = 10
+
+// Code refuses an entry that took too much processor time at admission. Unlike
+// the rest of a report, it depends on the machine.
+const Code = "RULED_TOO_SLOW"

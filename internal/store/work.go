@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/google/uuid"
@@ -126,4 +127,13 @@ func Text(words string) string {
 		words = words[:maxTextBytes] + "…"
 	}
 	return strings.ReplaceAll(strings.ToValidUTF8(words, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// A Quarantine is a cartridge that a server or a worker will not run, and why.
+type Quarantine struct {
+	Game, EngineDigest, Reason string
+}
+
+func (q *Quarantine) Error() string {
+	return fmt.Sprintf("%s (%s) is quarantined: %s", q.Game, q.EngineDigest, q.Reason)
 }

@@ -9,10 +9,12 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/kit"
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/kalam/internal/footprint"
 )
 
 func (w *Worker) workCheck(ctx context.Context, job *river.Job[store.CheckJob]) error {
@@ -88,8 +90,8 @@ func (c *claim) measureEntry(ctx context.Context, check store.AdmissionCheck) (s
 	if err != nil {
 		return store.Report{}, err
 	}
-	c.allow(kalam.LongestAdmission(c.box, check.Terms, len(cases)))
-	free, err := c.memory.Work(ctx, kalam.AdmissionBytes(check.Terms, files))
+	c.allow(longestAdmission(c.box, check.Terms, len(cases)))
+	free, err := c.memory.Work(ctx, footprint.Admission(check.Terms, files))
 	if err != nil {
 		return store.Report{}, err
 	}
@@ -103,7 +105,7 @@ func (c *claim) measureEntry(ctx context.Context, check store.AdmissionCheck) (s
 
 // keepReport leaves out a ruling, which depends on the moment: the same files may pass when they are sent again.
 func (w *Worker) keepReport(key string, report measure.Report) {
-	if report.Failure == nil || report.Failure.Code != kalam.CodeRuledTooSlow {
+	if report.Failure == nil || report.Failure.Code != guard.Code {
 		w.reports.Add(key, report)
 	}
 }
@@ -113,24 +115,29 @@ func (w *Worker) checkBoard(ctx context.Context, check store.BoardCheck) error {
 	if err != nil {
 		return err
 	}
-	return w.shelf.With(ctx, check.EngineDigest, func(game *cartridge.Game) error { return game.CheckBoard(ctx, board) })
+	game, release, err := w.shelf.Lend(ctx, check.EngineDigest)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return game.CheckBoard(ctx, board)
 }
 
-func (w *Worker) checkCartridge(ctx context.Context, check store.CartridgeCheck) error {
-	archive, err := w.blobs.Get(ctx, check.ArchiveDigest)
+func (c *claim) checkCartridge(ctx context.Context, check store.CartridgeCheck) error {
+	archive, err := c.blobs.Get(ctx, check.ArchiveDigest)
 	if err != nil {
 		return err
 	}
-	bundle, err := w.shelf.Open(ctx, archive)
+	bundle, err := c.shelf.Open(ctx, archive)
 	if err != nil {
 		return err
 	}
-	free, err := w.memory.Work(ctx, cartridgeCheckBytes)
+	free, err := c.memory.Work(ctx, cartridgeCheckBytes)
 	if err != nil {
 		return err
 	}
 	defer free()
-	game, err := cartridge.Load(ctx, w.box, bundle)
+	game, err := cartridge.Load(ctx, c.box, bundle)
 	if err != nil {
 		return err
 	}

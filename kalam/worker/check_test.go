@@ -6,9 +6,9 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/kalam"
 )
 
 func TestAnEntryThatWasRuledTooSlowIsMeasuredAgain(t *testing.T) {
@@ -19,7 +19,7 @@ func TestAnEntryThatWasRuledTooSlowIsMeasuredAgain(t *testing.T) {
 	w := &Worker{reports: reports}
 	w.keepReport("passed", measure.Report{})
 	w.keepReport("broken", measure.Report{Failure: &refusal.Error{Code: "PROGRAM_FAILED"}})
-	w.keepReport("ruled", measure.Report{Failure: &refusal.Error{Code: kalam.CodeRuledTooSlow}})
+	w.keepReport("ruled", measure.Report{Failure: &refusal.Error{Code: guard.Code}})
 	if kept := reports.Keys(); !slices.Equal(kept, []string{"passed", "broken"}) {
 		t.Errorf("the worker keeps the reports %q", kept)
 	}

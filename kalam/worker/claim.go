@@ -17,7 +17,6 @@ import (
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -35,6 +34,8 @@ var (
 type claim struct {
 	*Worker
 	id, token uuid.UUID
+	// memory is the worker's budget, on which this claim waits by [claim.standBy].
+	memory *budget.Memory
 	// shift ends when the worker hands its work back.
 	shift *shift
 	// allowed is how long the work may take, not counting waits for a core or for memory.
@@ -48,6 +49,7 @@ type claim struct {
 
 func (w *Worker) newClaim(id uuid.UUID) *claim {
 	c := &claim{Worker: w, id: id, token: uuid.New(), shift: w.shift}
+	c.memory = w.memory.OnWait(c.standBy)
 	c.allowed.Store(int64(baseTimeout))
 	return c
 }
@@ -117,7 +119,7 @@ func (c *claim) hold(input []byte, do func(context.Context, []byte) error) {
 		defer close(renewing)
 		c.renew(held, lose)
 	}()
-	err := guarded(func() error { return do(budget.OnWait(held, c.standBy), input) })
+	err := guarded(func() error { return do(held, input) })
 	lose(nil)
 	<-renewing
 
@@ -127,7 +129,7 @@ func (c *claim) hold(input []byte, do func(context.Context, []byte) error) {
 		c.log.Warn("a claim was lost, so its work is dropped", "id", c.id)
 	case errors.Is(cause, errOverdue):
 		c.release(store.FaultPlatform, cause)
-	case c.shift.ctx.Err() != nil, store.Away(err), errors.As(err, new(*shelf.Quarantine)):
+	case c.shift.ctx.Err() != nil, store.Away(err), errors.As(err, new(*store.Quarantine)):
 		c.release("", nil)
 	default:
 		c.release(faultOf(err), err)

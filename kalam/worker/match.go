@@ -10,9 +10,9 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/riverqueue/river"
 
-	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/kalam"
 )
@@ -41,11 +41,11 @@ func (w *Worker) workMatch(ctx context.Context, job *river.Job[store.MatchJob]) 
 }
 
 // play plays an assignment. A second play takes its rulings as given, and makes none.
-func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outcome *kalam.Outcome, err error) {
+func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outcome *playlog.Outcome, err error) {
 	match := kalam.Match{ID: a.MatchID.String(), Seed: a.Seed, Terms: a.Terms, Again: second, Pace: c.pace}
-	longest := kalam.LongestMatch(c.box, a.Terms, len(a.Seats))
+	longest := longestMatch(c.box, a.Terms, len(a.Seats))
 	if second {
-		longest = guard.Scale(longest, kalam.Patience)
+		longest = guard.Scale(longest, guard.Patience)
 	}
 	c.allow(longest)
 	if match.Board, err = c.board(ctx, a.BoardID); err != nil {
@@ -57,9 +57,9 @@ func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outc
 	}
 	defer free()
 	for i, seat := range a.Seats {
-		var entry *kalam.Entry
+		var entry kalam.Entrant
 		var release func()
-		if c.meter.run(i, func() { entry, release, err = c.entries.Borrow(ctx, seat.Digests()) }); err != nil {
+		if c.meter.run(i, func() { entry, release, err = c.shelf.LendEntry(ctx, c.memory, seat.Digests()) }); err != nil {
 			return nil, fmt.Errorf("%w: %s: %w", errUnavailable, seat.Label, err)
 		}
 		defer release()
@@ -68,10 +68,12 @@ func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outc
 	for _, ruling := range a.Rulings {
 		match.Seats[ruling.Seat].Ruling = &envelope.Strike{Turn: ruling.Turn, Cause: envelope.CauseTooSlow}
 	}
-	err = c.shelf.With(ctx, a.EngineDigest, func(game *cartridge.Game) (err error) {
-		outcome, err = kalam.Play(ctx, game, match)
-		return err
-	})
+	game, release, err := c.shelf.Lend(ctx, a.EngineDigest)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	outcome, err = kalam.Play(ctx, game, match)
 	if err == nil {
 		c.metrics.matches.Inc()
 		c.metrics.playing.Add(outcome.Timings.Total().Seconds())
@@ -93,7 +95,7 @@ func (c *claim) pace(ctx context.Context, seat int, run func()) error {
 func (c *claim) rule(replay *envelope.Replay) (stands bool, err error) {
 	var seats, turns []int
 	for _, seat := range replay.Seats {
-		if ruling := kalam.RulingOf(seat); ruling != nil {
+		if ruling := seat.Ruling(); ruling != nil {
 			seats, turns = append(seats, seat.Seat), append(turns, ruling.Turn)
 		}
 	}
@@ -107,7 +109,7 @@ func (c *claim) rule(replay *envelope.Replay) (stands bool, err error) {
 	return stands, err
 }
 
-func (c *claim) finish(outcome *kalam.Outcome) error {
+func (c *claim) finish(outcome *playlog.Outcome) error {
 	result, err := json.Marshal(resultOf(outcome))
 	if err != nil {
 		return err
@@ -120,7 +122,7 @@ func (c *claim) finish(outcome *kalam.Outcome) error {
 	return c.write(func(ctx context.Context) (bool, error) { return c.db.FinishMatch(ctx, c.id, c.token, result, replay) })
 }
 
-func resultOf(outcome *kalam.Outcome) store.Result {
+func resultOf(outcome *playlog.Outcome) store.Result {
 	replay := outcome.Replay
 	result := store.Result{
 		Reason: store.Text(replay.Reason), Turns: replay.Turns, ResultDigest: replay.ResultDigest,

@@ -5,20 +5,26 @@ import (
 	"fmt"
 
 	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/kalam/internal/footprint"
 )
 
-// cartridgeCheckBytes is for compiling the largest component, and for the waves of its tests.
-const cartridgeCheckBytes = 768 << 20
+const (
+	// refereeBytes is the memory of a match apart from its seats: one call to the
+	// cartridge under the default ceilings, and the deltas as they grow.
+	refereeBytes = 64<<20 + 2*envelope.MaxDeltaBytes
+	// cartridgeCheckBytes is for compiling the largest component, and for the waves of its tests.
+	cartridgeCheckBytes = 768 << 20
+)
 
 // reserve waits until the process has memory for a match.
 func (c *claim) reserve(ctx context.Context, a store.Assignment) (release func(), err error) {
-	bytes := int64(kalam.RefereeBytes)
+	bytes := int64(refereeBytes)
 	loaded := map[entry.Digests]bool{}
 	for i, seat := range a.Seats {
-		var need kalam.Need
-		if c.meter.run(i, func() { need, err = c.entries.Need(ctx, seat.Digests(), a.Terms) }); err != nil {
+		var need footprint.Need
+		if c.meter.run(i, func() { need, err = c.shelf.Need(ctx, c.memory, seat.Digests(), a.Terms) }); err != nil {
 			return nil, fmt.Errorf("%w: %s: %w", errUnavailable, seat.Label, err)
 		}
 		bytes += need.Seat

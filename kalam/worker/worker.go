@@ -27,7 +27,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/kalam/shelf"
+	"github.com/rung-ladder/rung/kalam/internal/footprint"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -55,8 +55,7 @@ type Worker struct {
 	shift   *shift
 	box     *sandbox.Sandbox
 	memory  *budget.Memory
-	shelf   *shelf.Shelf
-	entries *kalam.EntryCache
+	shelf   *kalam.Shelf
 	boards  *lru.Cache[uuid.UUID, cartridge.Board]
 	reports *lru.Cache[string, measure.Report]
 	queue   *river.Client[pgx.Tx]
@@ -73,9 +72,9 @@ func New(config config.Worker, pool *pgxpool.Pool, box *sandbox.Sandbox, memory 
 	}
 	w := &Worker{
 		config: config, id: uuid.New(), pool: pool, db: db.New(pool), blobs: blobs.New(pool), box: box, memory: memory, cores: newCores(config.Slots),
-		shelf: shelf.New(pool, box, log), log: log, metrics: newMetrics(metrics, config.Slots),
+		shelf: kalam.NewShelf(pool, box, log, config.EntryCacheBytes, footprint.AmpleBuffers),
+		log:   log, metrics: newMetrics(metrics, config.Slots),
 	}
-	w.entries = kalam.NewEntryCache(box, kalam.CacheConfig{Fetch: w.blobs.Entry, MaxBytes: config.EntryCacheBytes, Memory: memory})
 	w.boards, _ = lru.New[uuid.UUID, cartridge.Board](boardsKept) // It fails only for a size below 1.
 	w.reports, _ = lru.New[string, measure.Report](reportsKept)
 
@@ -106,7 +105,6 @@ func New(config config.Worker, pool *pgxpool.Pool, box *sandbox.Sandbox, memory 
 // Run works until ctx ends, then drains. While the worker is sidelined it takes nothing.
 func (w *Worker) Run(ctx context.Context) error {
 	defer w.shelf.Close()
-	defer w.entries.Close()
 	sidelined, err := w.beat(ctx, false)
 	switch {
 	case ctx.Err() != nil:
@@ -173,18 +171,8 @@ func (w *Worker) drain(ctx context.Context) error {
 	return nil
 }
 
-// A Quarantine is a cartridge that a worker will not run, and why.
-type Quarantine struct {
-	Game, EngineDigest, Reason string
-}
-
 // Quarantined lists the cartridges whose signatures do not hold, or that do not load.
-func (w *Worker) Quarantined() (list []Quarantine) {
-	for _, q := range w.shelf.Quarantined() {
-		list = append(list, Quarantine(q))
-	}
-	return list
-}
+func (w *Worker) Quarantined() []store.Quarantine { return w.shelf.Quarantined() }
 
 func (w *Worker) beat(ctx context.Context, stopping bool) (sidelined bool, err error) {
 	if err := w.clock.Sync(ctx, w.pool); err != nil {

@@ -69,7 +69,7 @@ func (c *Catalog) headOf(ctx context.Context, engine string) (*policy.Head, erro
 
 // quarantined reports whether a release is of a cartridge that this node will not run.
 func (c *Catalog) quarantined(m arcade.Manifest) bool {
-	return c.shelf.Refusal(m.Spec.Runtime.Artifact) != nil
+	return c.withdrawn(m.Spec.Runtime.Artifact) != nil
 }
 
 // documentOf returns the game document of a JavaScript cartridge, or nil.

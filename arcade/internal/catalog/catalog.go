@@ -18,7 +18,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"golang.org/x/sync/singleflight"
 
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge"
@@ -27,9 +26,9 @@ import (
 	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -43,23 +42,18 @@ type Catalog struct {
 	key          ed25519.PrivateKey
 
 	releases *lru.Cache[string, *release]
-	drafts   *lru.Cache[string, *cartridge.Bundle]
-	shelf    *shelf.Shelf
-	entries  *kalam.EntryCache
-	building singleflight.Group
+	drafts   *lend.Cache[string, *cartridge.Bundle]
+	shelf    *kalam.Shelf
+	memory   *budget.Memory
 	// oneBuild keeps authors from taking every core from the tables.
 	oneBuild sync.Mutex
 }
 
-// botBufferBytes is small, since a bot at a table mostly waits, and may do so for hours.
-const botBufferBytes = 4 << 20
-
 // New makes the host's key if the database has none.
-func New(ctx context.Context, pool *pgxpool.Pool, games *shelf.Shelf, memory *budget.Memory, box, scripts *sandbox.Sandbox) (*Catalog, error) {
-	c := &Catalog{pool: pool, queries: db.New(pool), blobs: blobs.New(pool), box: box, scripts: scripts, shelf: games}
-	c.releases, _ = lru.New[string, *release](256) // These fail only for a size below 1.
-	c.drafts, _ = lru.New[string, *cartridge.Bundle](16)
-	c.entries = kalam.NewEntryCache(box, kalam.CacheConfig{Fetch: c.entryFiles, MaxBytes: 64 << 20, Memory: memory, BufferBytes: botBufferBytes})
+func New(ctx context.Context, pool *pgxpool.Pool, games *kalam.Shelf, memory *budget.Memory, box, scripts *sandbox.Sandbox) (*Catalog, error) {
+	c := &Catalog{pool: pool, queries: db.New(pool), blobs: blobs.New(pool), box: box, scripts: scripts, shelf: games, memory: memory}
+	c.releases, _ = lru.New[string, *release](256) // It fails only for a size below 1.
+	c.drafts = lend.New[string](16, func(*cartridge.Bundle) {})
 	seed := make([]byte, ed25519.SeedSize)
 	rand.Read(seed)
 	seed, err := c.queries.HostKey(ctx, seed)

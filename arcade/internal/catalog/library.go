@@ -13,7 +13,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/kalam/shelf"
+	"github.com/rung-ladder/rung/internal/store"
 )
 
 // Open lends a release as a game, until release is called.
@@ -51,19 +51,26 @@ func (c *Catalog) lendCartridge(ctx context.Context, engine string, game *rounds
 	headed := *loaded
 	headed.Bundle = loaded.WithHead(head)
 	game.Cartridge, game.Document = &headed, documentOf(headed.Bundle)
-	game.Withdrawn = func() error { return shelfProblem(c.shelf.Refusal(engine)) }
+	game.Withdrawn = func() error { return c.withdrawn(engine) }
 	return release, nil
 }
 
 // shelfProblem words the shelf's refusals for a caller.
 func shelfProblem(err error) error {
-	if quarantine, ok := errors.AsType[*shelf.Quarantine](err); ok {
+	if quarantine, ok := errors.AsType[*store.Quarantine](err); ok {
 		return refuse.NotReady("This game is quarantined: %s", quarantine.Reason)
 	}
-	if errors.Is(err, shelf.ErrUnknown) {
-		return refuse.NotFound("There is no such cartridge.")
+	return orNotFound(err, "cartridge")
+}
+
+// withdrawn refuses a cartridge that has been put in quarantine.
+func (c *Catalog) withdrawn(engine string) error {
+	for _, quarantine := range c.shelf.Quarantined() {
+		if quarantine.EngineDigest == engine {
+			return shelfProblem(&quarantine)
+		}
 	}
-	return err
+	return nil
 }
 
 // lendRules lends a project's rules, which key names.
@@ -103,7 +110,10 @@ func (c *Catalog) rulesOf(ctx context.Context, r *release) (*cartridge.Bundle, e
 	if err != nil {
 		return nil, err
 	}
-	bundle, err := shelf.Check(archive, *digest, []ed25519.PublicKey{c.publicKey()})
+	bundle, err := cartridge.ReadArchive(archive)
+	if err == nil {
+		err = bundle.Verify([]ed25519.PublicKey{c.publicKey()})
+	}
 	if err != nil {
 		return nil, refuse.NotReady("%v", err)
 	}
@@ -136,28 +146,30 @@ func (c *Catalog) build(ctx context.Context, doc *arcade.Document) (*cartridge.B
 		source, _ := doc.File(doc.Runtime.EntryFile)
 		rules.Files = []arcade.File{{Path: doc.Runtime.EntryFile, Content: source}}
 	}
-	key := rules.Digest()
-	built, err, _ := c.building.Do(key, func() (any, error) {
-		if bundle, ok := c.drafts.Get(key); ok {
-			return bundle, nil
-		}
-		c.oneBuild.Lock()
-		defer c.oneBuild.Unlock()
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), buildTime)
-		defer cancel()
-		engine, err := c.engine(ctx)
-		if err != nil {
-			return nil, refuse.Unavailable("This host cannot run JavaScript games yet: %v", err)
-		}
-		bundle, err := script.Bundle(ctx, engine, "script", &rules)
-		if err != nil {
-			return nil, refuse.Field("runtime.entryFile", "the rules cannot be packed: %.300v", err)
-		}
-		c.drafts.Add(key, bundle)
-		return bundle, nil
+	bundle, release, err := c.drafts.Borrow(rules.Digest(), func() (*cartridge.Bundle, int, error) {
+		bundle, err := c.pack(ctx, &rules)
+		return bundle, 1, err
 	})
-	bundle, _ := built.(*cartridge.Bundle)
+	if err == nil {
+		release() // A bundle is only bytes, so it stays usable.
+	}
 	return bundle, err
+}
+
+func (c *Catalog) pack(ctx context.Context, rules *arcade.Document) (*cartridge.Bundle, error) {
+	c.oneBuild.Lock()
+	defer c.oneBuild.Unlock()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), buildTime)
+	defer cancel()
+	engine, err := c.engine(ctx)
+	if err != nil {
+		return nil, refuse.Unavailable("This host cannot run JavaScript games yet: %v", err)
+	}
+	bundle, err := script.Bundle(ctx, engine, "script", rules)
+	if err != nil {
+		return nil, refuse.Field("runtime.entryFile", "the rules cannot be packed: %.300v", err)
+	}
+	return bundle, nil
 }
 
 // engine returns QuickJS. The first node to need it fetches it for all.

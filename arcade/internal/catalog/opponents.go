@@ -11,7 +11,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/bots"
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -49,7 +49,7 @@ func entryName(handle, name string, number int) string {
 // Entrant lends a baseline of the game, or an entry of one of its seasons whose standings are public.
 func (c *Catalog) Entrant(ctx context.Context, game *rounds.Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
 	if files, ok := game.Cartridge.Baseline(bot.Baseline); ok {
-		entry, release, err := c.entries.Borrow(context.WithValue(ctx, shippedFiles{}, files), files.Digests())
+		entry, release, err := c.shelf.LendFiles(ctx, c.memory, files)
 		return entry, bot.Baseline, release, err
 	}
 	id, err := uuid.Parse(bot.Entry)
@@ -61,20 +61,7 @@ func (c *Catalog) Entrant(ctx context.Context, game *rounds.Game, bot arcade.Bot
 		return nil, "", nil, orNotFound(cmp.Or(err, pgx.ErrNoRows), "public entry of this game")
 	}
 	row := rows[0]
-	digests := entry.Digests{WeightsHash: row.WeightsHash, ManifestHash: row.ManifestHash}
-	if row.Kind == entry.KindProgram {
-		digests = entry.Digests{ProgramHash: row.WeightsHash}
-	}
-	entry, release, err := c.entries.Borrow(ctx, digests)
-	return entry, entryName(row.Handle, row.Name, row.Number), release, err
-}
-
-// shippedFiles is the context key of a baseline's files, which are in its bundle and not the database.
-type shippedFiles struct{}
-
-func (c *Catalog) entryFiles(ctx context.Context, digests entry.Digests) (files entry.Files, err error) {
-	if files, ok := ctx.Value(shippedFiles{}).(entry.Files); ok {
-		return files, nil
-	}
-	return c.blobs.Entry(ctx, digests)
+	stored := store.Entry{Kind: row.Kind, WeightsHash: row.WeightsHash, ManifestHash: row.ManifestHash}
+	entrant, release, err := c.shelf.LendEntry(ctx, c.memory, stored.Digests())
+	return entrant, entryName(row.Handle, row.Name, row.Number), release, err
 }

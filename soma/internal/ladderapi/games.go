@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/lifecycle"
@@ -23,7 +21,6 @@ import (
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/kalam/shelf"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -171,13 +168,10 @@ func (r *Routes) activateCartridge(ctx context.Context, in *ByDigest) (*route.JS
 
 // shelfError words the shelf's refusals for a caller.
 func shelfError(err error) error {
-	if quarantine, ok := errors.AsType[*shelf.Quarantine](err); ok {
+	if quarantine, ok := errors.AsType[*store.Quarantine](err); ok {
 		return refusal.Conflict.New("quarantined", "%v", quarantine)
 	}
-	if errors.Is(err, shelf.ErrUnknown) || errors.Is(err, pgx.ErrNoRows) {
-		return refusal.Unknown("cartridge")
-	}
-	return err
+	return store.OrUnknown(err, "cartridge")
 }
 
 func (r *Routes) bundle(ctx context.Context, engine string) (*cartridge.Bundle, error) {

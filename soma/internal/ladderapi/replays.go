@@ -119,19 +119,12 @@ func (r *Routes) decode(ctx context.Context, match uuid.UUID, from, to int, yiel
 	if err != nil {
 		return refusal.Invalid.New("replay_undecodable", "%v", err)
 	}
-	err = r.seasons.Shelf.With(ctx, replay.EngineDigest, func(game *cartridge.Game) error {
-		turn := min(from, replay.Turns)
-		for frame, err := range game.Frames(ctx, replay, turn, min(to, replay.Turns)) {
-			if err == nil {
-				err = yield(turn, frame)
-			}
-			if err != nil {
-				return err
-			}
-			turn++
-		}
-		return nil
-	})
+	game, release, err := r.seasons.Shelf.Lend(ctx, replay.EngineDigest)
+	if err != nil {
+		return shelfError(err)
+	}
+	defer release()
+	err = yieldFrames(ctx, game, replay, from, to, yield)
 	failure, failed := errors.AsType[*sandbox.Error](err)
 	switch {
 	case failed && (failure.TimedOut() || sandbox.Busy(err)), errors.Is(err, context.DeadlineExceeded):
@@ -139,7 +132,21 @@ func (r *Routes) decode(ctx context.Context, match uuid.UUID, from, to int, yiel
 	case failed, refusal.Is(err, refusal.Invalid):
 		return refusal.Invalid.New("replay_undecodable", "%v", err)
 	}
-	return shelfError(err)
+	return err
+}
+
+func yieldFrames(ctx context.Context, game *cartridge.Game, replay *envelope.Replay, from, to int, yield func(int, []byte) error) error {
+	turn := min(from, replay.Turns)
+	for frame, err := range game.Frames(ctx, replay, turn, min(to, replay.Turns)) {
+		if err == nil {
+			err = yield(turn, frame)
+		}
+		if err != nil {
+			return err
+		}
+		turn++
+	}
+	return nil
 }
 
 func (r *Routes) getLog(ctx context.Context, in *struct {

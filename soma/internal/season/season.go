@@ -29,7 +29,7 @@ import (
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/kalam/shelf"
+	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/ladder"
 )
 
@@ -41,7 +41,7 @@ var Server = uuid.Nil
 
 // A Service is one server's hand on the seasons.
 type Service struct {
-	Shelf *shelf.Shelf
+	Shelf *kalam.Shelf
 	Blobs *blobs.Store
 	// Clock is what windows and deadlines are held against outside a [Tx].
 	Clock store.Clock
@@ -59,7 +59,7 @@ type Service struct {
 }
 
 // New returns a service. Entropy seeds the randomness of each [Tx], and is read from several goroutines.
-func New(pool *pgxpool.Pool, shelf *shelf.Shelf, log *slog.Logger, entropy io.Reader) (*Service, error) {
+func New(pool *pgxpool.Pool, shelf *kalam.Shelf, log *slog.Logger, entropy io.Reader) (*Service, error) {
 	s := &Service{Shelf: shelf, Blobs: blobs.New(pool), pool: pool, db: db.New(pool), log: log, entropy: entropy, woken: make(chan struct{}, 1)}
 	var err error
 	// The cooldown is also the least time between two notices of new jobs.

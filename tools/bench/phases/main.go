@@ -16,6 +16,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -70,13 +71,13 @@ func run(ctx context.Context) error {
 	return out.Flush()
 }
 
-func median(ctx context.Context, game *cartridge.Game, match kalam.Match) (_ *kalam.Outcome, err error) {
-	outcomes := make([]*kalam.Outcome, runs)
+func median(ctx context.Context, game *cartridge.Game, match kalam.Match) (_ *playlog.Outcome, err error) {
+	outcomes := make([]*playlog.Outcome, runs)
 	for i := range outcomes {
 		if outcomes[i], err = kalam.Play(ctx, game, match); err != nil {
 			return nil, err
 		}
 	}
-	slices.SortFunc(outcomes, func(a, b *kalam.Outcome) int { return cmp.Compare(a.Timings.Total(), b.Timings.Total()) })
+	slices.SortFunc(outcomes, func(a, b *playlog.Outcome) int { return cmp.Compare(a.Timings.Total(), b.Timings.Total()) })
 	return outcomes[runs/2], nil
 }

@@ -139,7 +139,7 @@ func (r *Result) add(pair [2]*envelope.Replay, test SPRT) {
 		board.add(scores[game])
 		for _, seat := range replay.Seats {
 			r.Strikes[(seat.Seat+game)%2] += seat.Strikes
-			if kalam.RulingOf(seat) != nil {
+			if seat.Ruling() != nil {
 				r.RuledTooSlow[(seat.Seat+game)%2]++
 			}
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/terms"
-	"github.com/rung-ladder/rung/kalam"
 )
 
 // Replies are written by hand because views pass through unread, and are most
@@ -79,7 +78,7 @@ type ending struct {
 
 func (g *group) ruledTooSlow(match int) (seats []int) {
 	for seat := range g.board.Players {
-		if kalam.RulingOf(*g.referee.Seat(match, seat)) != nil {
+		if g.referee.Seat(match, seat).Ruling() != nil {
 			seats = append(seats, seat)
 		}
 	}

@@ -49,7 +49,7 @@ func (r *Roster) Seat(ctx context.Context, word string) (kalam.Seat, error) {
 		if err != nil {
 			return kalam.Seat{}, fmt.Errorf("%s: %w", word, err)
 		}
-		return kalam.Seat{Entrant: kalam.Command(r.Stderr, args[0], args[1:]...), Label: filepath.Base(args[len(args)-1])}, nil
+		return kalam.Seat{Entrant: command{r.Stderr, args[0], args[1:]}, Label: filepath.Base(args[len(args)-1])}, nil
 	}
 	files, label, err := Named(r.Stderr, r.Game, word)
 	if err != nil {

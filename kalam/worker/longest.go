@@ -1,4 +1,4 @@
-package kalam
+package worker
 
 import (
 	"time"
@@ -17,17 +17,17 @@ const (
 	longestLook = 10 * time.Second
 )
 
-// LongestMatch is the most processor time that the entries of one match can take
+// longestMatch is the most processor time that the entries of one match can take
 // on this machine, loading included, before the guard stops them. Played
-// [Match.Again] it is [Patience] times as much. It leaves out the cartridge's
+// again it is [guard.Patience] times as much. It leaves out the cartridge's
 // calls, two for each turn, which the sandbox's timeout bounds.
-func LongestMatch(box *sandbox.Sandbox, t terms.Terms, seats int) time.Duration {
+func longestMatch(box *sandbox.Sandbox, t terms.Terms, seats int) time.Duration {
 	return guard.Scale(max(longestProgram(t, t.MaxTurns, 1), longestModel(box, t, t.MaxTurns)), float64(seats))
 }
 
-// LongestAdmission is the most processor time that [Measure] can take on this
+// longestAdmission is the most processor time that [kalam.Measure] can take on this
 // machine, for a game with that many reference observations.
-func LongestAdmission(box *sandbox.Sandbox, t terms.Terms, cases int) time.Duration {
+func longestAdmission(box *sandbox.Sandbox, t terms.Terms, cases int) time.Duration {
 	const probes = 1
 	return max(longestProgram(t, cases, cases), longestModel(box, t, cases+probes))
 }

@@ -1,4 +1,4 @@
-package kalam
+package roster
 
 import (
 	"bufio"
@@ -13,25 +13,21 @@ import (
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/terms"
+	"github.com/rung-ladder/rung/kalam"
 )
 
 const (
-	kindCommand = "exec"
 	// commandPatience catches a command that hangs, most often by not flushing.
 	commandPatience = time.Minute
 	// commandGrace is how long a command has to save its work once its input ends.
 	commandGrace = 2 * time.Second
 )
 
-// Command returns an entrant that runs a program of this machine, anew for each
+// A command is an entrant that runs a program of this machine, anew for each
 // seat, and speaks to it as to a WebAssembly program: a view on each line of its
 // input, an action on each line of its output. Its standard error goes to stderr.
 //
 // Nothing confines or meters it, so it is only for a user's own commands.
-func Command(stderr io.Writer, name string, args ...string) Entrant {
-	return command{stderr, name, args}
-}
-
 type command struct {
 	stderr io.Writer
 	name   string
@@ -40,7 +36,7 @@ type command struct {
 
 func (command) Sign(record *envelope.Seat) { record.Kind = kindCommand }
 
-func (c command) Sit(ctx context.Context, terms terms.Terms, _ int) (Player, error) {
+func (c command) Sit(ctx context.Context, terms terms.Terms, _ int) (kalam.Player, error) {
 	cmd := exec.CommandContext(ctx, c.name, c.args...) //nolint:gosec // The user names their own command.
 	cmd.Stderr, cmd.WaitDelay = c.stderr, commandGrace
 	stdin, err := cmd.StdinPipe()

@@ -1,18 +1,59 @@
-package kalam
+// Package playlog is what playing a match leaves beside its replay: the seats' logs and
+// notes, the time of each phase, and how a second play differs.
+package playlog
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rung-ladder/rung/internal/envelope"
 )
 
-// Faults tells a seat's first 20 strikes and first 20 notes, one in each line, in
+// An Outcome is a match that was played to its end.
+type Outcome struct {
+	Replay *envelope.Replay
+	// Logs has, for each seat, what its program wrote to standard error.
+	Logs [][]byte
+	// Notes is by seat too.
+	Notes   []Notes
+	Timings Timings
+}
+
+// Timings split a match's wall time by phase. They decide nothing.
+type Timings struct {
+	// Open is worldgen and the seating of players.
+	Open, Observe, Act, Step, Finish time.Duration
+}
+
+// Total is the whole match.
+func (t Timings) Total() time.Duration { return t.Open + t.Observe + t.Act + t.Step + t.Finish }
+
+// Notes tell a seat's owner of the actions that were not played as written, and
+// cost no strike. They decide nothing, and no replay holds them.
+type Notes struct {
+	Count int `json:"count"`
+	// First holds the earliest 20.
+	First []Note `json:"first,omitempty"`
+	Last  Note   `json:"last,omitzero"`
+}
+
+// A Note is about one turn's action.
+type Note struct {
+	Turn    int    `json:"turn"`
+	Message string `json:"message"`
+}
+
+// FullStrikes is how many of a seat's strikes are told in full. The rest are told
+// briefly, since a season may allow a thousand and the replay keeps them all.
+const FullStrikes = 20
+
+// faults tells a seat's first 20 strikes and first 20 notes, one in each line, in
 // the order of their turns. Last come the counts of any that are left out.
-func (o *Outcome) Faults(seat int) []string {
+func (o *Outcome) faults(seat int) []string {
 	strikes, notes := o.Replay.Seats[seat].StrikeCauses, o.Notes[seat]
-	told := slices.Clone(strikes[:min(len(strikes), fullStrikes)])
+	told := slices.Clone(strikes[:min(len(strikes), FullStrikes)])
 	for _, note := range notes.First {
 		told = append(told, note.asStrike())
 	}
@@ -41,9 +82,9 @@ func (o *Outcome) ChiefFault(seat int) string {
 }
 
 // Log is what a seat's owner is given: what its program wrote to standard error,
-// and then its [Outcome.Faults].
+// and then its first strikes and notes.
 func (o *Outcome) Log(seat int) []byte {
-	log, faults := o.Logs[seat], o.Faults(seat)
+	log, faults := o.Logs[seat], o.faults(seat)
 	if len(faults) == 0 {
 		return log
 	}
