@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 func ExampleCanonical() {
@@ -53,10 +54,30 @@ func TestADeltaTurnsOneObservationIntoTheNext(t *testing.T) {
 		wire, _ := json.Marshal(delta)
 		var received arcade.Delta
 		_ = json.Unmarshal(wire, &received)
-		if got, err := received.Apply(from); err != nil || string(got) != string(to) {
+		got, err := received.Apply(from)
+		value, _ := rawjson.Decode(got)
+		if sorted, _ := json.Marshal(value); err != nil || string(sorted) != string(to) {
 			t.Fatalf("%s gave %s, %v; want %s", wire, got, err, to)
 		}
 	})
+}
+
+func TestADeltaHoldsOnlyWhatEveryClientCanApply(t *testing.T) {
+	for _, c := range []struct{ from, to, want string }{
+		{`[1,2]`, `[1,2]`, ``},
+		{`[1,2]`, `[1,12345678901234567890]`, `{"op":"replace","path":"/v/1","value":12345678901234567890}`},
+		{`[1,2]`, `[1,2,3]`, `{"op":"replace","path":"/v","value":[1,2,3]}`},
+		{`[1,2]`, `[1]`, `{"op":"replace","path":"/v","value":[1]}`},
+		{`[1,2]`, `null`, `{"op":"replace","path":"/v","value":null}`},
+		{`{"a":1}`, `{"b":null}`, `{"op":"remove","path":"/v/a"},{"op":"add","path":"/v/b","value":null}`},
+		{`{"":{"a":1}}`, `{"":{"a":2}}`, `{"op":"replace","path":"/v","value":{"":{"a":2}}}`},
+		{`[[[[[[1]]]]]]`, `[[[[[[2]]]]]]`, `{"op":"replace","path":"/v/0/0/0/0/0","value":[2]}`},
+	} {
+		delta, err := arcade.NewDelta([]byte(`{"stateSequence":7,"v":`+c.from+`}`), []byte(`{"stateSequence":7,"v":`+c.to+`}`))
+		if got, _ := json.Marshal(delta); err != nil || string(got) != `{"baseStateSequence":7,"patch":[`+c.want+`]}` {
+			t.Errorf("from %s to %s: got %s, %v", c.from, c.to, got, err)
+		}
+	}
 }
 
 func TestDocumentMistakesNameTheirField(t *testing.T) {
