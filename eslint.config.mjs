@@ -7,7 +7,7 @@ const js = require("@eslint/js");
 const globals = require("globals");
 
 export default [
-  { ignores: [".tools/", "**/bundle/", "**/*.min.js"] },
+  { ignores: [".tools/", "**/bundle/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

@@ -40,7 +40,7 @@ func Part(settings config.File, memory *budget.Memory, examples fs.FS) soma.Part
 			return nil, err
 		}
 		pages.Add(frame.Pages)
-		studio.Add(frame.Pages)
+		studio.Add(frame.Pages, frame.Fetcher)
 		run := func(ctx context.Context, address net.Addr) error {
 			return server.Run(ctx, cmp.Or(strings.TrimRight(a.AdvertiseURL, "/"), urlOf(address)))
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/storetest"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/audit"
 	"github.com/rung-ladder/rung/soma/client"
@@ -71,7 +72,7 @@ func TestBackupRestoreAndAuditAgree(t *testing.T) {
 		}
 		return somatest.Start(t, somatest.Options{Configure: func(config *config.File) { config.DB = db.URL }})
 	}
-	box := must(sandbox.New(config.Sandbox{CacheDir: somatest.CacheDir()}))
+	box := must(sandbox.New(config.Sandbox{CacheDir: testenv.CacheDir()}))
 	defer box.Close()
 	check := func(server *client.Client) seasonlog.Audit {
 		report := must(audit.Season(ctx, server, c.season, audit.Options{Sandbox: box}))

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -31,6 +32,8 @@ type Frame struct {
 	Shelf *kalam.Shelf
 	// Sandbox is the one that the shelf's games run in.
 	Sandbox *sandbox.Sandbox
+	// Fetcher gets pinned outside files, and keeps them for the whole ladder.
+	Fetcher *fetch.Fetcher
 	// Keys keeps access keys, among the server's other credentials.
 	Keys Keys
 	// Connect returns a client that calls the routes in process, as the caller in each
@@ -54,7 +57,8 @@ type Keys interface {
 
 func (s *Server) frame(pages *page.Site) Frame {
 	return Frame{
-		Routes: s.api.Server, Pages: pages, DB: s.api.DB, Shelf: s.seasons.Shelf, Sandbox: s.box, Keys: s.accounts, Connect: s.api.Client,
+		Routes: s.api.Server, Pages: pages, DB: s.api.DB, Shelf: s.seasons.Shelf, Sandbox: s.box, Fetcher: s.fetcher,
+		Keys: s.accounts, Connect: s.api.Client,
 		CheckQuota: func(ctx context.Context, actor string, bytes int) error {
 			return storage.Check(ctx, s.api.DB, actor, bytes)
 		},

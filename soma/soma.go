@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -33,6 +34,8 @@ type Config struct {
 	Log *slog.Logger
 	// Sandbox runs cartridges, to decode frames. Default: one with the default ceilings.
 	Sandbox *sandbox.Sandbox
+	// Fetcher gets pinned outside files, which the server then keeps. Default: one with no settings and no cache folder.
+	Fetcher *fetch.Fetcher
 	// Settings are the operator's. The zero value suits one machine with no proxy.
 	Settings config.Server
 	// Parts are served beside the ladder, as live play is.
@@ -46,6 +49,7 @@ type Server struct {
 	parts []func(context.Context, net.Addr) error
 
 	box     *sandbox.Sandbox
+	fetcher *fetch.Fetcher
 	seasons *season.Service
 	ladder  *ladderapi.Routes
 
@@ -76,6 +80,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s.addStorage()
+	s.addPinned(config.Fetcher)
 
 	pages := page.New(api, &s.seasons.Clock)
 	site.Add(pages)

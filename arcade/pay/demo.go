@@ -22,6 +22,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/postgres"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -29,7 +30,7 @@ import (
 
 // Demo runs the program anvil as a local chain, an escrow, and a service with one table, until
 // ctx ends. It keeps nothing. It calls ready with what a visitor needs, a funded wallet's key among it.
-func Demo(ctx context.Context, box *sandbox.Sandbox, anvil string, rpcPort int, listen string, ready func(origin, matchID, rpc, token, key string)) error {
+func Demo(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, anvil string, rpcPort int, listen string, ready func(origin, matchID, rpc, token, key string)) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	rpc, wait, err := chain.StartAnvil(ctx, anvil, rpcPort)
@@ -63,7 +64,7 @@ func Demo(ctx context.Context, box *sandbox.Sandbox, anvil string, rpcPort int, 
 		}
 		return release, nil
 	}
-	return serve(ctx, box, local.settings, releases, func(origin string) error {
+	return serve(ctx, box, fetcher, local.settings, releases, func(origin string) error {
 		table, player, err := local.openDemoTable(ctx, origin, release.ID)
 		if err == nil {
 			ready(origin, table, rpc, local.Token.Hex(), hexutil.Encode(crypto.FromECDSA(player)))

@@ -24,6 +24,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/pay/internal/records"
 	"github.com/rung-ladder/rung/arcade/pay/internal/tables"
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -31,7 +32,7 @@ import (
 
 // Serve runs the service that a rung-pay.toml describes until ctx ends, and calls
 // ready once it answers. It uses the database at defaultDB if the file names none.
-func Serve(ctx context.Context, box *sandbox.Sandbox, configFile, defaultDB string, ready func(origin string)) error {
+func Serve(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, configFile, defaultDB string, ready func(origin string)) error {
 	c, err := readConfig(configFile, defaultDB)
 	if err != nil {
 		return err
@@ -43,14 +44,14 @@ func Serve(ctx context.Context, box *sandbox.Sandbox, configFile, defaultDB stri
 		}
 		return release, nil
 	}
-	return serve(ctx, box, c, releases, func(origin string) error {
+	return serve(ctx, box, fetcher, c, releases, func(origin string) error {
 		ready(origin)
 		return nil
 	})
 }
 
 // serve runs the service until ctx ends, and calls ready once it answers.
-func serve(ctx context.Context, box *sandbox.Sandbox, c settings, releases func(context.Context, string) (*tables.Release, error), ready func(origin string) error) error {
+func serve(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, c settings, releases func(context.Context, string) (*tables.Release, error), ready func(origin string) error) error {
 	resolver, err := readKey(c.ResolverKey, false)
 	if err != nil {
 		return err
@@ -79,7 +80,7 @@ func serve(ctx context.Context, box *sandbox.Sandbox, c settings, releases func(
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	service, err := tables.Start(ctx, book, tables.Config{
-		Origin: origin, Resolver: resolver, Chains: chains, Hosts: c.Hosts, Releases: releases, Sandbox: box,
+		Origin: origin, Resolver: resolver, Chains: chains, Hosts: c.Hosts, Releases: releases, Sandbox: box, Fetcher: fetcher,
 		Poll: time.Duration(cmp.Or(c.PollMS, 2000)) * time.Millisecond,
 	})
 	if err != nil {

@@ -280,7 +280,7 @@ func referenceClient(r *rig, t *testing.T) {
 	must(r.command("verify", id, "--server", r.origin, "--rpc", r.settings.Networks[0].RPC).Output())
 	forged := r.view(id)
 	forged.Replay = bytes.Replace(forged.Replay, []byte("sea_player_1"), []byte("sea_player_2"), 1)
-	_, err := tables.Verify(r.ctx, r.Chain, nil, forged, must(paidRelease("stones", script.Starter(), chain.Address(r.creator))))
+	_, err := tables.Verify(r.ctx, r.Chain, nil, nil, forged, must(paidRelease("stones", script.Starter(), chain.Address(r.creator))))
 	equal(t, "a changed replay", err, "the replay is not the one whose hash is on chain")
 
 	equal(t, "an analysis", pay("/v1/analysis/local", map[string]string{"matchId": id}, c), "[200]")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/tables"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -21,7 +22,7 @@ type Settlement struct {
 
 // Verify fetches a table's terms, game and replay from the service at server, checks each against
 // the hashes that the node at rpc holds, and plays the game again. Any difference is an error.
-func Verify(ctx context.Context, box *sandbox.Sandbox, server, rpc, matchID string) (*Settlement, error) {
+func Verify(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, server, rpc, matchID string) (*Settlement, error) {
 	address := strings.TrimRight(server, "/") + "/v1/economy/matches/" + url.PathEscape(matchID)
 	var (
 		table   tables.View
@@ -39,7 +40,7 @@ func Verify(ctx context.Context, box *sandbox.Sandbox, server, rpc, matchID stri
 		return nil, err
 	}
 	defer on.RPC.Close()
-	accounting, err := tables.Verify(ctx, on, box, table, &release)
+	accounting, err := tables.Verify(ctx, on, box, fetcher, table, &release)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", matchID, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/internal/fileset"
 	"github.com/rung-ladder/rung/cartridge/internal/source"
 	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -24,8 +25,9 @@ import (
 //	docs/, viewer/   its pages for competitors, and its viewer
 //
 // It runs the engine in box to check the boards and draw the reference
-// observations. One source and one toolchain give the same bytes on every machine.
-func Build(ctx context.Context, box *sandbox.Sandbox, dir string) (*cartridge.Bundle, error) {
+// observations. Only rules in JavaScript need the fetcher.
+// One source and one toolchain give the same bytes on every machine.
+func Build(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, dir string) (*cartridge.Bundle, error) {
 	src, err := source.Read(dir)
 	if err != nil {
 		return nil, err
@@ -43,7 +45,7 @@ func Build(ctx context.Context, box *sandbox.Sandbox, dir string) (*cartridge.Bu
 	delete(files, standIn)
 	component := "tb-" + src.Game + ".wasm"
 	if src.IsScript() {
-		files[component], files[cartridge.DocumentFile], err = src.Script(ctx)
+		files[component], files[cartridge.DocumentFile], err = src.Script(ctx, fetcher)
 	} else {
 		files[component], err = src.Component(ctx)
 	}

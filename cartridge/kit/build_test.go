@@ -59,7 +59,7 @@ func TestBuildFromAFolder(t *testing.T) {
 	}
 	defer box.Close()
 
-	bundle, err := kit.Build(t.Context(), box, sourceFolder(t, nil))
+	bundle, err := kit.Build(t.Context(), box, nil, sourceFolder(t, nil))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,7 +96,7 @@ func TestBuildFromAFolder(t *testing.T) {
 		{"schemas/view.json", "{\n]", "view.json:2:1: not JSON"},
 		{"baselines/net/manifest.json", "", "manifest.json: no such file"},
 	} {
-		_, err := kit.Build(t.Context(), box, sourceFolder(t, map[string]string{c.file: c.change}))
+		_, err := kit.Build(t.Context(), box, nil, sourceFolder(t, map[string]string{c.file: c.change}))
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s as %q: got %v, want %s", c.file, c.change, err, c.want)
 		}

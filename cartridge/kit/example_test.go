@@ -31,7 +31,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	defer box.Close()
-	bundle, err := kit.Build(ctx, box, dir)
+	bundle, err := kit.Build(ctx, box, nil, dir)
 	if err != nil {
 		log.Fatal(err)
 	}

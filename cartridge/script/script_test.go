@@ -2,8 +2,6 @@ package script_test
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -34,20 +32,5 @@ func TestPagesCompileOrSayWhereTheyFail(t *testing.T) {
 		if got := fmt.Sprint(string(page), err); !strings.Contains(got, c.want) {
 			t.Errorf("%s gave no %q: %s", c.code, c.want, got[max(0, len(got)-300):])
 		}
-	}
-}
-
-func TestAnEngineThatCannotBeFetchedSaysWhatToSet(t *testing.T) {
-	registry := httptest.NewServer(http.NotFoundHandler())
-	defer registry.Close()
-	t.Setenv("RUNG_QUICKJS", "")
-	t.Setenv("RUNG_HOME", t.TempDir())
-	t.Setenv("npm_config_registry", registry.URL)
-	if _, err := script.Engine(t.Context()); err == nil || !strings.Contains(err.Error(), "404 Not Found; without a registry, set RUNG_QUICKJS") {
-		t.Errorf("got %v", err)
-	}
-	t.Setenv("RUNG_QUICKJS", "script.go")
-	if _, err := script.Engine(t.Context()); err == nil || !strings.Contains(err.Error(), "is not quickjs.wasm") {
-		t.Errorf("got %v", err)
 	}
 }

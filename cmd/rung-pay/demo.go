@@ -25,7 +25,7 @@ func demoCommand() *cobra.Command {
 			return err
 		}
 		defer box.Close()
-		return pay.Demo(cmd.Context(), box, *anvil, *port, *listen, func(origin, matchID, rpc, token, key string) {
+		return pay.Demo(cmd.Context(), box, cli.Fetcher(""), *anvil, *port, *listen, func(origin, matchID, rpc, token, key string) {
 			fmt.Fprintf(cmd.OutOrStdout(), demoText, origin, matchID, rpc, key, token)
 		})
 	}

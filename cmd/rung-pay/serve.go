@@ -19,7 +19,7 @@ func serveCommand() *cobra.Command {
 			return err
 		}
 		defer box.Close()
-		return pay.Serve(cmd.Context(), box, *name, os.Getenv("DATABASE_URL"), func(origin string) {
+		return pay.Serve(cmd.Context(), box, cli.Fetcher(""), *name, os.Getenv("DATABASE_URL"), func(origin string) {
 			fmt.Fprintln(cmd.OutOrStdout(), "rung-pay is up at", origin)
 		})
 	}

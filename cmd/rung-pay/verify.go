@@ -28,7 +28,7 @@ the hashes on chain, plays the game again, and compares the winner. Give it a no
 			return err
 		}
 		defer box.Close()
-		settlement, err := pay.Verify(cmd.Context(), box, *server, *rpc, args[0])
+		settlement, err := pay.Verify(cmd.Context(), box, cli.Fetcher(""), *server, *rpc, args[0])
 		if err != nil {
 			return err
 		}

@@ -106,7 +106,7 @@ func (f *adaptFlags) fromViews(cmd *cobra.Command, l *local, args []string, repo
 		return err
 	}
 	report.Terms = game.Terms()
-	bar := progress(len(views), "views")
+	bar := cli.Progress(len(views), "views")
 	defer bar.Close()
 	seat := m.NewSeat()
 	for _, view := range views {

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/postgres"
 	"github.com/rung-ladder/rung/internal/store"
 )
@@ -23,7 +24,7 @@ entries and the seeds of unplayed matches, so keep it private. It does not hold 
 files of the data folder: copy trust.key and rung.toml yourself.`,
 		Example: "  rung admin backup rung.zip\n  rung admin backup --db postgres://rung@db.example/rung rung.zip",
 	}, false, func(cmd *cobra.Command, pool *pgxpool.Pool, name string) (backup store.Backup, err error) {
-		bar := progress(-1, "bytes written")
+		bar := cli.Progress(-1, "bytes written")
 		defer bar.Close()
 		err = replacePrivately(name, func(file *os.File) error {
 			backup, err = store.WriteBackup(cmd.Context(), pool, io.MultiWriter(file, bar))
@@ -48,7 +49,7 @@ func adminRestoreCommand() *cobra.Command {
 		if err != nil {
 			return store.Backup{}, err
 		}
-		defer progress(-1, "restoring").Close()
+		defer cli.Progress(-1, "restoring").Close()
 		return store.Restore(cmd.Context(), pool, file, info.Size())
 	})
 }

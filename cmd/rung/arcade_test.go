@@ -25,7 +25,7 @@ import (
 func liveNodes(t *testing.T, games ...string) (survivor, victim *client.Arcade, kill func()) {
 	ladder := startLadder(t, somatest.Options{Games: games, Configure: func(c *config.File) { c.Arcade.LocalActors = true }})
 	data := t.TempDir()
-	config := "[arcade]\nlocal_actors = true\n[rates]\noff = true\n[sandbox]\ncache_dir = '" + somatest.CacheDir() + "'\n"
+	config := "[arcade]\nlocal_actors = true\n[rates]\noff = true\n[sandbox]\ncache_dir = '" + testenv.CacheDir() + "'\n"
 	check(t, os.WriteFile(filepath.Join(data, node.ConfigFile), []byte(config), 0o600))
 	serve := exec.CommandContext(t.Context(), "rung", "serve", "--data", data, "--db", ladder.DB.URL, "--listen", "127.0.0.1:0")
 	output, err := serve.StdoutPipe()

@@ -63,8 +63,8 @@ func cartridgeBuildCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, args []string) error {
 		dir := append(args, ".")[0]
-		bar := progress(-1, "building")
-		bundle, err := kit.Build(cmd.Context(), l.box, dir)
+		bar := cli.Progress(-1, "building")
+		bundle, err := kit.Build(cmd.Context(), l.box, cli.Fetcher(signedInServer()), dir)
 		if err := errors.Join(err, bar.Close()); err != nil {
 			return err
 		}

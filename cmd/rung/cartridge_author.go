@@ -53,7 +53,7 @@ func cartridgeTestCommand() *cobra.Command {
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, args []string) error {
-		bar := progress(-1, "testing")
+		bar := cli.Progress(-1, "testing")
 		report, err := testCartridge(cmd.Context(), l, append(args, ".")[0])
 		if err := errors.Join(err, bar.Close()); err != nil {
 			return err
@@ -80,7 +80,7 @@ func testCartridge(ctx context.Context, l *local, name string) (kit.Report, erro
 		return kit.Test(ctx, game)
 	}
 
-	bundle, err := kit.Build(ctx, l.box, name)
+	bundle, err := kit.Build(ctx, l.box, cli.Fetcher(signedInServer()), name)
 	if err != nil {
 		return nil, err
 	}

@@ -88,7 +88,7 @@ func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
 		return err
 	}
 
-	spinner := progress(-1, "checking")
+	spinner := cli.Progress(-1, "checking")
 	result, err := l.check(cmd.Context(), game, season, files)
 	_ = spinner.Finish()
 	if err != nil {

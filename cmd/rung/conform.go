@@ -55,7 +55,7 @@ func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	spinner := progress(-1, "playing")
+	spinner := cli.Progress(-1, "playing")
 	err = kalam.Conform(cmd.Context(), game, replay, entrants)
 	_ = spinner.Finish()
 	printRulings(cmd, name, replay)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/dataset"
 	"github.com/rung-ladder/rung/internal/envelope"
 )
@@ -41,7 +42,7 @@ to take. The entries that played are not needed.`,
 
 func (f *datasetFlags) run(cmd *cobra.Command, l *local, files []string) error {
 	out := bufio.NewWriter(cmd.OutOrStdout())
-	bar := progress(len(files), "replays")
+	bar := cli.Progress(len(files), "replays")
 	defer bar.Close()
 	for _, file := range files {
 		if err := f.write(cmd, l, file, json.NewEncoder(out)); err != nil {

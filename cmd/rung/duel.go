@@ -84,7 +84,7 @@ func (f *duelFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	if err := f.plan(cmd, l, args); err != nil {
 		return err
 	}
-	bar := progress(2*f.Pairs, "playing")
+	bar := cli.Progress(2*f.Pairs, "playing")
 	result, err := f.Run(cmd.Context(), func(r *duel.Result, pair [2]*envelope.Replay) error {
 		bar.Describe(fmt.Sprintf("+%d =%d -%d  %.1f%%  Elo %+.0f  LLR %+.2f/%.2f", r.Wins, r.Draws, r.Losses, 100*r.Score, r.Elo, r.LLR, r.Bound))
 		_ = bar.Add(2)

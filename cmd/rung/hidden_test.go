@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -20,7 +21,7 @@ func TestACompetitorFollowsAnEntryInASeasonThatHidesItsStandings(t *testing.T) {
 	}
 	l.Season(t, "cycles", map[string]any{"rules": rules}, client.Shipped{Boards: []string{"duel-2p"}})
 	ada := succeed(l.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: "ada", Password: somatest.Password}}))
-	t.Setenv("RUNG_HOME", somatest.CacheDir())
+	t.Setenv("RUNG_HOME", testenv.CacheDir())
 	t.Setenv("RUNG_SERVER", l.URL)
 	t.Setenv("RUNG_TOKEN", ada.Token)
 	t.Chdir(t.TempDir())

@@ -89,7 +89,7 @@ func (f *playFlags) run(cmd *cobra.Command, l *local, args []string) error {
 		return err
 	}
 
-	bar := progress(len(matches), "playing")
+	bar := cli.Progress(len(matches), "playing")
 	defer bar.Close()
 	var played []playedMatch
 	for outcome, err := range inorder.Run(cmd.Context(), len(matches), func(ctx context.Context, i int) (*playlog.Outcome, error) {

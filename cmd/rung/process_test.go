@@ -37,7 +37,7 @@ type process struct {
 
 func rungCommand(args ...string) *exec.Cmd {
 	cmd := exec.Command("rung", args...)
-	cmd.Env = append(os.Environ(), "RUNG_HOME="+somatest.CacheDir(), "DATABASE_URL=")
+	cmd.Env = append(os.Environ(), "RUNG_HOME="+testenv.CacheDir(), "DATABASE_URL=")
 	return cmd
 }
 

@@ -17,6 +17,7 @@ func rootCommand() *cobra.Command {
 		workerCommand(),
 		seasonCommand(),
 		adminCommand(),
+		fetchCommand(),
 	})
 	addGroup(root, "Play and watch:", []*cobra.Command{
 		playCommand(),

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/apply"
 	"github.com/rung-ladder/rung/internal/preset"
 	"github.com/rung-ladder/rung/soma/client"
@@ -25,7 +26,7 @@ lacks, and estimates what a round will cost. It takes nothing away.`,
 	force := cmd.Flags().Bool("force", false, "also undo changes that were made on the site or by a command since the file was last applied")
 	var file apply.File
 	withRemote(cmd, func(cmd *cobra.Command, r *remote, _ []string) error {
-		spinner := progress(-1, "applying")
+		spinner := cli.Progress(-1, "applying")
 		done, err := file.Apply(cmd.Context(), r.Client, *force)
 		_ = spinner.Finish()
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -57,7 +58,7 @@ func runningFinals(ctx context.Context, r *remote, id client.SeasonID) (*client.
 }
 
 func awaitClose(ctx context.Context, r *remote, id client.SeasonID) error {
-	bar := progress(1, "closing")
+	bar := cli.Progress(1, "closing")
 	defer func() { _ = bar.Finish() }()
 	for {
 		if season, err := r.Season(ctx, id); err != nil || season.ClosedAt != nil {

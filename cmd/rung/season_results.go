@@ -99,7 +99,7 @@ gauntlet again. Ctrl-C stops the waiting, not the matches.`,
 		if err != nil {
 			return err
 		}
-		bar := progress(1, "playing")
+		bar := cli.Progress(1, "playing")
 		g, err = r.AwaitGauntlet(ctx, id, g.Number, func(g client.Gauntlet) {
 			bar.ChangeMax64(max(g.Matches, 1))
 			_ = bar.Set64(g.Ended)
@@ -128,7 +128,7 @@ exits 1 if a rating is off by more than %g, or a replay does not give its result
 	}
 	asJSON, ratingsOnly := jsonFlag(cmd), cmd.Flags().Bool("ratings-only", false, "fetch no replays")
 	return inSeason(cmd, func(cmd *cobra.Command, r *remote, id client.SeasonID, _ []string) error {
-		bar := progress(1, "replaying")
+		bar := cli.Progress(1, "replaying")
 		opts := audit.Options{Progress: func(done, total int) {
 			bar.ChangeMax(total)
 			_ = bar.Set(done)

@@ -8,13 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 	l, dir := startLadder(t, somatest.Options{Games: []string{"cycles"}}), t.TempDir()
-	t.Setenv("RUNG_HOME", somatest.CacheDir())
+	t.Setenv("RUNG_HOME", testenv.CacheDir())
 	t.Setenv("RUNG_SERVER", l.URL)
 	t.Setenv("RUNG_TOKEN", l.AdminToken)
 	t.Chdir(dir)

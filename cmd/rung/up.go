@@ -98,7 +98,9 @@ func (f *nodeFlags) options(cmd *cobra.Command) (node.Options, error) {
 		return node.Options{}, cli.Misusef("--data needs a folder")
 	}
 	config, err := f.read()
-	return node.Options{File: config, Data: f.data, Games: games.Builtins(), Examples: examples.Files, Log: nodeLog(cmd)}, err
+	return node.Options{
+		File: config, Data: f.data, Games: games.Builtins(), Examples: examples.Files, Fetcher: cli.Fetcher(""), Log: nodeLog(cmd),
+	}, err
 }
 
 func nodeLog(cmd *cobra.Command) *slog.Logger {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -67,7 +68,11 @@ func (f *Fetcher) route(a access) (*route, error) {
 		HTTPSProxy: cmp.Or(a.proxy, f.env.either("https_proxy")),
 		NoProxy:    cmp.Or(a.noProxy, f.env.either("no_proxy")),
 	}).ProxyFunc()
-	transport := &http.Transport{Proxy: func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }, DisableKeepAlives: true}
+	transport := &http.Transport{
+		Proxy:             func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) },
+		DialContext:       (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		DisableKeepAlives: true,
+	}
 	if a.caFile != "" {
 		certificates, err := os.ReadFile(a.caFile)
 		if err != nil {

@@ -9,13 +9,17 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// relied are the packages that users' programs import: the SDK, the client, and Arcade's wire types.
-var relied = []string{"./cartridge/guest", "./soma/client", "./cartridge/arcade"}
+// Packages are those that users' programs import: the SDK, the client, and Arcade's wire types.
+var Packages = []string{"cartridge/guest", "soma/client", "cartridge/arcade"}
 
 // Names lists what the packages that programs rely on export from the module in
 // dir, and the module's other types that those expose.
 func Names(dir string) (facts []string, err error) {
-	loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes | packages.NeedModule}, relied...)
+	var patterns []string
+	for _, name := range Packages {
+		patterns = append(patterns, "./"+name)
+	}
+	loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes | packages.NeedModule}, patterns...)
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ func must[T any](value T, err error) T {
 
 func TestMatchesWaitForMemoryAndSpendNoAttempt(t *testing.T) {
 	l, ctx := somatest.Start(t, somatest.Options{Games: []string{"reversi"}, NoWorker: true}), t.Context()
-	memory, box := must(budget.NewMemory(256<<20)), must(sandbox.New(config.Sandbox{CacheDir: somatest.CacheDir()}))
+	memory, box := must(budget.NewMemory(256<<20)), must(sandbox.New(config.Sandbox{CacheDir: testenv.CacheDir()}))
 	defer box.Close()
 	pool := must(store.Open(ctx, l.DB.WorkerURL, 8))
 	defer pool.Close()

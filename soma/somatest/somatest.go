@@ -3,13 +3,12 @@
 package somatest
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"log/slog"
 	"maps"
 	"net"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -22,9 +21,11 @@ import (
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/storetest"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/kalam/worker"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma"
@@ -46,6 +47,8 @@ type Options struct {
 	Skew time.Duration
 	// Configure may change the settings. Rate limits are off until it turns them on.
 	Configure func(*config.File)
+	// Fetcher replaces that of [testenv.Fetcher].
+	Fetcher *fetch.Fetcher
 	// Part makes what is served beside the ladder, from the settings.
 	Part func(config.File, *budget.Memory) soma.Part
 }
@@ -80,7 +83,9 @@ func Start(t testing.TB, opts Options) *Ladder {
 	if opts.Part != nil {
 		parts = append(parts, opts.Part(settings, p.memory))
 	}
-	server, err := soma.New(t.Context(), soma.Config{DB: p.pool, Log: logger(t), Sandbox: p.box, Settings: settings.Server, Parts: parts})
+	server, err := soma.New(t.Context(), soma.Config{
+		DB: p.pool, Log: logger(t), Sandbox: p.box, Fetcher: cmp.Or(opts.Fetcher, testenv.Fetcher()), Settings: settings.Server, Parts: parts,
+	})
 	check(t, err)
 	l := &Ladder{DB: db}
 	l.furnish(t, server, opts)
@@ -142,17 +147,8 @@ func check(t testing.TB, err error) {
 	}
 }
 
-// CacheDir keeps compiled cartridges from one test, and one run, to the next.
-func CacheDir() string {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(cache, "rung-tests")
-}
-
 func defaults(db, name string) config.File {
-	config := config.File{DB: db, Sandbox: config.Sandbox{CacheDir: CacheDir()}}
+	config := config.File{DB: db, Sandbox: config.Sandbox{CacheDir: testenv.CacheDir()}}
 	config.Rates.Off = true
 	config.Worker.Name, config.Worker.Slots, config.Worker.DrainSeconds = name, 2, 1
 	return config

@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/blobs"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
 
@@ -21,7 +21,12 @@ const RejectedDays = 7
 var blameless = []string{"TIMED_OUT", "UNPLAYABLE", "RUNNER_UNAVAILABLE", "SEASON_CLOSED"}
 
 // pinned are the stored files that the binary names, and no row.
-var pinned = []string{script.EngineDigest}
+func pinned() (digests []string) {
+	for _, pin := range fetch.All() {
+		digests = append(digests, pin.Digest)
+	}
+	return digests
+}
 
 const collectEvery = 5 * time.Minute
 
@@ -45,6 +50,6 @@ func Collect(ctx context.Context, pool *pgxpool.Pool) error {
 	q := db.New(pool)
 	_, entries := q.DropRejectedFiles(ctx, blameless, RejectedDays)
 	_, cartridges := q.DeleteRefusedCartridges(ctx, RejectedDays)
-	files := blobs.New(pool).Collect(ctx, pinned)
+	files := blobs.New(pool).Collect(ctx, pinned())
 	return errors.Join(entries, cartridges, files, q.DeleteEmptyHoldings(ctx), q.DeleteLapsedUploads(ctx), q.MeasureLiveMatches(ctx))
 }

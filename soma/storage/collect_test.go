@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
@@ -27,7 +27,7 @@ func TestTheCollectorDeletesWhatNothingNeeds(t *testing.T) {
 	}
 	must(l.ada.Withdraw(ctx, withdrawn.VersionID))
 	l.exec("UPDATE versions SET reject_code = 'TIMED_OUT' WHERE id = $1", unjudged.VersionID)
-	l.exec("INSERT INTO artifacts VALUES ($1, 'QuickJS')", script.EngineDigest)
+	l.exec("INSERT INTO artifacts VALUES ($1, 'QuickJS')", fetch.QuickJS.Digest)
 	orphan, refusedBundle := blobs.FileOf(noise(4, 100)), blobs.FileOf(noise(5, 100))
 	must(0, storage.Keep(ctx, l.DB.Pool, "", orphan, refusedBundle))
 	l.exec(`INSERT INTO cartridges (id, game, name, engine_digest, archive_digest, size_bytes, manifest, terms, status)

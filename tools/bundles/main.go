@@ -51,7 +51,7 @@ func run(ctx context.Context, check bool, slugs []string) error {
 
 	var failures []error
 	for _, slug := range slugs {
-		bundle, err := kit.Build(ctx, box, filepath.Join(games, slug))
+		bundle, err := kit.Build(ctx, box, nil, filepath.Join(games, slug))
 		if err != nil {
 			return err
 		}

@@ -11,12 +11,10 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/config"
-	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestInteropTheCopilotMendsItsGameAndPublishesOnlyWhenTold(t *testing.T) {
-	t.Setenv("RUNG_QUICKJS", testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm"))
 	ctx, model := t.Context(), mock.Start(t, mock.Hangs)
 	l := arcadetest.Start(t, somatest.Options{NoWorker: true, Configure: func(c *config.File) {
 		c.Model = config.Model{URL: model.URL, Name: "test", MaxCalls: 6, TimeoutSeconds: 1}

@@ -26,6 +26,7 @@ import (
 	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam"
@@ -44,14 +45,15 @@ type Catalog struct {
 	releases *lru.Cache[string, *release]
 	drafts   *lend.Cache[string, *cartridge.Bundle]
 	shelf    *kalam.Shelf
+	fetcher  *fetch.Fetcher
 	memory   *budget.Memory
 	// oneBuild keeps authors from taking every core from the tables.
 	oneBuild sync.Mutex
 }
 
 // New makes the host's key if the database has none.
-func New(ctx context.Context, pool *pgxpool.Pool, games *kalam.Shelf, memory *budget.Memory, box, scripts *sandbox.Sandbox) (*Catalog, error) {
-	c := &Catalog{pool: pool, queries: db.New(pool), blobs: blobs.New(pool), box: box, scripts: scripts, shelf: games, memory: memory}
+func New(ctx context.Context, pool *pgxpool.Pool, games *kalam.Shelf, fetcher *fetch.Fetcher, memory *budget.Memory, box, scripts *sandbox.Sandbox) (*Catalog, error) {
+	c := &Catalog{pool: pool, queries: db.New(pool), blobs: blobs.New(pool), box: box, scripts: scripts, shelf: games, fetcher: fetcher, memory: memory}
 	c.releases, _ = lru.New[string, *release](256) // It fails only for a size below 1.
 	c.drafts = lend.New[string](16, func(*cartridge.Bundle) {})
 	seed := make([]byte, ed25519.SeedSize)

@@ -12,6 +12,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/blobs"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 )
@@ -161,7 +162,7 @@ func (c *Catalog) pack(ctx context.Context, rules *arcade.Document) (*cartridge.
 	defer c.oneBuild.Unlock()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), buildTime)
 	defer cancel()
-	engine, err := c.engine(ctx)
+	engine, err := c.fetcher.Get(ctx, fetch.QuickJS)
 	if err != nil {
 		return nil, refuse.Unavailable("This host cannot run JavaScript games yet: %v", err)
 	}
@@ -170,16 +171,4 @@ func (c *Catalog) pack(ctx context.Context, rules *arcade.Document) (*cartridge.
 		return nil, refuse.Field("runtime.entryFile", "the rules cannot be packed: %.300v", err)
 	}
 	return bundle, nil
-}
-
-// engine returns QuickJS. The first node to need it fetches it for all.
-func (c *Catalog) engine(ctx context.Context) ([]byte, error) {
-	if kept, err := c.blobs.Get(ctx, script.EngineDigest); err == nil {
-		return kept, nil
-	}
-	engine, err := script.Engine(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return engine, c.blobs.Put(ctx, engine)
 }

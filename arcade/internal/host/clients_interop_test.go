@@ -8,13 +8,11 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/internal/browsertest"
-	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // openWithScripts is open for tests that play JavaScript games.
 func openWithScripts(t *testing.T, games ...string) venue {
-	t.Setenv("RUNG_QUICKJS", testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm"))
 	return open(t, nil, games...)
 }
 

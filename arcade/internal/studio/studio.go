@@ -9,6 +9,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -22,8 +23,9 @@ const maxRemixes = 24
 type studio struct{ views *page.Templates }
 
 // Add adds the pages under /studio.
-func Add(pages *page.Site) {
+func Add(pages *page.Site, fetcher *fetch.Fetcher) {
 	pages.Static(files)
+	pages.Handle("GET /static/studio-editor.js", (&editorScript{fetcher: fetcher, making: make(chan struct{}, 1)}).serve)
 	pages.Nav("Studio", "/studio")
 	s := studio{pages.Templates(files, nil)}
 	pages.Handle("GET /studio", s.projects)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
@@ -17,7 +18,7 @@ func (s *Source) IsScript() bool {
 }
 
 // Script packs those rules, and returns them with the whole document.
-func (s *Source) Script(ctx context.Context) (component, document []byte, err error) {
+func (s *Source) Script(ctx context.Context, fetcher *fetch.Fetcher) (component, document []byte, err error) {
 	doc, err := script.ReadFolder(os.DirFS(s.Dir))
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", s.Dir, err)
@@ -25,7 +26,7 @@ func (s *Source) Script(ctx context.Context) (component, document []byte, err er
 	if _, _, err := script.Page(&doc); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", s.Path("src"), err)
 	}
-	engine, err := script.Engine(ctx)
+	engine, err := fetcher.Get(ctx, fetch.QuickJS)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -2,10 +2,14 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
+	"github.com/schollz/progressbar/v3"
+
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -29,4 +33,13 @@ func Sandbox(optional bool) (*sandbox.Sandbox, error) {
 		return nil, err
 	}
 	return sandbox.New(config.Sandbox{Engine: os.Getenv("RUNG_ENGINE"), Kernel: os.Getenv("RUNG_KERNEL"), CacheDir: filepath.Join(home, "compiled"), Optional: optional})
+}
+
+// Fetcher returns a fetcher that keeps its files in [Home], if there is one. It asks
+// a ladder's server before any registry, unless that URL is empty.
+func Fetcher(server string) *fetch.Fetcher {
+	home, _ := Home()
+	return fetch.New(fetch.Options{Dir: home, Environ: os.Environ(), Server: server, Progress: func(title string, size int64) io.WriteCloser {
+		return Progress(int(size), title, progressbar.OptionShowBytes(true))
+	}})
 }

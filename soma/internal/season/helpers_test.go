@@ -11,6 +11,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/seasonlog"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/audit"
 	"github.com/rung-ladder/rung/soma/client"
@@ -167,7 +168,7 @@ func (l ladder) awaitProblem(code string) (found client.Problem) {
 }
 
 func (l ladder) audit(id client.SeasonID) seasonlog.Audit {
-	box := must(sandbox.New(config.Sandbox{CacheDir: somatest.CacheDir()}))
+	box := must(sandbox.New(config.Sandbox{CacheDir: testenv.CacheDir()}))
 	defer box.Close()
 	return must(audit.Season(l.t.Context(), l.Admin, id, audit.Options{Sandbox: box}))
 }

@@ -33,7 +33,7 @@ func TestAMatchGoesFromPairingToFrames(t *testing.T) {
 	if replay.Seed != *m.Seed || replay.Seed >= 1<<53 || replay.ResultDigest != m.ResultDigest || replay.Terms.MaxTurns != 12 || m.Players[0].RatingChange == nil {
 		t.Fatalf("the match is %+v, and its replay %+v", m, replay)
 	}
-	box := must(sandbox.New(config.Sandbox{CacheDir: somatest.CacheDir()}))
+	box := must(sandbox.New(config.Sandbox{CacheDir: testenv.CacheDir()}))
 	defer box.Close()
 	engine := must(cartridge.Load(ctx, box, somatest.Bundle(t, game)))
 	check(t, engine.VerifyReplay(ctx, replay))

@@ -18,6 +18,8 @@ import (
 	"github.com/rung-ladder/rung/cartridge/games/examples"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/fetch"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -33,7 +35,7 @@ func timeRules() {
 	doc := must(script.ReadFolder(must(fs.Sub(examples.Files, "rally"))))
 	box := must(sandbox.New(config.Sandbox{}))
 	defer box.Close()
-	game := must(cartridge.Load(ctx, box, must(script.Bundle(ctx, must(script.Engine(ctx)), "rally", &doc))))
+	game := must(cartridge.Load(ctx, box, must(script.Bundle(ctx, must(testenv.Fetcher().Get(ctx, fetch.QuickJS)), "rally", &doc))))
 	const opening = `{"seeds":[0],"map":%s,"live":{"match_id":"mat_bench000","seed":"1","seat_ids":["sea_1","sea_2"]}}`
 	var start struct {
 		Wave  json.RawMessage `json:"wave_state"`

@@ -1,12 +1,15 @@
 // The editor's half of Studio: files, saving, and mistakes shown at their line.
 
 import { byId, make } from "./arcade-dom.js";
-import { Code } from "./studio-code.js";
 import { Draft, SETTINGS, SOURCES, THUMBNAIL } from "./studio-draft.js";
+import { libraries } from "./studio-libraries.js";
+import { Plain } from "./studio-plain.js";
+
+const Editor = libraries ? (await import("./studio-code.js")).Code : Plain;
 
 export const draft = new Draft(JSON.parse(byId("studio").dataset.project ?? ""));
 
-const code = new Code(byId("editor"), (name, text) => {
+const code = new Editor(byId("editor"), (name, text) => {
   draft.set(name, text);
   showState();
 });

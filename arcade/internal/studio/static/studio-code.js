@@ -1,6 +1,6 @@
 // The code editor. It lives in a shadow root, where CodeMirror needs no inline styles.
 
-import * as cm from "/static/studio-editor.min.js";
+import { libraries as cm } from "./studio-libraries.js";
 
 /** @type {Record<string, () => unknown>} */
 const LANGUAGES = {

@@ -1,6 +1,6 @@
 // A project as texts by name, with what is unsaved, and the merging of others' saves.
 
-import { diff3Merge } from "/static/studio-editor.min.js";
+import { libraries } from "./studio-libraries.js";
 
 /** @typedef {{id: string, revision: number, updatedAt: string, document: Record<string, any>}} Project */
 /** @typedef {Record<string, string>} Texts */
@@ -22,14 +22,15 @@ export function textsOf({ files = [], thumbnail = "", ...settings }) {
 }
 
 /**
- * Merges line by line, and keeps both sides between markers where they clash.
+ * Merges line by line, and keeps both sides between markers where they clash. Without the library, the whole texts clash.
  * @param {string} ours
  * @param {string} base
  * @param {string} theirs
  */
 function mergeLines(ours, base, theirs) {
+  const [a, was, b] = [ours, base, theirs].map((text) => text.split(/\r?\n/));
   /** @type {{ok?: string[], conflict: {a: string[], b: string[]}}[]} */
-  const regions = diff3Merge(...[ours, base, theirs].map((text) => text.split(/\r?\n/)));
+  const regions = libraries?.diff3Merge(a, was, b) ?? [{ conflict: { a, b } }];
   return regions.flatMap(({ ok, conflict }) => ok ?? [OURS, ...conflict.a, "=======", ...conflict.b, ">>>>>>> theirs"]).join("\n");
 }
 
@@ -89,7 +90,7 @@ export class Draft {
     for (const name of Object.keys({ ...base, ...theirs })) {
       const [mine, was, other] = [this.texts[name], base[name], theirs[name]];
       if (mine === was) this.set(name, other);
-      else if (other === was || other === undefined || name === THUMBNAIL) continue;
+      else if (other === was || other === mine || other === undefined || name === THUMBNAIL) continue;
       else this.set(name, mine === undefined ? other : mergeLines(mine, was ?? "", other)); // A change outweighs a removal.
     }
     [this.project, this.base] = [project, theirs];

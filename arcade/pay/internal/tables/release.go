@@ -12,6 +12,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -19,11 +20,11 @@ import (
 // A Release is a published game, as an arcade serves it.
 type Release = arcade.StudioRelease
 
-func build(ctx context.Context, release *Release) (*cartridge.Bundle, error) {
+func build(ctx context.Context, fetcher *fetch.Fetcher, release *Release) (*cartridge.Bundle, error) {
 	if !release.Document.HasRules() || release.Document.Digest() != release.Digest {
 		return nil, refusal.Invalid.New("unfit_game", "the release has no rules, or its document is not the one that its digest names")
 	}
-	engine, err := script.Engine(ctx)
+	engine, err := fetcher.Get(ctx, fetch.QuickJS)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ func (s *Service) game(ctx context.Context, id string) (*rounds.Game, error) {
 		return nil, err
 	}
 	if archive == nil {
-		built, err := build(ctx, release)
+		built, err := build(ctx, s.config.Fetcher, release)
 		if err == nil {
 			archive, err = built.Archive()
 		}

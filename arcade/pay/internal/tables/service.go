@@ -24,6 +24,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/records"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -45,6 +46,7 @@ type Config struct {
 	Hosts    []common.Address
 	Releases func(ctx context.Context, id string) (*Release, error)
 	Sandbox  *sandbox.Sandbox
+	Fetcher  *fetch.Fetcher
 	// Poll is how often a table's pool is read.
 	Poll time.Duration
 }

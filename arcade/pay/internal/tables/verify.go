@@ -12,12 +12,13 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // Verify checks a settled pool against its replay. It believes only the chain:
 // the table and the release must hash to what the pool holds, and are then played again.
-func Verify(ctx context.Context, c *chain.Chain, box *sandbox.Sandbox, v View, release *Release) (chain.Accounting, error) {
+func Verify(ctx context.Context, c *chain.Chain, box *sandbox.Sandbox, fetcher *fetch.Fetcher, v View, release *Release) (chain.Accounting, error) {
 	if v.Seats < 2 || v.Seats > 64 || !unitsPattern.MatchString(v.Economy.StakeUnits) {
 		return chain.Accounting{}, errors.New("that is not a table")
 	}
@@ -38,13 +39,13 @@ func Verify(ctx context.Context, c *chain.Chain, box *sandbox.Sandbox, v View, r
 	case chain.Hash(v.ID, replay.Seed) != v.Commitment:
 		err = errors.New("the replay's seed is not the one that was committed to")
 	default:
-		err = replayTo(ctx, box, v.Record, release, replay, pool)
+		err = replayTo(ctx, box, fetcher, v.Record, release, replay, pool)
 	}
 	return pool.Accounting(), err
 }
 
-func replayTo(ctx context.Context, box *sandbox.Sandbox, r Record, release *Release, replay arcade.Replay, pool chain.Pool) error {
-	bundle, err := build(ctx, release)
+func replayTo(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, r Record, release *Release, replay arcade.Replay, pool chain.Pool) error {
+	bundle, err := build(ctx, fetcher, release)
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/postgres"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/kalam/worker"
@@ -45,6 +46,8 @@ type Options struct {
 	Games []cartridge.Builtin
 	// Examples are the JavaScript games to publish in the Arcade.
 	Examples fs.FS
+	// Fetcher gets pinned outside files.
+	Fetcher *fetch.Fetcher
 	// Demo opens a season for each of them.
 	Demo bool
 	// Work adds a worker.
@@ -108,7 +111,7 @@ func Open(ctx context.Context, opts Options) (_ *Node, err error) {
 		return nil, err
 	}
 	n.server, err = soma.New(ctx, soma.Config{
-		DB: pool, Log: opts.Log, Sandbox: box, Settings: opts.Server,
+		DB: pool, Log: opts.Log, Sandbox: box, Fetcher: opts.Fetcher, Settings: opts.Server,
 		Parts: []soma.Part{arcade.Part(opts.File, memory, opts.Examples)},
 	})
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/rung-ladder/rung/cmd/rung/internal/node"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store/storetest"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -83,7 +84,7 @@ func restarts(t *testing.T) func(builtin cartridge.Builtin, use func(*somatest.L
 	db, data := storetest.New(t), t.TempDir()
 	return func(builtin cartridge.Builtin, use func(*somatest.Ladder)) {
 		file := config.File{Listen: "127.0.0.1:0", DB: db.URL}
-		file.Sandbox.CacheDir, file.Rates.Off, file.Worker.DrainSeconds = somatest.CacheDir(), true, 1
+		file.Sandbox.CacheDir, file.Rates.Off, file.Worker.DrainSeconds = testenv.CacheDir(), true, 1
 		n := must(node.Open(t.Context(), node.Options{
 			File: file, Data: data, Games: []cartridge.Builtin{builtin}, Work: true, Log: slog.New(slog.DiscardHandler),
 		}))

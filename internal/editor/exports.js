@@ -1,4 +1,4 @@
-// What Studio takes from CodeMirror and node-diff3. build.sh bundles it.
+// What pages take from CodeMirror and node-diff3.
 
 export { EditorView, basicSetup } from "codemirror";
 export { EditorState } from "@codemirror/state";

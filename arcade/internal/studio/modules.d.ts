@@ -1,2 +1,0 @@
-// The libraries that tools/editor bundles come without their types.
-declare module "*.min.js";

@@ -1,0 +1,42 @@
+import assert from "node:assert/strict";
+import { expectComplaint, finish, given, seriousFindings, visitor } from "rung/browser";
+
+async function author() {
+  const page = await visitor({ baseURL: given.base });
+  await page.context().addCookies([{ name: "rung_session", value: given.token, url: given.base }]);
+  return page;
+}
+
+const rules = (page) => page.getByRole("textbox", { name: "src/rules.js" });
+
+async function save(page, revision) {
+  await page.keyboard.press("Control+s");
+  await page.getByText(`Revision ${revision} · saved`).waitFor();
+}
+
+const page = await author();
+await page.goto("/studio");
+await page.getByRole("button", { name: "New game" }).click();
+await page.getByText(/This is a plain text area.*could not be fetched.*rung fetch --from DIR/).waitFor();
+const starter = await rules(page).inputValue();
+
+// A mistake is selected, and mended.
+await rules(page).fill(`// One\nconst = 2;\n${starter}`);
+await save(page, 2);
+await page.getByRole("alert").getByText(/rules\.js:2/).waitFor();
+assert.equal(await rules(page).evaluate((area) => area.value.slice(area.selectionStart, area.selectionEnd)), "const = 2;");
+assert.deepEqual(await seriousFindings(page), []);
+if (given.screenshots) await page.screenshot({ path: `${given.screenshots}/studio/offline.png`, fullPage: true });
+
+// Where two editors change one file, neither's text is lost.
+const other = await author();
+await other.goto(page.url());
+await rules(other).fill(`// By the other.\n${starter}`);
+await save(other, 3);
+await rules(page).fill(`// By the first.\n${starter}`);
+await page.keyboard.press("Control+s");
+await page.getByRole("alert").getByText("Someone else changed these lines too").waitFor();
+assert.match(await rules(page).inputValue(), /^<<<<<<< yours\n\/\/ By the first\..*=======\n\/\/ By the other\./s);
+
+for (const provoked of [/studio-editor\.js: .*503/, /\/opening: .*422/, /projects\/prj_\w+: .*409/]) expectComplaint(provoked);
+await finish();
