@@ -63,3 +63,16 @@ func FuzzValid(f *testing.F) {
 	}
 	f.Fuzz(agree)
 }
+
+// BenchmarkValid is what checking a call's output costs, beside encoding/json.
+func BenchmarkValid(b *testing.B) {
+	view := []byte(`{"mine":[` + strings.Repeat("[12,40],[7,103],", 200) + `[0,0]],"water":[` + strings.Repeat("0,30,1,19,", 400) + `0]}`)
+	for name, valid := range map[string]func([]byte) bool{"rawjson": Valid, "std": json.Valid} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(view)))
+			for b.Loop() {
+				valid(view)
+			}
+		})
+	}
+}

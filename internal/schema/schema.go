@@ -1,4 +1,4 @@
-// Package schema holds JSON to a JSON Schema, which may come from anyone.
+// Package schema holds JSON to a JSON Schema.
 package schema
 
 import (
@@ -40,6 +40,8 @@ type Mistake struct {
 }
 
 // Check lists the mistakes in a value. The error is for text that is not JSON.
+// Numbers are compared exactly, and one like 1e999999 takes a quarter of a second,
+// so round a stranger's to floats first.
 func (s *Schema) Check(text []byte) ([]Mistake, error) {
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err != nil {
