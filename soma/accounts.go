@@ -19,6 +19,7 @@ import (
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/account"
+	"github.com/rung-ladder/rung/soma/internal/season/roster"
 )
 
 // AdminToken returns an API token with every scope for the account "admin",
@@ -50,7 +51,7 @@ func (s *Server) addAccounts(settings config.Server) (err error) {
 		Models:    s.ladder.ModelsOf,
 
 		SettleLineup: func(ctx context.Context, id uuid.UUID, removed ...uuid.UUID) error {
-			return s.seasons.SettleLineup(ctx, auth.From(ctx).UserID, id, removed...)
+			return roster.FollowList(ctx, s.seasons, auth.From(ctx).UserID, id, removed...)
 		},
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings.Providers)) {

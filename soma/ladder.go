@@ -14,6 +14,8 @@ import (
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/internal/ladderapi"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/clock"
+	"github.com/rung-ladder/rung/soma/internal/season/stock"
 )
 
 const (
@@ -42,7 +44,7 @@ func (s *Server) addLadder(ctx context.Context, c Config) (err error) {
 	s.ladder = ladderapi.Register(s.api, s.seasons, cmp.Or(c.Settings.FrameCacheBytes, defaultFrameCacheBytes))
 	s.loops = append(s.loops, func(ctx context.Context) error {
 		defer cartridges.Close()
-		s.seasons.Run(ctx)
+		clock.New(s.seasons).Run(ctx)
 		return nil
 	})
 	return cartridges.Refresh(ctx)
@@ -52,10 +54,10 @@ func (s *Server) addLadder(ctx context.Context, c Config) (err error) {
 // database has its engine. With demo it also opens a season "demo" that plays by itself.
 // New seasons take it unless an admin has put the game on an engine that is not among former.
 func (s *Server) Install(ctx context.Context, bundle *cartridge.Bundle, demo bool, former ...string) error {
-	if err := s.seasons.InstallCartridge(ctx, bundle, former); err != nil || !demo {
+	if err := stock.InstallCartridge(ctx, s.seasons, bundle, former); err != nil || !demo {
 		return err
 	}
-	return s.seasons.OpenDemo(ctx, bundle)
+	return stock.OpenDemo(ctx, s.seasons, bundle)
 }
 
 // Metrics takes more collectors for /metrics, such as those of a worker in the same process.

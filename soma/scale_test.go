@@ -16,6 +16,8 @@ import (
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/trustkey"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/season/clock"
+	"github.com/rung-ladder/rung/soma/internal/season/settings"
 )
 
 // BenchmarkScale prints what reading and pairing cost in a season, and in one ten
@@ -52,7 +54,7 @@ func longSeason(b *testing.B, versions, matches int) map[string]func() time.Dura
 	bundle, err := cartridge.Read(games.Builtins()[0].Files)
 	check(err)
 	check(s.Install(ctx, bundle.Sign(key), false))
-	season, err := s.seasons.Create(ctx, uuid.Nil, bundle.Slug, map[string]any{"name": "Long", "submissions_close_at": "2999-01-01T00:00:00Z"})
+	season, err := settings.Create(ctx, s.seasons, uuid.Nil, bundle.Slug, map[string]any{"name": "Long", "submissions_close_at": "2999-01-01T00:00:00Z"})
 	check(err)
 	script, err := os.ReadFile("testdata/history.sql")
 	check(err)
@@ -79,7 +81,7 @@ func longSeason(b *testing.B, versions, matches int) map[string]func() time.Dura
 		},
 		"pairing": func() time.Duration {
 			began := time.Now()
-			_, err := s.seasons.Step(ctx, season.ID, true)
+			_, err := clock.New(s.seasons).Step(ctx, season.ID, true)
 			took := time.Since(began)
 			check(err)
 			made, err := db.Pool.Exec(ctx, "UPDATE matches SET status = 'cancelled' WHERE status = 'pending'")

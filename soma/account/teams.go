@@ -13,7 +13,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/entrant"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -149,7 +149,7 @@ func (s *Service) addMember(ctx context.Context, in *memberInput) (*route.JSON[c
 			err = refusal.Forbidden.New("forbidden", "only a member can invite someone to %s", m.team.Handle)
 		}
 		if err == nil && !m.joined {
-			err = season.CheckJoining(ctx, t.tx, m.team.ID, season.Member{ID: m.user.ID, Handle: m.user.Handle}, auth.From(ctx).Sees)
+			err = entrant.CheckJoining(ctx, t.tx, m.team.ID, entrant.Member{ID: m.user.ID, Handle: m.user.Handle}, auth.From(ctx).Sees)
 		}
 		if err != nil {
 			return err
@@ -187,7 +187,7 @@ func (s *Service) removeMember(ctx context.Context, in *memberInput) (*route.Non
 			return refusal.Forbidden.New("forbidden", "only an admin can remove another member")
 		}
 		if !m.managed && m.joined {
-			if err := season.Leaving(ctx, t.tx, m.team.ID, m.user.ID); err != nil {
+			if err := entrant.Leaving(ctx, t.tx, m.team.ID, m.user.ID); err != nil {
 				return err
 			}
 		}

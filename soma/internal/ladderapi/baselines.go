@@ -14,6 +14,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/admission"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -25,7 +26,7 @@ func (r *Routes) baselineRoutes() {
 }
 
 func asBaseline(v client.Version) client.Baseline {
-	return client.Baseline{Version: v, Slug: season.BaselineSlug(v.Owner), Enabled: lifecycle.VersionStatus(v.Status) == lifecycle.Active}
+	return client.Baseline{Version: v, Slug: admission.BaselineSlug(v.Owner), Enabled: lifecycle.VersionStatus(v.Status) == lifecycle.Active}
 }
 
 func (r *Routes) listBaselines(ctx context.Context, _ *web.InSeason) (*route.JSON[client.BaselineList], error) {
@@ -60,7 +61,7 @@ func (r *Routes) uploadBaseline(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	stored, err := r.seasons.UploadBaseline(ctx, s, auth.From(ctx).UserID, form.Name, entry, form.Enabled)
+	stored, err := admission.UploadBaseline(ctx, r.seasons, s, auth.From(ctx).UserID, form.Name, entry, form.Enabled)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +78,7 @@ func (r *Routes) toggleBaseline(ctx context.Context, in *struct {
 }) (*route.JSON[client.Baseline], error) {
 	var stored db.Version
 	err := r.edit(ctx, func(t *season.Tx) (err error) {
-		stored, err = t.ToggleBaseline(ctx, in.Baseline, in.Body.Enabled)
+		stored, err = admission.ToggleBaseline(ctx, t, in.Baseline, in.Body.Enabled)
 		return err
 	})
 	if err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/stock"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -87,13 +88,13 @@ func (r *Routes) uploadBoard(ctx context.Context, in *struct {
 	client.BoardOptions
 	RawBody []byte `contentType:"application/json"`
 }) (*uploaded[client.Board], error) {
-	board, err := season.ReadBoard(in.RawBody)
+	board, err := cartridge.ParseBoard("board", in.RawBody)
 	if err != nil {
 		return nil, err
 	}
 	var id string
 	err = r.edit(ctx, func(t *season.Tx) (err error) {
-		id, err = t.AddBoard(ctx, board, in.BoardOptions)
+		id, err = stock.AddBoard(ctx, t, board, in.BoardOptions)
 		return err
 	})
 	if err != nil {
@@ -106,14 +107,14 @@ func (r *Routes) toggleBoard(ctx context.Context, in *struct {
 	OnBoard
 	Body client.Toggle
 }) (*uploaded[client.Board], error) {
-	if err := r.edit(ctx, func(t *season.Tx) error { return t.ToggleBoard(ctx, in.MapID, in.Body.Enabled) }); err != nil {
+	if err := r.edit(ctx, func(t *season.Tx) error { return stock.ToggleBoard(ctx, t, in.MapID, in.Body.Enabled) }); err != nil {
 		return nil, err
 	}
 	return r.awaitBoard(ctx, in.OnBoard, http.StatusOK, in.Body.Enabled)
 }
 
 func (r *Routes) removeBoard(ctx context.Context, in *OnBoard) (*route.None, error) {
-	return nil, r.edit(ctx, func(t *season.Tx) error { return t.RemoveBoard(ctx, in.MapID) })
+	return nil, r.edit(ctx, func(t *season.Tx) error { return stock.RemoveBoard(ctx, t, in.MapID) })
 }
 
 // awaitBoard answers with a board. With checked, it waits for the verdict.
@@ -122,7 +123,7 @@ func (r *Routes) awaitBoard(ctx context.Context, at OnBoard, status int, checked
 	return awaitVerdict(ctx, location, status, func() (client.Board, bool, error) {
 		board, err := r.db.Board(ctx, web.SeasonID(ctx), at.MapID)
 		if checked && board.Status == lifecycle.Refused {
-			err = season.Verdict(board.RejectCode, board.RejectDetail)
+			err = refusal.Invalid.New(board.RejectCode, "%s", board.RejectDetail)
 		}
 		if err != nil {
 			return client.Board{}, false, err
@@ -142,13 +143,13 @@ func (r *Routes) addShipped(ctx context.Context, in *seasonBody[client.Shipped])
 	if err != nil {
 		return nil, err
 	}
-	shipment, err := r.seasons.Unpack(ctx, bundle, in.Body.Baselines)
+	shipment, err := stock.Unpack(ctx, r.seasons, bundle, in.Body.Baselines)
 	if err != nil {
 		return nil, err
 	}
 	var added client.Shipped
 	err = r.edit(ctx, func(t *season.Tx) (err error) {
-		added, err = t.AddShipped(ctx, shipment, in.Body)
+		added, err = stock.AddShipped(ctx, t, shipment, in.Body)
 		return err
 	})
 	return route.Reply(added, err)

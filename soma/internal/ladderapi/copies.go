@@ -11,7 +11,7 @@ import (
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/admission"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -34,7 +34,7 @@ func (r *Routes) listCopies(ctx context.Context, _ *web.InSeason) (*route.JSON[c
 func (r *Routes) nameOriginals(ctx context.Context, rows []db.DescribeVersionsRow, versions []client.Version) error {
 	var copies []uuid.UUID
 	for _, row := range rows {
-		if v := row.Version; v.RejectCode == season.CodeCopy && auth.From(ctx).AdminOf(v.SeasonID) {
+		if v := row.Version; v.RejectCode == admission.CodeCopy && auth.From(ctx).AdminOf(v.SeasonID) {
 			copies = append(copies, v.ID)
 		}
 	}

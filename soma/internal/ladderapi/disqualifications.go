@@ -8,6 +8,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/roster"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -40,7 +41,7 @@ func (r *Routes) listDisqualifications(ctx context.Context, _ *web.InSeason) (*r
 }
 
 func (r *Routes) addDisqualification(ctx context.Context, in *seasonBody[client.NewDisqualification]) (*route.JSON[client.DisqualificationList], error) {
-	if err := r.edit(ctx, func(t *season.Tx) error { return t.Disqualify(ctx, in.Body) }); err != nil {
+	if err := r.edit(ctx, func(t *season.Tx) error { return roster.Disqualify(ctx, t, in.Body) }); err != nil {
 		return nil, err
 	}
 	return r.listDisqualifications(ctx, nil)
@@ -50,5 +51,5 @@ func (r *Routes) liftDisqualification(ctx context.Context, in *struct {
 	web.InSeason
 	ID string `path:"id" maxLength:"100"`
 }) (*route.None, error) {
-	return nil, r.edit(ctx, func(t *season.Tx) error { return t.Reinstate(ctx, in.ID) })
+	return nil, r.edit(ctx, func(t *season.Tx) error { return roster.Reinstate(ctx, t, in.ID) })
 }

@@ -23,7 +23,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/stock"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -142,14 +142,14 @@ func (r *Routes) uploadCartridge(ctx context.Context, in *struct {
 			return nil, refusal.Invalid.New("head_invalid", "%v", err)
 		}
 	}
-	stored, err := r.seasons.UploadCartridge(ctx, auth.From(ctx).UserID, in.RawBody, head)
+	stored, err := stock.UploadCartridge(ctx, r.seasons, auth.From(ctx).UserID, in.RawBody, head)
 	if err != nil {
 		return nil, err
 	}
 	return awaitVerdict(ctx, "/v1/cartridges/"+stored.EngineDigest, http.StatusCreated, func() (client.Cartridge, bool, error) {
 		row, err := r.db.CartridgeByID(ctx, stored.ID)
 		if err == nil && row.Status == lifecycle.Refused {
-			err = season.Verdict(row.RejectCode, row.RejectDetail)
+			err = refusal.Invalid.New(row.RejectCode, "%s", row.RejectDetail)
 		}
 		if err != nil {
 			return client.Cartridge{}, false, err
@@ -160,7 +160,7 @@ func (r *Routes) uploadCartridge(ctx context.Context, in *struct {
 }
 
 func (r *Routes) activateCartridge(ctx context.Context, in *ByDigest) (*route.JSON[client.Cartridge], error) {
-	if err := r.seasons.ActivateCartridge(ctx, auth.From(ctx).UserID, in.Digest); err != nil {
+	if err := stock.ActivateCartridge(ctx, r.seasons, auth.From(ctx).UserID, in.Digest); err != nil {
 		return nil, err
 	}
 	return r.getCartridge(ctx, in)
@@ -184,7 +184,7 @@ func (r *Routes) listShipped(ctx context.Context, in *ByDigest) (*route.JSON[cli
 	if err != nil {
 		return nil, err
 	}
-	return route.Reply(season.Shipped(bundle), nil)
+	return route.Reply(stock.Shipped(bundle), nil)
 }
 
 // getBundle serves even a quarantined bundle, which an admin needs in order to sign it again.

@@ -10,6 +10,7 @@ import (
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/season/schedule"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -31,7 +32,7 @@ func describeGauntlet(row db.GauntletsRow) client.Gauntlet {
 }
 
 func (r *Routes) startGauntlet(ctx context.Context, in *seasonBody[client.GauntletPlan]) (*route.JSON[client.Gauntlet], error) {
-	g, err := r.seasons.StartGauntlet(ctx, auth.From(ctx).UserID, web.SeasonID(ctx), in.Body)
+	g, err := schedule.StartGauntlet(ctx, r.seasons, auth.From(ctx).UserID, web.SeasonID(ctx), in.Body)
 	return route.Reply(describeGauntlet(db.GauntletsRow{Gauntlet: g, Waiting: g.Matches}), err)
 }
 

@@ -1,5 +1,5 @@
 // Package ladderapi is the ladder's routes under /v1. It reads, and decides who
-// may see what; every write goes to package season.
+// may see what; every write goes to the packages under season.
 package ladderapi
 
 import (
@@ -21,6 +21,7 @@ import (
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/frames"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/admission"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -32,6 +33,7 @@ type Routes struct {
 	web     *web.API
 	db      *db.Queries
 	seasons *season.Service
+	desk    admission.Desk
 	frames  *frames.Cache
 	decodes prometheus.Counter
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/roster"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -100,7 +101,7 @@ func (r *Routes) createModel(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	row, err := r.seasons.CreateModel(ctx, in.Game, owner, in.Body.Name)
+	row, err := roster.CreateModel(ctx, r.seasons, in.Game, owner, in.Body.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +121,7 @@ func (r *Routes) changeModel(ctx context.Context, in *struct {
 	}
 	row, err := r.db.Model(ctx, id)
 	if err == nil {
-		err = r.seasons.ChangeModel(ctx, row, auth.From(ctx).UserID, in.Body)
+		err = roster.ChangeModel(ctx, r.seasons, row, auth.From(ctx).UserID, in.Body)
 	}
 	if err != nil {
 		return nil, err

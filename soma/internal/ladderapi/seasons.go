@@ -15,6 +15,9 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/rating"
+	"github.com/rung-ladder/rung/soma/internal/season/schedule"
+	"github.com/rung-ladder/rung/soma/internal/season/settings"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -29,9 +32,9 @@ func (r *Routes) seasonRoutes() {
 	web.Route(r.web, op(tag, auth.SeasonAdmin, "PUT S", "replace-season", "Give a season these settings and no others"), r.changeSeason(true))
 	web.Route(r.web, op(tag, auth.Admin, "DELETE S", "delete-season", "Delete a season that no competitor has entered"), r.deleteSeason)
 	web.Route(r.web, op(tag, auth.SeasonAdmin, "PATCH S/fill", "change-fill", "Change the idle fill"), r.changeFill)
-	web.Route(r.web, closing, r.acting((*season.Tx).RequestClose))
+	web.Route(r.web, closing, r.acting(schedule.RequestClose))
 	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/finals/cut-short", "cut-finals-short", "Close a season before its finals are over"), r.cutFinalsShort)
-	web.Route(r.web, op(tag, auth.Admin, "POST S/featured", "feature-season", "Show this season first"), r.acting((*season.Tx).Feature))
+	web.Route(r.web, op(tag, auth.Admin, "POST S/featured", "feature-season", "Show this season first"), r.acting(settings.Feature))
 	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/extensions", "extend-deadline", "Move the deadline, for all or for one"), r.extend)
 	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/engine", "patch-engine", "Move a season to another engine"), r.patchEngine)
 	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/voids", "void-matches", "Take matches out of the ratings"), r.void)
@@ -87,7 +90,7 @@ func (r *Routes) describeSeason(ctx context.Context, s season.Season, err error)
 	counts, err := r.db.SeasonCounts(ctx, s.ID)
 	return client.Season{
 		Season: s.Spec, Game: s.Game, Slug: s.Slug, State: string(season.State(s, r.seasons.Clock.Now())), Featured: s.Featured, Solo: s.Solo,
-		Revision: season.Revision(s.Spec), Entered: entered,
+		Revision: settings.Revision(s.Spec), Entered: entered,
 		EngineDigest: s.EngineDigest, CloseRequestedAt: s.CloseRequestedAt, ClosedAt: s.ClosedAt,
 		Entries: counts.Entries, ActiveVersions: counts.ActiveVersions, EnteredVersions: counts.EnteredVersions,
 		InFlightVersions: counts.InFlightVersions, MatchesPlayed: s.MatchesPlayed, Maps: counts.Maps,
@@ -110,9 +113,9 @@ func (r *Routes) listSeasons(ctx context.Context, in *inGame) (*route.JSON[clien
 
 func (r *Routes) createSeason(ctx context.Context, in *struct {
 	Game string `path:"game" maxLength:"100"`
-	Body settings
+	Body settingsBody
 }) (*route.JSON[client.Season], error) {
-	row, err := r.seasons.Create(ctx, auth.From(ctx).UserID, in.Game, in.Body)
+	row, err := settings.Create(ctx, r.seasons, auth.From(ctx).UserID, in.Game, in.Body)
 	return route.Reply(r.describeSeason(ctx, row, err))
 }
 
@@ -129,48 +132,48 @@ func (r *Routes) editSeason(ctx context.Context, change func(*season.Tx) error) 
 	return r.getSeason(ctx, nil)
 }
 
-func (r *Routes) acting(act func(*season.Tx, context.Context) error) func(context.Context, *web.InSeason) (*route.JSON[client.Season], error) {
+func (r *Routes) acting(act func(context.Context, *season.Tx) error) func(context.Context, *web.InSeason) (*route.JSON[client.Season], error) {
 	return func(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Season], error) {
-		return r.editSeason(ctx, func(t *season.Tx) error { return act(t, ctx) })
+		return r.editSeason(ctx, func(t *season.Tx) error { return act(ctx, t) })
 	}
 }
 
 type settingsChange struct {
 	web.InSeason
 	client.SettingsOrigin
-	Body settings
+	Body settingsBody
 }
 
 func (r *Routes) changeSeason(replace bool) func(context.Context, *settingsChange) (*route.JSON[client.Season], error) {
 	return func(ctx context.Context, in *settingsChange) (*route.JSON[client.Season], error) {
-		return r.editSeason(ctx, func(t *season.Tx) error { return t.Change(ctx, in.Body, replace, in.SettingsOrigin) })
+		return r.editSeason(ctx, func(t *season.Tx) error { return settings.Change(ctx, t, in.Body, replace, in.SettingsOrigin) })
 	}
 }
 
-func (r *Routes) changeFill(ctx context.Context, in *seasonBody[settings]) (*route.JSON[client.Season], error) {
-	return r.changeSeason(false)(ctx, &settingsChange{Body: settings{"fill": map[string]any(in.Body)}})
+func (r *Routes) changeFill(ctx context.Context, in *seasonBody[settingsBody]) (*route.JSON[client.Season], error) {
+	return r.changeSeason(false)(ctx, &settingsChange{Body: settingsBody{"fill": map[string]any(in.Body)}})
 }
 
 func (r *Routes) deleteSeason(ctx context.Context, _ *web.InSeason) (*route.None, error) {
-	return nil, r.edit(ctx, func(t *season.Tx) error { return t.Delete(ctx) })
+	return nil, r.edit(ctx, func(t *season.Tx) error { return settings.Delete(ctx, t) })
 }
 
 func (r *Routes) extend(ctx context.Context, in *seasonBody[client.Extension]) (*route.JSON[client.Season], error) {
-	return r.editSeason(ctx, func(t *season.Tx) error { return t.Extend(ctx, in.Body.Owner, in.Body.Until) })
+	return r.editSeason(ctx, func(t *season.Tx) error { return settings.Extend(ctx, t, in.Body.Owner, in.Body.Until) })
 }
 
 func (r *Routes) cutFinalsShort(ctx context.Context, in *seasonBody[client.Confirmation]) (*route.JSON[client.Season], error) {
-	return r.editSeason(ctx, func(t *season.Tx) error { return t.CutFinalsShort(ctx, in.Body.Confirm) })
+	return r.editSeason(ctx, func(t *season.Tx) error { return schedule.CutFinalsShort(ctx, t, in.Body.Confirm) })
 }
 
 func (r *Routes) patchEngine(ctx context.Context, in *seasonBody[client.EnginePatch]) (*route.JSON[client.Season], error) {
-	return r.editSeason(ctx, func(t *season.Tx) error { return t.PatchEngine(ctx, in.Body) })
+	return r.editSeason(ctx, func(t *season.Tx) error { return settings.PatchEngine(ctx, t, in.Body) })
 }
 
 func (r *Routes) void(ctx context.Context, in *seasonBody[client.Voiding]) (*route.JSON[client.Voided], error) {
 	var count int
 	err := r.edit(ctx, func(t *season.Tx) (err error) {
-		count, err = t.Void(ctx, in.Body)
+		count, err = rating.VoidAsAsked(ctx, t, in.Body)
 		return err
 	})
 	return route.Reply(client.Voided{Voided: int64(count)}, err)
@@ -209,7 +212,7 @@ func (r *Routes) listRounds(ctx context.Context, _ *web.InSeason) (*route.JSON[c
 func (r *Routes) scheduleRound(ctx context.Context, in *seasonBody[client.RoundPlan]) (*route.JSON[client.Round], error) {
 	var round db.Round
 	err := r.edit(ctx, func(t *season.Tx) (err error) {
-		round, err = t.ScheduleRound(ctx, in.Body)
+		round, err = schedule.ScheduleRound(ctx, t, in.Body)
 		return err
 	})
 	return route.Reply(describeRound(round), err)
@@ -225,7 +228,7 @@ func (r *Routes) cancelRound(ctx context.Context, in *struct {
 	}
 	var round db.Round
 	err := r.edit(ctx, func(t *season.Tx) (err error) {
-		round, err = t.CancelRound(ctx, in.Number)
+		round, err = schedule.CancelRound(ctx, t, in.Number)
 		return err
 	})
 	return route.Reply(describeRound(round), err)

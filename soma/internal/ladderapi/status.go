@@ -19,6 +19,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/schedule"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -147,7 +148,7 @@ func (r *Routes) whyUnpairable(ctx context.Context, s season.Season) (client.Pro
 	if err != nil || len(boards) == 0 {
 		return client.Problem{Code: "no_boards", Detail: "no board is in play, so there are no trials and no matches"}, err
 	}
-	if capacity, err := r.db.Capacity(ctx, s.ID); err != nil || capacity.Failures >= season.MaxFailuresPerMinute {
+	if capacity, err := r.db.Capacity(ctx, s.ID); err != nil || capacity.Failures >= schedule.MaxFailuresPerMinute {
 		return client.Problem{Code: "pairing_paused", Detail: fmt.Sprintf("%d matches failed in the last minute", capacity.Failures)}, err
 	}
 	field, err := r.db.FieldSize(ctx, s.ID)

@@ -23,6 +23,8 @@ import (
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/intake"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/admission"
+	"github.com/rung-ladder/rung/soma/internal/season/entrant"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -37,7 +39,7 @@ func (r *Routes) submissionRoutes() {
 }
 
 // readEntry returns the files of an upload, and refuses a part that is neither one of them nor among fields.
-func readEntry(sent []intake.File, form *multipart.Form, fields ...string) (entry season.Entry, err error) {
+func readEntry(sent []intake.File, form *multipart.Form, fields ...string) (entry admission.Entry, err error) {
 	for _, name := range slices.Sorted(maps.Keys(form.Value)) {
 		if !slices.Contains(fields, name) {
 			return entry, refusal.Invalid.New("invalid_request", "unknown field %.50q; the fields are %s, and the files are weights with manifest, or program", name, strings.Join(fields, ", "))
@@ -54,13 +56,13 @@ func readEntry(sent []intake.File, form *multipart.Form, fields ...string) (entr
 	case sizes["program"] > 0 && sizes["weights"]+sizes["manifest"] > 0:
 		return entry, refusal.Invalid.New("invalid_request", "send weights with manifest, or program, but not both")
 	case sizes["program"] > 0:
-		return season.Program(files["program"]), nil
+		return admission.Program(files["program"]), nil
 	case sizes["weights"] == 0:
-		return entry, season.Verdict("ARTIFACT_MISSING", "there is no weights file and no program, or it is empty")
+		return entry, refusal.Invalid.New("ARTIFACT_MISSING", "there is no weights file and no program, or it is empty")
 	case sizes["manifest"] == 0:
-		return entry, season.Verdict("MANIFEST_MISSING", "there is no manifest beside the weights, or it is empty")
+		return entry, refusal.Invalid.New("MANIFEST_MISSING", "there is no manifest beside the weights, or it is empty")
 	}
-	return season.Model(files["weights"], files["manifest"]), nil
+	return admission.Model(files["weights"], files["manifest"]), nil
 }
 
 // owner returns the caller, or the team of theirs that has a handle.
@@ -77,9 +79,9 @@ func (r *Routes) owner(ctx context.Context, handle string) (uuid.UUID, error) {
 }
 
 // apply works out who would enter which season.
-func (r *Routes) apply(ctx context.Context, game string, target client.SubmissionTarget) (s season.Season, a season.Applicant, err error) {
+func (r *Routes) apply(ctx context.Context, game string, target client.SubmissionTarget) (s season.Season, a entrant.Applicant, err error) {
 	caller := auth.From(ctx)
-	a = season.Applicant{User: caller.UserID, Model: target.Model, At: r.seasons.Clock.Now().Add(-web.Waited(ctx))}
+	a = entrant.Applicant{User: caller.UserID, Model: target.Model, At: r.seasons.Clock.Now().Add(-web.Waited(ctx))}
 	if _, err := r.db.Game(ctx, game); err != nil {
 		return s, a, store.OrUnknown(err, "game")
 	}
@@ -104,13 +106,13 @@ func (r *Routes) apply(ctx context.Context, game string, target client.Submissio
 	if err != nil || target.Owner != "" {
 		return s, a, err
 	}
-	a.Owner, err = season.OwnerFor(ctx, r.db, s.ID, a.User)
+	a.Owner, err = entrant.OwnerFor(ctx, r.db, s.ID, a.User)
 	return s, a, err
 }
 
 // onlyOpenSeason returns the one season that is open to an applicant. With none
 // it is the current one, which will say why it is not.
-func (r *Routes) onlyOpenSeason(ctx context.Context, game string, a season.Applicant) (season.Season, error) {
+func (r *Routes) onlyOpenSeason(ctx context.Context, game string, a entrant.Applicant) (season.Season, error) {
 	caller := auth.From(ctx)
 	all, err := season.DecodeAll(r.db.Seasons(ctx, game, caller.Admin, caller.Seasons()))
 	if err != nil {
@@ -118,7 +120,7 @@ func (r *Routes) onlyOpenSeason(ctx context.Context, game string, a season.Appli
 	}
 	var open []season.Season
 	for _, s := range all {
-		if err := season.CheckDoor(ctx, r.db, s, a); err == nil {
+		if err := entrant.CheckDoor(ctx, r.db, s, a); err == nil {
 			open = append(open, s)
 		} else if !errors.As(err, new(*refusal.Error)) {
 			return s, err
@@ -147,14 +149,14 @@ func (r *Routes) eligibility(ctx context.Context, in *struct {
 		answer.Owner, err = r.db.Handle(ctx, a.Owner)
 	}
 	if err == nil {
-		answer.Disqualified, err = season.IsDisqualified(ctx, r.db, s.ID, a.User)
+		answer.Disqualified, err = entrant.IsDisqualified(ctx, r.db, s.ID, a.User)
 	}
 	if err == nil {
 		answer.Deadline = new(time.Time)
-		*answer.Deadline, _, err = season.Deadline(ctx, r.db, s, a)
+		*answer.Deadline, _, err = entrant.Deadline(ctx, r.db, s, a)
 	}
 	if err == nil {
-		err = season.CheckApplicant(ctx, r.db, s, a)
+		err = admission.CheckApplicant(ctx, r.db, s, a)
 	}
 	answer.Accepted = err == nil
 	if refused, ok := refusal.As(err); ok && refused.Class == refusal.Conflict {
@@ -202,11 +204,11 @@ func (r *Routes) reenter(ctx context.Context, in *struct{ Body client.Reentry })
 	if err != nil {
 		return nil, err
 	}
-	return r.enter(ctx, s, a, season.EntryOf(old), cmp.Or(in.Body.Note, old.Note))
+	return r.enter(ctx, s, a, admission.EntryOf(old), cmp.Or(in.Body.Note, old.Note))
 }
 
-func (r *Routes) enter(ctx context.Context, in season.Season, a season.Applicant, entry season.Entry, note string) (*uploaded[client.Version], error) {
-	stored, err := r.seasons.Enter(ctx, in, a, entry, note)
+func (r *Routes) enter(ctx context.Context, in season.Season, a entrant.Applicant, entry admission.Entry, note string) (*uploaded[client.Version], error) {
+	stored, err := r.desk.Enter(ctx, r.seasons, in, a, entry, note)
 	if err != nil {
 		return nil, err
 	}
@@ -219,7 +221,7 @@ func (r *Routes) admission(ctx context.Context, id uuid.UUID) (client.Version, b
 	version, err := r.version(ctx, id)
 	status := lifecycle.VersionStatus(version.Status)
 	if status == lifecycle.Rejected && version.Trial == nil {
-		err = season.Verdict(version.RejectReason, version.RejectDetail)
+		err = refusal.Invalid.New(version.RejectReason, "%s", version.RejectDetail)
 	}
 	return version, status != lifecycle.Testing, err
 }

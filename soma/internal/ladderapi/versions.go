@@ -14,6 +14,8 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/admission"
+	"github.com/rung-ladder/rung/soma/internal/season/roster"
 	"github.com/rung-ladder/rung/soma/web"
 )
 
@@ -172,7 +174,7 @@ func (r *Routes) getVersionFile(ctx context.Context, in *struct {
 	}
 	v := answer.Body
 	if v.FilesDeleted {
-		return nil, season.ErrFilesDropped()
+		return nil, admission.ErrFilesDropped()
 	}
 	if !v.Downloadable {
 		return nil, refusal.Forbidden.New("forbidden", "an entry's files are its owner's, unless its season publishes them at the close")
@@ -212,7 +214,7 @@ func (r *Routes) withdraw(ctx context.Context, in *byID) (*route.JSON[client.Ver
 	if err != nil {
 		return nil, err
 	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Withdraw(ctx, v.ID) })
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return roster.Withdraw(ctx, t, v.ID) })
 }
 
 func (r *Routes) choose(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
@@ -220,7 +222,7 @@ func (r *Routes) choose(ctx context.Context, in *byID) (*route.JSON[client.Versi
 	if err != nil {
 		return nil, err
 	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Choose(ctx, v.ID) })
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return roster.Choose(ctx, t, v.ID) })
 }
 
 func (r *Routes) unchoose(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
@@ -228,7 +230,7 @@ func (r *Routes) unchoose(ctx context.Context, in *byID) (*route.JSON[client.Ver
 	if err != nil {
 		return nil, err
 	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Unchoose(ctx, v.ID) })
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return roster.Unchoose(ctx, t, v.ID) })
 }
 
 func (r *Routes) disqualify(ctx context.Context, in *struct {
@@ -243,5 +245,5 @@ func (r *Routes) disqualify(ctx context.Context, in *struct {
 		return nil, refusal.Forbidden.New("forbidden", "only an admin of the version's season may do this")
 	}
 	order := client.NewDisqualification{VersionID: v.ID.String(), Reason: in.Body.Reason}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return t.Disqualify(ctx, order) })
+	return r.editVersion(ctx, v, func(t *season.Tx) error { return roster.Disqualify(ctx, t, order) })
 }

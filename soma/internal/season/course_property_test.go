@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/season/seasontest"
 )
 
 var (
@@ -25,7 +26,7 @@ var (
 // A term is a private season under random acts. It keeps its own books of the acts
 // that were taken, and holds the server's answers against those.
 type term struct {
-	class
+	seasontest.Class
 	*rand.Rand
 	listed, barred map[string]bool
 	// members holds each team's people, and placed the team that the teacher gave a person.
@@ -45,7 +46,7 @@ func TestWhateverAnyoneDoesInACourse(t *testing.T) {
 				}
 				m.checkAll()
 			}
-			m.close()
+			m.Close()
 			m.checkAll()
 			if len(m.versions) < 5 {
 				t.Errorf("only %d uploads were taken", len(m.versions))
@@ -56,16 +57,16 @@ func TestWhateverAnyoneDoesInACourse(t *testing.T) {
 
 func openTerm(t *testing.T, seed uint64) *term {
 	m := &term{
-		class: openClass(t, nil), Rand: rand.New(rand.NewPCG(seed, 15)),
+		Class: seasontest.OpenClass(t, nil), Rand: rand.New(rand.NewPCG(seed, 15)),
 		listed: map[string]bool{}, barred: map[string]bool{}, members: map[string]map[string]bool{"reds": {}}, placed: map[string]string{},
 	}
-	must(m.Admin.Invite(t.Context(), m.id, []byte("handle\n"+strings.Join(students, "\n"))))
+	must(m.Admin.Invite(t.Context(), m.ID, []byte("handle\n"+strings.Join(students, "\n"))))
 	for _, who := range people {
-		m.as(who)
+		m.As(who)
 		m.listed[who] = slices.Contains(students, who)
 	}
 	for i, team := range studentTeams {
-		m.team(team, students[i])
+		m.Team(team, students[i])
 		m.members[team] = map[string]bool{students[i]: true}
 	}
 	return m
@@ -75,9 +76,9 @@ func pick[T any](m *term, from []T) T { return from[m.IntN(len(from))] }
 
 // took reports whether an act was taken. It may be refused, but must not fail.
 func (m *term) took(act string, err error) bool {
-	m.t.Logf("%s: %v", act, err)
+	m.T.Logf("%s: %v", act, err)
 	if status := client.StatusOf(err); err != nil && (status < http.StatusBadRequest || status >= http.StatusInternalServerError) {
-		m.t.Fatalf("%s: %v", act, err)
+		m.T.Fatalf("%s: %v", act, err)
 	}
 	return err == nil
 }
@@ -92,30 +93,30 @@ func (m *term) act() {
 
 func (m *term) upload(who string) {
 	owner := pick(m, slices.Concat([]string{"", who}, studentTeams))
-	v, err := m.send(who, owner, pick(m, []string{"hushed-a", "hushed-a", "hushed-b"}))
+	v, err := m.Send(who, owner, pick(m, []string{"hushed-a", "hushed-a", "hushed-b"}))
 	if !m.took(who+" uploads for "+owner, err) {
 		return
 	}
 	m.versions = append(m.versions, v)
 	if !m.listed[who] || m.barred[who] || !m.belongs(who, v.Owner) {
-		m.t.Errorf("%s could enter for %s", who, v.Owner)
+		m.T.Errorf("%s could enter for %s", who, v.Owner)
 	}
 }
 
 func (m *term) join(who string) {
-	ctx, team := m.t.Context(), pick(m, studentTeams)
+	ctx, team := m.T.Context(), pick(m, studentTeams)
 	members := slices.Sorted(maps.Keys(m.members[team]))
-	if len(members) == 0 || m.members[team][who] || !m.took(who+" is invited to "+team, errOf(m.as(members[0]).AddMember(ctx, team, who))) {
+	if len(members) == 0 || m.members[team][who] || !m.took(who+" is invited to "+team, errOf(m.As(members[0]).AddMember(ctx, team, who))) {
 		return
 	}
-	if m.took(who+" accepts", errOf(m.as(who).AddMember(ctx, team, who))) {
+	if m.took(who+" accepts", errOf(m.As(who).AddMember(ctx, team, who))) {
 		m.members[team][who] = true
 	}
 }
 
 func (m *term) leave(who string) {
 	team := pick(m, studentTeams)
-	if m.took(who+" leaves "+team, m.as(who).RemoveMember(m.t.Context(), team, who)) {
+	if m.took(who+" leaves "+team, m.As(who).RemoveMember(m.T.Context(), team, who)) {
 		delete(m.members[team], who)
 	}
 }
@@ -125,7 +126,7 @@ func (m *term) changeVersion(who string) {
 	if len(own) == 0 {
 		return
 	}
-	ctx, user, v := m.t.Context(), m.as(who), pick(m, own)
+	ctx, user, v := m.T.Context(), m.As(who), pick(m, own)
 	switch of := fmt.Sprintf(" %s v%d of %s", v.Model, v.Version, v.Owner); m.IntN(5) {
 	case 0:
 		m.took(who+" withdraws"+of, errOf(user.Withdraw(ctx, v.VersionID)))
@@ -140,17 +141,17 @@ func (m *term) changeVersion(who string) {
 }
 
 func (m *term) teach(who string) {
-	ctx := m.t.Context()
+	ctx := m.T.Context()
 	switch choice := m.IntN(3); {
 	case slices.Contains(strangers, who):
-		m.took("extending for "+who, errOf(m.Admin.Extend(ctx, m.id, client.Extension{Owner: who, Until: time.Now().AddDate(0, 1, 0)})))
+		m.took("extending for "+who, errOf(m.Admin.Extend(ctx, m.ID, client.Extension{Owner: who, Until: time.Now().AddDate(0, 1, 0)})))
 	case !m.listed[who]:
-		m.listed[who] = m.took("listing "+who, errOf(m.Admin.AddParticipants(ctx, m.id, []string{who})))
+		m.listed[who] = m.took("listing "+who, errOf(m.Admin.AddParticipants(ctx, m.ID, []string{who})))
 	case choice == 0:
-		m.took("placing "+who, errOf(m.Admin.Enrol(ctx, m.id, []byte("handle,team\n"+who+",reds\n"), client.ListOptions{Confirm: true})))
+		m.took("placing "+who, errOf(m.Admin.Enrol(ctx, m.ID, []byte("handle,team\n"+who+",reds\n"), client.ListOptions{Confirm: true})))
 		m.placed[who], m.members["reds"][who] = "reds", true
 	default:
-		m.listed[who] = !m.took("removing "+who, m.Admin.RemoveParticipants(ctx, m.id, []string{who}))
+		m.listed[who] = !m.took("removing "+who, m.Admin.RemoveParticipants(ctx, m.ID, []string{who}))
 		delete(m.placed, who)
 		delete(m.members["reds"], who)
 	}
@@ -158,11 +159,11 @@ func (m *term) teach(who string) {
 
 // judge disqualifies something, or lifts a disqualification.
 func (m *term) judge(who string) {
-	ctx, order := m.t.Context(), client.NewDisqualification{Participant: who, Reason: "hushed"}
-	if inForce := must(m.Admin.Disqualifications(ctx, m.id)); len(inForce) > m.IntN(3) {
+	ctx, order := m.T.Context(), client.NewDisqualification{Participant: who, Reason: "hushed"}
+	if inForce := must(m.Admin.Disqualifications(ctx, m.ID)); len(inForce) > m.IntN(3) {
 		d := pick(m, inForce)
-		check(m.t, m.Admin.Reinstate(ctx, m.id, d.DisqualificationID))
-		m.t.Logf("lifting %+v", d)
+		check(m.T, m.Admin.Reinstate(ctx, m.ID, d.DisqualificationID))
+		m.T.Logf("lifting %+v", d)
 		m.barred[d.Owner] = m.barred[d.Owner] && d.Scope != "participant"
 		return
 	}
@@ -170,7 +171,7 @@ func (m *term) judge(who string) {
 		v := pick(m, m.versions)
 		order = []client.NewDisqualification{{VersionID: v.VersionID, Reason: "hushed"}, {ModelID: v.ModelID, Reason: "hushed"}}[scope-1]
 	}
-	if m.took(fmt.Sprintf("disqualifying %+v", order), errOf(m.Admin.AddDisqualification(ctx, m.id, order))) && order.Participant != "" {
+	if m.took(fmt.Sprintf("disqualifying %+v", order), errOf(m.Admin.AddDisqualification(ctx, m.ID, order))) && order.Participant != "" {
 		m.barred[who] = true
 	}
 }
@@ -178,9 +179,9 @@ func (m *term) judge(who string) {
 func (m *term) belongs(who, owner string) bool { return who == owner || m.members[owner][who] }
 
 func (m *term) checkAll() {
-	g := m.gauntlet()
+	g := m.Gauntlet()
 	for i, v := range m.versions {
-		m.versions[i] = m.now(v)
+		m.versions[i] = m.Current(v)
 	}
 	m.checkMarks(g.Rows)
 	m.checkMarksAgree(g)
@@ -224,17 +225,17 @@ func (m *term) checkMarks(rows []client.GauntletRow) {
 		}
 		switch {
 		case len(own) > 1:
-			m.t.Errorf("%s stands twice: %+v", row.Handle, own)
+			m.T.Errorf("%s stands twice: %+v", row.Handle, own)
 		case row.VersionID != want.VersionID, row.Team != team && (team != "" || len(own) > 0):
-			m.t.Errorf("%+v should be of the team %q and from %+v", row, team, want)
+			m.T.Errorf("%+v should be of the team %q and from %+v", row, team, want)
 		case m.barred[row.Handle] && (row.Status != client.MarkDisqualified || row.Points != 0):
-			m.t.Errorf("%+v is disqualified", row)
+			m.T.Errorf("%+v is disqualified", row)
 		case !m.barred[row.Handle] && len(own) > 0 && (row.Status != client.MarkPlayed || row.Matches != 1):
-			m.t.Errorf("%+v has an entry", row)
+			m.T.Errorf("%+v has an entry", row)
 		}
 	}
 	if want := slices.DeleteFunc(slices.Clone(people), func(who string) bool { return !m.listed[who] }); !slices.Equal(marked, want) {
-		m.t.Errorf("%v are marked, and %v are listed", marked, want)
+		m.T.Errorf("%v are marked, and %v are listed", marked, want)
 	}
 }
 
@@ -259,53 +260,53 @@ func pageRows(page string) []string {
 }
 
 func (m *term) checkMarksAgree(g client.Gauntlet) {
-	exported := sheet(must(m.Admin.GauntletCSV(m.t.Context(), m.id, g.Number)))
-	shown := pageRows(m.visit("admin", fmt.Sprintf("/admin/seasons/%s/gauntlets/%d", m.id, g.Number)))
+	exported := sheet(must(m.Admin.GauntletCSV(m.T.Context(), m.ID, g.Number)))
+	shown := pageRows(m.Visit("admin", fmt.Sprintf("/admin/seasons/%s/gauntlets/%d", m.ID, g.Number)))
 	if len(exported) != len(g.Rows) || len(shown) != len(g.Rows) {
-		m.t.Fatalf("%d rows of marks, %d exported and %d shown", len(g.Rows), len(exported), len(shown))
+		m.T.Fatalf("%d rows of marks, %d exported and %d shown", len(g.Rows), len(exported), len(shown))
 	}
 	for i, row := range g.Rows {
 		points := fmt.Sprintf("%.4f", row.Points)
 		for name, want := range map[string]string{"handle": row.Handle, "team": row.Team, "version_id": row.VersionID, "points": points, "status": row.Status, "reason": row.Reason} {
 			if exported[i][name] != want {
-				m.t.Errorf("%s: %+v is exported as %v", name, row, exported[i])
+				m.T.Errorf("%s: %+v is exported as %v", name, row, exported[i])
 			}
 		}
-		wantText(m.t, shown[i], row.Handle, row.Team, row.VersionID, points, row.Reason)
+		seasontest.WantText(m.T, shown[i], row.Handle, row.Team, row.VersionID, points, row.Reason)
 	}
 }
 
 func (m *term) checkListAgrees(marks []client.GauntletRow) {
-	list := must(m.Admin.Participants(m.t.Context(), m.id))
+	list := must(m.Admin.Participants(m.T.Context(), m.ID))
 	if !slices.EqualFunc(list, marks, func(p client.Participant, r client.GauntletRow) bool {
 		return p.Handle == r.Handle && p.Team == r.Team && p.Disqualified == m.barred[p.Handle]
 	}) {
-		m.t.Errorf("the list is %+v, and the marks are %+v", list, marks)
+		m.T.Errorf("the list is %+v, and the marks are %+v", list, marks)
 	}
 }
 
 // checkTablesAgree compares who is on the table, since ratings move between requests.
 func (m *term) checkTablesAgree(marks []client.GauntletRow) {
 	var playing, ranked, exported []string
-	page := m.visit("admin", "/leaderboard?game="+game+"&season="+m.id.Slug)
+	page := m.Visit("admin", "/leaderboard?game="+seasontest.Game+"&season="+m.ID.Slug)
 	for _, v := range m.versions {
 		if v.Status != "active" {
 			continue
 		}
 		playing = append(playing, v.VersionID)
-		wantText(m.t, page, "/entries/"+v.ModelID)
+		seasontest.WantText(m.T, page, "/entries/"+v.ModelID)
 		if !slices.ContainsFunc(marks, func(r client.GauntletRow) bool {
 			return (r.Handle == v.Owner || r.Team == v.Owner) && r.Status == client.MarkPlayed
 		}) {
-			m.t.Errorf("%+v plays, and is nobody's", v)
+			m.T.Errorf("%+v plays, and is nobody's", v)
 		}
 	}
-	for _, row := range m.table(m.id) {
+	for _, row := range m.Table(m.ID) {
 		if !row.Baseline {
 			ranked = append(ranked, row.VersionID)
 		}
 	}
-	for _, row := range sheet(must(m.Admin.StandingsCSV(m.t.Context(), m.id, "open"))) {
+	for _, row := range sheet(must(m.Admin.StandingsCSV(m.T.Context(), m.ID, "open"))) {
 		if row["baseline"] == "false" {
 			exported = append(exported, row["version_id"])
 		}
@@ -313,17 +314,17 @@ func (m *term) checkTablesAgree(marks []client.GauntletRow) {
 	slices.Sort(playing)
 	slices.Sort(ranked)
 	slices.Sort(exported)
-	if !slices.Equal(playing, ranked) || !slices.Equal(playing, exported) || len(pageRows(page)) != len(playing)+len(oneRival.Baselines) {
-		m.t.Errorf("%v play, %v are ranked, %v are exported, and the page has %d rows", playing, ranked, exported, len(pageRows(page)))
+	if !slices.Equal(playing, ranked) || !slices.Equal(playing, exported) || len(pageRows(page)) != len(playing)+len(seasontest.OneRival.Baselines) {
+		m.T.Errorf("%v play, %v are ranked, %v are exported, and the page has %d rows", playing, ranked, exported, len(pageRows(page)))
 	}
 }
 
 // checkSeesNothing looks for the season's name and ids. A person's own models keep their names, which are no season's.
 func (m *term) checkSeesNothing(who string) {
 	paths := []string{
-		"/", "/me", "/submit", "/matches", "/leaderboard", "/status", "/games/" + game, "/users/owls", "/users/ann",
+		"/", "/me", "/submit", "/matches", "/leaderboard", "/status", "/games/" + seasontest.Game, "/users/owls", "/users/ann",
 		"/v1/me", "/v1/models", "/v1/me/candidates?limit=1", "/v1/me/matches?limit=1", "/v1/matches", "/v1/matches?owner=yaks", "/v1/status",
-		"/v1/games/" + game + "/seasons", "/v1/games/" + game + "/submission", "/v1/profiles/yaks", "/v1/profiles/reds",
+		"/v1/games/" + seasontest.Game + "/seasons", "/v1/games/" + seasontest.Game + "/submission", "/v1/profiles/yaks", "/v1/profiles/reds",
 	}
 	secrets := []string{`"hushed"`, "Hushed", "/hushed", "duel-2p", "next_cursor\":\""}
 	for _, v := range m.versions {
@@ -337,20 +338,20 @@ func (m *term) checkSeesNothing(who string) {
 		}
 	}
 	for _, path := range paths {
-		text := m.visit(who, path)
-		if path == "/games/"+game { // It shows the boards that the game ships.
+		text := m.Visit(who, path)
+		if path == "/games/"+seasontest.Game { // It shows the boards that the game ships.
 			text = strings.ReplaceAll(text, "duel-2p", "")
 		}
 		if i := slices.IndexFunc(secrets, func(secret string) bool { return strings.Contains(text, secret) }); i >= 0 {
-			m.t.Errorf("%s shows %s to %q", path, secrets[i], who)
+			m.T.Errorf("%s shows %s to %q", path, secrets[i], who)
 		}
 	}
 }
 
 func (m *term) wantHidden(who string, paths ...string) {
 	for _, path := range paths {
-		if text := m.visit(who, path); !strings.Contains(text, `"unknown_`) {
-			m.t.Errorf("%s gives %q: %.200q", path, who, text)
+		if text := m.Visit(who, path); !strings.Contains(text, `"unknown_`) {
+			m.T.Errorf("%s gives %q: %.200q", path, who, text)
 		}
 	}
 }

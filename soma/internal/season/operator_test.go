@@ -9,6 +9,7 @@ import (
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/season/seasontest"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
 
@@ -43,7 +44,7 @@ func TestARestartKeepsTheAdminAccountShut(t *testing.T) {
 			if !isAdmin(recovered) || isAdmin(l.Admin) || isAdmin(session) {
 				t.Error("the new token is not the only way in")
 			}
-			refused(l.Anonymous.SignIn(ctx, "admin", somatest.Password))(t, "wrong_password")
+			seasontest.Refused(l.Anonymous.SignIn(ctx, "admin", somatest.Password))(t, "wrong_password")
 			lines := must(ada.AuditLog(ctx, client.Page{})).Lines
 			if !slices.ContainsFunc(lines, func(line client.AuditLine) bool { return line.Action == "user.recover" && line.Subject == "admin" }) {
 				t.Errorf("the recovery left no line: %+v", lines)

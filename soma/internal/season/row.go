@@ -3,7 +3,9 @@ package season
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
 )
@@ -19,7 +21,7 @@ func Decode(row db.Season, err error) (Season, error) {
 	if err != nil {
 		return Season{}, err
 	}
-	spec, err := decodeSpec(row.SpecJSON, nil)
+	spec, err := DecodeSpec(row.SpecJSON, nil)
 	return Season{row, spec}, err
 }
 
@@ -37,7 +39,8 @@ func DecodeAll(rows []db.Season, err error) ([]Season, error) {
 	return seasons, nil
 }
 
-func decodeSpec(stored []byte, err error) (spec ladder.Season, _ error) {
+// DecodeSpec is [Decode] for stored settings alone.
+func DecodeSpec(stored []byte, err error) (spec ladder.Season, _ error) {
 	if err != nil {
 		return spec, err
 	}
@@ -46,3 +49,24 @@ func decodeSpec(stored []byte, err error) (spec ladder.Season, _ error) {
 	}
 	return spec, nil
 }
+
+// OpenLadder is the table of all classes together.
+const OpenLadder = "open"
+
+// State says how far a season has come at a time.
+func State(s Season, now time.Time) lifecycle.SeasonState {
+	switch {
+	case s.ClosedAt != nil:
+		return lifecycle.SeasonClosed
+	case s.CloseRequestedAt != nil:
+		return lifecycle.SeasonSettling
+	case now.Before(s.Spec.SubmissionsOpenAt):
+		return lifecycle.SeasonScheduled
+	case now.Before(s.Spec.SubmissionsCloseAt):
+		return lifecycle.SeasonOpen
+	}
+	return lifecycle.SeasonSettling
+}
+
+// HasPlace reports whether a version plays, waits to, or is chosen to.
+func HasPlace(v db.Version) bool { return v.Status.Entered() || v.Chosen }

@@ -1,0 +1,118 @@
+package roster
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/season"
+)
+
+const (
+	maxNameRunes      = 64
+	maxModelsPerOwner = 1000
+)
+
+// CleanName trims the name of a model or a baseline, and refuses one that cannot be shown.
+func CleanName(name string) (string, error) {
+	name = strings.TrimSpace(name)
+	switch {
+	case name == "":
+		return "", refusal.Invalid.New("name_required", "the entry needs a name")
+	case !utf8.ValidString(name), utf8.RuneCountInString(name) > maxNameRunes, strings.ContainsFunc(name, func(r rune) bool {
+		return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	}):
+		return "", refusal.Invalid.New("name_invalid", "a name is one line of at most %d characters", maxNameRunes)
+	}
+	return name, nil
+}
+
+func errNameTaken(name string) error {
+	return refusal.Conflict.New("model_name_taken", "the owner has a model %q in this game already", name)
+}
+
+// CreateModel names an entry.
+func CreateModel(ctx context.Context, s *season.Service, game string, owner uuid.UUID, name string) (db.Model, error) {
+	if _, err := s.DB.Game(ctx, game); err != nil {
+		return db.Model{}, store.OrUnknown(err, "game")
+	}
+	return createModel(ctx, s.DB, game, owner, name)
+}
+
+func createModel(ctx context.Context, q *db.Queries, game string, owner uuid.UUID, name string) (db.Model, error) {
+	name, err := CleanName(name)
+	if err != nil {
+		return db.Model{}, err
+	}
+	switch count, err := q.CountModels(ctx, owner); {
+	case err != nil:
+		return db.Model{}, err
+	case count >= maxModelsPerOwner:
+		return db.Model{}, refusal.Conflict.New("too_many_models", "an owner has at most %d models", maxModelsPerOwner)
+	}
+	model, err := q.InsertModel(ctx, season.NewID(), game, owner, name)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = errNameTaken(name)
+	}
+	return model, err
+}
+
+// ModelNamed finds a model in either encoding of its name's accents, since a keyboard and a folder may differ in that.
+func ModelNamed(ctx context.Context, q *db.Queries, owner uuid.UUID, game, name string) (db.Model, error) {
+	name = strings.TrimSpace(name)
+	return q.ModelByName(ctx, db.ModelByNameParams{
+		OwnerID: owner, Game: game, Name: name, Composed: norm.NFC.String(name), Decomposed: norm.NFD.String(name),
+	})
+}
+
+// EnsureModel returns the owner's model of that name, locked, and makes it if need be.
+func EnsureModel(ctx context.Context, t *season.Tx, owner uuid.UUID, name string) (db.Model, error) {
+	model, err := ModelNamed(ctx, t.DB, owner, t.Game, name)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return createModel(ctx, t.DB, t.Game, owner, name)
+	}
+	if err != nil {
+		return model, err
+	}
+	return t.DB.LockModel(ctx, model.ID) // Its versions are numbered across seasons.
+}
+
+// ChangeModel renames or retires a model. A retired one's versions leave their
+// seasons, and return with it to those that are still open to the user.
+func ChangeModel(ctx context.Context, s *season.Service, model db.Model, user uuid.UUID, change client.ModelChange) (err error) {
+	if err := checkSayOver(ctx, s, model.ID, user); err != nil {
+		return err
+	}
+	if change.Name != nil {
+		if model.Name, err = CleanName(*change.Name); err != nil {
+			return err
+		}
+	}
+	if change.Retired != nil && *change.Retired != (model.RetiredAt != nil) {
+		model.RetiredAt = nil
+		if *change.Retired {
+			model.RetiredAt = new(s.Clock.Now())
+		}
+	}
+	err = s.DB.SaveModel(ctx, model.ID, model.Name, model.RetiredAt)
+	if store.Violates(err, "models_name") {
+		return errNameTaken(model.Name)
+	}
+	switch {
+	case err != nil || change.Retired == nil:
+		return err
+	case *change.Retired:
+		return WithdrawRetired(ctx, s)
+	}
+	return bringBack(ctx, s, model.ID, user)
+}

@@ -1,0 +1,141 @@
+// Package roster moves versions on and off a season's table: by a trial, at their
+// owner's or an admin's wish, or because nobody stands for them.
+package roster
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/seasonlog"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/entrant"
+	"github.com/rung-ladder/rung/soma/internal/season/queue"
+	"github.com/rung-ladder/rung/soma/internal/season/rating"
+)
+
+const codeWithdrawn = "WITHDRAWN"
+
+// Move is the one way in which a version's status goes forward. It saves nothing.
+func Move(v *db.Version, transition lifecycle.Transition) (err error) {
+	if v.Status, err = v.Status.After(transition); err != nil {
+		return refusal.Conflict.New("version_not_in_play", "%v", err)
+	}
+	return nil
+}
+
+// SaveVersion writes a version's row. Its status must have come from [Move].
+func SaveVersion(ctx context.Context, t *season.Tx, v db.Version) error {
+	return t.DB.SaveVersion(ctx, db.SaveVersionParams{
+		ID: v.ID, Status: v.Status, Enabling: v.Enabling, Class: v.Class, MaxWork: v.MaxWork, ParamCount: v.ParamCount, Work: v.Work,
+		TensorsHash: v.TensorsHash, RejectCode: store.Text(v.RejectCode), RejectDetail: store.Text(v.RejectDetail),
+		SuccessorID: v.SuccessorID, Chosen: v.Chosen, PromotedAt: v.PromotedAt, TrialID: v.TrialID, Trials: v.Trials,
+		Formerly: v.Formerly,
+	})
+}
+
+// Promote puts a version in the place of its model's active one.
+func Promote(ctx context.Context, t *season.Tx, v db.Version, thinkMS float64) error {
+	siblings, err := t.DB.VersionsOfOwner(ctx, v.OwnerID, t.ID)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(siblings, func(s db.Version) bool { return s.ModelID == v.ModelID && s.Status == lifecycle.Active })
+	if i < 0 {
+		return Play(ctx, t, v, lifecycle.Promote, nil, thinkMS)
+	}
+	if err := supersede(ctx, t, siblings[i], v.ID); err != nil {
+		return err
+	}
+	return Play(ctx, t, v, lifecycle.Promote, &siblings[i].ID, thinkMS)
+}
+
+func supersede(ctx context.Context, t *season.Tx, old db.Version, successor uuid.UUID) error {
+	old.SuccessorID = &successor
+	return Remove(ctx, t, old, lifecycle.Supersede, "SUPERSEDED")
+}
+
+// Play puts a version on the table. The first time, that is a line of the log.
+func Play(ctx context.Context, t *season.Tx, v db.Version, transition lifecycle.Transition, predecessor *uuid.UUID, thinkMS float64) error {
+	if err := Move(&v, transition); err != nil {
+		return err
+	}
+	return putOnTable(ctx, t, v, predecessor, thinkMS)
+}
+
+func putOnTable(ctx context.Context, t *season.Tx, v db.Version, predecessor *uuid.UUID, thinkMS float64) error {
+	v.Enabling, v.SuccessorID = false, nil
+	t.RosterChanged = true
+	if v.PromotedAt == nil {
+		v.PromotedAt = &t.Now
+	}
+	if err := SaveVersion(ctx, t, v); err != nil {
+		return err
+	}
+	if err := queue.RedrawFinals(ctx, t); err != nil {
+		return err
+	}
+	if rated, err := t.DB.SetRanked(ctx, v.ID, true); err != nil || rated > 0 {
+		return err
+	}
+	err := t.DB.InsertRating(ctx, db.InsertRatingParams{VersionID: v.ID, SeasonID: t.ID, OwnerID: v.OwnerID, Class: v.Class, ThinkMS: thinkMS})
+	if err != nil {
+		return err
+	}
+	line := seasonlog.Line{Kind: seasonlog.Enter, Versions: []uuid.UUID{v.ID}}
+	if predecessor != nil {
+		line.Versions = append(line.Versions, *predecessor)
+	}
+	_, err = rating.Record(ctx, t, []seasonlog.Line{line}, nil)
+	return err
+}
+
+// Remove takes a version off the table and out of the queue. Its matches that
+// are running finish, and count.
+func Remove(ctx context.Context, t *season.Tx, v db.Version, transition lifecycle.Transition, reason string) error {
+	if err := Move(&v, transition); err != nil {
+		return err
+	}
+	v.Chosen = v.Chosen && v.Status.Allows(lifecycle.Choose)
+	if err := SaveVersion(ctx, t, v); err != nil {
+		return err
+	}
+	if err := t.DB.DropChecksOf(ctx, v.ID); err != nil {
+		return err
+	}
+	rated, err := t.DB.SetRanked(ctx, v.ID, false)
+	if err != nil {
+		return err
+	}
+	t.RosterChanged = t.RosterChanged || rated > 0
+	return queue.Cancel(ctx, t, queue.Cancellation{Reason: reason, Statuses: queue.Unclaimed, Kinds: queue.LiveKinds, VersionID: &v.ID})
+}
+
+// Reject ends the life of a version that waits, and notes why for its owner.
+func Reject(ctx context.Context, t *season.Tx, v db.Version, code, detail string) error {
+	v.RejectCode, v.RejectDetail = code, detail
+	return Remove(ctx, t, v, lifecycle.Reject, "REJECTED")
+}
+
+// Withdraw takes a version out of the season for good, at the actor's wish. Its results stay.
+func Withdraw(ctx context.Context, t *season.Tx, id uuid.UUID) error {
+	v, err := t.DB.Version(ctx, id)
+	if err == nil {
+		err = t.RequireLive()
+	}
+	switch {
+	case err != nil || v.Status == lifecycle.Withdrawn:
+		return err
+	case !season.HasPlace(v):
+		return refusal.Conflict.New("version_not_in_play", "the version is %s", v.Status)
+	}
+	if err := entrant.CheckSay(ctx, t.DB, t.Season, t.Actor, v); err != nil {
+		return err
+	}
+	return retract(ctx, t, v, lifecycle.Withdraw, codeWithdrawn, "its owner withdrew it")
+}

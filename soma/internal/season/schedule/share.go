@@ -1,0 +1,137 @@
+package schedule
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
+)
+
+// A short queue pairs on fresh ratings. It grows with the workers' pace, up to maxDepth.
+const minDepth, maxDepth = 8, 256
+
+// A backlog is a season's queued matches that are not yet rated, and the room for more.
+//
+// Slots are shared by processor time. Workers charge an owner whose entry takes
+// far longer than the others, while it plays, and that owner then rests: their
+// matches take no room in the queue, and they get new ones only on idle slots.
+type backlog struct {
+	db.CapacityRow
+	matches []db.InFlightRow
+	// inFlight counts each version's ladder matches, and seats each owner's.
+	inFlight, seats map[uuid.UUID]int
+	unplayed, room  int
+
+	// slow has the owners who rest, as true, and those who lately did.
+	slow map[uuid.UUID]bool
+	// slowSeats counts each slow owner's unplayed matches, of any kind.
+	slowSeats map[uuid.UUID]int
+	// heldUp counts each version's ladder matches that wait on a rival who rests.
+	heldUp map[uuid.UUID]int
+	// deferred counts the unplayed matches in which an owner rests.
+	deferred int
+	// lending lets owners who rest have matches.
+	lending bool
+}
+
+func readBacklog(ctx context.Context, t *season.Tx, justRated int) (q backlog, err error) {
+	if q.CapacityRow, err = t.DB.Capacity(ctx, t.ID); err != nil {
+		return q, err
+	}
+	if q.matches, err = t.DB.InFlight(ctx, t.ID); err != nil {
+		return q, err
+	}
+	slow, err := t.DB.SlowOwners(ctx)
+	if err != nil {
+		return q, err
+	}
+	q.slow, q.slowSeats, q.heldUp = map[uuid.UUID]bool{}, map[uuid.UUID]int{}, map[uuid.UUID]int{}
+	for _, owner := range slow {
+		q.slow[owner.OwnerID] = owner.Resting
+	}
+	q.inFlight, q.seats = map[uuid.UUID]int{}, map[uuid.UUID]int{}
+	for _, m := range q.matches {
+		q.count(m)
+	}
+	q.room = max(minDepth, 3*q.Slots, min(4*justRated, maxDepth)) - q.unplayed
+	return q, nil
+}
+
+func (q *backlog) count(m db.InFlightRow) {
+	unplayed := m.Status != lifecycle.MatchFinished
+	rests := func(owner uuid.UUID) bool { return q.slow[owner] }
+	deferred := unplayed && slices.ContainsFunc(m.Owners, rests)
+	if m.Kind != lifecycle.LadderMatch { // Its other seats are baselines, which never hold it up.
+		deferred = unplayed && rests(m.Owners[m.CandidateSeat])
+	}
+	switch {
+	case deferred:
+		q.deferred++
+	case unplayed:
+		q.unplayed++
+	}
+	for seat, owner := range m.Owners {
+		if _, slow := q.slow[owner]; slow && unplayed {
+			q.slowSeats[owner]++
+		}
+		if m.Kind != lifecycle.LadderMatch {
+			continue
+		}
+		q.inFlight[m.Versions[seat]]++
+		q.seats[owner]++
+		if deferred && !rests(owner) {
+			q.heldUp[m.Versions[seat]]++
+		}
+	}
+}
+
+// ownerRoom is how many more matches an owner may be given now, under a season's
+// cap on seats, which may be zero for none. A slow owner has half of the slots at most.
+func (q backlog) ownerRoom(owner uuid.UUID, seasonCap int) int {
+	room := math.MaxInt32
+	if seasonCap > 0 {
+		room = seasonCap - q.seats[owner]
+	}
+	switch resting, slow := q.slow[owner]; {
+	case resting && !q.lending:
+		return 0
+	case slow:
+		room = min(room, max(q.Slots/2, 1)-q.slowSeats[owner])
+	}
+	return max(room, 0)
+}
+
+// take counts a match that is being booked for an owner.
+func (q backlog) take(owner uuid.UUID) {
+	q.seats[owner]++
+	q.slowSeats[owner]++
+}
+
+// withoutRoom lists the slow owners who may be given nothing now.
+func (q backlog) withoutRoom() []uuid.UUID {
+	owners := []uuid.UUID{}
+	for owner := range q.slow {
+		if q.ownerRoom(owner, 0) == 0 {
+			owners = append(owners, owner)
+		}
+	}
+	return owners
+}
+
+// idleForResting is how many matches owners who rest may be given. While others
+// have matches, those are left two slots each, so that a gap between two does not
+// pass for an idle slot.
+func (q backlog) idleForResting() int {
+	if len(q.slow) == 0 {
+		return 0
+	}
+	if others := len(q.matches) - q.deferred; others > 0 {
+		return q.Slots - q.TakenByOthers - 2*others - q.deferred
+	}
+	return max(2*q.Slots-q.TakenByOthers, 1) - q.deferred
+}

@@ -1,0 +1,152 @@
+package settings
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rung-ladder/rung/internal/auditlog"
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/rating"
+)
+
+// Revision names a season's settings. It changes whenever they do.
+func Revision(spec ladder.Season) string {
+	encoded, _ := json.Marshal(spec) // They were stored as JSON.
+	return strings.TrimPrefix(digest.Of(encoded), "sha256:")[:16]
+}
+
+// Change lays settings over the season's own or, with replace, over the default.
+func Change(ctx context.Context, t *season.Tx, settings map[string]any, replace bool, origin client.SettingsOrigin) error {
+	if origin.Revision != "" && origin.Revision != Revision(t.Spec) {
+		return refusal.Conflict.New("settings_changed", "the settings have changed since you opened them, so nothing was saved; load them again, and repeat your edit")
+	}
+	spec, err := laid(t, settings, replace)
+	if err != nil {
+		return err
+	}
+	if origin.File {
+		if err := takeFile(ctx, t, spec, origin.Revision != ""); err != nil {
+			return err
+		}
+	}
+	old := t.Spec
+	if len(auditlog.Changes(old, spec)) == 0 {
+		return nil
+	}
+	if err := checkChange(ctx, t, spec); err != nil {
+		return err
+	}
+	t.Spec, t.RosterChanged = spec, t.ClosedAt == nil
+	if err := adjustTo(ctx, t, old); err != nil {
+		return err
+	}
+	return t.Audit(ctx, "season.change", t.Slug, auditlog.Changed(old, spec))
+}
+
+func laid(t *season.Tx, settings map[string]any, replace bool) (ladder.Season, error) {
+	base := t.Spec
+	if replace {
+		base = ladder.DefaultSeason()
+		base.WeightClasses = t.Spec.WeightClasses
+	}
+	opens := t.Spec.SubmissionsOpenAt
+	if t.Now.Before(opens) {
+		opens = t.Now.UTC().Truncate(time.Second)
+	}
+	spec, err := lay(base, settings, opens)
+	if err == nil && spec.Slug != "" && spec.Slug != t.Slug {
+		err = frozen("slug", "it is "+t.Slug+", and never changes")
+	}
+	spec.Slug = "" // The row has it.
+	return spec, err
+}
+
+// takeFile records what a file says. Unless its sender knows the present settings,
+// it refuses a file that still has the old value of something changed since.
+func takeFile(ctx context.Context, t *season.Tx, spec ladder.Season, knowing bool) error {
+	last, err := season.DecodeSpec(t.DB.SeasonFile(ctx, t.ID))
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return err
+	}
+	var undone []string
+	if err == nil && !knowing {
+		edited := auditlog.Changes(last, spec)
+		for _, change := range auditlog.Changes(t.Spec, spec) {
+			if !slices.ContainsFunc(edited, func(e auditlog.Change) bool { return e.Field == change.Field }) {
+				undone = append(undone, fmt.Sprintf("%s from %s back to %s", change.Field, shown(change.From), shown(change.To)))
+			}
+		}
+	}
+	if undone != nil {
+		return refusal.Conflict.New("settings_changed", "the season has changed since its file was last applied, and the file would set %s; "+
+			"put the change in the file, or undo it with --force", strings.Join(undone, ", and "))
+	}
+	stored, err := json.Marshal(spec)
+	if err != nil {
+		return err
+	}
+	return t.DB.SaveSeasonFile(ctx, t.ID, stored)
+}
+
+func shown(value any) string {
+	if value == nil {
+		return "nothing"
+	}
+	return fmt.Sprint(value)
+}
+
+func frozen(key, why string) error { return refusal.Conflict.New("season_frozen", "%s: %s", key, why) }
+
+// deciding returns the settings that results depend on, which competitors have relied on.
+func deciding(spec ladder.Season) ladder.Season {
+	return ladder.Season{SubmissionsOpenAt: spec.SubmissionsOpenAt, Rules: spec.Rules.Deciding(), WeightClasses: spec.WeightClasses}
+}
+
+func checkChange(ctx context.Context, t *season.Tx, spec ladder.Season) error {
+	if spec.Name != t.Spec.Name {
+		return frozen("name", "it never changes")
+	}
+	if changes := auditlog.Changes(deciding(t.Spec), deciding(spec)); len(changes) > 0 {
+		switch entered, err := t.DB.CompetitorEntered(ctx, t.ID); {
+		case err != nil:
+			return err
+		case t.ClosedAt != nil:
+			return frozen(changes[0].Field, "the season has closed")
+		case entered:
+			return frozen(changes[0].Field, "it decides results, and so is fixed now that a competitor has entered")
+		}
+		if err := t.RequireExtendable(ctx); err != nil {
+			return err
+		}
+	}
+	return checkDeadline(ctx, t, t.Spec.SubmissionsCloseAt, spec.SubmissionsCloseAt)
+}
+
+// adjustTo brings what the baselines have played in line with rules that differ from old.
+func adjustTo(ctx context.Context, t *season.Tx, old ladder.Season) error {
+	terms := func(s ladder.Season) []any {
+		r := s.Rules.Deciding()
+		return []any{s.WeightClasses, r.Entries, r.Classes, r.Graph, r.Execution, r.Pairing.ForfeitStrikes}
+	}
+	if !reflect.DeepEqual(terms(old), terms(t.Spec)) {
+		if err := startOver(ctx, t); err != nil {
+			return err
+		}
+	}
+	if old.Rules.Rating == t.Rules().Rating {
+		return nil
+	}
+	return rating.Refold(ctx, t, 1)
+}

@@ -1,0 +1,18 @@
+package stock_test
+
+import (
+	"testing"
+
+	"github.com/rung-ladder/rung/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+type table = map[string]any
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
