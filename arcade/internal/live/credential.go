@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rung-ladder/rung/arcade/internal/socket"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
 
@@ -74,7 +75,7 @@ func (t *Table) expel(credential string) {
 			delete(t.sessions, s.id)
 			if s.link != nil {
 				notice := message("error", arcade.FrameError{Code: "CONTROL_REVOKED", Detail: "The token that opened this session has expired or been revoked."})
-				t.staged = append(t.staged, delivery{s.link, []Message{notice}, &Closed{Reason: "authentication_required"}})
+				t.staged = append(t.staged, delivery{s.link, []socket.Message{notice}, &socket.Closed{Reason: "authentication_required"}})
 				t.disconnect(s)
 			}
 		}

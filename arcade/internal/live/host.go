@@ -22,6 +22,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/bots"
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
+	"github.com/rung-ladder/rung/arcade/internal/socket"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -169,7 +170,7 @@ func (h *Host) keep(t *Table, first func()) {
 		}
 		h.mu.Unlock()
 		if closed {
-			t.close("server-shutdown")
+			t.close(socket.ServerShutdown)
 		} else {
 			first()
 		}

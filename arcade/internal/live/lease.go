@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rung-ladder/rung/arcade/internal/socket"
 	"github.com/rung-ladder/rung/internal/store"
 )
 
@@ -28,7 +29,7 @@ func (h *Host) Run(ctx context.Context, url string) error {
 	h.mu.Lock()
 	h.closed = true
 	h.mu.Unlock()
-	h.closeTables("server-shutdown")
+	h.closeTables(socket.ServerShutdown)
 	h.work.Wait()
 	ctx, cancel := context.WithTimeout(always, saveTimeout)
 	defer cancel()
@@ -84,7 +85,7 @@ func (h *Host) beat(ctx context.Context, url string) error {
 		return err
 	}
 	if alive == 0 {
-		h.closeTables("owner-changed")
+		h.closeTables(socket.OwnerChanged)
 		return h.queries.RegisterNode(ctx, h.node, url)
 	}
 	return h.queries.BuryNodes(ctx, h.config.Lease.Seconds())

@@ -127,7 +127,7 @@ func TestAnAbandonedMatchExpiresAndFreesItsPlace(t *testing.T) {
 func TestASpectatorWhoNeverReadsMissesViewsAndDelaysNobody(t *testing.T) {
 	table, match := start(t, run(t, storetest.New(t), roundstest.Reversi(), Config{}), arcade.MatchRules{})
 	link := must(table.Hello(t.Context(), must(table.Ticket("", "", arcade.NewSession{Mode: "spectate"})).Ticket))
-	for range closeQueueAt {
+	for range 2048 {
 		must(0, table.do(func() error {
 			table.publish()
 			return nil
@@ -137,7 +137,7 @@ func TestASpectatorWhoNeverReadsMissesViewsAndDelaysNobody(t *testing.T) {
 	messages := must(link.Next(t.Context()))
 	var last arcade.Match
 	must(0, json.Unmarshal(messages[len(messages)-1].Payload, &last))
-	if len(messages) > thinQueueAt+2 || messages[0].Type != "welcome" || last.StateSequence != 1 {
+	if len(messages) > linkBacklog+2 || messages[0].Type != "welcome" || last.StateSequence != 1 {
 		t.Errorf("%d messages waited, the last of state %d", len(messages), last.StateSequence)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rung-ladder/rung/arcade/internal/socket"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -44,11 +45,11 @@ func (t *Table) commit() {
 
 type delivery struct {
 	link     *Link
-	messages []Message
-	closing  *Closed
+	messages []socket.Message
+	closing  *socket.Closed
 }
 
-func (t *Table) stage(link *Link, messages ...Message) {
+func (t *Table) stage(link *Link, messages ...socket.Message) {
 	t.staged = append(t.staged, delivery{link: link, messages: messages})
 }
 
@@ -61,7 +62,7 @@ func (t *Table) observation(s *seat) arcade.Observation {
 	return seen
 }
 
-func (t *Table) viewMessage(s *seat, events []arcade.Event) Message {
+func (t *Table) viewMessage(s *seat, events []arcade.Event) socket.Message {
 	if s != nil {
 		return message("observation.full", t.observation(s))
 	}
@@ -98,7 +99,7 @@ func (t *Table) publish() {
 	t.changed = make(chan struct{})
 
 	var transition json.RawMessage
-	updates := map[*seat][]Message{}
+	updates := map[*seat][]socket.Message{}
 	for _, s := range t.sessions {
 		if s.link == nil {
 			continue
@@ -108,11 +109,11 @@ func (t *Table) publish() {
 				transition = encode(t.describe())
 			}
 			own := eventsFor(s.seat, events)
-			update := []Message{t.viewMessage(s.seat, own)}
+			update := []socket.Message{t.viewMessage(s.seat, own)}
 			if len(own) > 0 {
 				update = append(update, message("event.batch", own))
 			}
-			updates[s.seat] = append(update, Message{Type: "match.transition", Payload: transition})
+			updates[s.seat] = append(update, socket.Message{Type: "match.transition", Payload: transition, View: true})
 		}
 		t.stage(s.link, updates[s.seat]...)
 	}

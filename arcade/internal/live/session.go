@@ -12,14 +12,13 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/arcade/internal/socket"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
 
 const (
 	ticketLife   = 30 * time.Second
 	resumeWindow = 30 * time.Second
-	// Heartbeat is how often a gateway should check that a peer is there.
-	Heartbeat = 15 * time.Second
 
 	maxSeatSessions = 8
 	maxSpectators   = 5000
@@ -116,7 +115,7 @@ func (t *Table) sessionsOf(s *seat) (own []*session) {
 	return own
 }
 
-// Hello redeems a ticket. It fails with a [*Closed] that gives the reason.
+// Hello redeems a ticket. It fails with a [*socket.Closed] that gives the reason.
 func (t *Table) Hello(ctx context.Context, token string) (link *Link, err error) {
 	if err := t.vet(ctx, func() string { return cmp.Or(t.tickets[token], &ticket{}).credential }); err != nil {
 		return nil, err
@@ -125,7 +124,7 @@ func (t *Table) Hello(ctx context.Context, token string) (link *Link, err error)
 		redeemed := t.tickets[token]
 		delete(t.tickets, token)
 		if redeemed == nil || time.Now().After(redeemed.expires) {
-			return &Closed{Reason: "handshake-failed"}
+			return &socket.Closed{Reason: "handshake-failed"}
 		}
 		s := &session{id: redeemed.session, credential: redeemed.credential, seat: redeemed.seat}
 		if s.seat != nil {
@@ -141,7 +140,7 @@ func (t *Table) Hello(ctx context.Context, token string) (link *Link, err error)
 	return link, err
 }
 
-// Resume reconnects a session whose link has closed. It fails with a [*Closed].
+// Resume reconnects a session whose link has closed. It fails with a [*socket.Closed].
 func (t *Table) Resume(ctx context.Context, request arcade.Resume) (link *Link, err error) {
 	if err := t.vet(ctx, func() string { return cmp.Or(t.sessions[request.SessionID], &session{}).credential }); err != nil {
 		return nil, err
@@ -150,7 +149,7 @@ func (t *Table) Resume(ctx context.Context, request arcade.Resume) (link *Link, 
 		s := t.sessions[request.SessionID]
 		if s == nil || s.link != nil || time.Since(s.leftAt) > resumeWindow ||
 			subtle.ConstantTimeCompare([]byte(s.resumeToken), []byte(request.ResumeToken)) == 0 {
-			return &Closed{Reason: "resume-unavailable"}
+			return &socket.Closed{Reason: "resume-unavailable"}
 		}
 		link = t.connect(s, true)
 		return nil
@@ -164,11 +163,11 @@ func (t *Table) connect(s *session, resumed bool) *Link {
 		s.seat.Status = arcade.SeatConnected
 		t.publish()
 	}
-	link := &Link{table: t, session: s, ready: make(chan struct{}, 1)}
+	link := &Link{table: t, session: s, Queue: socket.NewQueue(linkBacklog)}
 	s.link, s.leftAt, s.resumeToken = link, time.Now(), "resume_"+rand.Text()
 	t.stage(link, message("welcome", arcade.Welcome{
 		Protocol: arcade.WireVersion, Profile: arcade.Profile(t.Match.Mode), Compression: "none",
-		HeartbeatSeconds: int(Heartbeat.Seconds()), MaxPayloadBytes: arcade.MaxFrameBytes, RetainedMessages: 256,
+		HeartbeatSeconds: int(socket.Heartbeat.Seconds()), MaxPayloadBytes: arcade.MaxFrameBytes, RetainedMessages: 256,
 		ResumeWindowSeconds: int(resumeWindow.Seconds()), ResumeToken: s.resumeToken, Resumed: resumed,
 	}))
 	if s.seat != nil {
@@ -216,8 +215,8 @@ func (t *Table) disconnect(s *session) {
 func (t *Table) revoke(s *session, reason string) {
 	delete(t.sessions, s.id)
 	if s.link != nil {
-		notice := []Message{message("control.revoked", arcade.Notice{Reason: reason})}
-		t.staged = append(t.staged, delivery{s.link, notice, &Closed{Reason: "control_revoked"}})
+		notice := []socket.Message{message("control.revoked", arcade.Notice{Reason: reason})}
+		t.staged = append(t.staged, delivery{s.link, notice, &socket.Closed{Reason: "control_revoked"}})
 		s.link = nil
 	}
 }

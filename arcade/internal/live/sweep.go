@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rung-ladder/rung/arcade/internal/socket"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
 
@@ -27,7 +28,7 @@ func (t *Table) sweep(now time.Time) {
 	switch {
 	case t.Match.Over():
 		if idle > lingering || len(t.sessions)+len(t.tickets) == 0 && idle > patience/6 {
-			t.close("match-over")
+			t.close(socket.MatchOver)
 		}
 	case idle > patience && !t.Match.InPlay():
 		t.Match.Series.Status = arcade.SeriesComplete

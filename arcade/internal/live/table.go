@@ -10,6 +10,7 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
+	"github.com/rung-ladder/rung/arcade/internal/socket"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -141,11 +142,11 @@ func (t *Table) do(operation func() error) error {
 	}
 	if err := t.save(); err != nil {
 		t.host.log.Warn("a live table could not be saved, and was let go", "match", t.Match.ID, "err", err)
-		t.close("owner-changed")
+		t.close(socket.OwnerChanged)
 		return unavailable()
 	}
 	for _, d := range t.staged {
-		d.link.push(d.messages, d.closing)
+		d.link.Push(d.messages, d.closing)
 	}
 	clear(t.staged)
 	t.staged = t.staged[:0]
@@ -191,7 +192,7 @@ func (t *Table) close(reason string) {
 	close(t.changed)
 	for _, s := range t.sessions {
 		if s.link != nil {
-			s.link.push(nil, &Closed{Reason: reason})
+			s.link.Push(nil, &socket.Closed{Reason: reason})
 		}
 	}
 	t.dismissBots()
