@@ -8,7 +8,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/throttle"
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 func rateOf(r config.Rates, given config.Rate, perSecond float64, burst int) throttle.Rate {

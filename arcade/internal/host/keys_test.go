@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"crypto/sha256"
 	"errors"
 	"io"
 	"net/http"
@@ -20,7 +21,6 @@ import (
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
-	"github.com/rung-ladder/rung/soma/web"
 )
 
 func (v venue) holding(token string) *client.Client {
@@ -158,11 +158,11 @@ func TestKeysThatSchema5StoredKeepWorking(t *testing.T) {
 	var ada, gone string
 	must(0, db.Pool.QueryRow(ctx, "INSERT INTO users (handle) VALUES ('ada') RETURNING id::text").Scan(&ada))
 	must(db.Pool.Exec(ctx, "INSERT INTO credentials (hash, user_id, kind, expires_at) VALUES ($1, $2, 'session', now() + interval '1 day')",
-		web.HashSecret("her session"), ada))
+		hashOf("her session"), ada))
 	must(0, db.Pool.QueryRow(ctx, "INSERT INTO users (handle, deleted_at) VALUES ('gone', now()) RETURNING id::text").Scan(&gone))
 	for name, actor := range map[string]string{"ada": ada, "gone": gone, "local": "local:bob", "jwt": "jwt:7"} {
 		must(db.Pool.Exec(ctx, `INSERT INTO arcade_access_keys (id, actor_id, token_hash, name, scopes, expires_at)
-			VALUES ('key_' || $1, $2, $3, $1, '{matches:play}', now() + interval '1 day')`, name, actor, web.HashSecret("arc_"+name)))
+			VALUES ('key_' || $1, $2, $3, $1, '{matches:play}', now() + interval '1 day')`, name, actor, hashOf("arc_"+name)))
 	}
 
 	v := venue{arcadetest.Start(t, somatest.Options{NoWorker: true, Configure: func(c *config.File) { c.DB, c.Arcade.LocalActors = db.URL, true }}), t}
@@ -183,4 +183,10 @@ func TestKeysThatSchema5StoredKeepWorking(t *testing.T) {
 	}
 	must(0, session.ChangePassword(ctx, client.PasswordChange{Password: "a new password"}))
 	unknown(whose("arc_ada"))
+}
+
+// hashOf is what every release has stored of a secret.
+func hashOf(secret string) []byte {
+	sum := sha256.Sum256([]byte(secret))
+	return sum[:]
 }

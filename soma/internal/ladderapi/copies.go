@@ -12,7 +12,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season/admission"
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 func (r *Routes) listCopies(ctx context.Context, _ *web.InSeason) (*route.JSON[client.CopyList], error) {

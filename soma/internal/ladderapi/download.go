@@ -10,7 +10,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // A storedFile is an answer that is sent from the database a part at a time.

@@ -24,7 +24,7 @@ import (
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season/stock"
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 func (r *Routes) gameRoutes() {

@@ -22,7 +22,7 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/frames"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/season/admission"
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // verdictWait is how long an upload waits for its verdict before it answers 202.

@@ -18,7 +18,7 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/season/rating"
 	"github.com/rung-ladder/rung/soma/internal/season/schedule"
 	"github.com/rung-ladder/rung/soma/internal/season/settings"
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 func (r *Routes) seasonRoutes() {

@@ -9,7 +9,7 @@ import (
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/internal/classlist"
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // A listRow is one person of a class list, on their way into a season.

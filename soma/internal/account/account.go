@@ -14,7 +14,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/throttle"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 // Who may make an account.

@@ -11,7 +11,7 @@ import (
 	"github.com/rung-ladder/rung/internal/sheet"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 func (s *Service) mountRoster() {

@@ -15,7 +15,7 @@ import (
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/web"
+	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 const tagSignIn = "Signing in"
