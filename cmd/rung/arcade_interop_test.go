@@ -22,8 +22,8 @@ func useQuickJS(t *testing.T) {
 func TestInteropARealtimeMatchResumesFromAtMostASecondBack(t *testing.T) {
 	useQuickJS(t)
 	ctx := t.Context()
-	survivor, victim, kill := liveNodes(t)
-	match, session := startLive(t, victim, survivor, "gam_example_rally", `{"points":999}`)
+	db, survivor, victim, kill := liveNodes(t)
+	match, session := startLive(t, db, victim, survivor, "gam_example_rally", `{"points":999}`)
 	var seen arcade.Observation
 	nextFrame(t, session, "observation.full", &seen)
 	check(t, session.Submit(ctx, session.Action(0, json.RawMessage(`{"id":"up"}`))))
@@ -31,7 +31,7 @@ func TestInteropARealtimeMatchResumesFromAtMostASecondBack(t *testing.T) {
 		nextFrame(t, session, "observation.full", &seen)
 	}
 	kill()
-	awaitTakeover(t, survivor, match.ID)
+	awaitTakeover(t, db, survivor, match.ID)
 	_, err := survivor.CancelMatch(ctx, match.ID)
 	check(t, err)
 

@@ -16,13 +16,13 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cmd/rung/internal/node"
 	"github.com/rung-ladder/rung/internal/config"
-	"github.com/rung-ladder/rung/internal/testenv"
+	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 // liveNodes starts a ladder, and `rung serve` on its database as a process that can be killed.
-func liveNodes(t *testing.T, games ...string) (survivor, victim *client.Arcade, kill func()) {
+func liveNodes(t *testing.T, games ...string) (db storetest.Database, survivor, victim *client.Arcade, kill func()) {
 	ladder := startLadder(t, somatest.Options{Games: games, Configure: func(c *config.File) { c.Arcade.LocalActors = true }})
 	data := t.TempDir()
 	config := "[arcade]\nlocal_actors = true\n[rates]\noff = true\n[sandbox]\ncache_dir = '" + testenv.CacheDir() + "'\n"
@@ -39,7 +39,7 @@ func liveNodes(t *testing.T, games ...string) (survivor, victim *client.Arcade, 
 		url = regexp.MustCompile(`http://127.0.0.1:\d+`).FindString(lines.Text())
 	}
 	ann := client.Options{Token: "local:ann"}
-	return client.NewArcade(ladder.URL+"/arcade", ann), client.NewArcade(url+"/arcade", ann), kill
+	return ladder.DB, client.NewArcade(ladder.URL+"/arcade", ann), client.NewArcade(url+"/arcade", ann), kill
 }
 
 func check(t *testing.T, errs ...error) {
@@ -53,10 +53,10 @@ func check(t *testing.T, errs ...error) {
 
 // startLive opens a match on one node, and takes both its seats through another.
 // The session is of the first seat that can move.
-func startLive(t *testing.T, owner, other *client.Arcade, game, configuration string) (arcade.Match, *client.LiveSession) {
+func startLive(t *testing.T, db storetest.Database, owner, other *client.Arcade, game, configuration string) (arcade.Match, *client.LiveSession) {
 	ctx := t.Context()
 	var releases []arcade.Release
-	testenv.Poll(t, "the game to be listed", func() bool {
+	db.Await(t, "the game to be listed", func() bool {
 		releases, _ = owner.Releases(ctx, game)
 		return releases != nil
 	})
@@ -87,8 +87,8 @@ func nextFrame(t *testing.T, session *client.LiveSession, kind string, payload a
 	}
 }
 
-func awaitTakeover(t *testing.T, survivor *client.Arcade, id string) (match arcade.Match) {
-	testenv.Poll(t, "the takeover", func() bool {
+func awaitTakeover(t *testing.T, db storetest.Database, survivor *client.Arcade, id string) (match arcade.Match) {
+	db.Await(t, "the takeover", func() bool {
 		match, _ = survivor.Match(t.Context(), id)
 		return match.OwnershipEpoch == 2
 	})
@@ -96,8 +96,8 @@ func awaitTakeover(t *testing.T, survivor *client.Arcade, id string) (match arca
 }
 
 func TestAnAcknowledgedMoveSurvivesItsNodesDeath(t *testing.T) {
-	survivor, victim, kill := liveNodes(t, "reversi")
-	match, session := startLive(t, victim, survivor, "gam_cartridge_reversi", `{}`)
+	db, survivor, victim, kill := liveNodes(t, "reversi")
+	match, session := startLive(t, db, victim, survivor, "gam_cartridge_reversi", `{}`)
 	var seen arcade.Observation
 	var result arcade.Result
 	nextFrame(t, session, "observation.full", &seen)
@@ -106,7 +106,7 @@ func TestAnAcknowledgedMoveSurvivesItsNodesDeath(t *testing.T) {
 	nextFrame(t, session, "action.result", &result)
 	kill()
 
-	if after := awaitTakeover(t, survivor, match.ID); after.StateSequence != 1 || after.Seats[0].Status != arcade.SeatDisconnected {
+	if after := awaitTakeover(t, db, survivor, match.ID); after.StateSequence != 1 || after.Seats[0].Status != arcade.SeatDisconnected {
 		t.Errorf("after the takeover: %+v", after)
 	}
 	again, err := survivor.Move(t.Context(), match.ID, action.SeatID, arcade.Move{ActionID: action.ActionID, Payload: action.Payload})

@@ -23,6 +23,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/postgres"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -128,19 +129,18 @@ func TestUpPlaysStopsAndGoesOn(t *testing.T) {
 			}
 		}
 
+		postgresGone := storetest.Hold(t, workerDB)
 		if err := syscall.Kill(-up.Process.Pid, end); err != nil { // A terminal signals the whole group.
 			t.Fatal(err)
 		}
 		if err := up.Wait(); err != nil && end != syscall.SIGKILL {
 			t.Fatalf("%v: %v", end, err)
 		}
-		testenv.Poll(t, "its Postgres to stop", func() bool {
-			pool, err := store.Open(t.Context(), workerDB, 1)
-			if err == nil {
-				pool.Close()
-			}
-			return err != nil
-		})
+		select {
+		case <-postgresGone:
+		case <-time.After(testenv.Patience):
+			t.Fatalf("%v: its Postgres goes on", end)
+		}
 	}
 }
 
@@ -213,8 +213,8 @@ func TestChaos(t *testing.T) {
 		t.Fatal(err)
 	}
 	owner := pg.URL(postgres.Owner, postgres.Database)
-	pool := succeed(store.Open(ctx, owner, 1))
-	defer pool.Close()
+	db := storetest.Watch(t, owner)
+	pool := db.Pool
 	config := filepath.Join(dir, "rung.toml")
 	if err := os.WriteFile(config, []byte("[rates]\noff = true\n[worker]\nslots = 1\nlease_seconds = 2\n"), 0o600); err != nil {
 		t.Fatal(err)
@@ -257,7 +257,7 @@ func TestChaos(t *testing.T) {
 		},
 		"restart": func(int) { pg.Stop(); pg = succeed(postgres.Start(ctx, database)) },
 		"outage": func(int) {
-			testenv.Poll(t, "a match in play", func() bool { return countRows(pool, "matches WHERE status = 'running'") > 0 })
+			db.Await(t, "a match in play", func() bool { return countRows(pool, "matches WHERE status = 'running'") > 0 })
 			pg.Stop()
 			time.Sleep(time.Minute)
 			pg = succeed(postgres.Start(ctx, database))
@@ -276,7 +276,7 @@ func TestChaos(t *testing.T) {
 			rng.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
 		}
 		mark := max(rated(), 0) + 10
-		testenv.Poll(t, "the ladder to go on", func() bool { return rated() >= mark })
+		db.Await(t, "the ladder to go on", func() bool { return rated() >= mark })
 		blows[deck[n%len(deck)]](rng.IntN(len(parts)))
 		dealt[deck[n%len(deck)]]++
 		if n == len(deck)/2 {
@@ -285,13 +285,13 @@ func TestChaos(t *testing.T) {
 		}
 	}
 
-	testenv.Poll(t, "the boards to go out of play", func() bool {
+	db.Await(t, "the boards to go out of play", func() bool {
 		return !slices.ContainsFunc([]string{"duel-2p", "pillars-2p"}, func(board string) bool {
 			_, err := l.Admin.ToggleBoard(ctx, id, board, false)
 			return err != nil
 		})
 	})
-	testenv.Poll(t, "the last matches", func() bool { return countRows(pool, "matches WHERE status IN ('pending', 'running', 'finished')") == 0 })
+	db.Await(t, "the last matches", func() bool { return countRows(pool, "matches WHERE status IN ('pending', 'running', 'finished')") == 0 })
 	total := rated()
 	t.Logf("%d matches, %d of them played more than once, through %v", total, countRows(pool, "matches WHERE attempts > 0"), dealt)
 	for query, want := range map[string]int{

@@ -81,12 +81,12 @@ func TestAFloodOfLargeUploads(t *testing.T) {
 	}
 	sent := make(chan error, 1)
 	go func() { sent <- senders.Wait() }()
-	for len(sent) == 0 || countRows(db.Pool, "versions WHERE status = 'testing'") > 0 {
+	db.Await(t, "every upload to be judged", func() bool {
 		if health, err := admin.Health(ctx); err != nil || health.Status != "ok" {
 			t.Fatalf("after %v: %+v, %v", time.Since(began), health, err)
 		}
-		time.Sleep(200 * time.Millisecond)
-	}
+		return len(sent) > 0 && countRows(db.Pool, "versions WHERE status = 'testing'") == 0
+	})
 	if err := <-sent; err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/testenv"
 )
 
@@ -42,6 +43,36 @@ func (db Database) Await(t testing.TB, what string, done func() bool) {
 		// A busy ladder commits without pause, and asking must leave it the cores.
 		time.Sleep(min(4*time.Since(asked), 100*time.Millisecond))
 	}
+}
+
+// Watch prepares a database of the test's own server, before it is migrated, for [Database.Await].
+func Watch(t testing.TB, url string) Database {
+	t.Helper()
+	pool, err := store.Open(t.Context(), url, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(pool.Close)
+	if _, err := pool.Exec(t.Context(), signals); err != nil {
+		t.Fatal(err)
+	}
+	return Database{URL: url, Pool: pool}
+}
+
+// Hold connects to a database. The channel is closed once the server, or the test's end, ends the connection.
+func Hold(t testing.TB, url string) <-chan struct{} {
+	t.Helper()
+	conn, err := pgconn.Connect(t.Context(), url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		defer conn.Close(context.Background())
+		_ = conn.WaitForNotification(t.Context()) // It listens for none.
+	}()
+	return ended
 }
 
 // listen signals once it is listening, and then for each change. It returns only with an error.

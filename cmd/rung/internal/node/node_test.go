@@ -47,11 +47,9 @@ func TestANodeOutlivesAnOutageThatBeginsAsItStarts(t *testing.T) {
 	}))
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	ended := make(chan error, 1)
+	ended, outage := make(chan error, 1), storetest.Hold(t, db.URL)
 	go func() {
-		for db.Pool.Ping(ctx) == nil {
-			time.Sleep(10 * time.Millisecond)
-		}
+		<-outage
 		ended <- n.Run(ctx)
 	}()
 	db.CutOff(t, 3*time.Second)
