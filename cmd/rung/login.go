@@ -13,7 +13,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rung-ladder/rung/cmd/internal/cli"
-	"github.com/rung-ladder/rung/cmd/rung/internal/node"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -34,11 +33,7 @@ through GitHub or another provider, make a token on your account's page and use 
 	cmd.MarkFlagsMutuallyExclusive("with-token", "handle")
 	cmd.MarkFlagsMutuallyExclusive("with-token", "sign-up")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		saved, err := readLogins()
-		if err != nil {
-			return err
-		}
-		base, _, err := serverURL(cmp.Or(append(args, os.Getenv("RUNG_SERVER"), saved.Current, node.DefaultListen)...))
+		saved, base, _, err := chooseServer(cmp.Or(args...))
 		if err != nil {
 			return err
 		}
@@ -131,11 +126,7 @@ func logoutCommand() *cobra.Command {
 	}
 	keep := cmd.Flags().Bool("keep-token", false, "forget the token here, and leave it working elsewhere")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		saved, err := readLogins()
-		if err != nil {
-			return err
-		}
-		base, _, err := serverURL(cmp.Or(append(args, os.Getenv("RUNG_SERVER"), saved.Current, node.DefaultListen)...))
+		saved, base, _, err := chooseServer(cmp.Or(args...))
 		if err != nil {
 			return err
 		}

@@ -45,13 +45,8 @@ func newBotCommand() *cobra.Command {
 func starterCommand(cmd *cobra.Command, usual string, draft func(*cartridge.Bundle, string) (starter.Files, error)) *cobra.Command {
 	name := gameFlag(cmd)
 	cmd.Args = cobra.MaximumNArgs(1)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, args []string) error {
 		dir := append(args, usual)[0]
-		l, err := openLocal()
-		if err != nil {
-			return err
-		}
-		defer l.Close()
 		game, err := l.Find(cmd.Context(), *name)
 		if err != nil {
 			return err
@@ -65,6 +60,6 @@ func starterCommand(cmd *cobra.Command, usual string, draft func(*cartridge.Bund
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Its README.md says:\n\n%s", plain(dir), files["README.md"])
 		return err
-	}
+	})
 	return cmd
 }

@@ -137,12 +137,16 @@ func withRemote(cmd *cobra.Command, body func(*cobra.Command, *remote, []string)
 	return cmd
 }
 
-func findRemote(server, tokenFile string) (*remote, error) {
-	saved, err := readLogins()
-	if err != nil {
-		return nil, err
+// chooseServer returns the saved logins, and the server that was named or else the usual one.
+func chooseServer(named string) (saved logins, base string, local bool, err error) {
+	if saved, err = readLogins(); err == nil {
+		base, local, err = serverURL(cmp.Or(named, os.Getenv("RUNG_SERVER"), saved.Current, node.DefaultListen))
 	}
-	base, local, err := serverURL(cmp.Or(server, os.Getenv("RUNG_SERVER"), saved.Current, node.DefaultListen))
+	return saved, base, local, err
+}
+
+func findRemote(server, tokenFile string) (*remote, error) {
+	saved, base, local, err := chooseServer(server)
 	if err != nil {
 		return nil, err
 	}

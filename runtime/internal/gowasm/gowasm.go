@@ -26,7 +26,6 @@ const (
 	firstFunction = 0x1000 // where functions start in the table
 	pcLocal       = 0
 	spLocal       = 1
-	spGlobal      = 0
 )
 
 var (
