@@ -28,6 +28,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	pool := storetest.ForExample() // Any *pgxpool.Pool on a ladder's database.
+	defer pool.Close()
 	w, err := worker.New(config.Worker{Name: "desk", Slots: 1}, pool, box, memory, slog.Default(), prometheus.NewRegistry())
 	if err != nil {
 		log.Fatal(err)
