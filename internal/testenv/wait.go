@@ -28,5 +28,6 @@ func Main(m *testing.M) {
 	goleak.VerifyTestMain(m,
 		// The package's Postgres lasts as long as the process.
 		goleak.IgnoreAnyFunction("github.com/rung-ladder/rung/internal/postgres.(*Server).watch"),
+		goleak.IgnoreAnyFunction("os/exec.(*Cmd).writerDescriptor.func1"), // It copies that server's log.
 	)
 }

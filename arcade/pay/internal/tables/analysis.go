@@ -97,10 +97,11 @@ type judged struct {
 }
 
 func (t *table) analyse(ctx context.Context, replay arcade.Replay) (any, error) {
-	rules, err := t.s.game(ctx, t.ReleaseID)
+	rules, giveBack, err := t.s.game(ctx, t.ReleaseID)
 	if err != nil {
 		return nil, err
 	}
+	defer giveBack()
 	g, err := newGame(ctx, rules, rounds.Setup{MatchID: t.ID, Seed: t.Seed, Configuration: replay.Configuration, Roster: replay.Roster})
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"runtime"
 	"time"
 
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
@@ -53,10 +54,12 @@ func newGame(ctx context.Context, rules *rounds.Game, setup rounds.Setup) (*game
 
 // deal starts the game, and plays again whatever was played before a restart.
 func (t *table) deal(ctx context.Context) error {
-	rules, err := t.s.game(ctx, t.ReleaseID)
+	rules, giveBack, err := t.s.game(ctx, t.ReleaseID)
 	if err != nil {
 		return err
 	}
+	// Sockets go on observing a table after it is settled, so the loan lasts as long as the table is in memory.
+	runtime.AddCleanup(t, func(giveBack func()) { giveBack() }, giveBack)
 	setup, err := t.setup(rules)
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/fetch"
+	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -49,14 +50,25 @@ func (s *Service) release(ctx context.Context, id string) (release *Release, arc
 	return release, row.Bundle, err
 }
 
-// game returns a release ready to play, and keeps it, so that a table never depends on the arcade again.
-func (s *Service) game(ctx context.Context, id string) (*rounds.Game, error) {
+// idleGames bounds the releases that stay compiled while no table plays them.
+const idleGames = 16
+
+func newGames() *lend.Cache[string, *rounds.Game] {
+	return lend.New[string](idleGames, func(game *rounds.Game) { game.Cartridge.Close() })
+}
+
+// game lends a release, ready to play, until giveBack is called.
+func (s *Service) game(ctx context.Context, id string) (game *rounds.Game, giveBack func(), err error) {
+	return s.games.Borrow(id, func() (*rounds.Game, int, error) {
+		game, err := s.loadGame(context.WithoutCancel(ctx), id)
+		return game, 1, err
+	})
+}
+
+// loadGame stores a release the first time, so that a table never depends on the arcade again.
+func (s *Service) loadGame(ctx context.Context, id string) (*rounds.Game, error) {
 	s.loading.Lock()
 	defer s.loading.Unlock()
-	if game := s.games[id]; game != nil {
-		return game, nil
-	}
-	ctx = context.WithoutCancel(ctx)
 	release, archive, err := s.release(ctx, id)
 	if err != nil {
 		return nil, err
@@ -77,11 +89,7 @@ func (s *Service) game(ctx context.Context, id string) (*rounds.Game, error) {
 	if err != nil {
 		return nil, err
 	}
-	game, err := load(ctx, s.config.Sandbox, release, bundle)
-	if err == nil {
-		s.games[id] = game
-	}
-	return game, err
+	return load(ctx, s.config.Sandbox, release, bundle)
 }
 
 // setup seats a table with the game's default configuration.

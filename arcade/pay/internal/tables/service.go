@@ -25,6 +25,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/records"
 	"github.com/rung-ladder/rung/internal/fetch"
+	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -65,12 +66,12 @@ type Service struct {
 	open map[string]*table // those not yet settled
 
 	creating, loading sync.Mutex
-	games             map[string]*rounds.Game
+	games             *lend.Cache[string, *rounds.Game]
 }
 
 // Start takes up every unsettled table. They are tended until ctx ends; then call [Service.Wait].
 func Start(ctx context.Context, l *records.Ledger, config Config) (_ *Service, err error) {
-	s := &Service{config: config, ledger: l, life: ctx, open: map[string]*table{}, games: map[string]*rounds.Game{}}
+	s := &Service{config: config, ledger: l, life: ctx, open: map[string]*table{}, games: newGames()}
 	if s.jobs, err = s.newQueue(); err != nil {
 		return nil, err
 	}
@@ -197,10 +198,11 @@ func (t *table) draft(ctx context.Context) error {
 	if t.Revenue, err = revenueOf(release, t.Economy); err != nil {
 		return err
 	}
-	game, err := t.s.game(ctx, t.ReleaseID)
+	game, giveBack, err := t.s.game(ctx, t.ReleaseID)
 	if err != nil {
 		return err
 	}
+	defer giveBack()
 	seats, err := game.Seats("player", json.RawMessage("{}"))
 	if t.Seats = len(seats); err != nil || t.Seats < 2 || t.Seats > 64 {
 		return refusal.Invalid.New("unfit_game", "a paid game has from 2 to 64 seats in its default configuration")
