@@ -8,7 +8,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma/internal/disk"
-	"github.com/rung-ladder/rung/soma/storage"
+	"github.com/rung-ladder/rung/soma/internal/storage"
 )
 
 // watchDisks returns the folder for uploads, and a watch on its disk and the database's.

@@ -31,13 +31,15 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/soma"
 )
 
 // A Catalog may be shared by goroutines.
 type Catalog struct {
-	pool    *pgxpool.Pool
-	queries *db.Queries
-	blobs   *blobs.Store
+	pool       *pgxpool.Pool
+	queries    *db.Queries
+	blobs      *blobs.Store
+	checkQuota func(ctx context.Context, actor string, bytes int) error
 	// box runs the ladder's cartridges and entries, and scripts the rules of projects.
 	box, scripts *sandbox.Sandbox
 	key          ed25519.PrivateKey
@@ -52,8 +54,11 @@ type Catalog struct {
 }
 
 // New makes the host's key if the database has none.
-func New(ctx context.Context, pool *pgxpool.Pool, games *kalam.Shelf, fetcher *fetch.Fetcher, memory *budget.Memory, box, scripts *sandbox.Sandbox) (*Catalog, error) {
-	c := &Catalog{pool: pool, queries: db.New(pool), blobs: blobs.New(pool), box: box, scripts: scripts, shelf: games, fetcher: fetcher, memory: memory}
+func New(ctx context.Context, frame soma.Frame, memory *budget.Memory, scripts *sandbox.Sandbox) (*Catalog, error) {
+	c := &Catalog{
+		pool: frame.DB, queries: db.New(frame.DB), blobs: blobs.New(frame.DB), checkQuota: frame.CheckQuota,
+		box: frame.Sandbox, scripts: scripts, shelf: frame.Shelf, fetcher: frame.Fetcher, memory: memory,
+	}
 	c.releases, _ = lru.New[string, *release](256) // It fails only for a size below 1.
 	c.drafts = lend.New[string](16, func(*cartridge.Bundle) {})
 	seed := make([]byte, ed25519.SeedSize)

@@ -13,7 +13,6 @@ import (
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/soma/storage"
 )
 
 const (
@@ -108,7 +107,7 @@ func (c *Catalog) Projects(ctx context.Context, actor string) ([]arcade.Project,
 
 // Create starts a project from a document or, given nil, from the starter game.
 func (c *Catalog) Create(ctx context.Context, actor string, doc *arcade.Document) (arcade.Project, error) {
-	if err := storage.Check(ctx, c.pool, actor, len(encode(doc))); err != nil {
+	if err := c.checkQuota(ctx, actor, len(encode(doc))); err != nil {
 		return arcade.Project{}, err
 	}
 	return c.create(ctx, arcade.NewID("prj"), actor, doc, nil)
@@ -143,7 +142,7 @@ func (c *Catalog) Fork(ctx context.Context, actor, releaseID string) (arcade.Pro
 	if err := c.CheckPublished(ctx, releaseID); err != nil {
 		return arcade.Project{}, err
 	}
-	if err := storage.Check(ctx, c.pool, actor, len(encode(source.Document))); err != nil {
+	if err := c.checkQuota(ctx, actor, len(encode(source.Document))); err != nil {
 		return arcade.Project{}, err
 	}
 	doc := source.Document
@@ -177,7 +176,7 @@ func (c *Catalog) checkRoom(ctx context.Context, actor, id string, need Permissi
 	if err != nil {
 		return err
 	}
-	return storage.Check(ctx, c.pool, p.OwnerID, more)
+	return c.checkQuota(ctx, p.OwnerID, more)
 }
 
 func isCurrent(p *arcade.Project, revision int) error {

@@ -15,7 +15,6 @@ import (
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/soma/storage"
 )
 
 const extensions = "https://arcade.agentcommons.io/extensions/"
@@ -152,7 +151,7 @@ func (c *Catalog) Publish(ctx context.Context, actor, id string, revision int) (
 
 // prepare checks that a revision can be played, and stores its cartridge.
 func (c *Catalog) prepare(ctx context.Context, p *arcade.Project) (bundleDigest string, err error) {
-	if err := storage.Check(ctx, c.pool, p.OwnerID, 0); err != nil {
+	if err := c.checkQuota(ctx, p.OwnerID, 0); err != nil {
 		return "", err
 	}
 	if !p.Document.HasRules() {

@@ -69,7 +69,7 @@ func New(ctx context.Context, frame soma.Frame, c Config) (_ *Server, err error)
 	if s.box, err = sandbox.New(config.Sandbox{Limits: frame.Sandbox.Config().Limits}); err != nil {
 		return nil, err
 	}
-	if s.Catalog, err = catalog.New(ctx, frame.DB, frame.Shelf, frame.Fetcher, c.Tables.Memory, frame.Sandbox, s.box); err != nil {
+	if s.Catalog, err = catalog.New(ctx, frame, c.Tables.Memory, s.box); err != nil {
 		return nil, err
 	}
 	if c.Examples != nil {

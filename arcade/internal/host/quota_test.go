@@ -7,9 +7,9 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/internal/arcadetest"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
-	"github.com/rung-ladder/rung/soma/storage"
 )
 
 func TestStudioAndLiveMatchesCountTowardTheQuota(t *testing.T) {
@@ -19,7 +19,7 @@ func TestStudioAndLiveMatchesCountTowardTheQuota(t *testing.T) {
 	project := must(studio.CreateProject(ctx, nil))
 	lobby := arcade.NewMatch{MatchRules: arcade.MatchRules{ReleaseID: "rel_tictactoe1"}}
 	must(studio.CreateMatch(ctx, lobby, "the first"))
-	must(0, storage.Collect(ctx, l.DB.Pool))
+	must(0, db.New(l.DB.Pool).MeasureLiveMatches(ctx))
 	use := must(ada.MyStorage(ctx))
 	if use.StudioBytes == 0 || use.LiveBytes == 0 || use.UsedBytes != use.StudioBytes+use.LiveBytes {
 		t.Fatalf("%+v", use)

@@ -13,7 +13,7 @@ import (
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/season/queue"
-	"github.com/rung-ladder/rung/soma/storage"
+	"github.com/rung-ladder/rung/soma/internal/storage"
 )
 
 // An Entry names an entry's files. They are hashed and stored before a season's

@@ -11,8 +11,8 @@ import (
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/storage"
 	"github.com/rung-ladder/rung/soma/somatest"
-	"github.com/rung-ladder/rung/soma/storage"
 )
 
 func TestTheCollectorDeletesWhatNothingNeeds(t *testing.T) {

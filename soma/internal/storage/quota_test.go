@@ -12,7 +12,7 @@ import (
 	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/storage"
+	"github.com/rung-ladder/rung/soma/internal/storage"
 )
 
 func TestEveryAccountHasAQuotaThatAnAdminCanChange(t *testing.T) {

@@ -1,5 +1,5 @@
-// Package storage keeps the files that users send, holds each account to its
-// quota, and deletes what nothing names.
+// Package storage holds each account to its quota for the files that it sends,
+// and lets go of the files that are no longer needed.
 package storage
 
 import (

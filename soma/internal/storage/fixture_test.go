@@ -10,9 +10,12 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
+
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 const game = "cycles"
 
