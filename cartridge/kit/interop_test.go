@@ -34,7 +34,7 @@ func TestInteropBuiltinGames(t *testing.T) {
 	for _, builtin := range games.Builtins() {
 		t.Run(builtin.Slug, func(t *testing.T) {
 			game := must(cartridge.Load(t.Context(), box, must(cartridge.Read(builtin.Files))))
-			report := append(must(kit.Test(t.Context(), game)), must(kit.Lint(t.Context(), "../games/"+builtin.Slug)))
+			report := append(must(kit.Test(t.Context(), game)), must(kit.Lint(t.Context(), "../games/"+builtin.Slug, os.Environ())))
 			if len(named(report, kit.Passed)) != len(report) {
 				t.Errorf("%v; skipped: %q", report.Err(), named(report, kit.Skipped))
 			}

@@ -85,8 +85,9 @@ func reportOf(outcomes []conform.Outcome, err error) (Report, error) {
 
 // Lint is the check that needs a game's source, in dir. It refuses Go that can
 // play differently on two runs: floats, iteration over a map, clocks and
-// unseeded randomness. It is skipped for a game in another language.
-func Lint(ctx context.Context, dir string) (Check, error) {
+// unseeded randomness. It is skipped for a game in another language. It runs the
+// go command with the variables of environ.
+func Lint(ctx context.Context, dir string, environ []string) (Check, error) {
 	const name, mostShown = "source", 20
 	src, err := source.Read(dir)
 	if err != nil {
@@ -95,7 +96,7 @@ func Lint(ctx context.Context, dir string) (Check, error) {
 	if src.Module != "" || src.IsScript() {
 		return Check{Name: name, Status: Skipped, Message: "only Go is read"}, nil
 	}
-	findings, err := lint.Run(ctx, dir)
+	findings, err := lint.Run(ctx, dir, environ)
 	if err != nil || len(findings) == 0 {
 		return Check{Name: name, Status: Passed, Message: "no floats, map iteration, clocks or unseeded randomness"}, err
 	}

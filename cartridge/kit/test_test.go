@@ -119,7 +119,7 @@ func TestEachCheckCatchesItsFaultAlone(t *testing.T) {
 }
 
 func TestLint(t *testing.T) {
-	check := must(kit.Lint(t.Context(), "testdata/careless"))
+	check := must(kit.Lint(t.Context(), "testdata/careless", os.Environ()))
 	findings := strings.Split(check.Message, "\n")
 	for i, line := range strings.Split(string(must(os.ReadFile("testdata/careless/main.go"))), "\n") {
 		if _, fault, ok := strings.Cut(line, " // "); ok {

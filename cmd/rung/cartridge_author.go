@@ -84,7 +84,7 @@ func testCartridge(ctx context.Context, l *local, name string) (kit.Report, erro
 	if err != nil {
 		return nil, err
 	}
-	source, err := kit.Lint(ctx, name)
+	source, err := kit.Lint(ctx, name, os.Environ())
 	if err != nil {
 		return nil, err
 	}

@@ -58,9 +58,9 @@ func (c *claim) measure(ctx context.Context, check store.Check) (store.Report, e
 	return store.Report{}, errors.New("the check is of a kind that this worker does not know")
 }
 
-// refusalIn reports a refusal as an answer, and leaves any other error a fault.
+// refusalIn reports a refusal of the input as an answer, and leaves any other error a fault.
 func refusalIn(err error) (store.Report, error) {
-	if refused, ok := refusal.As(err); ok {
+	if refused, ok := refusal.As(err); ok && refused.Class == refusal.Invalid {
 		return store.Report{Refusal: &refusal.Error{Code: refused.Code, Detail: refused.Detail}}, nil
 	}
 	return store.Report{}, err

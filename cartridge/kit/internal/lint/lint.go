@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,14 +15,14 @@ import (
 
 // Run reads the main package in dir, and whatever it imports from outside the
 // standard library. Each finding is "file:line: cause".
-func Run(ctx context.Context, dir string) (findings []string, err error) {
+func Run(ctx context.Context, dir string, environ []string) (findings []string, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
 	loaded, err := packages.Load(&packages.Config{
 		Context: ctx,
 		Dir:     dir,
-		Env:     append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "GOFLAGS=-trimpath", "GOWORK=off"),
+		Env:     slices.Concat(environ, []string{"GOOS=wasip1", "GOARCH=wasm", "GOFLAGS=-trimpath", "GOWORK=off"}),
 		Mode:    packages.LoadAllSyntax | packages.NeedModule,
 	}, ".")
 	if err != nil {

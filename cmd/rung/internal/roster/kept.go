@@ -6,15 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
-
-var digestPattern = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
 
 func (r *Roster) keptPath(digest string) string {
 	return filepath.Join(r.Home, "entries", strings.TrimPrefix(digest, "sha256:"))
@@ -42,7 +39,7 @@ func (r *Roster) kept(want string) ([]byte, error) {
 	if want == "" {
 		return nil, nil
 	}
-	if !digestPattern.MatchString(want) {
+	if !digest.Valid(want) {
 		return nil, fmt.Errorf("%.80q is not sha256: and 64 lower-case hex digits", want)
 	}
 	data, err := userfile.Read(r.keptPath(want), MaxFileBytes)
