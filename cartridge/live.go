@@ -31,7 +31,7 @@ type keptWave struct {
 	Seats []int           `json:"seats"`
 }
 
-// CallLive makes one raw call in the live form that docs/cartridge-abi.md gives. It
+// CallLive makes one raw call in the live form that docs/javascript-games.md gives. It
 // has the sizes of a long call, since one answer holds the state and every view, but
 // the time of an ordinary one.
 func (g *Game) CallLive(ctx context.Context, label string, input []byte) ([]byte, error) {

@@ -273,3 +273,23 @@ func TestBotsPlayEveryRoundOfASeries(t *testing.T) {
 		t.Errorf("the last round is %+v", replay.Commands)
 	}
 }
+
+// crasher is a program that traps as soon as it starts.
+const crasher = "\x00asm\x01\x00\x00\x00\x01\x04\x01\x60\x00\x00\x03\x02\x01\x00\x05\x03\x01\x00\x01" +
+	"\x07\x13\x02\x06memory\x02\x00\x06_start\x00\x00\x0a\x05\x01\x03\x00\x00\x0b"
+
+func TestABotThatCrashesIsStruckAsOnTheLadder(t *testing.T) {
+	t.Parallel()
+	game, bot := roundstest.Cycles(), loadEntry(t, entry.Files{Program: []byte(crasher)})
+	match := kalam.Match{Terms: game.Cartridge.Terms(), Seats: []kalam.Seat{{Entrant: bot}}}
+	match.Board, _ = game.Cartridge.Board("solo-1p")
+	want := must(kalam.Play(t.Context(), game.Cartridge, match)).Replay.Seats[0].StrikeCauses[0]
+
+	host := runWith(t, storetest.New(t), oneGame{game, map[string]kalam.Entrant{"crasher": bot}}, Config{})
+	oneTurn := arcade.MatchRules{Configuration: json.RawMessage(`{"board":"solo-1p","maxTurns":1}`)}
+	_, replay := finish(t, seatBots(t, host, "ann", oneTurn, "crasher"), game)
+	var got envelope.Strike
+	if must(0, json.Unmarshal(eventsOf(replay, "seat.struck")[0].Payload, &got)); got != want {
+		t.Errorf("the strike is %+v, and on the ladder %+v", got, want)
+	}
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/store/storetest"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -151,3 +152,5 @@ func TestLeavingALobbyDealsAgain(t *testing.T) {
 		t.Errorf("the replay has the seed that was seen, or %d checkpoints", len(replay.Checkpoints))
 	}
 }
+
+func TestMain(m *testing.M) { testenv.Main(m) }

@@ -15,7 +15,8 @@ const lingering = 10 * time.Minute
 func (t *Table) sweep(now time.Time) {
 	t.sweepSessions(now)
 	present := func(s *seat) bool { return s.Bot == nil && s.Status == arcade.SeatConnected || s.Plan.engaged() }
-	onlyBots := t.Match.Status == arcade.Running && !slices.ContainsFunc(t.seats, func(s *seat) bool { return s.Bot == nil })
+	awaited := func(s *seat) bool { return s.Bot == nil && !t.round.Forfeited(s.index) }
+	onlyBots := t.Match.Status == arcade.Running && !slices.ContainsFunc(t.seats, awaited)
 	if !t.Match.Over() && (onlyBots || slices.ContainsFunc(t.seats, present)) {
 		t.attend()
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/rung-ladder/rung/internal/terms"
 )
 
+const maxPayloadBytes = 192 << 10
+
 func checkValue(value []byte, maxBytes int) error {
 	if !utf8.Valid(value) {
 		return fmt.Errorf("the action is not UTF-8")

@@ -45,6 +45,8 @@ func (g *Game) rules() rules {
 	return turnRules{g}
 }
 
+const maxConfigurationBytes = 32 << 10
+
 // Seats checks a configuration, and returns the seats of a match that has it.
 // Their ids are sea_<stem>_<n>.
 func (g *Game) Seats(stem string, configuration json.RawMessage) ([]arcade.Seat, error) {

@@ -28,7 +28,7 @@ type sight struct {
 // A verdict is the rules' rejection of an action.
 type verdict struct{ Code, Detail string }
 
-// A reply is a cartridge's answer to one of the live calls of docs/cartridge-abi.md.
+// A reply is a cartridge's answer to one of the live calls of docs/javascript-games.md.
 type reply struct {
 	wave wave
 	// state is the whole position, secrets included. result is nil until the match is over.

@@ -46,6 +46,11 @@ func (r *Round) Observation(seat int) arcade.Observation {
 	return o
 }
 
+// Forfeited reports whether the round goes on without a seat, as far as its views tell.
+func (r *Round) Forfeited(seat int) bool {
+	return r.Position.Views != nil && r.Position.Views[seat].forfeited
+}
+
 // Blank gives the seats empty views if they have none, for rules that cannot be run.
 func (r *Round) Blank() {
 	if r.Position.Views == nil {

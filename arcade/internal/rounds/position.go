@@ -31,6 +31,8 @@ type View struct {
 	Legal    []json.RawMessage `json:"legal"`
 	Feedback json.RawMessage   `json:"feedback,omitempty"`
 	ToMove   bool              `json:"toMove"`
+	// forfeited is set for a seat that the referee will not ask again.
+	forfeited bool
 }
 
 func isAsked(v View) bool { return v.ToMove }

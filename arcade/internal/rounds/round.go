@@ -17,11 +17,8 @@ type Setup struct {
 	Roster        []arcade.RosterSeat `json:"roster"`
 }
 
+// Transitions between checkpoints, where there is not one for each.
 const (
-	maxConfigurationBytes = 32 << 10
-	maxPayloadBytes       = 192 << 10
-
-	// Transitions between checkpoints, where there is not one for each.
 	tickCheckpoints = 300
 	turnCheckpoints = 100
 )

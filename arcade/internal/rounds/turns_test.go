@@ -207,7 +207,7 @@ func TestALiveRoundAndTheLadderGiveTheSameResult(t *testing.T) {
 		{roundstest.Reversi, "small", 24, slices.Concat(junk, []string{`0`, `{"col":0,"row":0}`})},
 		{roundstest.Cycles, "duel-2p", 12, slices.Concat(junk, []string{`["-","-"]`, `["n"]`, `[]`})},
 		{roundstest.Cycles, "crossing-4p", 12, slices.Concat(junk, []string{`["-","-"]`, `["n"]`, `[]`})},
-		{roundstest.Fragile, "plain", 9, slices.Concat(junk, []string{`"crash"`, `"oil"`, `"water"`, `"then observe"`, `"then finish"`})},
+		{roundstest.Fragile, "plain", 9, slices.Concat(junk, []string{`"crash"`, `"oil"`, `"water"`, `"then observe"`, `"then frame"`, `"then finish"`})},
 	} {
 		t.Run(c.board, func(t *testing.T) {
 			t.Parallel()
@@ -217,7 +217,7 @@ func TestALiveRoundAndTheLadderGiveTheSameResult(t *testing.T) {
 				f.board, _ = f.game.Cartridge.Board(c.board)
 				random := rand.New(rand.NewPCG(seed, 1))
 				for range f.board.Players {
-					f.players = append(f.players, erratic{f.game, random.Uint64(), []float64{0, 0.3, 0.9, 1}[random.IntN(4)], c.odd})
+					f.players = append(f.players, erratic{game: f.game, seed: random.Uint64(), lapses: []float64{0, 0.3, 0.9, 1}[random.IntN(4)], odd: c.odd})
 				}
 				want := f.onTheLadder(t)
 				got, replay := f.live(t)

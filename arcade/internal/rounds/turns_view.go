@@ -40,7 +40,11 @@ func (m *match) ask(ctx context.Context, p *Position) error {
 		if err != nil && view.ToMove {
 			return badResult(err.Error())
 		}
-		p.Views[view.Seat] = View{State: view.JSON, Legal: []json.RawMessage{}, ToMove: view.ToMove && decides && m.Answers[view.Seat] == ""}
+		p.Views[view.Seat] = View{
+			State: view.JSON, Legal: []json.RawMessage{},
+			ToMove:    view.ToMove && decides && m.Answers[view.Seat] == "",
+			forfeited: m.referee.Seat(0, view.Seat).Forfeited,
+		}
 	}
 	return nil
 }

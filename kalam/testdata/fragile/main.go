@@ -12,6 +12,7 @@ import (
 func init() {
 	guest.Register(guest.Game{
 		Slug: "fragile",
+		Public: true,
 		Open: func(setup guest.Setup) (guest.Match, error) {
 			id, _ := setup.Board.Get("id").Text()
 			return &match{board: id}, nil
@@ -61,6 +62,12 @@ func (m *match) View(*guest.Writer, int) {
 	}
 }
 
+func (m *match) Frame(*guest.Writer) {
+	if m.kept == "then frame" {
+		panic("no frame")
+	}
+}
+
 func (m *match) Scores() []int {
 	if m.kept == "then finish" {
 		panic("no scores")
@@ -74,5 +81,4 @@ func (m *match) Pack(p *guest.Packer) {
 }
 
 func (m *match) Seats() int          { return 3 }
-func (m *match) Frame(*guest.Writer) {}
 func (m *match) Board(*guest.Writer) {}
