@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -15,6 +14,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 // CartridgeExtension tells a client a cartridge's slug, boards and head.
@@ -106,7 +106,7 @@ func (c *Catalog) cartridgeManifest(bundle *cartridge.Bundle) arcade.Manifest {
 func turnSpec(bundle *cartridge.Bundle) arcade.Spec {
 	mode := arcade.Simultaneous
 	views, _ := bundle.Observations()
-	if slices.ContainsFunc(views, func(view json.RawMessage) bool { return bytes.Contains(view, []byte(`"to_move"`)) }) {
+	if slices.ContainsFunc(views, func(view json.RawMessage) bool { return rawjson.Member(view, "to_move") != nil }) {
 		mode = arcade.TurnBased
 	}
 	players := max(1, rounds.DefaultBoard(bundle.Manifest).Players)

@@ -9,8 +9,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
 	"strings"
 	"sync"
 
@@ -22,7 +20,6 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/digest"
@@ -43,6 +40,8 @@ type Catalog struct {
 	// box runs the ladder's cartridges and entries, and scripts the rules of projects.
 	box, scripts *sandbox.Sandbox
 	key          ed25519.PrivateKey
+	// listings are those of the examples.
+	listings []listing
 
 	releases *lru.Cache[string, *release]
 	drafts   *lend.Cache[string, *cartridge.Bundle]
@@ -94,54 +93,6 @@ func (c *Catalog) seal(id string, m arcade.Manifest) (row db.InsertReleaseParams
 	text, err := arcade.Canonical(encode(m))
 	signature := arcade.Signature{Algorithm: "Ed25519", KeyID: c.keyID(), Value: base64.RawURLEncoding.EncodeToString(ed25519.Sign(c.key, text))}
 	return db.InsertReleaseParams{ID: id, GameID: m.Metadata.ID, Manifest: text, Signature: encode(signature)}, err
-}
-
-const (
-	// exampleOwner is no possible actor: an account's id is longer, and others have a prefix.
-	exampleOwner = "rung"
-	// The protocol's own tic-tac-toe has fixed ids, and is left out of the catalog.
-	ticTacToeFolder, ticTacToeStem = "tictactoe", "tictactoe1"
-)
-
-// PublishExamples releases each game folder of examples, unless it is released
-// as it stands. Their rules are built when they are first played.
-func (c *Catalog) PublishExamples(ctx context.Context, examples fs.FS) error {
-	folders, err := fs.ReadDir(examples, ".")
-	for i := 0; i < len(folders) && err == nil; i++ {
-		if err = c.publishExample(ctx, examples, folders[i].Name()); err != nil {
-			err = fmt.Errorf("the example %s: %w", folders[i].Name(), err)
-		}
-	}
-	return err
-}
-
-func (c *Catalog) publishExample(ctx context.Context, examples fs.FS, name string) error {
-	folder, err := fs.Sub(examples, name)
-	if err != nil {
-		return err
-	}
-	doc, err := script.ReadFolder(folder)
-	if err != nil {
-		return err
-	}
-	id := "prj_example_" + name
-	if name == ticTacToeFolder {
-		id = "prj_" + ticTacToeStem
-	}
-	if _, err := c.queries.InsertProject(ctx, encode(doc), id, exampleOwner, nil); err != nil {
-		return err
-	}
-	_, err = c.change(ctx, exampleOwner, id, owner, func(q *db.Queries, p *arcade.Project) error {
-		if p.Digest != doc.Digest() {
-			p.Revision, p.Document, p.Digest = p.Revision+1, doc, doc.Digest()
-			if err := q.ReviseProject(ctx, encode(doc), id); err != nil {
-				return err
-			}
-		}
-		_, err := c.insertRelease(ctx, q, p, nil)
-		return err
-	})
-	return err
 }
 
 // encode marshals values whose raw parts were parsed from JSON.

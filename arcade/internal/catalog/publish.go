@@ -19,12 +19,11 @@ import (
 
 const extensions = "https://arcade.agentcommons.io/extensions/"
 
-func releaseID(p *arcade.Project) string {
-	stem := arcade.Suffix(p.ID)
-	if stem == ticTacToeStem && p.Revision == 1 {
-		return "rel_" + stem
+func (c *Catalog) releaseID(p *arcade.Project) string {
+	if fixed := c.listingOf(p.ID).FirstRelease; fixed != "" && p.Revision == 1 {
+		return fixed
 	}
-	return fmt.Sprintf("rel_%s_%d_%.12s", stem, p.Revision, strings.TrimPrefix(p.Digest, "sha256:"))
+	return fmt.Sprintf("rel_%s_%d_%.12s", arcade.Suffix(p.ID), p.Revision, strings.TrimPrefix(p.Digest, "sha256:"))
 }
 
 func projectManifest(p *arcade.Project) arcade.Manifest {
@@ -80,7 +79,7 @@ func (c *Catalog) insertRelease(ctx context.Context, q *db.Queries, p *arcade.Pr
 	if err := c.oweRoyalties(ctx, p, &manifest); err != nil {
 		return false, err
 	}
-	row, err := c.seal(releaseID(p), manifest)
+	row, err := c.seal(c.releaseID(p), manifest)
 	if err != nil {
 		return false, err
 	}
@@ -102,7 +101,7 @@ func (c *Catalog) Draft(ctx context.Context, p *arcade.Project) (game *rounds.Ga
 	if err != nil {
 		return nil, nil, err
 	}
-	return &rounds.Game{ReleaseID: releaseID(p), Manifest: projectManifest(p), Cartridge: loaded, Document: &p.Document}, release, nil
+	return &rounds.Game{ReleaseID: c.releaseID(p), Manifest: projectManifest(p), Cartridge: loaded, Document: &p.Document}, release, nil
 }
 
 // Test runs the runtime test on a project's current revision.
@@ -145,7 +144,7 @@ func (c *Catalog) Publish(ctx context.Context, actor, id string, revision int) (
 	if err != nil {
 		return released, false, err
 	}
-	released, err = c.StudioRelease(ctx, releaseID(&p))
+	released, err = c.StudioRelease(ctx, c.releaseID(&p))
 	return released, fresh, err
 }
 

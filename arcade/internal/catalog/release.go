@@ -89,12 +89,13 @@ func (c *Catalog) Games(ctx context.Context) ([]arcade.Manifest, error) {
 	if err := c.listCartridges(ctx); err != nil {
 		return nil, err
 	}
-	rows, err := c.queries.Catalog(ctx, "gam_"+ticTacToeStem)
+	rows, err := c.queries.Catalog(ctx)
 	games := make([]arcade.Manifest, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		err = json.Unmarshal(rows[i], &games[i])
 	}
-	return slices.DeleteFunc(games, c.quarantined), err
+	hidden := func(m arcade.Manifest) bool { return c.quarantined(m) || c.listingOf(m.Metadata.ID).Unlisted }
+	return slices.DeleteFunc(games, hidden), err
 }
 
 // Releases returns a published game's latest manifest and its releases, the newest first.

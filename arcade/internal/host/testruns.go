@@ -83,7 +83,7 @@ func (s *Server) startRun(ctx context.Context, c *Call, id string, run testRun) 
 	if _, err := s.loadRun(ctx, c, id, &run); err == nil {
 		return s.playRun(ctx, c, id, run)
 	}
-	run.Request.ReleaseID, run.Request.Seed = cmp.Or(run.Request.ReleaseID, "rel_tictactoe1"), cmp.Or(run.Request.Seed, "arcade-test")
+	run.Request.ReleaseID, run.Request.Seed = cmp.Or(run.Request.ReleaseID, s.Catalog.DefaultTestRun()), cmp.Or(run.Request.Seed, "arcade-test")
 	played, err := s.playRun(ctx, c, id, run)
 	if err != nil {
 		return played, err

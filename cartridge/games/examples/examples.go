@@ -5,7 +5,8 @@ package examples
 
 import "embed"
 
-// Files has a folder for each game, as script.ReadFolder reads it.
+// Files has a folder for each game, as script.ReadFolder reads it. A listing.json
+// there tells a host the ids that the Arcade protocol fixes for the game.
 //
 //go:embed boxes bluff rally tictactoe
 var Files embed.FS

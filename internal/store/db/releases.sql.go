@@ -14,12 +14,12 @@ const catalog = `-- name: Catalog :many
 SELECT manifest FROM (
     SELECT DISTINCT ON (l.game_id) l.manifest, l.published_at, l.project_id
     FROM arcade_releases l LEFT JOIN arcade_projects p ON p.id = l.project_id
-    WHERE coalesce(p.published, true) AND l.game_id <> $1::text ORDER BY l.game_id, l.published_at DESC
+    WHERE coalesce(p.published, true) ORDER BY l.game_id, l.published_at DESC
 ) latest ORDER BY project_id IS NOT NULL, published_at DESC LIMIT 500
 `
 
-func (q *Queries) Catalog(ctx context.Context, hidden string) ([][]byte, error) {
-	rows, err := q.db.Query(ctx, catalog, hidden)
+func (q *Queries) Catalog(ctx context.Context) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, catalog)
 	if err != nil {
 		return nil, err
 	}

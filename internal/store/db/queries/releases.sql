@@ -23,7 +23,7 @@ SELECT coalesce(p.published, true)::boolean FROM arcade_releases l LEFT JOIN arc
 SELECT manifest FROM (
     SELECT DISTINCT ON (l.game_id) l.manifest, l.published_at, l.project_id
     FROM arcade_releases l LEFT JOIN arcade_projects p ON p.id = l.project_id
-    WHERE coalesce(p.published, true) AND l.game_id <> @hidden::text ORDER BY l.game_id, l.published_at DESC
+    WHERE coalesce(p.published, true) ORDER BY l.game_id, l.published_at DESC
 ) latest ORDER BY project_id IS NOT NULL, published_at DESC LIMIT 500;
 
 -- name: GameReleases :many
