@@ -14,7 +14,6 @@ import (
 	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/registry"
 	"github.com/rung-ladder/rung/internal/envelope"
-	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -46,8 +45,7 @@ func openLocal() (*local, error) {
 
 // openRegistry reads the list of games that the environment names, or else the usual one.
 func openRegistry(home string) (*registry.Registry, error) {
-	fetcher := fetch.New(fetch.Options{Environ: os.Environ()})
-	options := registry.Options{Home: home, Builtins: games.Builtins(), Download: fetcher.Download}
+	options := registry.Options{Home: home, Builtins: games.Builtins(), Download: cli.Fetcher("").Download}
 	for _, variable := range []string{"RUNG_REGISTRY", "TINYBRAINS_REGISTRY"} {
 		if options.File = os.Getenv(variable); options.File == "" {
 			continue
