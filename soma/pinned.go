@@ -13,7 +13,7 @@ import (
 
 // addPinned serves the outside files that the binary pins, so that competitors and workers need no registry.
 func (s *Server) addPinned(fetcher *fetch.Fetcher) {
-	s.fetcher = cmp.Or(fetcher, fetch.New(fetch.Options{})).Keeping(blobs.New(s.api.DB))
+	s.fetcher = cmp.Or(fetcher, fetch.New(fetch.Options{})).Keeping(blobs.New(s.api.DB), s.api.Log)
 	// All who download a file at once share one copy of it.
 	var kept sync.Map
 	for _, pin := range fetch.All() {

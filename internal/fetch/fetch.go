@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
@@ -40,6 +41,7 @@ type Fetcher struct {
 	options Options
 	env     environment
 	store   Store
+	log     *slog.Logger
 	flights *singleflight.Group
 	// pause is the first wait between tries, which then doubles.
 	pause time.Duration
@@ -50,10 +52,11 @@ func New(options Options) *Fetcher {
 	return &Fetcher{options: options, env: readEnvironment(options.Environ), flights: new(singleflight.Group), pause: 500 * time.Millisecond}
 }
 
-// Keeping returns a fetcher that looks in store first, and puts there what it fetches.
-func (f *Fetcher) Keeping(store Store) *Fetcher {
+// Keeping returns a fetcher that looks in store first, and puts there what it fetches. It is for a server,
+// whose visitors are not to learn its registry or its folders, so the cause of a failure goes to the log alone.
+func (f *Fetcher) Keeping(store Store, log *slog.Logger) *Fetcher {
 	keeping := *f
-	keeping.store = store
+	keeping.store, keeping.log = store, log
 	return &keeping
 }
 
@@ -72,8 +75,7 @@ func (f *Fetcher) Get(ctx context.Context, pin Pin) ([]byte, error) {
 		return nil, ctx.Err()
 	case result := <-flight:
 		if result.Err != nil {
-			return nil, refusal.Unavailable.New("FETCH_FAILED",
-				"%s could not be fetched: %v. With no network, run `rung fetch --to DIR` on another machine, and `rung fetch --from DIR` on this one", pin.Title, result.Err)
+			return nil, f.refuse(pin, result.Err)
 		}
 		data := result.Val.([]byte)
 		if f.store != nil {
@@ -81,6 +83,16 @@ func (f *Fetcher) Get(ctx context.Context, pin Pin) ([]byte, error) {
 		}
 		return data, nil
 	}
+}
+
+func (f *Fetcher) refuse(pin Pin, cause error) error {
+	const remedy = "`rung fetch --to DIR` on another machine, and `rung fetch --from DIR` on this one"
+	if f.log == nil {
+		return refusal.Unavailable.New("FETCH_FAILED", "%s could not be fetched: %v. With no network, run %s", pin.Title, cause, remedy)
+	}
+	f.log.Warn("a pinned file could not be fetched", "file", pin.Name(), "error", cause)
+	return refusal.Unavailable.New("FETCH_FAILED",
+		"%s could not be fetched, and the server's log says why. If the server has no network, its operator can run %s", pin.Title, remedy)
 }
 
 func (f *Fetcher) find(ctx context.Context, pin Pin) ([]byte, error) {

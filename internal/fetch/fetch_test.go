@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -187,9 +188,9 @@ func TestAFileIsDownloadedOnce(t *testing.T) {
 		}
 	}
 	first, store := machine(), memoryStore{}
-	want("a server", 1, New(first).Keeping(store))
+	want("a server", 1, New(first).Keeping(store, slog.Default()))
 	want("its cache folder", 1, New(first))
-	want("another server of the ladder", 1, New(machine()).Keeping(store))
+	want("another server of the ladder", 1, New(machine()).Keeping(store, slog.Default()))
 
 	competitor := machine()
 	competitor.Server = serve(t, func(w http.ResponseWriter, r *http.Request) {
@@ -199,7 +200,16 @@ func TestAFileIsDownloadedOnce(t *testing.T) {
 
 	store[enginePin.Digest] = []byte("spoilt")
 	must(0, os.WriteFile(New(competitor).path(enginePin), []byte("torn"), 0o600))
-	want("with every copy spoilt", 2, New(competitor).Keeping(store))
+	want("with every copy spoilt", 2, New(competitor).Keeping(store, slog.Default()))
+}
+
+func TestAServersVisitorsAreNotToldItsRegistry(t *testing.T) {
+	registry := serve(t, http.NotFound)
+	var logged bytes.Buffer
+	f := New(user(t, ".npmrc", "registry="+registry.URL)).Keeping(memoryStore{}, slog.New(slog.NewTextHandler(&logged, nil)))
+	if _, err := f.Get(t.Context(), enginePin); err == nil || strings.Contains(err.Error(), registry.URL) || !strings.Contains(logged.String(), registry.URL) {
+		t.Errorf("told %v, and logged %s", err, &logged)
+	}
 }
 
 func TestAVariableMayNameTheFile(t *testing.T) {

@@ -45,7 +45,7 @@ func (e *editorScript) serve(r *page.Request) (page.Answer, error) {
 	defer cancel()
 	script, err := e.get(ctx)
 	if err != nil && ctx.Err() != nil {
-		err = refusal.Unavailable.New("unavailable", "the server is still trying to fetch it; load this page again in a minute")
+		err = refusal.Unavailable.New("unavailable", "The server is still trying to fetch it; load this page again in a minute")
 	}
 	if err != nil {
 		return nil, err

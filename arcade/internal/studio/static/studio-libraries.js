@@ -8,7 +8,7 @@ async function load() {
     const response = await fetch(ADDRESS, { headers: { "Rung-Form": "1" } });
     return response.ok ? { libraries: await import(ADDRESS) } : { whyNot: (await response.json()).detail };
   } catch {
-    return { whyNot: "the server does not answer" };
+    return { whyNot: "The server does not answer" };
   }
 }
 

@@ -14,7 +14,7 @@ export class Plain {
    */
   constructor(host, onChange) {
     host.className = "plain";
-    host.append(make("p", { className: "notice" }, `This is a plain text area, because the code editor is missing: ${whyNot}.`), this.#area);
+    host.append(make("p", { className: "notice" }, `This is a plain text area, because the code editor is missing. ${whyNot}.`), this.#area);
     this.#area.oninput = () => onChange(this.name, this.#area.value);
   }
 
@@ -37,5 +37,6 @@ export class Plain {
     const end = lines.join("\n").length;
     this.#area.setSelectionRange(end - lines[lines.length - 1].length, end);
     this.#area.focus();
+    this.#area.scrollTop = (lines.length - 3) * parseFloat(getComputedStyle(this.#area).lineHeight);
   }
 }

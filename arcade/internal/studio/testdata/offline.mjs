@@ -25,6 +25,7 @@ await rules(page).fill(`// One\nconst = 2;\n${starter}`);
 await save(page, 2);
 await page.getByRole("alert").getByText(/rules\.js:2/).waitFor();
 assert.equal(await rules(page).evaluate((area) => area.value.slice(area.selectionStart, area.selectionEnd)), "const = 2;");
+assert.equal(await rules(page).evaluate((area) => area.scrollTop), 0);
 assert.deepEqual(await seriousFindings(page), []);
 if (given.screenshots) await page.screenshot({ path: `${given.screenshots}/studio/offline.png`, fullPage: true });
 
