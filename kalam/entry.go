@@ -20,8 +20,8 @@ import (
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-// An Entry is a model or a program, ready to play. Goroutines may share it.
-type Entry struct {
+// A loadedEntry is a model or a program, ready to play. Goroutines may share it.
+type loadedEntry struct {
 	*compiled
 	// memory, if set, is the budget on which a model's turns draw.
 	memory *budget.Memory
@@ -43,15 +43,14 @@ type compiled struct {
 	footprint footprint.Footprint
 }
 
-// LoadEntry compiles an entry's files, outside any [Shelf] or budget of memory, for as long as the sandbox lasts.
-//
-// Files that can never play give a [*refusal.Error] with admission's code.
-func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (*Entry, error) {
+// LoadEntry compiles an entry's files for as long as the sandbox lasts, outside any [Shelf] or
+// budget of memory. Files that can never play give a [*refusal.Error] with admission's code.
+func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (Entrant, error) {
 	c, err := compile(ctx, box, files)
 	if err != nil {
 		return nil, err
 	}
-	return &Entry{compiled: c, bufferBytes: footprint.AmpleBuffers, patience: 1}, nil
+	return &loadedEntry{compiled: c, bufferBytes: footprint.AmpleBuffers, patience: 1}, nil
 }
 
 func compile(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (_ *compiled, err error) {
@@ -84,7 +83,7 @@ func asRefusal(err error) error {
 }
 
 // Sign implements [Entrant].
-func (e *Entry) Sign(record *envelope.Seat) {
+func (e *loadedEntry) Sign(record *envelope.Seat) {
 	record.Kind, record.Digests = entry.KindModel, e.digests
 	if e.program != nil {
 		record.Kind = entry.KindProgram
@@ -92,7 +91,7 @@ func (e *Entry) Sign(record *envelope.Seat) {
 }
 
 // Sit implements [Entrant].
-func (e *Entry) Sit(ctx context.Context, terms terms.Terms, seat int) (Player, error) {
+func (e *loadedEntry) Sit(ctx context.Context, terms terms.Terms, seat int) (Player, error) {
 	if e.program != nil {
 		process, err := e.program.Start(ctx, terms, seat, newGuard(e.patience, terms.Program.MemoryBytes, guard.Slowness))
 		return &programPlayer{process, terms.Head}, err
@@ -110,7 +109,7 @@ func (e *Entry) Sit(ctx context.Context, terms terms.Terms, seat int) (Player, e
 var errNoHead = errors.New("the game has no head, so only programs can play it; give it one in games.toml or with its upload")
 
 type modelPlayer struct {
-	entry *Entry
+	entry *loadedEntry
 	seat  *model.Seat
 	terms terms.Terms
 	guard *guard.Guard

@@ -16,13 +16,18 @@ import (
 
 // A Match is all that decides a result, besides the game.
 type Match struct {
-	ID    string
+	// ID goes to the replay, and decides nothing.
+	ID string
+	// Board is the one that the match is played on.
 	Board cartridge.Board
-	Seed  uint64
+	// Seed is all the randomness that the game gets.
+	Seed uint64
+	// Terms are its limits, and the budgets of its seats.
 	Terms terms.Terms
+	// Seats has one for each of the board's players.
 	Seats []Seat
-	// Again makes this a second play of a recorded match. Each seat's Ruling is
-	// then an input, and no seat is ruled too slow anew: one that is ends the match with an error.
+	// Again makes this a second play of a recorded match. Each seat's Ruling is then
+	// an input. A seat that is too slow on any other turn ends the match with an error.
 	Again bool
 	// Watch, if set, is shown each action that a seat gives, with its view.
 	Watch func(turn int, view cartridge.View, action []byte)
@@ -33,9 +38,12 @@ type Match struct {
 
 // A Seat says who plays it.
 type Seat struct {
+	// Entrant makes the seat's player.
 	Entrant Entrant
-	// Label and Model go to the replay: a name to show, and a ladder's id.
-	Label, Model string
+	// Label is the name that the replay shows.
+	Label string
+	// Model is the id that a ladder gives the entry, for the replay. It may be empty.
+	Model string
 	// MaxWork, if set, caps a turn's work or fuel below the terms, as a weight class may.
 	MaxWork int64
 	// Ruling, in a match played [Match.Again], is the recorded seat's, if it has one.
@@ -43,8 +51,8 @@ type Seat struct {
 }
 
 // Play plays a match on the calling goroutine. No seat can make it fail: a
-// [*sandbox.Error] is the cartridge's fault, unless it is retryable, and any
-// other error is the platform's.
+// [*sandbox.Error] is the cartridge's fault, unless it timed out or the sandbox
+// was busy, and any other error is the platform's.
 func Play(ctx context.Context, game *cartridge.Game, match Match) (_ *playlog.Outcome, err error) {
 	if len(match.Seats) != match.Board.Players {
 		return nil, fmt.Errorf("the board %s seats %d, not %d", match.Board.ID, match.Board.Players, len(match.Seats))

@@ -8,8 +8,8 @@ import (
 	"github.com/rung-ladder/rung/internal/terms"
 )
 
-// An Entrant can take a seat, in any number of matches at once. An [*Entry] is
-// one; [Script] makes another.
+// An Entrant can take a seat, in any number of matches at once. [LoadEntry],
+// a [Shelf] and [Script] make them.
 type Entrant interface {
 	// Sit returns the player of one seat for one match.
 	Sit(ctx context.Context, terms terms.Terms, seat int) (Player, error)
@@ -25,5 +25,6 @@ type Player interface {
 	Act(ctx context.Context, turn int, view json.RawMessage) (json.RawMessage, error)
 	// Log returns what the player has written for its owner.
 	Log() []byte
+	// Close ends the player once its match is over.
 	Close() error
 }

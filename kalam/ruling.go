@@ -31,7 +31,7 @@ func newGuard(patience float64, memoryBytes int64, slowness func() float64) *gua
 // patient returns an entrant with the limits of time of a second play. They are
 // endless for a match of semantics 1, in which no seat was ever too slow.
 func patient(entrant Entrant, terms terms.Terms) Entrant {
-	e, ok := entrant.(*Entry)
+	e, ok := entrant.(*loadedEntry)
 	if !ok {
 		return entrant
 	}

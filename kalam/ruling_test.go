@@ -46,7 +46,7 @@ func TestAStallingSeatForfeitsAndItsReplaySaysSo(t *testing.T) {
 	}{"program": {cacheMisses(t), terms.LatestSemantics}, "adapter": {slowReader(500_000), 1}} {
 		t.Run(name, func(t *testing.T) {
 			entry := must(LoadEntry(t.Context(), box(), c.files))
-			entry.patience = impatience
+			entry.(*loadedEntry).patience = impatience
 			match := tinyMatch(1, 6, entry, scripted("[]"))
 			match.Terms = match.Terms.WithTurnMS(30)
 			match.Terms.Semantics = c.semantics
@@ -96,7 +96,7 @@ func TestASecondPlayTakesRulingsAndMakesNone(t *testing.T) {
 }
 
 func TestASecondPlayIsPatient(t *testing.T) {
-	entry := must(LoadEntry(t.Context(), box(), slowReader(10)))
+	entry := must(LoadEntry(t.Context(), box(), slowReader(10))).(*loadedEntry)
 	for semantics, least := range map[int]float64{1: 1e9, 2: 10} {
 		second := &secondPlayer{Seat: Seat{Entrant: entry}, terms: ants().Terms()}
 		second.terms.Semantics = semantics

@@ -51,7 +51,7 @@ func (s *Shelf) lendEntry(ctx context.Context, memory *budget.Memory, digests en
 	if err != nil {
 		return nil, nil, err
 	}
-	return &Entry{compiled: c, memory: memory, bufferBytes: s.bufferBytes, patience: 1}, release, nil
+	return &loadedEntry{compiled: c, memory: memory, bufferBytes: s.bufferBytes, patience: 1}, release, nil
 }
 
 func (s *Shelf) loadEntry(ctx context.Context, memory *budget.Memory, files entry.Files) (_ *compiled, weight int, _ error) {

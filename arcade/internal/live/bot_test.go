@@ -50,13 +50,13 @@ func (h hesitant) Act(ctx context.Context, turn int, view json.RawMessage) (json
 	}
 }
 
-func loadEntry(t *testing.T, files entry.Files) *kalam.Entry {
+func loadEntry(t *testing.T, files entry.Files) kalam.Entrant {
 	box := must(sandbox.New(config.Sandbox{}))
 	t.Cleanup(func() { box.Close() })
 	return must(kalam.LoadEntry(t.Context(), box, files))
 }
 
-func cornerer(t *testing.T) *kalam.Entry {
+func cornerer(t *testing.T) kalam.Entrant {
 	files, _ := roundstest.Reversi().Cartridge.Baseline("cornerer")
 	return loadEntry(t, files)
 }

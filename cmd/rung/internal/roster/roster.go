@@ -35,7 +35,7 @@ type Roster struct {
 	// Stderr takes notices, and the standard error of commands.
 	Stderr io.Writer
 
-	loaded map[entry.Digests]*kalam.Entry
+	loaded map[entry.Digests]kalam.Entrant
 }
 
 // Seat resolves a baseline's name, a model's folder, an .onnx file with
@@ -120,7 +120,7 @@ func ReadModel(graph, manifest string) (files entry.Files, err error) {
 }
 
 // Load compiles an entry and keeps its files.
-func (r *Roster) Load(ctx context.Context, files entry.Files) (*kalam.Entry, error) {
+func (r *Roster) Load(ctx context.Context, files entry.Files) (kalam.Entrant, error) {
 	digests := files.Digests()
 	if loaded, ok := r.loaded[digests]; ok {
 		return loaded, nil
@@ -130,7 +130,7 @@ func (r *Roster) Load(ctx context.Context, files entry.Files) (*kalam.Entry, err
 		return nil, err
 	}
 	if r.loaded == nil {
-		r.loaded = map[entry.Digests]*kalam.Entry{}
+		r.loaded = map[entry.Digests]kalam.Entrant{}
 	}
 	r.loaded[digests] = loaded
 	return loaded, r.keep(files)
