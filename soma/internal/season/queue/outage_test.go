@@ -17,9 +17,10 @@ func TestALeaseStandsStillWhileTheDatabaseIsAway(t *testing.T) {
 	p := l.Puppet("patient")
 	match := p.Pending()
 	token := p.Claim(match, 60_000)
-	// What is left of the lease is less than the outage, and more than the reaper needs to run again.
-	l.Exec("UPDATE matches SET lease_expires_at = now() + interval '14 seconds' WHERE id = $1", match)
-	l.DB.CutOff(t, 15*time.Second)
+	// This is how an outage of 15 seconds leaves a lease that had 14 to run.
+	l.Exec(`WITH away AS (UPDATE reaper SET ran_at = now() - interval '15 seconds')
+		UPDATE matches SET lease_expires_at = now() - interval '1 second' WHERE id = $1`, match)
+	l.DB.CutOff(t, 0)
 
 	l.DB.Await(t, "the reaper", func() bool { return l.Count("reaper WHERE ran_at > now() - interval '5 seconds'") == 1 })
 	l.DB.Await(t, "the worker to connect", func() bool {

@@ -1,4 +1,4 @@
-package season_test
+package soma_test
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/season/seasontest"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
 
@@ -44,7 +43,7 @@ func TestARestartKeepsTheAdminAccountShut(t *testing.T) {
 			if !isAdmin(recovered) || isAdmin(l.Admin) || isAdmin(session) {
 				t.Error("the new token is not the only way in")
 			}
-			seasontest.Refused(l.Anonymous.SignIn(ctx, "admin", somatest.Password))(t, "wrong_password")
+			refused(t, failure(l.Anonymous.SignIn(ctx, "admin", somatest.Password)), "wrong_password")
 			lines := must(ada.AuditLog(ctx, client.Page{})).Lines
 			if !slices.ContainsFunc(lines, func(line client.AuditLine) bool { return line.Action == "user.recover" && line.Subject == "admin" }) {
 				t.Errorf("the recovery left no line: %+v", lines)
