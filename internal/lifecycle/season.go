@@ -31,6 +31,15 @@ const (
 	RoundCancelled RoundState = "cancelled"
 )
 
+// A GauntletState says whether a gauntlet's marks are final.
+type GauntletState string
+
+// The states of a gauntlet.
+const (
+	GauntletRunning GauntletState = "running"
+	GauntletDone    GauntletState = "done"
+)
+
 // An Outcome is how finals ended. It is empty until they have.
 type Outcome string
 

@@ -17,6 +17,17 @@ const (
 	Disqualified VersionStatus = "disqualified" // out of the season; its results are void
 )
 
+// A Phase tells an owner more than the status does, of a version that waits or plays.
+type Phase string
+
+// The phases of a version, in their order.
+const (
+	Queued        Phase = "queued"    // testing, and no worker has taken it
+	Verifying     Phase = "verifying" // testing, on a worker
+	AwaitingTrial Phase = "awaiting_trial"
+	OnTheLadder   Phase = "on_the_ladder"
+)
+
 // A Transition is something that happens to a version.
 type Transition string
 

@@ -6,6 +6,8 @@ import (
 	"mime/multipart"
 	"net/http"
 	"time"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
 // A Model is a named entry of one owner in one game, whether a network or a program.
@@ -78,7 +80,7 @@ type Version struct {
 }
 
 // Decided reports whether the version is through admission and trial, either way.
-func (v Version) Decided() bool { return v.Status != "testing" && v.Status != "verified" }
+func (v Version) Decided() bool { return !lifecycle.VersionStatus(v.Status).Waiting() }
 
 // A Trial is the unrated match that a new version must get through.
 type Trial struct {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"slices"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
 // Progress is how far the finals have come.
@@ -27,5 +29,8 @@ func (c *Client) CutFinalsShort(ctx context.Context, id SeasonID, confirmed bool
 // FinalsBegun reports whether a season's finals have started, which brings out its hidden boards.
 func (c *Client) FinalsBegun(ctx context.Context, id SeasonID) (bool, error) {
 	rounds, err := c.Rounds(ctx, id)
-	return slices.ContainsFunc(rounds, func(r Round) bool { return r.Kind == "finals" && (r.State == "running" || r.State == "ended") }), err
+	return slices.ContainsFunc(rounds, func(r Round) bool {
+		state := lifecycle.RoundState(r.State)
+		return lifecycle.RoundKind(r.Kind) == lifecycle.Finals && (state == lifecycle.RoundRunning || state == lifecycle.RoundEnded)
+	}), err
 }

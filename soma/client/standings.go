@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"time"
+
+	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
 // A Leaderboard is a page of a season's table.
@@ -203,7 +205,7 @@ func (c *Client) Gauntlet(ctx context.Context, id SeasonID, number int) (Gauntle
 func (c *Client) AwaitGauntlet(ctx context.Context, id SeasonID, number int, seen func(Gauntlet)) (Gauntlet, error) {
 	return follow(ctx,
 		func() (Gauntlet, error) { return c.Gauntlet(ctx, id, number) },
-		func(g Gauntlet) bool { return g.State == "done" }, seen)
+		func(g Gauntlet) bool { return g.State == string(lifecycle.GauntletDone) }, seen)
 }
 
 // GauntletCSV returns a gauntlet's rows for a spreadsheet.

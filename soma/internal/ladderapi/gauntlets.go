@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -24,9 +25,9 @@ func (r *Routes) gauntletRoutes() {
 
 func describeGauntlet(row db.GauntletsRow) client.Gauntlet {
 	g := row.Gauntlet
-	out := client.Gauntlet{Number: g.Number, State: "running", Matches: g.Matches, Ended: g.Matches - row.Waiting, CreatedAt: g.CreatedAt}
+	out := client.Gauntlet{Number: g.Number, State: string(lifecycle.GauntletRunning), Matches: g.Matches, Ended: g.Matches - row.Waiting, CreatedAt: g.CreatedAt}
 	if g.FrozenAt != nil {
-		out.State = "done"
+		out.State = string(lifecycle.GauntletDone)
 	}
 	return out
 }
@@ -52,7 +53,7 @@ func (r *Routes) getGauntlet(ctx context.Context, in *inGauntlet) (*route.JSON[c
 		return nil, cmp.Or(err, refusal.Unknown("gauntlet"))
 	}
 	gauntlet := describeGauntlet(found[0])
-	if gauntlet.State != "done" {
+	if gauntlet.State != string(lifecycle.GauntletDone) {
 		return route.Reply(gauntlet, nil)
 	}
 	rows, err := r.db.GauntletRows(ctx, found[0].Gauntlet.ID)
@@ -72,7 +73,7 @@ func (r *Routes) getGauntletCSV(ctx context.Context, in *inGauntlet) (*file, err
 		return nil, err
 	}
 	g := answer.Body
-	if g.State != "done" {
+	if g.State != string(lifecycle.GauntletDone) {
 		return nil, refusal.Conflict.New("gauntlet_running", "%d of its %d matches have ended", g.Ended, g.Matches)
 	}
 	rows := [][]any{{

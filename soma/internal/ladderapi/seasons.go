@@ -212,7 +212,7 @@ func (r *Routes) listRounds(ctx context.Context, _ *web.InSeason) (*route.JSON[c
 func (r *Routes) scheduleRound(ctx context.Context, in *seasonBody[client.RoundPlan]) (*route.JSON[client.Round], error) {
 	var round db.Round
 	err := r.edit(ctx, func(t *season.Tx) (err error) {
-		round, err = schedule.ScheduleRound(ctx, t, in.Body)
+		round, err = schedule.AddRound(ctx, t, in.Body)
 		return err
 	})
 	return route.Reply(describeRound(round), err)

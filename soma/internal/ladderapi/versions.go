@@ -72,7 +72,7 @@ func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s season.S
 	insider := caller.Owns(v.OwnerID) || caller.AdminOf(s.ID)
 	out := client.Version{
 		VersionID: v.ID.String(), ModelID: v.ModelID.String(), Model: row.Model, Owner: row.Owner, OwnerName: row.OwnerName, Game: s.Game, Season: s.Slug,
-		Version: v.Number, Kind: v.Kind, Status: string(v.Status), Phase: phase(row), RejectReason: v.RejectCode,
+		Version: v.Number, Kind: v.Kind, Status: string(v.Status), Phase: string(phase(row)), RejectReason: v.RejectCode,
 		Class: v.Class, SizeBytes: v.SizeBytes, ParamCount: v.ParamCount, Work: v.Work, Ratings: append([]client.Rating{}, ratings...),
 		Baseline: v.Baseline, Final: v.Chosen, Mine: caller.Owns(v.OwnerID), Note: v.Note,
 		Downloadable: insider || s.ClosedAt != nil && s.Spec.Rules.Entries.PublishAfterClose,
@@ -107,12 +107,15 @@ func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s season.S
 	return out
 }
 
-func phase(row db.DescribeVersionsRow) string {
+// phase falls back on the status, for a version that neither waits nor plays.
+func phase(row db.DescribeVersionsRow) lifecycle.Phase {
 	if row.Verifying {
-		return "verifying"
+		return lifecycle.Verifying
 	}
-	phases := map[lifecycle.VersionStatus]string{lifecycle.Testing: "queued", lifecycle.Verified: "awaiting_trial", lifecycle.Active: "on_the_ladder"}
-	return cmp.Or(phases[row.Version.Status], string(row.Version.Status))
+	phases := map[lifecycle.VersionStatus]lifecycle.Phase{
+		lifecycle.Testing: lifecycle.Queued, lifecycle.Verified: lifecycle.AwaitingTrial, lifecycle.Active: lifecycle.OnTheLadder,
+	}
+	return cmp.Or(phases[row.Version.Status], lifecycle.Phase(row.Version.Status))
 }
 
 func (r *Routes) getVersion(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -32,11 +33,14 @@ func byRank(players []client.Player) []client.Player {
 // tone is the class that colours a status of any kind.
 func tone(status string) string {
 	switch status {
-	case "open", "active", "on_the_ladder", "accepted", "rated", "done":
+	case string(lifecycle.SeasonOpen), string(lifecycle.Active), string(lifecycle.OnTheLadder),
+		string(lifecycle.Accepted), string(lifecycle.MatchRated), string(lifecycle.GauntletDone):
 		return "good"
-	case "rejected", "refused", "failed", "disqualified", "voided":
+	case string(lifecycle.Rejected), string(lifecycle.Disqualified), string(lifecycle.Refused),
+		string(lifecycle.MatchFailed), string(lifecycle.MatchVoided):
 		return "bad"
-	case "checking", "queued", "verifying", "awaiting_trial", "pending", "claimed", "running", "settling", "scheduled":
+	case string(lifecycle.Checking), string(lifecycle.Queued), string(lifecycle.Verifying), string(lifecycle.AwaitingTrial),
+		string(lifecycle.MatchPending), string(lifecycle.MatchRunning), string(lifecycle.SeasonSettling), string(lifecycle.SeasonScheduled):
 		return "busy"
 	}
 	return ""

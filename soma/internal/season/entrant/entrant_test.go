@@ -85,7 +85,7 @@ func TestARemovedParticipantTakesNoPlace(t *testing.T) {
 	for _, visibility := range []string{"private", "public"} {
 		t.Run(visibility, func(t *testing.T) {
 			l, ctx := seasontest.Start(t, somatest.Options{}), t.Context()
-			c := seasontest.Class{l, l.Season(t, seasontest.Game, seasontest.Brief(table{"closure": table{"policy": "finals"}}, table{"visibility": visibility}), seasontest.OneRival)}
+			c := seasontest.Class{Ladder: l, ID: l.Season(t, seasontest.Game, seasontest.Brief(table{"closure": table{"policy": "finals"}}, table{"visibility": visibility}), seasontest.OneRival)}
 			c.List("ada", "bob")
 			first, second := must(c.Send("ada", "", "hers")), must(c.Send("ada", "", "hers"))
 			must(c.As("ada").ChooseFinal(ctx, first.VersionID))
@@ -151,7 +151,7 @@ func TestAStoredSeasonWhereSomeStandTwice(t *testing.T) {
 func TestTeamsAreFixedOnceASeasonIsToldToClose(t *testing.T) {
 	l, ctx := seasontest.Start(t, somatest.Options{NoWorker: true}), t.Context()
 	stop := l.Worker(t, "only")
-	c := seasontest.Class{l, l.Season(t, seasontest.Game, seasontest.Brief(nil), seasontest.OneRival)}
+	c := seasontest.Class{Ladder: l, ID: l.Season(t, seasontest.Game, seasontest.Brief(nil), seasontest.OneRival)}
 	c.Team("crew", "ada", "bob")
 	must(c.Send("ada", "crew", "ours"))
 	late := c.As("cy")

@@ -60,7 +60,7 @@ func TestARetiredEntryComesBack(t *testing.T) {
 func TestAVersionThatWasWaitingIsJudgedWhenItComesBack(t *testing.T) {
 	l, ctx := seasontest.Start(t, somatest.Options{NoWorker: true}), t.Context()
 	stop := l.Worker(t, "first")
-	c := seasontest.Class{l, l.Season(t, seasontest.Game, seasontest.Brief(nil), seasontest.OneRival)}
+	c := seasontest.Class{Ladder: l, ID: l.Season(t, seasontest.Game, seasontest.Brief(nil), seasontest.OneRival)}
 	stop()
 	v := must(c.Submit(c.As("ada"), c.ID, "hers", seasontest.FreshBot()))
 	must(c.As("ada").ChangeModel(ctx, v.ModelID, client.ModelChange{Retired: new(true)}))

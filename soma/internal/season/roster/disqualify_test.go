@@ -95,7 +95,7 @@ func TestDisqualifyingParticipants(t *testing.T) {
 
 func TestADisqualificationHoldsWithoutAnEntryInAnOpenSeason(t *testing.T) {
 	l, ctx := seasontest.Start(t, somatest.Options{}), t.Context()
-	c := seasontest.Class{l, l.Season(t, seasontest.Game, seasontest.Brief(nil), seasontest.OneRival)}
+	c := seasontest.Class{Ladder: l, ID: l.Season(t, seasontest.Game, seasontest.Brief(nil), seasontest.OneRival)}
 	disqualify := func(handle string) {
 		must(c.Admin.AddDisqualification(ctx, c.ID, client.NewDisqualification{Participant: handle, Reason: "cheated"}))
 	}

@@ -159,7 +159,7 @@ func TestOneSeatIsDecidedOnSeedsThatNobodyHasSeen(t *testing.T) {
 	for _, ending := range []string{"settle", "deadline", "admin", "finals", "early"} {
 		t.Run(ending, func(t *testing.T) {
 			t.Parallel()
-			l, ctx := seasontest.Ladder{shared.Ladder, t}, t.Context()
+			l, ctx := seasontest.Ladder{Ladder: shared.Ladder, T: t}, t.Context()
 			rules := table{"pairing": table{"solo_seeds": 3}, "execution": table{"max_turns": 30}}
 			if ending != "early" {
 				rules["closure"] = table{"policy": ending}
@@ -228,7 +228,7 @@ func TestABoardThatComesLateGetsMatchesOrAReason(t *testing.T) {
 func TestAnEntryThatReturnsDuringTheFinalsMeetsItsRivals(t *testing.T) {
 	l, ctx := seasontest.Start(t, somatest.Options{NoWorker: true}), t.Context()
 	stop := l.Worker(t, "only")
-	c := seasontest.Class{l, l.Season(t, seasontest.Game, seasontest.Brief(table{"closure": table{"policy": "finals"}}, table{"entry": "restricted"}), seasontest.OneRival)}
+	c := seasontest.Class{Ladder: l, ID: l.Season(t, seasontest.Game, seasontest.Brief(table{"closure": table{"policy": "finals"}}, table{"entry": "restricted"}), seasontest.OneRival)}
 	c.List("ada", "bob")
 	ada, bob := must(c.Send("ada", "", "hers")), must(c.Send("bob", "", "his"))
 	stop()

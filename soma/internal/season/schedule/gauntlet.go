@@ -100,10 +100,10 @@ func planGauntlet(ctx context.Context, t *season.Tx, plan client.GauntletPlan) (
 
 // courseOf is one version's matches. Its seat moves on with the seed, and the
 // baseline takes all the others.
-func courseOf(t *season.Tx, gauntlet, version uuid.UUID, boards []db.BoardsRow, baselines []uuid.UUID, count int) (bookings []queue.Booking) {
+func courseOf(t *season.Tx, gauntlet, version uuid.UUID, boards []db.BoardsRow, baselines []uuid.UUID, seeds int) (bookings []queue.Booking) {
 	for _, board := range boards {
 		for _, baseline := range baselines {
-			for k := range count {
+			for k := range seeds {
 				b := queue.Booking{Board: board.ID, Seeds: queue.SharedSeeds(t, "gauntlet", gauntlet, board.ID, k), Candidate: k % board.Players}
 				b.Versions = slices.Repeat([]uuid.UUID{baseline}, board.Players)
 				b.Versions[b.Candidate] = version

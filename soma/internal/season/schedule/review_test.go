@@ -50,7 +50,7 @@ func matchesOf(played [][]uuid.UUID, versions ...uuid.UUID) (count int) {
 
 func scheduleRound(b *seasontest.Bench, kind lifecycle.RoundKind, games int) error {
 	return b.Try(func(ctx context.Context, t *season.Tx) error {
-		_, err := schedule.ScheduleRound(ctx, t, client.RoundPlan{Kind: string(kind), Games: games})
+		_, err := schedule.AddRound(ctx, t, client.RoundPlan{Kind: string(kind), Games: games})
 		return err
 	})
 }

@@ -22,8 +22,8 @@ const maxScheduledRounds = 100
 
 func isFinals(round db.Round) bool { return round.Kind == lifecycle.Finals }
 
-// ScheduleRound plans a round, or the finals for a time after every deadline.
-func ScheduleRound(ctx context.Context, t *season.Tx, plan client.RoundPlan) (db.Round, error) {
+// AddRound plans a round, or the finals for a time after every deadline.
+func AddRound(ctx context.Context, t *season.Tx, plan client.RoundPlan) (db.Round, error) {
 	if err := t.RequireExtendable(ctx); err != nil {
 		return db.Round{}, err
 	}

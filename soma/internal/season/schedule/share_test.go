@@ -81,7 +81,7 @@ type field struct {
 }
 
 func newField(t *testing.T, withHostile bool) field {
-	f := field{Ladder: seasontest.Ladder{somatest.Start(t, somatest.Options{Games: []string{"ants"}}), t}, owners: map[string]*client.Client{}}
+	f := field{Ladder: seasontest.Ladder{Ladder: somatest.Start(t, somatest.Options{Games: []string{"ants"}}), T: t}, owners: map[string]*client.Client{}}
 	f.ID = f.Season(t, "ants", table{"rules": table{
 		"execution": table{"max_turns": 40, "turn_ms": 50}, "pairing": table{"burst": 1, "steady_cap": 0},
 	}}, client.Shipped{Boards: []string{"basic-tiny-2p"}})
@@ -192,7 +192,7 @@ func TestHonestPaceAmongHostileEntries(t *testing.T) {
 
 func TestASecondPlayTakesARulingAsGiven(t *testing.T) {
 	t.Parallel()
-	l := seasontest.Ladder{somatest.Start(t, somatest.Options{Games: []string{"ants"}}), t}
+	l := seasontest.Ladder{Ladder: somatest.Start(t, somatest.Options{Games: []string{"ants"}}), T: t}
 	l.Worker(t, "second")
 	l.DB.Await(t, "both workers", func() bool { return l.Count("live_workers") == 2 })
 	id := l.Season(t, "ants", table{"rules": table{
