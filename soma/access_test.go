@@ -2,8 +2,8 @@ package soma_test
 
 import (
 	"encoding/json"
-	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"regexp"
@@ -14,14 +14,6 @@ import (
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
-
-// must returns v, and ends the test with a trace that names the line if err is not nil.
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // A course is a private season in which the competitor "c" has an entry that has played.
 type course struct {
@@ -43,9 +35,10 @@ func (c *course) signIn(t *testing.T, who string) string {
 
 func startCourse(t *testing.T) *course {
 	ctx := t.Context()
-	provider := newFakeProvider(t)
+	issuer := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(issuer.Close)
 	c := &course{tokens: map[string]string{}, Ladder: somatest.Start(t, somatest.Options{Games: []string{"cycles"}, Configure: func(c *config.File) {
-		c.Providers = map[string]config.Provider{"github": provider.settings("github")}
+		c.Providers = map[string]config.Provider{"github": {Issuer: issuer.URL, ClientID: "rung", ClientSecret: "secret"}}
 	}})}
 	c.season = c.Season(t, "cycles", map[string]any{
 		"name": "Hushed", "visibility": "private",
@@ -64,30 +57,6 @@ func startCourse(t *testing.T) *course {
 	c.version = must(c.as("c").AwaitVersion(ctx, c.version.VersionID, nil))
 	c.match = c.AwaitMatches(t, c.season, 2)[0]
 	return c
-}
-
-type answer struct {
-	status int
-	header http.Header
-	body   string
-}
-
-// request sends one request with a Bearer token, if there is one, and follows no redirect.
-func request(t *testing.T, method, url, token, body string, headers ...string) answer {
-	t.Helper()
-	req := must(http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body)))
-	if token != "" {
-		req.Header.Set("Authorization", "Bearer "+token)
-	}
-	for i := 0; i < len(headers); i += 2 {
-		req.Header.Add(headers[i], headers[i+1])
-	}
-	resp, err := http.DefaultTransport.RoundTrip(req)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer resp.Body.Close()
-	return answer{resp.StatusCode, resp.Header, string(must(io.ReadAll(resp.Body)))}
 }
 
 // blanks returns what to put in place of the parameters in the table.

@@ -2,43 +2,56 @@ package throttle
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/realclientip/realclientip-go"
 )
 
-// Proxies may say, in X-Forwarded-For, whose request they pass on.
-type Proxies []netip.Prefix
+const forwardedFor = "X-Forwarded-For"
+
+// Proxies may say, in X-Forwarded-For, whose request they pass on. The zero value trusts none.
+type Proxies struct {
+	networks []net.IPNet
+	strategy realclientip.RightmostTrustedRangeStrategy
+}
 
 // ParseProxies reads a trusted_proxies setting: addresses and networks.
-func ParseProxies(texts []string) (Proxies, error) {
-	var proxies Proxies
+func ParseProxies(texts []string) (p Proxies, err error) {
 	for _, text := range texts {
-		text = strings.TrimSpace(text)
-		if addr, err := netip.ParseAddr(text); err == nil {
-			text = fmt.Sprintf("%s/%d", addr, addr.BitLen())
-		}
-		network, err := netip.ParsePrefix(text)
+		network, err := realclientip.AddressesAndRangesToIPNets(strings.TrimSpace(text))
 		if err != nil {
-			return nil, fmt.Errorf("trusted_proxies: %q is neither an address nor a network such as 10.0.0.0/8", text)
+			return p, fmt.Errorf("trusted_proxies: %q is neither an address nor a network such as 10.0.0.0/8", text)
 		}
-		proxies = append(proxies, network)
+		p.networks = append(p.networks, network...)
 	}
-	return proxies, nil
+	p.strategy, err = realclientip.NewRightmostTrustedRangeStrategy(forwardedFor, p.networks)
+	return p, err
 }
 
 // Sent reports whether a request's connection is from one of the proxies.
-func (p Proxies) Sent(r *http.Request) bool { return p.contain(parseAddr(r.RemoteAddr)) }
+func (p Proxies) Sent(r *http.Request) bool {
+	peer := parseAddr(r.RemoteAddr).AsSlice()
+	return slices.ContainsFunc(p.networks, func(network net.IPNet) bool { return network.Contains(peer) })
+}
 
 // Client returns the address that a request began at.
 func (p Proxies) Client(r *http.Request) netip.Addr {
 	addr := parseAddr(r.RemoteAddr)
-	// Each proxy appends whom it heard from. Whatever stands left of the last
-	// address that is not a proxy of ours is the client's own say.
-	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
+	if !p.Sent(r) {
+		return addr
+	}
+	if outside := p.strategy.ClientIP(r.Header, r.RemoteAddr); outside != "" {
+		return parseAddr(outside)
+	}
+	// Every hop that can be read is inside the trusted networks, as a campus's own users
+	// are. The library has no answer then, and they must not all count as the proxy.
+	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values(forwardedFor), ","), ",")) {
 		from := parseAddr(strings.TrimSpace(hop))
-		if !p.contain(addr) || !from.IsValid() {
+		if !from.IsValid() || from.IsUnspecified() {
 			break
 		}
 		addr = from
@@ -46,17 +59,11 @@ func (p Proxies) Client(r *http.Request) netip.Addr {
 	return addr
 }
 
-func (p Proxies) contain(addr netip.Addr) bool {
-	return slices.ContainsFunc(p, func(network netip.Prefix) bool { return network.Contains(addr) })
-}
-
 // parseAddr reads an address with or without a port. It is invalid if text is neither.
 func parseAddr(text string) netip.Addr {
-	addr, _ := netip.ParseAddr(text)
-	if withPort, err := netip.ParseAddrPort(text); err == nil {
-		addr = withPort.Addr()
-	}
-	return addr.Unmap().WithZone("")
+	parsed, _ := realclientip.ParseIPAddr(text)
+	addr, _ := netip.AddrFromSlice(parsed.IP)
+	return addr.Unmap()
 }
 
 // Network names a client for limits: its IPv4 address, or its IPv6 /64, all of

@@ -1,49 +1,14 @@
-package soma_test
+package account_test
 
 import (
-	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func refused(t *testing.T, err error, code string) {
-	t.Helper()
-	if refusal, ok := errors.AsType[*client.Error](err); !ok || refusal.Code != code {
-		t.Errorf("got %v, want %s", err, code)
-	}
-}
-
-func failure[T any](_ T, err error) error { return err }
-
-// startEmpty starts a server with no game and no worker.
-func startEmpty(t *testing.T, configure func(*config.File)) *somatest.Ladder {
-	return somatest.Start(t, somatest.Options{NoWorker: true, Configure: configure})
-}
-
-func signUp(t *testing.T, l *somatest.Ladder, handle string) client.SignedIn {
-	return must(l.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: handle, Password: somatest.Password}}))
-}
-
-func holding(l *somatest.Ladder, token string) *client.Client {
-	return client.New(l.URL, client.Options{Token: token})
-}
-
-func tokenIn(link string) string { return must(url.Parse(link)).Query().Get("token") }
 
 func TestPasswords(t *testing.T) {
 	t.Parallel()
@@ -134,42 +99,6 @@ func TestTeams(t *testing.T) {
 	equal(t, "the profile", must(l.Anonymous.Profile(ctx, "CREW")).Members, []string{"ada"})
 }
 
-func TestOtherOriginsCannotWriteWithACookie(t *testing.T) {
-	t.Parallel()
-	l := startEmpty(t, nil)
-	token := signUp(t, l, "ada").Token
-	cookie := client.SessionCookie + "=" + token
-	for _, c := range []struct {
-		bearer, header, value string
-		want                  int
-	}{
-		{"", "Sec-Fetch-Site", "same-origin", 200}, {"", "Origin", l.URL, 200},
-		{"", "Sec-Fetch-Site", "cross-site", 403}, {"", "Sec-Fetch-Site", "same-site", 403},
-		{"", "Origin", "https://elsewhere.invalid", 403}, {"", "Origin", "null", 403},
-		{token, "Sec-Fetch-Site", "cross-site", 200},
-	} {
-		equal(t, c.header+": "+c.value, request(t, "PATCH", l.URL+"/v1/me", c.bearer, "{}", "Cookie", cookie, c.header, c.value).status, c.want)
-	}
-	equal(t, "signing a visitor in from elsewhere", request(t, "POST", l.URL+"/v1/sessions", "", "{}", "Sec-Fetch-Site", "cross-site").status, 403)
-}
-
-func TestRateLimitsBehindAProxy(t *testing.T) {
-	t.Parallel()
-	for proxy, want := range map[string][]int{"127.0.0.1": {200, 429, 429, 200, 200, 429}, "192.0.2.0/24": {200, 429, 429, 429, 429, 429}} {
-		l := startEmpty(t, func(c *config.File) {
-			c.TrustedProxies, c.Rates = []string{proxy}, config.Rates{Anonymous: config.Rate{PerSecond: 0.001, Burst: 1}}
-		})
-		var got []int
-		for _, from := range []string{"198.51.100.1", "198.51.100.1", "203.0.113.9, 198.51.100.1", "198.51.100.2", "2001:db8::1", "2001:db8::2"} {
-			answer := request(t, "GET", l.URL+"/v1/games", "", "", "X-Forwarded-For", from)
-			got = append(got, answer.status)
-			equal(t, "whether it says when to retry", answer.header.Get("Retry-After") != "", answer.status == 429)
-		}
-		equal(t, "with "+proxy+" trusted", got, want)
-		must(l.Admin.Games(t.Context()))
-	}
-}
-
 func TestGuessesRunOutForTheGuesserAlone(t *testing.T) {
 	t.Parallel()
 	l := startEmpty(t, func(c *config.File) { c.TrustedProxies = []string{"127.0.0.1"} })
@@ -182,26 +111,4 @@ func TestGuessesRunOutForTheGuesserAlone(t *testing.T) {
 	}
 	equal(t, "the eleventh try", try("198.51.100.1", somatest.Password), 429)
 	equal(t, "the holder, from elsewhere", try("198.51.100.2", somatest.Password), 201)
-}
-
-func TestBadRequestsGetTheOneErrorShape(t *testing.T) {
-	t.Parallel()
-	l := startEmpty(t, nil)
-	for _, c := range []struct{ method, path, body, want string }{
-		{"GET", "/v1/nothing", "", `404 {"error":"not_found"`},
-		{"PUT", "/v1/games", "", `405 {"error":"method_not_allowed"`},
-		{"GET", "/v1/profiles/%ff", "", `422 {"error":"invalid_request"`},
-		{"DELETE", "/v1/tokens/7", "", `404 {"error":"unknown_token"`},
-		{"PATCH", "/v1/me", `{"display_nam": "x"}`, `422 {"error":"invalid_request","detail":"body.display_nam: unexpected property"`},
-		{"PATCH", "/v1/me", `{`, `400 {"error":"invalid_request"`},
-		{"PATCH", "/v1/me", strings.Repeat(" ", 1<<20+1), `413 {"error":"too_large"`},
-		{"PATCH", "/v1/me", "\ufeff{}", `200 {"user_id"`},
-	} {
-		answer := request(t, c.method, l.URL+c.path, l.AdminToken, c.body)
-		if got := fmt.Sprint(answer.status, " ", answer.body); !strings.HasPrefix(got, c.want) {
-			t.Errorf("%s %s: got %s, want %s", c.method, c.path, got, c.want)
-		}
-	}
-	metrics := request(t, "GET", l.URL+"/metrics", "", "").body
-	equal(t, "the count by route", strings.Contains(metrics, `rung_http_request_duration_seconds_count{code="404",route="DELETE /v1/tokens/{id}"} 1`), true)
 }

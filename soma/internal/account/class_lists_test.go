@@ -1,4 +1,4 @@
-package soma_test
+package account_test
 
 import (
 	"encoding/json"
