@@ -239,7 +239,7 @@ func TestChaos(t *testing.T) {
 		parts = append(parts, start(i))
 	}
 	url, tokenFile := "http://"+commands[0][6], filepath.Join(dir, "admin.token")
-	l := somatest.Ladder{Admin: client.New(url, client.Options{Token: succeed(readSecret(tokenFile))})}
+	l := somatest.Ladder{DB: db, Admin: client.New(url, client.Options{Token: succeed(readSecret(tokenFile))})}
 	id := l.Season(t, "cycles", map[string]any{"rules": map[string]any{
 		"execution": map[string]any{"max_turns": 8, "turn_ms": 1000}, "pairing": map[string]any{"burst": 4}, "replays": map[string]any{"recheck_share": 0.05},
 	}}, client.Shipped{Boards: []string{"duel-2p", "pillars-2p"}, Baselines: []string{"hugger", "roamer", "swerver"}})

@@ -67,7 +67,7 @@ func TestAFloodOfLargeUploads(t *testing.T) {
 	up := spawn(t, "up", "--no-demo", "--workers", "2", "--db", db.URL, "--data", data, "--listen", "127.0.0.1:0")
 	url := up.printed(t, "Site and API")
 	admin := client.New(url, client.Options{Token: succeed(readSecret(filepath.Join(data, "admin.token")))})
-	(&somatest.Ladder{Admin: admin}).Season(t, "cycles", nil, client.Shipped{})
+	(&somatest.Ladder{DB: db, Admin: admin}).Season(t, "cycles", nil, client.Shipped{})
 	var tokens []string
 	for i := range 9 {
 		user := client.NewUser{Credentials: client.Credentials{Handle: fmt.Sprint("sender", i), Password: somatest.Password}}

@@ -20,6 +20,9 @@ var signals string
 // any table has been committed. It fails the test after [testenv.Patience].
 func (db Database) Await(t testing.TB, what string, done func() bool) {
 	t.Helper()
+	if db.URL == "" { // pgx would take that for the machine's own Postgres.
+		t.Fatalf("there is no database in which to wait for %s", what)
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), testenv.Patience)
 	changed, stopped := make(chan struct{}, 1), make(chan error, 1)
 	go func() {

@@ -62,7 +62,6 @@ func (d Dim) String() string {
 // Graph is a loaded model. It is immutable: goroutines may share it.
 type Graph struct {
 	inputs, outputs []Port
-	stats           Stats
 	kernels         *kernel.Set
 	weights         *ops.Weights
 
@@ -79,9 +78,6 @@ func (g *Graph) Inputs() []Port { return g.inputs }
 
 // Outputs lists what Run returns, in order.
 func (g *Graph) Outputs() []Port { return g.outputs }
-
-// Stats is what Inspect gives for the file.
-func (g *Graph) Stats() Stats { return g.stats }
 
 // The package's own ceilings: a minute's work, and memory that 32-bit offsets reach.
 const (

@@ -57,12 +57,12 @@ func load(file []byte, kernels *kernel.Set) (*Graph, error) {
 	if err != nil {
 		return nil, unparsed("%v", err)
 	}
-	g := &Graph{stats: statsOf(model), kernels: kernels}
+	g, operators := &Graph{kernels: kernels}, statsOf(model).Operators
 	if model.Opset < inference.MinOpset || model.Opset > inference.MaxOpset {
 		return nil, refusal.Invalid.New(inference.OpsetUnsupported, "the model is opset %d; export it as %d to %d", model.Opset, inference.MinOpset, inference.MaxOpset)
 	}
-	for _, op := range slices.Sorted(maps.Keys(g.stats.Operators)) {
-		if name := g.stats.Operators[op]; !ops.Known(op) {
+	for _, op := range slices.Sorted(maps.Keys(operators)) {
+		if name := operators[op]; !ops.Known(op) {
 			return nil, refusal.Invalid.New(inference.OpNotAllowed, "node %q uses %.80s; see `rung check --operators`", name, op)
 		}
 	}
