@@ -83,7 +83,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	s.addPinned(config.Fetcher)
 
 	pages := page.New(api, &s.seasons.Clock)
-	site.Add(pages)
+	site.Add(pages, api)
 	for _, part := range config.Parts {
 		run, err := part(ctx, s.frame(pages))
 		if err != nil {

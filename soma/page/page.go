@@ -86,7 +86,7 @@ func (s *Site) HandleUpload(pattern string, maxBytes int64, handler Handler) {
 }
 
 func (s *Site) request(w http.ResponseWriter, r *http.Request) *Request {
-	return &Request{Request: r, API: s.api.ClientFor(r), Caller: auth.From(r.Context()), site: s, header: w.Header()}
+	return &Request{Request: r, API: s.api.ClientFor(r), Caller: auth.From(r.Context()), header: w.Header()}
 }
 
 func (s *Site) serve(w http.ResponseWriter, r *Request, handler Handler) {

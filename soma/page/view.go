@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/pagetext"
 )
 
 // Templates are the pages of one package, by the stem of their file.
@@ -22,7 +23,8 @@ type Templates struct{ pages map[string]*template.Template }
 // <main>, but for those named *.part.html, which define templates for all. It
 // panics on a mistake, as these are embedded sources.
 func (s *Site) Templates(fsys fs.FS, funcs template.FuncMap) *Templates {
-	all := s.funcs()
+	all := pagetext.Funcs(s.clock.Now)
+	all["asset"] = s.asset
 	maps.Copy(all, funcs)
 	base := template.Must(template.New("").Funcs(all).ParseFS(files, "templates/*.part.html"))
 	names, _ := fs.Glob(fsys, "templates/*.html") // It fails only for a bad pattern.

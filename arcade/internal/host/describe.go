@@ -111,10 +111,13 @@ func (d *description) parse(text []byte, schema *huma.Schema, into any) error {
 
 type object = map[string]any
 
-func (d *description) openAPI(base string) *huma.OpenAPI {
-	document := *d.api.OpenAPI()
-	document.Servers = []*huma.Server{{URL: base}}
-	return &document
+// openAPI lists the schemas of frames too, which huma would leave out since no route names them.
+func (d *description) openAPI(base string) object {
+	document := d.api.OpenAPI()
+	return object{
+		"openapi": document.OpenAPI, "info": document.Info, "servers": []object{{"url": base}}, "paths": document.Paths,
+		"components": object{"schemas": d.schemas(), "securitySchemes": d.api.Security},
+	}
 }
 
 func (d *description) asyncAPI(base string) object {

@@ -13,6 +13,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/manifest"
+	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -99,7 +100,7 @@ func (pages) open(r *page.Request) (page.Answer, error) {
 	} else if seated.Match, err = api.CreateMatch(ctx, arcade.NewMatch{MatchRules: rules, Visibility: r.Field("visibility")}, ""); err == nil {
 		seated, err = api.Join(ctx, seated.Match.ID, claim)
 	}
-	return page.Redirect{To: page.Path("play", seated.Match.ID)}, err
+	return page.Redirect{To: pagetext.Path("play", seated.Match.ID)}, err
 }
 
 func (p pages) table(r *page.Request) (page.Answer, error) {
@@ -119,9 +120,9 @@ func (p pages) table(r *page.Request) (page.Answer, error) {
 	g := gameOf(signed.Manifest)
 	given := map[string]any{"match": match, "title": g.Metadata.Title, "head": g.Head, "actor": "", "handle": r.Caller.Handle}
 	if g.presents() {
-		given["preview"] = page.Path("arcade", "v1", "studio", "releases", match.ReleaseID, "preview")
+		given["preview"] = pagetext.Path("arcade", "v1", "studio", "releases", match.ReleaseID, "preview")
 	} else {
-		given["viewer"] = page.Path("cartridges", g.Slug, strings.TrimPrefix(g.Spec.Runtime.Artifact, "sha256:")) + "/" + viewer.ModuleFile
+		given["viewer"] = pagetext.Path("cartridges", g.Slug, strings.TrimPrefix(g.Spec.Runtime.Artifact, "sha256:")) + "/" + viewer.ModuleFile
 	}
 	if r.Caller.SignedIn() && !match.Over() {
 		given["opponents"], err = api.Opponents(ctx, match.ReleaseID)

@@ -10,6 +10,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/fetch"
+	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -58,7 +59,7 @@ func remixes(r *page.Request) ([]arcade.StudioRelease, error) {
 		releases, err := host.Releases(ctx, game.Metadata.ID)
 		var release arcade.StudioRelease
 		if err == nil {
-			err = host.Do(ctx, http.MethodGet, page.Path("v1", "studio", "releases", releases[0].ID), nil, &release)
+			err = host.Do(ctx, http.MethodGet, pagetext.Path("v1", "studio", "releases", releases[0].ID), nil, &release)
 		}
 		// A cartridge of the ladder's has no source here.
 		if problem, ok := errors.AsType[*arcade.Problem](err); err != nil && (!ok || problem.Status != http.StatusNotFound) {
@@ -79,7 +80,7 @@ func create(r *page.Request) (page.Answer, error) {
 	} else {
 		project, err = r.API.Arcade().CreateProject(r.Context(), nil)
 	}
-	return page.Redirect{To: page.Path("studio", project.ID)}, err
+	return page.Redirect{To: pagetext.Path("studio", project.ID)}, err
 }
 
 func (s studio) editor(r *page.Request) (page.Answer, error) {

@@ -28,7 +28,7 @@ func (s *site) addAdminBoards(pages *page.Site) {
 	})
 	pages.Handle("GET "+adminSeason+"/baselines", s.seasonTab("admin-baselines", "Baselines", seasonBaselines))
 	pages.HandleUpload("POST "+adminSeason+"/baselines", maxUploadBytes, func(r *page.Request) (page.Answer, error) {
-		api, err := withEntry(r)
+		api, err := s.withEntry(r)
 		if err == nil {
 			_, err = api.UploadBaseline(r.Context(), seasonID(r), r.Field("name"), client.Files{}, r.Checked("enabled"))
 		}

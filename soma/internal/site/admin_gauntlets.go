@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
@@ -57,7 +58,7 @@ func startGauntlet(r *page.Request) (page.Answer, error) {
 		return nil, refusal.Invalid.New("invalid_request", "tick at least one baseline")
 	}
 	gauntlet, err := r.API.StartGauntlet(r.Context(), season.ID(), plan)
-	return page.Redirect{To: page.Path("admin", "seasons", season.Game, season.Slug, "gauntlets", gauntlet.Number)}, err
+	return page.Redirect{To: pagetext.Path("admin", "seasons", season.Game, season.Slug, "gauntlets", gauntlet.Number)}, err
 }
 
 func seasonGauntlet(r *page.Request, season client.Season) (data, error) {

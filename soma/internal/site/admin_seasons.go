@@ -8,6 +8,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
@@ -71,7 +72,7 @@ func (s *site) seasonTab(name, tab string, load func(*page.Request, client.Seaso
 		if err != nil {
 			return nil, err
 		}
-		dot["Season"], dot["Home"] = season, page.Path("admin", "seasons", season.Game, season.Slug)
+		dot["Season"], dot["Home"] = season, pagetext.Path("admin", "seasons", season.Game, season.Slug)
 		view := s.adminView(r, name, tab, dot)
 		view.Title += " · " + season.Name
 		return view, nil

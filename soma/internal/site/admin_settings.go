@@ -10,6 +10,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/preset"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -72,7 +73,7 @@ func (s *site) createSeason(r *page.Request) (page.Answer, error) {
 	if len(file.Boards) == 0 {
 		notice += " It needs boards before anything plays."
 	}
-	return page.Redirect{To: page.Path("admin", "seasons", season.Game, season.Slug, "boards"), Notice: notice}, nil
+	return page.Redirect{To: pagetext.Path("admin", "seasons", season.Game, season.Slug, "boards"), Notice: notice}, nil
 }
 
 func (s *site) saveSeason(r *page.Request) (page.Answer, error) {

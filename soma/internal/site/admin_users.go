@@ -1,6 +1,7 @@
 package site
 
 import (
+	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -41,7 +42,7 @@ func (s *site) users(r *page.Request, link *client.Link) (page.Answer, error) {
 	list, err := r.API.Users(r.Context(), client.UserQuery{Search: r.Field("q"), Page: pageOf(r)})
 	next := ""
 	if list.NextCursor != "" {
-		next = page.Query("/admin/users", "q", r.Field("q"), "cursor", list.NextCursor)
+		next = pagetext.Query("/admin/users", "q", r.Field("q"), "cursor", list.NextCursor)
 	}
 	return s.adminView(r, "admin-users", "Users", data{"Me": r.Caller.Handle, "Users": list.Users, "Search": r.Field("q"), "Link": link, "Next": next}), err
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/internal/auditlog"
+	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/page"
 )
 
 // An auditLine is a line of the audit log as it is shown.
@@ -78,7 +78,7 @@ func phraseOf(line client.AuditLine, text string) phrase {
 		return phrase{Text: text}
 	}
 	if folder := pagesOfKinds[named.Kind]; folder != "" {
-		return phrase{named.Name, page.Path(folder, text)}
+		return phrase{named.Name, pagetext.Path(folder, text)}
 	}
 	return phrase{Text: named.Name}
 }

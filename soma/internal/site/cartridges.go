@@ -8,6 +8,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/client"
@@ -62,7 +63,7 @@ func (s *site) addCartridgeFiles(pages *page.Site) {
 
 // cartridgePath is where the browser finds a file of one engine's bundle.
 func cartridgePath(game, digest, name string) string {
-	return page.Path("cartridges", game, strings.TrimPrefix(digest, "sha256:")) + "/" + name
+	return pagetext.Path("cartridges", game, strings.TrimPrefix(digest, "sha256:")) + "/" + name
 }
 
 // activeViewer redirects, so that what the module names by a relative path is of its own engine.

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/page"
 )
 
 // A screen holds the attributes of a <rung-viewer>.
@@ -30,7 +30,7 @@ func matchScreen(match client.Match, tier string) screen {
 		Label:   "The match on " + match.Map,
 		Module:  cartridgePath(match.Game, match.EngineDigest, viewer.ModuleFile),
 		Replay:  match.ReplayURL,
-		Frames:  page.Path("v1", "matches", match.MatchID, "frames"),
+		Frames:  pagetext.Path("v1", "matches", match.MatchID, "frames"),
 		Options: data{"tier": tier, "labels": labels, "autoplay": true, "loop": tier != "stage"},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -32,7 +33,7 @@ func (s *site) addSignIn(pages *page.Site) {
 		link, err := r.API.AcceptLink(r.Context(), r.Field("token"))
 		return page.Redirect{To: "/me", Notice: "You are now in " + link.SeasonName + "."}, err
 	})
-	pages.Handle("POST /signin/operator", claimOperator)
+	pages.Handle("POST /signin/operator", s.claimOperator)
 	pages.Handle("POST /signout", func(r *page.Request) (page.Answer, error) {
 		if err := r.API.SignOut(r.Context()); err != nil && client.StatusOf(err) != http.StatusUnauthorized {
 			return nil, err
@@ -43,15 +44,15 @@ func (s *site) addSignIn(pages *page.Site) {
 
 // claimOperator lets whoever holds an admin's token set that admin's password,
 // which is how the first admin of a new server gets in.
-func claimOperator(r *page.Request) (page.Answer, error) {
-	ctx, err := r.Holding(r.Field("token"))
+func (s *site) claimOperator(r *page.Request) (page.Answer, error) {
+	holder, err := s.api.Authenticate(r.Context(), r.Field("token"))
 	if err != nil {
 		return nil, err
 	}
-	if !auth.From(ctx).Admin {
+	if !holder.Admin {
 		return nil, refusal.Forbidden.New("forbidden", "that is not an admin's token; it is in the file admin.token of the data folder")
 	}
-	link, err := r.API.ResetLink(ctx, auth.From(ctx).Handle)
+	link, err := r.API.ResetLink(auth.As(r.Context(), holder), holder.Handle)
 	return page.Redirect{To: strings.TrimPrefix(link.URL, r.Caller.BaseURL) + "&next=/admin"}, err
 }
 
@@ -85,6 +86,6 @@ func (s *site) signInForm(name, title string) page.Handler {
 func (s *site) joinForm(r *page.Request) (page.Answer, error) {
 	link, err := r.API.InspectLink(r.Context(), r.Field("token"))
 	return s.view("join", "Choose a password", data{
-		"Link": link, "Token": r.Field("token"), "Next": r.Field("next"), "Me": r.Caller.Handle, "Here": page.Query("/join", "token", r.Field("token")),
+		"Link": link, "Token": r.Field("token"), "Next": r.Field("next"), "Me": r.Caller.Handle, "Here": pagetext.Query("/join", "token", r.Field("token")),
 	}), err
 }

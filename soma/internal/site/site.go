@@ -6,6 +6,7 @@ import (
 	"embed"
 	"html/template"
 
+	"github.com/rung-ladder/rung/soma/internal/web"
 	"github.com/rung-ladder/rung/soma/page"
 )
 
@@ -16,14 +17,15 @@ var files embed.FS
 const pageSize = 30
 
 type site struct {
+	api     *web.API
 	views   *page.Templates
 	bundles *bundles
 }
 
 // Add puts the ladder's pages on a site.
-func Add(pages *page.Site) {
+func Add(pages *page.Site, api *web.API) {
 	pages.Static(files)
-	s := &site{bundles: newBundles(), views: pages.Templates(files, template.FuncMap{
+	s := &site{api: api, bundles: newBundles(), views: pages.Templates(files, template.FuncMap{
 		"tone": tone, "byRank": byRank, "signed": signed, "share": share, "sparkline": sparkline,
 		"readAuditLine": readAuditLine, "rowOf": rowOf, "deleted": deleted, "ownerName": ownerName, "teamName": teamName,
 		"stateOf": stateOf, "matchScreen": matchScreen, "boardScreen": boardScreen,

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/intake"
@@ -17,12 +18,12 @@ const maxUploadBytes = 80 << 20
 
 func (s *site) addSubmit(pages *page.Site) {
 	pages.Handle("GET /submit", s.submitForm)
-	pages.HandleUpload("POST /submit", maxUploadBytes, submit)
+	pages.HandleUpload("POST /submit", maxUploadBytes, s.submit)
 	pages.Handle("GET /versions/{id}", s.version)
 }
 
-func submit(r *page.Request) (page.Answer, error) {
-	api, err := withEntry(r)
+func (s *site) submit(r *page.Request) (page.Answer, error) {
+	api, err := s.withEntry(r)
 	if err != nil {
 		return nil, err
 	}
@@ -30,13 +31,13 @@ func submit(r *page.Request) (page.Answer, error) {
 		Game: r.Field("game"), Note: r.Field("note"),
 		SubmissionTarget: client.SubmissionTarget{Season: r.Field("season"), Model: r.Field("model"), Owner: r.Field("owner")},
 	})
-	return page.Redirect{To: page.Path("versions", version.VersionID)}, err
+	return page.Redirect{To: pagetext.Path("versions", version.VersionID)}, err
 }
 
 // withEntry finds an entry among the files sent, which may be a whole folder's.
 // It returns a client that sends them with its upload.
-func withEntry(r *page.Request) (*client.Client, error) {
-	sent, err := r.Sent("files")
+func (s *site) withEntry(r *page.Request) (*client.Client, error) {
+	sent, err := filesOf(r, "files")
 	if err != nil {
 		return nil, err
 	}
@@ -56,12 +57,12 @@ func withEntry(r *page.Request) (*client.Client, error) {
 		err = refusal.Invalid.New("several_entries", "these files hold %d models and programs; send one", entries)
 	case len(programs) == 1:
 		programs[0].Field = "program"
-		return r.Sending(programs[0]), nil
+		return s.api.ClientFor(r.Request, programs[0]), nil
 	case len(manifests) != 1:
 		err = refusal.Invalid.New("no_manifest", "%s needs its manifest.json beside it; add that file", models[0].Name)
 	default:
 		models[0].Field, manifests[0].Field = "weights", "manifest"
-		return r.Sending(models[0], manifests[0]), nil
+		return s.api.ClientFor(r.Request, models[0], manifests[0]), nil
 	}
 	return nil, err
 }

@@ -1,4 +1,5 @@
-package page
+// Package pagetext writes addresses, numbers, sizes and times as the site's pages show them.
+package pagetext
 
 import (
 	"encoding/json"
@@ -15,9 +16,9 @@ import (
 	"golang.org/x/text/message"
 )
 
-func (s *Site) funcs() template.FuncMap {
+// Funcs returns the functions that every page's template has. Times are told relative to now.
+func Funcs(now func() time.Time) template.FuncMap {
 	return template.FuncMap{
-		"asset":     s.asset,
 		"hasSuffix": strings.HasSuffix,
 		"join":      strings.Join,
 		"list":      func(items ...any) []any { return items },
@@ -27,11 +28,11 @@ func (s *Site) funcs() template.FuncMap {
 		"json":      func(v any) (string, error) { data, err := json.Marshal(v); return string(data), err },
 		"number":    number,
 		"count":     count,
-		"bytes":     func(n any) string { return byteSize(reflect.ValueOf(n).Int()) },
+		"bytes":     func(n any) string { return ByteSize(reflect.ValueOf(n).Int()) },
 		"short":     short,
 		"words":     words,
 		"sentence":  sentence,
-		"ago":       func(t time.Time) template.HTML { return timeElement(t, "ago", relative(t.Sub(s.clock.Now()))) },
+		"ago":       func(t time.Time) template.HTML { return timeElement(t, "ago", relative(t.Sub(now()))) },
 		// zoned is a time that has been worded in a zone of its own, such as a season's.
 		"zoned": func(t time.Time, text string) template.HTML { return timeElement(t, "zoned", text) },
 		"date": func(t time.Time) template.HTML {
@@ -82,7 +83,8 @@ func count(n any, noun string, plural ...string) string {
 	return number(n) + " " + noun
 }
 
-func byteSize(n int64) string {
+// ByteSize gives a size such as "1.5 MiB".
+func ByteSize(n int64) string {
 	size, units := float64(n), []string{"B", "KiB", "MiB", "GiB"}
 	for size >= 1024 && len(units) > 1 {
 		size, units = size/1024, units[1:]
