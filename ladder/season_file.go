@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/internal/preset"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/ladder/internal/form"
+	"github.com/rung-ladder/rung/manifests"
 )
 
 // A SeasonFile is a season as an organiser writes it in TOML: its settings, and what it plays with.
@@ -81,7 +81,7 @@ func decodeTOML(name string, data []byte) (map[string]any, error) {
 }
 
 func layPreset(season Season, name string) (Season, error) {
-	text, err := preset.Text(name)
+	text, err := manifests.Preset(name)
 	if err != nil {
 		return season, err
 	}

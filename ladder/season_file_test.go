@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rung-ladder/rung/internal/preset"
+	"github.com/rung-ladder/rung/manifests"
 )
 
 const clean = `game = "ants"
@@ -60,14 +60,14 @@ func TestMistakesNameTheirLine(t *testing.T) {
 }
 
 func TestEveryPresetIsASeason(t *testing.T) {
-	for _, name := range preset.Names() {
+	for _, name := range manifests.Presets() {
 		got, err := read("preset = \"" + name + "\"\n" + clean)
 		if err != nil || got.Season.Rules.Pairing.Burst != 3 || name == "tinybrains" && len(got.Season.Rules.Graph.OpAllowlist) != 74 {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if len(preset.Names()) != 4 {
-		t.Fatal(preset.Names())
+	if len(manifests.Presets()) != 4 {
+		t.Fatal(manifests.Presets())
 	}
 }
 

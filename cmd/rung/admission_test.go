@@ -13,6 +13,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -88,7 +89,7 @@ func TestCheckAndTheLadderGiveEachAdmissionCode(t *testing.T) {
 		{"MANIFEST_INVALID", "inputs", edited(`"inputs"`, `"imputs"`), nil},
 		{"RESULT_NOT_ALLOWED", "result", edited(`"format"`, `"result":{},"format"`), nil},
 		{"PARSE_FAILED", "", client.Files{Model: roamer.Model[:200], Manifest: roamer.Manifest}, nil},
-		{"SIZE_FAILED", "", client.Files{Program: append(somatest.Bot{}.Files().Program, make([]byte, 17<<20)...)}, nil},
+		{"SIZE_FAILED", "", client.Files{Program: append(bottest.Bot{}.Wasm(), make([]byte, 17<<20)...)}, nil},
 		{"PROBE_FAILED", "/policy", handMade("", []probeInput{{"y", "f32", "[7]", `{"zeros":[[7],"f32"]}`}}, "Add policy x y"), nil},
 		{"PROBE_TOO_SLOW", "", edited(`"H":32,"W":32`, `"H":700,"W":700`), rule("execution", "turn_ms", 1)},
 		{"KIND_NOT_ALLOWED", "program", roamer, rule("entries", "kinds", []string{"program"})},
@@ -109,8 +110,8 @@ func TestCheckAndTheLadderGiveEachAdmissionCode(t *testing.T) {
 		{"HEAD_UNREADABLE", "policy", handMade("", []probeInput{{"y", "f32", `[1,2,"H","W"]`, `{"zeros":[{"merge":[[1,2],{"var":"size"}]},"f32"]}`}}, "Identity policy y"), nil},
 		{"TOO_SLOW", "case", roamer, rule("graph", "infer_us_max", 1)},
 		{"PROGRAM_INVALID", "", client.Files{Program: []byte("\x00asm\x01\x00\x00\x00\x7f")}, nil},
-		{"PROGRAM_FAILED", "case 0", somatest.Bot{Answer: "[]\n[]"}.Files(), nil},
-		{"ACTION_INVALID", "case 0", somatest.Bot{Answer: "north"}.Files(), nil},
+		{"PROGRAM_FAILED", "case 0", client.Files{Program: bottest.Bot{Answer: "[]\n[]"}.Wasm()}, nil},
+		{"ACTION_INVALID", "case 0", client.Files{Program: bottest.Bot{Answer: "north"}.Wasm()}, nil},
 	} {
 		settings := table{"name": fmt.Sprint("s", i), "weight_classes": nil}
 		for key, value := range c.settings {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -67,7 +68,7 @@ func TestInteropAJavaScriptGameIsACartridge(t *testing.T) {
 	succeed(l.Admin.AwaitCartridge(ctx, bundle.Digest))
 	id := l.Season(t, "stones", nil, client.Shipped{Boards: []string{bundle.Boards()[0].ID}})
 	for _, name := range []string{"one", "other"} {
-		succeed(l.Admin.UploadBaseline(ctx, id, name, somatest.Bot{Answer: "0", Log: name}.Files(), true))
+		succeed(l.Admin.UploadBaseline(ctx, id, name, client.Files{Program: bottest.Bot{Answer: "0", Log: name}.Wasm()}, true))
 	}
 	match := l.AwaitMatches(t, id, 1)[0]
 	if frames := succeed(l.Anonymous.Frames(ctx, match.MatchID, 0, match.Turns)).Frames; len(frames) != match.Turns+1 || match.Players[0].Rank == match.Players[1].Rank {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -20,7 +21,7 @@ func TestACompetitorChoosesAndRetiresFromTheCommandLine(t *testing.T) {
 	t.Setenv("RUNG_SERVER", l.URL)
 	t.Setenv("RUNG_TOKEN", l.AdminToken)
 	t.Chdir(t.TempDir())
-	if err := os.WriteFile("north.wasm", somatest.Bot{Answer: `["N"]`}.Files().Program, 0o600); err != nil {
+	if err := os.WriteFile("north.wasm", bottest.Bot{Answer: `["N"]`}.Wasm(), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	rung := func(command, want string) {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -25,7 +26,7 @@ func TestACompetitorFollowsAnEntryInASeasonThatHidesItsStandings(t *testing.T) {
 	t.Setenv("RUNG_SERVER", l.URL)
 	t.Setenv("RUNG_TOKEN", ada.Token)
 	t.Chdir(t.TempDir())
-	if err := os.WriteFile("north.wasm", somatest.Bot{Answer: `["N"]`}.Files().Program, 0o600); err != nil {
+	if err := os.WriteFile("north.wasm", bottest.Bot{Answer: `["N"]`}.Wasm(), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	rung := func(args ...string) (string, error) {

@@ -21,6 +21,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/postgres"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/storetest"
@@ -160,7 +161,7 @@ func TestAWorkerMayDieSleepOrDrainMidMatch(t *testing.T) {
 	id := l.Season(t, "cycles", map[string]any{"rules": map[string]any{
 		"execution": map[string]any{"turn_ms": 60_000, "max_turns": 3}, "pairing": map[string]any{"burst": 1, "steady_cap": 0}, "replays": map[string]any{"recheck_share": 0},
 	}}, client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"swerver"}})
-	succeed(l.Admin.UploadBaseline(ctx, id, "slow", somatest.Bot{Answer: `["-"]`, Spin: 300_000_000}.Files(), true))
+	succeed(l.Admin.UploadBaseline(ctx, id, "slow", client.Files{Program: bottest.Bot{Answer: `["-"]`, Spin: 300_000_000}.Wasm()}, true))
 
 	for i, blow := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP, syscall.SIGTERM} {
 		if i > 0 {
@@ -244,7 +245,7 @@ func TestChaos(t *testing.T) {
 		"execution": map[string]any{"max_turns": 8, "turn_ms": 1000}, "pairing": map[string]any{"burst": 4}, "replays": map[string]any{"recheck_share": 0.05},
 	}}, client.Shipped{Boards: []string{"duel-2p", "pillars-2p"}, Baselines: []string{"hugger", "roamer", "swerver"}})
 	// Its matches last long enough to be in play when a blow falls.
-	slow := succeed(l.Admin.UploadBaseline(ctx, id, "slow", somatest.Bot{Answer: `["-"]`, Spin: 20_000_000}.Files(), true))
+	slow := succeed(l.Admin.UploadBaseline(ctx, id, "slow", client.Files{Program: bottest.Bot{Answer: `["-"]`, Spin: 20_000_000}.Wasm()}, true))
 	succeed(l.Admin.AwaitVersion(ctx, slow.VersionID, nil))
 	succeed(l.Admin.ChangeSeason(ctx, id, map[string]any{"fill": map[string]any{"games": 100_000}}))
 

@@ -21,6 +21,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/games/examples"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/cmd/rung/internal/node"
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/promise"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
@@ -178,8 +179,8 @@ func writeRelease(t *testing.T, dir string) {
 			client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger", "roamer"}})
 		l.AwaitMatches(t, id, 2)
 		if id == closedSeason {
-			target, bot := client.SubmissionTarget{Model: "north"}, somatest.Bot{Answer: `["N"]`, Log: "north\n"}
-			version = succeed(ada.Submit(ctx, client.Submission{Game: id.Game, SubmissionTarget: target, Files: bot.Files()}))
+			target, bot := client.SubmissionTarget{Model: "north"}, bottest.Bot{Answer: `["N"]`, Log: "north\n"}
+			version = succeed(ada.Submit(ctx, client.Submission{Game: id.Game, SubmissionTarget: target, Files: client.Files{Program: bot.Wasm()}}))
 			succeed(ada.AwaitVersion(ctx, version.VersionID, nil))
 			succeed(l.Admin.AwaitGauntlet(ctx, id, succeed(l.Admin.StartGauntlet(ctx, id, client.GauntletPlan{Seeds: 1})).Number, nil))
 			succeed(l.Admin.CloseSeason(ctx, id))
@@ -215,7 +216,7 @@ func writeRelease(t *testing.T, dir string) {
 	save(node.ConfigFile, []byte("[rates]\noff = true\n"))
 	rungIn(t, dir, "admin", "backup", "backup.zip", "--db", l.DB.URL)
 
-	save("north.wasm", somatest.Bot{Answer: `["N"]`}.Files().Program)
+	save("north.wasm", bottest.Bot{Answer: `["N"]`}.Wasm())
 	rungIn(t, dir, "play", "north.wasm", "roamer", "--game", "cycles.tar.gz", "--out", "played")
 	check(t, os.Rename(succeed(filepath.Glob(filepath.Join(dir, "played", "*.json")))[0], filepath.Join(dir, "replay.json")), os.RemoveAll(filepath.Join(dir, "played")))
 }

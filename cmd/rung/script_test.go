@@ -9,8 +9,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/testenv"
-	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestMain(m *testing.M) {
@@ -46,7 +46,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits,
 			"bot": func(ts *testscript.TestScript, _ bool, args []string) {
-				ts.Check(os.WriteFile(ts.MkAbs(args[0]), somatest.Bot{Answer: args[1]}.Files().Program, 0o600))
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), bottest.Bot{Answer: args[1]}.Wasm(), 0o600))
 			},
 			"needs-data": func(ts *testscript.TestScript, _ bool, _ []string) {
 				ts.Setenv("DATA", testenv.Data(ts.Value("t").(testing.TB)))

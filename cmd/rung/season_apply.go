@@ -7,7 +7,7 @@ import (
 
 	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/apply"
-	"github.com/rung-ladder/rung/internal/preset"
+	"github.com/rung-ladder/rung/manifests"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -113,13 +113,13 @@ func seasonPresetsCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
-				text, err := preset.Text(args[0])
+				text, err := manifests.Preset(args[0])
 				fmt.Fprintf(cmd.OutOrStdout(), "%s", text)
 				return err
 			}
 			var rows [][]any
-			for _, name := range preset.Names() {
-				rows = append(rows, []any{name, preset.Summary(name)})
+			for _, name := range manifests.Presets() {
+				rows = append(rows, []any{name, manifests.Summary(name)})
 			}
 			return printTable(cmd, rows)
 		},

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -25,7 +26,7 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 		"twice.toml":           []byte(winter + "boards = ['secret boards']\nhidden_boards = ['pillars-2p']"),
 		"mixed.toml":           []byte(winter + "boards = ['duel-2p', 'solo-1p']"),
 		"secret boards/a.json": board.JSON,
-		"north.wasm":           somatest.Bot{Answer: `["N"]`}.Files().Program,
+		"north.wasm":           bottest.Bot{Answer: `["N"]`}.Wasm(),
 		"spring.toml": []byte(`
 			game = "cycles"
 			preset = "contest"

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/browsertest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -20,7 +21,7 @@ func TestInteropACompetitorGetsOverMishaps(t *testing.T) {
 	command := browsertest.Run(t, "testdata/mishaps.mjs", map[string]any{
 		"base": l.URL, "password": somatest.Password, "folder": t.TempDir(), "downloads": downloads,
 		"right": somatest.Files(t, "cycles", "roamer"), "wrong": somatest.Files(t, "reversi", "cornerer"),
-		"quitter": somatest.Bot{Answer: `["-"]`, Quits: true}.Files().Program,
+		"quitter": bottest.Bot{Answer: `["-"]`, Quits: true}.Wasm(),
 	})
 	if said := runPrinted(t, downloads, []string{string(command)}, ""); !strings.Contains(said, ": verified: ") {
 		t.Errorf("%s said: %s", command, said)

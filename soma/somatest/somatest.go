@@ -55,13 +55,16 @@ type Options struct {
 
 // A Ladder runs until its test ends.
 type Ladder struct {
-	URL        string
+	// URL is where it listens.
+	URL string
+	// AdminToken has every scope.
 	AdminToken string
 	// Admin and Anonymous call it over HTTP.
 	Admin, Anonymous *client.Client
 	// Key is trusted.
 	Key ed25519.PrivateKey
-	DB  storetest.Database
+	// DB is its database.
+	DB storetest.Database
 }
 
 // Start starts a ladder.

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -126,7 +127,7 @@ func TestAnOwnerIsToldOfBadActions(t *testing.T) {
 
 	// An order too many is no strike.
 	const told = `only the first order of the list is read; the seat wrote: ["-","<b>"]`
-	wordy := l.Enter(ada, id, "wordy", somatest.Bot{Answer: `["-","<b>"]`}.Files())
+	wordy := l.Enter(ada, id, "wordy", client.Files{Program: bottest.Bot{Answer: `["-","<b>"]`}.Wasm()})
 	if log := must(ada.Log(ctx, wordy.Trial.MatchID, 0)); !strings.HasSuffix(wordy.Trial.Fault, told) || !strings.Contains(string(log), told) {
 		t.Errorf("the trial's fault is %q, and its log %q", wordy.Trial.Fault, log)
 	}

@@ -11,18 +11,18 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/pagetext"
-	"github.com/rung-ladder/rung/internal/preset"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/manifests"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
 
 // presets returns the name of each preset, and what it is for.
 func presets() (choices [][2]string) {
-	for _, name := range preset.Names() {
-		choices = append(choices, [2]string{name, preset.Summary(name)})
+	for _, name := range manifests.Presets() {
+		choices = append(choices, [2]string{name, manifests.Summary(name)})
 	}
 	return choices
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/browsertest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -32,7 +33,7 @@ func seasonsScript(t *testing.T, script string) {
 		"base": l.URL, "token": l.AdminToken, "board": lanes("secret", 12), "screenshots": os.Getenv("RUNG_SCREENSHOTS"),
 		"entries": map[string]client.Files{
 			"roamer": somatest.Files(t, "cycles", "roamer"), "swerver": somatest.Files(t, "cycles", "swerver"),
-			"straight": somatest.Bot{Answer: straightOn}.Files(),
+			"straight": client.Files{Program: bottest.Bot{Answer: straightOn}.Wasm()},
 		},
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -41,7 +42,7 @@ func newCampus(t *testing.T) *campus {
 
 	shipped := client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger"}}
 	c.past = c.Season(t, "cycles", map[string]any{"name": "Past"}, shipped)
-	c.finished = c.enter(t, "ada", c.past, "rider", somatest.Bot{Answer: straightOn, Log: "past"})
+	c.finished = c.enter(t, "ada", c.past, "rider", bottest.Bot{Answer: straightOn, Log: "past"})
 	c.AwaitMatches(t, c.past, 1)
 	c.refuseABoard(t, c.past)
 	check(c.Admin.CloseSeason(ctx, c.past))(t)
@@ -49,10 +50,10 @@ func newCampus(t *testing.T) *campus {
 
 	// No cycle can crash before a quitter has had three strikes.
 	c.open = c.Season(t, "cycles", map[string]any{"name": "Open", "rules": map[string]any{"pairing": map[string]any{"forfeit_strikes": 3}}}, shipped)
-	c.playing = c.enter(t, "ada", c.open, "rider", somatest.Bot{Answer: straightOn, Log: "ada"})
-	c.twin = c.enter(t, "bo", c.open, "rider", somatest.Bot{Answer: straightOn, Log: "bo"})
-	c.orphan = c.enter(t, "gone", c.open, "orphan", somatest.Bot{Answer: straightOn, Log: "gone"})
-	c.forfeited = c.enter(t, "ada", c.open, "quitter", somatest.Bot{Answer: straightOn, Quits: true})
+	c.playing = c.enter(t, "ada", c.open, "rider", bottest.Bot{Answer: straightOn, Log: "ada"})
+	c.twin = c.enter(t, "bo", c.open, "rider", bottest.Bot{Answer: straightOn, Log: "bo"})
+	c.orphan = c.enter(t, "gone", c.open, "orphan", bottest.Bot{Answer: straightOn, Log: "gone"})
+	c.forfeited = c.enter(t, "ada", c.open, "quitter", bottest.Bot{Answer: straightOn, Quits: true})
 	c.refuseABoard(t, c.open)
 	c.DB.Await(t, "the two riders to meet", func() bool {
 		query := client.MatchQuery{Game: "cycles", Model: c.playing.ModelID, Vs: c.twin.ModelID}
@@ -75,8 +76,8 @@ func newCampus(t *testing.T) *campus {
 }
 
 // enter returns a version once it is decided.
-func (c *campus) enter(t *testing.T, who string, season client.SeasonID, name string, bot somatest.Bot) client.Version {
-	submission := client.Submission{Game: season.Game, Files: bot.Files(), SubmissionTarget: client.SubmissionTarget{Season: season.Slug, Model: name}}
+func (c *campus) enter(t *testing.T, who string, season client.SeasonID, name string, bot bottest.Bot) client.Version {
+	submission := client.Submission{Game: season.Game, Files: client.Files{Program: bot.Wasm()}, SubmissionTarget: client.SubmissionTarget{Season: season.Slug, Model: name}}
 	version := check(c.users[who].Submit(t.Context(), submission))(t)
 	return check(c.users[who].AwaitVersion(t.Context(), version.VersionID, nil))(t)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -91,7 +92,7 @@ func (c *class) testFixedTeam(t *testing.T) {
 
 func (c *class) testMarks(t *testing.T) {
 	ctx := t.Context()
-	first := c.enter(t, "ann", c.course, "rider", somatest.Bot{Answer: straightOn, Log: "first"})
+	first := c.enter(t, "ann", c.course, "rider", bottest.Bot{Answer: straightOn, Log: "first"})
 	number := check(c.Admin.StartGauntlet(ctx, c.course, client.GauntletPlan{Seeds: 1}))(t).Number
 	marks := func() client.Gauntlet { return check(c.Admin.Gauntlet(ctx, c.course, number))(t) }
 	c.DB.Await(t, "the marks", func() bool { return marks().State == "done" })
@@ -103,7 +104,7 @@ func (c *class) testMarks(t *testing.T) {
 	c.get(t, "teacher", fmt.Sprintf("/v1/games/cycles/seasons/test/gauntlets/%d/results.csv", number)).want(t, 200, "\n011,ann,equipe,rider,1,", "=Ann Li\n")
 
 	c.post(t, "teacher", c.home+"/people/add", "handles", "dee").want(t, 303)
-	c.enter(t, "ben", c.course, "rider", somatest.Bot{Answer: straightOn, Log: "second"})
+	c.enter(t, "ben", c.course, "rider", bottest.Bot{Answer: straightOn, Log: "second"})
 	page := fmt.Sprintf("%s/gauntlets/%d", c.home, number)
 	c.get(t, "teacher", page).want(t, 200, "out of date for ann, ben, dee.", "Ben Okafor")
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -19,7 +20,7 @@ func TestPagesShowTheFinalsAndThenOneRating(t *testing.T) {
 	ada, home := client.New(w.URL, client.Options{Token: session.Token}), "/admin/seasons/"+w.season.String()
 	var versions []client.Version
 	for _, answer := range []string{`["N"]`, `["S"]`} {
-		sent := client.Submission{Game: "cycles", SubmissionTarget: client.SubmissionTarget{Model: "mine"}, Files: somatest.Bot{Answer: answer}.Files()}
+		sent := client.Submission{Game: "cycles", SubmissionTarget: client.SubmissionTarget{Model: "mine"}, Files: client.Files{Program: bottest.Bot{Answer: answer}.Wasm()}}
 		versions = append(versions, check(ada.AwaitVersion(ctx, check(ada.Submit(ctx, sent))(t).VersionID, nil))(t))
 	}
 	chosen := check(ada.ChooseFinal(ctx, versions[0].VersionID))(t)

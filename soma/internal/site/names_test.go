@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -20,7 +21,7 @@ func TestTeamsAndSeasonsAreShownAndFoundByName(t *testing.T) {
 	check(ada.CreateTeam(ctx, client.NewTeam{Handle: "red", DisplayName: team}))(t)
 	check(w.Admin.AddParticipants(ctx, id, []string{"ada"}))(t)
 	sent := client.Submission{
-		Game: "cycles", Files: somatest.Bot{Answer: straightOn}.Files(), SubmissionTarget: client.SubmissionTarget{Model: "rider", Owner: "red"},
+		Game: "cycles", Files: client.Files{Program: bottest.Bot{Answer: straightOn}.Wasm()}, SubmissionTarget: client.SubmissionTarget{Model: "rider", Owner: "red"},
 	}
 	version := check(ada.AwaitVersion(ctx, check(ada.Submit(ctx, sent))(t).VersionID, nil))(t)
 	match := w.AwaitMatches(t, id, 2)[0]
@@ -41,7 +42,7 @@ func TestTeamsAndSeasonsAreShownAndFoundByName(t *testing.T) {
 	w.get(t, "ada", "/submit").want(t, 200, `<option value="red">`+team).without(t, `<option value="ada">`)
 
 	// A newer season does not draw the next version of an entry away.
-	sent.Files = somatest.Bot{Answer: straightOn, Log: "bo"}.Files()
+	sent.Files = client.Files{Program: bottest.Bot{Answer: straightOn, Log: "bo"}.Wasm()}
 	check(bo.Submit(ctx, sent))(t)
 	w.Season(t, "cycles", map[string]any{"name": "Newer"}, client.Shipped{})
 	w.tokens["bo"] = check(w.Anonymous.SignIn(ctx, "bo", somatest.Password))(t).Token

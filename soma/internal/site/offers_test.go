@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -58,7 +59,7 @@ var toType = map[string]string{
 }
 
 var toUpload = map[string][]string{
-	"files":  {"files=bot.wasm", string(somatest.Bot{Answer: straightOn, Log: "offered"}.Files().Program)},
+	"files":  {"files=bot.wasm", string(bottest.Bot{Answer: straightOn, Log: "offered"}.Wasm())},
 	"boards": {"boards=offered.json", string(lanes("offered", 12))},
 	"roster": {"roster=class.csv", "handle,name\noffered,Offered\n"},
 	"bundle": {"bundle=game.tar.gz", "no archive"},

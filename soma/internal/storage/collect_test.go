@@ -6,20 +6,20 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/internal/blobs"
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/storage"
-	"github.com/rung-ladder/rung/soma/somatest"
 )
 
 func TestTheCollectorDeletesWhatNothingNeeds(t *testing.T) {
 	l, ctx := start(t, duel, brief, nil), t.Context()
 	junk, playing := client.Files{Program: noise(1, 1<<20)}, padded(2, 600<<10)
 	rejected := l.verdict("junk", junk)
-	forfeited := l.verdict("quitter", somatest.Bot{Answer: `["N"]`, Quits: true}.Files())
+	forfeited := l.verdict("quitter", client.Files{Program: bottest.Bot{Answer: `["N"]`, Quits: true}.Wasm()})
 	withdrawn := l.verdict("player", playing)
 	unjudged := l.verdict("unlucky", client.Files{Program: noise(3, 100)})
 	if rejected.Status != "rejected" || forfeited.RejectReason != "FORFEIT" || withdrawn.Status != "active" {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
@@ -102,7 +103,7 @@ func noise(seed byte, size int) []byte {
 // padded is a program that plays, with a custom section of noise.
 func padded(seed byte, padding int) client.Files {
 	section := binary.AppendUvarint([]byte{0}, uint64(1+padding))
-	return client.Files{Program: slices.Concat(somatest.Bot{Answer: `["N"]`}.Files().Program, section, []byte{0}, noise(seed, padding))}
+	return client.Files{Program: slices.Concat(bottest.Bot{Answer: `["N"]`}.Wasm(), section, []byte{0}, noise(seed, padding))}
 }
 
 var (

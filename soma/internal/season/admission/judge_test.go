@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
@@ -57,7 +58,9 @@ func TestOneOwnersUploadsLeaveAdmissionToOthers(t *testing.T) {
 	ada, p := l.User(t, "ada"), l.Puppet("only")
 	var sending sync.WaitGroup
 	for model, user := range map[string]*client.Client{"first": ada, "second": ada, "other": l.User(t, "bob")} {
-		sending.Go(func() { must(l.Submit(user, id, model, somatest.Bot{Answer: `["N"]`, Log: model}.Files())) })
+		sending.Go(func() {
+			must(l.Submit(user, id, model, client.Files{Program: bottest.Bot{Answer: `["N"]`, Log: model}.Wasm()}))
+		})
 	}
 	sending.Wait()
 	for _, want := range []struct {

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season/seasontest"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -22,7 +23,7 @@ func TestAVersionGoesFromUploadToTheLadderAndOff(t *testing.T) {
 	id := l.Season(t, seasontest.Game, seasontest.Brief(table{"pairing": table{"forfeit_strikes": 1}}), seasontest.Duel)
 	ada, bob := l.User(t, "ada"), l.User(t, "bob")
 
-	files := somatest.Bot{Answer: `["N"]`, Log: "thinking\n"}.Files()
+	files := client.Files{Program: bottest.Bot{Answer: `["N"]`, Log: "thinking\n"}.Wasm()}
 	first := l.Enter(ada, id, "Rider", files)
 	trial := must(l.Anonymous.Match(ctx, first.Trial.MatchID))
 	if first.Phase != "on_the_ladder" || first.Class != "nano" || !trial.IsTrial || !trial.Players[1].Baseline || trial.Players[0].RatingChange != nil {
@@ -40,7 +41,7 @@ func TestAVersionGoesFromUploadToTheLadderAndOff(t *testing.T) {
 	}
 
 	// One that forfeits its trial is seen by its owner alone, and displaces nothing.
-	quitter := l.Verdict(ada, id, "rider", somatest.Bot{Answer: `["-"]`, Quits: true}.Files())
+	quitter := l.Verdict(ada, id, "rider", client.Files{Program: bottest.Bot{Answer: `["-"]`, Quits: true}.Wasm()})
 	if quitter.RejectReason != "FORFEIT" || !strings.Contains(quitter.RejectDetail, "exit") || quitter.Version != 2 {
 		t.Fatalf("%+v", quitter)
 	}
@@ -149,7 +150,7 @@ func TestARushBeforeTheDeadlineIsAllJudged(t *testing.T) {
 	for n := 1; n <= entrants; n++ {
 		uploads.Go(func() error {
 			student := client.New(l.URL, client.Options{Token: fmt.Sprint("student", n)})
-			_, err := l.Submit(student, id, "late", somatest.Bot{Answer: `["N"]`, Log: fmt.Sprint(n)}.Files())
+			_, err := l.Submit(student, id, "late", client.Files{Program: bottest.Bot{Answer: `["N"]`, Log: fmt.Sprint(n)}.Wasm()})
 			return err
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season/seasontest"
@@ -34,7 +35,7 @@ func TestACartridgeThatFailsPausesPairingAndFailsNoPlayer(t *testing.T) {
 func TestASlowEntryDoesNotBlockTheRest(t *testing.T) {
 	l := seasontest.Start(t, somatest.Options{})
 	id := l.Season(t, seasontest.Game, seasontest.Brief(table{"execution": table{"turn_ms": 60_000, "max_turns": 5}}, seasontest.Endless), client.Shipped{Boards: seasontest.Duel.Boards, Baselines: []string{"hugger", "roamer", "swerver"}})
-	slow := l.Enter(l.User(t, "ada"), id, "slow", somatest.Bot{Answer: `["-"]`, Spin: 200_000_000}.Files())
+	slow := l.Enter(l.User(t, "ada"), id, "slow", client.Files{Program: bottest.Bot{Answer: `["-"]`, Spin: 200_000_000}.Wasm()})
 	began := l.Count("matches")
 	l.DB.Await(t, "two slow matches", func() bool {
 		if held := l.Count("matches m JOIN match_seats s ON s.match_id = m.id WHERE version_id = $1 AND status IN ('pending', 'running')", slow.VersionID); held > 1 {
@@ -58,19 +59,19 @@ const (
 	foeInSight = `1]],"food":[],`
 )
 
-var honest = somatest.Rogue{Answer: stay}.Files()
+var honest = client.Files{Program: bottest.Rogue{Answer: stay}.Wasm()}
 
 // hostile entries by name. Those that forfeit do so only once a foe could beat them.
 var hostile = map[string]struct {
 	files    client.Files
 	forfeits bool
 }{
-	"staller":   {somatest.Rogue{Answer: stay, Vice: somatest.Stall, When: foeInSight}.Files(), true},
-	"hoarder":   {somatest.Rogue{Answer: stay, Vice: somatest.Hoard, When: foeInSight}.Files(), true},
-	"babbler":   {somatest.Rogue{Answer: stay, Vice: somatest.Babble, When: foeInSight}.Files(), true},
-	"chatterer": {somatest.Rogue{Answer: stay, Vice: somatest.Chatter, When: foeInSight}.Files(), true},
-	"padder":    {somatest.Rogue{Answer: `["-","-"` + strings.Repeat(`,"-"`, 16_000) + `]`}.Files(), false},
-	"dawdler":   {somatest.Bot{Answer: stay, Spin: 5_000_000}.Files(), false},
+	"staller":   {client.Files{Program: bottest.Rogue{Answer: stay, Vice: bottest.Stall, When: foeInSight}.Wasm()}, true},
+	"hoarder":   {client.Files{Program: bottest.Rogue{Answer: stay, Vice: bottest.Hoard, When: foeInSight}.Wasm()}, true},
+	"babbler":   {client.Files{Program: bottest.Rogue{Answer: stay, Vice: bottest.Babble, When: foeInSight}.Wasm()}, true},
+	"chatterer": {client.Files{Program: bottest.Rogue{Answer: stay, Vice: bottest.Chatter, When: foeInSight}.Wasm()}, true},
+	"padder":    {client.Files{Program: bottest.Rogue{Answer: `["-","-"` + strings.Repeat(`,"-"`, 16_000) + `]`}.Wasm()}, false},
+	"dawdler":   {client.Files{Program: bottest.Bot{Answer: stay, Spin: 5_000_000}.Wasm()}, false},
 }
 
 // A field is a season of Ants in which each hostile entry, or an honest one in its place, has an honest twin.
@@ -108,7 +109,7 @@ func (f field) flood() {
 	const uploads = 3
 	var sending sync.WaitGroup
 	for i := range uploads {
-		files := somatest.Rogue{Answer: stay + strings.Repeat(" ", i), Vice: somatest.Stall}.Files()
+		files := client.Files{Program: bottest.Rogue{Answer: stay + strings.Repeat(" ", i), Vice: bottest.Stall}.Wasm()}
 		// A verdict that comes soon is the answer to the upload.
 		sending.Go(func() { _, _ = f.Submit(f.owners["staller"], f.ID, fmt.Sprint("flood", i), files) })
 	}

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -66,7 +67,7 @@ var botsMade atomic.Int64
 
 // FreshBot returns a program that is no copy of another.
 func FreshBot() client.Files {
-	return somatest.Bot{Answer: `["N"]`, Log: fmt.Sprint(botsMade.Add(1))}.Files()
+	return client.Files{Program: bottest.Bot{Answer: `["N"]`, Log: fmt.Sprint(botsMade.Add(1))}.Wasm()}
 }
 
 // Send submits a new program for an owner, or with none for whomever the person stands for, and awaits its verdict.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/testenv"
@@ -95,7 +96,7 @@ var Endless = table{"fill": table{"games": 100_000}}
 
 // Rider returns a program that always rides one way.
 func Rider(direction string) client.Files {
-	return somatest.Bot{Answer: fmt.Sprintf("[%q]", direction)}.Files()
+	return client.Files{Program: bottest.Bot{Answer: fmt.Sprintf("[%q]", direction)}.Wasm()}
 }
 
 // Submit sends an entry under a model's name.

@@ -1,10 +1,9 @@
-package somatest
+// Package bottest assembles tiny WASI programs for tests to enter.
+package bottest
 
 import (
 	"encoding/binary"
 	"slices"
-
-	"github.com/rung-ladder/rung/soma/client"
 )
 
 // A Bot is a WASI program of a few hundred bytes, which compiles at once. Admission
@@ -18,8 +17,8 @@ type Bot struct {
 	Quits bool
 }
 
-// Files assembles the program.
-func (b Bot) Files() client.Files {
+// Wasm assembles the program.
+func (b Bot) Wasm() []byte {
 	const (
 		i32, block, loop, end, branch, branchIf = 0x7f, 0x02, 0x03, 0x0b, 0x0c, 0x0d
 		void, call, drop, get, tee, set, load   = 0x40, 0x10, 0x1a, 0x20, 0x22, 0x21, 0x28
@@ -51,7 +50,7 @@ func (b Bot) Files() client.Files {
 		io(write, 2, logVec), io(write, 1, answerVec),
 		again, []byte{end, end})
 
-	return client.Files{Program: program(1, body, segment(0, data))}
+	return program(1, body, segment(0, data))
 }
 
 // program returns a module that starts in body, and whose functions 0 and 1 are fd_read and fd_write.

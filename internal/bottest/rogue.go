@@ -1,10 +1,8 @@
-package somatest
+package bottest
 
 import (
 	"encoding/binary"
 	"slices"
-
-	"github.com/rung-ladder/rung/soma/client"
 )
 
 // A Vice is what a [Rogue] does in place of answering.
@@ -48,8 +46,8 @@ var (
 	opGrow            = []byte{0x40, 0}
 )
 
-// Files assembles the program.
-func (r Rogue) Files() client.Files {
+// Wasm assembles the program.
+func (r Rogue) Wasm() []byte {
 	const when = 24
 	header := make([]byte, when)
 	for i, word := range []int{rogueView, rogueViewBytes, rogueAnswer, len(r.Answer) + 1} {
@@ -72,7 +70,7 @@ func (r Rogue) Files() client.Files {
 	if r.Vice == Stall {
 		pages = (ringStart + ringSlots*ringStride) >> 16
 	}
-	return client.Files{Program: program(pages, body, segment(0, append(header, r.When...)), segment(rogueAnswer, []byte(r.Answer+"\n")))}
+	return program(pages, body, segment(0, append(header, r.When...)), segment(rogueAnswer, []byte(r.Answer+"\n")))
 }
 
 func (r Rogue) vice() []byte {
