@@ -14,7 +14,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"rung": main})
+	testscript.Main(testenv.Watched{M: m}, map[string]func(){"rung": main})
 }
 
 // TestScripts runs testdata/script. In a script $ROOT is the checkout,

@@ -3,8 +3,6 @@ package testenv
 import (
 	"testing"
 	"time"
-
-	"go.uber.org/goleak"
 )
 
 // Patience is how long a test waits for anything, on a machine that may be very busy.
@@ -21,13 +19,4 @@ func Poll(t testing.TB, what string, done func() bool) {
 		}
 		time.Sleep(pause)
 	}
-}
-
-// Main runs a package's tests, and fails them if they leave a goroutine behind.
-func Main(m *testing.M) {
-	goleak.VerifyTestMain(m,
-		// The package's Postgres lasts as long as the process.
-		goleak.IgnoreAnyFunction("github.com/rung-ladder/rung/internal/postgres.(*Server).watch"),
-		goleak.IgnoreAnyFunction("os/exec.(*Cmd).writerDescriptor.func1"), // It copies that server's log.
-	)
 }

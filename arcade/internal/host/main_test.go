@@ -1,0 +1,9 @@
+package host_test
+
+import (
+	"testing"
+
+	"github.com/rung-ladder/rung/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }

@@ -1,0 +1,11 @@
+//go:build interop
+
+package studio_test
+
+import (
+	"testing"
+
+	"github.com/rung-ladder/rung/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
