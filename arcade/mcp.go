@@ -3,15 +3,16 @@ package arcade
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net"
 	"net/http"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/rung-ladder/rung/arcade/internal/mcptools"
 	"github.com/rung-ladder/rung/arcade/internal/skill"
 	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -44,10 +45,12 @@ func ServeMCP(ctx context.Context, listener net.Listener, version string, connec
 		}
 		return entries.Check(ctx, server, season, files)
 	}
-	server := &http.Server{Handler: mcptools.Handler(mcptools.New(tools), false), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	handler := mcptools.Handler(mcptools.New(tools), false)
+	return route.Serve(ctx, listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := route.Bound(w, r, mcptools.MaxRequestBytes); err != nil {
+			http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	}), slog.Default())
 }

@@ -20,7 +20,9 @@ func TestInteropTheCopilotMendsItsGameAndPublishesOnlyWhenTold(t *testing.T) {
 		c.Model = config.Model{URL: model.URL, Name: "test", MaxCalls: 6, TimeoutSeconds: 1}
 	}})
 	host := l.User(t, "ada").Arcade()
-	project := must(host.CreateProject(ctx, must(script.ReadFolder(script.Starter()))))
+	doc := must(script.ReadFolder(script.Starter()))
+	doc.Thumbnail = "https://thumbnail.invalid/a.png" // Publishing needs one.
+	project := must(host.CreateProject(ctx, doc))
 	rules, _ := project.Document.File("rules.js")
 	ask := func(request arcade.CopilotRequest) (out arcade.CopilotResult, err error) {
 		err = host.Do(ctx, "POST", "/v1/projects/"+project.ID+"/copilot", request, &out)
