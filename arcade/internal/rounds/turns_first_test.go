@@ -1,8 +1,10 @@
 package rounds_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
+	"sync"
 	"testing"
 
 	"github.com/rung-ladder/rung/arcade/internal/dryrun"
@@ -12,11 +14,16 @@ import (
 	"github.com/rung-ladder/rung/internal/terms"
 )
 
+// releasedCycles reports no faults, so the referee asks its head about each action.
+var releasedCycles = sync.OnceValue(func() *rounds.Game {
+	return roundstest.Open("cmd/rung/testdata/released/0005/cycles.tar.gz")
+})
+
 // The files were written by the releases of schemas 5 and 14. In each the first seat
 // misses every turn, and the round was saved in the middle of the third.
 func TestARoundOfTheFirstEditionKeepsItsRules(t *testing.T) {
 	t.Parallel()
-	game := roundstest.Open("cmd/rung/testdata/released/0005/cycles.tar.gz")
+	game := releasedCycles()
 	for _, name := range []string{"semantics-1", "semantics-2"} {
 		var stored struct {
 			Saved  rounds.Progress
@@ -50,5 +57,22 @@ func TestAReplayOfALaterEditionIsNotJudged(t *testing.T) {
 	replay.Checkpoints[0].State = json.RawMessage(`{"semantics":2,"edition":99}`)
 	if found := must(rounds.Verify(t.Context(), game, replay)); found.Valid || found.Detail != "it was played by a newer Rung" {
 		t.Errorf("got %+v", found)
+	}
+}
+
+func TestOnlyTheFirstEditionStrikesAnActionThatBreaksTheSpectatorsView(t *testing.T) {
+	t.Parallel()
+	game, configuration := roundstest.Fragile(), json.RawMessage(`{}`)
+	setup := rounds.Setup{MatchID: "mat_test0000", Configuration: configuration, Roster: rounds.Roster(must(game.Seats("test0000", configuration)))}
+	for edition, want := range map[string]string{``: `"strikes":[1,0,0]`, `,"edition":2`: `"strikes":[0,0,0]`} {
+		round := must(rounds.Deal(t.Context(), game, setup))
+		round.Position.Kept = bytes.Replace(round.Position.Kept, []byte(`,"edition":2`), []byte(edition), 1)
+		round.Start(1)
+		for seat, action := range []string{`"then frame"`, `"a"`, `"b"`} {
+			must(round.Act(t.Context(), round.Action(seat, json.RawMessage(action), "")))
+		}
+		if state := round.Position.State; round.Position.Turn != 1 || !bytes.Contains(state, []byte(want)) {
+			t.Errorf("want %s, and got %s", want, state)
+		}
 	}
 }

@@ -205,7 +205,7 @@ func TestALiveRoundAndTheLadderGiveTheSameResult(t *testing.T) {
 		odd      []string
 	}{
 		{roundstest.Reversi, "small", 24, slices.Concat(junk, []string{`0`, `{"col":0,"row":0}`})},
-		{roundstest.Cycles, "duel-2p", 12, slices.Concat(junk, []string{`["-","-"]`, `["n"]`, `[]`})},
+		{releasedCycles, "duel-2p", 12, slices.Concat(junk, []string{`["-","-"]`, `["n"]`, `[]`})},
 		{roundstest.Cycles, "crossing-4p", 12, slices.Concat(junk, []string{`["-","-"]`, `["n"]`, `[]`})},
 		{roundstest.Fragile, "plain", 9, slices.Concat(junk, []string{`"crash"`, `"oil"`, `"water"`, `"then observe"`, `"then frame"`, `"then finish"`})},
 	} {
