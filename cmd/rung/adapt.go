@@ -23,12 +23,12 @@ type adaptFlags struct {
 	obs, replay, out string
 	seat             int
 	turns            []string
-	anyEngine, json  *bool
+	anyEngine        *bool
 }
 
 func adaptCommand() *cobra.Command {
 	var f adaptFlags
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "adapt (MODEL MANIFEST | FOLDER | BASELINE)",
 		Short: "See what a model is given, and what it makes of it",
 		Long: `For each view, write a folder case-<i> with the view, every input and output as
@@ -39,9 +39,8 @@ reference observations. With --replay the model may be left out, and is then the
 one that played.`,
 		Example: "  rung adapt model.onnx manifest.json --obs view.json --out tensors\n  rung adapt --replay match.json --seat 1 --turns 40-42",
 		Args:    cobra.MaximumNArgs(2),
-		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
-	}
-	f.game, f.anyEngine, f.json = gameFlag(cmd), anyEngineFlag(cmd), jsonFlag(cmd)
+	})
+	f.game, f.anyEngine = gameFlag(cmd), anyEngineFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.obs, "obs", "", "a `FILE` of one view, a list, or {\"observations\": [...]}")
 	flags.StringVar(&f.replay, "replay", "", "take the views from this replay `FILE`")
@@ -49,34 +48,29 @@ one that played.`,
 	flags.StringSliceVar(&f.turns, "turns", nil, "the replay's turns, such as 7,20-25 (default: all)")
 	flags.StringVar(&f.out, "out", "tensors", "the `DIR` to write to")
 	cmd.MarkFlagsMutuallyExclusive("obs", "replay")
-	return cmd
+	return withLocal(cmd, f.run)
 }
 
-func (f *adaptFlags) run(cmd *cobra.Command, args []string) error {
+func (f *adaptFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	if f.replay == "" && len(args) == 0 {
 		return cli.Misusef("name the model")
 	}
 	if f.replay == "" && (cmd.Flags().Changed("seat") || f.turns != nil) {
 		return cli.Misusef("--seat and --turns need --replay")
 	}
-	l, err := openLocal()
-	if err != nil {
-		return err
-	}
-	defer l.Close()
-	report := &inspect.Report{Dir: f.out}
+	gather := f.fromViews
 	if f.replay != "" {
-		err = f.fromReplay(cmd, l, args, report)
-	} else {
-		err = f.fromViews(cmd, l, args, report)
+		gather = f.fromReplay
 	}
+	report := &inspect.Report{Dir: f.out}
+	err := gather(cmd, l, args, report)
 	if err != nil {
 		return err
 	}
 	if err := report.Close(); err != nil {
 		return err
 	}
-	if *f.json {
+	if asJSON(cmd) {
 		err = printJSON(cmd, report.Index())
 	} else {
 		err = f.print(cmd, report)
@@ -164,15 +158,8 @@ func (f *adaptFlags) modelThatPlayed(cmd *cobra.Command, entries *roster.Roster,
 	return loadModel(cmd, files, "the graph", "the manifest")
 }
 
-// readModel loads MODEL MANIFEST, or the entry that one word names.
 func readModel(cmd *cobra.Command, game *cartridge.Bundle, words []string) (*inspect.Model, error) {
-	var files entry.Files
-	var err error
-	if len(words) == 2 {
-		files, err = roster.ReadModel(words[0], words[1])
-	} else {
-		files, _, err = roster.Named(cmd.ErrOrStderr(), game, words[0])
-	}
+	files, err := readEntry(cmd, game, words)
 	if err != nil {
 		return nil, err
 	}
@@ -188,7 +175,7 @@ func loadModel(cmd *cobra.Command, files entry.Files, graph, manifest string) (*
 		return nil, fmt.Errorf("%s: %s", blamed(err, graph, manifest), plain(err.Error()))
 	}
 	for _, warning := range m.Warnings {
-		cmd.PrintErrln(plain("warning: " + warning))
+		notice(cmd, "warning: %s", warning)
 	}
 	return m, nil
 }

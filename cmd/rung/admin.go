@@ -16,26 +16,21 @@ func adminCommand() *cobra.Command {
 		Short:   "Manage a server's people, keys, workers and backups",
 		Example: "  rung admin status\n  rung admin invite ants/course class.csv > links.csv\n  rung admin backup rung.zip",
 	}
-	cmd.AddCommand(
+	return withVerbs(cmd,
 		adminStatusCommand(), adminQueueCommand(), adminWorkersCommand(), adminAuditCommand(),
 		adminUsersCommand(), adminResetCommand(), adminTeamsCommand(), adminStorageCommand(),
 		adminInviteCommand(), adminParticipantsCommand(), adminSeasonAdminsCommand(),
 		adminKeysCommand(), adminCartridgesCommand(),
 		adminBackupCommand(), adminRestoreCommand(), adminRecoverCommand(),
 	)
-	return cmd
 }
 
 func adminStatusCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "status", Short: "Show the queue, and why anything waits", Example: "  rung admin status", Args: cobra.NoArgs}
-	asJSON := jsonFlag(cmd)
+	cmd := withJSON(&cobra.Command{Use: "status", Short: "Show the queue, and why anything waits", Example: "  rung admin status"})
 	return withRemote(cmd, func(cmd *cobra.Command, r *remote, _ []string) error {
 		s, err := r.Status(cmd.Context())
 		if err != nil {
 			return err
-		}
-		if *asJSON {
-			return printJSON(cmd, s)
 		}
 		rows := [][]any{
 			{"Workers", fmt.Sprintf("%d, with %d slots", s.Workers, s.Slots)},
@@ -45,12 +40,12 @@ func adminStatusCommand() *cobra.Command {
 		for _, p := range s.Problems {
 			rows = append(rows, []any{p.Code, strings.TrimSpace(p.Season + " " + p.Detail)})
 		}
-		return printTable(cmd, rows)
+		return showTable(cmd, s, rows)
 	})
 }
 
 func adminQueueCommand() *cobra.Command {
-	return listCommand(&cobra.Command{Use: "queue", Short: "List the 200 oldest matches that have not ended", Example: "  rung admin queue", Args: cobra.NoArgs},
+	return listCommand(&cobra.Command{Use: "queue", Short: "List the 200 oldest matches that have not ended", Example: "  rung admin queue"},
 		func(ctx context.Context, r *remote, _ []string) ([]client.Match, error) {
 			list, err := r.Queue(ctx, client.Page{Limit: 200})
 			return list.Matches, err
@@ -60,7 +55,7 @@ func adminQueueCommand() *cobra.Command {
 }
 
 func adminWorkersCommand() *cobra.Command {
-	cmd := listCommand(&cobra.Command{Use: "workers", Short: "List the workers, or sideline one", Example: "  rung admin workers", Args: cobra.NoArgs},
+	cmd := listCommand(&cobra.Command{Use: "workers", Short: "List the workers, or sideline one", Example: "  rung admin workers"},
 		func(ctx context.Context, r *remote, _ []string) ([]client.Worker, error) { return r.Workers(ctx) },
 		[]any{"WORKER", "NAME", "PLAYING", "SEEN", "STATE"}, func(w client.Worker) []any {
 			state := "gone"
@@ -76,17 +71,16 @@ func adminWorkersCommand() *cobra.Command {
 			return r.SidelineWorker(ctx, args[0], sidelined)
 		}
 	}
-	cmd.AddCommand(
+	return withVerbs(cmd,
 		actCommand("admin workers", "sideline WORKER", "Give a worker no more matches", set(true)),
 		actCommand("admin workers", "reinstate WORKER", "Let a sidelined worker play again", set(false)),
 	)
-	return cmd
 }
 
 func adminAuditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "audit [GAME/SEASON]", Short: "List what admins have done, newest first",
-		Example: "  rung admin audit\n  rung admin audit ants/spring --last 1000 --json", Args: cobra.MaximumNArgs(1),
+		Example: "  rung admin audit\n  rung admin audit ants/spring --last 1000 --json",
 	}
 	last := cmd.Flags().Uint("last", 50, "show at most `N` lines")
 	return listCommand(cmd, func(ctx context.Context, r *remote, args []string) (lines []client.AuditLine, err error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"fmt"
+	"io"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -18,7 +19,7 @@ import (
 func adminKeysCommand() *cobra.Command {
 	cmd := listCommand(&cobra.Command{
 		Use: "keys", Short: "List, add and rotate the keys whose signatures let a cartridge run",
-		Example: "  rung admin keys\n  rung admin keys add author.pub", Args: cobra.NoArgs,
+		Example: "  rung admin keys\n  rung admin keys add author.pub",
 	}, func(ctx context.Context, r *remote, _ []string) ([]client.TrustKey, error) { return r.TrustKeys(ctx) },
 		[]any{"KEY", "PUBLIC KEY", "LABEL", "ADDED", "RETIRED"}, func(k client.TrustKey) []any {
 			return []any{k.KeyID, k.PublicKey, k.Label, localTime(&k.AddedAt), localTime(k.RetiredAt)}
@@ -35,7 +36,6 @@ func adminKeysCommand() *cobra.Command {
 It vouches for all that the old key signed: if that key was stolen, use "retire --force"
 and upload the cartridges that you know.`,
 		Example: "  rung keygen new.key\n  rung admin keys rotate 3f9c0a1b2d4e5f60 new.key",
-		Args:    cobra.ExactArgs(2),
 	}, rotateKey))
 	return cmd
 }
@@ -82,7 +82,10 @@ func rotateKey(cmd *cobra.Command, r *remote, args []string) error {
 		if err != nil || bundle.Verify(all) != nil || bundle.Verify(rest) == nil {
 			continue
 		}
-		if err := resign(ctx, r, bundle.Sign(key)); err != nil {
+		if archive, err = bundle.Sign(key).Archive(); err == nil {
+			_, err = r.sendCartridge(ctx, archive, nil, io.Discard)
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", c.Game, err)
 		}
 		fmt.Fprintln(cmd.OutOrStdout(), plain("signed "+c.Game+" "+c.EngineDigest))
@@ -116,23 +119,8 @@ func splitKeys(ctx context.Context, r *remote, going, successor string) (all, re
 	return all, rest, nil
 }
 
-func resign(ctx context.Context, r *remote, signed *cartridge.Bundle) error {
-	archive, err := signed.Archive()
-	if err != nil {
-		return err
-	}
-	taken, err := r.UploadCartridge(ctx, archive)
-	if err == nil && taken.Status == client.Checking {
-		taken, err = r.AwaitCartridge(ctx, taken.EngineDigest)
-	}
-	if err == nil && taken.Status == client.Refused {
-		err = &client.Error{Code: taken.Code, Detail: taken.Detail}
-	}
-	return err
-}
-
 func adminCartridgesCommand() *cobra.Command {
-	cmd := listCommand(&cobra.Command{Use: "cartridges", Short: "List the server's cartridges", Example: "  rung admin cartridges", Args: cobra.NoArgs},
+	cmd := listCommand(&cobra.Command{Use: "cartridges", Short: "List the server's cartridges", Example: "  rung admin cartridges"},
 		func(ctx context.Context, r *remote, _ []string) ([]client.Cartridge, error) { return r.Cartridges(ctx) },
 		[]any{"GAME", "ENGINE", "STATUS", "ADDED"}, func(c client.Cartridge) []any {
 			if c.Active {
@@ -140,10 +128,8 @@ func adminCartridgesCommand() *cobra.Command {
 			}
 			return []any{c.Game, c.EngineDigest, c.Status + " " + c.Code, localTime(&c.AddedAt)}
 		})
-	cmd.AddCommand(actCommand("admin cartridges", "activate ENGINE", "Make it the engine that new seasons of its game take",
+	return withVerbs(cmd, actCommand("admin cartridges", "activate ENGINE", "Make it the engine that new seasons of its game take",
 		func(ctx context.Context, r *remote, args []string) error {
-			_, err := r.ActivateCartridge(ctx, args[0])
-			return err
+			return errOf(r.ActivateCartridge(ctx, args[0]))
 		}))
-	return cmd
 }

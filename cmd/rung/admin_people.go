@@ -4,17 +4,20 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/internal/sheet"
+	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
 func adminUsersCommand() *cobra.Command {
 	cmd := listCommand(&cobra.Command{
 		Use: "users [SEARCH]", Short: "List, add, promote, suspend and delete accounts",
-		Example: "  rung admin users\n  rung admin users role ada admin", Args: cobra.MaximumNArgs(1),
+		Example: "  rung admin users\n  rung admin users role ada admin",
 	}, allUsers, []any{"HANDLE", "NAME", "ROLE", "SIGNS IN BY", "TEAMS"}, func(u client.User) []any {
 		if u.Suspended {
 			u.Role += ", suspended"
@@ -23,13 +26,12 @@ func adminUsersCommand() *cobra.Command {
 	})
 	change := func(use, short string, what func(args []string) client.UserChange) *cobra.Command {
 		return actCommand("admin users", use, short, func(ctx context.Context, r *remote, args []string) error {
-			_, err := r.ChangeUser(ctx, args[0], what(args))
-			return err
+			return errOf(r.ChangeUser(ctx, args[0], what(args)))
 		})
 	}
-	cmd.AddCommand(
+	return withVerbs(cmd,
 		linkCommand(&cobra.Command{Use: "add HANDLE", Short: "Make an account, and print the link that takes it over", Example: "  rung admin users add ada"},
-			func(ctx context.Context, r *remote, handle string) (client.Link, error) {
+			func(r *remote, ctx context.Context, handle string) (client.Link, error) {
 				return r.InviteUser(ctx, client.Invitee{Handle: handle})
 			}),
 		change("role HANDLE admin|competitor", "Change an account's role",
@@ -41,7 +43,6 @@ func adminUsersCommand() *cobra.Command {
 		actCommand("admin users", "delete HANDLE", "Delete an account for good; its results stay, under no name",
 			func(ctx context.Context, r *remote, args []string) error { return r.DeleteUser(ctx, args[0]) }),
 	)
-	return cmd
 }
 
 func allUsers(ctx context.Context, r *remote, args []string) (users []client.User, err error) {
@@ -62,91 +63,113 @@ func adminResetCommand() *cobra.Command {
 that their class list made, while it has nothing outside the seasons that they run.`,
 		Example: "  rung admin reset ada",
 	}
-	return linkCommand(cmd, func(ctx context.Context, r *remote, handle string) (client.Link, error) {
-		return r.ResetLink(ctx, handle)
-	})
+	return linkCommand(cmd, (*remote).ResetLink)
 }
 
-func linkCommand(cmd *cobra.Command, makeLink func(context.Context, *remote, string) (client.Link, error)) *cobra.Command {
-	cmd.Args = cobra.ExactArgs(1)
-	asJSON := jsonFlag(cmd)
-	return withRemote(cmd, func(cmd *cobra.Command, r *remote, args []string) error {
-		link, err := makeLink(cmd.Context(), r, args[0])
+func linkCommand(cmd *cobra.Command, makeLink func(*remote, context.Context, string) (client.Link, error)) *cobra.Command {
+	return withRemote(withJSON(cmd), func(cmd *cobra.Command, r *remote, args []string) error {
+		link, err := makeLink(r, cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
-		if *asJSON {
-			return printJSON(cmd, link)
+		if !asJSON(cmd) {
+			notice(cmd, "Send this to %s. It works once, until %s.", link.Handle, localTime(&link.ExpiresAt))
 		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "Send this to %s. It works once, until %s.\n", plain(link.Handle), localTime(&link.ExpiresAt))
-		fmt.Fprintln(cmd.OutOrStdout(), plain(link.URL))
-		return nil
+		return showLine(cmd, link, "%s", link.URL)
 	})
 }
 
 func adminTeamsCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "teams", Short: "Change who is in a team"}
-	cmd.AddCommand(
+	return withVerbs(cmd,
 		actCommand("admin teams", "add TEAM HANDLE", "Put someone in a team", func(ctx context.Context, r *remote, args []string) error {
-			_, err := r.AddMember(ctx, args[0], args[1])
-			return err
+			return errOf(r.AddMember(ctx, args[0], args[1]))
 		}),
 		actCommand("admin teams", "remove TEAM HANDLE", "Take someone out of a team",
 			func(ctx context.Context, r *remote, args []string) error {
 				return r.RemoveMember(ctx, args[0], args[1])
 			}),
 	)
-	return cmd
-}
-
-// rosterCommand returns a command that does one thing to some handles in a season.
-func rosterCommand(parent, verb, short string, do func(*remote, context.Context, client.SeasonID, []string) error) *cobra.Command {
-	return actCommand("admin "+parent, verb+" GAME/SEASON HANDLE...", short, func(ctx context.Context, r *remote, args []string) error {
-		season, err := parseSeason(args[0])
-		if err != nil {
-			return err
-		}
-		return do(r, ctx, season, args[1:])
-	})
-}
-
-// ofSeason turns a client's method that lists something of a season into what listCommand takes.
-func ofSeason[T any](list func(*remote, context.Context, client.SeasonID) ([]T, error)) func(context.Context, *remote, []string) ([]T, error) {
-	return func(ctx context.Context, r *remote, args []string) ([]T, error) {
-		season, err := parseSeason(args[0])
-		if err != nil {
-			return nil, err
-		}
-		return list(r, ctx, season)
-	}
 }
 
 func adminParticipantsCommand() *cobra.Command {
 	cmd := listCommand(&cobra.Command{
 		Use: "participants GAME/SEASON", Short: "List, add and remove a season's participants",
-		Example: "  rung admin participants ants/course", Args: cobra.ExactArgs(1),
+		Example: "  rung admin participants ants/course",
 	}, ofSeason((*remote).Participants), []any{"HANDLE", "ID", "NAME", "TEAM", "JOINED", "OWN DEADLINE", "TO CONFIRM"}, func(p client.Participant) []any {
 		return []any{p.Handle, p.ParticipantID, p.DisplayName, cmp.Or(p.TeamName, p.Team), p.Joined, localTime(p.Deadline), p.Existing}
 	})
-	cmd.AddCommand(
-		rosterCommand("participants", "add", "Admit people who have accounts", func(r *remote, ctx context.Context, id client.SeasonID, handles []string) error {
-			_, err := r.AddParticipants(ctx, id, handles)
-			return err
+	return withVerbs(cmd,
+		seasonAct("admin participants", "add GAME/SEASON HANDLE...", "Admit people who have accounts", func(r *remote, ctx context.Context, id client.SeasonID, handles []string) error {
+			return errOf(r.AddParticipants(ctx, id, handles))
 		}),
-		rosterCommand("participants", "confirm", "Vouch that existing accounts are the people whom the class list means", (*remote).ConfirmParticipants),
-		rosterCommand("participants", "remove", "Take people off the list", (*remote).RemoveParticipants),
+		seasonAct("admin participants", "confirm GAME/SEASON HANDLE...", "Vouch that existing accounts are the people whom the class list means", (*remote).ConfirmParticipants),
+		seasonAct("admin participants", "remove GAME/SEASON HANDLE...", "Take people off the list", (*remote).RemoveParticipants),
 	)
-	return cmd
 }
 
 func adminSeasonAdminsCommand() *cobra.Command {
 	cmd := listCommand(&cobra.Command{
 		Use: "season-admins GAME/SEASON", Short: "List, add and remove a season's own admins",
-		Example: "  rung admin season-admins add ants/course grace", Args: cobra.ExactArgs(1),
+		Example: "  rung admin season-admins add ants/course grace",
 	}, ofSeason((*remote).SeasonAdmins), []any{"HANDLE"}, func(handle string) []any { return []any{handle} })
-	cmd.AddCommand(
-		rosterCommand("season-admins", "add", "Let people administer one season", (*remote).AddSeasonAdmins),
-		rosterCommand("season-admins", "remove", "Take that right away", (*remote).RemoveSeasonAdmins),
+	return withVerbs(cmd,
+		seasonAct("admin season-admins", "add GAME/SEASON HANDLE...", "Let people administer one season", (*remote).AddSeasonAdmins),
+		seasonAct("admin season-admins", "remove GAME/SEASON HANDLE...", "Take that right away", (*remote).RemoveSeasonAdmins),
 	)
-	return cmd
+}
+
+func adminInviteCommand() *cobra.Command {
+	cmd := withJSON(&cobra.Command{
+		Use:   "invite GAME/SEASON FILE",
+		Short: "Admit everyone in a class list, and print a CSV of their invitation links",
+		Long: `The list is a CSV or .xlsx file, as a learning platform exports it. It needs a column of
+logins, addresses, ids or names, and may have one of teams. Missing accounts and teams are
+made, and a list with a mistake changes nothing. Send it again to correct it.
+
+An account that already has a listed handle may be a stranger's. It joins only through
+the row's link, or once you confirm it.`,
+		Example: "  rung admin invite ants/course class.xlsx > links.csv\n  rung admin invite ants/course class.csv --dry-run --columns team=Section",
+	})
+	var opts client.ListOptions
+	cmd.Flags().BoolVar(&opts.Confirm, "confirm", false, "vouch that each existing account with a listed handle is that person's")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show how the list would be read, and change nothing")
+	cmd.Flags().StringVar(&opts.Columns, "columns", "", "which heading holds what, as `USE=HEADING,...`")
+	cmd.Flags().StringVar(&opts.Sheet, "sheet", "", "the workbook's `SHEET` (default: the one with the best headings)")
+	cmd.Flags().StringVar(&opts.Encoding, "encoding", "", "the text's `ENCODING`, such as windows-1252 (default: Unicode)")
+	return inSeason(cmd, func(cmd *cobra.Command, r *remote, season client.SeasonID, args []string) error {
+		list, err := userfile.Read(args[0], sheet.MaxBytes)
+		if err != nil {
+			return err
+		}
+		enrolment, err := r.Enrol(cmd.Context(), season, list, opts)
+		if err != nil {
+			return fmt.Errorf("%s: %w", args[0], err)
+		}
+		explainEnrolment(cmd.ErrOrStderr(), season, enrolment, opts.DryRun)
+		if asJSON(cmd) {
+			return printJSON(cmd, enrolment.Participants)
+		}
+		_, err = cmd.OutOrStdout().Write(sheet.CSV(enrolment.Table()))
+		return err
+	})
+}
+
+func explainEnrolment(out io.Writer, season client.SeasonID, enrolment client.Enrolment, dryRun bool) {
+	for _, line := range enrolment.Report.Lines() {
+		fmt.Fprintln(out, plain(line))
+	}
+	for _, p := range enrolment.Participants {
+		switch {
+		case p.Existing != "":
+			fmt.Fprintf(out, "An account %s exists, and was not admitted. Give the link of %s to its person, or if you know that the account is theirs:\n",
+				plain(p.Existing), plain(p.Handle))
+			fmt.Fprintf(out, "  rung admin participants confirm %s %s\n", season, plain(p.Handle))
+		case !p.Joined && p.InvitationURL == "" && !dryRun:
+			fmt.Fprintf(out, "%s has yet to join, and only an admin of the server can give a link to that account.\n", plain(p.Handle))
+		}
+	}
+	if dryRun {
+		fmt.Fprintln(out, "This was a dry run, and nothing has changed.")
+	}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -24,7 +23,7 @@ func arcadeCommand() *cobra.Command {
 		Long: "These commands call the Arcade of the server that you are logged in to. To call any host of the Common Arcade\n" +
 			"protocol instead, set ARCADE_API_URL, and ARCADE_TOKEN or ARCADE_ACTOR_ID.",
 	}
-	cmd.AddCommand(
+	return withVerbs(cmd,
 		arcadeInitCommand(),
 		arcadeProjectsCommand(),
 		arcadePlaytestCommand(),
@@ -35,16 +34,15 @@ func arcadeCommand() *cobra.Command {
 		arcadeReplayCommand(),
 		arcadeTestCommand(),
 		arcadeKeysCommand(),
-		arcadeShow("", "status", "Say what the host can do", func(ctx context.Context, host *client.Arcade, _ []string) (any, error) { return host.Status(ctx) }),
+		arcadeShow("arcade", "status", "Say what the host can do", func(ctx context.Context, host *client.Arcade, _ []string) (any, error) { return host.Status(ctx) }),
 		arcadeDoctorCommand(),
 		&cobra.Command{
-			Use: "version", Short: "Print the versions of Rung and the protocol", Example: "  rung arcade version", Args: cobra.NoArgs,
-			Run: func(cmd *cobra.Command, _ []string) {
-				fmt.Fprintln(cmd.OutOrStdout(), "rung", version(), arcade.APIVersion)
+			Use: "version", Short: "Print the versions of Rung and the protocol", Example: "  rung arcade version",
+			RunE: func(cmd *cobra.Command, _ []string) error {
+				return printLine(cmd, "rung %s %s", version(), arcade.APIVersion)
 			},
 		},
 	)
-	return cmd
 }
 
 // arcadeOf returns the host that the environment names, or else the server's own.
@@ -78,19 +76,9 @@ func withArcade(cmd *cobra.Command, body func(*cobra.Command, *client.Arcade, []
 	})
 }
 
-// arcadeVerb returns a command under a group. The words of use give its
-// arguments, and what follows " --" is only for its example.
-func arcadeVerb(group, use, short string) *cobra.Command {
-	example := strings.Join(strings.Fields("rung arcade "+group+" "+use), " ")
-	use, _, _ = strings.Cut(use, " --")
-	most := strings.Count(use, " ")
-	args := cobra.MatchAll(cobra.MinimumNArgs(most-strings.Count(use, "[")), cobra.MaximumNArgs(most))
-	return &cobra.Command{Use: use, Short: short, Example: "  " + example, Args: args}
-}
-
 // arcadeShow returns a command that prints what it gets as JSON.
-func arcadeShow(group, use, short string, get func(context.Context, *client.Arcade, []string) (any, error)) *cobra.Command {
-	cmd := arcadeVerb(group, use, short)
+func arcadeShow(parent, use, short string, get func(context.Context, *client.Arcade, []string) (any, error)) *cobra.Command {
+	cmd := verbOf(parent, use, short)
 	cmd.Flags().Bool("json", true, "print JSON, as it always does")
 	return withArcade(cmd, func(cmd *cobra.Command, host *client.Arcade, args []string) error {
 		thing, err := get(cmd.Context(), host, args)
@@ -101,6 +89,13 @@ func arcadeShow(group, use, short string, get func(context.Context, *client.Arca
 	})
 }
 
+// byID turns a client's method that takes one id into what arcadeShow takes.
+func byID[T any](method func(*client.Arcade, context.Context, string) (T, error)) func(context.Context, *client.Arcade, []string) (any, error) {
+	return func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
+		return method(host, ctx, args[0])
+	}
+}
+
 func arcadeList[T any](cmd *cobra.Command, fetch func(context.Context, *client.Arcade, []string) ([]T, error), header []any, row func(T) []any) *cobra.Command {
 	return listCommand(cmd, func(ctx context.Context, r *remote, args []string) ([]T, error) {
 		things, err := fetch(ctx, arcadeOf(r), args)
@@ -108,28 +103,9 @@ func arcadeList[T any](cmd *cobra.Command, fetch func(context.Context, *client.A
 	}, header, row)
 }
 
-func arcadeGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
-	group := &cobra.Command{Use: name, Short: short}
-	group.AddCommand(commands...)
-	return group
-}
-
-// required marks flags that a command cannot do without.
-func required(cmd *cobra.Command, flags ...string) *cobra.Command {
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		for _, flag := range flags {
-			if !cmd.Flags().Changed(flag) {
-				return cli.Misusef("--%s is needed", flag)
-			}
-		}
-		return nil
-	}
-	return cmd
-}
-
 func arcadeGamesCommand() *cobra.Command {
-	return arcadeGroup("games", "Find games",
-		arcadeList(arcadeVerb("games", "search [QUERY]", "List the games whose title, summary or tags hold QUERY"),
+	return withVerbs(&cobra.Command{Use: "games", Short: "Find games"},
+		arcadeList(verbOf("arcade games", "search [QUERY]", "List the games whose title, summary or tags hold QUERY"),
 			func(ctx context.Context, host *client.Arcade, args []string) ([]arcade.Manifest, error) {
 				games, err := host.Games(ctx)
 				return slices.DeleteFunc(games, func(m arcade.Manifest) bool { return !m.Mentions(append(args, "")[0]) }), err
@@ -142,7 +118,7 @@ func arcadeGamesCommand() *cobra.Command {
 				}
 				return []any{m.Metadata.ID, m.Metadata.Title, m.Spec.Mode, seats}
 			}),
-		arcadeShow("games", "info GAME", "Print a game's manifest and releases", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
+		arcadeShow("arcade games", "info GAME", "Print a game's manifest and releases", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
 			manifest, err := host.Game(ctx, args[0])
 			if err != nil {
 				return nil, err
@@ -155,15 +131,15 @@ func arcadeGamesCommand() *cobra.Command {
 
 func arcadeKeysCommand() *cobra.Command {
 	var key arcade.NewAccessKey
-	create := arcadeShow("keys", "create NAME --scopes matches:play", "Make an access key, and print its token this once",
+	create := arcadeShow("arcade keys", "create NAME --scopes matches:play", "Make an access key, and print its token this once",
 		func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
 			key.Name = args[0]
 			return host.CreateKey(ctx, key)
 		})
 	create.Flags().StringSliceVar(&key.Scopes, "scopes", []string{arcade.ScopePlay}, "what it may do: projects:read, projects:write, releases:publish, matches:play")
 	create.Flags().IntVar(&key.Days, "days", 30, "how long it lasts, up to 90")
-	return arcadeGroup("keys", "Give agents tokens of limited scope", create,
-		arcadeList(arcadeVerb("keys", "list", "List your access keys"),
+	return withVerbs(&cobra.Command{Use: "keys", Short: "Give agents tokens of limited scope"}, create,
+		arcadeList(verbOf("arcade keys", "list", "List your access keys"),
 			func(ctx context.Context, host *client.Arcade, _ []string) ([]arcade.AccessKey, error) {
 				return host.Keys(ctx)
 			},
@@ -171,7 +147,7 @@ func arcadeKeysCommand() *cobra.Command {
 			func(k arcade.AccessKey) []any {
 				return []any{k.ID, k.Name, strings.Join(k.Scopes, ","), localTime(&k.ExpiresAt)}
 			}),
-		withArcade(arcadeVerb("keys", "revoke KEY", "End an access key"),
+		withArcade(verbOf("arcade keys", "revoke KEY", "End an access key"),
 			func(cmd *cobra.Command, host *client.Arcade, args []string) error {
 				return host.RevokeKey(cmd.Context(), args[0])
 			}),
@@ -179,8 +155,7 @@ func arcadeKeysCommand() *cobra.Command {
 }
 
 func arcadeDoctorCommand() *cobra.Command {
-	cmd := arcadeVerb("", "doctor", "Check the host, its catalog and your token")
-	asJSON := jsonFlag(cmd)
+	cmd := withJSON(verbOf("arcade", "doctor", "Check the host, its catalog and your token"))
 	return withArcade(cmd, func(cmd *cobra.Command, host *client.Arcade, _ []string) error {
 		discovery, unfound := host.Discover(cmd.Context())
 		if unfound == nil && discovery.Protocol != arcade.APIVersion {
@@ -198,15 +173,6 @@ func arcadeDoctorCommand() *cobra.Command {
 			}
 			rows, report[check.name] = append(rows, []any{check.name, check.found}), map[string]any{"ok": check.err == nil, "detail": check.found}
 		}
-		var err error
-		if *asJSON {
-			err = printJSON(cmd, report)
-		} else {
-			err = printTable(cmd, rows)
-		}
-		if cmp.Or(unfound, unlisted, unknown) != nil {
-			return cli.ErrReported
-		}
-		return err
+		return reportedUnless(cmp.Or(unfound, unlisted, unknown) == nil, showTable(cmd, report, rows))
 	})
 }

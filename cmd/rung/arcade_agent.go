@@ -16,17 +16,16 @@ import (
 )
 
 func arcadeAgentCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "agent MATCH",
 		Short: "Let a language model play a seat",
 		Long: `Take a seat as an agent, and have a model write and review its strategy until the
 match is over. The model is at an OpenAI-compatible endpoint; $RUNG_MODEL_KEY is its key.`,
 		Example: "  rung arcade agent MATCH --model-url http://127.0.0.1:11434/v1 --model qwen3",
-		Args:    cobra.ExactArgs(1),
-	}
+	})
 	var model config.Model
-	claim := arcade.Claim{ControllerKind: "agent"}
-	flags, asJSON := cmd.Flags(), jsonFlag(cmd)
+	claim := arcade.Claim{ControllerKind: arcade.Agent}
+	flags := cmd.Flags()
 	seat := flags.String("seat", "", "the `SEAT` to take (default: the first open one)")
 	flags.StringVar(&claim.ControllerID, "controller", "rung-agent", "the `ID` that the seat shows")
 	maxReviews := flags.Int("max-reviews", 1000, "give up after so many reviews")
@@ -46,30 +45,21 @@ match is over. The model is at an OpenAI-compatible endpoint; $RUNG_MODEL_KEY is
 				cmd.PrintErrln(plain(err.Error()))
 				return
 			}
-			cmd.PrintErrln(plain(fmt.Sprintf("strategy %d %s: %s", applied.StrategyEpoch, applied.Status, applied.Reason)))
+			notice(cmd, "strategy %d %s: %s", applied.StrategyEpoch, applied.Status, applied.Reason)
 		})
 		if err != nil {
 			return err
 		}
-		if *seat == "" {
-			var seated arcade.Seated
-			seated, err = host.Join(cmd.Context(), args[0], claim)
-			*seat = seated.SeatID
-		} else {
-			_, err = host.Claim(cmd.Context(), args[0], *seat, claim)
-		}
+		taken, err := takeSeat(cmd.Context(), host, args[0], *seat, claim)
 		if err != nil {
 			return err
 		}
-		match, err := agent.Play(cmd.Context(), host, args[0], *seat)
+		match, err := agent.Play(cmd.Context(), host, args[0], taken)
 		if err != nil {
 			return err
 		}
-		if *asJSON {
-			return printJSON(cmd, arcade.Seated{Match: match, SeatID: *seat})
-		}
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), plain(strings.TrimSpace(fmt.Sprintf("Played %s; the match is %s. %s", *seat, match.Status, match.Result))))
-		return err
+		line := fmt.Sprintf("Played %s; the match is %s. %s", taken, match.Status, match.Result)
+		return showLine(cmd, arcade.Seated{Match: match, SeatID: taken}, "%s", strings.TrimSpace(line))
 	})
 }
 

@@ -17,7 +17,7 @@ import (
 )
 
 func arcadeInitCommand() *cobra.Command {
-	cmd := arcadeVerb("", "init [FILE]", "Write a game document to start from, by default arcade.json")
+	cmd := verbOf("arcade", "init [FILE]", "Write a game document to start from, by default arcade.json")
 	template := cmd.Flags().String("template", "live", "live, or preview for a document without rules")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		doc, err := script.ReadFolder(script.Starter())
@@ -40,8 +40,7 @@ func arcadeInitCommand() *cobra.Command {
 		if err := errors.Join(encoder.Encode(doc), file.Close()); err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Next: rung arcade projects create --file %[1]s\n", name)
-		return nil
+		return printLine(cmd, "Wrote %s. Next: rung arcade projects create --file %[1]s", name)
 	}
 	return cmd
 }
@@ -77,7 +76,7 @@ func arcadeProjectsCommand() *cobra.Command {
 	var file string
 	var revision int
 	verb := func(use, short string, run func(context.Context, *client.Arcade, []string) (any, error), flags ...string) *cobra.Command {
-		cmd := arcadeShow("projects", use, short, run)
+		cmd := arcadeShow("arcade projects", use, short, run)
 		for _, flag := range flags {
 			if flag == "file" {
 				cmd.Flags().StringVar(&file, flag, "", "a game document, or a game's folder")
@@ -87,8 +86,8 @@ func arcadeProjectsCommand() *cobra.Command {
 		}
 		return required(cmd, flags...)
 	}
-	return arcadeGroup("projects", "Write and publish games",
-		arcadeList(arcadeVerb("projects", "list", "List your projects"),
+	return withVerbs(&cobra.Command{Use: "projects", Short: "Write and publish games"},
+		arcadeList(verbOf("arcade projects", "list", "List your projects"),
 			func(ctx context.Context, host *client.Arcade, _ []string) ([]arcade.Project, error) {
 				return host.Projects(ctx)
 			},
@@ -101,9 +100,7 @@ func arcadeProjectsCommand() *cobra.Command {
 			}
 			return host.CreateProject(ctx, doc)
 		}, "file"),
-		verb("get ID", "Print a project", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
-			return host.Project(ctx, args[0])
-		}),
+		verb("get ID", "Print a project", byID((*client.Arcade).Project)),
 		verb("update ID --file arcade.json --revision 1", "Save the next revision", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
 			doc, err := readDocument(file)
 			if err != nil {
@@ -117,18 +114,15 @@ func arcadeProjectsCommand() *cobra.Command {
 		verb("unpublish ID --revision 1", "Hide a game, and stop new matches of it", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
 			return host.Unpublish(ctx, args[0], revision)
 		}, "revision"),
-		verb("fork RELEASE", "Start a project from a release", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
-			return host.Fork(ctx, args[0])
-		}),
+		verb("fork RELEASE", "Start a project from a release", byID((*client.Arcade).Fork)),
 		arcadeRuntimeTestCommand(),
 	)
 }
 
 func arcadeRuntimeTestCommand() *cobra.Command {
-	cmd := arcadeVerb("projects", "test ID", "Run a project's rules twice, and report")
+	cmd := withJSON(verbOf("arcade projects", "test ID", "Run a project's rules twice, and report"))
 	cmd.Aliases = []string{"test-runtime"}
 	file := cmd.Flags().String("file", "", "the test's inputs: {seed, steps, configuration, actions}")
-	asJSON := jsonFlag(cmd)
 	return withArcade(cmd, func(cmd *cobra.Command, host *client.Arcade, args []string) error {
 		var inputs arcade.NewRuntimeTest
 		if *file != "" {
@@ -140,31 +134,23 @@ func arcadeRuntimeTestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if *asJSON {
-			err = printJSON(cmd, report)
-		} else {
-			rows := [][]any{{"status", report.Status}, {"steps", report.Steps}, {"deterministic", report.Deterministic},
-				{"step", fmt.Sprintf("%g ms median, %g ms p95, of %g ms", report.Timing.MedianMS, report.Timing.P95MS, report.Timing.SimulationBudgetMS)}}
-			for _, warning := range report.Warnings {
-				rows = append(rows, []any{"warning", warning})
-			}
-			err = printTable(cmd, rows)
+		rows := [][]any{{"status", report.Status}, {"steps", report.Steps}, {"deterministic", report.Deterministic},
+			{"step", fmt.Sprintf("%g ms median, %g ms p95, of %g ms", report.Timing.MedianMS, report.Timing.P95MS, report.Timing.SimulationBudgetMS)}}
+		for _, warning := range report.Warnings {
+			rows = append(rows, []any{"warning", warning})
 		}
-		if report.Status == arcade.Failed || !report.Deterministic {
-			return cli.ErrReported
-		}
-		return err
+		return reportedUnless(report.Status != arcade.Failed && report.Deterministic, showTable(cmd, report, rows))
 	})
 }
 
 func arcadePlaytestCommand() *cobra.Command {
 	var playtest arcade.NewPlaytest
 	var file string
-	create := arcadeShow("browser-run", "create PROJECT", "Start the record of a playtest", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
+	create := arcadeShow("arcade browser-run", "create PROJECT", "Start the record of a playtest", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
 		return host.CreatePlaytest(ctx, args[0], playtest)
 	})
 	create.Flags().StringVar(&playtest.AgentID, "agent", "", "the `ID` of the agent that plays")
-	decide := arcadeShow("browser-run", "decide ID --file step.json", "Add a decision to it", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
+	decide := arcadeShow("arcade browser-run", "decide ID --file step.json", "Add a decision to it", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
 		var dilemma arcade.Dilemma
 		if err := readArcadeFile(file, &dilemma); err != nil {
 			return nil, err
@@ -172,16 +158,14 @@ func arcadePlaytestCommand() *cobra.Command {
 		return host.Decide(ctx, args[0], dilemma)
 	})
 	decide.Flags().StringVar(&file, "file", "", "the step: {step, seatId, observation: {state, actions}, actionId}")
-	return arcadeGroup("browser-run", "Record playtests of a preview", create, required(decide, "file"),
-		arcadeShow("browser-run", "inspect ID", "Print it", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
-			return host.Playtest(ctx, args[0])
-		}))
+	return withVerbs(&cobra.Command{Use: "browser-run", Short: "Record playtests of a preview"}, create, required(decide, "file"),
+		arcadeShow("arcade browser-run", "inspect ID", "Print it", byID((*client.Arcade).Playtest)))
 }
 
 func arcadeTestCommand() *cobra.Command {
 	var request arcade.NewTestRun
 	var stepwise bool
-	run := arcadeShow("test", "run --seed 7", "Play a release with simple movers", func(ctx context.Context, host *client.Arcade, _ []string) (any, error) {
+	run := arcadeShow("arcade test", "run --seed 7", "Play a release with simple movers", func(ctx context.Context, host *client.Arcade, _ []string) (any, error) {
 		if stepwise {
 			request.Execution = "step"
 		}
@@ -190,11 +174,9 @@ func arcadeTestCommand() *cobra.Command {
 	run.Flags().StringVar(&request.Seed, "seed", "", "the seed")
 	run.Flags().StringVar(&request.ReleaseID, "release", "", "the release (default tic-tac-toe)")
 	run.Flags().BoolVar(&stepwise, "step", false, `play nothing yet: "rung arcade test step" does`)
-	return arcadeGroup("test", "Test runs and their logs", run,
-		arcadeShow("test", "step RUN", "Play one more step", func(ctx context.Context, host *client.Arcade, args []string) (any, error) {
-			return host.StepTestRun(ctx, args[0])
-		}),
-		arcadeList(arcadeVerb("test", "logs RUN", "Print a run's diagnostics"),
+	return withVerbs(&cobra.Command{Use: "test", Short: "Test runs and their logs"}, run,
+		arcadeShow("arcade test", "step RUN", "Play one more step", byID((*client.Arcade).StepTestRun)),
+		arcadeList(verbOf("arcade test", "logs RUN", "Print a run's diagnostics"),
 			func(ctx context.Context, host *client.Arcade, args []string) ([]arcade.Diagnostic, error) {
 				return host.Diagnostics(ctx, args[0], nil)
 			},

@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/internal/cli"
+	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
@@ -27,7 +26,7 @@ func boardsCommand() *cobra.Command {
 		Short:   "List, check, make and upload boards",
 		Example: "  rung boards list\n  rung boards generate --terrain cave --seats 4 --seed 7 --out boards --png",
 	}
-	cmd.AddCommand(
+	return withVerbs(cmd,
 		boardsListCommand(),
 		boardsCheckCommand(),
 		boardsExportCommand(),
@@ -35,54 +34,36 @@ func boardsCommand() *cobra.Command {
 		boardsImportCommand(),
 		boardsUploadCommand(),
 	)
-	return cmd
 }
 
 func boardsListCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:     "list",
 		Short:   "List the boards that a game ships",
 		Example: "  rung boards list --json",
-		Args:    cobra.NoArgs,
-	}
-	name, asJSON := gameFlag(cmd), jsonFlag(cmd)
-	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, _ []string) error {
-		bundle, err := l.Find(cmd.Context(), *name)
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			return printJSON(cmd, bundle.Manifest.Boards)
-		}
+	})
+	return withGame(cmd, (*local).Find, func(cmd *cobra.Command, bundle *cartridge.Bundle, _ []string) error {
 		rows := [][]any{{"BOARD", "SEATS", "ROWS", "COLS"}}
 		for _, board := range bundle.Manifest.Boards {
 			rows = append(rows, []any{board.ID, board.Players, board.Rows, board.Cols})
 		}
-		return printTable(cmd, rows)
+		return showTable(cmd, bundle.Manifest.Boards, rows)
 	})
-	return cmd
 }
 
 func boardsCheckCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:     "check FILE...",
 		Short:   "Judge boards as an upload would",
 		Long:    "Check holds each board to the game's limits and has the cartridge open a match on it. A folder stands for its .json files.",
 		Example: "  rung boards check cave.json\n  rung boards check boards/",
-		Args:    cobra.MinimumNArgs(1),
-	}
-	name, asJSON := gameFlag(cmd), jsonFlag(cmd)
-	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, args []string) error {
-		game, err := l.game(cmd.Context(), *name)
-		if err != nil {
-			return err
-		}
-		return judgeFiles(cmd, *asJSON, args, ".json", func(file string, data []byte) (string, error) {
+	})
+	return withGame(cmd, (*local).game, func(cmd *cobra.Command, game *cartridge.Game, args []string) error {
+		return judgeFiles(cmd, args, ".json", func(file string, data []byte) (string, error) {
 			board, err := checkBoard(cmd.Context(), game, file, data)
 			return describeBoard(board), err
 		})
 	})
-	return cmd
 }
 
 func checkBoard(ctx context.Context, game *cartridge.Game, file string, data []byte) (cartridge.Board, error) {
@@ -110,7 +91,7 @@ type fileVerdict struct {
 
 // judgeFiles reports on every file, also after one has been refused. A folder
 // stands for its files with the extension.
-func judgeFiles(cmd *cobra.Command, asJSON bool, args []string, ext string, judge func(file string, data []byte) (string, error)) error {
+func judgeFiles(cmd *cobra.Command, args []string, ext string, judge func(file string, data []byte) (string, error)) error {
 	files, err := expandFolders(args, ext)
 	if err != nil {
 		return err
@@ -132,11 +113,11 @@ func judgeFiles(cmd *cobra.Command, asJSON bool, args []string, ext string, judg
 		} else if v.OK = err == nil; !v.OK {
 			v.Message, outcome = err.Error(), cli.ErrReported
 		}
-		if verdicts = append(verdicts, v); !asJSON {
+		if verdicts = append(verdicts, v); !asJSON(cmd) {
 			v.print(cmd)
 		}
 	}
-	if asJSON {
+	if asJSON(cmd) {
 		return cmp.Or(printJSON(cmd, verdicts), outcome)
 	}
 	return outcome
@@ -158,20 +139,11 @@ func (v fileVerdict) print(cmd *cobra.Command) {
 
 func expandFolders(args []string, ext string) (files []string, err error) {
 	for _, arg := range args {
-		entries, err := os.ReadDir(arg)
-		if err != nil {
-			files = append(files, arg) // It is a file, or reading it will say what is wrong.
-			continue
-		}
-		before := len(files)
-		for _, entry := range entries {
-			if name := entry.Name(); strings.EqualFold(filepath.Ext(name), ext) && !strings.HasPrefix(name, ".") {
-				files = append(files, filepath.Join(arg, name))
-			}
-		}
-		if len(files) == before {
+		found := roster.Expand(arg, ext)
+		if len(found) == 0 {
 			return nil, fmt.Errorf("%s has no %s files", arg, ext)
 		}
+		files = append(files, found...)
 	}
 	return files, nil
 }

@@ -11,8 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/games/ants/boards"
-	"github.com/rung-ladder/rung/cmd/rung/internal/boardtools"
+	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 )
 
 // A boardWriter saves boards as the flags that it shares among commands say.
@@ -46,12 +47,19 @@ func (w *boardWriter) write(slug, id string, file []byte) (string, error) {
 	return stem + ".json", os.WriteFile(stem+".json", file, 0o644)
 }
 
+// checkBoardTools refuses any game but the one whose boards Rung can make.
+func checkBoardTools(slug string) error {
+	if slug != "ants" {
+		return fmt.Errorf("%s has no tools to generate, import or draw boards; edit one from `rung boards export`", slug)
+	}
+	return nil
+}
+
 func drawBoard(slug string, file []byte, name string) error {
-	tools, err := boardtools.Of(slug)
-	if err != nil {
+	if err := checkBoardTools(slug); err != nil {
 		return err
 	}
-	picture, err := tools.Draw(file)
+	picture, err := boards.Draw(file)
 	if err != nil {
 		return err
 	}
@@ -68,16 +76,9 @@ func boardsExportCommand() *cobra.Command {
 		Short:   "Write a game's boards to files",
 		Example: "  rung boards export --out boards --png",
 	}
-	name, writer := gameFlag(cmd), boardWriterFlags(cmd)
-	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, ids []string) error {
-		bundle, err := l.Find(cmd.Context(), *name)
-		if err != nil {
-			return err
-		}
-		var shipped []string
-		for _, board := range bundle.Boards() {
-			shipped = append(shipped, board.ID)
-		}
+	writer := boardWriterFlags(cmd)
+	return withGame(cmd, (*local).Find, func(cmd *cobra.Command, bundle *cartridge.Bundle, ids []string) error {
+		shipped := roster.BoardIDs(bundle.Boards())
 		if len(ids) == 0 {
 			ids = shipped
 		}
@@ -94,7 +95,6 @@ func boardsExportCommand() *cobra.Command {
 		}
 		return nil
 	})
-	return cmd
 }
 
 func boardsGenerateCommand() *cobra.Command {
@@ -104,22 +104,22 @@ func boardsGenerateCommand() *cobra.Command {
 		Long: "Generate makes a board on which every seat has the same world, checks it as an upload would, and prints its path.\n" +
 			"The same flags always give the same bytes.",
 		Example: "  rung boards generate --terrain maze --seats 4 --rows 60 --cols 80 --hills 2 --seed 7 --png",
-		Args:    cobra.NoArgs,
 	}
 	var recipe boards.Recipe
-	cmd.Flags().AddGoFlagSet(boardtools.Flags(&recipe))
-	id := cmd.Flags().String("id", "", "the board's name (default from the recipe)")
-	name, writer := gameFlag(cmd), boardWriterFlags(cmd)
-	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, _ []string) error {
-		game, err := l.game(cmd.Context(), *name)
-		if err != nil {
+	flags := cmd.Flags()
+	flags.StringVar(&recipe.Terrain, "terrain", "open", "one of "+strings.Join(boards.Terrains(), ", "))
+	flags.IntVar(&recipe.Seats, "seats", 2, "the number of seats")
+	flags.IntVar(&recipe.Rows, "rows", 0, "the board's height (default to suit the seats)")
+	flags.IntVar(&recipe.Cols, "cols", 0, "the board's width (default to suit the seats)")
+	flags.IntVar(&recipe.Hills, "hills", 1, "the number of hills for each seat")
+	flags.Uint64Var(&recipe.Seed, "seed", 1, "decides all that the recipe leaves open")
+	id := flags.String("id", "", "the board's name (default from the recipe)")
+	writer := boardWriterFlags(cmd)
+	return withGame(cmd, (*local).game, func(cmd *cobra.Command, game *cartridge.Game, _ []string) error {
+		if err := checkBoardTools(game.Slug); err != nil {
 			return err
 		}
-		tools, err := boardtools.Of(game.Slug)
-		if err != nil {
-			return err
-		}
-		file, err := tools.Generate(*id, recipe)
+		file, err := boards.Generate(*id, recipe)
 		if err != nil {
 			return err
 		}
@@ -128,35 +128,28 @@ func boardsGenerateCommand() *cobra.Command {
 			return err
 		}
 		path, err := writer.write(game.Slug, board.ID, file)
-		if err == nil {
-			fmt.Fprintln(cmd.OutOrStdout(), path)
+		if err != nil {
+			return err
 		}
-		return err
+		return printLine(cmd, "%s", path)
 	})
-	return cmd
 }
 
 func boardsImportCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "import FILE.map...",
 		Short: "Convert maps of the 2011 AI Challenge to boards",
 		Long: "Import finds each map's shift, numbers its seats along it and places its opening food.\n" +
 			"For a map that cannot be used it says why. A folder stands for its .map files.",
 		Example: "  rung boards import maze_p04_01.map --out boards --png",
-		Args:    cobra.MinimumNArgs(1),
-	}
-	name, writer, asJSON := gameFlag(cmd), boardWriterFlags(cmd), jsonFlag(cmd)
-	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, args []string) error {
-		game, err := l.game(cmd.Context(), *name)
-		if err != nil {
+	})
+	writer := boardWriterFlags(cmd)
+	return withGame(cmd, (*local).game, func(cmd *cobra.Command, game *cartridge.Game, args []string) error {
+		if err := checkBoardTools(game.Slug); err != nil {
 			return err
 		}
-		tools, err := boardtools.Of(game.Slug)
-		if err != nil {
-			return err
-		}
-		return judgeFiles(cmd, *asJSON, args, ".map", func(source string, data []byte) (string, error) {
-			file, err := tools.Import(source, data, game.Manifest.Limits.Boards)
+		return judgeFiles(cmd, args, ".map", func(source string, data []byte) (string, error) {
+			file, err := boards.Import(source, data, game.Manifest.Limits.Boards)
 			if err != nil {
 				return "", err
 			}
@@ -168,5 +161,4 @@ func boardsImportCommand() *cobra.Command {
 			return describeBoard(board) + ", in " + path, err
 		})
 	})
-	return cmd
 }

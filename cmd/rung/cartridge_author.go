@@ -1,10 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +15,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/kit"
 	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/trustkey"
 )
 
 func cartridgeNewCommand() *cobra.Command {
@@ -24,7 +25,6 @@ func cartridgeNewCommand() *cobra.Command {
 		Long: "New writes a small working game into the folder NAME: its rules and their tests, boards, a viewer,\n" +
 			"baselines and a page for competitors. The folder's name is the game's slug.",
 		Example: "  rung cartridge new my-game\n  rung cartridge new my-game --lang rust",
-		Args:    cobra.ExactArgs(1),
 	}
 	lang := cmd.Flags().String("lang", "go", "the `LANGUAGE` of the rules: go, rust or js")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -35,14 +35,13 @@ func cartridgeNewCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Its README.md says what is where; try `rung cartridge test` in it.\n", args[0])
-		return nil
+		return printLine(cmd, "Wrote %s. Its README.md says what is where; try `rung cartridge test` in it.", args[0])
 	}
 	return cmd
 }
 
 func cartridgeTestCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "test [GAME|DIR]",
 		Short: "Hold a game to the cartridge contract",
 		Long: "Test runs the checks that a server runs on an upload. Given the folder of a game's source, by default this one,\n" +
@@ -50,25 +49,20 @@ func cartridgeTestCommand() *cobra.Command {
 			"A failure comes with the smallest call that shows it, which `rung cartridge call` repeats.",
 		Example: "  rung cartridge test\n  rung cartridge test my-game.tar.gz",
 		Args:    cobra.MaximumNArgs(1),
-	}
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, args []string) error {
+	})
+	return withLocal(cmd, func(cmd *cobra.Command, l *local, args []string) error {
 		bar := cli.Progress(-1, "testing")
 		report, err := testCartridge(cmd.Context(), l, append(args, ".")[0])
 		if err := errors.Join(err, bar.Close()); err != nil {
 			return err
 		}
-		if *asJSON {
+		if asJSON(cmd) {
 			err = printJSON(cmd, map[string]any{"passed": report.Err() == nil, "checks": report})
 		} else {
 			printChecks(cmd, report)
 		}
-		if report.Err() != nil {
-			return cmp.Or(err, cli.ErrReported)
-		}
-		return err
+		return reportedUnless(report.Err() == nil, err)
 	})
-	return cmd
 }
 
 func testCartridge(ctx context.Context, l *local, name string) (kit.Report, error) {
@@ -113,4 +107,32 @@ func printChecks(cmd *cobra.Command, report kit.Report) {
 			mark, name = "", ""
 		}
 	}
+}
+
+func keygenCommand() *cobra.Command {
+	cmd := withJSON(&cobra.Command{
+		Use:   "keygen [FILE]",
+		Short: "Make a key that signs cartridges",
+		Long: "Keygen writes an Ed25519 private key to FILE, by default rung.key, and its public half to FILE.pub.\n" +
+			"It prints the public key, which a server must trust before it runs what the key has signed.",
+		Example: "  rung keygen studio.key",
+	})
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		name := append(args, "rung.key")[0]
+		key, err := trustkey.Create(name)
+		if errors.Is(err, fs.ErrExist) {
+			return fmt.Errorf("%s exists, and a key is never overwritten", name)
+		} else if err != nil {
+			return err
+		}
+		public := trustkey.EncodePublic(trustkey.Public(key))
+		if err := os.WriteFile(name+".pub", []byte(public+"\n"), 0o644); err != nil {
+			return err
+		}
+		if !asJSON(cmd) {
+			notice(cmd, "Wrote %s, to keep secret, and %[1]s.pub.", name)
+		}
+		return showLine(cmd, map[string]string{"file": name, "public_key": public}, "%s", public)
+	}
+	return cmd
 }

@@ -14,10 +14,11 @@ import (
 
 func TestARefusalAsJSON(t *testing.T) {
 	var out bytes.Buffer
-	cmd := &cobra.Command{}
+	cmd := withJSON(&cobra.Command{})
+	check(t, cmd.Flags().Set("json", "true"))
 	cmd.SetOut(&out)
 	refused := refusal.Listing("MANIFEST_INVALID", []refusal.Problem{{File: "cartridge.json", Path: "abi", Code: "REQUIRED", Message: "is missing"}})
-	if err := reportRefusal(cmd, true, "nim", refused); !errors.Is(err, cli.ErrReported) {
+	if err := reportRefusal(cmd, "nim", refused); !errors.Is(err, cli.ErrReported) {
 		t.Fatal(err)
 	}
 	const want = `{"code":"MANIFEST_INVALID","message":"cartridge.json: abi: REQUIRED: is missing",` +

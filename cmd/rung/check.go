@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,9 +13,11 @@ import (
 	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
@@ -25,12 +29,11 @@ type checkFlags struct {
 	flatBytes, cellBytes int64
 	operators            bool
 	season               string
-	json                 *bool
 }
 
 func checkCommand() *cobra.Command {
 	var f checkFlags
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "check (MODEL MANIFEST | FOLDER | PROGRAM.wasm)",
 		Short: "Get admission's verdict on an entry",
 		Long: `Run the ladder's own admission on an entry: load it, try it on the game's
@@ -38,8 +41,8 @@ reference observations, and judge it by a season's rules. A program also plays
 a short practice match, to show any action that the game does not take as written.`,
 		Example: "  rung check model.onnx manifest.json\n  rung check bot.wasm\n  rung check --operators",
 		Args:    cobra.MaximumNArgs(2),
-	}
-	f.game, f.json = gameFlag(cmd), jsonFlag(cmd)
+	})
+	f.game = gameFlag(cmd)
 	cmd.Flags().Int64Var(&f.flatBytes, "memory-flat-bytes", 0, "let every class carry `N` bytes from turn to turn")
 	cmd.Flags().Int64Var(&f.cellBytes, "memory-cell-bytes", 0, "and `N` more for each cell of the board")
 	cmd.Flags().BoolVar(&f.operators, "operators", false, "list the ONNX operators that Rung runs")
@@ -78,12 +81,7 @@ func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
 	if err != nil {
 		return err
 	}
-	var files entry.Files
-	if len(args) == 2 {
-		files, err = roster.ReadModel(args[0], args[1])
-	} else {
-		files, _, err = roster.Named(cmd.ErrOrStderr(), game, args[0])
-	}
+	files, err := readEntry(cmd, game, args)
 	if err != nil {
 		return err
 	}
@@ -94,15 +92,19 @@ func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
 	if err != nil {
 		return err
 	}
-	if *f.json {
-		err = printJSON(cmd, result)
-	} else {
-		err = result.print(cmd, args[0])
+	if asJSON(cmd) {
+		return reportedUnless(result.OK, printJSON(cmd, result))
 	}
-	if err == nil && !result.OK {
-		return cli.ErrReported
+	return reportedUnless(result.OK, result.print(cmd, args[0]))
+}
+
+// readEntry reads MODEL MANIFEST, or the entry that one word names.
+func readEntry(cmd *cobra.Command, game *cartridge.Bundle, words []string) (entry.Files, error) {
+	if len(words) == 2 {
+		return roster.ReadModel(words[0], words[1])
 	}
-	return err
+	files, _, err := roster.Named(cmd.ErrOrStderr(), game, words[0])
+	return files, err
 }
 
 // judges returns the game and the season whose rules apply.
@@ -135,7 +137,7 @@ func (l *local) seasonOf(ctx context.Context, server *client.Client, id client.S
 }
 
 func (f *checkFlags) listOperators(cmd *cobra.Command) error {
-	if *f.json {
+	if asJSON(cmd) {
 		return printJSON(cmd, map[string]any{"opset_min": inference.MinOpset, "opset_max": inference.MaxOpset, "operators": model.Operators()})
 	}
 	_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.Join(model.Operators(), "\n"))
@@ -173,7 +175,7 @@ func (l *local) check(ctx context.Context, game *cartridge.Bundle, season ladder
 func (c checked) print(cmd *cobra.Command, name string) error {
 	r := c.Report
 	for _, warning := range r.Warnings {
-		cmd.PrintErrln(plain("warning: " + warning))
+		notice(cmd, "warning: %s", warning)
 	}
 	rows := [][]any{{"", "used", "allowed", "headroom"}}
 	row := func(what string, used, allowed int64) {
@@ -191,7 +193,7 @@ func (c checked) print(cmd *cobra.Command, name string) error {
 		}
 	}
 	if !c.OK {
-		cmd.PrintErrln(plain(fmt.Sprintf("%s: %v", name, c.Error)))
+		notice(cmd, "%s: %v", name, c.Error)
 		if c.Code == "MEMORY_NOT_ALLOWED" {
 			cmd.PrintErrln("If the season allows memory, say how much with --memory-flat-bytes and --memory-cell-bytes.")
 		}
@@ -203,4 +205,41 @@ func (c checked) print(cmd *cobra.Command, name string) error {
 	}
 	_, err := fmt.Fprintf(cmd.OutOrStdout(), "\nAdmitted to class %s: %s that answered %d reference observations.\n", c.Class, summary, r.Cases)
 	return err
+}
+
+const practiceTurns = 30
+
+// practise plays the start of a match between a program and its copies, and
+// returns a warning if an action was struck or not played as written. Only a
+// match can show that, since the game never sees the answer to a reference view.
+func (l *local) practise(ctx context.Context, bundle *cartridge.Bundle, terms terms.Terms, files entry.Files) (warnings []string, err error) {
+	boards := bundle.Boards()
+	if len(boards) == 0 {
+		return nil, nil
+	}
+	game, err := cartridge.Load(ctx, l.box, bundle)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := kalam.LoadEntry(ctx, l.box, files)
+	if err != nil {
+		return nil, err
+	}
+	board := slices.MinFunc(boards, func(a, b cartridge.Board) int { return cmp.Or(a.Players-b.Players, a.Rows*a.Cols-b.Rows*b.Cols) })
+	terms.MaxTurns = min(terms.MaxTurns, practiceTurns)
+	outcome, err := kalam.Play(ctx, game, kalam.Match{
+		Board: board, Seed: 1, Terms: terms, Seats: slices.Repeat([]kalam.Seat{{Entrant: entry}}, board.Players),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("the practice match: %w", err)
+	}
+	if i := slices.IndexFunc(outcome.Replay.Seats, func(s envelope.Seat) bool { return s.Forfeited }); i >= 0 {
+		return []string{"it forfeits a practice match, and a ladder rejects an entry that forfeits its trial; " + outcome.ChiefFault(i)}, nil
+	}
+	for seat := range board.Players {
+		if fault := outcome.ChiefFault(seat); fault != "" {
+			return []string{"in a practice match, " + fault}, nil
+		}
+	}
+	return nil, nil
 }

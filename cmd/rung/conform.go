@@ -12,6 +12,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/internal/cli"
+	"github.com/rung-ladder/rung/cmd/rung/internal/registry"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
@@ -21,13 +22,13 @@ import (
 )
 
 type conformFlags struct {
-	game            *string
-	anyEngine, json *bool
+	game      *string
+	anyEngine *bool
 }
 
 func conformCommand() *cobra.Command {
 	var f conformFlags
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "conform REPLAY [SEAT...]",
 		Short: "Play a replay's entries again, and compare every action",
 		Long: `Play a replay's match again with the same entries, and compare every action, every
@@ -38,11 +39,9 @@ A SEAT that did not play in the match is refused.
 REPLAY may be the address of a match on a ladder. Its replay, its cartridge and the
 entries that you may download are then fetched.`,
 		Example: "  rung conform replays/basic-tiny-2p-7.json\n  rung conform http://127.0.0.1:8080/matches/MATCH ./my-model",
-		Args:    cobra.MinimumNArgs(1),
-		RunE:    withLocal(f.run),
-	}
-	f.game, f.anyEngine, f.json = gameFlag(cmd), anyEngineFlag(cmd), jsonFlag(cmd)
-	return cmd
+	})
+	f.game, f.anyEngine = gameFlag(cmd), anyEngineFlag(cmd)
+	return withLocal(cmd, f.run)
 }
 
 func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
@@ -60,24 +59,20 @@ func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	_ = spinner.Finish()
 	printRulings(cmd, name, replay)
 	difference, differs := errors.AsType[*playlog.Difference](err)
-	if *f.json && (err == nil || differs) {
-		if err := printJSON(cmd, map[string]any{"ok": !differs, "turns": replay.Turns, "difference": difference}); err != nil || !differs {
-			return err
-		}
-		return cli.ErrReported
+	if asJSON(cmd) && (err == nil || differs) {
+		return reportedUnless(!differs, printJSON(cmd, map[string]any{"ok": !differs, "turns": replay.Turns, "difference": difference}))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %s", name, plain(err.Error()))
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: the entries play all %d turns as recorded\n", name, replay.Turns)
-	return err
+	return printLine(cmd, "%s: the entries play all %d turns as recorded", name, replay.Turns)
 }
 
 // printRulings names what was taken on the replay's word, and not proved.
 func printRulings(cmd *cobra.Command, name string, replay *envelope.Replay) {
 	for i, seat := range replay.Seats {
 		if ruling := seat.Ruling(); ruling != nil {
-			cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d was ruled too slow on turn %d; that is taken from the replay, and not measured again", name, i, ruling.Turn)))
+			notice(cmd, "%s: seat %d was ruled too slow on turn %d; that is taken from the replay, and not measured again", name, i, ruling.Turn)
 		}
 	}
 }
@@ -142,16 +137,9 @@ func (l *local) engineOf(ctx context.Context, ladder *client.Client, slug, diges
 	if bundle, err := l.FindEngine(ctx, slug, digest); err == nil {
 		return bundle, nil
 	}
-	archive, err := ladder.Bundle(ctx, digest)
+	bundle, err := registry.FromLadder(ctx, ladder, digest)
 	if err != nil {
 		return nil, err
-	}
-	bundle, err := cartridge.ReadArchive(archive)
-	if err != nil {
-		return nil, err
-	}
-	if bundle.Digest != digest {
-		return nil, fmt.Errorf("the ladder sent the engine %s for %.71q", bundle.Digest, digest)
 	}
 	return bundle, l.Keep(bundle)
 }

@@ -30,14 +30,12 @@ func datasetCommand() *cobra.Command {
 the action's indices among the head's choices, and the rank that the seat went on
 to take. The entries that played are not needed.`,
 		Example: "  rung dataset replays/*.json --winners > moves.jsonl",
-		Args:    cobra.MinimumNArgs(1),
-		RunE:    withLocal(f.run),
 	}
 	f.game, f.anyEngine = gameFlag(cmd), anyEngineFlag(cmd)
 	cmd.Flags().IntSliceVar(&f.seats, "seat", nil, "only these seats")
 	cmd.Flags().StringVar(&f.label, "label", "", "only seats that the entry of this `NAME` played")
 	cmd.Flags().BoolVar(&f.winners, "winners", false, "only seats that came first")
-	return cmd
+	return withLocal(cmd, f.run)
 }
 
 func (f *datasetFlags) run(cmd *cobra.Command, l *local, files []string) error {

@@ -25,12 +25,11 @@ type duelFlags struct {
 	games    int
 	maxTurns *int
 	out      string
-	json     *bool
 }
 
 func duelCommand() *cobra.Command {
 	var f duelFlags
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "duel A B",
 		Short: "Find which of two entries is stronger",
 		Long: `Play pairs of games, on one board and seed with the seats changed over, until a
@@ -38,10 +37,8 @@ sequential test can say which entry is stronger. Ctrl-C stops and reports.
 
 ` + seatHelp,
 		Example: "  rung duel ./my-model nano\n  rung duel micro nano --boards basic-tiny-2p --games 200 --play-all",
-		Args:    cobra.ExactArgs(2),
-		RunE:    withLocal(f.run),
-	}
-	f.game, f.maxTurns, f.json = gameFlag(cmd), maxTurnsFlag(cmd), jsonFlag(cmd)
+	})
+	f.game, f.maxTurns = gameFlag(cmd), maxTurnsFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.boards, "boards", nil, "ids, .json files or folders, played in turn (default: all shipped)")
 	flags.IntVar(&f.games, "games", 2000, "the most games to play")
@@ -50,7 +47,7 @@ sequential test can say which entry is stronger. Ctrl-C stops and reports.
 	flags.Float64Var(&f.Test.Margin, "margin", 20, "the least difference worth telling, in Elo points")
 	flags.Float64Var(&f.Test.Error, "error", 0.05, "the chance of naming the wrong one when they differ by the margin")
 	flags.StringVar(&f.out, "out", "", "write every replay to this `DIR`")
-	return cmd
+	return withLocal(cmd, f.run)
 }
 
 func (f *duelFlags) plan(cmd *cobra.Command, l *local, args []string) (err error) {
@@ -99,7 +96,7 @@ func (f *duelFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	if err != nil && (!errors.Is(err, context.Canceled) || result.Games == 0) {
 		return err
 	}
-	if *f.json {
+	if asJSON(cmd) {
 		return printJSON(cmd, struct {
 			A string `json:"a"`
 			B string `json:"b"`

@@ -16,7 +16,6 @@ func entriesCommand() *cobra.Command {
 		Use:     "entries",
 		Short:   "List what you have submitted; withdraw, retire or choose your final version",
 		Example: "  rung entries\n  rung entries final VERSION",
-		Args:    cobra.NoArgs,
 	}, func(ctx context.Context, r *remote, _ []string) ([]client.Version, error) {
 		list, err := r.MyVersions(ctx, client.Page{Limit: 200})
 		return list.Versions, err
@@ -33,10 +32,9 @@ func entriesCommand() *cobra.Command {
 		}
 		return []any{v.VersionID, v.Game + "/" + v.Season, fmt.Sprintf("%s v%d", v.Model, v.Version), state, rating, v.Note}
 	})
-	cmd.AddCommand(
+	return withVerbs(cmd,
 		actCommand("entries", "withdraw VERSION", "Take a version out of its season", func(ctx context.Context, r *remote, args []string) error {
-			_, err := r.Withdraw(ctx, args[0])
-			return err
+			return errOf(r.Withdraw(ctx, args[0]))
 		}),
 		entriesFinalCommand(),
 		actCommand("entries", "retire VERSION", "Retire a version's model, in every season", func(ctx context.Context, r *remote, args []string) error {
@@ -46,31 +44,22 @@ func entriesCommand() *cobra.Command {
 			}
 			return err
 		}),
-		withRemote(&cobra.Command{
-			Use:     "bring-back VERSION",
-			Short:   "Undo the retiring of a version's model",
-			Example: "  rung entries bring-back VERSION",
-			Args:    cobra.ExactArgs(1),
-		}, bringBack),
+		actCommand("entries", "bring-back VERSION", "Undo the retiring of a version's model", bringBack),
 		withRemote(&cobra.Command{
 			Use:     "log MATCH SEAT",
 			Short:   "Print your log of a match: what your program wrote to standard error, and its bad actions",
 			Example: "  rung entries log MATCH 0",
-			Args:    cobra.ExactArgs(2),
 		}, printSeatLog),
 	)
-	return cmd
 }
 
 func entriesFinalCommand() *cobra.Command {
 	var undo bool
-	cmd := actCommand("entries", "final VERSION", "Choose the version that counts for you", func(ctx context.Context, r *remote, args []string) (err error) {
+	cmd := actCommand("entries", "final VERSION", "Choose the version that counts for you", func(ctx context.Context, r *remote, args []string) error {
 		if undo {
-			_, err = r.UnchooseFinal(ctx, args[0])
-		} else {
-			_, err = r.ChooseFinal(ctx, args[0])
+			return errOf(r.UnchooseFinal(ctx, args[0]))
 		}
-		return err
+		return errOf(r.ChooseFinal(ctx, args[0]))
 	})
 	cmd.Long = `Your final version is the one that is marked, even if you send a newer one. At your
 deadline it becomes your only one on the ladder, and your other entries leave it.
@@ -80,8 +69,7 @@ Until then you can choose another, or undo the choice.`
 }
 
 // bringBack fails if the version that was named does not return with its model.
-func bringBack(cmd *cobra.Command, r *remote, args []string) error {
-	ctx := cmd.Context()
+func bringBack(ctx context.Context, r *remote, args []string) error {
 	version, err := r.Version(ctx, args[0])
 	if err != nil {
 		return err

@@ -37,8 +37,7 @@ func envCommand() *cobra.Command {
 standard input and reads a reply on each line of standard output.
 docs/env.md describes the protocol.`,
 		Example: `  echo '{"op":"observe"}' | rung env --maps basic-tiny-2p --waves 1 --matches-per-wave 1`,
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+		RunE:    f.run,
 	}
 	f.game, f.maxTurns = gameFlag(cmd), maxTurnsFlag(cmd)
 	flags := cmd.Flags()
@@ -53,7 +52,7 @@ docs/env.md describes the protocol.`,
 	return cmd
 }
 
-func (f *envFlags) run(cmd *cobra.Command) error {
+func (f *envFlags) run(cmd *cobra.Command, _ []string) error {
 	l, err := openLocal()
 	if err == nil {
 		defer l.Close()

@@ -14,7 +14,7 @@ import (
 )
 
 func fetchCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "fetch",
 		Short: "Get ahead of time the outside files that Rung fetches on first use",
 		Long: `Fetch QuickJS and the code editor into the cache folder, and check each file by its hash.
@@ -22,11 +22,9 @@ They come from the server that you are signed in to, or else from the registry t
 
 For a machine with no network, write them to a folder with --to, carry that over, and read it there with --from.`,
 		Example: "  rung fetch\n  rung fetch --to /media/stick/rung\n  rung fetch --from /media/stick/rung",
-		Args:    cobra.NoArgs,
-	}
+	})
 	to := cmd.Flags().String("to", "", "also write the files to `DIR`")
 	from := cmd.Flags().String("from", "", "read the files from `DIR`, and use no network")
-	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		home, err := cli.Home()
 		if err != nil {
@@ -40,11 +38,7 @@ For a machine with no network, write them to a folder with --to, carry that over
 			}
 			names = append(names, pin.Name())
 		}
-		if *asJSON {
-			return printJSON(cmd, map[string]any{"files": names})
-		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "All %d files are in %s.\n", len(names), cmp.Or(*to, home))
-		return err
+		return showLine(cmd, map[string]any{"files": names}, "All %d files are in %s.", len(names), cmp.Or(*to, home))
 	}
 	return cmd
 }

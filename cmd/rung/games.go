@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/manifest"
 )
 
@@ -22,17 +23,15 @@ type gameListing struct {
 }
 
 func gamesCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:     "games [GAME]",
 		Short:   "List the games here, or print one's rules",
 		Long:    "Games lists the built-in games and those of games.toml. Given a game, it prints its page for competitors.",
 		Example: "  rung games\n  rung games --json",
-		Args:    cobra.MaximumNArgs(1),
-	}
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, args []string) error {
+	})
+	return withLocal(cmd, func(cmd *cobra.Command, l *local, args []string) error {
 		if len(args) == 1 {
-			return printGame(cmd, l, args[0], *asJSON)
+			return printGame(cmd, l, args[0])
 		}
 		var failures []error
 		listings := []gameListing{}
@@ -43,20 +42,13 @@ func gamesCommand() *cobra.Command {
 				failures = append(failures, err)
 				continue
 			}
-			listing := gameListing{slug, b.Manifest.Name, b.Manifest.Version, b.Digest, l.Source(slug), b.Manifest.Limits, []string{}, append([]string{}, b.Baselines()...)}
-			for _, board := range b.Boards() {
-				listing.Boards = append(listing.Boards, board.ID)
-			}
+			listing := gameListing{slug, b.Manifest.Name, b.Manifest.Version, b.Digest, l.Source(slug), b.Manifest.Limits, roster.BoardIDs(b.Boards()), append([]string{}, b.Baselines()...)}
 			listings = append(listings, listing)
 			rows = append(rows, []any{slug, listing.Name, seatRange(b.Manifest.Limits.Boards.Players), len(listing.Boards),
 				strings.Join(listing.Baselines, ", "), b.Digest[:len("sha256:")+12], listing.Source})
 		}
-		if *asJSON {
-			return errors.Join(append(failures, printJSON(cmd, listings))...)
-		}
-		return errors.Join(append(failures, printTable(cmd, rows))...)
+		return errors.Join(append(failures, showTable(cmd, listings, rows))...)
 	})
-	return cmd
 }
 
 func seatRange(seats [2]int) string {
@@ -70,12 +62,12 @@ func seatRange(seats [2]int) string {
 }
 
 // printGame prints a game's rules or, as JSON, its manifest.
-func printGame(cmd *cobra.Command, l *local, name string, asJSON bool) error {
+func printGame(cmd *cobra.Command, l *local, name string) error {
 	bundle, err := l.Find(cmd.Context(), name)
 	if err != nil {
 		return err
 	}
-	if asJSON {
+	if asJSON(cmd) {
 		return printJSON(cmd, bundle.Manifest)
 	}
 	page, ok := bundle.File("docs/rules.md")

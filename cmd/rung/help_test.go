@@ -1,10 +1,14 @@
 package main
 
 import (
+	"io"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 )
 
 func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {
@@ -30,4 +34,26 @@ func TestNoFlagTakesACommandAsItsValue(t *testing.T) {
 			t.Errorf("%s: %s", cmd.CommandPath(), line)
 		}
 	})
+}
+
+func TestACommandTakesWhatItsUsageSays(t *testing.T) {
+	for line, want := range map[string]int{
+		"arcade version": 0, "arcade version now": 2, "season presets": 0, "season presets course": 0, "season presets course cup": 2,
+		"verify": 2, "verify a b": 2, "dataset": 2, "admin participants add ants/course": 2,
+	} {
+		root := rootCommand()
+		root.SetOut(io.Discard)
+		if got := cli.Run(root, strings.Fields(line)); got != want {
+			t.Errorf("rung %s exits with %d, not %d", line, got, want)
+		}
+	}
+}
+
+func TestArcadeVersionPrintsVersions(t *testing.T) {
+	var out strings.Builder
+	root := rootCommand()
+	root.SetOut(&out)
+	if status := cli.Run(root, []string{"arcade", "version"}); status != 0 || !strings.HasPrefix(out.String(), "rung "+version()) {
+		t.Errorf("it exits with %d, and prints %q", status, &out)
+	}
 }

@@ -62,9 +62,9 @@ func openRegistry(home string) (*registry.Registry, error) {
 // Close frees the sandbox and every game loaded in it.
 func (l *local) Close() error { return l.box.Close() }
 
-// withLocal gives a command's body a local for as long as it runs.
-func withLocal(body func(*cobra.Command, *local, []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
+// withLocal makes body the code of cmd, and gives it a local for as long as it runs.
+func withLocal(cmd *cobra.Command, body func(*cobra.Command, *local, []string) error) *cobra.Command {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		l, err := openLocal()
 		if err != nil {
 			return err
@@ -72,6 +72,19 @@ func withLocal(body func(*cobra.Command, *local, []string) error) func(*cobra.Co
 		defer l.Close()
 		return body(cmd, l, args)
 	}
+	return cmd
+}
+
+// withGame is [withLocal] for a command about the game of --game, as find opens it.
+func withGame[G any](cmd *cobra.Command, find func(*local, context.Context, string) (G, error), body func(*cobra.Command, G, []string) error) *cobra.Command {
+	name := gameFlag(cmd)
+	return withLocal(cmd, func(cmd *cobra.Command, l *local, args []string) error {
+		game, err := find(l, cmd.Context(), *name)
+		if err != nil {
+			return err
+		}
+		return body(cmd, game, args)
+	})
 }
 
 func gameFlag(cmd *cobra.Command) *string {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"strings"
 
@@ -25,7 +26,6 @@ func loginCommand() *cobra.Command {
 read it. Without a terminal it reads the password from standard input. If you sign in
 through GitHub or another provider, make a token on your account's page and use --with-token.`,
 		Example: "  rung login https://ladder.example\n  rung login --handle ada --sign-up\n  rung login --with-token < rung-data/admin.token",
-		Args:    cobra.MaximumNArgs(1),
 	}
 	handle := cmd.Flags().String("handle", "", "your `HANDLE` (default: ask)")
 	signUp := cmd.Flags().Bool("sign-up", false, "make the account first")
@@ -56,8 +56,7 @@ through GitHub or another provider, make a token on your account's page and use 
 		if err := saved.save(); err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Signed in at %s as %s\n", base, plain(me.Handle))
-		return nil
+		return printLine(cmd, "Signed in at %s as %s", base, me.Handle)
 	}
 	return cmd
 }
@@ -122,7 +121,6 @@ func logoutCommand() *cobra.Command {
 		Use:     "logout [URL]",
 		Short:   "Revoke and forget the token that login saved",
 		Example: "  rung logout",
-		Args:    cobra.MaximumNArgs(1),
 	}
 	keep := cmd.Flags().Bool("keep-token", false, "forget the token here, and leave it working elsewhere")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -145,4 +143,24 @@ func logoutCommand() *cobra.Command {
 		return saved.save()
 	}
 	return cmd
+}
+
+func joinCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "join LINK",
+		Short:   "Join a course with the account that you have, by your invitation link",
+		Long:    "If you have no account on that server, open the link in a browser instead.",
+		Example: "  rung join 'https://ladder.example/join?token=...'",
+	}
+	return withRemote(cmd, func(cmd *cobra.Command, r *remote, args []string) error {
+		address, err := url.Parse(strings.TrimSpace(args[0]))
+		if err != nil || address.Query().Get("token") == "" {
+			return cli.Misusef("give the whole link, which ends with /join?token=...")
+		}
+		link, err := r.AcceptLink(cmd.Context(), address.Query().Get("token"))
+		if err != nil {
+			return err
+		}
+		return printLine(cmd, "%s is now in %s (%s).", link.Handle, link.SeasonName, link.Season)
+	})
 }

@@ -24,7 +24,6 @@ and write live games, and read and enter ladders. They act under your token.
 With --listen it serves streamable HTTP, and each request acts under its own
 bearer token and never under yours.`,
 		Example: "  rung mcp --server https://ladder.example\n  rung mcp --listen 127.0.0.1:8090\n  rung mcp --skill > SKILL.md",
-		Args:    cobra.NoArgs,
 	}
 	listen := cmd.Flags().String("listen", "", "serve streamable HTTP at `ADDR`")
 	printSkill := cmd.Flags().Bool("skill", false, "print SKILL.md, which teaches an agent to play and to write games")

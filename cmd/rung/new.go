@@ -18,12 +18,11 @@ func newCommand() *cobra.Command {
 		Short:   "Start an entry that works at once",
 		Example: "  rung new bot my-bot\n  rung new model my-model",
 	}
-	cmd.AddCommand(newBotCommand(), starterCommand(&cobra.Command{
+	return withVerbs(cmd, newBotCommand(), starterCommand(&cobra.Command{
 		Use:     "model [DIR]",
 		Short:   "Start a model: a baseline to play now, and a script that trains your own",
 		Example: "  rung new model my-model\n  rung check my-model",
 	}, "my-model", starter.Model))
-	return cmd
 }
 
 func newBotCommand() *cobra.Command {
@@ -43,15 +42,9 @@ func newBotCommand() *cobra.Command {
 }
 
 func starterCommand(cmd *cobra.Command, usual string, draft func(*cartridge.Bundle, string) (starter.Files, error)) *cobra.Command {
-	name := gameFlag(cmd)
-	cmd.Args = cobra.MaximumNArgs(1)
-	cmd.RunE = withLocal(func(cmd *cobra.Command, l *local, args []string) error {
+	return withGame(cmd, (*local).Find, func(cmd *cobra.Command, game *cartridge.Bundle, args []string) error {
 		dir := append(args, usual)[0]
-		game, err := l.Find(cmd.Context(), *name)
-		if err != nil {
-			return err
-		}
-		files, err := draft(game, *name)
+		files, err := draft(game, cmd.Flag("game").Value.String())
 		if err != nil {
 			return err
 		}
@@ -61,5 +54,4 @@ func starterCommand(cmd *cobra.Command, usual string, draft func(*cartridge.Bund
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Its README.md says:\n\n%s", plain(dir), files["README.md"])
 		return err
 	})
-	return cmd
 }

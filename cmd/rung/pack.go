@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,7 +28,6 @@ type packFlags struct {
 	game *string
 	out  string
 	half bool
-	json *bool
 }
 
 type packed struct {
@@ -41,7 +41,7 @@ type packed struct {
 
 func packCommand() *cobra.Command {
 	var f packFlags
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "pack (MODEL [MANIFEST] | FOLDER | PROGRAM.wasm)",
 		Short: "Turn an export or a build into an entry",
 		Long: `Make a graph fit to submit: take in the weights that the exporter left in a second
@@ -52,9 +52,9 @@ A program loses its debugging sections, and one in Go is rewritten to need less
 fuel. A folder with a go.mod is built first.`,
 		Example: "  rung pack export.onnx --half --out entry\n  rung pack ./my-bot",
 		Args:    cobra.RangeArgs(1, 2),
-		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
-	}
-	f.game, f.json = gameFlag(cmd), jsonFlag(cmd)
+		RunE:    f.run,
+	})
+	f.game = gameFlag(cmd)
 	cmd.Flags().StringVar(&f.out, "out", "", "the `PATH` to write: a folder for a model, a .wasm file for a program (default entry, or entry.wasm)")
 	cmd.Flags().BoolVar(&f.half, "half", false, "store float32 weights as float16, which about halves the size")
 	return cmd
@@ -73,20 +73,17 @@ func (f *packFlags) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	class, _ := ladder.Judge(measure.Report{SizeBytes: int64(files.Size())}, ladder.DefaultSeason())
 	result.Bytes, result.Class, result.Digests = files.Size(), class.Class, files.Digests()
-	if *f.json {
+	if asJSON(cmd) {
 		return printJSON(cmd, result)
 	}
 	for _, note := range result.Notes {
 		cmd.PrintErrln(plain("note: " + note))
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %d bytes, class %s. Try it with `rung check`.\n", plain(result.Entry), result.Bytes, class.Class)
-	return err
+	return printLine(cmd, "Wrote %s: %d bytes, class %s. Try it with `rung check`.", result.Entry, result.Bytes, class.Class)
 }
 
 func (f *packFlags) program(ctx context.Context, source string, result *packed) (files entry.Files, err error) {
-	if result.Entry = f.out; f.out == "" {
-		result.Entry = "entry.wasm"
-	}
+	result.Entry = cmp.Or(f.out, "entry.wasm")
 	if f.half || !strings.EqualFold(filepath.Ext(result.Entry), ".wasm") {
 		return files, cli.Misusef("for a program, --out must end in .wasm, and --half has no meaning")
 	}
@@ -97,9 +94,7 @@ func (f *packFlags) program(ctx context.Context, source string, result *packed) 
 }
 
 func (f *packFlags) model(ctx context.Context, args []string, result *packed) (files entry.Files, err error) {
-	if result.Entry = f.out; f.out == "" {
-		result.Entry = "entry"
-	}
+	result.Entry = cmp.Or(f.out, "entry")
 	l, err := openLocal()
 	if err != nil {
 		return files, err

@@ -31,27 +31,25 @@ type playFlags struct {
 	seed             uint64
 	maxTurns         *int
 	timings, verbose bool
-	json             *bool
 }
 
 func playCommand() *cobra.Command {
 	var f playFlags
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:     "play (SEAT... | MATCH.json)",
 		Aliases: []string{"run"},
 		Short:   "Play a match here, and write its replay",
 		Long:    "Play one match, or every row of a match file, and write the replays.\n\n" + seatHelp,
 		Example: "  rung play --board basic-tiny-2p --seed 7 nano micro\n  rung play ./my-model \"exec:python3 bot.py\"\n  rung play matches.json --out replays",
 		Args:    cobra.MinimumNArgs(1),
-		RunE:    withLocal(f.run),
-	}
-	f.game, f.maxTurns, f.json = gameFlag(cmd), maxTurnsFlag(cmd), jsonFlag(cmd)
+	})
+	f.game, f.maxTurns = gameFlag(cmd), maxTurnsFlag(cmd)
 	cmd.Flags().StringVar(&f.board, "board", "", "a shipped board's id or a .json `FILE` (default: the first with that many seats)")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "the match's seed")
 	cmd.Flags().StringVar(&f.out, "out", "replays", "the `DIR` for replays")
 	cmd.Flags().BoolVar(&f.timings, "timings", false, "show where each match's time went")
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show every strike, the actions that were not played as written, and what programs wrote to standard error")
-	return cmd
+	return withLocal(cmd, f.run)
 }
 
 func isMatchFile(arg string) bool {
@@ -109,7 +107,7 @@ func (f *playFlags) run(cmd *cobra.Command, l *local, args []string) error {
 		}
 		_ = bar.Add(1)
 	}
-	if *f.json {
+	if asJSON(cmd) {
 		return printJSON(cmd, map[string]any{"matches": played})
 	}
 	return nil
@@ -223,10 +221,10 @@ func (f *playFlags) printNotes(cmd *cobra.Command, m playedMatch, seat int) {
 		shown = shown[:min(len(shown), 1)]
 	}
 	for _, note := range shown {
-		cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d on turn %d, with no strike: %s", m.ID, seat, note.Turn, note.Message)))
+		notice(cmd, "%s: seat %d on turn %d, with no strike: %s", m.ID, seat, note.Turn, note.Message)
 	}
 	if len(shown) < notes.Count {
-		cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d had %d such actions in all", m.ID, seat, notes.Count)))
+		notice(cmd, "%s: seat %d had %d such actions in all", m.ID, seat, notes.Count)
 	}
 }
 
@@ -234,7 +232,7 @@ func (f *playFlags) print(cmd *cobra.Command, m playedMatch, logs [][]byte) erro
 	for i, seat := range m.Seats {
 		for n, strike := range seat.StrikeCauses {
 			if n == 0 || f.verbose || strike.Cause == envelope.CauseTooSlow {
-				cmd.PrintErrln(plain(fmt.Sprintf("%s: seat %d took a strike on turn %d: %s: %s", m.ID, i, strike.Turn, strike.Cause, strike.Message)))
+				notice(cmd, "%s: seat %d took a strike on turn %d: %s: %s", m.ID, i, strike.Turn, strike.Cause, strike.Message)
 			}
 		}
 		f.printNotes(cmd, m, i)
@@ -244,7 +242,7 @@ func (f *playFlags) print(cmd *cobra.Command, m playedMatch, logs [][]byte) erro
 			}
 		}
 	}
-	if *f.json {
+	if asJSON(cmd) {
 		return nil
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), plain(fmt.Sprintf("%s: %s after %d turns; replay in %s", m.ID, m.Reason, m.Turns, m.Replay)))

@@ -8,11 +8,51 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 )
 
-// jsonFlag adds --json to a command that reports.
-func jsonFlag(cmd *cobra.Command) *bool {
-	return cmd.Flags().Bool("json", false, "print the result as JSON")
+// withJSON adds --json to a command that reports.
+func withJSON(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().Bool("json", false, "print the result as JSON")
+	return cmd
+}
+
+func asJSON(cmd *cobra.Command) bool { return cmd.Flag("json").Value.String() == "true" }
+
+// showLine prints a result as a line of text, or under --json as JSON.
+func showLine(cmd *cobra.Command, result any, format string, args ...any) error {
+	if asJSON(cmd) {
+		return printJSON(cmd, result)
+	}
+	return printLine(cmd, format, args...)
+}
+
+// showTable prints a result as a table, or under --json as JSON.
+func showTable(cmd *cobra.Command, result any, rows [][]any) error {
+	if asJSON(cmd) {
+		return printJSON(cmd, result)
+	}
+	return printTable(cmd, rows)
+}
+
+// printLine writes one [plain] line to standard output.
+func printLine(cmd *cobra.Command, format string, args ...any) error {
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), plain(fmt.Sprintf(format, args...)))
+	return err
+}
+
+// notice writes one [plain] line to standard error.
+func notice(cmd *cobra.Command, format string, args ...any) {
+	cmd.PrintErrln(plain(fmt.Sprintf(format, args...)))
+}
+
+// reportedUnless ends a command that has printed its verdict: with status 1 unless that was ok.
+func reportedUnless(ok bool, printing error) error {
+	if printing == nil && !ok {
+		return cli.ErrReported
+	}
+	return printing
 }
 
 func printJSON(cmd *cobra.Command, v any) error {

@@ -65,20 +65,7 @@ func (l logins) save() error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
-	return replacePrivately(name, func(file *os.File) error { return json.NewEncoder(file).Encode(l) })
-}
-
-// replacePrivately writes a file that only its owner can read, whole or not at all.
-func replacePrivately(name string, write func(*os.File) error) error {
-	draft, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	if err := errors.Join(write(draft), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), name)
+	return cli.ReplacePrivately(name, func(file *os.File) error { return json.NewEncoder(file).Encode(l) })
 }
 
 // serverURL reads an address as people type it. Without a scheme it is https, except on this machine.

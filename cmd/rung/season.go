@@ -19,45 +19,48 @@ func seasonCommand() *cobra.Command {
 		Short: "Open, run, close and audit seasons",
 		Long:  "A season is named GAME/SEASON. Its participants are under `rung admin`.",
 	}
-	cmd.AddCommand(
+	return withVerbs(cmd,
 		seasonApplyCommand(), seasonPresetsCommand(), seasonListCommand(), seasonEstimateCommand(),
 		seasonBoardsCommand(), seasonBaselinesCommand(), seasonVersionsCommand(), seasonRoundsCommand(), seasonExtendCommand(),
 		seasonStandingsCommand(), seasonPodiumCommand(), seasonGauntletCommand(), seasonAuditCommand(),
 		seasonVoidCommand(), seasonPatchCommand(),
 		seasonDisqualifyCommand(), seasonDisqualifiedCommand(), seasonReinstateCommand(), seasonCopiesCommand(),
 		seasonCloseCommand(),
-		seasonAct("", "delete GAME/SEASON", "Delete a season that no competitor has entered", func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
+		seasonAct("season", "delete GAME/SEASON", "Delete a season that no competitor has entered", func(r *remote, ctx context.Context, id client.SeasonID, _ []string) error {
 			return r.DeleteSeason(ctx, id)
 		}),
-		seasonAct("", "feature GAME/SEASON", "Make it the season that its game shows first", func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
-			_, err := r.FeatureSeason(ctx, id)
-			return err
+		seasonAct("season", "feature GAME/SEASON", "Make it the season that its game shows first", func(r *remote, ctx context.Context, id client.SeasonID, _ []string) error {
+			return errOf(r.FeatureSeason(ctx, id))
 		}),
 	)
-	return cmd
 }
 
-// seasonAct is an [actCommand] under season, whose first argument names one. Act gets the others.
-func seasonAct(group, use, short string, act func(context.Context, *remote, client.SeasonID, []string) error) *cobra.Command {
-	return actCommand("season"+group, use, short, func(ctx context.Context, r *remote, args []string) error {
+// seasonAct is an [actCommand] whose first argument names a season. Act gets the others.
+func seasonAct(parent, use, short string, act func(*remote, context.Context, client.SeasonID, []string) error) *cobra.Command {
+	return actCommand(parent, use, short, func(ctx context.Context, r *remote, args []string) error {
 		id, err := parseSeason(args[0])
 		if err != nil {
 			return err
 		}
-		return act(ctx, r, id, args[1:])
+		return act(r, ctx, id, args[1:])
 	})
 }
 
 // seasonList is a [listCommand] of the things in one season.
 func seasonList[T any](verb, short string, fetch func(*remote, context.Context, client.SeasonID) ([]T, error), header []any, row func(T) []any) *cobra.Command {
-	cmd := &cobra.Command{Use: verb + " GAME/SEASON", Short: short, Example: "  rung season " + verb + " ants/spring", Args: cobra.ExactArgs(1)}
-	return listCommand(cmd, func(ctx context.Context, r *remote, args []string) ([]T, error) {
-		id, err := parseSeason(args[0])
+	cmd := &cobra.Command{Use: verb + " GAME/SEASON", Short: short, Example: "  rung season " + verb + " ants/spring"}
+	return listCommand(cmd, ofSeason(fetch), header, row)
+}
+
+// ofSeason turns a client's method that lists something of a season into what listCommand takes.
+func ofSeason[T any](list func(*remote, context.Context, client.SeasonID) ([]T, error)) func(context.Context, *remote, []string) ([]T, error) {
+	return func(ctx context.Context, r *remote, args []string) ([]T, error) {
+		season, err := parseSeason(args[0])
 		if err != nil {
 			return nil, err
 		}
-		return fetch(r, ctx, id)
-	}, header, row)
+		return list(r, ctx, season)
+	}
 }
 
 // inSeason is [withRemote] for a command whose first argument names a season. Body gets the others.
@@ -85,7 +88,7 @@ func (r *remote) parseWhen(ctx context.Context, id client.SeasonID, text string,
 }
 
 func seasonListCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list [GAME]", Short: "List the seasons; with --json, with all their settings", Example: "  rung season list", Args: cobra.MaximumNArgs(1)}
+	cmd := &cobra.Command{Use: "list [GAME]", Short: "List the seasons; with --json, with all their settings", Example: "  rung season list"}
 	return listCommand(cmd, func(ctx context.Context, r *remote, slugs []string) (all []client.Season, err error) {
 		if len(slugs) == 0 {
 			games, err := r.Games(ctx)
@@ -123,7 +126,7 @@ func seasonVersionsCommand() *cobra.Command {
 
 func seasonExtendCommand() *cobra.Command {
 	var owner string
-	cmd := seasonAct("", "extend GAME/SEASON TIME", "Move the deadline, for all or for one", func(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
+	cmd := seasonAct("season", "extend GAME/SEASON TIME", "Move the deadline, for all or for one", func(r *remote, ctx context.Context, id client.SeasonID, args []string) error {
 		until, err := r.parseWhen(ctx, id, args[0], ladder.Season.ParseDeadline)
 		if err == nil {
 			_, err = r.Extend(ctx, id, client.Extension{Until: until, Owner: owner})
@@ -142,31 +145,29 @@ func seasonRoundsCommand() *cobra.Command {
 		[]any{"NUMBER", "KIND", "STATE", "STARTS", "GAMES", "PROGRESS"}, func(r client.Round) []any {
 			return []any{r.Number, r.Kind, r.State, localTime(r.StartsAt), r.Games, describeProgress(r.Progress)}
 		})
-	cmd.AddCommand(
+	return withVerbs(cmd,
 		scheduleCommand("start", string(lifecycle.PlainRound), "Start a round, now or later"),
 		scheduleCommand("finals", string(lifecycle.Finals), "Start the finals, after which the season closes"),
 		cutShortCommand(),
-		seasonAct(" rounds", "cancel GAME/SEASON NUMBER", "Cancel a round that has not started", func(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
+		seasonAct("season rounds", "cancel GAME/SEASON NUMBER", "Cancel a round that has not started", func(r *remote, ctx context.Context, id client.SeasonID, args []string) error {
 			number, err := parseNumber(args[0])
 			if err == nil {
 				_, err = r.CancelRound(ctx, id, number)
 			}
 			return err
 		}))
-	return cmd
 }
 
 func scheduleCommand(verb, kind, short string) *cobra.Command {
 	plan, at := client.RoundPlan{Kind: kind}, ""
-	cmd := seasonAct(" rounds", verb+" GAME/SEASON", short, func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
+	cmd := seasonAct("season rounds", verb+" GAME/SEASON", short, func(r *remote, ctx context.Context, id client.SeasonID, _ []string) error {
 		if at != "" {
 			when, err := r.parseWhen(ctx, id, at, ladder.Season.ParseTime)
 			if plan.StartsAt = &when; err != nil {
 				return err
 			}
 		}
-		_, err := r.ScheduleRound(ctx, id, plan)
-		return err
+		return errOf(r.ScheduleRound(ctx, id, plan))
 	})
 	cmd.Flags().IntVar(&plan.Games, "games", 100, "give each entry `N` matches")
 	cmd.Flags().StringVar(&at, "at", "", "start at `TIME`, in the season's zone (default: at once)")

@@ -12,15 +12,13 @@ import (
 )
 
 func seasonApplyCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "apply FILE.toml",
 		Short: "Create a season from a file, or bring it up to date",
 		Long: `Apply gives the season the file's settings, adds the boards and baselines that it
 lacks, and estimates what a round will cost. It takes nothing away.`,
 		Example: "  rung season apply spring.toml\n  rung season apply --check spring.toml",
-		Args:    cobra.ExactArgs(1),
-	}
-	asJSON := jsonFlag(cmd)
+	})
 	onlyCheck := cmd.Flags().Bool("check", false, "only read the file, and print its settings with the preset and the defaults filled in")
 	entries := cmd.Flags().Int("entries", 0, "estimate for `N` entries (default: the participants or the versions in play)")
 	force := cmd.Flags().Bool("force", false, "also undo changes that were made on the site or by a command since the file was last applied")
@@ -40,15 +38,14 @@ lacks, and estimates what a round will cost. It takes nothing away.`,
 		if err != nil {
 			return err
 		}
-		if *asJSON {
+		if asJSON(cmd) {
 			return printJSON(cmd, struct {
 				apply.Applied
 				Estimate client.Estimate `json:"estimate"`
 			}{done, estimate})
 		}
 		printApplied(cmd, done)
-		printEstimate(cmd, estimate)
-		return nil
+		return printLine(cmd, "%s.", describeEstimate(estimate))
 	})
 	remotely := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -77,18 +74,16 @@ func printApplied(cmd *cobra.Command, done apply.Applied) {
 	}
 }
 
-func printEstimate(cmd *cobra.Command, e client.Estimate) {
-	out := cmd.OutOrStdout()
-	fmt.Fprintf(out, "A round of %d games for %d entries is %d matches, and costs at most %.3g core-hours", e.Games, e.Entries, e.Matches, e.CoreHoursMax)
+func describeEstimate(e client.Estimate) string {
+	text := fmt.Sprintf("A round of %d games for %d entries is %d matches, and costs at most %.3g core-hours", e.Games, e.Entries, e.Matches, e.CoreHoursMax)
 	if e.MatchesSampled > 0 {
-		fmt.Fprintf(out, "; %.3g at the pace of the game's last %d", e.CoreHours, e.MatchesSampled)
+		text += fmt.Sprintf("; %.3g at the pace of the game's last %d", e.CoreHours, e.MatchesSampled)
 	}
-	fmt.Fprintln(out, ".")
+	return text
 }
 
 func seasonEstimateCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "estimate GAME/SEASON", Short: "Price a round in core-hours", Example: "  rung season estimate ants/spring --entries 200", Args: cobra.ExactArgs(1)}
-	asJSON := jsonFlag(cmd)
+	cmd := withJSON(&cobra.Command{Use: "estimate GAME/SEASON", Short: "Price a round in core-hours", Example: "  rung season estimate ants/spring --entries 200"})
 	var query client.EstimateQuery
 	cmd.Flags().IntVar(&query.Entries, "entries", 0, "for `N` entries (default: the participants or the versions in play)")
 	cmd.Flags().IntVar(&query.Games, "games", 0, "with `N` matches each (default: rules.rounds.games)")
@@ -97,11 +92,7 @@ func seasonEstimateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if *asJSON {
-			return printJSON(cmd, estimate)
-		}
-		printEstimate(cmd, estimate)
-		return nil
+		return showLine(cmd, estimate, "%s.", describeEstimate(estimate))
 	})
 }
 
@@ -110,7 +101,6 @@ func seasonPresetsCommand() *cobra.Command {
 		Use:     "presets [NAME]",
 		Short:   "List the presets that a season's file may start from, or print one",
 		Example: "  rung season presets\n  rung season presets course",
-		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				text, err := manifests.Preset(args[0])

@@ -24,7 +24,6 @@ func seasonCloseCommand() *cobra.Command {
 the season closes, and a season of one seat first plays finals on fresh seeds.
 To close without them, see "rung season rounds cut-short".`,
 		Example: "  rung season close ants/spring --wait",
-		Args:    cobra.ExactArgs(1),
 	}
 	wait := cmd.Flags().Bool("wait", false, "return only when it has closed, and show the finals' progress")
 	return inSeason(cmd, func(cmd *cobra.Command, r *remote, id client.SeasonID, _ []string) error {
@@ -82,8 +81,8 @@ func awaitClose(ctx context.Context, r *remote, id client.SeasonID) error {
 
 func cutShortCommand() *cobra.Command {
 	var confirmed bool
-	cmd := seasonAct(" rounds", "cut-short GAME/SEASON", "Close a season now, on the matches that its finals have played",
-		func(ctx context.Context, r *remote, id client.SeasonID, _ []string) error {
+	cmd := seasonAct("season rounds", "cut-short GAME/SEASON", "Close a season now, on the matches that its finals have played",
+		func(r *remote, ctx context.Context, id client.SeasonID, _ []string) error {
 			_, err := r.CutFinalsShort(ctx, id, confirmed)
 			if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Code == "not_confirmed" {
 				refusal.Detail += ", with --yes"

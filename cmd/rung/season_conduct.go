@@ -62,8 +62,8 @@ func seasonDisqualifiedCommand() *cobra.Command {
 }
 
 func seasonReinstateCommand() *cobra.Command {
-	return seasonAct("", "reinstate GAME/SEASON ID", "Lift a disqualification; its voided matches stay void",
-		func(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
+	return seasonAct("season", "reinstate GAME/SEASON ID", "Lift a disqualification; its voided matches stay void",
+		func(r *remote, ctx context.Context, id client.SeasonID, args []string) error {
 			return r.Reinstate(ctx, id, args[0])
 		})
 }
@@ -76,4 +76,41 @@ func seasonCopiesCommand() *cobra.Command {
 			}
 			return []any{cmp.Or(c.OwnerName, c.Owner), fmt.Sprintf("%s v%d", c.Original.Model, c.Original.Version), cmp.Or(c.Original.OwnerName, c.Original.Owner), c.Original.VersionID}
 		})
+}
+
+// needsReason adds the flag --reason, which must be given.
+func needsReason(cmd *cobra.Command, reason *string) *cobra.Command {
+	cmd.Flags().StringVar(reason, "reason", "", "why, for the audit log and for those affected")
+	return required(cmd, "reason")
+}
+
+func seasonVoidCommand() *cobra.Command {
+	cmd := withJSON(&cobra.Command{
+		Use: "void GAME/SEASON [MATCH...]", Short: "Take matches out of the ratings, which are then recomputed",
+		Example: `  rung season void ants/spring --board cave --reason "seat 0 starts beside food"`,
+	})
+	var voiding client.Voiding
+	cmd.Flags().StringVar(&voiding.Map, "board", "", "void every match on the board with this `ID`")
+	return inSeason(needsReason(cmd, &voiding.Reason), func(cmd *cobra.Command, r *remote, id client.SeasonID, matches []string) error {
+		if voiding.Matches = matches; len(matches) == 0 && voiding.Map == "" {
+			return cli.Misusef("name some matches, or a --board")
+		}
+		voided, err := r.Void(cmd.Context(), id, voiding)
+		if err != nil {
+			return err
+		}
+		return showLine(cmd, voided, "Voided %d matches.", voided.Voided)
+	})
+}
+
+func seasonPatchCommand() *cobra.Command {
+	var patch client.EnginePatch
+	cmd := seasonAct("season", "patch GAME/SEASON ENGINE", "Move a running season to the uploaded engine of that digest",
+		func(r *remote, ctx context.Context, id client.SeasonID, args []string) error {
+			patch.EngineDigest = args[0]
+			return errOf(r.PatchEngine(ctx, id, patch))
+		})
+	cmd.Example += ` --void --reason "hills could not be razed"`
+	cmd.Flags().BoolVar(&patch.Void, "void", false, "also void the matches that other engines played")
+	return needsReason(cmd, &patch.Reason)
 }

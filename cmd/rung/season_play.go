@@ -9,18 +9,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/rung/internal/registry"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
 // toggleCommands returns enable and disable for a season's boards or baselines.
-func toggleCommands(group string, toggle func(context.Context, *remote, client.SeasonID, string, bool) error) (commands []*cobra.Command) {
+func toggleCommands[T any](group string, toggle func(*remote, context.Context, client.SeasonID, string, bool) (T, error)) (commands []*cobra.Command) {
 	for verb, short := range map[string]string{"enable": "Put some in play", "disable": "Take some out of play"} {
-		commands = append(commands, seasonAct(" "+group, verb+" GAME/SEASON NAME...", short, func(ctx context.Context, r *remote, id client.SeasonID, names []string) error {
+		commands = append(commands, seasonAct("season "+group, verb+" GAME/SEASON NAME...", short, func(r *remote, ctx context.Context, id client.SeasonID, names []string) error {
 			for _, name := range names {
-				if err := toggle(ctx, r, id, name, verb == "enable"); err != nil {
+				if _, err := toggle(r, ctx, id, name, verb == "enable"); err != nil {
 					return fmt.Errorf("%s: %w", name, err)
 				}
 			}
@@ -38,14 +38,10 @@ func seasonBoardsCommand() *cobra.Command {
 		[]any{"BOARD", "SEATS", "STATUS", "IN PLAY", "HIDDEN", "MATCHES", "WHY NONE"}, func(b client.Board) []any {
 			return []any{b.MapID, b.Players, cmp.Or(b.Code, b.Status), b.Enabled, b.Hidden, b.Matches, b.Idle}
 		})
-	cmd.AddCommand(toggleCommands("boards", func(ctx context.Context, r *remote, id client.SeasonID, name string, on bool) error {
-		_, err := r.ToggleBoard(ctx, id, name, on)
-		return err
-	})...)
-	cmd.AddCommand(seasonAct(" boards", "remove GAME/SEASON BOARD", "Remove a refused board", func(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
+	cmd.AddCommand(toggleCommands("boards", (*remote).ToggleBoard)...)
+	return withVerbs(cmd, seasonAct("season boards", "remove GAME/SEASON BOARD", "Remove a refused board", func(r *remote, ctx context.Context, id client.SeasonID, args []string) error {
 		return r.RemoveBoard(ctx, id, args[0])
 	}))
-	return cmd
 }
 
 func seasonBaselinesCommand() *cobra.Command {
@@ -53,24 +49,16 @@ func seasonBaselinesCommand() *cobra.Command {
 		[]any{"BASELINE", "KIND", "CLASS", "STATUS", "WHY"}, func(b client.Baseline) []any {
 			return []any{b.Slug, b.Kind, b.Class, b.Status, strings.TrimSpace(b.RejectReason + " " + b.RejectDetail)}
 		})
-	cmd.AddCommand(toggleCommands("baselines", func(ctx context.Context, r *remote, id client.SeasonID, name string, on bool) error {
-		_, err := r.ToggleBaseline(ctx, id, name, on)
-		return err
-	})...)
-	cmd.AddCommand(seasonAct(" baselines", "add GAME/SEASON NAME ENTRY", "Put a model's folder, a .wasm file or a shipped baseline in play under a name", addBaseline))
-	return cmd
+	cmd.AddCommand(toggleCommands("baselines", (*remote).ToggleBaseline)...)
+	return withVerbs(cmd, seasonAct("season baselines", "add GAME/SEASON NAME ENTRY", "Put a model's folder, a .wasm file or a shipped baseline in play under a name", addBaseline))
 }
 
-func addBaseline(ctx context.Context, r *remote, id client.SeasonID, args []string) error {
+func addBaseline(r *remote, ctx context.Context, id client.SeasonID, args []string) error {
 	season, err := r.Season(ctx, id)
 	if err != nil {
 		return err
 	}
-	archive, err := r.Bundle(ctx, season.EngineDigest)
-	if err != nil {
-		return err
-	}
-	bundle, err := cartridge.ReadArchive(archive)
+	bundle, err := registry.FromLadder(ctx, r.Client, season.EngineDigest)
 	if err != nil {
 		return err
 	}

@@ -22,11 +22,11 @@ func parseNumber(text string) (int, error) {
 }
 
 func seasonStandingsCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use: "standings GAME/SEASON", Short: "Print a season's table",
-		Example: "  rung season standings ants/demo\n  rung season standings ants/spring --ladder nano --csv > nano.csv", Args: cobra.ExactArgs(1),
-	}
-	asJSON, asCSV := jsonFlag(cmd), cmd.Flags().Bool("csv", false, "print the result as CSV")
+		Example: "  rung season standings ants/demo\n  rung season standings ants/spring --ladder nano --csv > nano.csv",
+	})
+	asCSV := cmd.Flags().Bool("csv", false, "print the result as CSV")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
 	name := cmd.Flags().String("ladder", "open", "the table of one weight `CLASS`")
 	return inSeason(cmd, func(cmd *cobra.Command, r *remote, id client.SeasonID, _ []string) error {
@@ -39,7 +39,7 @@ func seasonStandingsCommand() *cobra.Command {
 		switch {
 		case err != nil:
 			return err
-		case *asJSON:
+		case asJSON(cmd):
 			return printJSON(cmd, table)
 		case table.Hidden:
 			return fmt.Errorf("the standings of %s are hidden until it closes", id)
@@ -74,16 +74,14 @@ func seasonPodiumCommand() *cobra.Command {
 }
 
 func seasonGauntletCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "gauntlet GAME/SEASON [NUMBER]",
 		Short: "Play every entry against the same baselines, and print the results as CSV",
 		Long: `Gauntlet plays each owner's entry against each baseline on the same boards and
 seeds, waits, and prints a row for every participant. With a number it prints that
 gauntlet again. Ctrl-C stops the waiting, not the matches.`,
 		Example: "  rung season gauntlet ants/spring --seeds 10 > marks.csv\n  rung season gauntlet ants/spring 1",
-		Args:    cobra.RangeArgs(1, 2),
-	}
-	asJSON := jsonFlag(cmd)
+	})
 	var plan client.GauntletPlan
 	cmd.Flags().IntVar(&plan.Seeds, "seeds", 4, "play `N` matches for each board and baseline")
 	cmd.Flags().StringSliceVar(&plan.Baselines, "baselines", nil, "the baselines (default: those in play)")
@@ -108,7 +106,7 @@ gauntlet again. Ctrl-C stops the waiting, not the matches.`,
 		if err != nil {
 			return err
 		}
-		if *asJSON {
+		if asJSON(cmd) {
 			return printJSON(cmd, g)
 		}
 		sheet, err := r.GauntletCSV(ctx, id, g.Number)
@@ -118,15 +116,14 @@ gauntlet again. Ctrl-C stops the waiting, not the matches.`,
 }
 
 func seasonAuditCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "audit GAME/SEASON",
 		Short: "Recompute every rating from the season's log, and re-simulate the replays",
 		Long: fmt.Sprintf(`Audit checks a season on this machine, with only what the server shows you. It
 exits 1 if a rating is off by more than %g, or a replay does not give its result.`, audit.Tolerance),
 		Example: "  rung season audit ants/spring --server https://ladder.example",
-		Args:    cobra.ExactArgs(1),
-	}
-	asJSON, ratingsOnly := jsonFlag(cmd), cmd.Flags().Bool("ratings-only", false, "fetch no replays")
+	})
+	ratingsOnly := cmd.Flags().Bool("ratings-only", false, "fetch no replays")
 	return inSeason(cmd, func(cmd *cobra.Command, r *remote, id client.SeasonID, _ []string) error {
 		bar := cli.Progress(1, "replaying")
 		opts := audit.Options{Progress: func(done, total int) {
@@ -146,15 +143,12 @@ exits 1 if a rating is off by more than %g, or a replay does not give its result
 		switch {
 		case err != nil:
 			return err
-		case *asJSON:
+		case asJSON(cmd):
 			err = printJSON(cmd, report)
 		default:
 			printAudit(cmd, report)
 		}
-		if err == nil && len(report.Findings) > 0 {
-			return cli.ErrReported
-		}
-		return err
+		return reportedUnless(len(report.Findings) == 0, err)
 	})
 }
 

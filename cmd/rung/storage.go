@@ -12,27 +12,24 @@ import (
 )
 
 func storageCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "storage", Short: "Show what you store on a server, and your quota", Example: "  rung storage", Args: cobra.NoArgs}
-	asJSON := jsonFlag(cmd)
+	cmd := withJSON(&cobra.Command{Use: "storage", Short: "Show what you store on a server, and your quota", Example: "  rung storage"})
 	return withRemote(cmd, func(cmd *cobra.Command, r *remote, _ []string) error {
 		use, err := r.MyStorage(cmd.Context())
 		if err != nil {
 			return err
 		}
-		return printStorage(cmd, use, true, *asJSON)
+		return printStorage(cmd, use, true)
 	})
 }
 
 func adminStorageCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use: "storage [HANDLE]", Short: "Show or set the storage quota of one account, or of all",
 		Long: `Storage shows what an account stores, and its quota. Without a handle it is about the quota
 of every account that has none of its own. Lowering a quota deletes nothing.`,
 		Example: "  rung admin storage ada\n  rung admin storage ada --quota 50GiB\n  rung admin storage --quota 2GiB\n  rung admin storage ada --quota default",
-		Args:    cobra.MaximumNArgs(1),
-	}
+	})
 	quota := cmd.Flags().String("quota", "", "set the quota to `SIZE`, such as 50GiB, or back to \"default\"")
-	asJSON := jsonFlag(cmd)
 	return withRemote(cmd, func(cmd *cobra.Command, r *remote, args []string) (err error) {
 		handle := strings.Join(args, "")
 		if len(args) == 1 && handle == "" {
@@ -51,7 +48,7 @@ of every account that has none of its own. Lowering a quota deletes nothing.`,
 		if err != nil {
 			return err
 		}
-		return printStorage(cmd, use, handle != "", *asJSON)
+		return printStorage(cmd, use, handle != "")
 	})
 }
 
@@ -71,10 +68,7 @@ func parseQuota(text string) (*int64, error) {
 	return new(int64(bytes)), nil
 }
 
-func printStorage(cmd *cobra.Command, use client.Storage, ofAccount, asJSON bool) error {
-	if asJSON {
-		return printJSON(cmd, use)
-	}
+func printStorage(cmd *cobra.Command, use client.Storage, ofAccount bool) error {
 	size := func(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 	rows := [][]any{{"Quota", size(use.QuotaBytes)}}
 	if ofAccount {
@@ -84,5 +78,5 @@ func printStorage(cmd *cobra.Command, use client.Storage, ofAccount, asJSON bool
 			[]any{"  Studio", size(use.StudioBytes)},
 			[]any{"  Live matches", size(use.LiveBytes)})
 	}
-	return printTable(cmd, rows)
+	return showTable(cmd, use, rows)
 }

@@ -17,7 +17,7 @@ import (
 )
 
 func submitCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "submit ENTRY | MODEL MANIFEST",
 		Short: "Enter a model or a program in a season, and follow its verdict",
 		Long: `Submit packs an entry as "rung pack" does, uploads it, and waits until it is on the
@@ -25,7 +25,7 @@ ladder (exit 0) or rejected (exit 1). ENTRY is a folder with model.onnx and mani
 a .wasm program, or a folder of Go. The deadline counts the upload, not the wait.`,
 		Example: "  rung submit --game ants my-bot\n  rung submit --season ants/spring --name scout model.onnx manifest.json",
 		Args:    cobra.RangeArgs(1, 2),
-	}
+	})
 	var s client.Submission
 	cmd.Flags().StringVar(&s.Game, "game", "", "the `GAME`'s slug (default: the server's first)")
 	cmd.Flags().StringVar(&s.Season, "season", "", "the `SEASON`, or GAME/SEASON, if several are open to you")
@@ -33,7 +33,6 @@ a .wasm program, or a folder of Go. The deadline counts the upload, not the wait
 	cmd.Flags().StringVar(&s.Owner, "team", "", "enter for this `TEAM` (default: your team in the season, else you)")
 	cmd.Flags().StringVar(&s.Note, "note", "", "a `NOTE` on what changed")
 	noWait := cmd.Flags().Bool("no-wait", false, "stop once the upload is taken")
-	asJSON := jsonFlag(cmd)
 	return withRemote(cmd, func(cmd *cobra.Command, r *remote, args []string) error {
 		ctx := cmd.Context()
 		if err := aim(ctx, r, &s, args[0]); err != nil {
@@ -48,14 +47,14 @@ a .wasm program, or a folder of Go. The deadline counts the upload, not the wait
 		if err == nil && !*noWait {
 			version, err = followVersion(cmd, r, version)
 		}
-		if refusal, ok := errors.AsType[*client.Error](err); ok && *asJSON {
+		if refusal, ok := errors.AsType[*client.Error](err); ok && asJSON(cmd) {
 			return errors.Join(printJSON(cmd, refusal), cli.ErrReported)
 		}
 		if err != nil {
 			return err
 		}
 		warnOfFinal(cmd, r, version)
-		return printVerdict(cmd, r, version, *asJSON)
+		return printVerdict(cmd, r, version)
 	})
 }
 
@@ -103,7 +102,7 @@ func followVersion(cmd *cobra.Command, r *remote, version client.Version) (clien
 	decided, err := r.AwaitVersion(cmd.Context(), version.VersionID, func(v client.Version) {
 		if v.Phase != phase && !v.Decided() {
 			phase = v.Phase
-			fmt.Fprintln(cmd.ErrOrStderr(), plain(fmt.Sprintf("%s v%d: %s", v.Model, v.Version, strings.ReplaceAll(phase, "_", " "))))
+			notice(cmd, "%s v%d: %s", v.Model, v.Version, strings.ReplaceAll(phase, "_", " "))
 		}
 	})
 	if err != nil {
@@ -117,21 +116,19 @@ func warnOfFinal(cmd *cobra.Command, r *remote, v client.Version) {
 	mine, _ := r.MyVersions(cmd.Context(), client.Page{Limit: 200}) // The upload is taken, so this must not fail the command.
 	for _, other := range mine.Versions {
 		if other.Final && other.Owner == v.Owner && other.Game == v.Game && other.Season == v.Season && v.RejectReason == "" {
-			cmd.PrintErrln(plain(fmt.Sprintf("Your final version is still %s v%d. For this one to count, run: rung entries final %s", other.Model, other.Version, v.VersionID)))
+			notice(cmd, "Your final version is still %s v%d. For this one to count, run: rung entries final %s", other.Model, other.Version, v.VersionID)
 		}
 	}
 }
 
-func printVerdict(cmd *cobra.Command, r *remote, v client.Version, asJSON bool) error {
+func printVerdict(cmd *cobra.Command, r *remote, v client.Version) error {
 	passed := lifecycle.VersionStatus(v.Status).Entered() || lifecycle.VersionStatus(v.Status) == lifecycle.Superseded
 	if passed && v.Trial != nil && v.Trial.Fault != "" {
 		cmd.PrintErrln(plain("warning: not all of its actions were played in its trial; the last time was on " + v.Trial.Fault))
 	}
 	switch {
-	case asJSON && passed:
-		return printJSON(cmd, v)
-	case asJSON:
-		return errors.Join(printJSON(cmd, v), cli.ErrReported)
+	case asJSON(cmd):
+		return reportedUnless(passed, printJSON(cmd, v))
 	case !passed:
 		return &client.Error{Code: cmp.Or(v.RejectReason, v.Status), Detail: v.RejectDetail}
 	}

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -14,39 +16,40 @@ import (
 )
 
 func cartridgeUploadCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:   "upload GAME",
 		Short: "Send a signed bundle to a server, and wait for its checks",
 		Long: `Upload sends a bundle that a key which the server trusts has signed. A worker runs the
 conformance suite on it; once it passes, seasons can use it with no restart. A head that
 games.toml gives the game goes with it.`,
 		Example: "  rung cartridge upload my-game/dist --key rung-data/trust.key",
-		Args:    cobra.ExactArgs(1),
-	}
+	})
 	keyFile := cmd.Flags().String("key", "", "sign what is sent with the private key in `FILE`")
 	headFile := cmd.Flags().String("head", "", "a JSON `FILE` with the head, for a cartridge that declares none")
-	asJSON := jsonFlag(cmd)
 	return withRemote(cmd, func(cmd *cobra.Command, r *remote, args []string) error {
 		archive, head, err := archiveToUpload(cmd, args[0], *keyFile, *headFile)
 		if err != nil {
 			return err
 		}
-		taken, err := r.UploadCartridgeWithHead(cmd.Context(), archive, head)
-		if err == nil && taken.Status == client.Checking {
-			fmt.Fprintln(cmd.ErrOrStderr(), "Waiting for a worker to check it")
-			taken, err = r.AwaitCartridge(cmd.Context(), taken.EngineDigest)
-		}
-		switch {
-		case err != nil:
+		taken, err := r.sendCartridge(cmd.Context(), archive, head, cmd.ErrOrStderr())
+		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
-		case taken.Status == client.Refused:
-			return fmt.Errorf("%s: %w", args[0], &client.Error{Code: taken.Code, Detail: taken.Detail})
-		case *asJSON:
-			return printJSON(cmd, taken)
 		}
-		fmt.Fprintln(cmd.OutOrStdout(), plain(fmt.Sprintf("accepted %s, engine %s", taken.Game, taken.EngineDigest)))
-		return nil
+		return showLine(cmd, taken, "accepted %s, engine %s", taken.Game, taken.EngineDigest)
 	})
+}
+
+// sendCartridge uploads a bundle, and fails unless it passes its checks. If it must wait for them, it tells notices.
+func (r *remote) sendCartridge(ctx context.Context, archive []byte, head json.RawMessage, notices io.Writer) (client.Cartridge, error) {
+	taken, err := r.UploadCartridgeWithHead(ctx, archive, head)
+	if err == nil && taken.Status == client.Checking {
+		fmt.Fprintln(notices, "Waiting for a worker to check it")
+		taken, err = r.AwaitCartridge(ctx, taken.EngineDigest)
+	}
+	if err == nil && taken.Status == client.Refused {
+		err = &client.Error{Code: taken.Code, Detail: taken.Detail}
+	}
+	return taken, err
 }
 
 func archiveToUpload(cmd *cobra.Command, game, keyFile, headFile string) (archive []byte, head json.RawMessage, err error) {
@@ -84,23 +87,17 @@ func archiveToUpload(cmd *cobra.Command, game, keyFile, headFile string) (archiv
 }
 
 func boardsUploadCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := withJSON(&cobra.Command{
 		Use:     "upload GAME/SEASON FILE...",
 		Short:   "Add boards to a season",
 		Long:    "Upload sends each board and waits for its verdict. A folder stands for its .json files.",
 		Example: "  rung boards upload ants/spring boards/ --enable\n  rung boards upload ants/spring final.json --hidden",
-		Args:    cobra.MinimumNArgs(2),
-	}
+	})
 	var opts client.BoardOptions
 	cmd.Flags().BoolVar(&opts.Enabled, "enable", false, "put them in play once they are accepted")
 	cmd.Flags().BoolVar(&opts.Hidden, "hidden", false, "keep them secret until the finals, and play them there")
-	asJSON := jsonFlag(cmd)
-	return withRemote(cmd, func(cmd *cobra.Command, r *remote, args []string) error {
-		season, err := parseSeason(args[0])
-		if err != nil {
-			return err
-		}
-		files, err := expandFolders(args[1:], ".json")
+	return inSeason(cmd, func(cmd *cobra.Command, r *remote, season client.SeasonID, args []string) error {
+		files, err := expandFolders(args, ".json")
 		if err != nil {
 			return err
 		}
@@ -113,14 +110,14 @@ func boardsUploadCommand() *cobra.Command {
 			if err != nil {
 				fmt.Fprintf(cmd.ErrOrStderr(), "%s: %v\n", name, r.explain(err))
 				outcome = cli.ErrReported
-			} else if accepted = append(accepted, board); !*asJSON {
+			} else if accepted = append(accepted, board); !asJSON(cmd) {
 				fmt.Fprintf(cmd.OutOrStdout(), "%s: accepted as %s\n", name, plain(board.MapID))
 			}
 			if board.Idle != "" {
 				cmd.PrintErrf("%s gets no matches for now: %s\n", plain(board.MapID), plain(board.Idle))
 			}
 		}
-		if *asJSON {
+		if asJSON(cmd) {
 			return errors.Join(printJSON(cmd, accepted), outcome)
 		}
 		return outcome

@@ -25,7 +25,6 @@ func viewCommand() *cobra.Command {
 		Long: "View opens a replay in its game's viewer, and serves it until it is interrupted.\n" +
 			"With --html it writes one file that plays the match anywhere, with no server.",
 		Example: "  rung view replays/demo.json\n  rung view replays/demo.json --html demo.html",
-		Args:    cobra.ExactArgs(1),
 	}
 	name, anyEngine := gameFlag(cmd), anyEngineFlag(cmd)
 	html := cmd.Flags().String("html", "", "write a self-contained page to `FILE`")
@@ -64,8 +63,7 @@ func openShow(ctx context.Context, file, name string, anyEngine bool) (viewer.Sh
 }
 
 func writeShow(cmd *cobra.Command, show viewer.Show, replay, page string) error {
-	source, _ := os.Stat(replay)
-	if target, err := os.Stat(page); err == nil && os.SameFile(source, target) {
+	if sameFile(replay, page) {
 		return cli.Misusef("--html %s would overwrite the replay", page)
 	}
 	if _, ok := show.File(viewer.ModuleFile); ok && !show.SelfContained() {
@@ -74,8 +72,7 @@ func writeShow(cmd *cobra.Command, show viewer.Show, replay, page string) error 
 	if err := os.WriteFile(page, show.HTML(), 0o666); err != nil {
 		return err
 	}
-	fmt.Fprintln(cmd.OutOrStdout(), page)
-	return nil
+	return printLine(cmd, "%s", page)
 }
 
 func serveShow(cmd *cobra.Command, show viewer.Show, address string, open bool) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -42,4 +43,17 @@ func Fetcher(server string) *fetch.Fetcher {
 	return fetch.New(fetch.Options{Dir: home, Environ: os.Environ(), Server: server, Progress: func(title string, size int64) io.WriteCloser {
 		return Progress(int(size), title, progressbar.OptionShowBytes(true))
 	}})
+}
+
+// ReplacePrivately writes a file that only its owner can read, whole or not at all.
+func ReplacePrivately(name string, write func(*os.File) error) error {
+	draft, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if err := errors.Join(write(draft), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), name)
 }

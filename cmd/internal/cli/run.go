@@ -1,4 +1,4 @@
-// Package cli is what rung and rung-pay share: exit statuses, signals and the cache folder.
+// Package cli is what rung and rung-pay share: exit statuses, signals, arguments, progress bars and the cache folder.
 package cli
 
 import (
@@ -7,9 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
+	"time"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 )
 
 // Exit statuses, which scripts rely on.
@@ -82,4 +86,42 @@ func helpOrMisuse(cmd *cobra.Command, args []string) error {
 		return Misusef("unknown command %q; did you mean %q?", args[0], near[0])
 	}
 	return Misusef("unknown command %q", args[0])
+}
+
+// ArgsFromUse gives each command under root that has no rule for its arguments the
+// one that its usage line states: [X] may be left out, and X... may be repeated.
+func ArgsFromUse(root *cobra.Command) *cobra.Command {
+	for _, cmd := range root.Commands() {
+		if cmd.Runnable() && cmd.Args == nil {
+			cmd.Args = argsOf(cmd.Use)
+		}
+		ArgsFromUse(cmd)
+	}
+	return root
+}
+
+func argsOf(use string) cobra.PositionalArgs {
+	most := strings.Count(use, " ")
+	least := most - strings.Count(use, "[")
+	switch {
+	case strings.Contains(use, "..."):
+		return cobra.MinimumNArgs(least)
+	case most == 0:
+		return cobra.NoArgs
+	case least == most:
+		return cobra.ExactArgs(most)
+	}
+	return cobra.RangeArgs(least, most)
+}
+
+// Progress returns a bar on standard error that draws only at a terminal.
+// A total of -1 gives a spinner.
+func Progress(total int, what string, more ...progressbar.Option) *progressbar.ProgressBar {
+	return progressbar.NewOptions(total, append(more,
+		progressbar.OptionSetDescription(what),
+		progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
+		progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionShowCount(),
+		progressbar.OptionClearOnFinish())...)
 }

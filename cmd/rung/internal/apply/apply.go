@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/rung/internal/registry"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/lifecycle"
@@ -115,11 +116,7 @@ func (f File) find(ctx context.Context, server *client.Client) (client.Season, b
 }
 
 func (f File) gather(ctx context.Context, server *client.Client, engine string) (s stock, err error) {
-	archive, err := server.Bundle(ctx, engine)
-	if err != nil {
-		return s, err
-	}
-	bundle, err := cartridge.ReadArchive(archive)
+	bundle, err := registry.FromLadder(ctx, server, engine)
 	if err != nil {
 		return s, err
 	}
@@ -130,7 +127,7 @@ func (f File) gather(ctx context.Context, server *client.Client, engine string) 
 		return s, err
 	}
 	// A folder may hold a board that is also named by itself.
-	found := ladder.SeasonFile{Boards: idsOf(s.shown), HiddenBoards: idsOf(s.hidden)}
+	found := ladder.SeasonFile{Boards: roster.BoardIDs(s.shown), HiddenBoards: roster.BoardIDs(s.hidden)}
 	if err := found.CheckSecret(); err != nil {
 		return s, err
 	}
@@ -145,13 +142,6 @@ func (f File) gather(ctx context.Context, server *client.Client, engine string) 
 		s.baselines = append(s.baselines, namedEntry{name, client.Files(files)})
 	}
 	return s, nil
-}
-
-func idsOf(boards []cartridge.Board) (ids []string) {
-	for _, board := range boards {
-		ids = append(ids, board.ID)
-	}
-	return ids
 }
 
 func (f File) boards(bundle *cartridge.Bundle, words []string) ([]cartridge.Board, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/trustkey"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -48,16 +49,10 @@ func (f folder) path(name string) string { return filepath.Join(string(f), name)
 
 // write replaces a file whole, and lets only its owner read it.
 func (f folder) write(name string, data []byte) error {
-	draft, err := os.CreateTemp(string(f), name+".*")
-	if err != nil {
+	return cli.ReplacePrivately(f.path(name), func(file *os.File) error {
+		_, err := file.Write(data)
 		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), f.path(name))
+	})
 }
 
 func (f folder) key() (ed25519.PrivateKey, error) {

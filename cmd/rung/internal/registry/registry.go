@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/policy"
@@ -128,10 +129,8 @@ func (r *Registry) Source(slug string) string {
 		return "built in"
 	case l.Path == "":
 		return l.Repo + "@" + l.Release
-	case filepath.IsAbs(l.Path):
-		return l.Path
 	}
-	return filepath.Join(filepath.Dir(r.file), strings.ReplaceAll(l.Path, `\`, "/"))
+	return roster.Relative(filepath.Dir(r.file), l.Path)
 }
 
 // Slug returns the slug that name spells in any letter case. The empty name

@@ -27,14 +27,22 @@ func Board(game *cartridge.Bundle, dir, word string) (cartridge.Board, error) {
 	if board, ok := game.Board(word); ok {
 		return board, nil
 	}
-	var ids []string
 	for _, board := range game.Boards() {
 		if strings.EqualFold(board.ID, word) {
 			return board, nil
 		}
-		ids = append(ids, board.ID)
 	}
+	ids := BoardIDs(game.Boards())
 	return cartridge.Board{}, fmt.Errorf("%s has no board %.130q; give a .json file or one of: %s", game.Slug, word, strings.Join(ids, ", "))
+}
+
+// BoardIDs is never nil, so that JSON shows a list.
+func BoardIDs(boards []cartridge.Board) []string {
+	ids := make([]string, len(boards))
+	for i, board := range boards {
+		ids[i] = board.ID
+	}
+	return ids
 }
 
 // Boards resolves ids, files and folders of files. No words mean every shipped board.
@@ -44,16 +52,7 @@ func Boards(game *cartridge.Bundle, words []string) ([]cartridge.Board, error) {
 		boards = game.Boards()
 	}
 	for _, word := range words {
-		names := []string{word}
-		if entries, err := os.ReadDir(word); err == nil {
-			names = nil
-			for _, entry := range entries {
-				if name := entry.Name(); strings.EqualFold(filepath.Ext(name), ".json") && !strings.HasPrefix(name, ".") {
-					names = append(names, filepath.Join(word, name))
-				}
-			}
-		}
-		for _, name := range names {
+		for _, name := range Expand(word, ".json") {
 			board, err := Board(game, ".", name)
 			if err != nil {
 				return nil, err
@@ -65,6 +64,21 @@ func Boards(game *cartridge.Bundle, words []string) ([]cartridge.Board, error) {
 		return nil, fmt.Errorf("there is no board to play %s on; give a .json file, or a folder that holds some", game.Slug)
 	}
 	return boards, nil
+}
+
+// Expand lists a folder's files with an extension, but for hidden ones. Any other
+// word stands for itself: reading it will say what is wrong.
+func Expand(word, ext string) (files []string) {
+	entries, err := os.ReadDir(word)
+	if err != nil {
+		return []string{word}
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); strings.EqualFold(filepath.Ext(name), ext) && !strings.HasPrefix(name, ".") {
+			files = append(files, filepath.Join(word, name))
+		}
+	}
+	return files
 }
 
 // Relative resolves a path that a file in dir mentions, with either kind of slash.

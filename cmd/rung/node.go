@@ -28,16 +28,10 @@ func upCommand() *cobra.Command {
 an admin token in the data folder, registers the built-in games, and opens a demo
 season for each. Ctrl-C stops everything, and the next up goes on from there.`,
 		Example: "  rung up\n  rung up --data /var/lib/rung --listen :8080 --no-demo",
-		Args:    cobra.NoArgs,
 	}
-	flags := serverFlags(cmd)
 	workers := cmd.Flags().Int("workers", 0, "play matches on `N` cores, or with 0 play none (default: every core)")
 	noDemo := cmd.Flags().Bool("no-demo", false, "open no demo seasons")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		opts, err := flags.options(cmd)
-		if err != nil {
-			return err
-		}
+	return withNode(cmd, func(cmd *cobra.Command, opts node.Options) error {
 		if *workers < 0 {
 			return cli.Misusef("--workers cannot be negative")
 		}
@@ -45,8 +39,7 @@ season for each. Ctrl-C stops everything, and the next up goes on from there.`,
 		opts.Worker.Slots = cmp.Or(*workers, opts.Worker.Slots)
 		opts.Worker.DrainSeconds = cmp.Or(opts.Worker.DrainSeconds, 1) // Whoever presses Ctrl-C is waiting.
 		return runNode(cmd, opts)
-	}
-	return cmd
+	})
 }
 
 // nodeFlags override the operator's file.
@@ -59,13 +52,26 @@ func workerFlags(cmd *cobra.Command) *nodeFlags {
 	return f
 }
 
-func serverFlags(cmd *cobra.Command) *nodeFlags {
+// withNode adds a server's flags to cmd, and makes body its code.
+func withNode(cmd *cobra.Command, body func(*cobra.Command, node.Options) error) *cobra.Command {
 	f := workerFlags(cmd)
 	cmd.Flag("config").Usage += " (default DIR/" + node.ConfigFile + ", if there is one)"
 	cmd.Flag("db").Usage = "the `URL` of a Postgres database (default $DATABASE_URL, else one of its own in DIR)"
 	cmd.Flags().StringVar(&f.data, "data", defaultData, "keep the key, the admin token and the database in `DIR`")
 	cmd.Flags().StringVar(&f.listen, "listen", "", "the `ADDR` of the site and the API (default "+node.DefaultListen+")")
-	return f
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if f.data == "" {
+			return cli.Misusef("--data needs a folder")
+		}
+		file, err := f.read()
+		if err != nil {
+			return err
+		}
+		return body(cmd, node.Options{
+			File: file, Data: f.data, Games: games.Builtins(), Examples: examples.Files, Fetcher: cli.Fetcher(""), Log: nodeLog(cmd),
+		})
+	}
+	return cmd
 }
 
 func (f *nodeFlags) read() (file config.File, err error) {
@@ -91,16 +97,6 @@ func (f *nodeFlags) read() (file config.File, err error) {
 		file.Sandbox.CacheDir = filepath.Join(home, "compiled")
 	}
 	return file, err
-}
-
-func (f *nodeFlags) options(cmd *cobra.Command) (node.Options, error) {
-	if f.data == "" {
-		return node.Options{}, cli.Misusef("--data needs a folder")
-	}
-	config, err := f.read()
-	return node.Options{
-		File: config, Data: f.data, Games: games.Builtins(), Examples: examples.Files, Fetcher: cli.Fetcher(""), Log: nodeLog(cmd),
-	}, err
 }
 
 func nodeLog(cmd *cobra.Command) *slog.Logger {
@@ -129,4 +125,47 @@ func runNode(cmd *cobra.Command, opts node.Options) error {
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), "Rung is up. Ctrl-C stops it.")
 	return errors.Join(printTable(cmd, rows), n.Run(ctx))
+}
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the site, the API and the clocks, and leave the playing to workers",
+		Long: `Serve is up without a worker and without the demo. It migrates the database.
+Any number of servers may share one.`,
+		Example: "  rung serve --db postgres://rung@db.example/rung --listen :8080",
+	}
+	return withNode(cmd, runNode)
+}
+
+func workerCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "worker",
+		Short: "Play a ladder's matches",
+		Long: `Worker takes matches and checks from a ladder's database, where it needs only the
+role rung_worker. It fetches cartridges and entries by digest. On SIGTERM or Ctrl-C
+it finishes the matches that it can, and hands the others back.`,
+		Example: "  rung worker --db postgres://rung_worker@db.example/rung --slots 8",
+	}
+	flags := workerFlags(cmd)
+	slots := cmd.Flags().Int("slots", 0, "play matches on `N` cores (default: every core)")
+	name := cmd.Flags().String("name", "", "the `NAME` by which it is checked and sidelined (default: the host's)")
+	listen := cmd.Flags().String("listen", "", "serve /healthz and /metrics on `ADDR`")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		config, err := flags.read()
+		if err != nil {
+			return err
+		}
+		if config.DB == "" {
+			return cli.Misusef("name the ladder's database with --db or DATABASE_URL; `rung up` prints its URL")
+		}
+		config.Worker.Slots, config.Worker.Name = cmp.Or(*slots, config.Worker.Slots), cmp.Or(*name, config.Worker.Name)
+		return node.Work(cmd.Context(), config, *listen, nodeLog(cmd), func(url string) {
+			fmt.Fprintln(cmd.OutOrStdout(), "The worker is up. Ctrl-C stops it.")
+			if url != "" {
+				fmt.Fprintf(cmd.OutOrStdout(), "  Health and metrics  %s\n", url)
+			}
+		})
+	}
+	return cmd
 }

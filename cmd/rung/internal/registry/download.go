@@ -10,6 +10,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/diskcache"
+	"github.com/rung-ladder/rung/soma/client"
 )
 
 // keptReleaseBytes bounds the downloads in the cache folder.
@@ -46,4 +47,17 @@ func (r *Registry) archiveOf(ctx context.Context, l listing) ([]byte, error) {
 	}
 	defer diskcache.Trim(keptReleaseBytes, filepath.Dir(kept))
 	return archive, os.WriteFile(kept, archive, 0o644) // A torn file fails its digest, and is fetched again.
+}
+
+// FromLadder downloads the bundle whose component has that digest.
+func FromLadder(ctx context.Context, ladder *client.Client, engine string) (*cartridge.Bundle, error) {
+	archive, err := ladder.Bundle(ctx, engine)
+	if err != nil {
+		return nil, err
+	}
+	bundle, err := cartridge.ReadArchive(archive)
+	if err == nil && bundle.Digest != engine {
+		return nil, fmt.Errorf("the ladder sent the engine %s for %.71q", bundle.Digest, engine)
+	}
+	return bundle, err
 }
