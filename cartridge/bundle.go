@@ -25,11 +25,11 @@ import (
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/manifest"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // MaxBundleBytes bounds a bundle's files together, and so its archive too.
@@ -56,7 +56,8 @@ type Bundle struct {
 	component string
 	plugin    plugin.Manifest
 	boards    []Board
-	givenHead *policy.Head
+	head      *model.Head
+	givenHead *terms.Head
 }
 
 // Open reads the bundle in a folder or a .tar.gz file.
@@ -143,7 +144,7 @@ func (b *Bundle) readManifests() error {
 		}
 	}
 	var err error
-	if b.Manifest, err = parseManifest(b.files[manifestFile], &problems); err != nil {
+	if b.Manifest, b.head, err = parseManifest(b.files[manifestFile], &problems); err != nil {
 		return refuse(codeManifest, "%v", err)
 	}
 
@@ -272,18 +273,21 @@ func (b *Bundle) Baseline(name string) (entry.Files, bool) {
 // Terms returns the game's default terms.
 func (b *Bundle) Terms() terms.Terms { return b.Manifest.Terms() }
 
+// Head returns the manifest's head, compiled, or nil.
+func (b *Bundle) Head() *model.Head { return b.head }
+
 // WithHead returns the bundle with a head from outside it, for a cartridge that
 // declares none. No file changes, so signatures still hold, and an archive does
 // not carry the head.
-func (b *Bundle) WithHead(head *policy.Head) *Bundle {
+func (b *Bundle) WithHead(head *model.Head) *Bundle {
 	headed := *b
-	headed.Manifest.Head, headed.givenHead = head, head
+	headed.head, headed.Manifest.Head, headed.givenHead = head, head.Source(), head.Source()
 	return &headed
 }
 
 // GivenHead returns the head from [Bundle.WithHead], which must travel beside the
 // bundle's files, or nil.
-func (b *Bundle) GivenHead() *policy.Head { return b.givenHead }
+func (b *Bundle) GivenHead() *terms.Head { return b.givenHead }
 
 // Archive returns the bundle as a .tar.gz.
 func (b *Bundle) Archive() ([]byte, error) { return b.files.Archive() }

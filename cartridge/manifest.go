@@ -8,10 +8,10 @@ import (
 	"github.com/rung-ladder/rung/cartridge/internal/tree"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/manifest"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 const (
@@ -23,10 +23,10 @@ const (
 )
 
 // parseManifest ignores unknown keys, which other hosts may define.
-func parseManifest(data []byte, problems *[]refusal.Problem) (manifest.Manifest, error) {
+func parseManifest(data []byte, problems *[]refusal.Problem) (manifest.Manifest, *model.Head, error) {
 	var document any
 	if err := userfile.JSON(manifestFile, data, &document); err != nil {
-		return manifest.Manifest{}, err
+		return manifest.Manifest{}, nil, err
 	}
 	root := tree.Root(manifestFile, document, problems).Require().Object()
 
@@ -45,13 +45,14 @@ func parseManifest(data []byte, problems *[]refusal.Problem) (manifest.Manifest,
 	}
 	m.Limits = readLimits(root.Key("limits").Object())
 	m.Budgets.AdapterOpsMax = int64(number(root.Key("budgets").Object().Key("adapter_ops_max"), math.MaxInt32, 1_000_000))
-	m.Head = readHead(root.Key("head"))
+	head := readHead(root.Key("head"))
+	m.Head = head.Source()
 	m.Symmetric = root.Key("symmetric").Bool() || !root.Key("symmetric").Present()
 	schemas := root.Key("schemas").Object()
 	m.Schemas = manifest.Schemas{View: text(schemas.Key("view").Object()), Action: text(schemas.Key("action").Object())}
 	m.Boards = readListings(root.Key("maps"))
 	m.About = readAbout(root.Key("about").Object())
-	return m, nil
+	return m, head, nil
 }
 
 // number reads a whole number from 1 to most.
@@ -99,11 +100,11 @@ func readRange(node tree.Node, most int64) [2]int {
 	return [2]int{low, high}
 }
 
-func readHead(node tree.Node) *policy.Head {
+func readHead(node tree.Node) *model.Head {
 	if !node.Present() {
 		return nil
 	}
-	head, err := policy.ParseHead(text(node))
+	head, err := model.ParseHead(text(node))
 	if err != nil {
 		node.Report(tree.Invalid, "%v", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // ParseReplay reads an envelope, and ignores keys that it does not know. Its
@@ -18,6 +19,11 @@ func ParseReplay(name string, data []byte) (*envelope.Replay, error) {
 	var r envelope.Replay
 	if err := userfile.JSON(name, data, &r); err != nil {
 		return nil, err
+	}
+	if r.Terms != nil {
+		if _, err := model.CompileHead(r.Terms.Head); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
 	}
 	if len(r.Board) == 0 || r.Board[0] != '{' {
 		return nil, fmt.Errorf(`%s: this is not a replay: it has no "map" that holds a board`, name)

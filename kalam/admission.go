@@ -48,7 +48,11 @@ func measureWith(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bund
 	if err != nil {
 		return measure.Report{}, err
 	}
-	m := &measuring{terms: terms, patience: patience, views: views, Report: measure.Report{Kind: files.Kind(), SizeBytes: int64(files.Size())}}
+	head, err := headOf(game, terms)
+	if err != nil {
+		return measure.Report{}, err
+	}
+	m := &measuring{terms: terms, head: head, patience: patience, views: views, Report: measure.Report{Kind: files.Kind(), SizeBytes: int64(files.Size())}}
 	if m.Kind == entry.KindProgram {
 		m.byHead = headListsActions(game)
 		err = m.program(ctx, box, files)
@@ -67,6 +71,7 @@ func measureWith(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bund
 type measuring struct {
 	measure.Report
 	terms    terms.Terms
+	head     *model.Head
 	views    []json.RawMessage
 	patience float64
 	// byHead is true if the actions are to be held against the game's head.
@@ -82,7 +87,7 @@ func (m *measuring) eachCase(ctx context.Context, try func(view []byte) (action 
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		asked, err := m.terms.Head.Asks(view)
+		asked, err := m.head.Asks(view)
 		if err != nil {
 			return fmt.Errorf("reference observation %d: %w", i, err)
 		}
@@ -115,13 +120,13 @@ func (m *measuring) warnOffHead(i int, view, action []byte) {
 	if !m.byHead || len(m.Warnings) > 0 {
 		return
 	}
-	if why := WhyOffHead(m.terms.Head, view, action); why != "" {
+	if why := WhyOffHead(m.head, view, action); why != "" {
 		m.Warnings = []string{fmt.Sprintf("case %d: %s", i, quoted(why, action))}
 	}
 }
 
 func (m *measuring) model(ctx context.Context, kernel string, boards manifest.BoardLimits, files entry.Files) error {
-	if m.terms.Head == nil {
+	if m.head == nil {
 		return &refusal.Error{Code: "KIND_NOT_ALLOWED", Detail: errNoHead.Error()}
 	}
 	m.time.slowness = model.Slowness(kernel)
@@ -156,7 +161,7 @@ func (m *measuring) loadModel(kernel string, boards manifest.BoardLimits, files 
 }
 
 func (m *measuring) modelCases(ctx context.Context, loaded *model.Model, watch *guard.Guard) error {
-	head, allowance := m.terms.Head, loaded.Allowance(m.terms)
+	head, allowance := m.head, loaded.Allowance(m.terms)
 
 	// Memory is chained from case to case while the board keeps its size.
 	seat, size := loaded.NewSeat(), [2]int{}
@@ -172,7 +177,7 @@ func (m *measuring) modelCases(ctx context.Context, loaded *model.Model, watch *
 		var action []byte
 		var usage inference.Usage
 		err = m.time.run(ctx, watch, allowance, func() (err error) {
-			action, usage, err = seat.Act(view, m.terms, watch, nil)
+			action, usage, err = seat.Act(view, head, m.terms, watch, nil)
 			return err
 		})
 		m.AdapterOps, m.MemoryBytes = max(m.AdapterOps, usage.PeakOps), max(m.MemoryBytes, usage.MemoryBytes)

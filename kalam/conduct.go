@@ -9,8 +9,8 @@ import (
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/playlog"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/terms"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // The causes of the strikes that the referee gives.
@@ -145,12 +145,12 @@ func (r *Referee) offHead(action cartridge.Action) string {
 	if !seen {
 		return ""
 	}
-	return WhyOffHead(r.terms.Head, r.views[at].JSON, action.JSON)
+	return WhyOffHead(r.head, r.views[at].JSON, action.JSON)
 }
 
 // WhyOffHead says why a head could not have made an action from a view. It is ""
 // if it could, or if there is no telling.
-func WhyOffHead(head *policy.Head, view, action []byte) string {
+func WhyOffHead(head *model.Head, view, action []byte) string {
 	if head == nil || len(head.Choices()) == 0 {
 		return ""
 	}

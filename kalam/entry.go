@@ -12,7 +12,6 @@ import (
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/guard"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam/internal/footprint"
@@ -92,18 +91,22 @@ func (e *loadedEntry) Sign(record *envelope.Seat) {
 
 // Sit implements [Entrant].
 func (e *loadedEntry) Sit(ctx context.Context, terms terms.Terms, seat int) (Player, error) {
+	head, err := model.CompileHead(terms.Head)
+	if err != nil {
+		return nil, err
+	}
 	if e.program != nil {
 		process, err := e.program.Start(ctx, terms, seat, newGuard(e.patience, terms.Program.MemoryBytes, guard.Slowness))
-		return &programPlayer{process, terms.Head}, err
+		return &programPlayer{process, head}, err
 	}
-	if terms.Head == nil {
+	if head == nil {
 		return nil, errNoHead
 	}
 	s, ok := e.seats.Get().(*model.Seat)
 	if !ok {
 		s = e.model.NewSeat()
 	}
-	return &modelPlayer{entry: e, seat: s, terms: terms, guard: newGuard(e.patience, terms.ModelMemoryBytes, e.slowness)}, nil
+	return &modelPlayer{entry: e, seat: s, head: head, terms: terms, guard: newGuard(e.patience, terms.ModelMemoryBytes, e.slowness)}, nil
 }
 
 var errNoHead = errors.New("the game has no head, so only programs can play it; give it one in games.toml or with its upload")
@@ -111,6 +114,7 @@ var errNoHead = errors.New("the game has no head, so only programs can play it; 
 type modelPlayer struct {
 	entry *loadedEntry
 	seat  *model.Seat
+	head  *model.Head
 	terms terms.Terms
 	guard *guard.Guard
 	// halted is why a turn was abandoned, after which the seat cannot play.
@@ -118,7 +122,7 @@ type modelPlayer struct {
 }
 
 func (p *modelPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (json.RawMessage, error) {
-	if asked, err := p.terms.Head.Asks(view); !asked {
+	if asked, err := p.head.Asks(view); !asked {
 		return nil, err
 	}
 	var action []byte
@@ -143,7 +147,7 @@ func (p *modelPlayer) think(ctx context.Context, view json.RawMessage) (action [
 	}
 	defer room.leave()
 	halted := p.guard.Run(ctx, p.entry.model.Allowance(p.terms), func() {
-		action, _, err = p.seat.Act(view, p.terms, p.guard, func(charged int64) error { return room.fit(ctx, charged) })
+		action, _, err = p.seat.Act(view, p.head, p.terms, p.guard, func(charged int64) error { return room.fit(ctx, charged) })
 	})
 	if p.halted = cmp.Or(room.err, halted); p.halted != nil {
 		p.seat = nil
@@ -166,7 +170,7 @@ func (p *modelPlayer) Close() error {
 
 type programPlayer struct {
 	*sandbox.Process
-	head *policy.Head
+	head *model.Head
 }
 
 func (p *programPlayer) Act(ctx context.Context, _ int, view json.RawMessage) (json.RawMessage, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/terms"
+	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -20,6 +21,7 @@ import (
 type Referee struct {
 	game    *cartridge.Game
 	terms   terms.Terms
+	head    *model.Head
 	wave    cartridge.Wave
 	records []record
 	turn    int
@@ -49,11 +51,15 @@ func Open(ctx context.Context, game *cartridge.Game, agreed terms.Terms, opening
 	if agreed.Semantics < 1 || agreed.Semantics > terms.LatestSemantics {
 		return nil, fmt.Errorf("%w: semantics %d, where this build has 1 to %d", ErrSemantics, agreed.Semantics, terms.LatestSemantics)
 	}
+	head, err := headOf(game.Bundle, agreed)
+	if err != nil {
+		return nil, err
+	}
 	wave, err := game.Worldgen(ctx, agreed.MaxTurns, openings...)
 	if err != nil {
 		return nil, err
 	}
-	r := &Referee{game: game, terms: agreed, wave: wave}
+	r := &Referee{game: game, terms: agreed, head: head, wave: wave}
 	for _, opening := range openings {
 		seats := make([]envelope.Seat, opening.Board.Players)
 		for i := range seats {
@@ -66,6 +72,14 @@ func Open(ctx context.Context, game *cartridge.Game, agreed terms.Terms, opening
 		}})
 	}
 	return r, nil
+}
+
+// headOf compiles the terms' head, unless it is the game's own. Live play resumes on every turn.
+func headOf(game *cartridge.Bundle, agreed terms.Terms) (*model.Head, error) {
+	if agreed.Head == game.Manifest.Head {
+		return game.Head(), nil
+	}
+	return model.CompileHead(agreed.Head)
 }
 
 // sinceSemantics2 reports whether the terms have the rules that came with semantics 2: shares

@@ -67,6 +67,10 @@ func Resume(game *cartridge.Game, terms terms.Terms, from json.RawMessage, vet f
 	if err := json.Unmarshal(from, &mark); err != nil {
 		return nil, err
 	}
+	head, err := headOf(game.Bundle, terms)
+	if err != nil {
+		return nil, err
+	}
 	only := record{deltaBytes: mark.Spent.Bytes, deltaWeight: mark.Spent.Weight}
 	for i, strikes := range mark.Strikes {
 		seat := envelope.Seat{Seat: i, Strikes: strikes, Forfeited: strikes >= terms.StrikeCeiling || slices.Contains(mark.Ruled, i)}
@@ -80,7 +84,7 @@ func Resume(game *cartridge.Game, terms terms.Terms, from json.RawMessage, vet f
 		only.replay.Seats = append(only.replay.Seats, seat)
 		only.seats = append(only.seats, c)
 	}
-	return &Referee{game: game, terms: terms, wave: mark.Wave, turn: mark.Turn, records: []record{only}, vet: vet}, nil
+	return &Referee{game: game, terms: terms, head: head, wave: mark.Wave, turn: mark.Turn, records: []record{only}, vet: vet}, nil
 }
 
 // Wave returns the position that the next step starts from.

@@ -6,8 +6,8 @@ import (
 	"errors"
 
 	"github.com/rung-ladder/rung/internal/envelope"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/terms"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 const kindScript = "script"
@@ -29,14 +29,15 @@ func Script(orders json.RawMessage) (Entrant, error) {
 type script struct {
 	source json.RawMessage
 	turns  []json.RawMessage
-	head   *policy.Head
+	head   *model.Head
 }
 
 func (s script) Sign(record *envelope.Seat) { record.Kind, record.Script = kindScript, s.source }
 
 func (s script) Sit(_ context.Context, terms terms.Terms, _ int) (Player, error) {
-	s.head = terms.Head
-	return s, nil
+	var err error
+	s.head, err = model.CompileHead(terms.Head)
+	return s, err
 }
 
 func (s script) Act(_ context.Context, turn int, view json.RawMessage) (json.RawMessage, error) {

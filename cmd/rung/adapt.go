@@ -16,6 +16,7 @@ import (
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 type adaptFlags struct {
@@ -99,7 +100,7 @@ func (f *adaptFlags) fromViews(cmd *cobra.Command, l *local, args []string, repo
 	if err != nil {
 		return err
 	}
-	report.Terms = game.Terms()
+	report.Terms, report.Head = game.Terms(), game.Head()
 	bar := cli.Progress(len(views), "views")
 	defer bar.Close()
 	seat := m.NewSeat()
@@ -137,6 +138,9 @@ func (f *adaptFlags) fromReplay(cmd *cobra.Command, l *local, args []string, rep
 	report.Terms = game.Terms()
 	if replay.Terms != nil {
 		report.Terms = *replay.Terms
+	}
+	if report.Head, err = model.CompileHead(report.Terms.Head); err != nil {
+		return err
 	}
 	if f.seat < len(replay.Seats) && replay.Seats[f.seat].MaxWork > 0 {
 		report.Terms.Work = min(report.Terms.Work, replay.Seats[f.seat].MaxWork)
@@ -185,7 +189,7 @@ func (f *adaptFlags) print(cmd *cobra.Command, report *inspect.Report) error {
 	for _, c := range report.Cases {
 		rows = append(rows, []any{c.Case, c.AdapterOps, c.Work, fmt.Sprintf("%.60s%.60s", c.Action, c.Error)})
 	}
-	if f.replay != "" && len(report.Terms.Head.Choices()) > 0 {
+	if f.replay != "" && len(report.Head.Choices()) > 0 {
 		rows = scoreRows(report)
 	}
 	if err := printTable(cmd, rows); err != nil {
@@ -198,10 +202,10 @@ func (f *adaptFlags) print(cmd *cobra.Command, report *inspect.Report) error {
 // scoreRows has a row for each unit on each turn.
 func scoreRows(report *inspect.Report) [][]any {
 	const mostShown = 8
-	name := func(pick int) string { return strings.Trim(string(report.Terms.Head.Choices()[pick]), `"`) }
+	name := func(pick int) string { return strings.Trim(string(report.Head.Choices()[pick]), `"`) }
 	rows := [][]any{{"turn", "unit", "chose", "played", "scores, best first"}}
 	for _, c := range report.Cases {
-		played, _ := report.Terms.Head.Picks(c.Played) // A silent seat played nothing.
+		played, _ := report.Head.Picks(c.Played) // A silent seat played nothing.
 		if c.Error != "" {
 			rows = append(rows, []any{*c.Turn, "", "", "", c.Error})
 		}

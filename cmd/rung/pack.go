@@ -120,7 +120,7 @@ func (f *packFlags) model(ctx context.Context, args []string, result *packed) (f
 	if err != nil && !draft {
 		return files, err
 	}
-	if files.Model, err = packing.Graph(graph, files.Manifest, game.Manifest.Head, f.half); err != nil {
+	if files.Model, err = packing.Graph(graph, files.Manifest, game.Head(), f.half); err != nil {
 		return files, err
 	}
 	if draft {

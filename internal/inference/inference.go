@@ -1,5 +1,5 @@
 // Package inference is what runtime/model and its callers both speak of: the limits
-// on a model, the codes of its refusals, and the record of one turn.
+// on a model, the codes of its refusals, what a view offers, and the record of one turn.
 package inference
 
 import "time"
@@ -45,6 +45,19 @@ const (
 	MemoryRoundTrip   = "MEMORY_ROUND_TRIP" // an adapter or the graph failed on the seat's own memory
 	HeadUnreadable    = "HEAD_UNREADABLE"
 )
+
+// Options is what a view lets its seat choose.
+type Options struct {
+	// Units is how many choices make an action: one for each unit, 1 under a
+	// choice head, and 0 under a program head.
+	Units int
+	// Legal lists the indices in the head's choices that any unit may take, ascending.
+	Legal []int
+	// Cells has each unit's row and column, and Size the board's rows and
+	// columns, if the head has "size".
+	Cells [][2]int
+	Size  [2]int
+}
 
 // Usage is what a turn was charged, up to its end or its failure.
 type Usage struct {

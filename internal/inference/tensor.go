@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strings"
-
-	"github.com/rung-ladder/rung/internal/tensor"
 )
 
 // Tensor is an input or output of a graph. In JSON its data is base64.
@@ -20,8 +18,11 @@ type Tensor struct {
 // NPY returns the tensor as a file that numpy.load reads.
 func (t Tensor) NPY() []byte {
 	descr := "|b1"
-	if dtype, err := tensor.ParseDType(t.DType); err == nil && dtype != tensor.Bool {
-		descr = fmt.Sprintf("<%c%d", dtype.String()[0], dtype.Size())
+	if t.DType != "bool" {
+		var kind rune
+		var bits int
+		_, _ = fmt.Sscanf(t.DType, "%c%d", &kind, &bits) // Every other type that a manifest allows is so named.
+		descr = fmt.Sprintf("<%c%d", kind, bits/8)
 	}
 	var shape strings.Builder
 	for _, size := range t.Shape {

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"regexp"
 
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/terms"
 )
@@ -33,7 +32,7 @@ type Manifest struct {
 	Budgets Budgets `json:"budgets"`
 	// Head turns a model's outputs into an action. Without one, only programs
 	// can play.
-	Head *policy.Head `json:"head,omitempty"`
+	Head *terms.Head `json:"head,omitempty"`
 	// Symmetric is whether every seat has the same chances. Default true.
 	Symmetric bool    `json:"symmetric"`
 	Schemas   Schemas `json:"schemas,omitzero"`

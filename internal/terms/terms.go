@@ -8,7 +8,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
@@ -45,8 +44,8 @@ type Terms struct {
 	// AdapterOps is what each of a model's adapters may spend on a turn.
 	AdapterOps int64 `json:"adapter_ops"`
 	// ModelMemoryBytes bounds the tensors that a graph holds at once.
-	ModelMemoryBytes int64        `json:"model_memory_bytes"`
-	Head             *policy.Head `json:"head,omitempty"`
+	ModelMemoryBytes int64 `json:"model_memory_bytes"`
+	Head             *Head `json:"head,omitempty"`
 
 	Program ProgramTerms `json:"program"`
 }

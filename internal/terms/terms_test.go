@@ -23,3 +23,14 @@ func TestStoredTermsKeepTheirBytes(t *testing.T) {
 		}
 	}
 }
+
+// Postgres gives a head back with its own spacing and order of keys.
+func TestAStoredHeadComesBackCanonical(t *testing.T) {
+	var head terms.Head
+	if err := json.Unmarshal([]byte(`{"legal": "legal", "kind": "choice", "choices": [{"row": 0, "col": 1.0}]}`), &head); err != nil {
+		t.Fatal(err)
+	}
+	if written, err := json.Marshal(&head); string(written) != `{"kind":"choice","choices":[{"col":1.0,"row":0}],"legal":"legal"}` {
+		t.Errorf("got %s, %v", written, err)
+	}
+}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/adapter/value"
 	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 )
 

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rung-ladder/rung/internal/adapter"
-	"github.com/rung-ladder/rung/internal/adapter/value"
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/inference"
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/internal/terms"
+	"github.com/rung-ladder/rung/runtime/internal/adapter"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Encoder runs a manifest's adapters, for one caller at a time.

@@ -5,7 +5,6 @@ import (
 	"log"
 	"os"
 
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -25,14 +24,14 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	head, err := policy.ParseHead([]byte(`{"kind": "units", "units": "mine", "size": "size", "choices": ["N", "E", "S", "W", "-"]}`))
+	head, err := model.ParseHead([]byte(`{"kind": "units", "units": "mine", "size": "size", "choices": ["N", "E", "S", "W", "-"]}`))
 	if err != nil {
 		log.Fatal(err)
 	}
 
 	view := `{"size": [24, 24], "mine": [[5, 5]], "ids": [0], "foes": [], "food": [[5, 8]], "hills": [],
 		"water": {"rle": [0, 576]}, "vis": {"rle": [1, 576]}}`
-	action, _, err := m.NewSeat().Act([]byte(view), terms.Terms{Head: head}, nil, nil)
+	action, _, err := m.NewSeat().Act([]byte(view), head, terms.Terms{}, nil, nil)
 	fmt.Println(string(action), err)
 	// Output: ["E"] <nil>
 }

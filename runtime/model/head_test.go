@@ -30,7 +30,7 @@ func TestHeadsReadOutputs(t *testing.T) {
 			[]any{3}, `{"id":"a","scores":[1,3,2]}`, `{"id":"a","pick":1}`},
 	} {
 		seat := must(load(passThrough(c.shape...), manifest(string(must(json.Marshal(c.shape))), scoresInView))).NewSeat()
-		if got, _, err := seat.Act([]byte(c.view), terms.Terms{Head: head(c.head)}, nil, nil); string(got) != c.want {
+		if got, _, err := seat.Act([]byte(c.view), head(c.head), terms.Terms{}, nil, nil); string(got) != c.want {
 			t.Errorf("%s: %s (%v), want %s", c.name, got, err, c.want)
 		}
 	}
@@ -39,7 +39,7 @@ func TestHeadsReadOutputs(t *testing.T) {
 func TestAViewThatDoesNotSuitTheHeadIsNoStrike(t *testing.T) {
 	seat := must(load(passThrough(5), manifest(`[5]`, `{"zeros":[5,"f32"]}`))).NewSeat()
 	for _, view := range []string{`{"size":[2,2],"mine":[[2,0]]}`, `{"mine":[[0,0]]}`, `{"size":[2,2],"mine":3}`, `{"size":`} {
-		_, _, err := seat.Act([]byte(view), terms.Terms{Head: head(antsHead)}, nil, nil)
+		_, _, err := seat.Act([]byte(view), head(antsHead), terms.Terms{}, nil, nil)
 		if _, strike := refusal.As(err); err == nil || strike {
 			t.Errorf("%s: %v", view, err)
 		}

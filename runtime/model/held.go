@@ -1,7 +1,7 @@
 package model
 
 import (
-	"github.com/rung-ladder/rung/internal/adapter"
+	"github.com/rung-ladder/rung/runtime/internal/adapter"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 )
 

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rung-ladder/rung/internal/adapter"
 	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/measure"
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/runtime/internal/adapter"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 const (

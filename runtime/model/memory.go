@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/adapter/value"
 	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/measure"
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // memoryNames are the outputs that a seat gets back in its next view, and

@@ -1,6 +1,8 @@
 // Package model turns an observation into an action through an ONNX graph,
 // its manifest's adapters and a game's head.
 //
+// A Head also serves without a model: it says when a seat is asked, and what it may choose.
+//
 // Load a Model once and share it. Give each seat of each match its own Seat.
 package model
 
@@ -13,9 +15,9 @@ import (
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/measure"
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Operators lists the ONNX operators that Load accepts, sorted.

@@ -12,7 +12,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rung-ladder/rung/internal/inference"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/testenv"
@@ -30,7 +29,7 @@ func must[T any](v T, err error) T {
 
 func load(onnx, manifest []byte) (*model.Model, error) { return model.Load(onnx, manifest, "") }
 
-func head(source string) *policy.Head { return must(policy.ParseHead([]byte(source))) }
+func head(source string) *model.Head { return must(model.ParseHead([]byte(source))) }
 
 // manifest declares the input x, made by adapter, and the output policy, both of shape.
 func manifest(shape, adapter string) []byte {
@@ -73,7 +72,7 @@ func TestRecordedActions(t *testing.T) {
 			seat, ants := loadData(t, name).NewSeat(), head(antsHead)
 			for i, view := range recordedViews(t) {
 				seat.Forget()
-				action, usage, err := seat.Act(view, terms.Terms{Head: ants}, nil, nil)
+				action, usage, err := seat.Act(view, ants, terms.Terms{}, nil, nil)
 				got := regexp.MustCompile(`[\[\]",]`).ReplaceAllString(string(action), "")
 				if err != nil || !regexp.MustCompile("^"+strings.ReplaceAll(recorded[i], "?", ".")+"$").MatchString(got) {
 					t.Errorf("view %d: %s (%v), want %s", i, got, err, recorded[i])
@@ -81,7 +80,7 @@ func TestRecordedActions(t *testing.T) {
 
 				whole := string(action)
 				seat.Forget()
-				trace := must(seat.Trace(view, terms.Terms{Head: ants}))
+				trace := must(seat.Trace(view, ants, terms.Terms{}))
 				if trace.Usage.GraphTime = usage.GraphTime; string(trace.Action) != whole || trace.Usage != usage {
 					t.Errorf("view %d: in full it gives %s for %+v, not %s for %+v", i, trace.Action, trace.Usage, whole, usage)
 				}
@@ -113,7 +112,7 @@ func TestATurnAllocatesNothing(t *testing.T) {
 	for _, name := range []string{"nano", "nano-memory"} {
 		seat, ants, view := loadData(t, name).NewSeat(), head(antsHead), recordedViews(t)[7]
 		turn := func() {
-			if _, _, err := seat.Act(view, terms.Terms{Head: ants}, nil, nil); err != nil {
+			if _, _, err := seat.Act(view, ants, terms.Terms{}, nil, nil); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -170,7 +169,7 @@ func TestManifestsAsEditorsSaveThem(t *testing.T) {
 	}
 	for _, file := range []string{"\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n") + "\r\n\r\n", strings.ReplaceAll(clean, "f32", "F32"), string(utf16)} {
 		seat := must(load(passThrough(2), []byte(file))).NewSeat()
-		if action, _, err := seat.Act([]byte(`{"scores":[0,1]}`), terms.Terms{Head: head(`{"kind":"choice","choices":["a","b"]}`)}, nil, nil); string(action) != `"b"` {
+		if action, _, err := seat.Act([]byte(`{"scores":[0,1]}`), head(`{"kind":"choice","choices":["a","b"]}`), terms.Terms{}, nil, nil); string(action) != `"b"` {
 			t.Errorf("%q gives %s (%v)", file, action, err)
 		}
 	}
@@ -210,8 +209,7 @@ func TestFailedTurns(t *testing.T) {
 		{sum, `["N","M"]`, scoresInView, terms.Terms{}, inference.GraphFailed, "/policy"},
 		{relu, `["N","M"]`, `{"zeros":[[2,5],"f32"]}`, terms.Terms{}, inference.HeadUnreadable, "is f32[2 5], but the game reads f32[1 5 2 2]"},
 	} {
-		c.budget.Head = head(antsHead)
-		_, _, err := must(load(c.graph, manifest(c.shape, c.adapter))).NewSeat().Act([]byte(view), c.budget, nil, nil)
+		_, _, err := must(load(c.graph, manifest(c.shape, c.adapter))).NewSeat().Act([]byte(view), head(antsHead), c.budget, nil, nil)
 		wantError(t, err, c.code, c.detail)
 	}
 
@@ -234,7 +232,7 @@ func TestMemory(t *testing.T) {
 	seat, other := m.NewSeat(), m.NewSeat()
 	for i, turn := range []struct {
 		seat       *model.Seat
-		head       *policy.Head
+		head       *model.Head
 		view, want string
 	}{
 		{seat, echo, `{"scores":[1,2]}`, "[1,2]"},
@@ -244,16 +242,16 @@ func TestMemory(t *testing.T) {
 		{seat, unreadable, `{"scores":[10,10]}`, inference.HeadUnreadable},
 		{seat, echo, `{"scores":[0,0]}`, "[12,14]"},
 	} {
-		action, _, err := turn.seat.Act([]byte(turn.view), terms.Terms{Head: turn.head}, nil, nil)
+		action, _, err := turn.seat.Act([]byte(turn.view), turn.head, terms.Terms{}, nil, nil)
 		if fault, ok := refusal.As(err); string(action) != turn.want && (!ok || fault.Code != turn.want) {
 			t.Errorf("turn %d: %s (%v), want %s", i, action, err, turn.want)
 		}
 	}
-	if trace := must(seat.Trace([]byte(`{"scores":[1,1]}`), terms.Terms{Head: echo})); !bytes.Equal(trace.Inputs[0].Data, floats(12, 14)) {
+	if trace := must(seat.Trace([]byte(`{"scores":[1,1]}`), echo, terms.Terms{})); !bytes.Equal(trace.Inputs[0].Data, floats(12, 14)) {
 		t.Errorf("the trace shows the memory going in as %x", trace.Inputs[0].Data)
 	}
 	seat.Forget()
-	if action, _, err := seat.Act([]byte(`{"scores":[5]}`), terms.Terms{Head: echo}, nil, nil); string(action) != "[5]" {
+	if action, _, err := seat.Act([]byte(`{"scores":[5]}`), echo, terms.Terms{}, nil, nil); string(action) != "[5]" {
 		t.Errorf("after Forget: %s (%v)", action, err)
 	}
 }
@@ -279,7 +277,7 @@ func FuzzManifest(f *testing.F) {
 			err = m.Probe(terms.Terms{}, nil)
 			seat := m.NewSeat()
 			for i := 0; i < 2 && err == nil; i++ {
-				_, _, err = seat.Act([]byte(`{"size":[2,2],"mine":[[0,1]],"scores":[[1,2,3,4,5]]}`), terms.Terms{Head: ants, AdapterOps: 10_000}, nil, nil)
+				_, _, err = seat.Act([]byte(`{"size":[2,2],"mine":[[0,1]],"scores":[[1,2,3,4,5]]}`), ants, terms.Terms{AdapterOps: 10_000}, nil, nil)
 			}
 		}
 		if _, own := refusal.As(err); err != nil && !own {

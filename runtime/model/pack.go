@@ -4,7 +4,6 @@ import (
 	"io/fs"
 
 	"github.com/rung-ladder/rung/internal/inference"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/runtime/internal/repack"
 )
 
@@ -16,13 +15,13 @@ import (
 // half stores float32 weights as float16, which rounds them and about halves the
 // file; arithmetic stays float32. If head reads one output and the graph has one,
 // that gets its name.
-func Pack(onnx []byte, folder fs.FS, half bool, head *policy.Head) ([]byte, error) {
+func Pack(onnx []byte, folder fs.FS, half bool, head *Head) ([]byte, error) {
 	if err := checkGraphFile(onnx, inference.MaxExportBytes); err != nil {
 		return nil, err
 	}
 	how := repack.Options{Files: folder, MaxBytes: inference.MaxExportBytes, Half: half}
-	if head != nil && len(head.Outputs()) == 1 {
-		how.Output = head.Outputs()[0]
+	if head != nil && len(head.outputs) == 1 {
+		how.Output = head.outputs[0]
 	}
 	packed, err := repack.Rewrite(onnx, how)
 	if err == nil {

@@ -34,7 +34,7 @@ func TestPack(t *testing.T) {
 	if again := must(model.Pack(packed, nil, false, echo)); !bytes.Equal(again, packed) {
 		t.Error("packing again changed the file")
 	}
-	trace := must(must(load(packed, manifest(`[1,64]`, `{"zeros":[[1,64],"f32"]}`))).NewSeat().Trace([]byte(`{}`), terms.Terms{Head: echo}))
+	trace := must(must(load(packed, manifest(`[1,64]`, `{"zeros":[[1,64],"f32"]}`))).NewSeat().Trace([]byte(`{}`), echo, terms.Terms{}))
 	if got := trace.Outputs[0].Data; !bytes.Equal(got, folder["net.onnx.data"].Data[8:]) {
 		t.Errorf("the weights are %x", got)
 	}
@@ -45,7 +45,7 @@ func TestPackToHalf(t *testing.T) {
 		input("x", f32, 64), output("policy", f32, 64))
 	half := must(model.Pack(graph, nil, true, nil))
 	first := head(`{"kind":"program","outputs":["policy"],"action":{"slice":[{"to_list":{"var":"policy"}},0,1]}}`)
-	action, _, err := must(load(half, manifest(`[64]`, `{"zeros":[64,"f32"]}`))).NewSeat().Act([]byte(`{}`), terms.Terms{Head: first}, nil, nil)
+	action, _, err := must(load(half, manifest(`[64]`, `{"zeros":[64,"f32"]}`))).NewSeat().Act([]byte(`{}`), first, terms.Terms{}, nil, nil)
 	if string(action) != "[0.0999755859375]" || len(half) > len(graph)-90 {
 		t.Errorf("%d bytes became %d, and give %s (%v)", len(graph), len(half), action, err)
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rung-ladder/rung/internal/adapter"
 	"github.com/rung-ladder/rung/internal/inference"
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/adapter"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // port is an input or output as the manifest declares it.

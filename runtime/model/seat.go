@@ -6,15 +6,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rung-ladder/rung/internal/adapter"
-	"github.com/rung-ladder/rung/internal/adapter/value"
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/inference"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/internal/terms"
+	"github.com/rung-ladder/rung/runtime/internal/adapter"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // budget bounds one turn of a model. A term that is zero takes its default.
@@ -40,7 +39,7 @@ type Seat struct {
 	outputs []*tensor.Tensor // in the manifest's order
 	wanted  []bool           // in the graph's order
 	read    []*tensor.Tensor // in the head's order
-	decoder policy.Decoder
+	decoder decoder
 }
 
 // NewSeat returns a seat with no memory.
@@ -62,7 +61,7 @@ func (s *Seat) Forget() {
 	}
 }
 
-// Act returns the action for a view under the terms' head, as JSON that is valid
+// Act returns the action for a view under the terms and their head, as JSON that is valid
 // until the seat's next call. A refusal is the entry's fault, and a strike; any
 // other error says that the view does not suit the head. The seat's memory changes
 // only when the graph has answered.
@@ -71,37 +70,36 @@ func (s *Seat) Forget() {
 // seat whose turn was abandoned is of no further use. room, unless it is nil, is
 // told the graph's memory so far, before any is allocated for it. It may wait. If
 // it fails, so does the turn, and the entry is not at fault.
-func (s *Seat) Act(view []byte, t terms.Terms, watch *guard.Guard, room func(charged int64) error) ([]byte, inference.Usage, error) {
-	return s.act(view, &budget{t, watch, room}, false)
+func (s *Seat) Act(view []byte, head *Head, t terms.Terms, watch *guard.Guard, room func(charged int64) error) ([]byte, inference.Usage, error) {
+	return s.act(view, head, &budget{t, watch, room}, false)
 }
 
 // Trace is Act with every output computed in full. After an error it holds as
 // much as there was.
-func (s *Seat) Trace(view []byte, t terms.Terms) (inference.Trace, error) {
-	action, usage, err := s.act(view, &budget{Terms: t}, true)
+func (s *Seat) Trace(view []byte, head *Head, t terms.Terms) (inference.Trace, error) {
+	action, usage, err := s.act(view, head, &budget{Terms: t}, true)
 	manifest := s.model.manifest
 	trace := inference.Trace{
 		Inputs: export(manifest.inputs, s.encoder.inputs), Outputs: export(manifest.outputs, s.outputs),
 		Action: action, Usage: usage,
 	}
 	if err == nil {
-		trace.Scores = s.decoder.Scores(t.Head)
+		trace.Scores = s.decoder.unitScores(head)
 	}
 	return trace, err
 }
 
-func (s *Seat) act(text []byte, budget *budget, dense bool) ([]byte, inference.Usage, error) {
+func (s *Seat) act(text []byte, head *Head, budget *budget, dense bool) ([]byte, inference.Usage, error) {
 	var usage inference.Usage
 	clear(s.outputs)
 	view, err := s.encoder.encode(text, budget, &usage)
 	if err != nil {
 		return nil, usage, s.blameMemory(err)
 	}
-	head := budget.Head
 	if head == nil {
 		return nil, usage, errors.New("the game has no head, so only programs can play it")
 	}
-	cells, err := s.decoder.Read(head, view)
+	cells, err := s.decoder.begin(head, view)
 	if err != nil {
 		return nil, usage, err
 	}
@@ -120,12 +118,12 @@ func (s *Seat) act(text []byte, budget *budget, dense bool) ([]byte, inference.U
 	return action, usage, err
 }
 
-func (s *Seat) decode(head *policy.Head, view value.Value, budget *budget) ([]byte, error) {
+func (s *Seat) decode(head *Head, view value.Value, budget *budget) ([]byte, error) {
 	s.read = s.read[:0]
-	for _, name := range head.Outputs() {
+	for _, name := range head.outputs {
 		s.read = append(s.read, s.outputs[find(s.model.manifest.outputs, name)])
 	}
-	action, err := s.decoder.Decode(head, view, s.read, &s.encoder.machine, budget.adapterOps())
+	action, err := s.decoder.decode(head, view, s.read, &s.encoder.machine, budget.adapterOps())
 	if err != nil {
 		return nil, refuse(inference.HeadUnreadable, "%v", err)
 	}
@@ -141,19 +139,19 @@ func (s *Seat) blameMemory(err error) error {
 }
 
 // need tells the graph which outputs, and which of their cells, will be read.
-func (s *Seat) need(head *policy.Head, cells []tensor.Cell) (graph.Need, error) {
+func (s *Seat) need(head *Head, cells []tensor.Cell) (graph.Need, error) {
 	declared := s.model.manifest.outputs
 	need := graph.Need{Outputs: s.wanted}
 	for i, out := range declared {
 		s.wanted[s.model.outputs[i]] = slices.Contains(memoryNames[:], out.name)
 	}
-	for _, name := range head.Outputs() {
+	for _, name := range head.outputs {
 		at := find(declared, name)
 		if at < 0 {
 			return need, refuse(inference.HeadUnreadable, "the game reads an output named %q, which the manifest does not declare", name)
 		}
 		place := s.model.outputs[at]
-		if head.PerCell() && !s.wanted[place] {
+		if head.perCell() && !s.wanted[place] {
 			need.Sparse, need.Output, need.Cells = true, place, cells
 		}
 		s.wanted[place] = true

@@ -13,8 +13,8 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/rawjson"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // CartridgeExtension tells a client a cartridge's slug, boards and head.
@@ -62,9 +62,12 @@ func (c *Catalog) ladderBundle(ctx context.Context, engine string) (*cartridge.B
 }
 
 // headOf returns a cartridge's own head, or the one that came with its upload.
-func (c *Catalog) headOf(ctx context.Context, engine string) (*policy.Head, error) {
+func (c *Catalog) headOf(ctx context.Context, engine string) (*model.Head, error) {
 	terms, err := c.queries.DefaultTerms(ctx, engine)
-	return terms.Head, orNotFound(err, "cartridge")
+	if err != nil {
+		return nil, orNotFound(err, "cartridge")
+	}
+	return model.CompileHead(terms.Head)
 }
 
 // quarantined reports whether a release is of a cartridge that this node will not run.

@@ -134,7 +134,7 @@ func (m *match) answerOf(seen View, action arcade.Action) (string, *verdict) {
 
 // forbids says why a seat must try again. Without a head, the cartridge makes what it can of any action.
 func (m *match) forbids(seen View, action arcade.Action, byBot bool) string {
-	head := m.Cartridge.Manifest.Head
+	head := m.Cartridge.Head()
 	switch {
 	case !seen.ToMove:
 		return "This seat is not to move."

@@ -45,7 +45,7 @@ func (erratic) Log() []byte                                                   { 
 func (erratic) Close() error                                                  { return nil }
 
 func (e erratic) Act(_ context.Context, turn int, view json.RawMessage) (json.RawMessage, error) {
-	head := e.game.Cartridge.Manifest.Head
+	head := e.game.Cartridge.Head()
 	if asked, err := head.Asks(view); !asked {
 		return nil, err
 	}

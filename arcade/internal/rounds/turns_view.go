@@ -36,7 +36,7 @@ func (m *match) ask(ctx context.Context, p *Position) error {
 		return err
 	}
 	for _, view := range views {
-		decides, err := m.Cartridge.Manifest.Head.Asks(view.JSON)
+		decides, err := m.Cartridge.Head().Asks(view.JSON)
 		if err != nil && view.ToMove {
 			return badResult(err.Error())
 		}
@@ -86,7 +86,7 @@ func (m *match) sightOf(ctx context.Context, of cartridge.Wave) (sight, error) {
 
 // headActions lists, for a head of many units, only the actions in which all do the same.
 func (m *match) headActions(view json.RawMessage) (legal []json.RawMessage) {
-	head := m.Cartridge.Manifest.Head
+	head := m.Cartridge.Head()
 	if head == nil {
 		return nil
 	}

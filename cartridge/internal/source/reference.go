@@ -11,8 +11,8 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/guest"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/rawjson"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // A position is where some of the reference observations were drawn.
@@ -91,7 +91,7 @@ func playAtRandom(ctx context.Context, game *cartridge.Game, opening cartridge.O
 			if !view.ToMove {
 				continue
 			}
-			action, err := randomAction(game.Manifest.Head, view.JSON, &random)
+			action, err := randomAction(game.Head(), view.JSON, &random)
 			if err != nil {
 				return nil, 0, err
 			}
@@ -108,7 +108,7 @@ func playAtRandom(ctx context.Context, game *cartridge.Game, opening cartridge.O
 	}
 }
 
-func randomAction(head *policy.Head, view []byte, random *guest.Rand) ([]byte, error) {
+func randomAction(head *model.Head, view []byte, random *guest.Rand) ([]byte, error) {
 	if head == nil {
 		return nil, nil
 	}

@@ -8,8 +8,8 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // message is a protobuf message being written.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 var fuzzLimits = Limits{Work: 20_000_000, MemoryBytes: 8 << 20}

@@ -13,9 +13,9 @@ import (
 	"strconv"
 
 	"github.com/rung-ladder/rung/internal/guard"
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Run's error wraps one of these when a node would pass a limit.

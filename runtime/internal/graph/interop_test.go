@@ -14,9 +14,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 func oracle(t *testing.T, args ...string) {

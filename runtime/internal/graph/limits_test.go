@@ -13,8 +13,8 @@ import (
 
 	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // graphOf builds a file from the node that build returns, over one f32[1,2,4,4] input.

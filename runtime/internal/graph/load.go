@@ -9,10 +9,10 @@ import (
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Load folds constant nodes within these; any past them run with the rest.

@@ -3,10 +3,10 @@ package graph
 import (
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/field"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 const (

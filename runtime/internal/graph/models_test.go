@@ -7,9 +7,9 @@ import (
 	"os"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 var sharedModels = []string{"nano", "micro", "nano-memory", "percell", "torch-depthwise", "torch-resnet", "torch-roll"}

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/internal/guard"
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/field"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // plan runs a graph at one set of shapes, without allocating.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // sketch grows a random graph of f32 tensors shaped [batch, channels, rows, cols].

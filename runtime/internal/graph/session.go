@@ -7,9 +7,9 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Session holds the plans and buffers of one caller at a time.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/internal/guard"
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // A slowNode is an operator with the shapes and values that suit it least.

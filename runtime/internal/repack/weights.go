@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	half "github.com/rung-ladder/rung/internal/tensor"
+	half "github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // inline moves a tensor's data from another file into the tensor.

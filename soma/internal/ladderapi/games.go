@@ -16,12 +16,12 @@ import (
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/manifest"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
+	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season/stock"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -135,10 +135,10 @@ func (r *Routes) uploadCartridge(ctx context.Context, in *struct {
 	Head    string `query:"head" maxLength:"16384" doc:"As JSON, for a cartridge that declares none."`
 	RawBody []byte `contentType:"application/gzip"`
 }) (*uploaded[client.Cartridge], error) {
-	var head *policy.Head
+	var head *model.Head
 	if in.Head != "" {
 		var err error
-		if head, err = policy.ParseHead([]byte(in.Head)); err != nil {
+		if head, err = model.ParseHead([]byte(in.Head)); err != nil {
 			return nil, refusal.Invalid.New("head_invalid", "%v", err)
 		}
 	}

@@ -43,7 +43,7 @@ func main() {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
 	if *viewsEvery > 0 {
 		runtime.GOMAXPROCS(1)
-		timeViews(table, peers, bundle.Terms().Head)
+		timeViews(table, peers, bundle.Head())
 		check(table.Flush())
 	}
 	if *turnsEvery > 0 {

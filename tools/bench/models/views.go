@@ -14,7 +14,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
 )
@@ -31,7 +30,7 @@ func data(pattern string) []string {
 }
 
 // recordedViews returns batches of the views in which a seat has ants, each from one match.
-func recordedViews(head *policy.Head) (batches [][][]byte, count int) {
+func recordedViews(head *model.Head) (batches [][][]byte, count int) {
 	seen := 0
 	for _, path := range data("ants-matches/*.trace.jsonl.gz") {
 		file := must(os.Open(path))
@@ -58,7 +57,7 @@ func loadModel(path string) *model.Model {
 	return must(model.Load(must(os.ReadFile(path)), must(os.ReadFile(filepath.Join(filepath.Dir(path), "manifest.json"))), os.Getenv("RUNG_KERNEL")))
 }
 
-func timeViews(table io.Writer, peers *peers, head *policy.Head) {
+func timeViews(table io.Writer, peers *peers, head *model.Head) {
 	batches, count := recordedViews(head)
 	fmt.Fprintf(table, "µs a view, of %d\tview to action\tdense\tonnxruntime\ttract\taction vs onnxruntime\tdense vs onnxruntime\t\n", count)
 	for _, path := range data("models/*/model.onnx") {
@@ -67,8 +66,8 @@ func timeViews(table io.Writer, peers *peers, head *policy.Head) {
 			continue
 		}
 		seat := loadModel(path).NewSeat()
-		sparse := func(view []byte) error { _, _, err := seat.Act(view, terms.Terms{Head: head}, nil, nil); return err }
-		dense := func(view []byte) error { _, err := seat.Trace(view, terms.Terms{Head: head}); return err }
+		sparse := func(view []byte) error { _, _, err := seat.Act(view, head, terms.Terms{}, nil, nil); return err }
+		dense := func(view []byte) error { _, err := seat.Trace(view, head, terms.Terms{}); return err }
 		var totals [4]time.Duration
 		for _, views := range batches {
 			ours := func(turn func([]byte) error) func() time.Duration {

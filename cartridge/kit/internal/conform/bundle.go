@@ -161,7 +161,7 @@ func (s *suite) reference() (string, error) {
 	}
 	if s.canChoose() {
 		for i, view := range views {
-			if _, err := s.game.Manifest.Head.Options(view); err != nil {
+			if _, err := s.game.Head().Options(view); err != nil {
 				return "", fail("%s: the head cannot read observations[%d]: %v", file, i, err)
 			}
 		}

@@ -242,7 +242,7 @@ func (t *turn) checkFaults(faults []fault) error {
 // choose gives each seat that is to move a legal action at random, through the
 // game's head. Without a head that lists choices, or without random, seats are silent.
 func (s *suite) choose(observe Call, views []view, random *rand.Rand) ([]action, error) {
-	head := s.game.Manifest.Head
+	head := s.game.Head()
 	actions := make([]action, len(views))
 	for i, v := range views {
 		actions[i] = action{M: v.M, Seat: v.Seat}
@@ -265,6 +265,6 @@ func (s *suite) choose(observe Call, views []view, random *rand.Rand) ([]action,
 }
 
 func (s *suite) canChoose() bool {
-	head := s.game.Manifest.Head
+	head := s.game.Head()
 	return head != nil && len(head.Choices()) > 0
 }

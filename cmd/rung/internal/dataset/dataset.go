@@ -15,7 +15,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/envelope"
-	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // A Move is one seat's turn.
@@ -41,9 +41,12 @@ func Moves(ctx context.Context, game *cartridge.Game, replay *envelope.Replay, y
 
 // Views is Moves for every view that asks its seat, even if no action followed.
 func Views(ctx context.Context, game *cartridge.Game, replay *envelope.Replay, yield func(Move) error) error {
-	s := &search{game: game, head: game.Terms().Head, replay: replay}
+	s := &search{game: game, head: game.Head(), replay: replay}
 	if replay.Terms != nil {
-		s.head = replay.Terms.Head
+		var err error
+		if s.head, err = model.CompileHead(replay.Terms.Head); err != nil {
+			return err
+		}
 	}
 	if s.head == nil || s.head.Kind() == "program" {
 		return errors.New("actions can be recovered only in a game whose head lists its choices")
@@ -71,7 +74,7 @@ func Views(ctx context.Context, game *cartridge.Game, replay *envelope.Replay, y
 
 type search struct {
 	game   *cartridge.Game
-	head   *policy.Head
+	head   *model.Head
 	replay *envelope.Replay
 	wave   cartridge.Wave
 }

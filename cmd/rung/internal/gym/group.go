@@ -113,7 +113,7 @@ func (g *group) close() (err error) {
 func (g *group) step(ctx context.Context) error {
 	actions := make([]cartridge.Action, 0, len(g.listed)+len(g.others))
 	for i, view := range g.listed {
-		action, err := g.orders[i].action(g.Terms)
+		action, err := g.orders[i].action(g.Game.Head(), g.Terms)
 		if err != nil && view.ToMove {
 			return fmt.Errorf("the action for w %d, m %d, seat %d: %w", g.slot, g.first+view.Match, view.Seat, err)
 		}

@@ -19,7 +19,7 @@ import (
 // Config is what an environment plays and what it tells.
 type Config struct {
 	Game   *cartridge.Game
-	Terms  terms.Terms
+	Terms  terms.Terms // with the game's own head
 	Boards []cartridge.Board
 	Seed   uint64
 	// Waves is the number of slots. Each is refilled when all its matches have ended.

@@ -42,7 +42,7 @@ func (g *group) writeSeat(ctx context.Context, view cartridge.View) error {
 	}
 	more := map[string]any{}
 	if g.Options {
-		options, err := g.Terms.Head.Options(view.JSON)
+		options, err := g.Game.Head().Options(view.JSON)
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 const maxRequestBytes = 256 << 20
@@ -106,8 +107,7 @@ type order struct {
 	picks []int
 }
 
-func (o order) action(terms terms.Terms) (action []byte, err error) {
-	head := terms.Head
+func (o order) action(head *model.Head, terms terms.Terms) (action []byte, err error) {
 	switch {
 	case o.picks != nil && head == nil:
 		return nil, errors.New(`the game has no head, so it takes "actions" and not "picks"`)

@@ -86,12 +86,13 @@ func Load(files entry.Files, kernel string) (*Model, error) {
 type Report struct {
 	Dir   string
 	Terms terms.Terms
+	Head  *model.Head // of the terms
 	Cases []Case
 }
 
 // Add plays a view through seat. The model's own failure is the case's Error.
 func (r *Report) Add(seat *model.Seat, view []byte) (*Case, error) {
-	trace, err := seat.Trace(view, r.Terms)
+	trace, err := seat.Trace(view, r.Head, r.Terms)
 	c := Case{
 		Case: len(r.Cases), Action: append(json.RawMessage(nil), trace.Action...),
 		AdapterOps: trace.Usage.AdapterOps, PeakOps: trace.Usage.PeakOps, Work: trace.Usage.Work,
@@ -119,11 +120,11 @@ func (r *Report) units(view []byte, trace inference.Trace) ([]Unit, error) {
 	if len(trace.Scores) == 0 {
 		return nil, nil
 	}
-	options, err := r.Terms.Head.Options(view)
+	options, err := r.Head.Options(view)
 	if err != nil {
 		return nil, err
 	}
-	picks, err := r.Terms.Head.Picks(trace.Action)
+	picks, err := r.Head.Picks(trace.Action)
 	if err != nil {
 		return nil, err
 	}
@@ -183,7 +184,7 @@ func write(dir string, files map[string][]byte) error {
 
 // Index is what index.json holds.
 func (r *Report) Index() any {
-	return map[string]any{"choices": r.Terms.Head.Choices(), "cases": r.Cases}
+	return map[string]any{"choices": r.Head.Choices(), "cases": r.Cases}
 }
 
 // Close writes index.json.

@@ -85,7 +85,7 @@ func (r *Report) AddReplay(ctx context.Context, m *Model, game *cartridge.Game, 
 			}
 			c.Turn, c.Played = &move.Turn, move.Action
 		case move.Seat == seat && m.Carried != nil:
-			_, _, _ = player.Act(move.View, r.Terms, nil, nil) // A failure leaves the memory as it was.
+			_, _, _ = player.Act(move.View, r.Head, r.Terms, nil, nil) // A failure leaves the memory as it was.
 		}
 		return nil
 	})

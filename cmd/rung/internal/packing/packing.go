@@ -13,7 +13,6 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/inference"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/runtime/pack"
@@ -70,7 +69,7 @@ func Paths(words []string) (graph, manifest string) {
 
 // Graph packs the graph in a file. Its output is named for the head, if there
 // is one, unless the graph already suits the manifest.
-func Graph(name string, manifest []byte, head *policy.Head, half bool) ([]byte, error) {
+func Graph(name string, manifest []byte, head *model.Head, half bool) ([]byte, error) {
 	export, err := userfile.Read(name, inference.MaxExportBytes)
 	if err != nil {
 		return nil, err

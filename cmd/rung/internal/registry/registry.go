@@ -17,9 +17,9 @@ import (
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/manifest"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 const maxFileBytes = 1 << 20
@@ -191,7 +191,7 @@ func (r *Registry) openListed(ctx context.Context, slug string) (bundle *cartrid
 	if err != nil {
 		return nil, fmt.Errorf("head: %w", err)
 	}
-	head, err := policy.ParseHead(text)
+	head, err := model.ParseHead(text)
 	if err != nil {
 		return nil, fmt.Errorf("head: %w", err)
 	}

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/internal/envelope"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
+	"github.com/rung-ladder/rung/runtime/model"
 )
 
 const (
@@ -37,6 +37,10 @@ type command struct {
 func (command) Sign(record *envelope.Seat) { record.Kind = kindCommand }
 
 func (c command) Sit(ctx context.Context, terms terms.Terms, _ int) (kalam.Player, error) {
+	head, err := model.CompileHead(terms.Head)
+	if err != nil {
+		return nil, err
+	}
 	cmd := exec.CommandContext(ctx, c.name, c.args...) //nolint:gosec // The user names their own command.
 	cmd.Stderr, cmd.WaitDelay = c.stderr, commandGrace
 	stdin, err := cmd.StdinPipe()
@@ -50,7 +54,7 @@ func (c command) Sit(ctx context.Context, terms terms.Terms, _ int) (kalam.Playe
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	p := &commandPlayer{cmd: cmd, stdin: stdin, stdout: stdout, lines: bufio.NewScanner(stdout), head: terms.Head}
+	p := &commandPlayer{cmd: cmd, stdin: stdin, stdout: stdout, lines: bufio.NewScanner(stdout), head: head}
 	p.lines.Buffer(nil, terms.MaxActionBytes+len("\r\n"))
 	p.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		p.unsplit = data
@@ -64,7 +68,7 @@ type commandPlayer struct {
 	stdin  io.WriteCloser
 	stdout io.Closer
 	lines  *bufio.Scanner
-	head   *policy.Head
+	head   *model.Head
 	// unsplit is what lines looked at last, and so the start of a line that is too long.
 	unsplit []byte
 }

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"crypto/rand"
 	"embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -66,25 +65,19 @@ func gather(game *cartridge.Bundle, name string) (facts, error) {
 		}
 	}
 
-	var head struct {
-		Units, Legal  string
-		Choices, Idle json.RawMessage
-	}
-	data, err := json.Marshal(game.Manifest.Head)
-	if err == nil {
-		err = json.Unmarshal(data, &head)
-	}
+	head := game.Manifest.Head.Fields()
 	path := func(dotted string) []string { return strings.FieldsFunc(dotted, func(r rune) bool { return r == '.' }) }
-	f.ChoiceList, f.Units, f.Legal = string(head.Choices), path(head.Units), path(head.Legal)
+	f.Units, f.Legal = path(head.Units), path(head.Legal)
+	for _, choice := range head.Choices {
+		f.Choices = append(f.Choices, string(choice))
+	}
 	if head.Choices != nil {
-		for _, choice := range game.Manifest.Head.Choices() {
-			f.Choices = append(f.Choices, string(choice))
-		}
+		f.ChoiceList = "[" + strings.Join(f.Choices, ",") + "]"
 	}
 	if head.Idle != nil {
 		f.Idle = string(head.Idle)
 	}
-	return f, err
+	return f, nil
 }
 
 func bySize(game *cartridge.Bundle) []string {

@@ -13,17 +13,17 @@ import (
 	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/lifecycle"
-	"github.com/rung-ladder/rung/internal/policy"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/season/queue"
 )
 
 // UploadCartridge checks a bundle's signatures, stores it, and has a worker hold
 // it to the contract. Head is for a cartridge that declares none, and may be nil.
-func UploadCartridge(ctx context.Context, s *season.Service, actor uuid.UUID, archive []byte, head *policy.Head) (db.Cartridge, error) {
+func UploadCartridge(ctx context.Context, s *season.Service, actor uuid.UUID, archive []byte, head *model.Head) (db.Cartridge, error) {
 	bundle, err := s.Shelf.Open(ctx, archive)
 	if err != nil {
 		return db.Cartridge{}, err
@@ -36,7 +36,10 @@ func UploadCartridge(ctx context.Context, s *season.Service, actor uuid.UUID, ar
 		return db.Cartridge{}, err
 	}
 	if same && head == nil { // Only its signatures are new, as when a key is rotated.
-		return storeCartridge(ctx, s, actor, archive, bundle.WithHead(known.Terms.Head), acceptAtOnce(ctx))
+		if head, err = model.CompileHead(known.Terms.Head); err != nil {
+			return db.Cartridge{}, err
+		}
+		return storeCartridge(ctx, s, actor, archive, bundle.WithHead(head), acceptAtOnce(ctx))
 	}
 	if head != nil {
 		bundle = bundle.WithHead(head)

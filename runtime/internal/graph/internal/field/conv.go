@@ -3,9 +3,9 @@ package field
 import (
 	"math/bits"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Convolve is ops.Convolution, whose weights are kept, and then Relu if asked.

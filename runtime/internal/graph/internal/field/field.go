@@ -14,8 +14,8 @@ package field
 
 import (
 	"github.com/rung-ladder/rung/internal/guard"
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 const (

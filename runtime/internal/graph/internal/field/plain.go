@@ -1,6 +1,6 @@
 package field
 
-import "github.com/rung-ladder/rung/internal/tensor"
+import "github.com/rung-ladder/rung/runtime/internal/tensor"
 
 // Import makes a field of a plain tensor that Imports accepts.
 func (p *Program) Import(t *tensor.Tensor) *View {

@@ -3,7 +3,7 @@ package field
 import (
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // reader gives runs of a view's cells side by side: in place if they lie so, and

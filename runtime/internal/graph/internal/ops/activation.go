@@ -3,8 +3,8 @@ package ops
 import (
 	"math"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // plain prepares a function that is computed in float64, at an extra price.

@@ -3,9 +3,9 @@ package ops
 import (
 	"math"
 
-	"github.com/rung-ladder/rung/internal/tensor"
-	"github.com/rung-ladder/rung/internal/tensor/fmod"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/tensor/fmod"
 )
 
 // function names an operation that is defined on every type of number.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // maxList is the length of the longest list that describes a shape: two pads an axis.

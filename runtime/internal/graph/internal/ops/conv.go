@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Convolution is Groups filters, each over its share of the channels. A depthwise

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // index reads an index into an axis of n. One that is outside fails the run.

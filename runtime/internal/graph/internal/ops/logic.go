@@ -1,6 +1,6 @@
 package ops
 
-import "github.com/rung-ladder/rung/internal/tensor"
+import "github.com/rung-ladder/rung/runtime/internal/tensor"
 
 func compare(f function) func(*Call) {
 	return func(c *Call) {

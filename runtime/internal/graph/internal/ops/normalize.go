@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 func softmax(logarithm bool) func(*Call) {

@@ -3,7 +3,7 @@ package ops
 import (
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Pool is the greatest value in each window or, in the order of its positions,

@@ -3,8 +3,8 @@ package ops
 import (
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // offsets has an element offset, or a step, for each operand of a walk.

@@ -3,8 +3,8 @@ package ops
 import (
 	"sync"
 
-	"github.com/rung-ladder/rung/internal/tensor"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Weights keeps a graph's constant filters packed, for all its sessions. Its

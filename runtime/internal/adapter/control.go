@@ -3,7 +3,7 @@ package adapter
 import (
 	"fmt"
 
-	"github.com/rung-ladder/rung/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
 )
 
 // catchCost is the price of a failure that `try` catches.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rung-ladder/rung/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
 )
 
 // failure ends an evaluation, unless `try` catches it.

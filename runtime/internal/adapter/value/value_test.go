@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // FuzzParse holds the parser and the writer to encoding/json.

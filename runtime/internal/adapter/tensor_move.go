@@ -3,8 +3,8 @@ package adapter
 import (
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/adapter/value"
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // parts reads a list of one or more tensors of one dtype.

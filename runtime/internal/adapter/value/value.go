@@ -6,7 +6,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Kind is the type of a Value.

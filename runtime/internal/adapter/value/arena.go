@@ -1,6 +1,6 @@
 package value
 
-import "github.com/rung-ladder/rung/internal/tensor"
+import "github.com/rung-ladder/rung/runtime/internal/tensor"
 
 // Arena lends memory until its next Reset. Once it has seen its largest round
 // of use it allocates nothing. The zero Arena is ready.

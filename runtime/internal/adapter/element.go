@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/rung-ladder/rung/internal/adapter/value"
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // numeric refuses the dtypes whose elements can be moved but not read or written.

@@ -1,8 +1,8 @@
 package adapter
 
 import (
-	"github.com/rung-ladder/rung/internal/adapter/value"
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 func (m *Machine) toTensor(args []value.Value) value.Value {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rung-ladder/rung/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
 )
 
 const (

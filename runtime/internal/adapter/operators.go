@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/rung-ladder/rung/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
 )
 
 // operator has either apply, which gets its arguments' values, or lazy, which

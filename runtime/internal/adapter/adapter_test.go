@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
 )
 
 // evaluate runs a program on document and returns its result as JSON.

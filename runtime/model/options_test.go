@@ -1,4 +1,4 @@
-package policy_test
+package model_test
 
 import (
 	"encoding/json"
@@ -8,38 +8,26 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rung-ladder/rung/internal/policy"
+	"github.com/rung-ladder/rung/internal/inference"
+	"github.com/rung-ladder/rung/internal/terms"
+	"github.com/rung-ladder/rung/runtime/model"
 )
-
-const (
-	antsHead = `{"kind":"units","units":"mine","size":"size","choices":["N","E","S","W","-"],"idle":"-"}`
-	moveHead = `{"kind":"choice","legal":"turn.legal","choices":[{"row":0,"col":0},{"row":0,"col":1},"pass"],"idle":"pass"}`
-)
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func head(source string) *policy.Head { return must(policy.ParseHead([]byte(source))) }
 
 func TestHeadsWithoutAGraph(t *testing.T) {
 	for _, c := range []struct {
 		head, view string
 		asks       bool
-		options    policy.Options
+		options    inference.Options
 		idle       string
 	}{
 		{antsHead, `{"size":[3,4],"mine":[[2,3],[0,1]]}`, true,
-			policy.Options{Units: 2, Legal: []int{0, 1, 2, 3, 4}, Cells: [][2]int{{2, 3}, {0, 1}}, Size: [2]int{3, 4}}, `["-","-"]`},
-		{antsHead, `{"size":[3,4],"mine":[]}`, false, policy.Options{Legal: []int{0, 1, 2, 3, 4}, Size: [2]int{3, 4}}, `[]`},
-		{moveHead, `{"turn":{"legal":["pass",{"row":0,"col":0}]}}`, true, policy.Options{Units: 1, Legal: []int{0, 2}}, `"pass"`},
-		{moveHead, `{"turn":{"legal":[{"row":0,"col":1}]}}`, true, policy.Options{Units: 1, Legal: []int{1}}, `{"col":1,"row":0}`},
-		{moveHead, `{"turn":{}}`, false, policy.Options{Units: 1, Legal: []int{0, 1, 2}}, `"pass"`},
-		{`{"kind":"choice","choices":[4,5],"asks":"awake"}`, `{"awake":false}`, false, policy.Options{Units: 1, Legal: []int{0, 1}}, `4`},
-		{`{"kind":"program","outputs":["y"],"action":1,"idle":[0],"asks":{">":[{"var":"hp"},0]}}`, `{"hp":2}`, true, policy.Options{}, `[0]`},
+			inference.Options{Units: 2, Legal: []int{0, 1, 2, 3, 4}, Cells: [][2]int{{2, 3}, {0, 1}}, Size: [2]int{3, 4}}, `["-","-"]`},
+		{antsHead, `{"size":[3,4],"mine":[]}`, false, inference.Options{Legal: []int{0, 1, 2, 3, 4}, Size: [2]int{3, 4}}, `[]`},
+		{moveHead, `{"turn":{"legal":["pass",{"row":0,"col":0}]}}`, true, inference.Options{Units: 1, Legal: []int{0, 2}}, `"pass"`},
+		{moveHead, `{"turn":{"legal":[{"row":0,"col":1}]}}`, true, inference.Options{Units: 1, Legal: []int{1}}, `{"col":1,"row":0}`},
+		{moveHead, `{"turn":{}}`, false, inference.Options{Units: 1, Legal: []int{0, 1, 2}}, `"pass"`},
+		{`{"kind":"choice","choices":[4,5],"asks":"awake"}`, `{"awake":false}`, false, inference.Options{Units: 1, Legal: []int{0, 1}}, `4`},
+		{`{"kind":"program","outputs":["y"],"action":1,"idle":[0],"asks":{">":[{"var":"hp"},0]}}`, `{"hp":2}`, true, inference.Options{}, `[0]`},
 	} {
 		h, view := head(c.head), []byte(c.view)
 		if asks, idle := must(h.Asks(view)), must(h.Idle(view)); asks != c.asks || string(idle) != c.idle {
@@ -60,13 +48,13 @@ func TestHeadsWithoutAGraph(t *testing.T) {
 }
 
 func TestAHeadHasOneEncoding(t *testing.T) {
-	var stored struct{ Head *policy.Head }
+	var stored struct{ Head *terms.Head }
 	reordered := `{"Head": {"idle": "pass", "choices": [{"col": 0, "row": 0}, {"col": 1, "row": 0}, "pass"], "legal": "turn.legal", "kind": "choice"}}`
 	if err := json.Unmarshal([]byte(reordered), &stored); err != nil {
 		t.Fatal(err)
 	}
-	if again := head(string(must(json.Marshal(stored.Head)))); !again.Equal(head(moveHead)) || again.Equal(head(antsHead)) {
-		t.Errorf("it became %s", must(json.Marshal(again)))
+	if got, want := must(json.Marshal(stored.Head)), must(json.Marshal(head(moveHead).Source())); string(got) != string(want) {
+		t.Errorf("it became %s, want %s", got, want)
 	}
 }
 
@@ -80,7 +68,7 @@ func TestBadHeads(t *testing.T) {
 		`{"kind":"choice","choices":[1],"idle":2}`:               `idle must be one of the choices`,
 		`{"kind":"program","outputs":["y"],"action":{"now":[]}}`: `action: the operator "now" is not allowed`,
 	} {
-		if _, err := policy.ParseHead([]byte(source)); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := model.ParseHead([]byte(source)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: %v, want %s", source, err, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package policy
+package model
 
 import (
 	"errors"
@@ -8,9 +8,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rung-ladder/rung/internal/adapter"
-	"github.com/rung-ladder/rung/internal/adapter/value"
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/internal/inference"
+	"github.com/rung-ladder/rung/internal/terms"
+	"github.com/rung-ladder/rung/runtime/internal/adapter"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // machines serve the methods of heads, which goroutines share.
@@ -39,7 +41,7 @@ func (h *Head) Asks(view []byte) (bool, error) {
 		}
 	}
 	list := h.units
-	if h.kind == choiceHead {
+	if h.kind == terms.ChoiceHead {
 		list = h.legal
 	}
 	if list == nil {
@@ -52,21 +54,8 @@ func (h *Head) Asks(view []byte) (bool, error) {
 	return list[1:].in(member).Truthy(), nil
 }
 
-// Options is what a view lets its seat choose.
-type Options struct {
-	// Units is how many choices make an action: one for each unit, 1 under a
-	// choice head, and 0 under a program head.
-	Units int
-	// Legal lists the indices in Head.Choices that any unit may take, ascending.
-	Legal []int
-	// Cells has each unit's row and column, and Size the board's rows and
-	// columns, if the head has "size".
-	Cells [][2]int
-	Size  [2]int
-}
-
 // Options reads what a view offers.
-func (h *Head) Options(view []byte) (Options, error) {
+func (h *Head) Options(view []byte) (inference.Options, error) {
 	m := machines.Get().(*adapter.Machine)
 	defer release(m)
 	var members []value.Member
@@ -76,15 +65,15 @@ func (h *Head) Options(view []byte) (Options, error) {
 		}
 		member, err := m.Arena.ParseMember(view, p[0])
 		if err != nil {
-			return Options{}, viewError(err)
+			return inference.Options{}, viewError(err)
 		}
 		members = append(members, value.Member{Key: value.OfString(p[0]), Value: member})
 	}
-	var d Decoder
+	var d decoder
 	if err := h.read(value.OfObject(members), &d); err != nil {
-		return Options{}, err
+		return inference.Options{}, err
 	}
-	options := Options{Units: d.units, Legal: d.legal, Size: [2]int{d.size.Row, d.size.Col}}
+	options := inference.Options{Units: d.units, Legal: d.legal, Size: [2]int{d.size.Row, d.size.Col}}
 	for _, cell := range d.cells {
 		options.Cells = append(options.Cells, [2]int{cell.Row, cell.Col})
 	}
@@ -94,9 +83,9 @@ func (h *Head) Options(view []byte) (Options, error) {
 // Action builds an action from one index in Choices for each unit.
 func (h *Head) Action(picks []int) ([]byte, error) {
 	switch {
-	case h.kind == programHead:
+	case h.kind == terms.ProgramHead:
 		return nil, errors.New("a program head has no choices to pick from")
-	case h.kind == choiceHead && len(picks) != 1:
+	case h.kind == terms.ChoiceHead && len(picks) != 1:
 		return nil, fmt.Errorf("an action is one choice, not %d", len(picks))
 	}
 	for _, pick := range picks {
@@ -108,7 +97,7 @@ func (h *Head) Action(picks []int) ([]byte, error) {
 }
 
 func (h *Head) appendAction(action []byte, picks []int) []byte {
-	if h.kind == choiceHead {
+	if h.kind == terms.ChoiceHead {
 		return append(action, h.choices[picks[0]]...)
 	}
 	action = append(action, '[')
@@ -129,7 +118,7 @@ func (h *Head) Picks(action []byte) ([]int, error) {
 		return nil, fmt.Errorf("the action cannot be read: %w", err)
 	}
 	choices := []value.Value{parsed}
-	if h.kind == unitsHead {
+	if h.kind == terms.UnitsHead {
 		choices = parsed.Items()
 	}
 	picks := make([]int, len(choices))
@@ -146,7 +135,7 @@ func (h *Head) Picks(action []byte) ([]int, error) {
 // legal choice where "idle" is not given or not legal. Under a program head it
 // is "idle" itself, or nil.
 func (h *Head) Idle(view []byte) ([]byte, error) {
-	if h.kind == programHead {
+	if h.kind == terms.ProgramHead {
 		return slices.Clone(h.idle), nil
 	}
 	options, err := h.Options(view)
@@ -159,7 +148,7 @@ func (h *Head) Idle(view []byte) ([]byte, error) {
 
 // read fills d from a view. If the view lists no legal choice, so that its
 // seat would not be asked, all are legal.
-func (h *Head) read(view value.Value, d *Decoder) error {
+func (h *Head) read(view value.Value, d *decoder) error {
 	d.units, d.legal, d.cells = 0, d.legal[:0], d.cells[:0]
 	if h.legal != nil {
 		for _, choice := range h.legal.in(view).Items() {
@@ -179,20 +168,20 @@ func (h *Head) read(view value.Value, d *Decoder) error {
 		}
 	}
 	switch h.kind {
-	case choiceHead:
+	case terms.ChoiceHead:
 		d.units = 1
-	case unitsHead:
+	case terms.UnitsHead:
 		return h.readUnits(view, d)
 	}
 	return nil
 }
 
-func (h *Head) readUnits(view value.Value, d *Decoder) error {
+func (h *Head) readUnits(view value.Value, d *decoder) error {
 	units := h.units.in(view)
 	if units.Kind() != value.Array && units.Kind() != value.Null {
 		return fmt.Errorf("the view's %q must be a list of units, not %s", h.units, units.Brief())
 	}
-	if d.units = len(units.Items()); !h.PerCell() {
+	if d.units = len(units.Items()); !h.perCell() {
 		return nil
 	}
 	var ok bool
@@ -244,5 +233,3 @@ func (p path) in(v value.Value) value.Value {
 	}
 	return v
 }
-
-func viewError(err error) error { return fmt.Errorf("the view cannot be read: %w", err) }

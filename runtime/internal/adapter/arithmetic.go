@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rung-ladder/rung/internal/adapter/value"
-	"github.com/rung-ladder/rung/internal/tensor/fmod"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/tensor/fmod"
 )
 
 // number reads null and "" as 0, a boolean as 0 or 1, and a numeric string.

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
 )
 
 // begin charges for the items of a list or the members of an object, and opens

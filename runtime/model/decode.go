@@ -1,17 +1,18 @@
-package policy
+package model
 
 import (
 	"fmt"
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/adapter"
-	"github.com/rung-ladder/rung/internal/adapter/value"
-	"github.com/rung-ladder/rung/internal/tensor"
+	"github.com/rung-ladder/rung/internal/terms"
+	"github.com/rung-ladder/rung/runtime/internal/adapter"
+	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
-// A Decoder turns a model's outputs into one seat's actions, in buffers that it
-// keeps from turn to turn. The zero Decoder is ready to use.
-type Decoder struct {
+// A decoder turns a model's outputs into one seat's actions, in buffers that it
+// keeps from turn to turn. The zero decoder is ready to use.
+type decoder struct {
 	units int
 	legal []int
 	cells []tensor.Cell
@@ -23,18 +24,18 @@ type Decoder struct {
 	action []byte
 }
 
-// Read begins a turn, and returns the cell of each unit if the head has "size".
+// begin starts a turn, and returns the cell of each unit if the head has "size".
 // An error says that the view does not suit the head.
-func (d *Decoder) Read(head *Head, view value.Value) ([]tensor.Cell, error) {
+func (d *decoder) begin(head *Head, view value.Value) ([]tensor.Cell, error) {
 	err := head.read(view, d)
 	return d.cells, err
 }
 
-// Decode ends the turn, given the tensors that [Head.Outputs] names. A program
+// decode ends the turn, given the tensors that the head names. A program
 // head runs on machine, for at most ops operations. The action is valid until
 // the next turn. An error says that the outputs do not suit the head.
-func (d *Decoder) Decode(head *Head, view value.Value, outputs []*tensor.Tensor, machine *adapter.Machine, ops int64) ([]byte, error) {
-	if head.kind == programHead {
+func (d *decoder) decode(head *Head, view value.Value, outputs []*tensor.Tensor, machine *adapter.Machine, ops int64) ([]byte, error) {
+	if head.kind == terms.ProgramHead {
 		return d.runProgram(head, view, outputs, machine, ops)
 	}
 	if policy := outputs[0]; !d.score(head, policy) {
@@ -55,26 +56,26 @@ func (d *Decoder) Decode(head *Head, view value.Value, outputs []*tensor.Tensor,
 	return d.action, nil
 }
 
-// Scores has, for each unit of the turn just decoded, the score of each choice.
+// unitScores has, for each unit of the turn just decoded, the score of each choice.
 // A program head has none.
-func (d *Decoder) Scores(head *Head) [][]float32 {
-	if head.kind == programHead {
+func (d *decoder) unitScores(head *Head) [][]float32 {
+	if head.kind == terms.ProgramHead {
 		return nil
 	}
 	return slices.Collect(slices.Chunk(d.scores, len(head.choices)))
 }
 
 // score fills d.scores, or reports that the head cannot read policy.
-func (d *Decoder) score(head *Head, policy *tensor.Tensor) bool {
+func (d *decoder) score(head *Head, policy *tensor.Tensor) bool {
 	if policy.DType != tensor.F32 {
 		return false
 	}
 	values, choices := tensor.View[float32](policy), len(head.choices)
 	d.scores = d.scores[:0]
 	switch {
-	case head.kind == choiceHead && len(values) == choices, slices.Equal(policy.Shape, []int{d.units, choices}):
+	case head.kind == terms.ChoiceHead && len(values) == choices, slices.Equal(policy.Shape, []int{d.units, choices}):
 		d.scores = append(d.scores, values...)
-	case head.PerCell() && slices.Equal(policy.Shape, []int{1, choices, d.size.Row, d.size.Col}):
+	case head.perCell() && slices.Equal(policy.Shape, []int{1, choices, d.size.Row, d.size.Col}):
 		for _, cell := range d.cells {
 			for choice := range choices {
 				d.scores = append(d.scores, values[(choice*d.size.Row+cell.Row)*d.size.Col+cell.Col])
@@ -87,18 +88,18 @@ func (d *Decoder) score(head *Head, policy *tensor.Tensor) bool {
 }
 
 // readable words the shapes that score takes.
-func (d *Decoder) readable(head *Head) string {
+func (d *decoder) readable(head *Head) string {
 	choices := len(head.choices)
 	switch {
-	case head.kind == choiceHead:
+	case head.kind == terms.ChoiceHead:
 		return fmt.Sprintf("f32 with %d elements, one for each choice", choices)
-	case head.PerCell():
+	case head.perCell():
 		return fmt.Sprintf("f32[1 %d %d %d], a score for each cell, or f32[%d %d], for each unit", choices, d.size.Row, d.size.Col, d.units, choices)
 	}
 	return fmt.Sprintf("f32[%d %d], a row for each unit", d.units, choices)
 }
 
-func (d *Decoder) runProgram(head *Head, view value.Value, outputs []*tensor.Tensor, machine *adapter.Machine, ops int64) ([]byte, error) {
+func (d *decoder) runProgram(head *Head, view value.Value, outputs []*tensor.Tensor, machine *adapter.Machine, ops int64) ([]byte, error) {
 	named := machine.Arena.Members(len(head.outputs))
 	for i, name := range head.outputs {
 		named[i] = value.Member{Key: value.OfString(name), Value: value.OfTensor(outputs[i])}
