@@ -24,30 +24,9 @@ linters:
         - name: package-comments
         - name: receiver-naming
         - name: var-naming
-    # Imports run down only: cmd > soma > kalam > cartridge, ladder, internal/store > runtime.
+    # tools/layout has what each package may import from this module.
     depguard:
       rules:
-        runtime:
-          files: ["**/runtime/**", "!$test"]
-          deny:
-            - { pkg: github.com/rung-ladder/rung/cartridge }
-            - { pkg: github.com/rung-ladder/rung/ladder }
-            - { pkg: github.com/rung-ladder/rung/internal/store }
-            - { pkg: github.com/rung-ladder/rung/kalam }
-            - { pkg: github.com/rung-ladder/rung/soma }
-        middle:
-          files: ["**/cartridge/**", "**/ladder/**", "**/internal/store/**", "!**/tools/**", "!$test"]
-          deny:
-            - { pkg: github.com/rung-ladder/rung/kalam }
-            - { pkg: github.com/rung-ladder/rung/soma }
-        kalam:
-          files: ["**/kalam/**", "!$test"]
-          deny:
-            - { pkg: github.com/rung-ladder/rung/soma }
-        games:
-          files: ["!**/cmd/**", "!**/tools/**", "!**/cartridge/games/**", "!$test", "!**/*test/**"]
-          deny:
-            - { pkg: github.com/rung-ladder/rung/cartridge/games, desc: the host knows no game }
         guest:
           files: ["**/cartridge/guest/**", "!$test"]
           list-mode: strict

@@ -4,6 +4,10 @@ TOOLS := $(CURDIR)/.tools
 INSTALL := tools/interop/install.sh
 SQLC_CONFIGS = $(shell git ls-files '*sqlc.yaml')
 BENCHES ?= $(notdir $(patsubst %/main.go,%,$(wildcard tools/bench/*/main.go)))
+RACE ?= ./internal/budget ./internal/fetch ./internal/guard ./internal/lend ./internal/route ./internal/throttle \
+	./kalam/worker ./soma/internal/intake ./soma/internal/web ./soma/internal/season/queue \
+	./arcade/internal/catalog ./arcade/internal/host ./arcade/internal/live ./arcade/internal/socket \
+	./cmd/rung/internal/inorder ./cmd/rung/internal/node
 
 # Unit, property, CLI and end-to-end tests. Needs only Go and Postgres.
 test:
@@ -50,12 +54,13 @@ interop: interop-tools lint-scripts
 	go test -tags interop,wasmtime -timeout 30m -run '^TestInterop' $(shell git grep -l '^//go:build.*interop' -- '*_test.go' | xargs dirname | sort -u | sed 's|^|./|')
 	go test -tags wasmtime ./runtime/sandbox
 
-# What is too slow for every change: installing, and the long forms of tests.
+# What is too slow for every change: installing, upgrading, and the long forms of tests.
 long: interop-tools
-	RUNG_LONG=1 go test -tags interop,wasmtime -timeout 2h -v -run 'Installed|Chaos|EnginesAgree|HonestPace' -p 1 ./cmd/rung ./cartridge/kit/internal/conform ./cmd/rung/internal/node
+	RUNG_LONG=1 go test -tags interop,wasmtime -timeout 2h -v -run 'Installed|UpgradeFrom|Chaos|EnginesAgree|HonestPace' -p 1 ./cmd/rung ./cartridge/kit/internal/conform ./soma/internal/season/schedule
 
+# The race detector, on the packages whose goroutines share things. `make race RACE=./...` takes all.
 race:
-	go test -race -timeout 1h ./cmd/rung/internal/node ./soma/... ./kalam/...
+	go test -race -timeout 1h $(RACE)
 
 fuzz:
 	tools/fuzz.sh
