@@ -14,7 +14,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"runtime"
 	"slices"
@@ -25,6 +24,7 @@ import (
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
 
 var ctx = context.Background()
@@ -34,41 +34,40 @@ const rounds = 7
 func main() {
 	against := flag.String("against", "", "another `bundle` of Ants to compare with")
 	flag.Parse()
-	box := must(sandbox.New(config.Sandbox{}))
+	box := bench.Must(sandbox.New(config.Sandbox{}))
 	defer box.Close()
-	game := must(cartridge.Load(ctx, box, fromSource()))
-	games := []*cartridge.Game{game}
+	game := bench.Must(cartridge.Load(ctx, box, bench.FreshAnts(ctx, pack.Component)))
+	var other *cartridge.Game
 	if *against != "" {
-		games = append(games, must(cartridge.Load(ctx, box, must(cartridge.Open(*against)))))
+		other = bench.Must(cartridge.Load(ctx, box, bench.Must(cartridge.Open(*against))))
 	}
 	runtime.GOMAXPROCS(1)
 
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	defer table.Flush()
 	fmt.Fprintln(table, "recorded match, every tenth turn\tobserve + step, µs\tlargest state, bytes")
-	for _, replay := range recordedMatches() {
-		var jobs []func()
-		var waves []cartridge.Wave
-		for _, g := range games {
-			var job func()
-			job, waves = everyTenthTurn(g, replay)
-			jobs = append(jobs, job)
-			if g == game {
-				replay.largest = slices.MaxFunc(waves, func(a, b cartridge.Wave) int { return a.Size() - b.Size() }).Size()
-			}
+	for _, size := range []string{"tiny-2p", "small-3p", "medium-4p", "large-6p", "xlarge-8p"} {
+		name := bench.Data("ants-matches/basic-" + size + ".json")
+		replay := bench.Must(cartridge.ParseReplay(name, bench.Must(os.ReadFile(name))))
+		job, waves := everyTenthTurn(game, replay)
+		jobs := []func() time.Duration{timed(job)}
+		if other != nil {
+			job, _ := everyTenthTurn(other, replay)
+			jobs = append(jobs, timed(job))
 		}
-		times := race(jobs...)
-		fmt.Fprintf(table, "%s\t%d\t%d", replay.BoardID, times[0].Microseconds()/int64(len(waves)), replay.largest)
+		times := bench.Race(rounds, jobs...)
+		largest := slices.MaxFunc(waves, func(a, b cartridge.Wave) int { return a.Size() - b.Size() })
+		fmt.Fprintf(table, "%s\t%d\t%d", replay.BoardID, times[0].Microseconds()/int64(len(waves)), largest.Size())
 		if len(times) > 1 {
-			fmt.Fprintf(table, "\t%.2fx the speed of the other", float64(times[1])/float64(times[0]))
+			fmt.Fprintf(table, "\t%.2fx the speed of the other", bench.Ratio(times[1], times[0]))
 		}
 		fmt.Fprintln(table)
 	}
 
 	fmt.Fprintln(table, "\nten times the\ttime\tat most 12")
 	growth := func(what string, small, large func()) {
-		times := race(small, large)
-		fmt.Fprintf(table, "%s\t%.1fx\n", what, float64(times[1])/float64(times[0]))
+		times := bench.Race(rounds, timed(small), timed(large))
+		fmt.Fprintf(table, "%s\t%.1fx\n", what, bench.Ratio(times[1], times[0]))
 	}
 	growth("ants, from 240 to 2,400", crowdedTurn(game, 4), crowdedTurn(game, 40))
 	short, shortReplay := patrol(game, 100)
@@ -77,37 +76,11 @@ func main() {
 	growth("turns, decoded to frames", allFrames(game, shortReplay), allFrames(game, longReplay))
 }
 
-// fromSource is the committed bundle with its engine built afresh.
-func fromSource() *cartridge.Bundle {
-	committed := must(cartridge.Open("cartridge/games/ants/bundle"))
-	files := map[string][]byte{}
-	for _, name := range committed.Files() {
-		files[name], _ = committed.File(name)
+// timed makes a contender of a job.
+func timed(job func()) func() time.Duration {
+	return func() time.Duration {
+		start := time.Now()
+		job()
+		return time.Since(start)
 	}
-	files["tb-ants.wasm"] = must(pack.Component(ctx, must(pack.BuildReactor(ctx, "cartridge/games/ants"))))
-	return must(cartridge.New(files))
-}
-
-// race takes the jobs in turn, and returns the median time of each.
-func race(jobs ...func()) []time.Duration {
-	times := make([][]time.Duration, len(jobs))
-	for range rounds {
-		for i, job := range jobs {
-			start := time.Now()
-			job()
-			times[i] = append(times[i], time.Since(start))
-		}
-	}
-	medians := make([]time.Duration, len(jobs))
-	for i := range jobs {
-		medians[i] = slices.Sorted(slices.Values(times[i]))[rounds/2]
-	}
-	return medians
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
 }

@@ -3,61 +3,45 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"log"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
 
-type recording struct {
-	*envelope.Replay
-	largest int
-}
-
-func recordedMatches() (matches []recording) {
-	dir := filepath.Join(cmp.Or(os.Getenv("RUNG_TESTDATA"), "../shared/data"), "ants-matches")
-	for _, size := range []string{"tiny-2p", "small-3p", "medium-4p", "large-6p", "xlarge-8p"} {
-		name := filepath.Join(dir, "basic-"+size+".json")
-		matches = append(matches, recording{Replay: must(cartridge.ParseReplay(name, must(os.ReadFile(name))))})
-	}
-	return matches
-}
-
 func open(game *cartridge.Game, board []byte, seed uint64, maxTurns int) cartridge.Wave {
-	return must(game.Worldgen(ctx, maxTurns, cartridge.Opening{Board: must(cartridge.ParseBoard("the board", board)), Seed: seed}))
+	return bench.Must(game.Worldgen(ctx, maxTurns, cartridge.Opening{Board: bench.Must(cartridge.ParseBoard("the board", board)), Seed: seed}))
 }
 
 // actionsOf spells out a string of orders for each seat.
 func actionsOf(moves ...string) (actions []cartridge.Action) {
 	for seat, move := range moves {
-		actions = append(actions, cartridge.Action{Seat: seat, JSON: must(json.Marshal(strings.Split(move, "")))})
+		actions = append(actions, cartridge.Action{Seat: seat, JSON: bench.Must(json.Marshal(strings.Split(move, "")))})
 	}
 	return actions
 }
 
 func turn(game *cartridge.Game, wave cartridge.Wave, actions []cartridge.Action) cartridge.Turn {
-	must(game.Observe(ctx, wave))
-	return must(game.Step(ctx, wave, actions))
+	bench.Must(game.Observe(ctx, wave))
+	return bench.Must(game.Step(ctx, wave, actions))
 }
 
-func everyTenthTurn(game *cartridge.Game, match recording) (job func(), waves []cartridge.Wave) {
+func everyTenthTurn(game *cartridge.Game, match *envelope.Replay) (job func(), waves []cartridge.Wave) {
 	var orders [][]cartridge.Action
 	wave := open(game, match.Board, match.Seed, match.MaxTurns)
 	for i, text := range match.Deltas {
 		var delta struct{ A []string }
-		must(0, json.Unmarshal(text, &delta))
+		bench.Check(json.Unmarshal(text, &delta))
 		actions := actionsOf(delta.A...)
 		if i%10 == 0 {
 			waves, orders = append(waves, wave), append(orders, actions)
 		}
-		wave = must(game.Step(ctx, wave, actions)).Wave
+		wave = bench.Must(game.Step(ctx, wave, actions)).Wave
 	}
 	return func() {
 		for i, wave := range waves {
@@ -77,7 +61,7 @@ func lanes(hills, food int) []byte {
 		}
 	}
 	return fmt.Appendf(nil, `{"id":"lanes","rows":120,"cols":124,"players":2,"symmetry":{"dr":0,"dc":62},"water":[0,14880],"hills":%s,"food":%s}`,
-		must(json.Marshal(hillList)), must(json.Marshal(append([][2]int{}, foodList...))))
+		bench.Must(json.Marshal(hillList)), bench.Must(json.Marshal(append([][2]int{}, foodList...))))
 }
 
 // crowdedTurn marches east until each hill has hatched about 30 ants, and returns
@@ -87,10 +71,10 @@ func crowdedTurn(game *cartridge.Game, hills int) func() {
 	east := strings.Repeat("E", hills*antsPerHill)
 	wave, actions := open(game, lanes(hills, antsPerHill), 1, 1000), actionsOf(east, east)
 	for range antsPerHill {
-		wave = must(game.Step(ctx, wave, actions)).Wave
+		wave = bench.Must(game.Step(ctx, wave, actions)).Wave
 	}
 	var view struct{ Mine []any }
-	must(0, json.Unmarshal(must(game.Observe(ctx, wave))[0].JSON, &view))
+	bench.Check(json.Unmarshal(bench.Must(game.Observe(ctx, wave))[0].JSON, &view))
 	if len(view.Mine) < hills*antsPerHill*9/10 {
 		log.Fatalf("%d hills hatched only %d ants", hills, len(view.Mine))
 	}
@@ -124,7 +108,7 @@ func patrol(game *cartridge.Game, turns int) (play func(), replay *envelope.Repl
 func allFrames(game *cartridge.Game, replay *envelope.Replay) func() {
 	return func() {
 		for frame, err := range game.Frames(ctx, replay, 0, replay.MaxTurns) {
-			must(frame, err)
+			bench.Must(frame, err)
 		}
 	}
 }

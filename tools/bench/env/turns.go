@@ -1,4 +1,4 @@
-//go:build unix
+//go:build bench && unix
 
 package main
 
@@ -10,6 +10,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
 
 // turn is short beside the machine's drift, and long beside refilling its caches and waking a second core.
@@ -30,14 +32,11 @@ func (c contender) read() int64 {
 
 // takeTurns times commands on the same input. One runs at a time, always the one
 // that is furthest behind, so that a drift in the machine's speed falls on all alike.
-func takeTurns(input string, commands ...*exec.Cmd) ([]time.Duration, error) {
+func takeTurns(input string, commands ...*exec.Cmd) []time.Duration {
 	times := make([]time.Duration, len(commands))
 	var running []contender
 	for i, cmd := range commands {
-		file, err := os.Open(input)
-		if err != nil {
-			return nil, err
-		}
+		file := bench.Must(os.Open(input))
 		defer file.Close()
 		cmd.Stdin = file
 		running = append(running, contender{cmd, file, make(chan error, 1), &times[i]})
@@ -48,22 +47,19 @@ func takeTurns(input string, commands ...*exec.Cmd) ([]time.Duration, error) {
 		// A signal fails only if the process has just ended, which its next turn finds.
 		if c.cmd.Process != nil {
 			_ = c.cmd.Process.Signal(syscall.SIGCONT)
-		} else if err := c.cmd.Start(); err != nil {
-			return nil, err
 		} else {
+			bench.Check(c.cmd.Start())
 			defer c.cmd.Process.Kill() //nolint:errcheck // as above
 			go func() { c.ended <- c.cmd.Wait() }()
 		}
 		select {
 		case err := <-c.ended:
-			if err != nil {
-				return nil, err
-			}
+			bench.Check(err)
 			running = running[1:]
 		case <-time.After(turn):
 			_ = c.cmd.Process.Signal(syscall.SIGSTOP)
 		}
 		*c.took += time.Since(began)
 	}
-	return times, nil
+	return times
 }

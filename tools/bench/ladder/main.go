@@ -2,14 +2,13 @@
 
 // Ladder measures "rung up", on a durable Postgres: how fast
 // the queue turns with a trivial game, how busy workers stay with a real one, and
-// what a second slot gives.
+// what a second slot gives. Run it from the top of the checkout.
 package main
 
 import (
 	"context"
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,9 +17,8 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/tools/bench/internal/server"
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
 
 // A workload is copies of one baseline that play without end.
@@ -47,36 +45,27 @@ func main() {
 	}
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		log.Panic(err)
-	}
-	return v
-}
-
 func (w workload) run(span time.Duration) {
-	ctx, s := context.Background(), must(server.Start(w.slots, ""))
-	defer func() { must(0, s.Stop()) }()
+	ctx, s := context.Background(), bench.Start(w.slots, "")
+	defer s.Stop()
 
 	admin := client.New(s.URL, client.Options{Token: s.AdminToken})
-	id := must(admin.CreateSeason(ctx, w.game, map[string]any{
+	id := bench.Must(admin.CreateSeason(ctx, w.game, map[string]any{
 		"name": "Bench", "submissions_close_at": time.Now().Add(time.Hour),
 		"rules": map[string]any{"execution": map[string]any{"max_turns": w.turns}, "rounds": map[string]any{"games": 100_000}},
 	})).ID()
-	builtins := games.Builtins()
-	game := builtins[slices.IndexFunc(builtins, func(b cartridge.Builtin) bool { return b.Slug == w.game })]
-	files, _ := must(cartridge.Read(game.Files)).Baseline(w.baseline)
+	files, _ := bench.Must(cartridge.Open("cartridge/games/" + w.game + "/bundle")).Baseline(w.baseline)
 	for i := range w.copies {
-		must(admin.UploadBaseline(ctx, id, fmt.Sprint("copy", i), client.Files(files), true))
+		bench.Must(admin.UploadBaseline(ctx, id, fmt.Sprint("copy", i), client.Files(files), true))
 	}
-	must(admin.AddShipped(ctx, id, client.Shipped{Boards: []string{w.board}}))
-	rated := func() float64 { return float64(must(admin.Season(ctx, id)).MatchesPlayed) }
+	bench.Must(admin.AddShipped(ctx, id, client.Shipped{Boards: []string{w.board}}))
+	rated := func() float64 { return float64(bench.Must(admin.Season(ctx, id)).MatchesPlayed) }
 	for rated() < 4 {
 		time.Sleep(100 * time.Millisecond)
 	}
 
 	sample := func() [5]float64 {
-		metrics := must(s.Metrics())
+		metrics := s.Metrics()
 		return [5]float64{float64(time.Now().UnixMicro()) / 1e6, rated(), metrics["rung_worker_playing_seconds_total"],
 			metrics["process_cpu_seconds_total"], postgresSeconds(s.Data)}
 	}
@@ -84,7 +73,7 @@ func (w workload) run(span time.Duration) {
 	var resident []string
 	for range 5 {
 		time.Sleep(span / 5)
-		resident = append(resident, fmt.Sprintf("%.0f", must(s.Metrics())["process_resident_memory_bytes"]/(1<<20)))
+		resident = append(resident, fmt.Sprintf("%.0f", s.Metrics()["process_resident_memory_bytes"]/(1<<20)))
 	}
 	d := sample()
 	for i := range d {
@@ -100,14 +89,14 @@ func (w workload) run(span time.Duration) {
 // postgresSeconds adds up the CPU time of the postmaster and its children, dead ones too.
 func postgresSeconds(data string) (seconds float64) {
 	const ticksPerSecond = 100
-	master := strings.Fields(string(must(os.ReadFile(filepath.Join(data, "postgres/data/postmaster.pid")))))[0]
-	for _, name := range must(filepath.Glob("/proc/[0-9]*/stat")) {
+	master := strings.Fields(string(bench.Must(os.ReadFile(filepath.Join(data, "postgres/data/postmaster.pid")))))[0]
+	for _, name := range bench.Must(filepath.Glob("/proc/[0-9]*/stat")) {
 		stat, _ := os.ReadFile(name) // A process may end meanwhile.
 		pid, _, _ := strings.Cut(string(stat), " ")
 		_, rest, _ := strings.Cut(string(stat), ") ")
 		if fields := strings.Fields(rest); len(fields) > 14 && (pid == master || fields[1] == master) {
 			for _, ticks := range fields[11:15] {
-				seconds += must(strconv.ParseFloat(ticks, 64)) / ticksPerSecond
+				seconds += bench.Must(strconv.ParseFloat(ticks, 64)) / ticksPerSecond
 			}
 		}
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
 
 // A table is a running match with a session for each seat.
@@ -28,23 +29,23 @@ type table struct {
 
 // open starts matches, and gives each to seated as soon as it is running.
 func (s host) open(count int, game, configuration string, seated func(table)) []table {
-	rules := arcade.MatchRules{ReleaseID: must(s.Releases(ctx, game))[0].ID, Configuration: json.RawMessage(configuration)}
+	rules := arcade.MatchRules{ReleaseID: bench.Must(s.Releases(ctx, game))[0].ID, Configuration: json.RawMessage(configuration)}
 	tables := make([]table, count)
 	var group errgroup.Group
 	group.SetLimit(8)
 	for i := range tables {
 		group.Go(func() error {
-			t := table{Match: must(s.CreateMatch(ctx, arcade.NewMatch{MatchRules: rules}, ""))}
+			t := table{Match: bench.Must(s.CreateMatch(ctx, arcade.NewMatch{MatchRules: rules}, ""))}
 			for _, seat := range t.Seats {
-				must(s.Claim(ctx, t.ID, seat.ID, arcade.Claim{ControllerID: "bench"}))
-				t.sessions = append(t.sessions, must(s.Connect(ctx, t.ID, arcade.NewSession{Mode: "control", SeatID: seat.ID, ControllerID: "bench"})))
+				bench.Must(s.Claim(ctx, t.ID, seat.ID, arcade.Claim{ControllerID: "bench"}))
+				t.sessions = append(t.sessions, bench.Must(s.Connect(ctx, t.ID, arcade.NewSession{Mode: "control", SeatID: seat.ID, ControllerID: "bench"})))
 			}
 			tables[i] = t
 			seated(t)
 			return nil
 		})
 	}
-	must(0, group.Wait())
+	bench.Check(group.Wait())
 	return tables
 }
 
@@ -73,20 +74,20 @@ func (s host) realtime(matches, spectators int) {
 	for range spectators {
 		group.Go(func() error { return s.watch(playing, tables[0].ID, &frames, &gone) })
 	}
-	must(0, group.Wait())
+	bench.Check(group.Wait())
 	frames.Store(0)
 	if elapsed := s.measure(); spectators > 0 {
 		fmt.Printf("  each spectator read %.1f frames a second; %d were dropped\n", float64(frames.Load())/elapsed/float64(spectators), gone.Load())
 	}
 	stop()
 	for _, t := range tables {
-		must(s.CancelMatch(ctx, t.ID))
+		bench.Must(s.CancelMatch(ctx, t.ID))
 	}
 }
 
 // watch reads a match's frames without parsing them, to leave the machine to the server.
 func (s host) watch(watching context.Context, matchID string, frames, gone *atomic.Int64) error {
-	ticket := must(s.Ticket(ctx, matchID, arcade.NewSession{Mode: "spectate"}))
+	ticket := bench.Must(s.Ticket(ctx, matchID, arcade.NewSession{Mode: "spectate"}))
 	conn, _, err := websocket.Dial(ctx, ticket.RealtimeURL, nil) //nolint:bodyclose // Dial closes it.
 	if err != nil {
 		return err
@@ -99,8 +100,8 @@ func (s host) watch(watching context.Context, matchID string, frames, gone *atom
 			frames.Add(1)
 		}
 	}()
-	hello := arcade.Frame{V: arcade.WireVersion, Type: "hello", SentAt: arcade.Now(), Payload: must(json.Marshal(arcade.Hello{Ticket: ticket.Ticket}))}
-	return conn.Write(ctx, websocket.MessageText, must(json.Marshal(hello)))
+	hello := arcade.Frame{V: arcade.WireVersion, Type: "hello", SentAt: arcade.Now(), Payload: bench.Must(json.Marshal(arcade.Hello{Ticket: ticket.Ticket}))}
+	return conn.Write(ctx, websocket.MessageText, bench.Must(json.Marshal(hello)))
 }
 
 // tables plays Boxes, a move at each table every three seconds, and times each move from its sending to its result.
@@ -125,7 +126,7 @@ func (s host) tables(count int) {
 	mu.Lock()
 	defer mu.Unlock()
 	slices.Sort(waits)
-	fmt.Printf("  %.0f running; %.0f moves a second, each saved and answered in %v at the median and %v at the 99th percentile\n", must(s.server.Metrics())["rung_live_matches"],
+	fmt.Printf("  %.0f running; %.0f moves a second, each saved and answered in %v at the median and %v at the 99th percentile\n", s.server.Metrics()["rung_live_matches"],
 		float64(len(waits))/elapsed, waits[len(waits)/2].Round(100*time.Microsecond), waits[len(waits)*99/100].Round(100*time.Microsecond))
 }
 

@@ -12,14 +12,12 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"log"
 	"os"
-	"runtime/pprof"
 	"slices"
 	"time"
 
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/tools/bench/internal/server"
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
 
 var (
@@ -28,19 +26,9 @@ var (
 	profile = flag.String("cpuprofile", "", "write a profile of this process, in which the rules are timed, to this `file`")
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		log.Panic(err)
-	}
-	return value
-}
-
 func main() {
 	flag.Parse()
-	if *profile != "" {
-		must(0, pprof.StartCPUProfile(must(os.Create(*profile))))
-		defer pprof.StopCPUProfile()
-	}
+	defer bench.Profile(*profile)()
 	wanted := func(name string) bool { return flag.NArg() == 0 || slices.Contains(flag.Args(), name) }
 	if wanted("rules") {
 		timeRules()
@@ -48,8 +36,8 @@ func main() {
 	if flag.NArg() == 1 && wanted("rules") {
 		return
 	}
-	up := must(server.Start(0, settings))
-	defer func() { must(0, up.Stop()) }()
+	up := bench.Start(0, settings)
+	defer up.Stop()
 	s := host{client.NewArcade(up.URL+"/arcade", client.Options{Token: "local:bench"}), up}
 	if wanted("realtime") {
 		s.realtime(48, 0)
@@ -71,14 +59,14 @@ arcade.max_matches_per_owner = 2000
 // A host is the server and a client of it.
 type host struct {
 	*client.Arcade
-	server *server.Server
+	server *bench.Server
 }
 
 // measure lets the load run, and prints what the server spent on it.
 func (s host) measure() (elapsed float64) {
-	before, began := must(s.server.Metrics()), time.Now()
+	before, began := s.server.Metrics(), time.Now()
 	time.Sleep(time.Duration(*seconds) * time.Second)
-	after, elapsed := must(s.server.Metrics()), time.Since(began).Seconds()
+	after, elapsed := s.server.Metrics(), time.Since(began).Seconds()
 	rise := func(name string) float64 { return after[name] - before[name] }
 	load, _ := os.ReadFile("/proc/loadavg")
 	fmt.Printf("  server: %.2f cores, %.0f MiB; the machine's load average is %.5s\n",

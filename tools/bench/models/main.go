@@ -9,17 +9,12 @@ package main
 
 import (
 	"flag"
-	"log"
 	"os"
 	"runtime"
-	"runtime/pprof"
-	"slices"
 	"text/tabwriter"
 	"time"
 
-	"golang.org/x/sys/unix"
-
-	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
 
 var (
@@ -33,63 +28,26 @@ var (
 
 func main() {
 	flag.Parse()
-	bundle := must(cartridge.Open("cartridge/games/ants/bundle"))
+	bundle := bench.Ants()
 	peers := startPeers()
 	defer peers.close()
-	if *profile != "" {
-		check(pprof.StartCPUProfile(must(os.Create(*profile))))
-		defer pprof.StopCPUProfile()
-	}
+	defer bench.Profile(*profile)()
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
 	if *viewsEvery > 0 {
 		runtime.GOMAXPROCS(1)
 		timeViews(table, peers, bundle.Head())
-		check(table.Flush())
+		bench.Check(table.Flush())
 	}
 	if *turnsEvery > 0 {
 		timeMatches(table, peers, bundle)
-		check(table.Flush())
+		bench.Check(table.Flush())
 	}
 }
 
 func wanted(name string) bool { return *only == "" || *only == name }
 
-// clock is the processor time of this process, the collector's included.
-func clock() time.Duration {
-	var t unix.Timespec
-	check(unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t))
-	return time.Duration(t.Nano())
-}
-
 func timed(job func()) time.Duration {
-	start := clock()
+	start := bench.CPU()
 	job()
-	return clock() - start
-}
-
-// race takes the contenders in turn, and returns the median time of each.
-func race(contenders ...func() time.Duration) (medians []time.Duration) {
-	times := make([][]time.Duration, len(contenders))
-	for range *rounds {
-		for i, contender := range contenders {
-			times[i] = append(times[i], contender())
-		}
-	}
-	for _, t := range times {
-		medians = append(medians, slices.Sorted(slices.Values(t))[len(t)/2])
-	}
-	return medians
-}
-
-func ratio(a, b time.Duration) float64 { return float64(a) / float64(b) }
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
+	return bench.CPU() - start
 }

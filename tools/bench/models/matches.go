@@ -19,6 +19,7 @@ import (
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 	"github.com/rung-ladder/rung/tools/bench/internal/peer"
 )
 
@@ -38,30 +39,29 @@ type recording struct {
 
 func timeMatches(table io.Writer, peers *peers, bundle *cartridge.Bundle) {
 	ctx := context.Background()
-	box := must(sandbox.New(config.Sandbox{Kernel: os.Getenv("RUNG_KERNEL")}))
+	box := bench.Must(sandbox.New(config.Sandbox{Kernel: os.Getenv("RUNG_KERNEL")}))
 	defer box.Close()
-	game := must(cartridge.Load(ctx, box, bundle))
-	wasmtime := peer.Wasmtime(peer.CoreOf(bundle.Component()), true, clock)
+	game := bench.Must(cartridge.Load(ctx, box, bundle))
+	wasmtime := peer.Wasmtime(peer.CoreOf(bundle.Component()), true, bench.CPU)
 	runtime.GOMAXPROCS(1)
 
 	fmt.Fprintln(table, "ms a match\tboard\tturns\tours\twasmtime\tonnxruntime\ttract\tvs best stack\tvs upstream's\t")
 	for _, name := range slices.DeleteFunc([]string{"nano", "micro"}, func(name string) bool { return !wanted(name) }) {
 		files, _ := game.Baseline(name)
-		entry, path := must(kalam.LoadEntry(ctx, box, files)), "cartridge/games/ants/bundle/baselines/"+name+"/model.onnx"
+		entry, path := bench.Must(kalam.LoadEntry(ctx, box, files)), "cartridge/games/ants/bundle/baselines/"+name+"/model.onnx"
 		totals, turns := make([]time.Duration, 4), 0
-		for _, board := range slices.SortedFunc(slices.Values(game.Boards()), func(a, b cartridge.Board) int { return a.Players - b.Players }) {
-			match := kalam.Match{Board: board, Seed: 1, Terms: game.Terms(), Seats: slices.Repeat([]kalam.Seat{{Entrant: entry}}, board.Players)}
+		for _, match := range bench.Mirrors(game, entry) {
 			match.Terms.MaxTurns = cmp.Or(*maxTurns, match.Terms.MaxTurns)
 			r := record(ctx, game, match)
 			scaled := func(runtime string) func() time.Duration {
 				sample := peers.contender(runtime, path, r.sample)
 				return func() time.Duration { return sample() * time.Duration(r.asked) / time.Duration(len(r.sample)) }
 			}
-			times := race(
-				func() time.Duration { return timed(func() { must(kalam.Play(ctx, game, match)) }) },
+			times := bench.Race(*rounds,
+				func() time.Duration { return timed(func() { bench.Must(kalam.Play(ctx, game, match)) }) },
 				func() time.Duration { return r.replay(wasmtime, match) },
 				scaled("onnxruntime"), scaled("tract"))
-			printMatch(table, name, board.ID, r.turns, times)
+			printMatch(table, name, match.Board.ID, r.turns, times)
 			for i := range totals {
 				totals[i] += times[i]
 			}
@@ -76,7 +76,7 @@ func printMatch(table io.Writer, name, board string, turns int, t []time.Duratio
 	if t[3] == 0 {
 		log.Fatalf("tract refuses %s", name)
 	}
-	fmt.Fprintf(table, "%d\t%d\t%.2fx\t%.2fx\t\n", t[2].Milliseconds(), t[3].Milliseconds(), ratio(t[1]+t[2], t[0]), ratio(t[1]+t[3], t[0]))
+	fmt.Fprintf(table, "%d\t%d\t%.2fx\t%.2fx\t\n", t[2].Milliseconds(), t[3].Milliseconds(), bench.Ratio(t[1]+t[2], t[0]), bench.Ratio(t[1]+t[3], t[0]))
 }
 
 func record(ctx context.Context, game *cartridge.Game, match kalam.Match) *recording {
@@ -88,14 +88,14 @@ func record(ctx context.Context, game *cartridge.Game, match kalam.Match) *recor
 		}
 		r.asked++
 	}
-	r.turns = must(kalam.Play(ctx, game, match)).Replay.Turns
+	r.turns = bench.Must(kalam.Play(ctx, game, match)).Replay.Turns
 	return r
 }
 
 // replay makes a match's calls on another engine, and returns the time inside it.
 func (r *recording) replay(engine func(string, []byte) ([]byte, time.Duration), match kalam.Match) (total time.Duration) {
 	call := func(function string, input map[string]any) []byte {
-		output, took := engine("tb.ants."+function, must(json.Marshal(input)))
+		output, took := engine("tb.ants."+function, bench.Must(json.Marshal(input)))
 		total += took
 		return output
 	}
@@ -104,10 +104,10 @@ func (r *recording) replay(engine func(string, []byte) ([]byte, time.Duration), 
 		Done  []bool
 	}
 	opening := map[string]any{"seeds": []uint64{match.Seed}, "map": match.Board.JSON, "max_turns": match.Terms.MaxTurns}
-	check(json.Unmarshal(call("worldgen", opening), &wave))
+	bench.Check(json.Unmarshal(call("worldgen", opening), &wave))
 	for turn := range r.turns {
 		call("observe", map[string]any{"wave_state": wave.State})
-		check(json.Unmarshal(call("step", map[string]any{"wave_state": wave.State, "actions": append([]move{}, r.moves[turn]...)}), &wave))
+		bench.Check(json.Unmarshal(call("step", map[string]any{"wave_state": wave.State, "actions": append([]move{}, r.moves[turn]...)}), &wave))
 		if wave.Done[0] != (turn == r.turns-1) {
 			log.Fatalf("on %s the peer's match does not end with ours", match.Board.ID)
 		}

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
@@ -16,13 +15,14 @@ import (
 
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/model"
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
 
 // batch is how many views one contender takes before the next has its turn.
 const batch = 32
 
 func data(pattern string) []string {
-	paths := must(filepath.Glob(filepath.Join(cmp.Or(os.Getenv("RUNG_TESTDATA"), "../shared/data"), pattern)))
+	paths := bench.Must(filepath.Glob(bench.Data(pattern)))
 	if paths == nil {
 		log.Fatalf("there is no %s in $RUNG_TESTDATA", pattern)
 	}
@@ -33,13 +33,13 @@ func data(pattern string) []string {
 func recordedViews(head *model.Head) (batches [][][]byte, count int) {
 	seen := 0
 	for _, path := range data("ants-matches/*.trace.jsonl.gz") {
-		file := must(os.Open(path))
+		file := bench.Must(os.Open(path))
 		var views [][]byte
-		for lines := json.NewDecoder(must(gzip.NewReader(file))); lines.More(); {
+		for lines := json.NewDecoder(bench.Must(gzip.NewReader(file))); lines.More(); {
 			var line struct{ Views []json.RawMessage }
-			check(lines.Decode(&line))
+			bench.Check(lines.Decode(&line))
 			for _, view := range line.Views {
-				if !must(head.Asks(view)) {
+				if !bench.Must(head.Asks(view)) {
 					continue
 				}
 				if seen++; seen%*viewsEvery == 0 {
@@ -47,14 +47,14 @@ func recordedViews(head *model.Head) (batches [][][]byte, count int) {
 				}
 			}
 		}
-		check(file.Close())
+		bench.Check(file.Close())
 		batches, count = slices.AppendSeq(batches, slices.Chunk(views, batch)), count+len(views)
 	}
 	return batches, count
 }
 
-func loadModel(path string) *model.Model {
-	return must(model.Load(must(os.ReadFile(path)), must(os.ReadFile(filepath.Join(filepath.Dir(path), "manifest.json"))), os.Getenv("RUNG_KERNEL")))
+func manifestBeside(path string) []byte {
+	return bench.Must(os.ReadFile(filepath.Join(filepath.Dir(path), "manifest.json")))
 }
 
 func timeViews(table io.Writer, peers *peers, head *model.Head) {
@@ -65,7 +65,7 @@ func timeViews(table io.Writer, peers *peers, head *model.Head) {
 		if !wanted(name) {
 			continue
 		}
-		seat := loadModel(path).NewSeat()
+		seat := bench.Must(model.Load(bench.Must(os.ReadFile(path)), manifestBeside(path), os.Getenv("RUNG_KERNEL"))).NewSeat()
 		sparse := func(view []byte) error { _, _, err := seat.Act(view, head, terms.Terms{}, nil, nil); return err }
 		dense := func(view []byte) error { _, err := seat.Trace(view, head, terms.Terms{}); return err }
 		var totals [4]time.Duration
@@ -73,15 +73,15 @@ func timeViews(table io.Writer, peers *peers, head *model.Head) {
 			ours := func(turn func([]byte) error) func() time.Duration {
 				return func() time.Duration {
 					seat.Forget()
-					check(turn(views[0]))
+					bench.Check(turn(views[0]))
 					return timed(func() {
 						for _, view := range views {
-							check(turn(view))
+							bench.Check(turn(view))
 						}
 					})
 				}
 			}
-			for i, took := range race(ours(sparse), ours(dense), peers.contender("onnxruntime", path, views), peers.contender("tract", path, views)) {
+			for i, took := range bench.Race(*rounds, ours(sparse), ours(dense), peers.contender("onnxruntime", path, views), peers.contender("tract", path, views)) {
 				totals[i] += took
 			}
 		}
@@ -93,6 +93,6 @@ func timeViews(table io.Writer, peers *peers, head *model.Head) {
 				fmt.Fprintf(table, "%d\t", total.Microseconds()/int64(count))
 			}
 		}
-		fmt.Fprintf(table, "%.2fx\t%.2fx\t\n", ratio(totals[2], totals[0]), ratio(totals[2], totals[1]))
+		fmt.Fprintf(table, "%.2fx\t%.2fx\t\n", bench.Ratio(totals[2], totals[0]), bench.Ratio(totals[2], totals[1]))
 	}
 }

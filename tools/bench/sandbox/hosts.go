@@ -13,6 +13,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 	"github.com/rung-ladder/rung/tools/bench/internal/peer"
 )
 
@@ -26,7 +27,7 @@ func timed(call func(context.Context, string, []byte) ([]byte, error), r request
 	if refusal, ok := errors.AsType[*sandbox.Error](err); ok && refusal.Refused() {
 		return []byte(refusal.Code), took
 	}
-	return must(output, err), took
+	return bench.Must(output, err), took
 }
 
 func sandboxed(loaded *sandbox.Component) host {
@@ -51,7 +52,7 @@ func invokeOnWazero(r request, instance api.Module, functions map[string]api.Fun
 		}
 		function := functions[name]
 		return func(a, b, c, d uint32) uint32 {
-			return uint32(must(function.Call(context.Background(), uint64(a), uint64(b), uint64(c), uint64(d)))[0])
+			return uint32(bench.Must(function.Call(context.Background(), uint64(a), uint64(b), uint64(c), uint64(d)))[0])
 		}
 	}
 	memory := func() []byte {
@@ -65,12 +66,12 @@ func stock(module []byte) host {
 	ctx := context.Background()
 	engine := wazero.NewRuntime(ctx)
 	wasi_snapshot_preview1.MustInstantiate(ctx, engine)
-	compiled := must(engine.CompileModule(ctx, module))
+	compiled := bench.Must(engine.CompileModule(ctx, module))
 	return func(r request) ([]byte, time.Duration) {
 		start := time.Now()
-		instance := must(engine.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithStartFunctions("_initialize")))
+		instance := bench.Must(engine.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithStartFunctions("_initialize")))
 		output := invokeOnWazero(r, instance, map[string]api.Function{})
-		check(instance.Close(ctx))
+		bench.Check(instance.Close(ctx))
 		return output, time.Since(start)
 	}
 }
@@ -79,11 +80,11 @@ func stock(module []byte) host {
 func unguarded(core []byte) host {
 	ctx := context.Background()
 	engine := wazero.NewRuntime(ctx)
-	compiled := must(engine.CompileModule(ctx, core))
+	compiled := bench.Must(engine.CompileModule(ctx, core))
 	memory := &residentMemory{make([]byte, 0, 64<<20)}
 	ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory }))
 	return func(r request) ([]byte, time.Duration) {
-		instance := must(engine.InstantiateModule(ctx, compiled, wazero.NewModuleConfig()))
+		instance := bench.Must(engine.InstantiateModule(ctx, compiled, wazero.NewModuleConfig()))
 		defer instance.Close(ctx)
 		functions := map[string]api.Function{}
 		invokeOnWazero(nothing, instance, functions)

@@ -12,7 +12,6 @@ import (
 	"log"
 	"os"
 	"runtime"
-	"runtime/pprof"
 	"slices"
 	"text/tabwriter"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/runtime/sandbox"
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 	"github.com/rung-ladder/rung/tools/bench/internal/peer"
 )
 
@@ -44,23 +44,22 @@ func main() {
 	flag.Parse()
 
 	ctx := context.Background()
-	module := must(pack.BuildReactor(ctx, "cartridge/games/ants"))
-	component := must(pack.Component(ctx, module))
-	box := must(sandbox.New(config.Sandbox{}))
+	module := bench.Must(pack.BuildReactor(ctx, "cartridge/games/ants"))
+	component := bench.Must(pack.Component(ctx, module))
+	box := bench.Must(sandbox.New(config.Sandbox{}))
 	defer box.Close()
-	loaded := must(box.Load(ctx, "tb.ants", component))
+	loaded := bench.Must(box.Load(ctx, "tb.ants", component))
 
 	ours := &contender{name: "sandbox", call: sandboxed(loaded)}
 	requests := append([]request{nothing}, turns(ours.call)...)
 	if *profile != "" {
-		check(pprof.StartCPUProfile(must(os.Create(*profile))))
-		defer pprof.StopCPUProfile()
+		defer bench.Profile(*profile)()
 		race(requests, *rounds, ours)
 		fmt.Printf("empty call %v, turn %v\n", ours.empty(), ours.turn())
 		return
 	}
-	plainComponent := must(pack.PlainComponent(ctx, module))
-	plain := &contender{name: "sandbox, without the builder's rewriting", call: sandboxed(must(box.Load(ctx, "tb.ants", plainComponent)))}
+	plainComponent := bench.Must(pack.PlainComponent(ctx, module))
+	plain := &contender{name: "sandbox, without the builder's rewriting", call: sandboxed(bench.Must(box.Load(ctx, "tb.ants", plainComponent)))}
 	guarded := &contender{name: "sandbox, calls alone", call: guarded(loaded)}
 	unguarded := &contender{name: "wazero, no guards, calls alone", call: unguarded(peer.CoreOf(component))}
 	stock := &contender{name: "wazero's defaults, module as Go built it", call: stock(module)}
@@ -77,13 +76,13 @@ func main() {
 	}
 	fmt.Fprintln(table)
 	ratio := func(what string, a, b time.Duration, target string) {
-		fmt.Fprintf(table, "%s\t%.2fx\t%s\n", what, float64(a)/float64(b), target)
+		fmt.Fprintf(table, "%s\t%.2fx\t%s\n", what, bench.Ratio(a, b), target)
 	}
 	ratio("speed against the faster wasmtime", min(onDemand.turn(), pooled.turn()), ours.turn(), "at least 0.6")
 	ratio("speed against the module not rewritten", plain.turn(), ours.turn(), "at least 1.5")
 	ratio("cost of fuel, guards and checking the output", guarded.turn(), unguarded.turn(), "at most 1.25")
 	ratio("cost of an empty call against wazero's defaults", ours.empty(), stock.empty(), "at most 0.1")
-	check(table.Flush())
+	bench.Check(table.Flush())
 }
 
 // race takes the contenders in turn, so that the machine's moods touch all alike.
@@ -109,27 +108,12 @@ func race(requests []request, rounds int, contenders ...*contender) {
 	}
 }
 
-func median(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)/2]
-}
-
-func (c *contender) empty() time.Duration { return median(c.times[0]) }
+func (c *contender) empty() time.Duration { return bench.Median(c.times[0]) }
 
 // turn is the mean over positions of an observe and a step.
 func (c *contender) turn() (total time.Duration) {
 	for _, times := range c.times[1:] {
-		total += median(times)
+		total += bench.Median(times)
 	}
 	return 2 * total / time.Duration(len(c.times)-1)
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
 }

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
 
 // turns returns an observe and a step for each shipped board at an early, a
@@ -16,20 +18,20 @@ func turns(call host) (requests []request) {
 	random := rand.New(rand.NewPCG(1, 1))
 	ask := func(r request, answer any) {
 		output, _ := call(r)
-		check(json.Unmarshal(output, answer))
+		bench.Check(json.Unmarshal(output, answer))
 	}
-	for _, board := range must(filepath.Glob("boards/ants/*.json")) {
+	for _, board := range bench.Must(filepath.Glob("boards/ants/*.json")) {
 		for _, turn := range []int{20, 150, 400} {
 			var wave struct {
 				State   string     `json:"wave_state"`
 				Actions [][]string `json:"actions,omitempty"`
 			}
-			ask(request{"tb.ants.worldgen", fmt.Appendf(nil, `{"seeds":[1],"autoplay":%d,"map":%s}`, turn, must(os.ReadFile(board)))}, &wave)
+			ask(request{"tb.ants.worldgen", fmt.Appendf(nil, `{"seeds":[1],"autoplay":%d,"map":%s}`, turn, bench.Must(os.ReadFile(board)))}, &wave)
 
 			var observed struct {
 				Views []struct{ View struct{ Mine []any } }
 			}
-			observe := request{"tb.ants.observe", must(json.Marshal(wave))}
+			observe := request{"tb.ants.observe", bench.Must(json.Marshal(wave))}
 			ask(observe, &observed)
 			for _, seat := range observed.Views {
 				orders := make([]string, len(seat.View.Mine))
@@ -38,7 +40,7 @@ func turns(call host) (requests []request) {
 				}
 				wave.Actions = append(wave.Actions, orders)
 			}
-			requests = append(requests, observe, request{"tb.ants.step", must(json.Marshal(wave))})
+			requests = append(requests, observe, request{"tb.ants.step", bench.Must(json.Marshal(wave))})
 		}
 	}
 	return requests

@@ -6,7 +6,6 @@ package peer
 import (
 	"bytes"
 	"encoding/binary"
-	"log"
 )
 
 // CoreOf returns the core module, which is the first section of our components.
@@ -27,15 +26,4 @@ func Invoke(function string, input []byte, memory func() []byte, export func(nam
 	area := invoke(lower([]byte(function)), uint32(len(function)), lower(input), uint32(len(input)))
 	address, length := binary.LittleEndian.Uint32(memory()[area+4:]), binary.LittleEndian.Uint32(memory()[area+8:])
 	return bytes.Clone(memory()[address:][:length])
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
 }

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/bytecodealliance/wasmtime-go/v44"
+
+	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
 
 // usePool gives wasmtime the pooling allocator, with upstream's settings.
@@ -37,7 +39,7 @@ func Wasmtime(core []byte, pooled bool, clock func() time.Duration) func(functio
 		usePool(config)
 	}
 	engine := wasmtime.NewEngineWithConfig(config)
-	module := must(wasmtime.NewModule(engine, core))
+	module := bench.Must(wasmtime.NewModule(engine, core))
 	return func(function string, input []byte) (output []byte, took time.Duration) {
 		timed := func(step func()) {
 			start := clock()
@@ -48,13 +50,15 @@ func Wasmtime(core []byte, pooled bool, clock func() time.Duration) func(functio
 		var instance *wasmtime.Instance
 		timed(func() {
 			store = wasmtime.NewStore(engine)
-			check(store.SetFuel(100_000_000_000))
-			instance = must(wasmtime.NewInstance(store, module, nil))
+			bench.Check(store.SetFuel(100_000_000_000))
+			instance = bench.Must(wasmtime.NewInstance(store, module, nil))
 		})
 		export := func(name string) func(a, b, c, d uint32) uint32 {
 			function := instance.GetFunc(store, name)
 			return func(a, b, c, d uint32) (result uint32) {
-				timed(func() { result = uint32(must(function.Call(store, int32(a), int32(b), int32(c), int32(d))).(int32)) })
+				timed(func() {
+					result = uint32(bench.Must(function.Call(store, int32(a), int32(b), int32(c), int32(d))).(int32))
+				})
 				return result
 			}
 		}
