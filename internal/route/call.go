@@ -43,6 +43,9 @@ type callOutput[T any] struct {
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 
+// Unchecked is the body of a route whose handler decodes [Call.Sent] itself, or ignores it.
+type Unchecked struct{}
+
 // AddCall is [Add] for a protocol whose handlers read their own parameters. In and Out are
 // the two bodies, and In is [None] where there is none. A request's body is JSON whatever
 // type it claims, and an empty one is {}. An Out of []byte is sent as it is.
@@ -78,6 +81,9 @@ func (a *API) read(c *Call, schema *huma.Schema, into any) (err error) {
 		return err
 	} else if err != nil {
 		return refusal.Malformed.New("invalid_request", "the body did not arrive whole")
+	}
+	if _, unchecked := into.(*Unchecked); unchecked {
+		return nil
 	}
 	text := bytes.TrimSpace(userfile.Text(c.Sent))
 	if len(text) == 0 {

@@ -59,8 +59,6 @@ func word(_ http.Header, f *route.Failure) (int, refused) {
 		return f.Status, refused{f.Detail}
 	case f.Status >= http.StatusInternalServerError || errors.Is(f.Err, context.Canceled):
 		return http.StatusServiceUnavailable, refused{"the chain or the database did not answer; repeat the same request"}
-	case f.Code == route.NotJSON:
-		return http.StatusBadRequest, refused{"the body " + f.Detail}
 	}
 	return http.StatusBadRequest, refused{f.Detail}
 }
@@ -77,7 +75,7 @@ type Route func(*route.Call) (any, error)
 
 // Add adds a route.
 func (s *Server) Add(pattern string, handle Route) {
-	route.AddCall(s.api, route.Op{Pattern: pattern}, func(_ context.Context, c *route.Call, _ json.RawMessage) ([]byte, error) {
+	route.AddCall(s.api, route.Op{Pattern: pattern}, func(_ context.Context, c *route.Call, _ route.Unchecked) ([]byte, error) {
 		body, err := handle(c)
 		if challenge, ok := errors.AsType[*x402.Challenge](err); ok {
 			c.Answer.Set(x402.HeaderRequired, x402.Encode(challenge))

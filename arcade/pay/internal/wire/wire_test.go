@@ -56,7 +56,8 @@ func TestTheDialect(t *testing.T) {
 	}{
 		{"POST", "/exact", "", 200, `{"b":"<","a":1}`},
 		{"POST", "/forbidden", "", 400, `{"error":"only the host may"}`},
-		{"POST", "/exact", "{", 400, `{"error":"the body is not JSON`},
+		{"POST", "/", "{\n \"a\": ?}", 400, `{"error":"body:2:7: not JSON`},
+		{"POST", "/exact", "ignored, as settle's is", 200, `{"b":"<","a":1}`},
 		{"POST", "/exact", strings.Repeat(" ", wire.MaxBodyBytes+1), 400, `{"error":"the body is over`},
 		{"POST", "/fault", "", 503, `{"error":"the chain or the database did not answer`},
 		{"POST", "/busy", "", 503, `{"error":"the chain or the database did not answer`},
