@@ -37,8 +37,9 @@ func Judge(report measure.Report, season Season) (WeightClass, *refusal.Error) {
 	if report.Failure != nil {
 		found = append(found, report.Failure)
 	}
-	class, fits := classOf(season.WeightClasses, report.SizeBytes)
-	if fits {
+	var class WeightClass
+	if i := slices.IndexFunc(season.WeightClasses, func(c WeightClass) bool { return report.SizeBytes <= c.MaxBytes }); i >= 0 {
+		class = season.WeightClasses[i]
 		judgeClass(report, class, rules.Classes, refuse)
 	} else {
 		refuse("TOO_LARGE", "the entry's files are %d bytes, above every weight class", report.SizeBytes)

@@ -76,10 +76,8 @@ func (r *Routes) toggleBaseline(ctx context.Context, in *struct {
 	Baseline string `path:"baseline" maxLength:"100"`
 	Body     client.Toggle
 }) (*route.JSON[client.Baseline], error) {
-	var stored db.Version
-	err := r.edit(ctx, func(t *season.Tx) (err error) {
-		stored, err = admission.ToggleBaseline(ctx, t, in.Baseline, in.Body.Enabled)
-		return err
+	stored, err := editFor(ctx, r, func(t *season.Tx) (db.Version, error) {
+		return admission.ToggleBaseline(ctx, t, in.Baseline, in.Body.Enabled)
 	})
 	if err != nil {
 		return nil, err

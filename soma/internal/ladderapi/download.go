@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"mime"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/rung-ladder/rung/internal/sheet"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
@@ -26,7 +28,7 @@ func (r *Routes) download(ctx context.Context, digest, mediaType, name string) (
 	if err != nil {
 		return nil, store.OrUnknown(err, "file")
 	}
-	return &storedFile{mediaType, attachment(mediaType, name, nil).Disposition, body.Size, web.Stream(body)}, nil
+	return &storedFile{mediaType, attachment(name), body.Size, web.Stream(body)}, nil
 }
 
 // Encodings is embedded in the input of a route that holds its answer gzipped.
@@ -70,4 +72,27 @@ func gunzip(body []byte) ([]byte, error) {
 		return nil, err
 	}
 	return io.ReadAll(io.LimitReader(zip, maxUnzipped))
+}
+
+// A file is an answer that is not JSON of ours.
+type file struct {
+	Type        string `header:"Content-Type"`
+	Disposition string `header:"Content-Disposition"`
+	Body        []byte
+}
+
+func attachment(name string) string {
+	return mime.FormatMediaType("attachment", map[string]string{"filename": name})
+}
+
+// spreadsheet answers with rows as a CSV file.
+func spreadsheet(name string, rows [][]any) (*file, error) {
+	return &file{"text/csv; charset=utf-8", attachment(name), sheet.CSV(rows)}, nil
+}
+
+func blankIfZero(n int) any {
+	if n == 0 {
+		return ""
+	}
+	return n
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/soma/internal/season"
 )
 
 func errHidden() error {
@@ -43,4 +44,22 @@ func (s *search) page(ctx context.Context, from mark, size int) ([]mark, error) 
 		return cmp.Or(b.FinishedAt.Compare(a.FinishedAt), bytes.Compare(b.ID[:], a.ID[:]))
 	})
 	return page[:min(len(page), size)], nil
+}
+
+// ownsIn reports whether what an owner has in a season is the caller's. Nothing
+// in a private season is an outsider's, whatever team they are in.
+func ownsIn(ctx context.Context, s season.Season, owner uuid.UUID) bool {
+	caller := auth.From(ctx)
+	return caller.Owns(owner) && caller.Sees(s.ID, s.Visibility)
+}
+
+// seenSeasons returns the id of every season that the caller may see.
+func (r *Routes) seenSeasons(ctx context.Context) ([]uuid.UUID, error) {
+	caller := auth.From(ctx)
+	return r.db.SeasonIDs(ctx, "", "", caller.Admin, caller.Seasons())
+}
+
+// hidesStandings reports whether ratings in a season are kept from the caller.
+func hidesStandings(ctx context.Context, s season.Season) bool {
+	return s.Spec.Rules.Standings.Visibility == "hidden_until_close" && s.ClosedAt == nil && !auth.From(ctx).AdminOf(s.ID)
 }

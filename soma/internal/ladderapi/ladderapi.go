@@ -3,8 +3,8 @@
 package ladderapi
 
 import (
+	"cmp"
 	"context"
-	"mime"
 	"net/http"
 	"runtime"
 	"strconv"
@@ -86,6 +86,8 @@ func producing(op web.Op, types ...string) web.Op {
 	return op
 }
 
+type handler[In, Out any] = func(context.Context, *In) (*route.JSON[Out], error)
+
 // Inputs that several routes share.
 type (
 	byID struct {
@@ -103,6 +105,11 @@ type (
 // edit changes the season of a route under [web.SeasonPath].
 func (r *Routes) edit(ctx context.Context, change func(*season.Tx) error) error {
 	return r.seasons.Edit(ctx, auth.From(ctx).UserID, web.SeasonID(ctx), change)
+}
+
+// editFor is [Routes.edit] for a change that has a result.
+func editFor[T any](ctx context.Context, r *Routes, change func(*season.Tx) (T, error)) (T, error) {
+	return season.EditFor(ctx, r.seasons, auth.From(ctx).UserID, web.SeasonID(ctx), change)
 }
 
 // uploaded is the answer to an upload that was not refused.
@@ -135,17 +142,6 @@ func awaitVerdict[T any](ctx context.Context, location string, decidedStatus int
 	}
 }
 
-// A file is an answer that is not JSON of ours.
-type file struct {
-	Type        string `header:"Content-Type"`
-	Disposition string `header:"Content-Disposition"`
-	Body        []byte
-}
-
-func attachment(mediaType, name string, body []byte) *file {
-	return &file{mediaType, mime.FormatMediaType("attachment", map[string]string{"filename": name}), body}
-}
-
 func errCursor() error {
 	return refusal.Invalid.New("invalid_cursor", "the cursor is not one that this list gave")
 }
@@ -162,32 +158,19 @@ func offsetOf(page client.Page) (int, error) {
 	return int(offset), nil
 }
 
-// idCursor reads a cursor that is the last id of the page before.
-func idCursor(page client.Page, first uuid.UUID) (uuid.UUID, error) {
-	if page.Cursor == "" {
-		return first, nil
-	}
-	id, err := uuid.Parse(page.Cursor)
+// pageIDs reads a page of a list whose cursor is the last id of the page before, or first on its first page.
+func pageIDs(page client.Page, first uuid.UUID, query idQuery) (ids []uuid.UUID, next string, err error) {
+	cursor, err := uuid.Parse(cmp.Or(page.Cursor, first.String()))
 	if err != nil {
-		return id, errCursor()
+		return nil, "", errCursor()
 	}
-	return id, nil
+	if ids, err = query(cursor, page.Limit+1); len(ids) <= page.Limit {
+		return ids, "", err
+	}
+	return ids[:page.Limit], ids[page.Limit-1].String(), err
 }
 
-// cutPage takes ids that were asked for with one to spare.
-func cutPage(ids []uuid.UUID, limit int) (page []uuid.UUID, next string) {
-	if len(ids) <= limit {
-		return ids, ""
-	}
-	return ids[:limit], ids[limit-1].String()
-}
-
-func orNil(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
-}
+type idQuery func(cursor uuid.UUID, size int) ([]uuid.UUID, error)
 
 func valueOf[T any](pointer *T) (value T) {
 	if pointer != nil {

@@ -39,10 +39,6 @@ type match struct {
 	season season.Season
 }
 
-func (m match) ended() bool {
-	return m.row.Status.Played()
-}
-
 func (m match) mine() bool {
 	return slices.ContainsFunc(m.Players, func(p client.Player) bool { return p.Mine })
 }
@@ -115,7 +111,7 @@ func describeMatch(row db.DescribeMatchesRow, s season.Season) *match {
 	if m.row.Status == lifecycle.MatchFailed {
 		m.FaultReason = row.FaultReason
 	}
-	if !m.ended() {
+	if !row.Status.Played() {
 		return m
 	}
 	m.Seed, m.Reason, m.Turns, m.FinishedAt, m.ResultDigest = new(uint64(row.Seed)), row.Reason, row.Turns, row.FinishedAt, row.ResultDigest
@@ -131,7 +127,7 @@ func describeSeat(ctx context.Context, m *match, row db.DescribeSeatsRow) client
 		Seat: seat.Seat, VersionID: seat.VersionID.String(), ModelID: seat.ModelID.String(), Model: row.Model, Owner: row.Owner, OwnerName: row.OwnerName,
 		Version: row.Number, Class: row.Class, Baseline: row.Baseline, Mine: ownsIn(ctx, m.season, seat.OwnerID),
 	}
-	if m.ended() {
+	if m.row.Status.Played() {
 		p.Rank, p.Score, p.Strikes, p.Forfeited, p.HasLog = valueOf(seat.Rank), valueOf(seat.Score), seat.Strikes, seat.Forfeited, row.HasLog
 	}
 	if len(row.RatingChange) > 0 && !hidesStandings(ctx, m.season) {
@@ -153,7 +149,11 @@ func (r *Routes) match(ctx context.Context, text string) (match, error) {
 }
 
 func matchList(matches []match, next string, err error) (*route.JSON[client.MatchList], error) {
-	return route.Reply(client.MatchList{Matches: each(matches, func(m match) client.Match { return m.Match }), NextCursor: orNil(next)}, err)
+	list := client.MatchList{Matches: each(matches, func(m match) client.Match { return m.Match })}
+	if next != "" {
+		list.NextCursor = &next
+	}
+	return route.Reply(list, err)
 }
 
 func (r *Routes) getMatch(ctx context.Context, in *byID) (*route.JSON[client.Match], error) {
@@ -197,16 +197,11 @@ func (r *Routes) listRelated(ctx context.Context, in *byID) (*route.JSON[client.
 	return matchList(matches, "", err)
 }
 
-func (r *Routes) pageMatches(ctx context.Context, page client.Page, first uuid.UUID, query func(uuid.UUID, int) ([]uuid.UUID, error)) (*route.JSON[client.MatchList], error) {
-	cursor, err := idCursor(page, first)
+func (r *Routes) pageMatches(ctx context.Context, page client.Page, first uuid.UUID, query idQuery) (*route.JSON[client.MatchList], error) {
+	ids, next, err := pageIDs(page, first, query)
 	if err != nil {
 		return nil, err
 	}
-	ids, err := query(cursor, page.Limit+1)
-	if err != nil {
-		return nil, err
-	}
-	ids, next := cutPage(ids, page.Limit)
 	matches, err := r.matches(ctx, ids)
 	return matchList(matches, next, err)
 }

@@ -40,7 +40,7 @@ func (r *Routes) replayed(ctx context.Context, id string) (uuid.UUID, error) {
 	m, err := r.match(ctx, id)
 	switch {
 	case err != nil:
-	case !m.ended():
+	case !m.row.Status.Played():
 		err = refusal.Conflict.New("match_not_played", "the match is %s", m.Status)
 	case m.ReplayURL == "":
 		err = refusal.Gone.New("replay_expired", "the season keeps replays for %d days", m.season.RetentionDays)

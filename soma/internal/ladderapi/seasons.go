@@ -5,14 +5,14 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/auth"
-	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/season/rating"
@@ -73,11 +73,6 @@ func (r *Routes) seasonsByID(ctx context.Context, ids []uuid.UUID) (map[uuid.UUI
 	return seasons, err
 }
 
-// hidesStandings reports whether ratings in a season are kept from the caller.
-func hidesStandings(ctx context.Context, s season.Season) bool {
-	return s.Spec.Rules.Standings.Visibility == "hidden_until_close" && s.ClosedAt == nil && !auth.From(ctx).AdminOf(s.ID)
-}
-
 // describeSeason takes the results of a query for a season.
 func (r *Routes) describeSeason(ctx context.Context, s season.Season, err error) (client.Season, error) {
 	if err != nil {
@@ -132,7 +127,7 @@ func (r *Routes) editSeason(ctx context.Context, change func(*season.Tx) error) 
 	return r.getSeason(ctx, nil)
 }
 
-func (r *Routes) acting(act func(context.Context, *season.Tx) error) func(context.Context, *web.InSeason) (*route.JSON[client.Season], error) {
+func (r *Routes) acting(act func(context.Context, *season.Tx) error) handler[web.InSeason, client.Season] {
 	return func(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Season], error) {
 		return r.editSeason(ctx, func(t *season.Tx) error { return act(ctx, t) })
 	}
@@ -144,7 +139,7 @@ type settingsChange struct {
 	Body settingsBody
 }
 
-func (r *Routes) changeSeason(replace bool) func(context.Context, *settingsChange) (*route.JSON[client.Season], error) {
+func (r *Routes) changeSeason(replace bool) handler[settingsChange, client.Season] {
 	return func(ctx context.Context, in *settingsChange) (*route.JSON[client.Season], error) {
 		return r.editSeason(ctx, func(t *season.Tx) error { return settings.Change(ctx, t, in.Body, replace, in.SettingsOrigin) })
 	}
@@ -171,11 +166,7 @@ func (r *Routes) patchEngine(ctx context.Context, in *seasonBody[client.EnginePa
 }
 
 func (r *Routes) void(ctx context.Context, in *seasonBody[client.Voiding]) (*route.JSON[client.Voided], error) {
-	var count int
-	err := r.edit(ctx, func(t *season.Tx) (err error) {
-		count, err = rating.VoidAsAsked(ctx, t, in.Body)
-		return err
-	})
+	count, err := editFor(ctx, r, func(t *season.Tx) (int, error) { return rating.VoidAsAsked(ctx, t, in.Body) })
 	return route.Reply(client.Voided{Voided: int64(count)}, err)
 }
 
@@ -184,52 +175,17 @@ func (r *Routes) playing(ctx context.Context, _ *web.InSeason) (*route.JSON[clie
 	return route.Reply(client.Playing{Playing: count}, err)
 }
 
-func describeRound(round db.Round) client.Round {
-	state := lifecycle.RoundScheduled
-	switch {
-	case round.CancelledAt != nil:
-		state = lifecycle.RoundCancelled
-	case round.EndedAt != nil:
-		state = lifecycle.RoundEnded
-	case round.StartedAt != nil:
-		state = lifecycle.RoundRunning
-	}
-	var progress *client.Progress
-	if round.Kind == lifecycle.Finals && (state == lifecycle.RoundRunning || round.Outcome != "") {
-		progress = &client.Progress{Played: round.Played, Matches: round.Matches, CutShort: round.Outcome == lifecycle.CutShort}
-	}
-	return client.Round{Number: round.Number, State: string(state), Progress: progress, RoundPlan: client.RoundPlan{
-		Kind: string(round.Kind), Games: round.Games, StartsAt: &round.StartsAt,
-		SigmaFloor: round.SigmaFloor, MuShrink: round.MuShrink, WarnMinutes: round.WarnMinutes,
-	}}
+// A settingsBody has some keys of a season. Package ladder checks them, so that the API
+// and a season's file give the same messages.
+type settingsBody map[string]any
+
+func (s *settingsBody) UnmarshalJSON(data []byte) error {
+	return userfile.JSON("body", data, (*map[string]any)(s))
 }
 
-func (r *Routes) listRounds(ctx context.Context, _ *web.InSeason) (*route.JSON[client.RoundList], error) {
-	rounds, err := r.db.Rounds(ctx, web.SeasonID(ctx))
-	return route.Reply(client.RoundList{Rounds: each(rounds, describeRound)}, err)
-}
-
-func (r *Routes) scheduleRound(ctx context.Context, in *seasonBody[client.RoundPlan]) (*route.JSON[client.Round], error) {
-	var round db.Round
-	err := r.edit(ctx, func(t *season.Tx) (err error) {
-		round, err = schedule.AddRound(ctx, t, in.Body)
-		return err
-	})
-	return route.Reply(describeRound(round), err)
-}
-
-func (r *Routes) cancelRound(ctx context.Context, in *struct {
-	web.InSeason
-	Number int `path:"number" minimum:"1" maximum:"1000000"`
-	Body   client.RoundChange
-}) (*route.JSON[client.Round], error) {
-	if !in.Body.Cancel {
-		return nil, refusal.Invalid.New("invalid_request", "the only change to a round is to cancel it")
+func (settingsBody) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{
+		Type: huma.TypeObject, AdditionalProperties: true,
+		Description: "Any of the settings of a Season. An unknown key is refused, and a null restores the default.",
 	}
-	var round db.Round
-	err := r.edit(ctx, func(t *season.Tx) (err error) {
-		round, err = schedule.CancelRound(ctx, t, in.Number)
-		return err
-	})
-	return route.Reply(describeRound(round), err)
 }

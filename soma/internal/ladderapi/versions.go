@@ -26,9 +26,9 @@ func (r *Routes) versionRoutes() {
 	web.Route(r.web, op(tag, auth.Reader, "GET /me/candidates", "list-my-versions", "The caller's versions, in any state"), r.listOwnVersions)
 	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/versions", "list-season-versions", "Every version of a season"), r.listSeasonVersions)
 	web.Route(r.web, producing(op(tag, auth.Public, "GET /versions/{id}/files/{name}", "get-version-file", "One of a version's files"), "application/octet-stream"), r.getVersionFile)
-	web.Route(r.web, op(tag, auth.Submitter, "POST /versions/{id}/withdraw", "withdraw-version", "Take a version out of its season"), r.withdraw)
-	web.Route(r.web, op(tag, auth.Submitter, "POST /versions/{id}/final", "choose-final", "Make a version the one that counts"), r.choose)
-	web.Route(r.web, op(tag, auth.Submitter, "DELETE /versions/{id}/final", "unchoose-final", "Let the newest version in play count again"), r.unchoose)
+	web.Route(r.web, op(tag, auth.Submitter, "POST /versions/{id}/withdraw", "withdraw-version", "Take a version out of its season"), r.asOwner(roster.Withdraw))
+	web.Route(r.web, op(tag, auth.Submitter, "POST /versions/{id}/final", "choose-final", "Make a version the one that counts"), r.asOwner(roster.Choose))
+	web.Route(r.web, op(tag, auth.Submitter, "DELETE /versions/{id}/final", "unchoose-final", "Let the newest version in play count again"), r.asOwner(roster.Unchoose))
 	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST /versions/{id}/disqualify", "disqualify-version", "Remove a version and void its matches"), r.disqualify)
 }
 
@@ -134,16 +134,11 @@ func (r *Routes) getOwnVersion(ctx context.Context, in *byID) (*route.JSON[clien
 	return answer, err
 }
 
-func (r *Routes) pageVersions(ctx context.Context, page client.Page, query func(before uuid.UUID, size int) ([]uuid.UUID, error)) (*route.JSON[client.VersionList], error) {
-	before, err := idCursor(page, uuid.Max)
+func (r *Routes) pageVersions(ctx context.Context, page client.Page, query idQuery) (*route.JSON[client.VersionList], error) {
+	ids, next, err := pageIDs(page, uuid.Max, query)
 	if err != nil {
 		return nil, err
 	}
-	ids, err := query(before, page.Limit+1)
-	if err != nil {
-		return nil, err
-	}
-	ids, next := cutPage(ids, page.Limit)
 	versions, err := r.versions(ctx, ids)
 	return route.Reply(client.VersionList{Versions: versions, NextCursor: next}, err)
 }
@@ -212,28 +207,15 @@ func (r *Routes) editVersion(ctx context.Context, v db.Version, change func(*sea
 	return route.Reply(r.version(ctx, v.ID))
 }
 
-func (r *Routes) withdraw(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
-	v, _, err := r.ownVersion(ctx, in.ID)
-	if err != nil {
-		return nil, err
+// asOwner makes a route of what only a version's owner may do to it.
+func (r *Routes) asOwner(act func(context.Context, *season.Tx, uuid.UUID) error) handler[byID, client.Version] {
+	return func(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
+		v, _, err := r.ownVersion(ctx, in.ID)
+		if err != nil {
+			return nil, err
+		}
+		return r.editVersion(ctx, v, func(t *season.Tx) error { return act(ctx, t, v.ID) })
 	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return roster.Withdraw(ctx, t, v.ID) })
-}
-
-func (r *Routes) choose(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
-	v, _, err := r.ownVersion(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return roster.Choose(ctx, t, v.ID) })
-}
-
-func (r *Routes) unchoose(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
-	v, _, err := r.ownVersion(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
-	return r.editVersion(ctx, v, func(t *season.Tx) error { return roster.Unchoose(ctx, t, v.ID) })
 }
 
 func (r *Routes) disqualify(ctx context.Context, in *struct {

@@ -1,9 +1,12 @@
 package season
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -70,3 +73,24 @@ func State(s Season, now time.Time) lifecycle.SeasonState {
 
 // HasPlace reports whether a version plays, waits to, or is chosen to.
 func HasPlace(v db.Version) bool { return v.Status.Entered() || v.Chosen }
+
+// Each takes the answer of a query, and calls do with each row until one fails.
+func Each[Row any](rows []Row, err error, do func(Row) error) error {
+	for i := 0; i < len(rows) && err == nil; i++ {
+		err = do(rows[i])
+	}
+	return err
+}
+
+// Rounds returns the round that runs in a season, if any, and those to come, soonest first.
+func Rounds(ctx context.Context, q *db.Queries, season uuid.UUID) (running *db.Round, scheduled []db.Round, err error) {
+	open, err := q.OpenRounds(ctx, season)
+	for _, round := range open {
+		if round.StartedAt != nil {
+			running = &round
+		} else {
+			scheduled = append(scheduled, round)
+		}
+	}
+	return running, scheduled, err
+}

@@ -1,6 +1,7 @@
 package season
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,6 +53,15 @@ func (s *Service) Edit(ctx context.Context, actor, id uuid.UUID, change func(*Tx
 		}
 		return s.within(ctx, conn, actor, row.Season, row.Now, change)
 	})
+}
+
+// EditFor is [Service.Edit] for a change that has a result.
+func EditFor[T any](ctx context.Context, s *Service, actor, id uuid.UUID, change func(*Tx) (T, error)) (result T, err error) {
+	err = s.Edit(ctx, actor, id, func(t *Tx) (err error) {
+		result, err = change(t)
+		return err
+	})
+	return result, err
 }
 
 // TryEdit is Edit, but does nothing if another holds the lock.
@@ -132,10 +142,7 @@ func (t *Tx) Rules() ladder.Rules { return t.Spec.Rules }
 
 // RowsPerOwner is how many rows of one table an owner may hold.
 func (t *Tx) RowsPerOwner() int {
-	if most := t.Rules().Standings.RankedPerUserMax; most > 0 {
-		return most
-	}
-	return math.MaxInt32
+	return cmp.Or(t.Rules().Standings.RankedPerUserMax, math.MaxInt32)
 }
 
 func (t *Tx) countTables(ctx context.Context) error {
@@ -175,4 +182,13 @@ func (t *Tx) RequireExtendable(ctx context.Context) error {
 // VersionsIn returns the season's versions that have one of the statuses, oldest first.
 func (t *Tx) VersionsIn(ctx context.Context, statuses ...lifecycle.VersionStatus) ([]db.Version, error) {
 	return t.DB.VersionsIn(ctx, t.ID, lifecycle.Texts(statuses))
+}
+
+// RunningFinals returns nil unless the finals are under way.
+func (t *Tx) RunningFinals(ctx context.Context) (*db.Round, error) {
+	running, _, err := Rounds(ctx, t.DB, t.ID)
+	if err != nil || running == nil || running.Kind != lifecycle.Finals {
+		return nil, err
+	}
+	return running, nil
 }

@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -92,13 +93,10 @@ func AddBaseline(ctx context.Context, t *season.Tx, name string, entry Entry, en
 // ToggleBaseline puts a baseline in or out of play, by its slug or its name.
 func ToggleBaseline(ctx context.Context, t *season.Tx, slug string, enabled bool) (db.Version, error) {
 	v, found, err := FindBaseline(ctx, t, slug)
-	if err == nil && !found {
-		err = refusal.Unknown("baseline")
+	if !found {
+		return v, cmp.Or(err, refusal.Unknown("baseline"))
 	}
-	if err == nil {
-		err = t.RequireLive()
-	}
-	if err != nil {
+	if err := t.RequireLive(); err != nil {
 		return v, err
 	}
 	switch {
@@ -128,9 +126,7 @@ func UploadBaseline(ctx context.Context, s *season.Service, in season.Season, ad
 	if err := Keep(ctx, s, admin.String(), entry); err != nil {
 		return v, err
 	}
-	err = s.Edit(ctx, admin, in.ID, func(t *season.Tx) (err error) {
-		v, err = AddBaseline(ctx, t, name, entry, enabled)
-		return err
+	return season.EditFor(ctx, s, admin, in.ID, func(t *season.Tx) (db.Version, error) {
+		return AddBaseline(ctx, t, name, entry, enabled)
 	})
-	return v, err
 }

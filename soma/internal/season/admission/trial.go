@@ -25,15 +25,8 @@ func ArrangeTrials(ctx context.Context, t *season.Tx) error {
 		return err
 	}
 	baselines, err := t.DB.ActiveBaselines(ctx, t.ID)
-	if err != nil {
-		return err
-	}
-	for _, candidate := range candidates {
-		if err := arrangeTrial(ctx, t, candidate, trialBoards(boards, len(baselines)), baselines); err != nil {
-			return err
-		}
-	}
-	return nil
+	boards = trialBoards(boards, len(baselines))
+	return season.Each(candidates, err, func(c db.AwaitingTrialRow) error { return arrangeTrial(ctx, t, c, boards, baselines) })
 }
 
 // trialBoards are those that the baselines can fill or, failing that, the smallest.
@@ -83,20 +76,15 @@ func arrangeTrial(ctx context.Context, t *season.Tx, candidate db.AwaitingTrialR
 
 // DecideTrials acts on the trials among matches that have just been rated.
 func DecideTrials(ctx context.Context, t *season.Tx, rated []db.FinishedMatchesRow) error {
-	for _, m := range rated {
-		if m.Kind != lifecycle.TrialMatch {
-			continue
-		}
-		if err := decideTrial(ctx, t, m.ID); err != nil {
-			return err
-		}
-	}
-	return nil
+	return season.Each(rated, nil, func(m db.FinishedMatchesRow) error { return decideTrial(ctx, t, m) })
 }
 
 // decideTrial promotes a candidate that did not forfeit, whatever its rank. Only then do others see its trial.
-func decideTrial(ctx context.Context, t *season.Tx, match uuid.UUID) error {
-	seat, err := t.DB.MatchSeat(ctx, match, 0)
+func decideTrial(ctx context.Context, t *season.Tx, m db.FinishedMatchesRow) error {
+	if m.Kind != lifecycle.TrialMatch {
+		return nil
+	}
+	seat, err := t.DB.MatchSeat(ctx, m.ID, 0)
 	if err != nil {
 		return err
 	}
@@ -107,7 +95,7 @@ func decideTrial(ctx context.Context, t *season.Tx, match uuid.UUID) error {
 	if seat.Forfeited {
 		return roster.Reject(ctx, t, v, "FORFEIT", "it forfeited its trial; the last strike was on "+seat.LastStrike)
 	}
-	if err := t.DB.ListMatch(ctx, match); err != nil {
+	if err := t.DB.ListMatch(ctx, m.ID); err != nil {
 		return err
 	}
 	return roster.Promote(ctx, t, v, seat.ThinkMS)

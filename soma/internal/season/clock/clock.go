@@ -45,7 +45,7 @@ func (c *Clock) Run(ctx context.Context) {
 		})
 	}
 	every(time.Second, "reaping", queue.Reap)
-	every(3*time.Second, "checking signatures", checkSignatures)
+	every(3*time.Second, "checking signatures", func(ctx context.Context, s *season.Service) error { return s.Shelf.Refresh(ctx) })
 	every(5*time.Second, "withdrawing retired models", roster.WithdrawRetired)
 	every(5*time.Second, "settling who stands", roster.SettleLineups)
 	every(5*time.Second, "expiring replays", expireReplays)
@@ -105,4 +105,13 @@ func sleep(ctx context.Context, pause time.Duration, wake <-chan struct{}) (woke
 	case <-time.After(pause):
 	}
 	return false
+}
+
+// expireReplays deletes the replays that have outlived their season's retention.
+func expireReplays(ctx context.Context, s *season.Service) error {
+	for {
+		if deleted, err := s.DB.ExpireReplays(ctx); err != nil || deleted == 0 {
+			return err
+		}
+	}
 }

@@ -2,6 +2,8 @@ package entrant
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,7 +51,7 @@ func CheckDoor(ctx context.Context, q *db.Queries, s season.Season, a Applicant)
 			"%s opens at %s", s.Slug, s.Spec.ShowTime(s.Spec.SubmissionsOpenAt))
 	case !a.At.Before(deadline):
 		return refusal.Conflict.New("season_not_open", "the deadline of %s was %s", s.Slug, s.Spec.ShowDeadline(deadline))
-	case s.Spec.Entry == "restricted" && !listed:
+	case restricted(s) && !listed:
 		return refusal.Conflict.New("not_a_participant", "only its participants may enter %s", s.Slug)
 	case len(s.Spec.Providers) == 0:
 		return nil
@@ -59,4 +61,71 @@ func CheckDoor(ctx context.Context, q *db.Queries, s season.Season, a Applicant)
 		return refusal.Conflict.New("provider_not_allowed", "%s takes accounts that sign in by: %s", s.Slug, strings.Join(s.Spec.Providers, ", "))
 	}
 	return err
+}
+
+// CheckQuotas refuses a submission that is over a quota. Earlier are the versions that count against it.
+func CheckQuotas(s season.Season, a Applicant, model uuid.UUID, earlier []db.Version) error {
+	var ofModel, inFlight int
+	for _, v := range earlier {
+		undecided := v.Status.Waiting()
+		if undecided && v.ModelID == model {
+			return refusal.Conflict.New("version_in_flight", "version %d of this model is still being judged", v.Number)
+		}
+		if undecided {
+			inFlight++
+		}
+		if v.ModelID == model {
+			ofModel++
+		}
+	}
+	rules := s.Spec.Rules.Entries
+	over := func(count, most int) bool { return most > 0 && count > most }
+	switch {
+	case over(inFlight+1, rules.InFlightMax):
+		return refusal.Conflict.New("too_many_in_flight", "an owner may have %s being judged at once", counted(rules.InFlightMax, "version"))
+	case over(ofModel+1, rules.VersionsMaxPerModel):
+		return refusal.Conflict.New("too_many_versions", "a model may have %s in this season", counted(rules.VersionsMaxPerModel, "version"))
+	case over(len(earlier)+1, rules.VersionsMaxPerUser):
+		return refusal.Conflict.New("too_many_versions", "an owner may submit %s in this season", counted(rules.VersionsMaxPerUser, "version"))
+	case len(earlier) == 0 || rules.CooldownS == 0:
+		return nil
+	}
+	if ready := earlier[len(earlier)-1].SubmittedAt.Add(time.Duration(rules.CooldownS) * time.Second); a.At.Before(ready) {
+		return refusal.Conflict.Until(ready, "cooling_down", "the next submission is taken from %s", s.Spec.ShowTime(ready))
+	}
+	return nil
+}
+
+// counted writes a number with its noun.
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// CheckRoom refuses a model that is disqualified, or one more than an owner may have.
+// A disqualified entry keeps its place in that count, or a new name would undo it.
+func CheckRoom(ctx context.Context, q *db.Queries, s season.Season, owner, model uuid.UUID, earlier []db.Version) error {
+	barred, err := q.DisqualifiedEntries(ctx, s.ID, owner)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(barred, model) {
+		return refusal.Conflict.New("disqualified", "this entry is disqualified from %s", s.Slug)
+	}
+	entered := map[uuid.UUID]bool{model: true}
+	for _, v := range earlier {
+		if v.OwnerID == owner && v.Status.Entered() {
+			entered[v.ModelID] = true
+		}
+	}
+	switch most := s.Spec.Rules.Entries.MaxPerUser; {
+	case most == 0:
+	case len(entered) > most:
+		return refusal.Conflict.New("entries_max", "an owner may have %s in this season; submit under a name in play, or withdraw one", counted(most, "model"))
+	case len(entered)+len(barred) > most:
+		return refusal.Conflict.New("entries_max", "an owner may have %s in this season, and a disqualified one still counts", counted(most, "model"))
+	}
+	return nil
 }

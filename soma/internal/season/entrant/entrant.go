@@ -73,10 +73,7 @@ func CheckOwner(ctx context.Context, q *db.Queries, s season.Season, a Applicant
 		return refusal.Conflict.New("stands_elsewhere", "you stand in %s with the team %s, and can enter only for it", s.Slug, sender.Owner)
 	}
 	members, err := q.TeamMembers(ctx, a.Owner)
-	for i := 0; i < len(members) && err == nil; i++ {
-		err = checkMember(ctx, q, s, s.Slug, a.Owner, Member(members[i]))
-	}
-	return err
+	return season.Each(members, err, func(m db.TeamMembersRow) error { return checkMember(ctx, q, s, s.Slug, a.Owner, Member(m)) })
 }
 
 // A Member is a person who is in a team, or would be.

@@ -18,52 +18,43 @@ import (
 // running season that it is in. The refusal names only seasons that whoever asks sees.
 func CheckJoining(ctx context.Context, conn pgx.Tx, team uuid.UUID, m Member, sees func(season uuid.UUID, visibility string) bool) error {
 	q := db.New(conn)
-	seasons, err := q.SeasonsOfTeam(ctx, team)
-	if err != nil {
-		return err
-	}
-	for _, row := range seasons {
-		s, err := season.Decode(row.Season, nil)
-		if err != nil {
-			return err
-		}
+	return eachSeasonOf(ctx, q, team, func(s season.Season, row db.SeasonsOfTeamRow) error {
 		name := "a season that the team is in"
-		if sees(row.Season.ID, row.Season.Visibility) {
-			name = row.Season.Slug
+		if sees(s.ID, s.Visibility) {
+			name = s.Slug
 		}
 		if row.Disqualified && !row.MadeIt {
 			return refusal.Conflict.New("disqualified", "the team is disqualified from %s, and so would be whoever joined it", name)
 		}
-		e, err := entrantOf(ctx, q, s.ID, m.ID)
+		// The organiser's team comes before one that the person chose.
+		if e, err := entrantOf(ctx, q, s.ID, m.ID); err != nil || row.MadeIt && e.takesPart && !e.Placed {
+			return err
+		}
+		return checkMember(ctx, q, s, name, team, m)
+	})
+}
+
+// eachSeasonOf checks each running season that a team is in.
+func eachSeasonOf(ctx context.Context, q *db.Queries, team uuid.UUID, check func(season.Season, db.SeasonsOfTeamRow) error) error {
+	rows, err := q.SeasonsOfTeam(ctx, team)
+	return season.Each(rows, err, func(row db.SeasonsOfTeamRow) error {
+		s, err := season.Decode(row.Season, nil)
 		if err != nil {
 			return err
 		}
-		if row.MadeIt && e.takesPart && !e.Placed {
-			continue // The organiser's team comes before one that the person chose.
-		}
-		if err := checkMember(ctx, q, s, name, team, m); err != nil {
-			return err
-		}
-	}
-	return nil
+		return check(s, row)
+	})
 }
 
 // Leaving is called before a member leaves a team of their own accord. It refuses
 // if a running season needs them to stay, and keeps their place in closed ones.
 func Leaving(ctx context.Context, conn pgx.Tx, team, user uuid.UUID) error {
 	q := db.New(conn)
-	seasons, err := q.SeasonsOfTeam(ctx, team)
+	err := eachSeasonOf(ctx, q, team, func(s season.Season, _ db.SeasonsOfTeamRow) error {
+		return checkLeaving(ctx, q, s, Applicant{User: user, Owner: team, At: time.Now()})
+	})
 	if err != nil {
 		return err
-	}
-	for _, row := range seasons {
-		s, err := season.Decode(row.Season, nil)
-		if err != nil {
-			return err
-		}
-		if err := checkLeaving(ctx, q, s, Applicant{User: user, Owner: team, At: time.Now()}); err != nil {
-			return err
-		}
 	}
 	return q.KeepPlacesInClosedSeasons(ctx, user, team)
 }

@@ -32,18 +32,12 @@ func Reap(ctx context.Context, s *season.Service) error {
 			return err
 		}
 		checks, err := q.StrandedChecks(ctx)
-		if err != nil {
-			return err
-		}
-		for _, check := range checks {
+		return season.Each(checks, err, func(check db.StrandedChecksRow) error {
 			job, err := checkJob(ctx, s, conn, check.ID, check.Kind, check.SubjectID)
 			if err != nil {
 				return err
 			}
-			if err := q.QueueCheck(ctx, check.ID, &job); err != nil {
-				return err
-			}
-		}
-		return nil
+			return q.QueueCheck(ctx, check.ID, &job)
+		})
 	})
 }

@@ -163,3 +163,50 @@ func saveAccounts(ctx context.Context, t *season.Tx, book *ladder.Ledger, thinkM
 	}
 	return t.DB.SaveRatings(ctx, p)
 }
+
+// logPage is how many lines of a log are in memory at once.
+const logPage = 10_000
+
+// foldLog folds the whole log from nothing, and writes the events of its lines from a place on.
+func foldLog(ctx context.Context, t *season.Tx, from int64) (*ladder.Ledger, error) {
+	voids, err := t.DB.Voids(ctx, t.ID)
+	if err != nil {
+		return nil, err
+	}
+	book := ladder.NewLedger(t.Rules().Rating, t.Solo, voids)
+	for read := int64(0); read < t.LogSeq; read += logPage {
+		rows, err := t.DB.Log(ctx, t.ID, read, read+logPage, logPage)
+		if err != nil {
+			return nil, err
+		}
+		var events []db.InsertEventsParams
+		for _, row := range rows {
+			before, after, err := book.Fold(seasonlog.Line{
+				Seq: row.Seq, Kind: row.Kind, MatchID: row.MatchID,
+				Versions: row.Versions, Ranks: row.Ranks, Scores: row.Scores, Numbers: row.Numbers,
+			})
+			if err != nil {
+				return nil, err
+			}
+			if row.Seq >= from {
+				events = appendEvents(events, row, before, after)
+			}
+		}
+		if _, err := t.DB.InsertEvents(ctx, events); err != nil {
+			return nil, err
+		}
+	}
+	return book, nil
+}
+
+// Refold recomputes every rating, and the events from a place in the log on.
+func Refold(ctx context.Context, t *season.Tx, from int64) error {
+	if err := t.DB.DeleteEventsFrom(ctx, t.ID, from); err != nil {
+		return err
+	}
+	book, err := foldLog(ctx, t, from)
+	if err != nil {
+		return err
+	}
+	return saveAccounts(ctx, t, book, nil)
+}

@@ -13,29 +13,22 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/season/queue"
 )
 
-// Recheck has the season's share of matches that have just been rated played again, trials aside.
+// Recheck has the season's share of matches that have just been rated played again,
+// trials aside, if there is a worker of another name.
 func Recheck(ctx context.Context, t *season.Tx, rated []db.FinishedMatchesRow) error {
-	for _, m := range rated {
+	return season.Each(rated, nil, func(m db.FinishedMatchesRow) error {
 		if m.Kind == lifecycle.TrialMatch || m.WorkerID == nil || t.Rand.Float64() >= t.Rules().Replays.RecheckShare {
-			continue
+			return nil
 		}
-		if err := secondPlay(ctx, t, m); err != nil {
+		if other, err := t.DB.OtherWorkerLives(ctx, *m.WorkerID); err != nil || !other {
 			return err
 		}
-	}
-	return nil
-}
-
-// secondPlay orders a match again, if there is a worker of another name.
-func secondPlay(ctx context.Context, t *season.Tx, m db.FinishedMatchesRow) error {
-	if other, err := t.DB.OtherWorkerLives(ctx, *m.WorkerID); err != nil || !other {
-		return err
-	}
-	plays, err := t.DB.Plays(ctx, m.ID)
-	if err != nil {
-		return err
-	}
-	return playAgain(ctx, t, m.ID, plays)
+		plays, err := t.DB.Plays(ctx, m.ID)
+		if err != nil {
+			return err
+		}
+		return playAgain(ctx, t, m.ID, plays)
+	})
 }
 
 // playAgain orders a match from a worker that has not played it.

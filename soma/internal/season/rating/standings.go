@@ -62,7 +62,7 @@ func finalPlaces(ctx context.Context, t *season.Tx, versions []uuid.UUID) (place
 	if err != nil {
 		return nil, false, err
 	}
-	book, err := foldLog(ctx, t, func(db.SeasonLog, []ladder.Account, []ladder.Account) {}, func() error { return nil })
+	book, err := foldLog(ctx, t, t.LogSeq+1)
 	if err != nil {
 		return nil, false, err
 	}

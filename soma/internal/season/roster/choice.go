@@ -84,24 +84,14 @@ func SeatChosen(ctx context.Context, t *season.Tx, regardless bool) error {
 		}
 	}
 	chosen, err := t.DB.ChosenToSeat(ctx, t.ID, regardless)
-	for i := 0; i < len(chosen) && err == nil; i++ {
-		err = seatAlone(ctx, t, chosen[i])
-	}
-	return err
+	return season.Each(chosen, err, func(v db.Version) error { return seatAlone(ctx, t, v) })
 }
 
 func seatAlone(ctx context.Context, t *season.Tx, v db.Version) error {
 	siblings, err := t.DB.VersionsOfOwner(ctx, v.OwnerID, t.ID)
-	if err != nil {
+	others := slices.DeleteFunc(siblings, func(s db.Version) bool { return s.Status != lifecycle.Active || s.ID == v.ID })
+	if err := season.Each(others, err, func(s db.Version) error { return supersede(ctx, t, s, v.ID) }); err != nil {
 		return err
-	}
-	for _, sibling := range siblings {
-		if sibling.Status != lifecycle.Active || sibling.ID == v.ID {
-			continue
-		}
-		if err := supersede(ctx, t, sibling, v.ID); err != nil {
-			return err
-		}
 	}
 	return Play(ctx, t, v, lifecycle.Seat, nil, 0)
 }

@@ -3,6 +3,7 @@ package roster
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -27,17 +28,15 @@ func SettleLineup(ctx context.Context, t *season.Tx) error {
 		return nil
 	}
 	rows, err := t.DB.VersionsOutOfPlace(ctx, t.ID)
-	for i := 0; i < len(rows) && err == nil; i++ {
-		switch v := rows[i].Version; {
-		case v.Status == lifecycle.Withdrawn:
-			err = comeBack(ctx, t, v)
-		case rows[i].StandsElsewhere:
-			err = setAside(ctx, t, v, codeStandsElsewhere, "those who sent it stand in this season with another entry or team")
-		default:
-			err = setAside(ctx, t, v, codeNotAParticipant, "no participant of this season stands for it")
+	return season.Each(rows, err, func(row db.VersionsOutOfPlaceRow) error {
+		switch {
+		case row.Version.Status == lifecycle.Withdrawn:
+			return comeBack(ctx, t, row.Version)
+		case row.StandsElsewhere:
+			return setAside(ctx, t, row.Version, codeStandsElsewhere, "those who sent it stand in this season with another entry or team")
 		}
-	}
-	return err
+		return setAside(ctx, t, row.Version, codeNotAParticipant, "no participant of this season stands for it")
+	})
 }
 
 func setAside(ctx context.Context, t *season.Tx, v db.Version, code, why string) error {
@@ -58,26 +57,26 @@ func comeBack(ctx context.Context, t *season.Tx, v db.Version) error {
 // those who were just taken off it.
 func FollowList(ctx context.Context, s *season.Service, actor, id uuid.UUID, removed ...uuid.UUID) error {
 	return s.Edit(ctx, actor, id, func(t *season.Tx) error {
-		err := SettleLineup(ctx, t)
-		for i := 0; i < len(removed) && err == nil && t.ClosedAt == nil; i++ {
-			err = dismiss(ctx, t, removed[i])
+		if t.ClosedAt != nil {
+			return nil
 		}
-		return err
+		return season.Each(removed, SettleLineup(ctx, t), func(user uuid.UUID) error { return dismiss(ctx, t, user) })
 	})
 }
 
 // dismiss sets aside what a removed participant still has in play.
 func dismiss(ctx context.Context, t *season.Tx, user uuid.UUID) error {
 	versions, err := t.DB.VersionsOfOwner(ctx, user, t.ID)
-	for i := 0; i < len(versions) && err == nil; i++ {
-		if season.HasPlace(versions[i]) {
-			err = setAside(ctx, t, versions[i], codeRemoved, "an admin removed its owner from this season")
-		}
-	}
-	return err
+	return season.Each(withPlace(versions), err, func(v db.Version) error {
+		return setAside(ctx, t, v, codeRemoved, "an admin removed its owner from this season")
+	})
 }
 
-// SettleLineups does the same for each running season that needs it, whatever changed.
+func withPlace(versions []db.Version) []db.Version {
+	return slices.DeleteFunc(versions, func(v db.Version) bool { return !season.HasPlace(v) })
+}
+
+// SettleLineups does [SettleLineup] for each running season that needs it, whatever changed.
 func SettleLineups(ctx context.Context, s *season.Service) error {
 	seasons, failures := season.DecodeAll(s.DB.LiveSeasons(ctx))
 	for _, live := range seasons {

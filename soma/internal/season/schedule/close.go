@@ -97,13 +97,11 @@ func dueToClose(ctx context.Context, t *season.Tx, scheduled []db.Round, content
 // fixField settles for good which versions stand, and brings the hidden boards out.
 func fixField(ctx context.Context, t *season.Tx) error {
 	undecided, err := t.VersionsIn(ctx, lifecycle.Testing, lifecycle.Verified)
+	err = season.Each(undecided, err, func(v db.Version) error {
+		return roster.Reject(ctx, t, v, seasonClosed, "the season closed before it was judged")
+	})
 	if err != nil {
 		return err
-	}
-	for _, v := range undecided {
-		if err := roster.Reject(ctx, t, v, seasonClosed, "the season closed before it was judged"); err != nil {
-			return err
-		}
 	}
 	if err := roster.SeatChosen(ctx, t, true); err != nil {
 		return err

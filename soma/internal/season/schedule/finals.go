@@ -7,8 +7,10 @@ import (
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/season/admission"
+	"github.com/rung-ladder/rung/soma/internal/season/queue"
 	"github.com/rung-ladder/rung/soma/internal/season/rating"
 )
 
@@ -27,7 +29,11 @@ func tendFinals(ctx context.Context, t *season.Tx, round *db.Round) error {
 		return err
 	}
 	if !t.Solo && tally.Planned == 0 && tally.OwedSeats > 0 {
-		if err := drawFinals(ctx, t, *round, boards); err != nil {
+		earlier, err := t.DB.RoundMatches(ctx, t.ID, round.Number, *round.StartedAt)
+		if err != nil {
+			return err
+		}
+		if _, err := drawAhead(ctx, t, boards, round.Games, earlier); err != nil {
 			return err
 		}
 		if tally, err = tallyOf(ctx, t, *round, boards); err != nil {
@@ -56,15 +62,6 @@ func matchesToSeat(seats int64, boards []db.BoardsInPlayRow) int64 {
 		matches += float64(seats) / float64(board.Players)
 	}
 	return int64(matches) / int64(max(len(boards), 1))
-}
-
-func drawFinals(ctx context.Context, t *season.Tx, round db.Round, boards []db.BoardsInPlayRow) error {
-	earlier, err := t.DB.RoundMatches(ctx, t.ID, round.Number, *round.StartedAt)
-	if err != nil {
-		return err
-	}
-	_, err = drawAhead(ctx, t, boards, round.Games, earlier)
-	return err
 }
 
 func saveFinals(ctx context.Context, t *season.Tx, round db.Round) error {
@@ -144,4 +141,74 @@ func finalsBeforeClose(ctx context.Context, t *season.Tx, scheduled []db.Round) 
 		SeasonID: t.ID, Kind: lifecycle.Finals, Games: t.Rules().Pairing.SoloSeeds * len(boards), StartsAt: t.Now,
 	})
 	return &round, err
+}
+
+// drawBatch is how many matches are planned at once. It bounds the time for which a draw holds the season's lock.
+const drawBatch = 2000
+
+// drawAhead plans matches that bring every version in play to so many games, evenly
+// over rivals, boards and seats. It returns how many it planned.
+func drawAhead(ctx context.Context, t *season.Tx, boards []db.BoardsInPlayRow, games int, earlier []db.RoundMatchesRow) (int, error) {
+	field, err := t.DB.Finalists(ctx, t.ID)
+	if err != nil {
+		return 0, err
+	}
+	var pool ladder.Pool
+	for _, v := range field {
+		finalist := ladder.Contender{ID: v.ID, Owner: v.OwnerID}
+		if v.Baseline { // It fills the seats that are left over.
+			finalist.Spare = 1
+		}
+		pool.Contenders = append(pool.Contenders, finalist)
+	}
+	for _, board := range boards {
+		pool.Boards = append(pool.Boards, ladder.Board{ID: board.ID, Seats: board.Players})
+	}
+	for _, m := range earlier {
+		pool.Recent = append(pool.Recent, ladder.Pairing{Board: m.BoardID, Seats: m.Versions})
+	}
+	bookings := bookingsOf(t, ladder.DrawFinals(pool, t.Rules(), games, drawBatch, t.Rand))
+	return len(bookings), queue.Plan(ctx, t, bookings)
+}
+
+// WelcomeBoard sees that a board which has just come into play gets matches,
+// even if every version has settled or the finals are drawn.
+func WelcomeBoard(ctx context.Context, t *season.Tx, board db.Board) error {
+	round, err := t.RunningFinals(ctx)
+	switch {
+	case err != nil || t.Solo: // Every solo version is owed each board anyway.
+		return err
+	case round != nil:
+		return queue.RedrawFinals(ctx, t)
+	}
+	return t.DB.SetAwaitsMatches(ctx, board.ID, t.MatchesPlayed > 0 && !board.Hidden)
+}
+
+// playLateBoard gives each version, on one board that came late, that board's share of a newcomer's first matches.
+func playLateBoard(ctx context.Context, t *season.Tx) error {
+	late, err := t.DB.LateBoards(ctx, t.ID)
+	if err != nil || len(late) == 0 {
+		return err
+	}
+	boards, err := t.DB.BoardsInPlay(ctx, t.ID)
+	if err != nil {
+		return err
+	}
+	games := max(t.Rules().Pairing.Burst/len(boards), 1)
+	for _, board := range late {
+		switch planned, err := drawAhead(ctx, t, []db.BoardsInPlayRow{db.BoardsInPlayRow(board)}, games, nil); {
+		case err != nil:
+			return err
+		case planned > 0:
+			return t.DB.SetAwaitsMatches(ctx, board.ID, false)
+		}
+	}
+	return nil
+}
+
+func bookingsOf(t *season.Tx, pairings []ladder.Pairing) (bookings []queue.Booking) {
+	for _, pairing := range pairings {
+		bookings = append(bookings, queue.Booking{Board: pairing.Board, Versions: pairing.Seats, Seeds: queue.RandomSeeds(t)})
+	}
+	return bookings
 }

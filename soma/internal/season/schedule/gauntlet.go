@@ -166,8 +166,5 @@ func gauntletBaselines(ctx context.Context, t *season.Tx, names []string) ([]uui
 // freezeGauntlets writes the tallies of those whose last match has ended. Nothing changes them afterwards.
 func freezeGauntlets(ctx context.Context, t *season.Tx) error {
 	done, err := t.DB.FreezeGauntlets(ctx, t.ID)
-	for i := 0; i < len(done) && err == nil; i++ {
-		err = t.DB.TallyGauntlet(ctx, done[i])
-	}
-	return err
+	return season.Each(done, err, func(id uuid.UUID) error { return t.DB.TallyGauntlet(ctx, id) })
 }

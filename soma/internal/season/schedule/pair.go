@@ -1,3 +1,5 @@
+// Package schedule decides who meets whom and when: on the open ladder, in rounds,
+// finals and gauntlets. It also closes a season.
 package schedule
 
 import (
@@ -79,7 +81,7 @@ func pairRivals(ctx context.Context, t *season.Tx, q backlog, boards []db.Boards
 	if err != nil {
 		return nil, err
 	}
-	d := newDemand(t.Spec, running, q)
+	d := demand{backlog: q, rules: t.Rules(), round: running}
 	bookings, err := pairFor(ctx, t, d, field, boards, q.room)
 	if idle := idleSlots(t, q); err == nil && len(bookings) == 0 && idle > 0 {
 		d.fill = t.Spec.Fill.Games

@@ -15,7 +15,7 @@ func TestPairingIsNotToldHiddenRatings(t *testing.T) {
 	for visibility, told := range map[string]bool{"live": true, "hidden_until_close": false} {
 		tx := &season.Tx{Season: season.Season{Spec: ladder.DefaultSeason()}}
 		tx.Spec.Rules.Standings.Visibility = visibility
-		contenders := poolOf(tx, newDemand(tx.Spec, nil, backlog{}), field, nil, nil).Contenders
+		contenders := poolOf(tx, demand{rules: tx.Rules()}, field, nil, nil).Contenders
 		if differ := contenders[0].Account != contenders[1].Account; differ != told {
 			t.Errorf("%s: pairing sees %+v", visibility, contenders)
 		}

@@ -71,6 +71,29 @@ func CancelRound(ctx context.Context, t *season.Tx, number int) (db.Round, error
 	return cancelled[0], t.Audit(ctx, "round.cancel", strconv.Itoa(number), nil)
 }
 
+// Review does what falls due with time: it ends gauntlets, seats chosen versions, starts rounds and draws ahead.
+func Review(ctx context.Context, t *season.Tx) error {
+	if err := freezeGauntlets(ctx, t); err != nil || t.ClosedAt != nil {
+		return err
+	}
+	if season.State(t.Season, t.Now) == lifecycle.SeasonSettling {
+		if err := roster.SeatChosen(ctx, t, false); err != nil {
+			return err
+		}
+	}
+	if err := turnRounds(ctx, t); err != nil {
+		return err
+	}
+	round, err := t.RunningFinals(ctx)
+	switch {
+	case err != nil:
+		return err
+	case round != nil:
+		return tendFinals(ctx, t, round)
+	}
+	return playLateBoard(ctx, t)
+}
+
 // turnRounds starts the round that is due, and plans the rules' next one.
 func turnRounds(ctx context.Context, t *season.Tx) error {
 	running, scheduled, err := season.Rounds(ctx, t.DB, t.ID)

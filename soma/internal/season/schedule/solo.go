@@ -18,7 +18,7 @@ func pairSolo(ctx context.Context, t *season.Tx, q backlog, boards []db.BoardsIn
 	if err != nil {
 		return nil, err
 	}
-	d := newDemand(t.Spec, nil, q)
+	d := demand{backlog: q, rules: t.Rules()}
 	perBoard := t.Rules().Pairing.SoloSeeds
 	var bookings []queue.Booking
 	for _, r := range field {

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,10 +15,14 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/queue"
 	"github.com/rung-ladder/rung/soma/internal/season/rating"
 )
 
@@ -85,7 +90,8 @@ func takeFile(ctx context.Context, t *season.Tx, spec ladder.Season, knowing boo
 		edited := auditlog.Changes(last, spec)
 		for _, change := range auditlog.Changes(t.Spec, spec) {
 			if !slices.ContainsFunc(edited, func(e auditlog.Change) bool { return e.Field == change.Field }) {
-				undone = append(undone, fmt.Sprintf("%s from %s back to %s", change.Field, shown(change.From), shown(change.To)))
+				from, to := cmp.Or(change.From, "nothing"), cmp.Or(change.To, "nothing")
+				undone = append(undone, fmt.Sprintf("%s from %v back to %v", change.Field, from, to))
 			}
 		}
 	}
@@ -98,13 +104,6 @@ func takeFile(ctx context.Context, t *season.Tx, spec ladder.Season, knowing boo
 		return err
 	}
 	return t.DB.SaveSeasonFile(ctx, t.ID, stored)
-}
-
-func shown(value any) string {
-	if value == nil {
-		return "nothing"
-	}
-	return fmt.Sprint(value)
 }
 
 func frozen(key, why string) error { return refusal.Conflict.New("season_frozen", "%s: %s", key, why) }
@@ -149,4 +148,41 @@ func adjustTo(ctx context.Context, t *season.Tx, old ladder.Season) error {
 		return nil
 	}
 	return rating.Refold(ctx, t, 1)
+}
+
+// PatchEngine moves the season to another engine of its game, which checks the boards in play anew.
+func PatchEngine(ctx context.Context, t *season.Tx, patch client.EnginePatch) error {
+	if err := t.RequireLive(); err != nil {
+		return err
+	}
+	engine, err := t.DB.AcceptedCartridge(ctx, patch.EngineDigest)
+	if err != nil {
+		return store.OrUnknown(err, "cartridge")
+	}
+	if engine.Game != t.Game {
+		return refusal.Conflict.New("engine_mismatch", "that engine is of %s, not of %s", engine.Game, t.Game)
+	}
+	previous := t.EngineDigest
+	t.EngineDigest = patch.EngineDigest
+	if err := queue.Cancel(ctx, t, queue.Cancellation{Reason: "ENGINE_RETIRED", Statuses: queue.Unrated, Kinds: queue.EveryKind}); err != nil {
+		return err
+	}
+	boards, err := t.DB.Boards(ctx, false, t.ID)
+	boards = slices.DeleteFunc(boards, func(b db.BoardsRow) bool { return !b.Enabled && b.Status != lifecycle.Checking })
+	if err := season.Each(boards, err, func(b db.BoardsRow) error { return queue.OrderBoardCheck(ctx, t, b.ID) }); err != nil {
+		return err
+	}
+	count := 0
+	if patch.Void {
+		matches, err := t.DB.MatchesOfOtherEngines(ctx, t.ID, t.EngineDigest)
+		if err != nil {
+			return err
+		}
+		if count, err = rating.Void(ctx, t, matches, patch.Reason); err != nil {
+			return err
+		}
+	}
+	return t.Audit(ctx, "season.patch_engine", t.EngineDigest, map[string]any{
+		"changes": []auditlog.Change{{Field: "engine", From: previous, To: t.EngineDigest}}, "voided": count, "reason": patch.Reason,
+	})
 }

@@ -29,15 +29,7 @@ func startOver(ctx context.Context, t *season.Tx) error {
 		return err
 	}
 	baselines, err := t.DB.Baselines(ctx, t.ID)
-	if err != nil {
-		return err
-	}
-	for _, row := range baselines {
-		if err := readmit(ctx, t, row.Version); err != nil {
-			return err
-		}
-	}
-	return nil
+	return season.Each(baselines, err, func(row db.BaselinesRow) error { return readmit(ctx, t, row.Version) })
 }
 
 func readmit(ctx context.Context, t *season.Tx, v db.Version) error {

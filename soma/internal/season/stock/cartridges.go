@@ -39,7 +39,9 @@ func UploadCartridge(ctx context.Context, s *season.Service, actor uuid.UUID, ar
 		if head, err = model.CompileHead(known.Terms.Head); err != nil {
 			return db.Cartridge{}, err
 		}
-		return storeCartridge(ctx, s, actor, archive, bundle.WithHead(head), acceptAtOnce(ctx))
+		return storeCartridge(ctx, s, actor, archive, bundle.WithHead(head), func(conn pgx.Tx, row db.Cartridge) error {
+			return accept(ctx, db.New(conn), row)
+		})
 	}
 	if head != nil {
 		bundle = bundle.WithHead(head)
@@ -63,10 +65,6 @@ func sameFiles(ctx context.Context, s *season.Service, bundle *cartridge.Bundle)
 	}
 	stored, damaged := cartridge.ReadArchive(archive)
 	return known, damaged == nil && stored.FilesDigest() == bundle.FilesDigest(), err
-}
-
-func acceptAtOnce(ctx context.Context) func(pgx.Tx, db.Cartridge) error {
-	return func(conn pgx.Tx, row db.Cartridge) error { return accept(ctx, db.New(conn), row) }
 }
 
 // InstallCartridge accepts a signed bundle that was tested with this binary,
@@ -132,15 +130,7 @@ func JudgeCartridges(ctx context.Context, s *season.Service) error {
 	return pgx.BeginFunc(ctx, s.Pool, func(conn pgx.Tx) error {
 		q := db.New(conn)
 		checks, err := q.TakeReports(ctx, nil)
-		if err != nil {
-			return err
-		}
-		for _, check := range checks {
-			if err := judgeCartridge(ctx, q, check); err != nil {
-				return err
-			}
-		}
-		return nil
+		return season.Each(checks, err, func(check db.Check) error { return judgeCartridge(ctx, q, check) })
 	})
 }
 
