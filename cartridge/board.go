@@ -94,8 +94,7 @@ func (g *Game) CheckBoard(ctx context.Context, board Board) error {
 
 // asRefusal makes a refusal of a guest's complaint about its input.
 func asRefusal(err error) error {
-	var failure *sandbox.Error
-	if errors.As(err, &failure) && failure.Refused() {
+	if failure, ok := errors.AsType[*sandbox.Error](err); ok && failure.Refused() {
 		return &refusal.Error{Code: failure.Code, Detail: failure.Message}
 	}
 	return err

@@ -91,17 +91,14 @@ func Read(fsys fs.FS) (*Bundle, error) {
 	if _, err := fs.Stat(fsys, manifestFile); err != nil {
 		return nil, refuse(codeBundle, "there is no %s; a bundle is what `rung cartridge build` writes", manifestFile)
 	}
-	files, err := fileset.Read(fsys)
-	if err != nil {
-		return nil, refuse(codeBundle, "%v", err)
-	}
-	return New(files)
+	return fromFiles(fileset.Read(fsys))
 }
 
 // ReadArchive reads a .tar.gz, which may come from anyone. It fails with a
 // refusal.
-func ReadArchive(archive []byte) (*Bundle, error) {
-	files, err := fileset.Unarchive(archive)
+func ReadArchive(archive []byte) (*Bundle, error) { return fromFiles(fileset.Unarchive(archive)) }
+
+func fromFiles(files fileset.Set, err error) (*Bundle, error) {
 	if err != nil {
 		return nil, refuse(codeBundle, "%v", err)
 	}

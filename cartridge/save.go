@@ -18,20 +18,27 @@ func (b *Bundle) Save(name string) error {
 	if err != nil {
 		return err
 	}
-	if lower := strings.ToLower(name); strings.HasSuffix(lower, ".tar.gz") || strings.HasSuffix(lower, ".tgz") {
-		archive, err := b.Archive()
-		if err != nil {
-			return err
-		}
-		return writeWhole(name, archive)
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
 	}
-
-	scratch, err := scratchBeside(name)
+	scratch, err := os.MkdirTemp(filepath.Dir(name), ".bundle-") // From here a rename to name is atomic.
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
 	fresh := filepath.Join(scratch, "new")
+
+	if lower := strings.ToLower(name); strings.HasSuffix(lower, ".tar.gz") || strings.HasSuffix(lower, ".tgz") {
+		archive, err := b.Archive()
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(fresh, archive, 0o644); err != nil {
+			return err
+		}
+		return os.Rename(fresh, name)
+	}
+
 	if err := b.files.Write(fresh); err != nil {
 		return err
 	}
@@ -42,28 +49,6 @@ func (b *Bundle) Save(name string) error {
 		return err
 	}
 	return os.Rename(fresh, name)
-}
-
-// writeWhole leaves either the old file or all of the new one.
-func writeWhole(name string, data []byte) error {
-	scratch, err := scratchBeside(name)
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	fresh := filepath.Join(scratch, "new")
-	if err := os.WriteFile(fresh, data, 0o644); err != nil {
-		return err
-	}
-	return os.Rename(fresh, name)
-}
-
-// scratchBeside makes a folder from which a rename to name is atomic.
-func scratchBeside(name string) (string, error) {
-	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-		return "", err
-	}
-	return os.MkdirTemp(filepath.Dir(name), ".bundle-")
 }
 
 // checkReplaceable lets through a missing or empty folder, and one that has a

@@ -36,19 +36,13 @@ func (w Wave) Size() int { return len(w.state) }
 // requests are reused, since copies of the state would be a third of a turn's garbage.
 var requests = sync.Pool{New: func() any { return new([]byte) }}
 
-// request returns a call's input, which lasts until done: the state, and then
-// members, each with a comma before it.
-func (w Wave) request(members []byte) (input []byte, done func()) {
-	kept := requests.Get().(*[]byte)
-	input = append(append((*kept)[:0], `{"wave_state":`...), w.state...)
-	*kept = append(append(input, members...), '}')
-	return *kept, func() { requests.Put(kept) }
-}
-
+// callOn sends a wave's state, and then members, each with a comma before it.
 func (g *Game) callOn(ctx context.Context, label string, wave Wave, members []byte) ([]byte, error) {
-	input, done := wave.request(members)
-	defer done()
-	return g.Call(ctx, label, input)
+	kept := requests.Get().(*[]byte)
+	defer requests.Put(kept)
+	input := append(append((*kept)[:0], `{"wave_state":`...), wave.state...)
+	*kept = append(append(input, members...), '}')
+	return g.Call(ctx, label, *kept)
 }
 
 // A View is what one seat of a live match sees.

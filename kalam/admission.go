@@ -59,7 +59,7 @@ func measureWith(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bund
 	} else {
 		err = m.model(ctx, box.Config().Kernel, game.Manifest.Limits.Boards, files)
 	}
-	if refused, ok := errors.AsType[*refusal.Error](asRefusal(err)); ok {
+	if refused, ok := refusal.As(asRefusal(err)); ok {
 		m.Failure, err = refused, nil
 	}
 	if m.Kind == entry.KindModel {
@@ -103,7 +103,7 @@ func (m *measuring) eachCase(ctx context.Context, try func(view []byte) (action 
 				err = &refusal.Error{Code: "ACTION_INVALID", Detail: quoted(bad.Error(), action)}
 			}
 		}
-		if refused, ok := errors.AsType[*refusal.Error](asRefusal(err)); ok {
+		if refused, ok := refusal.As(asRefusal(err)); ok {
 			return &refusal.Error{Code: refused.Code, Detail: fmt.Sprintf("case %d: %s", i, refused.Detail)}
 		}
 		if err != nil {

@@ -46,24 +46,20 @@ func (s *Shelf) lendEntry(ctx context.Context, memory *budget.Memory, digests en
 		if err != nil {
 			return nil, 0, err
 		}
-		return s.loadEntry(ctx, memory, files)
+		free, err := memory.Burst(ctx, footprint.Loading(files))
+		if err != nil {
+			return nil, 0, err
+		}
+		defer free()
+		c, err := compile(ctx, s.box, files)
+		if err != nil {
+			return nil, 0, err
+		}
+		s.footprints.Add(c.digests, c.footprint)
+		return c, entryOverhead + c.footprint.Bulk(), nil
 	})
 	if err != nil {
 		return nil, nil, err
 	}
 	return &loadedEntry{compiled: c, memory: memory, bufferBytes: s.bufferBytes, patience: 1}, release, nil
-}
-
-func (s *Shelf) loadEntry(ctx context.Context, memory *budget.Memory, files entry.Files) (_ *compiled, weight int, _ error) {
-	release, err := memory.Burst(ctx, footprint.Loading(files))
-	if err != nil {
-		return nil, 0, err
-	}
-	defer release()
-	c, err := compile(ctx, s.box, files)
-	if err != nil {
-		return nil, 0, err
-	}
-	s.footprints.Add(c.digests, c.footprint)
-	return c, entryOverhead + c.footprint.Bulk(), nil
 }

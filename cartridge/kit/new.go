@@ -12,6 +12,7 @@ import (
 	"text/template"
 
 	"github.com/rung-ladder/rung/cartridge/guest"
+	"github.com/rung-ladder/rung/cartridge/internal/fileset"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -51,7 +52,7 @@ func New(dir, language string) error {
 		return err
 	}
 
-	files := map[string][]byte{}
+	files := fileset.Set{}
 	values := map[string]any{
 		"Slug": slug,
 		"Name": strings.ToUpper(slug[:1]) + strings.ReplaceAll(slug[1:], "-", " "),
@@ -69,17 +70,11 @@ func New(dir, language string) error {
 	if err != nil {
 		return err
 	}
-	for name, data := range files {
-		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, data, 0o666)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return files.Write(dir)
 }
 
 // fillIn adds a folder's files. Those named *.tmpl are templates.
-func fillIn(files map[string][]byte, folder string, values any) error {
+func fillIn(files fileset.Set, folder string, values any) error {
 	return fs.WalkDir(starters, folder, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -96,7 +91,7 @@ func fillIn(files map[string][]byte, folder string, values any) error {
 	})
 }
 
-func copyGuest(files map[string][]byte) error {
+func copyGuest(files fileset.Set) error {
 	entries, err := guest.Source.ReadDir(".")
 	for _, entry := range entries {
 		if name := entry.Name(); err == nil && name != "source.go" && !strings.HasSuffix(name, "_test.go") {

@@ -15,6 +15,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
+	"github.com/rung-ladder/rung/cartridge/internal/present"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/rawjson"
@@ -128,4 +129,12 @@ func Bundle(ctx context.Context, engine []byte, slug string, doc *arcade.Documen
 		}
 	}
 	return cartridge.New(files)
+}
+
+// Page compiles a document's presentation into one HTML page, and returns it
+// with the Content-Security-Policy that it carries. The page is the author's
+// code: show it only in a frame that is sandboxed without allow-same-origin.
+func Page(doc *arcade.Document) (page []byte, policy string, err error) {
+	page, err = present.Compile(doc)
+	return page, present.Policy(doc), err
 }

@@ -23,11 +23,7 @@ func (w *Worker) workCheck(ctx context.Context, job *river.Job[store.CheckJob]) 
 	if err != nil {
 		return err
 	}
-	return c.work(job.Queue, input, func(ctx context.Context, input []byte) error {
-		var check store.Check
-		if err := json.Unmarshal(input, &check); err != nil {
-			return err
-		}
+	return work(c, job.Queue, input, func(ctx context.Context, check store.Check) error {
 		report, err := c.measure(ctx, check)
 		if err != nil {
 			return err

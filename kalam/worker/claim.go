@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -66,7 +67,7 @@ func (w *Worker) leaseMS() int { return int(w.lease().Milliseconds()) }
 
 // work takes the database's answer to a claim and, if it was granted, runs do on
 // its input under the lease. It returns when the job's slot in its queue is free.
-func (c *claim) work(queue, input string, do func(context.Context, []byte) error) error {
+func work[Task any](c *claim, queue, input string, do func(context.Context, Task) error) error {
 	switch input {
 	case "":
 		return nil
@@ -74,26 +75,34 @@ func (c *claim) work(queue, input string, do func(context.Context, []byte) error
 		// A fixed pause would end in step with this worker's polls, so that it took the job again ahead of the others.
 		return river.JobSnooze(pollEvery + rand.N(pollEvery))
 	}
-	if queue == store.QueueMatches {
-		return c.holdInSlot([]byte(input), do)
+	run := func(ctx context.Context) error {
+		var task Task
+		if err := json.Unmarshal([]byte(input), &task); err != nil {
+			return err
+		}
+		return do(ctx, task)
 	}
-	c.hold([]byte(input), do)
+	if queue == store.QueueMatches {
+		c.holdInSlot(run)
+	} else {
+		c.hold(run)
+	}
 	return nil
 }
 
 // holdInSlot is hold, but returns early if the match is long and finds a place
 // aside. The row is the record, so it plays on without its job.
-func (c *claim) holdInSlot(input []byte, do func(context.Context, []byte) error) error {
+func (c *claim) holdInSlot(do func(context.Context) error) {
 	c.share = c.cores.join()
 	done := make(chan struct{})
 	c.shift.work.Go(func() {
 		defer close(done)
-		c.hold(input, do)
+		c.hold(do)
 	})
 	select {
 	case <-done:
 		c.share.leave()
-		return nil
+		return
 	case <-time.After(longAfter):
 	}
 	c.share.lengthen()
@@ -108,18 +117,17 @@ func (c *claim) holdInSlot(input []byte, do func(context.Context, []byte) error)
 			<-c.cores.aside
 		})
 	}
-	return nil
 }
 
 // hold runs do under the lease, and hands the work back if it fails.
-func (c *claim) hold(input []byte, do func(context.Context, []byte) error) {
+func (c *claim) hold(do func(context.Context) error) {
 	held, lose := context.WithCancelCause(c.shift.ctx)
 	renewing := make(chan struct{})
 	go func() {
 		defer close(renewing)
 		c.renew(held, lose)
 	}()
-	err := guarded(func() error { return do(held, input) })
+	err := guarded(func() error { return do(held) })
 	lose(nil)
 	<-renewing
 
@@ -195,7 +203,7 @@ func (c *claim) release(fault string, cause error) {
 	params := db.ReleaseClaimParams{ID: c.id, Token: c.token, Fault: fault, Final: fault == store.FaultCartridge}
 	if cause != nil {
 		c.log.Warn("work is handed back", "id", c.id, "fault", fault, "cause", cause)
-		c.metrics.faults.WithLabelValues(fault).Inc()
+		c.faults.WithLabelValues(fault).Inc()
 		line, _, _ := strings.Cut(cause.Error(), "\n")
 		params.Detail = store.Text(line)
 	}

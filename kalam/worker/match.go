@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/google/uuid"
 	"github.com/klauspost/compress/gzip"
 	"github.com/riverqueue/river"
 
+	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/playlog"
@@ -23,11 +25,7 @@ func (w *Worker) workMatch(ctx context.Context, job *river.Job[store.MatchJob]) 
 	if err != nil {
 		return err
 	}
-	return c.work(job.Queue, input, func(ctx context.Context, input []byte) error {
-		var assignment store.Assignment
-		if err := json.Unmarshal(input, &assignment); err != nil {
-			return err
-		}
+	return work(c, job.Queue, input, func(ctx context.Context, assignment store.Assignment) error {
 		outcome, err := c.play(ctx, assignment, false)
 		c.charge(ctx)
 		if err != nil {
@@ -75,8 +73,8 @@ func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outc
 	defer release()
 	outcome, err = kalam.Play(ctx, game, match)
 	if err == nil {
-		c.metrics.matches.Inc()
-		c.metrics.playing.Add(outcome.Timings.Total().Seconds())
+		c.matches.Inc()
+		c.playing.Add(outcome.Timings.Total().Seconds())
 	}
 	return outcome, err
 }
@@ -149,4 +147,22 @@ func compress(data []byte) []byte {
 	_, _ = zip.Write(data) // A buffer takes everything.
 	_ = zip.Close()
 	return out.Bytes()
+}
+
+// boardsKept bounds the cache of boards, which never change once uploaded.
+const boardsKept = 128
+
+func (w *Worker) board(ctx context.Context, id uuid.UUID) (cartridge.Board, error) {
+	if board, ok := w.boards.Get(id); ok {
+		return board, nil
+	}
+	body, err := w.db.BoardBody(ctx, id)
+	if err != nil {
+		return cartridge.Board{}, err
+	}
+	board, err := cartridge.ParseBoard("board", body)
+	if err == nil {
+		w.boards.Add(id, board)
+	}
+	return board, err
 }

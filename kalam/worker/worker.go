@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
@@ -60,7 +61,9 @@ type Worker struct {
 	reports *lru.Cache[string, measure.Report]
 	queue   *river.Client[pgx.Tx]
 	log     *slog.Logger
-	metrics *metrics
+
+	matches, playing prometheus.Counter
+	faults           *prometheus.CounterVec
 }
 
 // New returns a worker on a database that a server has set up. It registers its
@@ -73,8 +76,9 @@ func New(config config.Worker, pool *pgxpool.Pool, box *sandbox.Sandbox, memory 
 	w := &Worker{
 		config: config, id: uuid.New(), pool: pool, db: db.New(pool), blobs: blobs.New(pool), box: box, memory: memory, cores: newCores(config.Slots),
 		shelf: kalam.NewShelf(pool, box, log, config.EntryCacheBytes, footprint.AmpleBuffers),
-		log:   log, metrics: newMetrics(metrics, config.Slots),
+		log:   log,
 	}
+	w.count(promauto.With(metrics))
 	w.boards, _ = lru.New[uuid.UUID, cartridge.Board](boardsKept) // It fails only for a size below 1.
 	w.reports, _ = lru.New[string, measure.Report](reportsKept)
 
@@ -100,6 +104,13 @@ func New(config config.Worker, pool *pgxpool.Pool, box *sandbox.Sandbox, memory 
 		Logger:            slog.New(warningsOnly{log.Handler()}),
 	})
 	return w, err
+}
+
+func (w *Worker) count(with promauto.Factory) {
+	with.NewGauge(prometheus.GaugeOpts{Name: "rung_worker_slots", Help: "Matches that this worker can play at once."}).Set(float64(w.config.Slots))
+	w.matches = with.NewCounter(prometheus.CounterOpts{Name: "rung_worker_matches_total", Help: "Matches played to their end."})
+	w.playing = with.NewCounter(prometheus.CounterOpts{Name: "rung_worker_playing_seconds_total", Help: "Time spent in those matches, over all slots."})
+	w.faults = with.NewCounterVec(prometheus.CounterOpts{Name: "rung_worker_faults_total", Help: "Work handed back, by the fault."}, []string{"fault"})
 }
 
 // Run works until ctx ends, then drains. While the worker is sidelined it takes nothing.

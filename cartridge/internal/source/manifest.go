@@ -29,17 +29,13 @@ func (s *Source) Manifests() (fileset.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	type limits struct {
-		MaxTurns *int                 `json:"max_turns,omitempty"`
-		TurnMS   *int                 `json:"turn_ms,omitempty"`
-		Boards   manifest.BoardLimits `json:"boards"`
-	}
+	s.Limits.Boards = span(listings)
 	files["cartridge.json"], err = indented(struct {
 		Game      string `json:"game"`
 		Name      string `json:"name,omitempty"`
 		Version   string `json:"version"`
 		ABI       int    `json:"abi"`
-		Limits    limits `json:"limits"`
+		Limits    any    `json:"limits"`
 		Budgets   any    `json:"budgets"`
 		Symmetric *bool  `json:"symmetric,omitempty"`
 		Head      any    `json:"head,omitempty"`
@@ -47,7 +43,7 @@ func (s *Source) Manifests() (fileset.Set, error) {
 		About     any    `json:"about"`
 		Schemas   any    `json:"schemas"`
 	}{
-		s.Game, s.Name, s.Version, 1, limits{s.Limits.MaxTurns, s.Limits.TurnMS, span(listings)},
+		s.Game, s.Name, s.Version, 1, s.Limits,
 		s.Budgets, s.Symmetric, s.Head.Value, listings, s.About, schemas,
 	})
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
@@ -37,6 +38,8 @@ type Source struct {
 	Limits struct {
 		MaxTurns *int `toml:"max_turns" json:"max_turns,omitempty"`
 		TurnMS   *int `toml:"turn_ms" json:"turn_ms,omitempty"`
+		// Boards is derived from the boards.
+		Boards manifest.BoardLimits `toml:"-" json:"boards"`
 	} `toml:"limits"`
 	Budgets struct {
 		AdapterOpsMax *int `toml:"adapter_ops_max" json:"adapter_ops_max,omitempty"`

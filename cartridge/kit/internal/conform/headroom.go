@@ -27,11 +27,7 @@ func (s *suite) headroom() (string, error) {
 	boards := s.boardsBySize()
 	var worst gauge
 	for _, board := range []cartridge.Board{boards[0], boards[len(boards)-1]} {
-		m := &match{
-			Opening:  cartridge.Opening{Board: board, Seed: 2},
-			maxTurns: min(headroomTurns, s.game.Manifest.Limits.MaxTurns),
-			silent:   !s.canChoose(),
-		}
+		m := s.newMatch(board, 2, headroomTurns)
 		err := s.record(m, func(t turn) {
 			s.weigh(&worst, len(m.turns), m.opened, t.observed, t.stepped, t.finished)
 			m.turns = append(m.turns, turn{delta: t.delta})

@@ -55,11 +55,7 @@ func extend(value, ends, before, item, after string, size int) []byte {
 func (s *suite) largeActions() (string, error) {
 	boards, size, turns := s.boardsBySize(), s.game.Terms().MaxActionBytes, 0
 	for i, board := range []cartridge.Board{boards[0], boards[len(boards)-1]} {
-		m := &match{
-			Opening:  cartridge.Opening{Board: board, Seed: 3},
-			maxTurns: min([]int{headroomTurns, recordedTurns}[i], s.game.Manifest.Limits.MaxTurns),
-			silent:   !s.canChoose(),
-		}
+		m := s.newMatch(board, 3, []int{headroomTurns, recordedTurns}[i])
 		var failed error
 		played := 0
 		err := s.record(m, func(t turn) {

@@ -23,6 +23,12 @@ type match struct {
 	last   position
 }
 
+// newMatch is one of random play, or of silence if the game gives no choices.
+func (s *suite) newMatch(board cartridge.Board, seed uint64, mostTurns int) *match {
+	opening := cartridge.Opening{Board: board, Seed: seed}
+	return &match{Opening: opening, maxTurns: min(mostTurns, s.game.Manifest.Limits.MaxTurns), silent: !s.canChoose()}
+}
+
 // position is a state and what finish says of it.
 type position struct {
 	state    string

@@ -23,20 +23,17 @@ const (
 )
 
 func (s *suite) play() (string, error) {
-	turns := 0
-	for i, board := range s.sampleBoards() {
-		matches := []*match{{Opening: cartridge.Opening{Board: board, Seed: wideSeed}}}
-		if i == 0 {
-			first := cartridge.Opening{Board: board, Seed: 1}
-			matches = append([]*match{{Opening: first, silent: true}, {Opening: first}}, matches...)
+	boards, turns := s.sampleBoards(), 0
+	s.matches = []*match{s.newMatch(boards[0], 1, recordedTurns), s.newMatch(boards[0], 1, recordedTurns)}
+	s.matches[0].silent = true
+	for _, board := range boards {
+		s.matches = append(s.matches, s.newMatch(board, wideSeed, recordedTurns))
+	}
+	for _, m := range s.matches {
+		if err := s.record(m, func(t turn) { m.turns = append(m.turns, t) }); err != nil {
+			return "", err
 		}
-		for _, m := range matches {
-			m.maxTurns, m.silent = min(recordedTurns, s.game.Manifest.Limits.MaxTurns), m.silent || !s.canChoose()
-			if err := s.record(m, func(t turn) { m.turns = append(m.turns, t) }); err != nil {
-				return "", err
-			}
-			s.matches, turns = append(s.matches, m), turns+len(m.turns)
-		}
+		turns += len(m.turns)
 	}
 	summary := fmt.Sprintf("%d matches, %d turns", len(s.matches), turns)
 	if !s.canChoose() {
