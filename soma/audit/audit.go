@@ -13,6 +13,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -36,8 +38,11 @@ type Options struct {
 }
 
 type audit struct {
+	Options
 	server *client.Client
 	id     client.SeasonID
+	// engines are the cartridges fetched so far, by digest.
+	engines *lend.Cache[string, *cartridge.Game]
 
 	mu sync.Mutex
 	seasonlog.Audit
@@ -53,12 +58,12 @@ func (a *audit) findf(format string, args ...any) {
 
 // Season audits a season, which may be running. An error means that it could not be done.
 func Season(ctx context.Context, server *client.Client, id client.SeasonID, opts Options) (seasonlog.Audit, error) {
-	a := &audit{server: server, id: id, Audit: seasonlog.Audit{Findings: []string{}}}
-	err := a.run(ctx, opts)
+	a := &audit{Options: opts, server: server, id: id, Audit: seasonlog.Audit{Findings: []string{}}}
+	err := a.run(ctx)
 	return a.Audit, err
 }
 
-func (a *audit) run(ctx context.Context, opts Options) error {
+func (a *audit) run(ctx context.Context) error {
 	season, err := a.server.Season(ctx, a.id)
 	if err != nil {
 		return err
@@ -83,10 +88,10 @@ func (a *audit) run(ctx context.Context, opts Options) error {
 			return err
 		}
 	}
-	if opts.Sandbox == nil {
+	if a.Sandbox == nil {
 		return nil
 	}
-	return a.replayAll(ctx, counted, opts)
+	return a.replayAll(ctx, counted)
 }
 
 func (a *audit) listedMatches(ctx context.Context) (map[string]bool, error) {

@@ -4,37 +4,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
-// engines are the cartridges fetched so far, by digest.
-type engines struct {
-	server *client.Client
-	box    *sandbox.Sandbox
-	mu     sync.Mutex
-	games  map[string]*cartridge.Game
-}
-
-func (e *engines) load(ctx context.Context, digest string) (*cartridge.Game, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if game := e.games[digest]; game != nil {
-		return game, nil
-	}
-	archive, err := e.server.Bundle(ctx, digest)
+// fetchEngine loads the cartridge that has a digest.
+func (a *audit) fetchEngine(ctx context.Context, digest string) (*cartridge.Game, error) {
+	archive, err := a.server.Bundle(ctx, digest)
 	if err != nil {
 		return nil, fmt.Errorf("fetching the engine %.71q: %w", digest, err)
 	}
@@ -45,20 +34,12 @@ func (e *engines) load(ctx context.Context, digest string) (*cartridge.Game, err
 	if bundle.Digest != digest {
 		return nil, &refusal.Error{Code: "ENGINE_MISMATCH", Detail: "the server sent another engine than the one that the replay names"}
 	}
-	game, err := cartridge.Load(ctx, e.box, bundle)
-	if err == nil {
-		e.games[digest] = game
-	}
-	return game, err
+	return cartridge.Load(ctx, a.Sandbox, bundle)
 }
 
-func (a *audit) replayAll(ctx context.Context, lines []seasonlog.Line, opts Options) error {
-	e := &engines{server: a.server, box: opts.Sandbox, games: map[string]*cartridge.Game{}}
-	defer func() {
-		for _, game := range e.games {
-			game.Close()
-		}
-	}()
+func (a *audit) replayAll(ctx context.Context, lines []seasonlog.Line) error {
+	a.engines = lend.New[string](math.MaxInt, func(game *cartridge.Game) { game.Close() })
+	defer a.engines.Close()
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, line := range lines {
@@ -66,7 +47,7 @@ func (a *audit) replayAll(ctx context.Context, lines []seasonlog.Line, opts Opti
 			break
 		}
 		group.Go(func() error {
-			err := a.replay(ctx, e, line)
+			err := a.replay(ctx, line)
 			expired := client.StatusOf(err) == http.StatusGone
 			failure, failed := errors.AsType[*sandbox.Error](err)
 			switch {
@@ -75,14 +56,14 @@ func (a *audit) replayAll(ctx context.Context, lines []seasonlog.Line, opts Opti
 			case err != nil && !expired:
 				return err
 			}
-			a.count(expired, len(lines), opts.Progress)
+			a.count(expired, len(lines))
 			return nil
 		})
 	}
 	return group.Wait()
 }
 
-func (a *audit) count(expired bool, total int, progress func(done, total int)) {
+func (a *audit) count(expired bool, total int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if expired {
@@ -90,13 +71,13 @@ func (a *audit) count(expired bool, total int, progress func(done, total int)) {
 	} else {
 		a.Replays++
 	}
-	if progress != nil {
-		progress(a.Expired+a.Replays, total)
+	if a.Progress != nil {
+		a.Progress(a.Expired+a.Replays, total)
 	}
 }
 
 // replay holds a line of the log to its envelope, and the envelope to the cartridge.
-func (a *audit) replay(ctx context.Context, e *engines, line seasonlog.Line) error {
+func (a *audit) replay(ctx context.Context, line seasonlog.Line) error {
 	data, err := a.server.Replay(ctx, line.MatchID.String())
 	if err != nil {
 		return err
@@ -115,9 +96,13 @@ func (a *audit) replay(ctx context.Context, e *engines, line seasonlog.Line) err
 	case !slices.Equal(replay.Ranks(), line.Ranks) || !slices.Equal(replay.Scores, line.Scores):
 		return differs("the log has ranks %v and scores %v, and the replay %v and %v", line.Ranks, line.Scores, replay.Ranks(), replay.Scores)
 	}
-	game, err := e.load(ctx, replay.EngineDigest)
+	game, release, err := a.engines.Borrow(replay.EngineDigest, func() (*cartridge.Game, int, error) {
+		game, err := a.fetchEngine(ctx, replay.EngineDigest)
+		return game, 1, err
+	})
 	if err != nil {
 		return err
 	}
+	defer release()
 	return game.VerifyReplay(ctx, replay)
 }

@@ -1,12 +1,10 @@
 package client
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -33,38 +31,20 @@ func (c *Client) Arcade() *Arcade { return &Arcade{c.base + "/arcade", c.opts} }
 
 // Do calls any route, and decodes its answer into result unless that is nil. Headers are names and values in turn.
 func (a *Arcade) Do(ctx context.Context, method, path string, body, result any, headers ...string) error {
-	var text []byte
-	var err error
-	if body != nil {
-		if text, err = json.Marshal(body); err != nil {
-			return err
-		}
-	}
-	req, err := http.NewRequestWithContext(ctx, method, a.base+path, bytes.NewReader(text))
+	content, err := encode(body)
 	if err != nil {
 		return err
 	}
-	req.Header.Set("Content-Type", "application/json")
-	if a.opts.Token != "" {
-		req.Header.Set("Authorization", "Bearer "+a.opts.Token)
-	}
-	for i := 0; i+1 < len(headers); i += 2 {
-		req.Header.Set(headers[i], headers[i+1])
-	}
-	resp, err := a.opts.HTTP.Do(req)
+	got, err := a.opts.exchange(ctx, method, a.base+path, payload{"application/json", content.data}, headers...)
 	if err != nil {
 		return err
-	}
-	defer resp.Body.Close()
-	if text, err = io.ReadAll(http.MaxBytesReader(nil, resp.Body, maxAnswerBytes)); err != nil {
-		return fmt.Errorf("%s %s: %w", method, req.URL, err)
 	}
 	var problem arcade.Problem
-	switch refused := resp.StatusCode >= http.StatusMultipleChoices; {
-	case refused && json.Unmarshal(text, &problem) == nil && problem.Code != "":
+	switch refused := got.code >= http.StatusMultipleChoices; {
+	case refused && json.Unmarshal(got.data, &problem) == nil && problem.Code != "":
 		return &problem
-	case refused || result != nil && json.Unmarshal(text, result) != nil:
-		return fmt.Errorf("%s does not answer as an Arcade host: %s", a.base, resp.Status)
+	case refused || result != nil && json.Unmarshal(got.data, result) != nil:
+		return fmt.Errorf("%s does not answer as an Arcade host: %s", a.base, got.status)
 	}
 	return nil
 }

@@ -60,8 +60,7 @@ func (e *Error) Error() string {
 
 // StatusOf returns the HTTP status of a refusal, and 0 for any other error.
 func StatusOf(err error) int {
-	var refusal *Error
-	if errors.As(err, &refusal) {
+	if refusal, ok := errors.AsType[*Error](err); ok {
 		return refusal.Status
 	}
 	return 0
@@ -77,6 +76,15 @@ type Page struct {
 type payload struct {
 	contentType string
 	data        []byte
+}
+
+// encode writes a body as JSON, unless it is nil or a payload already.
+func encode(body any) (payload, error) {
+	if content, raw := body.(payload); raw || body == nil {
+		return content, nil
+	}
+	data, err := json.Marshal(body)
+	return payload{"application/json", data}, err
 }
 
 // path builds "/v1/..." and escapes each argument as one segment.
@@ -136,18 +144,14 @@ func (c *Client) download(ctx context.Context, path string) ([]byte, error) {
 }
 
 func (c *Client) do(ctx context.Context, method, path string, body any) ([]byte, error) {
-	content, raw := body.(payload)
-	if body != nil && !raw {
-		data, err := json.Marshal(body)
-		if err != nil {
-			return nil, err
-		}
-		content = payload{"application/json", data}
+	content, err := encode(body)
+	if err != nil {
+		return nil, err
 	}
 	for {
 		data, err := c.once(ctx, method, path, content)
-		var refusal *Error
-		if !c.opts.Patient || !errors.As(err, &refusal) || refusal.Status != http.StatusTooManyRequests || refusal.RetryAt == nil {
+		refusal, refused := errors.AsType[*Error](err)
+		if !c.opts.Patient || !refused || refusal.Status != http.StatusTooManyRequests || refusal.RetryAt == nil {
 			return data, err
 		}
 		if c.opts.Waiting != nil {
@@ -164,32 +168,48 @@ func (c *Client) do(ctx context.Context, method, path string, body any) ([]byte,
 // maxAnswerBytes is above the largest file that a server takes.
 const maxAnswerBytes = 256 << 20
 
-func (c *Client) once(ctx context.Context, method, path string, content payload) ([]byte, error) {
-	req, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(content.data))
+// An answer is a response whose body has been read.
+type answer struct {
+	code   int
+	status string
+	data   []byte
+}
+
+// exchange makes one request. Headers are names and values in turn.
+func (o Options) exchange(ctx context.Context, method, url string, content payload, headers ...string) (answer, error) {
+	req, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(content.data))
 	if err != nil {
-		return nil, err
+		return answer{}, err
 	}
 	if content.contentType != "" {
 		req.Header.Set("Content-Type", content.contentType)
 	}
-	if c.opts.Token != "" {
-		req.Header.Set("Authorization", "Bearer "+c.opts.Token)
+	if o.Token != "" {
+		req.Header.Set("Authorization", "Bearer "+o.Token)
 	}
-	resp, err := c.opts.HTTP.Do(req)
+	for i := 0; i+1 < len(headers); i += 2 {
+		req.Header.Set(headers[i], headers[i+1])
+	}
+	resp, err := o.HTTP.Do(req)
 	if err != nil {
-		return nil, err
+		return answer{}, err
 	}
 	defer resp.Body.Close()
 	data, err := io.ReadAll(http.MaxBytesReader(nil, resp.Body, maxAnswerBytes))
 	if err != nil {
-		return nil, fmt.Errorf("%s %s: %w", method, req.URL, err)
+		return answer{}, fmt.Errorf("%s %s: %w", method, req.URL, err)
 	}
-	if resp.StatusCode < http.StatusMultipleChoices {
-		return data, nil
+	return answer{resp.StatusCode, resp.Status, data}, nil
+}
+
+func (c *Client) once(ctx context.Context, method, path string, content payload) ([]byte, error) {
+	got, err := c.opts.exchange(ctx, method, c.base+path, content)
+	if err != nil || got.code < http.StatusMultipleChoices {
+		return got.data, err
 	}
-	refusal := &Error{Status: resp.StatusCode}
-	if json.Unmarshal(data, refusal) != nil || refusal.Code == "" {
-		refusal.Code, refusal.Detail = "http_error", fmt.Sprintf("%s answered %s", c.base, resp.Status)
+	refusal := &Error{Status: got.code}
+	if json.Unmarshal(got.data, refusal) != nil || refusal.Code == "" {
+		refusal.Code, refusal.Detail = "http_error", fmt.Sprintf("%s answered %s", c.base, got.status)
 	}
 	return nil, refusal
 }

@@ -3,8 +3,10 @@ package client
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/ladder"
 )
 
@@ -125,6 +127,24 @@ type EstimateQuery struct {
 	Games   int `query:"games" minimum:"1" maximum:"100000" doc:"Default: rules.rounds.games."`
 }
 
+// A SettingsOrigin says where new settings come from, so that they undo no change that their author has not seen.
+type SettingsOrigin struct {
+	Revision string `query:"revision" maxLength:"100" doc:"The season's revision when its settings were read. If it has another by now, the answer is settings_changed."`
+	File     bool   `query:"file" doc:"The settings are those of the season's file. Without a revision, they are refused if they would undo a change made since the file was last applied."`
+}
+
+// Progress is how far the finals have come.
+type Progress struct {
+	Played   int64 `json:"played" doc:"Matches that have been counted."`
+	Matches  int64 `json:"matches" doc:"Matches in all. It is an estimate until the last is drawn, and changes if a finalist leaves."`
+	CutShort bool  `json:"cut_short" doc:"An admin closed the season before the rest were played."`
+}
+
+// A Confirmation says that an act which cannot be undone is meant.
+type Confirmation struct {
+	Confirm bool `json:"confirm,omitempty" doc:"Without it nothing changes, and the refusal says what would be lost."`
+}
+
 // Seasons lists a game's seasons.
 func (c *Client) Seasons(ctx context.Context, game string) ([]Season, error) {
 	list, err := get[SeasonList](ctx, c, path("/games/%s/seasons", game))
@@ -203,4 +223,29 @@ func (c *Client) ScheduleRound(ctx context.Context, id SeasonID, plan RoundPlan)
 // CancelRound cancels a round that has not started.
 func (c *Client) CancelRound(ctx context.Context, id SeasonID, number int) (Round, error) {
 	return call[Round](ctx, c, http.MethodPatch, id.path("/rounds/%v", number), RoundChange{Cancel: true})
+}
+
+// SaveSeason is [Client.ReplaceSeason], but fails with "settings_changed" in place of undoing someone's change.
+func (c *Client) SaveSeason(ctx context.Context, id SeasonID, settings ladder.Season, origin SettingsOrigin) (Season, error) {
+	return call[Season](ctx, c, http.MethodPut, id.path("")+query(origin), settings)
+}
+
+// DeleteSeason removes a season that no competitor has entered.
+func (c *Client) DeleteSeason(ctx context.Context, id SeasonID) error {
+	return c.send(ctx, http.MethodDelete, id.path(""), nil)
+}
+
+// CutFinalsShort closes a season at once, on the matches that its finals have played.
+// Unless confirmed, it is refused with the code not_confirmed.
+func (c *Client) CutFinalsShort(ctx context.Context, id SeasonID, confirmed bool) (Season, error) {
+	return call[Season](ctx, c, http.MethodPost, id.path("/finals/cut-short"), Confirmation{confirmed})
+}
+
+// FinalsBegun reports whether a season's finals have started, which brings out its hidden boards.
+func (c *Client) FinalsBegun(ctx context.Context, id SeasonID) (bool, error) {
+	rounds, err := c.Rounds(ctx, id)
+	return slices.ContainsFunc(rounds, func(r Round) bool {
+		state := lifecycle.RoundState(r.State)
+		return lifecycle.RoundKind(r.Kind) == lifecycle.Finals && (state == lifecycle.RoundRunning || state == lifecycle.RoundEnded)
+	}), err
 }

@@ -58,8 +58,7 @@ func Read(file []byte, opts client.ListOptions) (List, error) {
 	if err != nil {
 		return List{}, fmt.Errorf("line %d: %w", headings.Line, err)
 	}
-	_, hasTeams := columns[team]
-	list := List{HasTeams: hasTeams, Report: columns.report(headings, body)}
+	list := List{HasTeams: columns.has(team), Report: columns.report(headings, body)}
 	list.Report.Sheet = table.Sheet
 	for _, other := range tables {
 		if other.Sheet != table.Sheet {

@@ -2,6 +2,7 @@ package classlist
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -77,14 +78,8 @@ func (c choices) wanted(u use) []string {
 	if heading, chosen := c[u]; chosen {
 		return strings.Fields(fold(heading))
 	}
-	return slices.DeleteFunc(slices.Clone(headings[u]), func(known string) bool {
-		for _, heading := range c {
-			if fold(heading) == known {
-				return true
-			}
-		}
-		return false
-	})
+	taken := foldAll(slices.Collect(maps.Values(c)))
+	return slices.DeleteFunc(slices.Clone(headings[u]), func(known string) bool { return slices.Contains(taken, known) })
 }
 
 func foldAll(cells []string) []string {

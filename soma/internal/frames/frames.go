@@ -6,10 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"iter"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -67,7 +64,7 @@ const whole = -1
 type film struct {
 	pages         [][]byte
 	frames, bytes int
-	// refusal is why the match can never be decoded.
+	// refused is why the match can never be decoded.
 	refused error
 }
 
@@ -209,43 +206,26 @@ func pack(from int, frames [][]byte) []byte {
 	return bytes.Clone(out.Bytes())
 }
 
+// cut packs some turns that the film has. It holds no other frame in memory.
 func (f *film) cut(from, to int) ([]byte, error) {
 	var frames [][]byte
 	size := 0
 	for page := from / client.FramesPerPage; page <= to/client.FramesPerPage && size < maxAnswerBytes; page++ {
-		turn := page * client.FramesPerPage
-		for frame, err := range unpack(f.pages[page]) {
+		zip, err := gzip.NewReader(bytes.NewReader(f.pages[page]))
+		if err != nil {
+			return nil, err
+		}
+		lines, first := bufio.NewReader(zip), page*client.FramesPerPage
+		// The page's opening stands where the turn before its first would.
+		for turn := first - 1; turn <= min(to, first+client.FramesPerPage-1); turn++ {
+			line, err := lines.ReadBytes('\n')
 			if err != nil {
 				return nil, err
 			}
-			if turn > to {
-				break
-			}
-			if turn >= from {
+			if frame := bytes.TrimRight(line, ",\n"); turn >= max(from, first) {
 				frames, size = append(frames, frame), size+len(frame)
 			}
-			turn++
 		}
 	}
 	return pack(from, frames), nil
-}
-
-func unpack(page []byte) iter.Seq2[[]byte, error] {
-	return func(yield func([]byte, error) bool) {
-		zip, err := gzip.NewReader(bytes.NewReader(page))
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		lines := bufio.NewReader(zip)
-		for opening := true; ; opening = false {
-			line, err := lines.ReadBytes('\n')
-			if errors.Is(err, io.EOF) { // The close has no line end.
-				return
-			}
-			if (err != nil || !opening) && !yield(bytes.TrimRight(line, ",\n"), err) {
-				return
-			}
-		}
-	}
 }

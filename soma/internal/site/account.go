@@ -11,10 +11,9 @@ import (
 
 func (s *site) addAccount(pages *page.Site) {
 	pages.Handle("GET /me/account", s.account)
-	pages.Handle("POST /me/account/name", func(r *page.Request) (page.Answer, error) {
-		_, err := r.API.ChangeMe(r.Context(), client.ProfileChange{DisplayName: new(r.Field("name"))})
-		return done("Saved.", err)
-	})
+	pages.Handle("POST /me/account/name", says("Saved.", func(r *page.Request) (client.User, error) {
+		return r.API.ChangeMe(r.Context(), client.ProfileChange{DisplayName: new(r.Field("name"))})
+	}))
 	pages.Handle("POST /me/account/password", func(r *page.Request) (page.Answer, error) {
 		change := client.PasswordChange{Current: r.FormValue("current"), Password: r.FormValue("password")}
 		return done("Your password is changed, and your other sessions and your Arcade keys have ended. Your API tokens still work, so revoke any that you do not know.", r.API.ChangePassword(r.Context(), change))
@@ -33,7 +32,7 @@ func (s *site) addAccount(pages *page.Site) {
 	})
 
 	pages.Handle("GET /me/tokens", func(r *page.Request) (page.Answer, error) { return s.tokens(r, nil) })
-	pages.Handle("POST /me/tokens", s.createToken)
+	pages.Handle("POST /me/tokens", with(createToken, s.tokens))
 	pages.Handle("POST /me/tokens/{id}/revoke", func(r *page.Request) (page.Answer, error) {
 		return done("The token is revoked.", r.API.RevokeToken(r.Context(), r.PathValue("id")))
 	})
@@ -42,14 +41,12 @@ func (s *site) addAccount(pages *page.Site) {
 		teams, err := r.API.Teams(r.Context())
 		return s.view("teams", "Teams", data{"Handle": r.Caller.Handle, "Teams": teams}), err
 	})
-	pages.Handle("POST /me/teams", func(r *page.Request) (page.Answer, error) {
-		_, err := r.API.CreateTeam(r.Context(), client.NewTeam{Handle: r.Field("handle"), DisplayName: r.Field("name")})
-		return done("The team is made.", err)
-	})
-	pages.Handle("POST /me/teams/{team}/add", func(r *page.Request) (page.Answer, error) {
-		_, err := r.API.AddMember(r.Context(), r.PathValue("team"), r.Field("handle"))
-		return done("Saved.", err)
-	})
+	pages.Handle("POST /me/teams", says("The team is made.", func(r *page.Request) (client.Team, error) {
+		return r.API.CreateTeam(r.Context(), client.NewTeam{Handle: r.Field("handle"), DisplayName: r.Field("name")})
+	}))
+	pages.Handle("POST /me/teams/{team}/add", says("Saved.", func(r *page.Request) (client.Team, error) {
+		return r.API.AddMember(r.Context(), r.PathValue("team"), r.Field("handle"))
+	}))
 	pages.Handle("POST /me/teams/{team}/remove", func(r *page.Request) (page.Answer, error) {
 		return done("Saved.", r.API.RemoveMember(r.Context(), r.PathValue("team"), r.Field("handle")))
 	})
@@ -60,16 +57,15 @@ func (s *site) account(r *page.Request) (page.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	ways, err := r.API.AuthProviders(r.Context())
-	if err != nil {
+	dot := data{"Handle": me.Handle, "Me": me}
+	if dot["Ways"], err = r.API.AuthProviders(r.Context()); err != nil {
 		return nil, err
 	}
-	use, err := r.API.MyStorage(r.Context())
-	if err != nil {
+	if dot["Storage"], err = r.API.MyStorage(r.Context()); err != nil {
 		return nil, err
 	}
-	sessions, err := r.API.Sessions(r.Context())
-	return s.view("account", "Account", data{"Handle": me.Handle, "Me": me, "Ways": ways, "Storage": use, "Sessions": sessions}), err
+	dot["Sessions"], err = r.API.Sessions(r.Context())
+	return s.view("account", "Account", dot), err
 }
 
 // tokens lists the caller's tokens, under the secret of one that was just made.
@@ -80,17 +76,14 @@ func (s *site) tokens(r *page.Request, made *client.Token) (page.Answer, error) 
 	}), err
 }
 
-func (s *site) createToken(r *page.Request) (page.Answer, error) {
+func createToken(r *page.Request) (*client.Token, error) {
 	days, err := wholeNumber(r, "days")
 	if err != nil {
 		return nil, err
 	}
 	scopes := append([]string{auth.ScopeRead}, r.Form["scope"]...)
 	token, err := r.API.CreateToken(r.Context(), client.NewToken{Name: r.Field("name"), Scopes: scopes, Days: days})
-	if err != nil {
-		return nil, err
-	}
-	return s.tokens(r, &token)
+	return &token, err
 }
 
 func wholeNumber(r *page.Request, field string) (int, error) {

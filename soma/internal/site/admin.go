@@ -7,11 +7,17 @@ import (
 )
 
 func (s *site) addAdmin(pages *page.Site) {
-	pages.Handle("GET /admin/cartridges", s.cartridges)
+	// Anyone may list cartridges and keys, but their pages are of use only to those who can change them.
+	pages.Handle("GET /admin/cartridges", only(auth.Admin, s.cartridges))
 	pages.HandleUpload("POST /admin/cartridges", maxUploadBytes, uploadCartridge)
-	pages.Handle("POST /admin/cartridges/{digest}/activate", func(r *page.Request) (page.Answer, error) {
-		_, err := r.API.ActivateCartridge(r.Context(), r.PathValue("digest"))
-		return done("New seasons will take this engine.", err)
+	pages.Handle("POST /admin/cartridges/{digest}/activate",
+		says("New seasons will take this engine.", byPath("digest", (*client.Client).ActivateCartridge)))
+	pages.Handle("GET /admin/keys", only(auth.Admin, s.keys))
+	pages.Handle("POST /admin/keys", says("The key is trusted.", func(r *page.Request) (client.TrustKey, error) {
+		return r.API.Trust(r.Context(), client.NewTrustKey{PublicKey: r.Field("key"), Label: r.Field("label")})
+	}))
+	pages.Handle("POST /admin/keys/{id}/retire", func(r *page.Request) (page.Answer, error) {
+		return done("The key is retired.", r.API.RetireKey(r.Context(), r.PathValue("id"), r.Checked("force")))
 	})
 	pages.Handle("GET /admin/workers", func(r *page.Request) (page.Answer, error) {
 		workers, err := r.API.Workers(r.Context())
@@ -34,20 +40,21 @@ func (s *site) adminView(r *page.Request, name, title string, dot data) *page.Vi
 }
 
 func (s *site) cartridges(r *page.Request) (page.Answer, error) {
-	// Anyone may list cartridges, but the page is of use only to those who can upload one.
-	if err := r.Caller.Require(auth.Admin); err != nil {
-		return nil, err
-	}
 	cartridges, err := r.API.Cartridges(r.Context())
 	return s.adminView(r, "admin-cartridges", "Cartridges", data{"Cartridges": cartridges}), err
 }
 
+func (s *site) keys(r *page.Request) (page.Answer, error) {
+	keys, err := r.API.TrustKeys(r.Context())
+	return s.adminView(r, "admin-keys", "Trusted keys", data{"Keys": keys}), err
+}
+
 func uploadCartridge(r *page.Request) (page.Answer, error) {
-	files, err := readFiles(r, "bundle")
+	archive, err := readFile(r, "bundle")
 	if err != nil {
 		return nil, err
 	}
-	uploaded, err := r.API.UploadCartridge(r.Context(), files[0].Data)
+	uploaded, err := r.API.UploadCartridge(r.Context(), archive)
 	if uploaded.Status == client.Checking {
 		return done("Uploaded. It is being held to the contract now.", err)
 	}

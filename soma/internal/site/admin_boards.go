@@ -28,7 +28,7 @@ func (s *site) addAdminBoards(pages *page.Site) {
 	})
 	pages.Handle("GET "+adminSeason+"/baselines", s.seasonTab("admin-baselines", "Baselines", seasonBaselines))
 	pages.HandleUpload("POST "+adminSeason+"/baselines", maxUploadBytes, func(r *page.Request) (page.Answer, error) {
-		api, err := s.withEntry(r)
+		api, err := s.entrySender(r)
 		if err == nil {
 			_, err = api.UploadBaseline(r.Context(), seasonID(r), r.Field("name"), client.Files{}, r.Checked("enabled"))
 		}
@@ -59,7 +59,7 @@ func (s *site) seasonBoards(r *page.Request, season client.Season) (data, error)
 	if err != nil {
 		return nil, err
 	}
-	bundle, err := s.bundles.get(r, season.EngineDigest)
+	bundle, err := s.bundle(r, season.EngineDigest)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func boardOffers(shipped []cartridge.Board, season client.Season, has []client.B
 
 // uploadBoards sends every file, and reports each that is refused by its name.
 func uploadBoards(r *page.Request) (page.Answer, error) {
-	files, err := readFiles(r, "boards")
+	files, err := filesOf(r, "boards")
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,11 @@ func uploadBoards(r *page.Request) (page.Answer, error) {
 	}
 	var refusals []string
 	for _, file := range files {
-		_, err := r.API.UploadBoard(r.Context(), seasonID(r), file.Data, client.BoardOptions{Enabled: r.Checked("enabled"), Hidden: r.Checked("hidden")})
+		board, err := file.Bytes()
+		if err != nil {
+			return nil, err
+		}
+		_, err = r.API.UploadBoard(r.Context(), seasonID(r), board, client.BoardOptions{Enabled: r.Checked("enabled"), Hidden: r.Checked("hidden")})
 		refusal, refused := errors.AsType[*client.Error](err)
 		switch {
 		case err == nil:

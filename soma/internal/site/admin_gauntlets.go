@@ -45,7 +45,7 @@ func startGauntlet(r *page.Request) (page.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	season, err := r.API.Season(r.Context(), seasonID(r))
+	season, err := seasonOf(r)
 	if err != nil {
 		return nil, err
 	}

@@ -59,12 +59,12 @@ func seasonPeople(r *page.Request, season client.Season) (data, error) {
 
 // invite admits a class list's people, and shows their links, which can be seen only once.
 func invite(r *page.Request, season client.Season) (data, error) {
-	files, err := readFiles(r, "roster")
+	roster, err := readFile(r, "roster")
 	if err != nil {
 		return nil, err
 	}
 	opts := client.ListOptions{DryRun: r.Checked("dry_run"), Columns: r.Field("columns"), Sheet: r.Field("sheet"), Encoding: r.Field("encoding")}
-	enrolment, err := r.API.Enrol(r.Context(), season.ID(), files[0].Data, opts)
+	enrolment, err := r.API.Enrol(r.Context(), season.ID(), roster, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rung-ladder/rung/internal/auth"
@@ -19,19 +20,20 @@ import (
 const adminSeason = "/admin/seasons/{game}/{slug}"
 
 func (s *site) addAdminSeasons(pages *page.Site) {
-	pages.Handle("GET /admin", s.seasons)
-	pages.Handle("POST /admin/seasons", s.createSeason)
+	pages.Handle("GET /admin", only(auth.SeasonAdmin, s.seasons))
+	pages.Handle("POST /admin/seasons", only(auth.Admin, s.createSeason))
 	pages.Handle("GET "+adminSeason, s.seasonTab("admin-season", "Settings", seasonSettings))
-	pages.Handle("POST "+adminSeason, s.saveSeason)
+	pages.Handle("POST "+adminSeason, only(auth.SeasonAdmin, with(seasonOf, s.saveSeason)))
 	pages.Handle("POST "+adminSeason+"/delete", func(r *page.Request) (page.Answer, error) {
 		return page.Redirect{To: "/admin", Notice: "The season is deleted."}, r.API.DeleteSeason(r.Context(), seasonID(r))
 	})
 	pages.Handle("POST "+adminSeason+"/close", closeSeason)
-	pages.Handle("POST "+adminSeason+"/cut-short", cutFinalsShort)
-	pages.Handle("POST "+adminSeason+"/feature", func(r *page.Request) (page.Answer, error) {
-		_, err := r.API.FeatureSeason(r.Context(), seasonID(r))
-		return done("Its game now shows this season first.", err)
-	})
+	pages.Handle("POST "+adminSeason+"/cut-short", says("The finals are cut short, and the season has closed.", func(r *page.Request) (client.Season, error) {
+		return r.API.CutFinalsShort(r.Context(), seasonID(r), r.Checked("confirm"))
+	}))
+	pages.Handle("POST "+adminSeason+"/feature", says("Its game now shows this season first.", func(r *page.Request) (client.Season, error) {
+		return r.API.FeatureSeason(r.Context(), seasonID(r))
+	}))
 	pages.Handle("POST "+adminSeason+"/extend", extendSeason)
 	pages.Handle("POST "+adminSeason+"/rounds", scheduleRound)
 	pages.Handle("POST "+adminSeason+"/rounds/cancel", func(r *page.Request) (page.Answer, error) {
@@ -57,14 +59,7 @@ func (s *site) addAdminSeasons(pages *page.Site) {
 
 // seasonTab makes one of the pages of a season that the caller administers.
 func (s *site) seasonTab(name, tab string, load func(*page.Request, client.Season) (data, error)) page.Handler {
-	return func(r *page.Request) (page.Answer, error) {
-		if err := r.Caller.Require(auth.SeasonAdmin); err != nil {
-			return nil, err
-		}
-		season, err := r.API.Season(r.Context(), seasonID(r))
-		if err != nil {
-			return nil, err
-		}
+	return only(auth.SeasonAdmin, with(seasonOf, func(r *page.Request, season client.Season) (page.Answer, error) {
 		if !season.Administered {
 			return nil, refusal.Forbidden.New("forbidden", "only an admin of this season may see this")
 		}
@@ -76,13 +71,10 @@ func (s *site) seasonTab(name, tab string, load func(*page.Request, client.Seaso
 		view := s.adminView(r, name, tab, dot)
 		view.Title += " · " + season.Name
 		return view, nil
-	}
+	}))
 }
 
 func (s *site) seasons(r *page.Request) (page.Answer, error) {
-	if err := r.Caller.Require(auth.SeasonAdmin); err != nil {
-		return nil, err
-	}
 	games, err := r.API.Games(r.Context())
 	if err != nil {
 		return nil, err
@@ -96,7 +88,7 @@ func (s *site) seasons(r *page.Request) (page.Answer, error) {
 		all = append(all, slices.DeleteFunc(seasons, func(season client.Season) bool { return !season.Administered })...)
 	}
 	closes := time.Now().UTC().AddDate(0, 1, 0).Format("2006-01-02") + "T23:59"
-	return s.adminView(r, "admin", "Seasons", data{"Games": games, "Seasons": all, "Closes": closes, "Presets": presets()}), nil
+	return s.adminView(r, "admin", "Seasons", data{"Games": games, "Seasons": all, "Closes": closes}), nil
 }
 
 func seasonSettings(r *page.Request, season client.Season) (data, error) {
@@ -118,7 +110,7 @@ func seasonSettings(r *page.Request, season client.Season) (data, error) {
 // timeField reads a field in the zone of the request's season. A page that
 // labelled the field with another zone is out of date.
 func timeField(r *page.Request, field string, parse func(ladder.Season, string) (time.Time, error)) (time.Time, client.Season, error) {
-	season, err := r.API.Season(r.Context(), seasonID(r))
+	season, err := seasonOf(r)
 	if err != nil {
 		return time.Time{}, season, err
 	}
@@ -155,4 +147,39 @@ func scheduleRound(r *page.Request) (page.Answer, error) {
 	}
 	round, err := r.API.ScheduleRound(r.Context(), seasonID(r), plan)
 	return done(fmt.Sprintf("Round %d is planned.", round.Number), err)
+}
+
+// cutOffByClosing says who may still send an entry, in a sentence that ends with a space. It is empty if nobody may.
+func cutOffByClosing(r *page.Request, season client.Season) (string, error) {
+	if season.SubmissionsCloseAt.After(time.Now()) {
+		return "The deadline is not until " + season.ShowDeadline(season.SubmissionsCloseAt) + ", and entries will stop now. ", nil
+	}
+	participants, err := r.API.Participants(r.Context(), season.ID())
+	var extended []string
+	for _, p := range participants {
+		if p.Deadline != nil && p.Deadline.After(time.Now()) {
+			extended = append(extended, p.Handle)
+		}
+	}
+	if len(extended) == 0 {
+		return "", err
+	}
+	return "This ends the extension for " + strings.Join(extended, ", ") + ". ", nil
+}
+
+func closeSeason(r *page.Request) (page.Answer, error) {
+	season, err := r.API.CloseSeason(r.Context(), seasonID(r))
+	if err != nil {
+		return nil, err
+	}
+	rounds, err := r.API.Rounds(r.Context(), season.ID())
+	switch {
+	case slices.ContainsFunc(rounds, func(round client.Round) bool {
+		return round.Progress != nil && round.State == string(lifecycle.RoundRunning)
+	}):
+		return done("The season closes when its finals are over.", err)
+	case season.Solo && season.Entries > 0:
+		return done("Entries have stopped. The season closes once every entry has played a fresh set of seeds.", err)
+	}
+	return done("The season is closing. Matches that have not been counted are dropped.", err)
 }

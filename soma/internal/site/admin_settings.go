@@ -9,23 +9,13 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/ladder"
-	"github.com/rung-ladder/rung/manifests"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
-
-// presets returns the name of each preset, and what it is for.
-func presets() (choices [][2]string) {
-	for _, name := range manifests.Presets() {
-		choices = append(choices, [2]string{name, manifests.Summary(name)})
-	}
-	return choices
-}
 
 // readSettings reads a form's text as a season's file. Given has the keys that the text may leave out.
 func readSettings(r *page.Request, given map[string]string) (ladder.SeasonFile, error) {
@@ -40,9 +30,6 @@ func readSettings(r *page.Request, given map[string]string) (ladder.SeasonFile, 
 }
 
 func (s *site) createSeason(r *page.Request) (page.Answer, error) {
-	if err := r.Caller.Require(auth.Admin); err != nil {
-		return nil, err
-	}
 	given := map[string]string{}
 	for _, key := range []string{
 		"game", "preset", "name", "slug", "description", "timezone", "submissions_open_at", "submissions_close_at", "visibility", "entry",
@@ -76,14 +63,7 @@ func (s *site) createSeason(r *page.Request) (page.Answer, error) {
 	return page.Redirect{To: pagetext.Path("admin", "seasons", season.Game, season.Slug, "boards"), Notice: notice}, nil
 }
 
-func (s *site) saveSeason(r *page.Request) (page.Answer, error) {
-	if err := r.Caller.Require(auth.SeasonAdmin); err != nil {
-		return nil, err
-	}
-	season, err := r.API.Season(r.Context(), seasonID(r))
-	if err != nil {
-		return nil, err
-	}
+func (s *site) saveSeason(r *page.Request, season client.Season) (page.Answer, error) {
 	file, err := readSettings(r, map[string]string{"game": season.Game})
 	if err != nil {
 		return nil, err
@@ -116,7 +96,7 @@ func (s *site) stockOf(r *page.Request, file ladder.SeasonFile, engine string) (
 	if len(file.Boards)+len(file.HiddenBoards)+len(file.Baselines) == 0 {
 		return found, nil
 	}
-	bundle, err := s.bundles.get(r, engine)
+	bundle, err := s.bundle(r, engine)
 	if err != nil {
 		return found, err
 	}

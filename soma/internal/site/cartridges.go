@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -23,17 +21,8 @@ type bundleKey struct {
 	addedAt time.Time
 }
 
-type bundles struct {
-	kept *lru.Cache[bundleKey, *cartridge.Bundle]
-}
-
-func newBundles() *bundles {
-	kept, _ := lru.New[bundleKey, *cartridge.Bundle](keptBundles) // It fails only for a size below 1.
-	return &bundles{kept}
-}
-
-// get returns an accepted cartridge's bundle.
-func (b *bundles) get(r *page.Request, digest string) (*cartridge.Bundle, error) {
+// bundle returns that of an accepted cartridge.
+func (s *site) bundle(r *page.Request, digest string) (*cartridge.Bundle, error) {
 	row, err := r.API.Cartridge(r.Context(), digest)
 	if err != nil {
 		return nil, err
@@ -42,7 +31,7 @@ func (b *bundles) get(r *page.Request, digest string) (*cartridge.Bundle, error)
 		return nil, refusal.Unknown("cartridge")
 	}
 	key := bundleKey{row.EngineDigest, row.AddedAt.UTC()}
-	if bundle, ok := b.kept.Get(key); ok {
+	if bundle, ok := s.bundles.Get(key); ok {
 		return bundle, nil
 	}
 	archive, err := r.API.Bundle(r.Context(), digest)
@@ -51,14 +40,9 @@ func (b *bundles) get(r *page.Request, digest string) (*cartridge.Bundle, error)
 	}
 	bundle, err := cartridge.ReadArchive(archive)
 	if err == nil {
-		b.kept.Add(key, bundle)
+		s.bundles.Add(key, bundle)
 	}
 	return bundle, err
-}
-
-func (s *site) addCartridgeFiles(pages *page.Site) {
-	pages.Handle("GET /cartridges/{game}/viz.js", s.activeViewer)
-	pages.Handle("GET /cartridges/{game}/{digest}/{name...}", s.cartridgeFile)
 }
 
 // cartridgePath is where the browser finds a file of one engine's bundle.
@@ -67,17 +51,16 @@ func cartridgePath(game, digest, name string) string {
 }
 
 // activeViewer redirects, so that what the module names by a relative path is of its own engine.
-func (s *site) activeViewer(r *page.Request) (page.Answer, error) {
-	game, err := r.API.Game(r.Context(), r.PathValue("game"))
+func activeViewer(_ *page.Request, game client.Game) (page.Answer, error) {
 	return page.Raw(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		http.Redirect(w, r, cartridgePath(game.Slug, game.ActiveEngineDigest, viewer.ModuleFile), http.StatusFound)
-	}), err
+	}), nil
 }
 
 // cartridgeFile serves the viewer's folder, and the component under any name at the top.
 func (s *site) cartridgeFile(r *page.Request) (page.Answer, error) {
-	bundle, err := s.bundles.get(r, "sha256:"+r.PathValue("digest"))
+	bundle, err := s.bundle(r, "sha256:"+r.PathValue("digest"))
 	if err != nil {
 		return nil, err
 	}

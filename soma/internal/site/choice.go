@@ -10,21 +10,6 @@ import (
 	"github.com/rung-ladder/rung/soma/page"
 )
 
-func (s *site) addChoice(pages *page.Site) {
-	pages.Handle("POST /versions/{id}/withdraw", func(r *page.Request) (page.Answer, error) {
-		_, err := r.API.Withdraw(r.Context(), r.PathValue("id"))
-		return done("Withdrawn.", err)
-	})
-	pages.Handle("POST /versions/{id}/final", func(r *page.Request) (page.Answer, error) {
-		_, err := r.API.ChooseFinal(r.Context(), r.PathValue("id"))
-		return done("This is now your final version. The ladder stays as it is until your deadline.", err)
-	})
-	pages.Handle("POST /versions/{id}/not-final", func(r *page.Request) (page.Answer, error) {
-		_, err := r.API.UnchooseFinal(r.Context(), r.PathValue("id"))
-		return done("You have no final version now, so your newest one on the ladder counts.", err)
-	})
-}
-
 func statusOf(v client.Version) lifecycle.VersionStatus { return lifecycle.VersionStatus(v.Status) }
 
 func versionName(v client.Version) string { return fmt.Sprintf("%s v%d", v.Model, v.Version) }
@@ -41,7 +26,7 @@ type choice struct {
 }
 
 // cannotChoose holds the refusals of a submission that also refuse a choice.
-var cannotChoose = slices.Concat(shutOut, []string{"stands_elsewhere", "member_stands_elsewhere", "member_not_a_participant"})
+var cannotChoose = slices.Concat(shutOut, cannotStand)
 
 // choiceOf returns nil unless the version is the caller's and its season runs.
 func choiceOf(r *page.Request, v client.Version, season client.Season) (*choice, error) {

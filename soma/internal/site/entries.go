@@ -9,18 +9,7 @@ import (
 	"github.com/rung-ladder/rung/soma/page"
 )
 
-func (s *site) addEntries(pages *page.Site) {
-	pages.Handle("GET /entries/{id}", s.entry)
-	pages.Handle("POST /entries/{id}", changeEntry)
-	pages.Handle("GET /users/{handle}", s.profile)
-	pages.Handle("GET /me", s.mine)
-}
-
-func (s *site) entry(r *page.Request) (page.Answer, error) {
-	model, err := r.API.Model(r.Context(), r.PathValue("id"))
-	if err != nil {
-		return nil, err
-	}
+func (s *site) entry(r *page.Request, model client.Model) (page.Answer, error) {
 	game, err := r.API.Game(r.Context(), model.Game)
 	if err != nil {
 		return nil, err
@@ -35,7 +24,9 @@ func (s *site) entry(r *page.Request) (page.Answer, error) {
 	if len(seasons) > 0 {
 		err = addResults(r, model, cmp.Or(r.Field("season"), seasons[0]), dot)
 	}
-	return s.viewIn("/leaderboard", "entry", model.Name, dot), err
+	view := s.view("entry", model.Name, dot)
+	view.Section = "/leaderboard"
+	return view, err
 }
 
 // addResults adds how a model has done in one season.
@@ -63,11 +54,7 @@ func addResults(r *page.Request, model client.Model, season string, dot data) (e
 	return err
 }
 
-func changeEntry(r *page.Request) (page.Answer, error) {
-	before, err := r.API.Model(r.Context(), r.PathValue("id"))
-	if err != nil {
-		return nil, err
-	}
+func changeEntry(r *page.Request, before client.Model) (page.Answer, error) {
 	var change client.ModelChange
 	if r.Form.Has("name") {
 		change.Name = new(r.Field("name"))
@@ -82,11 +69,7 @@ func changeEntry(r *page.Request) (page.Answer, error) {
 	return done("Saved.", err)
 }
 
-func (s *site) profile(r *page.Request) (page.Answer, error) {
-	profile, err := r.API.Profile(r.Context(), r.PathValue("handle"))
-	if err != nil {
-		return nil, err
-	}
+func (s *site) profile(r *page.Request, profile client.Profile) (page.Answer, error) {
 	matches, err := r.API.Matches(r.Context(), client.MatchQuery{Owner: profile.Handle, Page: client.Page{Limit: homeMatches}})
 	return s.view("profile", profile.Handle, data{"Profile": profile, "Matches": matches.Matches}), err
 }

@@ -12,14 +12,6 @@ import (
 	"github.com/rung-ladder/rung/soma/page"
 )
 
-func (s *site) addGames(pages *page.Site) {
-	pages.Handle("GET /games", s.games)
-	pages.Handle("GET /games/{game}", s.game)
-	pages.Handle("GET /games/{game}/docs/{name}", s.gameDoc)
-	pages.Handle("GET /games/{game}/seasons/{slug}", s.season)
-	pages.Handle("GET /games/{game}/seasons/{slug}/boards/{board}", s.board)
-}
-
 // A gameCard is a game with what a page shows beside it.
 type gameCard struct {
 	client.Game
@@ -38,11 +30,7 @@ func listGames(r *page.Request) ([]gameCard, error) {
 	return cards, err
 }
 
-func (s *site) games(r *page.Request) (page.Answer, error) {
-	games, err := listGames(r)
-	if err != nil {
-		return nil, err
-	}
+func (s *site) games(r *page.Request, games []gameCard) (_ page.Answer, err error) {
 	for i, game := range games {
 		if games[i].Picture, err = s.picture(r, game.Game); err != nil {
 			return nil, err
@@ -60,25 +48,20 @@ func (s *site) picture(r *page.Request, game client.Game) (*screen, error) {
 	if len(latest.Matches) > 0 && latest.Matches[0].ReplayURL != "" {
 		return new(matchScreen(latest.Matches[0], "thumb")), nil
 	}
-	bundle, err := s.bundles.get(r, game.ActiveEngineDigest)
+	bundle, err := s.bundle(r, game.ActiveEngineDigest)
 	if err != nil || len(bundle.Boards()) == 0 {
 		return nil, err
 	}
 	return new(decodingScreen(game.Slug, bundle.Digest, "A board of "+game.Name, data{"tier": "thumb", "board": bundle.Boards()[0].JSON})), nil
 }
 
-func (s *site) game(r *page.Request) (page.Answer, error) {
-	ctx := r.Context()
-	game, err := r.API.Game(ctx, r.PathValue("game"))
-	if err != nil {
-		return nil, err
-	}
-	bundle, err := s.bundles.get(r, game.ActiveEngineDigest)
+func (s *site) game(r *page.Request, game client.Game) (page.Answer, error) {
+	bundle, err := s.bundle(r, game.ActiveEngineDigest)
 	if err != nil {
 		return nil, err
 	}
 	dot := data{"Game": game, "Manifest": bundle.Manifest, "Docs": docNames(bundle)}
-	if dot["Seasons"], err = r.API.Seasons(ctx, game.Slug); err != nil {
+	if dot["Seasons"], err = r.API.Seasons(r.Context(), game.Slug); err != nil {
 		return nil, err
 	}
 	if game.Season != nil {
@@ -86,26 +69,13 @@ func (s *site) game(r *page.Request) (page.Answer, error) {
 			return nil, err
 		}
 	}
-	dot["Lessons"], err = lessons(game, bundle)
-	return s.view("game", game.Name, dot), err
+	lessons, _ := bundle.File(viewer.LessonsFile)
+	dot["Lessons"], _ = viewer.ParseLessons(viewer.LessonsFile, lessons) // The build refuses bad ones; a page does without.
+	return s.view("game", game.Name, dot), nil
 }
 
 func boardsInPlay(r *page.Request, id client.SeasonID) ([]client.Board, error) {
 	return r.API.Boards(r.Context(), id, client.BoardQuery{Enabled: "true", Boards: true})
-}
-
-func lessons(game client.Game, bundle *cartridge.Bundle) ([]data, error) {
-	file, _ := bundle.File(viewer.LessonsFile)
-	lessons, _ := viewer.ParseLessons(viewer.LessonsFile, file) // The build refuses bad ones; a page does without.
-	shown := make([]data, len(lessons))
-	for i, lesson := range lessons {
-		screen, err := lessonScreen(game, lesson)
-		if err != nil {
-			return nil, err
-		}
-		shown[i] = data{"Title": lesson.Title, "Caption": lesson.Caption, "Screen": screen}
-	}
-	return shown, nil
 }
 
 // docNames lists a bundle's pages for competitors.
@@ -122,12 +92,8 @@ func docNames(bundle *cartridge.Bundle) []string {
 // maxDocBytes bounds the Markdown that one request renders.
 const maxDocBytes = 256 << 10
 
-func (s *site) gameDoc(r *page.Request) (page.Answer, error) {
-	game, err := r.API.Game(r.Context(), r.PathValue("game"))
-	if err != nil {
-		return nil, err
-	}
-	bundle, err := s.bundles.get(r, game.ActiveEngineDigest)
+func (s *site) gameDoc(r *page.Request, game client.Game) (page.Answer, error) {
+	bundle, err := s.bundle(r, game.ActiveEngineDigest)
 	if err != nil {
 		return nil, err
 	}
@@ -147,11 +113,9 @@ func seasonID(r *page.Request) client.SeasonID {
 	return client.SeasonID{Game: r.PathValue("game"), Slug: r.PathValue("slug")}
 }
 
-func (s *site) season(r *page.Request) (page.Answer, error) {
-	season, err := r.API.Season(r.Context(), seasonID(r))
-	if err != nil {
-		return nil, err
-	}
+func seasonOf(r *page.Request) (client.Season, error) { return r.API.Season(r.Context(), seasonID(r)) }
+
+func (s *site) season(r *page.Request, season client.Season) (page.Answer, error) {
 	game, err := r.API.Game(r.Context(), season.Game)
 	if err != nil {
 		return nil, err
@@ -164,12 +128,8 @@ func (s *site) season(r *page.Request) (page.Answer, error) {
 	return s.view("season", season.Name, data{"Game": game, "Door": door, "Season": season, "Boards": boards}), err
 }
 
-func (s *site) board(r *page.Request) (page.Answer, error) {
+func (s *site) board(r *page.Request, season client.Season) (page.Answer, error) {
 	ctx := r.Context()
-	season, err := r.API.Season(ctx, seasonID(r))
-	if err != nil {
-		return nil, err
-	}
 	board, err := r.API.Board(ctx, season.ID(), r.PathValue("board"))
 	if err != nil {
 		return nil, err

@@ -14,17 +14,15 @@ const (
 	homeMatches = 8
 )
 
-func (s *site) home(r *page.Request) (page.Answer, error) {
+func (s *site) home(r *page.Request, games []gameCard) (_ page.Answer, err error) {
 	ctx := r.Context()
-	games, err := listGames(r)
-	if err != nil {
-		return nil, err
-	}
 	games = games[:min(len(games), homeGames)]
+	var played int64
 	for i, game := range games {
 		if game.Season == nil {
 			continue
 		}
+		played += game.Season.MatchesPlayed
 		games[i].Table, err = r.API.Leaderboard(ctx, game.Slug, client.LeaderboardQuery{Season: game.Season.Slug, Page: client.Page{Limit: homeLeaders}})
 		if err != nil {
 			return nil, err
@@ -39,12 +37,6 @@ func (s *site) home(r *page.Request) (page.Answer, error) {
 		return nil, err
 	}
 	featured, err := featuredMatch(r, games, recent.Matches)
-	var played int64
-	for _, game := range games {
-		if game.Season != nil {
-			played += game.Season.MatchesPlayed
-		}
-	}
 	return s.view("home", "", data{"Games": games, "Recent": recent.Matches, "Status": status, "Featured": featured, "Played": played}), err
 }
 

@@ -10,10 +10,6 @@ import (
 
 const tableSize = 100
 
-func (s *site) addLeaderboard(pages *page.Site) {
-	pages.Handle("GET /leaderboard", s.leaderboard)
-}
-
 // pickGame returns the games, and the one that the request names, else the first.
 // With no games at all it returns nil.
 func pickGame(r *page.Request) ([]client.Game, *client.Game, error) {

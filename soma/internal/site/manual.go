@@ -18,11 +18,8 @@ import (
 	"github.com/rung-ladder/rung/soma/page"
 )
 
-func (s *site) addManual(pages *page.Site) {
-	pages.Handle("GET /docs", func(r *page.Request) (page.Answer, error) {
-		return s.view("manual", "Manual", data{"Base": r.Caller.BaseURL}), nil
-	})
-	pages.Handle("GET /docs/{name}", s.manualPage)
+func (s *site) manual(r *page.Request) (page.Answer, error) {
+	return s.view("manual", "Manual", data{"Base": r.Caller.BaseURL}), nil
 }
 
 func (s *site) manualPage(r *page.Request) (page.Answer, error) {

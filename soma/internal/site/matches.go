@@ -17,19 +17,8 @@ import (
 	"github.com/rung-ladder/rung/soma/page"
 )
 
-func (s *site) addMatches(pages *page.Site) {
-	pages.Handle("GET /matches", s.matches)
-	pages.Handle("GET /matches/{id}", s.match)
-	pages.Handle("GET /matches/{id}/page.html", s.matchFile)
-	pages.Handle("GET /matches/{id}/logs/{seat}", s.log)
-}
-
-func (s *site) match(r *page.Request) (page.Answer, error) {
+func (s *site) match(r *page.Request, match client.Match) (page.Answer, error) {
 	ctx := r.Context()
-	match, err := r.API.Match(ctx, r.PathValue("id"))
-	if err != nil {
-		return nil, err
-	}
 	game, err := r.API.Game(ctx, match.Game)
 	if err != nil {
 		return nil, err
@@ -84,16 +73,12 @@ func strikes(r *page.Request, match client.Match) ([]data, error) {
 }
 
 // matchFile is what `rung view --html` writes.
-func (s *site) matchFile(r *page.Request) (page.Answer, error) {
-	match, err := r.API.Match(r.Context(), r.PathValue("id"))
-	if err != nil {
-		return nil, err
-	}
+func (s *site) matchFile(r *page.Request, match client.Match) (page.Answer, error) {
 	envelope, err := r.API.Replay(r.Context(), match.MatchID)
 	if err != nil {
 		return nil, err
 	}
-	bundle, err := s.bundles.get(r, match.EngineDigest)
+	bundle, err := s.bundle(r, match.EngineDigest)
 	if err != nil {
 		return nil, err
 	}
@@ -111,15 +96,44 @@ func download(name, kind string, content []byte) page.Raw {
 	}
 }
 
-func (s *site) log(r *page.Request) (page.Answer, error) {
-	match, err := r.API.Match(r.Context(), r.PathValue("id"))
-	if err != nil {
-		return nil, err
-	}
+func (s *site) log(r *page.Request, match client.Match) (page.Answer, error) {
 	seat, err := strconv.Atoi(r.PathValue("seat"))
 	if err != nil || seat < 0 || seat >= len(match.Players) {
 		return nil, refusal.Unknown("seat")
 	}
 	text, err := r.API.Log(r.Context(), match.MatchID, seat)
 	return s.view("log", "Log", data{"Match": match, "Player": match.Players[seat], "Text": strings.ToValidUTF8(string(text), "\uFFFD")}), err
+}
+
+// namedInRow is how many of a match's best players its row names.
+const namedInRow = 4
+
+// A matchRow is who a list names of one match.
+type matchRow struct {
+	Players []rowPlayer
+	// Others counts those left out.
+	Others int
+}
+
+type rowPlayer struct {
+	client.Player
+	// Subject marks one whom the list is about, who is named whatever their place.
+	Subject bool
+	// Twin marks one whose entry has another version in the match.
+	Twin bool
+}
+
+// rowOf picks the players to name. Subject is an entry's id, a version's id or
+// an owner's handle; if it is empty the list is about the caller.
+func rowOf(match client.Match, subject string) (row matchRow) {
+	for i, p := range byRank(match.Players) {
+		isSubject := p.ModelID == subject || p.VersionID == subject || strings.EqualFold(p.Owner, subject) || subject == "" && p.Mine
+		if i >= namedInRow && !isSubject {
+			row.Others++
+			continue
+		}
+		twin := slices.ContainsFunc(match.Players, func(q client.Player) bool { return q.ModelID == p.ModelID && q.VersionID != p.VersionID })
+		row.Players = append(row.Players, rowPlayer{p, isSubject, twin})
+	}
+	return row
 }

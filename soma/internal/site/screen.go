@@ -3,7 +3,6 @@ package site
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 
 	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/viewer"
@@ -12,9 +11,10 @@ import (
 
 // A screen holds the attributes of a <rung-viewer>.
 type screen struct {
-	Label, Module                       string
-	Replay, Envelope, Frames, Component string
-	Options                             data
+	Label, Module             string
+	Replay, Frames, Component string
+	Envelope                  map[string]json.RawMessage
+	Options                   data
 }
 
 // matchScreen plays a match from the server's frames, in the viewer of the engine that recorded it.
@@ -49,13 +49,12 @@ func boardScreen(season client.Season, board client.Board) screen {
 	return decodingScreen(season.Game, season.EngineDigest, "The board "+board.MapID, data{"tier": "thumb", "board": board.Board})
 }
 
-func lessonScreen(game client.Game, lesson viewer.Lesson) (screen, error) {
+func lessonScreen(game client.Game, lesson viewer.Lesson) screen {
 	options := data{"tier": "player", "autoplay": true, "loop": true, "speed": lesson.Speed}
 	if lesson.Seat != nil {
 		options["seat"] = *lesson.Seat
 	}
-	shown := decodingScreen(game.Slug, game.ActiveEngineDigest, fmt.Sprintf("A short match: %s", lesson.Title), options)
-	envelope, err := json.Marshal(lesson.Replay)
-	shown.Envelope = string(envelope)
-	return shown, err
+	shown := decodingScreen(game.Slug, game.ActiveEngineDigest, "A short match: "+lesson.Title, options)
+	shown.Envelope = lesson.Replay
+	return shown
 }

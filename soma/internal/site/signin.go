@@ -19,16 +19,16 @@ func (s *site) addSignIn(pages *page.Site) {
 	pages.Handle("GET /signin", s.signInForm("signin", "Sign in"))
 	pages.Handle("GET /signup", s.signInForm("signup", "Make an account"))
 	pages.Handle("GET /join", s.joinForm)
-	pages.Handle("POST /signin", starts(func(r *page.Request) (client.SignedIn, error) {
+	pages.Handle("POST /signin", with(func(r *page.Request) (client.SignedIn, error) {
 		return r.API.SignIn(r.Context(), r.Field("handle"), r.FormValue("password"))
-	}))
-	pages.Handle("POST /signup", starts(func(r *page.Request) (client.SignedIn, error) {
+	}, signedIn))
+	pages.Handle("POST /signup", with(func(r *page.Request) (client.SignedIn, error) {
 		credentials := client.Credentials{Handle: r.Field("handle"), Password: r.FormValue("password")}
 		return r.API.SignUp(r.Context(), client.NewUser{Credentials: credentials, DisplayName: r.Field("name")})
-	}))
-	pages.Handle("POST /join", starts(func(r *page.Request) (client.SignedIn, error) {
+	}, signedIn))
+	pages.Handle("POST /join", with(func(r *page.Request) (client.SignedIn, error) {
 		return r.API.RedeemLink(r.Context(), r.Field("token"), r.FormValue("password"))
-	}))
+	}, signedIn))
 	pages.Handle("POST /join/accept", func(r *page.Request) (page.Answer, error) {
 		link, err := r.API.AcceptLink(r.Context(), r.Field("token"))
 		return page.Redirect{To: "/me", Notice: "You are now in " + link.SeasonName + "."}, err
@@ -61,16 +61,9 @@ func signedOut(r *page.Request, notice string) page.Redirect {
 	return page.Redirect{To: "/", Notice: notice}
 }
 
-// starts makes a form's handler of a call that starts a session.
-func starts(call func(*page.Request) (client.SignedIn, error)) page.Handler {
-	return func(r *page.Request) (page.Answer, error) {
-		session, err := call(r)
-		if err != nil {
-			return nil, err
-		}
-		r.SetCookie(web.SessionCookie(r.Context(), session.Token, session.ExpiresAt))
-		return page.Redirect{To: cmp.Or(r.Field("next"), "/me")}, nil
-	}
+func signedIn(r *page.Request, session client.SignedIn) (page.Answer, error) {
+	r.SetCookie(web.SessionCookie(r.Context(), session.Token, session.ExpiresAt))
+	return page.Redirect{To: cmp.Or(r.Field("next"), "/me")}, nil
 }
 
 // errorCode is all that a link may put on the sign-in page.

@@ -6,6 +6,11 @@ import (
 	"embed"
 	"html/template"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/manifests"
+	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -19,44 +24,74 @@ const pageSize = 30
 type site struct {
 	api     *web.API
 	views   *page.Templates
-	bundles *bundles
+	bundles *lru.Cache[bundleKey, *cartridge.Bundle]
 }
 
 // Add puts the ladder's pages on a site.
 func Add(pages *page.Site, api *web.API) {
 	pages.Static(files)
-	s := &site{api: api, bundles: newBundles(), views: pages.Templates(files, template.FuncMap{
+	bundles, _ := lru.New[bundleKey, *cartridge.Bundle](keptBundles) // It fails only for a size below 1.
+	s := &site{api: api, bundles: bundles, views: pages.Templates(files, template.FuncMap{
 		"tone": tone, "byRank": byRank, "signed": signed, "share": share, "sparkline": sparkline,
 		"readAuditLine": readAuditLine, "rowOf": rowOf, "deleted": deleted, "ownerName": ownerName, "teamName": teamName,
-		"stateOf": stateOf, "matchScreen": matchScreen, "boardScreen": boardScreen,
+		"stateOf": stateOf, "matchScreen": matchScreen, "boardScreen": boardScreen, "lessonScreen": lessonScreen,
+		"presets": manifests.Presets, "presetSummary": manifests.Summary,
 	})}
 	pages.Nav("Games", "/games")
 	pages.Nav("Leaderboard", "/leaderboard")
 	pages.Nav("Matches", "/matches")
 	pages.Nav("Submit", "/submit")
 
-	pages.Handle("GET /{$}", s.home)
-	pages.Handle("GET /status", s.status)
-	s.addCartridgeFiles(pages)
 	s.addGames(pages)
-	s.addLeaderboard(pages)
-	s.addMatches(pages)
 	s.addEntries(pages)
-	s.addSubmit(pages)
-	s.addChoice(pages)
 	s.addSignIn(pages)
 	s.addAccount(pages)
 	s.addAdmin(pages)
 	s.addAdminUsers(pages)
-	s.addAdminStorage(pages)
 	s.addAdminSeasons(pages)
 	s.addAdminBoards(pages)
 	s.addAdminPeople(pages)
 	s.addAdminGauntlets(pages)
 	s.addAdminRemedies(pages)
-	s.addAdminDisqualifications(pages)
-	s.addAdminKeys(pages)
-	s.addManual(pages)
+}
+
+// addGames adds what a visitor comes to see.
+func (s *site) addGames(pages *page.Site) {
+	game, match := byPath("game", (*client.Client).Game), byPath("id", (*client.Client).Match)
+	pages.Handle("GET /{$}", with(listGames, s.home))
+	pages.Handle("GET /status", s.status)
+	pages.Handle("GET /docs", s.manual)
+	pages.Handle("GET /docs/{name}", s.manualPage)
+	pages.Handle("GET /cartridges/{game}/viz.js", with(game, activeViewer))
+	pages.Handle("GET /cartridges/{game}/{digest}/{name...}", s.cartridgeFile)
+	pages.Handle("GET /games", with(listGames, s.games))
+	pages.Handle("GET /games/{game}", with(game, s.game))
+	pages.Handle("GET /games/{game}/docs/{name}", with(game, s.gameDoc))
+	pages.Handle("GET /games/{game}/seasons/{slug}", with(seasonOf, s.season))
+	pages.Handle("GET /games/{game}/seasons/{slug}/boards/{board}", with(seasonOf, s.board))
+	pages.Handle("GET /leaderboard", s.leaderboard)
+	pages.Handle("GET /matches", s.matches)
+	pages.Handle("GET /matches/{id}", with(match, s.match))
+	pages.Handle("GET /matches/{id}/page.html", with(match, s.matchFile))
+	pages.Handle("GET /matches/{id}/logs/{seat}", with(match, s.log))
+}
+
+// addEntries adds the pages of entries and their versions, and what can be done there.
+func (s *site) addEntries(pages *page.Site) {
+	model, version := byPath("id", (*client.Client).Model), byPath("id", (*client.Client).Version)
+	pages.Handle("GET /me", s.mine)
+	pages.Handle("GET /users/{handle}", with(byPath("handle", (*client.Client).Profile), s.profile))
+	pages.Handle("GET /submit", s.submitForm)
+	pages.HandleUpload("POST /submit", maxUploadBytes, with(s.entrySender, submit))
+	pages.Handle("GET /entries/{id}", with(model, s.entry))
+	pages.Handle("POST /entries/{id}", with(model, changeEntry))
+	pages.Handle("GET /versions/{id}", with(version, s.version))
+	pages.Handle("POST /versions/{id}/disqualify", with(version, disqualifyFromVersion))
+	pages.Handle("POST /versions/{id}/withdraw", says("Withdrawn.", byPath("id", (*client.Client).Withdraw)))
+	pages.Handle("POST /versions/{id}/final",
+		says("This is now your final version. The ladder stays as it is until your deadline.", byPath("id", (*client.Client).ChooseFinal)))
+	pages.Handle("POST /versions/{id}/not-final",
+		says("You have no final version now, so your newest one on the ladder counts.", byPath("id", (*client.Client).UnchooseFinal)))
 }
 
 // data is the dot of a template.
@@ -66,16 +101,4 @@ func (s *site) view(name, title string, dot data) *page.View {
 	view := s.views.View(name, title, dot)
 	view.Assets = []string{"ladder.css"}
 	return view
-}
-
-// viewIn is view for a page whose path does not start with its section's.
-func (s *site) viewIn(section, name, title string, dot data) *page.View {
-	view := s.view(name, title, dot)
-	view.Section = section
-	return view
-}
-
-// done answers a form that has had its effect, unless err says otherwise.
-func done(notice string, err error) (page.Answer, error) {
-	return page.Redirect{Notice: notice}, err
 }

@@ -16,17 +16,7 @@ import (
 // maxUploadBytes is above the largest entry or bundle, whose own limits the API holds.
 const maxUploadBytes = 80 << 20
 
-func (s *site) addSubmit(pages *page.Site) {
-	pages.Handle("GET /submit", s.submitForm)
-	pages.HandleUpload("POST /submit", maxUploadBytes, s.submit)
-	pages.Handle("GET /versions/{id}", s.version)
-}
-
-func (s *site) submit(r *page.Request) (page.Answer, error) {
-	api, err := s.withEntry(r)
-	if err != nil {
-		return nil, err
-	}
+func submit(r *page.Request, api *client.Client) (page.Answer, error) {
 	version, err := api.Submit(r.Context(), client.Submission{
 		Game: r.Field("game"), Note: r.Field("note"),
 		SubmissionTarget: client.SubmissionTarget{Season: r.Field("season"), Model: r.Field("model"), Owner: r.Field("owner")},
@@ -34,9 +24,9 @@ func (s *site) submit(r *page.Request) (page.Answer, error) {
 	return page.Redirect{To: pagetext.Path("versions", version.VersionID)}, err
 }
 
-// withEntry finds an entry among the files sent, which may be a whole folder's.
+// entrySender finds an entry among the files sent, which may be a whole folder's.
 // It returns a client that sends them with its upload.
-func (s *site) withEntry(r *page.Request) (*client.Client, error) {
+func (s *site) entrySender(r *page.Request) (*client.Client, error) {
 	sent, err := filesOf(r, "files")
 	if err != nil {
 		return nil, err
@@ -106,12 +96,8 @@ func steps(v client.Version) []step {
 	return all
 }
 
-func (s *site) version(r *page.Request) (page.Answer, error) {
+func (s *site) version(r *page.Request, version client.Version) (page.Answer, error) {
 	ctx := r.Context()
-	version, err := r.API.Version(ctx, r.PathValue("id"))
-	if err != nil {
-		return nil, err
-	}
 	season, err := r.API.Season(ctx, client.SeasonID{Game: version.Game, Slug: version.Season})
 	if err != nil {
 		return nil, err
