@@ -10,7 +10,7 @@ import (
 )
 
 func (s *site) addAccount(pages *page.Site) {
-	pages.Handle("GET /me/account", s.account)
+	pages.Handle("GET /me/account", with(plain((*client.Client).Me), s.account))
 	pages.Handle("POST /me/account/name", says("Saved.", func(r *page.Request) (client.User, error) {
 		return r.API.ChangeMe(r.Context(), client.ProfileChange{DisplayName: new(r.Field("name"))})
 	}))
@@ -52,11 +52,7 @@ func (s *site) addAccount(pages *page.Site) {
 	})
 }
 
-func (s *site) account(r *page.Request) (page.Answer, error) {
-	me, err := r.API.Me(r.Context())
-	if err != nil {
-		return nil, err
-	}
+func (s *site) account(r *page.Request, me client.User) (_ page.Answer, err error) {
 	dot := data{"Handle": me.Handle, "Me": me}
 	if dot["Ways"], err = r.API.AuthProviders(r.Context()); err != nil {
 		return nil, err

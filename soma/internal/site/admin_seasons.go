@@ -20,7 +20,7 @@ import (
 const adminSeason = "/admin/seasons/{game}/{slug}"
 
 func (s *site) addAdminSeasons(pages *page.Site) {
-	pages.Handle("GET /admin", only(auth.SeasonAdmin, s.seasons))
+	pages.Handle("GET /admin", only(auth.SeasonAdmin, with(plain((*client.Client).Games), s.seasons)))
 	pages.Handle("POST /admin/seasons", only(auth.Admin, s.createSeason))
 	pages.Handle("GET "+adminSeason, s.seasonTab("admin-season", "Settings", seasonSettings))
 	pages.Handle("POST "+adminSeason, only(auth.SeasonAdmin, with(seasonOf, s.saveSeason)))
@@ -74,11 +74,7 @@ func (s *site) seasonTab(name, tab string, load func(*page.Request, client.Seaso
 	}))
 }
 
-func (s *site) seasons(r *page.Request) (page.Answer, error) {
-	games, err := r.API.Games(r.Context())
-	if err != nil {
-		return nil, err
-	}
+func (s *site) seasons(r *page.Request, games []client.Game) (page.Answer, error) {
 	var all []client.Season
 	for _, game := range games {
 		seasons, err := r.API.Seasons(r.Context(), game.Slug)

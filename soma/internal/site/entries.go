@@ -74,11 +74,7 @@ func (s *site) profile(r *page.Request, profile client.Profile) (page.Answer, er
 	return s.view("profile", profile.Handle, data{"Profile": profile, "Matches": matches.Matches}), err
 }
 
-func (s *site) mine(r *page.Request) (page.Answer, error) {
-	models, err := r.API.MyModels(r.Context())
-	if err != nil {
-		return nil, err
-	}
+func (s *site) mine(r *page.Request, models []client.Model) (page.Answer, error) {
 	matches, err := r.API.MyMatches(r.Context(), pageOf(r))
 	if err != nil {
 		return nil, err

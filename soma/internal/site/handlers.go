@@ -15,6 +15,11 @@ import (
 // A call asks the API for something, or has it do something, as a request says.
 type call[T any] = func(*page.Request) (T, error)
 
+// plain makes a call of a client's method that takes no argument.
+func plain[T any](method func(*client.Client, context.Context) (T, error)) call[T] {
+	return func(r *page.Request) (T, error) { return method(r.API, r.Context()) }
+}
+
 // byPath makes a call of a client's method, whose argument is a wildcard of the path.
 func byPath[T any](wildcard string, method func(*client.Client, context.Context, string) (T, error)) call[T] {
 	return func(r *page.Request) (T, error) { return method(r.API, r.Context(), r.PathValue(wildcard)) }

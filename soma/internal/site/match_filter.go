@@ -17,18 +17,13 @@ const offeredFromTable = 200
 // An entryChoice is an entry that the filter offers.
 type entryChoice struct{ ModelID, Name, Owner, OwnerName string }
 
-func (s *site) matches(r *page.Request) (page.Answer, error) {
-	ctx := r.Context()
+func (s *site) matches(r *page.Request, games []client.Game) (_ page.Answer, err error) {
 	query := client.MatchQuery{
 		Game: r.Field("game"), Season: r.Field("season"), Map: r.Field("map"), Class: r.Field("class"), Sort: r.Field("sort"), Trial: r.Field("trial"),
 		Owner: strings.TrimPrefix(r.Field("owner"), "@"), Model: r.Field("model"), Version: r.Field("version"), Vs: r.Field("vs"), Page: pageOf(r),
 	}
 	if query.Model != "" && !r.Form.Has("trial") {
 		query.Trial = "false" // As in the entry's record, which links here.
-	}
-	games, err := r.API.Games(ctx)
-	if err != nil {
-		return nil, err
 	}
 	dot := data{"Games": games}
 	if err := addChoices(r, &query, dot); err != nil {
@@ -43,7 +38,7 @@ func (s *site) matches(r *page.Request) (page.Answer, error) {
 	}
 	var list client.MatchList
 	if dot["UnknownOwner"] == nil {
-		if list, err = r.API.Matches(ctx, query); err != nil {
+		if list, err = r.API.Matches(r.Context(), query); err != nil {
 			return nil, err
 		}
 	}

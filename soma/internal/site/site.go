@@ -70,7 +70,7 @@ func (s *site) addGames(pages *page.Site) {
 	pages.Handle("GET /games/{game}/seasons/{slug}", with(seasonOf, s.season))
 	pages.Handle("GET /games/{game}/seasons/{slug}/boards/{board}", with(seasonOf, s.board))
 	pages.Handle("GET /leaderboard", s.leaderboard)
-	pages.Handle("GET /matches", s.matches)
+	pages.Handle("GET /matches", with(plain((*client.Client).Games), s.matches))
 	pages.Handle("GET /matches/{id}", with(match, s.match))
 	pages.Handle("GET /matches/{id}/page.html", with(match, s.matchFile))
 	pages.Handle("GET /matches/{id}/logs/{seat}", with(match, s.log))
@@ -79,7 +79,7 @@ func (s *site) addGames(pages *page.Site) {
 // addEntries adds the pages of entries and their versions, and what can be done there.
 func (s *site) addEntries(pages *page.Site) {
 	model, version := byPath("id", (*client.Client).Model), byPath("id", (*client.Client).Version)
-	pages.Handle("GET /me", s.mine)
+	pages.Handle("GET /me", with(plain((*client.Client).MyModels), s.mine))
 	pages.Handle("GET /users/{handle}", with(byPath("handle", (*client.Client).Profile), s.profile))
 	pages.Handle("GET /submit", s.submitForm)
 	pages.HandleUpload("POST /submit", maxUploadBytes, with(s.entrySender, submit))
