@@ -1,16 +1,10 @@
 package soma
 
 import (
-	"cmp"
 	"context"
 	"crypto/ed25519"
-	"errors"
-	"fmt"
-	"maps"
-	"net/url"
-	"regexp"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -18,6 +12,7 @@ import (
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/internal/account"
 	"github.com/rung-ladder/rung/soma/internal/season/roster"
 )
@@ -45,55 +40,17 @@ func (s *Server) Trust(ctx context.Context, key ed25519.PublicKey, label string)
 }
 
 func (s *Server) addAccounts(settings config.Server) (err error) {
-	config := account.Config{
-		SignUp:    cmp.Or(strings.ToLower(settings.SignUp), account.SignUpOpen),
+	s.seasons.ForgetList = account.ForgetList
+	s.every(time.Hour, time.Hour, "could not delete expired credentials", db.New(s.api.DB).SweepCredentials)
+	s.accounts, err = account.Mount(s.api, account.Config{
+		SignUp:    settings.SignUp,
+		Providers: settings.Providers,
 		Passwords: rateOf(settings.Rates, settings.Rates.Passwords, 1, 300),
 		Models:    s.ladder.ModelsOf,
 
 		SettleLineup: func(ctx context.Context, id uuid.UUID, removed ...uuid.UUID) error {
 			return roster.FollowList(ctx, s.seasons, auth.From(ctx).UserID, id, removed...)
 		},
-	}
-	for _, name := range slices.Sorted(maps.Keys(settings.Providers)) {
-		provider, err := providerOf(name, settings.Providers[name])
-		if err != nil {
-			return fmt.Errorf("providers.%s: %w", name, err)
-		}
-		config.Providers = append(config.Providers, provider)
-	}
-	if s.accounts, err = account.Mount(s.api, config); err != nil {
-		return err
-	}
-	s.seasons.ForgetList = account.ForgetList
-	s.loops = append(s.loops, s.accounts.Sweep)
-	return nil
-}
-
-var providerName = regexp.MustCompile(`^[a-z0-9-]{1,40}$`)
-
-func providerOf(name string, p config.Provider) (account.Provider, error) {
-	kind := strings.ToLower(p.Kind)
-	resolved := account.Provider{
-		Name: name, Label: cmp.Or(p.Label, name), GitHub: kind == "github" || kind == "" && name == "github",
-		Issuer: p.Issuer, ClientID: p.ClientID, ClientSecret: p.ClientSecret, Admins: p.Admins,
-	}
-	if resolved.GitHub {
-		resolved.Label, resolved.Issuer = cmp.Or(p.Label, "GitHub"), cmp.Or(p.Issuer, account.GitHubURL)
-	}
-	issuer, err := url.Parse(resolved.Issuer)
-	switch {
-	case !providerName.MatchString(name) || name == "password":
-		return resolved, errors.New(`a name has lower-case letters, digits and hyphens, and is not "password"`)
-	case !resolved.GitHub && kind != "" && kind != "oidc":
-		return resolved, fmt.Errorf("kind %q is not github or oidc", p.Kind)
-	case err != nil || issuer.Host == "" || issuer.Scheme != "https" && issuer.Scheme != "http":
-		return resolved, fmt.Errorf("issuer %q should look like https://id.example", p.Issuer)
-	case p.ClientID == "":
-		return resolved, errors.New("client_id is missing")
-	case resolved.ClientSecret == "" && p.ClientSecretEnv != "":
-		return resolved, fmt.Errorf("the environment variable %s is not set", p.ClientSecretEnv)
-	case resolved.ClientSecret == "":
-		return resolved, errors.New("client_secret is missing")
-	}
-	return resolved, nil
+	})
+	return err
 }

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"os"
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/throttle"
+	"github.com/rung-ladder/rung/soma/internal/disk"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
@@ -42,4 +44,16 @@ func frameConfig(s config.Server) (frame web.Config, err error) {
 	}
 	frame.TrustedProxies, err = throttle.ParseProxies(s.TrustedProxies)
 	return frame, err
+}
+
+// watchDisks returns the folder for uploads, and a watch on its disk and the database's.
+func watchDisks(s config.Server) (uploadDir string, watch *disk.Watch, err error) {
+	if s.DiskReserveBytes < 0 {
+		return "", nil, fmt.Errorf("disk_reserve_bytes is %d; it must be positive", s.DiskReserveBytes)
+	}
+	uploadDir = cmp.Or(s.UploadDir, os.TempDir())
+	if err := os.MkdirAll(uploadDir, 0o700); err != nil {
+		return "", nil, fmt.Errorf("upload_dir: %w", err)
+	}
+	return uploadDir, disk.NewWatch(s.DiskReserveBytes, uploadDir, cmp.Or(s.DatabaseDir, uploadDir)), nil
 }

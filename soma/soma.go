@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
@@ -19,9 +20,11 @@ import (
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/internal/account"
+	"github.com/rung-ladder/rung/soma/internal/disk"
 	"github.com/rung-ladder/rung/soma/internal/ladderapi"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/site"
+	"github.com/rung-ladder/rung/soma/internal/storage"
 	"github.com/rung-ladder/rung/soma/internal/web"
 	"github.com/rung-ladder/rung/soma/page"
 )
@@ -79,7 +82,9 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err := s.addAccounts(config.Settings); err != nil {
 		return nil, err
 	}
-	s.addStorage()
+	storage.Mount(api)
+	s.every(0, storage.CollectEvery, "could not collect unused files", func(ctx context.Context) error { return storage.Collect(ctx, api.DB) })
+	s.every(0, disk.ProbeEvery, "the database takes no more bytes", func(ctx context.Context) error { return api.Disk.Probe(ctx, api.DB) })
 	s.addPinned(config.Fetcher)
 
 	pages := page.New(api, &s.seasons.Clock)
@@ -92,6 +97,22 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		s.parts = append(s.parts, run)
 	}
 	return s, nil
+}
+
+// every has the running server do a chore after a first wait, and again after each pause. It logs a failure.
+func (s *Server) every(first, pause time.Duration, failure string, chore func(context.Context) error) {
+	s.loops = append(s.loops, func(ctx context.Context) error {
+		for wait := first; ; wait = pause {
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-time.After(wait):
+			}
+			if err := chore(ctx); err != nil && ctx.Err() == nil {
+				s.api.Log.WarnContext(ctx, failure, "error", err)
+			}
+		}
+	})
 }
 
 // ServeHTTP answers for the API, the site and every part.

@@ -119,5 +119,14 @@ func Reply[T any](body T, err error) (*JSON[T], error) {
 	return &JSON[T]{body}, nil
 }
 
+// Each maps rows, and never to nil, which JSON would show as null.
+func Each[Row, Out any](rows []Row, convert func(Row) Out) []Out {
+	out := make([]Out, len(rows))
+	for i, row := range rows {
+		out[i] = convert(row)
+	}
+	return out
+}
+
 // None is the input or output of a route that has none.
 type None struct{}

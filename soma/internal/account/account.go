@@ -4,13 +4,19 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"time"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/semaphore"
 
+	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/throttle"
 	"github.com/rung-ladder/rung/soma/client"
@@ -19,15 +25,16 @@ import (
 
 // Who may make an account.
 const (
-	SignUpOpen      = "open"
-	SignUpProviders = "providers"
-	SignUpClosed    = "closed"
+	signUpOpen      = "open"
+	signUpProviders = "providers"
+	signUpClosed    = "closed"
 )
 
 // Config sets up a [Service].
 type Config struct {
+	// SignUp and Providers are as in [config.Server].
 	SignUp    string
-	Providers []Provider
+	Providers map[string]config.Provider
 	// Passwords limits each address on the routes that take one.
 	Passwords throttle.Rate
 	// Models lists an owner's models, as the caller in the context may see them.
@@ -38,46 +45,28 @@ type Config struct {
 
 // A Service holds the routes of accounts.
 type Service struct {
-	api    *web.API
-	q      *db.Queries
-	config Config
-	hasher *hasher
+	api       *web.API
+	q         *db.Queries
+	config    Config
+	providers map[string]provider
+	hashing   *semaphore.Weighted
 }
 
 // Mount adds the routes to api.
-func Mount(api *web.API, config Config) (*Service, error) {
-	switch config.SignUp {
-	case SignUpOpen, SignUpProviders, SignUpClosed:
-	default:
+func Mount(api *web.API, config Config) (_ *Service, err error) {
+	config.SignUp = cmp.Or(strings.ToLower(config.SignUp), signUpOpen)
+	if !slices.Contains([]string{signUpOpen, signUpProviders, signUpClosed}, config.SignUp) {
 		return nil, fmt.Errorf("sign_up: %q is not open, providers or closed", config.SignUp)
 	}
-	s := &Service{api: api, q: db.New(api.DB), config: config, hasher: newHasher()}
-	s.mountSignIn()
-	s.mountProviders()
-	s.mountMe()
-	s.mountTokens()
-	s.mountTeams()
-	s.mountUsers()
-	s.mountRoster()
-	s.mountTrust()
-	s.mountAudit()
-	return s, nil
-}
-
-// Sweep deletes expired sessions, tokens and links every hour, until ctx ends.
-func (s *Service) Sweep(ctx context.Context) error {
-	hourly := time.NewTicker(time.Hour)
-	defer hourly.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-hourly.C:
-			if err := s.q.SweepCredentials(ctx); err != nil {
-				s.api.Log.WarnContext(ctx, "could not delete expired credentials", "error", err)
-			}
+	s := &Service{api: api, q: db.New(api.DB), config: config, providers: map[string]provider{}, hashing: semaphore.NewWeighted(hashesAtOnce)}
+	for _, name := range slices.Sorted(maps.Keys(config.Providers)) {
+		if s.providers[name], err = providerOf(name, config.Providers[name]); err != nil {
+			return nil, fmt.Errorf("providers.%s: %w", name, err)
 		}
 	}
+	s.ownRoutes(api)
+	s.adminRoutes(api)
+	return s, nil
 }
 
 // A txn is a transaction with our queries on it.
@@ -90,6 +79,16 @@ func (s *Service) write(ctx context.Context, body func(txn) error) error {
 	return pgx.BeginFunc(ctx, s.api.DB, func(tx pgx.Tx) error { return body(txn{db.New(tx), tx}) })
 }
 
+// answer replies with what one transaction returns.
+func answer[T any](ctx context.Context, s *Service, body func(txn) (T, error)) (*route.JSON[T], error) {
+	var result T
+	err := s.write(ctx, func(t txn) (err error) {
+		result, err = body(t)
+		return err
+	})
+	return route.Reply(result, err)
+}
+
 // audit records a write, under the season in the route's path if there is one.
 func (t txn) audit(ctx context.Context, action, target string, detail any) error {
 	return web.Audit(ctx, t.tx, action, web.SeasonID(ctx), target, detail)
@@ -97,3 +96,12 @@ func (t txn) audit(ctx context.Context, action, target string, detail any) error
 
 // body is the input of a route that takes JSON and nothing else.
 type body[T any] struct{ Body T }
+
+// index returns rows by their ids.
+func index[Row any](rows []Row, idOf func(Row) uuid.UUID) map[uuid.UUID]Row {
+	byID := make(map[uuid.UUID]Row, len(rows))
+	for _, row := range rows {
+		byID[idOf(row)] = row
+	}
+	return byID
+}

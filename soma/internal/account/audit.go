@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/client"
@@ -20,19 +19,15 @@ type seasonAuditInput struct {
 	client.Page
 }
 
-func (s *Service) mountAudit() {
-	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "GET /v1/admin/audit", ID: "get-audit-log", Summary: "What admins have done, newest first", Tag: tagAdmin}},
-		func(ctx context.Context, in *client.Page) (*route.JSON[client.AuditLog], error) {
-			return route.Reply(s.auditLog(ctx, nil, *in))
-		})
-	web.Route(s.api, web.Op{Access: auth.SeasonAdmin, Op: route.Op{Pattern: "GET " + web.SeasonPath + "/audit", ID: "get-season-audit-log", Summary: "What admins have done to a season",
-		Tag: tagAdmin}},
-		func(ctx context.Context, in *seasonAuditInput) (*route.JSON[client.AuditLog], error) {
-			return route.Reply(s.auditLog(ctx, new(web.SeasonID(ctx)), in.Page))
-		})
+func (s *Service) auditLog(ctx context.Context, in *client.Page) (*route.JSON[client.AuditLog], error) {
+	return route.Reply(s.readLog(ctx, nil, *in))
 }
 
-func (s *Service) auditLog(ctx context.Context, season *uuid.UUID, page client.Page) (log client.AuditLog, err error) {
+func (s *Service) seasonAuditLog(ctx context.Context, in *seasonAuditInput) (*route.JSON[client.AuditLog], error) {
+	return route.Reply(s.readLog(ctx, new(web.SeasonID(ctx)), in.Page))
+}
+
+func (s *Service) readLog(ctx context.Context, season *uuid.UUID, page client.Page) (log client.AuditLog, err error) {
 	before := int64(math.MaxInt64)
 	if page.Cursor != "" {
 		if before, err = strconv.ParseInt(page.Cursor, 10, 64); err != nil {

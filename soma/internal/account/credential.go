@@ -1,13 +1,17 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
 
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -60,17 +64,88 @@ func (t txn) startSession(ctx context.Context, user db.User) (client.SignedIn, e
 	return client.SignedIn{Token: secret, ExpiresAt: row.ExpiresAt, User: described}, err
 }
 
-func (t txn) makeLink(ctx context.Context, user db.User, kind string) (client.Link, error) {
-	return t.makeBoundLink(ctx, user, kind, nil, nil)
-}
-
-// makeBoundLink makes a link that gives a row of a season, or that works only
+// makeLink makes a link that gives a row of a season, or that works only
 // while its account keeps within some seasons. Either may be nil.
-func (t txn) makeBoundLink(ctx context.Context, user db.User, kind string, season *uuid.UUID, reach []uuid.UUID) (client.Link, error) {
+func (t txn) makeLink(ctx context.Context, user db.User, kind string, season *uuid.UUID, reach []uuid.UUID) (client.Link, error) {
 	days := invitationDays
 	if kind == kindReset {
 		days = resetDays
 	}
 	secret, row, err := t.issueAs(ctx, db.CreateCredentialParams{UserID: user.ID, Kind: kind, SeasonID: season, Reach: reach, Days: int32(days)})
 	return client.Link{Handle: user.Handle, Kind: kind, URL: auth.From(ctx).BaseURL + "/join?token=" + secret, ExpiresAt: row.ExpiresAt}, err
+}
+
+const (
+	defaultTokenDays = 90
+	maxTokenDays     = 366
+)
+
+func (s *Service) sessions(ctx context.Context, _ *route.None) (*route.JSON[client.SessionList], error) {
+	caller := auth.From(ctx)
+	rows, err := s.q.Credentials(ctx, caller.UserID, kindSession)
+	sessions := make([]client.Session, len(rows))
+	for i, row := range rows {
+		sessions[i] = client.Session{
+			SessionID: row.ID.String(), UserAgent: row.Name, Current: row.ID == caller.CredentialID,
+			CreatedAt: row.CreatedAt, LastUsedAt: *cmp.Or(row.LastUsedAt, &row.CreatedAt), ExpiresAt: row.ExpiresAt,
+		}
+	}
+	return route.Reply(client.SessionList{Sessions: sessions}, err)
+}
+
+func describeToken(row db.Credential) client.Token {
+	return client.Token{
+		TokenID: row.ID.String(), Kind: row.Kind, Name: row.Name, Scopes: row.Scopes,
+		CreatedAt: row.CreatedAt, LastUsedAt: row.LastUsedAt, ExpiresAt: row.ExpiresAt,
+	}
+}
+
+func (s *Service) tokens(ctx context.Context, _ *route.None) (*route.JSON[client.TokenList], error) {
+	rows, err := s.q.Credentials(ctx, auth.From(ctx).UserID, kindToken)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := s.q.Credentials(ctx, auth.From(ctx).UserID, kindAccessKey)
+	return route.Reply(client.TokenList{Tokens: route.Each(append(rows, keys...), describeToken)}, err)
+}
+
+func (s *Service) createToken(ctx context.Context, in *body[client.NewToken]) (*route.JSON[client.Token], error) {
+	caller := auth.From(ctx)
+	scopes := slices.Compact(slices.Sorted(slices.Values(in.Body.Scopes)))
+	powerful := slices.Contains(scopes, auth.ScopeAdmin)
+	if powerful && caller.Require(auth.SeasonAdmin) != nil {
+		return nil, refusal.Forbidden.New("forbidden", "only an admin may make a token with the admin scope")
+	}
+	return answer(ctx, s, func(t txn) (token client.Token, err error) {
+		if _, err := t.LockUser(ctx, caller.UserID); err != nil {
+			return token, err
+		}
+		if held, err := t.Credentials(ctx, caller.UserID, kindToken); err != nil {
+			return token, err
+		} else if len(held) >= maxCredentials {
+			return token, refusal.Conflict.New("too_many_tokens", "an account holds at most %d tokens; revoke one", maxCredentials)
+		}
+		secret, row, err := t.issue(ctx, caller.UserID, kindToken, in.Body.Name, cmp.Or(in.Body.Days, defaultTokenDays), scopes...)
+		token = describeToken(row)
+		token.Token = secret
+		if err != nil || !powerful {
+			return token, err
+		}
+		return token, t.audit(ctx, "token.create", caller.Handle, map[string]string{"name": row.Name})
+	})
+}
+
+type byID struct {
+	ID string `path:"id" maxLength:"100"`
+}
+
+// revoke ends a credential of the kind, by which refusals name it, or of one of the others.
+func (s *Service) revoke(kind string, others ...string) func(context.Context, *byID) (*route.None, error) {
+	return func(ctx context.Context, in *byID) (*route.None, error) {
+		id, err := store.ParseID(in.ID, kind)
+		if err == nil {
+			_, err = s.q.Revoke(ctx, id, auth.From(ctx).UserID, append([]string{kind}, others...))
+		}
+		return nil, store.OrUnknown(err, kind)
+	}
 }

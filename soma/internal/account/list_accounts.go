@@ -7,18 +7,17 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 // stakesOfRows returns what stands between the caller and each row's account.
 func (l *listEdit) stakesOfRows(ctx context.Context, rows []*listRow) (map[uuid.UUID]db.StakesRow, error) {
-	users := make([]uuid.UUID, len(rows))
-	for i, row := range rows {
-		users[i] = row.user.ID
-	}
+	users := route.Each(rows, func(row *listRow) uuid.UUID { return row.user.ID })
 	caller, byUser := auth.From(ctx), map[uuid.UUID]db.StakesRow{}
 	found, err := l.Stakes(ctx, append([]uuid.UUID{l.season}, caller.Administers...), users)
 	for _, stakes := range found {
@@ -52,10 +51,7 @@ func (l *listEdit) newAccount(row *listRow) db.CreateUserParams {
 
 // freeHandles drops what is left of rows that were removed before their people joined.
 func (l *listEdit) freeHandles(ctx context.Context, rows []*listRow) error {
-	handles := make([]string, len(rows))
-	for i, row := range rows {
-		handles[i] = strings.ToLower(row.handle)
-	}
+	handles := route.Each(rows, func(row *listRow) string { return strings.ToLower(row.handle) })
 	holders, err := l.Unlisted(ctx, l.season, handles)
 	for i := 0; i < len(holders) && err == nil; i++ {
 		err = l.dropIfUnused(ctx, holders[i])
@@ -103,10 +99,11 @@ func (l *listEdit) saveRow(ctx context.Context, row *listRow) error {
 }
 
 func (l *listEdit) confirmRows(ctx context.Context, rows []*listRow) error {
-	listed, err := l.participantsByID(ctx)
+	participants, err := l.ClassList(ctx, l.season)
 	if err != nil {
 		return err
 	}
+	listed := index(participants, func(p db.ClassListRow) uuid.UUID { return p.ID })
 	return eachRow(ctx, rows, func(ctx context.Context, row *listRow) (err error) {
 		// Of two rows that ask for one handle, the teacher must say which is meant.
 		if waiting := listed[row.user.ID]; waiting.Existing != "" && !row.handleIsContested {
@@ -126,8 +123,41 @@ func (l *listEdit) giveLinks(ctx context.Context, rows []*listRow) error {
 		if stakes := byUser[row.user.ID]; stakes.Joined || stakes.Powerful || stakes.Elsewhere {
 			return nil
 		}
-		link, err := l.makeBoundLink(ctx, row.user, kindInvitation, &l.season, nil)
+		link, err := l.makeLink(ctx, row.user, kindInvitation, &l.season, nil)
 		row.link = link.URL
 		return err
 	})
+}
+
+// dropIfUnused frees the handle of an account that a list made, nobody took over and no season lists.
+func (t txn) dropIfUnused(ctx context.Context, user db.User) error {
+	if _, err := t.LockUser(ctx, user.ID); err != nil {
+		return err
+	}
+	if unused, err := t.IsUnused(ctx, user.ID); err != nil || !unused {
+		return err
+	}
+	return t.EraseUser(ctx, blankHandle(user), user.ID, user.Handle)
+}
+
+// ForgetList drops the unused accounts and teams that a deleted season's list
+// made. Their links stop working, and the next list can have their handles.
+func ForgetList(ctx context.Context, tx pgx.Tx, season uuid.UUID) error {
+	t := txn{db.New(tx), tx}
+	made, err := t.MadeByList(ctx, season)
+	for i := 0; i < len(made) && err == nil; i++ {
+		if made[i].Role == roleTeam {
+			err = t.dropTeam(ctx, made[i])
+		} else {
+			err = t.dropIfUnused(ctx, made[i])
+		}
+	}
+	return err
+}
+
+func (t txn) dropTeam(ctx context.Context, team db.User) error {
+	if err := t.Disband(ctx, team.ID); err != nil {
+		return err
+	}
+	return t.EraseUser(ctx, blankHandle(team), team.ID, team.Handle)
 }

@@ -69,15 +69,6 @@ func (l *listEdit) moveHistory(ctx context.Context) error {
 	return l.MoveHistory(ctx, moves, l.season)
 }
 
-func (l *listEdit) participantsByID(ctx context.Context) (map[uuid.UUID]db.ClassListRow, error) {
-	rows, err := l.ClassList(ctx, l.season)
-	byID := map[uuid.UUID]db.ClassListRow{}
-	for _, row := range rows {
-		byID[row.ID] = row
-	}
-	return byID, err
-}
-
 // moveRow gives the place of an account that nobody has taken over to another account.
 func (l *listEdit) moveRow(ctx context.Context, from uuid.UUID, to db.User) error {
 	waiting, err := l.LockUser(ctx, from)

@@ -15,18 +15,6 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-const tagAccount = "Accounts"
-
-func (s *Service) mountMe() {
-	web.Route(s.api, web.Op{Access: auth.Reader, Op: route.Op{Pattern: "GET /v1/me", ID: "get-me", Summary: "Your account", Tag: tagAccount}}, s.me)
-	web.Route(s.api, web.Op{Access: auth.Submitter, Op: route.Op{Pattern: "PATCH /v1/me", ID: "change-me", Summary: "Change your name", Tag: tagAccount}}, s.changeMe)
-	web.Route(s.api, web.Op{Access: auth.InPerson, Op: route.Op{Pattern: "PUT /v1/me/password", ID: "change-password", Summary: "Set your password and end your other sessions and your access keys",
-		Tag: tagAccount}}, s.changePassword)
-	web.Route(s.api, web.Op{Access: auth.InPerson, Op: route.Op{Pattern: "DELETE /v1/me", ID: "delete-me", Summary: "Delete your account", Tag: tagAccount}}, s.deleteMe)
-	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /v1/profiles/{username}", ID: "get-profile", Summary: "A user or a team, with their models",
-		Tag: tagAccount}}, s.profile)
-}
-
 func (s *Service) me(ctx context.Context, _ *route.None) (*route.JSON[client.User], error) {
 	return route.Reply(describeUser(ctx, s.q, auth.From(ctx).UserID))
 }
@@ -53,7 +41,7 @@ func (s *Service) changePassword(ctx context.Context, in *body[client.PasswordCh
 			return nil, refusal.Forbidden.New("wrong_password", "the current password is wrong")
 		}
 	}
-	hash, err := s.hasher.hash(ctx, in.Body.Password)
+	hash, err := s.hash(ctx, in.Body.Password)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -21,7 +22,6 @@ import (
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 const (
@@ -31,29 +31,12 @@ const (
 	providerTimeout = 15 * time.Second
 )
 
-func (s *Service) mountProviders() {
-	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /v1/auth-providers", ID: "list-auth-providers", Summary: "The ways to sign in",
-		Tag: tagSignIn}}, s.providers)
-	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /v1/auth/{provider}", ID: "start-auth", Summary: "Send a browser to a provider",
-		Tag: tagSignIn, Status: http.StatusSeeOther}}, s.startFlow)
-	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /v1/auth/{provider}/callback", ID: "finish-auth", Summary: "Where a provider sends the browser back",
-		Tag: tagSignIn, Status: http.StatusSeeOther}}, s.finishFlow)
-}
-
-func (s *Service) providers(context.Context, *route.None) (*route.JSON[client.AuthProviders], error) {
-	list := client.AuthProviders{SignUp: s.config.SignUp == SignUpOpen, Providers: []client.Provider{}}
-	for _, p := range s.config.Providers {
-		list.Providers = append(list.Providers, client.Provider{Name: p.Name, Label: p.Label, URL: "/v1/auth/" + p.Name})
+func (s *Service) listProviders(context.Context, *route.None) (*route.JSON[client.AuthProviders], error) {
+	list := client.AuthProviders{SignUp: s.config.SignUp == signUpOpen, Providers: []client.Provider{}}
+	for _, name := range slices.Sorted(maps.Keys(s.providers)) {
+		list.Providers = append(list.Providers, client.Provider{Name: name, Label: s.providers[name].Label, URL: "/v1/auth/" + name})
 	}
 	return route.Reply(list, nil)
-}
-
-func (s *Service) provider(name string) (Provider, error) {
-	i := slices.IndexFunc(s.config.Providers, func(p Provider) bool { return p.Name == name })
-	if i < 0 {
-		return Provider{}, refusal.Unknown("provider")
-	}
-	return s.config.Providers[i], nil
 }
 
 type redirect struct {
@@ -61,7 +44,7 @@ type redirect struct {
 	Cookies  []string `header:"Set-Cookie"`
 }
 
-func keepFlow(ctx context.Context, p Provider, flow url.Values, seconds int) string {
+func keepFlow(ctx context.Context, p provider, flow url.Values, seconds int) string {
 	return (&http.Cookie{
 		Name: flowCookie, Value: flow.Encode(), Path: "/v1/auth/" + p.Name, MaxAge: seconds,
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(auth.From(ctx).BaseURL, "https:"),
@@ -77,9 +60,9 @@ type startInput struct {
 }
 
 func (s *Service) startFlow(ctx context.Context, in *startInput) (*redirect, error) {
-	p, err := s.provider(in.Provider)
-	if err != nil {
-		return nil, err
+	p, known := s.providers[in.Provider]
+	if !known {
+		return nil, refusal.Unknown("provider")
 	}
 	ctx, cancel := context.WithTimeout(ctx, providerTimeout)
 	defer cancel()
@@ -99,7 +82,7 @@ func (s *Service) startFlow(ctx context.Context, in *startInput) (*redirect, err
 }
 
 // failFlow sends the browser to the sign-in page, which words the code.
-func (s *Service) failFlow(ctx context.Context, p Provider, err error) *redirect {
+func (s *Service) failFlow(ctx context.Context, p provider, err error) *redirect {
 	code := "provider_failed"
 	if refused, ok := refusal.As(err); ok {
 		code = refused.Code
@@ -117,9 +100,9 @@ type finishInput struct {
 }
 
 func (s *Service) finishFlow(ctx context.Context, in *finishInput) (*redirect, error) {
-	p, err := s.provider(in.Provider)
-	if err != nil {
-		return nil, err
+	p, known := s.providers[in.Provider]
+	if !known {
+		return nil, refusal.Unknown("provider")
 	}
 	flow, _ := url.ParseQuery(in.Flow) // A damaged one has no state.
 	who, err := identify(ctx, p, in, flow)
@@ -137,7 +120,7 @@ func (s *Service) finishFlow(ctx context.Context, in *finishInput) (*redirect, e
 	return &redirect{Location: next, Cookies: []string{session.Cookie.String(), keepFlow(ctx, p, nil, -1)}}, nil
 }
 
-func identify(ctx context.Context, p Provider, in *finishInput, flow url.Values) (identity, error) {
+func identify(ctx context.Context, p provider, in *finishInput, flow url.Values) (identity, error) {
 	caller := auth.From(ctx)
 	switch {
 	case in.State == "" || in.State != flow.Get("state") || flow.Get("user") != caller.UserID.String():
@@ -160,7 +143,7 @@ func identify(ctx context.Context, p Provider, in *finishInput, flow url.Values)
 
 // accountFor returns the account of an identity: the one that it is linked to,
 // else the one that is signed in, else a new one. A like name never joins two.
-func (s *Service) accountFor(ctx context.Context, t txn, p Provider, who identity) (user db.User, err error) {
+func (s *Service) accountFor(ctx context.Context, t txn, p provider, who identity) (user db.User, err error) {
 	caller := auth.From(ctx)
 	linked, err := t.IdentityUser(ctx, p.Issuer, who.subject)
 	role := roleCompetitor
@@ -175,8 +158,8 @@ func (s *Service) accountFor(ctx context.Context, t txn, p Provider, who identit
 	case !errors.Is(err, pgx.ErrNoRows):
 	case caller.Session:
 		user, err = t.UserByID(ctx, caller.UserID)
-	case s.config.SignUp == SignUpClosed && role != roleAdmin:
-		err = signUpClosed()
+	case s.config.SignUp == signUpClosed && role != roleAdmin:
+		err = errSignUpClosed()
 	default:
 		user, err = t.createNear(ctx, db.CreateUserParams{Handle: handleFrom(who.login, "user"), Role: role, DisplayName: who.name})
 	}

@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/alexedwards/argon2id"
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/rung-ladder/rung/internal/auth"
@@ -20,33 +19,31 @@ const minPassword = 8
 // parameters, so raising them leaves old passwords working.
 var argon = argon2id.Params{Memory: 19 << 10, Iterations: 2, Parallelism: 1, SaltLength: 16, KeyLength: 32}
 
-// A hasher runs few hashes at once, which bounds the memory that sign-ins take.
-type hasher struct{ slots *semaphore.Weighted }
+// hashesAtOnce bounds the memory that sign-ins take.
+const hashesAtOnce = 4
 
-func newHasher() *hasher { return &hasher{semaphore.NewWeighted(4)} }
-
-func (h *hasher) hash(ctx context.Context, password string) (string, error) {
+func (s *Service) hash(ctx context.Context, password string) (string, error) {
 	if utf8.RuneCountInString(password) < minPassword {
 		return "", refusal.Invalid.New("password_too_short", "a password has at least %d characters", minPassword)
 	}
-	if err := h.slots.Acquire(ctx, 1); err != nil {
+	if err := s.hashing.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
-	defer h.slots.Release(1)
+	defer s.hashing.Release(1)
 	// Keyboards differ in how they compose an accented letter.
 	return argon2id.CreateHash(norm.NFKC.String(password), &argon)
 }
 
 // matches takes as long with no hash as with one, so its time names no account.
-func (h *hasher) matches(ctx context.Context, password, hash string) (bool, error) {
+func (s *Service) matches(ctx context.Context, password, hash string) (bool, error) {
 	if hash == "" {
-		_, err := h.hash(ctx, "no password")
+		_, err := s.hash(ctx, "no password")
 		return false, err
 	}
-	if err := h.slots.Acquire(ctx, 1); err != nil {
+	if err := s.hashing.Acquire(ctx, 1); err != nil {
 		return false, err
 	}
-	defer h.slots.Release(1)
+	defer s.hashing.Release(1)
 	return argon2id.ComparePasswordAndHash(norm.NFKC.String(password), hash)
 }
 
@@ -75,7 +72,7 @@ func (s *Service) checkPassword(ctx context.Context, user db.User, password stri
 				"too many wrong passwords; wait, or ask an admin for a reset link")
 		}
 	}
-	right, err := s.hasher.matches(ctx, password, user.PasswordHash)
+	right, err := s.matches(ctx, password, user.PasswordHash)
 	if !right || err != nil {
 		return false, err
 	}

@@ -8,26 +8,53 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
+
+	"github.com/rung-ladder/rung/internal/config"
 )
 
-// A Provider is GitHub or an OpenID Connect issuer.
-type Provider struct {
-	Name, Label string
-	GitHub      bool
-	// Issuer is the OpenID issuer, or the address of GitHub's site.
-	Issuer                 string
-	ClientID, ClientSecret string
-	// Admins are the subjects whose accounts start as admins.
-	Admins []string
+// A provider is GitHub or an OpenID Connect issuer, with the defaults of its settings filled in.
+type provider struct {
+	config.Provider
+	Name   string
+	GitHub bool
 }
 
-// GitHubURL is the issuer of a GitHub provider that names no other.
-const GitHubURL = "https://github.com"
+// gitHubURL is the issuer of a GitHub provider that names no other.
+const gitHubURL = "https://github.com"
+
+var providerName = regexp.MustCompile(`^[a-z0-9-]{1,40}$`)
+
+func providerOf(name string, settings config.Provider) (provider, error) {
+	kind := strings.ToLower(settings.Kind)
+	p := provider{settings, name, kind == "github" || kind == "" && name == "github"}
+	if p.GitHub {
+		p.Label, p.Issuer = cmp.Or(p.Label, "GitHub"), cmp.Or(p.Issuer, gitHubURL)
+	}
+	p.Label = cmp.Or(p.Label, name)
+	issuer, err := url.Parse(p.Issuer)
+	switch {
+	case !providerName.MatchString(name) || name == "password":
+		return p, errors.New(`a name has lower-case letters, digits and hyphens, and is not "password"`)
+	case !p.GitHub && kind != "" && kind != "oidc":
+		return p, fmt.Errorf("kind %q is not github or oidc", p.Kind)
+	case err != nil || issuer.Host == "" || issuer.Scheme != "https" && issuer.Scheme != "http":
+		return p, fmt.Errorf("issuer %q should look like https://id.example", p.Issuer)
+	case p.ClientID == "":
+		return p, errors.New("client_id is missing")
+	case p.ClientSecret == "" && p.ClientSecretEnv != "":
+		return p, fmt.Errorf("the environment variable %s is not set", p.ClientSecretEnv)
+	case p.ClientSecret == "":
+		return p, errors.New("client_secret is missing")
+	}
+	return p, nil
+}
 
 // An identity is whom a provider vouches for. Only the subject is stable.
 type identity struct{ subject, login, name string }
@@ -40,7 +67,7 @@ type conversation struct {
 
 // open asks an OpenID issuer for its endpoints each time, so a server starts
 // while its issuer is down, and follows a change of keys.
-func (p Provider) open(ctx context.Context, baseURL string) (*conversation, error) {
+func (p provider) open(ctx context.Context, baseURL string) (*conversation, error) {
 	c := &conversation{Config: oauth2.Config{
 		ClientID: p.ClientID, ClientSecret: p.ClientSecret, RedirectURL: baseURL + "/v1/auth/" + p.Name + "/callback",
 	}}
@@ -50,7 +77,7 @@ func (p Provider) open(ctx context.Context, baseURL string) (*conversation, erro
 			AuthURL: site + "/login/oauth/authorize", TokenURL: site + "/login/oauth/access_token", AuthStyle: oauth2.AuthStyleInParams,
 		}
 		api := site + "/api/v3"
-		if site == GitHubURL {
+		if site == gitHubURL {
 			api = "https://api.github.com"
 		}
 		c.identify = func(ctx context.Context, token *oauth2.Token, _ string) (identity, error) {

@@ -6,29 +6,11 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/route"
-	"github.com/rung-ladder/rung/internal/sheet"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
-
-func (s *Service) mountRoster() {
-	op := func(method, path, id, summary string, access auth.Access) web.Op {
-		return web.Op{Access: access, Op: route.Op{Pattern: method + " " + web.SeasonPath + path, ID: id, Summary: summary, Tag: "Participants"}}
-	}
-	web.Route(s.api, op("GET", "/participants", "list-participants", "A season's participants", auth.SeasonAdmin), s.participants)
-	web.Route(s.api, op("POST", "/participants", "add-participants", "Admit users by handle", auth.SeasonAdmin), s.addParticipants)
-	web.Route(s.api, op("DELETE", "/participants", "remove-participants", "Take users off the list", auth.SeasonAdmin), s.removeParticipants)
-	upload := op("POST", "/invitations", "invite-participants", "Admit everyone in a CSV or .xlsx file, making accounts and teams", auth.SeasonAdmin)
-	upload.MaxBytes = sheet.MaxBytes
-	web.Route(s.api, upload, s.invite)
-	web.Route(s.api, op("POST", "/confirmations", "confirm-participants", "Give waiting rows to the existing accounts that they name", auth.SeasonAdmin), s.confirm)
-	web.Route(s.api, op("GET", "/admins", "list-season-admins", "A season's own admins", auth.SeasonAdmin), s.seasonAdmins)
-	web.Route(s.api, op("POST", "/admins", "add-season-admins", "Let users administer a season", auth.Admin), s.addSeasonAdmins)
-	web.Route(s.api, op("DELETE", "/admins", "remove-season-admins", "Take that right away", auth.Admin), s.removeSeasonAdmins)
-}
 
 type loginsInput struct {
 	web.InSeason
@@ -66,10 +48,11 @@ func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*route.JSO
 	if err != nil {
 		return nil, err
 	}
-	entrants, err := s.entrants(ctx)
+	standing, err := s.q.EntrantTeams(ctx, web.SeasonID(ctx))
 	if err != nil {
 		return nil, err
 	}
+	entrants := index(standing, func(row db.EntrantTeamsRow) uuid.UUID { return row.UserID })
 	resettable, err := s.resettable(ctx, rows)
 	list := client.ParticipantList{Participants: make([]client.Participant, len(rows))}
 	for i, row := range rows {
@@ -82,16 +65,6 @@ func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*route.JSO
 		list.Participants[i] = p
 	}
 	return route.Reply(list, err)
-}
-
-// entrants returns where each participant stands in the route's season, by their id.
-func (s *Service) entrants(ctx context.Context) (map[uuid.UUID]db.EntrantTeamsRow, error) {
-	rows, err := s.q.EntrantTeams(ctx, web.SeasonID(ctx))
-	byID := map[uuid.UUID]db.EntrantTeamsRow{}
-	for _, row := range rows {
-		byID[row.UserID] = row
-	}
-	return byID, err
 }
 
 func (s *Service) addParticipants(ctx context.Context, in *loginsInput) (*route.JSON[client.ParticipantList], error) {

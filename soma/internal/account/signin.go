@@ -18,23 +18,6 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-const tagSignIn = "Signing in"
-
-func (s *Service) mountSignIn() {
-	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "POST /v1/users", ID: "sign-up", Summary: "Make an account and sign in",
-		Tag: tagSignIn, Status: http.StatusCreated}}, s.signUp)
-	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "POST /v1/sessions", ID: "sign-in", Summary: "Sign in with a password",
-		Tag: tagSignIn, Status: http.StatusCreated}}, s.signIn)
-	web.Route(s.api, web.Op{Access: auth.Reader, Op: route.Op{Pattern: "DELETE /v1/session", ID: "sign-out", Summary: "Revoke the session or token in use",
-		Tag: tagSignIn}}, s.signOut)
-	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "POST /v1/links/inspect", ID: "inspect-link", Summary: "See whose invitation or reset link a token is",
-		Tag: tagSignIn}}, s.inspectLink)
-	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "POST /v1/links/redeem", ID: "redeem-link", Summary: "Set a password with a link, and sign in",
-		Tag: tagSignIn, Status: http.StatusCreated}}, s.redeemLink)
-	web.Route(s.api, web.Op{Access: auth.Submitter, Op: route.Op{Pattern: "POST /v1/links/accept", ID: "accept-link", Summary: "Take an invitation's place in its season with your own account",
-		Tag: tagSignIn}}, s.acceptLink)
-}
-
 type signedIn struct {
 	Cookie http.Cookie `header:"Set-Cookie"`
 	Body   client.SignedIn
@@ -54,18 +37,18 @@ func (s *Service) enter(ctx context.Context, find func(txn) (db.User, error)) (*
 	return &out, err
 }
 
-func signUpClosed() error {
+func errSignUpClosed() error {
 	return refusal.Forbidden.New("sign_up_closed", "this server makes accounts by invitation; ask its admin")
 }
 
 func (s *Service) signUp(ctx context.Context, in *body[client.NewUser]) (*signedIn, error) {
-	if s.config.SignUp != SignUpOpen {
-		return nil, signUpClosed()
+	if s.config.SignUp != signUpOpen {
+		return nil, errSignUpClosed()
 	}
 	if err := s.limitPasswords(ctx); err != nil {
 		return nil, err
 	}
-	hash, err := s.hasher.hash(ctx, in.Body.Password)
+	hash, err := s.hash(ctx, in.Body.Password)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +142,7 @@ func (s *Service) redeemLink(ctx context.Context, in *body[client.Redemption]) (
 	if err != nil {
 		return nil, err
 	}
-	hash, err := s.hasher.hash(ctx, in.Body.Password)
+	hash, err := s.hash(ctx, in.Body.Password)
 	if err != nil {
 		return nil, err
 	}

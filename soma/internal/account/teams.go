@@ -2,7 +2,6 @@ package account
 
 import (
 	"context"
-	"net/http"
 	"slices"
 
 	"github.com/google/uuid"
@@ -14,24 +13,12 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season/entrant"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 const (
 	maxTeamSize  = 20
 	maxUserTeams = 20
 )
-
-func (s *Service) mountTeams() {
-	const tag = "Teams"
-	web.Route(s.api, web.Op{Access: auth.Reader, Op: route.Op{Pattern: "GET /v1/teams", ID: "list-teams", Summary: "Your teams, and those that invite you", Tag: tag}}, s.teams)
-	web.Route(s.api, web.Op{Access: auth.Submitter, Op: route.Op{Pattern: "POST /v1/teams", ID: "create-team", Summary: "Make a team with you in it",
-		Tag: tag, Status: http.StatusCreated}}, s.createTeam)
-	web.Route(s.api, web.Op{Access: auth.Submitter, Op: route.Op{Pattern: "PUT /v1/teams/{team}/members/{handle}", ID: "add-member", Summary: "Invite someone, or accept your own invitation",
-		Tag: tag}}, s.addMember)
-	web.Route(s.api, web.Op{Access: auth.Submitter, Op: route.Op{Pattern: "DELETE /v1/teams/{team}/members/{handle}", ID: "remove-member", Summary: "Leave a team, or take back an invitation",
-		Tag: tag}}, s.removeMember)
-}
 
 func describeTeam(ctx context.Context, q *db.Queries, team db.User) (client.Team, error) {
 	described := client.Team{Handle: team.Handle, DisplayName: team.DisplayName, Fixed: team.InvitedTo != nil, Members: []string{}, Invited: []string{}}
@@ -78,19 +65,16 @@ func (t txn) putMember(ctx context.Context, team db.User, user uuid.UUID, joined
 }
 
 func (s *Service) createTeam(ctx context.Context, in *body[client.NewTeam]) (*route.JSON[client.Team], error) {
-	var described client.Team
-	err := s.write(ctx, func(t txn) error {
+	return answer(ctx, s, func(t txn) (client.Team, error) {
 		team, err := t.createTeam(ctx, db.CreateUserParams{Handle: in.Body.Handle, DisplayName: in.Body.DisplayName})
+		if err == nil {
+			err = t.putMember(ctx, team, auth.From(ctx).UserID, true)
+		}
 		if err != nil {
-			return err
+			return client.Team{}, err
 		}
-		if err := t.putMember(ctx, team, auth.From(ctx).UserID, true); err != nil {
-			return err
-		}
-		described, err = describeTeam(ctx, t.Queries, team)
-		return err
+		return describeTeam(ctx, t.Queries, team)
 	})
-	return route.Reply(described, err)
 }
 
 type memberInput struct {

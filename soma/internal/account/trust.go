@@ -6,29 +6,17 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/trustkey"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
-
-func (s *Service) mountTrust() {
-	web.Route(s.api, web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /v1/trust-keys", ID: "list-trust-keys", Summary: "The keys whose signatures let a cartridge run",
-		Tag: tagAdmin}}, s.trustKeys)
-	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "POST /v1/trust-keys", ID: "trust-key", Summary: "Trust a key",
-		Tag: tagAdmin, Status: http.StatusCreated}}, s.trustKey)
-	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "DELETE /v1/trust-keys/{id}", ID: "retire-trust-key", Summary: "Stop trusting a key",
-		Tag: tagAdmin}}, s.retireKey)
-}
 
 func keyID(key []byte) string {
 	sum := sha256.Sum256(key)
@@ -44,11 +32,7 @@ func describeKey(row db.TrustKey) client.TrustKey {
 
 func (s *Service) trustKeys(ctx context.Context, _ *route.None) (*route.JSON[client.TrustKeyList], error) {
 	rows, err := s.q.TrustKeys(ctx)
-	keys := make([]client.TrustKey, len(rows))
-	for i, row := range rows {
-		keys[i] = describeKey(row)
-	}
-	return route.Reply(client.TrustKeyList{Keys: keys}, err)
+	return route.Reply(client.TrustKeyList{Keys: route.Each(rows, describeKey)}, err)
 }
 
 // Trust adds a key that the operator has configured. One that an admin has
@@ -67,14 +51,13 @@ func (s *Service) trustKey(ctx context.Context, in *body[client.NewTrustKey]) (*
 	if err != nil {
 		return nil, refusal.Invalid.New("invalid_key", "%v", err)
 	}
-	var row db.TrustKey
-	err = s.write(ctx, func(t txn) error {
-		if row, err = t.Trust(ctx, key, oneLine(in.Body.Label)); err != nil {
-			return err
+	return answer(ctx, s, func(t txn) (client.TrustKey, error) {
+		row, err := t.Trust(ctx, key, oneLine(in.Body.Label))
+		if err == nil {
+			err = t.audit(ctx, "trust_key.add", keyID(key), nil)
 		}
-		return t.audit(ctx, "trust_key.add", keyID(key), nil)
+		return describeKey(row), err
 	})
-	return route.Reply(describeKey(row), err)
 }
 
 type retireInput struct {
@@ -109,10 +92,7 @@ func (s *Service) retireKey(ctx context.Context, in *retireInput) (*route.None, 
 
 // dependents names the cartridges that pass with all the keys and fail without one of them.
 func (t txn) dependents(ctx context.Context, files *blobs.Store, keys [][]byte, without int) ([]string, error) {
-	var all []ed25519.PublicKey
-	for _, key := range keys {
-		all = append(all, key)
-	}
+	all := route.Each(keys, func(key []byte) ed25519.PublicKey { return key })
 	rest := slices.Delete(slices.Clone(all), without, without+1)
 	rows, err := t.AcceptedCartridges(ctx)
 	names := []string{}

@@ -3,33 +3,17 @@ package account
 import (
 	"cmp"
 	"context"
-	"net/http"
 
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
-
-const tagAdmin = "Administration"
-
-func (s *Service) mountUsers() {
-	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "GET /v1/admin-check", ID: "check-admin", Summary: "Answer 204 to an admin, for a proxy that guards other services",
-		Tag: tagAdmin}}, func(context.Context, *route.None) (*route.None, error) { return nil, nil })
-	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "GET /v1/admin/users", ID: "list-users", Summary: "List accounts", Tag: tagAdmin}}, s.users)
-	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "POST /v1/admin/users", ID: "invite-user", Summary: "Make an account, and a link with which to take it over",
-		Tag: tagAdmin, Status: http.StatusCreated}}, s.inviteUser)
-	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "GET /v1/admin/users/{id}", ID: "get-user", Summary: "An account", Tag: tagAdmin}}, s.user)
-	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "PATCH /v1/admin/users/{id}", ID: "change-user", Summary: "Change a role, or suspend an account",
-		Tag: tagAdmin}}, s.changeUser)
-	web.Route(s.api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "DELETE /v1/admin/users/{id}", ID: "delete-user", Summary: "Delete an account", Tag: tagAdmin}}, s.deleteUser)
-	web.Route(s.api, web.Op{Access: auth.SeasonAdmin, Op: route.Op{Pattern: "POST /v1/admin/users/{id}/reset", ID: "reset-password", Summary: "Make a link that sets a new password",
-		Tag: tagAdmin, Status: http.StatusCreated}}, s.resetLink)
-}
 
 func (s *Service) users(ctx context.Context, in *client.UserQuery) (*route.JSON[client.UserList], error) {
 	ids, err := s.q.SearchUsers(ctx, in.Cursor, in.Search, int32(in.Limit+1))
@@ -45,18 +29,16 @@ func (s *Service) users(ctx context.Context, in *client.UserQuery) (*route.JSON[
 }
 
 func (s *Service) inviteUser(ctx context.Context, in *body[client.Invitee]) (*route.JSON[client.Link], error) {
-	var link client.Link
-	err := s.write(ctx, func(t txn) error {
+	return answer(ctx, s, func(t txn) (client.Link, error) {
 		user, err := t.createUser(ctx, db.CreateUserParams{Handle: in.Body.Handle, Role: roleCompetitor, DisplayName: in.Body.DisplayName})
+		if err == nil {
+			err = t.audit(ctx, "user.invite", user.Handle, nil)
+		}
 		if err != nil {
-			return err
+			return client.Link{}, err
 		}
-		if link, err = t.makeLink(ctx, user, kindInvitation); err != nil {
-			return err
-		}
-		return t.audit(ctx, "user.invite", user.Handle, nil)
+		return t.makeLink(ctx, user, kindInvitation, nil, nil)
 	})
-	return route.Reply(link, err)
 }
 
 // ByUser is exported because huma fills no embedded struct that is not.
@@ -119,4 +101,63 @@ func (s *Service) deleteUser(ctx context.Context, in *ByUser) (*route.None, erro
 		return nil, err
 	}
 	return nil, s.erase(ctx, user)
+}
+
+func (t txn) stakesOf(ctx context.Context, seasons []uuid.UUID, user uuid.UUID) (db.StakesRow, error) {
+	rows, err := t.Stakes(ctx, seasons, []uuid.UUID{user})
+	if err != nil {
+		return db.StakesRow{}, err
+	}
+	return rows[0], nil // Rows of users are never deleted.
+}
+
+// resettable holds the participants who have joined, and to whom the caller may give a reset link.
+func (s *Service) resettable(ctx context.Context, participants []db.ClassListRow) (map[uuid.UUID]bool, error) {
+	var joined []uuid.UUID
+	for _, p := range participants {
+		if p.Joined {
+			joined = append(joined, p.ID)
+		}
+	}
+	caller, may := auth.From(ctx), map[uuid.UUID]bool{}
+	rows, err := s.q.Stakes(ctx, caller.Administers, joined)
+	for _, stakes := range rows {
+		may[stakes.ID] = caller.Admin || !stakes.Powerful && !stakes.Elsewhere
+	}
+	return may, err
+}
+
+// checkReach refuses unless those seasons hold all that an account has. Whoever
+// has its link can become it, and must gain nothing that they do not administer.
+func (t txn) checkReach(ctx context.Context, user db.User, seasons []uuid.UUID) error {
+	stakes, err := t.stakesOf(ctx, seasons, user.ID)
+	if err == nil && (stakes.Powerful || stakes.Elsewhere) {
+		return refusal.Forbidden.New("account_elsewhere",
+			"the account %s is also used outside this season, or its list did not make it; ask an admin of the server for the link", user.Handle)
+	}
+	return err
+}
+
+func (s *Service) resetLink(ctx context.Context, in *ByUser) (*route.JSON[client.Link], error) {
+	return answer(ctx, s, func(t txn) (none client.Link, err error) {
+		user, err := findPerson(ctx, t.Queries, in.ID)
+		if err != nil {
+			return none, err
+		}
+		var reach []uuid.UUID
+		auditedIn := uuid.Nil
+		if caller := auth.From(ctx); !caller.Admin {
+			if err := t.checkReach(ctx, user, caller.Administers); err != nil {
+				return none, err
+			}
+			reach, auditedIn = caller.Administers, *user.InvitedTo
+		}
+		if err := t.RevokeAll(ctx, user.ID, linkKinds, uuid.Nil); err != nil {
+			return none, err
+		}
+		if err := web.Audit(ctx, t.tx, "user.reset", auditedIn, user.Handle, nil); err != nil {
+			return none, err
+		}
+		return t.makeLink(ctx, user, kindReset, nil, reach)
+	})
 }

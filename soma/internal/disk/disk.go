@@ -42,7 +42,8 @@ const (
 	leastReserve, mostReserve = 32 << 20, 512 << 20
 	// remembered is how long a write that found no room is reported.
 	remembered = time.Minute
-	probeEvery = 15 * time.Second
+	// ProbeEvery is how often a server calls [Watch.Probe].
+	ProbeEvery = 15 * time.Second
 )
 
 // A Watch knows the room under some folders, and whether the database takes
@@ -118,28 +119,21 @@ func (w *Watch) Problem() error {
 	return w.room(0)
 }
 
-// Run tries a write in the database now and then, until ctx ends. Nothing else
-// tells of a disk on another machine.
-func (w *Watch) Run(ctx context.Context, pool *pgxpool.Pool) {
-	for ctx.Err() == nil {
-		w.probe(ctx, pool)
-		select {
-		case <-ctx.Done():
-		case <-time.After(probeEvery):
-		}
-	}
-}
-
-func (w *Watch) probe(ctx context.Context, pool *pgxpool.Pool) {
-	_, full := FullIn(tryWrite(ctx, pool))
+// Probe tries a write in the database, and returns its error if that found no room.
+// Nothing else tells of a disk on another machine.
+func (w *Watch) Probe(ctx context.Context, pool *pgxpool.Pool) error {
+	err := tryWrite(ctx, pool)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.databaseFull = full
+	if _, w.databaseFull = FullIn(err); w.databaseFull {
+		return err
+	}
+	return nil
 }
 
 // tryWrite truncates first, so that the write needs a new file, which the rollback deletes.
 func tryWrite(ctx context.Context, pool *pgxpool.Pool) error {
-	ctx, cancel := context.WithTimeout(ctx, probeEvery)
+	ctx, cancel := context.WithTimeout(ctx, ProbeEvery)
 	defer cancel()
 	tx, err := pool.Begin(ctx)
 	if err != nil {

@@ -17,7 +17,7 @@ func TestTheProbeFindsADatabaseFullAndThenMended(t *testing.T) {
 		if _, err := pool.Exec(ctx, statement); err != nil {
 			t.Fatal(err)
 		}
-		w.probe(ctx, pool)
+		_ = w.Probe(ctx, pool)
 		return w.Problem()
 	}
 	if err := after(`CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;

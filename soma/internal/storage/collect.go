@@ -3,7 +3,6 @@ package storage
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -28,20 +27,8 @@ func pinned() (digests []string) {
 	return digests
 }
 
-const collectEvery = 5 * time.Minute
-
-// Run collects now and every five minutes, until ctx ends.
-func Run(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger) {
-	for ctx.Err() == nil {
-		if err := Collect(ctx, pool); err != nil && ctx.Err() == nil {
-			log.WarnContext(ctx, "could not collect unused files", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(collectEvery):
-		}
-	}
-}
+// CollectEvery is how often a server calls [Collect].
+const CollectEvery = 5 * time.Minute
 
 // Collect deletes what nothing names, and brings each account's use up to date.
 // Any number of servers may run it at once, beside uploads. A step that fails,

@@ -20,14 +20,11 @@ type routes struct{ *web.API }
 
 // Mount adds the routes that show and set quotas.
 func Mount(api *web.API) {
-	const tag = "Storage"
+	const tag web.Tag = "Storage"
 	r := routes{api}
-	web.Route(api, web.Op{Access: auth.Reader, Op: route.Op{Pattern: "GET /v1/me/storage", ID: "get-my-storage", Summary: "What the caller stores, and may store",
-		Tag: tag}}, r.mine)
-	web.Route(api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "GET /v1/admin/storage", ID: "get-storage", Summary: "What an account stores, and may store",
-		Tag: tag}}, r.show)
-	web.Route(api, web.Op{Access: auth.Admin, Op: route.Op{Pattern: "PUT /v1/admin/storage", ID: "set-quota", Summary: "Set the storage quota of one account, or of all",
-		Tag: tag}}, r.setQuota)
+	web.Route(api, tag.Op(auth.Reader, "GET /me/storage", "get-my-storage", "What the caller stores, and may store"), r.mine)
+	web.Route(api, tag.Op(auth.Admin, "GET /admin/storage", "get-storage", "What an account stores, and may store"), r.show)
+	web.Route(api, tag.Op(auth.Admin, "PUT /admin/storage", "set-quota", "Set the storage quota of one account, or of all"), r.setQuota)
 }
 
 func (r routes) mine(ctx context.Context, _ *route.None) (*route.JSON[client.Storage], error) {

@@ -9,10 +9,12 @@ import (
 	"time"
 
 	"github.com/felixge/httpsnoop"
+	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/internal/disk"
 	"github.com/rung-ladder/rung/soma/internal/intake"
 )
@@ -128,4 +130,59 @@ func releasing(w http.ResponseWriter, release func()) http.ResponseWriter {
 			return func(p []byte) (int, error) { release(); return write(p) }
 		},
 	})
+}
+
+// An arrival says when a request's body came whole, and gives up its turn. Like the
+// caller, it also holds for the calls that the request makes in process.
+type arrival struct {
+	at      time.Time
+	release func()
+}
+
+type arrivalKey struct{}
+
+func arrivalOf(ctx context.Context) (arrival, bool) {
+	a, ok := ctx.Value(arrivalKey{}).(arrival)
+	return a, ok
+}
+
+// Waited returns how long ago the request's body arrived whole.
+func Waited(ctx context.Context) time.Duration {
+	if a, ok := arrivalOf(ctx); ok {
+		return time.Since(a.at)
+	}
+	return 0
+}
+
+// Release lets the next upload have its turn, once a handler is through with the body.
+func Release(ctx context.Context) {
+	if a, ok := arrivalOf(ctx); ok {
+		a.release()
+	}
+}
+
+// announce tells every server that an upload is under way, until end is called.
+// It may come whole before a deadline and reach its season well after it.
+func (a *API) announce(ctx context.Context) (end func(), err error) {
+	const renewEvery = 5 * time.Second
+	id, queries := uuid.New(), db.New(a.DB)
+	if err := queries.AnnounceUpload(ctx, id); err != nil {
+		return nil, err
+	}
+	ended := make(chan struct{})
+	go func() {
+		// If one of these writes fails, the row is renewed next time or lapses by itself.
+		for {
+			select {
+			case <-time.After(renewEvery):
+				_ = queries.AnnounceUpload(ctx, id)
+			case <-ended:
+				ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), renewEvery)
+				defer cancel()
+				_ = queries.EndUpload(ctx, id)
+				return
+			}
+		}
+	}()
+	return func() { close(ended) }, nil
 }
