@@ -80,6 +80,26 @@ func TestADeltaHoldsOnlyWhatEveryClientCanApply(t *testing.T) {
 	}
 }
 
+func TestADeltaNeverMistakesTheEmptyKeyForItsObject(t *testing.T) {
+	base := []byte(`{"":{"a":1},"a":1,"v":{"":{"a":1},"a":1}}`)
+	apply := func(path string) (json.RawMessage, error) {
+		return arcade.Delta{Patch: []arcade.PatchOp{{Op: "replace", Path: path, Value: []byte("2")}}}.Apply(base)
+	}
+	for _, path := range []string{"//a", "/v//a"} {
+		if got, err := apply(path); err == nil || !strings.Contains(err.Error(), `the key ""`) {
+			t.Errorf("%s: got %s, %v", path, got, err)
+		}
+	}
+	for path, want := range map[string]string{
+		"/":   `{"":2,"a":1,"v":{"":{"a":1},"a":1}}`,
+		"/v/": `{"":{"a":1},"a":1,"v":{"":2,"a":1}}`,
+	} {
+		if got, err := apply(path); err != nil || string(got) != want {
+			t.Errorf("%s: got %s, %v", path, got, err)
+		}
+	}
+}
+
 func TestDocumentMistakesNameTheirField(t *testing.T) {
 	const browser = `{"kind":"browser","title":" T ","entryFile":"a.html","files":[{"path":"a.html","content":""}]`
 	for text, want := range map[string]string{

@@ -3,8 +3,10 @@ package arcade
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"strconv"
+	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/wI2L/jsondiff"
@@ -64,8 +66,14 @@ func forgetWholes(before, after any, depth int) any {
 	return nil
 }
 
-// Apply returns the JSON of the observation that follows base.
+// Apply returns the JSON of the observation that follows base. It refuses a path
+// that runs through the key "", which [NewDelta] never writes.
 func (d Delta) Apply(base json.RawMessage) (json.RawMessage, error) {
+	for _, op := range d.Patch {
+		if strings.Contains(op.Path, "//") { // The library would take that key for the object that holds it.
+			return nil, fmt.Errorf(`the delta's path %.200q runs through the key ""; ask for full observations`, op.Path)
+		}
+	}
 	text, err := json.Marshal(d.Patch)
 	if err != nil {
 		return nil, err
