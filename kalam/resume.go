@@ -58,11 +58,12 @@ func (r *Referee) Bookmark() json.RawMessage {
 
 // Resume returns a referee that goes on from a bookmark, and rules as the one that
 // made it would have. It ignores any other members of that object. Its strike
-// causes, notes and deltas are only those that come after.
+// causes, notes and deltas are only those that come after. Views are what
+// [Referee.Views] gave at the bookmark, which saves observing again, or nil.
 //
 // Vet is nil, except for live rounds of the first edition. Their referee calls it on
 // each new wave in place of observing, and counts the replay's room one turn at a time.
-func Resume(game *cartridge.Game, terms terms.Terms, from json.RawMessage, vet func(context.Context, cartridge.Wave) error) (*Referee, error) {
+func Resume(game *cartridge.Game, terms terms.Terms, from json.RawMessage, views []cartridge.View, vet func(context.Context, cartridge.Wave) error) (*Referee, error) {
 	var mark bookmark
 	if err := json.Unmarshal(from, &mark); err != nil {
 		return nil, err
@@ -84,7 +85,7 @@ func Resume(game *cartridge.Game, terms terms.Terms, from json.RawMessage, vet f
 		only.replay.Seats = append(only.replay.Seats, seat)
 		only.seats = append(only.seats, c)
 	}
-	return &Referee{game: game, terms: terms, head: head, wave: mark.Wave, turn: mark.Turn, records: []record{only}, vet: vet}, nil
+	return &Referee{game: game, terms: terms, head: head, wave: mark.Wave, views: views, turn: mark.Turn, records: []record{only}, vet: vet}, nil
 }
 
 // Wave returns the position that the next step starts from.

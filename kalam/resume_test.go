@@ -1,10 +1,12 @@
 package kalam
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/terms"
 )
 
 func TestAResumedRefereeKeepsCountOfTheReplaysRoom(t *testing.T) {
@@ -18,11 +20,23 @@ func TestAResumedRefereeKeepsCountOfTheReplaysRoom(t *testing.T) {
 
 	mark := whole.Bookmark()
 	for turn, strikes := range []int{0, 0, 0, 1, 2} {
-		resumed := must(Resume(fragile(), match.Terms, mark, nil))
+		resumed := must(Resume(fragile(), match.Terms, mark, nil, nil))
 		must(0, resumed.Step(t.Context(), bulky))
 		must(0, whole.Step(t.Context(), bulky))
 		if mark = resumed.Bookmark(); string(mark) != string(whole.Bookmark()) || resumed.Seat(0, 0).Strikes != strikes {
 			t.Fatalf("turn %d, with %d strikes due:\nresumed %s\n  whole %s", turn, strikes, mark, whole.Bookmark())
 		}
+	}
+}
+
+func TestAResumedRefereeDoesNotObserveWhatItIsGiven(t *testing.T) {
+	given := []cartridge.View{{ToMove: true, JSON: []byte(`{}`)}}
+	var uncallable *cartridge.Game
+	referee, err := Resume(uncallable, terms.Terms{StrikeCeiling: 3}, []byte(`{"strikes":[0]}`), given, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if views, err := referee.Views(t.Context()); err != nil || !reflect.DeepEqual(views, given) {
+		t.Errorf("got %v, %v", views, err)
 	}
 }

@@ -3,6 +3,8 @@ package rounds
 import (
 	"encoding/json"
 	"slices"
+
+	"github.com/rung-ladder/rung/cartridge"
 )
 
 // A Position is a round between two transitions. It never changes, except that
@@ -23,6 +25,8 @@ type Position struct {
 	unwatched bool
 	// wave spares a game in JavaScript the reading of Kept.
 	wave *wave
+	// given are the views as the referee gave them, which spares the next one a call.
+	given []cartridge.View
 }
 
 // A View is what one seat sees, and may do.

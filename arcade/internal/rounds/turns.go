@@ -79,7 +79,7 @@ func (r turnRules) open(ctx context.Context, setup *Setup, v version) (*Position
 	if err != nil {
 		return nil, err
 	}
-	if m.referee, err = kalam.Resume(r.Cartridge, m.terms(), opened.Bookmark(), m.vet()); err != nil {
+	if m.referee, err = kalam.Resume(r.Cartridge, m.terms(), opened.Bookmark(), nil, m.vet()); err != nil {
 		return nil, err
 	}
 	return m.settle(ctx, &Position{Views: blankViews(board.Players)})
@@ -90,7 +90,7 @@ func (r turnRules) resume(p *Position) (m *match, err error) {
 	if err := json.Unmarshal(p.Kept, &m.turnState); err != nil {
 		return nil, err
 	}
-	m.referee, err = kalam.Resume(r.Cartridge, m.terms(), p.Kept, m.vet())
+	m.referee, err = kalam.Resume(r.Cartridge, m.terms(), p.Kept, p.given, m.vet())
 	return m, err
 }
 
@@ -111,7 +111,7 @@ func (r turnRules) act(ctx context.Context, p *Position, seat int, action arcade
 	if m.Answers[seat], rejected = m.answerOf(p.Views[seat], action); rejected != nil {
 		return nil, rejected, nil
 	}
-	next := &Position{Views: slices.Clone(p.Views), Public: p.Public}
+	next := &Position{Views: slices.Clone(p.Views), Public: p.Public, given: p.given}
 	next.Views[seat].rest()
 	if slices.ContainsFunc(next.Views, isAsked) {
 		return m.keep(next), nil, nil

@@ -22,7 +22,7 @@ func (r turnRules) look(ctx context.Context, p *Position) error {
 	if err := m.show(ctx, &seen); err != nil {
 		return err
 	}
-	p.Views, p.Public = seen.Views, seen.Public
+	p.Views, p.Public, p.given = seen.Views, seen.Public, seen.given
 	return nil
 }
 
@@ -34,6 +34,9 @@ func (m *match) ask(ctx context.Context, p *Position) error {
 	views, err := m.referee.Views(ctx)
 	if err != nil {
 		return err
+	}
+	if !m.isFirstEdition() { // Its referee weighs no action against a view.
+		p.given = views
 	}
 	for _, view := range views {
 		decides, err := m.Cartridge.Head().Asks(view.JSON)
