@@ -45,7 +45,6 @@ func (s *Server) addAccounts(settings config.Server) (err error) {
 	s.accounts, err = account.Mount(s.api, account.Config{
 		SignUp:    settings.SignUp,
 		Providers: settings.Providers,
-		Passwords: rateOf(settings.Rates, settings.Rates.Passwords, 1, 300),
 		Models:    s.ladder.ModelsOf,
 
 		SettleLineup: func(ctx context.Context, id uuid.UUID, removed ...uuid.UUID) error {

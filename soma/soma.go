@@ -61,16 +61,11 @@ type Server struct {
 
 // New migrates the database and returns a server that is yet to run.
 func New(ctx context.Context, config Config) (*Server, error) {
-	frame, err := frameConfig(config.Settings)
+	api, err := web.New(config.DB, config.Log, config.Settings)
 	if err != nil {
 		return nil, err
 	}
 	if err := store.Migrate(ctx, config.DB); err != nil {
-		return nil, err
-	}
-	frame.DB, frame.Log = config.DB, config.Log
-	api, err := web.New(frame)
-	if err != nil {
 		return nil, err
 	}
 	s := &Server{api: api}

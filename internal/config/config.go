@@ -3,6 +3,12 @@
 package config
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+
 	"github.com/rung-ladder/rung/internal/postgres"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
@@ -33,4 +39,54 @@ func Read(name string) (config File, err error) {
 		return config, err
 	}
 	return config, userfile.TOML(name, data, &config)
+}
+
+// Worker is the [worker] table.
+type Worker struct {
+	// Name stands for the machine: a match is checked by a worker of another
+	// name, and sidelining goes by name. Default the host's name.
+	Name string `toml:"name"`
+
+	// Slots is how many cores matches may keep busy. Long matches share them.
+	// Default the number of cores, at most 1,000.
+	Slots int `toml:"slots"`
+
+	// LeaseSeconds is how long a silent worker keeps its match. Shorter recovers
+	// sooner and costs more renewals. Default 15, from 1 to 3,600.
+	LeaseSeconds int `toml:"lease_seconds"`
+
+	// DrainSeconds is how long matches may go on once the worker is told to stop.
+	// Those still running are then handed back, at no cost to anyone. Default 25.
+	DrainSeconds int `toml:"drain_seconds"`
+
+	// EntryCacheBytes bounds the files of the entries that stay compiled.
+	// Default 64 MiB.
+	EntryCacheBytes int `toml:"entry_cache_bytes"`
+}
+
+// Resolve fills in the defaults and reports every setting that is out of range.
+func (c Worker) Resolve() (Worker, error) {
+	if c.Name == "" {
+		host, err := os.Hostname()
+		if err != nil {
+			return c, fmt.Errorf("the worker needs a name: %w", err)
+		}
+		c.Name = host
+	}
+	err := errors.Join(
+		settle("worker.slots", &c.Slots, runtime.GOMAXPROCS(0), 1000),
+		settle("worker.lease_seconds", &c.LeaseSeconds, 15, 3600),
+		settle("worker.drain_seconds", &c.DrainSeconds, 25, 6*3600),
+		settle("worker.entry_cache_bytes", &c.EntryCacheBytes, 64<<20, 1<<40),
+	)
+	return c, err
+}
+
+// settle gives a setting that is left at zero its default, and reports one that is out of range.
+func settle(name string, value *int, fallback, most int) error {
+	if *value < 0 || *value > most {
+		return fmt.Errorf("%s is %d; it must be from 1 to %d", name, *value, most)
+	}
+	*value = cmp.Or(*value, fallback)
+	return nil
 }

@@ -111,27 +111,23 @@ const (
 
 // Resolve fills in the defaults and reports every setting that is out of range.
 func (c Sandbox) Resolve() (Sandbox, error) {
-	var problems []error
-	set := func(name string, value *int, fallback, most int) {
-		if *value < 0 || *value > most {
-			problems = append(problems, fmt.Errorf("%s is %d; it must be from 1 to %d", name, *value, most))
-		}
-		*value = cmp.Or(*value, fallback)
+	problems := []error{
+		settle("max_component_bytes", &c.MaxComponentBytes, 16*mib, MostBytes),
+		settle("max_memory_bytes", &c.MaxMemoryBytes, 64*mib, MostBytes),
+		settle("max_timeout_ms", &c.MaxTimeoutMS, 5_000, mostTimeoutMS),
+		settle("max_request_bytes", &c.MaxRequestBytes, mib, MostBytes),
+		settle("max_response_bytes", &c.MaxResponseBytes, mib, MostBytes),
+		settle("max_concurrency_per_function", &c.MaxConcurrencyPerFunction, 64, mostInstances),
+		settle("max_live_instances", &c.MaxLiveInstances, 256, mostInstances),
+		settle("max_stack_bytes", &c.MaxStackBytes, MostStackBytes, MostStackBytes),
+		settle("linear_memory_keep_resident_bytes", &c.LinearMemoryKeepResidentBytes, 16*mib, MostBytes),
 	}
-	set("max_component_bytes", &c.MaxComponentBytes, 16*mib, MostBytes)
-	set("max_memory_bytes", &c.MaxMemoryBytes, 64*mib, MostBytes)
-	set("max_timeout_ms", &c.MaxTimeoutMS, 5_000, mostTimeoutMS)
-	set("max_request_bytes", &c.MaxRequestBytes, mib, MostBytes)
-	set("max_response_bytes", &c.MaxResponseBytes, mib, MostBytes)
-	set("max_concurrency_per_function", &c.MaxConcurrencyPerFunction, 64, mostInstances)
-	set("max_live_instances", &c.MaxLiveInstances, 256, mostInstances)
-	set("max_stack_bytes", &c.MaxStackBytes, MostStackBytes, MostStackBytes)
-	set("linear_memory_keep_resident_bytes", &c.LinearMemoryKeepResidentBytes, 16*mib, MostBytes)
-	set("long.max_memory_bytes", &c.Long.MaxMemoryBytes, max(256*mib, c.MaxMemoryBytes), MostBytes)
-	set("long.max_timeout_ms", &c.Long.MaxTimeoutMS, max(60_000, c.MaxTimeoutMS), mostTimeoutMS)
-	set("long.max_request_bytes", &c.Long.MaxRequestBytes, max(32*mib, c.MaxRequestBytes), MostBytes)
-	set("long.max_response_bytes", &c.Long.MaxResponseBytes, max(32*mib, c.MaxResponseBytes), MostBytes)
-
+	problems = append(problems,
+		settle("long.max_memory_bytes", &c.Long.MaxMemoryBytes, max(256*mib, c.MaxMemoryBytes), MostBytes),
+		settle("long.max_timeout_ms", &c.Long.MaxTimeoutMS, max(60_000, c.MaxTimeoutMS), mostTimeoutMS),
+		settle("long.max_request_bytes", &c.Long.MaxRequestBytes, max(32*mib, c.MaxRequestBytes), MostBytes),
+		settle("long.max_response_bytes", &c.Long.MaxResponseBytes, max(32*mib, c.MaxResponseBytes), MostBytes),
+	)
 	c.CacheBytes = cmp.Or(c.CacheBytes, 2<<30)
 	if c.CacheBytes < 0 {
 		problems = append(problems, fmt.Errorf("cache_bytes is %d; it must be positive", c.CacheBytes))

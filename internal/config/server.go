@@ -1,5 +1,13 @@
 package config
 
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/rung-ladder/rung/internal/throttle"
+)
+
 // Server is what an operator chooses about the HTTP side of a server. The
 // zero value suits one machine with no proxy. It is the top of rung.toml.
 type Server struct {
@@ -45,23 +53,37 @@ type Provider struct {
 	Admins []string `toml:"admins"`
 }
 
-// Rates limit requests. Admins have no limit.
+// Rates limit requests, in each process by itself. Admins have no limit. Those who are signed
+// in count by account, so that a class behind one address does not share a limit.
 type Rates struct {
 	// Off lifts them all, for a server whose proxy does the limiting.
 	Off bool `toml:"off"`
 	// Anonymous is for each address. Default 50 a second after a burst of 300.
-	Anonymous Rate `toml:"anonymous"`
+	Anonymous throttle.Rate `toml:"anonymous"`
 	// Reads is for each user. Default 30 a second after a burst of 200.
-	Reads Rate `toml:"reads"`
+	Reads throttle.Rate `toml:"reads"`
 	// Writes is for each user. Default 10 a second after a burst of 50.
-	Writes Rate `toml:"writes"`
+	Writes throttle.Rate `toml:"writes"`
 	// Passwords is for each address that signs up, signs in or uses a link.
 	// Default 1 a second after a burst of 300: a lecture hall at once.
-	Passwords Rate `toml:"passwords"`
+	Passwords throttle.Rate `toml:"passwords"`
 }
 
-// A Rate allows Burst requests at once, and PerSecond from then on. Zero means the default.
-type Rate struct {
-	PerSecond float64 `toml:"per_second"`
-	Burst     int     `toml:"burst"`
+// Resolve fills in the defaults, or with Off makes every rate the zero one, which is no limit.
+func (r Rates) Resolve() (Rates, error) {
+	var problems []error
+	set := func(name string, rate *throttle.Rate, perSecond float64, burst int) {
+		if !(rate.PerSecond >= 0) || rate.Burst < 0 {
+			problems = append(problems, fmt.Errorf("rates.%s: per_second and burst must be positive", name))
+		}
+		*rate = throttle.Rate{PerSecond: cmp.Or(rate.PerSecond, perSecond), Burst: cmp.Or(rate.Burst, burst)}
+	}
+	set("anonymous", &r.Anonymous, 50, 300)
+	set("reads", &r.Reads, 30, 200)
+	set("writes", &r.Writes, 10, 50)
+	set("passwords", &r.Passwords, 1, 300)
+	if r.Off {
+		r = Rates{Off: true}
+	}
+	return r, errors.Join(problems...)
 }

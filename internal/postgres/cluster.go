@@ -34,12 +34,17 @@ type cluster struct {
 	folder *os.File // open and locked; Postgres inherits it, and so the lock
 }
 
-func openCluster(ctx context.Context, config Config) (_ *cluster, err error) {
-	c := &cluster{Config: config}
-	if c.Dir, err = filepath.Abs(c.Dir); err != nil {
-		return nil, err
+func newCluster(config Config) (c *cluster, err error) {
+	c = &cluster{Config: config}
+	if c.Dir, err = filepath.Abs(c.Dir); err == nil {
+		c.user, err = serverAccount()
 	}
-	if c.user, err = serverAccount(); err != nil {
+	return c, err
+}
+
+func openCluster(ctx context.Context, config Config) (*cluster, error) {
+	c, err := newCluster(config)
+	if err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {

@@ -187,11 +187,28 @@ func (c *cluster) launch() (*Server, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("starting Postgres: %w", err)
 	}
-	go server.watch(cmd)
+	go func() {
+		_ = cmd.Wait() // the log says why it ended
+		close(server.exited)
+	}()
 	return server, nil
 }
 
-func (s *Server) watch(cmd *exec.Cmd) {
-	_ = cmd.Wait() // the log says why it ended
-	close(s.exited)
+// Join returns the owner's URL for the cluster of config.Dir, whether or not
+// another process runs it. If none does it is started, until leave is called.
+func Join(ctx context.Context, config Config) (url string, leave func(), err error) {
+	c, err := newCluster(config)
+	if err != nil {
+		return "", nil, err
+	}
+	if dir, err := c.socketDir(); err == nil {
+		if running := (&Server{socketDir: dir}); running.Exec(ctx, "SELECT") == nil {
+			return running.URL(Owner, Database), func() {}, nil
+		}
+	}
+	server, err := Start(ctx, config)
+	if err != nil {
+		return "", nil, err
+	}
+	return server.URL(Owner, Database), server.Stop, nil
 }

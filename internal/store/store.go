@@ -12,8 +12,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/rung-ladder/rung/internal/refusal"
 )
 
 // WorkerRole is the Postgres role that Migrate gives a worker's rights, and no more.
@@ -63,4 +67,21 @@ func Away(err error) bool {
 func Violates(err error, constraint string) bool {
 	var refused *pgconn.PgError
 	return errors.As(err, &refused) && refused.ConstraintName == constraint
+}
+
+// OrUnknown turns "no rows" into [refusal.Unknown], and leaves any other error as it is.
+func OrUnknown(err error, thing string) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return refusal.Unknown(thing)
+	}
+	return err
+}
+
+// ParseID reads the id of a thing. A malformed id names nothing, so it is [refusal.Unknown].
+func ParseID(text, thing string) (uuid.UUID, error) {
+	id, err := uuid.Parse(text)
+	if err != nil {
+		return id, refusal.Unknown(thing)
+	}
+	return id, nil
 }

@@ -11,8 +11,8 @@ import (
 
 // A Rate allows Burst requests at once, and PerSecond from then on. The zero Rate is no limit.
 type Rate struct {
-	PerSecond float64
-	Burst     int
+	PerSecond float64 `toml:"per_second"`
+	Burst     int     `toml:"burst"`
 }
 
 func (r Rate) String() string {

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
@@ -60,11 +61,7 @@ func ServeFile(w http.ResponseWriter, r *http.Request, name string, data []byte)
 	w.Header().Set("Access-Control-Allow-Origin", "*")
 	w.Header().Set("Cross-Origin-Resource-Policy", "cross-origin")
 	w.Header().Set("Content-Security-Policy", "sandbox; default-src 'none'")
-	kind := mime.TypeByExtension(path.Ext(name))
-	if kind == "" {
-		kind = "application/octet-stream"
-	}
-	serve(w, r, kind, data)
+	serve(w, r, cmp.Or(mime.TypeByExtension(path.Ext(name)), "application/octet-stream"), data)
 }
 
 func serve(w http.ResponseWriter, r *http.Request, kind string, data []byte) {

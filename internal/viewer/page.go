@@ -40,16 +40,12 @@ func (s Show) Handler() http.Handler {
 	})
 
 	mux := http.NewServeMux()
-	for pattern, file := range map[string]struct {
-		kind string
-		data []byte
-	}{
-		"/{$}":            {"text/html; charset=utf-8", page},
-		"/replay.json":    {"application/json", s.Replay},
-		"/component.wasm": {"application/wasm", s.Component},
-	} {
-		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) { serve(w, r, file.kind, file.data) })
+	file := func(path, kind string, data []byte) {
+		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) { serve(w, r, kind, data) })
 	}
+	file("/{$}", "text/html; charset=utf-8", page)
+	file("/replay.json", "application/json", s.Replay)
+	file("/component.wasm", "application/wasm", s.Component)
 	mux.HandleFunc("GET /frame", ServeFrame)
 	mux.HandleFunc("GET /generic.js", func(w http.ResponseWriter, r *http.Request) { ServeFile(w, r, "generic.js", Generic()) })
 	mux.HandleFunc("GET /bundle/viz/{name...}", func(w http.ResponseWriter, r *http.Request) {

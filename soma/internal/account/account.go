@@ -18,7 +18,6 @@ import (
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/internal/throttle"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
@@ -35,8 +34,6 @@ type Config struct {
 	// SignUp and Providers are as in [config.Server].
 	SignUp    string
 	Providers map[string]config.Provider
-	// Passwords limits each address on the routes that take one.
-	Passwords throttle.Rate
 	// Models lists an owner's models, as the caller in the context may see them.
 	Models func(ctx context.Context, owner uuid.UUID) ([]client.Model, error)
 	// SettleLineup makes a season's entries follow its list, from which some were just removed.

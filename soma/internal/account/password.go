@@ -80,5 +80,5 @@ func (s *Service) checkPassword(ctx context.Context, user db.User, password stri
 }
 
 func (s *Service) limitPasswords(ctx context.Context) error {
-	return s.api.Limit("passwords "+auth.From(ctx).Network(), s.config.Passwords)
+	return s.api.Limit("passwords "+auth.From(ctx).Network(), s.api.Rates.Passwords)
 }

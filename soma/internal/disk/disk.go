@@ -46,8 +46,7 @@ const (
 	ProbeEvery = 15 * time.Second
 )
 
-// A Watch knows the room under some folders, and whether the database takes
-// writes. A nil Watch always finds room.
+// A Watch knows the room under some folders, and whether the database takes writes.
 type Watch struct {
 	dirs    []string
 	reserve int64
@@ -68,9 +67,6 @@ func NewWatch(reserve int64, dirs ...string) *Watch { return &Watch{dirs: dirs, 
 
 // Room returns a [Full] unless every disk can take so many bytes and keep its reserve.
 func (w *Watch) Room(bytes int64) error {
-	if w == nil {
-		return nil
-	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	err := w.room(bytes)
@@ -95,9 +91,6 @@ func (w *Watch) room(bytes int64) error {
 
 // Failed notes that a write has met a full disk.
 func (w *Watch) Failed(full Full) {
-	if w == nil {
-		return
-	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.failed, w.failedAt = full, time.Now()
@@ -105,9 +98,6 @@ func (w *Watch) Failed(full Full) {
 
 // Problem returns a [Full] if there is no room now, or was none for a recent write.
 func (w *Watch) Problem() error {
-	if w == nil {
-		return nil
-	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {

@@ -7,11 +7,15 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
+	"os"
 	"path"
 	"reflect"
 	"strings"
@@ -21,6 +25,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/throttle"
 	"github.com/rung-ladder/rung/soma/client"
@@ -28,53 +33,67 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/intake"
 )
 
-// Config sets up an [API].
-type Config struct {
-	DB  *pgxpool.Pool
-	Log *slog.Logger
-	// PublicURL is where users reach the server. Nil means wherever a request was sent.
-	PublicURL      *url.URL
-	TrustedProxies throttle.Proxies
-	Rates          Rates
-	// UploadDir is where bodies are spooled.
-	UploadDir string
-	// Disk may be nil.
-	Disk *disk.Watch
-}
-
 // An API holds the routes of one server. Add them all before it serves.
 type API struct {
 	*route.Server
 	DB *pgxpool.Pool
 	// Disk says whether there is room to store more.
 	Disk *disk.Watch
+	// Rates have their defaults filled in.
+	Rates config.Rates
 
-	config  Config
-	ladder  *route.API
-	desk    *intake.Desk
-	origins *http.CrossOriginProtection
+	// publicURL is where users reach the server. Empty means wherever a request was sent.
+	publicURL string
+	proxies   throttle.Proxies
+	ladder    *route.API
+	desk      *intake.Desk
+	origins   *http.CrossOriginProtection
 }
 
-// New returns an API with /openapi.json and /metrics.
-func New(config Config) (*API, error) {
-	a := &API{
-		DB:      config.DB,
-		Disk:    config.Disk,
-		config:  config,
-		desk:    intake.New(config.UploadDir, intake.DefaultLimits, config.Disk.Room),
-		origins: http.NewCrossOriginProtection(),
+// New checks the settings, and returns an API with /openapi.json and /metrics. It does not use the database yet.
+func New(pool *pgxpool.Pool, log *slog.Logger, settings config.Server) (_ *API, err error) {
+	a := &API{DB: pool, origins: http.NewCrossOriginProtection()}
+	if a.Rates, err = settings.Rates.Resolve(); err != nil {
+		return nil, err
 	}
-	if u := config.PublicURL; u != nil {
-		if err := a.origins.AddTrustedOrigin(u.Scheme + "://" + u.Host); err != nil {
-			return nil, err
-		}
+	if a.proxies, err = throttle.ParseProxies(settings.TrustedProxies); err != nil {
+		return nil, err
 	}
-	a.Server = route.NewServer(route.Config{Log: config.Log, Admit: a.admit, Receive: a.Receive, Explain: a.explain})
+	if err := errors.Join(a.setPublicURL(settings.PublicURL), a.openDesk(settings)); err != nil {
+		return nil, err
+	}
+	a.Server = route.NewServer(route.Config{Log: log, Admit: a.admit, Receive: a.Receive, Explain: a.explain})
 	a.ladder = route.NewAPI(a.Server, protocol(), word)
 	a.serveOpenAPI()
 	a.serveMetrics()
 	a.Mux.HandleFunc("/v1/", a.NoRoute)
 	return a, nil
+}
+
+func (a *API) setPublicURL(text string) error {
+	if text == "" {
+		return nil
+	}
+	u, err := url.Parse(strings.ToLower(strings.TrimSpace(text)))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.Trim(u.Path, "/") != "" {
+		return fmt.Errorf("public_url: %q should look like https://ladder.example, with no path", text)
+	}
+	a.publicURL = u.Scheme + "://" + u.Host
+	return a.origins.AddTrustedOrigin(a.publicURL)
+}
+
+// openDesk makes the folder for uploads, and watches its disk and the database's.
+func (a *API) openDesk(s config.Server) error {
+	if s.DiskReserveBytes < 0 {
+		return fmt.Errorf("disk_reserve_bytes is %d; it must be positive", s.DiskReserveBytes)
+	}
+	dir := cmp.Or(s.UploadDir, os.TempDir())
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fmt.Errorf("upload_dir: %w", err)
+	}
+	a.Disk = disk.NewWatch(s.DiskReserveBytes, dir, cmp.Or(s.DatabaseDir, dir))
+	a.desk = intake.New(dir, intake.DefaultLimits, a.Disk.Room)
+	return nil
 }
 
 func protocol() route.Protocol {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
@@ -43,11 +44,12 @@ type frame struct {
 	t *testing.T
 }
 
-func newFrame(t *testing.T, config web.Config) frame {
+func newFrame(t *testing.T, settings config.Server) frame {
 	t.Parallel()
-	config.DB, config.UploadDir, config.Log = storetest.New(t).Pool, t.TempDir(), slog.New(slog.DiscardHandler)
-	must(config.DB.Exec(t.Context(), string(must(os.ReadFile("testdata/callers.sql")))))
-	return frame{must(web.New(config)), t}
+	pool := storetest.New(t).Pool
+	must(pool.Exec(t.Context(), string(must(os.ReadFile("testdata/callers.sql")))))
+	settings.UploadDir, settings.Rates.Off = t.TempDir(), settings.Rates == config.Rates{}
+	return frame{must(web.New(pool, slog.New(slog.DiscardHandler), settings)), t}
 }
 
 // add adds a route that answers with the caller's handle, or with err.
@@ -78,7 +80,7 @@ func bearer(secret string) []string { return []string{"Authorization", "Bearer "
 func cookie(secret string) []string { return []string{"Cookie", client.SessionCookie + "=" + secret} }
 
 func TestEachAccessAsEachCaller(t *testing.T) {
-	f := newFrame(t, web.Config{})
+	f := newFrame(t, config.Server{})
 	levels := []auth.Access{auth.Public, auth.Reader, auth.Submitter, auth.InPerson, auth.SeasonAdmin, auth.Admin}
 	for _, access := range levels {
 		f.add("GET /v1/"+string(access), access, nil)
@@ -116,7 +118,7 @@ func TestEachAccessAsEachCaller(t *testing.T) {
 }
 
 func TestAnAccessKeySignsNobodyIn(t *testing.T) {
-	f := newFrame(t, web.Config{})
+	f := newFrame(t, config.Server{})
 	for secret, actor := range map[string]string{"access key": "hers", "outsider's key": "jwt:someone"} {
 		if c := must(f.Authenticate(t.Context(), secret)); c.SignedIn() || c.Key == nil || c.Key.Actor != actor {
 			t.Errorf("%s: %+v", secret, c)
@@ -128,7 +130,7 @@ func TestAnAccessKeySignsNobodyIn(t *testing.T) {
 }
 
 func TestAPrivateSeasonDoesNotExistForOutsiders(t *testing.T) {
-	f := newFrame(t, web.Config{})
+	f := newFrame(t, config.Server{})
 	f.add("GET "+web.SeasonPath, auth.Public, nil)
 	f.add("PUT "+web.SeasonPath, auth.SeasonAdmin, nil)
 	const unknown = `404 {"error":"unknown_season"`
@@ -148,7 +150,7 @@ func TestAPrivateSeasonDoesNotExistForOutsiders(t *testing.T) {
 }
 
 func TestOtherOriginsCannotWriteWithACookie(t *testing.T) {
-	f := newFrame(t, web.Config{})
+	f := newFrame(t, config.Server{})
 	f.add("POST /v1/write", auth.Public, nil)
 	f.add("GET /v1/read", auth.Public, nil)
 	open := route.NewAPI(f.Server, route.Protocol{Prefix: "/open", Origins: http.Header{}}, func(http.Header, *route.Failure) (int, string) { return 400, "" })
@@ -180,9 +182,9 @@ func TestOtherOriginsCannotWriteWithACookie(t *testing.T) {
 
 func TestRatesAreByAddressOrByAccount(t *testing.T) {
 	once := throttle.Rate{PerSecond: 0.001, Burst: 1}
-	f := newFrame(t, web.Config{
-		Rates:          web.Rates{Anonymous: once, Reads: once, Writes: once},
-		TrustedProxies: must(throttle.ParseProxies([]string{"192.0.2.1"})), // httptest's peer
+	f := newFrame(t, config.Server{
+		Rates:          config.Rates{Anonymous: once, Reads: once, Writes: once},
+		TrustedProxies: []string{"192.0.2.1"}, // httptest's peer
 	})
 	f.add("GET /v1/it", auth.Public, nil)
 	f.add("POST /v1/it", auth.Public, nil)
@@ -203,7 +205,7 @@ func TestRatesAreByAddressOrByAccount(t *testing.T) {
 }
 
 func TestWhatACallerIsToldOfAnError(t *testing.T) {
-	f := newFrame(t, web.Config{})
+	f := newFrame(t, config.Server{})
 	for i, c := range []struct {
 		err  error
 		want string
@@ -226,7 +228,7 @@ func TestWhatACallerIsToldOfAnError(t *testing.T) {
 
 // A page that was sent files hands one on to a route, in process. No other call gets any.
 func TestFilesGoWhereTheyAreHanded(t *testing.T) {
-	f := newFrame(t, web.Config{})
+	f := newFrame(t, config.Server{})
 	web.Route(f.API, web.Op{Access: auth.Reader, Op: route.Op{Pattern: "POST /v1/submissions"}}, func(_ context.Context, in *struct {
 		web.Upload
 		RawBody multipart.Form
@@ -256,7 +258,7 @@ func TestFilesGoWhereTheyAreHanded(t *testing.T) {
 }
 
 func TestAPagesCallsCarryItsCookieOnlyIfThatSignedItIn(t *testing.T) {
-	f := newFrame(t, web.Config{})
+	f := newFrame(t, config.Server{})
 	f.Handle("GET /v1/me", 0, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"handle": %q}`, r.Header.Get("Cookie"))
 	}))
