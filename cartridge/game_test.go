@@ -182,3 +182,14 @@ func TestAComponentThatCannotRunIsRefused(t *testing.T) {
 	_, err := cartridge.Load(t.Context(), box, small(t))
 	wantError(t, err, "COMPONENT_INVALID: tb-nim.wasm: compile")
 }
+
+func TestAReplayWithABadHeadIsRefused(t *testing.T) {
+	for head, want := range map[string]string{
+		`{"kind":"units","choices":[1]}`:                         `r.json: a units head needs "units"`,
+		`{"kind":"choice","choices":[1,1.0]}`:                    `r.json: choices[1]: 1 is listed twice`,
+		`{"kind":"program","outputs":["y"],"action":{"now":[]}}`: `r.json: action: the operator "now" is not allowed`,
+	} {
+		_, err := cartridge.ParseReplay("r.json", []byte(`{"map":{},"terms":{"head":`+head+`}}`))
+		wantError(t, err, want)
+	}
+}

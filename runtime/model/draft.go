@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/userfile"
-	"github.com/rung-ladder/rung/runtime/internal/adapter/value"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 // Draft writes a manifest for a graph. Each input borrows the adapter of the
@@ -27,14 +28,16 @@ func Draft(onnx []byte, examples [][]byte) (manifest []byte, notes []string, err
 			d.examples = append(d.examples, file)
 		}
 	}
-	for _, in := range g.Inputs() {
+	for _, in := range g.Inputs {
 		d.input(in)
 	}
-	for _, out := range g.Outputs() {
+	for _, out := range g.Outputs {
 		like, _ := d.match(out, func(f manifestFile) []portFile { return f.Outputs })
 		d.file.Outputs = append(d.file.Outputs, d.declare(out, like))
 	}
-	manifest = value.Compact(d.file)
+	if manifest, err = rawjson.Encode(d.file); err != nil {
+		return nil, nil, err
+	}
 	if _, err := parseManifest(manifest); err != nil {
 		return nil, nil, err
 	}
@@ -55,10 +58,10 @@ func (d *drafter) note(format string, args ...any) {
 }
 
 // match finds a port that could have p's shape, and the manifest that it is in.
-func (d *drafter) match(p graph.Port, side func(manifestFile) []portFile) (portFile, manifestFile) {
+func (d *drafter) match(p tensor.Port, side func(manifestFile) []portFile) (portFile, manifestFile) {
 	for _, example := range d.examples {
 		for _, candidate := range side(example) {
-			if slices.EqualFunc(p.Shape, candidate.Shape, func(a graph.Dim, b any) bool {
+			if slices.EqualFunc(p.Shape, candidate.Shape, func(a tensor.Dim, b any) bool {
 				size, fixed := b.(json.Number)
 				return !fixed || a.Size < 0 || size.String() == fmt.Sprint(a.Size)
 			}) {
@@ -69,17 +72,17 @@ func (d *drafter) match(p graph.Port, side func(manifestFile) []portFile) (portF
 	return portFile{}, manifestFile{}
 }
 
-func (d *drafter) input(p graph.Port) {
+func (d *drafter) input(p tensor.Port) {
 	like, example := d.match(p, func(f manifestFile) []portFile { return f.Inputs })
 	in := d.declare(p, like)
 	if in.Adapter = like.Adapter; in.Adapter == nil {
 		d.note("write the adapter of the input %q: the game has no example of the shape %v", p.Name, in.Shape)
-		in.Adapter = value.Compact(map[string]string{"throw": "write this adapter"})
+		in.Adapter = json.RawMessage(`{"throw":"write this adapter"}`)
 		d.file.Inputs = append(d.file.Inputs, in)
 		return
 	}
 	if in.DType != like.DType {
-		in.Adapter = value.Compact(map[string]any{"cast": []any{like.Adapter, in.DType}})
+		in.Adapter = fmt.Appendf(nil, `{"cast":[%s,%q]}`, like.Adapter, in.DType)
 	}
 	d.file.Inputs = append(d.file.Inputs, in)
 	d.note("the input %q has one of the game's own adapters; check that it is what you trained on. %s", p.Name, example.Description)
@@ -94,7 +97,7 @@ func (d *drafter) input(p graph.Port) {
 }
 
 // declare words p's shape, with like's names or sizes for what the graph leaves open.
-func (d *drafter) declare(p graph.Port, like portFile) portFile {
+func (d *drafter) declare(p tensor.Port, like portFile) portFile {
 	file := portFile{Name: p.Name, DType: p.DType.String(), Shape: []any{}}
 	for i, dim := range p.Shape {
 		if dim.Size >= 0 {

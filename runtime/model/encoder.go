@@ -71,7 +71,7 @@ func (e *Encoder) encode(text []byte, budget *budget, usage *inference.Usage) (v
 
 	elements := 0
 	for i, in := range e.manifest.inputs {
-		result, ops, err := e.machine.Run(in.adapter, document, budget.adapterOps())
+		result, ops, err := e.machine.Run(e.manifest.adapters[i], document, budget.adapterOps())
 		usage.AdapterOps += ops
 		usage.PeakOps = max(usage.PeakOps, ops)
 		if errors.Is(err, adapter.ErrOverBudget) {

@@ -25,7 +25,8 @@ const (
 
 // A declaration is a manifest.json with its adapters compiled. It is immutable.
 type declaration struct {
-	inputs, outputs []port
+	inputs, outputs []tensor.Port
+	adapters        []*adapter.Program // of each input
 	probeDims       map[string]int
 	carried         *measure.Carried
 	memoryProblem   string
@@ -123,7 +124,7 @@ func (m *declaration) warnOfKeys(place string, object map[string]json.RawMessage
 	}
 }
 
-func (m *declaration) readPorts(side string, files []portFile, raw json.RawMessage) ([]port, error) {
+func (m *declaration) readPorts(side string, files []portFile, raw json.RawMessage) ([]tensor.Port, error) {
 	if len(files) == 0 || len(files) > maxPorts {
 		return nil, refuse(inference.ManifestInvalid, "%s must list 1 to %d tensors, not %d", side, maxPorts, len(files))
 	}
@@ -133,11 +134,11 @@ func (m *declaration) readPorts(side string, files []portFile, raw json.RawMessa
 		m.warnOfKeys(fmt.Sprintf("%s[%d]: ", side, i), object, "name", "dtype", "shape", "adapter")
 	}
 
-	var ports []port
+	var ports []tensor.Port
 	for i, file := range files {
 		p, err := readPort(file)
-		if err == nil && find(ports, p.name) >= 0 {
-			err = fmt.Errorf("name: %q is declared twice", p.name)
+		if err == nil && find(ports, p.Name) >= 0 {
+			err = fmt.Errorf("name: %q is declared twice", p.Name)
 		}
 		if err != nil {
 			code := inference.ManifestInvalid
@@ -151,34 +152,34 @@ func (m *declaration) readPorts(side string, files []portFile, raw json.RawMessa
 	return ports, nil
 }
 
-func readPort(file portFile) (port, error) {
+func readPort(file portFile) (tensor.Port, error) {
 	if file.Name == "" || len(file.Name) > maxName {
-		return port{}, fmt.Errorf("name: must be the tensor's name in the graph, of at most %d bytes", maxName)
+		return tensor.Port{}, fmt.Errorf("name: must be the tensor's name in the graph, of at most %d bytes", maxName)
 	}
 	dtype, err := tensor.ParseDType(file.DType)
 	if err != nil || dtype == tensor.BF16 {
-		return port{}, fmt.Errorf("dtype: %.32q is not one of bool, i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64", file.DType)
+		return tensor.Port{}, fmt.Errorf("dtype: %.32q is not one of bool, i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64", file.DType)
 	}
 	if file.Shape == nil || len(file.Shape) > maxRank {
-		return port{}, fmt.Errorf("shape: must list at most %d sizes or names", maxRank)
+		return tensor.Port{}, fmt.Errorf("shape: must list at most %d sizes or names", maxRank)
 	}
-	p := port{name: file.Name, dtype: dtype}
+	p := tensor.Port{Name: file.Name, DType: dtype}
 	fixed := 1
 	for i, item := range file.Shape {
 		if name, ok := item.(string); ok && dimName.MatchString(name) {
-			p.shape = append(p.shape, dim{name: name})
+			p.Shape = append(p.Shape, tensor.Dim{Size: -1, Name: name})
 			continue
 		}
 		number, _ := item.(json.Number)
 		size, err := strconv.Atoi(number.String())
 		if err != nil || size < 1 {
-			return port{}, fmt.Errorf(`shape[%d]: must be a whole number from 1 up, or a name such as "H" for a size that varies`, i)
+			return tensor.Port{}, fmt.Errorf(`shape[%d]: must be a whole number from 1 up, or a name such as "H" for a size that varies`, i)
 		}
 		if size > inference.MaxElements/fixed {
-			return port{}, fmt.Errorf("shape: holds more than %d elements", inference.MaxElements)
+			return tensor.Port{}, fmt.Errorf("shape: holds more than %d elements", inference.MaxElements)
 		}
 		fixed *= size
-		p.shape = append(p.shape, dim{size: size})
+		p.Shape = append(p.Shape, tensor.Dim{Size: size})
 	}
 	return p, nil
 }
@@ -188,17 +189,17 @@ func (m *declaration) checkProbeDims() error {
 		if size := m.probeDims[name]; size < 1 {
 			return refuse(inference.ManifestInvalid, "probe_dims: %.64q must be 1 or more, not %d", name, size)
 		}
-		if !slices.ContainsFunc(m.inputs, func(p port) bool { return slices.Contains(p.shape, dim{name: name}) }) {
+		if !slices.ContainsFunc(m.inputs, func(p tensor.Port) bool { return slices.Contains(p.Shape, tensor.Dim{Size: -1, Name: name}) }) {
 			m.warn("probe_dims: no input has a dimension %.64q", name)
 		}
 	}
 	return nil
 }
 
-func (m *declaration) probeShape(p port) []int {
-	shape := make([]int, len(p.shape))
-	for i, d := range p.shape {
-		shape[i] = max(d.size, m.probeDims[d.name], 1)
+func (m *declaration) probeShape(p tensor.Port) []int {
+	shape := make([]int, len(p.Shape))
+	for i, d := range p.Shape {
+		shape[i] = max(d.Size, m.probeDims[d.Name], 1)
 	}
 	return shape
 }
@@ -214,7 +215,7 @@ func (m *declaration) compile(files []portFile) error {
 		if err != nil {
 			return refuse(inference.AdapterInvalid, "%v", err)
 		}
-		m.inputs[i].adapter = program
+		m.adapters = append(m.adapters, program)
 		for _, warning := range program.Warnings {
 			m.warn("%s", warning)
 		}

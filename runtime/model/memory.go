@@ -19,23 +19,23 @@ var (
 )
 
 // priceMemory gives what a model carries from turn to turn, or nil, and any problem with its shape.
-func priceMemory(outputs []port) (memory *measure.Carried, problem string) {
+func priceMemory(outputs []tensor.Port) (memory *measure.Carried, problem string) {
 	for i, name := range memoryNames {
 		at := find(outputs, name)
 		if at < 0 {
 			continue
 		}
 		memory = cmp.Or(memory, new(measure.Carried))
-		bytes := int64(outputs[at].dtype.Size())
+		bytes := int64(outputs[at].DType.Size())
 		var names []string
-		for _, d := range outputs[at].shape {
+		for _, d := range outputs[at].Shape {
 			switch {
-			case d.name == "":
-				bytes *= int64(d.size)
-			case slices.Contains(names, d.name):
-				problem = fmt.Sprintf("outputs[%d].shape: %q names the dimension %s twice", at, name, d.name)
+			case d.Name == "":
+				bytes *= int64(d.Size)
+			case slices.Contains(names, d.Name):
+				problem = fmt.Sprintf("outputs[%d].shape: %q names the dimension %s twice", at, name, d.Name)
 			default:
-				names = append(names, d.name)
+				names = append(names, d.Name)
 			}
 		}
 		if len(names) > memoryDims[i] {
@@ -56,7 +56,7 @@ type recollection [len(memoryNames)]tensor.Tensor
 func (r *recollection) empty() bool { return r[0].DType == 0 && r[1].DType == 0 }
 
 // keep copies the outputs that are memory.
-func (r *recollection) keep(declared []port, outputs []*tensor.Tensor) {
+func (r *recollection) keep(declared []tensor.Port, outputs []*tensor.Tensor) {
 	for i, name := range memoryNames {
 		if at := find(declared, name); at >= 0 {
 			r[i].Reset(outputs[at].DType, outputs[at].Shape...)
@@ -84,7 +84,7 @@ func (e *Encoder) recall(view value.Value) (value.Value, error) {
 				continue
 			}
 			var err error
-			if t, err = e.machine.Tensor(given, e.manifest.outputs[at].dtype); err != nil {
+			if t, err = e.machine.Tensor(given, e.manifest.outputs[at].DType); err != nil {
 				return view, refuse(inference.AdapterInvalid, "the view's %q: %v", name, err)
 			}
 		}

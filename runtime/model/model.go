@@ -8,13 +8,13 @@ package model
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/measure"
+	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
@@ -31,14 +31,13 @@ func Inspect(onnx, manifest []byte) (measure.Report, error) {
 	if err != nil {
 		return measure.Report{}, err
 	}
-	g, err := graph.Inspect(onnx)
+	report, err := graph.Inspect(onnx)
 	if err != nil {
 		return measure.Report{}, err
 	}
-	return measure.Report{
-		Kind: entry.KindModel, SizeBytes: int64(len(onnx) + len(manifest)), Warnings: m.warnings, Carried: m.carried,
-		Opset: g.Opset, Operators: g.Operators, Params: g.Params, Nodes: g.Nodes, TensorsDigest: g.TensorsDigest,
-	}, nil
+	report.Kind, report.SizeBytes = entry.KindModel, int64(len(onnx)+len(manifest))
+	report.Warnings, report.Carried = m.warnings, m.carried
+	return report, nil
 }
 
 func checkFiles(onnx, manifest []byte) (*declaration, error) {
@@ -96,36 +95,36 @@ func Load(onnx, manifest []byte, kernel string) (*Model, error) {
 	}
 	m := &Model{manifest: declared, graph: g}
 
-	if _, err := locate("input", declared.inputs, g.Inputs()); err != nil {
+	if _, err := locate("input", declared.inputs, g.Inputs); err != nil {
 		return nil, err
 	}
-	for _, in := range g.Inputs() {
+	for _, in := range g.Inputs {
 		at := find(declared.inputs, in.Name)
 		if at < 0 {
 			return nil, refuse(inference.ManifestInvalid, "the graph's input %.64q is not among the manifest's inputs", in.Name)
 		}
 		m.inputs = append(m.inputs, at)
 	}
-	if m.outputs, err = locate("output", declared.outputs, g.Outputs()); err != nil {
+	if m.outputs, err = locate("output", declared.outputs, g.Outputs); err != nil {
 		return nil, err
 	}
 	return m, nil
 }
 
 // locate finds each declared port in the graph.
-func locate(side string, declared []port, actual []graph.Port) ([]int, error) {
+func locate(side string, declared, actual []tensor.Port) ([]int, error) {
 	places := make([]int, len(declared))
 	for i, p := range declared {
-		at := slices.IndexFunc(actual, func(a graph.Port) bool { return a.Name == p.name })
+		at := find(actual, p.Name)
 		if at < 0 {
 			names := make([]string, len(actual))
 			for j, a := range actual {
 				names[j] = a.Name
 			}
-			return nil, refuse(inference.ManifestInvalid, "%ss[%d]: the graph has no %s %q; it has %.200s", side, i, side, p.name, strings.Join(names, ", "))
+			return nil, refuse(inference.ManifestInvalid, "%ss[%d]: the graph has no %s %q; it has %.200s", side, i, side, p.Name, strings.Join(names, ", "))
 		}
-		if dtype := actual[at].DType; dtype != 0 && dtype != p.dtype {
-			return nil, refuse(inference.ManifestInvalid, "%ss[%d]: %q is declared %v, but the graph's is %v", side, i, p.name, p.dtype, dtype)
+		if dtype := actual[at].DType; dtype != 0 && dtype != p.DType {
+			return nil, refuse(inference.ManifestInvalid, "%ss[%d]: %q is declared %v, but the graph's is %v", side, i, p.Name, p.DType, dtype)
 		}
 		places[i] = at
 	}
@@ -143,11 +142,17 @@ func (m *Model) Probe(t terms.Terms, watch *guard.Guard) error {
 		if elements += n; !ok || elements > inference.MaxElements {
 			return refuse(inference.ProbeFailed, "at probe_dims the inputs hold more than %d elements", inference.MaxElements)
 		}
-		s.encoder.inputs[i] = tensor.New(in.dtype, shape...)
+		s.encoder.inputs[i] = tensor.New(in.DType, shape...)
 		if err := s.encoder.bound.check(in, s.encoder.inputs[i]); err != nil {
 			return refuse(inference.ProbeFailed, "input %v", err)
 		}
 	}
 	// No cell is read, so a graph that allows it is only charged.
 	return s.infer(&budget{Terms: t, guard: watch}, graph.Need{Sparse: true, Output: m.outputs[0]}, inference.ProbeFailed, new(inference.Usage))
+}
+
+// refuse returns an entry's own fault, which is the same on every machine. Its
+// detail names the field, adapter path, node or operator.
+func refuse(code, format string, args ...any) error {
+	return refusal.Invalid.New(code, format, args...)
 }

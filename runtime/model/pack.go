@@ -24,8 +24,8 @@ func Pack(onnx []byte, folder fs.FS, half bool, head *Head) ([]byte, error) {
 		how.Output = head.outputs[0]
 	}
 	packed, err := repack.Rewrite(onnx, how)
-	if err == nil {
-		return packed, checkGraphFile(packed, inference.MaxGraphBytes)
+	if err != nil {
+		return nil, refuse(inference.ParseFailed, "%v", err)
 	}
-	return nil, refuse(inference.ParseFailed, "%v", err)
+	return packed, checkGraphFile(packed, inference.MaxGraphBytes)
 }

@@ -50,7 +50,7 @@ func (m *Model) NewSeat() *Seat {
 		session: m.graph.NewSession(),
 		inputs:  make([]*tensor.Tensor, len(m.inputs)),
 		outputs: make([]*tensor.Tensor, len(m.outputs)),
-		wanted:  make([]bool, len(m.graph.Outputs())),
+		wanted:  make([]bool, len(m.graph.Outputs)),
 	}
 }
 
@@ -143,7 +143,7 @@ func (s *Seat) need(head *Head, cells []tensor.Cell) (graph.Need, error) {
 	declared := s.model.manifest.outputs
 	need := graph.Need{Outputs: s.wanted}
 	for i, out := range declared {
-		s.wanted[s.model.outputs[i]] = slices.Contains(memoryNames[:], out.name)
+		s.wanted[s.model.outputs[i]] = slices.Contains(memoryNames[:], out.Name)
 	}
 	for _, name := range head.outputs {
 		at := find(declared, name)
@@ -183,4 +183,17 @@ func (s *Seat) infer(budget *budget, need graph.Need, code string, usage *infere
 		s.outputs[i] = t
 	}
 	return nil
+}
+
+// graphError words the failure of a run, under code unless it passed a budget.
+func graphError(code string, err error) error {
+	switch {
+	case errors.Is(err, graph.ErrOverWork) && code == inference.ProbeFailed:
+		code = inference.ProbeTooSlow
+	case errors.Is(err, graph.ErrOverWork):
+		code = inference.TooSlow
+	case errors.Is(err, graph.ErrOverMemory) && code == inference.GraphFailed:
+		code = inference.GraphOverMemory
+	}
+	return refuse(code, "%v", err)
 }

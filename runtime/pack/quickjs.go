@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/rung-ladder/rung/runtime/internal/component"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
@@ -54,17 +55,17 @@ func JavaScript(ctx context.Context, engine []byte, script Script) ([]byte, erro
 	q.polls, q.invoke, q.explain, q.scratch = q.global(), q.global(), q.global(), q.global()
 	q.defineHostFunctions()
 	exports := []wasm.Export{
-		{Name: "cabi_realloc", Index: q.addRealloc()},
-		{Name: "orion:plugin/functions@1.0.0#invoke", Index: q.addInvoke()},
-		{Name: "cabi_post_orion:plugin/functions@1.0.0#invoke", Index: q.addPostReturn()},
-		{Name: "memory", Kind: wasm.KindMemory},
+		{Name: component.ReallocExport, Index: q.addRealloc()},
+		{Name: component.InvokeExport, Index: q.addInvoke()},
+		{Name: component.PostReturnExport, Index: q.addPostReturn()},
+		{Name: component.MemoryExport, Kind: wasm.KindMemory},
 	}
 	m.Exports = append(exports, wasm.Export{Name: "start", Index: q.addStart()})
 	if q.err != nil {
 		return nil, q.err
 	}
 	err = snapshot(ctx, m, func(guest *vm.Instance) error {
-		text, err := guest.Call("cabi_realloc", 0, 0, 1, uint32(len(script.Source)+1))
+		text, err := guest.Call(component.ReallocExport, 0, 0, 1, uint32(len(script.Source)+1))
 		if err != nil {
 			return err
 		}
@@ -110,15 +111,9 @@ func (q *quickJS) global() uint32 { return q.AddGlobal(wasm.I32, wasm.Code{}.I32
 // An expression is code that leaves at most one i32.
 type expression = wasm.Code
 
-func join(parts ...expression) (code expression) {
-	for _, part := range parts {
-		code = append(code, part...)
-	}
-	return code
-}
-
-func number(n int) expression       { return expression{}.I32(int32(n)) }
-func local(index uint32) expression { return expression{}.Op(wasm.LocalGet, index) }
+func join(parts ...expression) expression { return slices.Concat(parts...) }
+func number(n int) expression             { return expression{}.I32(int32(n)) }
+func local(index uint32) expression       { return expression{}.Op(wasm.LocalGet, index) }
 
 // call calls an export of the engine.
 func (q *quickJS) call(name string, arguments ...expression) expression {

@@ -18,6 +18,8 @@ import (
 )
 
 const (
+	// DefaultOps is the budget of one program where no terms give another.
+	DefaultOps = 1_000_000
 	// maxBytes bounds what a Machine makes between two Resets.
 	maxBytes = 64 << 20
 	// bulk is how many arguments, keys or bytes of text cost one operation.
@@ -44,10 +46,10 @@ type node struct {
 	args     []*node
 	constant value.Value
 	cost     int64
-	repeat   int     // its place in Machine.repeats, from 1, if it occurs more than once
-	lookup   *lookup // of var and val, if their path is constant
-	list     bool    // whether it was written as a list
-	identity int     // equal for subtrees that were written alike
+	repeat   int    // its place in Machine.repeats, from 1, if it occurs more than once
+	lookup   []step // of var and val, if their path is constant
+	list     bool   // whether it was written as a list
+	identity int    // equal for subtrees that were written alike
 	place    *place
 }
 
@@ -187,6 +189,3 @@ func optional(args []value.Value, i int) value.Value {
 	}
 	return value.Value{}
 }
-
-// DefaultOps is the budget of one program where no terms give another.
-const DefaultOps = 1_000_000

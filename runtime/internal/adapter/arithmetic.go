@@ -80,20 +80,15 @@ func (m *Machine) fold(operands []value.Value, least int, combine func(m *Machin
 	return total
 }
 
-func (m *Machine) sum(args []value.Value) value.Value {
-	operands, _ := m.operands(args)
-	if len(operands) == 0 {
-		return value.OfInt(0)
+// accumulate is a fold of any number of operands, which gives empty for none.
+func accumulate(empty int64, combine func(m *Machine, a, b value.Value) value.Value) func(*Machine, []value.Value) value.Value {
+	return func(m *Machine, args []value.Value) value.Value {
+		operands, _ := m.operands(args)
+		if len(operands) == 0 {
+			return value.OfInt(empty)
+		}
+		return m.fold(operands, 1, combine)
 	}
-	return m.fold(operands, 1, (*Machine).add)
-}
-
-func (m *Machine) product(args []value.Value) value.Value {
-	operands, _ := m.operands(args)
-	if len(operands) == 0 {
-		return value.OfInt(1)
-	}
-	return m.fold(operands, 1, (*Machine).multiply)
 }
 
 func (m *Machine) difference(args []value.Value) value.Value {

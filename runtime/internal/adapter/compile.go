@@ -143,8 +143,8 @@ func (c *Compiler) call(n *node, name string, written value.Value, inBody bool) 
 	case name == "val":
 		n.lookup = constantVal(n.args)
 	}
-	if n.lookup != nil && !inBody && n.lookup.steps[0].key != "" {
-		c.reads = append(c.reads, n.lookup.steps[0].key)
+	if n.lookup != nil && !inBody && n.lookup[0].key != "" {
+		c.reads = append(c.reads, n.lookup[0].key)
 	}
 }
 

@@ -132,10 +132,7 @@ func (m *Machine) keyed(n *node, source value.Value) (items, keys []value.Value)
 
 func (m *Machine) sort(n *node) value.Value {
 	source := m.eval(n.args[0])
-	if source.Kind() == value.Null {
-		return source
-	}
-	if len(m.items(source, "a list")) == 0 {
+	if source.Kind() == value.Null || len(m.items(source, "a list")) == 0 {
 		return source
 	}
 	direction := 1

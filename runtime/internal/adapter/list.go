@@ -92,13 +92,13 @@ func (m *Machine) span(args []value.Value, length int) (start, n, stride int64) 
 	size := int64(length)
 	switch stride = argument(3, 1); {
 	case stride > 0:
-		start = position(argument(1, 0), size, 0, size)
-		n = (position(argument(2, size), size, 0, size) - start + stride - 1) / stride
+		start = position(argument(1, 0), size)
+		n = (position(argument(2, size), size) - start + stride - 1) / stride
 	case stride < 0:
-		if start = position(argument(1, size-1), size, 0, size); start == size {
+		if start = position(argument(1, size-1), size); start == size {
 			start += stride
 		}
-		end := position(argument(2, 0), size, 0, size)
+		end := position(argument(2, 0), size)
 		if optional(args, 2).Kind() == value.Null || argument(2, 0) < -size {
 			end = -1
 		}

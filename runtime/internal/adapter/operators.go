@@ -59,8 +59,8 @@ var operators = map[string]*operator{
 	">":   {least: 2, most: many, lazy: ordering(1, 1)},
 	">=":  {least: 2, most: many, lazy: ordering(0, 1)},
 
-	"+":     {most: many, apply: (*Machine).sum},
-	"*":     {most: many, apply: (*Machine).product},
+	"+":     {most: many, apply: accumulate(0, (*Machine).add)},
+	"*":     {most: many, apply: accumulate(1, (*Machine).multiply)},
 	"-":     {least: 1, most: many, apply: (*Machine).difference},
 	"/":     {least: 1, most: many, apply: (*Machine).quotient},
 	"%":     {least: 1, most: many, apply: (*Machine).remainder},

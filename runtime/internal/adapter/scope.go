@@ -59,10 +59,7 @@ func (m *Machine) get(object value.Value, key string) (value.Value, bool) {
 	return object.Get(key)
 }
 
-// lookup is a constant path from the current document.
-type lookup struct{ steps []step }
-
-func constantVar(args []*node) *lookup {
+func constantVar(args []*node) []step {
 	if len(args) == 0 || args[0].op != nil {
 		return nil
 	}
@@ -73,14 +70,14 @@ func constantVar(args []*node) *lookup {
 	if path.Text() == "" || len(path.Text()) > maxKey {
 		return nil
 	}
-	l := new(lookup)
+	var steps []step
 	for key := range strings.SplitSeq(path.Text(), ".") {
-		l.steps = append(l.steps, textStep(key))
+		steps = append(steps, textStep(key))
 	}
-	return l
+	return steps
 }
 
-func constantVal(args []*node) *lookup {
+func constantVal(args []*node) []step {
 	var steps []step
 	for _, arg := range args {
 		s, ok := stepOf(arg.constant)
@@ -89,16 +86,14 @@ func constantVal(args []*node) *lookup {
 		}
 		steps = append(steps, s)
 	}
-	if steps == nil {
-		return nil
-	}
-	return &lookup{steps}
+	return steps
 }
 
-func (m *Machine) follow(l *lookup) (v value.Value, ok bool) {
-	m.chargeBulk(len(l.steps))
+// follow takes a constant path from the current document.
+func (m *Machine) follow(steps []step) (v value.Value, ok bool) {
+	m.chargeBulk(len(steps))
 	v = m.frames[len(m.frames)-1].document
-	for _, s := range l.steps {
+	for _, s := range steps {
 		if v, ok = m.enter(v, s); !ok {
 			break
 		}

@@ -132,12 +132,3 @@ func (m *Machine) view(dtype tensor.DType, shape []int, data []byte) *tensor.Ten
 	m.reserve(1, tensorBytes)
 	return m.Arena.Tensor(dtype, shape, data)
 }
-
-// product multiplies some of a tensor's sizes, which cannot overflow.
-func product(sizes []int) int {
-	n := 1
-	for _, size := range sizes {
-		n *= size
-	}
-	return n
-}

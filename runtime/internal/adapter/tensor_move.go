@@ -61,7 +61,7 @@ func (m *Machine) concat(args []value.Value) value.Value {
 // interleave takes a row of each part in turn, for each index before axis.
 func (m *Machine) interleave(parts []value.Value, shape []int, axis int) value.Value {
 	dtype := parts[0].Tensor().DType
-	n, rows := m.price(dtype, shape, len(parts)), product(shape[:axis])
+	n, rows := m.price(dtype, shape, len(parts)), tensor.Product(shape[:axis])
 	if rows == 1 {
 		// Planes that were made one after another are already the result.
 		data, joined := parts[0].Tensor().Data, true
@@ -125,7 +125,7 @@ func (m *Machine) gather(args []value.Value) value.Value {
 
 // take fills out with t's slices at indices along axis.
 func take(out []byte, t *tensor.Tensor, axis int, indices []int) {
-	width := product(t.Shape[axis+1:]) * t.DType.Size()
+	width := tensor.Product(t.Shape[axis+1:]) * t.DType.Size()
 	for row := 0; len(out) > 0; row += t.Shape[axis] {
 		for _, index := range indices {
 			out = out[copy(out, t.Data[(row+index)*width:][:width]):]

@@ -44,12 +44,12 @@ func (m *Machine) normalize(args []value.Value) value.Value {
 func (m *Machine) argmax(args []value.Value) value.Value {
 	t := m.readable(args[0])
 	axis := m.axis(args[1], len(t.Shape))
-	size, inner := t.Shape[axis], product(t.Shape[axis+1:])
+	size, inner := t.Shape[axis], tensor.Product(t.Shape[axis+1:])
 	if size == 0 {
 		m.fail("axis %d of %v is empty", axis, t)
 	}
 	shape := slices.Delete(m.copyOf(t.Shape), axis, axis+1)
-	m.chargeEach(max(t.Len(), emptyLists(shape, product)))
+	m.chargeEach(max(t.Len(), emptyLists(shape, tensor.Product)))
 	return m.nest(shape, 0, func(i int) value.Value {
 		first := i/inner*size*inner + i%inner
 		best, top := 0, load(t, first).Float()
@@ -64,7 +64,7 @@ func (m *Machine) argmax(args []value.Value) value.Value {
 
 func (m *Machine) toList(args []value.Value) value.Value {
 	t := m.readable(args[0])
-	m.chargeEach(max(t.Len(), emptyLists(t.Shape, product)))
+	m.chargeEach(max(t.Len(), emptyLists(t.Shape, tensor.Product)))
 	return m.nest(t.Shape, 0, func(i int) value.Value { return load(t, i) })
 }
 
@@ -83,11 +83,7 @@ func (m *Machine) nest(shape []int, block int, element func(int) value.Value) va
 func (m *Machine) shapeOf(args []value.Value) value.Value {
 	shape := m.tensor(args[0]).Shape
 	m.charge(1)
-	sizes := m.list(len(shape))
-	for _, size := range shape {
-		sizes = append(sizes, value.OfInt(int64(size)))
-	}
-	return value.OfArray(sizes)
+	return m.nest([]int{len(shape)}, 0, func(i int) value.Value { return value.OfInt(int64(shape[i])) })
 }
 
 func (m *Machine) dtypeOf(args []value.Value) value.Value {

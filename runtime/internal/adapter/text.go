@@ -62,7 +62,7 @@ func (m *Machine) substr(args []value.Value) value.Value {
 	text := m.textOf(args[0])
 	size := int64(utf8.RuneCountInString(text))
 	start, _ := optional(args, 1).Whole()
-	start = position(start, size, 0, size)
+	start = position(start, size)
 	end := size
 	if n, ok := optional(args, 2).Whole(); ok && n < 0 {
 		end = max(size+n, start)
@@ -83,12 +83,12 @@ func offset(text string, n int64) int {
 	return len(text)
 }
 
-// position counts a negative index from the end, and keeps it from low to high.
-func position(index, size, low, high int64) int64 {
+// position counts a negative index from the end, and keeps it from 0 to size.
+func position(index, size int64) int64 {
 	if index < 0 {
 		index += size
 	}
-	return max(min(index, high), low)
+	return max(min(index, size), 0)
 }
 
 func textTest(test func(text, part string) bool) func(*Machine, []value.Value) value.Value {

@@ -151,8 +151,10 @@ func readSort(r *wasm.Reader) sort {
 	if first := r.Byte(); first != 0 {
 		return 0x100 | sort(first)
 	}
-	return sort(r.Byte())
+	return readCoreSort(r)
 }
+
+func readCoreSort(r *wasm.Reader) sort { return sort(r.Byte()) }
 
 // externName reads the name of an import or an export.
 func externName(r *wasm.Reader) string {
@@ -210,21 +212,23 @@ func member(source any, name string) any {
 	return items[name]
 }
 
+// named reads a list of items, each under a name and a sort.
+func (s *scope) named(r *wasm.Reader, name func(*wasm.Reader) string, sortOf func(*wasm.Reader) sort) instance {
+	items := instance{}
+	r.Each("named items", maxItems, func() {
+		key, of := name(r), sortOf(r)
+		items[key] = s.at(r, of, r.U32())
+	})
+	return items
+}
+
 func (s *scope) readInstance(r *wasm.Reader) {
-	named := func(name func(*wasm.Reader) string) instance {
-		items := instance{}
-		r.Each("named items", maxItems, func() {
-			key, of := name(r), readSort(r)
-			items[key] = s.at(r, of, r.U32())
-		})
-		return items
-	}
 	if r.Byte() != instantiate {
-		s.add(r, sortInstance, named(externName))
+		s.add(r, sortInstance, s.named(r, externName, readSort))
 		return
 	}
 	binary, _ := s.at(r, sortComponent, r.U32()).(shim)
-	inner := &scope{arguments: named((*wasm.Reader).Name)}
+	inner := &scope{arguments: s.named(r, (*wasm.Reader).Name, readSort)}
 	if err := inner.evaluate(binary); err != nil {
 		s.refuse(r, "a nested component: %v", err)
 	}
@@ -232,14 +236,7 @@ func (s *scope) readInstance(r *wasm.Reader) {
 }
 
 func (s *scope) readCoreInstance(r *wasm.Reader) {
-	named := func() instance {
-		items := instance{}
-		r.Each("named items", maxItems, func() {
-			key, of := r.Name(), sort(r.Byte())
-			items[key] = s.at(r, of, r.U32())
-		})
-		return items
-	}
+	named := func() instance { return s.named(r, (*wasm.Reader).Name, readCoreSort) }
 	if r.Byte() != instantiate {
 		s.add(r, sortCoreInstance, named())
 		return

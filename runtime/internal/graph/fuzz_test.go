@@ -17,7 +17,7 @@ var fuzzLimits = Limits{Work: 20_000_000, MemoryBytes: 8 << 20}
 // checkFile runs whatever loads, planned and eagerly, and wants one outcome. It
 // reports whether the graph ran.
 func checkFile(t *testing.T, file []byte, inputsFor func(*Graph) []*tensor.Tensor) bool {
-	g, err := load(file, fastest())
+	g, err := Load(file, fastest().Name)
 	if err != nil {
 		return false
 	}
@@ -45,7 +45,7 @@ func FuzzFile(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, file []byte, channels, rows, cols uint8) {
 		checkFile(t, file, func(g *Graph) (inputs []*tensor.Tensor) {
-			for _, port := range g.inputs[:min(len(g.inputs), 4)] {
+			for _, port := range g.Inputs[:min(len(g.Inputs), 4)] {
 				in := tensor.New(port.DType, 1, int(channels%16), int(rows%16), int(cols%80))
 				for i := range in.Data {
 					in.Data[i] = byte(i % 3 % 2)

@@ -8,9 +8,7 @@
 package graph
 
 import (
-	"cmp"
 	"errors"
-	"strconv"
 
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
@@ -24,44 +22,13 @@ var (
 	ErrOverMemory = errors.New("over the budget of memory")
 )
 
-// Stats describes a file, whether or not it can run.
-type Stats struct {
-	Opset int
-	// Operators maps each operator to the name of the first node that uses it.
-	Operators map[string]string
-	Params    int64
-	Nodes     int
-	// TensorsDigest identifies the weights, whatever their names, order and encoding.
-	TensorsDigest string
-}
-
 // Operators lists the operators that Load accepts, sorted.
 func Operators() []string { return ops.Names() }
 
-// Port is an input or output as the file declares it.
-type Port struct {
-	Name  string
-	DType tensor.DType
-	// Shape is nil if the file does not give the rank.
-	Shape []Dim
-}
-
-// Dim is a fixed Size, or else Size is -1 and Name may say what it stands for.
-type Dim struct {
-	Size int
-	Name string
-}
-
-func (d Dim) String() string {
-	if d.Size >= 0 {
-		return strconv.Itoa(d.Size)
-	}
-	return cmp.Or(d.Name, "?")
-}
-
 // Graph is a loaded model. It is immutable: goroutines may share it.
 type Graph struct {
-	inputs, outputs []Port
+	// Inputs lists what Run takes, and Outputs what it returns, in order.
+	Inputs, Outputs []tensor.Port
 	kernels         *kernel.Set
 	weights         *ops.Weights
 
@@ -72,12 +39,6 @@ type Graph struct {
 	// dynamic says that some shape depends on an input's values.
 	dynamic bool
 }
-
-// Inputs lists what Run takes, in order.
-func (g *Graph) Inputs() []Port { return g.inputs }
-
-// Outputs lists what Run returns, in order.
-func (g *Graph) Outputs() []Port { return g.outputs }
 
 // The package's own ceilings: a minute's work, and memory that 32-bit offsets reach.
 const (
@@ -113,4 +74,14 @@ type Need struct {
 	Sparse bool
 	Output int
 	Cells  []tensor.Cell
+}
+
+// ConstantBytes is the size of the weights as decoded, and of what Load computed from them.
+func (g *Graph) ConstantBytes() (bytes int64) {
+	for _, t := range g.constants {
+		if t != nil {
+			bytes += int64(len(t.Data))
+		}
+	}
+	return bytes
 }

@@ -49,15 +49,11 @@ func Load(file []byte, set string) (*Graph, error) {
 	if err != nil {
 		return nil, fmt.Errorf("RUNG_KERNEL: %w", err)
 	}
-	return load(file, kernels)
-}
-
-func load(file []byte, kernels *kernel.Set) (*Graph, error) {
 	model, err := onnx.Decode(file)
 	if err != nil {
 		return nil, unparsed("%v", err)
 	}
-	g, operators := &Graph{kernels: kernels}, statsOf(model).Operators
+	g, operators := &Graph{kernels: kernels}, censusOf(model).Operators
 	if model.Opset < inference.MinOpset || model.Opset > inference.MaxOpset {
 		return nil, refusal.Invalid.New(inference.OpsetUnsupported, "the model is opset %d; export it as %d to %d", model.Opset, inference.MinOpset, inference.MaxOpset)
 	}
@@ -105,14 +101,13 @@ func (l *linker) link(source *onnx.Graph) error {
 		if initialized[p.Name] {
 			continue
 		}
-		port := portOf(p)
-		if port.DType == 0 {
+		if p.DType == 0 {
 			return unparsed("input %q is not a tensor of numbers or bools", p.Name)
 		}
 		if _, err := l.define(p.Name, nil); err != nil {
 			return err
 		}
-		l.inputs = append(l.inputs, port)
+		l.Inputs = append(l.Inputs, p)
 	}
 	for _, t := range source.Initializers {
 		if t.Unusable != nil {
@@ -135,9 +130,9 @@ func (l *linker) link(source *onnx.Graph) error {
 		if slices.Contains(l.results, number) || len(l.results) == maxOutputs {
 			return unparsed("output %q is listed twice, or is one more than the %d allowed", p.Name, maxOutputs)
 		}
-		l.outputs, l.results = append(l.outputs, portOf(p)), append(l.results, number)
+		l.Outputs, l.results = append(l.Outputs, p), append(l.results, number)
 	}
-	if len(l.outputs) == 0 {
+	if len(l.Outputs) == 0 {
 		return unparsed("the graph has no outputs")
 	}
 	return nil
@@ -175,23 +170,10 @@ func (l *linker) linkNode(source *onnx.Node) error {
 	return nil
 }
 
-// portOf leaves the type zero if it is none of ours.
-func portOf(p onnx.Port) Port {
-	port := Port{Name: p.Name}
-	port.DType, _ = onnx.DType(p.Type)
-	if p.Ranked {
-		port.Shape = []Dim{}
-	}
-	for _, d := range p.Shape {
-		port.Shape = append(port.Shape, Dim(d))
-	}
-	return port
-}
-
 func (g *Graph) markLastUses() {
 	used := make([]bool, len(g.constants))
 	for number, t := range g.constants {
-		used[number] = t != nil || number < len(g.inputs)
+		used[number] = t != nil || number < len(g.Inputs)
 	}
 	for _, number := range g.results {
 		used[number] = true
@@ -217,7 +199,7 @@ func (g *Graph) markShaping() {
 			}
 		}
 	}
-	g.dynamic = slices.Contains(shapes[:len(g.inputs)], true)
+	g.dynamic = slices.Contains(shapes[:len(g.Inputs)], true)
 }
 
 // fold runs the nodes whose inputs are all constant, such as casts of weights.

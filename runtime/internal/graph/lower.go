@@ -45,7 +45,7 @@ func lower(g *Graph, t *trace, need Need) *plan {
 	l.fields = field.NewProgram(g.kernels, maxPlanBytes, func(s field.Step) {
 		l.add(step{run: func() error { s.Run(); return nil }, reads: s.Reads, writes: s.Writes, export: s.Export})
 	})
-	for _, in := range t.tensors[:len(g.inputs)] {
+	for _, in := range t.tensors[:len(g.Inputs)] {
 		l.buffers[in] = &buffer{tensors: []*tensor.Tensor{in}, first: absent}
 		l.inputs = append(l.inputs, l.buffers[in])
 	}

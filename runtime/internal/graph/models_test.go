@@ -27,7 +27,7 @@ func readModel(t testing.TB, name string) []byte {
 
 func mustLoad(t testing.TB, file []byte, set *kernel.Set) *Graph {
 	t.Helper()
-	g, err := load(file, set)
+	g, err := Load(file, set.Name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +38,7 @@ func fastest() *kernel.Set { return kernel.Available()[0] }
 
 // boards draws planes of zeros and ones for each input.
 func boards(random *rand.Rand, g *Graph, rows, cols int) (inputs []*tensor.Tensor) {
-	for _, port := range g.Inputs() {
+	for _, port := range g.Inputs {
 		t := tensor.New(tensor.I8, 1, port.Shape[1].Size, rows, cols)
 		for i := range t.Data {
 			t.Data[i] = byte(random.IntN(5) / 4)

@@ -71,10 +71,10 @@ func within(limit, ceiling int64) int64 {
 }
 
 func (g *Graph) checkInputs(inputs []*tensor.Tensor) error {
-	if len(inputs) != len(g.inputs) {
-		return fmt.Errorf("the graph takes %d inputs, not %d", len(g.inputs), len(inputs))
+	if len(inputs) != len(g.Inputs) {
+		return fmt.Errorf("the graph takes %d inputs, not %d", len(g.Inputs), len(inputs))
 	}
-	for i, port := range g.inputs {
+	for i, port := range g.Inputs {
 		t := inputs[i]
 		fits := t.DType == port.DType && len(t.Data) == sizeOf(t) && (port.Shape == nil || len(port.Shape) == len(t.Shape))
 		for axis := 0; fits && axis < len(port.Shape); axis++ {
@@ -110,7 +110,7 @@ func (s *Session) planFor(inputs []*tensor.Tensor, limits Limits, need Need) (*p
 			s.key = binary.AppendUvarint(s.key, uint64(size))
 		}
 	}
-	for i := range s.graph.outputs {
+	for i := range s.graph.Outputs {
 		s.key = append(s.key, byte(need.of(i)))
 	}
 	if p := s.plans[string(s.key)]; p != nil && p.usage.Work <= limits.Work && p.usage.MemoryBytes <= limits.MemoryBytes {
@@ -176,3 +176,9 @@ func replaceAbove[T uint16 | uint32 | uint64](floats []T, infinity, nan T) {
 		}
 	}
 }
+
+// HeldBytes is what the session keeps between runs.
+func (s *Session) HeldBytes() int64 { return int64(len(s.arena) + s.planBytes) }
+
+// RunBytes is the most that a session holds during a run that is charged so much memory.
+func RunBytes(charged int64) int64 { return (2*charged+spareArenaBytes)*5/4 + maxPlanBytes }

@@ -6,31 +6,38 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
-// Inspect reads a file's statistics. Its error is a refusal.
-func Inspect(file []byte) (Stats, error) {
+// Inspect reports what a file holds, whether or not it can run. Its error is a refusal.
+func Inspect(file []byte) (measure.Report, error) {
 	model, err := onnx.Decode(file)
 	if err != nil {
-		return Stats{}, unparsed("%v", err)
+		return measure.Report{}, unparsed("%v", err)
 	}
-	return statsOf(model), nil
+	c := censusOf(model)
+	var digests [][]byte
+	for _, t := range c.weights {
+		digests = append(digests, digestOf(t))
+	}
+	slices.SortFunc(digests, bytes.Compare)
+	c.TensorsDigest = digest.Of(bytes.Join(digests, nil))
+	return c.Report, nil
 }
 
 type census struct {
-	Stats
-	digests [][]byte
+	measure.Report
+	weights []*tensor.Tensor
 }
 
-func statsOf(model *onnx.Model) Stats {
-	c := census{Stats: Stats{Opset: model.Opset, Operators: map[string]string{}}}
+func censusOf(model *onnx.Model) *census {
+	c := &census{Report: measure.Report{Opset: model.Opset, Operators: map[string]string{}}}
 	c.graph(model.Graph)
 	c.graph(&onnx.Graph{Nodes: model.Functions})
-	slices.SortFunc(c.digests, bytes.Compare)
-	c.TensorsDigest = fmt.Sprintf("sha256:%x", sha256.Sum256(bytes.Join(c.digests, nil)))
-	return c.Stats
+	return c
 }
 
 func (c *census) graph(g *onnx.Graph) {
@@ -54,7 +61,7 @@ func (c *census) tensors(ts []*onnx.Tensor) {
 	for _, t := range ts {
 		c.Params += t.Stored
 		if t.Value != nil {
-			c.digests = append(c.digests, digestOf(t.Value))
+			c.weights = append(c.weights, t.Value)
 		}
 	}
 }

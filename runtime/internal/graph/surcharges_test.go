@@ -151,7 +151,7 @@ func TestOrdinaryNetworksPayNoSurcharge(t *testing.T) {
 		for _, side := range []int{24, 120} {
 			inputs := boards(rand.New(rand.NewPCG(1, 2)), g, side, side)
 			work := func(surcharges bool) int64 {
-				_, usage, err := g.NewSession().Run(inputs, Limits{Surcharges: surcharges}, Need{Outputs: make([]bool, len(g.Outputs()))})
+				_, usage, err := g.NewSession().Run(inputs, Limits{Surcharges: surcharges}, Need{Outputs: make([]bool, len(g.Outputs))})
 				if err != nil {
 					t.Fatal(err)
 				}

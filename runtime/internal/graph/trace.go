@@ -98,7 +98,7 @@ func (t *trace) run(g *Graph, env *ops.Env, inputs []*tensor.Tensor) error {
 			}
 		}
 	}
-	for i, port := range g.outputs {
+	for i, port := range g.Outputs {
 		if out := t.tensors[g.results[i]]; port.DType != 0 && out.DType != port.DType {
 			return fmt.Errorf("output %q is %v, but the file declares %v", port.Name, out, port.DType)
 		}

@@ -3,8 +3,10 @@
 package tensor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"unsafe"
 )
 
@@ -55,10 +57,13 @@ func (t *Tensor) Reset(dtype DType, shape ...int) {
 }
 
 // Len is the number of elements that the shape holds.
-func (t *Tensor) Len() int {
+func (t *Tensor) Len() int { return Product(t.Shape) }
+
+// Product multiplies some of a tensor's sizes, which cannot overflow.
+func Product(sizes []int) int {
 	n := 1
-	for _, d := range t.Shape {
-		n *= d
+	for _, size := range sizes {
+		n *= size
 	}
 	return n
 }
@@ -114,3 +119,24 @@ func Bytes[T Element](values []T) []byte {
 
 // Cell is a place on the last two axes of a [1,C,H,W] tensor.
 type Cell struct{ Row, Col int }
+
+// Port is an input or output as a graph or a manifest declares it.
+type Port struct {
+	Name  string
+	DType DType // zero if it is none of ours
+	// Shape is nil if the file does not give the rank.
+	Shape []Dim
+}
+
+// Dim is a fixed Size, or else Size is -1 and Name may say what it stands for.
+type Dim struct {
+	Size int
+	Name string
+}
+
+func (d Dim) String() string {
+	if d.Size >= 0 {
+		return strconv.Itoa(d.Size)
+	}
+	return cmp.Or(d.Name, "?")
+}

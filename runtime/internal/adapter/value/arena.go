@@ -1,6 +1,10 @@
 package value
 
-import "github.com/rung-ladder/rung/runtime/internal/tensor"
+import (
+	"unsafe"
+
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+)
 
 // Arena lends memory until its next Reset. Once it has seen its largest round
 // of use it allocates nothing. The zero Arena is ready.
@@ -102,4 +106,14 @@ func (s *slab[T]) reset() {
 func (s *slab[T]) grow(n int) {
 	s.block = make([]T, n&^63+64)
 	s.free = s.block
+}
+
+// HeldBytes is about what the arena keeps in memory until it is dropped.
+func (a *Arena) HeldBytes() int {
+	return a.values.heldBytes() + a.members.heldBytes() + a.ints.heldBytes() + a.bytes.heldBytes() + a.tensors.heldBytes()
+}
+
+func (s *slab[T]) heldBytes() int {
+	var item T
+	return max(len(s.block), s.lent) * int(unsafe.Sizeof(item))
 }

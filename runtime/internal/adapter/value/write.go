@@ -52,7 +52,7 @@ func (w *writer) value(v Value, depth int) bool {
 	case Bool:
 		w.out = strconv.AppendBool(w.out, v.Truthy())
 	case Int, Float:
-		w.out = AppendNumber(w.out, v)
+		w.out = appendNumber(w.out, v)
 	case String:
 		w.string(v.Text())
 	case Array:
@@ -112,8 +112,8 @@ func (w *writer) tensor(v Value) bool {
 	return len(w.out) <= w.limit
 }
 
-// AppendNumber appends the shortest text that reads back as the number v.
-func AppendNumber(out []byte, v Value) []byte {
+// appendNumber appends the shortest text that reads back as the number v.
+func appendNumber(out []byte, v Value) []byte {
 	if n, ok := v.Whole(); ok {
 		return strconv.AppendInt(out, n, 10)
 	}
@@ -126,13 +126,4 @@ func AppendNumber(out []byte, v Value) []byte {
 		return slices.Delete(out, sign, sign+1)
 	}
 	return append(out, "null"...)
-}
-
-// Compact encodes what encoding/json has decoded, and so cannot fail. Keys come out sorted.
-func Compact(v any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v)
-	return bytes.TrimSpace(out.Bytes())
 }

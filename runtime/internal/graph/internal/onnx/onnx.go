@@ -34,7 +34,7 @@ type Model struct {
 type Graph struct {
 	Nodes           []*Node
 	Initializers    []*Tensor
-	Inputs, Outputs []Port
+	Inputs, Outputs []tensor.Port
 }
 
 type Node struct {
@@ -76,21 +76,6 @@ type Tensor struct {
 	// Value is nil if the tensor is well formed but of no use to us; Unusable says why.
 	Value    *tensor.Tensor
 	Unusable error
-}
-
-// Port is a graph's input or output.
-type Port struct {
-	Name string
-	// Type is the number of its element type, or 0 if it is not a tensor.
-	Type   int64
-	Ranked bool
-	Shape  []Dim
-}
-
-// Dim is a fixed Size, or else Size is -1 and Name may say what it stands for.
-type Dim struct {
-	Size int
-	Name string
 }
 
 // Decode reads a file. The error says what is wrong with it.
@@ -228,8 +213,8 @@ func (d *decoder) attribute(b []byte, depth int) Attribute {
 	return a
 }
 
-func (d *decoder) port(b []byte) Port {
-	var p Port
+func (d *decoder) port(b []byte) tensor.Port {
+	var p tensor.Port
 	d.entry()
 	for f := range d.fields(b) {
 		switch f.number {
@@ -246,13 +231,13 @@ func (d *decoder) port(b []byte) Port {
 	return p
 }
 
-func (d *decoder) tensorType(b []byte, p *Port) {
+func (d *decoder) tensorType(b []byte, p *tensor.Port) {
 	for f := range d.fields(b) {
 		switch f.number {
 		case 1:
-			p.Type = d.int(f)
+			p.DType = dtypes[d.int(f)]
 		case 2:
-			p.Ranked = true
+			p.Shape = append([]tensor.Dim{}, p.Shape...) // A scalar has a rank too.
 			for f := range d.fields(d.bytes(f)) {
 				if f.number == 1 {
 					p.Shape = append(p.Shape, d.dim(d.bytes(f)))
@@ -265,8 +250,8 @@ func (d *decoder) tensorType(b []byte, p *Port) {
 	}
 }
 
-func (d *decoder) dim(b []byte) Dim {
-	dim := Dim{Size: -1}
+func (d *decoder) dim(b []byte) tensor.Dim {
+	dim := tensor.Dim{Size: -1}
 	for f := range d.fields(b) {
 		switch f.number {
 		case 1:

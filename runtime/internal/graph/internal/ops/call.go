@@ -287,15 +287,7 @@ func axesOf(axes []int, rank int) []int {
 	return resolved
 }
 
-func product(shape []int) int {
-	n := 1
-	for _, d := range shape {
-		n *= d
-	}
-	return n
-}
-
 // around returns the number of elements before, along and after an axis.
 func around(shape []int, axis int) (outer, n, inner int) {
-	return product(shape[:axis]), shape[axis], product(shape[axis+1:])
+	return tensor.Product(shape[:axis]), shape[axis], tensor.Product(shape[axis+1:])
 }

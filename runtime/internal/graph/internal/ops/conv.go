@@ -72,7 +72,7 @@ func (c *Call) convolve(transposed bool) {
 	r := &convRun{
 		Convolution: v, in: in, out: out,
 		source:  c.temp(dtype, (w[0].In*w[1].In+1)*(w[2].In+1)*v.GroupChannels()+kernel.Slack),
-		result:  c.temp(dtype, product(spatial)*v.Outputs+kernel.Slack),
+		result:  c.temp(dtype, tensor.Product(spatial)*v.Outputs+kernel.Slack),
 		weights: c.temp(dtype, v.PackedLen()),
 		rows:    c.temp(tensor.I32, w[0].Size, w[1].Size, w[0].Out, w[1].Out),
 		cols:    c.temp(tensor.I32, w[2].Size, w[2].Out),
@@ -182,7 +182,7 @@ func (r *convRun) taps(taps []kernel.Tap, rowStep int) []kernel.Tap {
 // runWide convolves f64s, plainly.
 func (v *Convolution) runWide(out, in, weights, bias *tensor.Tensor) {
 	w, dst := v.Window, tensor.View[float64](out)
-	inCells, outCells := product(in.Shape[2:]), product(out.Shape[2:])
+	inCells, outCells := tensor.Product(in.Shape[2:]), tensor.Product(out.Shape[2:])
 	for plane := range len(dst) / outCells {
 		sums, output := dst[plane*outCells:][:outCells], plane%out.Shape[1]
 		if clear(sums); bias != nil {

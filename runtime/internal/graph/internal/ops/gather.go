@@ -98,9 +98,9 @@ func gatherND(c *Call) {
 	}
 	indexed, rest := in.Shape[batch:batch+indices.Shape[last]], in.Shape[batch+indices.Shape[last]:]
 	out := c.gathered(slices.Concat(indices.Shape[:last], rest))
-	size, perBatch := product(rest)*in.DType.Size(), product(indices.Shape[batch:last])
+	size, perBatch := tensor.Product(rest)*in.DType.Size(), tensor.Product(indices.Shape[batch:last])
 	c.then(func() {
-		for i := range product(indices.Shape[:last]) {
+		for i := range tensor.Product(indices.Shape[:last]) {
 			offset := i / perBatch
 			for axis, n := range indexed {
 				index, ok := c.index(indices, i*len(indexed)+axis, n)

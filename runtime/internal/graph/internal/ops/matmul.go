@@ -36,8 +36,8 @@ func matMul(c *Call) {
 	left, right = left[:len(left)-2], right[:len(right)-2]
 	batch := broadcast(left, right)
 	out := c.output(numberType(a, b), slices.Concat(batch, tail)...)
-	if product(right) == 1 {
-		p.m, left, right, batch = p.m*product(left), nil, nil, nil
+	if tensor.Product(right) == 1 {
+		p.m, left, right, batch = p.m*tensor.Product(left), nil, nil, nil
 	}
 	c.multiply(out, a, b, p, newWalk(batch, stepsOf(left, len(batch)), stepsOf(right, len(batch))))
 }
@@ -73,7 +73,7 @@ func gemm(c *Call) {
 
 // multiply adds a step that multiplies each pair of matrices that pairs visits.
 func (c *Call) multiply(out, a, b *tensor.Tensor, p matrices, pairs *walk) {
-	count := pairs.n * product(pairs.sizes)
+	count := pairs.n * tensor.Product(pairs.sizes)
 	c.charge(priceSlow, count)
 	c.charge(priceElement, count, p.k, p.m+p.n)
 	c.charge(multiplyAddPrice(out.DType), out.Len(), p.k)

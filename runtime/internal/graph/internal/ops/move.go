@@ -17,7 +17,7 @@ func transpose(c *Call) {
 	}
 	var shape, steps []int
 	for _, axis := range order {
-		shape, steps = append(shape, in.Shape[axis]), append(steps, product(in.Shape[axis+1:]))
+		shape, steps = append(shape, in.Shape[axis]), append(steps, tensor.Product(in.Shape[axis+1:]))
 	}
 	c.stride(c.output(in.DType, shape...), in, steps)
 }
@@ -62,6 +62,14 @@ func concat(c *Call) {
 
 func shifted(start, step int) func(int) int { return func(i int) int { return start + i*step } }
 
+// within counts a negative index from the end of n, and keeps it from low to high.
+func within(index, n, low, high int) int {
+	if index < 0 {
+		index += n
+	}
+	return min(max(index, low), high)
+}
+
 func slice(c *Call) {
 	in := c.In[0]
 	starts, ends, axes, steps := c.intsIn(1), c.intsIn(2), c.intsIn(3), c.intsIn(4)
@@ -77,17 +85,11 @@ func slice(c *Call) {
 	shape, maps := slices.Clone(in.Shape), make([]func(int) int, len(in.Shape))
 	for i, axis := range axesOf(axes, len(shape)) {
 		n, step := shape[axis], steps[i]
-		within := func(index, low, high int) int {
-			if index < 0 {
-				index += n
-			}
-			return min(max(index, low), high)
-		}
-		start := within(starts[i], 0, n)
-		span := within(ends[i], 0, n) - start
+		start := within(starts[i], n, 0, n)
+		span := within(ends[i], n, 0, n) - start
 		if step < 0 {
-			start = within(starts[i], 0, n-1)
-			span = start - within(ends[i], -1, n-1)
+			start = within(starts[i], n, 0, n-1)
+			span = start - within(ends[i], n, -1, n-1)
 		}
 		shape[axis], maps[axis] = (max(span, 0)+abs(step)-1)/abs(step), shifted(start, step)
 	}
@@ -204,11 +206,11 @@ func (c *Call) remap(shape []int, maps []func(int) int, filler *tensor.Tensor) {
 // that moves, and the indices of that axis.
 func (c *Call) surchargeRemap(shape []int, last int) {
 	for axis := range last {
-		c.surcharge(surchargeRow, product(shape[:axis+1]))
+		c.surcharge(surchargeRow, tensor.Product(shape[:axis+1]))
 	}
 	c.surcharge(surchargeRow, shape[last])
-	if product(shape[last+1:]) > 1 {
-		c.surcharge(surchargeElement, product(shape[:last+1]))
+	if tensor.Product(shape[last+1:]) > 1 {
+		c.surcharge(surchargeElement, tensor.Product(shape[:last+1]))
 	}
 }
 
@@ -234,7 +236,7 @@ func (r *remapping) run() {
 			breaks++
 		}
 	}
-	r.scattered = !gaps && 4*breaks > len(sources) && product(r.out.Shape[len(r.maps):]) == 1
+	r.scattered = !gaps && 4*breaks > len(sources) && tensor.Product(r.out.Shape[len(r.maps):]) == 1
 	r.move(r.out.Data, r.in.Data, 0)
 }
 

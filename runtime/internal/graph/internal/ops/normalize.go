@@ -226,7 +226,7 @@ func layerNorm(c *Call) {
 	sameType(c.In...)
 	rank := len(z.in.Shape)
 	axis := axisOf(c.int("axis", -1), rank)
-	rows, n := product(z.in.Shape[:axis]), product(z.in.Shape[axis:])
+	rows, n := tensor.Product(z.in.Shape[:axis]), tensor.Product(z.in.Shape[axis:])
 	shape, _ := reduced(z.in.Shape, axesOf(nil, rank)[axis:], true)
 	c.surcharge(surchargeSetup, rows)
 	var stats []*tensor.Tensor

@@ -52,7 +52,7 @@ func (c *Call) reduce(f function, axes []int, keep bool) {
 	out, w := c.output(in.DType, shape...), newWalk(in.Shape, stepsOf(kept, len(kept)))
 	totals := c.temp(tensor.F64, out.Len())
 	c.charge(priceElement, in.Len())
-	c.surcharge(surchargeRow, product(w.sizes))
+	c.surcharge(surchargeRow, tensor.Product(w.sizes))
 	if w.step[0] != 0 {
 		c.surcharge(surchargeElement, in.Len())
 	}

@@ -44,7 +44,7 @@ func flatten(c *Call) {
 	if axis != len(shape) {
 		axis = axisOf(axis, len(shape))
 	}
-	c.reshaped(product(shape[:axis]), product(shape[axis:]))
+	c.reshaped(tensor.Product(shape[:axis]), tensor.Product(shape[axis:]))
 }
 
 func squeeze(c *Call) {
@@ -77,12 +77,7 @@ func (c *Call) literal(t *tensor.Tensor) { c.output(t.DType, t.Shape...).Data = 
 
 func shapeOf(c *Call) {
 	shape := c.In[0].Shape
-	bound := func(i int) int {
-		if i < 0 {
-			i += len(shape)
-		}
-		return max(0, min(i, len(shape)))
-	}
+	bound := func(i int) int { return within(i, len(shape), 0, len(shape)) }
 	var sizes []int64
 	for axis := bound(c.int("start", 0)); axis < bound(c.int("end", len(shape))); axis++ {
 		sizes = append(sizes, int64(shape[axis]))

@@ -46,7 +46,7 @@ func newWalk(shape []int, operands ...[]int) *walk {
 func (w *walk) rows(yield func(int, offsets) bool) {
 	var index [onnx.MaxRank]int
 	var at offsets
-	for start, end := 0, w.n*product(w.sizes); start < end && yield(start, at); start += w.n {
+	for start, end := 0, w.n*tensor.Product(w.sizes); start < end && yield(start, at); start += w.n {
 		for axis := len(w.sizes) - 1; axis >= 0; axis-- {
 			step := &w.steps[axis]
 			if index[axis]++; index[axis] < w.sizes[axis] {
@@ -103,8 +103,8 @@ func (c *Call) apply(f loop, out *tensor.Tensor, in ...*tensor.Tensor) {
 		steps = append(steps, stepsOf(t.Shape, len(out.Shape)))
 	}
 	w := newWalk(out.Shape, steps...)
-	c.charge(priceRun, max(0, product(w.sizes)-1))
-	c.surcharge(surchargeSetup, max(0, product(w.sizes)-1))
+	c.charge(priceRun, max(0, tensor.Product(w.sizes)-1))
+	c.surcharge(surchargeSetup, max(0, tensor.Product(w.sizes)-1))
 	// An input that stands still along a row is repeated into a buffer.
 	var repeated [3]*tensor.Tensor
 	run := min(w.n, longestRun)
@@ -153,7 +153,7 @@ func fill(dst, element []byte) {
 // stride adds a step that fills out by walking in with the given steps.
 func (c *Call) stride(out, in *tensor.Tensor, steps []int) {
 	w := newWalk(out.Shape, steps)
-	c.surcharge(surchargeRow, product(w.sizes))
+	c.surcharge(surchargeRow, tensor.Product(w.sizes))
 	if w.step[0] > 1 {
 		c.surcharge(surchargeElement, out.Len())
 	}

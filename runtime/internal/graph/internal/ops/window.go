@@ -61,7 +61,7 @@ func (c *Call) window(sizes []int, transposed bool) (*Window, []int) {
 	if taps, ok := tensor.Count(sizes); len(sizes) != n || !ok || taps < 1 || taps > maxWindow {
 		refuse("a window of %v cannot slide over %v; it may have 1 to %d positions", sizes, in, maxWindow)
 	}
-	if product(in.Shape[1:]) == 0 {
+	if tensor.Product(in.Shape[1:]) == 0 {
 		refuse("%v is empty", in)
 	}
 	strides, dilations, pads := c.perAxis("strides", n, 1, 1), c.perAxis("dilations", n, 1, 1), c.perAxis("pads", 2*n, 0, 0)

@@ -37,13 +37,6 @@ func (x x86) tile(f *file, t tile) {
 		}
 		f.op("ADDQ $%d, DX", t.vectors*x.bytes)
 	}
-	eachSum := func(do func(cell, v int)) {
-		for cell := range t.cells {
-			for v := range t.vectors {
-				do(cell, v)
-			}
-		}
-	}
 	nextTap := func(label string) {
 		f.op("ADDQ $Tap__size, CX")
 		f.op("IMUL3Q $Tap__size, Job_Taps+8(DI), AX")
@@ -56,7 +49,7 @@ func (x x86) tile(f *file, t tile) {
 	f.op("MOVQ cells+8(FP), SI")
 	f.line("tile:")
 	f.op("MOVQ Job_block(DI), DX")
-	eachSum(func(cell, v int) { f.op("VMOVUPS %d(DX), %s", v*x.bytes, sum(cell, v)) })
+	t.eachSum(t.vectors, func(cell, v int) { f.op("VMOVUPS %d(DX), %s", v*x.bytes, sum(cell, v)) })
 	f.op("ADDQ $%d, DX", t.vectors*x.bytes)
 	f.op("MOVQ Job_Taps(DI), CX")
 
@@ -81,7 +74,7 @@ func (x x86) tile(f *file, t tile) {
 		f.op("LEAQ (BX)(SI*4), SI")
 		f.op("MOVQ Tap_Cols(CX), AX")
 		loadWeights()
-		eachSum(func(cell, v int) {
+		t.eachSum(t.vectors, func(cell, v int) {
 			if v == 0 {
 				f.op("MOVLQSX (AX)(R%d*4), BX", 8+cell)
 			}
@@ -116,13 +109,13 @@ func (x x86) tile(f *file, t tile) {
 	}
 	if t.depthwise {
 		loadWeights()
-		eachSum(func(cell, v int) { f.op("VFMADD231PS %d(R%d), %s, %s", v*x.bytes, 8+cell, weight(v), sum(cell, v)) })
+		t.eachSum(t.vectors, func(cell, v int) { f.op("VFMADD231PS %d(R%d), %s, %s", v*x.bytes, 8+cell, weight(v), sum(cell, v)) })
 	} else {
 		f.op("NEGQ AX")
 		f.op("PCALIGN $32")
 		f.line("channel:")
 		loadWeights()
-		eachSum(func(cell, v int) {
+		t.eachSum(t.vectors, func(cell, v int) {
 			if v == 0 {
 				f.op("VBROADCASTSS (R%d)(AX*4), %s", 8+cell, spare)
 			}
@@ -137,12 +130,12 @@ func (x x86) tile(f *file, t tile) {
 	f.op("CMPB Job_Relu(DI), $0")
 	f.op("JEQ store")
 	f.op("%s %s, %[2]s, %[2]s", x.xor, spare)
-	eachSum(func(cell, v int) { f.op("VMAXPS %s, %s, %[1]s", sum(cell, v), spare) })
+	t.eachSum(t.vectors, func(cell, v int) { f.op("VMAXPS %s, %s, %[1]s", sum(cell, v), spare) })
 	f.line("store:")
 	f.op("MOVQ Job_first(DI), AX")
 	f.op("MOVQ Job_Out(DI), DX")
 	f.op("LEAQ (DX)(AX*4), DX")
-	eachSum(func(cell, v int) {
+	t.eachSum(t.vectors, func(cell, v int) {
 		if v == 0 {
 			f.op("MOVL %d(SI), AX", 8*cell)
 			f.op("MOVL %d(SI), BX", 8*cell+4)

@@ -34,13 +34,6 @@ func tileNEON(f *file, t tile) {
 			loadPair(3, weight(i))
 		}
 	}
-	eachSum := func(do func(cell, i int)) {
-		for cell := range t.cells {
-			for i := range width {
-				do(cell, i)
-			}
-		}
-	}
 
 	f.op("MOVD job+0(FP), R0")
 	f.op("MOVD cells+8(FP), R1")
@@ -48,7 +41,7 @@ func tileNEON(f *file, t tile) {
 	f.line("tile:")
 	f.op("MOVD Job_block(R0), R3")
 	loadWeights()
-	eachSum(func(cell, i int) { f.op("VMOV V%d.B16, V%d.B16", weight(i), sum(cell, i)) })
+	t.eachSum(width, func(cell, i int) { f.op("VMOV V%d.B16, V%d.B16", weight(i), sum(cell, i)) })
 	f.op("MOVD Job_Taps(R0), R4")
 	f.op("MOVD Job_Taps+8(R0), R5")
 
@@ -69,7 +62,7 @@ func tileNEON(f *file, t tile) {
 	}
 	if t.depthwise {
 		loadWeights()
-		eachSum(func(cell, i int) {
+		t.eachSum(width, func(cell, i int) {
 			if i%2 == 0 {
 				loadPair(8+cell, spare)
 			}
@@ -79,7 +72,7 @@ func tileNEON(f *file, t tile) {
 		f.op("MOVD Tap_Channels(R4), R6")
 		f.line("channel:")
 		loadWeights()
-		eachSum(func(cell, i int) {
+		t.eachSum(width, func(cell, i int) {
 			if i == 0 {
 				f.op("VLD1R.P 4(R%d), [V%d.S4]", 8+cell, spare+cell%2)
 			}
@@ -95,7 +88,7 @@ func tileNEON(f *file, t tile) {
 	f.op("MOVBU Job_Relu(R0), R6")
 	f.op("CBZ R6, store")
 	f.op("VEOR V%d.B16, V%[1]d.B16, V%[1]d.B16", spare)
-	eachSum(func(cell, i int) {
+	t.eachSum(width, func(cell, i int) {
 		word(f, "fcmgt", spare+1, spare, sum(cell, i))
 		f.op("VBIT V%d.B16, V%d.B16, V%d.B16", spare+1, spare, sum(cell, i))
 	})

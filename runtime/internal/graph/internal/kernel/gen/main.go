@@ -45,6 +45,13 @@ type tile struct {
 	depthwise      bool
 }
 
+// eachSum visits the registers of the sums, of which a cell has width.
+func (t tile) eachSum(width int, do func(cell, i int)) {
+	for n := range t.cells * width {
+		do(n/width, n%width)
+	}
+}
+
 // tiles writes a set's routines and their tables. cells has a count for blocks
 // of one, two and three vectors.
 func (t *target) tiles(set string, cells [3]int, body func(*file, tile)) {
