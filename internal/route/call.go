@@ -3,11 +3,14 @@ package route
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"reflect"
 	"regexp"
+	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -90,4 +93,31 @@ func (a *API) read(c *Call, schema *huma.Schema, into any) (err error) {
 		text = []byte("{}")
 	}
 	return a.Decode(text, schema, into)
+}
+
+// NotJSON is the code of the failure of a text that [API.Decode] cannot read at all.
+const NotJSON = "invalid_json"
+
+// Decode checks JSON against one of the API's schemas, and decodes it. Its error is a [*Failure] with causes.
+func (a *API) Decode(text []byte, schema *huma.Schema, into any) error {
+	var value any
+	if err := json.Unmarshal(text, &value); err != nil || !utf8.Valid(text) {
+		return invalid(NotJSON, Cause{Message: "is not JSON in UTF-8"})
+	}
+	var result huma.ValidateResult
+	huma.Validate(a.OpenAPI().Components.Schemas, schema, huma.NewPathBuffer(nil, 0), huma.ModeWriteToServer, value, &result)
+	var causes []Cause
+	for _, err := range result.Errors {
+		if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
+			causes = append(causes, Cause{detail.Location, detail.Message})
+		}
+	}
+	if causes != nil {
+		return invalid("invalid_request", causes...)
+	}
+	// A schema lets through what Go cannot hold, such as an integer of thirty digits.
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(text, into)); ok {
+		return invalid("invalid_request", Cause{wrong.Field, fmt.Sprintf("cannot be this %.40s", wrong.Value)})
+	}
+	return nil
 }

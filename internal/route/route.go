@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -108,7 +109,7 @@ func (a *API) guard(op Op) func(huma.Context, func(huma.Context)) {
 	}
 }
 
-// JSON is the output of a route that answers with a body alone.
+// JSON is a route's input or output that is a body alone.
 type JSON[T any] struct{ Body T }
 
 // Reply returns body as a route's output, or err.
@@ -130,3 +131,32 @@ func Each[Row, Out any](rows []Row, convert func(Row) Out) []Out {
 
 // None is the input or output of a route that has none.
 type None struct{}
+
+// DefaultMaxBytes bounds a request's body unless its route says otherwise.
+const DefaultMaxBytes = 1 << 20
+
+// BodyTimeout gives a body 30 seconds, and one more for each 128 KiB that it may hold.
+func BodyTimeout(maxBytes int64) time.Duration {
+	return 30*time.Second + time.Duration(maxBytes>>17)*time.Second
+}
+
+// Bound limits a request's body in size and time. It refuses one that says it is too large.
+func Bound(w http.ResponseWriter, r *http.Request, maxBytes int64) error {
+	if r.ContentLength > maxBytes {
+		return &http.MaxBytesError{Limit: maxBytes}
+	}
+	if r.ContentLength != 0 {
+		r.Body = http.MaxBytesReader(w, r.Body, maxBytes)
+		// A request made in process has no connection to set it on.
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(BodyTimeout(maxBytes)))
+	}
+	return nil
+}
+
+func receiveBounded(w http.ResponseWriter, r *http.Request, maxBytes int64, next http.HandlerFunc) error {
+	err := Bound(w, r, maxBytes)
+	if err == nil {
+		next(w, r)
+	}
+	return err
+}

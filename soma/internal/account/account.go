@@ -91,9 +91,6 @@ func (t txn) audit(ctx context.Context, action, target string, detail any) error
 	return web.Audit(ctx, t.tx, action, web.SeasonID(ctx), target, detail)
 }
 
-// body is the input of a route that takes JSON and nothing else.
-type body[T any] struct{ Body T }
-
 // index returns rows by their ids.
 func index[Row any](rows []Row, idOf func(Row) uuid.UUID) map[uuid.UUID]Row {
 	byID := make(map[uuid.UUID]Row, len(rows))

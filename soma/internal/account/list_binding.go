@@ -160,7 +160,7 @@ func (s *Service) confirm(ctx context.Context, in *loginsInput) (*route.None, er
 	})
 }
 
-func (s *Service) acceptLink(ctx context.Context, in *body[client.LinkToken]) (*route.JSON[client.Link], error) {
+func (s *Service) acceptLink(ctx context.Context, in *route.JSON[client.LinkToken]) (*route.JSON[client.Link], error) {
 	found, err := s.findLink(ctx, in.Body.Token)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ func (s *Service) me(ctx context.Context, _ *route.None) (*route.JSON[client.Use
 	return route.Reply(describeUser(ctx, s.q, auth.From(ctx).UserID))
 }
 
-func (s *Service) changeMe(ctx context.Context, in *body[client.ProfileChange]) (*route.JSON[client.User], error) {
+func (s *Service) changeMe(ctx context.Context, in *route.JSON[client.ProfileChange]) (*route.JSON[client.User], error) {
 	if name := in.Body.DisplayName; name != nil {
 		if err := s.q.SetDisplayName(ctx, auth.From(ctx).UserID, oneLine(*name)); err != nil {
 			return nil, err
@@ -28,7 +28,7 @@ func (s *Service) changeMe(ctx context.Context, in *body[client.ProfileChange]) 
 	return s.me(ctx, nil)
 }
 
-func (s *Service) changePassword(ctx context.Context, in *body[client.PasswordChange]) (*route.None, error) {
+func (s *Service) changePassword(ctx context.Context, in *route.JSON[client.PasswordChange]) (*route.None, error) {
 	caller := auth.From(ctx)
 	user, err := s.q.UserByID(ctx, caller.UserID)
 	if err != nil {

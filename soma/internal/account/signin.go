@@ -41,7 +41,7 @@ func errSignUpClosed() error {
 	return refusal.Forbidden.New("sign_up_closed", "this server makes accounts by invitation; ask its admin")
 }
 
-func (s *Service) signUp(ctx context.Context, in *body[client.NewUser]) (*signedIn, error) {
+func (s *Service) signUp(ctx context.Context, in *route.JSON[client.NewUser]) (*signedIn, error) {
 	if s.config.SignUp != signUpOpen {
 		return nil, errSignUpClosed()
 	}
@@ -57,7 +57,7 @@ func (s *Service) signUp(ctx context.Context, in *body[client.NewUser]) (*signed
 	})
 }
 
-func (s *Service) signIn(ctx context.Context, in *body[client.Credentials]) (*signedIn, error) {
+func (s *Service) signIn(ctx context.Context, in *route.JSON[client.Credentials]) (*signedIn, error) {
 	if err := s.limitPasswords(ctx); err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func (s *Service) findLink(ctx context.Context, token string) (db.CredentialByHa
 	return link, spentLink(err)
 }
 
-func (s *Service) inspectLink(ctx context.Context, in *body[client.LinkToken]) (*route.JSON[client.Link], error) {
+func (s *Service) inspectLink(ctx context.Context, in *route.JSON[client.LinkToken]) (*route.JSON[client.Link], error) {
 	found, err := s.findLink(ctx, in.Body.Token)
 	if err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func describeLink(ctx context.Context, q *db.Queries, found db.CredentialByHashR
 
 // redeemLink also ends every session, token, key and link of the account, since a
 // reset is the remedy for a stolen password.
-func (s *Service) redeemLink(ctx context.Context, in *body[client.Redemption]) (*signedIn, error) {
+func (s *Service) redeemLink(ctx context.Context, in *route.JSON[client.Redemption]) (*signedIn, error) {
 	found, err := s.findLink(ctx, in.Body.Token)
 	if err != nil {
 		return nil, err

@@ -64,7 +64,7 @@ func (t txn) putMember(ctx context.Context, team db.User, user uuid.UUID, joined
 	return err
 }
 
-func (s *Service) createTeam(ctx context.Context, in *body[client.NewTeam]) (*route.JSON[client.Team], error) {
+func (s *Service) createTeam(ctx context.Context, in *route.JSON[client.NewTeam]) (*route.JSON[client.Team], error) {
 	return answer(ctx, s, func(t txn) (client.Team, error) {
 		team, err := t.createTeam(ctx, db.CreateUserParams{Handle: in.Body.Handle, DisplayName: in.Body.DisplayName})
 		if err == nil {

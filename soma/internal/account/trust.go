@@ -46,7 +46,7 @@ func (s *Service) Trust(ctx context.Context, key ed25519.PublicKey, label string
 	})
 }
 
-func (s *Service) trustKey(ctx context.Context, in *body[client.NewTrustKey]) (*route.JSON[client.TrustKey], error) {
+func (s *Service) trustKey(ctx context.Context, in *route.JSON[client.NewTrustKey]) (*route.JSON[client.TrustKey], error) {
 	key, err := trustkey.ParsePublic("public_key", []byte(in.Body.PublicKey))
 	if err != nil {
 		return nil, refusal.Invalid.New("invalid_key", "%v", err)

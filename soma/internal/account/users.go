@@ -28,7 +28,7 @@ func (s *Service) users(ctx context.Context, in *client.UserQuery) (*route.JSON[
 	return route.Reply(list, err)
 }
 
-func (s *Service) inviteUser(ctx context.Context, in *body[client.Invitee]) (*route.JSON[client.Link], error) {
+func (s *Service) inviteUser(ctx context.Context, in *route.JSON[client.Invitee]) (*route.JSON[client.Link], error) {
 	return answer(ctx, s, func(t txn) (client.Link, error) {
 		user, err := t.createUser(ctx, db.CreateUserParams{Handle: in.Body.Handle, Role: roleCompetitor, DisplayName: in.Body.DisplayName})
 		if err == nil {
