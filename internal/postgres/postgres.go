@@ -187,11 +187,13 @@ func (c *cluster) launch() (*Server, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("starting Postgres: %w", err)
 	}
-	go func() {
-		_ = cmd.Wait() // the log says why it ended
-		close(server.exited)
-	}()
+	go server.watch(cmd)
 	return server, nil
+}
+
+func (s *Server) watch(cmd *exec.Cmd) {
+	_ = cmd.Wait() // the log says why it ended
+	close(s.exited)
 }
 
 // Join returns the owner's URL for the cluster of config.Dir, whether or not
