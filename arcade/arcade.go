@@ -9,10 +9,8 @@ import (
 	"net"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/rung-ladder/rung/arcade/internal/host"
-	"github.com/rung-ladder/rung/arcade/internal/live"
 	"github.com/rung-ladder/rung/arcade/internal/pages"
 	"github.com/rung-ladder/rung/arcade/internal/studio"
 	"github.com/rung-ladder/rung/internal/budget"
@@ -24,25 +22,14 @@ import (
 // a folder for each JavaScript game to publish at the start, and may be nil.
 func Part(settings config.File, memory *budget.Memory, examples fs.FS) soma.Part {
 	return func(ctx context.Context, frame soma.Frame) (func(context.Context, net.Addr) error, error) {
-		a := settings.Arcade
-		if err := a.Check(); err != nil {
-			return nil, err
-		}
-		server, err := host.New(ctx, frame, host.Config{
-			Tables: live.Config{
-				MaxTables: a.MaxMatches, MaxRealtime: a.MaxRealtimeMatches, MaxOwned: a.MaxMatchesPerOwner,
-				Lease: time.Duration(a.LeaseMS) * time.Millisecond, Memory: memory,
-			},
-			Examples:    examples,
-			LocalActors: a.LocalActors, Issuer: a.JWTIssuer, Audience: a.JWTAudience, JWKS: a.JWKSURL,
-		})
+		server, err := host.New(ctx, frame, settings.Arcade, memory, examples)
 		if err != nil {
 			return nil, err
 		}
 		pages.Add(frame.Pages)
 		studio.Add(frame.Pages, frame.Fetcher)
 		run := func(ctx context.Context, address net.Addr) error {
-			return server.Run(ctx, cmp.Or(strings.TrimRight(a.AdvertiseURL, "/"), urlOf(address)))
+			return server.Run(ctx, cmp.Or(strings.TrimRight(settings.Arcade.AdvertiseURL, "/"), urlOf(address)))
 		}
 		return run, addAgents(frame, server, settings.Model)
 	}

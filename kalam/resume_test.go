@@ -31,8 +31,8 @@ func TestAResumedRefereeKeepsCountOfTheReplaysRoom(t *testing.T) {
 
 func TestAResumedRefereeDoesNotObserveWhatItIsGiven(t *testing.T) {
 	given := []cartridge.View{{ToMove: true, JSON: []byte(`{}`)}}
-	var uncallable *cartridge.Game
-	referee, err := Resume(uncallable, terms.Terms{StrikeCeiling: 3}, []byte(`{"strikes":[0]}`), given, nil)
+	// This bookmark has no wave, so the cartridge could not observe it.
+	referee, err := Resume(fragile(), terms.Terms{StrikeCeiling: 3}, []byte(`{"strikes":[0]}`), given, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

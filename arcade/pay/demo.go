@@ -58,7 +58,7 @@ func Demo(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, anv
 		return err
 	}
 	local.settings.Listen, local.settings.DB = listen, db.URL(postgres.Owner, postgres.Database)
-	releases := func(_ context.Context, id string) (*tables.Release, error) {
+	releases := func(_ context.Context, id string) (*arcade.StudioRelease, error) {
 		if id != release.ID {
 			return nil, refusal.NotFound.New("unknown_release", "the demo has one release, %s", release.ID)
 		}
@@ -107,13 +107,13 @@ func (l localChain) newPlayer(ctx context.Context, units int64) (*ecdsa.PrivateK
 }
 
 // paidRelease is a game's folder as an arcade would publish it with earning terms.
-func paidRelease(id string, folder fs.FS, creator common.Address) (*tables.Release, error) {
+func paidRelease(id string, folder fs.FS, creator common.Address) (*arcade.StudioRelease, error) {
 	doc, err := script.ReadFolder(folder)
 	doc.Monetization = chain.JSON(arcade.Earning{
 		Mode: "revenue-share", AllowedModes: []string{"staked", "sponsored"}, FeeBps: 250, CreatorShareBps: 7000,
 		Payouts: map[string]string{"local": creator.Hex()}, SpectatorBets: true,
 	})
-	release := &tables.Release{ID: id, Document: doc, Digest: doc.Digest(), Manifest: arcade.Manifest{Spec: doc.Spec()}}
+	release := &arcade.StudioRelease{ID: id, Document: doc, Digest: doc.Digest(), Manifest: arcade.Manifest{Spec: doc.Spec()}}
 	release.Manifest.Spec.Extensions = append(release.Manifest.Spec.Extensions, arcade.Extension{ID: arcade.PaymentsExtension, Config: doc.Monetization})
 	return release, err
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/pay/internal/records"
 	"github.com/rung-ladder/rung/arcade/pay/internal/tables"
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
+	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
@@ -37,7 +38,7 @@ func Serve(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, co
 	if err != nil {
 		return err
 	}
-	releases := func(ctx context.Context, id string) (release *tables.Release, err error) {
+	releases := func(ctx context.Context, id string) (release *arcade.StudioRelease, err error) {
 		err = exchange(ctx, c.Arcade+"/v1/studio/releases/"+url.PathEscape(id), nil, &release)
 		if err != nil || release == nil || release.ID != id {
 			return nil, refusal.NotFound.New("unknown_release", "the arcade has no release %.200q with its source, or does not answer", id)
@@ -51,7 +52,7 @@ func Serve(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, co
 }
 
 // serve runs the service until ctx ends, and calls ready once it answers.
-func serve(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, c settings, releases func(context.Context, string) (*tables.Release, error), ready func(origin string) error) error {
+func serve(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, c settings, releases func(context.Context, string) (*arcade.StudioRelease, error), ready func(origin string) error) error {
 	resolver, err := readKey(c.ResolverKey, false)
 	if err != nil {
 		return err

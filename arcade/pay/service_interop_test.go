@@ -72,7 +72,7 @@ func newRig(t *testing.T) *rig {
 		t.Fatalf("%v: %s", err, out)
 	}
 	t.Setenv("RUNG_QUICKJS", testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm"))
-	releases := map[string]*tables.Release{
+	releases := map[string]*arcade.StudioRelease{
 		"stones": must(paidRelease("stones", script.Starter(), chain.Address(r.creator))), "drawn": must(paidRelease("drawn", drawn, chain.Address(r.creator))),
 	}
 	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {

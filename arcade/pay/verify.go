@@ -9,6 +9,7 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/tables"
+	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
@@ -26,7 +27,7 @@ func Verify(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, s
 	address := strings.TrimRight(server, "/") + "/v1/economy/matches/" + url.PathEscape(matchID)
 	var (
 		table   tables.View
-		release tables.Release
+		release arcade.StudioRelease
 	)
 	if err := exchange(ctx, address, nil, &table); err != nil {
 		return nil, err

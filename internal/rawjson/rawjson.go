@@ -260,3 +260,21 @@ func OneLine(text []byte) []byte {
 	}
 	return line.Bytes()
 }
+
+// Of is [json.Marshal] for a value whose raw parts are known to be JSON. For any other it gives null.
+func Of(value any) json.RawMessage {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return json.RawMessage("null")
+	}
+	return text
+}
+
+// Rows decodes each text that a query returned, unless the query failed.
+func Rows[T any](texts [][]byte, err error) ([]T, error) {
+	values := make([]T, len(texts))
+	for i := 0; i < len(texts) && err == nil; i++ {
+		err = json.Unmarshal(texts[i], &values[i])
+	}
+	return values, err
+}

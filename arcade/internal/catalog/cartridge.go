@@ -93,7 +93,7 @@ func (c *Catalog) cartridgeManifest(bundle *cartridge.Bundle) arcade.Manifest {
 	limits := c.box.Config().Limits
 	spec.Runtime = arcade.Runtime{Type: "wasm-component", Artifact: bundle.Digest, MemoryMiB: min(1024, limits.MaxMemoryBytes>>20), FuelPerTick: limits.FuelBackstop}
 	config := map[string]any{"slug": bundle.Slug, "boards": about.Boards, "head": about.Head}
-	spec.Extensions = []arcade.Extension{{ID: CartridgeExtension, Config: encode(config)}}
+	spec.Extensions = []arcade.Extension{{ID: CartridgeExtension, Config: rawjson.Of(config)}}
 	if !semver.MatchString(about.Version) {
 		about.Version = "0.0.0"
 	}

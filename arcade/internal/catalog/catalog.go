@@ -7,7 +7,6 @@ import (
 	"crypto/ed25519"
 	"crypto/rand"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"strings"
 	"sync"
@@ -25,6 +24,7 @@ import (
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/lend"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -90,20 +90,16 @@ func (c *Catalog) seal(id string, m arcade.Manifest) (row db.InsertReleaseParams
 	if m.Metadata.Digest, err = m.Hash(); err != nil {
 		return row, err
 	}
-	text, err := arcade.Canonical(encode(m))
+	text, err := arcade.Canonical(rawjson.Of(m))
 	signature := arcade.Signature{Algorithm: "Ed25519", KeyID: c.keyID(), Value: base64.RawURLEncoding.EncodeToString(ed25519.Sign(c.key, text))}
-	return db.InsertReleaseParams{ID: id, GameID: m.Metadata.ID, Manifest: text, Signature: encode(signature)}, err
+	return db.InsertReleaseParams{ID: id, GameID: m.Metadata.ID, Manifest: text, Signature: rawjson.Of(signature)}, err
 }
 
-// encode marshals values whose raw parts were parsed from JSON.
-func encode(value any) []byte {
-	data, _ := json.Marshal(value)
-	return data
-}
+func notFound(thing string) error { return refuse.NotFound("There is no such %s.", thing) }
 
 func orNotFound(err error, thing string) error {
 	if errors.Is(err, pgx.ErrNoRows) {
-		return refuse.NotFound("There is no such %s.", thing)
+		return notFound(thing)
 	}
 	return err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/games/examples"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
@@ -108,7 +109,7 @@ func TestEveryNodeSignsWithTheOneKey(t *testing.T) {
 	db := storetest.New(t)
 	c := open(t, db, grid("Four", ""))
 	signed, key := must(c.Manifest(t.Context(), latest(t, c))), open(t, db, fstest.MapFS{}).Keys().Keys[0]
-	text := must(arcade.Canonical(encode(signed.Manifest)))
+	text := must(arcade.Canonical(rawjson.Of(signed.Manifest)))
 	if key.KeyID != signed.Signature.KeyID || !ed25519.Verify(key.Key.(ed25519.PublicKey), text, must(base64.RawURLEncoding.DecodeString(signed.Signature.Value))) {
 		t.Errorf("%+v does not verify under %s", signed.Signature, key.KeyID)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
@@ -90,13 +91,13 @@ func (c *Catalog) publishExample(ctx context.Context, examples fs.FS, name strin
 	}
 	c.listings = append(c.listings, declared)
 	id := declared.Project
-	if _, err := c.queries.InsertProject(ctx, encode(doc), id, exampleOwner, nil); err != nil {
+	if _, err := c.queries.InsertProject(ctx, rawjson.Of(doc), id, exampleOwner, nil); err != nil {
 		return err
 	}
 	_, err = c.change(ctx, exampleOwner, id, owner, func(q *db.Queries, p *arcade.Project) error {
 		if p.Digest != doc.Digest() {
 			p.Revision, p.Document, p.Digest = p.Revision+1, doc, doc.Digest()
-			if err := q.ReviseProject(ctx, encode(doc), id); err != nil {
+			if err := q.ReviseProject(ctx, rawjson.Of(doc), id); err != nil {
 				return err
 			}
 		}

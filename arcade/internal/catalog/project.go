@@ -12,6 +12,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
 
@@ -107,7 +108,7 @@ func (c *Catalog) Projects(ctx context.Context, actor string) ([]arcade.Project,
 
 // Create starts a project from a document or, given nil, from the starter game.
 func (c *Catalog) Create(ctx context.Context, actor string, doc *arcade.Document) (arcade.Project, error) {
-	if err := c.checkQuota(ctx, actor, len(encode(doc))); err != nil {
+	if err := c.checkQuota(ctx, actor, len(rawjson.Of(doc))); err != nil {
 		return arcade.Project{}, err
 	}
 	return c.create(ctx, arcade.NewID("prj"), actor, doc, nil)
@@ -124,7 +125,7 @@ func (c *Catalog) create(ctx context.Context, id, actor string, doc *arcade.Docu
 		}
 		doc = &starter
 	}
-	if _, err := c.queries.InsertProject(ctx, encode(doc), id, actor, origin); err != nil {
+	if _, err := c.queries.InsertProject(ctx, rawjson.Of(doc), id, actor, origin); err != nil {
 		return arcade.Project{}, err
 	}
 	return c.Project(ctx, actor, id, Read)
@@ -142,13 +143,13 @@ func (c *Catalog) Fork(ctx context.Context, actor, releaseID string) (arcade.Pro
 	if err := c.CheckPublished(ctx, releaseID); err != nil {
 		return arcade.Project{}, err
 	}
-	if err := c.checkQuota(ctx, actor, len(encode(source.Document))); err != nil {
+	if err := c.checkQuota(ctx, actor, len(rawjson.Of(source.Document))); err != nil {
 		return arcade.Project{}, err
 	}
 	doc := source.Document
 	doc.Monetization = json.RawMessage(`{"mode":"free"}`)
 	origin := arcade.Origin{ReleaseID: source.ID, Digest: source.Digest, OriginalCreatorID: source.OwnerID}
-	return c.create(ctx, arcade.NewID("prj"), actor, &doc, encode(origin))
+	return c.create(ctx, arcade.NewID("prj"), actor, &doc, rawjson.Of(origin))
 }
 
 // change runs edit while it has the project to itself, and returns what comes of it.
@@ -201,27 +202,26 @@ func (s *Stale) Unwrap() error {
 
 // Revise replaces the document of that revision by the next.
 func (c *Catalog) Revise(ctx context.Context, actor, id string, revision int, doc arcade.Document) (arcade.Project, error) {
-	if err := c.checkRoom(ctx, actor, id, Edit, len(encode(doc))); err != nil {
+	if err := c.checkRoom(ctx, actor, id, Edit, len(rawjson.Of(doc))); err != nil {
 		return arcade.Project{}, err
 	}
 	return c.change(ctx, actor, id, Edit, func(q *db.Queries, p *arcade.Project) error {
 		if err := isCurrent(p, revision); err != nil {
 			return err
 		}
-		if actor != p.OwnerID && !slices.Equal(encode([]any{p.Document.Terms(), p.Document.Monetization}), encode([]any{doc.Terms(), doc.Monetization})) {
+		if actor != p.OwnerID && !slices.Equal(rawjson.Of([]any{p.Document.Terms(), p.Document.Monetization}), rawjson.Of([]any{doc.Terms(), doc.Monetization})) {
 			return refuse.Permission("Only its owner may change a project's licence or earning terms.")
 		}
-		return q.ReviseProject(ctx, encode(doc), id)
+		return q.ReviseProject(ctx, rawjson.Of(doc), id)
 	})
 }
 
 func saveNotes(ctx context.Context, q *db.Queries, p *arcade.Project) error {
-	return q.SetProjectNotes(ctx, encode(p.Annotations), encode(append([]arcade.Collaborator{}, p.Collaborators...)), p.ID)
+	return q.SetProjectNotes(ctx, rawjson.Of(p.Annotations), rawjson.Of(append([]arcade.Collaborator{}, p.Collaborators...)), p.ID)
 }
 
-// Annotate pins a note.
 func (c *Catalog) Annotate(ctx context.Context, actor, id string, note arcade.NewAnnotation) (arcade.Project, error) {
-	if err := c.checkRoom(ctx, actor, id, Comment, len(encode(note))); err != nil {
+	if err := c.checkRoom(ctx, actor, id, Comment, len(rawjson.Of(note))); err != nil {
 		return arcade.Project{}, err
 	}
 	return c.change(ctx, actor, id, Comment, func(q *db.Queries, p *arcade.Project) error {
@@ -243,7 +243,7 @@ func (c *Catalog) Resolve(ctx context.Context, actor, id, noteID, status string)
 	return c.change(ctx, actor, id, Comment, func(q *db.Queries, p *arcade.Project) error {
 		i := slices.IndexFunc(p.Annotations, func(a arcade.Annotation) bool { return a.ID == noteID })
 		if i < 0 {
-			return orNotFound(pgx.ErrNoRows, "note")
+			return notFound("note")
 		}
 		p.Annotations[i].Status = status
 		return saveNotes(ctx, q, p)

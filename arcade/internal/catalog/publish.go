@@ -13,6 +13,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
@@ -54,7 +55,7 @@ func projectManifest(p *arcade.Project) arcade.Manifest {
 	extend("economy/v1", declared.Economy)
 	extend("payments/v0alpha1", doc.Monetization)
 	if p.ForkedFrom != nil {
-		extend("remix-royalties/v0alpha1", encode(map[string]string{"sourceReleaseId": p.ForkedFrom.ReleaseID, "sourceDigest": p.ForkedFrom.Digest}))
+		extend("remix-royalties/v0alpha1", rawjson.Of(map[string]string{"sourceReleaseId": p.ForkedFrom.ReleaseID, "sourceDigest": p.ForkedFrom.Digest}))
 	}
 	if earning.Mode == "revenue-share" {
 		m.Metadata.Tags = append(m.Metadata.Tags, "creator-earnings")
@@ -213,7 +214,7 @@ func (c *Catalog) oweRoyalties(ctx context.Context, p *arcade.Project, m *arcade
 	terms, err := m.Earning().Remix(source.Manifest.Earning(), source.Distribution)
 	for i, extension := range m.Spec.Extensions {
 		if extension.ID == arcade.PaymentsExtension {
-			m.Spec.Extensions[i].Config = encode(terms)
+			m.Spec.Extensions[i].Config = rawjson.Of(terms)
 		}
 	}
 	return err

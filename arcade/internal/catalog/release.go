@@ -3,12 +3,18 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
@@ -48,7 +54,6 @@ func (c *Catalog) describe(id string, m *arcade.Manifest) arcade.Release {
 	return arcade.Release{ID: id, GameID: m.Metadata.ID, Version: m.Metadata.Version, Digest: m.Metadata.Digest, Status: status, Profiles: m.Spec.Profiles}
 }
 
-// Release describes a release.
 func (c *Catalog) Release(ctx context.Context, id string) (arcade.Release, error) {
 	signed, err := c.Manifest(ctx, id)
 	return c.describe(id, &signed.Manifest), err
@@ -89,11 +94,7 @@ func (c *Catalog) Games(ctx context.Context) ([]arcade.Manifest, error) {
 	if err := c.listCartridges(ctx); err != nil {
 		return nil, err
 	}
-	rows, err := c.queries.Catalog(ctx)
-	games := make([]arcade.Manifest, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		err = json.Unmarshal(rows[i], &games[i])
-	}
+	games, err := rawjson.Rows[arcade.Manifest](c.queries.Catalog(ctx))
 	hidden := func(m arcade.Manifest) bool { return c.quarantined(m) || c.listingOf(m.Metadata.ID).Unlisted }
 	return slices.DeleteFunc(games, hidden), err
 }
@@ -127,7 +128,7 @@ func (c *Catalog) Schema(ctx context.Context, id, key string) (json.RawMessage, 
 		return nil, err
 	}
 	if _, ok := r.signed.Manifest.Spec.Schemas[key]; !ok {
-		return nil, orNotFound(pgx.ErrNoRows, "schema")
+		return nil, notFound("schema")
 	}
 	declared := map[string]json.RawMessage{}
 	if r.document != nil {
@@ -163,7 +164,37 @@ func (c *Catalog) Document(ctx context.Context, id string) (*arcade.Document, er
 	}
 	defer done()
 	if game.Document == nil {
-		return nil, orNotFound(pgx.ErrNoRows, "presentation")
+		return nil, notFound("presentation")
 	}
 	return game.Document, nil
 }
+
+var draftID = regexp.MustCompile(`^rel_draft_([0-9a-f]{24})_(\d{1,9})_[0-9a-f]{32}$`)
+
+// DraftID returns a release id under which tables can play an unpublished
+// revision. It cannot be guessed, and shows that revision to whoever has it.
+func (c *Catalog) DraftID(projectID string, revision int) string {
+	name := fmt.Sprintf("rel_draft_%s_%d", arcade.Suffix(projectID), revision)
+	mac := hmac.New(sha256.New, c.key.Seed())
+	mac.Write([]byte(name))
+	return fmt.Sprintf("%s_%.16x", name, mac.Sum(nil))
+}
+
+// draft returns the release that a draft's id stands for. It has no row, and is in no list.
+func (c *Catalog) draft(ctx context.Context, id string) (*release, error) {
+	parts := draftID.FindStringSubmatch(id)
+	revision, _ := strconv.Atoi(parts[2])
+	p := arcade.Project{ID: "prj_" + parts[1], Revision: revision}
+	if !hmac.Equal([]byte(id), []byte(c.DraftID(p.ID, revision))) {
+		return nil, notFound("release")
+	}
+	text, err := c.queries.ProjectDocument(ctx, p.ID, revision)
+	if err := cmp.Or(err, decode(text, &p.Document)); err != nil {
+		return nil, orNotFound(err, "release")
+	}
+	row, err := c.seal(id, projectManifest(&p))
+	r := &release{document: &p.Document}
+	return r, cmp.Or(err, decode(row.Manifest, &r.signed.Manifest), decode(row.Signature, &r.signed.Signature))
+}
+
+func (r *release) isDraft() bool { return r.ID == "" }

@@ -24,19 +24,15 @@ const rehearsalTime = 10 * time.Second
 // that fail are not an error, but the status "failed" with the cause as the first warning.
 func Rehearse(ctx context.Context, game *rounds.Game, request arcade.NewRuntimeTest) (arcade.RuntimeTest, error) {
 	request.Seed, request.Steps = cmp.Or(request.Seed, "arcade-test"), cmp.Or(request.Steps, 60)
-	if request.Configuration == nil {
-		request.Configuration = json.RawMessage("{}")
-	}
-	seats, err := game.Seats("test", request.Configuration)
+	setup, err := game.Setup("mat_runtime_test", "test", request.Seed, request.Configuration)
 	if err != nil {
 		return arcade.RuntimeTest{}, err
 	}
 	for i, action := range request.Actions {
-		if action.Seat < 0 || action.Seat >= len(seats) {
-			return arcade.RuntimeTest{}, refuse.Field(fmt.Sprintf("actions.%d.seat", i), "must be below %d", len(seats))
+		if action.Seat < 0 || action.Seat >= len(setup.Roster) {
+			return arcade.RuntimeTest{}, refuse.Field(fmt.Sprintf("actions.%d.seat", i), "must be below %d", len(setup.Roster))
 		}
 	}
-	setup := rounds.Setup{MatchID: "mat_runtime_test", Seed: request.Seed, Configuration: request.Configuration, Roster: rounds.Roster(seats)}
 	first, second := rehearsal{request: request}, rehearsal{request: request}
 	if err := first.run(ctx, game, setup, request.Steps, time.Now().Add(rehearsalTime/2)); err != nil {
 		return arcade.RuntimeTest{}, err
@@ -59,10 +55,9 @@ type rehearsal struct {
 
 // run's error is of rules that cannot even start, or of the platform.
 func (r *rehearsal) run(ctx context.Context, game *rounds.Game, setup rounds.Setup, steps int, deadline time.Time) (err error) {
-	if r.round, err = rounds.Deal(ctx, game, setup); err != nil {
+	if r.round, err = rounds.Begin(ctx, game, setup); err != nil {
 		return err
 	}
-	r.round.Start(1)
 	r.random = rand.New(rand.NewPCG(rounds.NumericSeed(setup.Seed), 0))
 	for ; r.attempted < steps && !r.round.Ended && r.fault == "" && time.Now().Before(deadline); r.attempted++ {
 		began := time.Now()

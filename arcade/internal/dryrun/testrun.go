@@ -21,16 +21,10 @@ const MaxTestSteps = 600
 // one action or, in a game with ticks, every seat's action and the ticks until
 // the next decision.
 func TestRun(ctx context.Context, game *rounds.Game, id string, request arcade.NewTestRun, steps int) (arcade.TestRun, error) {
-	stem, configuration := arcade.Suffix(id), json.RawMessage("{}")
-	seats, err := game.Seats(stem, configuration)
+	round, err := begin(ctx, game, arcade.Suffix(id), request.Seed)
 	if err != nil {
 		return arcade.TestRun{}, err
 	}
-	round, err := rounds.Deal(ctx, game, rounds.Setup{MatchID: "mat_" + stem, Seed: request.Seed, Configuration: configuration, Roster: rounds.Roster(seats)})
-	if err != nil {
-		return arcade.TestRun{}, err
-	}
-	round.Start(1)
 	t := testRun{
 		TestRun: arcade.TestRun{RunID: id, MatchID: round.MatchID, Status: arcade.Running}, round: round,
 		random: rand.New(rand.NewPCG(rounds.NumericSeed(request.Seed), 0)), preferences: [][]int{request.FirstPreference, request.SecondPreference},
@@ -50,6 +44,15 @@ func TestRun(ctx context.Context, game *rounds.Game, id string, request arcade.N
 	}
 	t.Replay = round.Replay()
 	return t.TestRun, nil
+}
+
+// begin starts a round in the game's default configuration.
+func begin(ctx context.Context, game *rounds.Game, stem, seed string) (*rounds.Round, error) {
+	setup, err := game.Setup("mat_"+stem, stem, seed, nil)
+	if err != nil {
+		return nil, err
+	}
+	return rounds.Begin(ctx, game, setup)
 }
 
 type testRun struct {

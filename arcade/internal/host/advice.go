@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"reflect"
@@ -13,6 +12,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/throttle"
 )
 
@@ -90,12 +90,9 @@ func (a advice) review(ctx context.Context, v Visit, in arcade.HostedReview, pat
 	}
 	out.Applied, err = a.model.Review(ctx, advisor.About(release.Manifest), review, func(update arcade.StrategyUpdate) (arcade.Applied, error) {
 		// The update is held to the same schema as one that came over the wire.
-		text, err := json.Marshal(arcade.ReviewAnswer{RequestID: review.RequestID, ControllerID: review.ControllerID, Update: update})
+		text := rawjson.Of(arcade.ReviewAnswer{RequestID: review.RequestID, ControllerID: review.ControllerID, Update: update})
 		var answer arcade.ReviewAnswer
-		if err == nil {
-			err = a.parse(text, a.answerSchema, &answer)
-		}
-		if err != nil {
+		if err := a.parse(text, a.answerSchema, &answer); err != nil {
 			return arcade.Applied{}, err
 		}
 		return v.Table.UpdateStrategy(v.Who, v.Seat, answer)

@@ -76,7 +76,7 @@ func (s *Server) identify(r *http.Request) (arcade.Actor, error) {
 		return arcade.Actor{ID: caller.Key.Actor, Provider: "access-key", Scopes: caller.Key.Scopes}, nil
 	case localToken.MatchString(token) && s.config.LocalActors:
 		return arcade.Actor{ID: token, Provider: "local", Scopes: allScopes}, nil
-	case strings.Count(token, ".") == 2 && s.config.Issuer != "":
+	case strings.Count(token, ".") == 2 && s.config.JWTIssuer != "":
 		return s.identifyJWT(r.Context(), token)
 	}
 	return arcade.Actor{}, errUnauthenticated("The token is unknown, expired or revoked.")
@@ -85,7 +85,7 @@ func (s *Server) identify(r *http.Request) (arcade.Actor, error) {
 // accepts reports whether the host still takes that kind of actor, who may have made a key when it did.
 func (s *Server) accepts(actor string) bool {
 	if strings.HasPrefix(actor, jwtActor) {
-		return s.config.Issuer != ""
+		return s.config.JWTIssuer != ""
 	}
 	return s.config.LocalActors || !localToken.MatchString(actor)
 }
@@ -125,12 +125,12 @@ func (s *Server) jwtVerifier() (*oidc.IDTokenVerifier, error) {
 		return s.verifier, nil
 	}
 	ctx := oidc.ClientContext(context.Background(), &http.Client{Timeout: 10 * time.Second})
-	config := &oidc.Config{ClientID: s.config.Audience, SupportedSigningAlgs: []string{oidc.RS256, oidc.PS256, oidc.ES256, oidc.ES384, oidc.EdDSA}}
-	if s.config.JWKS != "" {
-		s.verifier = oidc.NewVerifier(s.config.Issuer, oidc.NewRemoteKeySet(ctx, s.config.JWKS), config)
+	config := &oidc.Config{ClientID: s.config.JWTAudience, SupportedSigningAlgs: []string{oidc.RS256, oidc.PS256, oidc.ES256, oidc.ES384, oidc.EdDSA}}
+	if s.config.JWKSURL != "" {
+		s.verifier = oidc.NewVerifier(s.config.JWTIssuer, oidc.NewRemoteKeySet(ctx, s.config.JWKSURL), config)
 		return s.verifier, nil
 	}
-	provider, err := oidc.NewProvider(ctx, s.config.Issuer)
+	provider, err := oidc.NewProvider(ctx, s.config.JWTIssuer)
 	if err == nil {
 		s.verifier = provider.Verifier(config)
 	}

@@ -172,18 +172,15 @@ func (s *Server) addDiscovery() {
 		base := c.baseURL()
 		discovery := arcade.Discovery{
 			Protocol: arcade.APIVersion, Issuer: base, Catalog: base + "/v1/games", Keys: base + "/.well-known/jwks.json",
-			OpenAPI: base + "/openapi.json", AsyncAPI: base + "/asyncapi.json",
+			OpenAPI: base + "/openapi.json", AsyncAPI: base + "/asyncapi.json", MCP: strings.TrimSuffix(base, Prefix) + MCPPath,
 			Profiles: []string{
 				"base-v1", "turn-based-v1", "simultaneous-v1", "realtime-authoritative-v1", "hidden-information-v1",
 				"replay-v1", "generic-controls-v1", "policy-v1", "semantic-presentation-v1",
 			},
 			Transports: []string{"websocket"}, Auth: []string{"ticket"}, Regions: []string{"local"},
 		}
-		if s.config.Issuer != "" {
+		if s.config.JWTIssuer != "" {
 			discovery.Auth = append(discovery.Auth, "oauth2")
-		}
-		if s.MCP != "" {
-			discovery.MCP = strings.TrimSuffix(base, Prefix) + s.MCP
 		}
 		return discovery, nil
 	})

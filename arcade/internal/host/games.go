@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/route"
@@ -53,22 +54,20 @@ func (s *Server) addCatalog() {
 			return s.Catalog.Schema(ctx, c.PathValue("id"), c.PathValue("key"))
 		})
 
-	s.handle("GET "+Prefix+"/v1/studio/releases/{id}/preview", func(w http.ResponseWriter, r *http.Request) {
-		doc, err := s.Catalog.Document(r.Context(), r.PathValue("id"))
-		s.ServePage(w, r, doc, err)
-	})
+	s.handle("GET "+Prefix+"/v1/studio/releases/{id}/preview", s.servePage)
 }
 
-// ServePage answers with a document's presentation, or with err. The page is its
-// author's code, so it has no origin even when it is opened by itself.
-func (s *Server) ServePage(w http.ResponseWriter, r *http.Request, doc *arcade.Document, err error) {
+// servePage answers with a release's presentation. The page is its author's
+// code, so it has no origin even when it is opened by itself.
+func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
+	doc, err := s.Catalog.Document(r.Context(), r.PathValue("id"))
 	if err != nil {
 		s.frame.Routes.Refuse(w, r, err)
 		return
 	}
 	page, policy, err := script.Page(doc)
 	if err != nil {
-		s.frame.Routes.Refuse(w, r, arcade.Invalid(arcade.Violation{Field: "files", Code: "invalid", Message: err.Error()}))
+		s.frame.Routes.Refuse(w, r, refuse.Field("files", "%v", err))
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")

@@ -13,10 +13,12 @@ import (
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
 	"github.com/rung-ladder/rung/arcade/internal/live"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -26,54 +28,47 @@ import (
 // Prefix is the path of the protocol's base URL.
 const Prefix = "/arcade"
 
-// Config sets up a [Server].
-type Config struct {
-	Tables live.Config
-	// Examples has a folder for each game to publish. It may be nil.
-	Examples fs.FS
-	// LocalActors accepts the token local:<actor>, which proves nothing.
-	LocalActors bool
-	// Issuer's JWTs are accepted if they are meant for Audience. Its keys are at
-	// JWKS or, without that, where its OpenID discovery says.
-	Issuer, Audience, JWKS string
-}
+// MCPPath is where the tools for agents are served.
+const MCPPath = "/mcp"
 
 // A Server is one node's Arcade host.
 type Server struct {
 	Catalog *catalog.Catalog
 	Tables  *live.Host
-	// MCP is the path of the MCP endpoint, for discovery. Set it before serving.
-	MCP string
 
-	config  Config
+	config  config.Arcade
 	frame   soma.Frame
 	log     *slog.Logger
 	queries *db.Queries
 	box     *sandbox.Sandbox
 	*description
 	// verifying admits one replay at a time, since a long one takes a core for seconds.
-	verifying chan struct{}
+	verifying *semaphore.Weighted
 
 	verifierMu sync.Mutex
 	verifier   *oidc.IDTokenVerifier
 }
 
-// New adds the host's routes to a server.
-func New(ctx context.Context, frame soma.Frame, c Config) (_ *Server, err error) {
-	if c.Issuer != "" && c.Audience == "" {
+// New adds the host's routes to a server. Its bots draw on memory. Examples has
+// a folder for each game to publish, and may be nil.
+func New(ctx context.Context, frame soma.Frame, c config.Arcade, memory *budget.Memory, examples fs.FS) (_ *Server, err error) {
+	if err := c.Check(); err != nil {
+		return nil, err
+	}
+	if c.JWTIssuer != "" && c.JWTAudience == "" {
 		return nil, errors.New("arcade.jwt_audience must be set with arcade.jwt_issuer")
 	}
 	s := &Server{config: c, frame: frame, log: frame.Routes.Log, queries: db.New(frame.DB), description: newDescription(frame.Routes)}
-	s.verifying = make(chan struct{}, 1)
+	s.verifying = semaphore.NewWeighted(1)
 	// Projects get a sandbox with no disk cache, which every draft would add megabytes to.
 	if s.box, err = sandbox.New(config.Sandbox{Limits: frame.Sandbox.Config().Limits}); err != nil {
 		return nil, err
 	}
-	if s.Catalog, err = catalog.New(ctx, frame, c.Tables.Memory, s.box); err != nil {
+	if s.Catalog, err = catalog.New(ctx, frame, memory, s.box); err != nil {
 		return nil, err
 	}
-	if c.Examples != nil {
-		if err := s.Catalog.PublishExamples(ctx, c.Examples); err != nil {
+	if examples != nil {
+		if err := s.Catalog.PublishExamples(ctx, examples); err != nil {
 			return nil, err
 		}
 	}
@@ -81,9 +76,12 @@ func New(ctx context.Context, frame soma.Frame, c Config) (_ *Server, err error)
 		Name: "rung_live_tick_lateness_seconds", Help: "How long after its time each tick of a realtime match ended.",
 		Buckets: []float64{.001, .002, .004, .008, .017, .033, .1, .3, 1},
 	})
-	c.Tables.Log, c.Tables.OnTick = frame.Routes.Log, func(late time.Duration) { lateness.Observe(late.Seconds()) }
-	c.Tables.Ended = frame.Keys.Ended
-	if s.Tables, err = live.NewHost(ctx, frame.DB, s.Catalog, c.Tables); err != nil {
+	s.Tables, err = live.NewHost(ctx, frame.DB, s.Catalog, live.Config{
+		MaxTables: c.MaxMatches, MaxRealtime: c.MaxRealtimeMatches, MaxOwned: c.MaxMatchesPerOwner,
+		Lease: time.Duration(c.LeaseMS) * time.Millisecond, Memory: memory, Ended: frame.Keys.Ended, Log: s.log,
+		OnTick: func(late time.Duration) { lateness.Observe(late.Seconds()) },
+	})
+	if err != nil {
 		return nil, err
 	}
 	frame.Routes.Metrics.MustRegister(lateness, prometheus.NewGaugeFunc(
@@ -97,7 +95,6 @@ func New(ctx context.Context, frame soma.Frame, c Config) (_ *Server, err error)
 	s.addProjects()
 	s.addTestRuns()
 	s.addPlaytests()
-	s.addOpening()
 	s.addKeys()
 	s.handle("GET "+Prefix+"/realtime", s.serveSocket)
 	s.handle(Prefix+"/", func(w http.ResponseWriter, r *http.Request) {

@@ -175,12 +175,10 @@ func (s *Server) verify(ctx context.Context, v Visit, _ route.None) (arcade.Veri
 		return arcade.Verification{}, err
 	}
 	defer release()
-	select {
-	case s.verifying <- struct{}{}:
-		defer func() { <-s.verifying }()
-	case <-ctx.Done():
-		return arcade.Verification{}, ctx.Err()
+	if err := s.verifying.Acquire(ctx, 1); err != nil {
+		return arcade.Verification{}, err
 	}
+	defer s.verifying.Release(1)
 	return rounds.Verify(ctx, game, record)
 }
 

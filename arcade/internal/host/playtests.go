@@ -3,12 +3,14 @@ package host
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 
 	"github.com/rung-ladder/rung/arcade/internal/catalog"
 	"github.com/rung-ladder/rung/arcade/internal/dryrun"
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/route"
 )
 
@@ -33,6 +35,7 @@ type playtestAdvice struct {
 
 func (s *Server) addPlaytests() {
 	const read, write = arcade.ScopeProjectsRead, arcade.ScopeProjectsWrite
+	Route(s, Op{Pattern: "GET " + ProjectPath + "/opening", Summary: "What each seat sees as the current revision starts", Scope: read}, s.opening)
 	Route(s, Op{Pattern: "POST " + ProjectPath + "/browser-runs", Summary: "Start recording a playtest", Scope: write, Status: 201, Stores: true}, s.startPlaytest)
 	Route(s, Op{Pattern: "POST " + ProjectPath + "/playtests", Summary: "Open an unlisted live match of the current revision", Scope: write, Status: 201, Stores: true}, s.playDraft)
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/browser-runs", Summary: "A project's latest playtests", Scope: read}, s.listPlaytests)
@@ -55,11 +58,17 @@ type draftMatch struct {
 	Configuration anything `json:"configuration,omitempty"`
 }
 
-func (s *Server) playDraft(ctx context.Context, c *Call, request draftMatch) (arcade.Match, error) {
+// projectToRun returns the project of the path, and charges the caller for running its rules.
+func (s *Server) projectToRun(ctx context.Context, c *Call) (arcade.Project, error) {
 	project, err := s.Catalog.Project(ctx, c.Actor.ID, c.PathValue("id"), catalog.Test)
-	if err == nil {
-		err = s.LimitHeavyWork(c)
+	if err != nil {
+		return project, err
 	}
+	return project, s.LimitHeavyWork(c)
+}
+
+func (s *Server) playDraft(ctx context.Context, c *Call, request draftMatch) (arcade.Match, error) {
+	project, err := s.projectToRun(ctx, c)
 	if err != nil {
 		return arcade.Match{}, err
 	}
@@ -77,8 +86,7 @@ func (s *Server) startPlaytest(ctx context.Context, c *Call, request arcade.NewP
 		return arcade.Playtest{}, err
 	}
 	p := arcade.Playtest{NewPlaytest: request, ID: arcade.NewID("brn"), ProjectID: project.ID, Revision: project.Revision, Decisions: []arcade.Decision{}, CreatedAt: arcade.Now()}
-	text, _ := json.Marshal(p)
-	return p, s.queries.InsertRun(ctx, p.ID, c.Actor.ID, project.ID, text)
+	return p, s.queries.InsertRun(ctx, p.ID, c.Actor.ID, project.ID, rawjson.Of(p))
 }
 
 func (s *Server) listPlaytests(ctx context.Context, c *Call, _ route.None) (playtestList, error) {
@@ -86,12 +94,8 @@ func (s *Server) listPlaytests(ctx context.Context, c *Call, _ route.None) (play
 	if err != nil {
 		return playtestList{}, err
 	}
-	rows, err := s.queries.Playtests(ctx, project.ID)
-	list := playtestList{make([]arcade.Playtest, len(rows))}
-	for i := 0; i < len(rows) && err == nil; i++ {
-		err = json.Unmarshal(rows[i], &list.Runs[i])
-	}
-	return list, err
+	runs, err := rawjson.Rows[arcade.Playtest](s.queries.Playtests(ctx, project.ID))
+	return playtestList{runs}, err
 }
 
 func controllerOf(p *arcade.Playtest, seatID string) *arcade.PlaytestController {
@@ -119,7 +123,7 @@ func (s *Server) decide(ctx context.Context, c *Call, dilemma arcade.Dilemma) (a
 		decision.ActionID, err = dryrun.Decide(script, dilemma.Observation, dilemma.SeatID, p.Step)
 	}
 	if err == nil && (len(decision.ActionID) > 800 || !slices.ContainsFunc(dilemma.Observation.Actions, func(a arcade.NamedAction) bool { return a.ID == decision.ActionID })) {
-		err = arcade.Invalid(arcade.Violation{Field: "actionId", Code: "invalid", Message: "is not among the observation's actions"})
+		err = refuse.Field("actionId", "is not among the observation's actions")
 	}
 	if err != nil {
 		return arcade.Decided{}, err
@@ -137,4 +141,25 @@ func (s *Server) advise(ctx context.Context, c *Call, advice playtestAdvice) (ar
 	}
 	controller.Strategy, controller.ExecutableStrategy = advice.Prompt, cmp.Or(advice.ExecutableStrategy, controller.ExecutableStrategy)
 	return *controller, s.saveRun(ctx, p.ID, was, p)
+}
+
+type opening struct {
+	Observations []arcade.Observation `json:"observations" doc:"One for each seat."`
+}
+
+func (s *Server) opening(ctx context.Context, c *Call, _ route.None) (opening, error) {
+	project, err := s.projectToRun(ctx, c)
+	if err != nil {
+		return opening{}, err
+	}
+	game, release, err := s.Catalog.Draft(ctx, &project)
+	if err != nil {
+		return opening{}, err
+	}
+	defer release()
+	seen, err := dryrun.Opening(ctx, game)
+	if message, ok := rounds.RulesFault(err); ok {
+		err = arcade.Refuse(422, "INVALID_REQUEST", "%s", message)
+	}
+	return opening{seen}, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/arcade/internal/live"
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/route"
@@ -86,7 +87,7 @@ func (c *Call) revision() (int, error) {
 func Number(name, text string) (int, error) {
 	n, err := strconv.ParseUint(cmp.Or(text, "0"), 10, 31)
 	if err != nil {
-		return 0, arcade.Invalid(arcade.Violation{Field: name, Code: "invalid", Message: "must be a whole number from 0 up"})
+		return 0, refuse.Field(name, "must be a whole number from 0 up")
 	}
 	return int(n), nil
 }

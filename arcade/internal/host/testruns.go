@@ -15,6 +15,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/route"
 )
 
@@ -88,8 +89,7 @@ func (s *Server) startRun(ctx context.Context, c *Call, id string, run testRun) 
 	if err != nil {
 		return played, err
 	}
-	text, _ := json.Marshal(run)
-	return played, s.queries.InsertRun(ctx, id, c.Actor.ID, "", text)
+	return played, s.queries.InsertRun(ctx, id, c.Actor.ID, "", rawjson.Of(run))
 }
 
 // loadRun reads one of the caller's runs, and returns its text for saveRun.
@@ -104,8 +104,7 @@ func (s *Server) loadRun(ctx context.Context, c *Call, id string, into any) ([]b
 func errRunMoved() error { return arcade.Refuse(409, "CONFLICT", "The run is at another step.") }
 
 func (s *Server) saveRun(ctx context.Context, id string, was []byte, run any) error {
-	text, _ := json.Marshal(run)
-	saved, err := s.queries.UpdateRun(ctx, text, id, was)
+	saved, err := s.queries.UpdateRun(ctx, rawjson.Of(run), id, was)
 	if err == nil && saved == 0 {
 		return errRunMoved()
 	}

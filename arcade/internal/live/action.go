@@ -5,18 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
-
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/internal/strategy"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
-
-// memory holds the latest results by seat and action id, for duplicates.
-type memory = simplelru.LRU[[2]string, arcade.Result]
 
 const (
 	rememberedResults = 1024
@@ -28,11 +24,6 @@ const (
 
 	hostBusy = "The host is busy. Send the action again."
 )
-
-func newMemory() *memory {
-	results, _ := simplelru.NewLRU[[2]string, arcade.Result](rememberedResults, nil) // Fails only for a size below 1.
-	return results
-}
 
 // Submit plays an action of the link's session. The link is sent the updates
 // and then an action.result, or an error.
@@ -164,7 +155,7 @@ func (t *Table) play(s *seat, action arcade.Action) (arcade.Result, bool) {
 	t.mistakes, s.Release = 0, nil
 	t.Paid[s.index] += cost
 	if listed != nil {
-		s.Release = rounds.LetGo(listed, before[s.index].Legal, t.round.Position.Views[s.index].Legal)
+		s.Release = strategy.LetGo(listed, before[s.index].Legal, t.round.Position.Views[s.index].Legal)
 	}
 	t.moved()
 	return result, true
@@ -173,7 +164,7 @@ func (t *Table) play(s *seat, action arcade.Action) (arcade.Result, bool) {
 // price returns what a payload takes from its seat's share of the replay, and
 // whether that covers it. The shares come to half, so no padding can fill a replay.
 func (t *Table) price(s *seat, payload json.RawMessage) (bytes int, fits bool) {
-	bytes = max(len(encode(payload))-freePayloadBytes, 0)
+	bytes = max(len(rawjson.Of(payload))-freePayloadBytes, 0)
 	return bytes, t.Paid[s.index]+bytes <= maxReplayBytes/2/len(t.seats)
 }
 

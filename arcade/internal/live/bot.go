@@ -22,7 +22,7 @@ const botPause = 50 * time.Millisecond
 
 // A botSeat is a table's side of a bot, whose [thinker] has a goroutine of its own.
 type botSeat struct {
-	ask  chan question
+	ask  chan bots.Question
 	stop context.CancelFunc
 	// thinking lasts from a question until its answer is played, and crowded
 	// while the host has no room for the bot.
@@ -36,11 +36,6 @@ type botSeat struct {
 
 // A decision names a turn of a round. Rounds count from 1.
 type decision struct{ round, turn int }
-
-type question struct {
-	decision
-	view rounds.View
-}
 
 func (t *Table) decision() decision {
 	return decision{t.Match.Series.CurrentRound, t.round.Position.Turn}
@@ -95,7 +90,7 @@ func (t *Table) seatBot(actor, seatID string, bot arcade.Bot, hired *bots.Bot) (
 // startBot hands a hired bot to a new thinker. After a takeover there is none, and the thinker finds its own.
 func (t *Table) startBot(s *seat, hired *bots.Bot) {
 	ctx, stop := context.WithCancel(always)
-	s.bot = &botSeat{ask: make(chan question, 1), stop: stop}
+	s.bot = &botSeat{ask: make(chan bots.Question, 1), stop: stop}
 	k := &thinker{table: t, game: t.game, seat: s, side: s.bot, actor: s.ActorID, bot: *s.Bot, hired: hired}
 	t.host.work.Go(func() { k.run(ctx) })
 }
@@ -151,21 +146,21 @@ func (t *Table) askBot(s *seat, now time.Time) {
 	s.bot.askedAt, s.bot.asked = now, t.decision()
 	if seen := t.round.Position.Views[s.index]; seen.ToMove {
 		s.bot.thinking = true
-		s.bot.ask <- question{t.decision(), seen}
+		s.bot.ask <- bots.Question{Round: s.bot.asked.round, Turn: s.bot.asked.turn, Seat: s.index, SeatID: s.ID, View: seen}
 	}
 }
 
 // hearBot acts on what came of a question. It reports false if the host was too busy to.
-func (t *Table) hearBot(s *seat, q question, answer json.RawMessage, err error) bool {
+func (t *Table) hearBot(s *seat, q bots.Question, answer json.RawMessage, err error) bool {
 	strike, struck := errors.AsType[*terms.Strike](err)
 	s.bot.crowded = refusal.Is(err, refusal.TooMany)
 	switch {
-	case t.Match.Status != arcade.Running || q.round != t.Match.Series.CurrentRound:
+	case t.Match.Status != arcade.Running || q.Round != t.Match.Series.CurrentRound:
 	case struck && strike.Cause == envelope.CauseTooSlow && t.game.Document != nil:
 		t.defeat([]*seat{s}, envelope.CauseTooSlow)
 	case err != nil && !struck:
 		s.bot.asked, s.bot.notBefore = decision{}, time.Now().Add(retryAfter)
-	case q.decision == t.decision() || arcade.Ticks(t.Match.Mode):
+	case q.Turn == t.round.Position.Turn || arcade.Ticks(t.Match.Mode):
 		return t.playBot(s, answer, strike).Detail != hostBusy
 	}
 	return true

@@ -7,7 +7,6 @@ package live
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"os"
@@ -25,6 +24,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/socket"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/budget"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
 
@@ -202,10 +202,5 @@ func (h *Host) Playing() int {
 // List returns up to 200 unfinished matches of all nodes, the latest updated
 // first: those that the actor owns or sits in or, for "", the public ones.
 func (h *Host) List(ctx context.Context, actor string) ([]arcade.ListedMatch, error) {
-	rows, err := h.queries.ListTables(ctx, actor)
-	matches := make([]arcade.ListedMatch, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		err = json.Unmarshal(rows[i], &matches[i])
-	}
-	return matches, err
+	return rawjson.Rows[arcade.ListedMatch](h.queries.ListTables(ctx, actor))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/internal/socket"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -106,7 +107,7 @@ func (t *Table) publish() {
 		}
 		if updates[s.seat] == nil {
 			if transition == nil {
-				transition = encode(t.describe())
+				transition = rawjson.Of(t.describe())
 			}
 			own := eventsFor(s.seat, events)
 			update := []socket.Message{t.viewMessage(s.seat, own)}
@@ -118,3 +119,29 @@ func (t *Table) publish() {
 		t.stage(s.link, updates[s.seat]...)
 	}
 }
+
+func message(kind string, payload any) socket.Message {
+	view := kind == "observation.full" || kind == "snapshot" || kind == "match.transition"
+	return socket.Message{Type: kind, Payload: rawjson.Of(payload), View: view}
+}
+
+// linkBacklog is how many messages may wait for a peer before it misses views.
+const linkBacklog = 192
+
+// A Link is one connection of a session. The table only ever adds to its queue.
+// One goroutine may call Submit.
+type Link struct {
+	*socket.Queue
+	table   *Table
+	session *session
+	// inStep is the state that the link's last action led to, in a game of turns.
+	inStep int
+}
+
+func (l *Link) SessionID() string { return l.session.id }
+
+// NextSeq numbers a frame. A session's numbers go on across its links.
+func (l *Link) NextSeq() int64 { return l.session.sent.Add(1) }
+
+// Send queues a message of the gateway's own, such as a pong.
+func (l *Link) Send(kind string, payload any) { l.Push([]socket.Message{message(kind, payload)}, nil) }

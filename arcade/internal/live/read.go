@@ -8,6 +8,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 // describe returns a copy of the match as it stands.
@@ -22,7 +23,6 @@ func (t *Table) describe() arcade.Match {
 	return m
 }
 
-// Describe returns the match.
 func (t *Table) Describe(actor string) (arcade.Match, error) {
 	return t.call(actor, func() error { return nil })
 }
@@ -80,6 +80,6 @@ func (t *Table) Replay(ctx context.Context, actor string, round int) (arcade.Rep
 	if err != nil {
 		return arcade.Replay{}, err
 	}
-	pages, err := readPages(t.host.queries.Journal(ctx, match.ID, round))
+	pages, err := rawjson.Rows[rounds.Page](t.host.queries.Journal(ctx, match.ID, round))
 	return of.ReplayOf(pages), err
 }

@@ -2,13 +2,17 @@ package live
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/store/db"
 )
 
@@ -92,7 +96,7 @@ func (t *Table) turnPage() {
 	if !written {
 		return
 	}
-	text := encode(unsaved)
+	text := rawjson.Of(unsaved)
 	t.Pages++
 	t.ReplayBytes += len(text)
 	t.pages.Rounds = append(t.pages.Rounds, t.Match.Series.CurrentRound)
@@ -107,7 +111,7 @@ func (t *Table) snapshot() db.SaveTableParams {
 	saved := t.record
 	saved.Match, saved.Played, saved.Progress = t.describe(), t.played(), t.round.Saved()
 	row.ID, row.Node, row.HeldEpoch, row.Epoch, row.Over = t.Match.ID, t.host.node, t.heldEpoch, t.Match.OwnershipEpoch, t.Match.Over()
-	row.Record, row.Listing = encode(saved), encode(arcade.ListedMatch{Match: saved.Match, GameID: t.GameID, GameTitle: t.GameTitle, Summary: t.Summary})
+	row.Record, row.Listing = rawjson.Of(saved), rawjson.Of(arcade.ListedMatch{Match: saved.Match, GameID: t.GameID, GameTitle: t.GameTitle, Summary: t.Summary})
 	row.Actors, row.Pools = []string{}, []string{}
 	for _, s := range t.seats {
 		if s.ActorID != "" {
@@ -131,4 +135,62 @@ func (h *Host) write(queries *db.Queries, row db.SaveTableParams) error {
 		return errFenced
 	}
 	return err
+}
+
+// restore makes a table of a saved record. Its sessions are gone, so taken
+// seats are disconnected and let go of what they held. The epoch is that of the
+// takeover, or 0 for a match that is over and is only to be read.
+func (h *Host) restore(ctx context.Context, text []byte, epoch int) (*Table, error) {
+	var saved record
+	if err := json.Unmarshal(text, &saved); err != nil {
+		return nil, err
+	}
+	pages, err := rawjson.Rows[rounds.Page](h.queries.JournalTail(ctx, saved.Match.ID, saved.Match.Series.CurrentRound))
+	if err != nil {
+		return nil, err
+	}
+	var game *rounds.Game
+	var unplayable error
+	release := func() {}
+	if epoch > 0 {
+		saved.Match.OwnershipEpoch = epoch
+		opened, done, err := h.library.Open(ctx, saved.Match.ReleaseID)
+		if refuse.Lasts(err) {
+			unplayable = err
+		} else if err != nil {
+			return nil, err
+		} else {
+			game, release = opened, done
+		}
+	}
+
+	t := newTable(h, game, release, saved)
+	t.round, t.sealed = rounds.Restore(game, *saved.Progress), epoch == 0
+	for _, page := range slices.Backward(pages) {
+		t.remember(page.Events)
+		for _, command := range page.Commands {
+			t.results.Add([2]string{command.Action.SeatID, command.Action.ActionID}, command.Result)
+		}
+	}
+	h.keep(t, func() {
+		for _, s := range t.seats {
+			if s.Status != arcade.SeatOpen && s.Bot == nil {
+				s.Status = arcade.SeatDisconnected
+			}
+		}
+		switch {
+		case epoch == 0:
+		case unplayable != nil:
+			t.abort(arcade.Failed, refuse.Detail(unplayable))
+		default:
+			if t.Match.Status == arcade.Running {
+				t.startClock(time.Now())
+			}
+			for _, s := range t.seats {
+				t.letGo(s)
+			}
+			t.commit()
+		}
+	})
+	return t, nil
 }

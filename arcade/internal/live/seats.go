@@ -126,7 +126,6 @@ func (t *Table) controlled(actor, seatID, expected string) (*seat, error) {
 	return s, err
 }
 
-// Release gives up a seat.
 func (t *Table) Release(actor, seatID string, release arcade.SeatRelease) (arcade.Match, error) {
 	return t.call(actor, func() error {
 		s, err := t.controlled(actor, seatID, release.ExpectedControllerID)

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/time/rate"
 
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
@@ -31,8 +32,9 @@ type Table struct {
 	tickets  map[string]*ticket
 	viewers  int
 	// recent are the round's latest public events.
-	recent  []arcade.Event
-	results *memory
+	recent []arcade.Event
+	// results holds the latest by seat and action id, for duplicates.
+	results *simplelru.LRU[[2]string, arcade.Result]
 	// mistakes counts the rules' failures on actions that they had listed as legal.
 	mistakes    int
 	lastMistake error
@@ -104,8 +106,9 @@ const (
 func newTable(host *Host, game *rounds.Game, release func(), saved record) *Table {
 	t := &Table{
 		host: host, game: game, release: release, record: saved,
-		sessions: map[string]*session{}, tickets: map[string]*ticket{}, results: newMemory(),
+		sessions: map[string]*session{}, tickets: map[string]*ticket{},
 	}
+	t.results, _ = simplelru.NewLRU[[2]string, arcade.Result](rememberedResults, nil) // Fails only for a size below 1.
 	for i := range t.Match.Seats {
 		t.seats = append(t.seats, &seat{
 			Seat: &t.Match.Seats[i], holding: t.Holdings[i], index: i,
@@ -211,13 +214,4 @@ func patiently(call func() error) error {
 		}
 		time.Sleep(pause)
 	}
-}
-
-// encode marshals values whose raw parts are known to be JSON.
-func encode(value any) json.RawMessage {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return json.RawMessage("null")
-	}
-	return data
 }

@@ -61,7 +61,7 @@ func (k *thinker) stumble(ctx context.Context, err error) {
 }
 
 // tell reports false if the table must be told again.
-func (k *thinker) tell(q question, answer json.RawMessage, err error) bool {
+func (k *thinker) tell(q bots.Question, answer json.RawMessage, err error) bool {
 	heard := true
 	_ = k.table.do(func() error { // The next owner of a table that has closed asks again.
 		if k.seat.bot == k.side {
@@ -73,11 +73,11 @@ func (k *thinker) tell(q question, answer json.RawMessage, err error) bool {
 	return heard
 }
 
-func (k *thinker) answer(ctx context.Context, q question) (_ json.RawMessage, err error) {
+func (k *thinker) answer(ctx context.Context, q bots.Question) (_ json.RawMessage, err error) {
 	if k.hired == nil {
 		if k.hired, err = k.table.host.stable.Hire(ctx, k.game, k.actor, k.bot); err != nil {
 			return nil, err
 		}
 	}
-	return k.hired.Answer(ctx, bots.Question{Round: q.round, Turn: q.turn, Seat: k.seat.index, SeatID: k.seat.ID, View: q.view})
+	return k.hired.Answer(ctx, q)
 }

@@ -3,12 +3,12 @@ package mcptools
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/rawjson"
+	"github.com/rung-ladder/rung/internal/userfile"
 )
 
 type matchID struct {
@@ -71,11 +71,7 @@ func (t toolbox) addPlay() {
 			StateSequence int `json:"stateSequence" jsonschema:"that of the observation which the move answers"`
 			Action        any `json:"action" jsonschema:"one of that observation's legalActions, whole"`
 		}) (arcade.Result, error) {
-			payload, err := json.Marshal(in.Action)
-			if err != nil {
-				return arcade.Result{}, err
-			}
-			return c.arcade.Move(ctx, in.MatchID, in.SeatID, arcade.Move{BasedOnStateSequence: in.StateSequence, Payload: payload})
+			return c.arcade.Move(ctx, in.MatchID, in.SeatID, arcade.Move{BasedOnStateSequence: in.StateSequence, Payload: rawjson.Of(in.Action)})
 		})
 	add(t, tool{"arcade.open_strategy_review", "review", "Read your agent seat's state, legal actions, script and its performance. Answer with arcade.update_strategy.", true},
 		func(ctx context.Context, c caller, in struct {
@@ -92,7 +88,7 @@ func (t toolbox) addPlay() {
 			Update       object `json:"update" jsonschema:"{decision: keep, reason}, or {decision: replace, strategy, reason, executableStrategy: {actionWeights: {id: weight}, avoidActions: [id], rules: [{when: [{path, op, value}], actionId, weight}]}}"`
 		}) (arcade.Applied, error) {
 			answer := arcade.ReviewAnswer{RequestID: in.RequestID, ControllerID: in.ControllerID}
-			if err := convert("update", in.Update, &answer.Update); err != nil {
+			if err := userfile.StrictJSON("update", rawjson.Of(in.Update), &answer.Update); err != nil {
 				return arcade.Applied{}, err
 			}
 			return c.arcade.UpdateStrategy(ctx, in.MatchID, in.SeatID, answer)
@@ -103,10 +99,7 @@ func searchGames(ctx context.Context, c caller, in struct {
 	Query string `json:"query,omitempty"`
 }) ([]arcade.Manifest, error) {
 	games, err := c.arcade.Games(ctx)
-	return slices.DeleteFunc(games, func(game arcade.Manifest) bool {
-		about := game.Metadata.Title + "\n" + game.Metadata.Summary + "\n" + strings.Join(game.Metadata.Tags, "\n")
-		return !strings.Contains(strings.ToLower(about), strings.ToLower(in.Query))
-	}), err
+	return slices.DeleteFunc(games, func(game arcade.Manifest) bool { return !game.Mentions(in.Query) }), err
 }
 
 func createMatch(ctx context.Context, c caller, in struct {
@@ -115,12 +108,10 @@ func createMatch(ctx context.Context, c caller, in struct {
 	Configuration  object `json:"configuration,omitempty"`
 	Visibility     string `json:"visibility,omitempty" jsonschema:"public, unlisted or private"`
 	IdempotencyKey string `json:"idempotencyKey,omitempty" jsonschema:"8 to 200 characters; makes a retry safe"`
-}) (match arcade.Match, err error) {
+}) (arcade.Match, error) {
 	rules := arcade.MatchRules{ReleaseID: in.ReleaseID, Seed: in.Seed}
 	if in.Configuration != nil {
-		if rules.Configuration, err = json.Marshal(in.Configuration); err != nil {
-			return match, err
-		}
+		rules.Configuration = rawjson.Of(in.Configuration)
 	}
 	return c.arcade.CreateMatch(ctx, arcade.NewMatch{MatchRules: rules, Visibility: in.Visibility}, in.IdempotencyKey)
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/skill"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/entry"
-	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -117,12 +116,3 @@ func explain(err error) error {
 
 // An object is passed on unread, for the server to judge.
 type object = map[string]any
-
-// convert fills a wire type from an object, and refuses keys that it lacks.
-func convert(name string, from object, to any) error {
-	text, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return userfile.StrictJSON(name, text, to)
-}

@@ -6,12 +6,15 @@
 package rounds
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // A Game is a release that is ready to play.
@@ -45,6 +48,10 @@ func (g *Game) rules() rules {
 	return turnRules{g}
 }
 
+func (g *Game) rulesDigest() string {
+	return cmp.Or(g.Manifest.Spec.Runtime.Digest, g.Manifest.Spec.Runtime.Artifact)
+}
+
 const maxConfigurationBytes = 32 << 10
 
 // Seats checks a configuration, and returns the seats of a match that has it.
@@ -57,6 +64,15 @@ func (g *Game) Seats(stem string, configuration json.RawMessage) ([]arcade.Seat,
 	return seating.Expand(stem), err
 }
 
+// Setup is [Game.Seats] as the setup of a round. A nil configuration is the default one.
+func (g *Game) Setup(matchID, stem, seed string, configuration json.RawMessage) (Setup, error) {
+	if configuration == nil {
+		configuration = json.RawMessage("{}")
+	}
+	seats, err := g.Seats(stem, configuration)
+	return Setup{matchID, seed, configuration, Roster(seats)}, err
+}
+
 // Roster returns seats as the rules know them.
 func Roster(seats []arcade.Seat) []arcade.RosterSeat {
 	roster := make([]arcade.RosterSeat, len(seats))
@@ -64,4 +80,24 @@ func Roster(seats []arcade.Seat) []arcade.RosterSeat {
 		roster[i] = arcade.RosterSeat{SeatID: seat.ID, Role: seat.Role, Team: seat.Team}
 	}
 	return roster
+}
+
+// RulesFault returns what a game did wrong, if err is its doing and not the platform's.
+func RulesFault(err error) (message string, ok bool) {
+	failure, ok := errors.AsType[*sandbox.Error](err)
+	if !ok || sandbox.Busy(err) {
+		return "", false
+	}
+	return failure.Message, true
+}
+
+// IsMistake reports whether rules threw or answered nonsense, which costs little
+// to try again, as running out of work, memory or time does not.
+func IsMistake(err error) bool {
+	failure, ok := errors.AsType[*sandbox.Error](err)
+	return ok && (failure.Code == "RULES_FAILED" || failure.Code == "BAD_RESULT")
+}
+
+func badResult(message string) error {
+	return sandbox.BadResult("step", message)
 }

@@ -3,6 +3,8 @@ package rounds
 import (
 	"encoding/json"
 	"slices"
+
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 type standing struct {
@@ -28,7 +30,7 @@ func outcomeOf(standings []standing, reason string) json.RawMessage {
 	} else if len(leaders) == 1 {
 		result.Outcome, result.WinnerSeatID = "win", leaders[0].SeatID
 	}
-	return encode(result)
+	return rawjson.Of(result)
 }
 
 const forfeitEvent = "seat.forfeited"
@@ -54,7 +56,7 @@ func (r *Round) Defeat(losers []int, reason string) json.RawMessage {
 		standings[i] = standing{SeatID: seat.SeatID, Rank: 1}
 		if slices.Contains(losers, i) {
 			standings[i].Rank = len(r.Roster) - len(losers) + 1
-			r.raise(forfeitEvent, encode(forfeit{seat.SeatID, reason}))
+			r.raise(forfeitEvent, rawjson.Of(forfeit{seat.SeatID, reason}))
 		}
 	}
 	result := outcomeOf(standings, reason)
@@ -65,6 +67,6 @@ func (r *Round) Defeat(losers []int, reason string) json.RawMessage {
 // Abort ends a round without a result, unless it has ended. The status is the match's.
 func (r *Round) Abort(status, reason string) {
 	if !r.Ended {
-		r.end("match."+status, encode(map[string]string{"reason": reason}))
+		r.end("match."+status, rawjson.Of(map[string]string{"reason": reason}))
 	}
 }

@@ -1,12 +1,12 @@
 package rounds
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 // A Setup is what decides a round, apart from the actions and ticks.
@@ -45,18 +45,26 @@ func deal(ctx context.Context, game *Game, setup Setup, v version) (*Round, erro
 	if err != nil {
 		return nil, err
 	}
-	runtime := game.Manifest.Spec.Runtime
 	r := &Round{game: game, unsaved: Page{Setup: &setup}, Progress: Progress{
-		Setup: setup, ReleaseID: game.ReleaseID, RulesDigest: cmp.Or(runtime.Digest, runtime.Artifact),
+		Setup: setup, ReleaseID: game.ReleaseID, RulesDigest: game.rulesDigest(),
 		Mode: game.Manifest.Spec.Mode, Position: first,
 	}}
 	r.checkpoint()
 	return r, nil
 }
 
+// Begin deals and starts a round that no table owns.
+func Begin(ctx context.Context, game *Game, setup Setup) (*Round, error) {
+	round, err := Deal(ctx, game, setup)
+	if err == nil {
+		round.Start(1)
+	}
+	return round, err
+}
+
 // Start records the round's first event.
 func (r *Round) Start(epoch int) {
-	r.raise("match.started", encode(map[string]int{"ownershipEpoch": epoch}))
+	r.raise("match.started", rawjson.Of(map[string]int{"ownershipEpoch": epoch}))
 	r.completeIfOver()
 }
 

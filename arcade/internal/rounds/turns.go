@@ -11,6 +11,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 )
@@ -97,7 +98,7 @@ func (r turnRules) resume(p *Position) (m *match, err error) {
 // keep writes the match into a position.
 func (m *match) keep(p *Position) *Position {
 	bookmark := m.referee.Bookmark()
-	p.Kept = slices.Concat(bookmark[:len(bookmark)-len("}")], []byte(","), encode(m.turnState)[len("{"):])
+	p.Kept = slices.Concat(bookmark[:len(bookmark)-len("}")], []byte(","), rawjson.Of(m.turnState)[len("{"):])
 	p.State, p.Turn = p.Kept, m.referee.Turn()
 	return p
 }
@@ -176,17 +177,17 @@ func (m *match) conduct() json.RawMessage {
 	events := []raised{}
 	for i, id := range m.Seats {
 		if notes := m.referee.Notes(0, i); notes.Count > 0 {
-			events = append(events, raised{"seat.warned", "seat", id, encode(notes.Last)})
+			events = append(events, raised{"seat.warned", "seat", id, rawjson.Of(notes.Last)})
 		}
 		seat := m.referee.Seat(0, i)
 		for _, strike := range seat.StrikeCauses {
-			events = append(events, raised{"seat.struck", "seat", id, encode(strike)})
+			events = append(events, raised{"seat.struck", "seat", id, rawjson.Of(strike)})
 			if seat.Forfeited {
-				events = append(events, raised{forfeitEvent, "public", "", encode(forfeit{id, strike.Cause})})
+				events = append(events, raised{forfeitEvent, "public", "", rawjson.Of(forfeit{id, strike.Cause})})
 			}
 		}
 	}
-	return encode(events)
+	return rawjson.Of(events)
 }
 
 func (m *match) conclude(ctx context.Context, p *Position) error {

@@ -78,11 +78,11 @@ func (r *Round) BotAction(seat int, answer []byte, struck *terms.Strike, policy 
 		}
 	case struck != nil:
 		brief := strike{struck.Cause, struck.Message, struck.Wrote[:min(len(struck.Wrote), maxQuoted)]}
-		action.Payload, action.Trace = encode(given{Strike: &brief}), asGiven
+		action.Payload, action.Trace = rawjson.Of(given{Strike: &brief}), asGiven
 	case r.game.survivesAsJSON(answer):
 		action.Payload, action.Trace = answer, asWritten
 	default:
-		action.Payload, action.Trace = encode(given{Action: answer}), asGiven
+		action.Payload, action.Trace = rawjson.Of(given{Action: answer}), asGiven
 	}
 	return action
 }

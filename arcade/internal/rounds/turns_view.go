@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 const maxLegalActions = 512
@@ -61,7 +62,7 @@ func (m *match) show(ctx context.Context, p *Position) error {
 		return err
 	}
 	if p.Public = seen.public; p.Public == nil {
-		p.Public = encode(map[string]int{"turn": m.referee.Turn()})
+		p.Public = rawjson.Of(map[string]int{"turn": m.referee.Turn()})
 	}
 	for i := range p.Views {
 		v := &p.Views[i]
@@ -81,7 +82,7 @@ func (m *match) show(ctx context.Context, p *Position) error {
 
 func (m *match) sightOf(ctx context.Context, of cartridge.Wave) (sight, error) {
 	var kept wave
-	if err := json.Unmarshal(encode(of), &kept); err != nil {
+	if err := json.Unmarshal(rawjson.Of(of), &kept); err != nil {
 		return sight{}, err
 	}
 	return m.observeLive(ctx, kept)

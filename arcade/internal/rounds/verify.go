@@ -1,7 +1,6 @@
 package rounds
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,8 +20,7 @@ func Verify(ctx context.Context, game *Game, replay arcade.Replay) (arcade.Verif
 }
 
 func firstDifference(ctx context.Context, game *Game, replay arcade.Replay) (string, error) {
-	runtime := game.Manifest.Spec.Runtime
-	if replay.ReleaseID != game.ReleaseID || replay.ReleaseDigest != cmp.Or(runtime.Digest, runtime.Artifact) || replay.RuntimeVersion != arcade.RuntimeVersion {
+	if replay.ReleaseID != game.ReleaseID || replay.ReleaseDigest != game.rulesDigest() || replay.RuntimeVersion != arcade.RuntimeVersion {
 		return "it is of another release or runtime", nil
 	}
 	if seats, err := game.Seats("", replay.Configuration); err != nil || len(seats) != len(replay.Roster) {

@@ -58,6 +58,16 @@ func ByID(legal []json.RawMessage, id string) json.RawMessage {
 	return nil
 }
 
+// LetGo returns the action that releases one that is held, given what was legal
+// before and after it. It is nil for an action that is not held.
+func LetGo(payload json.RawMessage, before, after []json.RawMessage) json.RawMessage {
+	control := Read(Find(before, payload)).Control
+	if control.Mode != "hold" && control.Mode != "pulse" {
+		return nil
+	}
+	return ByID(slices.Concat(after, before), control.ReleaseActionID)
+}
+
 func canonical(action json.RawMessage) string {
 	text, _ := arcade.Canonical(action)
 	return string(text)

@@ -114,6 +114,15 @@ func Choose(script *arcade.Script, state json.RawMessage, actions []Action, seat
 	return best, hits
 }
 
+// Favourite returns the legal action that the scorer likes best with no script, or nil if there is none.
+func Favourite(seen arcade.Observation) json.RawMessage {
+	if len(seen.LegalActions) == 0 {
+		return nil
+	}
+	choice, _ := Choose(&arcade.Script{}, seen.VisibleState, Name(seen.LegalActions), seen.SeatID, seen.StateSequence)
+	return choice.JSON
+}
+
 // TieBreak orders actions of equal score: the lowest wins.
 func TieBreak(step int, seatID, actionID string) uint32 {
 	h := uint32(step + 1)

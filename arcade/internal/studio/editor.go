@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/gzhttp"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/rung-ladder/rung/internal/editor"
 	"github.com/rung-ladder/rung/internal/fetch"
@@ -23,17 +24,15 @@ const editorWait = 10 * time.Second
 type editorScript struct {
 	fetcher *fetch.Fetcher
 	// making admits one request at a time, and guards script.
-	making chan struct{}
+	making *semaphore.Weighted
 	script []byte
 }
 
 func (e *editorScript) get(ctx context.Context) (_ []byte, err error) {
-	select {
-	case e.making <- struct{}{}:
-		defer func() { <-e.making }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := e.making.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
+	defer e.making.Release(1)
 	if e.script == nil {
 		e.script, err = editor.Bundle(ctx, e.fetcher)
 	}

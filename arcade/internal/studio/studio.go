@@ -7,6 +7,8 @@ import (
 	"errors"
 	"net/http"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/fetch"
@@ -26,7 +28,7 @@ type studio struct{ views *page.Templates }
 // Add adds the pages under /studio.
 func Add(pages *page.Site, fetcher *fetch.Fetcher) {
 	pages.Static(files)
-	pages.Handle("GET /static/studio-editor.js", (&editorScript{fetcher: fetcher, making: make(chan struct{}, 1)}).serve)
+	pages.Handle("GET /static/studio-editor.js", (&editorScript{fetcher: fetcher, making: semaphore.NewWeighted(1)}).serve)
 	pages.Nav("Studio", "/studio")
 	s := studio{pages.Templates(files, nil)}
 	pages.Handle("GET /studio", s.projects)

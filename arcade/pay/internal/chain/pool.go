@@ -1,15 +1,15 @@
 package chain
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"math/big"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
+
+	"github.com/rung-ladder/rung/internal/rawjson"
 )
 
 // The states of a pool.
@@ -83,13 +83,11 @@ func (c *Chain) Pool(ctx context.Context, id common.Hash, seats int, block *big.
 
 // JSON encodes v as JavaScript's JSON.stringify does, which is what hashes and signatures cover.
 func JSON(v any) []byte {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
+	text, err := rawjson.Encode(v)
+	if err != nil {
 		panic(err) // Callers pass our own types, and JSON that has been parsed.
 	}
-	return bytes.TrimSpace(text.Bytes())
+	return text
 }
 
 // Hash is the keccak256 of a JSON list.

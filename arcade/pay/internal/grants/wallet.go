@@ -28,7 +28,6 @@ import (
 	"github.com/rung-ladder/rung/internal/route"
 )
 
-// Config sets up the routes.
 type Config struct {
 	// Origin is this service's own, and Origins the others that agents may pay.
 	Origin  string

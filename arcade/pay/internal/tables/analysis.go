@@ -9,6 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
+	"github.com/rung-ladder/rung/arcade/internal/strategy"
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
 	"github.com/rung-ladder/rung/arcade/pay/internal/x402"
@@ -116,7 +117,7 @@ func (t *table) analyse(ctx context.Context, replay arcade.Replay) (any, error) 
 		if err != nil {
 			return nil, err
 		}
-		favourite := rounds.Favourite(seen)
+		favourite := strategy.Favourite(seen)
 		played, _ := arcade.Canonical(action.Payload)
 		liked, _ := arcade.Canonical(favourite)
 		if _, err := g.Act(ctx, action); err != nil {

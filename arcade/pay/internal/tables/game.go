@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
+	"github.com/rung-ladder/rung/arcade/internal/strategy"
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -41,11 +42,10 @@ type Move struct {
 }
 
 func newGame(ctx context.Context, rules *rounds.Game, setup rounds.Setup) (*game, error) {
-	round, err := rounds.Deal(ctx, rules, setup)
+	round, err := rounds.Begin(ctx, rules, setup)
 	if err != nil {
 		return nil, err
 	}
-	round.Start(1)
 	return &game{
 		Round: round, tickMS: rules.Manifest.Spec.Clock.TickMS(),
 		played: map[string]arcade.Action{}, letGo: make([]json.RawMessage, len(setup.Roster)),
@@ -130,7 +130,7 @@ func (g *game) act(ctx context.Context, action arcade.Action) error {
 	g.played[action.ActionID] = action
 	if g.tickMS > 0 {
 		after, _ := g.Observe(ctx, seat) // Rules that fail here fail the next observation too.
-		g.letGo[seat] = rounds.LetGo(action.Payload, before.LegalActions, after.LegalActions)
+		g.letGo[seat] = strategy.LetGo(action.Payload, before.LegalActions, after.LegalActions)
 	}
 	return nil
 }
@@ -269,7 +269,7 @@ func (t *table) beat(ctx context.Context, show bool) error {
 		if err != nil {
 			return err
 		}
-		if choice := rounds.Favourite(seen); choice != nil {
+		if choice := strategy.Favourite(seen); choice != nil {
 			_ = t.play(ctx, g.Action(seat, choice, "autoplay")) // It tries again at the next beat.
 		}
 	}

@@ -13,15 +13,11 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/fetch"
-	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-// A Release is a published game, as an arcade serves it.
-type Release = arcade.StudioRelease
-
-func build(ctx context.Context, fetcher *fetch.Fetcher, release *Release) (*cartridge.Bundle, error) {
+func build(ctx context.Context, fetcher *fetch.Fetcher, release *arcade.StudioRelease) (*cartridge.Bundle, error) {
 	if !release.Document.HasRules() || release.Document.Digest() != release.Digest {
 		return nil, refusal.Invalid.New("unfit_game", "the release has no rules, or its document is not the one that its digest names")
 	}
@@ -32,13 +28,13 @@ func build(ctx context.Context, fetcher *fetch.Fetcher, release *Release) (*cart
 	return script.Bundle(ctx, engine, "script", &release.Document)
 }
 
-func load(ctx context.Context, box *sandbox.Sandbox, release *Release, bundle *cartridge.Bundle) (*rounds.Game, error) {
+func load(ctx context.Context, box *sandbox.Sandbox, release *arcade.StudioRelease, bundle *cartridge.Bundle) (*rounds.Game, error) {
 	game, err := cartridge.Load(ctx, box, bundle)
 	return &rounds.Game{ReleaseID: release.ID, Manifest: release.Manifest, Cartridge: game, Document: &release.Document}, err
 }
 
 // release returns a release as it was first fetched, or else from the arcade.
-func (s *Service) release(ctx context.Context, id string) (release *Release, archive []byte, err error) {
+func (s *Service) release(ctx context.Context, id string) (release *arcade.StudioRelease, archive []byte, err error) {
 	row, err := s.ledger.Release(ctx, id)
 	if errors.Is(err, pgx.ErrNoRows) {
 		release, err = s.config.Releases(ctx, id)
@@ -48,13 +44,6 @@ func (s *Service) release(ctx context.Context, id string) (release *Release, arc
 		err = json.Unmarshal(row.Release, &release)
 	}
 	return release, row.Bundle, err
-}
-
-// idleGames bounds the releases that stay compiled while no table plays them.
-const idleGames = 16
-
-func newGames() *lend.Cache[string, *rounds.Game] {
-	return lend.New[string](idleGames, func(game *rounds.Game) { game.Cartridge.Close() })
 }
 
 // game lends a release, ready to play, until giveBack is called.
@@ -94,12 +83,10 @@ func (s *Service) loadGame(ctx context.Context, id string) (*rounds.Game, error)
 
 // setup seats a table with the game's default configuration.
 func (r *Record) setup(game *rounds.Game) (rounds.Setup, error) {
-	setup := rounds.Setup{MatchID: r.ID, Seed: r.Seed, Configuration: json.RawMessage("{}")}
-	seats, err := game.Seats("player", setup.Configuration)
-	if err == nil && len(seats) != r.Seats {
-		err = refusal.Invalid.New("unfit_game", "this game seats %d", len(seats))
+	setup, err := game.Setup(r.ID, "player", r.Seed, nil)
+	if err == nil && len(setup.Roster) != r.Seats {
+		err = refusal.Invalid.New("unfit_game", "this game seats %d", len(setup.Roster))
 	}
-	setup.Roster = rounds.Roster(seats)
 	for i := range setup.Roster {
 		setup.Roster[i].SeatID = chain.SeatID(i)
 	}

@@ -13,6 +13,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -24,6 +25,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/records"
+	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -34,9 +36,10 @@ import (
 const (
 	maxTables     = 200
 	maxHostTables = 8
+	// idleGames bounds the releases that stay compiled while no table plays them.
+	idleGames = 16
 )
 
-// Config sets up a [Service].
 type Config struct {
 	// Origin is the service's public origin, which signed commands name.
 	Origin   string
@@ -45,7 +48,7 @@ type Config struct {
 	Chains map[string]*chain.Chain
 	// Hosts, if there are any, alone may open tables.
 	Hosts    []common.Address
-	Releases func(ctx context.Context, id string) (*Release, error)
+	Releases func(ctx context.Context, id string) (*arcade.StudioRelease, error)
 	Sandbox  *sandbox.Sandbox
 	Fetcher  *fetch.Fetcher
 	// Poll is how often a table's pool is read.
@@ -71,7 +74,8 @@ type Service struct {
 
 // Start takes up every unsettled table. They are tended until ctx ends; then call [Service.Wait].
 func Start(ctx context.Context, l *records.Ledger, config Config) (_ *Service, err error) {
-	s := &Service{config: config, ledger: l, life: ctx, open: map[string]*table{}, games: newGames()}
+	s := &Service{config: config, ledger: l, life: ctx, open: map[string]*table{}}
+	s.games = lend.New[string](idleGames, func(game *rounds.Game) { game.Cartridge.Close() })
 	if s.jobs, err = s.newQueue(); err != nil {
 		return nil, err
 	}
@@ -135,11 +139,7 @@ func (s *Service) table(ctx context.Context, id string) (*table, error) {
 func (s *Service) unsettled() []*table {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	tables := make([]*table, 0, len(s.open))
-	for _, t := range s.open {
-		tables = append(tables, t)
-	}
-	return tables
+	return slices.Collect(maps.Values(s.open))
 }
 
 func (s *Service) adopt(t *table) {

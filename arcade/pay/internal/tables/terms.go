@@ -92,7 +92,7 @@ type Revenue struct {
 	Royalties       []arcade.Royalty `json:"royalties"`
 }
 
-func revenueOf(release *Release, e Economy) (Revenue, error) {
+func revenueOf(release *arcade.StudioRelease, e Economy) (Revenue, error) {
 	earning, mode := release.Manifest.Earning(), "staked"
 	if e.StakeUnits == "0" {
 		mode = "sponsored"

@@ -18,7 +18,7 @@ import (
 
 // Verify checks a settled pool against its replay. It believes only the chain:
 // the table and the release must hash to what the pool holds, and are then played again.
-func Verify(ctx context.Context, c *chain.Chain, box *sandbox.Sandbox, fetcher *fetch.Fetcher, v View, release *Release) (chain.Accounting, error) {
+func Verify(ctx context.Context, c *chain.Chain, box *sandbox.Sandbox, fetcher *fetch.Fetcher, v View, release *arcade.StudioRelease) (chain.Accounting, error) {
 	if v.Seats < 2 || v.Seats > 64 || !unitsPattern.MatchString(v.Economy.StakeUnits) {
 		return chain.Accounting{}, errors.New("that is not a table")
 	}
@@ -44,7 +44,7 @@ func Verify(ctx context.Context, c *chain.Chain, box *sandbox.Sandbox, fetcher *
 	return pool.Accounting(), err
 }
 
-func replayTo(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, r Record, release *Release, replay arcade.Replay, pool chain.Pool) error {
+func replayTo(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, r Record, release *arcade.StudioRelease, replay arcade.Replay, pool chain.Pool) error {
 	bundle, err := build(ctx, fetcher, release)
 	if err != nil {
 		return err

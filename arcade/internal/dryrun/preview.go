@@ -1,7 +1,10 @@
 package dryrun
 
 import (
+	"context"
+
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
+	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/internal/strategy"
 	"github.com/rung-ladder/rung/cartridge/arcade"
 )
@@ -20,4 +23,17 @@ func Decide(script *arcade.Script, seen arcade.ReviewObservation, seatID string,
 	}
 	choice, _ := strategy.Choose(script, seen.State, actions, seatID, step)
 	return choice.ID, nil
+}
+
+// Opening returns what each seat sees as a game starts.
+func Opening(ctx context.Context, game *rounds.Game) ([]arcade.Observation, error) {
+	round, err := begin(ctx, game, "preview", "preview")
+	if err != nil {
+		return nil, err
+	}
+	seen := make([]arcade.Observation, len(round.Roster))
+	for seat := 0; seat < len(seen) && err == nil; seat++ {
+		seen[seat], err = round.Observe(ctx, seat)
+	}
+	return seen, err
 }
