@@ -40,7 +40,8 @@ type Ledger struct {
 // NewLedger returns a ledger that has folded nothing, and passes over the voided
 // matches. Solo says that matches have one seat.
 func NewLedger(rules RatingRules, solo bool, voided []uuid.UUID) *Ledger {
-	l := &Ledger{Accounts: map[uuid.UUID]Account{}, rules: rules, solo: solo, voided: map[uuid.UUID]bool{}, history: newHistory()}
+	l := &Ledger{Accounts: map[uuid.UUID]Account{}, rules: rules, solo: solo, voided: map[uuid.UUID]bool{}}
+	l.history = history{index: map[uuid.UUID]int{}, roundScores: map[uuid.UUID]float64{}}
 	for _, match := range voided {
 		l.voided[match] = true
 	}
@@ -58,7 +59,8 @@ func (l *Ledger) Fold(line seasonlog.Line) (before, after []Account, err error) 
 		after = l.enter(line)
 	case line.Kind == seasonlog.Round:
 		after = l.round(line)
-		l.history.startRound()
+		l.history.roundStart = len(l.history.results)
+		clear(l.history.roundScores)
 	case line.Kind == seasonlog.Match && !l.voided[*line.MatchID]:
 		after = l.match(line)
 		l.history.add(line)

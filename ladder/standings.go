@@ -25,15 +25,6 @@ type history struct {
 	roundScores map[uuid.UUID]float64
 }
 
-func newHistory() history {
-	return history{index: map[uuid.UUID]int{}, roundScores: map[uuid.UUID]float64{}}
-}
-
-func (h *history) startRound() {
-	h.roundStart = len(h.results)
-	clear(h.roundScores)
-}
-
 func (h *history) add(line seasonlog.Line) {
 	result := result{ranks: line.Ranks}
 	for seat, version := range line.Versions {

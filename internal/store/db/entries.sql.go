@@ -233,7 +233,8 @@ func (q *Queries) CountModels(ctx context.Context, ownerID uuid.UUID) (int64, er
 const describeModels = `-- name: DescribeModels :many
 SELECT m.id, m.game, m.owner_id, m.name, m.created_at, m.retired_at, u.handle AS owner,
        (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
-       (u.role = 'baseline')::boolean AS baseline
+       (u.role = 'baseline')::boolean AS baseline,
+       ARRAY(SELECT v.id FROM versions v WHERE v.model_id = m.id ORDER BY v.number DESC LIMIT 200)::uuid[] AS versions
 FROM models m JOIN users u ON u.id = m.owner_id
 WHERE m.id = ANY ($1::uuid[]) OR m.owner_id = ANY ($2::uuid[])
 ORDER BY m.created_at DESC
@@ -244,6 +245,7 @@ type DescribeModelsRow struct {
 	Owner     string
 	OwnerName string
 	Baseline  bool
+	Versions  []uuid.UUID
 }
 
 func (q *Queries) DescribeModels(ctx context.Context, ids []uuid.UUID, owners []uuid.UUID) ([]DescribeModelsRow, error) {
@@ -265,6 +267,7 @@ func (q *Queries) DescribeModels(ctx context.Context, ids []uuid.UUID, owners []
 			&i.Owner,
 			&i.OwnerName,
 			&i.Baseline,
+			&i.Versions,
 		); err != nil {
 			return nil, err
 		}
@@ -543,30 +546,6 @@ func (q *Queries) ModelByName(ctx context.Context, arg ModelByNameParams) (Model
 	return i, err
 }
 
-const modelsWithVersions = `-- name: ModelsWithVersions :many
-SELECT m.id FROM models m WHERE m.id = ANY ($1::uuid[]) AND EXISTS (SELECT FROM versions v WHERE v.model_id = m.id)
-`
-
-func (q *Queries) ModelsWithVersions(ctx context.Context, models []uuid.UUID) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, modelsWithVersions, models)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []uuid.UUID{}
-	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const pageOwnVersions = `-- name: PageOwnVersions :many
 SELECT id FROM versions WHERE owner_id = ANY ($1::uuid[]) AND season_id = ANY ($2::uuid[]) AND id < $3
 ORDER BY id DESC LIMIT $4::integer
@@ -840,31 +819,6 @@ func (q *Queries) VersionsIn(ctx context.Context, seasonID uuid.UUID, statuses [
 			return nil, err
 		}
 		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const versionsOfModels = `-- name: VersionsOfModels :many
-SELECT v.id FROM models m, LATERAL (SELECT id FROM versions WHERE model_id = m.id ORDER BY number DESC LIMIT 200) v
-WHERE m.id = ANY ($1::uuid[])
-`
-
-func (q *Queries) VersionsOfModels(ctx context.Context, models []uuid.UUID) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, versionsOfModels, models)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []uuid.UUID{}
-	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

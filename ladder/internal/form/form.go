@@ -40,14 +40,13 @@ type Options struct {
 // A list replaces the whole list. A table with an Enabled field is switched on
 // by being named, unless it says otherwise. Each error is a [Problem].
 func Fill(target any, doc map[string]any, opts Options) []error {
-	f := filler{refused: opts.Refused, zone: opts.Zone}
+	f := filler{Options: opts}
 	f.table(reflect.ValueOf(target).Elem(), reflect.ValueOf(opts.Defaults), doc, "")
 	return f.problems
 }
 
 type filler struct {
-	refused  map[string]string
-	zone     *time.Location
+	Options
 	problems []error
 }
 
@@ -77,8 +76,8 @@ func (f *filler) table(dst, defaults reflect.Value, doc map[string]any, path str
 			enabled := true
 			f.value(reflect.ValueOf(&enabled).Elem(), reflect.Value{}, "", value, key)
 			switchedOff = !enabled
-		case f.refused[key] != "":
-			f.failf(key, "%s", f.refused[key])
+		case f.Refused[key] != "":
+			f.failf(key, "%s", f.Refused[key])
 		default:
 			f.failf(key, "unknown key; known here: %s", strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
 		}
@@ -101,7 +100,7 @@ func fieldsByKey(t reflect.Type) map[string]reflect.StructField {
 
 func (f *filler) value(dst, defaults reflect.Value, tag reflect.StructTag, value any, key string) {
 	if dst.Type() == reflect.TypeFor[time.Time]() {
-		if when, err := Time(value, f.zone, tag.Get("deadline") == "true"); err != nil {
+		if when, err := Time(value, f.Zone, tag.Get("deadline") == "true"); err != nil {
 			f.failf(key, "%v", err)
 		} else {
 			dst.Set(reflect.ValueOf(when))

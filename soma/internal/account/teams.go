@@ -133,7 +133,7 @@ func (s *Service) addMember(ctx context.Context, in *memberInput) (*route.JSON[c
 			err = refusal.Forbidden.New("forbidden", "only a member can invite someone to %s", m.team.Handle)
 		}
 		if err == nil && !m.joined {
-			err = entrant.CheckJoining(ctx, t.tx, m.team.ID, entrant.Member{ID: m.user.ID, Handle: m.user.Handle}, auth.From(ctx).Sees)
+			err = entrant.CheckJoining(ctx, t.tx, m.team.ID, db.TeamMembersRow{ID: m.user.ID, Handle: m.user.Handle}, auth.From(ctx).Sees)
 		}
 		if err != nil {
 			return err

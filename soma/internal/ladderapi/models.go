@@ -42,14 +42,9 @@ func (r *Routes) models(ctx context.Context, ids, owners []uuid.UUID) ([]client.
 	if err != nil {
 		return nil, err
 	}
-	ids = each(rows, func(row db.DescribeModelsRow) uuid.UUID { return row.Model.ID })
-	entered, err := r.db.ModelsWithVersions(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	versionIDs, err := r.db.VersionsOfModels(ctx, ids)
-	if err != nil {
-		return nil, err
+	var versionIDs []uuid.UUID
+	for _, row := range rows {
+		versionIDs = append(versionIDs, row.Versions...)
 	}
 	versions, err := r.versions(ctx, versionIDs)
 	byModel := map[string][]client.Version{}
@@ -63,7 +58,7 @@ func (r *Routes) models(ctx context.Context, ids, owners []uuid.UUID) ([]client.
 			Retired: row.Model.RetiredAt != nil, Mine: caller.Owns(row.Model.OwnerID), CreatedAt: row.Model.CreatedAt,
 		}
 		// A team's model that is only in seasons which a member cannot see is hidden from them too.
-		own := row.Model.OwnerID == caller.UserID || m.Mine && !slices.Contains(entered, row.Model.ID)
+		own := row.Model.OwnerID == caller.UserID || m.Mine && len(row.Versions) == 0
 		if m.Versions = append([]client.Version{}, byModel[m.ModelID]...); own || caller.Admin || len(m.Versions) > 0 {
 			models = append(models, m)
 		}

@@ -196,11 +196,11 @@ func (r *Routes) submit(ctx context.Context, in *struct {
 }
 
 func (r *Routes) reenter(ctx context.Context, in *struct{ Body client.Reentry }) (*uploaded[client.Version], error) {
-	old, oldSeason, err := r.ownVersion(ctx, in.Body.VersionID)
+	old, game, err := r.ownVersion(ctx, in.Body.VersionID)
 	if err != nil {
 		return nil, err
 	}
-	s, a, err := r.apply(ctx, oldSeason.Game, client.SubmissionTarget{Season: in.Body.Season, Model: old.ModelID.String()})
+	s, a, err := r.apply(ctx, game, client.SubmissionTarget{Season: in.Body.Season, Model: old.ModelID.String()})
 	if err != nil {
 		return nil, err
 	}

@@ -181,23 +181,22 @@ func (r *Routes) getVersionFile(ctx context.Context, in *struct {
 	return r.download(ctx, digest, "application/octet-stream", in.Name)
 }
 
-// seenVersion returns the rows of a version that the caller may see, and of its season.
-func (r *Routes) seenVersion(ctx context.Context, id string) (v db.Version, s season.Season, err error) {
-	if _, err := r.getVersion(ctx, &byID{id}); err != nil {
-		return v, s, err
+// seenVersion returns the row of a version that the caller may see, and its game.
+func (r *Routes) seenVersion(ctx context.Context, id string) (v db.Version, game string, err error) {
+	seen, err := r.getVersion(ctx, &byID{id})
+	if err != nil {
+		return v, "", err
 	}
-	if v, err = r.db.Version(ctx, uuid.MustParse(id)); err == nil {
-		s, err = season.Decode(r.db.Season(ctx, v.SeasonID))
-	}
-	return v, s, err
+	v, err = r.db.Version(ctx, uuid.MustParse(id))
+	return v, seen.Body.Game, err
 }
 
-func (r *Routes) ownVersion(ctx context.Context, id string) (db.Version, season.Season, error) {
-	v, s, err := r.seenVersion(ctx, id)
+func (r *Routes) ownVersion(ctx context.Context, id string) (v db.Version, game string, err error) {
+	v, game, err = r.seenVersion(ctx, id)
 	if err == nil && !auth.From(ctx).Owns(v.OwnerID) {
 		err = refusal.Forbidden.New("forbidden", "the version is not yours")
 	}
-	return v, s, err
+	return v, game, err
 }
 
 func (r *Routes) editVersion(ctx context.Context, v db.Version, change func(*season.Tx) error) (*route.JSON[client.Version], error) {

@@ -22,7 +22,8 @@ SELECT count(*) FROM models WHERE owner_id = $1;
 -- name: DescribeModels :many
 SELECT sqlc.embed(m), u.handle AS owner,
        (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
-       (u.role = 'baseline')::boolean AS baseline
+       (u.role = 'baseline')::boolean AS baseline,
+       ARRAY(SELECT v.id FROM versions v WHERE v.model_id = m.id ORDER BY v.number DESC LIMIT 200)::uuid[] AS versions
 FROM models m JOIN users u ON u.id = m.owner_id
 WHERE m.id = ANY (@ids::uuid[]) OR m.owner_id = ANY (@owners::uuid[])
 ORDER BY m.created_at DESC;
@@ -103,13 +104,6 @@ LEFT JOIN ratings r ON r.version_id = v.id
 LEFT JOIN matches t ON t.id = v.trial_id
 WHERE v.id = ANY (@ids::uuid[])
 ORDER BY v.id DESC;
-
--- name: VersionsOfModels :many
-SELECT v.id FROM models m, LATERAL (SELECT id FROM versions WHERE model_id = m.id ORDER BY number DESC LIMIT 200) v
-WHERE m.id = ANY (@models::uuid[]);
-
--- name: ModelsWithVersions :many
-SELECT m.id FROM models m WHERE m.id = ANY (@models::uuid[]) AND EXISTS (SELECT FROM versions v WHERE v.model_id = m.id);
 
 -- name: PageOwnVersions :many
 SELECT id FROM versions WHERE owner_id = ANY (@owners::uuid[]) AND season_id = ANY (@seasons::uuid[]) AND id < @before

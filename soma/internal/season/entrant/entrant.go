@@ -73,17 +73,11 @@ func CheckOwner(ctx context.Context, q *db.Queries, s season.Season, a Applicant
 		return refusal.Conflict.New("stands_elsewhere", "you stand in %s with the team %s, and can enter only for it", s.Slug, sender.Owner)
 	}
 	members, err := q.TeamMembers(ctx, a.Owner)
-	return season.Each(members, err, func(m db.TeamMembersRow) error { return checkMember(ctx, q, s, s.Slug, a.Owner, Member(m)) })
-}
-
-// A Member is a person who is in a team, or would be.
-type Member struct {
-	ID     uuid.UUID
-	Handle string
+	return season.Each(members, err, func(m db.TeamMembersRow) error { return checkMember(ctx, q, s, s.Slug, a.Owner, m) })
 }
 
 // checkMember refuses a person who is not free to stand for a team. Name is what the refusal calls the season.
-func checkMember(ctx context.Context, q *db.Queries, s season.Season, name string, team uuid.UUID, m Member) error {
+func checkMember(ctx context.Context, q *db.Queries, s season.Season, name string, team uuid.UUID, m db.TeamMembersRow) error {
 	e, err := entrantOf(ctx, q, s.ID, m.ID)
 	switch {
 	case err != nil || e.standsFor(team):

@@ -16,7 +16,7 @@ import (
 
 // CheckJoining refuses a new member who is not free to stand for a team in each
 // running season that it is in. The refusal names only seasons that whoever asks sees.
-func CheckJoining(ctx context.Context, conn pgx.Tx, team uuid.UUID, m Member, sees func(season uuid.UUID, visibility string) bool) error {
+func CheckJoining(ctx context.Context, conn pgx.Tx, team uuid.UUID, m db.TeamMembersRow, sees func(season uuid.UUID, visibility string) bool) error {
 	q := db.New(conn)
 	return eachSeasonOf(ctx, q, team, func(s season.Season, row db.SeasonsOfTeamRow) error {
 		name := "a season that the team is in"

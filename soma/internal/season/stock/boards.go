@@ -22,8 +22,8 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/season/schedule"
 )
 
-// MaxBoards bounds a season's boards.
-const MaxBoards = 1000
+// maxBoards bounds a season's boards.
+const maxBoards = 1000
 
 // AddBoard stores a board and has a worker check it. The same board again is no
 // error, and only takes the options' Enabled. A new hidden board is always for playing in the finals.
@@ -101,8 +101,8 @@ func admitSeats(ctx context.Context, t *season.Tx, seats int) error {
 	if err != nil {
 		return err
 	}
-	if len(boards) >= MaxBoards {
-		return refusal.Conflict.New("too_many_maps", "a season has at most %d boards", MaxBoards)
+	if len(boards) >= maxBoards {
+		return refusal.Conflict.New("too_many_maps", "a season has at most %d boards", maxBoards)
 	}
 	decided := t.MatchesPlayed > 0 || slices.ContainsFunc(boards, func(b db.BoardsRow) bool { return b.Status != lifecycle.Refused })
 	switch solo := seats == 1; {
