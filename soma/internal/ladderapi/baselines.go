@@ -19,10 +19,10 @@ import (
 )
 
 func (r *Routes) baselineRoutes() {
-	const tag = "Baselines"
-	web.Route(r.web, op(tag, auth.Public, "GET S/baselines", "list-baselines", "A season's baselines"), r.listBaselines)
-	web.Route(r.web, uploading(op(tag, auth.SeasonAdmin, "POST S/baselines", "upload-baseline", "Upload a baseline"), maxEntryUpload), r.uploadBaseline)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "PATCH S/baselines/{baseline}", "toggle-baseline", "Put a baseline in or out of play"), r.toggleBaseline)
+	const tag web.Tag = "Baselines"
+	web.Route(r.web, tag.Op(auth.Public, "GET S/baselines", "list-baselines", "A season's baselines"), r.listBaselines)
+	web.Route(r.web, uploading(tag.Op(auth.SeasonAdmin, "POST S/baselines", "upload-baseline", "Upload a baseline"), maxEntryUpload), r.uploadBaseline)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "PATCH S/baselines/{baseline}", "toggle-baseline", "Put a baseline in or out of play"), r.toggleBaseline)
 }
 
 func asBaseline(v client.Version) client.Baseline {
@@ -34,9 +34,9 @@ func (r *Routes) listBaselines(ctx context.Context, _ *web.InSeason) (*route.JSO
 	if err != nil {
 		return nil, err
 	}
-	versions, err := r.versions(ctx, each(rows, func(row db.BaselinesRow) uuid.UUID { return row.Version.ID }))
+	versions, err := r.versions(ctx, route.Each(rows, func(row db.BaselinesRow) uuid.UUID { return row.Version.ID }))
 	slices.Reverse(versions)
-	return route.Reply(client.BaselineList{Baselines: each(versions, asBaseline)}, err)
+	return route.Reply(client.BaselineList{Baselines: route.Each(versions, asBaseline)}, err)
 }
 
 type baselineForm struct {

@@ -27,17 +27,17 @@ import (
 const maxBoardFile = 8 * cartridge.MaxBoardBytes
 
 func (r *Routes) boardRoutes() {
-	const tag = "Boards"
-	upload := uploading(op(tag, auth.SeasonAdmin, "POST S/maps", "upload-map", "Upload a board"), maxBoardFile)
+	const tag web.Tag = "Boards"
+	upload := uploading(tag.Op(auth.SeasonAdmin, "POST S/maps", "upload-map", "Upload a board"), maxBoardFile)
 	upload.Tweak = func(o *huma.Operation) { o.SkipValidateBody = true }
-	toggle := op(tag, auth.SeasonAdmin, "PATCH S/maps/{map_id}", "toggle-map", "Put a board in or out of play")
+	toggle := tag.Op(auth.SeasonAdmin, "PATCH S/maps/{map_id}", "toggle-map", "Put a board in or out of play")
 	toggle.Also = []int{http.StatusAccepted}
-	web.Route(r.web, op(tag, auth.Public, "GET S/maps", "list-maps", "A season's boards"), r.listBoards)
-	web.Route(r.web, op(tag, auth.Public, "GET S/maps/{map_id}", "get-map", "A board with its file"), r.getBoard)
+	web.Route(r.web, tag.Op(auth.Public, "GET S/maps", "list-maps", "A season's boards"), r.listBoards)
+	web.Route(r.web, tag.Op(auth.Public, "GET S/maps/{map_id}", "get-map", "A board with its file"), r.getBoard)
 	web.Route(r.web, upload, r.uploadBoard)
 	web.Route(r.web, toggle, r.toggleBoard)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "DELETE S/maps/{map_id}", "remove-map", "Remove a refused board"), r.removeBoard)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/shipped", "add-shipped", "Put the bundle's own boards and baselines in play"), r.addShipped)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "DELETE S/maps/{map_id}", "remove-map", "Remove a refused board"), r.removeBoard)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/shipped", "add-shipped", "Put the bundle's own boards and baselines in play"), r.addShipped)
 }
 
 func describeBoard(b db.Board) client.Board {
@@ -59,7 +59,7 @@ func (r *Routes) listBoards(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	boards := slices.DeleteFunc(each(rows, func(row db.BoardsRow) db.Board { return db.Board(row) }), func(b db.Board) bool {
+	boards := slices.DeleteFunc(route.Each(rows, func(row db.BoardsRow) db.Board { return db.Board(row) }), func(b db.Board) bool {
 		return !seesBoard(ctx, b) || in.Enabled != "" && in.Enabled != strconv.FormatBool(b.Enabled)
 	})
 	described, err := r.describeBoards(ctx, boards...)
@@ -150,7 +150,7 @@ func (r *Routes) addShipped(ctx context.Context, in *seasonBody[client.Shipped])
 
 // describeBoards tells a season's admin, of each board that gets no matches, why.
 func (r *Routes) describeBoards(ctx context.Context, boards ...db.Board) ([]client.Board, error) {
-	described := each(boards, describeBoard)
+	described := route.Each(boards, describeBoard)
 	if !auth.From(ctx).AdminOf(web.SeasonID(ctx)) {
 		return described, nil
 	}

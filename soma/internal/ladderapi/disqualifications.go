@@ -18,11 +18,11 @@ import (
 )
 
 func (r *Routes) disqualificationRoutes() {
-	const tag = "Participants"
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/disqualifications", "list-disqualifications", "The disqualifications in force"), r.listDisqualifications)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/disqualifications", "add-disqualification", "Disqualify a version, an entry or a participant"), r.addDisqualification)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "DELETE S/disqualifications/{id}", "lift-disqualification", "Lift a disqualification"), r.liftDisqualification)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/copies", "list-copies", "Who sent another's weights, and whose"), r.listCopies)
+	const tag web.Tag = "Participants"
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "GET S/disqualifications", "list-disqualifications", "The disqualifications in force"), r.listDisqualifications)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/disqualifications", "add-disqualification", "Disqualify a version, an entry or a participant"), r.addDisqualification)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "DELETE S/disqualifications/{id}", "lift-disqualification", "Lift a disqualification"), r.liftDisqualification)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "GET S/copies", "list-copies", "Who sent another's weights, and whose"), r.listCopies)
 }
 
 func describeDisqualification(row db.DisqualificationsRow) client.Disqualification {
@@ -42,7 +42,7 @@ func describeDisqualification(row db.DisqualificationsRow) client.Disqualificati
 
 func (r *Routes) listDisqualifications(ctx context.Context, _ *web.InSeason) (*route.JSON[client.DisqualificationList], error) {
 	rows, err := r.db.Disqualifications(ctx, web.SeasonID(ctx))
-	return route.Reply(client.DisqualificationList{Disqualifications: each(rows, describeDisqualification)}, err)
+	return route.Reply(client.DisqualificationList{Disqualifications: route.Each(rows, describeDisqualification)}, err)
 }
 
 func (r *Routes) addDisqualification(ctx context.Context, in *seasonBody[client.NewDisqualification]) (*route.JSON[client.DisqualificationList], error) {
@@ -64,12 +64,12 @@ func (r *Routes) listCopies(ctx context.Context, _ *web.InSeason) (*route.JSON[c
 	if err != nil {
 		return nil, err
 	}
-	seen, err := r.versions(ctx, each(rows, func(row db.CopiesRow) uuid.UUID { return row.OriginalID }))
+	seen, err := r.versions(ctx, route.Each(rows, func(row db.CopiesRow) uuid.UUID { return row.OriginalID }))
 	originals := map[string]*client.Version{}
 	for _, v := range seen {
 		originals[v.VersionID] = &v
 	}
-	return route.Reply(client.CopyList{Copies: each(rows, func(row db.CopiesRow) client.Copy {
+	return route.Reply(client.CopyList{Copies: route.Each(rows, func(row db.CopiesRow) client.Copy {
 		return client.Copy{Owner: row.Owner, OwnerName: row.OwnerName, SentAt: row.SentAt, Original: originals[row.OriginalID.String()]}
 	})}, err)
 }

@@ -28,19 +28,19 @@ import (
 )
 
 func (r *Routes) gameRoutes() {
-	const tag = "Games"
-	web.Route(r.web, op(tag, auth.Public, "GET /games", "list-games", "The games"), r.listGames)
-	web.Route(r.web, op(tag, auth.Public, "GET /games/{game}", "get-game", "A game and its current season"), r.getGame)
-	web.Route(r.web, op(tag, auth.Public, "GET /cartridges", "list-cartridges", "The cartridges"), r.listCartridges)
-	web.Route(r.web, uploading(op(tag, auth.Admin, "POST /cartridges", "upload-cartridge", "Upload a signed bundle"), cartridge.MaxBundleBytes), r.uploadCartridge)
-	web.Route(r.web, op(tag, auth.Public, "GET /cartridges/{digest}", "get-cartridge", "A cartridge, by its engine digest"), r.getCartridge)
-	web.Route(r.web, op(tag, auth.Admin, "POST /cartridges/{digest}/activate", "activate-cartridge", "Have new seasons take this engine"), r.activateCartridge)
-	web.Route(r.web, op(tag, auth.Public, "GET /cartridges/{digest}/shipped", "list-shipped", "The boards and baselines in a bundle"), r.listShipped)
-	web.Route(r.web, producing(op(tag, auth.Public, "GET /cartridges/{digest}/bundle", "get-bundle", "A bundle's archive"), "application/gzip"), r.getBundle)
+	const tag web.Tag = "Games"
+	web.Route(r.web, tag.Op(auth.Public, "GET /games", "list-games", "The games"), r.listGames)
+	web.Route(r.web, tag.Op(auth.Public, "GET /games/{game}", "get-game", "A game and its current season"), r.getGame)
+	web.Route(r.web, tag.Op(auth.Public, "GET /cartridges", "list-cartridges", "The cartridges"), r.listCartridges)
+	web.Route(r.web, uploading(tag.Op(auth.Admin, "POST /cartridges", "upload-cartridge", "Upload a signed bundle"), cartridge.MaxBundleBytes), r.uploadCartridge)
+	web.Route(r.web, tag.Op(auth.Public, "GET /cartridges/{digest}", "get-cartridge", "A cartridge, by its engine digest"), r.getCartridge)
+	web.Route(r.web, tag.Op(auth.Admin, "POST /cartridges/{digest}/activate", "activate-cartridge", "Have new seasons take this engine"), r.activateCartridge)
+	web.Route(r.web, tag.Op(auth.Public, "GET /cartridges/{digest}/shipped", "list-shipped", "The boards and baselines in a bundle"), r.listShipped)
+	web.Route(r.web, producing(tag.Op(auth.Public, "GET /cartridges/{digest}/bundle", "get-bundle", "A bundle's archive"), "application/gzip"), r.getBundle)
 
 	// OpenAPI has no spelling for a parameter that holds slashes.
 	const files = "/cartridges/{digest}/files/{name"
-	web.Route(r.web, producing(op(tag, auth.Public, "GET "+files+"...}", "get-cartridge-file", "One file of a bundle"), "*/*"), r.getCartridgeFile)
+	web.Route(r.web, producing(tag.Op(auth.Public, "GET "+files+"...}", "get-cartridge-file", "One file of a bundle"), "*/*"), r.getCartridgeFile)
 	paths := r.web.OpenAPI().Paths
 	paths["/v1"+files+"}"] = paths["/v1"+files+"...}"]
 	delete(paths, "/v1"+files+"...}")
@@ -92,7 +92,7 @@ func (r *Routes) getGame(ctx context.Context, in *inGame) (*route.JSON[client.Ga
 
 func (r *Routes) describeCartridges(ctx context.Context, rows ...db.Cartridge) ([]client.Cartridge, error) {
 	games, err := r.db.Games(ctx, "")
-	return each(rows, func(row db.Cartridge) client.Cartridge {
+	return route.Each(rows, func(row db.Cartridge) client.Cartridge {
 		if row.Status == lifecycle.Replaced { // It was accepted, and a later upload of its engine was too.
 			row.Status = lifecycle.Accepted
 		}

@@ -20,11 +20,11 @@ import (
 )
 
 func (r *Routes) gauntletRoutes() {
-	const tag = "Gauntlets"
-	web.Route(r.web, creating(op(tag, auth.SeasonAdmin, "POST S/gauntlets", "start-gauntlet", "Play every entry against the same baselines")), r.startGauntlet)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/gauntlets", "list-gauntlets", "A season's gauntlets"), r.listGauntlets)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/gauntlets/{number}", "get-gauntlet", "A gauntlet, with its results once it is done"), r.getGauntlet)
-	web.Route(r.web, producing(op(tag, auth.SeasonAdmin, "GET S/gauntlets/{number}/results.csv", "get-gauntlet-csv", "A gauntlet's results for a spreadsheet"), "text/csv"), r.getGauntletCSV)
+	const tag web.Tag = "Gauntlets"
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/gauntlets", "start-gauntlet", "Play every entry against the same baselines").Creating(), r.startGauntlet)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "GET S/gauntlets", "list-gauntlets", "A season's gauntlets"), r.listGauntlets)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "GET S/gauntlets/{number}", "get-gauntlet", "A gauntlet, with its results once it is done"), r.getGauntlet)
+	web.Route(r.web, producing(tag.Op(auth.SeasonAdmin, "GET S/gauntlets/{number}/results.csv", "get-gauntlet-csv", "A gauntlet's results for a spreadsheet"), "text/csv"), r.getGauntletCSV)
 }
 
 func describeGauntlet(row db.GauntletsRow) client.Gauntlet {
@@ -43,7 +43,7 @@ func (r *Routes) startGauntlet(ctx context.Context, in *seasonBody[client.Gauntl
 
 func (r *Routes) listGauntlets(ctx context.Context, _ *web.InSeason) (*route.JSON[client.GauntletList], error) {
 	rows, err := r.db.Gauntlets(ctx, web.SeasonID(ctx), 0)
-	return route.Reply(client.GauntletList{Gauntlets: each(rows, describeGauntlet)}, err)
+	return route.Reply(client.GauntletList{Gauntlets: route.Each(rows, describeGauntlet)}, err)
 }
 
 type inGauntlet struct {
@@ -96,7 +96,7 @@ func (r *Routes) getGauntletCSV(ctx context.Context, in *inGauntlet) (*file, err
 // marks returns a gauntlet's rows: its frozen tallies, under the disqualifications that are in force now.
 func (r *Routes) marks(ctx context.Context, season uuid.UUID, rows []db.GauntletRowsRow) ([]client.GauntletRow, error) {
 	disqualifications, err := r.db.Disqualifications(ctx, season)
-	return each(rows, func(row db.GauntletRowsRow) client.GauntletRow {
+	return route.Each(rows, func(row db.GauntletRowsRow) client.GauntletRow {
 		mark := describeMark(row)
 		var reasons []string
 		for _, d := range disqualifications {

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"runtime"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -59,25 +58,9 @@ func Register(api *web.API, seasons *season.Service, frameCacheBytes int) *Route
 	return r
 }
 
-// op describes a route. In its path, S stands for a season's.
-func op(tag string, access auth.Access, pattern, id, summary string) web.Op {
-	method, path, _ := strings.Cut(pattern, " ")
-	if rest, ok := strings.CutPrefix(path, "S"); ok {
-		path = web.SeasonPath + rest
-	} else {
-		path = "/v1" + path
-	}
-	return web.Op{Access: access, Op: route.Op{Pattern: method + " " + path, ID: id, Summary: summary, Tag: tag}}
-}
-
 // uploading makes op answer 201, or 202 while the verdict is out.
 func uploading(op web.Op, maxBytes int64) web.Op {
 	op.Status, op.Also, op.MaxBytes = http.StatusCreated, []int{http.StatusAccepted}, maxBytes
-	return op
-}
-
-func creating(op web.Op) web.Op {
-	op.Status = http.StatusCreated
 	return op
 }
 
@@ -177,13 +160,4 @@ func valueOf[T any](pointer *T) (value T) {
 		value = *pointer
 	}
 	return value
-}
-
-// each maps rows, and never to nil, which JSON would show as null.
-func each[Row, Out any](rows []Row, convert func(Row) Out) []Out {
-	out := make([]Out, len(rows))
-	for i, row := range rows {
-		out[i] = convert(row)
-	}
-	return out
 }

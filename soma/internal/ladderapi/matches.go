@@ -22,13 +22,13 @@ import (
 const relatedPerSeat = 6
 
 func (r *Routes) matchRoutes() {
-	const tag = "Matches"
-	web.Route(r.web, op(tag, auth.Public, "GET /matches", "list-matches", "Matches that have been rated"), r.listMatches)
-	web.Route(r.web, op(tag, auth.Public, "GET /matches/{id}", "get-match", "A match"), r.getMatch)
-	web.Route(r.web, op(tag, auth.Public, "GET /matches/{id}/related", "list-related-matches", "Recent matches of the same versions"), r.listRelated)
-	web.Route(r.web, op(tag, auth.Reader, "GET /me/matches", "list-my-matches", "The caller's matches, in any state"), r.listOwnMatches)
-	web.Route(r.web, op(tag, auth.Reader, "GET /me/matches/{id}", "get-my-match", "One of the caller's matches"), r.getOwnMatch)
-	web.Route(r.web, op("Operations", auth.Admin, "GET /admin/queue", "list-queue", "The matches that are not yet rated"), r.listQueue)
+	const tag web.Tag = "Matches"
+	web.Route(r.web, tag.Op(auth.Public, "GET /matches", "list-matches", "Matches that have been rated"), r.listMatches)
+	web.Route(r.web, tag.Op(auth.Public, "GET /matches/{id}", "get-match", "A match"), r.getMatch)
+	web.Route(r.web, tag.Op(auth.Public, "GET /matches/{id}/related", "list-related-matches", "Recent matches of the same versions"), r.listRelated)
+	web.Route(r.web, tag.Op(auth.Reader, "GET /me/matches", "list-my-matches", "The caller's matches, in any state"), r.listOwnMatches)
+	web.Route(r.web, tag.Op(auth.Reader, "GET /me/matches/{id}", "get-my-match", "One of the caller's matches"), r.getOwnMatch)
+	web.Route(r.web, web.Tag("Operations").Op(auth.Admin, "GET /admin/queue", "list-queue", "The matches that are not yet rated"), r.listQueue)
 	r.replayRoutes(tag)
 }
 
@@ -65,7 +65,7 @@ func (r *Routes) matches(ctx context.Context, ids []uuid.UUID) ([]match, error) 
 	if err != nil {
 		return nil, err
 	}
-	seasons, err := r.seasonsByID(ctx, each(rows, func(row db.DescribeMatchesRow) uuid.UUID { return row.SeasonID }))
+	seasons, err := r.seasonsByID(ctx, route.Each(rows, func(row db.DescribeMatchesRow) uuid.UUID { return row.SeasonID }))
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func (r *Routes) matches(ctx context.Context, ids []uuid.UUID) ([]match, error) 
 
 // showPlaces renumbers the stored ranks, in which a forfeit adds the number of seats.
 func showPlaces(players []client.Player) {
-	ranks := each(players, func(p client.Player) int { return p.Rank })
+	ranks := route.Each(players, func(p client.Player) int { return p.Rank })
 	if slices.Contains(ranks, 0) {
 		return // There is no result.
 	}
@@ -149,7 +149,7 @@ func (r *Routes) match(ctx context.Context, text string) (match, error) {
 }
 
 func matchList(matches []match, next string, err error) (*route.JSON[client.MatchList], error) {
-	list := client.MatchList{Matches: each(matches, func(m match) client.Match { return m.Match })}
+	list := client.MatchList{Matches: route.Each(matches, func(m match) client.Match { return m.Match })}
 	if next != "" {
 		list.NextCursor = &next
 	}

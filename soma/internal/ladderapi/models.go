@@ -22,13 +22,13 @@ import (
 const maxRivals = 50
 
 func (r *Routes) modelRoutes() {
-	const tag = "Entries"
-	web.Route(r.web, op(tag, auth.Reader, "GET /models", "list-my-models", "The caller's models"), r.listOwnModels)
-	web.Route(r.web, creating(op(tag, auth.Submitter, "POST /games/{game}/models", "create-model", "Name an entry")), r.createModel)
-	web.Route(r.web, op(tag, auth.Public, "GET /models/{id}", "get-model", "A model and its versions"), r.getModel)
-	web.Route(r.web, op(tag, auth.Submitter, "PATCH /models/{id}", "change-model", "Rename or retire a model"), r.changeModel)
-	web.Route(r.web, op(tag, auth.Public, "GET /models/{id}/season", "get-model-record", "A model's record in a season"), r.getRecord)
-	web.Route(r.web, op(tag, auth.Public, "GET /models/{id}/rivals", "list-rivals", "A model's record against each rival"), r.listRivals)
+	const tag web.Tag = "Entries"
+	web.Route(r.web, tag.Op(auth.Reader, "GET /models", "list-my-models", "The caller's models"), r.listOwnModels)
+	web.Route(r.web, tag.Op(auth.Submitter, "POST /games/{game}/models", "create-model", "Name an entry").Creating(), r.createModel)
+	web.Route(r.web, tag.Op(auth.Public, "GET /models/{id}", "get-model", "A model and its versions"), r.getModel)
+	web.Route(r.web, tag.Op(auth.Submitter, "PATCH /models/{id}", "change-model", "Rename or retire a model"), r.changeModel)
+	web.Route(r.web, tag.Op(auth.Public, "GET /models/{id}/season", "get-model-record", "A model's record in a season"), r.getRecord)
+	web.Route(r.web, tag.Op(auth.Public, "GET /models/{id}/rivals", "list-rivals", "A model's record against each rival"), r.listRivals)
 }
 
 // ModelsOf returns those of an owner's models that the caller may see.
@@ -176,7 +176,7 @@ func (r *Routes) getRecord(ctx context.Context, in *modelInSeason) (*route.JSON[
 		tally(&record.Record, order)
 		tally(&boards[match.MapID].Record, order)
 	}
-	record.Maps = each(slices.Sorted(maps.Keys(boards)), func(id string) client.BoardRecord { return *boards[id] })
+	record.Maps = route.Each(slices.Sorted(maps.Keys(boards)), func(id string) client.BoardRecord { return *boards[id] })
 	return route.Reply(record, err)
 }
 
@@ -196,7 +196,7 @@ func (r *Routes) listRivals(ctx context.Context, in *modelInSeason) (*route.JSON
 		tally(records[*row.RivalID], cmp.Compare(row.Rank, row.RivalRank))
 	}
 	models, err := r.db.DescribeModels(ctx, slices.Collect(maps.Keys(records)), nil)
-	rivals := each(models, func(m db.DescribeModelsRow) client.Rival {
+	rivals := route.Each(models, func(m db.DescribeModelsRow) client.Rival {
 		return client.Rival{ModelID: m.Model.ID.String(), Model: m.Model.Name, Owner: m.Owner, OwnerName: m.OwnerName, Record: *records[m.Model.ID]}
 	})
 	slices.SortStableFunc(rivals, func(a, b client.Rival) int { return cmp.Compare(b.Matches, a.Matches) })

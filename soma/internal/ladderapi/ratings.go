@@ -92,10 +92,10 @@ func (r *Routes) getSeasonLog(ctx context.Context, in *struct {
 		return nil, errHidden()
 	}
 	rows, err := r.db.Log(ctx, s.ID, in.After, s.LogSeq, logPage)
-	return route.Reply(client.SeasonLog{Lines: each(rows, func(row db.SeasonLog) client.LogLine {
+	return route.Reply(client.SeasonLog{Lines: route.Each(rows, func(row db.SeasonLog) client.LogLine {
 		line := client.LogLine{
 			Seq: row.Seq, Kind: string(row.Kind), At: row.At,
-			Versions: each(row.Versions, uuid.UUID.String), Ranks: row.Ranks, Scores: row.Scores, Numbers: row.Numbers,
+			Versions: route.Each(row.Versions, uuid.UUID.String), Ranks: row.Ranks, Scores: row.Scores, Numbers: row.Numbers,
 		}
 		if row.MatchID != nil {
 			line.MatchID = row.MatchID.String()
@@ -117,7 +117,7 @@ func (r *Routes) listRatings(ctx context.Context, _ *web.InSeason) (*route.JSON[
 			return errHidden()
 		}
 		rows, err := q.SeasonRatings(ctx, s.ID)
-		snapshot = client.Snapshot{Seq: s.LogSeq, Matches: s.MatchesPlayed, Closed: s.ClosedAt != nil, Ratings: each(rows, func(row db.Rating) client.VersionRating {
+		snapshot = client.Snapshot{Seq: s.LogSeq, Matches: s.MatchesPlayed, Closed: s.ClosedAt != nil, Ratings: route.Each(rows, func(row db.Rating) client.VersionRating {
 			return client.VersionRating{
 				VersionID: row.VersionID.String(), Ranked: row.Ranked, Rating: row.Rating, Mu: row.Mu, Sigma: row.Sigma, Matches: int64(row.Matches),
 			}

@@ -23,12 +23,12 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-func (r *Routes) replayRoutes(tag string) {
-	web.Route(r.web, producing(op(tag, auth.Public, "GET /matches/{id}/replay", "get-replay", "A match's envelope"), "application/json"), r.getReplay)
-	web.Route(r.web, op(tag, auth.Public, "GET /matches/{id}/frame", "get-last-frame", "A match's last frame"), r.getLastFrame)
-	web.Route(r.web, producing(op(tag, auth.Reader, "GET /matches/{id}/seats/{seat}/log", "get-log", "What the caller's program wrote to standard error"), "text/plain"), r.getLog)
+func (r *Routes) replayRoutes(tag web.Tag) {
+	web.Route(r.web, producing(tag.Op(auth.Public, "GET /matches/{id}/replay", "get-replay", "A match's envelope"), "application/json"), r.getReplay)
+	web.Route(r.web, tag.Op(auth.Public, "GET /matches/{id}/frame", "get-last-frame", "A match's last frame"), r.getLastFrame)
+	web.Route(r.web, producing(tag.Op(auth.Reader, "GET /matches/{id}/seats/{seat}/log", "get-log", "What the caller's program wrote to standard error"), "text/plain"), r.getLog)
 
-	web.Route(r.web, producing(op(tag, auth.Public, "GET /matches/{id}/frames", "get-frames", "A range of a match's frames"), "application/json"), r.getFrames)
+	web.Route(r.web, producing(tag.Op(auth.Public, "GET /matches/{id}/frames", "get-frames", "A range of a match's frames"), "application/json"), r.getFrames)
 	api := r.web.OpenAPI()
 	api.Paths["/v1/matches/{id}/frames"].Get.Responses["200"].Content["application/json"] = &huma.MediaType{
 		Schema: api.Components.Schemas.Schema(reflect.TypeFor[client.Frames](), true, ""),

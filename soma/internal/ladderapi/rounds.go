@@ -38,7 +38,7 @@ func describeRound(round db.Round) client.Round {
 
 func (r *Routes) listRounds(ctx context.Context, _ *web.InSeason) (*route.JSON[client.RoundList], error) {
 	rounds, err := r.db.Rounds(ctx, web.SeasonID(ctx))
-	return route.Reply(client.RoundList{Rounds: each(rounds, describeRound)}, err)
+	return route.Reply(client.RoundList{Rounds: route.Each(rounds, describeRound)}, err)
 }
 
 func (r *Routes) scheduleRound(ctx context.Context, in *seasonBody[client.RoundPlan]) (*route.JSON[client.Round], error) {

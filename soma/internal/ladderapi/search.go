@@ -133,7 +133,7 @@ func marks[Row ~struct {
 	ID         uuid.UUID
 	FinishedAt time.Time
 }](rows []Row, err error) ([]mark, error) {
-	return each(rows, func(row Row) mark { return mark(row) }), err
+	return route.Each(rows, func(row Row) mark { return mark(row) }), err
 }
 
 // find returns up to want matches that pass the filters, and the cursor to go on from.
@@ -144,7 +144,7 @@ func (s *search) find(ctx context.Context, from mark, want int) (found []match, 
 			return nil, "", err
 		}
 		// Two seats of one owner give a match twice.
-		matches, err := s.matches(ctx, slices.Compact(each(page, func(m mark) uuid.UUID { return m.ID })))
+		matches, err := s.matches(ctx, slices.Compact(route.Each(page, func(m mark) uuid.UUID { return m.ID })))
 		if err != nil {
 			return nil, "", err
 		}
@@ -209,7 +209,7 @@ func (s *search) passes(ctx context.Context, m match) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		s.best[m.season.ID] = each(ids, uuid.UUID.String)
+		s.best[m.season.ID] = route.Each(ids, uuid.UUID.String)
 	}
 	return some(func(p client.Player) bool { return slices.Contains(s.best[m.season.ID], p.VersionID) }), nil
 }

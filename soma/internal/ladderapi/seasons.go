@@ -22,27 +22,27 @@ import (
 )
 
 func (r *Routes) seasonRoutes() {
-	const tag = "Seasons"
-	closing := op(tag, auth.SeasonAdmin, "POST S/close", "close-season", "Close a season and freeze its podium, once any finals are over")
+	const tag web.Tag = "Seasons"
+	closing := tag.Op(auth.SeasonAdmin, "POST S/close", "close-season", "Close a season and freeze its podium, once any finals are over")
 	closing.Status = http.StatusAccepted
-	web.Route(r.web, op(tag, auth.Public, "GET /games/{game}/seasons", "list-seasons", "A game's seasons"), r.listSeasons)
-	web.Route(r.web, creating(op(tag, auth.Admin, "POST /games/{game}/seasons", "create-season", "Open a season")), r.createSeason)
-	web.Route(r.web, op(tag, auth.Public, "GET S", "get-season", "A season"), r.getSeason)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "PATCH S", "change-season", "Change some of a season's settings"), r.changeSeason(false))
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "PUT S", "replace-season", "Give a season these settings and no others"), r.changeSeason(true))
-	web.Route(r.web, op(tag, auth.Admin, "DELETE S", "delete-season", "Delete a season that no competitor has entered"), r.deleteSeason)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "PATCH S/fill", "change-fill", "Change the idle fill"), r.changeFill)
+	web.Route(r.web, tag.Op(auth.Public, "GET /games/{game}/seasons", "list-seasons", "A game's seasons"), r.listSeasons)
+	web.Route(r.web, tag.Op(auth.Admin, "POST /games/{game}/seasons", "create-season", "Open a season").Creating(), r.createSeason)
+	web.Route(r.web, tag.Op(auth.Public, "GET S", "get-season", "A season"), r.getSeason)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "PATCH S", "change-season", "Change some of a season's settings"), r.changeSeason(false))
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "PUT S", "replace-season", "Give a season these settings and no others"), r.changeSeason(true))
+	web.Route(r.web, tag.Op(auth.Admin, "DELETE S", "delete-season", "Delete a season that no competitor has entered"), r.deleteSeason)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "PATCH S/fill", "change-fill", "Change the idle fill"), r.changeFill)
 	web.Route(r.web, closing, r.acting(schedule.RequestClose))
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/finals/cut-short", "cut-finals-short", "Close a season before its finals are over"), r.cutFinalsShort)
-	web.Route(r.web, op(tag, auth.Admin, "POST S/featured", "feature-season", "Show this season first"), r.acting(settings.Feature))
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/extensions", "extend-deadline", "Move the deadline, for all or for one"), r.extend)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/engine", "patch-engine", "Move a season to another engine"), r.patchEngine)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST S/voids", "void-matches", "Take matches out of the ratings"), r.void)
-	web.Route(r.web, op(tag, auth.Public, "GET S/playing", "count-playing", "How many matches are being played"), r.playing)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/estimate", "estimate-round", "What a round will cost"), r.estimate)
-	web.Route(r.web, op(tag, auth.Public, "GET S/rounds", "list-rounds", "A season's rounds"), r.listRounds)
-	web.Route(r.web, creating(op(tag, auth.SeasonAdmin, "POST S/rounds", "schedule-round", "Plan a round or the finals")), r.scheduleRound)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "PATCH S/rounds/{number}", "cancel-round", "Cancel a round that has not started"), r.cancelRound)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/finals/cut-short", "cut-finals-short", "Close a season before its finals are over"), r.cutFinalsShort)
+	web.Route(r.web, tag.Op(auth.Admin, "POST S/featured", "feature-season", "Show this season first"), r.acting(settings.Feature))
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/extensions", "extend-deadline", "Move the deadline, for all or for one"), r.extend)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/engine", "patch-engine", "Move a season to another engine"), r.patchEngine)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/voids", "void-matches", "Take matches out of the ratings"), r.void)
+	web.Route(r.web, tag.Op(auth.Public, "GET S/playing", "count-playing", "How many matches are being played"), r.playing)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "GET S/estimate", "estimate-round", "What a round will cost"), r.estimate)
+	web.Route(r.web, tag.Op(auth.Public, "GET S/rounds", "list-rounds", "A season's rounds"), r.listRounds)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/rounds", "schedule-round", "Plan a round or the finals").Creating(), r.scheduleRound)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "PATCH S/rounds/{number}", "cancel-round", "Cancel a round that has not started"), r.cancelRound)
 }
 
 // findSeason returns a season that the caller may see: by its slug, or with none the game's current one.

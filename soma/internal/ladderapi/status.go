@@ -24,13 +24,13 @@ import (
 )
 
 func (r *Routes) statusRoutes() {
-	const tag = "Operations"
-	health := web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /healthz", ID: "get-health", Summary: "Whether this server is well", Tag: tag}}
+	const tag web.Tag = "Operations"
+	health := web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /healthz", ID: "get-health", Summary: "Whether this server is well", Tag: string(tag)}}
 	health.Also = []int{http.StatusServiceUnavailable}
 	web.Route(r.web, health, r.getHealth)
-	web.Route(r.web, op(tag, auth.Public, "GET /status", "get-status", "The queue, and why anything waits"), r.getStatus)
-	web.Route(r.web, op(tag, auth.Admin, "GET /admin/workers", "list-workers", "The workers seen in the last day"), r.listWorkers)
-	web.Route(r.web, op(tag, auth.Admin, "PATCH /admin/workers/{id}", "change-worker", "Sideline a worker, or let it play again"), r.changeWorker)
+	web.Route(r.web, tag.Op(auth.Public, "GET /status", "get-status", "The queue, and why anything waits"), r.getStatus)
+	web.Route(r.web, tag.Op(auth.Admin, "GET /admin/workers", "list-workers", "The workers seen in the last day"), r.listWorkers)
+	web.Route(r.web, tag.Op(auth.Admin, "PATCH /admin/workers/{id}", "change-worker", "Sideline a worker, or let it play again"), r.changeWorker)
 }
 
 type healthAnswer struct {
@@ -92,7 +92,7 @@ func (r *Routes) unclaimable(ctx context.Context) (problems []client.Problem, er
 	if err != nil {
 		return nil, err
 	}
-	seasons, err := r.seasonsByID(ctx, each(rows, func(row db.UnclaimableRow) uuid.UUID { return valueOf(row.SeasonID) }))
+	seasons, err := r.seasonsByID(ctx, route.Each(rows, func(row db.UnclaimableRow) uuid.UUID { return valueOf(row.SeasonID) }))
 	for _, row := range rows {
 		p := client.Problem{Code: "no_worker_for_engine", Detail: fmt.Sprintf(
 			"No live worker runs the engine %s under semantics %d; %s jobs waiting: %d", row.EngineDigest, row.Semantics, row.Kind, row.Waiting)}
@@ -185,7 +185,7 @@ func (r *Routes) failures(ctx context.Context) (problems []client.Problem, err e
 		if !admin && (m.row.Kind != lifecycle.LadderMatch || !caller.Sees(m.season.ID, m.season.Visibility) || hidesStandings(ctx, m.season)) {
 			continue
 		}
-		entries := each(m.Players, func(p client.Player) string { return fmt.Sprintf("%s/%s v%d", p.Owner, p.Model, p.Version) })
+		entries := route.Each(m.Players, func(p client.Player) string { return fmt.Sprintf("%s/%s v%d", p.Owner, p.Model, p.Version) })
 		detail := fmt.Sprintf("%s on %s with %s", m.FaultReason, m.Map, strings.Join(entries, ", "))
 		if admin {
 			detail += ": " + m.row.FaultDetail
@@ -197,7 +197,7 @@ func (r *Routes) failures(ctx context.Context) (problems []client.Problem, err e
 
 func (r *Routes) listWorkers(ctx context.Context, _ *route.None) (*route.JSON[client.WorkerList], error) {
 	rows, err := r.db.Workers(ctx)
-	return route.Reply(client.WorkerList{Workers: each(rows, func(row db.WorkersRow) client.Worker {
+	return route.Reply(client.WorkerList{Workers: route.Each(rows, func(row db.WorkersRow) client.Worker {
 		w := row.Worker
 		return client.Worker{
 			WorkerID: w.ID.String(), Name: w.Name, Slots: w.Slots, Playing: row.Playing, Live: row.Live,

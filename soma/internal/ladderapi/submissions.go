@@ -32,10 +32,10 @@ import (
 const maxEntryUpload = 65 << 20
 
 func (r *Routes) submissionRoutes() {
-	const tag = "Entries"
-	web.Route(r.web, op(tag, auth.Reader, "GET /games/{game}/submission", "check-submission", "Whether a submission would be taken"), r.eligibility)
-	web.Route(r.web, uploading(op(tag, auth.Submitter, "POST /submissions", "submit", "Submit a model or a program"), maxEntryUpload), r.submit)
-	web.Route(r.web, uploading(op(tag, auth.Submitter, "POST /submissions/reenter", "reenter", "Submit an earlier version's files again"), 0), r.reenter)
+	const tag web.Tag = "Entries"
+	web.Route(r.web, tag.Op(auth.Reader, "GET /games/{game}/submission", "check-submission", "Whether a submission would be taken"), r.eligibility)
+	web.Route(r.web, uploading(tag.Op(auth.Submitter, "POST /submissions", "submit", "Submit a model or a program"), maxEntryUpload), r.submit)
+	web.Route(r.web, uploading(tag.Op(auth.Submitter, "POST /submissions/reenter", "reenter", "Submit an earlier version's files again"), 0), r.reenter)
 }
 
 // readEntry returns the files of an upload, and refuses a part that is neither one of them nor among fields.
@@ -132,7 +132,7 @@ func (r *Routes) onlyOpenSeason(ctx context.Context, game string, a entrant.Appl
 	case len(open) == 0:
 		return r.findSeason(ctx, game, "")
 	case len(open) > 1:
-		slugs := each(open, func(s season.Season) string { return s.Slug })
+		slugs := route.Each(open, func(s season.Season) string { return s.Slug })
 		return season.Season{}, refusal.Conflict.New("season_required", "several seasons are open to you; name one of: %s", strings.Join(slugs, ", "))
 	}
 	return open[0], nil

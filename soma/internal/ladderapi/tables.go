@@ -21,14 +21,14 @@ import (
 const chartLines = 10
 
 func (r *Routes) tableRoutes() {
-	const tag = "Standings"
-	web.Route(r.web, op(tag, auth.Public, "GET /games/{game}/leaderboard", "get-leaderboard", "A page of a season's table"), r.getLeaderboard)
-	web.Route(r.web, op(tag, auth.Public, "GET /games/{game}/leaderboard/series", "get-series", "Ratings over time"), r.getChart)
-	web.Route(r.web, op(tag, auth.Public, "GET S/standings", "get-standings", "A whole table"), r.getStandings)
-	web.Route(r.web, producing(op(tag, auth.Public, "GET S/standings.csv", "get-standings-csv", "A whole table for a spreadsheet"), "text/csv"), r.getStandingsCSV)
-	web.Route(r.web, op(tag, auth.Public, "GET S/podium", "get-podium", "The places frozen at the close"), r.getPodium)
-	web.Route(r.web, op(tag, auth.Public, "GET S/log", "get-season-log", "Everything that moved a rating, in order"), r.getSeasonLog)
-	web.Route(r.web, op(tag, auth.Public, "GET S/ratings", "list-ratings", "Every rating at one place of the log"), r.listRatings)
+	const tag web.Tag = "Standings"
+	web.Route(r.web, tag.Op(auth.Public, "GET /games/{game}/leaderboard", "get-leaderboard", "A page of a season's table"), r.getLeaderboard)
+	web.Route(r.web, tag.Op(auth.Public, "GET /games/{game}/leaderboard/series", "get-series", "Ratings over time"), r.getChart)
+	web.Route(r.web, tag.Op(auth.Public, "GET S/standings", "get-standings", "A whole table"), r.getStandings)
+	web.Route(r.web, producing(tag.Op(auth.Public, "GET S/standings.csv", "get-standings-csv", "A whole table for a spreadsheet"), "text/csv"), r.getStandingsCSV)
+	web.Route(r.web, tag.Op(auth.Public, "GET S/podium", "get-podium", "The places frozen at the close"), r.getPodium)
+	web.Route(r.web, tag.Op(auth.Public, "GET S/log", "get-season-log", "Everything that moved a rating, in order"), r.getSeasonLog)
+	web.Route(r.web, tag.Op(auth.Public, "GET S/ratings", "list-ratings", "Every rating at one place of the log"), r.listRatings)
 }
 
 // leaderboard returns some rows of a table: the live one, or the one frozen at the close.
@@ -91,7 +91,7 @@ func (r *Routes) tablePage(ctx context.Context, s season.Season, name string, sk
 	switch perOwner := s.Spec.Rules.Standings.RankedPerUserMax; {
 	case s.ClosedAt != nil:
 		frozen, err = r.db.FrozenTable(ctx, s.ID, name, skip, size)
-		ids = each(frozen, func(row db.Standing) uuid.UUID { return row.VersionID })
+		ids = route.Each(frozen, func(row db.Standing) uuid.UUID { return row.VersionID })
 	case name == season.OpenLadder:
 		ids, err = r.db.OpenTable(ctx, s.ID, perOwner, skip, size)
 	default:
@@ -220,14 +220,14 @@ func (r *Routes) points(ctx context.Context, version uuid.UUID, since time.Time,
 		marks[i] = span.First + (span.Last-span.First)*int64(i)/int64(count-1)
 	}
 	rows, err := r.db.EventsAt(ctx, version, marks)
-	return each(rows, func(e db.EventsAtRow) client.Point {
+	return route.Each(rows, func(e db.EventsAtRow) client.Point {
 		return client.Point{At: e.At, Rating: e.RatingAfter, Mu: e.MuAfter, Sigma: e.SigmaAfter}
 	}), err
 }
 
 func (r *Routes) getPodium(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Podium], error) {
 	rows, err := r.db.Podium(ctx, web.SeasonID(ctx))
-	return route.Reply(client.Podium{Places: each(rows, func(p db.PodiumRow) client.Place {
+	return route.Reply(client.Podium{Places: route.Each(rows, func(p db.PodiumRow) client.Place {
 		return client.Place{
 			Ladder: p.Ladder, Place: p.Podium, VersionID: p.VersionID.String(), ModelID: p.ModelID.String(), Model: p.Model, Owner: p.Owner, OwnerName: p.OwnerName, Version: p.Number,
 		}

@@ -20,16 +20,16 @@ import (
 )
 
 func (r *Routes) versionRoutes() {
-	const tag = "Entries"
-	web.Route(r.web, op(tag, auth.Public, "GET /versions/{id}", "get-version", "A version"), r.getVersion)
-	web.Route(r.web, op(tag, auth.Reader, "GET /me/versions/{id}", "get-my-version", "One of the caller's versions"), r.getOwnVersion)
-	web.Route(r.web, op(tag, auth.Reader, "GET /me/candidates", "list-my-versions", "The caller's versions, in any state"), r.listOwnVersions)
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "GET S/versions", "list-season-versions", "Every version of a season"), r.listSeasonVersions)
-	web.Route(r.web, producing(op(tag, auth.Public, "GET /versions/{id}/files/{name}", "get-version-file", "One of a version's files"), "application/octet-stream"), r.getVersionFile)
-	web.Route(r.web, op(tag, auth.Submitter, "POST /versions/{id}/withdraw", "withdraw-version", "Take a version out of its season"), r.asOwner(roster.Withdraw))
-	web.Route(r.web, op(tag, auth.Submitter, "POST /versions/{id}/final", "choose-final", "Make a version the one that counts"), r.asOwner(roster.Choose))
-	web.Route(r.web, op(tag, auth.Submitter, "DELETE /versions/{id}/final", "unchoose-final", "Let the newest version in play count again"), r.asOwner(roster.Unchoose))
-	web.Route(r.web, op(tag, auth.SeasonAdmin, "POST /versions/{id}/disqualify", "disqualify-version", "Remove a version and void its matches"), r.disqualify)
+	const tag web.Tag = "Entries"
+	web.Route(r.web, tag.Op(auth.Public, "GET /versions/{id}", "get-version", "A version"), r.getVersion)
+	web.Route(r.web, tag.Op(auth.Reader, "GET /me/versions/{id}", "get-my-version", "One of the caller's versions"), r.getOwnVersion)
+	web.Route(r.web, tag.Op(auth.Reader, "GET /me/candidates", "list-my-versions", "The caller's versions, in any state"), r.listOwnVersions)
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "GET S/versions", "list-season-versions", "Every version of a season"), r.listSeasonVersions)
+	web.Route(r.web, producing(tag.Op(auth.Public, "GET /versions/{id}/files/{name}", "get-version-file", "One of a version's files"), "application/octet-stream"), r.getVersionFile)
+	web.Route(r.web, tag.Op(auth.Submitter, "POST /versions/{id}/withdraw", "withdraw-version", "Take a version out of its season"), r.asOwner(roster.Withdraw))
+	web.Route(r.web, tag.Op(auth.Submitter, "POST /versions/{id}/final", "choose-final", "Make a version the one that counts"), r.asOwner(roster.Choose))
+	web.Route(r.web, tag.Op(auth.Submitter, "DELETE /versions/{id}/final", "unchoose-final", "Let the newest version in play count again"), r.asOwner(roster.Unchoose))
+	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST /versions/{id}/disqualify", "disqualify-version", "Remove a version and void its matches"), r.disqualify)
 }
 
 func versionPath(id uuid.UUID) string { return "/v1/versions/" + id.String() }
@@ -41,7 +41,7 @@ func (r *Routes) versions(ctx context.Context, ids []uuid.UUID) ([]client.Versio
 	if err != nil {
 		return nil, err
 	}
-	seasons, err := r.seasonsByID(ctx, each(rows, func(row db.DescribeVersionsRow) uuid.UUID { return row.Version.SeasonID }))
+	seasons, err := r.seasonsByID(ctx, route.Each(rows, func(row db.DescribeVersionsRow) uuid.UUID { return row.Version.SeasonID }))
 	if err != nil {
 		return nil, err
 	}
