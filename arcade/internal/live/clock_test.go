@@ -15,7 +15,8 @@ import (
 func TestASeatThatLetsItsClockRunOutForfeitsAndTheBotsPlayOn(t *testing.T) {
 	t.Parallel()
 	game, quick := roundstest.Reversi(), cornerer(t)
-	bot := hesitant{Entrant: quick, asked: make(chan struct{}, 1), through: make(chan struct{})}
+	// Either seat may be the first to move, so the bot's leave to answer must keep until it is asked.
+	bot := hesitant{Entrant: quick, asked: make(chan struct{}, 1), through: make(chan struct{}, 1)}
 	host := runWith(t, storetest.New(t), oneGame{game, map[string]kalam.Entrant{"bot": bot}}, Config{})
 	table := seatBots(t, host, "ann", arcade.MatchRules{Configuration: json.RawMessage(`{"maxTurns":14}`)}, "bot")
 	late := must(table.Join("bob", agent)).SeatID
