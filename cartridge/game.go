@@ -3,6 +3,8 @@ package cartridge
 import (
 	"context"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -25,10 +27,7 @@ type Game struct {
 //
 // The sandbox's overrides know the component by its plugin name, tb.<slug>.
 func Load(ctx context.Context, box *sandbox.Sandbox, bundle *Bundle) (*Game, error) {
-	functions := make([]string, len(bundle.plugin.Functions))
-	for i, function := range bundle.plugin.Functions {
-		functions[i] = function.Name
-	}
+	functions := lo.Map(bundle.plugin.Functions, func(function plugin.Function, _ int) string { return function.Name })
 	engine, err := box.Load(ctx, bundle.plugin.Name, bundle.Component(), functions...)
 	if refused, ok := refusal.As(err); ok {
 		return nil, refuse(refused.Code, "%s: %s", bundle.component, refused.Detail)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/blobs"
@@ -94,10 +95,7 @@ func readSigned(archive []byte, keys []ed25519.PublicKey) (*cartridge.Bundle, er
 
 func (s *Shelf) trustedKeys(ctx context.Context) ([]ed25519.PublicKey, error) {
 	raw, err := s.db.TrustedKeys(ctx)
-	keys := make([]ed25519.PublicKey, len(raw))
-	for i, key := range raw {
-		keys[i] = key
-	}
+	keys := lo.Map(raw, func(key []byte, _ int) ed25519.PublicKey { return key })
 	return keys, err
 }
 

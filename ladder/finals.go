@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 )
 
 // DrawFinals returns up to limit more matches that bring each contender to so many games,
@@ -23,9 +24,7 @@ func DrawFinals(pool Pool, rules Rules, games, limit int, rng *rand.Rand) []Pair
 	var pairings []Pairing
 	for _, x := range d.inWaves() {
 		pairing := Pairing{Board: d.Boards[x.board].ID}
-		for _, who := range x.seats {
-			pairing.Seats = append(pairing.Seats, d.Contenders[who].ID)
-		}
+		pairing.Seats = lo.Map(x.seats, func(who int, _ int) uuid.UUID { return d.Contenders[who].ID })
 		pairings = append(pairings, pairing)
 	}
 	return pairings
@@ -67,9 +66,7 @@ func newDraw(pool Pool, rules Rules, owed int, rng *rand.Rand) *draw {
 	for _, match := range pool.Recent {
 		// A board or a finalist that has left gets an index past the end.
 		x := fixture{board: indexOr(boards, match.Board)}
-		for _, id := range match.Seats {
-			x.seats = append(x.seats, indexOr(finalists, id))
-		}
+		x.seats = lo.Map(match.Seats, func(id uuid.UUID, _ int) int { return indexOr(finalists, id) })
 		d.book(x)
 	}
 	return d

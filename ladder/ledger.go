@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/seasonlog"
 )
@@ -118,19 +119,12 @@ func (l *Ledger) enter(line seasonlog.Line) []Account {
 }
 
 func (l *Ledger) accounts(line seasonlog.Line) []Account {
-	accounts := make([]Account, len(line.Versions))
-	for i, version := range line.Versions {
-		accounts[i] = l.Accounts[version]
-	}
-	return accounts
+	return lo.Map(line.Versions, func(version uuid.UUID, _ int) Account { return l.Accounts[version] })
 }
 
 func (l *Ledger) match(line seasonlog.Line) []Account {
 	accounts := l.accounts(line)
-	ratings := make([]rating, len(accounts))
-	for i, account := range accounts {
-		ratings[i] = rating{account.Mu, account.Sigma}
-	}
+	ratings := lo.Map(accounts, func(account Account, _ int) rating { return rating{account.Mu, account.Sigma} })
 	if !l.solo {
 		ratings = l.rules.rate(ratings, line.Ranks)
 	}

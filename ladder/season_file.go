@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/ladder/internal/form"
 	"github.com/rung-ladder/rung/manifests"
@@ -141,10 +143,7 @@ func (o *ownKeys) list(key string) (words []string) {
 // locate puts the file's name, and the key's line if it is written there, before each mistake.
 func locate(name, text string, err error) error {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var placed []error
-		for _, one := range joined.Unwrap() {
-			placed = append(placed, locate(name, text, one))
-		}
+		placed := lo.Map(joined.Unwrap(), func(one error, _ int) error { return locate(name, text, one) })
 		return errors.Join(placed...)
 	}
 	if err == nil {

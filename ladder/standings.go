@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/ladder/internal/plackett"
@@ -99,10 +100,7 @@ func (l *Ledger) fit(places []Place, byFinals bool) {
 	if byFinals {
 		results = results[l.history.roundStart:]
 	}
-	played := map[int]bool{}
-	for _, p := range places {
-		played[l.history.number(p.Version)] = p.Played
-	}
+	played := lo.Associate(places, func(p Place) (int, bool) { return l.history.number(p.Version), p.Played })
 	fit := l.rules.fit(len(l.history.index), results, func(v int) bool { return played[v] })
 	for i := range places {
 		p, s := &places[i], fit[l.history.number(places[i].Version)]

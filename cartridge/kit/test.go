@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/internal/source"
 	"github.com/rung-ladder/rung/cartridge/kit/internal/conform"
@@ -46,12 +48,9 @@ type Report []Check
 // Err returns nil if no check failed, and otherwise a refusal with
 // the code CONFORMANCE_FAILED that gives each failure.
 func (r Report) Err() error {
-	var failures []string
-	for _, check := range r {
-		if check.Status == Failed {
-			failures = append(failures, check.Name+": "+check.Message)
-		}
-	}
+	failures := lo.FilterMap(r, func(check Check, _ int) (string, bool) {
+		return check.Name + ": " + check.Message, check.Status == Failed
+	})
 	if failures == nil {
 		return nil
 	}

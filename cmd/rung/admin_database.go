@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cmd/internal/cli"
@@ -90,10 +91,7 @@ func withDatabase(cmd *cobra.Command, mayCreate bool, body func(*cobra.Command, 
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			var rows int64
-			for _, table := range backup.Tables {
-				rows += table.Rows
-			}
+			rows := lo.SumBy(backup.Tables, func(table store.BackupTable) int64 { return table.Rows })
 			return showLine(cmd, backup, "%s: %d rows in %d tables, as of %s", args[0], rows, len(backup.Tables), localTime(&backup.TakenAt))
 		})
 	}

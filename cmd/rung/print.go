@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 	"unicode"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cmd/internal/cli"
@@ -66,10 +67,7 @@ func printJSON(cmd *cobra.Command, v any) error {
 func printTable(cmd *cobra.Command, rows [][]any) error {
 	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = plain(fmt.Sprint(cell))
-		}
+		cells := lo.Map(row, func(cell any, _ int) string { return plain(fmt.Sprint(cell)) })
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
 	return w.Flush()

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cmd/internal/cli"
@@ -107,10 +108,7 @@ func seasonPresetsCommand() *cobra.Command {
 				fmt.Fprintf(cmd.OutOrStdout(), "%s", text)
 				return err
 			}
-			var rows [][]any
-			for _, name := range manifests.Presets() {
-				rows = append(rows, []any{name, manifests.Summary(name)})
-			}
+			rows := lo.Map(manifests.Presets(), func(name string, _ int) []any { return []any{name, manifests.Summary(name)} })
 			return printTable(cmd, rows)
 		},
 	}

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/rawjson"
@@ -111,10 +113,7 @@ func (r *Replay) Encode() ([]byte, error) {
 func (r *Replay) Digest() (string, error) {
 	seats := make([]any, len(r.Seats))
 	for i, seat := range r.Seats {
-		strikes := make([]any, len(seat.StrikeCauses))
-		for j, strike := range seat.StrikeCauses {
-			strikes[j] = []any{strike.Turn, strike.Cause}
-		}
+		strikes := lo.Map(seat.StrikeCauses, func(strike Strike, _ int) any { return []any{strike.Turn, strike.Cause} })
 		facts := []any{seat.Seat, seat.WeightsHash, seat.ManifestHash, seat.ProgramHash, seat.MaxWork, seat.Strikes, strikes, seat.Forfeited}
 		if seat.ForfeitMove > 0 {
 			facts = append(facts, seat.ForfeitMove)

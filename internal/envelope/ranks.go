@@ -1,6 +1,10 @@
 package envelope
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/samber/lo"
+)
 
 // Ranks returns the final order, as ratings read it: lower is better, and equal
 // ranks tie. A seat that did not forfeit keeps the cartridge's rank, and one that
@@ -38,9 +42,5 @@ func (r *Replay) Places() []int { return Places(r.Ranks()) }
 // seat's place is 1 more than the number of seats ahead of it.
 func Places(ranks []int) []int {
 	sorted := slices.Sorted(slices.Values(ranks))
-	places := make([]int, len(ranks))
-	for seat, rank := range ranks {
-		places[seat] = 1 + slices.Index(sorted, rank)
-	}
-	return places
+	return lo.Map(ranks, func(rank int, _ int) int { return 1 + slices.Index(sorted, rank) })
 }

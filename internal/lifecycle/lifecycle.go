@@ -2,13 +2,11 @@
 // whose lives differ, and the changes that are allowed.
 package lifecycle
 
+import "github.com/samber/lo"
+
 // Texts returns statuses or kinds as a query takes a list of them.
 func Texts[Word ~string](words []Word) []string {
-	texts := make([]string, len(words))
-	for i, word := range words {
-		texts[i] = string(word)
-	}
-	return texts
+	return lo.Map(words, func(word Word, _ int) string { return string(word) })
 }
 
 // A CheckStatus is how far a worker's check has come.

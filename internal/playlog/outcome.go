@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/envelope"
 )
 
@@ -58,10 +60,7 @@ func (o *Outcome) faults(seat int) []string {
 		told = append(told, note.asStrike())
 	}
 	slices.SortStableFunc(told, func(a, b envelope.Strike) int { return a.Turn - b.Turn })
-	var lines []string
-	for _, fault := range told {
-		lines = append(lines, describe(fault))
-	}
+	lines := lo.Map(told, func(fault envelope.Strike, _ int) string { return describe(fault) })
 	if len(told) < len(strikes)+notes.Count {
 		lines = append(lines, fmt.Sprintf("in all, strikes: %d; other actions not played as written: %d", len(strikes), notes.Count))
 	}

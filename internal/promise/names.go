@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/samber/lo"
 	"golang.org/x/tools/go/packages"
 )
 
@@ -15,10 +16,7 @@ var Packages = []string{"cartridge/guest", "soma/client", "cartridge/arcade"}
 // Names lists what the packages that programs rely on export from the module in
 // dir, and the module's other types that those expose.
 func Names(dir string) (facts []string, err error) {
-	var patterns []string
-	for _, name := range Packages {
-		patterns = append(patterns, "./"+name)
-	}
+	patterns := lo.Map(Packages, func(name string, _ int) string { return "./" + name })
 	loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes | packages.NeedModule}, patterns...)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/samber/lo"
 )
 
 // An Op describes a route.
@@ -75,10 +76,7 @@ func asJSON(schema *huma.Schema) map[string]*huma.MediaType {
 func describeSuccess(operation *huma.Operation, op Op) {
 	success := operation.Responses[strconv.Itoa(operation.DefaultStatus)]
 	if len(op.Produces) > 0 {
-		success.Content = map[string]*huma.MediaType{}
-		for _, mediaType := range op.Produces {
-			success.Content[mediaType] = &huma.MediaType{}
-		}
+		success.Content = lo.Associate(op.Produces, func(mediaType string) (string, *huma.MediaType) { return mediaType, &huma.MediaType{} })
 	}
 	for _, status := range op.Also {
 		also := *success
@@ -122,11 +120,7 @@ func Reply[T any](body T, err error) (*JSON[T], error) {
 
 // Each maps rows, and never to nil, which JSON would show as null.
 func Each[Row, Out any](rows []Row, convert func(Row) Out) []Out {
-	out := make([]Out, len(rows))
-	for i, row := range rows {
-		out[i] = convert(row)
-	}
-	return out
+	return lo.Map(rows, func(row Row, _ int) Out { return convert(row) })
 }
 
 // None is the input or output of a route that has none.

@@ -8,6 +8,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/xuri/excelize/v2"
 )
 
@@ -72,10 +73,7 @@ func (b *workbook) readSheet(name string) (rows []Row, err error) {
 		if err != nil {
 			return nil, err
 		}
-		size := 0
-		for _, cell := range cells {
-			size += len(cell)
-		}
+		size := lo.SumBy(cells, func(cell string) int { return len(cell) })
 		if err := b.spend(1, len(cells), size); err != nil {
 			return nil, err
 		}

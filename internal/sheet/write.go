@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/samber/lo"
 )
 
 const byteOrderMark = "\ufeff"
@@ -23,10 +25,7 @@ func CSV(rows [][]any) []byte {
 	var out bytes.Buffer
 	writer := csv.NewWriter(&out)
 	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, value := range row {
-			cells[i] = cell(value)
-		}
+		cells := lo.Map(row, func(value any, _ int) string { return cell(value) })
 		_ = writer.Write(cells) // A buffer takes every write.
 	}
 	writer.Flush()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/samber/lo"
 )
 
 // A backup is a zip file: backup.json, and each table in the binary form of COPY.
@@ -48,10 +49,7 @@ func (t BackupTable) identifier() string { return pgx.Identifier{t.Name}.Sanitiz
 func (t BackupTable) file() string       { return "tables/" + t.Name + ".pgcopy" }
 
 func (t BackupTable) copy(direction string) string {
-	columns := make([]string, len(t.Columns))
-	for i, column := range t.Columns {
-		columns[i] = pgx.Identifier{column}.Sanitize()
-	}
+	columns := lo.Map(t.Columns, func(column string, _ int) string { return pgx.Identifier{column}.Sanitize() })
 	return fmt.Sprintf("COPY %s (%s) %s (FORMAT binary)", t.identifier(), strings.Join(columns, ", "), direction)
 }
 

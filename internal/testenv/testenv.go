@@ -3,6 +3,7 @@
 package testenv
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"testing"
@@ -29,9 +30,7 @@ func Root(t testing.TB, elem ...string) string {
 func Data(t testing.TB, elem ...string) string {
 	t.Helper()
 	dir := os.Getenv("RUNG_TESTDATA")
-	if dir == "" {
-		dir = filepath.Join("..", "shared", "data")
-	}
+	dir = cmp.Or(dir, filepath.Join("..", "shared", "data"))
 	if !filepath.IsAbs(dir) {
 		dir = Root(t, dir)
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/blobs"
@@ -192,10 +193,7 @@ func (w *Worker) beat(ctx context.Context, stopping bool) (sidelined bool, err e
 	if err := w.shelf.Refresh(ctx); err != nil {
 		return false, err
 	}
-	refused := []string{}
-	for _, q := range w.shelf.Quarantined() {
-		refused = append(refused, q.EngineDigest)
-	}
+	refused := lo.Map(w.shelf.Quarantined(), func(q store.Quarantine, _ int) string { return q.EngineDigest })
 	return w.db.BeatWorker(ctx, db.BeatWorkerParams{
 		Worker: w.id, Name: w.config.Name, Arch: runtime.GOOS + "/" + runtime.GOARCH,
 		Slots: w.config.Slots, Semantics: terms.LatestSemantics, Quarantined: refused, Stopping: stopping,

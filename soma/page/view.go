@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/pagetext"
 )
@@ -69,10 +71,7 @@ func (v *View) policy() string {
 	for directive, more := range v.Allow {
 		sources[directive] = strings.TrimSpace(sources[directive] + " " + more)
 	}
-	var directives []string
-	for _, directive := range slices.Sorted(maps.Keys(sources)) {
-		directives = append(directives, directive+" "+sources[directive])
-	}
+	directives := lo.Map(slices.Sorted(maps.Keys(sources)), func(directive string, _ int) string { return directive + " " + sources[directive] })
 	return strings.Join(directives, "; ")
 }
 

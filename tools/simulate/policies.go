@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/ladder"
@@ -80,10 +81,7 @@ func pairAsRung(s *season, room int) (matches [][]int) {
 		pool.Recent = append(pool.Recent, ladder.Pairing{Seats: idsOf(seats...)})
 	}
 	for _, pairing := range ladder.Pair(pool, ladder.Rules{Rating: s.params}, room, s.rng) {
-		seats := make([]int, len(pairing.Seats))
-		for i, id := range pairing.Seats {
-			seats[i] = entryOf(id)
-		}
+		seats := lo.Map(pairing.Seats, func(id uuid.UUID, _ int) int { return entryOf(id) })
 		matches = append(matches, seats)
 	}
 	return matches
@@ -96,9 +94,6 @@ func rateAsRung(s *season, seats, ranks []int) []ladder.Account {
 }
 
 func rateAsTinyBrains(s *season, seats, ranks []int) []ladder.Account {
-	before := make([]ladder.Account, len(seats))
-	for i, entry := range seats {
-		before[i] = s.ratings[entry]
-	}
+	before := lo.Map(seats, func(entry int, _ int) ladder.Account { return s.ratings[entry] })
 	return trueSkill(s.params, before, ranks)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/ladder"
@@ -127,10 +128,7 @@ func (s *season) run(p policy, matches int) bool {
 
 // liveAccuracy is that of the table ordered by shown rating.
 func (s *season) liveAccuracy() float64 {
-	shown := make([]float64, s.Entries)
-	for i, r := range s.ratings {
-		shown[i] = r.Mu - 3*r.Sigma
-	}
+	shown := lo.Map(s.ratings, func(r ladder.Account, _ int) float64 { return r.Mu - 3*r.Sigma })
 	return s.accuracy(shown)
 }
 

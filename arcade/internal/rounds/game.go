@@ -11,6 +11,8 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
@@ -75,11 +77,9 @@ func (g *Game) Setup(matchID, stem, seed string, configuration json.RawMessage) 
 
 // Roster returns seats as the rules know them.
 func Roster(seats []arcade.Seat) []arcade.RosterSeat {
-	roster := make([]arcade.RosterSeat, len(seats))
-	for i, seat := range seats {
-		roster[i] = arcade.RosterSeat{SeatID: seat.ID, Role: seat.Role, Team: seat.Team}
-	}
-	return roster
+	return lo.Map(seats, func(seat arcade.Seat, _ int) arcade.RosterSeat {
+		return arcade.RosterSeat{SeatID: seat.ID, Role: seat.Role, Team: seat.Team}
+	})
 }
 
 // RulesFault returns what a game did wrong, if err is its doing and not the platform's.

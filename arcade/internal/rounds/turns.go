@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
@@ -73,9 +75,7 @@ func (r turnRules) open(ctx context.Context, setup *Setup, v version) (*Position
 		return nil, fmt.Errorf("%w: live edition %d", kalam.ErrSemantics, v.Edition)
 	}
 	m := &match{turnRules: r, turnState: turnState{MaxTurns: maxTurns, Answers: make([]string, board.Players), version: v}}
-	for _, seat := range setup.Roster {
-		m.Seats = append(m.Seats, seat.SeatID)
-	}
+	m.Seats = lo.Map(setup.Roster, func(seat arcade.RosterSeat, _ int) string { return seat.SeatID })
 	opened, err := kalam.Open(ctx, r.Cartridge, m.terms(), cartridge.Opening{Board: board, Seed: NumericSeed(setup.Seed)})
 	if err != nil {
 		return nil, err

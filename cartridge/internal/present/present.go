@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
+	"github.com/samber/lo"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
@@ -48,10 +49,8 @@ type compiler struct {
 
 // Compile returns the page. An error names the file and line at fault.
 func Compile(doc *arcade.Document) ([]byte, error) {
-	c := &compiler{files: map[string]string{}, entry: doc.EntryFile, dependencies: doc.Dependencies}
-	for _, file := range doc.Files {
-		c.files[file.Path] = file.Content
-	}
+	c := &compiler{entry: doc.EntryFile, dependencies: doc.Dependencies}
+	c.files = lo.Associate(doc.Files, func(file arcade.File) (string, string) { return file.Path, file.Content })
 	if doc.IsGrid() {
 		look, _ := json.Marshal(map[string]any{"size": doc.BoardSize, "accent": doc.Accent, "background": doc.Background})
 		c.entry, c.files = "index.html", map[string]string{"index.html": gridPage, "grid.json": string(look)}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/refusal"
 )
 
@@ -82,11 +84,7 @@ func (n Node) child(path string, value any, orphan bool) Node {
 // Items returns the elements of a list.
 func (n Node) Items() []Node {
 	list, _ := as[[]any](n, "a list")
-	items := make([]Node, len(list))
-	for i, value := range list {
-		items[i] = n.child(fmt.Sprintf("%s[%d]", n.path, i), value, false).Require()
-	}
-	return items
+	return lo.Map(list, func(value any, i int) Node { return n.child(fmt.Sprintf("%s[%d]", n.path, i), value, false).Require() })
 }
 
 // Text returns a string, and whether there is one.

@@ -90,12 +90,3 @@ func answer[T any](ctx context.Context, s *Service, body func(txn) (T, error)) (
 func (t txn) audit(ctx context.Context, action, target string, detail any) error {
 	return web.Audit(ctx, t.tx, action, web.SeasonID(ctx), target, detail)
 }
-
-// index returns rows by their ids.
-func index[Row any](rows []Row, idOf func(Row) uuid.UUID) map[uuid.UUID]Row {
-	byID := make(map[uuid.UUID]Row, len(rows))
-	for _, row := range rows {
-		byID[idOf(row)] = row
-	}
-	return byID
-}

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/naming"
@@ -142,7 +143,7 @@ func (l *listEdit) report(ctx context.Context, rows []*listRow, report client.Li
 	if err != nil {
 		return client.Enrolment{}, err
 	}
-	byUser := index(rows, func(row *listRow) uuid.UUID { return row.user.ID })
+	byUser := lo.KeyBy(rows, func(row *listRow) uuid.UUID { return row.user.ID })
 	result, changes, links := client.Enrolment{Report: report}, []auditlog.Change{}, 0
 	for _, now := range after {
 		row := byUser[now.ID]

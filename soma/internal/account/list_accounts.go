@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -103,7 +104,7 @@ func (l *listEdit) confirmRows(ctx context.Context, rows []*listRow) error {
 	if err != nil {
 		return err
 	}
-	listed := index(participants, func(p db.ClassListRow) uuid.UUID { return p.ID })
+	listed := lo.KeyBy(participants, func(p db.ClassListRow) uuid.UUID { return p.ID })
 	return eachRow(ctx, rows, func(ctx context.Context, row *listRow) (err error) {
 		// Of two rows that ask for one handle, the teacher must say which is meant.
 		if waiting := listed[row.user.ID]; waiting.Existing != "" && !row.handleIsContested {

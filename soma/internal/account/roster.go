@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -52,7 +53,7 @@ func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*route.JSO
 	if err != nil {
 		return nil, err
 	}
-	entrants := index(standing, func(row db.EntrantTeamsRow) uuid.UUID { return row.UserID })
+	entrants := lo.KeyBy(standing, func(row db.EntrantTeamsRow) uuid.UUID { return row.UserID })
 	resettable, err := s.resettable(ctx, rows)
 	list := client.ParticipantList{Participants: make([]client.Participant, len(rows))}
 	for i, row := range rows {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/samber/lo"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/rung-ladder/rung/internal/naming"
@@ -87,11 +88,7 @@ func (c choices) wanted(u use) []string {
 }
 
 func foldAll(cells []string) []string {
-	folded := make([]string, len(cells))
-	for i, cell := range cells {
-		folded[i] = fold(cell)
-	}
-	return folded
+	return lo.Map(cells, func(cell string, _ int) string { return fold(cell) })
 }
 
 // score says how much a row looks like headings. It is 0 if none of them says who someone is.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/route"
@@ -65,10 +66,7 @@ func (r *Routes) listCopies(ctx context.Context, _ *web.InSeason) (*route.JSON[c
 		return nil, err
 	}
 	seen, err := r.versions(ctx, route.Each(rows, func(row db.CopiesRow) uuid.UUID { return row.OriginalID }))
-	originals := map[string]*client.Version{}
-	for _, v := range seen {
-		originals[v.VersionID] = &v
-	}
+	originals := lo.Associate(seen, func(v client.Version) (string, *client.Version) { return v.VersionID, &v })
 	return route.Reply(client.CopyList{Copies: route.Each(rows, func(row db.CopiesRow) client.Copy {
 		return client.Copy{Owner: row.Owner, OwnerName: row.OwnerName, SentAt: row.SentAt, Original: originals[row.OriginalID.String()]}
 	})}, err)

@@ -154,10 +154,3 @@ func pageIDs(page client.Page, first uuid.UUID, query idQuery) (ids []uuid.UUID,
 }
 
 type idQuery func(cursor uuid.UUID, size int) ([]uuid.UUID, error)
-
-func valueOf[T any](pointer *T) (value T) {
-	if pointer != nil {
-		value = *pointer
-	}
-	return value
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/envelope"
@@ -128,7 +129,7 @@ func describeSeat(ctx context.Context, m *match, row db.DescribeSeatsRow) client
 		Version: row.Number, Class: row.Class, Baseline: row.Baseline, Mine: ownsIn(ctx, m.season, seat.OwnerID),
 	}
 	if m.row.Status.Played() {
-		p.Rank, p.Score, p.Strikes, p.Forfeited, p.HasLog = valueOf(seat.Rank), valueOf(seat.Score), seat.Strikes, seat.Forfeited, row.HasLog
+		p.Rank, p.Score, p.Strikes, p.Forfeited, p.HasLog = lo.FromPtr(seat.Rank), lo.FromPtr(seat.Score), seat.Strikes, seat.Forfeited, row.HasLog
 	}
 	if len(row.RatingChange) > 0 && !hidesStandings(ctx, m.season) {
 		p.RatingChange = &row.RatingChange[0]

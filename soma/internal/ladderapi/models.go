@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -42,10 +43,7 @@ func (r *Routes) models(ctx context.Context, ids, owners []uuid.UUID) ([]client.
 	if err != nil {
 		return nil, err
 	}
-	var versionIDs []uuid.UUID
-	for _, row := range rows {
-		versionIDs = append(versionIDs, row.Versions...)
-	}
+	versionIDs := lo.FlatMap(rows, func(row db.DescribeModelsRow, _ int) []uuid.UUID { return row.Versions })
 	versions, err := r.versions(ctx, versionIDs)
 	byModel := map[string][]client.Version{}
 	for _, v := range versions {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -58,10 +59,7 @@ func (r *Routes) ratings(ctx context.Context, versions []uuid.UUID, seasons map[
 	if err != nil {
 		return nil, err
 	}
-	frozen := map[uuid.UUID]db.Standing{}
-	for _, row := range rows {
-		frozen[row.VersionID] = row
-	}
+	frozen := lo.KeyBy(rows, func(row db.Standing) uuid.UUID { return row.VersionID })
 	raters := map[uuid.UUID]rater{}
 	for id, s := range seasons {
 		if raters[id], err = r.rater(ctx, s); err != nil {

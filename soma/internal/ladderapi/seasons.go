@@ -7,6 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -66,10 +67,7 @@ func (r *Routes) thisSeason(ctx context.Context) (season.Season, error) {
 
 func (r *Routes) seasonsByID(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]season.Season, error) {
 	rows, err := season.DecodeAll(r.db.SeasonsByID(ctx, ids))
-	seasons := map[uuid.UUID]season.Season{}
-	for _, row := range rows {
-		seasons[row.ID] = row
-	}
+	seasons := lo.KeyBy(rows, func(row season.Season) uuid.UUID { return row.ID })
 	return seasons, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/lifecycle"
@@ -92,7 +93,7 @@ func (r *Routes) unclaimable(ctx context.Context) (problems []client.Problem, er
 	if err != nil {
 		return nil, err
 	}
-	seasons, err := r.seasonsByID(ctx, route.Each(rows, func(row db.UnclaimableRow) uuid.UUID { return valueOf(row.SeasonID) }))
+	seasons, err := r.seasonsByID(ctx, route.Each(rows, func(row db.UnclaimableRow) uuid.UUID { return lo.FromPtr(row.SeasonID) }))
 	for _, row := range rows {
 		p := client.Problem{Code: "no_worker_for_engine", Detail: fmt.Sprintf(
 			"No live worker runs the engine %s under semantics %d; %s jobs waiting: %d", row.EngineDigest, row.Semantics, row.Kind, row.Waiting)}
@@ -102,7 +103,7 @@ func (r *Routes) unclaimable(ctx context.Context) (problems []client.Problem, er
 		case 2:
 			p = client.Problem{Code: "no_third_worker", Detail: fmt.Sprintf("two workers disagree on %d results; a worker of a third name must decide", row.Waiting)}
 		}
-		if s, ok := seasons[valueOf(row.SeasonID)]; ok {
+		if s, ok := seasons[lo.FromPtr(row.SeasonID)]; ok {
 			if p.Season = nameOf(s); !auth.From(ctx).Sees(s.ID, s.Visibility) {
 				continue
 			}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/lifecycle"
@@ -147,10 +148,7 @@ func (t *Tx) RowsPerOwner() int {
 
 func (t *Tx) countTables(ctx context.Context) error {
 	tables, err := t.DB.CountTables(ctx, t.RowsPerOwner(), t.ID)
-	t.Totals = map[string]int64{}
-	for _, table := range tables {
-		t.Totals[table.Ladder] = table.Total
-	}
+	t.Totals = lo.Associate(tables, func(table db.CountTablesRow) (string, int64) { return table.Ladder, table.Total })
 	return err
 }
 

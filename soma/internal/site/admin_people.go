@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/sheet"
 	"github.com/rung-ladder/rung/soma/client"
@@ -44,12 +46,9 @@ func seasonPeople(r *page.Request, season client.Season) (data, error) {
 	if err != nil {
 		return nil, err
 	}
-	var unconfirmed []string
-	for _, participant := range participants {
-		if participant.Existing != "" {
-			unconfirmed = append(unconfirmed, participant.Handle)
-		}
-	}
+	unconfirmed := lo.FilterMap(participants, func(participant client.Participant, _ int) (string, bool) {
+		return participant.Handle, participant.Existing != ""
+	})
 	admins, err := r.API.SeasonAdmins(r.Context(), season.ID())
 	return data{
 		"Participants": participants, "Admins": admins, "ServerAdmin": r.Caller.Admin,
@@ -68,12 +67,9 @@ func invite(r *page.Request, season client.Season) (data, error) {
 	if err != nil {
 		return nil, err
 	}
-	var links []string
-	for _, participant := range enrolment.Participants {
-		if participant.InvitationURL != "" {
-			links = append(links, participant.Handle+"\t"+participant.InvitationURL)
-		}
-	}
+	links := lo.FilterMap(enrolment.Participants, func(participant client.Participant, _ int) (string, bool) {
+		return participant.Handle + "\t" + participant.InvitationURL, participant.InvitationURL != ""
+	})
 	dot, err := seasonPeople(r, season)
 	if err != nil {
 		return nil, err

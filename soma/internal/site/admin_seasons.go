@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/pagetext"
@@ -151,12 +153,9 @@ func cutOffByClosing(r *page.Request, season client.Season) (string, error) {
 		return "The deadline is not until " + season.ShowDeadline(season.SubmissionsCloseAt) + ", and entries will stop now. ", nil
 	}
 	participants, err := r.API.Participants(r.Context(), season.ID())
-	var extended []string
-	for _, p := range participants {
-		if p.Deadline != nil && p.Deadline.After(time.Now()) {
-			extended = append(extended, p.Handle)
-		}
-	}
+	extended := lo.FilterMap(participants, func(p client.Participant, _ int) (string, bool) {
+		return p.Handle, p.Deadline != nil && p.Deadline.After(time.Now())
+	})
 	if len(extended) == 0 {
 		return "", err
 	}

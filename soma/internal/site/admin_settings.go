@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/BurntSushi/toml"
+	"github.com/samber/lo"
 
+	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -100,10 +102,7 @@ func (s *site) stockOf(r *page.Request, file ladder.SeasonFile, engine string) (
 	if err != nil {
 		return found, err
 	}
-	var ids []string
-	for _, board := range bundle.Boards() {
-		ids = append(ids, board.ID)
-	}
+	ids := lo.Map(bundle.Boards(), func(board cartridge.Board, _ int) string { return board.ID })
 	for i, word := range slices.Concat(file.Boards, file.HiddenBoards) {
 		at, err := findShipped("board", ids, word)
 		switch {

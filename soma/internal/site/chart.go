@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -72,10 +74,7 @@ func sparkline(values []float64) string {
 	up.include(values...)
 	middle := (up.low + up.high) / 2
 	up.include(middle-0.5, middle+0.5) // A settled rating looks flat.
-	points := make([]string, len(values))
-	for i, value := range values {
-		points[i] = point(across.at(float64(i)), up.at(value))
-	}
+	points := lo.Map(values, func(value float64, i int) string { return point(across.at(float64(i)), up.at(value)) })
 	return strings.Join(points, " ")
 }
 
@@ -121,16 +120,12 @@ func newChart(series []client.Series, withSkill bool) *chart {
 		}
 	}
 	c := &chart{Start: time.UnixMilli(int64(across.low)), End: time.UnixMilli(int64(across.high))}
-	for _, value := range up.round() {
-		c.Ticks = append(c.Ticks, chartTick{fmt.Sprintf("%.6g", value), 100 - up.at(value)})
-	}
+	c.Ticks = lo.Map(up.round(), func(value float64, _ int) chartTick { return chartTick{fmt.Sprintf("%.6g", value), 100 - up.at(value)} })
 	for _, line := range series {
 		trace := func(value func(client.Point) float64) []string {
-			points := make([]string, len(line.Points))
-			for i, p := range line.Points {
-				points[i] = point(across.at(float64(p.At.UnixMilli())), up.at(value(p)))
-			}
-			return points
+			return lo.Map(line.Points, func(p client.Point, _ int) string {
+				return point(across.at(float64(p.At.UnixMilli())), up.at(value(p)))
+			})
 		}
 		drawn := chartLine{Series: line, Path: strings.Join(trace(func(p client.Point) float64 { return p.Rating }), " ")}
 		if withSkill {

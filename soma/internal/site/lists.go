@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
@@ -63,10 +65,7 @@ func signed(delta float64) change {
 
 // share is the percentage that some parts make of a whole.
 func share(whole int64, parts ...int64) string {
-	var sum int64
-	for _, part := range parts {
-		sum += part
-	}
+	sum := lo.Sum(parts)
 	return fmt.Sprintf("%.0f%%", 100*float64(sum)/float64(max(whole, 1)))
 }
 

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/lifecycle"
@@ -37,10 +39,7 @@ func (s *site) match(r *page.Request, match client.Match) (page.Answer, error) {
 	dot["Season"], dot["Voidable"] = season, voidable(r, match, season)
 	related, err := r.API.RelatedMatches(ctx, match.MatchID)
 	dot["Related"] = related[:min(len(related), homeMatches)]
-	names := make([]string, len(match.Players))
-	for i, player := range match.Players {
-		names[i] = player.Model
-	}
+	names := lo.Map(match.Players, func(player client.Player, _ int) string { return player.Model })
 	dot["Title"] = strings.Join(names, " vs ")
 	if len(names) > 3 {
 		dot["Title"] = strconv.Itoa(len(names)) + " seats on " + match.Map

@@ -3,6 +3,7 @@
 package chain
 
 import (
+	"cmp"
 	"context"
 	"crypto/ecdsa"
 	_ "embed"
@@ -103,9 +104,7 @@ func Dial(ctx context.Context, url string, d Deployment) (*Chain, error) {
 		return nil, err
 	}
 	d.ChainID = id.Int64()
-	if d.Confirmations == 0 {
-		d.Confirmations = 2
-	}
+	d.Confirmations = cmp.Or(d.Confirmations, 2)
 	c := &Chain{RPC: rpc}
 	c.use(d)
 	return c, nil

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/records"
@@ -90,10 +91,7 @@ func (s *service) createGrant(r *route.Call, wallet records.Wallet) (any, error)
 
 func (s *service) listGrants(r *route.Call, wallet records.Wallet) (any, error) {
 	rows, err := s.ledger.Grants(r.Context(), wallet.AgentID)
-	grants := make([]grant, len(rows))
-	for i, row := range rows {
-		grants[i] = grantOf(row)
-	}
+	grants := lo.Map(rows, func(row records.Grant, _ int) grant { return grantOf(row) })
 	return map[string]any{"paymentSessions": grants}, err
 }
 
@@ -105,10 +103,7 @@ func (s *service) listAttempts(r *route.Call, wallet records.Wallet) (any, error
 		At             time.Time `json:"at"`
 	}
 	rows, err := s.ledger.Attempts(r.Context(), wallet.AgentID, r.PathValue("id"))
-	attempts := make([]attempt, len(rows))
-	for i, row := range rows {
-		attempts[i] = attempt{row.Key, row.Amount, row.Status, row.At}
-	}
+	attempts := lo.Map(rows, func(row records.Attempt, _ int) attempt { return attempt{row.Key, row.Amount, row.Status, row.At} })
 	return map[string]any{"attempts": attempts}, err
 }
 

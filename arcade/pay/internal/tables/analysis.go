@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/arcade/internal/strategy"
@@ -24,10 +25,7 @@ const (
 )
 
 func (s *Service) listResources(*route.Call) (any, error) {
-	resources := []string{}
-	for _, network := range s.entryNetworks() {
-		resources = append(resources, s.config.Origin+"/v1/analysis/"+network)
-	}
+	resources := lo.Map(s.entryNetworks(), func(network string, _ int) string { return s.config.Origin + "/v1/analysis/" + network })
 	return map[string]any{"x402Version": x402.Version, "description": analysisTitle, "resources": resources}, nil
 }
 

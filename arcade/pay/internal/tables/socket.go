@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/arcade/internal/socket"
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/wire"
@@ -104,10 +106,7 @@ func (k *session) follow(ctx context.Context) {
 			k.out.Push(nil, &socket.Closed{Reason: "control has ended"})
 			return
 		}
-		messages := make([]socket.Message, len(views))
-		for i, view := range views {
-			messages[i] = socket.Message{Payload: chain.JSON(view), View: true}
-		}
+		messages := lo.Map(views, func(view any, _ int) socket.Message { return socket.Message{Payload: chain.JSON(view), View: true} })
 		k.out.Push(messages, nil)
 		select {
 		case <-changed:

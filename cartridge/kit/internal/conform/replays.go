@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 	"github.com/rung-ladder/rung/internal/rawjson"
 )
@@ -26,10 +28,7 @@ func (s *suite) replays() (string, error) {
 
 // decodeCall asks for some frames of a match that is over.
 func (m *match) decodeCall(which object) Call {
-	deltas := make([]json.RawMessage, len(m.turns))
-	for i, t := range m.turns {
-		deltas[i] = t.delta
-	}
+	deltas := lo.Map(m.turns, func(t turn, _ int) json.RawMessage { return t.delta })
 	board := json.RawMessage(rawjson.Member(m.last.result(), "map"))
 	input := object{"payload": object{"seed": m.Seed, "max_turns": m.maxTurns, "map": board, "deltas": deltas}}
 	maps.Copy(input, which)

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
@@ -91,10 +93,7 @@ func (e *env) refill(ctx context.Context) error {
 // were stepped, which hold the matches that ended.
 func (e *env) step(ctx context.Context, orders []order) ([]*group, error) {
 	live := slices.DeleteFunc(e.groups(), func(g *group) bool { return !g.live() })
-	seats := 0
-	for _, g := range live {
-		seats += len(g.listed)
-	}
+	seats := lo.SumBy(live, func(g *group) int { return len(g.listed) })
 	if len(orders) != seats {
 		return nil, fmt.Errorf("step needs one action for each of the %d seats of the last reply, not %d", seats, len(orders))
 	}

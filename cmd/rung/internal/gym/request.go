@@ -10,6 +10,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/model"
@@ -90,10 +92,7 @@ func (e *env) answer(ctx context.Context, r request) (stepped []*group, err erro
 	case (r.Actions == nil) == (r.Picks == nil):
 		return nil, errors.New(`"step" takes one of "actions" and "picks"`)
 	}
-	orders := make([]order, 0, len(r.Actions)+len(r.Picks))
-	for _, action := range r.Actions {
-		orders = append(orders, order{json: action})
-	}
+	orders := lo.Map(r.Actions, func(action json.RawMessage, _ int) order { return order{json: action} })
 	for _, picks := range r.Picks {
 		orders = append(orders, order{picks: picks})
 	}

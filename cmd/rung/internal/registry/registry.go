@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/digest"
@@ -109,10 +111,7 @@ func (l listing) check(slug string) error {
 
 // Slugs lists the games: the built-in ones, then those of games.toml.
 func (r *Registry) Slugs() []string {
-	var slugs []string
-	for _, builtin := range r.options.Builtins {
-		slugs = append(slugs, builtin.Slug)
-	}
+	slugs := lo.Map(r.options.Builtins, func(builtin cartridge.Builtin, _ int) string { return builtin.Slug })
 	for _, slug := range slices.Sorted(maps.Keys(r.listed)) {
 		if !slices.Contains(slugs, slug) {
 			slugs = append(slugs, slug)

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
@@ -38,11 +40,7 @@ func Board(game *cartridge.Bundle, dir, word string) (cartridge.Board, error) {
 
 // BoardIDs is never nil, so that JSON shows a list.
 func BoardIDs(boards []cartridge.Board) []string {
-	ids := make([]string, len(boards))
-	for i, board := range boards {
-		ids[i] = board.ID
-	}
-	return ids
+	return lo.Map(boards, func(board cartridge.Board, _ int) string { return board.ID })
 }
 
 // Boards resolves ids, files and folders of files. No words mean every shipped board.

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +17,7 @@ import (
 	"text/template"
 
 	"github.com/kballard/go-shellquote"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/entry"
@@ -68,9 +70,7 @@ func gather(game *cartridge.Bundle, name string) (facts, error) {
 	head := game.Manifest.Head.Fields()
 	path := func(dotted string) []string { return strings.FieldsFunc(dotted, func(r rune) bool { return r == '.' }) }
 	f.Units, f.Legal = path(head.Units), path(head.Legal)
-	for _, choice := range head.Choices {
-		f.Choices = append(f.Choices, string(choice))
-	}
+	f.Choices = lo.Map(head.Choices, func(choice json.RawMessage, _ int) string { return string(choice) })
 	if head.Choices != nil {
 		f.ChoiceList = "[" + strings.Join(f.Choices, ",") + "]"
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -138,12 +139,9 @@ func teamNamed(ctx context.Context, t *season.Tx, name string) (none db.OwnerByH
 	if err != nil {
 		return none, err
 	}
-	var handles []string
-	for _, team := range teams {
-		if team.DisplayName != "" && naming.Same(team.DisplayName, name) {
-			handles = append(handles, team.Handle)
-		}
-	}
+	handles := lo.FilterMap(teams, func(team db.SeasonTeamsRow, _ int) (string, bool) {
+		return team.Handle, team.DisplayName != "" && naming.Same(team.DisplayName, name)
+	})
 	switch len(handles) {
 	case 0:
 		return none, pgx.ErrNoRows

@@ -12,6 +12,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store"
@@ -125,10 +127,7 @@ func matchJobs(ctx context.Context, s *season.Service, conn pgx.Tx, matches []uu
 		params[i] = river.InsertManyParams{Args: store.MatchJob{ID: id}, InsertOpts: &river.InsertOpts{Priority: priority}}
 	}
 	inserted, err := s.Jobs.InsertManyTx(ctx, conn, params)
-	jobs := make([]int64, len(inserted))
-	for i, result := range inserted {
-		jobs[i] = result.Job.ID
-	}
+	jobs := lo.Map(inserted, func(result *rivertype.JobInsertResult, _ int) int64 { return result.Job.ID })
 	return jobs, err
 }
 

@@ -5,10 +5,12 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/season/queue"
@@ -88,10 +90,7 @@ func ownMatches(ctx context.Context, t *season.Tx, texts []string) ([]uuid.UUID,
 	if err != nil {
 		return nil, err
 	}
-	own := map[uuid.UUID]bool{}
-	for _, row := range rows {
-		own[row.ID] = row.SeasonID == t.ID
-	}
+	own := lo.Associate(rows, func(row db.DescribeMatchesRow) (uuid.UUID, bool) { return row.ID, row.SeasonID == t.ID })
 	if i := slices.IndexFunc(ids, func(id uuid.UUID) bool { return !own[id] }); i >= 0 {
 		return nil, refusal.Invalid.New("unknown_match", "the season has no match %.50q", texts[i])
 	}

@@ -3,6 +3,7 @@
 package roster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -72,9 +73,7 @@ func Play(ctx context.Context, t *season.Tx, v db.Version, transition lifecycle.
 func putOnTable(ctx context.Context, t *season.Tx, v db.Version, predecessor *uuid.UUID, thinkMS float64) error {
 	v.Enabling, v.SuccessorID = false, nil
 	t.RosterChanged = true
-	if v.PromotedAt == nil {
-		v.PromotedAt = &t.Now
-	}
+	v.PromotedAt = cmp.Or(v.PromotedAt, &t.Now)
 	if err := SaveVersion(ctx, t, v); err != nil {
 		return err
 	}

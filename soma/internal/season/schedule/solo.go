@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -46,10 +47,7 @@ func pairSolo(ctx context.Context, t *season.Tx, q backlog, boards []db.BoardsIn
 
 func soloDone(ctx context.Context, t *season.Tx, q backlog, version uuid.UUID) (map[db.SoloMatchesRow]bool, error) {
 	rated, err := t.DB.SoloMatches(ctx, version, t.Round)
-	done := map[db.SoloMatchesRow]bool{}
-	for _, m := range rated {
-		done[m] = true
-	}
+	done := lo.Associate(rated, func(m db.SoloMatchesRow) (db.SoloMatchesRow, bool) { return m, true })
 	for _, m := range q.matches {
 		if m.Kind == lifecycle.LadderMatch && m.Versions[0] == version {
 			done[db.SoloMatchesRow{BoardID: m.BoardID, Seed: m.Seed}] = true
