@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-
 	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
@@ -44,6 +43,7 @@ const boardBody = `-- name: BoardBody :one
 SELECT body FROM boards WHERE id = $1
 `
 
+// A worker's role may read no more of a board than this.
 func (q *Queries) BoardBody(ctx context.Context, id uuid.UUID) ([]byte, error) {
 	row := q.db.QueryRow(ctx, boardBody, id)
 	var body []byte

@@ -7,7 +7,6 @@ import (
 	"context"
 
 	"github.com/google/uuid"
-
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/terms"
 )

@@ -216,15 +216,6 @@ type InsertGauntletResultsParams struct {
 	VersionID     *uuid.UUID
 }
 
-const lockGauntletPlanning = `-- name: LockGauntletPlanning :exec
-SELECT pg_advisory_xact_lock(hashtextextended('gauntlets of ' || ($1::uuid)::text, 0))
-`
-
-func (q *Queries) LockGauntletPlanning(ctx context.Context, seasonID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, lockGauntletPlanning, seasonID)
-	return err
-}
-
 const tallyGauntlet = `-- name: TallyGauntlet :exec
 UPDATE gauntlet_results r
 SET matches = t.matches, wins = t.wins, draws = t.draws, losses = t.matches - t.wins - t.draws,

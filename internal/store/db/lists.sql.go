@@ -185,15 +185,6 @@ func (q *Queries) Listing(ctx context.Context, seasonID uuid.UUID, userID uuid.U
 	return i, err
 }
 
-const lockList = `-- name: LockList :exec
-SELECT pg_advisory_xact_lock(hashtextextended('participants ' || $1::text, 0))
-`
-
-func (q *Queries) LockList(ctx context.Context, seasonID string) error {
-	_, err := q.db.Exec(ctx, lockList, seasonID)
-	return err
-}
-
 const madeByList = `-- name: MadeByList :many
 SELECT id, handle, role, display_name, password_hash, invited_to, created_at, suspended_at, deleted_at FROM users u
 WHERE u.invited_to = $1::uuid AND u.deleted_at IS NULL AND NOT EXISTS (SELECT FROM versions v WHERE v.owner_id = u.id)

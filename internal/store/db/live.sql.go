@@ -212,15 +212,6 @@ func (q *Queries) LocateTable(ctx context.Context, id string) (LocateTableRow, e
 	return i, err
 }
 
-const lockName = `-- name: LockName :exec
-SELECT pg_advisory_xact_lock(hashtextextended($1::text, 0))
-`
-
-func (q *Queries) LockName(ctx context.Context, name string) error {
-	_, err := q.db.Exec(ctx, lockName, name)
-	return err
-}
-
 const orphanedTables = `-- name: OrphanedTables :many
 SELECT id FROM live_matches
 WHERE NOT over AND (node_id IS NULL OR node_id = $1::text AND id NOT IN (SELECT unnest($2::text[])))

@@ -66,15 +66,6 @@ func (q *Queries) DropRejectedFiles(ctx context.Context, blameless []string, day
 	return result.RowsAffected(), nil
 }
 
-const lockAccountStorage = `-- name: LockAccountStorage :exec
-SELECT pg_advisory_xact_lock(hashtextextended('storage of ' || $1::text, 0))
-`
-
-func (q *Queries) LockAccountStorage(ctx context.Context, account string) error {
-	_, err := q.db.Exec(ctx, lockAccountStorage, account)
-	return err
-}
-
 const measureLiveMatches = `-- name: MeasureLiveMatches :exec
 INSERT INTO live_sizes (match_id, account, bytes, measured_at)
 SELECT m.id, m.owner_id, octet_length(m.record) + octet_length(m.listing)

@@ -34,7 +34,7 @@ type listEdit struct {
 func (s *Service) editList(ctx context.Context, season uuid.UUID, edit func(*listEdit) error) error {
 	err := s.write(ctx, func(t txn) error {
 		// The season's own lock is left free, since a long list would hold up its ratings.
-		if err := t.LockList(ctx, season.String()); err != nil {
+		if err := t.LockName(ctx, "participants "+season.String()); err != nil {
 			return err
 		}
 		l := &listEdit{t, season, map[uuid.UUID]uuid.UUID{}}

@@ -85,7 +85,7 @@ func (s *Service) Draft(ctx context.Context, actor, id uuid.UUID, change func(*T
 	defer s.Wake()
 	return pgx.BeginFunc(ctx, s.Pool, func(conn pgx.Tx) error {
 		q := db.New(conn)
-		if err := q.LockGauntletPlanning(ctx, id); err != nil {
+		if err := q.LockName(ctx, "gauntlets of "+id.String()); err != nil {
 			return err
 		}
 		row, err := q.PeekSeason(ctx, id)

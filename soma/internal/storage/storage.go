@@ -34,7 +34,7 @@ func Keep(ctx context.Context, pool *pgxpool.Pool, account string, files ...blob
 
 func claim(ctx context.Context, tx pgx.Tx, account string, files []blobs.File) error {
 	q := db.New(tx)
-	if err := q.LockAccountStorage(ctx, account); err != nil {
+	if err := q.LockName(ctx, "storage of "+account); err != nil {
 		return err
 	}
 	use, err := UseOf(ctx, tx, account)

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 const mostSide = 255
@@ -77,10 +78,7 @@ func (g *grid) setDisc(centre, radius int, water bool) {
 // walk lists the land that can be reached from a cell, nearest first, and gives
 // each cell's number of steps, or -1.
 func (g *grid) walk(from int) (reached, steps []int) {
-	steps = make([]int, len(g.water))
-	for cell := range steps {
-		steps[cell] = -1
-	}
+	steps = slices.Repeat([]int{-1}, len(g.water))
 	reached, steps[from] = []int{from}, 0
 	for i := 0; i < len(reached); i++ {
 		for _, heading := range compass {
@@ -95,7 +93,7 @@ func (g *grid) walk(from int) (reached, steps []int) {
 
 // pieces lists the stretches of land that water keeps apart.
 func (g *grid) pieces() (pieces [][]int) {
-	done := append([]bool(nil), g.water...)
+	done := slices.Clone(g.water)
 	for first := range done {
 		if done[first] {
 			continue

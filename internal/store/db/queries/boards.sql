@@ -33,5 +33,6 @@ UPDATE boards b SET matches = b.matches + played.n
 FROM (SELECT id, count(*) * @each::integer AS n FROM (SELECT unnest(@boards::uuid[]) AS id) AS listed GROUP BY id) AS played
 WHERE b.id = played.id;
 
+-- A worker's role may read no more of a board than this.
 -- name: BoardBody :one
 SELECT body FROM boards WHERE id = $1;

@@ -58,6 +58,3 @@ LEFT JOIN participants p ON p.season_id = g.season_id AND p.user_id = r.user_id
 LEFT JOIN versions v ON v.id = r.version_id
 LEFT JOIN models m ON m.id = v.model_id
 WHERE r.gauntlet_id = $1 ORDER BY coalesce(nullif(p.participant_id, ''), nullif(r.participant_id, '')) NULLS LAST, u.handle;
-
--- name: LockGauntletPlanning :exec
-SELECT pg_advisory_xact_lock(hashtextextended('gauntlets of ' || (@season_id::uuid)::text, 0));

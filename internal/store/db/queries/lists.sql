@@ -1,6 +1,3 @@
--- name: LockList :exec
-SELECT pg_advisory_xact_lock(hashtextextended('participants ' || @season_id::text, 0));
-
 -- "existing" is an account with the handle that a waiting row asked for. One that
 -- itself waits on a season's list is not offered, since that season's admins hold its link.
 -- name: ClassList :many

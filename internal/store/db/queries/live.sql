@@ -30,9 +30,6 @@ RETURNING epoch, record;
 SELECT m.over, m.record, coalesce(n.url, '')::text AS url
 FROM live_matches m LEFT JOIN live_nodes n ON n.id = m.node_id WHERE m.id = $1;
 
--- name: LockName :exec
-SELECT pg_advisory_xact_lock(hashtextextended(@name::text, 0));
-
 -- name: RequestedTable :one
 SELECT match_id FROM live_requests WHERE actor_id = $1 AND key = $2;
 

@@ -1,6 +1,3 @@
--- name: LockAccountStorage :exec
-SELECT pg_advisory_xact_lock(hashtextextended('storage of ' || @account::text, 0));
-
 -- Returns whether the account did not hold the file before.
 -- name: ClaimFile :one
 WITH held AS (SELECT FROM holdings h WHERE h.account = @account AND h.digest = @digest)
