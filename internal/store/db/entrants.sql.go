@@ -184,7 +184,7 @@ func (q *Queries) SeasonTeams(ctx context.Context, seasonID uuid.UUID) ([]Season
 }
 
 const seasonsOfTeam = `-- name: SeasonsOfTeam :many
-SELECT s.id, s.game, s.slug, s.name, s.engine_digest, s.spec, s.visibility, s.entry, s.submissions_open_at, s.submissions_close_at, s.retention_days, s.solo, s.secret, s.featured, s.round, s.log_seq, s.matches_played, s.totals, s.created_at, s.close_requested_at, s.closed_at, (s.id IS NOT DISTINCT FROM t.invited_to)::boolean AS made_it,
+SELECT s.id, s.game, s.slug, s.name, s.engine_digest, s.spec, s.visibility, s.entry, s.submissions_open_at, s.submissions_close_at, s.retention_days, s.solo, s.secret, s.featured, s.round, s.log_seq, s.matches_played, s.totals, s.created_at, s.close_requested_at, s.closed_at, clock_timestamp()::timestamptz AS now, (s.id IS NOT DISTINCT FROM t.invited_to)::boolean AS made_it,
        EXISTS (SELECT FROM disqualifications d WHERE d.season_id = s.id AND d.owner_id = t.id AND d.model_id IS NULL) AS disqualified
 FROM seasons s JOIN users t ON t.id = $1
 WHERE s.closed_at IS NULL AND (s.id = t.invited_to OR EXISTS (SELECT FROM stakes k WHERE k.season_id = s.id AND k.owner_id = t.id))
@@ -193,6 +193,7 @@ ORDER BY s.created_at
 
 type SeasonsOfTeamRow struct {
 	Season       Season
+	Now          time.Time
 	MadeIt       bool
 	Disqualified bool
 }
@@ -229,6 +230,7 @@ func (q *Queries) SeasonsOfTeam(ctx context.Context, teamID uuid.UUID) ([]Season
 			&i.Season.CreatedAt,
 			&i.Season.CloseRequestedAt,
 			&i.Season.ClosedAt,
+			&i.Now,
 			&i.MadeIt,
 			&i.Disqualified,
 		); err != nil {

@@ -149,7 +149,7 @@ func scheduleRound(r *page.Request) (page.Answer, error) {
 
 // cutOffByClosing says who may still send an entry, in a sentence that ends with a space. It is empty if nobody may.
 func cutOffByClosing(r *page.Request, season client.Season) (string, error) {
-	if season.SubmissionsCloseAt.After(time.Now()) {
+	if season.State == string(lifecycle.SeasonScheduled) || season.State == string(lifecycle.SeasonOpen) {
 		return "The deadline is not until " + season.ShowDeadline(season.SubmissionsCloseAt) + ", and entries will stop now. ", nil
 	}
 	participants, err := r.API.Participants(r.Context(), season.ID())

@@ -19,7 +19,7 @@ ORDER BY u.handle;
 
 -- The running seasons in which a team has an entry, or whose organiser made it.
 -- name: SeasonsOfTeam :many
-SELECT sqlc.embed(s), (s.id IS NOT DISTINCT FROM t.invited_to)::boolean AS made_it,
+SELECT sqlc.embed(s), clock_timestamp()::timestamptz AS now, (s.id IS NOT DISTINCT FROM t.invited_to)::boolean AS made_it,
        EXISTS (SELECT FROM disqualifications d WHERE d.season_id = s.id AND d.owner_id = t.id AND d.model_id IS NULL) AS disqualified
 FROM seasons s JOIN users t ON t.id = @team_id
 WHERE s.closed_at IS NULL AND (s.id = t.invited_to OR EXISTS (SELECT FROM stakes k WHERE k.season_id = s.id AND k.owner_id = t.id))

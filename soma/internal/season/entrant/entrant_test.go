@@ -165,3 +165,14 @@ func TestTeamsAreFixedOnceASeasonIsToldToClose(t *testing.T) {
 	seasontest.Refused(late.AddMember(ctx, "crew", "cy"))(t, "team_frozen")
 	seasontest.Refused(0, c.As("bob").RemoveMember(ctx, "crew", "bob"))(t, "team_frozen")
 }
+
+func TestLeavingAndClosingGoByTheDatabasesClock(t *testing.T) {
+	// By this machine's clock the deadline passed half an hour ago.
+	l := seasontest.Start(t, somatest.Options{Skew: -time.Hour})
+	brief := seasontest.Brief(nil, table{"submissions_close_at": time.Now().Add(-30 * time.Minute)})
+	c := seasontest.Class{Ladder: l, ID: l.Season(t, seasontest.Game, brief, seasontest.OneRival)}
+	c.Team("crew", "ada", "bob")
+	must(c.Send("ada", "crew", "ours"))
+	check(t, c.As("bob").RemoveMember(t.Context(), "crew", "bob"))
+	seasontest.WantText(t, c.Visit("admin", "/admin/seasons/"+c.ID.String()), "entries will stop now")
+}

@@ -3,7 +3,6 @@ package entrant
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -50,8 +49,8 @@ func eachSeasonOf(ctx context.Context, q *db.Queries, team uuid.UUID, check func
 // if a running season needs them to stay, and keeps their place in closed ones.
 func Leaving(ctx context.Context, conn pgx.Tx, team, user uuid.UUID) error {
 	q := db.New(conn)
-	err := eachSeasonOf(ctx, q, team, func(s season.Season, _ db.SeasonsOfTeamRow) error {
-		return checkLeaving(ctx, q, s, Applicant{User: user, Owner: team, At: time.Now()})
+	err := eachSeasonOf(ctx, q, team, func(s season.Season, row db.SeasonsOfTeamRow) error {
+		return checkLeaving(ctx, q, s, Applicant{User: user, Owner: team, At: row.Now})
 	})
 	if err != nil {
 		return err
