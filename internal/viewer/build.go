@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/evanw/esbuild/pkg/api"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/userfile"
 )
@@ -71,7 +72,7 @@ func Build(dir string, engine Engine) (map[string][]byte, error) {
 
 // Generic returns the viewer of a game that brings none. It is built for no
 // engine, so its host must give it the game, and frames or a component.
-var Generic = sync.OnceValue(func() []byte { return must(bundleViewer(genericDrawing, Engine{})) })
+var Generic = sync.OnceValue(func() []byte { return lo.Must(bundleViewer(genericDrawing, Engine{})) })
 
 const (
 	// ownPrefix marks an import of one of our embedded sources.
@@ -79,7 +80,7 @@ const (
 	genericDrawing = ownPrefix + "generic.js"
 )
 
-var workerScript = sync.OnceValue(func() []byte { return must(bundle("worker.js", api.FormatIIFE, nil)) })
+var workerScript = sync.OnceValue(func() []byte { return lo.Must(bundle("worker.js", api.FormatIIFE, nil)) })
 
 func bundleViewer(drawing string, engine Engine) ([]byte, error) {
 	return bundle("viz.js", api.FormatESModule, map[string]string{
@@ -146,15 +147,7 @@ func serveSources(build api.PluginBuild, generated map[string]string) {
 	})
 }
 
-func encode(v any) []byte { return must(json.Marshal(v)) }
-
-// must is for work on our own embedded sources, which the tests run.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func encode(v any) []byte { return lo.Must(json.Marshal(v)) }
 
 const maxLessons = 24
 

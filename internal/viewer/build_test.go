@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/samber/lo"
 )
 
 var engine = Engine{Game: "dots", Digest: "sha256:" + strings.Repeat("ab", 32), Component: "tb-dots.wasm"}
@@ -29,11 +31,11 @@ func TestBuildDependsOnTheSourceAlone(t *testing.T) {
 		"viewer.js": drawing, "size.js": "export const size = [31337, 3];",
 		"lessons.json": `[{"title": "One", "caption": "A dot.", "replay": {"map": {}, "seed": 18446744073709551615}}]`,
 	}
-	clean := must(Build(folder(t, files), engine))
+	clean := lo.Must(Build(folder(t, files), engine))
 	for name, text := range files {
 		files[name] = "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	saved := must(Build(folder(t, files), engine))
+	saved := lo.Must(Build(folder(t, files), engine))
 
 	for name, want := range map[string]string{ModuleFile: "31337", EngineFile: engine.Digest, LessonsFile: "18446744073709551615"} {
 		if !bytes.Contains(clean[name], []byte(want)) || !bytes.Contains(clean[name], []byte(engine.Digest)) {
@@ -46,7 +48,7 @@ func TestBuildDependsOnTheSourceAlone(t *testing.T) {
 }
 
 func TestAGameWithNoViewerGetsTheGenericOne(t *testing.T) {
-	files := must(Build(filepath.Join(t.TempDir(), "viewer"), engine))
+	files := lo.Must(Build(filepath.Join(t.TempDir(), "viewer"), engine))
 	if !bytes.Contains(files[ModuleFile], []byte("The position")) || files[LessonsFile] != nil {
 		t.Errorf("got %d files, and no generic viewer", len(files))
 	}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/evanw/esbuild/pkg/api"
+	"github.com/samber/lo"
 )
 
 //go:embed page.html
@@ -96,7 +97,7 @@ type links struct{ Page, Document, Module, Replay, Component string }
 
 func (s Show) page(policy string, links links) []byte {
 	var page bytes.Buffer
-	must(0, pageTemplate.Execute(&page, map[string]any{
+	lo.Must(0, pageTemplate.Execute(&page, map[string]any{
 		"Title": s.Title, "Policy": policy, "Script": template.JS(EmbedScript()), "Links": links,
 		"Options": string(encode(map[string]any{"game": s.Game, "autoplay": true, "anyEngine": s.AnyEngine})),
 	}))
@@ -110,22 +111,22 @@ func dataURL(kind string, data []byte) string {
 func compress(data []byte) []byte {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	must(w.Write(data))
-	must(0, w.Close())
+	lo.Must(w.Write(data))
+	lo.Must(0, w.Close())
 	return packed.Bytes()
 }
 
 // EmbedScript returns the script that defines the <rung-viewer> element.
-var EmbedScript = sync.OnceValue(func() []byte { return must(bundle("embed.js", api.FormatIIFE, nil)) })
+var EmbedScript = sync.OnceValue(func() []byte { return lo.Must(bundle("embed.js", api.FormatIIFE, nil)) })
 
-var frameScript = sync.OnceValue(func() []byte { return must(bundle("frame.js", api.FormatIIFE, nil)) })
+var frameScript = sync.OnceValue(func() []byte { return lo.Must(bundle("frame.js", api.FormatIIFE, nil)) })
 
 //go:embed frame.html
 var frameHTML string
 
 var frameDocument = sync.OnceValue(func() []byte {
 	var page bytes.Buffer
-	must(0, template.Must(template.New("").Parse(frameHTML)).Execute(&page, template.JS(frameScript())))
+	lo.Must(0, template.Must(template.New("").Parse(frameHTML)).Execute(&page, template.JS(frameScript())))
 	return page.Bytes()
 })
 

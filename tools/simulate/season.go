@@ -145,10 +145,7 @@ func (s *season) final() ([]ladder.Place, float64) {
 
 // descending returns the indices of values, from the largest value down.
 func descending(values []float64) []int {
-	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
+	order := lo.Range(len(values))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
 	return order
 }

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge/arcade"
@@ -144,10 +146,7 @@ func (b *Bot) sit(ctx context.Context, q Question) error {
 // the ladder, where it may answer with the index of a legal action.
 func (b *Bot) answerScript(ctx context.Context, q Question) (json.RawMessage, error) {
 	legal := q.View.Legal
-	choices := make([]int, min(len(legal), script.Choices))
-	for i := range choices {
-		choices[i] = i
-	}
+	choices := lo.Range(min(len(legal), script.Choices))
 	seen, err := json.Marshal(map[string]any{
 		"to_move": true, "choices": choices, "seat_id": q.SeatID, "state": q.View.State, "legal_actions": legal, "feedback": q.View.Feedback,
 	})

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/guest"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
@@ -116,9 +118,6 @@ func randomAction(head *model.Head, view []byte, random *guest.Rand) ([]byte, er
 	if err != nil || options.Units == 0 || len(options.Legal) == 0 {
 		return nil, err
 	}
-	picks := make([]int, options.Units)
-	for i := range picks {
-		picks[i] = options.Legal[random.Below(len(options.Legal))]
-	}
+	picks := lo.Times(options.Units, func(int) int { return options.Legal[random.Below(len(options.Legal))] })
 	return head.Action(picks)
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/samber/lo"
 )
 
 const (
@@ -32,10 +34,7 @@ func (p *Posterior) Spread(table []int) (deviation []float64, low, high []int) {
 
 	deviation = make([]float64, n)
 	ranks := make([]int32, len(table)*draws)
-	order := make([]int, len(table))
-	for i := range order {
-		order[i] = i
-	}
+	order := lo.Range(len(table))
 	drawn := func(i int) float64 { return p.Mode[table[i]] + offset[table[i]] }
 	for d := range draws {
 		p.sweep(offset, rng)

@@ -45,10 +45,7 @@ func (r *Routes) models(ctx context.Context, ids, owners []uuid.UUID) ([]client.
 	}
 	versionIDs := lo.FlatMap(rows, func(row db.DescribeModelsRow, _ int) []uuid.UUID { return row.Versions })
 	versions, err := r.versions(ctx, versionIDs)
-	byModel := map[string][]client.Version{}
-	for _, v := range versions {
-		byModel[v.ModelID] = append(byModel[v.ModelID], v)
-	}
+	byModel := lo.GroupBy(versions, func(v client.Version) string { return v.ModelID })
 	caller, models := auth.From(ctx), []client.Model{}
 	for _, row := range rows {
 		m := client.Model{

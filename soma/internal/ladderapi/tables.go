@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/route"
@@ -215,10 +216,7 @@ func (r *Routes) points(ctx context.Context, version uuid.UUID, since time.Time,
 	if err != nil || span.First == 0 {
 		return []client.Point{}, err
 	}
-	marks := make([]int64, count)
-	for i := range marks {
-		marks[i] = span.First + (span.Last-span.First)*int64(i)/int64(count-1)
-	}
+	marks := lo.Times(count, func(i int) int64 { return span.First + (span.Last-span.First)*int64(i)/int64(count-1) })
 	rows, err := r.db.EventsAt(ctx, version, marks)
 	return route.Each(rows, func(e db.EventsAtRow) client.Point {
 		return client.Point{At: e.At, Rating: e.RatingAfter, Mu: e.MuAfter, Sigma: e.SigmaAfter}

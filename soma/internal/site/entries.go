@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
@@ -14,12 +16,7 @@ func (s *site) entry(r *page.Request, model client.Model) (page.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	var seasons []string
-	for _, version := range model.Versions {
-		if !slices.Contains(seasons, version.Season) {
-			seasons = append(seasons, version.Season)
-		}
-	}
+	seasons := lo.UniqMap(model.Versions, func(version client.Version, _ int) string { return version.Season })
 	dot := data{"Model": model, "Game": game, "Seasons": seasons}
 	if len(seasons) > 0 {
 		err = addResults(r, model, cmp.Or(r.Field("season"), seasons[0]), dot)

@@ -21,6 +21,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/runtime/pack"
 	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
@@ -51,11 +53,7 @@ func main() {
 		rounds = append(rounds, takeTurns(input, env("ants", 1), env("ants", 2), env(plain, 1)))
 	}
 	median := func(of func(times []time.Duration) float64) float64 {
-		var values []float64
-		for _, times := range rounds {
-			values = append(values, of(times))
-		}
-		return bench.Median(values)
+		return bench.Median(lo.Map(rounds, func(times []time.Duration, _ int) float64 { return of(times) }))
 	}
 	rate := func(i int) float64 {
 		return median(func(times []time.Duration) float64 { return float64(seatTurns) / times[i].Seconds() })

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
 
@@ -34,10 +36,7 @@ func turns(call host) (requests []request) {
 			observe := request{"tb.ants.observe", bench.Must(json.Marshal(wave))}
 			ask(observe, &observed)
 			for _, seat := range observed.Views {
-				orders := make([]string, len(seat.View.Mine))
-				for i := range orders {
-					orders[i] = string("NESW-"[random.IntN(5)])
-				}
+				orders := lo.Times(len(seat.View.Mine), func(int) string { return string("NESW-"[random.IntN(5)]) })
 				wave.Actions = append(wave.Actions, orders)
 			}
 			requests = append(requests, observe, request{"tb.ants.step", bench.Must(json.Marshal(wave))})

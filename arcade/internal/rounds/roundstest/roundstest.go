@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/arcade"
@@ -36,23 +38,23 @@ var (
 )
 
 // Open loads the cartridge at a path in the repository.
-func Open(path string) *rounds.Game { return load(must(cartridge.Open(root + path))) }
+func Open(path string) *rounds.Game { return load(lo.Must(cartridge.Open(root + path))) }
 
 // Example builds one of the JavaScript games that ship with Rung.
 func Example(t *testing.T, name string) *rounds.Game {
-	engine := must(os.ReadFile(testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm")))
-	doc := must(script.ReadFolder(must(fs.Sub(examples.Files, name))))
-	game := load(must(script.Bundle(t.Context(), engine, name, &doc)))
+	engine := lo.Must(os.ReadFile(testenv.Tool(t, "node/node_modules/quickjs-wasi/quickjs.wasm")))
+	doc := lo.Must(script.ReadFolder(lo.Must(fs.Sub(examples.Files, name))))
+	game := load(lo.Must(script.Bundle(t.Context(), engine, name, &doc)))
 	game.Document, game.Manifest.Spec = &doc, doc.Spec()
 	return game
 }
 
 func fragile() *rounds.Game {
 	ctx := context.Background()
-	plugin := must(os.ReadFile(root + "cartridge/games/reversi/bundle/plugin.json"))
+	plugin := lo.Must(os.ReadFile(root + "cartridge/games/reversi/bundle/plugin.json"))
 	board := []byte(`{"id":"plain","players":3}`)
-	return load(must(cartridge.New(map[string][]byte{
-		"fragile.wasm":    must(pack.Component(ctx, must(pack.BuildReactor(ctx, root+"kalam/testdata/fragile")))),
+	return load(lo.Must(cartridge.New(map[string][]byte{
+		"fragile.wasm":    lo.Must(pack.Component(ctx, lo.Must(pack.BuildReactor(ctx, root+"kalam/testdata/fragile")))),
 		"plugin.json":     []byte(strings.NewReplacer("tb.reversi", "tb.fragile", "tb-reversi", "fragile").Replace(string(plugin))),
 		"maps/plain.json": board,
 		"cartridge.json": fmt.Appendf(nil, `{"game":"fragile","version":"1","abi":1,"limits":{"boards":{"players":[3,3]}},
@@ -61,13 +63,6 @@ func fragile() *rounds.Game {
 }
 
 func load(bundle *cartridge.Bundle) *rounds.Game {
-	loaded := must(cartridge.Load(context.Background(), must(sandbox.New(config.Sandbox{})), bundle))
+	loaded := lo.Must(cartridge.Load(context.Background(), lo.Must(sandbox.New(config.Sandbox{})), bundle))
 	return &rounds.Game{Cartridge: loaded, Manifest: arcade.Manifest{Spec: new(arcade.Document).Spec()}}
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 )
@@ -76,10 +78,7 @@ func (s *suite) rankAtRandom(board cartridge.Board, spent *cost) (ranks [][]int,
 	limits := s.game.Engine().Limits()
 	room := min(limits.MaxRequestBytes, limits.MaxResponseBytes) / 8
 	for size := 1; len(ranks) < fewestMatches || len(ranks) < mostMatches && spent.fuel < boardFuel; {
-		seeds := make([]uint64, min(size, mostMatches-len(ranks)))
-		for i := range seeds {
-			seeds[i] = uint64(len(ranks) + i + 1)
-		}
+		seeds := lo.RangeFrom(uint64(len(ranks)+1), min(size, mostMatches-len(ranks)))
 		results, err := s.playWave(board, seeds, spent)
 		if err != nil {
 			return nil, err

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 	"github.com/rung-ladder/rung/internal/rawjson"
@@ -257,10 +259,7 @@ func (s *suite) choose(observe Call, views []view, random *rand.Rand) ([]action,
 		}
 		options, err := head.Options(v.View)
 		if err == nil && options.Units > 0 && len(options.Legal) > 0 {
-			picks := make([]int, options.Units)
-			for unit := range picks {
-				picks[unit] = options.Legal[random.IntN(len(options.Legal))]
-			}
+			picks := lo.Times(options.Units, func(int) int { return options.Legal[random.IntN(len(options.Legal))] })
 			actions[i].Action, err = head.Action(picks)
 		}
 		if err != nil {

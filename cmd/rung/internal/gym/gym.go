@@ -111,10 +111,7 @@ func (e *env) step(ctx context.Context, orders []order) ([]*group, error) {
 func each(ctx context.Context, groups []*group, work func(*group, context.Context) error) error {
 	// Those with the most to tell go first, so that no core is left alone with a long one.
 	queue, errs := make(chan int, len(groups)), make([]error, len(groups))
-	order := make([]int, len(groups))
-	for i := range order {
-		order[i] = i
-	}
+	order := lo.Range(len(groups))
 	slices.SortStableFunc(order, func(a, b int) int { return len(groups[b].seats) - len(groups[a].seats) })
 	for _, i := range order {
 		queue <- i

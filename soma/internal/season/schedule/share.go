@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -115,13 +116,7 @@ func (q backlog) take(owner uuid.UUID) {
 
 // withoutRoom lists the slow owners who may be given nothing now.
 func (q backlog) withoutRoom() []uuid.UUID {
-	owners := []uuid.UUID{}
-	for owner := range q.slow {
-		if q.ownerRoom(owner, 0) == 0 {
-			owners = append(owners, owner)
-		}
-	}
-	return owners
+	return lo.FilterKeys(q.slow, func(owner uuid.UUID, _ bool) bool { return q.ownerRoom(owner, 0) == 0 })
 }
 
 // idleForResting is how many matches owners who rest may be given. While others

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/measure"
@@ -48,7 +49,7 @@ func NewBench(t *testing.T, rules table) *Bench {
 	t.Parallel()
 	ctx, pool, log := t.Context(), storetest.New(t).Pool, slog.New(slog.DiscardHandler)
 	shelf := kalam.NewShelf(pool, nil, log, 0, 0)
-	b := &Bench{T: t, Seasons: must(season.New(pool, shelf, log, rand.NewChaCha8([32]byte{})))}
+	b := &Bench{T: t, Seasons: lo.Must(season.New(pool, shelf, log, rand.NewChaCha8([32]byte{})))}
 	check(t, b.Seasons.Clock.Sync(ctx, pool))
 
 	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
@@ -59,15 +60,15 @@ func NewBench(t *testing.T, rules table) *Bench {
 	all := table{"pairing": table{"burst": 0, "steady_cap": 0}}
 	maps.Copy(all, rules)
 	var doc table
-	check(t, json.Unmarshal(must(json.Marshal(table{"name": "Bench", "submissions_close_at": "2999-01-01", "rules": all})), &doc))
-	b.ID = must(settings.Create(ctx, b.Seasons, season.Server, Game, doc)).ID
+	check(t, json.Unmarshal(lo.Must(json.Marshal(table{"name": "Bench", "submissions_close_at": "2999-01-01", "rules": all})), &doc))
+	b.ID = lo.Must(settings.Create(ctx, b.Seasons, season.Server, Game, doc)).ID
 
 	board, _ := bundle.Board(Duel.Boards[0])
 	b.Edit(func(ctx context.Context, t *season.Tx) error {
 		_, err := stock.AddBoard(ctx, t, board, client.BoardOptions{Enabled: true})
 		return err
 	})
-	b.Board = must(b.Seasons.DB.Board(ctx, b.ID, board.ID)).ID
+	b.Board = lo.Must(b.Seasons.DB.Board(ctx, b.ID, board.ID)).ID
 	b.Report(b.Board, store.Report{})
 	b.Step()
 	return b
@@ -94,12 +95,12 @@ func (b *Bench) Step() {
 
 // Season returns the season as it is now.
 func (b *Bench) Season() season.Season {
-	return must(season.Decode(b.Seasons.DB.Season(b.T.Context(), b.ID)))
+	return lo.Must(season.Decode(b.Seasons.DB.Season(b.T.Context(), b.ID)))
 }
 
 // Version returns a version as it is now.
 func (b *Bench) Version(id uuid.UUID) db.Version {
-	return must(b.Seasons.DB.Version(b.T.Context(), id))
+	return lo.Must(b.Seasons.DB.Version(b.T.Context(), id))
 }
 
 // Submit enters a new program for a person, whose account it makes if need be.
@@ -118,7 +119,7 @@ func (b *Bench) SubmitFile(handle, model string, program []byte) (db.Version, er
 
 // Report answers the check that waits of a version or a board.
 func (b *Bench) Report(subject uuid.UUID, report store.Report) {
-	b.Exec("UPDATE checks SET status = 'reported', report = $2 WHERE subject_id = $1 AND status = 'pending'", subject, must(json.Marshal(report)))
+	b.Exec("UPDATE checks SET status = 'reported', report = $2 WHERE subject_id = $1 AND status = 'pending'", subject, lo.Must(json.Marshal(report)))
 }
 
 // Admit has a version pass its check, and returns the trial that it is given.
@@ -130,7 +131,7 @@ func (b *Bench) Admit(v db.Version) (trial uuid.UUID) {
 
 // Enter takes a new version of a person's one model through to the table.
 func (b *Bench) Enter(handle string) uuid.UUID {
-	v := must(b.Submit(handle, "bot"))
+	v := lo.Must(b.Submit(handle, "bot"))
 	b.Finish(b.Admit(v), 0)
 	b.Step()
 	return v.ID
@@ -155,7 +156,7 @@ func (b *Bench) Seats(match uuid.UUID) []uuid.UUID {
 
 // IDs runs a query for one column of ids.
 func (b *Bench) IDs(query string, args ...any) []uuid.UUID {
-	return must(pgx.CollectRows(must(b.Seasons.Pool.Query(b.T.Context(), query, args...)), pgx.RowTo[uuid.UUID]))
+	return lo.Must(pgx.CollectRows(lo.Must(b.Seasons.Pool.Query(b.T.Context(), query, args...)), pgx.RowTo[uuid.UUID]))
 }
 
 // Exec runs a statement.

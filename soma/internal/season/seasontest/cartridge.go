@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/cartridge"
 )
 
@@ -16,7 +18,7 @@ func Altered(bundle *cartridge.Bundle, change func(files map[string][]byte)) *ca
 		}
 	}
 	change(files)
-	return must(cartridge.New(files))
+	return lo.Must(cartridge.New(files))
 }
 
 // NewEngine adds a custom section to the component, which changes its digest and nothing else.

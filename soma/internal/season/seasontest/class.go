@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -49,17 +51,17 @@ func (c Class) As(handle string) *client.Client {
 func (c Class) List(handles ...string) {
 	for _, handle := range handles {
 		c.As(handle)
-		must(c.Admin.AddParticipants(c.T.Context(), c.ID, []string{handle}))
+		lo.Must(c.Admin.AddParticipants(c.T.Context(), c.ID, []string{handle}))
 	}
 }
 
 // Team has its first member make a team, which the others then join.
 func (c Class) Team(handle string, members ...string) {
-	must(c.As(members[0]).CreateTeam(c.T.Context(), client.NewTeam{Handle: handle}))
+	lo.Must(c.As(members[0]).CreateTeam(c.T.Context(), client.NewTeam{Handle: handle}))
 	for _, member := range members[1:] {
 		joiner := c.As(member)
-		must(c.As(members[0]).AddMember(c.T.Context(), handle, member))
-		must(joiner.AddMember(c.T.Context(), handle, member))
+		lo.Must(c.As(members[0]).AddMember(c.T.Context(), handle, member))
+		lo.Must(joiner.AddMember(c.T.Context(), handle, member))
 	}
 }
 
@@ -84,7 +86,7 @@ func (c Class) Send(who, owner, model string) (client.Version, error) {
 
 // Current returns a version as it is now.
 func (c Class) Current(v client.Version) client.Version {
-	return must(c.Admin.Version(c.T.Context(), v.VersionID))
+	return lo.Must(c.Admin.Version(c.T.Context(), v.VersionID))
 }
 
 // WantState checks a version's status, with its code if it has one.
@@ -97,8 +99,8 @@ func (c Class) WantState(v client.Version, want string) {
 
 // Gauntlet runs one of a single seed to its end.
 func (c Class) Gauntlet() (g client.Gauntlet) {
-	g = must(c.Admin.StartGauntlet(c.T.Context(), c.ID, client.GauntletPlan{Seeds: 1}))
-	c.DB.Await(c.T, "the gauntlet", func() bool { g = must(c.Admin.Gauntlet(c.T.Context(), c.ID, g.Number)); return g.State == "done" })
+	g = lo.Must(c.Admin.StartGauntlet(c.T.Context(), c.ID, client.GauntletPlan{Seeds: 1}))
+	c.DB.Await(c.T, "the gauntlet", func() bool { g = lo.Must(c.Admin.Gauntlet(c.T.Context(), c.ID, g.Number)); return g.State == "done" })
 	return g
 }
 
@@ -119,7 +121,7 @@ func (c Class) WantMarks(want ...string) client.Gauntlet {
 
 // Close closes the season.
 func (c Class) Close() {
-	must(c.Admin.CloseSeason(c.T.Context(), c.ID))
+	lo.Must(c.Admin.CloseSeason(c.T.Context(), c.ID))
 	c.AwaitClose(c.ID)
 }
 
@@ -131,7 +133,7 @@ func (c Class) Visit(who, path string, form ...url.Values) string {
 	if len(form) > 0 {
 		method, body = http.MethodPost, form[0].Encode()
 	}
-	request := must(http.NewRequestWithContext(c.T.Context(), method, c.URL+path, strings.NewReader(body)))
+	request := lo.Must(http.NewRequestWithContext(c.T.Context(), method, c.URL+path, strings.NewReader(body)))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	if who == "admin" {
 		who = c.AdminToken
@@ -145,9 +147,9 @@ func (c Class) Visit(who, path string, form ...url.Values) string {
 	if response.StatusCode >= http.StatusInternalServerError {
 		c.T.Errorf("%s as %q: %s", path, who, response.Status)
 	}
-	text := html.UnescapeString(string(must(io.ReadAll(response.Body))))
+	text := html.UnescapeString(string(lo.Must(io.ReadAll(response.Body))))
 	for _, cookie := range response.Cookies() { // A notice for the next page.
-		text += must(url.QueryUnescape(cookie.Value))
+		text += lo.Must(url.QueryUnescape(cookie.Value))
 	}
 	return text
 }

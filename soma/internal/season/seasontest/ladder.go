@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/seasonlog"
@@ -23,8 +25,8 @@ import (
 // Upload uploads one of the game's boards.
 func (l Ladder) Upload(id client.SeasonID, name string, opts client.BoardOptions) client.Board {
 	board, _ := somatest.Bundle(l.T, Game).Board(name)
-	must(l.Admin.UploadBoard(l.T.Context(), id, board.JSON, opts))
-	return must(l.Admin.AwaitBoard(l.T.Context(), id, name))
+	lo.Must(l.Admin.UploadBoard(l.T.Context(), id, board.JSON, opts))
+	return lo.Must(l.Admin.AwaitBoard(l.T.Context(), id, name))
 }
 
 // Game is one whose matches take milliseconds.
@@ -34,13 +36,6 @@ type table = map[string]any
 
 // Duel is a board of two seats, and two baselines.
 var Duel = client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger", "swerver"}}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -114,7 +109,7 @@ func (l Ladder) Verdict(user *client.Client, id client.SeasonID, model string, f
 	}
 	check(l.T, err)
 	l.DB.Await(l.T, "a verdict", func() bool {
-		v = must(user.Version(l.T.Context(), v.VersionID))
+		v = lo.Must(user.Version(l.T.Context(), v.VersionID))
 		return v.Decided()
 	})
 	return v
@@ -156,13 +151,13 @@ func (l Ladder) Settle(id client.SeasonID, matches int64) []client.Standing {
 
 // Table returns a season's open table.
 func (l Ladder) Table(id client.SeasonID) []client.Standing {
-	return must(l.Admin.Standings(l.T.Context(), id, "open")).Entries
+	return lo.Must(l.Admin.Standings(l.T.Context(), id, "open")).Entries
 }
 
 // AwaitClose returns once a season has closed.
 func (l Ladder) AwaitClose(id client.SeasonID) {
 	l.T.Helper()
-	l.DB.Await(l.T, "the close", func() bool { return must(l.Admin.Season(l.T.Context(), id)).State == "closed" })
+	l.DB.Await(l.T, "the close", func() bool { return lo.Must(l.Admin.Season(l.T.Context(), id)).State == "closed" })
 }
 
 // EndWindow moves a season's window into the past, which no request may do.
@@ -177,7 +172,7 @@ func (l Ladder) EndWindow(id client.SeasonID) {
 func (l Ladder) AwaitProblem(code string) (found client.Problem) {
 	l.T.Helper()
 	l.DB.Await(l.T, "the problem "+code, func() bool {
-		return slices.ContainsFunc(must(l.Admin.Status(l.T.Context())).Problems, func(p client.Problem) bool {
+		return slices.ContainsFunc(lo.Must(l.Admin.Status(l.T.Context())).Problems, func(p client.Problem) bool {
 			found = p
 			return p.Code == code
 		})
@@ -187,9 +182,9 @@ func (l Ladder) AwaitProblem(code string) (found client.Problem) {
 
 // Audit audits a season, replays included.
 func (l Ladder) Audit(id client.SeasonID) seasonlog.Audit {
-	box := must(sandbox.New(config.Sandbox{CacheDir: testenv.CacheDir()}))
+	box := lo.Must(sandbox.New(config.Sandbox{CacheDir: testenv.CacheDir()}))
 	defer box.Close()
-	return must(audit.Season(l.T.Context(), l.Admin, id, audit.Options{Sandbox: box}))
+	return lo.Must(audit.Season(l.T.Context(), l.Admin, id, audit.Options{Sandbox: box}))
 }
 
 // AuditClean is [Ladder.Audit] for a season that must be sound.
@@ -205,7 +200,7 @@ func (l Ladder) AuditClean(id client.SeasonID) seasonlog.Audit {
 // EveryMatch pages through a query, a few matches at a time.
 func (l Ladder) EveryMatch(user *client.Client, query client.MatchQuery) (all []client.Match) {
 	for query.Limit = 3; ; {
-		page := must(user.Matches(l.T.Context(), query))
+		page := lo.Must(user.Matches(l.T.Context(), query))
 		all = append(all, page.Matches...)
 		if page.NextCursor == nil {
 			return all

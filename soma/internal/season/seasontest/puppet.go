@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -23,10 +24,10 @@ type Puppet struct {
 
 // Puppet registers a worker that does nothing by itself.
 func (l Ladder) Puppet(name string) Puppet {
-	pool := must(store.Open(l.T.Context(), l.DB.WorkerURL, 2))
+	pool := lo.Must(store.Open(l.T.Context(), l.DB.WorkerURL, 2))
 	l.T.Cleanup(pool.Close)
 	p := Puppet{l, db.New(pool), uuid.New()}
-	must(p.Queries.BeatWorker(l.T.Context(), db.BeatWorkerParams{Worker: p.ID, Name: name, Slots: 1, Semantics: terms.LatestSemantics, Quarantined: []string{}}))
+	lo.Must(p.Queries.BeatWorker(l.T.Context(), db.BeatWorkerParams{Worker: p.ID, Name: name, Slots: 1, Semantics: terms.LatestSemantics, Quarantined: []string{}}))
 	return p
 }
 
@@ -42,7 +43,7 @@ func (p Puppet) Pending() (match uuid.UUID) {
 func (p Puppet) Claim(match uuid.UUID, leaseMS int) (token uuid.UUID) {
 	token = uuid.New()
 	p.DB.Await(p.T, "a claim", func() bool {
-		return strings.HasPrefix(must(p.Queries.ClaimMatch(p.T.Context(), match, p.ID, token, leaseMS)), "{")
+		return strings.HasPrefix(lo.Must(p.Queries.ClaimMatch(p.T.Context(), match, p.ID, token, leaseMS)), "{")
 	})
 	return token
 }
@@ -50,7 +51,7 @@ func (p Puppet) Claim(match uuid.UUID, leaseMS int) (token uuid.UUID) {
 // Finish reports that seat 0 won, with no replay to bear it out.
 func (p Puppet) Finish(match, token uuid.UUID) bool {
 	result := store.Result{ResultDigest: "sha256:made-up", Seats: []store.SeatResult{{Seat: 0, Rank: 1}, {Seat: 1, Rank: 2}}}
-	return must(p.Queries.FinishMatch(p.T.Context(), match, token, must(json.Marshal(result)), []byte{}))
+	return lo.Must(p.Queries.FinishMatch(p.T.Context(), match, token, lo.Must(json.Marshal(result)), []byte{}))
 }
 
 // Stalled returns a season whose next matches wait for a worker.
@@ -58,9 +59,9 @@ func Stalled(t *testing.T, rules table) (Ladder, client.SeasonID) {
 	l := Start(t, somatest.Options{NoWorker: true})
 	stop := l.Worker(t, "setup")
 	id := l.Season(t, Game, Brief(rules), client.Shipped{Boards: Duel.Boards, Baselines: []string{"hugger"}})
-	second := must(l.Admin.UploadBaseline(t.Context(), id, "swerver", somatest.Files(t, Game, "swerver"), false))
-	must(l.Admin.AwaitVersion(t.Context(), second.VersionID, nil))
+	second := lo.Must(l.Admin.UploadBaseline(t.Context(), id, "swerver", somatest.Files(t, Game, "swerver"), false))
+	lo.Must(l.Admin.AwaitVersion(t.Context(), second.VersionID, nil))
 	stop()
-	must(l.Admin.ToggleBaseline(t.Context(), id, "swerver", true))
+	lo.Must(l.Admin.ToggleBaseline(t.Context(), id, "swerver", true))
 	return l, id
 }
