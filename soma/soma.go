@@ -18,6 +18,7 @@ import (
 	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/wait"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/internal/account"
 	"github.com/rung-ladder/rung/soma/internal/disk"
@@ -97,16 +98,12 @@ func New(ctx context.Context, config Config) (*Server, error) {
 // every has the running server do a chore after a first wait, and again after each pause. It logs a failure.
 func (s *Server) every(first, pause time.Duration, failure string, chore func(context.Context) error) {
 	s.loops = append(s.loops, func(ctx context.Context) error {
-		for wait := first; ; wait = pause {
-			select {
-			case <-ctx.Done():
-				return nil
-			case <-time.After(wait):
-			}
+		for next := first; wait.Sleep(ctx, next); next = pause {
 			if err := chore(ctx); err != nil && ctx.Err() == nil {
 				s.api.Log.WarnContext(ctx, failure, "error", err)
 			}
 		}
+		return nil
 	})
 }
 

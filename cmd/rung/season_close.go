@@ -10,6 +10,7 @@ import (
 
 	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/wait"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -59,7 +60,7 @@ func runningFinals(ctx context.Context, r *remote, id client.SeasonID) (*client.
 func awaitClose(ctx context.Context, r *remote, id client.SeasonID) error {
 	bar := cli.Progress(1, "closing")
 	defer func() { _ = bar.Finish() }()
-	for {
+	for range wait.Tries(ctx, closePoll, closePoll) {
 		if season, err := r.Season(ctx, id); err != nil || season.ClosedAt != nil {
 			return err
 		}
@@ -71,12 +72,8 @@ func awaitClose(ctx context.Context, r *remote, id client.SeasonID) error {
 			bar.ChangeMax64(max(finals.Matches, 1))
 			_ = bar.Set64(finals.Played)
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(closePoll):
-		}
 	}
+	return ctx.Err()
 }
 
 func cutShortCommand() *cobra.Command {

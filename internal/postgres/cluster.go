@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/rung-ladder/rung/internal/wait"
 )
 
 const (
@@ -71,19 +73,17 @@ func (c *cluster) close() { c.folder.Close() }
 func (c *cluster) dataPath() string { return filepath.Join(c.Dir, "data") }
 
 func (c *cluster) lock(ctx context.Context) error {
-	for deadline := time.Now().Add(lockPatience); ; {
+	const pause = 50 * time.Millisecond
+	deadline := time.Now().Add(lockPatience)
+	for range wait.Tries(ctx, pause, pause) {
 		if locked, err := tryLock(c.folder); locked || err != nil {
 			return err
 		}
 		if time.Now().After(deadline) {
 			return fmt.Errorf("%s is %w", c.Dir, ErrInUse)
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(50 * time.Millisecond):
-		}
 	}
+	return ctx.Err()
 }
 
 // major returns the major version that made the cluster, or "" if there is none yet.

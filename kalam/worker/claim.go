@@ -18,6 +18,7 @@ import (
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/internal/wait"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
@@ -169,10 +170,8 @@ func faultOf(err error) string {
 func (c *claim) renew(ctx context.Context, lose context.CancelCauseFunc) {
 	period := c.lease() / 4
 	for worked := time.Duration(0); worked <= time.Duration(c.allowed.Load()); {
-		select {
-		case <-ctx.Done():
+		if !wait.Sleep(ctx, period) {
 			return
-		case <-time.After(period):
 		}
 		if !c.crowded.Load() && (c.share == nil || !c.share.waits.Load()) {
 			worked += period

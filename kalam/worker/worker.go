@@ -28,6 +28,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/terms"
+	"github.com/rung-ladder/rung/internal/wait"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/kalam/internal/footprint"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -133,10 +134,8 @@ func (w *Worker) Run(ctx context.Context) error {
 			w.shift = newShift(lasting)
 			working = w.queue.Start(lasting) == nil
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.Sleep(ctx, beatEvery) {
 			return w.stop(lasting, working)
-		case <-time.After(beatEvery):
 		}
 		if now, err := w.beat(ctx, false); err == nil {
 			sidelined = now

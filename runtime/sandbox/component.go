@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/wait"
 	"github.com/rung-ladder/rung/runtime/internal/component"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 )
@@ -24,15 +24,8 @@ type plugin struct {
 	module  *vm.Module
 	binding component.Binding
 	long    config.Limits
-
-	mu    sync.Mutex
-	gates map[string]*gate
-}
-
-// gate bounds the calls to one function. It exists while it has callers.
-type gate struct {
-	permits chan struct{}
-	callers int
+	// permits bound the calls to each function.
+	permits *wait.Lanes
 }
 
 // Usage is what a call consumed.
@@ -62,7 +55,8 @@ func (s *Sandbox) Load(ctx context.Context, id string, binary []byte, selfTest .
 		return nil, err
 	}
 	ordinary, long := s.config.LimitsFor(id)
-	c := &Component{&plugin{sandbox: s, module: compiled, binding: binding, long: long, gates: map[string]*gate{}}, ordinary}
+	permits := wait.NewLanes(int64(ordinary.MaxConcurrencyPerFunction))
+	c := &Component{&plugin{sandbox: s, module: compiled, binding: binding, long: long, permits: permits}, ordinary}
 	for _, function := range selfTest {
 		if err := c.selfTest(ctx, function); err != nil {
 			return nil, errors.Join(err, c.Close())
@@ -114,42 +108,14 @@ func (c *Component) Close() error { return c.module.Close() }
 
 // enter waits for a permit to call function, and returns what gives it back.
 func (c *Component) enter(ctx context.Context, deadline time.Time, function string) (leave func(), err error) {
-	c.mu.Lock()
-	g := c.gates[function]
-	if g == nil {
-		g = &gate{permits: make(chan struct{}, c.limits.MaxConcurrencyPerFunction)}
-		c.gates[function] = g
-	}
-	g.callers++
-	c.mu.Unlock()
-
-	forget := func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if g.callers--; g.callers == 0 {
-			delete(c.gates, function)
-		}
-	}
-	leave = func() {
-		<-g.permits
-		forget()
-	}
-	select {
-	case g.permits <- struct{}{}:
+	if leave, ok := c.permits.TryEnter(function); ok {
 		return leave, nil
-	default:
 	}
-
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	select {
-	case g.permits <- struct{}{}:
-		return leave, nil
-	case <-ctx.Done():
-		forget()
-		if errors.Is(ctx.Err(), context.Canceled) {
-			return nil, ctx.Err()
-		}
-		return nil, failure(noPermit, function, "%d other calls held the function until the deadline", cap(g.permits))
+	leave, err = c.permits.Enter(ctx, function, 1)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = failure(noPermit, function, "%d other calls held the function until the deadline", c.limits.MaxConcurrencyPerFunction)
 	}
+	return leave, err
 }

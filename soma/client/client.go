@@ -14,6 +14,8 @@ import (
 	"reflect"
 	"strings"
 	"time"
+
+	"github.com/rung-ladder/rung/internal/wait"
 )
 
 // A Client calls one server as one caller. It is safe for concurrent use.
@@ -157,9 +159,8 @@ func (c *Client) do(ctx context.Context, method, path string, body any) ([]byte,
 		if c.opts.Waiting != nil {
 			c.opts.Waiting(refusal)
 		}
-		select {
-		case <-time.After(min(max(time.Until(*refusal.RetryAt), 100*time.Millisecond), 10*time.Second)): // The two clocks may differ.
-		case <-ctx.Done():
+		pause := min(max(time.Until(*refusal.RetryAt), 100*time.Millisecond), 10*time.Second) // The two clocks may differ.
+		if !wait.Sleep(ctx, pause) {
 			return nil, err
 		}
 	}
@@ -215,10 +216,9 @@ func (c *Client) once(ctx context.Context, method, path string, content payload)
 }
 
 // follow fetches a thing until it is decided, and shows each state to seen, which may be nil.
-func follow[T any](ctx context.Context, fetch func() (T, error), decided func(T) bool, seen func(T)) (T, error) {
-	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
-		thing, err := fetch()
-		if err != nil {
+func follow[T any](ctx context.Context, fetch func() (T, error), decided func(T) bool, seen func(T)) (thing T, err error) {
+	for range wait.Tries(ctx, 100*time.Millisecond, 2*time.Second) {
+		if thing, err = fetch(); err != nil {
 			return thing, err
 		}
 		if seen != nil {
@@ -227,10 +227,6 @@ func follow[T any](ctx context.Context, fetch func() (T, error), decided func(T)
 		if decided(thing) {
 			return thing, nil
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return thing, ctx.Err()
-		}
 	}
+	return thing, ctx.Err()
 }

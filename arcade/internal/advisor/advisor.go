@@ -21,6 +21,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/wait"
 )
 
 // ErrNoEndpoint says how to configure one.
@@ -120,7 +121,7 @@ func (a *Advisor) ask(ctx context.Context, t task) error {
 				return cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrNoAnswer, last))
 			}
 			if call+1 < a.config.MaxCalls {
-				pause(ctx, backoff(err, call))
+				wait.Sleep(ctx, backoff(err, call))
 			}
 			continue
 		}
@@ -173,13 +174,6 @@ func backoff(err error, call int) time.Duration {
 		}
 	}
 	return min(100*time.Millisecond<<call, longestPause)
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }
 
 // describe leaves out the endpoint's address and its own words, which may quote

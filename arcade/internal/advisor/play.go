@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/wait"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -45,7 +46,7 @@ func (a *Advisor) Play(ctx context.Context, seat Seat) (match arcade.Match, err 
 			about = About(release.Manifest)
 		}
 		if match.Status != arcade.Running {
-			pause(ctx, idlePoll)
+			wait.Sleep(ctx, idlePoll)
 			continue
 		}
 		if reviews == seat.MaxReviews {
@@ -60,9 +61,9 @@ func (a *Advisor) Play(ctx context.Context, seat Seat) (match arcade.Match, err 
 		switch {
 		case err == nil:
 			failures = 0
-			pause(ctx, time.Duration(applied.NextReviewInMS)*time.Millisecond)
+			wait.Sleep(ctx, time.Duration(applied.NextReviewInMS)*time.Millisecond)
 		case refused && problem.Status == http.StatusConflict: // The round ended, or another review took over.
-			pause(ctx, idlePoll)
+			wait.Sleep(ctx, idlePoll)
 		case errors.Is(err, ErrNoAnswer) && failures+1 < maxFailures:
 			failures++
 		default:

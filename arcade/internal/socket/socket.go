@@ -13,6 +13,8 @@ import (
 
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
+
+	"github.com/rung-ladder/rung/internal/wait"
 )
 
 const (
@@ -123,12 +125,7 @@ func together(ctx context.Context, jobs ...func(context.Context)) {
 // as one that has stopped reading does. That ends any read or write, so those need no context.
 func (c *Conn) watch(ctx context.Context) {
 	defer c.ws.CloseNow()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(Heartbeat):
-		}
+	for wait.Sleep(ctx, Heartbeat) {
 		patience, cancel := context.WithTimeout(ctx, Heartbeat)
 		err := c.ws.Ping(patience)
 		cancel()

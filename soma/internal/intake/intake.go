@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/rung-ladder/rung/internal/wait"
 )
 
 // Limits bound the uploads of one process, in bytes unless said otherwise.
@@ -56,17 +58,13 @@ type Desk struct {
 	limits          Limits
 	room            func(bytes int64) error
 	work, smallWork *semaphore.Weighted
+	// These are by sender.
+	uploadsEach, spoolEach, workEach *wait.Lanes
 
-	mu      sync.Mutex
-	senders map[string]*sender
+	mu sync.Mutex
 	// arriving are the uploads that have bytes on disk and are not yet whole.
 	arriving map[*Upload]bool
 	spooled  int64
-}
-
-type sender struct {
-	uploads     int
-	spool, work *semaphore.Weighted
 }
 
 const filePattern = "rung-upload-*"
@@ -83,44 +81,33 @@ func New(dir string, limits Limits, room func(bytes int64) error) *Desk {
 	return &Desk{
 		dir: dir, limits: limits, room: room,
 		work: semaphore.NewWeighted(limits.Work), smallWork: semaphore.NewWeighted(limits.SmallWork),
-		senders: map[string]*sender{}, arriving: map[*Upload]bool{},
+		uploadsEach: wait.NewLanes(int64(limits.UploadsEach)), spoolEach: wait.NewLanes(limits.SpoolEach), workEach: wait.NewLanes(limits.WorkEach),
+		arriving: map[*Upload]bool{},
 	}
 }
 
 // Admit waits until a sender may send a body of at most size bytes. Interrupt
 // must make a read of that body fail at once. The caller closes the upload.
 func (d *Desk) Admit(ctx context.Context, name string, size int64, interrupt func()) (*Upload, error) {
-	d.mu.Lock()
-	s := d.senders[name]
-	if s == nil {
-		s = &sender{spool: semaphore.NewWeighted(d.limits.SpoolEach), work: semaphore.NewWeighted(d.limits.WorkEach)}
-		d.senders[name] = s
+	leave, ok := d.uploadsEach.TryEnter(name)
+	if !ok {
+		return nil, ErrTooMany
 	}
-	s.uploads++
-	tooMany := s.uploads > d.limits.UploadsEach
-	d.mu.Unlock()
-
-	u := &Upload{desk: d, sender: s, interrupt: interrupt, closed: make(chan struct{})}
-	u.onClose(func() { d.leave(name, u) })
-	err := ErrTooMany
-	if !tooMany {
-		err = u.acquire(ctx, s.spool, min(size, d.limits.SpoolEach))
-	}
-	if err != nil {
+	u := &Upload{desk: d, sender: name, interrupt: interrupt, closed: make(chan struct{})}
+	u.onClose(leave)
+	u.onClose(func() { d.leave(u) })
+	if err := u.enter(ctx, d.spoolEach, min(size, d.limits.SpoolEach)); err != nil {
 		u.Close()
 		return nil, err
 	}
 	return u, nil
 }
 
-func (d *Desk) leave(name string, u *Upload) {
+func (d *Desk) leave(u *Upload) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.spooled -= u.spooled
 	delete(d.arriving, u)
-	if u.sender.uploads--; u.sender.uploads == 0 {
-		delete(d.senders, name)
-	}
 	close(u.closed)
 }
 

@@ -76,8 +76,8 @@ func TestAFormIsHashedIntoAFileWithNoName(t *testing.T) {
 		t.Errorf("the folder holds %v, and the memory %d bytes", named, len(u.memory))
 	}
 	u.Close()
-	if _, err := files[0].Bytes(); !errors.Is(err, os.ErrClosed) || d.spooled != 0 || len(d.senders)+len(d.arriving) != 0 {
-		t.Errorf("after closing: %v, %d bytes, %d senders", err, d.spooled, len(d.senders))
+	if _, err := files[0].Bytes(); !errors.Is(err, os.ErrClosed) || d.spooled != 0 || len(d.arriving) != 0 {
+		t.Errorf("after closing: %v, %d bytes, %d arriving", err, d.spooled, len(d.arriving))
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/rung-ladder/rung/internal/wait"
 )
 
 // InMemory is the largest body that needs no file.
@@ -25,7 +27,7 @@ const InMemory = 64 << 10
 // keeps everything in memory, for a body that is there already.
 type Upload struct {
 	desk      *Desk
-	sender    *sender
+	sender    string
 	interrupt func()
 	cutOff    atomic.Bool
 	closed    chan struct{}
@@ -94,13 +96,21 @@ func (u *Upload) CutOff() bool { return u.cutOff.Load() }
 func (u *Upload) AwaitTurn(ctx context.Context, least int64) error {
 	u.desk.arrived(u)
 	limits, size := u.desk.limits, max(u.size, least)
-	if err := u.acquire(ctx, u.sender.work, min(size, limits.WorkEach)); err != nil {
+	if err := u.enter(ctx, u.desk.workEach, min(size, limits.WorkEach)); err != nil {
 		return err
 	}
 	if size <= Small {
 		return u.acquire(ctx, u.desk.smallWork, min(size, limits.SmallWork))
 	}
 	return u.acquire(ctx, u.desk.work, min(size, limits.Work/2))
+}
+
+func (u *Upload) enter(ctx context.Context, lanes *wait.Lanes, bytes int64) error {
+	leave, err := lanes.Enter(ctx, u.sender, bytes)
+	if err == nil {
+		u.onClose(leave)
+	}
+	return err
 }
 
 func (u *Upload) acquire(ctx context.Context, from *semaphore.Weighted, bytes int64) error {

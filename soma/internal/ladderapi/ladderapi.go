@@ -17,6 +17,7 @@ import (
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/internal/wait"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/frames"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -116,11 +117,8 @@ func awaitVerdict[T any](ctx context.Context, location string, decidedStatus int
 			return &uploaded[T]{decidedStatus, location, thing}, nil
 		case time.Now().After(deadline):
 			return &uploaded[T]{http.StatusAccepted, location, thing}, nil
-		}
-		select {
-		case <-ctx.Done():
+		case !wait.Sleep(ctx, pause):
 			return nil, ctx.Err()
-		case <-time.After(pause):
 		}
 	}
 }

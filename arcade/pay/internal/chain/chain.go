@@ -22,6 +22,7 @@ import (
 	"github.com/ethereum/go-ethereum/ethclient"
 
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/wait"
 )
 
 // A Network is a chain on which paid play is allowed.
@@ -177,7 +178,7 @@ func (c *Chain) send(ctx context.Context, key *ecdsa.PrivateKey, what string, su
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", what, err)
 	}
-	for pause := 2 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+	for range wait.Tries(ctx, 2*time.Millisecond, time.Second) {
 		if receipt, err := c.RPC.TransactionReceipt(ctx, tx.Hash()); err == nil {
 			if receipt.Status != types.ReceiptStatusSuccessful {
 				return nil, revert(what, "transaction "+tx.Hash().Hex()+" reverted")
@@ -186,12 +187,8 @@ func (c *Chain) send(ctx context.Context, key *ecdsa.PrivateKey, what string, su
 				return receipt, nil
 			}
 		}
-		select {
-		case <-ctx.Done():
-			return nil, fmt.Errorf("%s: transaction %s is not confirmed yet: %w", what, tx.Hash(), ctx.Err())
-		case <-time.After(pause):
-		}
 	}
+	return nil, fmt.Errorf("%s: transaction %s is not confirmed yet: %w", what, tx.Hash(), ctx.Err())
 }
 
 func reasonOf(data []byte) string {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/wait"
 )
 
 // readyDelay leaves sponsors and bettors a moment once the seats are paid.
@@ -103,18 +104,13 @@ func (t *table) full() bool {
 
 // tend takes the table's steps until it is settled.
 func (t *table) tend(ctx context.Context) {
-	for {
+	for range wait.Tries(ctx, t.s.config.Poll, t.s.config.Poll) {
 		stage, err := t.advance(ctx, nil)
 		if stage == settled {
 			return
 		}
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("a table is held up", "table", t.ID, "stage", stage, "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(t.s.config.Poll):
 		}
 	}
 }

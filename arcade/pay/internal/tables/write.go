@@ -17,6 +17,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/pay/internal/chain"
 	"github.com/rung-ladder/rung/arcade/pay/internal/records"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/wait"
 )
 
 // The kinds of write.
@@ -81,8 +82,7 @@ func (s *Service) write(ctx context.Context, w write) (transaction string, err e
 	}
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
-		time.Sleep(pause)
+	for range wait.Tries(ctx, 10*time.Millisecond, 250*time.Millisecond) {
 		job, err := s.jobs.JobGet(ctx, queued.Job.ID)
 		if err != nil {
 			return "", err
@@ -95,6 +95,7 @@ func (s *Service) write(ctx context.Context, w write) (transaction string, err e
 			return out.Transaction, err
 		}
 	}
+	return "", ctx.Err()
 }
 
 func (t *table) write(ctx context.Context, w write) (string, error) {

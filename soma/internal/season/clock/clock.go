@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/wait"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/season/admission"
 	"github.com/rung-ladder/rung/soma/internal/season/queue"
@@ -40,7 +41,7 @@ func (c *Clock) Run(ctx context.Context) {
 		clocks.Go(func() {
 			for ctx.Err() == nil {
 				c.report(ctx, name, chore(ctx, c.seasons))
-				sleep(ctx, period, nil)
+				wait.Sleep(ctx, period)
 			}
 		})
 	}
@@ -68,7 +69,7 @@ func (c *Clock) tick(ctx context.Context) {
 		if !sound {
 			pause = reviewEvery
 		}
-		sleep(ctx, briskTick, nil)
+		wait.Sleep(ctx, briskTick)
 		woken = sleep(ctx, pause-briskTick, c.seasons.Woken())
 	}
 }
