@@ -51,7 +51,7 @@ func (r Report) Err() error {
 	failures := lo.FilterMap(r, func(check Check, _ int) (string, bool) {
 		return check.Name + ": " + check.Message, check.Status == Failed
 	})
-	if failures == nil {
+	if len(failures) == 0 {
 		return nil
 	}
 	return &refusal.Error{Code: "CONFORMANCE_FAILED", Detail: strings.Join(failures, "\n")}
