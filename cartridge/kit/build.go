@@ -6,10 +6,10 @@ import (
 	"maps"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/cartridge/internal/fileset"
 	"github.com/rung-ladder/rung/cartridge/internal/source"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/fetch"
+	"github.com/rung-ladder/rung/internal/fileset"
 	"github.com/rung-ladder/rung/internal/viewer"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )

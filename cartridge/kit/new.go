@@ -12,8 +12,8 @@ import (
 	"text/template"
 
 	"github.com/rung-ladder/rung/cartridge/guest"
-	"github.com/rung-ladder/rung/cartridge/internal/fileset"
 	"github.com/rung-ladder/rung/cartridge/script"
+	"github.com/rung-ladder/rung/internal/fileset"
 	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/refusal"
 )

@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/cartridge/internal/fileset"
 	"github.com/rung-ladder/rung/cartridge/script"
 	"github.com/rung-ladder/rung/internal/fetch"
+	"github.com/rung-ladder/rung/internal/fileset"
 	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/pack"

@@ -11,9 +11,9 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/cartridge/internal/fileset"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 	"github.com/rung-ladder/rung/internal/digest"
+	"github.com/rung-ladder/rung/internal/fileset"
 	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
