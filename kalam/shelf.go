@@ -63,7 +63,7 @@ func NewShelf(pool *pgxpool.Pool, box *sandbox.Sandbox, log *slog.Logger, entryB
 	return &Shelf{
 		db: db.New(pool), blobs: blobs.New(pool), box: box, log: log,
 		listings:   map[string]*listing{},
-		bundles:    lend.New[string](math.MaxInt, func(*cartridge.Bundle) {}),
+		bundles:    lend.NewPlain[string, *cartridge.Bundle](math.MaxInt),
 		games:      lend.New[string](math.MaxInt, closeGame),
 		others:     lend.New[string](idleOthers, closeGame),
 		entries:    lend.New[entry.Digests](entryBytes, (*compiled).free),
@@ -81,14 +81,7 @@ func (s *Shelf) Bundle(ctx context.Context, engine string) (*cartridge.Bundle, e
 }
 
 func (s *Shelf) bundle(ctx context.Context, l *listing) (*cartridge.Bundle, error) {
-	bundle, release, err := s.bundles.Borrow(l.ArchiveDigest, func() (*cartridge.Bundle, int, error) {
-		bundle, err := s.read(ctx, l)
-		return bundle, 1, err
-	})
-	if err == nil {
-		release() // A bundle is only bytes, so it stays usable.
-	}
-	return bundle, err
+	return s.bundles.Get(l.ArchiveDigest, func() (*cartridge.Bundle, error) { return s.read(ctx, l) })
 }
 
 // Lend returns an accepted cartridge's game, which stays loaded until release is called. The

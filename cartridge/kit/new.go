@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"bytes"
 	"embed"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"text/template"
 
 	"github.com/rung-ladder/rung/cartridge/guest"
 	"github.com/rung-ladder/rung/cartridge/script"
@@ -61,9 +59,9 @@ func New(dir, language string) error {
 	if language == inJavaScript {
 		err = os.CopyFS(dir, script.Starter())
 	} else {
-		err = fillIn(files, "starter/common", values)
+		err = files.Render(starters, "starter/common", nil, values)
 	}
-	err = errors.Join(err, fillIn(files, "starter/"+language, values))
+	err = errors.Join(err, files.Render(starters, "starter/"+language, nil, values))
 	if language == inGo {
 		err = errors.Join(err, copyGuest(files))
 	}
@@ -71,24 +69,6 @@ func New(dir, language string) error {
 		return err
 	}
 	return files.Write(dir)
-}
-
-// fillIn adds a folder's files. Those named *.tmpl are templates.
-func fillIn(files fileset.Set, folder string, values any) error {
-	return fs.WalkDir(starters, folder, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		name, isTemplate := strings.CutSuffix(strings.TrimPrefix(path, folder+"/"), ".tmpl")
-		if !isTemplate {
-			files[name], err = starters.ReadFile(path)
-			return err
-		}
-		var text bytes.Buffer
-		err = template.Must(template.ParseFS(starters, path)).Execute(&text, values)
-		files[name] = text.Bytes()
-		return err
-	})
 }
 
 func copyGuest(files fileset.Set) error {

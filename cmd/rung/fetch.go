@@ -11,6 +11,7 @@ import (
 
 	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/internal/fetch"
+	"github.com/rung-ladder/rung/internal/fileset"
 )
 
 func fetchCommand() *cobra.Command {
@@ -57,10 +58,7 @@ func carry(ctx context.Context, fetcher *fetch.Fetcher, pin fetch.Pin, from, to 
 	if err := fetcher.Add(pin, data); err != nil || to == "" {
 		return err
 	}
-	if err := os.MkdirAll(to, 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(to, pin.Name()), data, 0o644)
+	return fileset.Set{pin.Name(): data}.Write(to)
 }
 
 // signedInServer is the URL of the ladder that commands go to, or "" if none has been chosen.

@@ -10,6 +10,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/starter"
+	"github.com/rung-ladder/rung/internal/fileset"
 )
 
 func newCommand() *cobra.Command {
@@ -33,7 +34,7 @@ func newBotCommand() *cobra.Command {
 	}
 	languages := strings.Join(starter.Languages, ", ")
 	language := cmd.Flags().String("lang", "go", "the `LANGUAGE`: "+languages+"; python plays only on this machine")
-	return starterCommand(cmd, "my-bot", func(game *cartridge.Bundle, flag string) (starter.Files, error) {
+	return starterCommand(cmd, "my-bot", func(game *cartridge.Bundle, flag string) (fileset.Set, error) {
 		if !slices.Contains(starter.Languages, strings.ToLower(*language)) {
 			return nil, cli.Misusef("--lang must be one of %s", languages)
 		}
@@ -41,14 +42,14 @@ func newBotCommand() *cobra.Command {
 	})
 }
 
-func starterCommand(cmd *cobra.Command, usual string, draft func(*cartridge.Bundle, string) (starter.Files, error)) *cobra.Command {
+func starterCommand(cmd *cobra.Command, usual string, draft func(*cartridge.Bundle, string) (fileset.Set, error)) *cobra.Command {
 	return withGame(cmd, (*local).Find, func(cmd *cobra.Command, game *cartridge.Bundle, args []string) error {
 		dir := append(args, usual)[0]
 		files, err := draft(game, cmd.Flag("game").Value.String())
 		if err != nil {
 			return err
 		}
-		if err := files.Write(dir); err != nil {
+		if err := starter.Write(files, dir); err != nil {
 			return err
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Its README.md says:\n\n%s", plain(dir), files["README.md"])

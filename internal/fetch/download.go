@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// maxBytes bounds a download, and what a package unpacks to.
+	// maxBytes bounds a download.
 	maxBytes = 256 << 20
 	// stallTime is how long a download may bring nothing. A slow one may take any time.
 	stallTime = time.Minute

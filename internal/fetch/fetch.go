@@ -9,12 +9,12 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"time"
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/rung-ladder/rung/internal/fileset"
 	"github.com/rung-ladder/rung/internal/refusal"
 )
 
@@ -124,10 +124,7 @@ func (f *Fetcher) Add(pin Pin, data []byte) error {
 	if f.options.Dir == "" {
 		return errors.New("there is no cache folder")
 	}
-	if err := os.MkdirAll(filepath.Dir(f.path(pin)), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(f.path(pin), data, 0o644) // A torn file fails its hash, and is fetched again.
+	return fileset.Set{pin.Name(): data}.Write(filepath.Dir(f.path(pin))) // A torn file fails its hash, and is fetched again.
 }
 
 // ServerPath is where a ladder serves a pinned file, with its digest after it.

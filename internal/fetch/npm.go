@@ -1,21 +1,18 @@
 package fetch
 
 import (
-	"archive/tar"
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"path/filepath"
 	"regexp"
 	"strings"
 
 	"gopkg.in/ini.v1"
+
+	"github.com/rung-ladder/rung/internal/fileset"
 )
 
 func fromNPM(ctx context.Context, f *Fetcher, pin Pin) ([]byte, error) {
@@ -110,22 +107,9 @@ func (s npmSettings) authorize(r *http.Request) {
 
 // Untar returns the files of an npm package, by their paths in it.
 func Untar(archive []byte) (map[string][]byte, error) {
-	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
+	files, err := fileset.Unarchive(archive)
 	if err != nil {
 		return nil, fmt.Errorf("it is no npm package: %w", err)
 	}
-	files := map[string][]byte{}
-	for members := tar.NewReader(io.LimitReader(unzipped, maxBytes)); ; {
-		header, err := members.Next()
-		if errors.Is(err, io.EOF) {
-			return files, nil
-		}
-		if err == nil {
-			_, name, _ := strings.Cut(header.Name, "/")
-			files[name], err = io.ReadAll(members)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("it is no npm package: %w", err)
-		}
-	}
+	return files, nil
 }

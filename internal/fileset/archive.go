@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -103,4 +104,18 @@ func (s Set) Archive() ([]byte, error) {
 		return nil, err
 	}
 	return out.Bytes(), nil
+}
+
+// A compressor's tables cost more to make than a short match does to play.
+var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
+// Gzip compresses one file.
+func Gzip(data []byte) []byte {
+	var out bytes.Buffer
+	zip := compressors.Get().(*gzip.Writer)
+	defer compressors.Put(zip)
+	zip.Reset(&out)
+	_, _ = zip.Write(data) // A buffer takes everything.
+	_ = zip.Close()
+	return out.Bytes()
 }

@@ -54,6 +54,21 @@ func (c *Cache[K, V]) Borrow(key K, load func() (V, int, error)) (value V, relea
 	return value, release, nil
 }
 
+// NewPlain returns a cache of so many values that need no freeing, for [Cache.Get].
+func NewPlain[K comparable, V any](most int) *Cache[K, V] { return New[K](most, func(V) {}) }
+
+// Get is [Cache.Borrow] for a cache from [NewPlain], whose values stay usable for ever.
+func (c *Cache[K, V]) Get(key K, load func() (V, error)) (V, error) {
+	value, release, err := c.Borrow(key, func() (V, int, error) {
+		value, err := load()
+		return value, 1, err
+	})
+	if err == nil {
+		release()
+	}
+	return value, err
+}
+
 func (s *slot[V]) fill(load func() (V, int, error)) (_ V, err error) {
 	s.loading.Lock()
 	defer s.loading.Unlock()

@@ -27,7 +27,7 @@ func Funcs(now func() time.Time) template.FuncMap {
 		"query":     Query,
 		"json":      func(v any) (string, error) { data, err := json.Marshal(v); return string(data), err },
 		"number":    number,
-		"count":     count,
+		"count":     Count,
 		"bytes":     func(n any) string { return ByteSize(reflect.ValueOf(n).Int()) },
 		"short":     short,
 		"words":     words,
@@ -71,8 +71,8 @@ func Query(path string, pairs ...any) string {
 
 func number(n any) string { return message.NewPrinter(language.English).Sprintf("%d", n) }
 
-// count gives "1 seat" or "2 seats". A plural that is more than an s follows the singular.
-func count(n any, noun string, plural ...string) string {
+// Count gives "1 seat" or "2 seats". A plural that is more than an s follows the singular.
+func Count(n any, noun string, plural ...string) string {
 	switch {
 	case number(n) == "1":
 	case len(plural) > 0:
@@ -119,15 +119,15 @@ func relative(ahead time.Duration) string {
 	case d < time.Minute && ahead <= 0:
 		return "just now"
 	case d < time.Minute:
-		text = count(int(d.Seconds())+1, "second")
+		text = Count(int(d.Seconds())+1, "second")
 	case d < time.Hour:
 		text = fmt.Sprintf("%d min", int(d.Minutes()))
 	case d < 48*time.Hour:
-		text = count(int(d.Hours()), "hour")
+		text = Count(int(d.Hours()), "hour")
 	case d < 2*year:
-		text = count(int(d.Hours()/24), "day")
+		text = Count(int(d.Hours()/24), "day")
 	default:
-		text = count(int(d/year), "year")
+		text = Count(int(d/year), "year")
 	}
 	if ahead > 0 {
 		return "in " + text

@@ -3,7 +3,6 @@ package viewer
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
@@ -18,6 +17,8 @@ import (
 
 	"github.com/evanw/esbuild/pkg/api"
 	"github.com/samber/lo"
+
+	"github.com/rung-ladder/rung/internal/fileset"
 )
 
 //go:embed page.html
@@ -79,8 +80,8 @@ func (s Show) HTML() []byte {
 	return s.page(policy("data:", EmbedScript(), frameScript()), links{
 		Document:  string(frameDocument()),
 		Module:    dataURL("text/javascript", module),
-		Replay:    dataURL("application/gzip", compress(s.Replay)),
-		Component: dataURL("application/gzip", compress(s.Component)),
+		Replay:    dataURL("application/gzip", fileset.Gzip(s.Replay)),
+		Component: dataURL("application/gzip", fileset.Gzip(s.Component)),
 	})
 }
 
@@ -106,14 +107,6 @@ func (s Show) page(policy string, links links) []byte {
 
 func dataURL(kind string, data []byte) string {
 	return "data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(data)
-}
-
-func compress(data []byte) []byte {
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	lo.Must(w.Write(data))
-	lo.Must(0, w.Close())
-	return packed.Bytes()
 }
 
 // EmbedScript returns the script that defines the <rung-viewer> element.

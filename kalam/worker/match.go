@@ -1,18 +1,16 @@
 package worker
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
-	"sync"
 
 	"github.com/google/uuid"
-	"github.com/klauspost/compress/gzip"
 	"github.com/riverqueue/river"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/fileset"
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/internal/store"
@@ -116,7 +114,7 @@ func (c *claim) finish(outcome *playlog.Outcome) error {
 	if err != nil {
 		return err
 	}
-	replay := compress(envelope)
+	replay := fileset.Gzip(envelope)
 	return c.write(func(ctx context.Context) (bool, error) { return c.db.FinishMatch(ctx, c.id, c.token, result, replay) })
 }
 
@@ -136,33 +134,15 @@ func resultOf(outcome *playlog.Outcome) store.Result {
 	return result
 }
 
-// A compressor's tables cost more to make than a short match does to play.
-var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
-
-func compress(data []byte) []byte {
-	var out bytes.Buffer
-	zip := compressors.Get().(*gzip.Writer)
-	defer compressors.Put(zip)
-	zip.Reset(&out)
-	_, _ = zip.Write(data) // A buffer takes everything.
-	_ = zip.Close()
-	return out.Bytes()
-}
-
 // boardsKept bounds the cache of boards, which never change once uploaded.
 const boardsKept = 128
 
 func (w *Worker) board(ctx context.Context, id uuid.UUID) (cartridge.Board, error) {
-	if board, ok := w.boards.Get(id); ok {
-		return board, nil
-	}
-	body, err := w.db.BoardBody(ctx, id)
-	if err != nil {
-		return cartridge.Board{}, err
-	}
-	board, err := cartridge.ParseBoard("board", body)
-	if err == nil {
-		w.boards.Add(id, board)
-	}
-	return board, err
+	return w.boards.Get(id, func() (cartridge.Board, error) {
+		body, err := w.db.BoardBody(ctx, id)
+		if err != nil {
+			return cartridge.Board{}, err
+		}
+		return cartridge.ParseBoard("board", body)
+	})
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/budget"
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -59,7 +60,7 @@ type Worker struct {
 	box     *sandbox.Sandbox
 	memory  *budget.Memory
 	shelf   *kalam.Shelf
-	boards  *lru.Cache[uuid.UUID, cartridge.Board]
+	boards  *lend.Cache[uuid.UUID, cartridge.Board]
 	reports *lru.Cache[string, measure.Report]
 	queue   *river.Client[pgx.Tx]
 	log     *slog.Logger
@@ -81,8 +82,8 @@ func New(config config.Worker, pool *pgxpool.Pool, box *sandbox.Sandbox, memory 
 		log:   log,
 	}
 	w.count(promauto.With(metrics))
-	w.boards, _ = lru.New[uuid.UUID, cartridge.Board](boardsKept) // It fails only for a size below 1.
-	w.reports, _ = lru.New[string, measure.Report](reportsKept)
+	w.boards = lend.NewPlain[uuid.UUID, cartridge.Board](boardsKept)
+	w.reports, _ = lru.New[string, measure.Report](reportsKept) // It fails only for a size below 1.
 
 	kinds := river.NewWorkers()
 	river.AddWorker(kinds, river.WorkFunc(w.workMatch))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
@@ -17,6 +18,9 @@ import (
 // game; failing that it gets one that only throws. The notes say what the
 // author should check. Its error is a refusal.
 func Draft(onnx []byte, examples [][]byte) (manifest []byte, notes []string, err error) {
+	if err := checkGraphFile(onnx, inference.MaxGraphBytes); err != nil {
+		return nil, nil, err
+	}
 	g, err := graph.Load(onnx, "")
 	if err != nil {
 		return nil, nil, err

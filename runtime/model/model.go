@@ -7,7 +7,6 @@
 package model
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/entry"
@@ -16,6 +15,7 @@ import (
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/terms"
+	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/internal/graph"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
@@ -41,7 +41,7 @@ func Inspect(onnx, manifest []byte) (measure.Report, error) {
 }
 
 func checkFiles(onnx, manifest []byte) (*declaration, error) {
-	if looksLikeJSON(onnx) && len(manifest) > 0 && !looksLikeJSON(manifest) {
+	if userfile.Identify(onnx) == userfile.JSONText && len(manifest) > 0 && userfile.Identify(manifest) != userfile.JSONText {
 		return nil, refuse(inference.ManifestInvalid, "the two files are swapped: give the ONNX file first, then the manifest")
 	}
 	m, err := parseManifest(manifest)
@@ -51,22 +51,21 @@ func checkFiles(onnx, manifest []byte) (*declaration, error) {
 	return m, checkGraphFile(onnx, inference.MaxGraphBytes)
 }
 
-func checkGraphFile(onnx []byte, maxBytes int) error {
-	switch {
-	case len(onnx) > maxBytes:
-		return refuse(inference.SizeFailed, "the graph has %d bytes; the limit is %d", len(onnx), maxBytes)
-	case bytes.HasPrefix(onnx, []byte("version https://git-lfs")):
-		return refuse(inference.ParseFailed, "the file is a Git LFS pointer, not the model; run `git lfs pull`")
-	case bytes.HasPrefix(onnx, []byte("PK\x03\x04")):
-		return refuse(inference.ParseFailed, "the file is a zip archive, perhaps from torch.save; export it with torch.onnx.export")
-	case looksLikeJSON(onnx):
-		return refuse(inference.ParseFailed, "the file is JSON, not an ONNX graph; give the graph first, then the manifest")
-	}
-	return nil
+// remedies are for files that were given in place of a graph.
+var remedies = map[userfile.Kind]string{
+	userfile.Zip:      "; if it is from torch.save, export it with torch.onnx.export",
+	userfile.Gzip:     "; unpack it",
+	userfile.JSONText: "; give the graph first, then the manifest",
 }
 
-func looksLikeJSON(file []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(file, "\ufeff \t\r\n"), []byte("{"))
+func checkGraphFile(onnx []byte, maxBytes int) error {
+	if len(onnx) > maxBytes {
+		return refuse(inference.SizeFailed, "the graph has %d bytes; the limit is %d", len(onnx), maxBytes)
+	}
+	if kind := userfile.Identify(onnx); kind != userfile.Unknown {
+		return refuse(inference.ParseFailed, "the file is %s, not an ONNX graph%s", kind, remedies[kind])
+	}
+	return nil
 }
 
 // Model is a loaded entry. It is immutable: goroutines may share it.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/adapter"
@@ -144,6 +146,19 @@ func (h *Head) Idle(view []byte) ([]byte, error) {
 	}
 	at := slices.IndexFunc(options.Legal, func(i int) bool { return slices.Equal(h.choices[i], h.idle) })
 	return h.appendAction(nil, slices.Repeat([]int{options.Legal[max(at, 0)]}, options.Units)), nil
+}
+
+// Random returns a legal action, with each unit's choice drawn by below, which gives a number
+// from 0 to n-1. It is nil if the head is nil, or the view leaves nothing to choose.
+func (h *Head) Random(view []byte, below func(n int) int) ([]byte, error) {
+	if h == nil {
+		return nil, nil
+	}
+	options, err := h.Options(view)
+	if err != nil || options.Units == 0 || len(options.Legal) == 0 {
+		return nil, err
+	}
+	return h.Action(lo.Times(options.Units, func(int) int { return options.Legal[below(len(options.Legal))] }))
 }
 
 // read fills d from a view. If the view lists no legal choice, so that its

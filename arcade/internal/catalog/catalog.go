@@ -59,7 +59,7 @@ func New(ctx context.Context, frame soma.Frame, memory *budget.Memory, scripts *
 		box: frame.Sandbox, scripts: scripts, shelf: frame.Shelf, fetcher: frame.Fetcher, memory: memory,
 	}
 	c.releases, _ = lru.New[string, *release](256) // It fails only for a size below 1.
-	c.drafts = lend.New[string](16, func(*cartridge.Bundle) {})
+	c.drafts = lend.NewPlain[string, *cartridge.Bundle](16)
 	seed := make([]byte, ed25519.SeedSize)
 	rand.Read(seed)
 	seed, err := c.queries.HostKey(ctx, seed)

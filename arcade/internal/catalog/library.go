@@ -154,14 +154,7 @@ func (c *Catalog) build(ctx context.Context, doc *arcade.Document) (*cartridge.B
 		source, _ := doc.File(doc.Runtime.EntryFile)
 		rules.Files = []arcade.File{{Path: doc.Runtime.EntryFile, Content: source}}
 	}
-	bundle, release, err := c.drafts.Borrow(rules.Digest(), func() (*cartridge.Bundle, int, error) {
-		bundle, err := c.pack(ctx, &rules)
-		return bundle, 1, err
-	})
-	if err == nil {
-		release() // A bundle is only bytes, so it stays usable.
-	}
-	return bundle, err
+	return c.drafts.Get(rules.Digest(), func() (*cartridge.Bundle, error) { return c.pack(ctx, &rules) })
 }
 
 func (c *Catalog) pack(ctx context.Context, rules *arcade.Document) (*cartridge.Bundle, error) {

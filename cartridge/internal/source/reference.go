@@ -8,13 +8,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/samber/lo"
-
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/guest"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 	"github.com/rung-ladder/rung/internal/rawjson"
-	"github.com/rung-ladder/rung/runtime/model"
 )
 
 // A position is where some of the reference observations were drawn.
@@ -93,7 +90,7 @@ func playAtRandom(ctx context.Context, game *cartridge.Game, opening cartridge.O
 			if !view.ToMove {
 				continue
 			}
-			action, err := randomAction(game.Head(), view.JSON, &random)
+			action, err := game.Head().Random(view.JSON, random.Below)
 			if err != nil {
 				return nil, 0, err
 			}
@@ -108,16 +105,4 @@ func playAtRandom(ctx context.Context, game *cartridge.Game, opening cartridge.O
 		}
 		wave = next.Wave
 	}
-}
-
-func randomAction(head *model.Head, view []byte, random *guest.Rand) ([]byte, error) {
-	if head == nil {
-		return nil, nil
-	}
-	options, err := head.Options(view)
-	if err != nil || options.Units == 0 || len(options.Legal) == 0 {
-		return nil, err
-	}
-	picks := lo.Times(options.Units, func(int) int { return options.Legal[random.Below(len(options.Legal))] })
-	return head.Action(picks)
 }

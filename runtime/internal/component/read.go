@@ -2,9 +2,9 @@ package component
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 
+	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
@@ -23,7 +23,7 @@ const (
 // Read returns the core module that does a plugin's work, and its binding.
 func Read(binary []byte) (*wasm.Module, Binding, error) {
 	if !bytes.HasPrefix(binary, []byte(preamble)) {
-		return nil, Binding{}, errors.New("this is " + wasm.Identify(binary) + ", not a WebAssembly component")
+		return nil, Binding{}, fmt.Errorf("this is %s, not a WebAssembly component", userfile.Identify(binary))
 	}
 	top := &scope{}
 	if err := top.evaluate(binary); err != nil {

@@ -58,10 +58,7 @@ func TestLoadRefuses(t *testing.T) {
 		file []byte
 		want string
 	}{
-		{nil, "PARSE_FAILED: not an ONNX model: the file is empty"},
-		{[]byte("version https://git-lfs.github.com/spec/v1\noid sha256:00\n"), "Git LFS pointer"},
-		{[]byte("\ufeff{\"abi\": 1}"), "swapped"},
-		{[]byte("PK\x03\x04...."), "torch.onnx.export"},
+		{nil, "PARSE_FAILED: not an ONNX model: it holds no graph"},
 		{good[:len(good)/2], "cut short"},
 		{make([]byte, onnx.MaxFileBytes+1), "the limit is 67108864"},
 		{old.fileAt(12, old.input(tensor.New(tensor.F32))), "OPSET_UNSUPPORTED: the model is opset 12"},

@@ -2,8 +2,10 @@ package wasm
 
 import (
 	"bytes"
-	"errors"
+	"fmt"
 	"slices"
+
+	"github.com/rung-ladder/rung/internal/userfile"
 )
 
 // Limits on a module. They are far above what compilers write, and bound the
@@ -53,7 +55,7 @@ var sectionOrder = []byte{
 // Decode reads a module.
 func Decode(binary []byte) (*Module, error) {
 	if !bytes.HasPrefix(binary, []byte(Preamble)) {
-		return nil, errors.New("this is " + Identify(binary) + ", not a core WebAssembly module")
+		return nil, fmt.Errorf("this is %s, not a core WebAssembly module", userfile.Identify(binary))
 	}
 	d := decoder{Module: &Module{}}
 	r := NewReader(binary)
@@ -79,31 +81,6 @@ func Decode(binary []byte) (*Module, error) {
 		return nil, r.Err()
 	}
 	return d.Module, nil
-}
-
-// Identify says what a file seems to be, for an error message.
-func Identify(file []byte) string {
-	starts := func(prefix string) bool { return bytes.HasPrefix(file, []byte(prefix)) }
-	switch {
-	case len(file) == 0:
-		return "an empty file"
-	case starts(Preamble):
-		return "a core WebAssembly module"
-	case starts("\x00asm\x0d\x00\x01\x00"):
-		return "a WebAssembly component"
-	case starts("\x00asm"):
-		return "WebAssembly of an unknown version"
-	case starts("version https://git-lfs"):
-		return "a Git LFS pointer (run `git lfs pull`)"
-	case starts("\x7fELF"), starts("MZ"), starts("\xcf\xfa\xed\xfe"):
-		return "a native executable"
-	case starts("(module"), starts("(component"):
-		return "WebAssembly's text format"
-	case starts("\x1f\x8b"), starts("PK\x03\x04"):
-		return "an archive"
-	default:
-		return "a file of another kind"
-	}
 }
 
 type decoder struct {

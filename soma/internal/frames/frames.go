@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -43,7 +44,7 @@ type Cache struct {
 	maxBytes int
 
 	decoding singleflight.Group
-	turns    chan struct{}
+	turns    *semaphore.Weighted
 	waiting  atomic.Int32
 
 	mu    sync.Mutex
@@ -70,7 +71,7 @@ type film struct {
 
 // New returns a cache of at most maxBytes that does so many costly things at once.
 func New(source Source, maxBytes, atOnce int) *Cache {
-	c := &Cache{source: source, maxBytes: maxBytes, turns: make(chan struct{}, atOnce)}
+	c := &Cache{source: source, maxBytes: maxBytes, turns: semaphore.NewWeighted(int64(atOnce))}
 	c.films, _ = simplelru.NewLRU(math.MaxInt, func(_ reel, f *film) { c.bytes -= f.bytes }) // It fails only for a size below 1.
 	return c
 }
@@ -107,13 +108,11 @@ func (c *Cache) inTurn(ctx context.Context, work func() error) error {
 	if c.waiting.Add(1) > maxWaiting {
 		return refusal.TooMany.Until(time.Now().Add(time.Second), "busy", "many matches are being decoded; try again")
 	}
-	select {
-	case c.turns <- struct{}{}:
-		defer func() { <-c.turns }()
-		return work()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := c.turns.Acquire(ctx, 1); err != nil {
+		return err
 	}
+	defer c.turns.Release(1)
+	return work()
 }
 
 func (c *Cache) cached(wanted reel) (*film, bool) {

@@ -32,19 +32,13 @@ func (s *site) bundle(r *page.Request, digest string) (*cartridge.Bundle, error)
 	if row.Status != client.Accepted {
 		return nil, refusal.Unknown("cartridge")
 	}
-	key := bundleKey{row.EngineDigest, row.AddedAt.UTC()}
-	if bundle, ok := s.bundles.Get(key); ok {
-		return bundle, nil
-	}
-	archive, err := r.API.Bundle(r.Context(), digest)
-	if err != nil {
-		return nil, err
-	}
-	bundle, err := cartridge.ReadArchive(archive)
-	if err == nil {
-		s.bundles.Add(key, bundle)
-	}
-	return bundle, err
+	return s.bundles.Get(bundleKey{row.EngineDigest, row.AddedAt.UTC()}, func() (*cartridge.Bundle, error) {
+		archive, err := r.API.Bundle(r.Context(), digest)
+		if err != nil {
+			return nil, err
+		}
+		return cartridge.ReadArchive(archive)
+	})
 }
 
 // cartridgePath is where the browser finds a file of one engine's bundle.

@@ -6,9 +6,8 @@ import (
 	"embed"
 	"html/template"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/manifests"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -24,13 +23,13 @@ const pageSize = 30
 type site struct {
 	api     *web.API
 	views   *page.Templates
-	bundles *lru.Cache[bundleKey, *cartridge.Bundle]
+	bundles *lend.Cache[bundleKey, *cartridge.Bundle]
 }
 
 // Add puts the ladder's pages on a site.
 func Add(pages *page.Site, api *web.API) {
 	pages.Static(files)
-	bundles, _ := lru.New[bundleKey, *cartridge.Bundle](keptBundles) // It fails only for a size below 1.
+	bundles := lend.NewPlain[bundleKey, *cartridge.Bundle](keptBundles)
 	s := &site{api: api, bundles: bundles, views: pages.Templates(files, template.FuncMap{
 		"tone": tone, "byRank": byRank, "signed": signed, "share": share, "sparkline": sparkline,
 		"readAuditLine": readAuditLine, "rowOf": rowOf, "deleted": deleted, "ownerName": ownerName, "teamName": teamName,

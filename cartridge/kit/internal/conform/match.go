@@ -7,8 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/samber/lo"
-
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cartridge/internal/plugin"
 	"github.com/rung-ladder/rung/internal/rawjson"
@@ -250,19 +248,14 @@ func (t *turn) checkFaults(faults []fault) error {
 // choose gives each seat that is to move a legal action at random, through the
 // game's head. Without a head that lists choices, or without random, seats are silent.
 func (s *suite) choose(observe Call, views []view, random *rand.Rand) ([]action, error) {
-	head := s.game.Head()
 	actions := make([]action, len(views))
 	for i, v := range views {
 		actions[i] = action{M: v.M, Seat: v.Seat}
 		if random == nil || !s.canChoose() || string(rawjson.Member(v.View, "to_move")) == "false" {
 			continue
 		}
-		options, err := head.Options(v.View)
-		if err == nil && options.Units > 0 && len(options.Legal) > 0 {
-			picks := lo.Times(options.Units, func(int) int { return options.Legal[random.IntN(len(options.Legal))] })
-			actions[i].Action, err = head.Action(picks)
-		}
-		if err != nil {
+		var err error
+		if actions[i].Action, err = s.game.Head().Random(v.View, random.IntN); err != nil {
 			return nil, observe.fail("the head cannot read seat %d's view: %v", v.Seat, err)
 		}
 	}

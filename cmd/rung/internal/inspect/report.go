@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/fileset"
 	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -166,7 +167,7 @@ func addTensors(files map[string][]byte, folder string, tensors []inference.Tens
 	return listed
 }
 
-func write(dir string, files map[string][]byte) error {
+func write(dir string, files fileset.Set) error {
 	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return err
 	}
@@ -174,12 +175,7 @@ func write(dir string, files map[string][]byte) error {
 	if err := os.Remove(filepath.Join(dir, "action.json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	for name, data := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), data, 0o644); err != nil {
-			return err
-		}
-	}
-	return nil
+	return files.Write(dir)
 }
 
 // Index is what index.json holds.

@@ -10,6 +10,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/diskcache"
+	"github.com/rung-ladder/rung/internal/fileset"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -42,11 +43,9 @@ func (r *Registry) archiveOf(ctx context.Context, l listing) ([]byte, error) {
 	if got := digest.Of(archive); got != l.Artifacts.SHA256 {
 		return nil, fmt.Errorf("%s has the digest %s, not that of artifacts.sha256", l.Artifacts.File, got)
 	}
-	if err := os.MkdirAll(filepath.Dir(kept), 0o755); err != nil {
-		return nil, err
-	}
-	defer diskcache.Trim(keptReleaseBytes, filepath.Dir(kept))
-	return archive, os.WriteFile(kept, archive, 0o644) // A torn file fails its digest, and is fetched again.
+	dir, name := filepath.Split(kept)
+	defer diskcache.Trim(keptReleaseBytes, dir)
+	return archive, fileset.Set{name: archive}.Write(dir) // A torn file fails its digest, and is fetched again.
 }
 
 // FromLadder downloads the bundle whose component has that digest.

@@ -2,7 +2,6 @@
 package starter
 
 import (
-	"bytes"
 	"crypto/rand"
 	"embed"
 	"encoding/json"
@@ -21,6 +20,7 @@ import (
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/fileset"
 )
 
 //go:embed templates
@@ -28,9 +28,6 @@ var templates embed.FS
 
 // Languages are those that Bot writes.
 var Languages = []string{"go", "rust", "python"}
-
-// Files is a starter, by path.
-type Files map[string][]byte
 
 // facts are what templates know.
 type facts struct {
@@ -89,7 +86,7 @@ func bySize(game *cartridge.Bundle) []string {
 }
 
 // Bot returns a program that makes random legal moves. The name is that of --game.
-func Bot(game *cartridge.Bundle, name, language string) (Files, error) {
+func Bot(game *cartridge.Bundle, name, language string) (fileset.Set, error) {
 	f, err := gather(game, name)
 	if err != nil {
 		return nil, err
@@ -99,7 +96,7 @@ func Bot(game *cartridge.Bundle, name, language string) (Files, error) {
 
 // Model returns the game's smallest model baseline, and a script that trains
 // another for the same manifest. The name is that of --game.
-func Model(game *cartridge.Bundle, name string) (Files, error) {
+func Model(game *cartridge.Bundle, name string) (fileset.Set, error) {
 	f, err := gather(game, name)
 	if err != nil {
 		return nil, err
@@ -142,26 +139,13 @@ var literals = template.FuncMap{
 	},
 }
 
-func render(folder string, f facts) (Files, error) {
-	root, files := "templates/"+folder, Files{}
-	err := fs.WalkDir(templates, root, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		t, err := template.New(entry.Name()).Funcs(literals).ParseFS(templates, name)
-		if err != nil {
-			return err
-		}
-		var text bytes.Buffer
-		err = t.Execute(&text, f)
-		files[strings.TrimSuffix(strings.TrimPrefix(name, root+"/"), ".tmpl")] = text.Bytes()
-		return err
-	})
-	return files, err
+func render(folder string, f facts) (fileset.Set, error) {
+	files := fileset.Set{}
+	return files, files.Render(templates, "templates/"+folder, literals, f)
 }
 
 // Write puts the files in dir, which must be new or empty.
-func (f Files) Write(dir string) error {
+func Write(files fileset.Set, dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -169,11 +153,8 @@ func (f Files) Write(dir string) error {
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), ".") }) {
 		return fmt.Errorf("%s is not empty; name a new folder", dir)
 	}
-	for name, data := range f {
-		path := filepath.Join(dir, filepath.FromSlash(name))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, data, 0o644)); err != nil {
-			return err
-		}
+	if err := os.MkdirAll(dir, 0o750); err != nil {
+		return err
 	}
-	return nil
+	return files.Write(dir)
 }

@@ -2,13 +2,13 @@ package entrant
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/rung-ladder/rung/internal/pagetext"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -82,11 +82,11 @@ func CheckQuotas(s season.Season, a Applicant, model uuid.UUID, earlier []db.Ver
 	over := func(count, most int) bool { return most > 0 && count > most }
 	switch {
 	case over(inFlight+1, rules.InFlightMax):
-		return refusal.Conflict.New("too_many_in_flight", "an owner may have %s being judged at once", counted(rules.InFlightMax, "version"))
+		return refusal.Conflict.New("too_many_in_flight", "an owner may have %s being judged at once", pagetext.Count(rules.InFlightMax, "version"))
 	case over(ofModel+1, rules.VersionsMaxPerModel):
-		return refusal.Conflict.New("too_many_versions", "a model may have %s in this season", counted(rules.VersionsMaxPerModel, "version"))
+		return refusal.Conflict.New("too_many_versions", "a model may have %s in this season", pagetext.Count(rules.VersionsMaxPerModel, "version"))
 	case over(len(earlier)+1, rules.VersionsMaxPerUser):
-		return refusal.Conflict.New("too_many_versions", "an owner may submit %s in this season", counted(rules.VersionsMaxPerUser, "version"))
+		return refusal.Conflict.New("too_many_versions", "an owner may submit %s in this season", pagetext.Count(rules.VersionsMaxPerUser, "version"))
 	case len(earlier) == 0 || rules.CooldownS == 0:
 		return nil
 	}
@@ -94,14 +94,6 @@ func CheckQuotas(s season.Season, a Applicant, model uuid.UUID, earlier []db.Ver
 		return refusal.Conflict.Until(ready, "cooling_down", "the next submission is taken from %s", s.Spec.ShowTime(ready))
 	}
 	return nil
-}
-
-// counted writes a number with its noun.
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 // CheckRoom refuses a model that is disqualified, or one more than an owner may have.
@@ -123,9 +115,9 @@ func CheckRoom(ctx context.Context, q *db.Queries, s season.Season, owner, model
 	switch most := s.Spec.Rules.Entries.MaxPerUser; {
 	case most == 0:
 	case len(entered) > most:
-		return refusal.Conflict.New("entries_max", "an owner may have %s in this season; submit under a name in play, or withdraw one", counted(most, "model"))
+		return refusal.Conflict.New("entries_max", "an owner may have %s in this season; submit under a name in play, or withdraw one", pagetext.Count(most, "model"))
 	case len(entered)+len(barred) > most:
-		return refusal.Conflict.New("entries_max", "an owner may have %s in this season, and a disqualified one still counts", counted(most, "model"))
+		return refusal.Conflict.New("entries_max", "an owner may have %s in this season, and a disqualified one still counts", pagetext.Count(most, "model"))
 	}
 	return nil
 }

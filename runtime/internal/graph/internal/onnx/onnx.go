@@ -88,13 +88,10 @@ func Decode(file []byte) (*Model, error) {
 	if d.err == nil && m.Graph == nil {
 		d.err = errors.New("not an ONNX model: it holds no graph")
 	}
-	if d.err == nil {
-		return m, nil
+	if d.err != nil {
+		return nil, d.err
 	}
-	if what := mistakenFor(file); what != "" {
-		return nil, errors.New("not an ONNX model: " + what)
-	}
-	return nil, d.err
+	return m, nil
 }
 
 func (d *decoder) model(b []byte) *Model {

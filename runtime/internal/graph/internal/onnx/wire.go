@@ -1,7 +1,6 @@
 package onnx
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"iter"
@@ -134,26 +133,3 @@ func (d *decoder) numbers(f field, wire protowire.Type, each func(uint64)) {
 }
 
 func float(bits uint64) float32 { return math.Float32frombits(uint32(bits)) }
-
-// mistakenFor recognises what people give in place of a model.
-func mistakenFor(file []byte) string {
-	text := bytes.TrimLeft(file, "\ufeff \t\r\n")
-	starts := func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) }
-	switch {
-	case len(text) == 0:
-		return "the file is empty"
-	case starts("version https://git-lfs"):
-		return "it is a Git LFS pointer; run `git lfs pull` to fetch the model itself"
-	case starts("{"):
-		return "it is JSON; are the model and the manifest swapped?"
-	case starts("<"):
-		return "it is HTML or XML, perhaps a web page saved in place of the model"
-	case starts("PK\x03\x04"):
-		return "it is a zip archive, perhaps a PyTorch checkpoint; export it with torch.onnx.export"
-	case starts("\x1f\x8b"):
-		return "it is compressed with gzip; unpack it"
-	case starts("\x00asm"):
-		return "it is a WebAssembly module"
-	}
-	return ""
-}
