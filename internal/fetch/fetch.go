@@ -124,7 +124,8 @@ func (f *Fetcher) Add(pin Pin, data []byte) error {
 	if f.options.Dir == "" {
 		return errors.New("there is no cache folder")
 	}
-	return fileset.Set{pin.Name(): data}.Write(filepath.Dir(f.path(pin))) // A torn file fails its hash, and is fetched again.
+	dir, name := filepath.Split(f.path(pin))
+	return fileset.Set{name: data}.Write(dir) // A torn file fails its hash, and is fetched again.
 }
 
 // ServerPath is where a ladder serves a pinned file, with its digest after it.

@@ -3,12 +3,12 @@ package fetch
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	_ "embed"
 	"fmt"
 	"path"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
@@ -81,7 +81,7 @@ func (p Pin) ReadFile(name string) ([]byte, error) {
 }
 
 func (p Pin) check(data []byte) error {
-	if got := fmt.Sprintf("sha256:%x", sha256.Sum256(data)); got != p.Digest {
+	if got := digest.Of(data); got != p.Digest {
 		return fmt.Errorf("it is not %s of %s %s: its hash is %s, and should be %s", cmp.Or(p.member, "the archive"), p.Package, p.Version, got, p.Digest)
 	}
 	return nil

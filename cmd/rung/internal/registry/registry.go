@@ -112,12 +112,7 @@ func (l listing) check(slug string) error {
 // Slugs lists the games: the built-in ones, then those of games.toml.
 func (r *Registry) Slugs() []string {
 	slugs := lo.Map(r.options.Builtins, func(builtin cartridge.Builtin, _ int) string { return builtin.Slug })
-	for _, slug := range slices.Sorted(maps.Keys(r.listed)) {
-		if !slices.Contains(slugs, slug) {
-			slugs = append(slugs, slug)
-		}
-	}
-	return slugs
+	return lo.Union(slugs, slices.Sorted(maps.Keys(r.listed)))
 }
 
 // Source says where a slug's bundle comes from: "built in", a path or a release.

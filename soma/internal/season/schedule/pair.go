@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -111,12 +112,7 @@ func neediest(ctx context.Context, t *season.Tx, q backlog) ([]db.Rating, error)
 }
 
 func distinct(rows []db.Rating) []db.Rating {
-	seen := map[uuid.UUID]bool{}
-	return slices.DeleteFunc(rows, func(r db.Rating) bool {
-		again := seen[r.VersionID]
-		seen[r.VersionID] = true
-		return again
-	})
+	return lo.UniqBy(rows, func(r db.Rating) uuid.UUID { return r.VersionID })
 }
 
 func pairFor(ctx context.Context, t *season.Tx, d demand, field []db.Rating, boards []db.BoardsInPlayRow, room int) ([]queue.Booking, error) {
