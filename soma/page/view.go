@@ -27,6 +27,7 @@ type Templates struct{ pages map[string]*template.Template }
 func (s *Site) Templates(fsys fs.FS, funcs template.FuncMap) *Templates {
 	all := pagetext.Funcs(s.clock.Now)
 	all["asset"] = s.asset
+	all["include"] = include(nil) // Each page binds its own.
 	maps.Copy(all, funcs)
 	base := template.Must(template.New("").Funcs(all).ParseFS(files, "templates/*.part.html"))
 	names, _ := fs.Glob(fsys, "templates/*.html") // It fails only for a bad pattern.
@@ -37,9 +38,19 @@ func (s *Site) Templates(fsys fs.FS, funcs template.FuncMap) *Templates {
 	t := &Templates{map[string]*template.Template{}}
 	for _, name := range slices.DeleteFunc(names, isPart) {
 		file := path.Base(name)
-		t.pages[strings.TrimSuffix(file, ".html")] = template.Must(template.Must(base.Clone()).ParseFS(fsys, name)).Lookup(file)
+		page := template.Must(template.Must(base.Clone()).ParseFS(fsys, name)).Lookup(file)
+		t.pages[strings.TrimSuffix(file, ".html")] = page.Funcs(template.FuncMap{"include": include(page)})
 	}
 	return t
+}
+
+// include is {{template}} for a name that is not a constant.
+func include(page *template.Template) func(name string, data any) (template.HTML, error) {
+	return func(name string, data any) (template.HTML, error) {
+		var escaped strings.Builder
+		err := page.ExecuteTemplate(&escaped, name, data)
+		return template.HTML(escaped.String()), err
+	}
 }
 
 // View returns a page with data as its template's dot.
