@@ -90,4 +90,13 @@ await ann.getByLabel("A bot for Player · Seat 2").selectOption("random");
 await ann.frameLocator("#stage iframe").getByRole("button", { name: "Line 1", exact: true }).click();
 await eventually(async () => (await stateOf(ann)).publicState.cells[1] === 0);
 await shoot(ann, "boxes");
+
+// Two who look for an opponent find each other.
+const rival = await signedIn("bob");
+for (const page of [ann, rival]) {
+  await page.goto(`${given.url}/play`);
+  await page.getByRole("article", { name: "Boxes" }).getByRole("button", { name: "Find an opponent" }).click();
+  await page.waitForURL("**/play/*");
+}
+assert.equal(rival.url(), ann.url());
 await finish();
