@@ -110,14 +110,6 @@ func (a *API) guard(op Op) func(huma.Context, func(huma.Context)) {
 // JSON is a route's input or output that is a body alone.
 type JSON[T any] struct{ Body T }
 
-// Reply returns body as a route's output, or err.
-func Reply[T any](body T, err error) (*JSON[T], error) {
-	if err != nil {
-		return nil, err
-	}
-	return &JSON[T]{body}, nil
-}
-
 // Each maps rows, and never to nil, which JSON would show as null.
 func Each[Row, Out any](rows []Row, convert func(Row) Out) []Out {
 	return lo.Map(rows, func(row Row, _ int) Out { return convert(row) })

@@ -38,7 +38,7 @@ func (s *Server) AddAdvice(model *advisor.Advisor, reviewsPerHour, gamesPerHour 
 		func(ctx context.Context, v Visit, in arcade.Coaching) (arcade.Reviewed, error) {
 			return a.review(ctx, v, arcade.HostedReview{AgentID: in.AgentID, Note: in.Prompt}, false)
 		})
-	Route(s, Op{Pattern: "POST " + ProjectPath + "/copilot", Summary: "Have the host's model write, test and mend a game", Scope: arcade.ScopeProjectsWrite}, a.copilot)
+	Route(s, Op{Pattern: "POST " + ProjectPath + "/copilot", Summary: "Have the host's model write, test and mend a game", Scope: arcade.ScopeProjectsWrite}, onProject(s, catalog.Edit, a.copilot))
 }
 
 func (a advice) ready() error {
@@ -115,11 +115,7 @@ func standing(review arcade.Review) arcade.Applied {
 
 // copilot saves nothing until a draft has passed, and then only on top of the
 // revision that it began from.
-func (a advice) copilot(ctx context.Context, c *Call, in arcade.CopilotRequest) (out arcade.CopilotResult, err error) {
-	project, err := a.Catalog.Project(ctx, c.Actor.ID, c.PathValue("id"), catalog.Edit)
-	if err != nil {
-		return out, err
-	}
+func (a advice) copilot(ctx context.Context, c *Call, project arcade.Project, in arcade.CopilotRequest) (out arcade.CopilotResult, err error) {
 	if in.Publish && (project.OwnerID != c.Actor.ID || permit(c.Actor, arcade.ScopePublish) != nil) {
 		return out, arcade.Refuse(403, "AUTHORIZATION_DENIED", "Only the project's owner may publish it, with the scope %s.", arcade.ScopePublish)
 	}

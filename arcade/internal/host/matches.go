@@ -56,8 +56,8 @@ type matchList struct {
 
 func (s *Server) addMatches() {
 	const play = arcade.ScopePlay
-	Route(s, Op{Pattern: "POST /v1/matches", Summary: "Open a lobby", Scope: play, Status: 201, Header: "Idempotency-Key", Stores: true}, s.createMatch)
-	Route(s, Op{Pattern: "POST /v1/matchmaking", Summary: "Take a seat in any suitable lobby", Scope: play, Status: 201, Header: "Idempotency-Key", Stores: true}, s.matchmake)
+	Route(s, Op{Pattern: "POST /v1/matches", Summary: "Open a lobby", Scope: play, Status: 201, Header: keyHeader, Stores: true}, s.createMatch)
+	Route(s, Op{Pattern: "POST /v1/matchmaking", Summary: "Take a seat in any suitable lobby", Scope: play, Status: 201, Header: keyHeader, Stores: true}, s.matchmake)
 	Route(s, Op{Pattern: "GET /v1/matches", Summary: "List unfinished matches: the public ones or, with scope=mine, the caller's", Query: []string{"scope"}}, s.listMatches)
 
 	matchRoute(s, Op{Pattern: "GET " + MatchPath, Summary: "A match"}, (*live.Table).Describe)
@@ -96,14 +96,10 @@ func (s *Server) addMatches() {
 }
 
 func (s *Server) createMatch(ctx context.Context, c *Call, request arcade.NewMatch) (arcade.Match, error) {
-	key, err := c.IdempotencyKey()
-	if err != nil {
-		return arcade.Match{}, err
-	}
-	table, err := s.Tables.Requested(ctx, c.Actor.ID, key)
+	table, err := s.Tables.Requested(ctx, c.Actor.ID, c.key)
 	if table == nil && err == nil {
 		if err = s.Catalog.CheckPublished(ctx, request.ReleaseID); err == nil {
-			table, err = s.Tables.Create(ctx, c.Actor.ID, key, request)
+			table, err = s.Tables.Create(ctx, c.Actor.ID, c.key, request)
 		}
 	}
 	if err != nil {
@@ -113,14 +109,10 @@ func (s *Server) createMatch(ctx context.Context, c *Call, request arcade.NewMat
 }
 
 func (s *Server) matchmake(ctx context.Context, c *Call, request arcade.Matchmaking) (arcade.Seated, error) {
-	key, err := c.IdempotencyKey()
-	if err == nil {
-		err = s.Catalog.CheckPublished(ctx, request.ReleaseID)
-	}
-	if err != nil {
+	if err := s.Catalog.CheckPublished(ctx, request.ReleaseID); err != nil {
 		return arcade.Seated{}, err
 	}
-	return s.Tables.Matchmake(ctx, c.Actor.ID, key, request, forwarded(c.Request))
+	return s.Tables.Matchmake(ctx, c.Actor.ID, c.key, request, forwarded(c.Request))
 }
 
 func (s *Server) listMatches(ctx context.Context, c *Call, _ route.None) (matchList, error) {

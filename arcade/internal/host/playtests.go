@@ -35,15 +35,11 @@ type playtestAdvice struct {
 
 func (s *Server) addPlaytests() {
 	const read, write = arcade.ScopeProjectsRead, arcade.ScopeProjectsWrite
-	Route(s, Op{Pattern: "GET " + ProjectPath + "/opening", Summary: "What each seat sees as the current revision starts", Scope: read}, s.opening)
-	Route(s, Op{Pattern: "POST " + ProjectPath + "/browser-runs", Summary: "Start recording a playtest", Scope: write, Status: 201, Stores: true}, s.startPlaytest)
-	Route(s, Op{Pattern: "POST " + ProjectPath + "/playtests", Summary: "Open an unlisted live match of the current revision", Scope: write, Status: 201, Stores: true}, s.playDraft)
-	Route(s, Op{Pattern: "GET " + ProjectPath + "/browser-runs", Summary: "A project's latest playtests", Scope: read}, s.listPlaytests)
-	Route(s, Op{Pattern: "GET " + ProjectPath + "/recordings", Summary: "Those of them in which something was played", Scope: read},
-		func(ctx context.Context, c *Call, _ route.None) (recordingList, error) {
-			list, err := s.listPlaytests(ctx, c, route.None{})
-			return recordingList{slices.DeleteFunc(list.Runs, func(p arcade.Playtest) bool { return p.Step == 0 })}, err
-		})
+	Route(s, Op{Pattern: "GET " + ProjectPath + "/opening", Summary: "What each seat sees as the current revision starts", Scope: read}, onProject(s, catalog.Test, s.opening))
+	Route(s, Op{Pattern: "POST " + ProjectPath + "/browser-runs", Summary: "Start recording a playtest", Scope: write, Status: 201, Stores: true}, onProject(s, catalog.Test, s.startPlaytest))
+	Route(s, Op{Pattern: "POST " + ProjectPath + "/playtests", Summary: "Open an unlisted live match of the current revision", Scope: write, Status: 201, Stores: true}, onProject(s, catalog.Test, s.playDraft))
+	Route(s, Op{Pattern: "GET " + ProjectPath + "/browser-runs", Summary: "A project's latest playtests", Scope: read}, onProject(s, catalog.Read, s.listPlaytests))
+	Route(s, Op{Pattern: "GET " + ProjectPath + "/recordings", Summary: "Those of them in which something was played", Scope: read}, onProject(s, catalog.Read, s.listRecordings))
 	Route(s, Op{Pattern: "GET " + playtestPath, Summary: "A playtest", Scope: read}, func(ctx context.Context, c *Call, _ route.None) (p arcade.Playtest, err error) {
 		_, err = s.loadRun(ctx, c, c.PathValue("id"), &p)
 		return p, err
@@ -58,18 +54,8 @@ type draftMatch struct {
 	Configuration anything `json:"configuration,omitempty"`
 }
 
-// projectToRun returns the project of the path, and charges the caller for running its rules.
-func (s *Server) projectToRun(ctx context.Context, c *Call) (arcade.Project, error) {
-	project, err := s.Catalog.Project(ctx, c.Actor.ID, c.PathValue("id"), catalog.Test)
-	if err != nil {
-		return project, err
-	}
-	return project, s.LimitHeavyWork(c)
-}
-
-func (s *Server) playDraft(ctx context.Context, c *Call, request draftMatch) (arcade.Match, error) {
-	project, err := s.projectToRun(ctx, c)
-	if err != nil {
+func (s *Server) playDraft(ctx context.Context, c *Call, project arcade.Project, request draftMatch) (arcade.Match, error) {
+	if err := s.LimitHeavyWork(c); err != nil {
 		return arcade.Match{}, err
 	}
 	rules := arcade.MatchRules{ReleaseID: s.Catalog.DraftID(project.ID, project.Revision), Configuration: request.Configuration}
@@ -80,22 +66,19 @@ func (s *Server) playDraft(ctx context.Context, c *Call, request draftMatch) (ar
 	return table.Describe(c.Actor.ID)
 }
 
-func (s *Server) startPlaytest(ctx context.Context, c *Call, request arcade.NewPlaytest) (arcade.Playtest, error) {
-	project, err := s.Catalog.Project(ctx, c.Actor.ID, c.PathValue("id"), catalog.Test)
-	if err != nil {
-		return arcade.Playtest{}, err
-	}
+func (s *Server) startPlaytest(ctx context.Context, c *Call, project arcade.Project, request arcade.NewPlaytest) (arcade.Playtest, error) {
 	p := arcade.Playtest{NewPlaytest: request, ID: arcade.NewID("brn"), ProjectID: project.ID, Revision: project.Revision, Decisions: []arcade.Decision{}, CreatedAt: arcade.Now()}
 	return p, s.queries.InsertRun(ctx, p.ID, c.Actor.ID, project.ID, rawjson.Of(p))
 }
 
-func (s *Server) listPlaytests(ctx context.Context, c *Call, _ route.None) (playtestList, error) {
-	project, err := s.Catalog.Project(ctx, c.Actor.ID, c.PathValue("id"), catalog.Read)
-	if err != nil {
-		return playtestList{}, err
-	}
+func (s *Server) listPlaytests(ctx context.Context, _ *Call, project arcade.Project, _ route.None) (playtestList, error) {
 	runs, err := rawjson.Rows[arcade.Playtest](s.queries.Playtests(ctx, project.ID))
 	return playtestList{runs}, err
+}
+
+func (s *Server) listRecordings(ctx context.Context, c *Call, project arcade.Project, in route.None) (recordingList, error) {
+	list, err := s.listPlaytests(ctx, c, project, in)
+	return recordingList{slices.DeleteFunc(list.Runs, func(p arcade.Playtest) bool { return p.Step == 0 })}, err
 }
 
 func controllerOf(p *arcade.Playtest, seatID string) *arcade.PlaytestController {
@@ -147,9 +130,8 @@ type opening struct {
 	Observations []arcade.Observation `json:"observations" doc:"One for each seat."`
 }
 
-func (s *Server) opening(ctx context.Context, c *Call, _ route.None) (opening, error) {
-	project, err := s.projectToRun(ctx, c)
-	if err != nil {
+func (s *Server) opening(ctx context.Context, c *Call, project arcade.Project, _ route.None) (opening, error) {
+	if err := s.LimitHeavyWork(c); err != nil {
 		return opening{}, err
 	}
 	game, release, err := s.Catalog.Draft(ctx, &project)

@@ -45,6 +45,19 @@ func projectRoute[In any](s *Server, op Op, handle func(ctx context.Context, c *
 	})
 }
 
+// onProject makes a handler of one that is given the project of the path, if the caller has the right to it.
+func onProject[In, Out any](
+	s *Server, right catalog.Permission, handle func(context.Context, *Call, arcade.Project, In) (Out, error),
+) func(context.Context, *Call, In) (Out, error) {
+	return func(ctx context.Context, c *Call, in In) (none Out, err error) {
+		project, err := s.Catalog.Project(ctx, c.Actor.ID, c.PathValue("id"), right)
+		if err != nil {
+			return none, err
+		}
+		return handle(ctx, c, project, in)
+	}
+}
+
 func (s *Server) addProjects() {
 	const read, write = arcade.ScopeProjectsRead, arcade.ScopeProjectsWrite
 	Route(s, Op{Pattern: "GET /v1/projects", Summary: "List the caller's projects", Scope: read}, func(ctx context.Context, c *Call, _ route.None) (projectList, error) {
@@ -66,17 +79,13 @@ func (s *Server) addProjects() {
 		func(ctx context.Context, c *Call, id string, _ route.None) (arcade.Project, error) {
 			return s.Catalog.Project(ctx, c.Actor.ID, id, catalog.Read)
 		})
-	projectRoute(s, Op{Pattern: "PUT " + ProjectPath, Summary: "Save a game document as the next revision", Scope: write, Header: "If-Match"},
+	projectRoute(s, Op{Pattern: "PUT " + ProjectPath, Summary: "Save a game document as the next revision", Scope: write, Header: revisionHeader},
 		func(ctx context.Context, c *Call, id string, text anything) (arcade.Project, error) {
-			revision, err := c.revision()
-			if err != nil {
-				return arcade.Project{}, err
-			}
 			doc, err := arcade.ParseDocument(text)
 			if err != nil {
 				return arcade.Project{}, err
 			}
-			return s.Catalog.Revise(ctx, c.Actor.ID, id, revision, doc)
+			return s.Catalog.Revise(ctx, c.Actor.ID, id, c.revision, doc)
 		})
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/revisions", Summary: "A project's revisions, the newest first", Scope: read},
 		func(ctx context.Context, c *Call, _ route.None) (revisionList, error) {
@@ -100,14 +109,10 @@ func (s *Server) addProjects() {
 			return s.Catalog.Fork(ctx, c.Actor.ID, id)
 		})
 
-	Route(s, Op{Pattern: "POST " + ProjectPath + "/publish", Summary: "Release a revision", Scope: arcade.ScopePublish, Status: 201, Header: "If-Match"}, s.publish)
-	Route(s, Op{Pattern: "POST " + ProjectPath + "/unpublish", Summary: "Hide a game and stop new matches of it", Scope: arcade.ScopePublish, Header: "If-Match"},
+	Route(s, Op{Pattern: "POST " + ProjectPath + "/publish", Summary: "Release a revision", Scope: arcade.ScopePublish, Status: 201, Header: revisionHeader}, s.publish)
+	Route(s, Op{Pattern: "POST " + ProjectPath + "/unpublish", Summary: "Hide a game and stop new matches of it", Scope: arcade.ScopePublish, Header: revisionHeader},
 		func(ctx context.Context, c *Call, _ route.None) (arcade.Publication, error) {
-			revision, err := c.revision()
-			if err != nil {
-				return arcade.Publication{}, err
-			}
-			return s.Catalog.Unpublish(ctx, c.Actor.ID, c.PathValue("id"), revision, auth.From(ctx).Admin)
+			return s.Catalog.Unpublish(ctx, c.Actor.ID, c.PathValue("id"), c.revision, auth.From(ctx).Admin)
 		})
 	Route(s, Op{Pattern: "GET " + ProjectPath + "/publication", Summary: "Whether a project is in the catalog", Scope: read},
 		func(ctx context.Context, c *Call, _ route.None) (arcade.Publication, error) {
@@ -116,14 +121,10 @@ func (s *Server) addProjects() {
 }
 
 func (s *Server) publish(ctx context.Context, c *Call, _ route.None) (arcade.StudioRelease, error) {
-	revision, err := c.revision()
-	if err == nil {
-		err = s.LimitHeavyWork(c)
-	}
-	if err != nil {
+	if err := s.LimitHeavyWork(c); err != nil {
 		return arcade.StudioRelease{}, err
 	}
-	release, fresh, err := s.Catalog.Publish(ctx, c.Actor.ID, c.PathValue("id"), revision)
+	release, fresh, err := s.Catalog.Publish(ctx, c.Actor.ID, c.PathValue("id"), c.revision)
 	if !fresh {
 		c.Status = http.StatusOK
 	}

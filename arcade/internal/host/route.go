@@ -23,7 +23,7 @@ type Op struct {
 	Scope string
 	// Status defaults to 200.
 	Status int
-	// Header is one that the route needs, and Query lists its parameters.
+	// Header is keyHeader or revisionHeader, if the route needs one. Query lists its parameters.
 	Header string
 	Query  []string
 	// Stores says that what the route makes counts toward the caller's storage quota.
@@ -33,11 +33,17 @@ type Op struct {
 // AnyScope asks only that the caller be someone.
 const AnyScope = "*"
 
+// The headers that a route may need.
+const keyHeader, revisionHeader = "Idempotency-Key", "If-Match"
+
 // A Call is a request to a route.
 type Call struct {
 	*route.Call
 	// Actor's ID is "" for a caller with no token.
 	Actor arcade.Actor
+	// key and revision hold the value of [Op.Header].
+	key      string
+	revision int
 }
 
 // Route adds a route, whose body is checked against In's schema. A handler that
@@ -46,9 +52,12 @@ func Route[In, Out any](s *Server, op Op, handle func(context.Context, *Call, In
 	general := route.Op{Pattern: op.Pattern, Summary: op.Summary, Status: op.Status, Guard: s.authorize(op.Scope)}
 	s.describeRoute(op, route.AddCall(s.api, general, func(ctx context.Context, c *route.Call, in In) (out Out, err error) {
 		c.Answer.Set("X-Request-Id", arcade.NewID("req"))
-		call := &Call{c, actorOf(ctx)}
+		call := &Call{Call: c, Actor: actorOf(ctx)}
 		if op.Stores {
 			err = s.frame.CheckQuota(ctx, call.Actor.ID, len(c.Sent))
+		}
+		if err == nil {
+			err = call.readHeader(op.Header)
 		}
 		if err == nil {
 			out, err = handle(ctx, call, in)
@@ -62,25 +71,22 @@ func Route[In, Out any](s *Server, op Op, handle func(context.Context, *Call, In
 
 func (c *Call) baseURL() string { return auth.From(c.Context()).BaseURL + Prefix }
 
-// IdempotencyKey returns the header that a creating route needs.
-func (c *Call) IdempotencyKey() (string, error) {
-	key := c.Header.Get("Idempotency-Key")
-	switch {
-	case key == "":
-		return "", arcade.Refuse(428, "IDEMPOTENCY_KEY_REQUIRED", "Send an Idempotency-Key header, so that a retry makes nothing twice.")
-	case len(c.Actor.ID)+1+len(key) < 8 || len(key) > 200 || slices.ContainsFunc([]byte(key), func(b byte) bool { return b > '~' }):
-		return "", arcade.Refuse(400, "INVALID_REQUEST", "An Idempotency-Key has 8 to 200 ASCII characters.")
+// readHeader takes a key, or a revision that is bare or quoted.
+func (c *Call) readHeader(name string) (err error) {
+	switch text := c.Header.Get(name); name {
+	case keyHeader:
+		if c.key = text; text == "" {
+			return arcade.Refuse(428, "IDEMPOTENCY_KEY_REQUIRED", "Send an Idempotency-Key header, so that a retry makes nothing twice.")
+		}
+		if len(c.Actor.ID)+1+len(text) < 8 || len(text) > 200 || slices.ContainsFunc([]byte(text), func(b byte) bool { return b > '~' }) {
+			return arcade.Refuse(400, "INVALID_REQUEST", "An Idempotency-Key has 8 to 200 ASCII characters.")
+		}
+	case revisionHeader:
+		if c.revision, err = strconv.Atoi(strings.Trim(strings.TrimPrefix(text, "W/"), `"`)); err != nil {
+			return arcade.Refuse(428, "INVALID_REQUEST", "Send the project's revision number as If-Match.")
+		}
 	}
-	return key, nil
-}
-
-// revision reads If-Match, bare or quoted.
-func (c *Call) revision() (int, error) {
-	revision, err := strconv.Atoi(strings.Trim(strings.TrimPrefix(c.Header.Get("If-Match"), "W/"), `"`))
-	if err != nil {
-		return 0, arcade.Refuse(428, "INVALID_REQUEST", "Send the project's revision number as If-Match.")
-	}
-	return revision, nil
+	return nil
 }
 
 // Number reads a whole number from 0 up, which is 0 if absent.

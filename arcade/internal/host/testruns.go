@@ -45,30 +45,23 @@ const testRunTime = 20 * time.Second
 
 func (s *Server) addTestRuns() {
 	const play = arcade.ScopePlay
-	Route(s, Op{Pattern: "POST /v1/test-runs", Summary: "Play a release with simple movers", Scope: play, Status: 201, Header: "Idempotency-Key", Stores: true},
+	Route(s, Op{Pattern: "POST /v1/test-runs", Summary: "Play a release with simple movers", Scope: play, Status: 201, Header: keyHeader, Stores: true},
 		func(ctx context.Context, c *Call, request arcade.NewTestRun) (arcade.TestRun, error) {
-			key, err := c.IdempotencyKey()
-			if err != nil {
-				return arcade.TestRun{}, err
-			}
 			run := testRun{Request: request}
 			if request.Execution != "step" {
 				run.Steps = dryrun.MaxTestSteps
 			}
-			return s.startRun(ctx, c, "tst_"+digest.Of([]byte(c.Actor.ID + ":" + key))[7:31], run)
+			return s.startRun(ctx, c, "tst_"+digest.Of([]byte(c.Actor.ID + ":" + c.key))[7:31], run)
 		})
 	Route(s, Op{Pattern: "GET /v1/test-runs/{id}", Summary: "A test run", Scope: play}, s.getRun)
 	Route(s, Op{Pattern: "POST /v1/test-runs/{id}/step", Summary: "Play one more step", Scope: play}, s.stepRun)
 	Route(s, Op{Pattern: "POST /v1/studio/runs/{id}/step", Summary: "Play one more step of a project's run", Scope: arcade.ScopeProjectsWrite}, s.stepRun)
 	Route(s, Op{Pattern: "GET /v1/test-runs/{id}/diagnostics", Summary: "A test run's log", Scope: play, Query: []string{"category", "seatId", "level", "type", "afterSequence"}}, s.diagnostics)
-	Route(s, Op{Pattern: "POST " + ProjectPath + "/runs", Summary: "Run a project's rules twice, and report; or start a grid game's test run", Scope: arcade.ScopeProjectsWrite, Stores: true}, s.testProject)
+	Route(s, Op{Pattern: "POST " + ProjectPath + "/runs", Summary: "Run a project's rules twice, and report; or start a grid game's test run", Scope: arcade.ScopeProjectsWrite, Stores: true},
+		onProject(s, catalog.Test, s.testProject))
 }
 
-func (s *Server) testProject(ctx context.Context, c *Call, request projectRun) (any, error) {
-	project, err := s.Catalog.Project(ctx, c.Actor.ID, c.PathValue("id"), catalog.Test)
-	if err != nil {
-		return nil, err
-	}
+func (s *Server) testProject(ctx context.Context, c *Call, project arcade.Project, request projectRun) (any, error) {
 	if project.Document.IsGrid() && request.Steps == 0 && request.Actions == nil {
 		preferences := append(request.Preferences, nil, nil)
 		asked := arcade.NewTestRun{Seed: request.Seed, FirstPreference: preferences[0], SecondPreference: preferences[1]}

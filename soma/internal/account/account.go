@@ -16,7 +16,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/rung-ladder/rung/internal/config"
-	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
@@ -76,14 +75,13 @@ func (s *Service) write(ctx context.Context, body func(txn) error) error {
 	return pgx.BeginFunc(ctx, s.api.DB, func(tx pgx.Tx) error { return body(txn{db.New(tx), tx}) })
 }
 
-// answer replies with what one transaction returns.
-func answer[T any](ctx context.Context, s *Service, body func(txn) (T, error)) (*route.JSON[T], error) {
-	var result T
-	err := s.write(ctx, func(t txn) (err error) {
+// answer is [Service.write] for a transaction that has a result.
+func answer[T any](ctx context.Context, s *Service, body func(txn) (T, error)) (result T, err error) {
+	err = s.write(ctx, func(t txn) (err error) {
 		result, err = body(t)
 		return err
 	})
-	return route.Reply(result, err)
+	return result, err
 }
 
 // audit records a write, under the season in the route's path if there is one.

@@ -10,21 +10,20 @@ import (
 
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-type seasonAuditInput struct {
+func (s *Service) auditLog(ctx context.Context, in *client.Page) (client.AuditLog, error) {
+	return s.readLog(ctx, nil, *in)
+}
+
+func (s *Service) seasonAuditLog(ctx context.Context, in *struct {
 	web.InSeason
 	client.Page
-}
-
-func (s *Service) auditLog(ctx context.Context, in *client.Page) (*route.JSON[client.AuditLog], error) {
-	return route.Reply(s.readLog(ctx, nil, *in))
-}
-
-func (s *Service) seasonAuditLog(ctx context.Context, in *seasonAuditInput) (*route.JSON[client.AuditLog], error) {
-	return route.Reply(s.readLog(ctx, new(web.SeasonID(ctx)), in.Page))
+}) (client.AuditLog, error) {
+	return s.readLog(ctx, new(web.SeasonID(ctx)), in.Page)
 }
 
 func (s *Service) readLog(ctx context.Context, season *uuid.UUID, page client.Page) (log client.AuditLog, err error) {
@@ -42,10 +41,9 @@ func (s *Service) readLog(ctx context.Context, season *uuid.UUID, page client.Pa
 		rows = rows[:page.Limit]
 		log.NextCursor = strconv.FormatInt(rows[page.Limit-1].ID, 10)
 	}
-	log.Lines = make([]client.AuditLine, len(rows))
-	for i, row := range rows {
-		log.Lines[i] = client.AuditLine{At: row.At, Actor: row.Actor, Action: row.Action, Season: row.Season, Subject: row.Target, Detail: row.Detail}
-	}
+	log.Lines = route.Each(rows, func(row db.AuditLinesRow) client.AuditLine {
+		return client.AuditLine{At: row.At, Actor: row.Actor, Action: row.Action, Season: row.Season, Subject: row.Target, Detail: row.Detail}
+	})
 	return log, s.nameIDs(ctx, season, log.Lines)
 }
 

@@ -84,17 +84,15 @@ func (t txn) makeLink(ctx context.Context, user db.User, kind string, season *uu
 	return client.Link{Handle: user.Handle, Kind: kind, URL: auth.From(ctx).BaseURL + "/join?token=" + secret, ExpiresAt: row.ExpiresAt}, err
 }
 
-func (s *Service) sessions(ctx context.Context, _ *route.None) (*route.JSON[client.SessionList], error) {
+func (s *Service) sessions(ctx context.Context, _ *route.None) (client.SessionList, error) {
 	caller := auth.From(ctx)
 	rows, err := s.q.Credentials(ctx, caller.UserID, kindSession)
-	sessions := make([]client.Session, len(rows))
-	for i, row := range rows {
-		sessions[i] = client.Session{
+	return client.SessionList{Sessions: route.Each(rows, func(row db.Credential) client.Session {
+		return client.Session{
 			SessionID: row.ID.String(), UserAgent: row.Name, Current: row.ID == caller.CredentialID,
 			CreatedAt: row.CreatedAt, LastUsedAt: *cmp.Or(row.LastUsedAt, &row.CreatedAt), ExpiresAt: row.ExpiresAt,
 		}
-	}
-	return route.Reply(client.SessionList{Sessions: sessions}, err)
+	})}, err
 }
 
 func describeToken(row db.Credential) client.Token {
@@ -104,21 +102,21 @@ func describeToken(row db.Credential) client.Token {
 	}
 }
 
-func (s *Service) tokens(ctx context.Context, _ *route.None) (*route.JSON[client.TokenList], error) {
+func (s *Service) tokens(ctx context.Context, _ *route.None) (client.TokenList, error) {
 	rows, err := s.q.Credentials(ctx, auth.From(ctx).UserID, kindToken)
 	if err != nil {
-		return nil, err
+		return client.TokenList{}, err
 	}
 	keys, err := s.q.Credentials(ctx, auth.From(ctx).UserID, kindAccessKey)
-	return route.Reply(client.TokenList{Tokens: route.Each(append(rows, keys...), describeToken)}, err)
+	return client.TokenList{Tokens: route.Each(append(rows, keys...), describeToken)}, err
 }
 
-func (s *Service) createToken(ctx context.Context, in *route.JSON[client.NewToken]) (*route.JSON[client.Token], error) {
+func (s *Service) createToken(ctx context.Context, in *route.JSON[client.NewToken]) (client.Token, error) {
 	caller := auth.From(ctx)
 	scopes := slices.Compact(slices.Sorted(slices.Values(in.Body.Scopes)))
 	powerful := slices.Contains(scopes, auth.ScopeAdmin)
 	if powerful && caller.Require(auth.SeasonAdmin) != nil {
-		return nil, refusal.Forbidden.New("forbidden", "only an admin may make a token with the admin scope")
+		return client.Token{}, refusal.Forbidden.New("forbidden", "only an admin may make a token with the admin scope")
 	}
 	return answer(ctx, s, func(t txn) (token client.Token, err error) {
 		if _, err := t.LockUser(ctx, caller.UserID); err != nil {
@@ -139,18 +137,14 @@ func (s *Service) createToken(ctx context.Context, in *route.JSON[client.NewToke
 	})
 }
 
-type byID struct {
-	ID string `path:"id" maxLength:"100"`
-}
-
 // revoke ends a credential of the kind, by which refusals name it, or of one of the others.
-func (s *Service) revoke(kind string, others ...string) func(context.Context, *byID) (*route.None, error) {
-	return func(ctx context.Context, in *byID) (*route.None, error) {
+func (s *Service) revoke(kind string, others ...string) func(context.Context, *web.ByID) error {
+	return func(ctx context.Context, in *web.ByID) error {
 		id, err := store.ParseID(in.ID, kind)
 		if err == nil {
 			_, err = s.q.Revoke(ctx, id, auth.From(ctx).UserID, append([]string{kind}, others...))
 		}
-		return nil, store.OrUnknown(err, kind)
+		return store.OrUnknown(err, kind)
 	}
 }
 
@@ -204,11 +198,9 @@ func (t txn) lockMaker(ctx context.Context) (*uuid.UUID, error) {
 // Keys lists an actor's access keys, the newest first.
 func (s *Service) Keys(ctx context.Context, actor string) ([]arcade.AccessKey, error) {
 	rows, err := s.q.Keys(ctx, actor)
-	keys := make([]arcade.AccessKey, len(rows))
-	for i, row := range rows {
-		keys[i] = arcade.AccessKey{ID: row.KeyID, Name: row.Name, Scopes: row.Scopes, CreatedAt: row.CreatedAt.UTC(), ExpiresAt: row.ExpiresAt.UTC()}
-	}
-	return keys, err
+	return route.Each(rows, func(row db.KeysRow) arcade.AccessKey {
+		return arcade.AccessKey{ID: row.KeyID, Name: row.Name, Scopes: row.Scopes, CreatedAt: row.CreatedAt.UTC(), ExpiresAt: row.ExpiresAt.UTC()}
+	}), err
 }
 
 // RevokeKey ends one of an actor's access keys.

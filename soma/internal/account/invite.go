@@ -11,29 +11,26 @@ import (
 	"github.com/rung-ladder/rung/internal/auditlog"
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/classlist"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-type inviteInput struct {
-	web.InSeason
-	client.ListOptions
-	RawBody []byte `contentType:"text/csv"`
-}
-
 var errDryRun = errors.New("a dry run is rolled back")
 
 // invite takes a whole list or none of it. Sending it again changes nothing,
 // but gives a further link for each account that nobody has taken over.
-func (s *Service) invite(ctx context.Context, in *inviteInput) (*route.JSON[client.Enrolment], error) {
+func (s *Service) invite(ctx context.Context, in *struct {
+	web.InSeason
+	client.ListOptions
+	RawBody []byte `contentType:"text/csv"`
+}) (client.Enrolment, error) {
 	list, err := classlist.Read(in.RawBody, in.ListOptions)
 	if errors.Is(err, classlist.ErrLogin) {
-		return nil, refusal.Invalid.New("handle_invalid", "%v", err)
+		return client.Enrolment{}, refusal.Invalid.New("handle_invalid", "%v", err)
 	} else if err != nil {
-		return nil, refusal.Invalid.New("invalid_csv", "%v", err)
+		return client.Enrolment{}, refusal.Invalid.New("invalid_csv", "%v", err)
 	}
 	var result client.Enrolment
 	err = s.editList(ctx, web.SeasonID(ctx), func(l *listEdit) (err error) {
@@ -45,7 +42,7 @@ func (s *Service) invite(ctx context.Context, in *inviteInput) (*route.JSON[clie
 	if errors.Is(err, errDryRun) {
 		err = nil
 	}
-	return route.Reply(result, err)
+	return result, err
 }
 
 // atLine puts a line's number before the detail of a refusal.

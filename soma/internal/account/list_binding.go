@@ -130,8 +130,8 @@ func (l *listEdit) confirmRow(ctx context.Context, waiting db.ClassListRow) (db.
 }
 
 // confirm takes the handles of existing accounts, or of the rows that wait for them.
-func (s *Service) confirm(ctx context.Context, in *loginsInput) (*route.None, error) {
-	return nil, s.editList(ctx, web.SeasonID(ctx), func(l *listEdit) error {
+func (s *Service) confirm(ctx context.Context, in *web.SeasonBody[client.Logins]) error {
+	return s.editList(ctx, web.SeasonID(ctx), func(l *listEdit) error {
 		rows, err := l.ClassList(ctx, l.season)
 		if err != nil {
 			return err
@@ -160,20 +160,20 @@ func (s *Service) confirm(ctx context.Context, in *loginsInput) (*route.None, er
 	})
 }
 
-func (s *Service) acceptLink(ctx context.Context, in *route.JSON[client.LinkToken]) (*route.JSON[client.Link], error) {
+func (s *Service) acceptLink(ctx context.Context, in *route.JSON[client.LinkToken]) (client.Link, error) {
 	found, err := s.findLink(ctx, in.Body.Token)
 	if err != nil {
-		return nil, err
+		return client.Link{}, err
 	}
 	link, err := describeLink(ctx, s.q, found)
 	if err != nil {
-		return nil, err
+		return client.Link{}, err
 	}
 	if link.Season == "" {
-		return nil, refusal.Conflict.New("not_a_place", "this link sets the password of %s, and holds no place in a season", link.Handle)
+		return client.Link{}, refusal.Conflict.New("not_a_place", "this link sets the password of %s, and holds no place in a season", link.Handle)
 	}
 	link.Handle = auth.From(ctx).Handle
-	return route.Reply(link, s.editList(ctx, *found.Credential.SeasonID, func(l *listEdit) error {
+	return link, s.editList(ctx, *found.Credential.SeasonID, func(l *listEdit) error {
 		user, err := l.UserByID(ctx, auth.From(ctx).UserID)
 		if err != nil {
 			return err
@@ -182,5 +182,5 @@ func (s *Service) acceptLink(ctx context.Context, in *route.JSON[client.LinkToke
 			return spentLink(err)
 		}
 		return l.bind(ctx, found.Credential.UserID, user, "participant.accept")
-	}))
+	})
 }

@@ -15,37 +15,37 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-func (s *Service) me(ctx context.Context, _ *route.None) (*route.JSON[client.User], error) {
-	return route.Reply(describeUser(ctx, s.q, auth.From(ctx).UserID))
+func (s *Service) me(ctx context.Context, _ *route.None) (client.User, error) {
+	return describeUser(ctx, s.q, auth.From(ctx).UserID)
 }
 
-func (s *Service) changeMe(ctx context.Context, in *route.JSON[client.ProfileChange]) (*route.JSON[client.User], error) {
+func (s *Service) changeMe(ctx context.Context, in *route.JSON[client.ProfileChange]) (client.User, error) {
 	if name := in.Body.DisplayName; name != nil {
 		if err := s.q.SetDisplayName(ctx, auth.From(ctx).UserID, oneLine(*name)); err != nil {
-			return nil, err
+			return client.User{}, err
 		}
 	}
 	return s.me(ctx, nil)
 }
 
-func (s *Service) changePassword(ctx context.Context, in *route.JSON[client.PasswordChange]) (*route.None, error) {
+func (s *Service) changePassword(ctx context.Context, in *route.JSON[client.PasswordChange]) error {
 	caller := auth.From(ctx)
 	user, err := s.q.UserByID(ctx, caller.UserID)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if user.PasswordHash != "" {
 		if right, err := s.checkPassword(ctx, user, in.Body.Current); err != nil {
-			return nil, err
+			return err
 		} else if !right {
-			return nil, refusal.Forbidden.New("wrong_password", "the current password is wrong")
+			return refusal.Forbidden.New("wrong_password", "the current password is wrong")
 		}
 	}
 	hash, err := s.hash(ctx, in.Body.Password)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return nil, s.write(ctx, func(t txn) error {
+	return s.write(ctx, func(t txn) error {
 		if err := t.SetPassword(ctx, user.ID, hash); err != nil {
 			return err
 		}
@@ -61,18 +61,16 @@ func (s *Service) deleteMe(ctx context.Context, _ *route.None) (*signedOut, erro
 	return &signedOut{*web.SessionCookie(ctx, "", time.Time{})}, s.erase(ctx, user)
 }
 
-type profileInput struct {
+func (s *Service) profile(ctx context.Context, in *struct {
 	Username string `path:"username" maxLength:"100"`
-}
-
-func (s *Service) profile(ctx context.Context, in *profileInput) (*route.JSON[client.Profile], error) {
+}) (client.Profile, error) {
 	user, err := s.q.UserByHandle(ctx, in.Username)
 	if err != nil {
-		return nil, store.OrUnknown(err, "user")
+		return client.Profile{}, store.OrUnknown(err, "user")
 	}
 	profile := client.Profile{Handle: user.Handle, Role: user.Role, CreatedAt: user.CreatedAt}
 	if profile.Models, err = s.config.Models(ctx, user.ID); err != nil {
-		return nil, err
+		return client.Profile{}, err
 	}
 	// A season's list gave these names. Outsiders see only that of a team in a public season.
 	caller := auth.From(ctx)
@@ -84,9 +82,9 @@ func (s *Service) profile(ctx context.Context, in *profileInput) (*route.JSON[cl
 		if user.Role == roleTeam && caller.Sees(*user.InvitedTo, season.Visibility) {
 			profile.DisplayName = user.DisplayName
 		}
-		return route.Reply(profile, err)
+		return profile, err
 	}
 	team, err := describeTeam(ctx, s.q, user)
 	profile.DisplayName, profile.Members = user.DisplayName, team.Members
-	return route.Reply(profile, err)
+	return profile, err
 }

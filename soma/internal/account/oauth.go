@@ -31,12 +31,12 @@ const (
 	providerTimeout = 15 * time.Second
 )
 
-func (s *Service) listProviders(context.Context, *route.None) (*route.JSON[client.AuthProviders], error) {
+func (s *Service) listProviders(context.Context, *route.None) (client.AuthProviders, error) {
 	list := client.AuthProviders{SignUp: s.config.SignUp == signUpOpen, Providers: []client.Provider{}}
 	for _, name := range slices.Sorted(maps.Keys(s.providers)) {
 		list.Providers = append(list.Providers, client.Provider{Name: name, Label: s.providers[name].Label, URL: "/v1/auth/" + name})
 	}
-	return route.Reply(list, nil)
+	return list, nil
 }
 
 type redirect struct {

@@ -22,22 +22,20 @@ const operatorTokenName = "admin.token"
 // makes on a server that has no admin. That is previous, while it has a month left.
 // It returns no token, and changes nothing, once that account has been suspended,
 // demoted or deleted.
-func (s *Service) AdminToken(ctx context.Context, previous string) (token string, err error) {
-	err = s.write(ctx, func(t txn) error {
+func (s *Service) AdminToken(ctx context.Context, previous string) (string, error) {
+	return answer(ctx, s, func(t txn) (string, error) {
 		if err := t.CreateFirstAdmin(ctx, operatorHandle); err != nil {
-			return err
+			return "", err
 		}
 		admin, err := t.UserByHandle(ctx, operatorHandle)
 		if errors.Is(err, pgx.ErrNoRows) {
-			return nil
+			return "", nil
 		}
 		if err != nil || admin.Role != roleAdmin || admin.SuspendedAt != nil {
-			return err
+			return "", err
 		}
-		token, err = t.renewOperatorToken(ctx, admin.ID, previous)
-		return err
+		return t.renewOperatorToken(ctx, admin.ID, previous)
 	})
-	return token, err
 }
 
 func (t txn) renewOperatorToken(ctx context.Context, admin uuid.UUID, previous string) (string, error) {

@@ -7,19 +7,13 @@ import (
 	"github.com/google/uuid"
 	"github.com/samber/lo"
 
-	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-type loginsInput struct {
-	web.InSeason
-	Body client.Logins
-}
-
 // forEach does one audited thing to each of the named users, or to none.
-func (s *Service) forEach(ctx context.Context, in *loginsInput, action string, do func(txn, db.User) error) error {
+func (s *Service) forEach(ctx context.Context, in *web.SeasonBody[client.Logins], action string, do func(txn, db.User) error) error {
 	return s.write(ctx, func(t txn) error {
 		for _, handle := range in.Body.Logins {
 			user, err := findPerson(ctx, t.Queries, handle)
@@ -44,14 +38,14 @@ func describeParticipant(row db.ClassListRow) client.Participant {
 	}
 }
 
-func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*route.JSON[client.ParticipantList], error) {
+func (s *Service) participants(ctx context.Context, _ *web.InSeason) (client.ParticipantList, error) {
 	rows, err := s.q.ClassList(ctx, web.SeasonID(ctx))
 	if err != nil {
-		return nil, err
+		return client.ParticipantList{}, err
 	}
 	standing, err := s.q.EntrantTeams(ctx, web.SeasonID(ctx))
 	if err != nil {
-		return nil, err
+		return client.ParticipantList{}, err
 	}
 	entrants := lo.KeyBy(standing, func(row db.EntrantTeamsRow) uuid.UUID { return row.UserID })
 	resettable, err := s.resettable(ctx, rows)
@@ -65,17 +59,17 @@ func (s *Service) participants(ctx context.Context, _ *web.InSeason) (*route.JSO
 		p.Resettable = resettable[row.ID]
 		list.Participants[i] = p
 	}
-	return route.Reply(list, err)
+	return list, err
 }
 
-func (s *Service) addParticipants(ctx context.Context, in *loginsInput) (*route.JSON[client.ParticipantList], error) {
+func (s *Service) addParticipants(ctx context.Context, in *web.SeasonBody[client.Logins]) (client.ParticipantList, error) {
 	if err := s.forEach(ctx, in, "participant.add", func(t txn, user db.User) error {
 		return t.admit(ctx, web.SeasonID(ctx), user.ID)
 	}); err != nil {
-		return nil, err
+		return client.ParticipantList{}, err
 	}
 	if err := s.config.SettleLineup(ctx, web.SeasonID(ctx)); err != nil {
-		return nil, err
+		return client.ParticipantList{}, err
 	}
 	return s.participants(ctx, nil)
 }
@@ -92,7 +86,7 @@ func (t txn) admit(ctx context.Context, season, user uuid.UUID) error {
 	return t.AddParticipant(ctx, season, user, "")
 }
 
-func (s *Service) removeParticipants(ctx context.Context, in *loginsInput) (*route.None, error) {
+func (s *Service) removeParticipants(ctx context.Context, in *web.SeasonBody[client.Logins]) error {
 	var removed []uuid.UUID
 	err := s.forEach(ctx, in, "participant.remove", func(t txn, user db.User) error {
 		removed = append(removed, user.ID)
@@ -105,18 +99,18 @@ func (s *Service) removeParticipants(ctx context.Context, in *loginsInput) (*rou
 		return t.RemoveParticipant(ctx, web.SeasonID(ctx), user.ID)
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return nil, s.config.SettleLineup(ctx, web.SeasonID(ctx), removed...)
+	return s.config.SettleLineup(ctx, web.SeasonID(ctx), removed...)
 }
 
-func (s *Service) seasonAdmins(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Logins], error) {
+func (s *Service) seasonAdmins(ctx context.Context, _ *web.InSeason) (client.Logins, error) {
 	handles, err := s.q.SeasonAdmins(ctx, web.SeasonID(ctx))
-	return route.Reply(client.Logins{Logins: handles}, err)
+	return client.Logins{Logins: handles}, err
 }
 
-func (s *Service) addSeasonAdmins(ctx context.Context, in *loginsInput) (*route.None, error) {
-	return nil, s.forEach(ctx, in, "season_admin.add", func(t txn, user db.User) error {
+func (s *Service) addSeasonAdmins(ctx context.Context, in *web.SeasonBody[client.Logins]) error {
+	return s.forEach(ctx, in, "season_admin.add", func(t txn, user db.User) error {
 		if err := t.voidSeasonLinks(ctx, user, web.SeasonID(ctx)); err != nil {
 			return err
 		}
@@ -124,8 +118,8 @@ func (s *Service) addSeasonAdmins(ctx context.Context, in *loginsInput) (*route.
 	})
 }
 
-func (s *Service) removeSeasonAdmins(ctx context.Context, in *loginsInput) (*route.None, error) {
-	return nil, s.forEach(ctx, in, "season_admin.remove", func(t txn, user db.User) error {
+func (s *Service) removeSeasonAdmins(ctx context.Context, in *web.SeasonBody[client.Logins]) error {
+	return s.forEach(ctx, in, "season_admin.remove", func(t txn, user db.User) error {
 		return t.RemoveSeasonAdmin(ctx, web.SeasonID(ctx), user.ID)
 	})
 }

@@ -25,16 +25,14 @@ type signedIn struct {
 
 // enter starts a session for the user that find returns, in one transaction.
 func (s *Service) enter(ctx context.Context, find func(txn) (db.User, error)) (*signedIn, error) {
-	var out signedIn
-	err := s.write(ctx, func(t txn) error {
+	session, err := answer(ctx, s, func(t txn) (client.SignedIn, error) {
 		user, err := find(t)
-		if err == nil {
-			out.Body, err = t.startSession(ctx, user)
+		if err != nil {
+			return client.SignedIn{}, err
 		}
-		return err
+		return t.startSession(ctx, user)
 	})
-	out.Cookie = *web.SessionCookie(ctx, out.Body.Token, out.Body.ExpiresAt)
-	return &out, err
+	return &signedIn{*web.SessionCookie(ctx, session.Token, session.ExpiresAt), session}, err
 }
 
 func errSignUpClosed() error {
@@ -110,12 +108,12 @@ func (s *Service) findLink(ctx context.Context, token string) (db.CredentialByHa
 	return link, spentLink(err)
 }
 
-func (s *Service) inspectLink(ctx context.Context, in *route.JSON[client.LinkToken]) (*route.JSON[client.Link], error) {
+func (s *Service) inspectLink(ctx context.Context, in *route.JSON[client.LinkToken]) (client.Link, error) {
 	found, err := s.findLink(ctx, in.Body.Token)
 	if err != nil {
-		return nil, err
+		return client.Link{}, err
 	}
-	return route.Reply(describeLink(ctx, s.q, found))
+	return describeLink(ctx, s.q, found)
 }
 
 // describeLink names an invitation's season and row, while the season still lists it.

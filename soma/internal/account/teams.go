@@ -33,13 +33,13 @@ func describeTeam(ctx context.Context, q *db.Queries, team db.User) (client.Team
 	return described, err
 }
 
-func (s *Service) teams(ctx context.Context, _ *route.None) (*route.JSON[client.TeamList], error) {
+func (s *Service) teams(ctx context.Context, _ *route.None) (client.TeamList, error) {
 	rows, err := s.q.TeamsOf(ctx, auth.From(ctx).UserID)
 	teams := make([]client.Team, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		teams[i], err = describeTeam(ctx, s.q, rows[i].User)
 	}
-	return route.Reply(client.TeamList{Teams: teams}, err)
+	return client.TeamList{Teams: teams}, err
 }
 
 // putMember adds a member, or an invitation, within the limits.
@@ -64,7 +64,7 @@ func (t txn) putMember(ctx context.Context, team db.User, user uuid.UUID, joined
 	return err
 }
 
-func (s *Service) createTeam(ctx context.Context, in *route.JSON[client.NewTeam]) (*route.JSON[client.Team], error) {
+func (s *Service) createTeam(ctx context.Context, in *route.JSON[client.NewTeam]) (client.Team, error) {
 	return answer(ctx, s, func(t txn) (client.Team, error) {
 		team, err := t.createTeam(ctx, db.CreateUserParams{Handle: in.Body.Handle, DisplayName: in.Body.DisplayName})
 		if err == nil {
@@ -115,13 +115,12 @@ func (t txn) membership(ctx context.Context, in *memberInput) (m membership, err
 	return m, err
 }
 
-func (s *Service) addMember(ctx context.Context, in *memberInput) (*route.JSON[client.Team], error) {
+func (s *Service) addMember(ctx context.Context, in *memberInput) (client.Team, error) {
 	caller := auth.From(ctx)
-	var described client.Team
-	err := s.write(ctx, func(t txn) error {
+	described, err := answer(ctx, s, func(t txn) (none client.Team, err error) {
 		m, err := t.membership(ctx, in)
 		if err != nil {
-			return err
+			return none, err
 		}
 		accepts := m.invited && m.user.ID == caller.UserID
 		switch {
@@ -136,18 +135,17 @@ func (s *Service) addMember(ctx context.Context, in *memberInput) (*route.JSON[c
 			err = entrant.CheckJoining(ctx, t.tx, m.team.ID, db.TeamMembersRow{ID: m.user.ID, Handle: m.user.Handle}, auth.From(ctx).Sees)
 		}
 		if err != nil {
-			return err
+			return none, err
 		}
 		if err := t.putMember(ctx, m.team, m.user.ID, m.managed || accepts); err != nil {
-			return err
+			return none, err
 		}
-		described, err = describeTeam(ctx, t.Queries, m.team)
-		return err
+		return describeTeam(ctx, t.Queries, m.team)
 	})
 	if err == nil {
 		err = s.settleSeasonOf(ctx, in.Team)
 	}
-	return route.Reply(described, err)
+	return described, err
 }
 
 // checkTeamOpen keeps anyone from gaining a team's result by joining after the deadline.
@@ -159,7 +157,7 @@ func (t txn) checkTeamOpen(ctx context.Context, team db.User) error {
 	return err
 }
 
-func (s *Service) removeMember(ctx context.Context, in *memberInput) (*route.None, error) {
+func (s *Service) removeMember(ctx context.Context, in *memberInput) error {
 	caller := auth.From(ctx)
 	err := s.write(ctx, func(t txn) error {
 		m, err := t.membership(ctx, in)
@@ -186,9 +184,9 @@ func (s *Service) removeMember(ctx context.Context, in *memberInput) (*route.Non
 		return t.audit(ctx, "team.remove", m.team.Handle, map[string]uuid.UUID{"user_id": m.user.ID})
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return nil, s.settleSeasonOf(ctx, in.Team)
+	return s.settleSeasonOf(ctx, in.Team)
 }
 
 // settleSeasonOf has the season whose organiser made a team, if one did, follow a change of its members.

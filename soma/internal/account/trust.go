@@ -16,6 +16,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/trustkey"
 	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
 func keyID(key []byte) string {
@@ -30,9 +31,9 @@ func describeKey(row db.TrustKey) client.TrustKey {
 	}
 }
 
-func (s *Service) trustKeys(ctx context.Context, _ *route.None) (*route.JSON[client.TrustKeyList], error) {
+func (s *Service) trustKeys(ctx context.Context, _ *route.None) (client.TrustKeyList, error) {
 	rows, err := s.q.TrustKeys(ctx)
-	return route.Reply(client.TrustKeyList{Keys: route.Each(rows, describeKey)}, err)
+	return client.TrustKeyList{Keys: route.Each(rows, describeKey)}, err
 }
 
 // Trust adds a key that the operator has configured. One that an admin has
@@ -46,10 +47,10 @@ func (s *Service) Trust(ctx context.Context, key ed25519.PublicKey, label string
 	})
 }
 
-func (s *Service) trustKey(ctx context.Context, in *route.JSON[client.NewTrustKey]) (*route.JSON[client.TrustKey], error) {
+func (s *Service) trustKey(ctx context.Context, in *route.JSON[client.NewTrustKey]) (client.TrustKey, error) {
 	key, err := trustkey.ParsePublic("public_key", []byte(in.Body.PublicKey))
 	if err != nil {
-		return nil, refusal.Invalid.New("invalid_key", "%v", err)
+		return client.TrustKey{}, refusal.Invalid.New("invalid_key", "%v", err)
 	}
 	return answer(ctx, s, func(t txn) (client.TrustKey, error) {
 		row, err := t.Trust(ctx, key, oneLine(in.Body.Label))
@@ -60,13 +61,11 @@ func (s *Service) trustKey(ctx context.Context, in *route.JSON[client.NewTrustKe
 	})
 }
 
-type retireInput struct {
-	ID    string `path:"id" maxLength:"100"`
-	Force bool   `query:"force" doc:"Retire it even though cartridges depend on it. They are quarantined until they are signed again."`
-}
-
-func (s *Service) retireKey(ctx context.Context, in *retireInput) (*route.None, error) {
-	return nil, s.write(ctx, func(t txn) error {
+func (s *Service) retireKey(ctx context.Context, in *struct {
+	web.ByID
+	Force bool `query:"force" doc:"Retire it even though cartridges depend on it. They are quarantined until they are signed again."`
+}) error {
+	return s.write(ctx, func(t txn) error {
 		keys, err := t.LockTrustedKeys(ctx)
 		if err != nil {
 			return err

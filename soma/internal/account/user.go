@@ -14,6 +14,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/naming"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 )
@@ -125,14 +126,12 @@ func findPerson(ctx context.Context, q *db.Queries, name string) (user db.User, 
 
 func describeUsers(ctx context.Context, q *db.Queries, ids ...uuid.UUID) ([]client.User, error) {
 	rows, err := q.DescribeUsers(ctx, ids)
-	users := make([]client.User, len(rows))
-	for i, row := range rows {
-		users[i] = client.User{
+	return route.Each(rows, func(row db.DescribeUsersRow) client.User {
+		return client.User{
 			UserID: row.ID.String(), Handle: row.Handle, DisplayName: row.DisplayName, Role: row.Role, Providers: row.Providers,
 			Teams: row.Teams, Administers: row.Administers, Suspended: row.Suspended, CreatedAt: row.CreatedAt,
 		}
-	}
-	return users, err
+	}), err
 }
 
 func describeUser(ctx context.Context, q *db.Queries, id uuid.UUID) (client.User, error) {

@@ -15,20 +15,20 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-func (s *Service) users(ctx context.Context, in *client.UserQuery) (*route.JSON[client.UserList], error) {
+func (s *Service) users(ctx context.Context, in *client.UserQuery) (client.UserList, error) {
 	ids, err := s.q.SearchUsers(ctx, in.Cursor, in.Search, int32(in.Limit+1))
 	if err != nil {
-		return nil, err
+		return client.UserList{}, err
 	}
 	var list client.UserList
 	list.Users, err = describeUsers(ctx, s.q, ids...)
 	if len(list.Users) > in.Limit {
 		list.Users, list.NextCursor = list.Users[:in.Limit], list.Users[in.Limit-1].Handle
 	}
-	return route.Reply(list, err)
+	return list, err
 }
 
-func (s *Service) inviteUser(ctx context.Context, in *route.JSON[client.Invitee]) (*route.JSON[client.Link], error) {
+func (s *Service) inviteUser(ctx context.Context, in *route.JSON[client.Invitee]) (client.Link, error) {
 	return answer(ctx, s, func(t txn) (client.Link, error) {
 		user, err := t.createUser(ctx, db.CreateUserParams{Handle: in.Body.Handle, Role: roleCompetitor, DisplayName: in.Body.DisplayName})
 		if err == nil {
@@ -46,20 +46,18 @@ type ByUser struct {
 	ID string `path:"id" maxLength:"100" doc:"The account's id or handle."`
 }
 
-func (s *Service) user(ctx context.Context, in *ByUser) (*route.JSON[client.User], error) {
+func (s *Service) user(ctx context.Context, in *ByUser) (client.User, error) {
 	user, err := findPerson(ctx, s.q, in.ID)
 	if err != nil {
-		return nil, err
+		return client.User{}, err
 	}
-	return route.Reply(describeUser(ctx, s.q, user.ID))
+	return describeUser(ctx, s.q, user.ID)
 }
 
-type changeUserInput struct {
+func (s *Service) changeUser(ctx context.Context, in *struct {
 	ByUser
 	Body client.UserChange
-}
-
-func (s *Service) changeUser(ctx context.Context, in *changeUserInput) (*route.JSON[client.User], error) {
+}) (client.User, error) {
 	err := s.write(ctx, func(t txn) error {
 		user, err := findPerson(ctx, t.Queries, in.ID)
 		if err != nil {
@@ -81,7 +79,7 @@ func (s *Service) changeUser(ctx context.Context, in *changeUserInput) (*route.J
 		return t.audit(ctx, "user.change", user.Handle, auditlog.Changed(before, client.UserChange{Role: role, Suspended: &suspended}))
 	})
 	if err != nil {
-		return nil, err
+		return client.User{}, err
 	}
 	return s.user(ctx, &in.ByUser)
 }
@@ -95,12 +93,12 @@ func (t txn) voidSeasonLinks(ctx context.Context, user db.User, gainedIn uuid.UU
 	return t.RevokeAll(ctx, user.ID, []string{kindInvitation}, uuid.Nil)
 }
 
-func (s *Service) deleteUser(ctx context.Context, in *ByUser) (*route.None, error) {
+func (s *Service) deleteUser(ctx context.Context, in *ByUser) error {
 	user, err := findPerson(ctx, s.q, in.ID)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return nil, s.erase(ctx, user)
+	return s.erase(ctx, user)
 }
 
 func (t txn) stakesOf(ctx context.Context, seasons []uuid.UUID, user uuid.UUID) (db.StakesRow, error) {
@@ -138,7 +136,7 @@ func (t txn) checkReach(ctx context.Context, user db.User, seasons []uuid.UUID) 
 	return err
 }
 
-func (s *Service) resetLink(ctx context.Context, in *ByUser) (*route.JSON[client.Link], error) {
+func (s *Service) resetLink(ctx context.Context, in *ByUser) (client.Link, error) {
 	return answer(ctx, s, func(t txn) (none client.Link, err error) {
 		user, err := findPerson(ctx, t.Queries, in.ID)
 		if err != nil {

@@ -18,25 +18,18 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-func (r *Routes) baselineRoutes() {
-	const tag web.Tag = "Baselines"
-	web.Route(r.web, tag.Op(auth.Public, "GET S/baselines", "list-baselines", "A season's baselines"), r.listBaselines)
-	web.Route(r.web, uploading(tag.Op(auth.SeasonAdmin, "POST S/baselines", "upload-baseline", "Upload a baseline"), maxEntryUpload), r.uploadBaseline)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "PATCH S/baselines/{baseline}", "toggle-baseline", "Put a baseline in or out of play"), r.toggleBaseline)
-}
-
 func asBaseline(v client.Version) client.Baseline {
 	return client.Baseline{Version: v, Slug: admission.BaselineSlug(v.Owner), Enabled: lifecycle.VersionStatus(v.Status) == lifecycle.Active}
 }
 
-func (r *Routes) listBaselines(ctx context.Context, _ *web.InSeason) (*route.JSON[client.BaselineList], error) {
+func (r *Routes) listBaselines(ctx context.Context, _ *web.InSeason) (client.BaselineList, error) {
 	rows, err := r.db.Baselines(ctx, web.SeasonID(ctx))
 	if err != nil {
-		return nil, err
+		return client.BaselineList{}, err
 	}
 	versions, err := r.versions(ctx, route.Each(rows, func(row db.BaselinesRow) uuid.UUID { return row.Version.ID }))
 	slices.Reverse(versions)
-	return route.Reply(client.BaselineList{Baselines: route.Each(versions, asBaseline)}, err)
+	return client.BaselineList{Baselines: route.Each(versions, asBaseline)}, err
 }
 
 type baselineForm struct {
@@ -47,17 +40,13 @@ type baselineForm struct {
 	Program  huma.FormFile `form:"program" required:"false" doc:"A WASI command, in place of the other two."`
 }
 
-func (r *Routes) uploadBaseline(ctx context.Context, in *struct {
+func (r *Routes) uploadBaseline(ctx context.Context, s season.Season, in *struct {
 	web.InSeason
 	web.Upload
 	RawBody huma.MultipartFormFiles[baselineForm]
 }) (*uploaded[client.Baseline], error) {
 	form := in.RawBody.Data()
 	entry, err := readEntry(in.Files(), in.RawBody.Form, "name", "enabled")
-	if err != nil {
-		return nil, err
-	}
-	s, err := r.thisSeason(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -75,13 +64,13 @@ func (r *Routes) toggleBaseline(ctx context.Context, in *struct {
 	web.InSeason
 	Baseline string `path:"baseline" maxLength:"100"`
 	Body     client.Toggle
-}) (*route.JSON[client.Baseline], error) {
+}) (client.Baseline, error) {
 	stored, err := editFor(ctx, r, func(t *season.Tx) (db.Version, error) {
 		return admission.ToggleBaseline(ctx, t, in.Baseline, in.Body.Enabled)
 	})
 	if err != nil {
-		return nil, err
+		return client.Baseline{}, err
 	}
 	version, err := r.version(ctx, stored.ID)
-	return route.Reply(asBaseline(version), err)
+	return asBaseline(version), err
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/lifecycle"
@@ -26,20 +24,6 @@ import (
 // maxBoardFile leaves room for a board's white space.
 const maxBoardFile = 8 * cartridge.MaxBoardBytes
 
-func (r *Routes) boardRoutes() {
-	const tag web.Tag = "Boards"
-	upload := uploading(tag.Op(auth.SeasonAdmin, "POST S/maps", "upload-map", "Upload a board"), maxBoardFile)
-	upload.Tweak = func(o *huma.Operation) { o.SkipValidateBody = true }
-	toggle := tag.Op(auth.SeasonAdmin, "PATCH S/maps/{map_id}", "toggle-map", "Put a board in or out of play")
-	toggle.Also = []int{http.StatusAccepted}
-	web.Route(r.web, tag.Op(auth.Public, "GET S/maps", "list-maps", "A season's boards"), r.listBoards)
-	web.Route(r.web, tag.Op(auth.Public, "GET S/maps/{map_id}", "get-map", "A board with its file"), r.getBoard)
-	web.Route(r.web, upload, r.uploadBoard)
-	web.Route(r.web, toggle, r.toggleBoard)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "DELETE S/maps/{map_id}", "remove-map", "Remove a refused board"), r.removeBoard)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/shipped", "add-shipped", "Put the bundle's own boards and baselines in play"), r.addShipped)
-}
-
 func describeBoard(b db.Board) client.Board {
 	return client.Board{
 		MapID: b.MapID, Players: b.Players, Rows: b.Rows, Cols: b.Cols, Status: string(b.Status), Code: b.RejectCode, Detail: b.RejectDetail,
@@ -54,16 +38,16 @@ func seesBoard(ctx context.Context, b db.Board) bool {
 func (r *Routes) listBoards(ctx context.Context, in *struct {
 	web.InSeason
 	client.BoardQuery
-}) (*route.JSON[client.BoardList], error) {
+}) (client.BoardList, error) {
 	rows, err := r.db.Boards(ctx, in.Boards, web.SeasonID(ctx))
 	if err != nil {
-		return nil, err
+		return client.BoardList{}, err
 	}
 	boards := slices.DeleteFunc(route.Each(rows, func(row db.BoardsRow) db.Board { return db.Board(row) }), func(b db.Board) bool {
 		return !seesBoard(ctx, b) || in.Enabled != "" && in.Enabled != strconv.FormatBool(b.Enabled)
 	})
 	described, err := r.describeBoards(ctx, boards...)
-	return route.Reply(client.BoardList{Maps: described}, err)
+	return client.BoardList{Maps: described}, err
 }
 
 // OnBoard is the input of a route that names a board.
@@ -72,16 +56,16 @@ type OnBoard struct {
 	MapID string `path:"map_id" maxLength:"200"`
 }
 
-func (r *Routes) getBoard(ctx context.Context, in *OnBoard) (*route.JSON[client.Board], error) {
+func (r *Routes) getBoard(ctx context.Context, in *OnBoard) (client.Board, error) {
 	board, err := r.db.Board(ctx, web.SeasonID(ctx), in.MapID)
 	if err == nil && !seesBoard(ctx, board) {
 		err = refusal.Unknown("map")
 	}
 	if err != nil {
-		return nil, store.OrUnknown(err, "map")
+		return client.Board{}, store.OrUnknown(err, "map")
 	}
 	described, err := r.describeBoards(ctx, board)
-	return route.Reply(described[0], err)
+	return described[0], err
 }
 
 func (r *Routes) uploadBoard(ctx context.Context, in *struct {
@@ -110,8 +94,8 @@ func (r *Routes) toggleBoard(ctx context.Context, in *struct {
 	return r.awaitBoard(ctx, in.OnBoard, http.StatusOK, in.Body.Enabled)
 }
 
-func (r *Routes) removeBoard(ctx context.Context, in *OnBoard) (*route.None, error) {
-	return nil, r.edit(ctx, func(t *season.Tx) error { return stock.RemoveBoard(ctx, t, in.MapID) })
+func (r *Routes) removeBoard(ctx context.Context, in *OnBoard) error {
+	return r.edit(ctx, func(t *season.Tx) error { return stock.RemoveBoard(ctx, t, in.MapID) })
 }
 
 // awaitBoard answers with a board. With checked, it waits for the verdict.
@@ -131,21 +115,16 @@ func (r *Routes) awaitBoard(ctx context.Context, at OnBoard, status int, checked
 	})
 }
 
-func (r *Routes) addShipped(ctx context.Context, in *seasonBody[client.Shipped]) (*route.JSON[client.Shipped], error) {
-	s, err := r.thisSeason(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (r *Routes) addShipped(ctx context.Context, s season.Season, in *web.SeasonBody[client.Shipped]) (client.Shipped, error) {
 	bundle, err := r.bundle(ctx, s.EngineDigest)
 	if err != nil {
-		return nil, err
+		return client.Shipped{}, err
 	}
 	shipment, err := stock.Unpack(ctx, r.seasons, bundle, in.Body.Baselines)
 	if err != nil {
-		return nil, err
+		return client.Shipped{}, err
 	}
-	added, err := editFor(ctx, r, func(t *season.Tx) (client.Shipped, error) { return stock.AddShipped(ctx, t, shipment, in.Body) })
-	return route.Reply(added, err)
+	return editFor(ctx, r, func(t *season.Tx) (client.Shipped, error) { return stock.AddShipped(ctx, t, shipment, in.Body) })
 }
 
 // describeBoards tells a season's admin, of each board that gets no matches, why.

@@ -18,14 +18,6 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-func (r *Routes) disqualificationRoutes() {
-	const tag web.Tag = "Participants"
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "GET S/disqualifications", "list-disqualifications", "The disqualifications in force"), r.listDisqualifications)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/disqualifications", "add-disqualification", "Disqualify a version, an entry or a participant"), r.addDisqualification)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "DELETE S/disqualifications/{id}", "lift-disqualification", "Lift a disqualification"), r.liftDisqualification)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "GET S/copies", "list-copies", "Who sent another's weights, and whose"), r.listCopies)
-}
-
 func describeDisqualification(row db.DisqualificationsRow) client.Disqualification {
 	d := row.Disqualification
 	out := client.Disqualification{
@@ -41,35 +33,35 @@ func describeDisqualification(row db.DisqualificationsRow) client.Disqualificati
 	return out
 }
 
-func (r *Routes) listDisqualifications(ctx context.Context, _ *web.InSeason) (*route.JSON[client.DisqualificationList], error) {
+func (r *Routes) listDisqualifications(ctx context.Context, _ *web.InSeason) (client.DisqualificationList, error) {
 	rows, err := r.db.Disqualifications(ctx, web.SeasonID(ctx))
-	return route.Reply(client.DisqualificationList{Disqualifications: route.Each(rows, describeDisqualification)}, err)
+	return client.DisqualificationList{Disqualifications: route.Each(rows, describeDisqualification)}, err
 }
 
-func (r *Routes) addDisqualification(ctx context.Context, in *seasonBody[client.NewDisqualification]) (*route.JSON[client.DisqualificationList], error) {
+func (r *Routes) addDisqualification(ctx context.Context, in *web.SeasonBody[client.NewDisqualification]) (client.DisqualificationList, error) {
 	if err := r.edit(ctx, func(t *season.Tx) error { return roster.Disqualify(ctx, t, in.Body) }); err != nil {
-		return nil, err
+		return client.DisqualificationList{}, err
 	}
 	return r.listDisqualifications(ctx, nil)
 }
 
 func (r *Routes) liftDisqualification(ctx context.Context, in *struct {
 	web.InSeason
-	ID string `path:"id" maxLength:"100"`
-}) (*route.None, error) {
-	return nil, r.edit(ctx, func(t *season.Tx) error { return roster.Reinstate(ctx, t, in.ID) })
+	web.ByID
+}) error {
+	return r.edit(ctx, func(t *season.Tx) error { return roster.Reinstate(ctx, t, in.ID) })
 }
 
-func (r *Routes) listCopies(ctx context.Context, _ *web.InSeason) (*route.JSON[client.CopyList], error) {
+func (r *Routes) listCopies(ctx context.Context, _ *web.InSeason) (client.CopyList, error) {
 	rows, err := r.db.Copies(ctx, web.SeasonID(ctx))
 	if err != nil {
-		return nil, err
+		return client.CopyList{}, err
 	}
 	seen, err := r.versions(ctx, route.Each(rows, func(row db.CopiesRow) uuid.UUID { return row.OriginalID }))
 	originals := lo.Associate(seen, func(v client.Version) (string, *client.Version) { return v.VersionID, &v })
-	return route.Reply(client.CopyList{Copies: route.Each(rows, func(row db.CopiesRow) client.Copy {
+	return client.CopyList{Copies: route.Each(rows, func(row db.CopiesRow) client.Copy {
 		return client.Copy{Owner: row.Owner, OwnerName: row.OwnerName, SentAt: row.SentAt, Original: originals[row.OriginalID.String()]}
-	})}, err)
+	})}, err
 }
 
 // nameOriginals adds, to the verdict on each copy in a season that the caller administers, whose entry it matched.

@@ -24,27 +24,7 @@ import (
 	"github.com/rung-ladder/rung/runtime/model"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season/stock"
-	"github.com/rung-ladder/rung/soma/internal/web"
 )
-
-func (r *Routes) gameRoutes() {
-	const tag web.Tag = "Games"
-	web.Route(r.web, tag.Op(auth.Public, "GET /games", "list-games", "The games"), r.listGames)
-	web.Route(r.web, tag.Op(auth.Public, "GET /games/{game}", "get-game", "A game and its current season"), r.getGame)
-	web.Route(r.web, tag.Op(auth.Public, "GET /cartridges", "list-cartridges", "The cartridges"), r.listCartridges)
-	web.Route(r.web, uploading(tag.Op(auth.Admin, "POST /cartridges", "upload-cartridge", "Upload a signed bundle"), cartridge.MaxBundleBytes), r.uploadCartridge)
-	web.Route(r.web, tag.Op(auth.Public, "GET /cartridges/{digest}", "get-cartridge", "A cartridge, by its engine digest"), r.getCartridge)
-	web.Route(r.web, tag.Op(auth.Admin, "POST /cartridges/{digest}/activate", "activate-cartridge", "Have new seasons take this engine"), r.activateCartridge)
-	web.Route(r.web, tag.Op(auth.Public, "GET /cartridges/{digest}/shipped", "list-shipped", "The boards and baselines in a bundle"), r.listShipped)
-	web.Route(r.web, producing(tag.Op(auth.Public, "GET /cartridges/{digest}/bundle", "get-bundle", "A bundle's archive"), "application/gzip"), r.getBundle)
-
-	// OpenAPI has no spelling for a parameter that holds slashes.
-	const files = "/cartridges/{digest}/files/{name"
-	web.Route(r.web, producing(tag.Op(auth.Public, "GET "+files+"...}", "get-cartridge-file", "One file of a bundle"), "*/*"), r.getCartridgeFile)
-	paths := r.web.OpenAPI().Paths
-	paths["/v1"+files+"}"] = paths["/v1"+files+"...}"]
-	delete(paths, "/v1"+files+"...}")
-}
 
 func (r *Routes) games(ctx context.Context, slug string) ([]client.Game, error) {
 	rows, err := r.db.Games(ctx, slug)
@@ -77,17 +57,14 @@ func (r *Routes) games(ctx context.Context, slug string) ([]client.Game, error) 
 	return games, nil
 }
 
-func (r *Routes) listGames(ctx context.Context, _ *route.None) (*route.JSON[client.GameList], error) {
+func (r *Routes) listGames(ctx context.Context, _ *route.None) (client.GameList, error) {
 	games, err := r.games(ctx, "")
-	return route.Reply(client.GameList{Games: games}, err)
+	return client.GameList{Games: games}, err
 }
 
-func (r *Routes) getGame(ctx context.Context, in *inGame) (*route.JSON[client.Game], error) {
+func (r *Routes) getGame(ctx context.Context, in *InGame) (client.Game, error) {
 	games, err := r.games(ctx, in.Game)
-	if len(games) == 0 {
-		return nil, cmp.Or(err, refusal.Unknown("game"))
-	}
-	return route.Reply(games[0], nil)
+	return only(games, err, "game")
 }
 
 func (r *Routes) describeCartridges(ctx context.Context, rows ...db.Cartridge) ([]client.Cartridge, error) {
@@ -104,13 +81,13 @@ func (r *Routes) describeCartridges(ctx context.Context, rows ...db.Cartridge) (
 	}), err
 }
 
-func (r *Routes) listCartridges(ctx context.Context, _ *route.None) (*route.JSON[client.CartridgeList], error) {
+func (r *Routes) listCartridges(ctx context.Context, _ *route.None) (client.CartridgeList, error) {
 	rows, err := r.db.Cartridges(ctx, auth.From(ctx).Admin)
 	if err != nil {
-		return nil, err
+		return client.CartridgeList{}, err
 	}
 	list, err := r.describeCartridges(ctx, rows...)
-	return route.Reply(client.CartridgeList{Cartridges: list}, err)
+	return client.CartridgeList{Cartridges: list}, err
 }
 
 // ByDigest is the input of a route that names an engine.
@@ -118,17 +95,20 @@ type ByDigest struct {
 	Digest string `path:"digest" maxLength:"100"`
 }
 
-func (r *Routes) getCartridge(ctx context.Context, in *ByDigest) (*route.JSON[client.Cartridge], error) {
+// Key is what [web.With] looks up.
+func (in ByDigest) Key() string { return in.Digest }
+
+func (r *Routes) getCartridge(ctx context.Context, in *ByDigest) (client.Cartridge, error) {
 	find := r.db.AcceptedCartridge
 	if auth.From(ctx).Admin {
 		find = r.db.LatestCartridge
 	}
 	row, err := find(ctx, in.Digest)
 	if err != nil {
-		return nil, store.OrUnknown(err, "cartridge")
+		return client.Cartridge{}, store.OrUnknown(err, "cartridge")
 	}
 	list, err := r.describeCartridges(ctx, row)
-	return route.Reply(list[0], err)
+	return list[0], err
 }
 
 func (r *Routes) uploadCartridge(ctx context.Context, in *struct {
@@ -159,9 +139,9 @@ func (r *Routes) uploadCartridge(ctx context.Context, in *struct {
 	})
 }
 
-func (r *Routes) activateCartridge(ctx context.Context, in *ByDigest) (*route.JSON[client.Cartridge], error) {
+func (r *Routes) activateCartridge(ctx context.Context, in *ByDigest) (client.Cartridge, error) {
 	if err := stock.ActivateCartridge(ctx, r.seasons, auth.From(ctx).UserID, in.Digest); err != nil {
-		return nil, err
+		return client.Cartridge{}, err
 	}
 	return r.getCartridge(ctx, in)
 }
@@ -179,12 +159,8 @@ func (r *Routes) bundle(ctx context.Context, engine string) (*cartridge.Bundle, 
 	return bundle, shelfError(err)
 }
 
-func (r *Routes) listShipped(ctx context.Context, in *ByDigest) (*route.JSON[client.Shipped], error) {
-	bundle, err := r.bundle(ctx, in.Digest)
-	if err != nil {
-		return nil, err
-	}
-	return route.Reply(stock.Shipped(bundle), nil)
+func (r *Routes) listShipped(_ context.Context, bundle *cartridge.Bundle, _ *ByDigest) (client.Shipped, error) {
+	return stock.Shipped(bundle), nil
 }
 
 // getBundle serves even a quarantined bundle, which an admin needs in order to sign it again.
@@ -207,14 +183,10 @@ type bundleFile struct {
 	Body    []byte
 }
 
-func (r *Routes) getCartridgeFile(ctx context.Context, in *struct {
+func (r *Routes) getCartridgeFile(_ context.Context, bundle *cartridge.Bundle, in *struct {
 	ByDigest
 	Name string `path:"name" maxLength:"1000"`
 }) (*bundleFile, error) {
-	bundle, err := r.bundle(ctx, in.Digest)
-	if err != nil {
-		return nil, err
-	}
 	body, ok := bundle.File(in.Name)
 	if !ok {
 		return nil, refusal.Unknown("file")

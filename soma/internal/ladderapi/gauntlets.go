@@ -19,14 +19,6 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-func (r *Routes) gauntletRoutes() {
-	const tag web.Tag = "Gauntlets"
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/gauntlets", "start-gauntlet", "Play every entry against the same baselines").Creating(), r.startGauntlet)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "GET S/gauntlets", "list-gauntlets", "A season's gauntlets"), r.listGauntlets)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "GET S/gauntlets/{number}", "get-gauntlet", "A gauntlet, with its results once it is done"), r.getGauntlet)
-	web.Route(r.web, producing(tag.Op(auth.SeasonAdmin, "GET S/gauntlets/{number}/results.csv", "get-gauntlet-csv", "A gauntlet's results for a spreadsheet"), "text/csv"), r.getGauntletCSV)
-}
-
 func describeGauntlet(row db.GauntletsRow) client.Gauntlet {
 	g := row.Gauntlet
 	out := client.Gauntlet{Number: g.Number, State: string(lifecycle.GauntletRunning), Matches: g.Matches, Ended: g.Matches - row.Waiting, CreatedAt: g.CreatedAt}
@@ -36,14 +28,14 @@ func describeGauntlet(row db.GauntletsRow) client.Gauntlet {
 	return out
 }
 
-func (r *Routes) startGauntlet(ctx context.Context, in *seasonBody[client.GauntletPlan]) (*route.JSON[client.Gauntlet], error) {
+func (r *Routes) startGauntlet(ctx context.Context, in *web.SeasonBody[client.GauntletPlan]) (client.Gauntlet, error) {
 	g, err := schedule.StartGauntlet(ctx, r.seasons, auth.From(ctx).UserID, web.SeasonID(ctx), in.Body)
-	return route.Reply(describeGauntlet(db.GauntletsRow{Gauntlet: g, Waiting: g.Matches}), err)
+	return describeGauntlet(db.GauntletsRow{Gauntlet: g, Waiting: g.Matches}), err
 }
 
-func (r *Routes) listGauntlets(ctx context.Context, _ *web.InSeason) (*route.JSON[client.GauntletList], error) {
+func (r *Routes) listGauntlets(ctx context.Context, _ *web.InSeason) (client.GauntletList, error) {
 	rows, err := r.db.Gauntlets(ctx, web.SeasonID(ctx), 0)
-	return route.Reply(client.GauntletList{Gauntlets: route.Each(rows, describeGauntlet)}, err)
+	return client.GauntletList{Gauntlets: route.Each(rows, describeGauntlet)}, err
 }
 
 type inGauntlet struct {
@@ -51,32 +43,31 @@ type inGauntlet struct {
 	Number int `path:"number" minimum:"1" maximum:"1000000"`
 }
 
-func (r *Routes) getGauntlet(ctx context.Context, in *inGauntlet) (*route.JSON[client.Gauntlet], error) {
+func (r *Routes) getGauntlet(ctx context.Context, in *inGauntlet) (client.Gauntlet, error) {
 	found, err := r.db.Gauntlets(ctx, web.SeasonID(ctx), in.Number)
 	if len(found) == 0 {
-		return nil, cmp.Or(err, refusal.Unknown("gauntlet"))
+		return client.Gauntlet{}, cmp.Or(err, refusal.Unknown("gauntlet"))
 	}
 	gauntlet := describeGauntlet(found[0])
 	if gauntlet.State != string(lifecycle.GauntletDone) {
-		return route.Reply(gauntlet, nil)
+		return gauntlet, nil
 	}
 	rows, err := r.db.GauntletRows(ctx, found[0].Gauntlet.ID)
 	if err != nil {
-		return nil, err
+		return client.Gauntlet{}, err
 	}
 	if gauntlet.Rows, err = r.marks(ctx, web.SeasonID(ctx), rows); err != nil {
-		return nil, err
+		return client.Gauntlet{}, err
 	}
 	gauntlet.Outdated, err = r.outdated(ctx, web.SeasonID(ctx), rows)
-	return route.Reply(gauntlet, err)
+	return gauntlet, err
 }
 
 func (r *Routes) getGauntletCSV(ctx context.Context, in *inGauntlet) (*file, error) {
-	answer, err := r.getGauntlet(ctx, in)
+	g, err := r.getGauntlet(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	g := answer.Body
 	if g.State != string(lifecycle.GauntletDone) {
 		return nil, refusal.Conflict.New("gauntlet_running", "%d of its %d matches have ended", g.Ended, g.Matches)
 	}

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/internal/route"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/wait"
 	"github.com/rung-ladder/rung/soma/client"
@@ -43,48 +43,47 @@ func Register(api *web.API, seasons *season.Service, frameCacheBytes int) *Route
 	r := &Routes{web: api, db: db.New(api.DB), seasons: seasons}
 	r.frames = frames.New(r.decode, frameCacheBytes, max(runtime.GOMAXPROCS(0)/2, 1))
 	r.decodes = prometheus.NewCounter(prometheus.CounterOpts{Name: "rung_frame_decodes_total", Help: "Times that a cartridge was run to decode frames."})
-	r.gameRoutes()
-	r.seasonRoutes()
-	r.boardRoutes()
-	r.baselineRoutes()
-	r.modelRoutes()
-	r.versionRoutes()
-	r.submissionRoutes()
-	r.matchRoutes()
-	r.tableRoutes()
-	r.gauntletRoutes()
-	r.disqualificationRoutes()
-	r.statusRoutes()
+	r.serverRoutes(api)
+	r.seasonRoutes(api)
+	r.playRoutes(api)
 	api.Metrics.MustRegister(queueGauges{r}, r.decodes)
 	return r
 }
 
-// uploading makes op answer 201, or 202 while the verdict is out.
-func uploading(op web.Op, maxBytes int64) web.Op {
-	op.Status, op.Also, op.MaxBytes = http.StatusCreated, []int{http.StatusAccepted}, maxBytes
-	return op
+// InGame is, or is embedded in, the input of a route whose path names a game.
+type InGame struct {
+	Game string `path:"game" maxLength:"100"`
 }
 
-func producing(op web.Op, types ...string) web.Op {
-	op.Produces = types
-	return op
-}
-
-type handler[In, Out any] = func(context.Context, *In) (*route.JSON[Out], error)
-
-// Inputs that several routes share.
+// Inputs of routes that take JSON.
 type (
-	byID struct {
-		ID string `path:"id" maxLength:"100"`
+	gameBody[T any] struct {
+		InGame
+		Body T
 	}
-	inGame struct {
-		Game string `path:"game" maxLength:"100"`
-	}
-	seasonBody[T any] struct {
-		web.InSeason
+	idBody[T any] struct {
+		web.ByID
 		Body T
 	}
 )
+
+// only returns what a look-up of one thing found.
+func only[T any](found []T, err error, thing string) (none T, _ error) {
+	if err != nil || len(found) == 0 {
+		return none, cmp.Or(err, refusal.Unknown(thing))
+	}
+	return found[0], nil
+}
+
+// named looks up the one thing that has an id.
+func named[T any](ctx context.Context, thing, text string, describe func(context.Context, []uuid.UUID) ([]T, error)) (none T, err error) {
+	id, err := store.ParseID(text, thing)
+	if err != nil {
+		return none, err
+	}
+	found, err := describe(ctx, []uuid.UUID{id})
+	return only(found, err, thing)
+}
 
 // edit changes the season of a route under [web.SeasonPath].
 func (r *Routes) edit(ctx context.Context, change func(*season.Tx) error) error {

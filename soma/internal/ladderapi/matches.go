@@ -1,7 +1,6 @@
 package ladderapi
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
-	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -21,17 +19,6 @@ import (
 )
 
 const relatedPerSeat = 6
-
-func (r *Routes) matchRoutes() {
-	const tag web.Tag = "Matches"
-	web.Route(r.web, tag.Op(auth.Public, "GET /matches", "list-matches", "Matches that have been rated"), r.listMatches)
-	web.Route(r.web, tag.Op(auth.Public, "GET /matches/{id}", "get-match", "A match"), r.getMatch)
-	web.Route(r.web, tag.Op(auth.Public, "GET /matches/{id}/related", "list-related-matches", "Recent matches of the same versions"), r.listRelated)
-	web.Route(r.web, tag.Op(auth.Reader, "GET /me/matches", "list-my-matches", "The caller's matches, in any state"), r.listOwnMatches)
-	web.Route(r.web, tag.Op(auth.Reader, "GET /me/matches/{id}", "get-my-match", "One of the caller's matches"), r.getOwnMatch)
-	web.Route(r.web, web.Tag("Operations").Op(auth.Admin, "GET /admin/queue", "list-queue", "The matches that are not yet rated"), r.listQueue)
-	r.replayRoutes(tag)
-}
 
 // A match is what the API shows of one, with what its lists sort by.
 type match struct {
@@ -138,43 +125,29 @@ func describeSeat(ctx context.Context, m *match, row db.DescribeSeatsRow) client
 }
 
 func (r *Routes) match(ctx context.Context, text string) (match, error) {
-	id, err := store.ParseID(text, "match")
-	if err != nil {
-		return match{}, err
-	}
-	matches, err := r.matches(ctx, []uuid.UUID{id})
-	if len(matches) == 0 {
-		return match{}, cmp.Or(err, refusal.Unknown("match"))
-	}
-	return matches[0], nil
+	return named(ctx, "match", text, r.matches)
 }
 
-func matchList(matches []match, next string, err error) (*route.JSON[client.MatchList], error) {
+func matchList(matches []match, next string, err error) (client.MatchList, error) {
 	list := client.MatchList{Matches: route.Each(matches, func(m match) client.Match { return m.Match })}
 	if next != "" {
 		list.NextCursor = &next
 	}
-	return route.Reply(list, err)
+	return list, err
 }
 
-func (r *Routes) getMatch(ctx context.Context, in *byID) (*route.JSON[client.Match], error) {
-	m, err := r.match(ctx, in.ID)
-	return route.Reply(m.Match, err)
+func (r *Routes) getMatch(_ context.Context, m match, _ *web.ByID) (client.Match, error) {
+	return m.Match, nil
 }
 
-func (r *Routes) getOwnMatch(ctx context.Context, in *byID) (*route.JSON[client.Match], error) {
-	m, err := r.match(ctx, in.ID)
-	if err == nil && !m.mine() {
-		err = refusal.Unknown("match")
+func (r *Routes) getOwnMatch(_ context.Context, m match, _ *web.ByID) (client.Match, error) {
+	if !m.mine() {
+		return client.Match{}, refusal.Unknown("match")
 	}
-	return route.Reply(m.Match, err)
+	return m.Match, nil
 }
 
-func (r *Routes) listRelated(ctx context.Context, in *byID) (*route.JSON[client.MatchList], error) {
-	m, err := r.match(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
+func (r *Routes) listRelated(ctx context.Context, m match, _ *web.ByID) (client.MatchList, error) {
 	players := m.Players
 	if hidesStandings(ctx, m.season) {
 		players = slices.DeleteFunc(players, func(p client.Player) bool { return !p.Mine })
@@ -185,7 +158,7 @@ func (r *Routes) listRelated(ctx context.Context, in *byID) (*route.JSON[client.
 			Key: uuid.MustParse(p.VersionID), Seasons: []uuid.UUID{m.season.ID}, At: newest.FinishedAt, Before: newest.ID, Size: relatedPerSeat,
 		})
 		if err != nil {
-			return nil, err
+			return client.MatchList{}, err
 		}
 		for _, row := range rows {
 			if row.ID != m.row.ID && !slices.Contains(ids, row.ID) {
@@ -198,16 +171,16 @@ func (r *Routes) listRelated(ctx context.Context, in *byID) (*route.JSON[client.
 	return matchList(matches, "", err)
 }
 
-func (r *Routes) pageMatches(ctx context.Context, page client.Page, first uuid.UUID, query idQuery) (*route.JSON[client.MatchList], error) {
+func (r *Routes) pageMatches(ctx context.Context, page client.Page, first uuid.UUID, query idQuery) (client.MatchList, error) {
 	ids, next, err := pageIDs(page, first, query)
 	if err != nil {
-		return nil, err
+		return client.MatchList{}, err
 	}
 	matches, err := r.matches(ctx, ids)
 	return matchList(matches, next, err)
 }
 
-func (r *Routes) listOwnMatches(ctx context.Context, page *client.Page) (*route.JSON[client.MatchList], error) {
+func (r *Routes) listOwnMatches(ctx context.Context, page *client.Page) (client.MatchList, error) {
 	return r.pageMatches(ctx, *page, uuid.Max, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
 		seasons, err := r.seenSeasons(ctx)
 		if err != nil {
@@ -217,7 +190,7 @@ func (r *Routes) listOwnMatches(ctx context.Context, page *client.Page) (*route.
 	})
 }
 
-func (r *Routes) listQueue(ctx context.Context, page *client.Page) (*route.JSON[client.MatchList], error) {
+func (r *Routes) listQueue(ctx context.Context, page *client.Page) (client.MatchList, error) {
 	return r.pageMatches(ctx, *page, uuid.Nil, func(after uuid.UUID, size int) ([]uuid.UUID, error) {
 		return r.db.PageQueue(ctx, after, size)
 	})

@@ -12,7 +12,6 @@ import (
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
-	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -21,16 +20,6 @@ import (
 )
 
 const maxRivals = 50
-
-func (r *Routes) modelRoutes() {
-	const tag web.Tag = "Entries"
-	web.Route(r.web, tag.Op(auth.Reader, "GET /models", "list-my-models", "The caller's models"), r.listOwnModels)
-	web.Route(r.web, tag.Op(auth.Submitter, "POST /games/{game}/models", "create-model", "Name an entry").Creating(), r.createModel)
-	web.Route(r.web, tag.Op(auth.Public, "GET /models/{id}", "get-model", "A model and its versions"), r.getModel)
-	web.Route(r.web, tag.Op(auth.Submitter, "PATCH /models/{id}", "change-model", "Rename or retire a model"), r.changeModel)
-	web.Route(r.web, tag.Op(auth.Public, "GET /models/{id}/season", "get-model-record", "A model's record in a season"), r.getRecord)
-	web.Route(r.web, tag.Op(auth.Public, "GET /models/{id}/rivals", "list-rivals", "A model's record against each rival"), r.listRivals)
-}
 
 // ModelsOf returns those of an owner's models that the caller may see.
 func (r *Routes) ModelsOf(ctx context.Context, owner uuid.UUID) ([]client.Model, error) {
@@ -61,82 +50,57 @@ func (r *Routes) models(ctx context.Context, ids, owners []uuid.UUID) ([]client.
 	return models, err
 }
 
-func (r *Routes) model(ctx context.Context, text string) (client.Model, uuid.UUID, error) {
-	id, err := store.ParseID(text, "model")
-	if err != nil {
-		return client.Model{}, id, err
-	}
-	models, err := r.models(ctx, []uuid.UUID{id}, nil)
-	if err != nil || len(models) == 0 {
-		return client.Model{}, id, cmp.Or(err, refusal.Unknown("model"))
-	}
-	return models[0], id, nil
+func (r *Routes) model(ctx context.Context, text string) (client.Model, error) {
+	return named(ctx, "model", text, func(ctx context.Context, ids []uuid.UUID) ([]client.Model, error) { return r.models(ctx, ids, nil) })
 }
 
-func (r *Routes) listOwnModels(ctx context.Context, _ *route.None) (*route.JSON[client.ModelList], error) {
+func (r *Routes) listOwnModels(ctx context.Context, _ *route.None) (client.ModelList, error) {
 	models, err := r.models(ctx, nil, auth.From(ctx).Owners())
-	return route.Reply(client.ModelList{Models: models}, err)
+	return client.ModelList{Models: models}, err
 }
 
-func (r *Routes) getModel(ctx context.Context, in *byID) (*route.JSON[client.Model], error) {
-	model, _, err := r.model(ctx, in.ID)
-	return route.Reply(model, err)
-}
-
-func (r *Routes) createModel(ctx context.Context, in *struct {
-	Game string `path:"game" maxLength:"100"`
-	Body client.NewModel
-}) (*route.JSON[client.Model], error) {
+func (r *Routes) createModel(ctx context.Context, in *gameBody[client.NewModel]) (client.Model, error) {
 	owner, err := r.owner(ctx, in.Body.Owner)
 	if err != nil {
-		return nil, err
+		return client.Model{}, err
 	}
 	row, err := roster.CreateModel(ctx, r.seasons, in.Game, owner, in.Body.Name)
 	if err != nil {
-		return nil, err
+		return client.Model{}, err
 	}
-	return r.getModel(ctx, &byID{row.ID.String()})
+	return r.model(ctx, row.ID.String())
 }
 
-func (r *Routes) changeModel(ctx context.Context, in *struct {
-	ID   string `path:"id" maxLength:"100"`
-	Body client.ModelChange
-}) (*route.JSON[client.Model], error) {
-	model, id, err := r.model(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
+func (r *Routes) changeModel(ctx context.Context, model client.Model, in *idBody[client.ModelChange]) (client.Model, error) {
 	if !model.Mine {
-		return nil, refusal.Forbidden.New("forbidden", "the model is not yours")
+		return client.Model{}, refusal.Forbidden.New("forbidden", "the model is not yours")
 	}
-	row, err := r.db.Model(ctx, id)
+	row, err := r.db.Model(ctx, uuid.MustParse(model.ModelID))
 	if err == nil {
 		err = roster.ChangeModel(ctx, r.seasons, row, auth.From(ctx).UserID, in.Body)
 	}
 	if err != nil {
-		return nil, err
+		return client.Model{}, err
 	}
-	return r.getModel(ctx, &byID{in.ID})
+	return r.model(ctx, in.ID)
 }
 
 type modelInSeason struct {
-	ID string `path:"id" maxLength:"100"`
+	web.ByID
 	client.SeasonQuery
 }
 
 // encounters returns those of a model's latest matches in a season that the caller may see,
 // as a row for each other seat. The season is empty if the model has entered none.
-func (r *Routes) encounters(ctx context.Context, in *modelInSeason) (s season.Season, rows []db.EncountersRow, err error) {
-	model, id, err := r.model(ctx, in.ID)
-	slug := in.Season
+func (r *Routes) encounters(ctx context.Context, model client.Model, slug string) (s season.Season, rows []db.EncountersRow, err error) {
 	if slug == "" && len(model.Versions) > 0 {
 		slug = model.Versions[0].Season
 	}
-	if err != nil || slug == "" {
-		return s, nil, err
+	if slug == "" {
+		return s, nil, nil
 	}
 	if s, err = r.findSeason(ctx, model.Game, slug); err == nil {
-		rows, err = r.db.Encounters(ctx, id, s.ID, hidesStandings(ctx, s), auth.From(ctx).Owners())
+		rows, err = r.db.Encounters(ctx, uuid.MustParse(model.ModelID), s.ID, hidesStandings(ctx, s), auth.From(ctx).Owners())
 	}
 	return s, rows, err
 }
@@ -154,8 +118,8 @@ func tally(record *client.Record, order int) {
 	}
 }
 
-func (r *Routes) getRecord(ctx context.Context, in *modelInSeason) (*route.JSON[client.SeasonRecord], error) {
-	s, rows, err := r.encounters(ctx, in)
+func (r *Routes) getRecord(ctx context.Context, model client.Model, in *modelInSeason) (client.SeasonRecord, error) {
+	s, rows, err := r.encounters(ctx, model, in.Season)
 	record := client.SeasonRecord{Season: s.Slug, Hidden: hidesStandings(ctx, s)}
 	boards := map[string]*client.BoardRecord{}
 	for len(rows) > 0 {
@@ -172,13 +136,13 @@ func (r *Routes) getRecord(ctx context.Context, in *modelInSeason) (*route.JSON[
 		tally(&boards[match.MapID].Record, order)
 	}
 	record.Maps = route.Each(slices.Sorted(maps.Keys(boards)), func(id string) client.BoardRecord { return *boards[id] })
-	return route.Reply(record, err)
+	return record, err
 }
 
-func (r *Routes) listRivals(ctx context.Context, in *modelInSeason) (*route.JSON[client.RivalList], error) {
-	s, rows, err := r.encounters(ctx, in)
+func (r *Routes) listRivals(ctx context.Context, model client.Model, in *modelInSeason) (client.RivalList, error) {
+	s, rows, err := r.encounters(ctx, model, in.Season)
 	if err != nil {
-		return nil, err
+		return client.RivalList{}, err
 	}
 	records := map[uuid.UUID]*client.Record{}
 	for _, row := range rows {
@@ -195,5 +159,5 @@ func (r *Routes) listRivals(ctx context.Context, in *modelInSeason) (*route.JSON
 		return client.Rival{ModelID: m.Model.ID.String(), Model: m.Model.Name, Owner: m.Owner, OwnerName: m.OwnerName, Record: *records[m.Model.ID]}
 	})
 	slices.SortStableFunc(rivals, func(a, b client.Rival) int { return cmp.Compare(b.Matches, a.Matches) })
-	return route.Reply(client.RivalList{Season: s.Slug, Rivals: rivals[:min(len(rivals), maxRivals)]}, err)
+	return client.RivalList{Season: s.Slug, Rivals: rivals[:min(len(rivals), maxRivals)]}, err
 }

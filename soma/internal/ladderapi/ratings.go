@@ -78,19 +78,15 @@ func (r *Routes) ratings(ctx context.Context, versions []uuid.UUID, seasons map[
 
 const logPage = 2000
 
-func (r *Routes) getSeasonLog(ctx context.Context, in *struct {
+func (r *Routes) getSeasonLog(ctx context.Context, s season.Season, in *struct {
 	web.InSeason
 	After int64 `query:"after" minimum:"0" doc:"The last place already read. A page holds 2,000 lines."`
-}) (*route.JSON[client.SeasonLog], error) {
-	s, err := r.thisSeason(ctx)
-	if err != nil {
-		return nil, err
-	}
+}) (client.SeasonLog, error) {
 	if hidesStandings(ctx, s) {
-		return nil, errHidden()
+		return client.SeasonLog{}, errHidden()
 	}
 	rows, err := r.db.Log(ctx, s.ID, in.After, s.LogSeq, logPage)
-	return route.Reply(client.SeasonLog{Lines: route.Each(rows, func(row db.SeasonLog) client.LogLine {
+	return client.SeasonLog{Lines: route.Each(rows, func(row db.SeasonLog) client.LogLine {
 		line := client.LogLine{
 			Seq: row.Seq, Kind: string(row.Kind), At: row.At,
 			Versions: route.Each(row.Versions, uuid.UUID.String), Ranks: row.Ranks, Scores: row.Scores, Numbers: row.Numbers,
@@ -99,11 +95,11 @@ func (r *Routes) getSeasonLog(ctx context.Context, in *struct {
 			line.MatchID = row.MatchID.String()
 		}
 		return line
-	})}, err)
+	})}, err
 }
 
 // listRatings reads the ratings and the log's length in one snapshot, so that a running season can be audited.
-func (r *Routes) listRatings(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Snapshot], error) {
+func (r *Routes) listRatings(ctx context.Context, _ *web.InSeason) (client.Snapshot, error) {
 	var snapshot client.Snapshot
 	err := pgx.BeginTxFunc(ctx, r.web.DB, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		q := db.New(tx)
@@ -122,5 +118,5 @@ func (r *Routes) listRatings(ctx context.Context, _ *web.InSeason) (*route.JSON[
 		})}
 		return err
 	})
-	return route.Reply(snapshot, err)
+	return snapshot, err
 }

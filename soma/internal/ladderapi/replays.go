@@ -6,34 +6,18 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"reflect"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
-
-func (r *Routes) replayRoutes(tag web.Tag) {
-	web.Route(r.web, producing(tag.Op(auth.Public, "GET /matches/{id}/replay", "get-replay", "A match's envelope"), "application/json"), r.getReplay)
-	web.Route(r.web, tag.Op(auth.Public, "GET /matches/{id}/frame", "get-last-frame", "A match's last frame"), r.getLastFrame)
-	web.Route(r.web, producing(tag.Op(auth.Reader, "GET /matches/{id}/seats/{seat}/log", "get-log", "What the caller's program wrote to standard error"), "text/plain"), r.getLog)
-
-	web.Route(r.web, producing(tag.Op(auth.Public, "GET /matches/{id}/frames", "get-frames", "A range of a match's frames"), "application/json"), r.getFrames)
-	api := r.web.OpenAPI()
-	api.Paths["/v1/matches/{id}/frames"].Get.Responses["200"].Content["application/json"] = &huma.MediaType{
-		Schema: api.Components.Schemas.Schema(reflect.TypeFor[client.Frames](), true, ""),
-	}
-}
 
 // replayed returns the id of a match whose replay the caller may see.
 func (r *Routes) replayed(ctx context.Context, id string) (uuid.UUID, error) {
@@ -48,14 +32,10 @@ func (r *Routes) replayed(ctx context.Context, id string) (uuid.UUID, error) {
 	return m.row.ID, err
 }
 
-func (r *Routes) getReplay(ctx context.Context, in *struct {
-	ID string `path:"id" maxLength:"100"`
+func (r *Routes) getReplay(ctx context.Context, id uuid.UUID, in *struct {
+	web.ByID
 	Encodings
 }) (*zipped, error) {
-	id, err := r.replayed(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
 	body, err := r.seasons.Blobs.OpenReplay(ctx, id)
 	if err != nil {
 		return nil, store.OrUnknown(err, "replay")
@@ -63,16 +43,12 @@ func (r *Routes) getReplay(ctx context.Context, in *struct {
 	return in.answer(body)
 }
 
-func (r *Routes) getFrames(ctx context.Context, in *struct {
-	ID   string `path:"id" maxLength:"100"`
-	From int    `query:"from" minimum:"0"`
-	To   int    `query:"to" minimum:"-1" default:"-1" doc:"Default: 99 turns after from. Beyond the last turn means the last. The answer says where it ends."`
+func (r *Routes) getFrames(ctx context.Context, id uuid.UUID, in *struct {
+	web.ByID
+	From int `query:"from" minimum:"0"`
+	To   int `query:"to" minimum:"-1" default:"-1" doc:"Default: 99 turns after from. Beyond the last turn means the last. The answer says where it ends."`
 	Encodings
 }) (*zipped, error) {
-	id, err := r.replayed(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
 	if in.To < 0 {
 		in.To = max(in.From, in.From+client.FramesPerPage-1)
 	}
@@ -86,11 +62,7 @@ func (r *Routes) getFrames(ctx context.Context, in *struct {
 	return in.answer(bytes.NewReader(body))
 }
 
-func (r *Routes) getLastFrame(ctx context.Context, in *byID) (*route.JSON[json.RawMessage], error) {
-	id, err := r.replayed(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
+func (r *Routes) getLastFrame(ctx context.Context, id uuid.UUID, _ *web.ByID) (json.RawMessage, error) {
 	body, err := r.frames.Range(ctx, id, math.MaxInt32, math.MaxInt32)
 	if err != nil {
 		return nil, err
@@ -102,7 +74,7 @@ func (r *Routes) getLastFrame(ctx context.Context, in *byID) (*route.JSON[json.R
 	if err := json.Unmarshal(body, &last); err != nil {
 		return nil, err
 	}
-	return route.Reply(last.Frames[0], nil)
+	return last.Frames[0], nil
 }
 
 // decode yields a match's frames from the engine that played it, whichever its season has now.
@@ -149,14 +121,10 @@ func yieldFrames(ctx context.Context, game *cartridge.Game, replay *envelope.Rep
 	return nil
 }
 
-func (r *Routes) getLog(ctx context.Context, in *struct {
-	ID   string `path:"id" maxLength:"100"`
-	Seat int    `path:"seat" minimum:"0" maximum:"1000"`
+func (r *Routes) getLog(ctx context.Context, m match, in *struct {
+	web.ByID
+	Seat int `path:"seat" minimum:"0" maximum:"1000"`
 }) (*file, error) {
-	m, err := r.match(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
 	if in.Seat >= len(m.Players) || !m.Players[in.Seat].HasLog {
 		return nil, refusal.Unknown("log")
 	}

@@ -36,55 +36,51 @@ func describeRound(round db.Round) client.Round {
 	}}
 }
 
-func (r *Routes) listRounds(ctx context.Context, _ *web.InSeason) (*route.JSON[client.RoundList], error) {
+func (r *Routes) listRounds(ctx context.Context, _ *web.InSeason) (client.RoundList, error) {
 	rounds, err := r.db.Rounds(ctx, web.SeasonID(ctx))
-	return route.Reply(client.RoundList{Rounds: route.Each(rounds, describeRound)}, err)
+	return client.RoundList{Rounds: route.Each(rounds, describeRound)}, err
 }
 
-func (r *Routes) scheduleRound(ctx context.Context, in *seasonBody[client.RoundPlan]) (*route.JSON[client.Round], error) {
+func (r *Routes) scheduleRound(ctx context.Context, in *web.SeasonBody[client.RoundPlan]) (client.Round, error) {
 	round, err := editFor(ctx, r, func(t *season.Tx) (db.Round, error) { return schedule.AddRound(ctx, t, in.Body) })
-	return route.Reply(describeRound(round), err)
+	return describeRound(round), err
 }
 
 func (r *Routes) cancelRound(ctx context.Context, in *struct {
 	web.InSeason
 	Number int `path:"number" minimum:"1" maximum:"1000000"`
 	Body   client.RoundChange
-}) (*route.JSON[client.Round], error) {
+}) (client.Round, error) {
 	if !in.Body.Cancel {
-		return nil, refusal.Invalid.New("invalid_request", "the only change to a round is to cancel it")
+		return client.Round{}, refusal.Invalid.New("invalid_request", "the only change to a round is to cancel it")
 	}
 	round, err := editFor(ctx, r, func(t *season.Tx) (db.Round, error) { return schedule.CancelRound(ctx, t, in.Number) })
-	return route.Reply(describeRound(round), err)
+	return describeRound(round), err
 }
 
 const msPerHour = 3_600_000
 
 // estimate prices a round by its seats: each entry sits in each of its games,
 // whatever the size of the board.
-func (r *Routes) estimate(ctx context.Context, in *struct {
+func (r *Routes) estimate(ctx context.Context, s season.Season, in *struct {
 	web.InSeason
 	client.EstimateQuery
-}) (*route.JSON[client.Estimate], error) {
-	s, err := r.thisSeason(ctx)
-	if err != nil {
-		return nil, err
-	}
+}) (client.Estimate, error) {
 	counts, err := r.db.SeasonCounts(ctx, s.ID)
 	if err != nil {
-		return nil, err
+		return client.Estimate{}, err
 	}
 	boards, err := r.db.Boards(ctx, false, s.ID)
 	if err != nil {
-		return nil, err
+		return client.Estimate{}, err
 	}
 	terms, err := r.db.DefaultTerms(ctx, s.EngineDigest)
 	if err != nil {
-		return nil, err
+		return client.Estimate{}, err
 	}
 	pace, err := r.db.RecentPace(ctx, s.Game)
 	if err != nil {
-		return nil, err
+		return client.Estimate{}, err
 	}
 
 	var inPlay, seatsInPlay int
@@ -109,5 +105,5 @@ func (r *Routes) estimate(ctx context.Context, in *struct {
 	e.Matches = int64(math.Ceil(float64(e.Entries) * float64(e.Games) / seatsPerMatch))
 	e.CoreHoursMax = seats * float64(terms.MaxTurns) * float64(terms.TurnMS) / msPerHour
 	e.CoreHours = seats * pace.SeatMS / msPerHour
-	return route.Reply(e, nil)
+	return e, nil
 }

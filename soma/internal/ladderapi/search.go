@@ -60,17 +60,17 @@ type search struct {
 	best map[uuid.UUID][]string
 }
 
-func (r *Routes) listMatches(ctx context.Context, q *client.MatchQuery) (*route.JSON[client.MatchList], error) {
+func (r *Routes) listMatches(ctx context.Context, q *client.MatchQuery) (client.MatchList, error) {
 	s := &search{Routes: r, MatchQuery: *q, best: map[uuid.UUID][]string{}}
 	if err := s.plan(ctx); err != nil {
-		return nil, err
+		return client.MatchList{}, err
 	}
 	if s.Sort != "newest" {
 		return matchList(s.sorted(ctx))
 	}
 	from, err := parseMark(s.Cursor)
 	if err != nil {
-		return nil, err
+		return client.MatchList{}, err
 	}
 	return matchList(s.find(ctx, from, s.Limit))
 }

@@ -2,7 +2,6 @@ package ladderapi
 
 import (
 	"context"
-	"net/http"
 	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/soma/client"
@@ -21,30 +19,6 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/season/settings"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
-
-func (r *Routes) seasonRoutes() {
-	const tag web.Tag = "Seasons"
-	closing := tag.Op(auth.SeasonAdmin, "POST S/close", "close-season", "Close a season and freeze its podium, once any finals are over")
-	closing.Status = http.StatusAccepted
-	web.Route(r.web, tag.Op(auth.Public, "GET /games/{game}/seasons", "list-seasons", "A game's seasons"), r.listSeasons)
-	web.Route(r.web, tag.Op(auth.Admin, "POST /games/{game}/seasons", "create-season", "Open a season").Creating(), r.createSeason)
-	web.Route(r.web, tag.Op(auth.Public, "GET S", "get-season", "A season"), r.getSeason)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "PATCH S", "change-season", "Change some of a season's settings"), r.changeSeason(false))
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "PUT S", "replace-season", "Give a season these settings and no others"), r.changeSeason(true))
-	web.Route(r.web, tag.Op(auth.Admin, "DELETE S", "delete-season", "Delete a season that no competitor has entered"), r.deleteSeason)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "PATCH S/fill", "change-fill", "Change the idle fill"), r.changeFill)
-	web.Route(r.web, closing, r.acting(schedule.RequestClose))
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/finals/cut-short", "cut-finals-short", "Close a season before its finals are over"), r.cutFinalsShort)
-	web.Route(r.web, tag.Op(auth.Admin, "POST S/featured", "feature-season", "Show this season first"), r.acting(settings.Feature))
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/extensions", "extend-deadline", "Move the deadline, for all or for one"), r.extend)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/engine", "patch-engine", "Move a season to another engine"), r.patchEngine)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/voids", "void-matches", "Take matches out of the ratings"), r.void)
-	web.Route(r.web, tag.Op(auth.Public, "GET S/playing", "count-playing", "How many matches are being played"), r.playing)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "GET S/estimate", "estimate-round", "What a round will cost"), r.estimate)
-	web.Route(r.web, tag.Op(auth.Public, "GET S/rounds", "list-rounds", "A season's rounds"), r.listRounds)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST S/rounds", "schedule-round", "Plan a round or the finals").Creating(), r.scheduleRound)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "PATCH S/rounds/{number}", "cancel-round", "Cancel a round that has not started"), r.cancelRound)
-}
 
 // findSeason returns a season that the caller may see: by its slug, or with none the game's current one.
 func (r *Routes) findSeason(ctx context.Context, game, slug string) (s season.Season, err error) {
@@ -60,7 +34,11 @@ func (r *Routes) findSeason(ctx context.Context, game, slug string) (s season.Se
 	return s, store.OrUnknown(err, "season")
 }
 
-// thisSeason returns the season of a route under [web.SeasonPath].
+func (r *Routes) namedSeason(ctx context.Context, id client.SeasonID) (season.Season, error) {
+	return r.findSeason(ctx, id.Game, id.Slug)
+}
+
+// thisSeason returns the season of a route under [web.SeasonPath], as it is now.
 func (r *Routes) thisSeason(ctx context.Context) (season.Season, error) {
 	return season.Decode(r.db.Season(ctx, web.SeasonID(ctx)))
 }
@@ -91,9 +69,9 @@ func (r *Routes) describeSeason(ctx context.Context, s season.Season, err error)
 	}, err
 }
 
-func (r *Routes) listSeasons(ctx context.Context, in *inGame) (*route.JSON[client.SeasonList], error) {
+func (r *Routes) listSeasons(ctx context.Context, in *InGame) (client.SeasonList, error) {
 	if _, err := r.db.Game(ctx, in.Game); err != nil {
-		return nil, store.OrUnknown(err, "game")
+		return client.SeasonList{}, store.OrUnknown(err, "game")
 	}
 	caller := auth.From(ctx)
 	rows, err := season.DecodeAll(r.db.Seasons(ctx, in.Game, caller.Admin, caller.Seasons()))
@@ -101,32 +79,30 @@ func (r *Routes) listSeasons(ctx context.Context, in *inGame) (*route.JSON[clien
 	for i, row := range rows {
 		list.Seasons[i], err = r.describeSeason(ctx, row, err)
 	}
-	return route.Reply(list, err)
+	return list, err
 }
 
-func (r *Routes) createSeason(ctx context.Context, in *struct {
-	Game string `path:"game" maxLength:"100"`
-	Body settingsBody
-}) (*route.JSON[client.Season], error) {
+func (r *Routes) createSeason(ctx context.Context, in *gameBody[settingsBody]) (client.Season, error) {
 	row, err := settings.Create(ctx, r.seasons, auth.From(ctx).UserID, in.Game, in.Body)
-	return route.Reply(r.describeSeason(ctx, row, err))
+	return r.describeSeason(ctx, row, err)
 }
 
-func (r *Routes) getSeason(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Season], error) {
+func (r *Routes) getSeason(ctx context.Context, _ *web.InSeason) (client.Season, error) {
 	row, err := r.thisSeason(ctx)
-	return route.Reply(r.describeSeason(ctx, row, err))
+	return r.describeSeason(ctx, row, err)
 }
 
 // editSeason is [Routes.edit] for a route that answers with the season.
-func (r *Routes) editSeason(ctx context.Context, change func(*season.Tx) error) (*route.JSON[client.Season], error) {
+func (r *Routes) editSeason(ctx context.Context, change func(*season.Tx) error) (client.Season, error) {
 	if err := r.edit(ctx, change); err != nil {
-		return nil, err
+		return client.Season{}, err
 	}
 	return r.getSeason(ctx, nil)
 }
 
-func (r *Routes) acting(act func(context.Context, *season.Tx) error) handler[web.InSeason, client.Season] {
-	return func(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Season], error) {
+// acting makes a route of a change that takes no body.
+func (r *Routes) acting(act func(context.Context, *season.Tx) error) web.Handler[web.InSeason, client.Season] {
+	return func(ctx context.Context, _ *web.InSeason) (client.Season, error) {
 		return r.editSeason(ctx, func(t *season.Tx) error { return act(ctx, t) })
 	}
 }
@@ -137,40 +113,40 @@ type settingsChange struct {
 	Body settingsBody
 }
 
-func (r *Routes) changeSeason(replace bool) handler[settingsChange, client.Season] {
-	return func(ctx context.Context, in *settingsChange) (*route.JSON[client.Season], error) {
+func (r *Routes) changeSeason(replace bool) web.Handler[settingsChange, client.Season] {
+	return func(ctx context.Context, in *settingsChange) (client.Season, error) {
 		return r.editSeason(ctx, func(t *season.Tx) error { return settings.Change(ctx, t, in.Body, replace, in.SettingsOrigin) })
 	}
 }
 
-func (r *Routes) changeFill(ctx context.Context, in *seasonBody[settingsBody]) (*route.JSON[client.Season], error) {
+func (r *Routes) changeFill(ctx context.Context, in *web.SeasonBody[settingsBody]) (client.Season, error) {
 	return r.changeSeason(false)(ctx, &settingsChange{Body: settingsBody{"fill": map[string]any(in.Body)}})
 }
 
-func (r *Routes) deleteSeason(ctx context.Context, _ *web.InSeason) (*route.None, error) {
-	return nil, r.edit(ctx, func(t *season.Tx) error { return settings.Delete(ctx, t) })
+func (r *Routes) deleteSeason(ctx context.Context, _ *web.InSeason) error {
+	return r.edit(ctx, func(t *season.Tx) error { return settings.Delete(ctx, t) })
 }
 
-func (r *Routes) extend(ctx context.Context, in *seasonBody[client.Extension]) (*route.JSON[client.Season], error) {
+func (r *Routes) extend(ctx context.Context, in *web.SeasonBody[client.Extension]) (client.Season, error) {
 	return r.editSeason(ctx, func(t *season.Tx) error { return settings.Extend(ctx, t, in.Body.Owner, in.Body.Until) })
 }
 
-func (r *Routes) cutFinalsShort(ctx context.Context, in *seasonBody[client.Confirmation]) (*route.JSON[client.Season], error) {
+func (r *Routes) cutFinalsShort(ctx context.Context, in *web.SeasonBody[client.Confirmation]) (client.Season, error) {
 	return r.editSeason(ctx, func(t *season.Tx) error { return schedule.CutFinalsShort(ctx, t, in.Body.Confirm) })
 }
 
-func (r *Routes) patchEngine(ctx context.Context, in *seasonBody[client.EnginePatch]) (*route.JSON[client.Season], error) {
+func (r *Routes) patchEngine(ctx context.Context, in *web.SeasonBody[client.EnginePatch]) (client.Season, error) {
 	return r.editSeason(ctx, func(t *season.Tx) error { return settings.PatchEngine(ctx, t, in.Body) })
 }
 
-func (r *Routes) void(ctx context.Context, in *seasonBody[client.Voiding]) (*route.JSON[client.Voided], error) {
+func (r *Routes) void(ctx context.Context, in *web.SeasonBody[client.Voiding]) (client.Voided, error) {
 	count, err := editFor(ctx, r, func(t *season.Tx) (int, error) { return rating.VoidAsAsked(ctx, t, in.Body) })
-	return route.Reply(client.Voided{Voided: int64(count)}, err)
+	return client.Voided{Voided: int64(count)}, err
 }
 
-func (r *Routes) playing(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Playing], error) {
+func (r *Routes) playing(ctx context.Context, _ *web.InSeason) (client.Playing, error) {
 	count, err := r.db.CountPlaying(ctx, web.SeasonID(ctx))
-	return route.Reply(client.Playing{Playing: count}, err)
+	return client.Playing{Playing: count}, err
 }
 
 // A settingsBody has some keys of a season. Package ladder checks them, so that the API

@@ -24,16 +24,6 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
 
-func (r *Routes) statusRoutes() {
-	const tag web.Tag = "Operations"
-	health := web.Op{Access: auth.Public, Op: route.Op{Pattern: "GET /healthz", ID: "get-health", Summary: "Whether this server is well", Tag: string(tag)}}
-	health.Also = []int{http.StatusServiceUnavailable}
-	web.Route(r.web, health, r.getHealth)
-	web.Route(r.web, tag.Op(auth.Public, "GET /status", "get-status", "The queue, and why anything waits"), r.getStatus)
-	web.Route(r.web, tag.Op(auth.Admin, "GET /admin/workers", "list-workers", "The workers seen in the last day"), r.listWorkers)
-	web.Route(r.web, tag.Op(auth.Admin, "PATCH /admin/workers/{id}", "change-worker", "Sideline a worker, or let it play again"), r.changeWorker)
-}
-
 type healthAnswer struct {
 	Status int
 	Body   client.Health
@@ -56,10 +46,10 @@ func (r *Routes) getHealth(ctx context.Context, _ *route.None) (*healthAnswer, e
 	return out, nil
 }
 
-func (r *Routes) getStatus(ctx context.Context, _ *route.None) (*route.JSON[client.Status], error) {
+func (r *Routes) getStatus(ctx context.Context, _ *route.None) (client.Status, error) {
 	q, err := r.db.QueueStatus(ctx)
 	if err != nil {
-		return nil, err
+		return client.Status{}, err
 	}
 	status := client.Status{
 		Pending: q.Pending, Playing: q.Playing, Unrated: q.Unrated, Admissions: q.Admissions, Workers: q.Workers, Slots: q.Slots,
@@ -78,11 +68,11 @@ func (r *Routes) getStatus(ctx context.Context, _ *route.None) (*route.JSON[clie
 	for _, find := range []func(context.Context) ([]client.Problem, error){r.unclaimable, r.slowChecks, r.unpairable, r.sidelined, r.failures} {
 		problems, err := find(ctx)
 		if err != nil {
-			return nil, err
+			return client.Status{}, err
 		}
 		status.Problems = append(status.Problems, problems...)
 	}
-	return route.Reply(status, nil)
+	return status, nil
 }
 
 func nameOf(s season.Season) string { return client.SeasonID{Game: s.Game, Slug: s.Slug}.String() }
@@ -196,22 +186,22 @@ func (r *Routes) failures(ctx context.Context) (problems []client.Problem, err e
 	return problems, err
 }
 
-func (r *Routes) listWorkers(ctx context.Context, _ *route.None) (*route.JSON[client.WorkerList], error) {
+func (r *Routes) listWorkers(ctx context.Context, _ *route.None) (client.WorkerList, error) {
 	rows, err := r.db.Workers(ctx)
-	return route.Reply(client.WorkerList{Workers: route.Each(rows, func(row db.WorkersRow) client.Worker {
+	return client.WorkerList{Workers: route.Each(rows, func(row db.WorkersRow) client.Worker {
 		w := row.Worker
 		return client.Worker{
 			WorkerID: w.ID.String(), Name: w.Name, Slots: w.Slots, Playing: row.Playing, Live: row.Live,
 			Sidelined: w.SidelinedAt != nil, Reason: w.SidelinedReason, Quarantined: w.Quarantined, StartedAt: w.StartedAt, SeenAt: w.SeenAt,
 		}
-	})}, err)
+	})}, err
 }
 
 func (r *Routes) changeWorker(ctx context.Context, in *struct {
 	ID   string `path:"id" maxLength:"300" doc:"A worker's id or name. Every worker of that name changes."`
 	Body client.WorkerChange
-}) (*route.None, error) {
-	return nil, pgx.BeginFunc(ctx, r.web.DB, func(tx pgx.Tx) error {
+}) error {
+	return pgx.BeginFunc(ctx, r.web.DB, func(tx pgx.Tx) error {
 		name, err := db.New(tx).WorkerName(ctx, in.ID)
 		if err != nil {
 			return store.OrUnknown(err, "worker")

@@ -31,13 +31,6 @@ import (
 // maxEntryUpload is the largest weight class, and room for the form around it.
 const maxEntryUpload = 65 << 20
 
-func (r *Routes) submissionRoutes() {
-	const tag web.Tag = "Entries"
-	web.Route(r.web, tag.Op(auth.Reader, "GET /games/{game}/submission", "check-submission", "Whether a submission would be taken"), r.eligibility)
-	web.Route(r.web, uploading(tag.Op(auth.Submitter, "POST /submissions", "submit", "Submit a model or a program"), maxEntryUpload), r.submit)
-	web.Route(r.web, uploading(tag.Op(auth.Submitter, "POST /submissions/reenter", "reenter", "Submit an earlier version's files again"), 0), r.reenter)
-}
-
 // readEntry returns the files of an upload, and refuses a part that is neither one of them nor among fields.
 func readEntry(sent []intake.File, form *multipart.Form, fields ...string) (entry admission.Entry, err error) {
 	for _, name := range slices.Sorted(maps.Keys(form.Value)) {
@@ -139,9 +132,9 @@ func (r *Routes) onlyOpenSeason(ctx context.Context, game string, a entrant.Appl
 }
 
 func (r *Routes) eligibility(ctx context.Context, in *struct {
-	Game string `path:"game" maxLength:"100"`
+	InGame
 	client.SubmissionTarget
-}) (*route.JSON[client.Eligibility], error) {
+}) (client.Eligibility, error) {
 	var answer client.Eligibility
 	s, a, err := r.apply(ctx, in.Game, in.SubmissionTarget)
 	if err == nil {
@@ -165,7 +158,7 @@ func (r *Routes) eligibility(ctx context.Context, in *struct {
 			answer.RetryAt = &refused.RetryAt
 		}
 	}
-	return route.Reply(answer, err)
+	return answer, err
 }
 
 type submissionForm struct {
@@ -196,11 +189,15 @@ func (r *Routes) submit(ctx context.Context, in *struct {
 }
 
 func (r *Routes) reenter(ctx context.Context, in *struct{ Body client.Reentry }) (*uploaded[client.Version], error) {
-	old, game, err := r.ownVersion(ctx, in.Body.VersionID)
+	seen, err := r.namedVersion(ctx, in.Body.VersionID)
 	if err != nil {
 		return nil, err
 	}
-	s, a, err := r.apply(ctx, game, client.SubmissionTarget{Season: in.Body.Season, Model: old.ModelID.String()})
+	old, err := r.ownVersion(ctx, seen)
+	if err != nil {
+		return nil, err
+	}
+	s, a, err := r.apply(ctx, seen.Game, client.SubmissionTarget{Season: in.Body.Season, Model: old.ModelID.String()})
 	if err != nil {
 		return nil, err
 	}

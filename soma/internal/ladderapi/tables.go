@@ -21,17 +21,6 @@ import (
 
 const chartLines = 10
 
-func (r *Routes) tableRoutes() {
-	const tag web.Tag = "Standings"
-	web.Route(r.web, tag.Op(auth.Public, "GET /games/{game}/leaderboard", "get-leaderboard", "A page of a season's table"), r.getLeaderboard)
-	web.Route(r.web, tag.Op(auth.Public, "GET /games/{game}/leaderboard/series", "get-series", "Ratings over time"), r.getChart)
-	web.Route(r.web, tag.Op(auth.Public, "GET S/standings", "get-standings", "A whole table"), r.getStandings)
-	web.Route(r.web, producing(tag.Op(auth.Public, "GET S/standings.csv", "get-standings-csv", "A whole table for a spreadsheet"), "text/csv"), r.getStandingsCSV)
-	web.Route(r.web, tag.Op(auth.Public, "GET S/podium", "get-podium", "The places frozen at the close"), r.getPodium)
-	web.Route(r.web, tag.Op(auth.Public, "GET S/log", "get-season-log", "Everything that moved a rating, in order"), r.getSeasonLog)
-	web.Route(r.web, tag.Op(auth.Public, "GET S/ratings", "list-ratings", "Every rating at one place of the log"), r.listRatings)
-}
-
 // leaderboard returns some rows of a table: the live one, or the one frozen at the close.
 func (r *Routes) leaderboard(ctx context.Context, s season.Season, name string, skip, size int) (client.Leaderboard, error) {
 	board := client.Leaderboard{
@@ -113,18 +102,18 @@ func describeStanding(row db.TableRowsRow, rank int, shown client.Rating) client
 }
 
 func (r *Routes) getLeaderboard(ctx context.Context, in *struct {
-	Game string `path:"game" maxLength:"100"`
+	InGame
 	client.LeaderboardQuery
-}) (*route.JSON[client.Leaderboard], error) {
+}) (client.Leaderboard, error) {
 	skip, err := offsetOf(in.Page)
 	if err != nil {
-		return nil, err
+		return client.Leaderboard{}, err
 	}
 	s, err := r.findSeason(ctx, in.Game, in.Season)
 	if err != nil {
-		return nil, err
+		return client.Leaderboard{}, err
 	}
-	return route.Reply(r.leaderboard(ctx, s, in.Ladder, skip, in.Limit))
+	return r.leaderboard(ctx, s, in.Ladder, skip, in.Limit)
 }
 
 type wholeTable struct {
@@ -132,26 +121,22 @@ type wholeTable struct {
 	Ladder string `query:"ladder" enum:"open,nano,micro,mini,small,large" default:"open"`
 }
 
-func (r *Routes) getStandings(ctx context.Context, in *wholeTable) (*route.JSON[client.Leaderboard], error) {
-	s, err := r.thisSeason(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return route.Reply(r.leaderboard(ctx, s, in.Ladder, 0, math.MaxInt32))
+func (r *Routes) getStandings(ctx context.Context, s season.Season, in *wholeTable) (client.Leaderboard, error) {
+	return r.leaderboard(ctx, s, in.Ladder, 0, math.MaxInt32)
 }
 
-func (r *Routes) getStandingsCSV(ctx context.Context, in *wholeTable) (*file, error) {
-	table, err := r.getStandings(ctx, in)
+func (r *Routes) getStandingsCSV(ctx context.Context, s season.Season, in *wholeTable) (*file, error) {
+	table, err := r.getStandings(ctx, s, in)
 	if err != nil {
 		return nil, err
 	}
-	if table.Body.Hidden {
+	if table.Hidden {
 		return nil, errHidden()
 	}
 	// The organiser's own ids, such as student numbers, are for admins alone.
 	ids := map[string]string{}
-	if id := web.SeasonID(ctx); auth.From(ctx).AdminOf(id) {
-		rows, err := r.db.ParticipantIDs(ctx, id)
+	if auth.From(ctx).AdminOf(s.ID) {
+		rows, err := r.db.ParticipantIDs(ctx, s.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -160,9 +145,9 @@ func (r *Routes) getStandingsCSV(ctx context.Context, in *wholeTable) (*file, er
 		}
 	}
 	rows := [][]any{{"rank", "rank_low", "rank_high", "participant_id", "owner", "model", "version", "class", "baseline", "rating", "mu", "sigma", "matches", "version_id", "owner_name", "finals_matches"}}
-	for _, e := range table.Body.Entries {
+	for _, e := range table.Entries {
 		var inFinals any = ""
-		if table.Body.ByFinals {
+		if table.ByFinals {
 			inFinals = e.RoundMatches
 		}
 		rows = append(rows, []any{
@@ -174,13 +159,13 @@ func (r *Routes) getStandingsCSV(ctx context.Context, in *wholeTable) (*file, er
 }
 
 func (r *Routes) getChart(ctx context.Context, in *struct {
-	Game string `path:"game" maxLength:"100"`
+	InGame
 	client.SeriesQuery
-}) (*route.JSON[client.Chart], error) {
+}) (client.Chart, error) {
 	s, err := r.findSeason(ctx, in.Game, in.Season)
 	chart := client.Chart{Season: s.Slug, Series: []client.Series{}}
 	if err != nil || hidesStandings(ctx, s) {
-		return route.Reply(chart, err)
+		return chart, err
 	}
 	ids := make([]uuid.UUID, 1)
 	if in.Version != "" {
@@ -189,11 +174,11 @@ func (r *Routes) getChart(ctx context.Context, in *struct {
 		ids, _, err = r.tablePage(ctx, s, in.Ladder, 0, chartLines)
 	}
 	if err != nil {
-		return nil, err
+		return client.Chart{}, err
 	}
 	rows, err := r.db.TableRows(ctx, ids)
 	if err != nil {
-		return nil, err
+		return client.Chart{}, err
 	}
 	for _, row := range rows {
 		if row.Rating.SeasonID != s.ID {
@@ -201,13 +186,13 @@ func (r *Routes) getChart(ctx context.Context, in *struct {
 		}
 		points, err := r.points(ctx, row.Rating.VersionID, in.Since, in.Points)
 		if err != nil {
-			return nil, err
+			return client.Chart{}, err
 		}
 		chart.Series = append(chart.Series, client.Series{
 			VersionID: row.Rating.VersionID.String(), ModelID: row.ModelID.String(), Model: row.Model, Owner: row.Owner, OwnerName: row.OwnerName, Version: row.Number, Points: points,
 		})
 	}
-	return route.Reply(chart, nil)
+	return chart, nil
 }
 
 // points samples a version's ratings at evenly spaced places of the log.
@@ -223,11 +208,11 @@ func (r *Routes) points(ctx context.Context, version uuid.UUID, since time.Time,
 	}), err
 }
 
-func (r *Routes) getPodium(ctx context.Context, _ *web.InSeason) (*route.JSON[client.Podium], error) {
+func (r *Routes) getPodium(ctx context.Context, _ *web.InSeason) (client.Podium, error) {
 	rows, err := r.db.Podium(ctx, web.SeasonID(ctx))
-	return route.Reply(client.Podium{Places: route.Each(rows, func(p db.PodiumRow) client.Place {
+	return client.Podium{Places: route.Each(rows, func(p db.PodiumRow) client.Place {
 		return client.Place{
 			Ladder: p.Ladder, Place: p.Podium, VersionID: p.VersionID.String(), ModelID: p.ModelID.String(), Model: p.Model, Owner: p.Owner, OwnerName: p.OwnerName, Version: p.Number,
 		}
-	})}, err)
+	})}, err
 }

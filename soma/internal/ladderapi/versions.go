@@ -10,7 +10,6 @@ import (
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
-	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
@@ -18,19 +17,6 @@ import (
 	"github.com/rung-ladder/rung/soma/internal/season/roster"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
-
-func (r *Routes) versionRoutes() {
-	const tag web.Tag = "Entries"
-	web.Route(r.web, tag.Op(auth.Public, "GET /versions/{id}", "get-version", "A version"), r.getVersion)
-	web.Route(r.web, tag.Op(auth.Reader, "GET /me/versions/{id}", "get-my-version", "One of the caller's versions"), r.getOwnVersion)
-	web.Route(r.web, tag.Op(auth.Reader, "GET /me/candidates", "list-my-versions", "The caller's versions, in any state"), r.listOwnVersions)
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "GET S/versions", "list-season-versions", "Every version of a season"), r.listSeasonVersions)
-	web.Route(r.web, producing(tag.Op(auth.Public, "GET /versions/{id}/files/{name}", "get-version-file", "One of a version's files"), "application/octet-stream"), r.getVersionFile)
-	web.Route(r.web, tag.Op(auth.Submitter, "POST /versions/{id}/withdraw", "withdraw-version", "Take a version out of its season"), r.asOwner(roster.Withdraw))
-	web.Route(r.web, tag.Op(auth.Submitter, "POST /versions/{id}/final", "choose-final", "Make a version the one that counts"), r.asOwner(roster.Choose))
-	web.Route(r.web, tag.Op(auth.Submitter, "DELETE /versions/{id}/final", "unchoose-final", "Let the newest version in play count again"), r.asOwner(roster.Unchoose))
-	web.Route(r.web, tag.Op(auth.SeasonAdmin, "POST /versions/{id}/disqualify", "disqualify-version", "Remove a version and void its matches"), r.disqualify)
-}
 
 func versionPath(id uuid.UUID) string { return "/v1/versions/" + id.String() }
 
@@ -61,10 +47,7 @@ func (r *Routes) versions(ctx context.Context, ids []uuid.UUID) ([]client.Versio
 
 func (r *Routes) version(ctx context.Context, id uuid.UUID) (client.Version, error) {
 	versions, err := r.versions(ctx, []uuid.UUID{id})
-	if err != nil || len(versions) == 0 {
-		return client.Version{}, cmp.Or(err, refusal.Unknown("version"))
-	}
-	return versions[0], nil
+	return only(versions, err, "version")
 }
 
 func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s season.Season, ratings []client.Rating) client.Version {
@@ -118,32 +101,27 @@ func phase(row db.DescribeVersionsRow) lifecycle.Phase {
 	return cmp.Or(phases[row.Version.Status], lifecycle.Phase(row.Version.Status))
 }
 
-func (r *Routes) getVersion(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
-	id, err := store.ParseID(in.ID, "version")
-	if err != nil {
-		return nil, err
-	}
-	return route.Reply(r.version(ctx, id))
+func (r *Routes) namedVersion(ctx context.Context, text string) (client.Version, error) {
+	return named(ctx, "version", text, r.versions)
 }
 
-func (r *Routes) getOwnVersion(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
-	answer, err := r.getVersion(ctx, in)
-	if err == nil && !answer.Body.Mine {
-		return nil, refusal.Unknown("version")
+func (r *Routes) getOwnVersion(_ context.Context, v client.Version, _ *web.ByID) (client.Version, error) {
+	if !v.Mine {
+		return client.Version{}, refusal.Unknown("version")
 	}
-	return answer, err
+	return v, nil
 }
 
-func (r *Routes) pageVersions(ctx context.Context, page client.Page, query idQuery) (*route.JSON[client.VersionList], error) {
+func (r *Routes) pageVersions(ctx context.Context, page client.Page, query idQuery) (client.VersionList, error) {
 	ids, next, err := pageIDs(page, uuid.Max, query)
 	if err != nil {
-		return nil, err
+		return client.VersionList{}, err
 	}
 	versions, err := r.versions(ctx, ids)
-	return route.Reply(client.VersionList{Versions: versions, NextCursor: next}, err)
+	return client.VersionList{Versions: versions, NextCursor: next}, err
 }
 
-func (r *Routes) listOwnVersions(ctx context.Context, page *client.Page) (*route.JSON[client.VersionList], error) {
+func (r *Routes) listOwnVersions(ctx context.Context, page *client.Page) (client.VersionList, error) {
 	return r.pageVersions(ctx, *page, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
 		seasons, err := r.seenSeasons(ctx)
 		if err != nil {
@@ -156,21 +134,16 @@ func (r *Routes) listOwnVersions(ctx context.Context, page *client.Page) (*route
 func (r *Routes) listSeasonVersions(ctx context.Context, in *struct {
 	web.InSeason
 	client.Page
-}) (*route.JSON[client.VersionList], error) {
+}) (client.VersionList, error) {
 	return r.pageVersions(ctx, in.Page, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
 		return r.db.PageSeasonVersions(ctx, web.SeasonID(ctx), before, size)
 	})
 }
 
-func (r *Routes) getVersionFile(ctx context.Context, in *struct {
-	ID   string `path:"id" maxLength:"100"`
+func (r *Routes) getVersionFile(ctx context.Context, v client.Version, in *struct {
+	web.ByID
 	Name string `path:"name" enum:"model.onnx,manifest.json,program.wasm"`
 }) (*storedFile, error) {
-	answer, err := r.getVersion(ctx, &byID{in.ID})
-	if err != nil {
-		return nil, err
-	}
-	v := answer.Body
 	if v.FilesDeleted {
 		return nil, admission.ErrFilesDropped()
 	}
@@ -181,53 +154,40 @@ func (r *Routes) getVersionFile(ctx context.Context, in *struct {
 	return r.download(ctx, digest, "application/octet-stream", in.Name)
 }
 
-// seenVersion returns the row of a version that the caller may see, and its game.
-func (r *Routes) seenVersion(ctx context.Context, id string) (v db.Version, game string, err error) {
-	seen, err := r.getVersion(ctx, &byID{id})
-	if err != nil {
-		return v, "", err
+// ownVersion returns the row of a version, which must be the caller's.
+func (r *Routes) ownVersion(ctx context.Context, v client.Version) (db.Version, error) {
+	if !v.Mine {
+		return db.Version{}, refusal.Forbidden.New("forbidden", "the version is not yours")
 	}
-	v, err = r.db.Version(ctx, uuid.MustParse(id))
-	return v, seen.Body.Game, err
+	return r.db.Version(ctx, uuid.MustParse(v.VersionID))
 }
 
-func (r *Routes) ownVersion(ctx context.Context, id string) (v db.Version, game string, err error) {
-	v, game, err = r.seenVersion(ctx, id)
-	if err == nil && !auth.From(ctx).Owns(v.OwnerID) {
-		err = refusal.Forbidden.New("forbidden", "the version is not yours")
-	}
-	return v, game, err
-}
-
-func (r *Routes) editVersion(ctx context.Context, v db.Version, change func(*season.Tx) error) (*route.JSON[client.Version], error) {
+func (r *Routes) editVersion(ctx context.Context, v db.Version, change func(*season.Tx) error) (client.Version, error) {
 	if err := r.seasons.Edit(ctx, auth.From(ctx).UserID, v.SeasonID, change); err != nil {
-		return nil, err
+		return client.Version{}, err
 	}
-	return route.Reply(r.version(ctx, v.ID))
+	return r.version(ctx, v.ID)
 }
 
 // asOwner makes a route of what only a version's owner may do to it.
-func (r *Routes) asOwner(act func(context.Context, *season.Tx, uuid.UUID) error) handler[byID, client.Version] {
-	return func(ctx context.Context, in *byID) (*route.JSON[client.Version], error) {
-		v, _, err := r.ownVersion(ctx, in.ID)
+func (r *Routes) asOwner(act func(context.Context, *season.Tx, uuid.UUID) error) web.Handler[web.ByID, client.Version] {
+	return web.With(r.namedVersion, func(ctx context.Context, seen client.Version, _ *web.ByID) (client.Version, error) {
+		v, err := r.ownVersion(ctx, seen)
 		if err != nil {
-			return nil, err
+			return seen, err
 		}
 		return r.editVersion(ctx, v, func(t *season.Tx) error { return act(ctx, t, v.ID) })
-	}
+	})
 }
 
-func (r *Routes) disqualify(ctx context.Context, in *struct {
-	ID   string `path:"id" maxLength:"100"`
-	Body client.Reason
-}) (*route.JSON[client.Version], error) {
-	v, _, err := r.seenVersion(ctx, in.ID)
+func (r *Routes) disqualify(ctx context.Context, seen client.Version, in *idBody[client.Reason]) (client.Version, error) {
+	v, err := r.db.Version(ctx, uuid.MustParse(seen.VersionID))
 	if err != nil {
-		return nil, err
+		return seen, err
 	}
 	if !auth.From(ctx).AdminOf(v.SeasonID) {
-		return nil, refusal.Forbidden.New("forbidden", "only an admin of the version's season may do this")
+		return seen, refusal.Forbidden.New("forbidden", "only an admin of the version's season may do this")
 	}
-	order := client.NewDisqualification{VersionID: v.ID.String(), Reason: in.Body.Reason}
+	order := client.NewDisqualification{VersionID: seen.VersionID, Reason: in.Body.Reason}
 	return r.editVersion(ctx, v, func(t *season.Tx) error { return roster.Disqualify(ctx, t, order) })
 }

@@ -27,18 +27,18 @@ func Mount(api *web.API) {
 	web.Route(api, tag.Op(auth.Admin, "PUT /admin/storage", "set-quota", "Set the storage quota of one account, or of all"), r.setQuota)
 }
 
-func (r routes) mine(ctx context.Context, _ *route.None) (*route.JSON[client.Storage], error) {
-	return route.Reply(UseOf(ctx, r.DB, auth.From(ctx).UserID.String()))
+func (r routes) mine(ctx context.Context, _ *route.None) (client.Storage, error) {
+	return UseOf(ctx, r.DB, auth.From(ctx).UserID.String())
 }
 
 func (r routes) show(ctx context.Context, in *struct {
 	Handle string `query:"handle" maxLength:"100" doc:"Without it, only the quota of the accounts that have none of their own."`
-}) (*route.JSON[client.Storage], error) {
+}) (client.Storage, error) {
 	account, _, err := r.find(ctx, in.Handle)
 	if err != nil {
-		return nil, err
+		return client.Storage{}, err
 	}
-	return route.Reply(UseOf(ctx, r.DB, account))
+	return UseOf(ctx, r.DB, account)
 }
 
 // find returns the account that has a handle, and the handle as it is stored.
@@ -53,10 +53,10 @@ func (r routes) find(ctx context.Context, handle string) (account, stored string
 	return user.ID.String(), user.Handle, store.OrUnknown(err, "user")
 }
 
-func (r routes) setQuota(ctx context.Context, in *struct{ Body client.QuotaChange }) (*route.JSON[client.Storage], error) {
+func (r routes) setQuota(ctx context.Context, in *struct{ Body client.QuotaChange }) (client.Storage, error) {
 	account, handle, err := r.find(ctx, in.Body.Handle)
 	if err != nil {
-		return nil, err
+		return client.Storage{}, err
 	}
 	var after client.Storage
 	err = pgx.BeginFunc(ctx, r.DB, func(tx pgx.Tx) error {
@@ -76,7 +76,7 @@ func (r routes) setQuota(ctx context.Context, in *struct{ Body client.QuotaChang
 		}
 		return web.Audit(ctx, tx, action, uuid.Nil, handle, auditlog.Changed(quotaOf(before), quotaOf(after)))
 	})
-	return route.Reply(after, err)
+	return after, err
 }
 
 func saveQuota(ctx context.Context, q *db.Queries, account string, bytes *int64) error {

@@ -130,9 +130,7 @@ func (a *API) OpenAPI() *huma.OpenAPI { return a.ladder.OpenAPI() }
 func (a *API) serveOpenAPI() {
 	document := sync.OnceValues(func() (json.RawMessage, error) { return json.Marshal(a.OpenAPI()) })
 	Route(a, Op{Access: auth.Public, Op: route.Op{Pattern: http.MethodGet + " /openapi.json", ID: "get-openapi", Summary: "This description", Tag: "Operations"}},
-		func(context.Context, *route.None) (*route.JSON[json.RawMessage], error) {
-			return route.Reply(document())
-		})
+		func(context.Context, *route.None) (json.RawMessage, error) { return document() })
 }
 
 func (a *API) serveMetrics() {
@@ -147,7 +145,7 @@ func (a *API) serveMetrics() {
 		ErrorHandling: promhttp.ContinueOnError,
 		ErrorLog:      slog.NewLogLogger(a.Log.Handler(), slog.LevelWarn),
 	})
-	Route(a, Op{Access: auth.Public, Op: route.Op{Pattern: "GET /metrics", ID: "get-metrics", Summary: "Metrics for Prometheus", Tag: "Operations", Produces: []string{"text/plain"}}},
+	Custom(a, Op{Access: auth.Public, Op: route.Op{Pattern: "GET /metrics", ID: "get-metrics", Summary: "Metrics for Prometheus", Tag: "Operations", Produces: []string{"text/plain"}}},
 		func(context.Context, *route.None) (*huma.StreamResponse, error) {
 			return &huma.StreamResponse{Body: func(hc huma.Context) {
 				r, w := humago.Unwrap(hc)

@@ -54,8 +54,8 @@ func newFrame(t *testing.T, settings config.Server) frame {
 
 // add adds a route that answers with the caller's handle, or with err.
 func (f frame) add(pattern string, access auth.Access, err error) {
-	web.Route(f.API, web.Op{Access: access, Op: route.Op{Pattern: pattern}}, func(ctx context.Context, _ *route.None) (*route.JSON[string], error) {
-		return route.Reply(auth.From(ctx).Handle, err)
+	web.Route(f.API, web.Op{Access: access, Op: route.Op{Pattern: pattern}}, func(ctx context.Context, _ *route.None) (string, error) {
+		return auth.From(ctx).Handle, err
 	})
 }
 
@@ -232,12 +232,12 @@ func TestFilesGoWhereTheyAreHanded(t *testing.T) {
 	web.Route(f.API, web.Op{Access: auth.Reader, Op: route.Op{Pattern: "POST /v1/submissions"}}, func(_ context.Context, in *struct {
 		web.Upload
 		RawBody multipart.Form
-	}) (*route.JSON[client.Version], error) {
+	}) (client.Version, error) {
 		var got client.Version
 		for _, file := range in.Files() {
 			got.Note += string(must(file.Bytes()))
 		}
-		return route.Reply(got, nil)
+		return got, nil
 	})
 	f.Handle("POST /page", 1000, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for _, files := range [][]intake.File{web.FilesOf(r)[1:], nil} {
