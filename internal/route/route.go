@@ -32,8 +32,8 @@ type Op struct {
 	// Guard, unless it is nil, runs before any of the body is read. It refuses
 	// the request, or returns the handler's context.
 	Guard func(*http.Request) (context.Context, error)
-	// Tweak, unless it is nil, changes anything else about the operation.
-	Tweak func(*huma.Operation)
+	// Unchecked leaves a JSON body for the handler to check.
+	Unchecked bool
 }
 
 // Add adds a route to an API, and returns its description. In and Out are huma's
@@ -57,14 +57,11 @@ func (a *API) describe(op Op) huma.Operation {
 	operation := huma.Operation{
 		Method: method, Path: path, OperationID: op.ID, Summary: op.Summary,
 		DefaultStatus: op.Status, MaxBodyBytes: op.MaxBytes, BodyReadTimeout: BodyTimeout(op.MaxBytes),
-		Middlewares: huma.Middlewares{a.guard(op)},
-		Responses:   map[string]*huma.Response{"default": {Description: "Refused", Content: asJSON(a.refused)}},
+		Middlewares: huma.Middlewares{a.guard(op)}, SkipValidateBody: op.Unchecked,
+		Responses: map[string]*huma.Response{"default": {Description: "Refused", Content: asJSON(a.refused)}},
 	}
 	if op.Tag != "" {
 		operation.Tags = []string{op.Tag}
-	}
-	if op.Tweak != nil {
-		op.Tweak(&operation)
 	}
 	return operation
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/terms"
@@ -293,18 +294,4 @@ type Version struct {
 	KeptManifest *string
 	SentBy       *uuid.UUID
 	Formerly     []lifecycle.Former
-}
-
-type Worker struct {
-	ID              uuid.UUID
-	Name            string
-	Arch            string
-	Slots           int
-	Semantics       int
-	Quarantined     []string
-	StartedAt       time.Time
-	SeenAt          time.Time
-	StoppedAt       *time.Time
-	SidelinedAt     *time.Time
-	SidelinedReason string
 }

@@ -125,7 +125,7 @@ func (q *Queries) EventSpan(ctx context.Context, versionID uuid.UUID, since time
 }
 
 const eventsAt = `-- name: EventsAt :many
-SELECT e.at, e.rating_after, e.mu_after, e.sigma_after FROM rating_events e
+SELECT e.at, e.rating_after AS rating, e.mu_after AS mu, e.sigma_after AS sigma FROM rating_events e
 WHERE e.version_id = $1 AND e.seq = ANY (ARRAY(
     SELECT (SELECT max(f.seq) FROM rating_events f WHERE f.version_id = $1 AND f.seq <= mark.seq)
     FROM (SELECT unnest($2::bigint[]) AS seq) AS mark))
@@ -133,10 +133,10 @@ ORDER BY e.seq
 `
 
 type EventsAtRow struct {
-	At          time.Time
-	RatingAfter float64
-	MuAfter     float64
-	SigmaAfter  float64
+	At     time.Time
+	Rating float64
+	Mu     float64
+	Sigma  float64
 }
 
 // A version's latest event at or before each of some places in the log.
@@ -151,9 +151,9 @@ func (q *Queries) EventsAt(ctx context.Context, versionID uuid.UUID, marks []int
 		var i EventsAtRow
 		if err := rows.Scan(
 			&i.At,
-			&i.RatingAfter,
-			&i.MuAfter,
-			&i.SigmaAfter,
+			&i.Rating,
+			&i.Mu,
+			&i.Sigma,
 		); err != nil {
 			return nil, err
 		}
@@ -295,9 +295,9 @@ func (q *Queries) ParticipantIDs(ctx context.Context, seasonID uuid.UUID) ([]Par
 }
 
 const podium = `-- name: Podium :many
-SELECT s.ladder, s.podium, s.version_id, v.model_id, m.name AS model, u.handle AS owner,
+SELECT s.ladder, s.podium AS place, s.version_id::text AS version_id, v.model_id::text AS model_id, m.name AS model, u.handle AS owner,
        (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
-       v.number
+       v.number AS version
 FROM standings s
 JOIN versions v ON v.id = s.version_id
 JOIN models m ON m.id = v.model_id
@@ -308,13 +308,13 @@ ORDER BY s.ladder <> 'open', s.ladder, s.podium
 
 type PodiumRow struct {
 	Ladder    string
-	Podium    int
-	VersionID uuid.UUID
-	ModelID   uuid.UUID
+	Place     int
+	VersionID string
+	ModelID   string
 	Model     string
 	Owner     string
 	OwnerName string
-	Number    int
+	Version   int
 }
 
 func (q *Queries) Podium(ctx context.Context, seasonID uuid.UUID) ([]PodiumRow, error) {
@@ -328,13 +328,13 @@ func (q *Queries) Podium(ctx context.Context, seasonID uuid.UUID) ([]PodiumRow, 
 		var i PodiumRow
 		if err := rows.Scan(
 			&i.Ladder,
-			&i.Podium,
+			&i.Place,
 			&i.VersionID,
 			&i.ModelID,
 			&i.Model,
 			&i.Owner,
 			&i.OwnerName,
-			&i.Number,
+			&i.Version,
 		); err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ package db
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
@@ -171,15 +172,24 @@ func (q *Queries) WorkerName(ctx context.Context, key string) (string, error) {
 }
 
 const workers = `-- name: Workers :many
-SELECT w.id, w.name, w.arch, w.slots, w.semantics, w.quarantined, w.started_at, w.seen_at, w.stopped_at, w.sidelined_at, w.sidelined_reason, (w.stopped_at IS NULL AND w.seen_at > now() - interval '20 seconds')::boolean AS live,
-       (SELECT count(*) FROM matches m WHERE m.status = 'running' AND m.worker_id = w.id) AS playing
+SELECT w.id::text AS worker_id, w.name, w.slots,
+       (SELECT count(*) FROM matches m WHERE m.status = 'running' AND m.worker_id = w.id) AS playing,
+       (w.stopped_at IS NULL AND w.seen_at > now() - interval '20 seconds')::boolean AS live,
+       (w.sidelined_at IS NOT NULL)::boolean AS sidelined, w.sidelined_reason AS reason, w.quarantined, w.started_at, w.seen_at
 FROM workers w WHERE w.seen_at > now() - interval '1 day' ORDER BY w.name, w.started_at DESC LIMIT 1000
 `
 
 type WorkersRow struct {
-	Worker  Worker
-	Live    bool
-	Playing int64
+	WorkerID    string
+	Name        string
+	Slots       int
+	Playing     int64
+	Live        bool
+	Sidelined   bool
+	Reason      string
+	Quarantined []string
+	StartedAt   time.Time
+	SeenAt      time.Time
 }
 
 func (q *Queries) Workers(ctx context.Context) ([]WorkersRow, error) {
@@ -192,19 +202,16 @@ func (q *Queries) Workers(ctx context.Context) ([]WorkersRow, error) {
 	for rows.Next() {
 		var i WorkersRow
 		if err := rows.Scan(
-			&i.Worker.ID,
-			&i.Worker.Name,
-			&i.Worker.Arch,
-			&i.Worker.Slots,
-			&i.Worker.Semantics,
-			&i.Worker.Quarantined,
-			&i.Worker.StartedAt,
-			&i.Worker.SeenAt,
-			&i.Worker.StoppedAt,
-			&i.Worker.SidelinedAt,
-			&i.Worker.SidelinedReason,
-			&i.Live,
+			&i.WorkerID,
+			&i.Name,
+			&i.Slots,
 			&i.Playing,
+			&i.Live,
+			&i.Sidelined,
+			&i.Reason,
+			&i.Quarantined,
+			&i.StartedAt,
+			&i.SeenAt,
 		); err != nil {
 			return nil, err
 		}

@@ -61,25 +61,26 @@ func (q *Queries) CreateUser(ctx context.Context, arg CreateUserParams) (User, e
 }
 
 const describeUsers = `-- name: DescribeUsers :many
-SELECT u.id, u.handle, u.display_name, u.role, (u.suspended_at IS NOT NULL)::boolean AS suspended, u.created_at,
+SELECT u.id::text AS user_id, u.handle, u.display_name, u.role,
        ARRAY(SELECT provider FROM sign_in_methods m WHERE m.user_id = u.id ORDER BY 1)::text[] AS providers,
        ARRAY(SELECT t.handle FROM team_members m JOIN users t ON t.id = m.team_id
              WHERE m.user_id = u.id AND m.joined_at IS NOT NULL ORDER BY 1)::text[] AS teams,
        ARRAY(SELECT s.game || '/' || s.slug FROM season_admins a JOIN seasons s ON s.id = a.season_id
-             WHERE a.user_id = u.id ORDER BY 1)::text[] AS administers
+             WHERE a.user_id = u.id ORDER BY 1)::text[] AS administers,
+       (u.suspended_at IS NOT NULL)::boolean AS suspended, u.created_at
 FROM users u WHERE u.id = ANY ($1::uuid[]) ORDER BY lower(u.handle)
 `
 
 type DescribeUsersRow struct {
-	ID          uuid.UUID
+	UserID      string
 	Handle      string
 	DisplayName string
 	Role        string
-	Suspended   bool
-	CreatedAt   time.Time
 	Providers   []string
 	Teams       []string
 	Administers []string
+	Suspended   bool
+	CreatedAt   time.Time
 }
 
 func (q *Queries) DescribeUsers(ctx context.Context, ids []uuid.UUID) ([]DescribeUsersRow, error) {
@@ -92,15 +93,15 @@ func (q *Queries) DescribeUsers(ctx context.Context, ids []uuid.UUID) ([]Describ
 	for rows.Next() {
 		var i DescribeUsersRow
 		if err := rows.Scan(
-			&i.ID,
+			&i.UserID,
 			&i.Handle,
 			&i.DisplayName,
 			&i.Role,
-			&i.Suspended,
-			&i.CreatedAt,
 			&i.Providers,
 			&i.Teams,
 			&i.Administers,
+			&i.Suspended,
+			&i.CreatedAt,
 		); err != nil {
 			return nil, err
 		}

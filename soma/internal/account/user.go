@@ -126,12 +126,7 @@ func findPerson(ctx context.Context, q *db.Queries, name string) (user db.User, 
 
 func describeUsers(ctx context.Context, q *db.Queries, ids ...uuid.UUID) ([]client.User, error) {
 	rows, err := q.DescribeUsers(ctx, ids)
-	return route.Each(rows, func(row db.DescribeUsersRow) client.User {
-		return client.User{
-			UserID: row.ID.String(), Handle: row.Handle, DisplayName: row.DisplayName, Role: row.Role, Providers: row.Providers,
-			Teams: row.Teams, Administers: row.Administers, Suspended: row.Suspended, CreatedAt: row.CreatedAt,
-		}
-	}), err
+	return route.Each(rows, func(row db.DescribeUsersRow) client.User { return client.User(row) }), err
 }
 
 func describeUser(ctx context.Context, q *db.Queries, id uuid.UUID) (client.User, error) {

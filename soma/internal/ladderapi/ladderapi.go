@@ -76,7 +76,7 @@ func only[T any](found []T, err error, thing string) (none T, _ error) {
 }
 
 // named looks up the one thing that has an id.
-func named[T any](ctx context.Context, thing, text string, describe func(context.Context, []uuid.UUID) ([]T, error)) (none T, err error) {
+func named[T any](ctx context.Context, thing, text string, describe describer[T]) (none T, err error) {
 	id, err := store.ParseID(text, thing)
 	if err != nil {
 		return none, err
@@ -138,16 +138,24 @@ func offsetOf(page client.Page) (int, error) {
 	return int(offset), nil
 }
 
-// pageIDs reads a page of a list whose cursor is the last id of the page before, or first on its first page.
-func pageIDs(page client.Page, first uuid.UUID, query idQuery) (ids []uuid.UUID, next string, err error) {
+// A describer returns those of the things with some ids that the caller may see.
+type describer[T any] func(context.Context, []uuid.UUID) ([]T, error)
+
+type idQuery func(cursor uuid.UUID, size int) ([]uuid.UUID, error)
+
+// paged reads a page of a list whose cursor is the last id of the page before, or first on its first page.
+func paged[T any](ctx context.Context, page client.Page, first uuid.UUID, describe describer[T], query idQuery) (things []T, next string, err error) {
 	cursor, err := uuid.Parse(cmp.Or(page.Cursor, first.String()))
 	if err != nil {
 		return nil, "", errCursor()
 	}
-	if ids, err = query(cursor, page.Limit+1); len(ids) <= page.Limit {
-		return ids, "", err
+	ids, err := query(cursor, page.Limit+1)
+	if err != nil {
+		return nil, "", err
 	}
-	return ids[:page.Limit], ids[page.Limit-1].String(), err
+	if len(ids) > page.Limit {
+		ids, next = ids[:page.Limit], ids[page.Limit-1].String()
+	}
+	things, err = describe(ctx, ids)
+	return things, next, err
 }
-
-type idQuery func(cursor uuid.UUID, size int) ([]uuid.UUID, error)

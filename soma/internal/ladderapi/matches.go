@@ -171,27 +171,18 @@ func (r *Routes) listRelated(ctx context.Context, m match, _ *web.ByID) (client.
 	return matchList(matches, "", err)
 }
 
-func (r *Routes) pageMatches(ctx context.Context, page client.Page, first uuid.UUID, query idQuery) (client.MatchList, error) {
-	ids, next, err := pageIDs(page, first, query)
-	if err != nil {
-		return client.MatchList{}, err
-	}
-	matches, err := r.matches(ctx, ids)
-	return matchList(matches, next, err)
-}
-
 func (r *Routes) listOwnMatches(ctx context.Context, page *client.Page) (client.MatchList, error) {
-	return r.pageMatches(ctx, *page, uuid.Max, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
+	return matchList(paged(ctx, *page, uuid.Max, r.matches, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
 		seasons, err := r.seenSeasons(ctx)
 		if err != nil {
 			return nil, err
 		}
 		return r.db.PageOwnMatches(ctx, auth.From(ctx).Owners(), before, seasons, size)
-	})
+	}))
 }
 
 func (r *Routes) listQueue(ctx context.Context, page *client.Page) (client.MatchList, error) {
-	return r.pageMatches(ctx, *page, uuid.Nil, func(after uuid.UUID, size int) ([]uuid.UUID, error) {
+	return matchList(paged(ctx, *page, uuid.Nil, r.matches, func(after uuid.UUID, size int) ([]uuid.UUID, error) {
 		return r.db.PageQueue(ctx, after, size)
-	})
+	}))
 }

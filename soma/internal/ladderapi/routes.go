@@ -69,7 +69,7 @@ func (r *Routes) seasonRoutes(api *web.API) {
 	web.Route(api, seasons.Op(auth.SeasonAdmin, "PATCH S/rounds/{number}", "cancel-round", "Cancel a round that has not started"), r.cancelRound)
 
 	upload := uploading(boards.Op(auth.SeasonAdmin, "POST S/maps", "upload-map", "Upload a board")).Taking(maxBoardFile)
-	upload.Tweak = func(o *huma.Operation) { o.SkipValidateBody = true }
+	upload.Unchecked = true
 	web.Route(api, boards.Op(auth.Public, "GET S/maps", "list-maps", "A season's boards"), r.listBoards)
 	web.Route(api, boards.Op(auth.Public, "GET S/maps/{map_id}", "get-map", "A board with its file"), r.getBoard)
 	web.Custom(api, upload, r.uploadBoard)

@@ -156,7 +156,7 @@ func (r *Routes) whyUnpairable(ctx context.Context, s season.Season) (client.Pro
 
 func (r *Routes) sidelined(ctx context.Context) (problems []client.Problem, err error) {
 	workers, err := r.db.Workers(ctx)
-	if slices.ContainsFunc(workers, func(w db.WorkersRow) bool { return w.Live && w.Worker.SidelinedAt != nil }) {
+	if slices.ContainsFunc(workers, func(w db.WorkersRow) bool { return w.Live && w.Sidelined }) {
 		problems = append(problems, client.Problem{Code: "worker_sidelined", Detail: "a worker is sidelined; `rung admin workers` says why"})
 	}
 	return problems, err
@@ -188,13 +188,7 @@ func (r *Routes) failures(ctx context.Context) (problems []client.Problem, err e
 
 func (r *Routes) listWorkers(ctx context.Context, _ *route.None) (client.WorkerList, error) {
 	rows, err := r.db.Workers(ctx)
-	return client.WorkerList{Workers: route.Each(rows, func(row db.WorkersRow) client.Worker {
-		w := row.Worker
-		return client.Worker{
-			WorkerID: w.ID.String(), Name: w.Name, Slots: w.Slots, Playing: row.Playing, Live: row.Live,
-			Sidelined: w.SidelinedAt != nil, Reason: w.SidelinedReason, Quarantined: w.Quarantined, StartedAt: w.StartedAt, SeenAt: w.SeenAt,
-		}
-	})}, err
+	return client.WorkerList{Workers: route.Each(rows, func(row db.WorkersRow) client.Worker { return client.Worker(row) })}, err
 }
 
 func (r *Routes) changeWorker(ctx context.Context, in *struct {

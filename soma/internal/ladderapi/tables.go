@@ -203,16 +203,10 @@ func (r *Routes) points(ctx context.Context, version uuid.UUID, since time.Time,
 	}
 	marks := lo.Times(count, func(i int) int64 { return span.First + (span.Last-span.First)*int64(i)/int64(count-1) })
 	rows, err := r.db.EventsAt(ctx, version, marks)
-	return route.Each(rows, func(e db.EventsAtRow) client.Point {
-		return client.Point{At: e.At, Rating: e.RatingAfter, Mu: e.MuAfter, Sigma: e.SigmaAfter}
-	}), err
+	return route.Each(rows, func(e db.EventsAtRow) client.Point { return client.Point(e) }), err
 }
 
 func (r *Routes) getPodium(ctx context.Context, _ *web.InSeason) (client.Podium, error) {
 	rows, err := r.db.Podium(ctx, web.SeasonID(ctx))
-	return client.Podium{Places: route.Each(rows, func(p db.PodiumRow) client.Place {
-		return client.Place{
-			Ladder: p.Ladder, Place: p.Podium, VersionID: p.VersionID.String(), ModelID: p.ModelID.String(), Model: p.Model, Owner: p.Owner, OwnerName: p.OwnerName, Version: p.Number,
-		}
-	})}, err
+	return client.Podium{Places: route.Each(rows, func(p db.PodiumRow) client.Place { return client.Place(p) })}, err
 }

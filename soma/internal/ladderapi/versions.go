@@ -113,11 +113,7 @@ func (r *Routes) getOwnVersion(_ context.Context, v client.Version, _ *web.ByID)
 }
 
 func (r *Routes) pageVersions(ctx context.Context, page client.Page, query idQuery) (client.VersionList, error) {
-	ids, next, err := pageIDs(page, uuid.Max, query)
-	if err != nil {
-		return client.VersionList{}, err
-	}
-	versions, err := r.versions(ctx, ids)
+	versions, next, err := paged(ctx, page, uuid.Max, r.versions, query)
 	return client.VersionList{Versions: versions, NextCursor: next}, err
 }
 

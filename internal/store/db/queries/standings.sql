@@ -36,16 +36,16 @@ SELECT coalesce((SELECT f.seq FROM rating_events f WHERE f.version_id = @version
 
 -- A version's latest event at or before each of some places in the log.
 -- name: EventsAt :many
-SELECT e.at, e.rating_after, e.mu_after, e.sigma_after FROM rating_events e
+SELECT e.at, e.rating_after AS rating, e.mu_after AS mu, e.sigma_after AS sigma FROM rating_events e
 WHERE e.version_id = @version_id AND e.seq = ANY (ARRAY(
     SELECT (SELECT max(f.seq) FROM rating_events f WHERE f.version_id = @version_id AND f.seq <= mark.seq)
     FROM (SELECT unnest(@marks::bigint[]) AS seq) AS mark))
 ORDER BY e.seq;
 
 -- name: Podium :many
-SELECT s.ladder, s.podium, s.version_id, v.model_id, m.name AS model, u.handle AS owner,
+SELECT s.ladder, s.podium AS place, s.version_id::text AS version_id, v.model_id::text AS model_id, m.name AS model, u.handle AS owner,
        (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
-       v.number
+       v.number AS version
 FROM standings s
 JOIN versions v ON v.id = s.version_id
 JOIN models m ON m.id = v.model_id

@@ -35,8 +35,10 @@ SELECT count(*)::integer AS versions, count(DISTINCT owner_id)::integer AS owner
 FROM ratings WHERE season_id = $1 AND ranked;
 
 -- name: Workers :many
-SELECT sqlc.embed(w), (w.stopped_at IS NULL AND w.seen_at > now() - interval '20 seconds')::boolean AS live,
-       (SELECT count(*) FROM matches m WHERE m.status = 'running' AND m.worker_id = w.id) AS playing
+SELECT w.id::text AS worker_id, w.name, w.slots,
+       (SELECT count(*) FROM matches m WHERE m.status = 'running' AND m.worker_id = w.id) AS playing,
+       (w.stopped_at IS NULL AND w.seen_at > now() - interval '20 seconds')::boolean AS live,
+       (w.sidelined_at IS NOT NULL)::boolean AS sidelined, w.sidelined_reason AS reason, w.quarantined, w.started_at, w.seen_at
 FROM workers w WHERE w.seen_at > now() - interval '1 day' ORDER BY w.name, w.started_at DESC LIMIT 1000;
 
 -- name: WorkerName :one

@@ -34,12 +34,13 @@ SELECT * FROM users WHERE id = $1 AND deleted_at IS NULL;
 SELECT * FROM users WHERE id = $1 AND deleted_at IS NULL FOR NO KEY UPDATE;
 
 -- name: DescribeUsers :many
-SELECT u.id, u.handle, u.display_name, u.role, (u.suspended_at IS NOT NULL)::boolean AS suspended, u.created_at,
+SELECT u.id::text AS user_id, u.handle, u.display_name, u.role,
        ARRAY(SELECT provider FROM sign_in_methods m WHERE m.user_id = u.id ORDER BY 1)::text[] AS providers,
        ARRAY(SELECT t.handle FROM team_members m JOIN users t ON t.id = m.team_id
              WHERE m.user_id = u.id AND m.joined_at IS NOT NULL ORDER BY 1)::text[] AS teams,
        ARRAY(SELECT s.game || '/' || s.slug FROM season_admins a JOIN seasons s ON s.id = a.season_id
-             WHERE a.user_id = u.id ORDER BY 1)::text[] AS administers
+             WHERE a.user_id = u.id ORDER BY 1)::text[] AS administers,
+       (u.suspended_at IS NOT NULL)::boolean AS suspended, u.created_at
 FROM users u WHERE u.id = ANY (@ids::uuid[]) ORDER BY lower(u.handle);
 
 -- name: SearchUsers :many
