@@ -148,7 +148,7 @@ func readAbout(node tree.Node) manifest.About {
 		if address, err := url.Parse(href); ok && (err != nil || address.Scheme != "https" || address.Host == "") {
 			item.Key("href").Report(tree.Invalid, "must be an https address")
 		}
-		about.Links = append(about.Links, manifest.Link{label, href})
+		about.Links = append(about.Links, manifest.Link{Label: label, Href: href})
 	}
 	return about
 }

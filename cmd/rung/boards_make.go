@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/cartridge/games/ants/boards"
+	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 )
 
@@ -47,19 +47,12 @@ func (w *boardWriter) write(slug, id string, file []byte) (string, error) {
 	return stem + ".json", os.WriteFile(stem+".json", file, 0o644)
 }
 
-// checkBoardTools refuses any game but the one whose boards Rung can make.
-func checkBoardTools(slug string) error {
-	if slug != "ants" {
-		return fmt.Errorf("%s has no tools to generate, import or draw boards; edit one from `rung boards export`", slug)
-	}
-	return nil
-}
-
 func drawBoard(slug string, file []byte, name string) error {
-	if err := checkBoardTools(slug); err != nil {
+	tools, err := games.Tools(slug)
+	if err != nil {
 		return err
 	}
-	picture, err := boards.Draw(file)
+	picture, err := tools.Draw(file)
 	if err != nil {
 		return err
 	}
@@ -105,21 +98,15 @@ func boardsGenerateCommand() *cobra.Command {
 			"The same flags always give the same bytes.",
 		Example: "  rung boards generate --terrain maze --seats 4 --rows 60 --cols 80 --hills 2 --seed 7 --png",
 	}
-	var recipe boards.Recipe
-	flags := cmd.Flags()
-	flags.StringVar(&recipe.Terrain, "terrain", "open", "one of "+strings.Join(boards.Terrains(), ", "))
-	flags.IntVar(&recipe.Seats, "seats", 2, "the number of seats")
-	flags.IntVar(&recipe.Rows, "rows", 0, "the board's height (default to suit the seats)")
-	flags.IntVar(&recipe.Cols, "cols", 0, "the board's width (default to suit the seats)")
-	flags.IntVar(&recipe.Hills, "hills", 1, "the number of hills for each seat")
-	flags.Uint64Var(&recipe.Seed, "seed", 1, "decides all that the recipe leaves open")
-	id := flags.String("id", "", "the board's name (default from the recipe)")
+	recipe := games.RecipeFlags(cmd.Flags())
+	id := cmd.Flags().String("id", "", "the board's name (default from the recipe)")
 	writer := boardWriterFlags(cmd)
 	return withGame(cmd, (*local).game, func(cmd *cobra.Command, game *cartridge.Game, _ []string) error {
-		if err := checkBoardTools(game.Slug); err != nil {
+		tools, err := games.Tools(game.Slug)
+		if err != nil {
 			return err
 		}
-		file, err := boards.Generate(*id, recipe)
+		file, err := tools.Generate(*id, *recipe)
 		if err != nil {
 			return err
 		}
@@ -145,11 +132,12 @@ func boardsImportCommand() *cobra.Command {
 	})
 	writer := boardWriterFlags(cmd)
 	return withGame(cmd, (*local).game, func(cmd *cobra.Command, game *cartridge.Game, args []string) error {
-		if err := checkBoardTools(game.Slug); err != nil {
+		tools, err := games.Tools(game.Slug)
+		if err != nil {
 			return err
 		}
 		return judgeFiles(cmd, args, ".map", func(source string, data []byte) (string, error) {
-			file, err := boards.Import(source, data, game.Manifest.Limits.Boards)
+			file, err := tools.Import(source, data, game.Manifest.Limits.Boards)
 			if err != nil {
 				return "", err
 			}

@@ -50,10 +50,10 @@ func seasonBaselinesCommand() *cobra.Command {
 			return []any{b.Slug, b.Kind, b.Class, b.Status, strings.TrimSpace(b.RejectReason + " " + b.RejectDetail)}
 		})
 	cmd.AddCommand(toggleCommands("baselines", (*remote).ToggleBaseline)...)
-	return withVerbs(cmd, seasonAct("season baselines", "add GAME/SEASON NAME ENTRY", "Put a model's folder, a .wasm file or a shipped baseline in play under a name", addBaseline))
+	return withVerbs(cmd, seasonAct("season baselines", "add GAME/SEASON NAME ENTRY", "Put a model's folder, a .wasm file or a shipped baseline in play under a name", (*remote).addBaseline))
 }
 
-func addBaseline(r *remote, ctx context.Context, id client.SeasonID, args []string) error {
+func (r *remote) addBaseline(ctx context.Context, id client.SeasonID, args []string) error {
 	season, err := r.Season(ctx, id)
 	if err != nil {
 		return err

@@ -3,8 +3,8 @@
 // from the top of the checkout.
 //
 // The words come from the games' folders and view schemas, so a new game is
-// covered at once. Comments, tests and the examples in a command's help may name
-// games. Minified scripts are built from sources that are read in their place.
+// covered at once. Comments, tests, their helpers and the examples in a command's
+// help may name games.
 package main
 
 import (
@@ -27,14 +27,14 @@ var contractFields = []string{"to_move"}
 // homonyms are words of the host's own that a game happens to use too, with the
 // beginnings of the paths that may have them.
 var homonyms = map[string][]string{
-	// A key of heads, a stage of loading, and the side of an Arcade grid.
-	"size": {"runtime/", "kalam/entry.go", "cartridge/internal/present/"},
+	// A key of heads, and the side of an Arcade grid.
+	"size": {"runtime/", "internal/terms/", "cartridge/internal/present/"},
 	// A key of heads, and what they give.
-	"legal": {"runtime/model/", "arcade/internal/live/", "cmd/rung/internal/gym/"},
+	"legal": {"runtime/model/", "internal/terms/", "arcade/internal/rounds/", "cmd/rung/internal/gym/"},
 	// Of a class list's column.
 	"heading": {"soma/client/enrolment.go"},
 	// The caller's own, in the API and its clients.
-	"mine": {"soma/", "arcade/internal/mcptools/", "cmd/rung/arcade_"},
+	"mine": {"soma/", "arcade/internal/", "cmd/rung/arcade_"},
 }
 
 func isHomonym(word, file string) bool {
@@ -64,11 +64,11 @@ func check(root fs.FS) (findings []string, err error) {
 			return err
 		}
 		base := entry.Name()
-		if entry.IsDir() && (slices.Contains(gameFolders, name) || base[0] == '.' || base == "testdata" || base == "node_modules") {
+		if entry.IsDir() && (slices.Contains(gameFolders, name) || base[0] == '.' || base == "testdata" || strings.HasSuffix(base, "test") || base == "node_modules") {
 			return fs.SkipDir
 		}
 		scan := scanners[path.Ext(strings.TrimSuffix(base, ".tmpl"))]
-		if scan == nil || !entry.Type().IsRegular() || strings.Contains(base, "_test.") || strings.HasSuffix(base, ".min.js") {
+		if scan == nil || !entry.Type().IsRegular() || strings.Contains(base, "_test.") {
 			return nil
 		}
 		source, err := fs.ReadFile(root, name)

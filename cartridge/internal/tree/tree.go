@@ -45,7 +45,7 @@ func (n Node) Present() bool { return n.Value != nil }
 // Report records a problem at the node.
 func (n Node) Report(code, format string, args ...any) {
 	if len(*n.problems) < maxProblems {
-		*n.problems = append(*n.problems, refusal.Problem{n.file, n.path, code, fmt.Sprintf(format, args...)})
+		*n.problems = append(*n.problems, refusal.Problem{File: n.file, Path: n.path, Code: code, Message: fmt.Sprintf(format, args...)})
 	}
 }
 

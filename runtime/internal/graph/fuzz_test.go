@@ -26,7 +26,7 @@ func checkFile(t *testing.T, file []byte, inputsFor func(*Graph) []*tensor.Tenso
 		return false
 	}
 	want, wantUsage, wantErr := s.runEager(inputs, fuzzLimits)
-	for _, need := range []Need{{Sparse: true, Cells: []tensor.Cell{{0, 0}, {2, 1}}}, {}} {
+	for _, need := range []Need{{Sparse: true, Cells: []tensor.Cell{{}, {Row: 2, Col: 1}}}, {}} {
 		got, usage, err := s.Run(inputs, fuzzLimits, need)
 		if (err == nil) != (wantErr == nil) || err == nil && usage != wantUsage {
 			t.Fatalf("got %+v, %v; want %+v, %v", usage, err, wantUsage, wantErr)

@@ -50,7 +50,7 @@ func boards(random *rand.Rand, g *Graph, rows, cols int) (inputs []*tensor.Tenso
 
 func someOf(random *rand.Rand, n, rows, cols int) (cells []tensor.Cell) {
 	for range n {
-		cells = append(cells, tensor.Cell{random.IntN(rows), random.IntN(cols)})
+		cells = append(cells, tensor.Cell{Row: random.IntN(rows), Col: random.IntN(cols)})
 	}
 	return cells
 }

@@ -88,7 +88,7 @@ func (s host) realtime(matches, spectators int) {
 // watch reads a match's frames without parsing them, to leave the machine to the server.
 func (s host) watch(watching context.Context, matchID string, frames, gone *atomic.Int64) error {
 	ticket := bench.Must(s.Ticket(ctx, matchID, arcade.NewSession{Mode: "spectate"}))
-	conn, _, err := websocket.Dial(ctx, ticket.RealtimeURL, nil) //nolint:bodyclose // Dial closes it.
+	conn, _, err := websocket.Dial(ctx, ticket.RealtimeURL, nil)
 	if err != nil {
 		return err
 	}
