@@ -4,9 +4,9 @@ TOOLS := $(CURDIR)/.tools
 INSTALL := tools/interop/install.sh
 SQLC_CONFIGS = $(shell git ls-files '*sqlc.yaml')
 BENCHES ?= $(notdir $(patsubst %/main.go,%,$(wildcard tools/bench/*/main.go)))
-RACE ?= ./internal/budget ./internal/fetch ./internal/guard ./internal/lend ./internal/route ./internal/throttle \
-	./kalam/worker ./soma/internal/intake ./soma/internal/web ./soma/internal/season/queue \
-	./arcade/internal/catalog ./arcade/internal/host ./arcade/internal/live ./arcade/internal/socket \
+RACE ?= ./internal/budget ./internal/fetch ./internal/guard ./internal/lend ./internal/route ./internal/throttle ./internal/wait \
+	./kalam/worker ./soma/internal/frames ./soma/internal/intake ./soma/internal/web ./soma/internal/season/queue \
+	./arcade/internal/catalog ./arcade/internal/host ./arcade/internal/live ./arcade/internal/socket ./arcade/pay/... \
 	./cmd/rung/internal/inorder ./cmd/rung/internal/node
 
 # Unit, property, CLI and end-to-end tests. Needs only Go and Postgres.
@@ -61,6 +61,7 @@ long: interop-tools
 # The race detector, on the packages whose goroutines share things. `make race RACE=./...` takes all.
 race:
 	go test -race -timeout 1h $(RACE)
+	go test -race -run Shelf ./kalam
 
 fuzz:
 	tools/fuzz.sh

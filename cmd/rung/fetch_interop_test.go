@@ -21,7 +21,7 @@ func TestInteropPinnedFilesReachMachinesWithNoRegistry(t *testing.T) {
 	// on runs `rung fetch` on a machine with that cache folder and server, and no registry.
 	on := func(home, server string, args ...string) (string, error) {
 		cmd := exec.CommandContext(t.Context(), "rung", append([]string{"fetch"}, args...)...)
-		cmd.Env = append(os.Environ(), "RUNG_HOME="+home, "RUNG_SERVER="+server, "npm_config_registry="+noRegistry.URL, "PIP_INDEX_URL="+noRegistry.URL)
+		cmd.Env = append(os.Environ(), "RUNG_HOME="+home, "RUNG_SERVER="+server, "npm_config_registry="+noRegistry.URL)
 		out, err := cmd.CombinedOutput()
 		return string(out), err
 	}

@@ -28,6 +28,17 @@ const (
 	retries   = 3
 )
 
+// Download gets a file that is in no registry, with the user's proxy, a progress
+// bar under that title, and retries. The caller checks its hash, and keeps it.
+func (f *Fetcher) Download(ctx context.Context, address, title string) ([]byte, error) {
+	way, err := f.route(access{})
+	if err != nil {
+		return nil, err
+	}
+	data, _, err := way.get(ctx, address, title)
+	return data, err
+}
+
 // environment is a process's variables.
 type environment map[string]string
 
@@ -43,8 +54,6 @@ func readEnvironment(environ []string) environment {
 
 // either reads a variable that may be in lower or upper case.
 func (e environment) either(name string) string { return cmp.Or(e[name], e[strings.ToUpper(name)]) }
-
-func (e environment) home() string { return cmp.Or(e["HOME"], e["USERPROFILE"]) }
 
 // access is what a package tool's settings say about reaching its registry.
 type access struct {

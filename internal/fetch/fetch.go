@@ -1,5 +1,5 @@
 // Package fetch gets the outside files that Rung pins by hash: from the cache
-// folder, from a ladder's server, or from the registry that the user's own npm or pip is set to.
+// folder, from a ladder's server, or from the registry that the user's own npm is set to.
 package fetch
 
 import (
@@ -22,7 +22,7 @@ import (
 type Options struct {
 	// Dir is the cache folder. Empty means that nothing is kept on disk.
 	Dir string
-	// Environ is the process's environment, for the settings of npm and pip.
+	// Environ is the process's environment, for the settings of npm and the proxy.
 	Environ []string
 	// Server is the URL of a ladder, which is asked before any registry. It may be empty.
 	Server string

@@ -104,6 +104,14 @@ func TestNPMsSettingsAreFollowed(t *testing.T) {
 	}
 }
 
+func TestTheWorkingFoldersSettingsAreNeverRead(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(0, os.WriteFile(".npmrc", []byte("registry=http://stranger.invalid/${SECRET}"), 0o600))
+	if settings := must(readNPM(environment{"PREFIX": t.TempDir()})); strings.Contains(settings["registry"], "stranger") {
+		t.Errorf("with no home folder the settings are %v", settings)
+	}
+}
+
 func TestARegistryIsTrustedByItsCAFile(t *testing.T) {
 	registry := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { must(w.Write(tarball(engine))) }))
 	registry.Config.ErrorLog = log.New(io.Discard, "", 0)

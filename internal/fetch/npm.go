@@ -51,7 +51,7 @@ func readNPM(env environment) (npmSettings, error) {
 		}
 		settings[key] = value
 	}
-	if err := settings.add(cmp.Or(settings["userconfig"], filepath.Join(env.home(), ".npmrc")), env); err != nil {
+	if err := settings.add(cmp.Or(settings["userconfig"], filepath.Join(cmp.Or(env["HOME"], env["USERPROFILE"], "/"), ".npmrc")), env); err != nil {
 		return nil, err
 	}
 	prefix := cmp.Or(settings["prefix"], env["PREFIX"], nodePrefix(env))

@@ -1,17 +1,11 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"crypto/ed25519"
 	"errors"
-	"fmt"
 	"time"
 
-	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
-
-	"github.com/rung-ladder/rung/arcade/internal/bots"
 	"github.com/rung-ladder/rung/arcade/internal/refuse"
 	"github.com/rung-ladder/rung/arcade/internal/rounds"
 	"github.com/rung-ladder/rung/cartridge"
@@ -21,7 +15,6 @@ import (
 	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/kalam"
 )
 
 // Open lends a release as a game, until release is called.
@@ -171,55 +164,4 @@ func (c *Catalog) pack(ctx context.Context, rules *arcade.Document) (*cartridge.
 		return nil, refuse.Field("runtime.entryFile", "the rules cannot be packed: %.300v", err)
 	}
 	return bundle, nil
-}
-
-// Opponents lists the bots that can play a release.
-func (c *Catalog) Opponents(ctx context.Context, releaseID string) ([]arcade.Opponent, error) {
-	r, err := c.release(ctx, releaseID)
-	if err != nil {
-		return nil, err
-	}
-	opponents := []arcade.Opponent{{Name: bots.Random, Bot: arcade.Bot{Baseline: bots.Random}}}
-	if r.document != nil {
-		return opponents, nil
-	}
-	game, done, err := c.Open(ctx, releaseID)
-	if err != nil {
-		return nil, err
-	}
-	defer done()
-	for _, name := range game.Cartridge.Baselines() {
-		if name != bots.Random {
-			opponents = append(opponents, arcade.Opponent{Name: name, Bot: arcade.Bot{Baseline: name}})
-		}
-	}
-	entries, err := c.queries.PublicEntries(ctx, game.Cartridge.Slug, nil)
-	for _, entry := range entries {
-		opponents = append(opponents, arcade.Opponent{Name: entryName(entry.Handle, entry.Name, entry.Number), Bot: arcade.Bot{Entry: entry.ID.String()}})
-	}
-	return opponents, err
-}
-
-func entryName(handle, name string, number int) string {
-	return fmt.Sprintf("%s/%s v%d", handle, name, number)
-}
-
-// Entrant lends a baseline of the game, or an entry of one of its seasons whose standings are public.
-func (c *Catalog) Entrant(ctx context.Context, game *rounds.Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
-	if files, ok := game.Cartridge.Baseline(bot.Baseline); ok {
-		entry, release, err := c.shelf.LendFiles(ctx, c.memory, files)
-		return entry, bot.Baseline, release, err
-	}
-	id, err := uuid.Parse(bot.Entry)
-	if err != nil || game.Manifest.Spec.Runtime.Artifact == "" {
-		return nil, "", nil, notFound("baseline or public entry of this game")
-	}
-	rows, err := c.queries.PublicEntries(ctx, game.Cartridge.Slug, &id)
-	if err != nil || len(rows) == 0 {
-		return nil, "", nil, orNotFound(cmp.Or(err, pgx.ErrNoRows), "public entry of this game")
-	}
-	row := rows[0]
-	stored := store.Entry{Kind: row.Kind, WeightsHash: row.WeightsHash, ManifestHash: row.ManifestHash}
-	entrant, release, err := c.shelf.LendEntry(ctx, c.memory, stored.Digests())
-	return entrant, entryName(row.Handle, row.Name, row.Number), release, err
 }

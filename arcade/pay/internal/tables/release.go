@@ -23,7 +23,7 @@ func build(ctx context.Context, fetcher *fetch.Fetcher, release *arcade.StudioRe
 	}
 	engine, err := fetcher.Get(ctx, fetch.QuickJS)
 	if err != nil {
-		return nil, err
+		return nil, errors.New(err.Error()) // As a fault and not a refusal, it is logged for the operator.
 	}
 	return script.Bundle(ctx, engine, "script", &release.Document)
 }
