@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 	"testing/synctest"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
@@ -315,4 +317,24 @@ type closeSignal struct {
 func (l *closeSignal) Close() error {
 	close(l.closed)
 	return l.Listener.Close()
+}
+
+func TestServeEndsItsSocketsAndWaitsForThem(t *testing.T) {
+	listener := lo.Must(net.Listen("tcp", "127.0.0.1:0"))
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	peer := lo.Must(net.Dial("tcp", listener.Addr().String()))
+	defer peer.Close()
+	fmt.Fprint(peer, "GET / HTTP/1.1\r\nHost: here\r\n\r\n")
+	var ended atomic.Bool
+	err := route.Serve(ctx, listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		conn, _ := lo.Must2(http.NewResponseController(w).Hijack())
+		defer conn.Close()
+		stop()
+		<-r.Context().Done()
+		ended.Store(true)
+	}), slog.Default())
+	if err != nil || !ended.Load() {
+		t.Errorf("it returned %v with a socket open", err)
+	}
 }

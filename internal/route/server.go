@@ -17,6 +17,7 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/felixge/httpsnoop"
@@ -131,10 +132,22 @@ func (s *Server) Limit(key string, rate throttle.Rate) error {
 // drainTime is how long requests under way get to finish once a server stops.
 const drainTime = 20 * time.Second
 
+// goodbyeTime is how long sockets then get to tell their peers why they close.
+const goodbyeTime = 2 * time.Second
+
 // Serve answers on listener until ctx ends, and then lets the requests under way finish.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+	// net/http neither ends nor waits for a handler that has taken over its connection.
+	var handlers sync.WaitGroup
+	requests, endRequests := context.WithCancel(context.Background())
+	defer endRequests()
 	server := &http.Server{
-		Handler:           handler,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			handlers.Add(1)
+			defer handlers.Done()
+			handler.ServeHTTP(w, r)
+		}),
+		BaseContext:       func(net.Listener) context.Context { return requests },
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
@@ -153,5 +166,7 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 	if server.Shutdown(drain) != nil {
 		return server.Close()
 	}
+	defer time.AfterFunc(goodbyeTime, endRequests).Stop()
+	handlers.Wait()
 	return nil
 }
