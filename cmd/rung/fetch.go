@@ -27,6 +27,9 @@ For a machine with no network, write them to a folder with --to, carry that over
 	to := cmd.Flags().String("to", "", "also write the files to `DIR`")
 	from := cmd.Flags().String("from", "", "read the files from `DIR`, and use no network")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *from == "" && cmd.Flags().Changed("from") || *to == "" && cmd.Flags().Changed("to") {
+			return cli.Misusef("--from and --to each need a folder")
+		}
 		home, err := cli.Home()
 		if err != nil {
 			return err

@@ -39,6 +39,7 @@ func TestInteropPinnedFilesReachMachinesWithNoRegistry(t *testing.T) {
 	want(true, "files are in "+isolated)(on(isolated, "", "--from", stick))
 	want(true, fetch.QuickJS.Name())(on(isolated, "", "--json"))
 
+	want(false, "each need a folder")(on(isolated, "", "--from", ""))
 	engine := filepath.Join(stick, fetch.QuickJS.Name())
 	check(t, os.Truncate(engine, 100))
 	want(false, engine+": it is not quickjs.wasm")(on(t.TempDir(), "", "--from", stick))

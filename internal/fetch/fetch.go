@@ -68,27 +68,22 @@ func (f *Fetcher) Get(ctx context.Context, pin Pin) ([]byte, error) {
 			return data, nil
 		}
 	}
-	// Others may be waiting for the same file, so one caller's leaving does not end the download.
-	flight := f.flights.DoChan(pin.Digest, func() (any, error) { return f.find(context.WithoutCancel(ctx), pin) })
-	select {
-	case <-ctx.Done():
+	data, err := f.find(ctx, pin)
+	switch {
+	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case result := <-flight:
-		if result.Err != nil {
-			return nil, f.refuse(pin, result.Err)
-		}
-		data := result.Val.([]byte)
-		if f.store != nil {
-			return data, f.store.Put(ctx, data)
-		}
-		return data, nil
+	case err != nil:
+		return nil, f.refuse(pin, err)
+	case f.store != nil:
+		return data, f.store.Put(ctx, data)
 	}
+	return data, nil
 }
 
 func (f *Fetcher) refuse(pin Pin, cause error) error {
 	const remedy = "`rung fetch --to DIR` on another machine, and `rung fetch --from DIR` on this one"
 	if f.log == nil {
-		return refusal.Unavailable.New("FETCH_FAILED", "%s could not be fetched: %v. With no network, run %s", pin.Title, cause, remedy)
+		return refusal.Unavailable.New("FETCH_FAILED", "%s could not be fetched: %v. Check the registry and its token in your .npmrc or, with no network, run %s", pin.Title, cause, remedy)
 	}
 	f.log.Warn("a pinned file could not be fetched", "file", pin.Name(), "error", cause)
 	return refusal.Unavailable.New("FETCH_FAILED",
@@ -99,13 +94,24 @@ func (f *Fetcher) find(ctx context.Context, pin Pin) ([]byte, error) {
 	if name := f.env[pin.variable]; name != "" {
 		data, err := pin.ReadFile(name)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", pin.variable, err)
+			err = fmt.Errorf("%s: %w", pin.variable, err)
 		}
-		return data, nil
+		return data, err
 	}
 	if data, err := pin.ReadFile(f.path(pin)); err == nil {
 		return data, nil
 	}
+	// Others may be waiting for the same file, so one caller's leaving does not end the download.
+	flight := f.flights.DoChan(pin.Digest, func() (any, error) { return f.download(context.WithoutCancel(ctx), pin) })
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case result := <-flight:
+		return result.Val.([]byte), result.Err
+	}
+}
+
+func (f *Fetcher) download(ctx context.Context, pin Pin) ([]byte, error) {
 	data, err := f.fromServer(ctx, pin)
 	if err != nil {
 		data, err = f.fromRegistry(ctx, pin)

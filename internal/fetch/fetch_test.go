@@ -147,7 +147,7 @@ func TestOnlyFailuresThatMayPassAreTriedAgain(t *testing.T) {
 		want     string
 	}{
 		"busy for a while": {status(http.StatusTooManyRequests), 3, 4, engine},
-		"down":             {status(http.StatusBadGateway), 9, 4, "answered 502 Bad Gateway. With no network, run `rung fetch --to DIR`"},
+		"down":             {status(http.StatusBadGateway), 9, 4, "answered 502 Bad Gateway. Check the registry and its token"},
 		"missing":          {status(http.StatusNotFound), 9, 1, enginePath + " answered 404"},
 		"cut short":        {func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "99") }, 1, 2, engine},
 		"a sign-in page":   {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Sign in</html>") }, 9, 1, "it is no npm package"},
@@ -218,6 +218,23 @@ func TestAServersVisitorsAreNotToldItsRegistry(t *testing.T) {
 	if _, err := f.Get(t.Context(), enginePin); err == nil || strings.Contains(err.Error(), registry.URL) || !strings.Contains(logged.String(), registry.URL) {
 		t.Errorf("told %v, and logged %s", err, &logged)
 	}
+}
+
+func TestAFileThatIsCarriedInServesWhileItsDownloadHangs(t *testing.T) {
+	ctx, giveUp := context.WithCancel(t.Context())
+	hang := make(chan struct{})
+	registry := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		giveUp()
+		<-hang
+		http.NotFound(w, r)
+	})
+	defer close(hang)
+	f := New(user(t, ".npmrc", "registry="+registry.URL))
+	if _, err := f.Get(ctx, enginePin); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	must(0, f.Add(enginePin, []byte(engine)))
+	must(f.Get(t.Context(), enginePin))
 }
 
 func TestAVariableMayNameTheFile(t *testing.T) {

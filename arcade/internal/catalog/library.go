@@ -157,7 +157,7 @@ func (c *Catalog) pack(ctx context.Context, rules *arcade.Document) (*cartridge.
 	defer cancel()
 	engine, err := c.fetcher.Get(ctx, fetch.QuickJS)
 	if err != nil {
-		return nil, refuse.Unavailable("This host cannot run JavaScript games yet: %v", err)
+		return nil, refuse.Unavailable("This host cannot run JavaScript games yet. %s", refuse.Detail(err))
 	}
 	bundle, err := script.Bundle(ctx, engine, "script", rules)
 	if err != nil {

@@ -33,7 +33,7 @@ func seasonsScript(t *testing.T, script string) {
 		"base": l.URL, "token": l.AdminToken, "board": lanes("secret", 12), "screenshots": os.Getenv("RUNG_SCREENSHOTS"),
 		"entries": map[string]client.Files{
 			"roamer": somatest.Files(t, "cycles", "roamer"), "swerver": somatest.Files(t, "cycles", "swerver"),
-			"straight": client.Files{Program: bottest.Bot{Answer: straightOn}.Wasm()},
+			"straight": {Program: bottest.Bot{Answer: straightOn}.Wasm()},
 		},
 	})
 }

@@ -6,7 +6,10 @@ import { whyNot } from "./studio-libraries.js";
 export class Plain {
   /** The name of the text on show. */
   name = "";
-  #area = make("textarea", { spellcheck: false, wrap: "off" });
+  /** @type {Record<string, HTMLTextAreaElement>} Each text keeps its cursor and its undo history. */
+  #areas = {};
+  #host;
+  #onChange;
 
   /**
    * @param {HTMLElement} host
@@ -14,8 +17,8 @@ export class Plain {
    */
   constructor(host, onChange) {
     host.className = "plain";
-    host.append(make("p", { className: "notice" }, `This is a plain text area, because the code editor is missing. ${whyNot}.`), this.#area);
-    this.#area.oninput = () => onChange(this.name, this.#area.value);
+    host.append(make("p", { className: "notice" }, `This is a plain text area, because the code editor is missing. ${whyNot}.`));
+    [this.#host, this.#onChange] = [host, onChange];
   }
 
   /**
@@ -24,19 +27,20 @@ export class Plain {
    */
   show(name, text) {
     this.name = name;
-    this.#area.ariaLabel = name;
-    if (this.#area.value !== text) this.#area.value = text;
+    const area = (this.#areas[name] ??= this.#host.appendChild(make("textarea", { ariaLabel: name, spellcheck: false, wrap: "off" })));
+    area.oninput = () => this.#onChange(name, area.value);
+    if (area.value !== text) area.value = text;
+    for (const other of Object.values(this.#areas)) other.hidden = other !== area;
   }
 
   /**
-   * Selects a line of the text on show.
+   * Puts the cursor at the start of a line of the text on show.
    * @param {number} number
    */
   blame(number) {
-    const lines = this.#area.value.split("\n").slice(0, Math.max(number, 1));
-    const end = lines.join("\n").length;
-    this.#area.setSelectionRange(end - lines[lines.length - 1].length, end);
-    this.#area.focus();
-    this.#area.scrollTop = (lines.length - 3) * parseFloat(getComputedStyle(this.#area).lineHeight);
+    const area = this.#areas[this.name];
+    area.selectionEnd = area.selectionStart = area.value.split("\n", Math.max(number, 1) - 1).reduce((at, line) => at + line.length + 1, 0);
+    area.focus();
+    area.scrollTop = (number - 3) * parseFloat(getComputedStyle(area).lineHeight);
   }
 }

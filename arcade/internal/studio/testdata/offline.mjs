@@ -20,14 +20,20 @@ await page.getByRole("button", { name: "New game" }).click();
 await page.getByText(/This is a plain text area.*could not be fetched.*rung fetch --from DIR/).waitFor();
 const starter = await rules(page).inputValue();
 
-// A mistake is selected, and mended.
+// The cursor goes to a mistake, and selects nothing that the next key would erase.
 await rules(page).fill(`// One\nconst = 2;\n${starter}`);
 await save(page, 2);
 await page.getByRole("alert").getByText(/rules\.js:2/).waitFor();
-assert.equal(await rules(page).evaluate((area) => area.value.slice(area.selectionStart, area.selectionEnd)), "const = 2;");
+assert.deepEqual(await rules(page).evaluate((area) => [area.selectionStart, area.selectionEnd]), [7, 7]);
 assert.equal(await rules(page).evaluate((area) => area.scrollTop), 0);
 assert.deepEqual(await seriousFindings(page), []);
 if (given.screenshots) await page.screenshot({ path: `${given.screenshots}/studio/offline.png`, fullPage: true });
+
+// A file keeps its undo history while another is on show.
+await page.keyboard.type("x");
+for (const name of ["view.js", "rules.js"]) await page.getByRole("button", { name }).click();
+await rules(page).press("Control+z");
+await page.getByText("Revision 2 · saved").waitFor();
 
 // Where two editors change one file, neither's text is lost.
 const other = await author();
