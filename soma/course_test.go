@@ -70,7 +70,7 @@ func TestBackupRestoreAndAuditAgree(t *testing.T) {
 		if err := restore(db, backup); err == nil || !strings.Contains(err.Error(), "not empty") {
 			t.Errorf("restoring over a ladder: %v", err)
 		}
-		return somatest.Start(t, somatest.Options{Configure: func(config *config.File) { config.DB = db.URL }})
+		return somatest.Start(t, somatest.Options{DB: db})
 	}
 	box := must(sandbox.New(config.Sandbox{CacheDir: testenv.CacheDir()}))
 	defer box.Close()
@@ -87,6 +87,9 @@ func TestBackupRestoreAndAuditAgree(t *testing.T) {
 	equal(t, "the audit logs", must(copied.SeasonAuditLog(ctx, c.season, client.Page{})), must(c.Admin.SeasonAuditLog(ctx, c.season, client.Page{})))
 
 	resumed := serve(during.Bytes())
-	resumed.AwaitMatches(t, c.season, int(must(resumed.Admin.Season(ctx, c.season)).MatchesPlayed)+2)
+	// So small a season settles in a second or two, perhaps before its backup, and then only the fill pairs it.
+	more := must(resumed.Admin.Season(ctx, c.season)).MatchesPlayed + 2
+	must(resumed.Admin.ChangeSeason(ctx, c.season, map[string]any{"fill": map[string]any{"enabled": true, "games": more + 10}}))
+	resumed.AwaitMatches(t, c.season, int(more))
 	check(resumed.Admin)
 }

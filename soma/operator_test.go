@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/soma"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -34,7 +33,7 @@ func TestARestartKeepsTheAdminAccountShut(t *testing.T) {
 			must(l.Admin.ChangeUser(ctx, "ada", client.UserChange{Role: "admin"}))
 			must(0, shut(ctx, ada))
 
-			again := somatest.Start(t, somatest.Options{NoWorker: true, Configure: func(config *config.File) { config.DB = l.DB.URL }})
+			again := somatest.Start(t, somatest.Options{NoWorker: true, DB: l.DB})
 			if again.AdminToken != "" || isAdmin(l.Admin) || isAdmin(session) {
 				t.Fatal("a restart gave the account its powers back")
 			}

@@ -43,8 +43,8 @@ type Options struct {
 	Demo bool
 	// NoWorker leaves the playing to [Ladder.Worker], or to nobody.
 	NoWorker bool
-	// Skew sets the database's clock ahead of this machine's, or behind it.
-	Skew time.Duration
+	// DB is a database that the test has prepared. Default: a new one.
+	DB storetest.Database
 	// Configure may change the settings. Rate limits are off until it turns them on.
 	Configure func(*config.File)
 	// Fetcher replaces that of [testenv.Fetcher].
@@ -70,16 +70,17 @@ type Ladder struct {
 // Start starts a ladder.
 func Start(t testing.TB, opts Options) *Ladder {
 	t.Helper()
-	var db storetest.Database
-	if opts.Skew == 0 {
+	db := opts.DB
+	if db.URL == "" {
 		db = storetest.New(t)
-	} else {
-		db = storetest.Skewed(t, opts.Skew)
 	}
 	settings := defaults(db.URL, "first")
 	settings.UploadDir = t.TempDir()
 	if opts.Configure != nil {
 		opts.Configure(&settings)
+	}
+	if settings.DB != db.URL {
+		t.Fatal("give a database as Options.DB, or waits would listen to the wrong one")
 	}
 	p := open(t, settings)
 	var parts []soma.Part

@@ -165,7 +165,7 @@ func TestKeysThatSchema5StoredKeepWorking(t *testing.T) {
 			VALUES ('key_' || $1, $2, $3, $1, '{matches:play}', now() + interval '1 day')`, name, actor, hashOf("arc_"+name)))
 	}
 
-	v := venue{arcadetest.Start(t, somatest.Options{NoWorker: true, Configure: func(c *config.File) { c.DB, c.Arcade.LocalActors = db.URL, true }}), t}
+	v := venue{arcadetest.Start(t, somatest.Options{NoWorker: true, DB: db, Configure: func(c *config.File) { c.Arcade.LocalActors = true }}), t}
 	whose := func(token string) (arcade.Actor, error) { return v.holding(token).Arcade().Me(ctx) }
 	if me := must(whose("arc_ada")); me.ID != ada || len(me.Scopes) != 1 || must(whose("arc_local")).ID != "local:bob" {
 		t.Errorf("Ada's key stands for %+v", me)

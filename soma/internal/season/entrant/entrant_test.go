@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season/seasontest"
 	"github.com/rung-ladder/rung/soma/somatest"
@@ -168,7 +169,7 @@ func TestTeamsAreFixedOnceASeasonIsToldToClose(t *testing.T) {
 
 func TestLeavingAndClosingGoByTheDatabasesClock(t *testing.T) {
 	// By this machine's clock the deadline passed half an hour ago.
-	l := seasontest.Start(t, somatest.Options{Skew: -time.Hour})
+	l := seasontest.Start(t, somatest.Options{DB: storetest.Skewed(t, -time.Hour)})
 	brief := seasontest.Brief(nil, table{"submissions_close_at": time.Now().Add(-30 * time.Minute)})
 	c := seasontest.Class{Ladder: l, ID: l.Season(t, seasontest.Game, brief, seasontest.OneRival)}
 	c.Team("crew", "ada", "bob")

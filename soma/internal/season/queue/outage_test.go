@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/internal/season/seasontest"
@@ -57,7 +58,7 @@ func TestEverythingGoesByTheDatabasesClock(t *testing.T) {
 	t.Parallel()
 	for _, skew := range []time.Duration{-time.Hour, time.Hour} {
 		t.Run(fmt.Sprint(skew), func(t *testing.T) {
-			l := seasontest.Start(t, somatest.Options{Skew: skew})
+			l := seasontest.Start(t, somatest.Options{DB: storetest.Skewed(t, skew)})
 			// By this machine's clock the window has yet to open, or is over.
 			id := l.Season(t, seasontest.Game, seasontest.Brief(nil, table{"submissions_close_at": time.Now().Add(skew + 30*time.Minute)}), seasontest.Duel)
 			if state := must(l.Admin.Season(t.Context(), id)).State; state != "open" {
