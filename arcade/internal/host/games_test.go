@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"crypto/ed25519"
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +21,21 @@ func TestARetiredKeyStopsLivePlay(t *testing.T) {
 		return slices.ContainsFunc(must(ann.Games(ctx)), func(m arcade.Manifest) bool { return m.Metadata.ID == "gam_cartridge_reversi" })
 	}
 	match := v.start(rules)
-	session := v.sit(match, 0)
+	session, failed := v.sit(match, 0), make(chan error, 1)
+	// A socket that nobody reads answers no ping, and the upload below can outlast the host's patience.
+	go func() {
+		for {
+			var now arcade.Match
+			frame, err := session.Next(ctx)
+			if err == nil && frame.Type == "match.transition" {
+				err = json.Unmarshal(frame.Payload, &now)
+			}
+			if err != nil || now.Status == arcade.Failed {
+				failed <- err
+				return
+			}
+		}
+	}()
 
 	// A rotation stops nothing.
 	old := must(v.Admin.TrustKeys(ctx))[0]
@@ -42,8 +57,7 @@ func TestARetiredKeyStopsLivePlay(t *testing.T) {
 	if v.moveOnce(match) || listed() || must(ann.Releases(ctx, "gam_cartridge_reversi"))[0].Status != "quarantined" {
 		t.Error("the game is still played, or offered")
 	}
-	for next[arcade.Match](t, session, "match.transition").Status != arcade.Failed {
-	}
+	must(0, <-failed)
 	if reason := must(ann.MatchDetails(ctx, match.ID)).Reason; !strings.Contains(reason, "quarantined") {
 		t.Errorf("the reason is %q", reason)
 	}
