@@ -69,9 +69,9 @@ func Skill() string { return skill.Text }
 // Entries is what the machine that serves MCP tools can do with an entry.
 type Entries interface {
 	// Read packs the entry at a path on this machine.
-	Read(ctx context.Context, path string) (entry.Files, error)
+	Read(ctx context.Context, path string) (entry.Entry, error)
 	// Check gives admission's verdict in a season of server, as a value to encode in JSON, without entering it.
-	Check(ctx context.Context, server *client.Client, season client.SeasonID, files entry.Files) (any, error)
+	Check(ctx context.Context, server *client.Client, season client.SeasonID, files entry.Entry) (any, error)
 }
 
 // ServeMCP offers a server to a language model until ctx ends, on listener or, if
@@ -86,7 +86,7 @@ func ServeMCP(ctx context.Context, listener net.Listener, version string, connec
 		}
 		return nil
 	}
-	tools.Check = func(ctx context.Context, server *client.Client, season client.SeasonID, files entry.Files) (any, error) {
+	tools.Check = func(ctx context.Context, server *client.Client, season client.SeasonID, files entry.Entry) (any, error) {
 		if _, err := server.Me(ctx); err != nil { // This machine works only for those whom the server knows.
 			return nil, err
 		}

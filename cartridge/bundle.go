@@ -258,13 +258,13 @@ func (b *Bundle) Baselines() []string {
 
 // Baseline returns baselines/<name>.wasm, or the model.onnx and manifest.json
 // in baselines/<name>.
-func (b *Bundle) Baseline(name string) (entry.Files, bool) {
+func (b *Bundle) Baseline(name string) (entry.Entry, bool) {
 	stem := "baselines/" + name
 	if program, ok := b.files[stem+".wasm"]; ok {
-		return entry.Files{Program: program}, true
+		return entry.Program(program), true
 	}
-	files := entry.Files{Model: b.files[stem+"/model.onnx"], Manifest: b.files[stem+"/manifest.json"]}
-	return files, files.Model != nil && files.Manifest != nil
+	files := entry.Model(b.files[stem+"/model.onnx"], b.files[stem+"/manifest.json"])
+	return files, files.Graph() != nil && files.Manifest() != nil
 }
 
 // Terms returns the game's default terms.

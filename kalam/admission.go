@@ -39,11 +39,11 @@ const startsInAll = 12
 // seat is asked to move, and reports what [ladder.Judge] needs. An entry's own
 // faults are in the report; an error is the platform's or the cartridge's.
 // Loading, each case, and the cases in all are held to limits of processor time.
-func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, terms terms.Terms, files entry.Files) (measure.Report, error) {
+func Measure(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, terms terms.Terms, files entry.Entry) (measure.Report, error) {
 	return measureWith(ctx, box, game, terms, files, 1)
 }
 
-func measureWith(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, terms terms.Terms, files entry.Files, patience float64) (measure.Report, error) {
+func measureWith(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bundle, terms terms.Terms, files entry.Entry, patience float64) (measure.Report, error) {
 	views, err := game.Observations()
 	if err != nil {
 		return measure.Report{}, err
@@ -52,7 +52,7 @@ func measureWith(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bund
 	if err != nil {
 		return measure.Report{}, err
 	}
-	m := &measuring{terms: terms, head: head, patience: patience, views: views, Report: measure.Report{Kind: files.Kind(), SizeBytes: int64(files.Size())}}
+	m := &measuring{terms: terms, head: head, patience: patience, views: views, Report: measure.Report{Kind: files.Kind, SizeBytes: int64(files.Size())}}
 	if m.Kind == entry.KindProgram {
 		m.byHead = headListsActions(game)
 		err = m.program(ctx, box, files)
@@ -63,7 +63,7 @@ func measureWith(ctx context.Context, box *sandbox.Sandbox, game *cartridge.Bund
 		m.Failure, err = refused, nil
 	}
 	if m.Kind == entry.KindModel {
-		m.hintAtWrongGame(game.Manifest.Name, files.Manifest)
+		m.hintAtWrongGame(game.Manifest.Name, files.Manifest())
 	}
 	return m.Report, err
 }
@@ -125,7 +125,7 @@ func (m *measuring) warnOffHead(i int, view, action []byte) {
 	}
 }
 
-func (m *measuring) model(ctx context.Context, kernel string, boards manifest.BoardLimits, files entry.Files) error {
+func (m *measuring) model(ctx context.Context, kernel string, boards manifest.BoardLimits, files entry.Entry) error {
 	if m.head == nil {
 		return &refusal.Error{Code: "KIND_NOT_ALLOWED", Detail: errNoHead.Error()}
 	}
@@ -148,8 +148,8 @@ func (m *measuring) model(ctx context.Context, kernel string, boards manifest.Bo
 }
 
 // loadModel reports what the files hold, even if they do not load.
-func (m *measuring) loadModel(kernel string, boards manifest.BoardLimits, files entry.Files) (*model.Model, error) {
-	report, err := model.Inspect(files.Model, files.Manifest)
+func (m *measuring) loadModel(kernel string, boards manifest.BoardLimits, files entry.Entry) (*model.Model, error) {
+	report, err := model.Inspect(files.Graph(), files.Manifest())
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +157,7 @@ func (m *measuring) loadModel(kernel string, boards manifest.BoardLimits, files 
 	if m.Carried != nil {
 		m.Carried.Cells = [2]int64{max(1, int64(boards.Sides[0]*boards.Sides[0])), max(1, int64(boards.CellsMax))}
 	}
-	return model.Load(files.Model, files.Manifest, kernel)
+	return model.Load(files.Graph(), files.Manifest(), kernel)
 }
 
 func (m *measuring) modelCases(ctx context.Context, loaded *model.Model, watch *guard.Guard) error {
@@ -185,12 +185,12 @@ func (m *measuring) modelCases(ctx context.Context, loaded *model.Model, watch *
 	})
 }
 
-func (m *measuring) program(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (err error) {
-	m.TensorsDigest = digest.Of(files.Program)
+func (m *measuring) program(ctx context.Context, box *sandbox.Sandbox, files entry.Entry) (err error) {
+	m.TensorsDigest = digest.Of(files.Wasm())
 	m.time.slowness = guard.Slowness
 	var program *sandbox.Program
 	err = m.time.load(ctx, files.Size(), func() (err error) {
-		program, err = box.LoadProgram(ctx, files.Program)
+		program, err = box.LoadProgram(ctx, files.Wasm())
 		return err
 	})
 	if program != nil {

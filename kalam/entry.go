@@ -44,7 +44,7 @@ type compiled struct {
 
 // LoadEntry compiles an entry's files for as long as the sandbox lasts, outside any [Shelf] or
 // budget of memory. Files that can never play give a [*refusal.Error] with admission's code.
-func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (Entrant, error) {
+func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files entry.Entry) (Entrant, error) {
 	c, err := compile(ctx, box, files)
 	if err != nil {
 		return nil, err
@@ -52,15 +52,15 @@ func LoadEntry(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (En
 	return &loadedEntry{compiled: c, bufferBytes: footprint.AmpleBuffers, patience: 1}, nil
 }
 
-func compile(ctx context.Context, box *sandbox.Sandbox, files entry.Files) (_ *compiled, err error) {
+func compile(ctx context.Context, box *sandbox.Sandbox, files entry.Entry) (_ *compiled, err error) {
 	c := &compiled{digests: files.Digests(), footprint: footprint.Footprint{Files: int64(files.Size())}}
-	if files.Kind() == entry.KindProgram {
+	if files.Kind == entry.KindProgram {
 		c.footprint.Program = true
-		c.program, err = box.LoadProgram(ctx, files.Program)
+		c.program, err = box.LoadProgram(ctx, files.Wasm())
 		return c, asRefusal(err)
 	}
 	kernel := box.Config().Kernel
-	if c.model, err = model.Load(files.Model, files.Manifest, kernel); err != nil {
+	if c.model, err = model.Load(files.Graph(), files.Manifest(), kernel); err != nil {
 		return nil, asRefusal(err)
 	}
 	c.slowness, c.footprint.Weights = model.Slowness(kernel), c.model.ConstantBytes()

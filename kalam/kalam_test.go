@@ -53,12 +53,9 @@ func play(t *testing.T, match Match) *playlog.Outcome {
 
 func scripted(orders string) Entrant { return must(Script(json.RawMessage(orders))) }
 
-func sharedModel(t *testing.T, name string) entry.Files {
+func sharedModel(t *testing.T, name string) entry.Entry {
 	dir := testenv.Data(t, "models", name)
-	return entry.Files{
-		Model:    must(os.ReadFile(filepath.Join(dir, "model.onnx"))),
-		Manifest: must(os.ReadFile(filepath.Join(dir, "manifest.json"))),
-	}
+	return entry.Model(must(os.ReadFile(filepath.Join(dir, "model.onnx"))), must(os.ReadFile(filepath.Join(dir, "manifest.json"))))
 }
 
 // playerFunc is an entrant that answers by turn.

@@ -11,13 +11,12 @@ import (
 
 const mib = 1 << 20
 
-func hog(size int64, constant bool) (files entry.Files) {
-	files.Model, files.Manifest = antsHog(size, constant)
-	return files
+func hog(size int64, constant bool) entry.Entry {
+	return entry.Model(antsHog(size, constant))
 }
 
 // lent borrows files from a shelf that needs no database, and whose seats keep no buffers.
-func lent(t *testing.T, memory *budget.Memory, files entry.Files) Entrant {
+func lent(t *testing.T, memory *budget.Memory, files entry.Entry) Entrant {
 	entrant, release, err := NewShelf(nil, box(), nil, mib, 1).LendFiles(t.Context(), memory, files)
 	if err != nil {
 		t.Fatal(err)
@@ -49,7 +48,7 @@ func TestSeatsHoldNoMoreThanTheirNeedBetweenTurns(t *testing.T) {
 func TestOnlyALargeTurnWaitsForMemoryAndNoResultChanges(t *testing.T) {
 	memory, small, large := must(budget.NewMemory(1024*mib)), sharedModel(t, "nano-memory"), hog(24, false)
 	for _, c := range []struct {
-		files        entry.Files
+		files        entry.Entry
 		turns, waits int
 	}{{small, 40, 0}, {large, 2, 1}} {
 		var leave func()

@@ -147,7 +147,7 @@ func TestUnrulyProgramsHarmOnlyThemselves(t *testing.T) {
 	for vice, cause := range map[string]string{"spins ": "fuel", "sleeps": "fuel", "floods": "action_size", "exits ": "exit", "hoards": "memory"} {
 		t.Run(vice, func(t *testing.T) {
 			t.Parallel()
-			entry := must(LoadEntry(t.Context(), box(), entry.Files{Program: bytes.Replace(module, []byte("vice=......"), []byte("vice="+vice), 1)}))
+			entry := must(LoadEntry(t.Context(), box(), entry.Program(bytes.Replace(module, []byte("vice=......"), []byte("vice="+vice), 1))))
 			match := tinyMatch(1, 12, entry, scripted(orders))
 			match.Terms = match.Terms.WithTurnMS(50)
 			outcome := play(t, match)

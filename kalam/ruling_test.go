@@ -16,17 +16,17 @@ import (
 	"github.com/rung-ladder/rung/internal/testenv"
 )
 
-func cacheMisses(t *testing.T) entry.Files {
-	return entry.Files{Program: must(os.ReadFile(testenv.Data(t, "unruly", "cache-misses.wasm")))}
+func cacheMisses(t *testing.T) entry.Entry {
+	return entry.Program(must(os.ReadFile(testenv.Data(t, "unruly", "cache-misses.wasm"))))
 }
 
 // slowReader is a model whose adapter reads that many subnormal numbers from text
 // on each turn. Each takes 500 times its price, unless it is surcharged.
-func slowReader(numbers int) entry.Files {
+func slowReader(numbers int) entry.Entry {
 	onnx, manifest := antsHog(1, false)
 	const zeros = `{"zeros":[{"merge":[[1,5],{"var":"size"}]},"f32"]}`
 	reads := `{"map":[[` + strings.Repeat(`"1.3e-315",`, numbers/10) + `0],{"+":[` + strings.Repeat(`{"var":""},`, 10) + `0]}]}`
-	return entry.Files{Model: onnx, Manifest: []byte(strings.Replace(string(manifest), zeros, `{"and":[`+reads+`,`+zeros+`]}`, 1))}
+	return entry.Model(onnx, []byte(strings.Replace(string(manifest), zeros, `{"and":[`+reads+`,`+zeros+`]}`, 1)))
 }
 
 // impatience shrinks the reserve, which keeps a test short.
@@ -41,7 +41,7 @@ func (absent) Sit(context.Context, terms.Terms, int) (Player, error) {
 
 func TestAStallingSeatForfeitsAndItsReplaySaysSo(t *testing.T) {
 	for name, c := range map[string]struct {
-		files     entry.Files
+		files     entry.Entry
 		semantics int
 	}{"program": {cacheMisses(t), terms.LatestSemantics}, "adapter": {slowReader(500_000), 1}} {
 		t.Run(name, func(t *testing.T) {
@@ -125,7 +125,7 @@ func TestEachSemanticsKeepsItsPrices(t *testing.T) {
 func TestAdmissionRefusesAStaller(t *testing.T) {
 	terms := ants().Terms().WithTurnMS(30)
 	terms.Semantics = 1 // under which the model's adapter is within its budget
-	for name, files := range map[string]entry.Files{"program": cacheMisses(t), "adapter": slowReader(500_000)} {
+	for name, files := range map[string]entry.Entry{"program": cacheMisses(t), "adapter": slowReader(500_000)} {
 		report, err := measureWith(t.Context(), box(), ants().Bundle, terms, files, impatience)
 		if f := report.Failure; err != nil || f == nil || f.Code != guard.Code || !strings.HasPrefix(f.Detail, "case 0: too slow") {
 			t.Errorf("%s: %+v, %v", name, f, err)
@@ -134,7 +134,7 @@ func TestAdmissionRefusesAStaller(t *testing.T) {
 }
 
 func TestAProgramThatStartsSlowlyIsTriedOnFewerCases(t *testing.T) {
-	files := entry.Files{Program: must(os.ReadFile(testenv.Data(t, "unruly", "deep-recursion.wasm")))}
+	files := entry.Program(must(os.ReadFile(testenv.Data(t, "unruly", "deep-recursion.wasm"))))
 	terms := ants().Terms()
 	all := must(Measure(t.Context(), box(), ants().Bundle, terms, files))
 	terms.Program.StartFuel = 1200 // Its first call to WASI takes most of that.

@@ -19,12 +19,12 @@ const (
 // called. Loading it, and each turn of a model, draw on memory. The borrower must
 // reserve what it holds between turns: see [NeedOf] and [Shelf.Need].
 func (s *Shelf) LendEntry(ctx context.Context, memory *budget.Memory, digests entry.Digests) (_ Entrant, release func(), _ error) {
-	return s.lendEntry(ctx, memory, digests, func() (entry.Files, error) { return s.blobs.Entry(ctx, digests) })
+	return s.lendEntry(ctx, memory, digests, func() (entry.Entry, error) { return s.blobs.Entry(ctx, digests) })
 }
 
 // LendFiles is [Shelf.LendEntry] for files that the caller has, such as a bundle's baseline.
-func (s *Shelf) LendFiles(ctx context.Context, memory *budget.Memory, files entry.Files) (_ Entrant, release func(), _ error) {
-	return s.lendEntry(ctx, memory, files.Digests(), func() (entry.Files, error) { return files, nil })
+func (s *Shelf) LendFiles(ctx context.Context, memory *budget.Memory, files entry.Entry) (_ Entrant, release func(), _ error) {
+	return s.lendEntry(ctx, memory, files.Digests(), func() (entry.Entry, error) { return files, nil })
 }
 
 // Need returns the memory to reserve before a stored entry is borrowed. The first time, that takes loading it.
@@ -40,7 +40,7 @@ func (s *Shelf) Need(ctx context.Context, memory *budget.Memory, digests entry.D
 	return NeedOf(entrant, terms), nil
 }
 
-func (s *Shelf) lendEntry(ctx context.Context, memory *budget.Memory, digests entry.Digests, fetch func() (entry.Files, error)) (Entrant, func(), error) {
+func (s *Shelf) lendEntry(ctx context.Context, memory *budget.Memory, digests entry.Digests, fetch func() (entry.Entry, error)) (Entrant, func(), error) {
 	c, release, err := s.entries.Borrow(digests, func() (*compiled, int, error) {
 		files, err := fetch()
 		if err != nil {

@@ -112,13 +112,13 @@ func TestWeightsThatATinyFileComputesCountInFull(t *testing.T) {
 	s, ctx, memory := newStockedShelf(t, 12*mib), t.Context(), must(budget.NewMemory(0))
 	first, second := hog(8, true), hog(9, true)
 	learnNeeds := func() {
-		for _, files := range []entry.Files{first, second} {
+		for _, files := range []entry.Entry{first, second} {
 			if need := must(s.Need(ctx, memory, files.Digests(), ants().Terms())); need.Entry < 8*mib {
 				t.Errorf("the need is %+v", need)
 			}
 		}
 	}
-	s.put(first.Model, first.Manifest, second.Model, second.Manifest)
+	s.put(first.Graph(), first.Manifest(), second.Graph(), second.Manifest())
 	learnNeeds()
 
 	// From here on nothing can be loaded, so only what the shelf has kept answers.

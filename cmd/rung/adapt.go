@@ -167,13 +167,13 @@ func readModel(cmd *cobra.Command, game *cartridge.Bundle, words []string) (*ins
 	if err != nil {
 		return nil, err
 	}
-	if files.Kind() == entry.KindProgram {
+	if files.Kind == entry.KindProgram {
 		return nil, cli.Misusef("%s is a program, which has no tensors", words[0])
 	}
 	return loadModel(cmd, files, words[0], words[len(words)-1])
 }
 
-func loadModel(cmd *cobra.Command, files entry.Files, graph, manifest string) (*inspect.Model, error) {
+func loadModel(cmd *cobra.Command, files entry.Entry, graph, manifest string) (*inspect.Model, error) {
 	m, err := inspect.Load(files, os.Getenv("RUNG_KERNEL"))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", blamed(err, graph, manifest), plain(err.Error()))

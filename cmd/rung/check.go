@@ -99,7 +99,7 @@ func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
 }
 
 // readEntry reads MODEL MANIFEST, or the entry that one word names.
-func readEntry(cmd *cobra.Command, game *cartridge.Bundle, words []string) (entry.Files, error) {
+func readEntry(cmd *cobra.Command, game *cartridge.Bundle, words []string) (entry.Entry, error) {
 	if len(words) == 2 {
 		return roster.ReadModel(words[0], words[1])
 	}
@@ -144,7 +144,7 @@ func (f *checkFlags) listOperators(cmd *cobra.Command) error {
 	return err
 }
 
-func (l *local) check(ctx context.Context, game *cartridge.Bundle, season ladder.Season, files entry.Files) (checked, error) {
+func (l *local) check(ctx context.Context, game *cartridge.Bundle, season ladder.Season, files entry.Entry) (checked, error) {
 	terms := kalam.SeasonTerms(game.Terms(), season.Rules)
 	report, err := kalam.Measure(ctx, l.box, game, terms, files)
 	if err != nil {
@@ -212,7 +212,7 @@ const practiceTurns = 30
 // practise plays the start of a match between a program and its copies, and
 // returns a warning if an action was struck or not played as written. Only a
 // match can show that, since the game never sees the answer to a reference view.
-func (l *local) practise(ctx context.Context, bundle *cartridge.Bundle, terms terms.Terms, files entry.Files) (warnings []string, err error) {
+func (l *local) practise(ctx context.Context, bundle *cartridge.Bundle, terms terms.Terms, files entry.Entry) (warnings []string, err error) {
 	boards := bundle.Boards()
 	if len(boards) == 0 {
 		return nil, nil

@@ -104,16 +104,16 @@ func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*envelop
 		return nil, nil, nil, err
 	}
 	game, err := f.engine(ctx, l, r, replay)
-	return replay, game, func(seat envelope.Seat) (entry.Files, error) {
+	return replay, game, func(seat envelope.Seat) (entry.Entry, error) {
 		version, err := r.Version(ctx, seat.Model)
 		if err == nil && !version.Downloadable {
 			err = errors.New("the ladder does not publish this entry")
 		}
 		if err != nil {
-			return entry.Files{}, err
+			return entry.Entry{}, err
 		}
 		files, err := r.VersionFiles(ctx, version)
-		return entry.Files(files), err
+		return entry.Parts(files).Entry(), err
 	}, err
 }
 

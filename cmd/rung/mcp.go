@@ -57,11 +57,11 @@ type localEntries struct {
 	checking sync.Mutex
 }
 
-func (*localEntries) Read(ctx context.Context, path string) (entry.Files, error) {
+func (*localEntries) Read(ctx context.Context, path string) (entry.Entry, error) {
 	return packing.Entry(ctx, []string{path})
 }
 
-func (e *localEntries) Check(ctx context.Context, server *client.Client, id client.SeasonID, files entry.Files) (any, error) {
+func (e *localEntries) Check(ctx context.Context, server *client.Client, id client.SeasonID, files entry.Entry) (any, error) {
 	e.checking.Lock()
 	defer e.checking.Unlock()
 	game, season, err := e.local.seasonOf(ctx, server, id)

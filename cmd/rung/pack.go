@@ -62,7 +62,7 @@ fuel. A folder with a go.mod is built first.`,
 
 func (f *packFlags) run(cmd *cobra.Command, args []string) (err error) {
 	result := packed{Notes: []string{}}
-	var files entry.Files
+	var files entry.Entry
 	if len(args) == 1 && packing.IsProgram(args[0]) {
 		files, err = f.program(cmd.Context(), args[0], &result)
 	} else {
@@ -82,18 +82,19 @@ func (f *packFlags) run(cmd *cobra.Command, args []string) (err error) {
 	return printLine(cmd, "Wrote %s: %d bytes, class %s. Try it with `rung check`.", result.Entry, result.Bytes, class.Class)
 }
 
-func (f *packFlags) program(ctx context.Context, source string, result *packed) (files entry.Files, err error) {
+func (f *packFlags) program(ctx context.Context, source string, result *packed) (files entry.Entry, err error) {
 	result.Entry = cmp.Or(f.out, "entry.wasm")
 	if f.half || !strings.EqualFold(filepath.Ext(result.Entry), ".wasm") {
 		return files, cli.Misusef("for a program, --out must end in .wasm, and --half has no meaning")
 	}
-	if files.Program, err = packing.Program(ctx, source); err != nil {
+	files = entry.Program(nil)
+	if files.Files[entry.ProgramFile], err = packing.Program(ctx, source); err != nil {
 		return files, err
 	}
-	return files, errors.Join(os.MkdirAll(filepath.Dir(result.Entry), 0o750), os.WriteFile(result.Entry, files.Program, 0o644))
+	return files, errors.Join(os.MkdirAll(filepath.Dir(result.Entry), 0o750), os.WriteFile(result.Entry, files.Wasm(), 0o644))
 }
 
-func (f *packFlags) model(ctx context.Context, args []string, result *packed) (files entry.Files, err error) {
+func (f *packFlags) model(ctx context.Context, args []string, result *packed) (files entry.Entry, err error) {
 	result.Entry = cmp.Or(f.out, "entry")
 	l, err := openLocal()
 	if err != nil {
@@ -110,22 +111,23 @@ func (f *packFlags) model(ctx context.Context, args []string, result *packed) (f
 		return files, cli.Misusef("%s would be overwritten; give another --out", graph)
 	}
 
+	files = entry.Model(nil, nil)
 	// A manifest that is already in the entry may have been edited, so it is never drafted over.
-	files.Manifest, err = userfile.Read(manifest, inference.MaxGraphBytes)
+	files.Files[entry.ManifestFile], err = userfile.Read(manifest, inference.MaxGraphBytes)
 	if len(args) == 1 && errors.Is(err, fs.ErrNotExist) {
 		manifest = filepath.Join(result.Entry, "manifest.json")
-		files.Manifest, err = userfile.Read(manifest, inference.MaxGraphBytes)
+		files.Files[entry.ManifestFile], err = userfile.Read(manifest, inference.MaxGraphBytes)
 	}
 	draft := len(args) == 1 && errors.Is(err, fs.ErrNotExist)
 	if err != nil && !draft {
 		return files, err
 	}
-	if files.Model, err = packing.Graph(graph, files.Manifest, game.Head(), f.half); err != nil {
+	if files.Files[entry.GraphFile], err = packing.Graph(graph, files.Manifest(), game.Head(), f.half); err != nil {
 		return files, err
 	}
 	if draft {
 		manifest = graph
-		files.Manifest, result.Notes, err = model.Draft(files.Model, packing.Examples(game))
+		files.Files[entry.ManifestFile], result.Notes, err = model.Draft(files.Graph(), packing.Examples(game))
 	}
 	if err == nil {
 		var loaded *inspect.Model
@@ -138,8 +140,8 @@ func (f *packFlags) model(ctx context.Context, args []string, result *packed) (f
 	}
 	return files, errors.Join(
 		os.MkdirAll(result.Entry, 0o750),
-		os.WriteFile(target, files.Model, 0o644),
-		os.WriteFile(filepath.Join(result.Entry, "manifest.json"), files.Manifest, 0o644))
+		os.WriteFile(target, files.Graph(), 0o644),
+		os.WriteFile(filepath.Join(result.Entry, "manifest.json"), files.Manifest(), 0o644))
 }
 
 // blamed is the file that an error of model.Load is about.

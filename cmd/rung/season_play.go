@@ -66,7 +66,7 @@ func (r *remote) addBaseline(ctx context.Context, id client.SeasonID, args []str
 	if err != nil {
 		return err
 	}
-	baseline, err := r.UploadBaseline(ctx, id, args[0], client.Files(files), true)
+	baseline, err := r.UploadBaseline(ctx, id, args[0], client.Files(files.Parts()), true)
 	if err != nil {
 		return err
 	}

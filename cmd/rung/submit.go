@@ -42,7 +42,7 @@ a .wasm program, or a folder of Go. The deadline counts the upload, not the wait
 		if err != nil {
 			return err
 		}
-		s.Files = client.Files(files)
+		s.Files = client.Files(files.Parts())
 		version, err := r.Submit(ctx, s)
 		if err == nil && !*noWait {
 			version, err = followVersion(cmd, r, version)

@@ -118,16 +118,17 @@ func (s *Store) Get(ctx context.Context, want string) ([]byte, error) {
 }
 
 // Entry is [Store.Get] for each of an entry's files.
-func (s *Store) Entry(ctx context.Context, digests entry.Digests) (files entry.Files, err error) {
+func (s *Store) Entry(ctx context.Context, digests entry.Digests) (files entry.Entry, err error) {
 	if digests.ProgramHash != "" {
-		files.Program, err = s.Get(ctx, digests.ProgramHash)
+		wasm, err := s.Get(ctx, digests.ProgramHash)
+		return entry.Program(wasm), err
+	}
+	graph, err := s.Get(ctx, digests.WeightsHash)
+	if err != nil {
 		return files, err
 	}
-	if files.Model, err = s.Get(ctx, digests.WeightsHash); err != nil {
-		return files, err
-	}
-	files.Manifest, err = s.Get(ctx, digests.ManifestHash)
-	return files, err
+	manifest, err := s.Get(ctx, digests.ManifestHash)
+	return entry.Model(graph, manifest), err
 }
 
 // Collect deletes the files that no row names, but for the pinned digests. It takes

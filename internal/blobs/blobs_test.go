@@ -48,9 +48,9 @@ func TestWhatIsPutComesBackWholeAndInParts(t *testing.T) {
 			t.Errorf("%d bytes came back changed", size)
 		}
 	}
-	for _, files := range []entry.Files{{Program: noise(1)}, {Model: noise(part), Manifest: noise(1)}} {
+	for _, files := range []entry.Entry{entry.Program(noise(1)), entry.Model(noise(part), noise(1))} {
 		if got := must(s.Entry(ctx, files.Digests())); !reflect.DeepEqual(got, files) {
-			t.Errorf("a %s came back changed", files.Kind())
+			t.Errorf("a %s came back changed", files.Kind)
 		}
 	}
 }

@@ -51,7 +51,7 @@ type fixture struct {
 	storetest.Database
 	t      *testing.T
 	id     uuid.UUID
-	files  entry.Files
+	files  entry.Entry
 	memory *budget.Memory
 }
 
@@ -61,7 +61,7 @@ func newFixture(t *testing.T) *fixture {
 	f.files, _ = reversi().Baseline("cornerer")
 	public, private, _ := ed25519.GenerateKey(nil)
 	archive, engine, digests := must(reversi().Sign(private).Archive()), reversi().Digest, f.files.Digests()
-	for _, file := range [][]byte{archive, f.files.Model, f.files.Manifest} {
+	for _, file := range [][]byte{archive, f.files.Graph(), f.files.Manifest()} {
 		must(0, blobs.New(f.Pool).Put(t.Context(), file))
 	}
 	f.exec("INSERT INTO trust_keys (public_key, label) VALUES ($1, '')", []byte(public))

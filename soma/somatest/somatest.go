@@ -252,5 +252,5 @@ func Files(t testing.TB, slug, baseline string) client.Files {
 	if !ok {
 		t.Fatalf("%s ships no baseline %s", slug, baseline)
 	}
-	return client.Files(files)
+	return client.Files(files.Parts())
 }

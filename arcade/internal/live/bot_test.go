@@ -50,7 +50,7 @@ func (h hesitant) Act(ctx context.Context, turn int, view json.RawMessage) (json
 	}
 }
 
-func loadEntry(t *testing.T, files entry.Files) kalam.Entrant {
+func loadEntry(t *testing.T, files entry.Entry) kalam.Entrant {
 	box := must(sandbox.New(config.Sandbox{}))
 	t.Cleanup(func() { box.Close() })
 	return must(kalam.LoadEntry(t.Context(), box, files))
@@ -116,7 +116,7 @@ var short = arcade.MatchRules{Configuration: json.RawMessage(`{"maxTurns":4}`)}
 func TestAStallingBotForfeitsAndItsReplaySaysSo(t *testing.T) {
 	t.Parallel()
 	game := roundstest.Reversi()
-	staller := loadEntry(t, entry.Files{Program: must(os.ReadFile(testenv.Data(t, "unruly", "cache-misses.wasm")))})
+	staller := loadEntry(t, entry.Program(must(os.ReadFile(testenv.Data(t, "unruly", "cache-misses.wasm")))))
 	host := runWith(t, storetest.New(t), oneGame{game, map[string]kalam.Entrant{"staller": staller}}, Config{})
 	// The turn clock runs out long before the ruling, and must not take its place.
 	result, replay := finish(t, seatBots(t, host, "ann", arcade.MatchRules{TurnTimeoutMS: 1000, Configuration: short.Configuration}, "staller", bots.Random), game)
@@ -280,7 +280,7 @@ const crasher = "\x00asm\x01\x00\x00\x00\x01\x04\x01\x60\x00\x00\x03\x02\x01\x00
 
 func TestABotThatCrashesIsStruckAsOnTheLadder(t *testing.T) {
 	t.Parallel()
-	game, bot := roundstest.Cycles(), loadEntry(t, entry.Files{Program: []byte(crasher)})
+	game, bot := roundstest.Cycles(), loadEntry(t, entry.Program([]byte(crasher)))
 	match := kalam.Match{Terms: game.Cartridge.Terms(), Seats: []kalam.Seat{{Entrant: bot}}}
 	match.Board, _ = game.Cartridge.Board("solo-1p")
 	want := must(kalam.Play(t.Context(), game.Cartridge, match)).Replay.Seats[0].StrikeCauses[0]

@@ -88,7 +88,7 @@ type entryInput struct {
 	Program  string `json:"program,omitempty" jsonschema:"a .wasm file, in base64"`
 }
 
-func (t toolbox) files(ctx context.Context, e entryInput) (files entry.Files, err error) {
+func (t toolbox) files(ctx context.Context, e entryInput) (files entry.Entry, err error) {
 	switch {
 	case e.Path != "" && t.Read == nil:
 		return files, errors.New("over HTTP, send the files themselves: model and manifest, or program")
@@ -102,9 +102,9 @@ func (t toolbox) files(ctx context.Context, e entryInput) (files entry.Files, er
 		return files, fmt.Errorf("the model or program: %w", err)
 	}
 	if e.Program != "" {
-		return entry.Files{Program: data}, nil
+		return entry.Program(data), nil
 	}
-	return entry.Files{Model: data, Manifest: []byte(e.Manifest)}, nil
+	return entry.Model(data, []byte(e.Manifest)), nil
 }
 
 func (t toolbox) submit(ctx context.Context, c caller, in struct {
@@ -117,7 +117,7 @@ func (t toolbox) submit(ctx context.Context, c caller, in struct {
 		return client.Version{}, err
 	}
 	return c.ladder.Submit(ctx, client.Submission{
-		Game: in.Game, SubmissionTarget: client.SubmissionTarget{Season: in.Season, Model: in.Name}, Note: in.Note, Files: client.Files(files),
+		Game: in.Game, SubmissionTarget: client.SubmissionTarget{Season: in.Season, Model: in.Name}, Note: in.Note, Files: client.Files(files.Parts()),
 	})
 }
 

@@ -24,9 +24,9 @@ type Config struct {
 	// bearer token, which may be empty.
 	Connect func(token string) *client.Client
 	// Check, if set, gives admission's verdict in a season without entering it.
-	Check func(context.Context, *client.Client, client.SeasonID, entry.Files) (any, error)
+	Check func(context.Context, *client.Client, client.SeasonID, entry.Entry) (any, error)
 	// Read, if set, lets an entry be named by its path on this machine.
-	Read    func(ctx context.Context, path string) (entry.Files, error)
+	Read    func(ctx context.Context, path string) (entry.Entry, error)
 	Version string
 }
 

@@ -45,17 +45,17 @@ func (f Footprint) Need(terms terms.Terms, buffers int64) Need {
 }
 
 // Loading is the most that compiling an entry holds.
-func Loading(files entry.Files) int64 {
+func Loading(files entry.Entry) int64 {
 	size := int64(files.Size())
-	if files.Kind() == entry.KindProgram {
+	if files.Kind == entry.KindProgram {
 		return compileFactor * size
 	}
 	return 2*size + inference.MaxConstantBytes
 }
 
 // Admission is the most that measuring an entry holds.
-func Admission(terms terms.Terms, files entry.Files) int64 {
-	if files.Kind() == entry.KindProgram {
+func Admission(terms terms.Terms, files entry.Entry) int64 {
+	if files.Kind == entry.KindProgram {
 		return Loading(files) + terms.Program.MemoryBytes + processBytes
 	}
 	return Loading(files) + model.TurnBytes(terms.ModelMemoryBytes)

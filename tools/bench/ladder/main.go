@@ -56,7 +56,7 @@ func (w workload) run(span time.Duration) {
 	})).ID()
 	files, _ := bench.Must(cartridge.Open("cartridge/games/" + w.game + "/bundle")).Baseline(w.baseline)
 	for i := range w.copies {
-		bench.Must(admin.UploadBaseline(ctx, id, fmt.Sprint("copy", i), client.Files(files), true))
+		bench.Must(admin.UploadBaseline(ctx, id, fmt.Sprint("copy", i), client.Files(files.Parts()), true))
 	}
 	bench.Must(admin.AddShipped(ctx, id, client.Shipped{Boards: []string{w.board}}))
 	rated := func() float64 { return float64(bench.Must(admin.Season(ctx, id)).MatchesPlayed) }

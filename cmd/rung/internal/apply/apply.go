@@ -139,7 +139,7 @@ func (f File) gather(ctx context.Context, server *client.Client, engine string) 
 		if err != nil {
 			return s, err
 		}
-		s.baselines = append(s.baselines, namedEntry{name, client.Files(files)})
+		s.baselines = append(s.baselines, namedEntry{name, client.Files(files.Parts())})
 	}
 	return s, nil
 }
@@ -171,7 +171,7 @@ func (s stock) addBaselines(ctx context.Context, server *client.Client, id clien
 		return added, err
 	}
 	for _, baseline := range s.baselines {
-		digests := entry.Files(baseline.files).Digests()
+		digests := entry.Parts(baseline.files).Entry().Digests()
 		if slices.ContainsFunc(present, func(b client.Baseline) bool {
 			return naming.Same(b.Model, baseline.name) && lifecycle.VersionStatus(b.Status) != lifecycle.Rejected &&
 				digests == entry.Digests{WeightsHash: b.WeightsHash, ManifestHash: b.ManifestHash, ProgramHash: b.ProgramHash}

@@ -74,12 +74,12 @@ type Model struct {
 }
 
 // Load is [model.Load] and [model.Inspect] together.
-func Load(files entry.Files, kernel string) (*Model, error) {
-	loaded, err := model.Load(files.Model, files.Manifest, kernel)
+func Load(files entry.Entry, kernel string) (*Model, error) {
+	loaded, err := model.Load(files.Graph(), files.Manifest(), kernel)
 	if err != nil {
 		return nil, err
 	}
-	report, err := model.Inspect(files.Model, files.Manifest)
+	report, err := model.Inspect(files.Graph(), files.Manifest())
 	return &Model{loaded, report}, err
 }
 

@@ -70,7 +70,7 @@ func (s source) label() string {
 }
 
 // files holds a seat that gives both digests and a place to the two agreeing.
-func (g *seating) files(ctx context.Context, s source) (entry.Files, error) {
+func (g *seating) files(ctx context.Context, s source) (entry.Entry, error) {
 	if s.Digests == (entry.Digests{}) {
 		return g.named(ctx, s)
 	}
@@ -91,16 +91,18 @@ func (g *seating) files(ctx context.Context, s source) (entry.Files, error) {
 	return files, err
 }
 
-func (g *seating) named(ctx context.Context, s source) (files entry.Files, err error) {
+func (g *seating) named(ctx context.Context, s source) (files entry.Entry, err error) {
 	switch {
 	case s.Weights != "" && s.Manifest != "":
-		if files.Model, err = g.read(ctx, s.Weights); err == nil {
-			files.Manifest, err = g.read(ctx, s.Manifest)
+		graph, err := g.read(ctx, s.Weights)
+		if err != nil {
+			return files, err
 		}
-		return files, err
+		manifest, err := g.read(ctx, s.Manifest)
+		return entry.Model(graph, manifest), err
 	case s.Program != "":
-		files.Program, err = g.read(ctx, s.Program)
-		return files, err
+		wasm, err := g.read(ctx, s.Program)
+		return entry.Program(wasm), err
 	case s.Baseline != "":
 		files, ok := g.Game.Baseline(s.Baseline)
 		if !ok {

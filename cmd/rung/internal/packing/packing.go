@@ -21,16 +21,17 @@ import (
 // Entry packs MODEL MANIFEST, or a model's folder, a graph with manifest.json
 // beside it, a .wasm file or the folder of a Go program. What was packed
 // before stays as it is.
-func Entry(ctx context.Context, words []string) (files entry.Files, err error) {
+func Entry(ctx context.Context, words []string) (files entry.Entry, err error) {
 	if len(words) == 1 && IsProgram(words[0]) {
-		files.Program, err = Program(ctx, words[0])
-		return files, err
+		wasm, err := Program(ctx, words[0])
+		return entry.Program(wasm), err
 	}
 	graph, manifest := Paths(words)
-	if files.Manifest, err = userfile.Read(manifest, inference.MaxGraphBytes); err != nil {
+	files = entry.Model(nil, nil)
+	if files.Files[entry.ManifestFile], err = userfile.Read(manifest, inference.MaxGraphBytes); err != nil {
 		return files, err
 	}
-	files.Model, err = Graph(graph, files.Manifest, nil, false)
+	files.Files[entry.GraphFile], err = Graph(graph, files.Manifest(), nil, false)
 	return files, err
 }
 

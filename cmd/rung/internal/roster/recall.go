@@ -16,7 +16,7 @@ import (
 const kindCommand = "exec"
 
 // A Fetcher gets the files of a seat's entry from a ladder.
-type Fetcher func(envelope.Seat) (entry.Files, error)
+type Fetcher func(envelope.Seat) (entry.Entry, error)
 
 // Recall returns the entrant of each seat of a replay. Each word must name an
 // entry that played, or a command; commands take the seats of commands in order.

@@ -65,7 +65,7 @@ func (r *Roster) Seat(ctx context.Context, word string) (kalam.Seat, error) {
 
 // Named is [Files] for a word that a user typed. If a baseline's name hides
 // another entry's folder, it says so on stderr.
-func Named(stderr io.Writer, game *cartridge.Bundle, word string) (files entry.Files, label string, err error) {
+func Named(stderr io.Writer, game *cartridge.Bundle, word string) (files entry.Entry, label string, err error) {
 	files, label, err = Files(game, word)
 	if err == nil && slices.Contains(game.Baselines(), label) && strings.EqualFold(label, word) {
 		if own, _, err := Files(game, "./"+word); err == nil && own.Digests() != files.Digests() {
@@ -77,7 +77,7 @@ func Named(stderr io.Writer, game *cartridge.Bundle, word string) (files entry.F
 
 // Files reads the entry that a word names, and returns a label for it. A
 // baseline's name wins over a path of the same spelling.
-func Files(game *cartridge.Bundle, word string) (files entry.Files, label string, err error) {
+func Files(game *cartridge.Bundle, word string) (files entry.Entry, label string, err error) {
 	for _, name := range game.Baselines() {
 		if strings.EqualFold(name, word) {
 			files, _ = game.Baseline(name)
@@ -102,7 +102,8 @@ func Files(game *cartridge.Bundle, word string) (files entry.Files, label string
 	case extension == ".onnx":
 		files, err = ReadModel(word, filepath.Join(filepath.Dir(word), "manifest.json"))
 	case extension == ".wasm":
-		if files.Program, err = userfile.Read(word, MaxFileBytes); err == nil && len(files.Program) == 0 {
+		files = entry.Program(nil)
+		if files.Files[entry.ProgramFile], err = userfile.Read(word, MaxFileBytes); err == nil && len(files.Wasm()) == 0 {
 			err = fmt.Errorf("%s: the file is empty", word)
 		}
 	default:
@@ -112,16 +113,17 @@ func Files(game *cartridge.Bundle, word string) (files entry.Files, label string
 }
 
 // ReadModel reads a model's two files.
-func ReadModel(graph, manifest string) (files entry.Files, err error) {
-	if files.Model, err = userfile.Read(graph, MaxFileBytes); err != nil {
+func ReadModel(graph, manifest string) (files entry.Entry, err error) {
+	files = entry.Model(nil, nil)
+	if files.Files[entry.GraphFile], err = userfile.Read(graph, MaxFileBytes); err != nil {
 		return files, err
 	}
-	files.Manifest, err = userfile.Read(manifest, MaxFileBytes)
+	files.Files[entry.ManifestFile], err = userfile.Read(manifest, MaxFileBytes)
 	return files, err
 }
 
 // Load compiles an entry and keeps its files.
-func (r *Roster) Load(ctx context.Context, files entry.Files) (kalam.Entrant, error) {
+func (r *Roster) Load(ctx context.Context, files entry.Entry) (kalam.Entrant, error) {
 	digests := files.Digests()
 	if loaded, ok := r.loaded[digests]; ok {
 		return loaded, nil
@@ -141,8 +143,8 @@ func (r *Roster) keptPath(digest string) string {
 	return filepath.Join(r.Home, "entries", strings.TrimPrefix(digest, "sha256:"))
 }
 
-func (r *Roster) keep(files entry.Files) error {
-	for _, data := range [][]byte{files.Model, files.Manifest, files.Program} {
+func (r *Roster) keep(files entry.Entry) error {
+	for _, data := range [][]byte{files.Graph(), files.Manifest(), files.Wasm()} {
 		if len(data) == 0 {
 			continue
 		}
@@ -175,7 +177,7 @@ func (r *Roster) kept(want string) ([]byte, error) {
 
 // Find returns the files of those digests, from the game's baselines or from
 // what has played here. If they are in neither, the error wraps fs.ErrNotExist.
-func (r *Roster) Find(digests entry.Digests) (files entry.Files, err error) {
+func (r *Roster) Find(digests entry.Digests) (files entry.Entry, err error) {
 	if digests.ProgramHash == "" && (digests.WeightsHash == "" || digests.ManifestHash == "") {
 		return files, errors.New("an entry is named by weights_hash and manifest_hash, or by program_hash")
 	}
@@ -184,12 +186,14 @@ func (r *Roster) Find(digests entry.Digests) (files entry.Files, err error) {
 			return files, nil
 		}
 	}
-	if files.Model, err = r.kept(digests.WeightsHash); err != nil {
+	if digests.ProgramHash != "" {
+		wasm, err := r.kept(digests.ProgramHash)
+		return entry.Program(wasm), err
+	}
+	graph, err := r.kept(digests.WeightsHash)
+	if err != nil {
 		return files, err
 	}
-	if files.Manifest, err = r.kept(digests.ManifestHash); err != nil {
-		return files, err
-	}
-	files.Program, err = r.kept(digests.ProgramHash)
-	return files, err
+	manifest, err := r.kept(digests.ManifestHash)
+	return entry.Model(graph, manifest), err
 }

@@ -103,13 +103,13 @@ func Model(game *cartridge.Bundle, name string) (fileset.Set, error) {
 	}
 	for _, baseline := range bySize(game) {
 		shipped, _ := game.Baseline(baseline)
-		if shipped.Kind() != entry.KindModel {
+		if shipped.Kind != entry.KindModel {
 			continue
 		}
 		f.Rival = shellquote.Join(baseline)
 		files, err := render("model", f)
 		if err == nil {
-			files["model.onnx"], files["manifest.json"] = shipped.Model, shipped.Manifest
+			files["model.onnx"], files["manifest.json"] = shipped.Graph(), shipped.Manifest()
 		}
 		return files, err
 	}

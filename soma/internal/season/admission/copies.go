@@ -118,9 +118,9 @@ func (d *Desk) shippedWeights(ctx context.Context, t *season.Tx) ([]string, erro
 func weightsOf(bundle *cartridge.Bundle) (digests []string) {
 	for _, name := range bundle.Baselines() {
 		files, _ := bundle.Baseline(name)
-		if files.Kind() == entry.KindProgram {
-			digests = append(digests, digest.Of(files.Program))
-		} else if stats, err := model.Inspect(files.Model, files.Manifest); err == nil { // One that cannot be read cannot be entered.
+		if files.Kind == entry.KindProgram {
+			digests = append(digests, digest.Of(files.Wasm()))
+		} else if stats, err := model.Inspect(files.Graph(), files.Manifest()); err == nil { // One that cannot be read cannot be entered.
 			digests = append(digests, stats.TensorsDigest)
 		}
 	}

@@ -80,9 +80,9 @@ func Unpack(ctx context.Context, s *season.Service, bundle *cartridge.Bundle, na
 			continue
 		}
 		files, _ := bundle.Baseline(name)
-		baseline := admission.Model(blobs.FileOf(files.Model), blobs.FileOf(files.Manifest))
-		if files.Kind() == entry.KindProgram {
-			baseline = admission.Program(blobs.FileOf(files.Program))
+		baseline := admission.Model(blobs.FileOf(files.Graph()), blobs.FileOf(files.Manifest()))
+		if files.Kind == entry.KindProgram {
+			baseline = admission.Program(blobs.FileOf(files.Wasm()))
 		}
 		if err := admission.Keep(ctx, s, "", baseline); err != nil {
 			return shipment, err
