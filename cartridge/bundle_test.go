@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -132,7 +133,7 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 		files[name] = []byte("\ufeff" + strings.ReplaceAll(string(files[name]), "\n", "\r\n") + "\r\n")
 	}
 	got, clean := must(cartridge.New(files))(t), small(t)
-	if got.Terms() != clean.Terms() || !bytes.Equal(got.Boards()[0].JSON, clean.Boards()[0].JSON) || got.FilesDigest() == clean.FilesDigest() {
+	if !reflect.DeepEqual(got.Terms(), clean.Terms()) || !bytes.Equal(got.Boards()[0].JSON, clean.Boards()[0].JSON) || got.FilesDigest() == clean.FilesDigest() {
 		t.Error("the files must read the same, and their digest must still be over their bytes")
 	}
 }

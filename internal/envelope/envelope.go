@@ -56,9 +56,11 @@ type Seat struct {
 	// Label is the name to show. Model is a ladder's name for the version.
 	Label string `json:"label,omitempty"`
 	Model string `json:"model,omitempty"`
-	// Kind is [entry.KindModel], [entry.KindProgram], or a word for a seat that is no entry.
+	// Kind is one of [entry.Kinds], or a word for a seat that is no entry.
 	Kind string `json:"kind,omitempty"`
 	entry.Digests
+	// Args are the arguments that a program or a script was given in local play.
+	Args []string `json:"args,omitempty"`
 	// Script holds a scripted seat's orders, as in a match file.
 	Script json.RawMessage `json:"script,omitempty"`
 	// MaxWork is a weight class's cap on a turn's work or fuel, if it has one.
@@ -117,6 +119,10 @@ func (r *Replay) Digest() (string, error) {
 		facts := []any{seat.Seat, seat.WeightsHash, seat.ManifestHash, seat.ProgramHash, seat.MaxWork, seat.Strikes, strikes, seat.Forfeited}
 		if seat.ForfeitMove > 0 {
 			facts = append(facts, seat.ForfeitMove)
+		}
+		// A seat with neither has the digest that earlier releases gave it. FilesHash covers a script's kind.
+		if seat.FilesHash != "" || len(seat.Args) > 0 {
+			facts = append(facts, map[string]any{"files_hash": seat.FilesHash, "args": append([]string{}, seat.Args...)})
 		}
 		seats[i] = facts
 	}

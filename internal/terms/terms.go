@@ -48,9 +48,14 @@ type Terms struct {
 	Head             *Head `json:"head,omitempty"`
 
 	Program ProgramTerms `json:"program"`
+
+	// ByKind has what differs for the seats of one kind of entry. [Terms.For] applies it.
+	ByKind map[string]Allowance `json:"by_kind,omitempty"`
+	// Runtimes has the digest of the build that runs each kind of script that is seated.
+	Runtimes map[string]string `json:"runtimes,omitempty"`
 }
 
-// ProgramTerms bound each seat that is a program.
+// ProgramTerms bound each seat that is a program or a script.
 type ProgramTerms struct {
 	// Seed is where programs' randomness comes from. Draw it apart from the
 	// match's seed, which a program must not be able to work out.
@@ -59,6 +64,8 @@ type ProgramTerms struct {
 	TurnFuel    uint64 `json:"turn_fuel"`
 	MemoryBytes int64  `json:"memory_bytes"`
 	MaxLogBytes int    `json:"max_log_bytes"`
+	// BankFuel is what a seat's turns may together spend beyond TurnFuel. It is never refilled.
+	BankFuel uint64 `json:"bank_fuel,omitempty"`
 }
 
 // WithTurnMS returns the terms with the work and fuel that ms buys.

@@ -1,0 +1,72 @@
+package terms
+
+import (
+	"cmp"
+	"maps"
+
+	"github.com/rung-ladder/rung/internal/entry"
+)
+
+// An Allowance is what the seats of one kind get. A field that is zero leaves the terms' own.
+type Allowance struct {
+	TurnMS      int   `json:"turn_ms,omitempty"`
+	BankMS      int   `json:"bank_ms,omitempty"`
+	StartMS     int   `json:"start_ms,omitempty"`
+	MemoryBytes int64 `json:"memory_bytes,omitempty"`
+}
+
+// scriptDefaults make up for an interpreter, which is slower and larger than compiled code.
+var scriptDefaults = map[string]struct {
+	// turns multiplies the turn's allowance and the bank.
+	turns       int
+	startMS     int
+	memoryBytes int64
+}{
+	entry.KindPython:     {turns: 1, startMS: 20_000, memoryBytes: 192 << 20},
+	entry.KindJavaScript: {turns: 1, startMS: 20_000, memoryBytes: 128 << 20},
+}
+
+// allowance is a kind's. A script that is not yet seated gets the default for what is not set.
+func (t Terms) allowance(kind string) Allowance {
+	a := t.ByKind[kind]
+	if usual, ok := scriptDefaults[kind]; ok {
+		a.TurnMS = cmp.Or(a.TurnMS, usual.turns*t.TurnMS)
+		a.StartMS = cmp.Or(a.StartMS, usual.startMS)
+		a.MemoryBytes = cmp.Or(a.MemoryBytes, usual.memoryBytes)
+	}
+	return a
+}
+
+// For returns the terms as one seat of a kind has them.
+func (t Terms) For(kind string) Terms {
+	a := t.allowance(kind)
+	if a.TurnMS > 0 {
+		t = t.WithTurnMS(a.TurnMS)
+	}
+	p := &t.Program
+	p.BankFuel = cmp.Or(uint64(a.BankMS)*FuelPerMS, p.BankFuel)
+	p.StartFuel = cmp.Or(uint64(a.StartMS)*FuelPerMS, p.StartFuel)
+	p.MemoryBytes = cmp.Or(a.MemoryBytes, p.MemoryBytes)
+	return t
+}
+
+// WithRuntime returns the terms of a match that seats a kind of script on the build with that digest.
+// It writes out the kind's allowance, so that the match does not depend on a later release's defaults.
+func (t Terms) WithRuntime(kind, build string) Terms {
+	t.Runtimes = with(t.Runtimes, kind, build)
+	return t.WithAllowance(kind, t.allowance(kind))
+}
+
+// WithAllowance returns the terms with another allowance for a kind.
+func (t Terms) WithAllowance(kind string, a Allowance) Terms {
+	t.ByKind = with(t.ByKind, kind, a)
+	return t
+}
+
+// with sets a key in a copy, since copies of terms share their maps.
+func with[V any](old map[string]V, key string, value V) map[string]V {
+	changed := map[string]V{}
+	maps.Copy(changed, old)
+	changed[key] = value
+	return changed
+}
