@@ -13,6 +13,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,11 +57,29 @@ func readEnvironment(environ []string) environment {
 // either reads a variable that may be in lower or upper case.
 func (e environment) either(name string) string { return cmp.Or(e[name], e[strings.ToUpper(name)]) }
 
+func (e environment) home() string { return cmp.Or(e["HOME"], e["USERPROFILE"], "/") }
+
+func (e environment) configHome() string {
+	return cmp.Or(e["XDG_CONFIG_HOME"], filepath.Join(e.home(), ".config"))
+}
+
+// expandHome reads a path that may start with "~/".
+func (e environment) expandHome(name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		return filepath.Join(e.home(), rest)
+	}
+	return name
+}
+
 // access is what a package tool's settings say about reaching its registry.
 type access struct {
 	proxy, noProxy string
-	// caFile has the only certificates to trust. Empty means the system's.
+	// caFile has the only certificates to trust, and may be a folder of them. Empty means the system's.
 	caFile string
+	// clientCert is a file with the user's own certificate and its key. It may be empty.
+	clientCert string
+	// unverified lists hosts, with or without a port, whose certificates the user has said not to check.
+	unverified []string
 	// authorize adds the credentials that are meant for a request's URL. It may be nil.
 	authorize func(*http.Request)
 }
@@ -82,17 +102,34 @@ func (f *Fetcher) route(a access) (*route, error) {
 		DialContext:       (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 		DisableKeepAlives: true,
 	}
-	if a.caFile != "" {
-		certificates, err := os.ReadFile(a.caFile)
+	var err error
+	transport.TLSClientConfig, err = a.certificates()
+	return &route{f, a, transport}, err
+}
+
+func (a access) certificates() (*tls.Config, error) {
+	config := new(tls.Config)
+	if a.clientCert != "" {
+		pair, err := tls.LoadX509KeyPair(a.clientCert, a.clientCert)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", a.clientCert, err)
 		}
-		transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}
-		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(certificates) {
-			return nil, fmt.Errorf("%s holds no certificate", a.caFile)
-		}
+		config.Certificates = []tls.Certificate{pair}
 	}
-	return &route{f, a, transport}, nil
+	if a.caFile == "" {
+		return config, nil
+	}
+	config.RootCAs = x509.NewCertPool()
+	inside, _ := filepath.Glob(filepath.Join(a.caFile, "*"))
+	found := false
+	for _, name := range append(inside, a.caFile) {
+		certificates, _ := os.ReadFile(name)
+		found = config.RootCAs.AppendCertsFromPEM(certificates) || found
+	}
+	if !found {
+		return nil, fmt.Errorf("no certificate could be read from %s", a.caFile)
+	}
+	return config, nil
 }
 
 // RoundTrip chooses credentials for each request, so that a redirect takes none to another host.
@@ -101,7 +138,12 @@ func (r *route) RoundTrip(request *http.Request) (*http.Response, error) {
 		request = request.Clone(request.Context())
 		r.authorize(request)
 	}
-	return r.transport.RoundTrip(request)
+	transport := r.transport
+	if slices.Contains(r.unverified, request.URL.Host) || slices.Contains(r.unverified, request.URL.Hostname()) {
+		transport = transport.Clone()
+		transport.TLSClientConfig.InsecureSkipVerify = true // The file's hash is still checked.
+	}
+	return transport.RoundTrip(request)
 }
 
 // get downloads, and tries again after a failure that may pass. It also returns the URL that answered.

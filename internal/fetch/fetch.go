@@ -1,5 +1,5 @@
 // Package fetch gets the outside files that Rung pins by hash: from the cache
-// folder, from a ladder's server, or from the registry that the user's own npm is set to.
+// folder, from a ladder's server, or from the registry that the user's own npm or pip is set to.
 package fetch
 
 import (
@@ -22,7 +22,7 @@ import (
 type Options struct {
 	// Dir is the cache folder. Empty means that nothing is kept on disk.
 	Dir string
-	// Environ is the process's environment, for the settings of npm and the proxy.
+	// Environ is the process's environment, for the settings of npm, pip, uv and the proxy.
 	Environ []string
 	// Server is the URL of a ladder, which is asked before any registry. It may be empty.
 	Server string
@@ -83,7 +83,7 @@ func (f *Fetcher) Get(ctx context.Context, pin Pin) ([]byte, error) {
 func (f *Fetcher) refuse(pin Pin, cause error) error {
 	const remedy = "`rung fetch --to DIR` on another machine, and `rung fetch --from DIR` on this one"
 	if f.log == nil {
-		return refusal.Unavailable.New("FETCH_FAILED", "%s could not be fetched: %v. Check the registry and its token in your .npmrc or, with no network, run %s", pin.Title, cause, remedy)
+		return refusal.Unavailable.New("FETCH_FAILED", "%s could not be fetched: %v. Check %s or, with no network, run %s", pin.Title, cause, pin.registry.settings, remedy)
 	}
 	f.log.Warn("a pinned file could not be fetched", "file", pin.Name(), "error", cause)
 	return refusal.Unavailable.New("FETCH_FAILED",
@@ -150,7 +150,7 @@ func (f *Fetcher) fromServer(ctx context.Context, pin Pin) ([]byte, error) {
 }
 
 func (f *Fetcher) fromRegistry(ctx context.Context, pin Pin) ([]byte, error) {
-	data, err := pin.registry(ctx, f, pin)
+	data, err := pin.registry.download(ctx, f, pin)
 	if err == nil && pin.member != "" {
 		var files map[string][]byte
 		files, err = Untar(data)

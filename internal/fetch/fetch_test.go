@@ -41,7 +41,7 @@ const engine = "the bytes of an engine"
 
 var enginePin = Pin{
 	Title: "The engine", Digest: fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(engine))), Package: "@lab/engine", Version: "1.0.0",
-	registry: fromNPM, file: "engine-1.0.0.tgz", member: "engine.wasm", variable: "ENGINE",
+	registry: npm, file: "engine-1.0.0.tgz", member: "engine.wasm", variable: "ENGINE",
 }
 
 const enginePath = "/@lab/engine/-/engine-1.0.0.tgz"

@@ -15,6 +15,8 @@ import (
 	"github.com/rung-ladder/rung/internal/fileset"
 )
 
+var npm = registry{fromNPM, "the registry and its token in your .npmrc"}
+
 func fromNPM(ctx context.Context, f *Fetcher, pin Pin) ([]byte, error) {
 	settings, err := readNPM(f.env)
 	if err != nil {
@@ -51,7 +53,7 @@ func readNPM(env environment) (npmSettings, error) {
 		}
 		settings[key] = value
 	}
-	if err := settings.add(cmp.Or(settings["userconfig"], filepath.Join(cmp.Or(env["HOME"], env["USERPROFILE"], "/"), ".npmrc")), env); err != nil {
+	if err := settings.add(cmp.Or(settings["userconfig"], filepath.Join(env.home(), ".npmrc")), env); err != nil {
 		return nil, err
 	}
 	prefix := cmp.Or(settings["prefix"], env["PREFIX"], nodePrefix(env))
