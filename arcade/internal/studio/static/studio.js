@@ -171,5 +171,7 @@ for (const tab of tabs) {
   });
 }
 
+// The editor may take seconds to arrive, and until now a press would have done nothing.
+for (const button of [...tabs, ...["playtest", "save", "add", "remove"].map(byId)]) button.removeAttribute("disabled");
 open();
 task(preview)();

@@ -103,7 +103,12 @@ await playOut(page);
 
 // Published under a title that holds markup, it is played from the catalog, and forked.
 const title = "<b onclick=alert(1)>Sweep</b>";
-await page.goto(project);
+let letThrough;
+const held = new Promise((resolve) => (letThrough = resolve));
+await page.route("**/studio-editor.js", (route) => held.then(() => route.continue()), { times: 1 });
+await page.goto(project, { waitUntil: "commit" });
+assert.ok(await button(page, "Publish").isDisabled(), "a button can be pressed before its script has arrived");
+letThrough();
 await button(page, "Publish").click();
 await page.getByLabel("Title").fill(title);
 await page.getByLabel("Licence").selectOption("cc-by-4.0");
