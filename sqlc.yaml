@@ -32,6 +32,7 @@ sql:
           - { column: credentials.user_id, go_type: github.com/google/uuid.UUID }
           - { column: versions.status, go_type: github.com/rung-ladder/rung/internal/lifecycle.VersionStatus }
           - { column: versions.formerly, go_type: { import: github.com/rung-ladder/rung/internal/lifecycle, type: Former, slice: true } }
+          - { column: versions.digests, go_type: github.com/rung-ladder/rung/internal/entry.Digests }
           - { column: matches.status, go_type: github.com/rung-ladder/rung/internal/lifecycle.MatchStatus }
           - { column: matches.kind, go_type: github.com/rung-ladder/rung/internal/lifecycle.MatchKind }
           - { column: checks.status, go_type: github.com/rung-ladder/rung/internal/lifecycle.CheckStatus }

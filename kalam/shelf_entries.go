@@ -15,11 +15,11 @@ const (
 	footprintsKept = 16 << 10
 )
 
-// LendEntry returns the stored entry that has those digests. It stays usable until release is
+// LendEntry returns the stored entry that a listing names. It stays usable until release is
 // called. Loading it, and each turn of a model, draw on memory. The borrower must
 // reserve what it holds between turns: see [NeedOf] and [Shelf.Need].
-func (s *Shelf) LendEntry(ctx context.Context, memory *budget.Memory, digests entry.Digests) (_ Entrant, release func(), _ error) {
-	return s.lendEntry(ctx, memory, digests, func() (entry.Entry, error) { return s.blobs.Entry(ctx, digests) })
+func (s *Shelf) LendEntry(ctx context.Context, memory *budget.Memory, listing entry.Listing) (_ Entrant, release func(), _ error) {
+	return s.lendEntry(ctx, memory, listing.Digests(), func() (entry.Entry, error) { return s.blobs.Entry(ctx, listing) })
 }
 
 // LendFiles is [Shelf.LendEntry] for files that the caller has, such as a bundle's baseline.
@@ -28,11 +28,11 @@ func (s *Shelf) LendFiles(ctx context.Context, memory *budget.Memory, files entr
 }
 
 // Need returns the memory to reserve before a stored entry is borrowed. The first time, that takes loading it.
-func (s *Shelf) Need(ctx context.Context, memory *budget.Memory, digests entry.Digests, terms terms.Terms) (footprint.Need, error) {
-	if known, ok := s.footprints.Get(digests); ok {
+func (s *Shelf) Need(ctx context.Context, memory *budget.Memory, listing entry.Listing, terms terms.Terms) (footprint.Need, error) {
+	if known, ok := s.footprints.Get(listing.Digests()); ok {
 		return known.Need(terms, s.bufferBytes), nil
 	}
-	entrant, release, err := s.LendEntry(ctx, memory, digests)
+	entrant, release, err := s.LendEntry(ctx, memory, listing)
 	if err != nil {
 		return footprint.Need{}, err
 	}

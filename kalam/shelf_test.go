@@ -113,7 +113,7 @@ func TestWeightsThatATinyFileComputesCountInFull(t *testing.T) {
 	first, second := hog(8, true), hog(9, true)
 	learnNeeds := func() {
 		for _, files := range []entry.Entry{first, second} {
-			if need := must(s.Need(ctx, memory, files.Digests(), ants().Terms())); need.Entry < 8*mib {
+			if need := must(s.Need(ctx, memory, files.Listing(), ants().Terms())); need.Entry < 8*mib {
 				t.Errorf("the need is %+v", need)
 			}
 		}
@@ -124,10 +124,10 @@ func TestWeightsThatATinyFileComputesCountInFull(t *testing.T) {
 	// From here on nothing can be loaded, so only what the shelf has kept answers.
 	s.exec("UPDATE artifacts SET body = ''")
 	learnNeeds()
-	if _, _, err := s.LendEntry(ctx, memory, first.Digests()); !errors.Is(err, blobs.ErrDamaged) {
+	if _, _, err := s.LendEntry(ctx, memory, first.Listing()); !errors.Is(err, blobs.ErrDamaged) {
 		t.Errorf("the entry that was pushed out: %v", err)
 	}
-	_, release, err := s.LendEntry(ctx, memory, second.Digests())
+	_, release, err := s.LendEntry(ctx, memory, second.Listing())
 	if err != nil {
 		t.Fatalf("the entry that was used last: %v", err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/entry"
@@ -52,30 +53,74 @@ func FileOf(data []byte) File {
 // Put is [Store.PutFile] for bytes that are in memory.
 func (s *Store) Put(ctx context.Context, data []byte) error { return s.PutFile(ctx, FileOf(data)) }
 
-// PutFile stores a file, or mends a damaged copy of it. The caller has an hour to
-// name it in a row, or [Store.Collect] deletes it.
-func (s *Store) PutFile(ctx context.Context, file File) error {
-	intact, err := s.db.TouchArtifact(ctx, file.Digest)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return s.copyIn(ctx, file)
-	}
-	if err != nil || intact {
+// batchBytes bounds the small files that one statement stores. Any larger file is streamed.
+const batchBytes = 1 << 20
+
+// PutFile stores files, or mends damaged copies of them. The caller has an hour to
+// name them in a row, or [Store.Collect] deletes them.
+func (s *Store) PutFile(ctx context.Context, files ...File) error {
+	files = lo.UniqBy(files, func(file File) string { return file.Digest })
+	intact, err := s.touch(ctx, lo.Map(files, func(file File, _ int) string { return file.Digest }))
+	if err != nil {
 		return err
 	}
-	body, err := io.ReadAll(io.NewSectionReader(file, 0, file.Size()))
+	var small []File
+	for _, file := range files {
+		switch whole, stored := intact[file.Digest]; {
+		case whole:
+		case stored:
+			err = s.mend(ctx, file)
+		case file.Size() > batchBytes:
+			err = s.copyIn(ctx, file)
+		default:
+			small = append(small, file)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return s.insert(ctx, small)
+}
+
+// Hold reports whether files are all stored whole, and keeps them for another hour.
+func (s *Store) Hold(ctx context.Context, digests ...string) (bool, error) {
+	intact, err := s.touch(ctx, digests)
+	return lo.EveryBy(digests, func(digest string) bool { return intact[digest] }), err
+}
+
+// touch holds off the collector. For each file that is stored, it tells whether it is intact.
+func (s *Store) touch(ctx context.Context, digests []string) (map[string]bool, error) {
+	rows, err := s.db.TouchArtifacts(ctx, digests)
+	return lo.SliceToMap(rows, func(row db.TouchArtifactsRow) (string, bool) { return row.Digest, row.Intact }), err
+}
+
+func (f File) bytes() ([]byte, error) { return io.ReadAll(io.NewSectionReader(f, 0, f.Size())) }
+
+func (s *Store) mend(ctx context.Context, file File) error {
+	body, err := file.bytes()
 	if err != nil {
 		return err
 	}
 	return s.db.MendArtifact(ctx, file.Digest, body)
 }
 
-// Hold reports whether a file is stored whole, and keeps it for another hour.
-func (s *Store) Hold(ctx context.Context, digest string) (bool, error) {
-	intact, err := s.db.TouchArtifact(ctx, digest)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return false, nil
+// insert stores small files, many to a statement.
+func (s *Store) insert(ctx context.Context, files []File) error {
+	for len(files) > 0 {
+		var digests []string
+		var bodies [][]byte
+		for size := 0; len(files) > 0 && size < batchBytes; files = files[1:] {
+			body, err := files[0].bytes()
+			if err != nil {
+				return err
+			}
+			digests, bodies, size = append(digests, files[0].Digest), append(bodies, body), size+len(body)
+		}
+		if err := s.db.InsertArtifacts(ctx, digests, bodies); err != nil {
+			return err
+		}
 	}
-	return intact, err
+	return nil
 }
 
 // copyIn streams a file as one row of COPY's binary format, since a parameter
@@ -104,39 +149,49 @@ const largeFile = 16 << 20
 
 // Get returns the bytes that have a digest. It checks them, and gives [ErrDamaged] in place of any others.
 func (s *Store) Get(ctx context.Context, want string) ([]byte, error) {
-	body, err := s.db.Artifact(ctx, want)
-	if err != nil {
-		return nil, fmt.Errorf("fetching %s: %w", want, err)
-	}
-	if len(body) >= largeFile {
-		runtime.GC()
-	}
-	if digest.Of(body) != want {
-		return nil, fmt.Errorf("the database's copy of %s is %w", want, ErrDamaged)
-	}
-	return body, nil
+	bodies, err := s.getAll(ctx, []string{want})
+	return bodies[want], err
 }
 
 // Entry is [Store.Get] for each of an entry's files.
-func (s *Store) Entry(ctx context.Context, digests entry.Digests) (files entry.Entry, err error) {
-	if digests.ProgramHash != "" {
-		wasm, err := s.Get(ctx, digests.ProgramHash)
-		return entry.Program(wasm), err
-	}
-	graph, err := s.Get(ctx, digests.WeightsHash)
+func (s *Store) Entry(ctx context.Context, listing entry.Listing) (entry.Entry, error) {
+	bodies, err := s.getAll(ctx, lo.Values(listing.Files))
 	if err != nil {
-		return files, err
+		return entry.Entry{}, err
 	}
-	manifest, err := s.Get(ctx, digests.ManifestHash)
-	return entry.Model(graph, manifest), err
+	return entry.Entry{Kind: listing.Kind, Files: lo.MapValues(listing.Files, func(digest, _ string) []byte { return bodies[digest] })}, nil
+}
+
+// getAll returns files by their digests, in one query.
+func (s *Store) getAll(ctx context.Context, wanted []string) (map[string][]byte, error) {
+	rows, err := s.db.Artifacts(ctx, wanted)
+	if err != nil {
+		return nil, fmt.Errorf("fetching files: %w", err)
+	}
+	bodies := make(map[string][]byte, len(rows))
+	for _, row := range rows {
+		if len(row.Body) >= largeFile {
+			runtime.GC()
+		}
+		if digest.Of(row.Body) != row.Digest {
+			return nil, fmt.Errorf("the database's copy of %s is %w", row.Digest, ErrDamaged)
+		}
+		bodies[row.Digest] = row.Body
+	}
+	for _, want := range wanted {
+		if _, found := bodies[want]; !found {
+			return nil, fmt.Errorf("fetching %s: %w", want, pgx.ErrNoRows)
+		}
+	}
+	return bodies, nil
 }
 
 // Collect deletes the files that no row names, but for the pinned digests. It takes
-// a few at a time, to keep each transaction short.
-func (s *Store) Collect(ctx context.Context, pinned []string) error {
+// a few at a time, to keep each transaction short, and passes over the table once.
+func (s *Store) Collect(ctx context.Context, pinned []string) (err error) {
 	pinned = append([]string{}, pinned...) // A nil list would be NULL, and pin everything.
-	for {
-		if deleted, err := s.db.DeleteUnnamedArtifacts(ctx, pinned); err != nil || deleted == 0 {
+	for last := ""; ; {
+		if last, err = s.db.DeleteUnnamedArtifacts(ctx, last, pinned); err != nil || last == "" {
 			return err
 		}
 	}

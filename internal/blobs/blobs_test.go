@@ -49,7 +49,7 @@ func TestWhatIsPutComesBackWholeAndInParts(t *testing.T) {
 		}
 	}
 	for _, files := range []entry.Entry{entry.Program(noise(1)), entry.Model(noise(part), noise(1))} {
-		if got := must(s.Entry(ctx, files.Digests())); !reflect.DeepEqual(got, files) {
+		if got := must(s.Entry(ctx, files.Listing())); !reflect.DeepEqual(got, files) {
 			t.Errorf("a %s came back changed", files.Kind)
 		}
 	}

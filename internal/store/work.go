@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/terms"
 )
 
@@ -40,25 +42,20 @@ type Ruling struct {
 
 // A Seat is an entry in a match.
 type Seat struct {
-	Entry
-	VersionID string `json:"version_id"`
-	Label     string `json:"label"`
-	MaxWork   int64  `json:"max_work"`
+	VersionID string        `json:"version_id"`
+	Label     string        `json:"label"`
+	MaxWork   int64         `json:"max_work"`
+	Entry     entry.Listing `json:"entry"`
 }
 
-// An Entry names a version's files. A program is its WeightsHash.
-type Entry struct {
-	Kind         string `json:"kind"`
-	WeightsHash  string `json:"weights_hash"`
-	ManifestHash string `json:"manifest_hash"`
-}
-
-// Digests returns the names as a replay has them.
-func (e Entry) Digests() entry.Digests {
-	if e.Kind == entry.KindProgram {
-		return entry.Digests{ProgramHash: e.WeightsHash}
+// ListingOf returns a version's files as a worker is told them. It has none once they are dropped.
+func ListingOf(ctx context.Context, q *db.Queries, version uuid.UUID, kind string) (entry.Listing, error) {
+	rows, err := q.VersionFiles(ctx, version)
+	listing := entry.Listing{Kind: kind, Files: make(map[string]string, len(rows))}
+	for _, row := range rows {
+		listing.Files[row.Name] = row.Digest
 	}
-	return entry.Digests{WeightsHash: e.WeightsHash, ManifestHash: e.ManifestHash}
+	return listing, err
 }
 
 // A Result is a played match, as the function finish_match reads it.
@@ -93,9 +90,9 @@ type Check struct {
 
 // An AdmissionCheck tries an entry on a game's reference observations.
 type AdmissionCheck struct {
-	EngineDigest string      `json:"engine_digest"`
-	Entry        Entry       `json:"entry"`
-	Terms        terms.Terms `json:"terms"`
+	EngineDigest string        `json:"engine_digest"`
+	Entry        entry.Listing `json:"entry"`
+	Terms        terms.Terms   `json:"terms"`
 }
 
 // A BoardCheck opens a match on a board.

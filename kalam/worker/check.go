@@ -78,7 +78,7 @@ func (c *claim) measureEntry(ctx context.Context, check store.AdmissionCheck) (s
 	if report, ok := c.reports.Get(key); ok {
 		return store.Report{Entry: &report}, nil
 	}
-	files, err := c.blobs.Entry(ctx, check.Entry.Digests())
+	files, err := c.blobs.Entry(ctx, check.Entry)
 	if err != nil {
 		return store.Report{}, err
 	}

@@ -74,8 +74,11 @@ func newFixture(t *testing.T) *fixture {
 		f.id, []byte(reversi().Boards()[0].JSON))
 	f.exec("INSERT INTO users (id, handle) VALUES ($1, 'ada')", f.id)
 	f.exec("INSERT INTO models (id, game, owner_id, name) VALUES ($1, 'reversi', $1, 'cornerer')", f.id)
-	f.exec(`INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, kind, weights_hash, manifest_hash, size_bytes, status, submitted_at)
-		VALUES ($1, $1, $1, $1, 1, false, 'model', $2, $3, 0, 'active', now())`, f.id, digests.WeightsHash, digests.ManifestHash)
+	f.exec(`INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, kind, digests, size_bytes, status, submitted_at)
+		VALUES ($1, $1, $1, $1, 1, false, 'model', $2, 0, 'active', now())`, f.id, digests)
+	for name, digest := range f.files.Listing().Files {
+		f.exec("INSERT INTO version_files VALUES ($1, $2, $3)", f.id, name, digest)
+	}
 	return f
 }
 

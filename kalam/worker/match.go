@@ -55,7 +55,7 @@ func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outc
 	for i, seat := range a.Seats {
 		var entry kalam.Entrant
 		var release func()
-		if c.meter.run(i, func() { entry, release, err = c.shelf.LendEntry(ctx, c.memory, seat.Digests()) }); err != nil {
+		if c.meter.run(i, func() { entry, release, err = c.shelf.LendEntry(ctx, c.memory, seat.Entry) }); err != nil {
 			return nil, fmt.Errorf("%w: %s: %w", errUnavailable, seat.Label, err)
 		}
 		defer release()

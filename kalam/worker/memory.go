@@ -24,14 +24,13 @@ func (c *claim) reserve(ctx context.Context, a store.Assignment) (release func()
 	loaded := map[entry.Digests]bool{}
 	for i, seat := range a.Seats {
 		var need footprint.Need
-		if c.meter.run(i, func() { need, err = c.shelf.Need(ctx, c.memory, seat.Digests(), a.Terms) }); err != nil {
+		if c.meter.run(i, func() { need, err = c.shelf.Need(ctx, c.memory, seat.Entry, a.Terms) }); err != nil {
 			return nil, fmt.Errorf("%w: %s: %w", errUnavailable, seat.Label, err)
 		}
 		bytes += need.Seat
-		if !loaded[seat.Digests()] {
-			bytes += need.Entry
+		if digests := seat.Entry.Digests(); !loaded[digests] {
+			bytes, loaded[digests] = bytes+need.Entry, true
 		}
-		loaded[seat.Digests()] = true
 	}
 	return c.memory.Work(ctx, bytes)
 }

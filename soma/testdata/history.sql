@@ -8,8 +8,8 @@ SELECT pg_temp.id(1, n), s.id, 'board' || n, 2, 0, 0, '{}', 'accepted', true FRO
 INSERT INTO users (id, handle) SELECT pg_temp.id(2, n), 'user' || n FROM generate_series(0, $versions - 1) n;
 INSERT INTO models (id, game, owner_id, name)
 SELECT pg_temp.id(3, n), s.game, pg_temp.id(2, n), 'model' FROM seasons s, generate_series(0, $versions - 1) n;
-INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, kind, weights_hash, size_bytes, class, status, submitted_at, promoted_at)
-SELECT pg_temp.id(4, n), s.id, pg_temp.id(3, n), pg_temp.id(2, n), 1, false, 'program', '', 1, 'nano', 'active', now(), now()
+INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, kind, digests, size_bytes, class, status, submitted_at, promoted_at)
+SELECT pg_temp.id(4, n), s.id, pg_temp.id(3, n), pg_temp.id(2, n), 1, false, 'program', '{"program_hash": ""}', 1, 'nano', 'active', now(), now()
 FROM seasons s, generate_series(0, $versions - 1) n;
 INSERT INTO ratings (version_id, season_id, owner_id, class, ranked, mu, sigma, rating, matches, round_matches)
 SELECT id, season_id, owner_id, class, true, 50 * random(), 3 + random(), 40 * random(), 200, 200 FROM versions;

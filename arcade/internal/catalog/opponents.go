@@ -61,7 +61,10 @@ func (c *Catalog) Entrant(ctx context.Context, game *rounds.Game, bot arcade.Bot
 		return nil, "", nil, orNotFound(cmp.Or(err, pgx.ErrNoRows), "public entry of this game")
 	}
 	row := rows[0]
-	stored := store.Entry{Kind: row.Kind, WeightsHash: row.WeightsHash, ManifestHash: row.ManifestHash}
-	entrant, release, err := c.shelf.LendEntry(ctx, c.memory, stored.Digests())
+	listing, err := store.ListingOf(ctx, c.queries, row.ID, row.Kind)
+	if err != nil {
+		return nil, "", nil, err
+	}
+	entrant, release, err := c.shelf.LendEntry(ctx, c.memory, listing)
 	return entrant, entryName(row.Handle, row.Name, row.Number), release, err
 }

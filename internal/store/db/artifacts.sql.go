@@ -7,19 +7,6 @@ import (
 	"context"
 )
 
-const artifact = `-- name: Artifact :one
-
-SELECT body FROM artifacts WHERE digest = $1
-`
-
-// Only internal/blobs calls these.
-func (q *Queries) Artifact(ctx context.Context, digest string) ([]byte, error) {
-	row := q.db.QueryRow(ctx, artifact, digest)
-	var body []byte
-	err := row.Scan(&body)
-	return body, err
-}
-
 const artifactPart = `-- name: ArtifactPart :one
 SELECT octet_length(body)::bigint AS size, substr(body, $1::integer + 1, $2::integer)::bytea AS part
 FROM artifacts WHERE digest = $3
@@ -38,24 +25,68 @@ func (q *Queries) ArtifactPart(ctx context.Context, skipped int, most int, diges
 	return i, err
 }
 
-const deleteUnnamedArtifacts = `-- name: DeleteUnnamedArtifacts :execrows
-DELETE FROM artifacts WHERE digest = ANY (ARRAY(
-    SELECT a.digest FROM artifacts a
-    WHERE a.stored_at < now() - interval '1 hour' AND a.digest <> ALL ($1::text[])
-      AND NOT EXISTS (SELECT FROM versions v WHERE v.kept_weights = a.digest)
-      AND NOT EXISTS (SELECT FROM versions v WHERE v.kept_manifest = a.digest)
-      AND NOT EXISTS (SELECT FROM cartridges c WHERE c.archive_digest = a.digest)
-      AND NOT EXISTS (SELECT FROM arcade_releases l WHERE l.bundle_digest = a.digest)
-    LIMIT 16 FOR UPDATE SKIP LOCKED))
+const artifacts = `-- name: Artifacts :many
+
+SELECT digest, body FROM artifacts WHERE digest = ANY ($1::text[])
 `
 
-// Locking a row tests its age again, so a file that was touched meanwhile stays.
-func (q *Queries) DeleteUnnamedArtifacts(ctx context.Context, pinned []string) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteUnnamedArtifacts, pinned)
+type ArtifactsRow struct {
+	Digest string
+	Body   []byte
+}
+
+// Only internal/blobs calls these.
+func (q *Queries) Artifacts(ctx context.Context, digests []string) ([]ArtifactsRow, error) {
+	rows, err := q.db.Query(ctx, artifacts, digests)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	items := []ArtifactsRow{}
+	for rows.Next() {
+		var i ArtifactsRow
+		if err := rows.Scan(&i.Digest, &i.Body); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const deleteUnnamedArtifacts = `-- name: DeleteUnnamedArtifacts :one
+WITH deleted AS (
+    DELETE FROM artifacts WHERE digest = ANY (ARRAY(
+        SELECT a.digest FROM artifacts a
+        WHERE a.digest > $1::text AND a.stored_at < now() - interval '1 hour' AND a.digest <> ALL ($2::text[])
+          AND NOT EXISTS (SELECT FROM version_files f WHERE f.digest = a.digest)
+          AND NOT EXISTS (SELECT FROM cartridges c WHERE c.archive_digest = a.digest)
+          AND NOT EXISTS (SELECT FROM arcade_releases l WHERE l.bundle_digest = a.digest)
+        ORDER BY a.digest LIMIT 16 FOR UPDATE SKIP LOCKED))
+    RETURNING digest
+)
+SELECT coalesce(max(digest), '')::text AS last FROM deleted
+`
+
+// Deletes the next few after a digest. Locking a row tests its age again, so a file that was touched meanwhile stays.
+func (q *Queries) DeleteUnnamedArtifacts(ctx context.Context, after string, pinned []string) (string, error) {
+	row := q.db.QueryRow(ctx, deleteUnnamedArtifacts, after, pinned)
+	var last string
+	err := row.Scan(&last)
+	return last, err
+}
+
+const insertArtifacts = `-- name: InsertArtifacts :exec
+INSERT INTO artifacts (digest, body)
+SELECT f.digest, f.body FROM (SELECT unnest($1::text[]) AS digest, unnest($2::bytea[]) AS body) AS f
+ORDER BY f.digest ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) InsertArtifacts(ctx context.Context, digests []string, bodies [][]byte) error {
+	_, err := q.db.Exec(ctx, insertArtifacts, digests, bodies)
+	return err
 }
 
 const mendArtifact = `-- name: MendArtifact :exec
@@ -67,15 +98,35 @@ func (q *Queries) MendArtifact(ctx context.Context, digest string, body []byte) 
 	return err
 }
 
-const touchArtifact = `-- name: TouchArtifact :one
-UPDATE artifacts SET stored_at = now() WHERE digest = $1
-RETURNING (digest = 'sha256:' || encode(sha256(body), 'hex'))::boolean AS intact
+const touchArtifacts = `-- name: TouchArtifacts :many
+UPDATE artifacts SET stored_at = now()
+WHERE digest = ANY (ARRAY(SELECT a.digest FROM artifacts a WHERE a.digest = ANY ($1::text[]) ORDER BY a.digest FOR NO KEY UPDATE))
+RETURNING digest, (digest = 'sha256:' || encode(sha256(body), 'hex'))::boolean AS intact
 `
 
-// Holds off the collector, and tells whether the body still has its digest.
-func (q *Queries) TouchArtifact(ctx context.Context, digest string) (bool, error) {
-	row := q.db.QueryRow(ctx, touchArtifact, digest)
-	var intact bool
-	err := row.Scan(&intact)
-	return intact, err
+type TouchArtifactsRow struct {
+	Digest string
+	Intact bool
+}
+
+// Holds off the collector, and tells whether each body still has its digest. Rows
+// are locked in order, so that two uploads which share files cannot deadlock.
+func (q *Queries) TouchArtifacts(ctx context.Context, digests []string) ([]TouchArtifactsRow, error) {
+	rows, err := q.db.Query(ctx, touchArtifacts, digests)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []TouchArtifactsRow{}
+	for rows.Next() {
+		var i TouchArtifactsRow
+		if err := rows.Scan(&i.Digest, &i.Intact); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -139,7 +139,7 @@ func (q *Queries) StrandedChecks(ctx context.Context) ([]StrandedChecksRow, erro
 }
 
 const takeReports = `-- name: TakeReports :many
-UPDATE checks SET status = 'judged'
+UPDATE checks SET status = 'judged', input = '{}'
 WHERE id = ANY (ARRAY(
     SELECT c.id FROM checks c
     WHERE c.status <> 'judged' AND c.status IN ('reported', 'failed') AND c.season_id IS NOT DISTINCT FROM $1
@@ -148,6 +148,7 @@ RETURNING id, kind, subject_id, season_id, engine_digest, semantics, input, avoi
 `
 
 // Marks reports as judged, and returns them for that. No season means the cartridges'.
+// The input goes, since it may list thousands of files.
 func (q *Queries) TakeReports(ctx context.Context, seasonID *uuid.UUID) ([]Check, error) {
 	rows, err := q.db.Query(ctx, takeReports, seasonID)
 	if err != nil {

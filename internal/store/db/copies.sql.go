@@ -50,8 +50,8 @@ func (q *Queries) Copies(ctx context.Context, seasonID uuid.UUID) ([]CopiesRow, 
 }
 
 const firstWithWeights = `-- name: FirstWithWeights :one
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly FROM versions v JOIN seasons s ON s.id = v.season_id
-WHERE (v.weights_hash = $1::text OR ($2::text <> '' AND v.tensors_hash = $2))
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.sent_by, v.formerly, v.digests, v.fingerprint FROM versions v JOIN seasons s ON s.id = v.season_id
+WHERE (v.fingerprint = $1::text OR ($2::text <> '' AND v.tensors_hash = $2))
   AND v.status <> 'rejected'
   AND NOT (v.status = 'withdrawn' AND (v.owner_id = $3 OR EXISTS (
       SELECT FROM team_members t
@@ -65,7 +65,7 @@ ORDER BY v.id LIMIT 1
 `
 
 type FirstWithWeightsParams struct {
-	WeightsHash string
+	Fingerprint string
 	TensorsHash string
 	OwnerID     uuid.UUID
 	Scope       string
@@ -73,11 +73,11 @@ type FirstWithWeightsParams struct {
 	SeasonID    uuid.UUID
 }
 
-// The first version with the same file or tensors within a scope of unique_weights. What a
+// The first version with the same files or tensors within a scope of unique_weights. What a
 // person or their team has withdrawn, either may send again.
 func (q *Queries) FirstWithWeights(ctx context.Context, arg FirstWithWeightsParams) (Version, error) {
 	row := q.db.QueryRow(ctx, firstWithWeights,
-		arg.WeightsHash,
+		arg.Fingerprint,
 		arg.TensorsHash,
 		arg.OwnerID,
 		arg.Scope,
@@ -94,8 +94,6 @@ func (q *Queries) FirstWithWeights(ctx context.Context, arg FirstWithWeightsPara
 		&i.Baseline,
 		&i.Enabling,
 		&i.Kind,
-		&i.WeightsHash,
-		&i.ManifestHash,
 		&i.TensorsHash,
 		&i.SizeBytes,
 		&i.Class,
@@ -113,10 +111,10 @@ func (q *Queries) FirstWithWeights(ctx context.Context, arg FirstWithWeightsPara
 		&i.SubmittedAt,
 		&i.PromotedAt,
 		&i.FilesDropped,
-		&i.KeptWeights,
-		&i.KeptManifest,
 		&i.SentBy,
 		&i.Formerly,
+		&i.Digests,
+		&i.Fingerprint,
 	)
 	return i, err
 }

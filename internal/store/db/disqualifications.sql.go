@@ -10,7 +10,7 @@ import (
 )
 
 const barredVersions = `-- name: BarredVersions :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly FROM versions v
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.sent_by, v.formerly, v.digests, v.fingerprint FROM versions v
 WHERE v.season_id = $1 AND (
     EXISTS (SELECT FROM disqualifications d
             WHERE d.season_id = v.season_id AND d.owner_id = v.owner_id
@@ -38,8 +38,6 @@ func (q *Queries) BarredVersions(ctx context.Context, seasonID uuid.UUID) ([]Ver
 			&i.Baseline,
 			&i.Enabling,
 			&i.Kind,
-			&i.WeightsHash,
-			&i.ManifestHash,
 			&i.TensorsHash,
 			&i.SizeBytes,
 			&i.Class,
@@ -57,10 +55,10 @@ func (q *Queries) BarredVersions(ctx context.Context, seasonID uuid.UUID) ([]Ver
 			&i.SubmittedAt,
 			&i.PromotedAt,
 			&i.FilesDropped,
-			&i.KeptWeights,
-			&i.KeptManifest,
 			&i.SentBy,
 			&i.Formerly,
+			&i.Digests,
+			&i.Fingerprint,
 		); err != nil {
 			return nil, err
 		}

@@ -94,7 +94,7 @@ func (q *Queries) KeepPlacesInClosedSeasons(ctx context.Context, userID uuid.UUI
 }
 
 const liveVersionsOfModel = `-- name: LiveVersionsOfModel :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly FROM versions v JOIN seasons s ON s.id = v.season_id WHERE v.model_id = $1 AND s.closed_at IS NULL ORDER BY v.id DESC
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.sent_by, v.formerly, v.digests, v.fingerprint FROM versions v JOIN seasons s ON s.id = v.season_id WHERE v.model_id = $1 AND s.closed_at IS NULL ORDER BY v.id DESC
 `
 
 func (q *Queries) LiveVersionsOfModel(ctx context.Context, modelID uuid.UUID) ([]Version, error) {
@@ -115,8 +115,6 @@ func (q *Queries) LiveVersionsOfModel(ctx context.Context, modelID uuid.UUID) ([
 			&i.Baseline,
 			&i.Enabling,
 			&i.Kind,
-			&i.WeightsHash,
-			&i.ManifestHash,
 			&i.TensorsHash,
 			&i.SizeBytes,
 			&i.Class,
@@ -134,10 +132,10 @@ func (q *Queries) LiveVersionsOfModel(ctx context.Context, modelID uuid.UUID) ([
 			&i.SubmittedAt,
 			&i.PromotedAt,
 			&i.FilesDropped,
-			&i.KeptWeights,
-			&i.KeptManifest,
 			&i.SentBy,
 			&i.Formerly,
+			&i.Digests,
+			&i.Fingerprint,
 		); err != nil {
 			return nil, err
 		}
@@ -259,7 +257,7 @@ func (q *Queries) TakesPart(ctx context.Context, seasonID uuid.UUID, userID uuid
 }
 
 const versionsCharged = `-- name: VersionsCharged :many
-SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest, sent_by, formerly FROM versions WHERE season_id = $1 AND (owner_id = $2 OR sent_by = $3::uuid) ORDER BY submitted_at
+SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, sent_by, formerly, digests, fingerprint FROM versions WHERE season_id = $1 AND (owner_id = $2 OR sent_by = $3::uuid) ORDER BY submitted_at
 `
 
 // What counts toward the quotas of a submission: the owner's versions, and those that the sender sent for others.
@@ -281,8 +279,6 @@ func (q *Queries) VersionsCharged(ctx context.Context, seasonID uuid.UUID, owner
 			&i.Baseline,
 			&i.Enabling,
 			&i.Kind,
-			&i.WeightsHash,
-			&i.ManifestHash,
 			&i.TensorsHash,
 			&i.SizeBytes,
 			&i.Class,
@@ -300,10 +296,10 @@ func (q *Queries) VersionsCharged(ctx context.Context, seasonID uuid.UUID, owner
 			&i.SubmittedAt,
 			&i.PromotedAt,
 			&i.FilesDropped,
-			&i.KeptWeights,
-			&i.KeptManifest,
 			&i.SentBy,
 			&i.Formerly,
+			&i.Digests,
+			&i.Fingerprint,
 		); err != nil {
 			return nil, err
 		}
@@ -317,7 +313,7 @@ func (q *Queries) VersionsCharged(ctx context.Context, seasonID uuid.UUID, owner
 
 const versionsOutOfPlace = `-- name: VersionsOutOfPlace :many
 WITH standing AS MATERIALIZED (SELECT e.user_id, e.owner_id FROM entrants e WHERE e.season_id = $1 AND NOT e.disqualified)
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, (v.owner_id IN (
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.sent_by, v.formerly, v.digests, v.fingerprint, (v.owner_id IN (
     SELECT p.user_id FROM standing p
     UNION ALL
     SELECT t.team_id FROM standing p JOIN team_members t ON t.user_id = p.user_id AND t.joined_at IS NOT NULL))::boolean AS stands_elsewhere
@@ -355,8 +351,6 @@ func (q *Queries) VersionsOutOfPlace(ctx context.Context, seasonID uuid.UUID) ([
 			&i.Version.Baseline,
 			&i.Version.Enabling,
 			&i.Version.Kind,
-			&i.Version.WeightsHash,
-			&i.Version.ManifestHash,
 			&i.Version.TensorsHash,
 			&i.Version.SizeBytes,
 			&i.Version.Class,
@@ -374,10 +368,10 @@ func (q *Queries) VersionsOutOfPlace(ctx context.Context, seasonID uuid.UUID) ([
 			&i.Version.SubmittedAt,
 			&i.Version.PromotedAt,
 			&i.Version.FilesDropped,
-			&i.Version.KeptWeights,
-			&i.Version.KeptManifest,
 			&i.Version.SentBy,
 			&i.Version.Formerly,
+			&i.Version.Digests,
+			&i.Version.Fingerprint,
 			&i.StandsElsewhere,
 		); err != nil {
 			return nil, err

@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
 const awaitingTrial = `-- name: AwaitingTrial :many
-SELECT DISTINCT ON (v.owner_id) v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, coalesce(m.status = 'failed', false)::boolean AS trial_failed,
+SELECT DISTINCT ON (v.owner_id) v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.sent_by, v.formerly, v.digests, v.fingerprint, coalesce(m.status = 'failed', false)::boolean AS trial_failed,
        coalesce(m.fault_reason, '')::text AS fault_reason, coalesce(m.fault_detail, '')::text AS fault_detail
 FROM versions v LEFT JOIN matches m ON m.id = v.trial_id
 WHERE v.season_id = $1 AND v.status = 'verified' AND (m.id IS NULL OR m.status IN ('failed', 'cancelled'))
@@ -49,8 +50,6 @@ func (q *Queries) AwaitingTrial(ctx context.Context, seasonID uuid.UUID) ([]Awai
 			&i.Version.Baseline,
 			&i.Version.Enabling,
 			&i.Version.Kind,
-			&i.Version.WeightsHash,
-			&i.Version.ManifestHash,
 			&i.Version.TensorsHash,
 			&i.Version.SizeBytes,
 			&i.Version.Class,
@@ -68,10 +67,10 @@ func (q *Queries) AwaitingTrial(ctx context.Context, seasonID uuid.UUID) ([]Awai
 			&i.Version.SubmittedAt,
 			&i.Version.PromotedAt,
 			&i.Version.FilesDropped,
-			&i.Version.KeptWeights,
-			&i.Version.KeptManifest,
 			&i.Version.SentBy,
 			&i.Version.Formerly,
+			&i.Version.Digests,
+			&i.Version.Fingerprint,
 			&i.TrialFailed,
 			&i.FaultReason,
 			&i.FaultDetail,
@@ -87,7 +86,7 @@ func (q *Queries) AwaitingTrial(ctx context.Context, seasonID uuid.UUID) ([]Awai
 }
 
 const baselines = `-- name: Baselines :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, m.name, u.handle FROM versions v JOIN models m ON m.id = v.model_id JOIN users u ON u.id = v.owner_id
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.sent_by, v.formerly, v.digests, v.fingerprint, m.name, u.handle FROM versions v JOIN models m ON m.id = v.model_id JOIN users u ON u.id = v.owner_id
 WHERE v.season_id = $1 AND v.baseline ORDER BY v.id
 `
 
@@ -115,8 +114,6 @@ func (q *Queries) Baselines(ctx context.Context, seasonID uuid.UUID) ([]Baseline
 			&i.Version.Baseline,
 			&i.Version.Enabling,
 			&i.Version.Kind,
-			&i.Version.WeightsHash,
-			&i.Version.ManifestHash,
 			&i.Version.TensorsHash,
 			&i.Version.SizeBytes,
 			&i.Version.Class,
@@ -134,10 +131,10 @@ func (q *Queries) Baselines(ctx context.Context, seasonID uuid.UUID) ([]Baseline
 			&i.Version.SubmittedAt,
 			&i.Version.PromotedAt,
 			&i.Version.FilesDropped,
-			&i.Version.KeptWeights,
-			&i.Version.KeptManifest,
 			&i.Version.SentBy,
 			&i.Version.Formerly,
+			&i.Version.Digests,
+			&i.Version.Fingerprint,
 			&i.Name,
 			&i.Handle,
 		); err != nil {
@@ -152,7 +149,7 @@ func (q *Queries) Baselines(ctx context.Context, seasonID uuid.UUID) ([]Baseline
 }
 
 const chosenToSeat = `-- name: ChosenToSeat :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly FROM versions v
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.sent_by, v.formerly, v.digests, v.fingerprint FROM versions v
 WHERE v.season_id = $1 AND v.chosen
   AND EXISTS (
       SELECT FROM versions o WHERE o.owner_id = v.owner_id AND o.season_id = v.season_id
@@ -184,8 +181,6 @@ func (q *Queries) ChosenToSeat(ctx context.Context, seasonID uuid.UUID, regardle
 			&i.Baseline,
 			&i.Enabling,
 			&i.Kind,
-			&i.WeightsHash,
-			&i.ManifestHash,
 			&i.TensorsHash,
 			&i.SizeBytes,
 			&i.Class,
@@ -203,10 +198,10 @@ func (q *Queries) ChosenToSeat(ctx context.Context, seasonID uuid.UUID, regardle
 			&i.SubmittedAt,
 			&i.PromotedAt,
 			&i.FilesDropped,
-			&i.KeptWeights,
-			&i.KeptManifest,
 			&i.SentBy,
 			&i.Formerly,
+			&i.Digests,
+			&i.Fingerprint,
 		); err != nil {
 			return nil, err
 		}
@@ -279,7 +274,7 @@ func (q *Queries) DescribeModels(ctx context.Context, ids []uuid.UUID, owners []
 }
 
 const describeVersions = `-- name: DescribeVersions :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly, m.name AS model, u.handle AS owner,
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.sent_by, v.formerly, v.digests, v.fingerprint, m.name AS model, u.handle AS owner,
        (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
        r.last_played_at, coalesce(t.status, '')::text AS trial_status,
        coalesce((SELECT s.last_strike FROM match_seats s WHERE s.match_id = v.trial_id AND s.seat = 0), '')::text AS trial_fault,
@@ -322,8 +317,6 @@ func (q *Queries) DescribeVersions(ctx context.Context, ids []uuid.UUID) ([]Desc
 			&i.Version.Baseline,
 			&i.Version.Enabling,
 			&i.Version.Kind,
-			&i.Version.WeightsHash,
-			&i.Version.ManifestHash,
 			&i.Version.TensorsHash,
 			&i.Version.SizeBytes,
 			&i.Version.Class,
@@ -341,10 +334,10 @@ func (q *Queries) DescribeVersions(ctx context.Context, ids []uuid.UUID) ([]Desc
 			&i.Version.SubmittedAt,
 			&i.Version.PromotedAt,
 			&i.Version.FilesDropped,
-			&i.Version.KeptWeights,
-			&i.Version.KeptManifest,
 			&i.Version.SentBy,
 			&i.Version.Formerly,
+			&i.Version.Digests,
+			&i.Version.Fingerprint,
 			&i.Model,
 			&i.Owner,
 			&i.OwnerName,
@@ -400,27 +393,26 @@ func (q *Queries) InsertModel(ctx context.Context, iD uuid.UUID, game string, ow
 }
 
 const insertVersion = `-- name: InsertVersion :one
-INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash,
+INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, enabling, kind, digests,
                       size_bytes, status, note, submitted_at, sent_by)
-SELECT $1, $2, $3, $4, coalesce(max(number), 0) + 1, $5, $6, $7, $8, $9, $10, 'testing', $11, $12, $13
+SELECT $1, $2, $3, $4, coalesce(max(number), 0) + 1, $5, $6, $7, $8, $9, 'testing', $10, $11, $12
 FROM versions WHERE model_id = $3
-RETURNING id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest, sent_by, formerly
+RETURNING id, season_id, model_id, owner_id, number, baseline, enabling, kind, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, sent_by, formerly, digests, fingerprint
 `
 
 type InsertVersionParams struct {
-	ID           uuid.UUID
-	SeasonID     uuid.UUID
-	ModelID      uuid.UUID
-	OwnerID      uuid.UUID
-	Baseline     bool
-	Enabling     bool
-	Kind         string
-	WeightsHash  string
-	ManifestHash *string
-	SizeBytes    int64
-	Note         string
-	SubmittedAt  time.Time
-	SentBy       *uuid.UUID
+	ID          uuid.UUID
+	SeasonID    uuid.UUID
+	ModelID     uuid.UUID
+	OwnerID     uuid.UUID
+	Baseline    bool
+	Enabling    bool
+	Kind        string
+	Digests     entry.Digests
+	SizeBytes   int64
+	Note        string
+	SubmittedAt time.Time
+	SentBy      *uuid.UUID
 }
 
 func (q *Queries) InsertVersion(ctx context.Context, arg InsertVersionParams) (Version, error) {
@@ -432,8 +424,7 @@ func (q *Queries) InsertVersion(ctx context.Context, arg InsertVersionParams) (V
 		arg.Baseline,
 		arg.Enabling,
 		arg.Kind,
-		arg.WeightsHash,
-		arg.ManifestHash,
+		arg.Digests,
 		arg.SizeBytes,
 		arg.Note,
 		arg.SubmittedAt,
@@ -449,8 +440,6 @@ func (q *Queries) InsertVersion(ctx context.Context, arg InsertVersionParams) (V
 		&i.Baseline,
 		&i.Enabling,
 		&i.Kind,
-		&i.WeightsHash,
-		&i.ManifestHash,
 		&i.TensorsHash,
 		&i.SizeBytes,
 		&i.Class,
@@ -468,12 +457,21 @@ func (q *Queries) InsertVersion(ctx context.Context, arg InsertVersionParams) (V
 		&i.SubmittedAt,
 		&i.PromotedAt,
 		&i.FilesDropped,
-		&i.KeptWeights,
-		&i.KeptManifest,
 		&i.SentBy,
 		&i.Formerly,
+		&i.Digests,
+		&i.Fingerprint,
 	)
 	return i, err
+}
+
+const insertVersionFiles = `-- name: InsertVersionFiles :exec
+INSERT INTO version_files (version_id, name, digest) SELECT $1, unnest($2::text[]), unnest($3::text[])
+`
+
+func (q *Queries) InsertVersionFiles(ctx context.Context, versionID uuid.UUID, names []string, digests []string) error {
+	_, err := q.db.Exec(ctx, insertVersionFiles, versionID, names, digests)
+	return err
 }
 
 const lockModel = `-- name: LockModel :one
@@ -600,7 +598,7 @@ func (q *Queries) PageSeasonVersions(ctx context.Context, seasonID uuid.UUID, be
 }
 
 const retiredVersions = `-- name: RetiredVersions :many
-SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.weights_hash, v.manifest_hash, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.kept_weights, v.kept_manifest, v.sent_by, v.formerly FROM models m
+SELECT v.id, v.season_id, v.model_id, v.owner_id, v.number, v.baseline, v.enabling, v.kind, v.tensors_hash, v.size_bytes, v.class, v.max_work, v.param_count, v.work, v.trial_id, v.trials, v.status, v.reject_code, v.reject_detail, v.successor_id, v.chosen, v.note, v.submitted_at, v.promoted_at, v.files_dropped, v.sent_by, v.formerly, v.digests, v.fingerprint FROM models m
 JOIN versions v ON v.model_id = m.id
 JOIN seasons s ON s.id = v.season_id
 WHERE m.retired_at IS NOT NULL AND s.closed_at IS NULL AND (v.chosen OR v.status IN ('testing', 'verified', 'active'))
@@ -625,8 +623,6 @@ func (q *Queries) RetiredVersions(ctx context.Context) ([]Version, error) {
 			&i.Baseline,
 			&i.Enabling,
 			&i.Kind,
-			&i.WeightsHash,
-			&i.ManifestHash,
 			&i.TensorsHash,
 			&i.SizeBytes,
 			&i.Class,
@@ -644,10 +640,10 @@ func (q *Queries) RetiredVersions(ctx context.Context) ([]Version, error) {
 			&i.SubmittedAt,
 			&i.PromotedAt,
 			&i.FilesDropped,
-			&i.KeptWeights,
-			&i.KeptManifest,
 			&i.SentBy,
 			&i.Formerly,
+			&i.Digests,
+			&i.Fingerprint,
 		); err != nil {
 			return nil, err
 		}
@@ -727,7 +723,7 @@ func (q *Queries) Unchoose(ctx context.Context, seasonID uuid.UUID, ownerID uuid
 }
 
 const version = `-- name: Version :one
-SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest, sent_by, formerly FROM versions WHERE id = $1
+SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, sent_by, formerly, digests, fingerprint FROM versions WHERE id = $1
 `
 
 func (q *Queries) Version(ctx context.Context, id uuid.UUID) (Version, error) {
@@ -742,8 +738,6 @@ func (q *Queries) Version(ctx context.Context, id uuid.UUID) (Version, error) {
 		&i.Baseline,
 		&i.Enabling,
 		&i.Kind,
-		&i.WeightsHash,
-		&i.ManifestHash,
 		&i.TensorsHash,
 		&i.SizeBytes,
 		&i.Class,
@@ -761,16 +755,58 @@ func (q *Queries) Version(ctx context.Context, id uuid.UUID) (Version, error) {
 		&i.SubmittedAt,
 		&i.PromotedAt,
 		&i.FilesDropped,
-		&i.KeptWeights,
-		&i.KeptManifest,
 		&i.SentBy,
 		&i.Formerly,
+		&i.Digests,
+		&i.Fingerprint,
 	)
 	return i, err
 }
 
+const versionFile = `-- name: VersionFile :one
+SELECT digest FROM version_files WHERE version_id = $1 AND name = $2
+`
+
+func (q *Queries) VersionFile(ctx context.Context, versionID uuid.UUID, name string) (string, error) {
+	row := q.db.QueryRow(ctx, versionFile, versionID, name)
+	var digest string
+	err := row.Scan(&digest)
+	return digest, err
+}
+
+const versionFiles = `-- name: VersionFiles :many
+SELECT f.name, f.digest, octet_length(a.body)::bigint AS size_bytes
+FROM version_files f JOIN artifacts a USING (digest) WHERE f.version_id = $1 ORDER BY f.name COLLATE "C"
+`
+
+type VersionFilesRow struct {
+	Name      string
+	Digest    string
+	SizeBytes int64
+}
+
+func (q *Queries) VersionFiles(ctx context.Context, versionID uuid.UUID) ([]VersionFilesRow, error) {
+	rows, err := q.db.Query(ctx, versionFiles, versionID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []VersionFilesRow{}
+	for rows.Next() {
+		var i VersionFilesRow
+		if err := rows.Scan(&i.Name, &i.Digest, &i.SizeBytes); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const versionsIn = `-- name: VersionsIn :many
-SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest, sent_by, formerly FROM versions WHERE season_id = $1 AND status = ANY ($2::text[]) ORDER BY id
+SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, sent_by, formerly, digests, fingerprint FROM versions WHERE season_id = $1 AND status = ANY ($2::text[]) ORDER BY id
 `
 
 func (q *Queries) VersionsIn(ctx context.Context, seasonID uuid.UUID, statuses []string) ([]Version, error) {
@@ -791,8 +827,6 @@ func (q *Queries) VersionsIn(ctx context.Context, seasonID uuid.UUID, statuses [
 			&i.Baseline,
 			&i.Enabling,
 			&i.Kind,
-			&i.WeightsHash,
-			&i.ManifestHash,
 			&i.TensorsHash,
 			&i.SizeBytes,
 			&i.Class,
@@ -810,10 +844,10 @@ func (q *Queries) VersionsIn(ctx context.Context, seasonID uuid.UUID, statuses [
 			&i.SubmittedAt,
 			&i.PromotedAt,
 			&i.FilesDropped,
-			&i.KeptWeights,
-			&i.KeptManifest,
 			&i.SentBy,
 			&i.Formerly,
+			&i.Digests,
+			&i.Fingerprint,
 		); err != nil {
 			return nil, err
 		}
@@ -826,7 +860,7 @@ func (q *Queries) VersionsIn(ctx context.Context, seasonID uuid.UUID, statuses [
 }
 
 const versionsOfOwner = `-- name: VersionsOfOwner :many
-SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, kept_weights, kept_manifest, sent_by, formerly FROM versions WHERE owner_id = $1 AND season_id = $2 ORDER BY submitted_at
+SELECT id, season_id, model_id, owner_id, number, baseline, enabling, kind, tensors_hash, size_bytes, class, max_work, param_count, work, trial_id, trials, status, reject_code, reject_detail, successor_id, chosen, note, submitted_at, promoted_at, files_dropped, sent_by, formerly, digests, fingerprint FROM versions WHERE owner_id = $1 AND season_id = $2 ORDER BY submitted_at
 `
 
 func (q *Queries) VersionsOfOwner(ctx context.Context, ownerID uuid.UUID, seasonID uuid.UUID) ([]Version, error) {
@@ -847,8 +881,6 @@ func (q *Queries) VersionsOfOwner(ctx context.Context, ownerID uuid.UUID, season
 			&i.Baseline,
 			&i.Enabling,
 			&i.Kind,
-			&i.WeightsHash,
-			&i.ManifestHash,
 			&i.TensorsHash,
 			&i.SizeBytes,
 			&i.Class,
@@ -866,10 +898,10 @@ func (q *Queries) VersionsOfOwner(ctx context.Context, ownerID uuid.UUID, season
 			&i.SubmittedAt,
 			&i.PromotedAt,
 			&i.FilesDropped,
-			&i.KeptWeights,
-			&i.KeptManifest,
 			&i.SentBy,
 			&i.Formerly,
+			&i.Digests,
+			&i.Fingerprint,
 		); err != nil {
 			return nil, err
 		}

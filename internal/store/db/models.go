@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/seasonlog"
 	"github.com/rung-ladder/rung/internal/terms"
@@ -270,8 +271,6 @@ type Version struct {
 	Baseline     bool
 	Enabling     bool
 	Kind         string
-	WeightsHash  string
-	ManifestHash *string
 	TensorsHash  string
 	SizeBytes    int64
 	Class        string
@@ -289,8 +288,8 @@ type Version struct {
 	SubmittedAt  time.Time
 	PromotedAt   *time.Time
 	FilesDropped bool
-	KeptWeights  *string
-	KeptManifest *string
 	SentBy       *uuid.UUID
 	Formerly     []lifecycle.Former
+	Digests      entry.Digests
+	Fingerprint  string
 }

@@ -125,7 +125,7 @@ func (q *Queries) IsPublished(ctx context.Context, id string) (bool, error) {
 }
 
 const publicEntries = `-- name: PublicEntries :many
-SELECT v.id, v.kind, v.weights_hash, coalesce(v.manifest_hash, '')::text AS manifest_hash, v.number, m.name, u.handle
+SELECT v.id, v.kind, v.number, m.name, u.handle
 FROM versions v JOIN seasons s ON s.id = v.season_id JOIN models m ON m.id = v.model_id JOIN users u ON u.id = v.owner_id
 LEFT JOIN ratings r ON r.version_id = v.id
 WHERE s.game = $1 AND s.visibility = 'public'
@@ -136,13 +136,11 @@ ORDER BY s.created_at DESC, r.rating DESC NULLS LAST, lower(u.handle), lower(m.n
 `
 
 type PublicEntriesRow struct {
-	ID           uuid.UUID
-	Kind         string
-	WeightsHash  string
-	ManifestHash string
-	Number       int
-	Name         string
-	Handle       string
+	ID     uuid.UUID
+	Kind   string
+	Number int
+	Name   string
+	Handle string
 }
 
 // Without an id, the 50 best entries that are in play, those of the latest season first. A season
@@ -159,8 +157,6 @@ func (q *Queries) PublicEntries(ctx context.Context, game string, iD *uuid.UUID)
 		if err := rows.Scan(
 			&i.ID,
 			&i.Kind,
-			&i.WeightsHash,
-			&i.ManifestHash,
 			&i.Number,
 			&i.Name,
 			&i.Handle,

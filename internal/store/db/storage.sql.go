@@ -7,17 +7,21 @@ import (
 	"context"
 )
 
-const claimFile = `-- name: ClaimFile :one
-WITH held AS (SELECT FROM holdings h WHERE h.account = $1 AND h.digest = $2)
-INSERT INTO holdings (account, digest, bytes) VALUES ($1, $2, $3)
-ON CONFLICT (account, digest) DO UPDATE SET claimed_at = now()
-RETURNING (NOT EXISTS (SELECT FROM held))::boolean
+const claimFiles = `-- name: ClaimFiles :one
+WITH sent AS (
+    SELECT unnest($2::text[]) AS digest, unnest($3::bigint[]) AS bytes
+), claimed AS (
+    INSERT INTO holdings (account, digest, bytes) SELECT $1::text, digest, bytes FROM sent
+    ON CONFLICT (account, digest) DO UPDATE SET claimed_at = now()
+)
+SELECT coalesce(sum(s.bytes), 0)::bigint FROM sent s
+WHERE NOT EXISTS (SELECT FROM holdings h WHERE h.account = $1 AND h.digest = s.digest)
 `
 
-// Returns whether the account did not hold the file before.
-func (q *Queries) ClaimFile(ctx context.Context, account string, digest string, bytes int64) (bool, error) {
-	row := q.db.QueryRow(ctx, claimFile, account, digest, bytes)
-	var column_1 bool
+// Returns the bytes of those files that the account did not hold before. No digest may come twice.
+func (q *Queries) ClaimFiles(ctx context.Context, account string, digests []string, sizes []int64) (int64, error) {
+	row := q.db.QueryRow(ctx, claimFiles, account, digests, sizes)
+	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err
 }
@@ -46,18 +50,25 @@ func (q *Queries) DeleteRefusedCartridges(ctx context.Context, days int) (int64,
 }
 
 const dropRejectedFiles = `-- name: DropRejectedFiles :execrows
-UPDATE versions SET files_dropped = true WHERE id = ANY (ARRAY(
-    SELECT v.id FROM versions v JOIN artifacts a ON a.digest = v.kept_weights
-    WHERE v.status = 'rejected' AND v.promoted_at IS NULL AND v.reject_code <> ALL ($1::text[])
-      AND a.stored_at < now() - make_interval(days => $2::integer)
-      AND NOT EXISTS (SELECT FROM match_seats s WHERE s.version_id = v.id AND s.finished_at IS NOT NULL)
-      AND NOT EXISTS (SELECT FROM matches m WHERE m.id = v.trial_id AND m.status NOT IN ('failed', 'cancelled'))
-      AND NOT EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'judged')
-    FOR NO KEY UPDATE OF v SKIP LOCKED))
+WITH dropped AS (
+    UPDATE versions SET files_dropped = true WHERE id = ANY (ARRAY(
+        SELECT v.id FROM versions v
+        WHERE v.status = 'rejected' AND NOT v.files_dropped AND v.promoted_at IS NULL AND v.reject_code <> ALL ($1::text[])
+          AND EXISTS (
+              SELECT FROM version_files f JOIN artifacts a USING (digest)
+              WHERE f.version_id = v.id AND a.stored_at < now() - make_interval(days => $2::integer))
+          AND NOT EXISTS (SELECT FROM match_seats s WHERE s.version_id = v.id AND s.finished_at IS NOT NULL)
+          AND NOT EXISTS (SELECT FROM matches m WHERE m.id = v.trial_id AND m.status NOT IN ('failed', 'cancelled'))
+          AND NOT EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'judged')
+        FOR NO KEY UPDATE OF v SKIP LOCKED))
+    RETURNING id
+)
+DELETE FROM version_files WHERE version_id IN (SELECT id FROM dropped)
 `
 
 // Lets go of the files of versions that were rejected for their own fault, and
 // that no match with a result, and no work under way, has a use for.
+// Sending a version touches all of its files, so the oldest of them tells its age.
 func (q *Queries) DropRejectedFiles(ctx context.Context, blameless []string, days int) (int64, error) {
 	result, err := q.db.Exec(ctx, dropRejectedFiles, blameless, days)
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/blobs"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
@@ -32,30 +33,30 @@ import (
 const maxEntryUpload = 65 << 20
 
 // readEntry returns the files of an upload, and refuses a part that is neither one of them nor among fields.
-func readEntry(sent []intake.File, form *multipart.Form, fields ...string) (entry admission.Entry, err error) {
+func readEntry(sent []intake.File, form *multipart.Form, fields ...string) (none admission.Entry, err error) {
 	for _, name := range slices.Sorted(maps.Keys(form.Value)) {
 		if !slices.Contains(fields, name) {
-			return entry, refusal.Invalid.New("invalid_request", "unknown field %.50q; the fields are %s, and the files are weights with manifest, or program", name, strings.Join(fields, ", "))
+			return none, refusal.Invalid.New("invalid_request", "unknown field %.50q; the fields are %s, and the files are weights with manifest, or program", name, strings.Join(fields, ", "))
 		}
 	}
 	files, sizes := map[string]blobs.File{}, map[string]int64{}
 	for _, file := range sent {
 		if _, repeated := files[file.Field]; repeated || !slices.Contains([]string{"weights", "manifest", "program"}, file.Field) {
-			return entry, refusal.Invalid.New("invalid_request", "unknown or repeated file %.50q; the files are weights with manifest, or program", file.Field)
+			return none, refusal.Invalid.New("invalid_request", "unknown or repeated file %.50q; the files are weights with manifest, or program", file.Field)
 		}
 		files[file.Field], sizes[file.Field] = blobs.File{Digest: file.Digest, SectionReader: file.SectionReader}, file.Size()
 	}
 	switch {
 	case sizes["program"] > 0 && sizes["weights"]+sizes["manifest"] > 0:
-		return entry, refusal.Invalid.New("invalid_request", "send weights with manifest, or program, but not both")
+		return none, refusal.Invalid.New("invalid_request", "send weights with manifest, or program, but not both")
 	case sizes["program"] > 0:
-		return admission.Program(files["program"]), nil
+		return admission.NewEntry(entry.KindProgram, map[string]blobs.File{entry.ProgramFile: files["program"]}), nil
 	case sizes["weights"] == 0:
-		return entry, refusal.Invalid.New("ARTIFACT_MISSING", "there is no weights file and no program, or it is empty")
+		return none, refusal.Invalid.New("ARTIFACT_MISSING", "there is no weights file and no program, or it is empty")
 	case sizes["manifest"] == 0:
-		return entry, refusal.Invalid.New("MANIFEST_MISSING", "there is no manifest beside the weights, or it is empty")
+		return none, refusal.Invalid.New("MANIFEST_MISSING", "there is no manifest beside the weights, or it is empty")
 	}
-	return admission.Model(files["weights"], files["manifest"]), nil
+	return admission.NewEntry(entry.KindModel, map[string]blobs.File{entry.GraphFile: files["weights"], entry.ManifestFile: files["manifest"]}), nil
 }
 
 // owner returns the caller, or the team of theirs that has a handle.
@@ -201,7 +202,11 @@ func (r *Routes) reenter(ctx context.Context, in *struct{ Body client.Reentry })
 	if err != nil {
 		return nil, err
 	}
-	return r.enter(ctx, s, a, admission.EntryOf(old), cmp.Or(in.Body.Note, old.Note))
+	files, err := admission.EntryOf(ctx, r.db, old)
+	if err != nil {
+		return nil, err
+	}
+	return r.enter(ctx, s, a, files, cmp.Or(in.Body.Note, old.Note))
 }
 
 func (r *Routes) enter(ctx context.Context, in season.Season, a entrant.Applicant, entry admission.Entry, note string) (*uploaded[client.Version], error) {

@@ -57,6 +57,7 @@ func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s season.S
 		VersionID: v.ID.String(), ModelID: v.ModelID.String(), Model: row.Model, Owner: row.Owner, OwnerName: row.OwnerName, Game: s.Game, Season: s.Slug,
 		Version: v.Number, Kind: v.Kind, Status: string(v.Status), Phase: string(phase(row)), RejectReason: v.RejectCode,
 		Class: v.Class, SizeBytes: v.SizeBytes, ParamCount: v.ParamCount, Work: v.Work, Ratings: append([]client.Rating{}, ratings...),
+		WeightsHash: v.Digests.WeightsHash, ManifestHash: v.Digests.ManifestHash, ProgramHash: v.Digests.ProgramHash,
 		Baseline: v.Baseline, Final: v.Chosen, Mine: caller.Owns(v.OwnerID), Note: v.Note,
 		Downloadable: insider || s.ClosedAt != nil && s.Spec.Rules.Entries.PublishAfterClose,
 		SubmittedAt:  v.SubmittedAt, LastPlayedAt: row.LastPlayedAt,
@@ -66,9 +67,6 @@ func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s season.S
 	}
 	if insider {
 		out.RejectDetail = v.RejectDetail
-	}
-	if out.ProgramHash = v.WeightsHash; v.ManifestHash != nil {
-		out.ProgramHash, out.WeightsHash, out.ManifestHash = "", v.WeightsHash, *v.ManifestHash
 	}
 	for _, class := range s.Spec.WeightClasses {
 		if class.Class == v.Class {

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -24,12 +25,7 @@ func Keep(ctx context.Context, pool *pgxpool.Pool, account string, files ...blob
 			return err
 		}
 	}
-	for _, file := range files {
-		if err := blobs.New(pool).PutFile(ctx, file); err != nil {
-			return err
-		}
-	}
-	return nil
+	return blobs.New(pool).PutFile(ctx, files...)
 }
 
 func claim(ctx context.Context, tx pgx.Tx, account string, files []blobs.File) error {
@@ -41,15 +37,14 @@ func claim(ctx context.Context, tx pgx.Tx, account string, files []blobs.File) e
 	if err != nil {
 		return err
 	}
-	var more int64
-	for _, file := range files {
-		fresh, err := q.ClaimFile(ctx, account, file.Digest, file.Size())
-		if err != nil {
-			return err
-		}
-		if fresh {
-			more += file.Size()
-		}
+	var digests []string
+	var sizes []int64
+	for _, file := range lo.UniqBy(files, func(file blobs.File) string { return file.Digest }) {
+		digests, sizes = append(digests, file.Digest), append(sizes, file.Size())
+	}
+	more, err := q.ClaimFiles(ctx, account, digests, sizes)
+	if err != nil {
+		return err
 	}
 	return fits(use, more)
 }

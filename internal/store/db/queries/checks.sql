@@ -13,8 +13,9 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
 UPDATE checks SET job_id = $2 WHERE id = $1;
 
 -- Marks reports as judged, and returns them for that. No season means the cartridges'.
+-- The input goes, since it may list thousands of files.
 -- name: TakeReports :many
-UPDATE checks SET status = 'judged'
+UPDATE checks SET status = 'judged', input = '{}'
 WHERE id = ANY (ARRAY(
     SELECT c.id FROM checks c
     WHERE c.status <> 'judged' AND c.status IN ('reported', 'failed') AND c.season_id IS NOT DISTINCT FROM sqlc.narg(season_id)

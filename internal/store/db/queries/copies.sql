@@ -1,8 +1,8 @@
--- The first version with the same file or tensors within a scope of unique_weights. What a
+-- The first version with the same files or tensors within a scope of unique_weights. What a
 -- person or their team has withdrawn, either may send again.
 -- name: FirstWithWeights :one
 SELECT v.* FROM versions v JOIN seasons s ON s.id = v.season_id
-WHERE (v.weights_hash = @weights_hash::text OR (@tensors_hash::text <> '' AND v.tensors_hash = @tensors_hash))
+WHERE (v.fingerprint = @fingerprint::text OR (@tensors_hash::text <> '' AND v.tensors_hash = @tensors_hash))
   AND v.status <> 'rejected'
   AND NOT (v.status = 'withdrawn' AND (v.owner_id = @owner_id OR EXISTS (
       SELECT FROM team_members t

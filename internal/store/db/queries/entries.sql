@@ -32,11 +32,21 @@ ORDER BY m.created_at DESC;
 UPDATE models SET name = $2, retired_at = $3 WHERE id = $1;
 
 -- name: InsertVersion :one
-INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, enabling, kind, weights_hash, manifest_hash,
+INSERT INTO versions (id, season_id, model_id, owner_id, number, baseline, enabling, kind, digests,
                       size_bytes, status, note, submitted_at, sent_by)
-SELECT $1, $2, $3, $4, coalesce(max(number), 0) + 1, $5, $6, $7, $8, $9, $10, 'testing', $11, $12, $13
+SELECT $1, $2, $3, $4, coalesce(max(number), 0) + 1, $5, $6, $7, $8, $9, 'testing', $10, $11, $12
 FROM versions WHERE model_id = $3
 RETURNING *;
+
+-- name: InsertVersionFiles :exec
+INSERT INTO version_files (version_id, name, digest) SELECT @version_id, unnest(@names::text[]), unnest(@digests::text[]);
+
+-- name: VersionFiles :many
+SELECT f.name, f.digest, octet_length(a.body)::bigint AS size_bytes
+FROM version_files f JOIN artifacts a USING (digest) WHERE f.version_id = $1 ORDER BY f.name COLLATE "C";
+
+-- name: VersionFile :one
+SELECT digest FROM version_files WHERE version_id = $1 AND name = $2;
 
 -- name: Version :one
 SELECT * FROM versions WHERE id = $1;

@@ -37,7 +37,7 @@ WHERE NOT EXISTS (SELECT FROM arcade_releases WHERE engine_digest = c.engine_dig
 -- name: PublicEntries :many
 -- Without an id, the 50 best entries that are in play, those of the latest season first. A season
 -- that hides its standings lends none, since anyone could play them against each other.
-SELECT v.id, v.kind, v.weights_hash, coalesce(v.manifest_hash, '')::text AS manifest_hash, v.number, m.name, u.handle
+SELECT v.id, v.kind, v.number, m.name, u.handle
 FROM versions v JOIN seasons s ON s.id = v.season_id JOIN models m ON m.id = v.model_id JOIN users u ON u.id = v.owner_id
 LEFT JOIN ratings r ON r.version_id = v.id
 WHERE s.game = @game AND s.visibility = 'public'

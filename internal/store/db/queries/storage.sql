@@ -1,9 +1,13 @@
--- Returns whether the account did not hold the file before.
--- name: ClaimFile :one
-WITH held AS (SELECT FROM holdings h WHERE h.account = @account AND h.digest = @digest)
-INSERT INTO holdings (account, digest, bytes) VALUES (@account, @digest, @bytes)
-ON CONFLICT (account, digest) DO UPDATE SET claimed_at = now()
-RETURNING (NOT EXISTS (SELECT FROM held))::boolean;
+-- Returns the bytes of those files that the account did not hold before. No digest may come twice.
+-- name: ClaimFiles :one
+WITH sent AS (
+    SELECT unnest(@digests::text[]) AS digest, unnest(@sizes::bigint[]) AS bytes
+), claimed AS (
+    INSERT INTO holdings (account, digest, bytes) SELECT @account::text, digest, bytes FROM sent
+    ON CONFLICT (account, digest) DO UPDATE SET claimed_at = now()
+)
+SELECT coalesce(sum(s.bytes), 0)::bigint FROM sent s
+WHERE NOT EXISTS (SELECT FROM holdings h WHERE h.account = @account AND h.digest = s.digest);
 
 -- name: StorageUse :one
 SELECT (SELECT coalesce(sum(h.bytes), 0) FROM holdings h WHERE h.account = @account::text)::bigint AS entries,
@@ -30,15 +34,22 @@ DELETE FROM storage_quotas WHERE account = $1;
 
 -- Lets go of the files of versions that were rejected for their own fault, and
 -- that no match with a result, and no work under way, has a use for.
+-- Sending a version touches all of its files, so the oldest of them tells its age.
 -- name: DropRejectedFiles :execrows
-UPDATE versions SET files_dropped = true WHERE id = ANY (ARRAY(
-    SELECT v.id FROM versions v JOIN artifacts a ON a.digest = v.kept_weights
-    WHERE v.status = 'rejected' AND v.promoted_at IS NULL AND v.reject_code <> ALL (@blameless::text[])
-      AND a.stored_at < now() - make_interval(days => @days::integer)
-      AND NOT EXISTS (SELECT FROM match_seats s WHERE s.version_id = v.id AND s.finished_at IS NOT NULL)
-      AND NOT EXISTS (SELECT FROM matches m WHERE m.id = v.trial_id AND m.status NOT IN ('failed', 'cancelled'))
-      AND NOT EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'judged')
-    FOR NO KEY UPDATE OF v SKIP LOCKED));
+WITH dropped AS (
+    UPDATE versions SET files_dropped = true WHERE id = ANY (ARRAY(
+        SELECT v.id FROM versions v
+        WHERE v.status = 'rejected' AND NOT v.files_dropped AND v.promoted_at IS NULL AND v.reject_code <> ALL (@blameless::text[])
+          AND EXISTS (
+              SELECT FROM version_files f JOIN artifacts a USING (digest)
+              WHERE f.version_id = v.id AND a.stored_at < now() - make_interval(days => @days::integer))
+          AND NOT EXISTS (SELECT FROM match_seats s WHERE s.version_id = v.id AND s.finished_at IS NOT NULL)
+          AND NOT EXISTS (SELECT FROM matches m WHERE m.id = v.trial_id AND m.status NOT IN ('failed', 'cancelled'))
+          AND NOT EXISTS (SELECT FROM checks c WHERE c.subject_id = v.id AND c.status <> 'judged')
+        FOR NO KEY UPDATE OF v SKIP LOCKED))
+    RETURNING id
+)
+DELETE FROM version_files WHERE version_id IN (SELECT id FROM dropped);
 
 -- name: DeleteRefusedCartridges :execrows
 DELETE FROM cartridges c USING artifacts a

@@ -87,7 +87,7 @@ func AddBaseline(ctx context.Context, t *season.Tx, name string, entry Entry, en
 	if err != nil {
 		return version, err
 	}
-	return version, t.Audit(ctx, "baseline.upload", slug, map[string]any{"enabled": enabled, "weights_hash": version.WeightsHash})
+	return version, t.Audit(ctx, "baseline.upload", slug, map[string]any{"enabled": enabled, "weights_hash": version.Fingerprint})
 }
 
 // ToggleBaseline puts a baseline in or out of play, by its slug or its name.

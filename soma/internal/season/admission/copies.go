@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -20,15 +20,18 @@ import (
 // CodeCopy rejects a version whose tensors have been entered before.
 const CodeCopy = "WEIGHTS_ALREADY_ENTERED"
 
-// A weighing is an owner's weights: by the digest of their file when they arrive,
+// A weighing is an owner's weights: by the [fingerprint] of their files when they arrive,
 // and by that of their tensors once admission has read them.
 type weighing struct {
-	owner         uuid.UUID
-	file, tensors string
+	owner          uuid.UUID
+	files, tensors string
 }
 
+// fingerprint is what the column of that name holds: the digest of a model's weights, or else of all the files.
+func fingerprint(d entry.Digests) string { return cmp.Or(d.WeightsHash, d.FilesHash, d.ProgramHash) }
+
 func (w weighing) matches(v db.Version) bool {
-	return v.WeightsHash == w.file || w.tensors != "" && v.TensorsHash == w.tensors
+	return v.Fingerprint == w.files || w.tensors != "" && v.TensorsHash == w.tensors
 }
 
 // objectionTo says why weights cannot be entered, if they cannot. It never says whose
@@ -59,7 +62,7 @@ func (d *Desk) originalOf(ctx context.Context, t *season.Tx, w weighing) (*db.Ve
 		return nil, nil
 	}
 	first, err := t.DB.FirstWithWeights(ctx, db.FirstWithWeightsParams{
-		WeightsHash: w.file, TensorsHash: w.tensors, OwnerID: w.owner, Scope: rule.Scope, Game: t.Game, SeasonID: t.ID,
+		Fingerprint: w.files, TensorsHash: w.tensors, OwnerID: w.owner, Scope: rule.Scope, Game: t.Game, SeasonID: t.ID,
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
@@ -71,7 +74,7 @@ func (d *Desk) originalOf(ctx context.Context, t *season.Tx, w weighing) (*db.Ve
 		return nil, nil // Whether it is a starter is not known until admission has read it.
 	}
 	shipped, err := d.shippedWeights(ctx, t)
-	if err != nil || slices.Contains(shipped, first.WeightsHash) || slices.Contains(shipped, first.TensorsHash) {
+	if err != nil || slices.Contains(shipped, first.Fingerprint) || slices.Contains(shipped, first.TensorsHash) {
 		return nil, err
 	}
 	return &first, nil
@@ -118,8 +121,8 @@ func (d *Desk) shippedWeights(ctx context.Context, t *season.Tx) ([]string, erro
 func weightsOf(bundle *cartridge.Bundle) (digests []string) {
 	for _, name := range bundle.Baselines() {
 		files, _ := bundle.Baseline(name)
-		if files.Kind == entry.KindProgram {
-			digests = append(digests, digest.Of(files.Wasm()))
+		if files.Kind != entry.KindModel {
+			digests = append(digests, fingerprint(files.Digests()))
 		} else if stats, err := model.Inspect(files.Graph(), files.Manifest()); err == nil { // One that cannot be read cannot be entered.
 			digests = append(digests, stats.TensorsDigest)
 		}

@@ -36,7 +36,7 @@ func (d *Desk) Judge(ctx context.Context, t *season.Tx, id uuid.UUID, report sto
 	}
 	spec := t.Spec
 	if v.Baseline { // What competitors may enter does not bind the organiser's own entries.
-		spec.Rules.Entries.Kinds, spec.Rules.Classes.Allow = []string{entry.KindModel, entry.KindProgram}, nil
+		spec.Rules.Entries.Kinds, spec.Rules.Classes.Allow = entry.Kinds(), nil
 	}
 	class, refused := ladder.Judge(*report.Entry, spec)
 	v.Class, v.MaxWork, v.ParamCount, v.Work = class.Class, class.MaxWork, report.Entry.Params, report.Entry.Work

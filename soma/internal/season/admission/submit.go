@@ -9,20 +9,15 @@ import (
 	"sync"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/samber/lo"
 
-	"github.com/rung-ladder/rung/internal/blobs"
-	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/lifecycle"
-	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
-	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/season/entrant"
 	"github.com/rung-ladder/rung/soma/internal/season/queue"
 	"github.com/rung-ladder/rung/soma/internal/season/roster"
-	"github.com/rung-ladder/rung/soma/internal/storage"
 )
 
 // A Desk takes and judges entries. Its zero value is ready for use.
@@ -67,7 +62,7 @@ func (d *Desk) submit(ctx context.Context, t *season.Tx, a entrant.Applicant, en
 	if err := CheckApplicant(ctx, t.DB, t.Season, a); err != nil {
 		return v, "", err
 	}
-	if objection, err = d.objectionTo(ctx, t, weighing{owner: a.Owner, file: entry.WeightsHash}); err != nil || objection != "" {
+	if objection, err = d.objectionTo(ctx, t, weighing{owner: a.Owner, files: fingerprint(entry.Digests())}); err != nil || objection != "" {
 		return v, objection, err
 	}
 	model, err := roster.EnsureModel(ctx, t, a.Owner, a.Model)
@@ -78,12 +73,14 @@ func (d *Desk) submit(ctx context.Context, t *season.Tx, a entrant.Applicant, en
 }
 
 func insertVersion(ctx context.Context, t *season.Tx, model db.Model, entry Entry, row db.InsertVersionParams) (v db.Version, err error) {
-	if entry.ManifestHash != "" {
-		row.ManifestHash = &entry.ManifestHash
-	}
 	row.ID, row.SeasonID, row.ModelID, row.OwnerID = season.NewID(), t.ID, model.ID, model.OwnerID
-	row.Kind, row.WeightsHash, row.SizeBytes = entry.Kind, entry.WeightsHash, entry.size
+	row.Kind, row.Digests, row.SizeBytes = entry.Kind, entry.Digests(), entry.size
 	if v, err = t.DB.InsertVersion(ctx, row); err != nil {
+		return v, err
+	}
+	names := lo.Keys(entry.Files)
+	digests := lo.Map(names, func(name string, _ int) string { return entry.Files[name] })
+	if err := t.DB.InsertVersionFiles(ctx, v.ID, names, digests); err != nil {
 		return v, err
 	}
 	return v, queue.OrderAdmission(ctx, t, v)
@@ -113,60 +110,4 @@ func (d *Desk) Enter(ctx context.Context, s *season.Service, in season.Season, a
 		err = refusal.Conflict.New("weights_already_entered", "%s", objection)
 	}
 	return v, err
-}
-
-// An Entry names an entry's files. They are hashed and stored before a season's
-// lock is taken, and only the names go under it.
-type Entry struct {
-	store.Entry
-	size int64
-	// unstored is empty for the files of an earlier version.
-	unstored []blobs.File
-}
-
-// Program returns the entry that is one WASI command.
-func Program(program blobs.File) Entry {
-	return Entry{store.Entry{Kind: entry.KindProgram, WeightsHash: program.Digest}, program.Size(), []blobs.File{program}}
-}
-
-// Model returns the entry that is an ONNX file and its manifest.
-func Model(weights, manifest blobs.File) Entry {
-	names := store.Entry{Kind: entry.KindModel, WeightsHash: weights.Digest, ManifestHash: manifest.Digest}
-	return Entry{names, weights.Size() + manifest.Size(), []blobs.File{weights, manifest}}
-}
-
-// EntryOf returns the files of an earlier version.
-func EntryOf(v db.Version) Entry { return Entry{Entry: queue.FilesOf(v), size: v.SizeBytes} }
-
-// checkSize gives admission's own verdict on an entry that is in no class on offer.
-func (e Entry) checkSize(spec ladder.Season) error {
-	class, refused := ladder.Judge(measure.Report{Kind: e.Kind, SizeBytes: e.size}, spec)
-	offered := spec.Rules.Classes.Allow
-	if refused == nil || class.Class != "" && (len(offered) == 0 || slices.Contains(offered, class.Class)) {
-		return nil
-	}
-	return refused
-}
-
-// Keep makes sure that an entry's files are stored until a version names them.
-func Keep(ctx context.Context, s *season.Service, account string, entry Entry) error {
-	if len(entry.unstored) > 0 {
-		return storage.Keep(ctx, s.Pool, account, entry.unstored...)
-	}
-	for _, digest := range []string{entry.WeightsHash, entry.ManifestHash} {
-		if digest == "" {
-			continue
-		}
-		if stored, err := s.Blobs.Hold(ctx, digest); err != nil {
-			return err
-		} else if !stored {
-			return ErrFilesDropped()
-		}
-	}
-	return nil
-}
-
-// ErrFilesDropped refuses a request for files that the collector has deleted.
-func ErrFilesDropped() error {
-	return refusal.Conflict.New("files_deleted", "the files of a rejected version are deleted after %d days; upload them again", storage.RejectedDays)
 }

@@ -74,7 +74,11 @@ func OrderAdmission(ctx context.Context, t *season.Tx, v db.Version) error {
 	if err != nil {
 		return err
 	}
-	return Order(ctx, t, lifecycle.AdmissionCheck, v.ID, store.Check{Admission: &store.AdmissionCheck{EngineDigest: t.EngineDigest, Entry: FilesOf(v), Terms: terms}})
+	listing, err := store.ListingOf(ctx, t.DB, v.ID, v.Kind)
+	if err != nil {
+		return err
+	}
+	return Order(ctx, t, lifecycle.AdmissionCheck, v.ID, store.Check{Admission: &store.AdmissionCheck{EngineDigest: t.EngineDigest, Entry: listing, Terms: terms}})
 }
 
 // OrderBoardCheck has a worker open a match on a board, in place of any earlier check of it.
@@ -83,13 +87,4 @@ func OrderBoardCheck(ctx context.Context, t *season.Tx, id uuid.UUID) error {
 		return err
 	}
 	return Order(ctx, t, lifecycle.BoardCheck, id, store.Check{Board: &store.BoardCheck{EngineDigest: t.EngineDigest, BoardID: id}})
-}
-
-// FilesOf names a version's files as a worker is told them.
-func FilesOf(v db.Version) store.Entry {
-	files := store.Entry{Kind: v.Kind, WeightsHash: v.WeightsHash}
-	if v.ManifestHash != nil {
-		files.ManifestHash = *v.ManifestHash
-	}
-	return files
 }

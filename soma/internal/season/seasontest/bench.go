@@ -15,7 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/samber/lo"
 
-	"github.com/rung-ladder/rung/internal/blobs"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
@@ -114,7 +114,7 @@ func (b *Bench) SubmitFile(handle, model string, program []byte) (db.Version, er
 	b.Exec("INSERT INTO users (handle) VALUES ($1) ON CONFLICT DO NOTHING", handle)
 	user := b.IDs("SELECT id FROM users WHERE handle = $1", handle)[0]
 	a := entrant.Applicant{User: user, Owner: user, Model: model, At: b.Seasons.Clock.Now().Add(time.Second)}
-	return b.desk.Enter(b.T.Context(), b.Seasons, b.Season(), a, admission.Program(blobs.FileOf(program)), "")
+	return b.desk.Enter(b.T.Context(), b.Seasons, b.Season(), a, admission.InMemory(entry.Program(program)), "")
 }
 
 // Report answers the check that waits of a version or a board.
@@ -124,7 +124,7 @@ func (b *Bench) Report(subject uuid.UUID, report store.Report) {
 
 // Admit has a version pass its check, and returns the trial that it is given.
 func (b *Bench) Admit(v db.Version) (trial uuid.UUID) {
-	b.Report(v.ID, store.Report{Entry: &measure.Report{Kind: v.Kind, SizeBytes: v.SizeBytes, TensorsDigest: v.WeightsHash}})
+	b.Report(v.ID, store.Report{Entry: &measure.Report{Kind: v.Kind, SizeBytes: v.SizeBytes, TensorsDigest: v.Fingerprint}})
 	b.Step()
 	return *b.Version(v.ID).TrialID
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rung-ladder/rung/cartridge"
-	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
@@ -80,10 +79,7 @@ func Unpack(ctx context.Context, s *season.Service, bundle *cartridge.Bundle, na
 			continue
 		}
 		files, _ := bundle.Baseline(name)
-		baseline := admission.Model(blobs.FileOf(files.Graph()), blobs.FileOf(files.Manifest()))
-		if files.Kind == entry.KindProgram {
-			baseline = admission.Program(blobs.FileOf(files.Wasm()))
-		}
+		baseline := admission.InMemory(files)
 		if err := admission.Keep(ctx, s, "", baseline); err != nil {
 			return shipment, err
 		}
