@@ -113,22 +113,11 @@ func withGlobalsExported(m *wasm.Module) (*wasm.Module, error) {
 	return probe, nil
 }
 
-// segmentGap is the shortest run of zeros that is left out of the data. A
-// segment costs about as much to apply as this many bytes.
-const segmentGap = 1024
-
 // setMemory replaces m's active segments by a few that hold memory.
 func setMemory(m *wasm.Module, memory []byte) {
 	m.Memory.Min = uint32(len(memory) / wasm.PageBytes)
 	m.TakeActiveData()
-	gap := make([]byte, segmentGap)
-	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; rest = bytes.TrimLeft(rest, "\x00") {
-		offset := len(memory) - len(rest)
-		var run []byte
-		run, _, _ = bytes.Cut(rest, gap)
-		rest = rest[len(run):]
-		m.Data = append(m.Data, wasm.Data{Offset: uint32(offset), Bytes: bytes.Clone(bytes.TrimRight(run, "\x00"))})
-	}
+	m.Data = append(m.Data, wasm.Segments(memory)...)
 }
 
 // nowhere is the world of a module that is being initialised.

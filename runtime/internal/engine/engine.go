@@ -50,6 +50,12 @@ type Engine interface {
 type Module interface {
 	// Instantiate makes an instance whose memory will not grow past maxMemory.
 	Instantiate(host Host, maxMemory int) (Instance, error)
+
+	// WithMemory returns the same code, whose instances start with that many pages
+	// holding data. The module must have no data of its own, and no more pages.
+	// Closing the result leaves the code open.
+	WithMemory(pages uint32, data []wasm.Data) Module
+
 	Close() error
 }
 

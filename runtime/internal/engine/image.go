@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"os"
 
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
@@ -51,3 +52,34 @@ func (i *image) close() error {
 	}
 	return i.file.Close()
 }
+
+// errImage is the platform's fault, since the caller has checked the limit.
+var errImage = errors.New("the engine could not give an instance its initial memory")
+
+// wazeroImage shares its clean pages among its instances, where the system can.
+type wazeroImage struct {
+	wazeroModule
+	pages uint32
+}
+
+func (m *wazeroModule) WithMemory(pages uint32, data []wasm.Data) Module {
+	with := &wazeroImage{*m, pages}
+	with.initial = newImage(data)
+	m.engine.memories.pages.share(with.initial)
+	return with
+}
+
+func (m *wazeroImage) Instantiate(host Host, maxMemory int) (Instance, error) {
+	instance, err := m.wazeroModule.Instantiate(host, maxMemory)
+	if err != nil {
+		return nil, err
+	}
+	own := uint32(len(instance.Memory()) / wasm.PageBytes)
+	if _, grew := instance.(*wazeroInstance).module.Memory().Grow(m.pages - own); !grew {
+		instance.Close()
+		return nil, errImage
+	}
+	return instance, nil
+}
+
+func (m *wazeroImage) Close() error { return m.initial.close() }

@@ -72,7 +72,7 @@ func (p *memoryPool) get(initial *image, capacity int) (*linearMemory, error) {
 	m := &linearMemory{bytes: space[:0], image: initial}
 	if !p.pages.mapImage(space, initial) {
 		m.bytes = space[:initial.size()]
-		m.restore(everywhere)
+		m.restore(func(offset int) bool { return initial.blocks[offset/blockBytes] != nil })
 	}
 	return m, nil
 }
