@@ -71,7 +71,7 @@ func snapshot(ctx context.Context, m *wasm.Module, prepare func(*vm.Instance) er
 	defer guest.Close()
 
 	var outside nowhere
-	guest.Host = wasi.NewSystem(guest, &outside, 0).Call
+	guest.Host = wasi.NewSystem(guest, &outside, 0, wasi.Setting{}).Call
 	guest.Allow(ctx, time.Time{}, initFuel)
 	if err = guest.Start(); err == nil {
 		err = prepare(guest)

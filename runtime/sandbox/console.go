@@ -13,13 +13,11 @@ type console struct {
 	log           log
 	maxOutput     int
 	overflowed    bool
+	thrown        *terms.Strike // the program has given up this turn
 }
 
-func (c *console) takeOutput() (output []byte, overflowed bool) {
-	output, overflowed = c.output, c.overflowed
-	c.output, c.overflowed = nil, false
-	return output, overflowed
-}
+// forget drops what the program has said in a turn.
+func (c *console) forget() { c.output, c.overflowed, c.thrown = nil, false, nil }
 
 // world is a process as its program sees it.
 type world struct{ *Process }
@@ -54,4 +52,18 @@ func (w world) Elapsed() time.Duration {
 func (w world) Sleep(d time.Duration) error {
 	const longest = 365 * 24 * time.Hour // keeps the charge from overflowing
 	return w.guest.Charge(int64(min(d, longest)) * fuelPerNanosecond)
+}
+
+func (w world) FuelLeft() int64 {
+	if w.behind {
+		return 0
+	}
+	return max(0, w.budget-w.guest.Used())
+}
+
+func (w world) BankLeft() int64 { return min(w.bank, w.FuelLeft()) }
+
+func (w world) Throw(message []byte) {
+	const most = 4*maxMessageRunes + 1 // enough bytes for oneLine to see that it is too long
+	w.thrown = strike("exception", "%s", oneLine(string(message[:min(len(message), most)])))
 }

@@ -34,6 +34,8 @@ type Process struct {
 	console
 	behind bool  // it ran out of fuel, and is still in an earlier turn
 	spent  int64 // the fuel of earlier turns
+	bank   int64 // what earlier turns have left of the seat's bank; the start has none
+	budget int64 // what this turn may use, the bank included
 }
 
 var (
@@ -64,13 +66,13 @@ func (p *Program) Start(ctx context.Context, t terms.Terms, seat int, watch *gua
 		return nil, err
 	}
 	process.guest, guest.Guard = guest, watch
-	guest.Host = wasi.NewSystem(guest, world{process}, seedOf(t, seat)).Call
+	guest.Host = host(guest, wasi.NewSystem(guest, world{process}, seedOf(t, seat), p.setting()), world{process})
 	guest.Dry = func() error { return process.pause(vm.ErrFuel) }
-	go process.live()
+	go process.live(p.start)
 
 	process.allow(ctx, t.Program.StartFuel)
 	fuel, why := process.run()
-	process.spent = fuel
+	process.spent, process.bank, process.thrown = fuel, int64(t.Program.BankFuel), nil
 	switch {
 	case errors.Is(why, vm.ErrFuel):
 		process.Close()
@@ -84,10 +86,12 @@ func (p *Program) Start(ctx context.Context, t terms.Terms, seat int, watch *gua
 // Ask gives the program a view, which must be one line, and returns the line
 // that it answers with and the fuel that it used. A turn lost by the program's
 // own fault is a [*terms.Strike], whose cause is "fuel", "memory", "trap", "exit",
-// "no_action", "extra_output" or "action_size". A [guard.Ruling] ends the program.
+// "exception", "no_action", "extra_output" or "action_size". A [guard.Ruling] ends
+// the program.
 //
-// A program that runs out of fuel is paused. It finishes that turn with the
-// fuel of the next, and its late answer is dropped. One that has crashed or
+// A turn that overruns its allowance draws on the bank. A program that runs out
+// of both is paused. It finishes that turn with the fuel of the next, while
+// rung.fuel_left reads 0, and its late answer is dropped. One that has crashed or
 // exited is struck in every later turn.
 func (p *Process) Ask(ctx context.Context, view []byte) (action []byte, fuel int64, err error) {
 	if bytes.IndexByte(view, '\n') >= 0 {
@@ -100,18 +104,20 @@ func (p *Process) Ask(ctx context.Context, view []byte) (action []byte, fuel int
 	why := errWaiting
 	if p.behind {
 		fuel, why = p.run()
-		p.takeOutput()
+		p.forget()
 	}
 	if errors.Is(why, errWaiting) {
+		p.behind = false
 		p.input = append(append(p.input, view...), '\n')
 		fuel, why = p.run()
 	}
-	fuel = min(fuel, int64(p.terms.TurnFuel))
+	fuel = min(fuel, p.budget)
 	p.spent += fuel
+	p.bank -= max(0, fuel-int64(p.terms.TurnFuel))
 	p.behind = errors.Is(why, vm.ErrFuel)
-	output, overflowed := p.takeOutput()
-	line := bytes.TrimSpace(output)
-	err = p.judge(line, overflowed, why)
+	line := bytes.TrimSpace(p.output)
+	err = p.judge(line, why)
+	p.forget()
 	if lost, ok := errors.AsType[*terms.Strike](err); ok {
 		return nil, fuel, &terms.Strike{Cause: lost.Cause, Message: lost.Message, Wrote: line}
 	} else if err != nil {
@@ -121,15 +127,19 @@ func (p *Process) Ask(ctx context.Context, view []byte) (action []byte, fuel int
 }
 
 // judge decides a turn from its output and from why the program stopped.
-func (p *Process) judge(line []byte, overflowed bool, why error) error {
+func (p *Process) judge(line []byte, why error) error {
 	end, struck := errors.AsType[*terms.Strike](why)
 	switch {
 	case !struck && !p.behind && !errors.Is(why, errWaiting):
 		return why
-	case overflowed || len(line) > p.maxAction:
+	case p.overflowed || len(line) > p.maxAction:
 		return strike("action_size", "the program wrote more than %d bytes", p.maxAction)
+	case p.behind && p.terms.BankFuel > 0:
+		return strike("fuel", "the program used more than %d fuel, and its bank is empty", p.terms.TurnFuel)
 	case p.behind:
 		return strike("fuel", "the program used more than %d fuel", p.terms.TurnFuel)
+	case p.thrown != nil:
+		return p.thrown
 	case struck && (end.Cause != "exit" || len(line) == 0):
 		return end
 	case len(line) == 0:
@@ -165,9 +175,10 @@ func (p *Process) Close() error {
 	return nil
 }
 
-// allow begins the start, or a turn.
+// allow begins the start, or a turn. The time that the bank stands for is in the guard's reserve.
 func (p *Process) allow(ctx context.Context, fuel uint64) {
-	p.guest.Allow(ctx, time.Time{}, int64(fuel))
+	p.budget = int64(fuel) + p.bank
+	p.guest.Allow(ctx, time.Time{}, p.budget)
 	p.guard.Allow(terms.FuelTime(fuel))
 }
 
@@ -199,6 +210,8 @@ func (p *Process) strikeFor(err error) error {
 		return guard.TooDeep
 	case errors.Is(err, vm.ErrMemory), exited && status != 0 && p.guest.MemoryRefused:
 		return strike("memory", "the program needed more than %d bytes of memory", p.terms.MemoryBytes)
+	case exited && p.thrown != nil:
+		return p.thrown
 	case exited:
 		return strike("exit", "the program %v", status)
 	case errors.Is(err, vm.ErrStack):
@@ -211,12 +224,12 @@ func (p *Process) strikeFor(err error) error {
 }
 
 // live is the program's goroutine.
-func (p *Process) live() {
+func (p *Process) live(start string) {
 	<-p.resume
 	p.guard.Start()
 	err := p.guest.Start()
 	if err == nil {
-		_, err = p.guest.Call(startExport)
+		_, err = p.guest.Call(start)
 	}
 	if err == nil {
 		err = wasi.Exit(0)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/fileset"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -49,6 +50,11 @@ func TestProgram(t *testing.T) {
 		"chatter,turn":                           "!extra_output,2",
 		"eat,turn":                               "!memory,!memory",
 		"exit 3,turn":                            "!exit,!exit",
+		"throw oops,turn":                        "!exception,2",
+		"die oops,turn":                          "!exception,!exception",
+		"call throw oops,call fuel_left,call x":  "!exception,1,-1",
+		"left,think 0,think 60,turn":             "5 0,thought,!fuel,4",
+		"arguments":                              "[program]",
 		"last,turn":                              "bye,!exit",
 		"length " + strings.Repeat("x", 200_000): "200000",
 	} {
@@ -62,6 +68,31 @@ func TestProgram(t *testing.T) {
 			}
 		})
 	}
+
+	t.Run("bank", func(t *testing.T) {
+		banked := briefTurns
+		banked.BankFuel = 100 * terms.FuelPerMS
+		got, fuel := converse(t, bot, banked, "left", "sleep 110", "left", "sleep 100", "left")
+		if want := []string{"15 10", "rested", "9 4", "!fuel", "4 0"}; !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		if drawn := fuel[1] + fuel[3] - 2*int64(banked.TurnFuel); drawn != int64(banked.BankFuel) {
+			t.Errorf("the turns used %d, and so drew %d", fuel, drawn)
+		}
+	})
+
+	t.Run("files and arguments", func(t *testing.T) {
+		files := fileset.Set{"program.wasm": nil, "book.txt": []byte("e4"), "tables/end": []byte("draw")}
+		got, _ := converse(t, bot.With(files, "--depth", "3"), briefTurns, "read book.txt", "read ./tables/end", "list *", "write book.txt", "arguments")
+		want := []string{"e4 <nil>", "draw <nil>", "[book.txt tables] <nil>", "open book.txt: Read-only file system", "[program --depth 3]"}
+		if !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		_, plain := converse(t, bot, briefTurns, "file")
+		if _, alone := converse(t, bot.With(fileset.Set{"program.wasm": nil}), briefTurns, "file"); !slices.Equal(plain, alone) {
+			t.Errorf("with only its own code the program used %d, and else %d", alone, plain)
+		}
+	})
 
 	t.Run("seed and clock", func(t *testing.T) {
 		run := func(seed uint64) []string {

@@ -17,7 +17,6 @@ import (
 	"github.com/rung-ladder/rung/internal/config"
 	"github.com/rung-ladder/rung/runtime/internal/engine"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
-	"github.com/rung-ladder/rung/runtime/internal/wasi"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
@@ -41,7 +40,7 @@ func New(config config.Sandbox) (*Sandbox, error) {
 		CacheDir:          config.CacheDir,
 		CacheBytes:        config.CacheBytes,
 		KeepResidentBytes: config.LinearMemoryKeepResidentBytes,
-		Imports:           wasi.Imports(),
+		Imports:           imports(),
 	})
 	if errors.Is(err, engine.ErrUnfit) && config.Optional {
 		return &Sandbox{config: config, unfit: err}, nil

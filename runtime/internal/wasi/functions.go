@@ -7,47 +7,49 @@ import (
 	"time"
 )
 
+type handler = func(s *System, args []uint64) error
+
 var functions = []struct {
 	name, signature string
-	call            func(s *System, args []uint64) error
+	call            handler
 }{
-	{"args_get", "ii:i", (*System).argsGet},
-	{"args_sizes_get", "ii:i", sizes(1, uint64(len(programName)))},
-	{"environ_get", "ii:i", succeed},
-	{"environ_sizes_get", "ii:i", sizes(0, 0)},
+	{"args_get", "ii:i", func(s *System, args []uint64) error { return s.storeTexts(s.args, args) }},
+	{"args_sizes_get", "ii:i", func(s *System, args []uint64) error { return s.storeSizes(s.args, args) }},
+	{"environ_get", "ii:i", func(s *System, args []uint64) error { return s.storeTexts(s.env, args) }},
+	{"environ_sizes_get", "ii:i", func(s *System, args []uint64) error { return s.storeSizes(s.env, args) }},
 	{"clock_res_get", "ii:i", func(s *System, args []uint64) error { return s.store(args[1], 8, 1) }},
 	{"clock_time_get", "iIi:i", func(s *System, args []uint64) error { return s.store(args[2], 8, s.now()) }},
-	{"fd_advise", "iIIi:i", onStream(NotSeekable)},
-	{"fd_allocate", "iII:i", onStream(NotSeekable)},
-	{"fd_close", "i:i", onStream(Success)},
-	{"fd_datasync", "i:i", onStream(Success)},
-	{"fd_fdstat_get", "ii:i", (*System).fdstatGet},
-	{"fd_fdstat_set_flags", "ii:i", onStream(NotSupported)},
-	{"fd_fdstat_set_rights", "iII:i", onStream(NotSupported)},
-	{"fd_filestat_get", "ii:i", (*System).filestatGet},
-	{"fd_filestat_set_size", "iI:i", onStream(NotSupported)},
-	{"fd_filestat_set_times", "iIIi:i", onStream(NotSupported)},
-	{"fd_pread", "iiiIi:i", onStream(NotSeekable)},
-	{"fd_prestat_get", "ii:i", noFile},
-	{"fd_prestat_dir_name", "iii:i", noFile},
+	{"fd_advise", "iIIi:i", onFile(answer(Success), onStream(NotSeekable))},
+	{"fd_allocate", "iII:i", onFile(answer(ReadOnly), onStream(NotSeekable))},
+	{"fd_close", "i:i", onFile((*System).close, onStream(Success))},
+	{"fd_datasync", "i:i", onFile(answer(Success), onStream(Success))},
+	{"fd_fdstat_get", "ii:i", onFile((*System).fileFdstat, (*System).fdstatGet)},
+	{"fd_fdstat_set_flags", "ii:i", onFile(answer(NotSupported), onStream(NotSupported))},
+	{"fd_fdstat_set_rights", "iII:i", onFile(answer(NotSupported), onStream(NotSupported))},
+	{"fd_filestat_get", "ii:i", onFile((*System).statFile, (*System).filestatGet)},
+	{"fd_filestat_set_size", "iI:i", onFile(answer(ReadOnly), onStream(NotSupported))},
+	{"fd_filestat_set_times", "iIIi:i", onFile(answer(ReadOnly), onStream(NotSupported))},
+	{"fd_pread", "iiiIi:i", onFile((*System).readFileAt, onStream(NotSeekable))},
+	{"fd_prestat_get", "ii:i", onFile((*System).prestatGet, noFile)},
+	{"fd_prestat_dir_name", "iii:i", onFile((*System).prestatName, noFile)},
 	{"fd_pwrite", "iiiIi:i", onStream(NotSeekable)},
-	{"fd_read", "iiii:i", (*System).read},
-	{"fd_readdir", "iiiIi:i", noFile},
-	{"fd_renumber", "ii:i", onStream(NotSupported)},
-	{"fd_seek", "iIii:i", onStream(NotSeekable)},
-	{"fd_sync", "i:i", onStream(Success)},
-	{"fd_tell", "ii:i", onStream(NotSeekable)},
+	{"fd_read", "iiii:i", onFile((*System).readFile, (*System).read)},
+	{"fd_readdir", "iiiIi:i", onFile((*System).readFolder, noFile)},
+	{"fd_renumber", "ii:i", onFile(answer(NotSupported), onStream(NotSupported))},
+	{"fd_seek", "iIii:i", onFile((*System).seek, onStream(NotSeekable))},
+	{"fd_sync", "i:i", onFile(answer(Success), onStream(Success))},
+	{"fd_tell", "ii:i", onFile((*System).tell, onStream(NotSeekable))},
 	{"fd_write", "iiii:i", (*System).write},
-	{"path_create_directory", "iii:i", noFile},
-	{"path_filestat_get", "iiiii:i", noFile},
-	{"path_filestat_set_times", "iiiiIIi:i", noFile},
-	{"path_link", "iiiiiii:i", noFile},
-	{"path_open", "iiiiiIIii:i", noFile},
-	{"path_readlink", "iiiiii:i", noFile},
-	{"path_remove_directory", "iii:i", noFile},
-	{"path_rename", "iiiiii:i", noFile},
-	{"path_symlink", "iiiii:i", noFile},
-	{"path_unlink_file", "iii:i", noFile},
+	{"path_create_directory", "iii:i", readOnly(0)},
+	{"path_filestat_get", "iiiii:i", onFile((*System).statPath, noFile)},
+	{"path_filestat_set_times", "iiiiIIi:i", readOnly(0)},
+	{"path_link", "iiiiiii:i", readOnly(0)},
+	{"path_open", "iiiiiIIii:i", onFile((*System).open, noFile)},
+	{"path_readlink", "iiiiii:i", onFile((*System).readLink, noFile)},
+	{"path_remove_directory", "iii:i", readOnly(0)},
+	{"path_rename", "iiiiii:i", readOnly(0)},
+	{"path_symlink", "iiiii:i", readOnly(2)},
+	{"path_unlink_file", "iii:i", readOnly(0)},
 	{"poll_oneoff", "iiii:i", (*System).poll},
 	{"proc_exit", "i:", func(_ *System, args []uint64) error { return Exit(args[0]) }},
 	{"proc_raise", "i:i", func(*System, []uint64) error { return NotSupported }},
@@ -59,8 +61,6 @@ var functions = []struct {
 	{"sock_shutdown", "ii:i", noFile},
 }
 
-const programName = "program\x00"
-
 var little = binary.LittleEndian
 
 func succeed(*System, []uint64) error { return nil }
@@ -68,7 +68,7 @@ func succeed(*System, []uint64) error { return nil }
 func noFile(*System, []uint64) error { return BadFile }
 
 // onStream answers with errno for a standard stream.
-func onStream(errno Errno) func(*System, []uint64) error {
+func onStream(errno Errno) handler {
 	return func(_ *System, args []uint64) error {
 		if args[0] > Stderr {
 			return BadFile
@@ -77,16 +77,42 @@ func onStream(errno Errno) func(*System, []uint64) error {
 	}
 }
 
-func sizes(count, bytes uint64) func(*System, []uint64) error {
-	return func(s *System, args []uint64) error {
-		return cmp.Or(s.store(args[0], 4, count), s.store(args[1], 4, bytes))
+// textBytes counts the zero that ends each text.
+func textBytes(texts []string) (n uint64) {
+	for _, text := range texts {
+		n += uint64(len(text)) + 1
 	}
+	return n
 }
 
-func (s *System) argsGet(args []uint64) error {
-	name, err := s.bytes(args[1], uint64(len(programName)))
-	copy(name, programName)
-	return cmp.Or(err, s.store(args[0], 4, args[1]))
+func (s *System) storeSizes(texts []string, args []uint64) error {
+	if err := s.payFor(texts); err != nil {
+		return err
+	}
+	return cmp.Or(s.store(args[0], 4, uint64(len(texts))), s.store(args[1], 4, textBytes(texts)))
+}
+
+// storeTexts writes the address of each text to one place, and the texts to another.
+func (s *System) storeTexts(texts []string, args []uint64) (failed error) {
+	if err := s.payFor(texts); err != nil {
+		return err
+	}
+	address := args[1]
+	for i, text := range texts {
+		to, err := s.bytes(address, uint64(len(text))+1)
+		copy(to, text+"\x00")
+		failed = cmp.Or(failed, err, s.store(args[0]+4*uint64(i), 4, address))
+		address += uint64(len(text)) + 1
+	}
+	return failed
+}
+
+// payFor charges for the texts but the first, which the price of the call covers.
+func (s *System) payFor(texts []string) error {
+	if len(texts) < 2 {
+		return nil
+	}
+	return s.guest.Charge(itemPrice*int64(len(texts)-1) + bytePrice*int64(textBytes(texts[1:])))
 }
 
 func (s *System) now() uint64 { return Epoch + uint64(s.world.Elapsed()) }
@@ -102,7 +128,6 @@ func (s *System) describe(stream, address, size uint64) error {
 }
 
 func (s *System) fdstatGet(args []uint64) error {
-	const mayRead, mayWrite = 1 << 1, 1 << 6
 	if err := s.describe(args[0], args[1], 24); err != nil {
 		return err
 	}
@@ -193,7 +218,7 @@ func (s *System) write(args []uint64) error {
 	return s.store(args[3], 4, written)
 }
 
-// poll reports streams as always ready. If it is asked only about clocks, it
+// poll reports streams and files as always ready. If it is asked only about clocks, it
 // sleeps until the first of them.
 func (s *System) poll(args []uint64) error {
 	const subscriptionBytes, eventBytes, clock, absolute = 48, 32, 0, 1
@@ -219,7 +244,7 @@ func (s *System) poll(args []uint64) error {
 			if sub.wait = little.Uint64(list[24:]); list[40]&absolute != 0 {
 				sub.wait -= min(sub.wait, s.now())
 			}
-		} else if little.Uint32(list[16:]) > Stderr {
+		} else if descriptor := uint64(little.Uint32(list[16:])); descriptor > Stderr && s.file(descriptor) == nil {
 			sub.errno = BadFile
 		}
 		subscriptions = append(subscriptions, sub)

@@ -1,6 +1,6 @@
-// Package wasi is WASI preview 1 for a guest with three standard streams and
-// nothing else: no files, sockets, arguments or environment. Everything that
-// it returns is a function of what the guest has done.
+// Package wasi is WASI preview 1 for a guest with three standard streams, and
+// the arguments and read-only files that it is given. It reaches nothing of the
+// host's. Everything that it returns is a function of what the guest has done.
 package wasi
 
 import (
@@ -24,7 +24,13 @@ const (
 	BadFile      Errno = 8
 	Fault        Errno = 21
 	Invalid      Errno = 28
+	IsFolder     Errno = 31
+	TooManyFiles Errno = 33
+	NameTooLong  Errno = 37
+	NoEntry      Errno = 44
+	NotFolder    Errno = 54
 	NotSupported Errno = 58
+	ReadOnly     Errno = 69
 	NotSeekable  Errno = 70
 )
 
@@ -45,11 +51,13 @@ const (
 // Epoch is what a guest's clocks read as it starts: 2000-01-01 UTC, in nanoseconds.
 const Epoch = 946_684_800 * uint64(time.Second)
 
-// The fuel of a call, of each item in its lists, and of each byte that it moves.
+// The fuel of a call, of each item in its lists, of each byte that it moves, and
+// of each byte of a path.
 const (
-	callPrice = 1000
-	itemPrice = 64
-	bytePrice = 2
+	callPrice     = 1000
+	itemPrice     = 64
+	bytePrice     = 2
+	pathBytePrice = 16
 )
 
 // World is what lies outside a guest. An error from it stops the guest.
@@ -73,12 +81,36 @@ type System struct {
 	guest  Guest
 	world  World
 	random *rand.ChaCha8
+
+	args, env []string
+	files     []*openFile // by descriptor, from firstFile on; nil where one was closed
 }
 
-func NewSystem(guest Guest, world World, seed uint64) *System {
+// ProgramName is a guest's first argument, unless it is given another.
+const ProgramName = "program"
+
+// Setting is what a guest finds as it starts.
+type Setting struct {
+	// Args start with the program's name. With none, that is [ProgramName].
+	Args []string
+	// Env has items of the form NAME=value.
+	Env []string
+	// Roots are open from descriptor 3 on. A C library remembers them, so a
+	// snapshot must go on with the same paths in the same order, and no other open file.
+	Roots []Root
+}
+
+func NewSystem(guest Guest, world World, seed uint64, setting Setting) *System {
 	var key [32]byte
 	binary.LittleEndian.PutUint64(key[:], seed)
-	return &System{guest, world, rand.NewChaCha8(key)}
+	s := &System{guest: guest, world: world, random: rand.NewChaCha8(key), args: setting.Args, env: setting.Env}
+	if len(s.args) == 0 {
+		s.args = []string{ProgramName}
+	}
+	for i, root := range setting.Roots {
+		s.files = append(s.files, &openFile{node: root.top, device: uint64(i + 1), mount: root.path})
+	}
+	return s
 }
 
 // Imports declares every function of preview 1, in the order that [System.Call] expects.

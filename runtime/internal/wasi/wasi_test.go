@@ -26,7 +26,7 @@ type rig struct {
 
 func newRig(t *testing.T, seed uint64) *rig {
 	r := &rig{t: t, fuel: 1 << 40}
-	r.system = NewSystem(r, r, seed)
+	r.system = NewSystem(r, r, seed, Setting{})
 	return r
 }
 
