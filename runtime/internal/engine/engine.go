@@ -5,6 +5,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
@@ -85,6 +86,9 @@ type InvalidError struct{ error }
 
 // Trap is a crash that WebAssembly defines, and so is the same on every engine.
 type Trap struct{ error }
+
+// ErrUncaught is the trap of a guest that let an exception out.
+var ErrUncaught = Trap{errors.New("an exception was thrown and not caught")}
 
 // StackError says that the engine ran out of native stack, of which it had at least Bytes.
 type StackError struct{ Bytes int }

@@ -38,7 +38,7 @@ func IsGo(m *wasm.Module) bool {
 	return len(m.Globals) >= len(goRegisters) &&
 		slices.EqualFunc(m.Globals[:len(goRegisters)], goRegisters, func(g wasm.Global, t wasm.ValueType) bool { return g.Type == t }) &&
 		len(m.Tables) == 1 && len(m.Elements) == 1 && m.Elements[0].Offset == firstFunction &&
-		!m.ChangesTables() && !m.Uses(wasm.TableGet, wasm.TableSize, wasm.ElemDrop)
+		!m.ChangesTables() && !m.Uses(wasm.TableGet, wasm.TableSize, wasm.ElemDrop) && !m.HasExceptions()
 }
 
 // RewriteJumps gives each function real loops and branches, and consults the

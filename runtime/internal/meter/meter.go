@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rung-ladder/rung/runtime/internal/unwind"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
@@ -33,9 +34,10 @@ const (
 const (
 	reserved = "rung:"
 
-	FuelExport   = reserved + "fuel"  // an i64 that counts down
-	StackExport  = reserved + "stack" // an i32 of bytes left; below zero after an overflow
-	PaceExport   = reserved + "pace"  // an i64 that counts down, once [Yields] are added
+	FuelExport   = reserved + "fuel"   // an i64 that counts down
+	StackExport  = reserved + "stack"  // an i32 of bytes left; below zero after an overflow
+	PaceExport   = reserved + "pace"   // an i64 that counts down, once [Yields] are added
+	ThrownExport = reserved + "thrown" // an i32 that an uncaught exception leaves other than zero; absent if there can be none
 	MemoryExport = reserved + "memory"
 	StartExport  = reserved + "start" // the start function, which no longer runs by itself
 )
@@ -53,6 +55,13 @@ type meter struct {
 func Rewrite(m *wasm.Module) (Yields, error) {
 	if err := checkNames(m); err != nil {
 		return Yields{}, err
+	}
+	thrown, throws, err := unwind.Lower(m)
+	if err != nil {
+		return Yields{}, err
+	}
+	if throws {
+		m.Exports = append(m.Exports, wasm.Export{Name: ThrownExport, Kind: wasm.KindGlobal, Index: thrown})
 	}
 	own := uint32(len(m.Imports))
 	m.Renumber(func(function uint32) uint32 {
@@ -112,9 +121,9 @@ func checkNames(m *wasm.Module) error {
 func (x *meter) resultType(function uint32) int64 {
 	switch results := x.Types[function].Results; len(results) {
 	case 0:
-		return wasm.Void - 0x80
+		return wasm.ShortType(wasm.Void)
 	case 1:
-		return int64(results[0]) - 0x80
+		return wasm.ShortType(results[0])
 	default:
 		if _, ok := x.resultTypes[function]; !ok {
 			x.resultTypes[function] = x.AddType(wasm.FuncType{Results: results})

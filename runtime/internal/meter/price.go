@@ -38,6 +38,16 @@ func lengthShift(op wasm.Opcode) (shift int64, bulk bool) {
 // PagePrice is the fuel that the host charges for each page that memory grows by.
 const PagePrice = wasm.PageBytes / 2
 
+// FrameBytes is what a call of f takes from the stack gauge if f makes calls itself. It is a
+// little more once [Rewrite] has added the looks for exceptions.
+func FrameBytes(m *wasm.Module, f wasm.Func) int32 {
+	instructions := 0
+	for range f.Body.All() {
+		instructions++
+	}
+	return frameBytes(len(m.Types[f.Type].Params)+len(f.Locals), instructions)
+}
+
 // frameBytes is the nominal size of a function's frame. Engines spill more
 // from longer functions, so length counts as well as locals.
 func frameBytes(locals, instructions int) int32 { return int32(64 + 8*locals + instructions/8) }

@@ -13,19 +13,26 @@ import (
 const (
 	maxFunctionEffort = 4_000_000
 	maxModuleEffort   = 80_000_000
+
+	// runtimeAllowance is how many times more a [Runtime] may take. It is compiled once for all entries.
+	runtimeAllowance = 16
 )
 
-func checkEffort(m *wasm.Module) error {
+func checkEffort(m *wasm.Module, watch Watch) error {
+	mostOfOne, mostOfAll := int64(maxFunctionEffort), int64(maxModuleEffort)
+	if watch == Runtime {
+		mostOfOne, mostOfAll = mostOfOne*runtimeAllowance, mostOfAll*runtimeAllowance
+	}
 	var total int64
 	for i, f := range m.Funcs {
 		cost := effort(m, f)
-		if total += cost; cost > maxFunctionEffort {
+		if total += cost; cost > mostOfOne {
 			return fmt.Errorf("function body %d would take too long to compile (effort %d; the most is %d); split it, or inline less",
-				i, cost, maxFunctionEffort)
+				i, cost, mostOfOne)
 		}
 	}
-	if total > maxModuleEffort {
-		return fmt.Errorf("the module would take too long to compile (effort %d; the most is %d)", total, maxModuleEffort)
+	if total > mostOfAll {
+		return fmt.Errorf("the module would take too long to compile (effort %d; the most is %d)", total, mostOfAll)
 	}
 	return nil
 }
@@ -35,12 +42,12 @@ func effort(m *wasm.Module, f wasm.Func) int64 {
 	for in := range f.Body.All() {
 		values++
 		switch in.Op {
-		case wasm.Block, wasm.Loop, wasm.If:
-			branches++
+		case wasm.Block, wasm.Loop, wasm.If, wasm.Try, wasm.TryTable:
+			branches += 1 + int64(len(in.Clauses()))
 			if in.Value >= 0 {
 				values += arity(m.Types[in.Value])
 			}
-		case wasm.BrIf, wasm.Br:
+		case wasm.BrIf, wasm.Br, wasm.Catch:
 			branches++
 		case wasm.BrTable:
 			labels += int64(len(in.Labels))

@@ -27,10 +27,14 @@ var errGrowth = errors.New("the engine could not give a guest memory that it was
 // slice is the fuel that a guest gets at a time. Go cannot preempt compiled code,
 // so its collector, and with it the whole process, waits until that is spent.
 func (w Watch) slice() int64 {
-	if w == Closely {
+	switch w {
+	case Closely:
 		return 1 << 15 // 4 ms, if every instruction misses the cache
+	case Runtime:
+		return 1 << 18 // a script can make only a few of an interpreter's instructions miss
+	default:
+		return 1 << 20 // a fraction of a millisecond of ordinary code
 	}
-	return 1 << 20 // a fraction of a millisecond of ordinary code
 }
 
 // Instance is one running copy of a module. It is not safe for concurrent use.
@@ -191,8 +195,12 @@ func (i *Instance) Call(name string, args ...uint32) (uint64, error) {
 		return 0, i.stopped
 	case !i.grewAsGranted():
 		return 0, errGrowth
+	case err == nil && i.module.throws && i.Global(meter.ThrownExport) != 0:
+		err = engine.ErrUncaught
 	case err == nil:
 		return result, i.Charge(0) // the guest may not have looked at the gauge since it last paid
+	}
+	switch {
 	case !errors.As(err, new(Trap)):
 		return 0, err
 	case int32(i.stack.Get()) < 0:

@@ -65,6 +65,7 @@ next:
 type Module struct {
 	compiled engine.Module
 	hasStart bool
+	throws   bool
 	memory   wasm.Limits
 	watch    Watch
 }
@@ -80,6 +81,8 @@ const (
 	Loosely Watch = iota
 	// Closely is for a stranger's code, which may be built to stall. It runs a few percent slower.
 	Closely
+	// Runtime is for an interpreter that the operator chose, which runs strangers' scripts. It may be far larger.
+	Runtime
 )
 
 // Compile meters module, in place, and compiles it.
@@ -88,25 +91,26 @@ func (m *Machine) Compile(ctx context.Context, module *wasm.Module, watch Watch)
 	if err := addMeter(module, watch); err != nil {
 		return nil, InvalidError{err}
 	}
+	_, throws := module.Exported(meter.ThrownExport, wasm.KindGlobal)
 	compiled, err := m.engine.Compile(ctx, module)
 	if invalid, ok := errors.AsType[engine.InvalidError](err); ok {
 		return nil, InvalidError{invalid}
 	} else if err != nil {
 		return nil, err
 	}
-	return &Module{compiled, hasStart, *module.Memory, watch}, nil
+	return &Module{compiled, hasStart, throws, *module.Memory, watch}, nil
 }
 
 // addMeter checks the effort twice, since metering adds to it and takes some itself.
 func addMeter(module *wasm.Module, watch Watch) error {
-	if err := checkEffort(module); err != nil {
+	if err := checkEffort(module, watch); err != nil {
 		return err
 	}
 	yields, err := meter.Rewrite(module)
 	if err != nil {
 		return err
 	}
-	if err := checkEffort(module); err != nil {
+	if err := checkEffort(module, watch); err != nil {
 		return err
 	}
 	if watch == Closely {

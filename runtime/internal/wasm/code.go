@@ -76,7 +76,7 @@ type Instruction struct {
 	Op     Opcode
 	Index  uint32   // the first index or label, or a memory access's offset
 	Second uint32   // the second index
-	Value  int64    // an integer constant, or a block's type
+	Value  int64    // an integer constant, or the type of a block, select or ref.null
 	Labels []uint32 // a br_table's, with the default last
 	Bytes  []byte   // the whole encoding
 }
@@ -125,16 +125,20 @@ func (r *Reader) instruction(in *Instruction) {
 	}
 	switch op := in.Op; {
 	case op.In(LocalGet, TableSet), op == Br, op == BrIf, op == Call, op == RefFunc,
+		op.In(Catch, Rethrow), op == Delegate,
 		op == DataDrop, op == ElemDrop, op.In(TableGrow, TableFill):
 		in.Index = r.U32()
 	case op.In(I32Eqz, 0xc4), op == End, op <= Nop, op == Else, op == Return, op == Drop, op == Select,
-		op == RefIsNull, op.In(0xfc00, 0xfc07):
+		op == RefIsNull, op == ThrowRef, op == CatchAll, op.In(0xfc00, 0xfc07):
 	case op == I32Const:
 		in.Value = r.Signed(32)
 	case op == I64Const:
 		in.Value = r.Signed(64)
 	case op.In(I32Load, I64Store32):
 		in.Index = r.memoryOffset()
+	case op == TryTable:
+		in.Value = r.blockType()
+		r.clauses()
 	case op.Opens():
 		in.Value = r.blockType()
 	case op == BrTable:
@@ -155,9 +159,9 @@ func (r *Reader) instruction(in *Instruction) {
 	case op == MemorySize, op == MemoryGrow, op == MemoryFill:
 		r.onlyMemory()
 	case op == SelectTyped:
-		r.Each("types of a select", 1, func() { r.valueType() })
+		r.Each("types of a select", 1, func() { in.Value = ShortType(r.valueType()) })
 	case op == RefNull:
-		r.refType()
+		in.Value = ShortType(r.nullType())
 	case op>>8 == 0xfd:
 		// wazero takes one byte for the number, so it would read other instructions here than we do.
 		if r.at-start > 2+int(op&0xff)>>7 {
@@ -165,7 +169,7 @@ func (r *Reader) instruction(in *Instruction) {
 		}
 		r.vectorOperands(in)
 	default:
-		r.Fail("instruction %#x is not in WebAssembly 2.0; threads, exceptions, tail calls and GC are not supported", uint16(op))
+		r.Fail("instruction %#x is not in WebAssembly 2.0; threads, tail calls and GC are not supported", uint16(op))
 	}
 	in.Bytes = r.data[start:r.at]
 }
@@ -193,13 +197,16 @@ func (r *Reader) memoryOffset() uint32 {
 
 func (r *Reader) onlyMemory() { r.within("memory", uint32(r.Byte()), 1) }
 
+// ShortType returns the type of a block that takes nothing and leaves t, which may be [Void].
+func ShortType(t ValueType) int64 { return int64(t) - 0x80 }
+
 // blockType returns the index of a type, or a negative number for a short form.
 func (r *Reader) blockType() int64 {
 	if r.More() && r.data[r.at]&0xc0 == 0x40 {
 		if r.data[r.at] == Void {
-			return int64(r.Byte()) - 0x80
+			return ShortType(ValueType(r.Byte()))
 		}
-		return int64(r.valueType()) - 0x80
+		return ShortType(r.valueType())
 	}
 	index := r.Signed(33)
 	if index < 0 {

@@ -16,6 +16,8 @@ const (
 	maxFuncs        = 100_000
 	maxTables       = 4
 	maxGlobals      = 1_000
+	maxTags         = 1_000
+	maxClauses      = 1_000
 	maxExports      = 10_000
 	maxSegments     = 100_000
 	maxElements     = 1_000
@@ -45,10 +47,11 @@ const (
 	sectionCode
 	sectionData
 	sectionDataCount
+	sectionTag
 )
 
 var sectionOrder = []byte{
-	sectionType, sectionImport, sectionFunction, sectionTable, sectionMemory, sectionGlobal,
+	sectionType, sectionImport, sectionFunction, sectionTable, sectionMemory, sectionTag, sectionGlobal,
 	sectionExport, sectionStart, sectionElement, sectionDataCount, sectionCode, sectionData,
 }
 
@@ -106,6 +109,8 @@ func (d *decoder) section(id byte, r *Reader) {
 		})
 	case sectionMemory:
 		r.Each("memories", 1, func() { d.Memory = new(r.limits("pages of memory", maxMemoryPages)) })
+	case sectionTag:
+		r.Each("tags", maxTags, func() { d.Tags = append(d.Tags, d.tag(r)) })
 	case sectionGlobal:
 		r.Each("globals", maxGlobals, func() { d.Globals = append(d.Globals, d.global(r)) })
 	case sectionExport:
@@ -165,9 +170,9 @@ func (d *decoder) global(r *Reader) Global {
 }
 
 func (d *decoder) export(r *Reader) Export {
-	e := Export{Name: r.Name(), Kind: Kind(r.within("kind of export", uint32(r.Byte()), 4))}
-	counts := [...]int{int(d.NumFuncs()), len(d.Tables), d.memories(), len(d.Globals)}
-	e.Index = r.Index([...]string{"function", "table", "memory", "global"}[e.Kind], counts[e.Kind])
+	e := Export{Name: r.Name(), Kind: Kind(r.within("kind of export", uint32(r.Byte()), 5))}
+	counts := [...]int{int(d.NumFuncs()), len(d.Tables), d.memories(), len(d.Globals), len(d.Tags)}
+	e.Index = r.Index([...]string{"function", "table", "memory", "global", "tag"}[e.Kind], counts[e.Kind])
 	return e
 }
 
@@ -255,7 +260,10 @@ func (d *decoder) body(r *Reader) {
 	})
 	f.Body = r.data[r.at:len(r.data):len(r.data)]
 
-	locals := len(d.Types[f.Type].Params) + len(f.Locals)
+	d.instructions(r, len(d.Types[f.Type].Params)+len(f.Locals))
+}
+
+func (d *decoder) instructions(r *Reader, locals int) {
 	var in Instruction
 	for open := []Opcode{Block}; len(open) > 0 && r.Err() == nil; {
 		r.instruction(&in)
@@ -269,8 +277,18 @@ func (d *decoder) body(r *Reader) {
 			open = open[:len(open)-1]
 		case in.Op == Else && *innermost != If:
 			r.Fail("an else has no if")
-		case in.Op == Else:
-			*innermost = Else
+		case in.Op == Delegate && *innermost != Try:
+			r.Fail("a delegate has no try")
+		case in.Op == Delegate:
+			open = open[:len(open)-1]
+		case (in.Op == Catch || in.Op == CatchAll) && *innermost != Try && *innermost != Catch:
+			r.Fail("a catch has no try")
+		case in.Op == Else, in.Op == Catch, in.Op == CatchAll:
+			*innermost = in.Op
+		case in.Op == Rethrow && r.Err() == nil:
+			if from := open[len(open)-1-int(in.Index)]; from != Catch && from != CatchAll {
+				r.Fail("a rethrow names no catch")
+			}
 		}
 	}
 }
@@ -281,11 +299,21 @@ func (d *decoder) checkIndexes(r *Reader, in *Instruction, locals, labels int) {
 		r.within("local", in.Index, locals)
 	case GlobalGet, GlobalSet:
 		r.within("global", in.Index, len(d.Globals))
-	case Block, Loop, If:
+	case Block, Loop, If, Try, TryTable:
 		if in.Value >= 0 {
 			r.within("type", uint32(in.Value), len(d.Types))
 		}
-	case Br, BrIf:
+		for _, clause := range in.Clauses() {
+			r.within("label", clause.Label, labels)
+			if !clause.All {
+				r.within("tag", clause.Tag, len(d.Tags))
+			}
+		}
+	case Throw, Catch:
+		r.within("tag", in.Index, len(d.Tags))
+	case Delegate:
+		r.within("label", in.Index, labels-1)
+	case Br, BrIf, Rethrow:
 		r.within("label", in.Index, labels)
 	case BrTable:
 		r.within("label", slices.Max(in.Labels), labels)

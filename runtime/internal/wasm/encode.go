@@ -16,6 +16,7 @@ func (m *Module) Encode() []byte {
 	if m.Memory != nil {
 		out = section(out, sectionMemory, []Limits{*m.Memory}, limits)
 	}
+	out = section(out, sectionTag, m.Tags, func(c Code, t uint32) Code { return append(c, 0).U32(t) })
 	out = section(out, sectionGlobal, m.Globals, func(c Code, g Global) Code {
 		return append(flag(valueType(c, g.Type), g.Mutable), g.Init...).Op(End)
 	})

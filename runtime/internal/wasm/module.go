@@ -1,4 +1,4 @@
-// Package wasm reads and writes core modules of WebAssembly 2.0.
+// Package wasm reads and writes core modules of WebAssembly 2.0, with exceptions.
 //
 // Decoding checks a module's structure, its limits and every index in it, so
 // that a rewriter may add functions, globals and locals that the module's own
@@ -28,13 +28,16 @@ const (
 	V128      ValueType = 0x7b
 	FuncRef   ValueType = 0x70
 	ExternRef ValueType = 0x6f
+	ExnRef    ValueType = 0x69
 )
 
 var valueTypeNames = map[ValueType]string{
-	I32: "i32", I64: "i64", F32: "f32", F64: "f64", V128: "v128", FuncRef: "funcref", ExternRef: "externref",
+	I32: "i32", I64: "i64", F32: "f32", F64: "f64", V128: "v128", FuncRef: "funcref", ExternRef: "externref", ExnRef: "exnref",
 }
 
 func (t ValueType) String() string { return valueTypeNames[t] }
+
+func (t ValueType) IsReference() bool { return t == FuncRef || t == ExternRef || t == ExnRef }
 
 // Kind is the sort of thing that is exported.
 type Kind byte
@@ -44,6 +47,7 @@ const (
 	KindTable
 	KindMemory
 	KindGlobal
+	KindTag
 )
 
 // Module is a decoded module without its custom sections. It may share bytes
@@ -54,6 +58,7 @@ type Module struct {
 	Funcs    []Func   // numbered after the imports
 	Tables   []Table
 	Memory   *Limits
+	Tags     []uint32 // the type of each kind of exception
 	Globals  []Global
 	Exports  []Export
 	Start    *uint32
@@ -77,6 +82,11 @@ func Signature(text string) FuncType {
 
 func (t FuncType) Equal(other FuncType) bool {
 	return slices.Equal(t.Params, other.Params) && slices.Equal(t.Results, other.Results)
+}
+
+// Key is the same for types that are equal, and only for those.
+func (t FuncType) Key() string {
+	return string(list(list(nil, t.Params, valueType), t.Results, valueType))
 }
 
 func (t FuncType) String() string { return fmt.Sprintf("%v -> %v", t.Params, t.Results) }
@@ -150,6 +160,18 @@ func (m *Module) TypeOf(function uint32) FuncType {
 		return m.Types[m.Imports[function].Type]
 	}
 	return m.Types[m.Funcs[int(function)-len(m.Imports)].Type]
+}
+
+// BlockType returns what a block takes and leaves, given its [Instruction.Value].
+func (m *Module) BlockType(value int64) FuncType {
+	switch {
+	case value >= 0:
+		return m.Types[value]
+	case value == ShortType(Void):
+		return FuncType{}
+	default:
+		return FuncType{Results: []ValueType{ValueType(value + 0x80)}}
+	}
 }
 
 // Exported returns the index of what is exported under name.

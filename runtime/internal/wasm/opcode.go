@@ -11,6 +11,11 @@ const (
 	Loop         Opcode = 0x03
 	If           Opcode = 0x04
 	Else         Opcode = 0x05
+	Try          Opcode = 0x06
+	Catch        Opcode = 0x07
+	Throw        Opcode = 0x08
+	Rethrow      Opcode = 0x09
+	ThrowRef     Opcode = 0x0a
 	End          Opcode = 0x0b
 	Br           Opcode = 0x0c
 	BrIf         Opcode = 0x0d
@@ -18,9 +23,12 @@ const (
 	Return       Opcode = 0x0f
 	Call         Opcode = 0x10
 	CallIndirect Opcode = 0x11
+	Delegate     Opcode = 0x18
+	CatchAll     Opcode = 0x19
 	Drop         Opcode = 0x1a
 	Select       Opcode = 0x1b
 	SelectTyped  Opcode = 0x1c
+	TryTable     Opcode = 0x1f
 	LocalGet     Opcode = 0x20
 	LocalSet     Opcode = 0x21
 	LocalTee     Opcode = 0x22
@@ -63,6 +71,10 @@ const (
 	I64ShrU      Opcode = 0x88
 	I32Wrap      Opcode = 0xa7
 	I64ExtendU   Opcode = 0xad
+	F32Bits      Opcode = 0xbc
+	F64Bits      Opcode = 0xbd
+	F32FromBits  Opcode = 0xbe
+	F64FromBits  Opcode = 0xbf
 	RefNull      Opcode = 0xd0
 	RefIsNull    Opcode = 0xd1
 	RefFunc      Opcode = 0xd2
@@ -79,6 +91,8 @@ const (
 	TableFill  Opcode = 0xfc11
 
 	V128Const     Opcode = 0xfd0c
+	I32x4Extract  Opcode = 0xfd1b
+	I32x4Replace  Opcode = 0xfd1c
 	F32x4Eq       Opcode = 0xfd41
 	F64x2Eq       Opcode = 0xfd47
 	V128Bitselect Opcode = 0xfd52
@@ -88,4 +102,4 @@ const (
 func (op Opcode) In(first, last Opcode) bool { return first <= op && op <= last }
 
 // Opens reports whether op starts a construct that an end closes.
-func (op Opcode) Opens() bool { return op.In(Block, If) }
+func (op Opcode) Opens() bool { return op.In(Block, If) || op == Try || op == TryTable }

@@ -127,15 +127,24 @@ func (r *Reader) within(what string, index uint32, count int) uint32 {
 
 func (r *Reader) valueType() ValueType {
 	t := ValueType(r.Byte())
-	if (t < V128 || t > I32) && t != FuncRef && t != ExternRef {
+	if (t < V128 || t > I32) && t != FuncRef && t != ExternRef && t != ExnRef {
 		r.Fail("value type %#x is not in WebAssembly 2.0", byte(t))
 	}
 	return t
 }
 
+// refType reads the type of a table or of its items.
 func (r *Reader) refType() ValueType {
+	t := r.nullType()
+	if t == ExnRef {
+		r.Fail("tables of exceptions are not supported")
+	}
+	return t
+}
+
+func (r *Reader) nullType() ValueType {
 	t := ValueType(r.Byte())
-	if t != FuncRef && t != ExternRef {
+	if !t.IsReference() {
 		r.Fail("reference type %#x is not in WebAssembly 2.0", byte(t))
 	}
 	return t
