@@ -2,6 +2,7 @@
 package entry
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -22,6 +23,12 @@ const (
 
 // Kinds lists every kind.
 func Kinds() []string { return []string{KindModel, KindProgram, KindPython, KindJavaScript} }
+
+// Title names a kind for people.
+func Title(kind string) string {
+	titles := map[string]string{KindModel: "Model", KindProgram: "Program", KindPython: "Python", KindJavaScript: "JavaScript"}
+	return cmp.Or(titles[kind], kind)
+}
 
 // The names of a model's two files, and of a program's code.
 const (

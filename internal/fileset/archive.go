@@ -2,6 +2,7 @@ package fileset
 
 import (
 	"archive/tar"
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"errors"
@@ -25,49 +26,54 @@ func Unarchive(archive []byte) (Set, error) {
 	if bytes.HasPrefix(archive, []byte("PK")) {
 		return nil, errors.New("this is a zip file; a bundle is a folder or a .tar.gz")
 	}
-	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
-	if err != nil {
+	if !isGzip(archive) {
 		return nil, errors.New("this is not a .tar.gz")
 	}
-	stream := &io.LimitedReader{R: unzipped, N: maxStreamBytes}
-	set, err := readTar(stream)
-	if err == nil {
+	c, count := newCollector(), 0
+	err := walkTar(archive, maxStreamBytes, func(header *tar.Header, content io.Reader) error {
+		name := strings.TrimPrefix(header.Name, "./")
+		switch count++; {
+		case count > maxEntries:
+			return fmt.Errorf("the archive has more than %d entries", maxEntries)
+		case header.Typeflag == tar.TypeDir || header.Typeflag == tar.TypeXGlobalHeader || IsLitter(name):
+			return nil
+		case header.Typeflag != tar.TypeReg:
+			return fmt.Errorf("%.300q is a link or a device; a bundle holds only plain files and folders", name)
+		}
+		return c.add(name, header.Size, content)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return withoutTopFolder(c.set), nil
+}
+
+func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
+
+// walkTar visits each entry of a tar archive, gzipped or not, of at most limit bytes.
+func walkTar(archive []byte, limit int64, visit func(*tar.Header, io.Reader) error) (err error) {
+	stream := &io.LimitedReader{R: bytes.NewReader(archive), N: limit}
+	if isGzip(archive) {
+		if stream.R, err = gzip.NewReader(stream.R); err != nil {
+			return errors.New("this is not a .tar.gz")
+		}
+	}
+	for entries := tar.NewReader(stream); err == nil; {
+		var header *tar.Header
+		if header, err = entries.Next(); err == nil {
+			err = visit(header, entries)
+		}
+	}
+	if errors.Is(err, io.EOF) {
 		_, err = io.Copy(io.Discard, stream) // gzip tests its checksum at the end.
 	}
 	switch {
 	case stream.N == 0:
-		return nil, fmt.Errorf("the archive expands to more than %d MiB", MaxBytes>>20)
+		return fmt.Errorf("the archive expands to more than %d MiB", limit>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, errors.New("the archive is cut short")
-	case err != nil:
-		return nil, err
+		return errors.New("the archive is cut short")
 	}
-	return withoutTopFolder(set), nil
-}
-
-func readTar(stream io.Reader) (Set, error) {
-	c := newCollector()
-	entries := tar.NewReader(stream)
-	for range maxEntries {
-		header, err := entries.Next()
-		if errors.Is(err, io.EOF) {
-			return c.set, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		name := strings.TrimPrefix(header.Name, "./")
-		switch {
-		case header.Typeflag == tar.TypeDir || header.Typeflag == tar.TypeXGlobalHeader || isLitter(name):
-		case header.Typeflag != tar.TypeReg:
-			return nil, fmt.Errorf("%.300q is a link or a device; a bundle holds only plain files and folders", name)
-		default:
-			if err := c.add(name, header.Size, entries); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return nil, fmt.Errorf("the archive has more than %d entries", maxEntries)
+	return err
 }
 
 func withoutTopFolder(set Set) Set {
@@ -106,16 +112,35 @@ func (s Set) Archive() ([]byte, error) {
 	return out.Bytes(), nil
 }
 
+// Zip returns the set as a .zip that depends on nothing but the files.
+func (s Set) Zip() ([]byte, error) {
+	var out bytes.Buffer
+	entries := zip.NewWriter(&out)
+	for _, name := range s.Names() {
+		header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
+		header.SetMode(0o644)
+		file, err := entries.CreateHeader(header)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := file.Write(s[name]); err != nil {
+			return nil, err
+		}
+	}
+	err := entries.Close()
+	return out.Bytes(), err
+}
+
 // A compressor's tables cost more to make than a short match does to play.
 var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
 
 // Gzip compresses one file.
 func Gzip(data []byte) []byte {
 	var out bytes.Buffer
-	zip := compressors.Get().(*gzip.Writer)
-	defer compressors.Put(zip)
-	zip.Reset(&out)
-	_, _ = zip.Write(data) // A buffer takes everything.
-	_ = zip.Close()
+	zipped := compressors.Get().(*gzip.Writer)
+	defer compressors.Put(zipped)
+	zipped.Reset(&out)
+	_, _ = zipped.Write(data) // A buffer takes everything.
+	_ = zipped.Close()
 	return out.Bytes()
 }

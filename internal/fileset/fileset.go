@@ -1,5 +1,5 @@
 // Package fileset holds a tree of small files in memory, and moves it to and
-// from folders and .tar.gz archives that nobody vouches for.
+// from folders and archives that nobody vouches for.
 package fileset
 
 import (
@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Limits of one set.
@@ -38,9 +39,9 @@ func Read(fsys fs.FS) (Set, error) {
 		switch {
 		case err != nil:
 			return err
-		case isLitter(name) && entry.IsDir():
+		case IsLitter(name) && entry.IsDir():
 			return fs.SkipDir
-		case isLitter(name) || entry.IsDir():
+		case IsLitter(name) || entry.IsDir():
 			return nil
 		}
 		info, err := fs.Stat(fsys, name) // A link in one's own folder counts as its target.
@@ -85,9 +86,9 @@ func (s Set) Check() error {
 	return nil
 }
 
-// isLitter reports hidden files, which include macOS's .DS_Store and ._ forks,
+// IsLitter reports hidden files, which include macOS's .DS_Store and ._ forks,
 // and what Finder and Explorer add besides.
-func isLitter(name string) bool {
+func IsLitter(name string) bool {
 	for part := range strings.SplitSeq(name, "/") {
 		hidden := strings.HasPrefix(part, ".") && part != "." && part != ".."
 		if hidden || part == "__MACOSX" || part == "Thumbs.db" || part == "desktop.ini" {
@@ -153,8 +154,10 @@ func checkName(name string) error {
 	switch {
 	case len(name) > maxNameBytes:
 		return fmt.Errorf("is longer than %d bytes", maxNameBytes)
+	case !utf8.ValidString(name):
+		return errors.New("is not a name in UTF-8")
 	case !fs.ValidPath(name) || name == ".":
-		return errors.New("is not a relative path inside the bundle")
+		return errors.New("is not a relative path inside the folder")
 	case strings.ContainsAny(name, `\:`) || strings.ContainsFunc(name, unicode.IsControl):
 		return errors.New("has a backslash, a colon or a control character")
 	}

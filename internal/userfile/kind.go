@@ -33,6 +33,10 @@ func Identify(file []byte) Kind {
 		return Zip
 	case starts("\x1f\x8b"):
 		return Gzip
+	case starts("Rar!"):
+		return "a RAR archive"
+	case starts("7z\xbc\xaf"):
+		return "a 7-Zip archive"
 	case reads("version https://git-lfs"):
 		return "a Git LFS pointer (run `git lfs pull`)"
 	case reads("(module"), reads("(component"):
