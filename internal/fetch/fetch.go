@@ -82,6 +82,9 @@ func (f *Fetcher) Get(ctx context.Context, pin Pin) ([]byte, error) {
 
 func (f *Fetcher) refuse(pin Pin, cause error) error {
 	const remedy = "`rung fetch --to DIR` on another machine, and `rung fetch --from DIR` on this one"
+	if pin.registry.settings == "" {
+		return refusal.Unavailable.New("FETCH_FAILED", "%s could not be fetched: %v. Sign in to that ladder with `rung login`, or set RUNG_SERVER to its address", pin.Title, cause)
+	}
 	if f.log == nil {
 		return refusal.Unavailable.New("FETCH_FAILED", "%s could not be fetched: %v. Check %s or, with no network, run %s", pin.Title, cause, pin.registry.settings, remedy)
 	}
@@ -124,6 +127,9 @@ func (f *Fetcher) download(ctx context.Context, pin Pin) ([]byte, error) {
 }
 
 func (f *Fetcher) path(pin Pin) string { return filepath.Join(f.options.Dir, "fetched", pin.Name()) }
+
+// Cached reports whether the cache folder has a file of a pin's name, whole or not.
+func (f *Fetcher) Cached(pin Pin) bool { return exists(f.path(pin)) }
 
 // Add puts a pinned file in the cache folder.
 func (f *Fetcher) Add(pin Pin, data []byte) error {

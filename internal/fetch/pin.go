@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/digest"
-	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/userfile"
 )
 
@@ -34,7 +33,7 @@ type Pin struct {
 // A registry is where packages come from.
 type registry struct {
 	download func(context.Context, *Fetcher, Pin) ([]byte, error)
-	// settings is what a user should check when it fails.
+	// settings is what a user should check when it fails. It is empty for a file that only a ladder has.
 	settings string
 }
 
@@ -50,12 +49,6 @@ var QuickJS = Pin{
 	Title: "QuickJS", Digest: "sha256:4dc2ff0d041a35fa89e2b08158c4fd4b625aafd134a297eb8da33a99f776ee21",
 	Package: "quickjs-wasi", Version: "3.7.1",
 	registry: npm, file: "quickjs-wasi-3.7.1.tgz", member: "quickjs.wasm", variable: "RUNG_QUICKJS",
-}
-
-// Runtime returns the build that a kind of entry runs on by default, and false for a kind that needs none.
-func Runtime(kind string) (Pin, bool) {
-	pin, ok := map[string]Pin{entry.KindPython: Python, entry.KindJavaScript: QuickJS}[kind]
-	return pin, ok
 }
 
 //go:embed editor.txt
