@@ -43,7 +43,7 @@ func playOn(t *testing.T, game *cartridge.Game, terms terms.Terms, board string,
 func TestIllegalMovesForfeitInReversi(t *testing.T) {
 	game := builtin(t, "reversi", false)
 	files, _ := game.Baseline("cornerer")
-	cornerer := must(LoadEntry(t.Context(), box(), files))
+	cornerer := must(load(t, files))
 	r := playOn(t, game, game.Terms(), "classic", always("[99,99]"), cornerer).Replay
 	if !slices.Equal(strikesOf(r), []int{5, 0}) || !slices.Equal(r.Places(), []int{2, 1}) {
 		t.Fatalf("strikes %v, places %v", strikesOf(r), r.Places())

@@ -19,7 +19,18 @@ import (
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-var box = sync.OnceValue(func() *sandbox.Sandbox { return must(sandbox.New(config.Sandbox{})) })
+var box = sync.OnceValue(func() *sandbox.Sandbox { return must(sandbox.New(config.Sandbox{CacheDir: testenv.CacheDir()})) })
+
+var shelf = sync.OnceValue(func() *Shelf { return NewLocalShelf(box(), testenv.Fetcher().Runtime, nil) })
+
+// load borrows an entry until the test ends.
+func load(t *testing.T, files entry.Entry, args ...string) (Entrant, error) {
+	entrant, release, err := shelf().LendFiles(t.Context(), nil, files, terms.Terms{}, args...)
+	if err == nil {
+		t.Cleanup(release)
+	}
+	return entrant, err
+}
 
 var ants = sync.OnceValue(func() *cartridge.Game {
 	return must(cartridge.Load(context.Background(), box(), must(cartridge.Read(games.Builtins()[0].Files))))

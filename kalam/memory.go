@@ -12,7 +12,7 @@ import (
 // lightBytes is the memory of a graph that a turn reserves for at first. Few are charged more.
 const lightBytes = 16 << 20
 
-// NeedOf returns the most memory that an entrant holds between turns. Only a model or a program has any in this process.
+// NeedOf returns the most memory that an entrant holds between turns. Only an entry has any in this process.
 func NeedOf(entrant Entrant, terms terms.Terms) footprint.Need {
 	if e, ok := entrant.(*loadedEntry); ok {
 		return e.footprint.Need(terms, e.bufferBytes)

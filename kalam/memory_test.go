@@ -17,7 +17,7 @@ func hog(size int64, constant bool) entry.Entry {
 
 // lent borrows files from a shelf that needs no database, and whose seats keep no buffers.
 func lent(t *testing.T, memory *budget.Memory, files entry.Entry) Entrant {
-	entrant, release, err := NewShelf(nil, box(), nil, mib, 1).LendFiles(t.Context(), memory, files)
+	entrant, release, err := NewShelf(nil, box(), nil, mib, 1).LendFiles(t.Context(), memory, files, ants().Terms())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +33,7 @@ func liveHeap() int64 {
 }
 
 func TestSeatsHoldNoMoreThanTheirNeedBetweenTurns(t *testing.T) {
-	entry, terms := must(LoadEntry(t.Context(), box(), hog(64, false))), ants().Terms()
+	entry, terms := must(load(t, hog(64, false))), ants().Terms()
 	view, before := must(ants().Observations())[0], liveHeap()
 	for seat := range 4 {
 		player := must(entry.Sit(t.Context(), terms, seat))
@@ -58,7 +58,7 @@ func TestOnlyALargeTurnWaitsForMemoryAndNoResultChanges(t *testing.T) {
 			leave()
 			return func() {}
 		})
-		free, bound := must(LoadEntry(t.Context(), box(), c.files)), lent(t, watched, c.files)
+		free, bound := must(load(t, c.files)), lent(t, watched, c.files)
 		leave = must(memory.Burst(t.Context(), memory.Total()))
 		got, want := play(t, tinyMatch(1, c.turns, bound, bound)).Replay, play(t, tinyMatch(1, c.turns, free, free)).Replay
 		leave()

@@ -57,6 +57,9 @@ func Play(ctx context.Context, game *cartridge.Game, match Match) (_ *playlog.Ou
 	if len(match.Seats) != match.Board.Players {
 		return nil, fmt.Errorf("the board %s seats %d, not %d", match.Board.ID, match.Board.Players, len(match.Seats))
 	}
+	if match.Terms, err = withRuntimes(match.Terms, match.Seats); err != nil {
+		return nil, err
+	}
 	t := &table{Match: match, lap: time.Now()}
 	defer func() {
 		for _, player := range t.players {
@@ -133,19 +136,15 @@ func (t *table) open(ctx context.Context, game *cartridge.Game) (err error) {
 
 func (t *table) sit(ctx context.Context, index int) (Player, error) {
 	seat := t.Seats[index]
-	terms := capWork(t.Terms, seat.MaxWork)
+	if e, ok := seat.Entrant.(*loadedEntry); ok {
+		capped := *e
+		capped.maxWork = seat.MaxWork
+		seat.Entrant = &capped
+	}
 	if t.Again {
-		return &secondPlayer{Seat: seat, terms: terms, index: index}, nil
+		return &secondPlayer{Seat: seat, terms: t.Terms, index: index}, nil
 	}
-	return seat.Entrant.Sit(ctx, terms, index)
-}
-
-func capWork(terms terms.Terms, most int64) terms.Terms {
-	if most > 0 {
-		terms.Work = min(terms.Work, most)
-		terms.Program.TurnFuel = min(terms.Program.TurnFuel, uint64(most))
-	}
-	return terms
+	return seat.Entrant.Sit(ctx, t.Terms, index)
 }
 
 func (t *table) playTurn(ctx context.Context) error {

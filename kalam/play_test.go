@@ -109,7 +109,7 @@ func TestAWaveGivesEachMatchItsOwnReplay(t *testing.T) {
 }
 
 func TestModelsPlayTheSameMatchAgain(t *testing.T) {
-	entry := must(LoadEntry(t.Context(), box(), sharedModel(t, "nano-memory")))
+	entry := must(load(t, sharedModel(t, "nano-memory")))
 	first := play(t, tinyMatch(5, 40, entry, entry)).Replay
 	if first.Seats[0].Strikes > 0 || first.Seats[0].InferTurns == 0 {
 		t.Fatalf("%+v", first.Seats[0])
@@ -128,7 +128,7 @@ func TestModelsPlayTheSameMatchAgain(t *testing.T) {
 }
 
 func TestAClassCapsOneSeatsWork(t *testing.T) {
-	entry := must(LoadEntry(t.Context(), box(), sharedModel(t, "nano")))
+	entry := must(load(t, sharedModel(t, "nano")))
 	match := tinyMatch(5, 10, entry, entry)
 	match.Seats[1].MaxWork = 1000
 	r := play(t, match).Replay
@@ -147,7 +147,7 @@ func TestUnrulyProgramsHarmOnlyThemselves(t *testing.T) {
 	for vice, cause := range map[string]string{"spins ": "fuel", "sleeps": "fuel", "floods": "action_size", "exits ": "exit", "hoards": "memory"} {
 		t.Run(vice, func(t *testing.T) {
 			t.Parallel()
-			entry := must(LoadEntry(t.Context(), box(), entry.Program(bytes.Replace(module, []byte("vice=......"), []byte("vice="+vice), 1))))
+			entry := must(load(t, entry.Program(bytes.Replace(module, []byte("vice=......"), []byte("vice="+vice), 1))))
 			match := tinyMatch(1, 12, entry, scripted(orders))
 			match.Terms = match.Terms.WithTurnMS(50)
 			outcome := play(t, match)

@@ -8,8 +8,8 @@ import (
 	"github.com/rung-ladder/rung/internal/terms"
 )
 
-// An Entrant can take a seat, in any number of matches at once. [LoadEntry],
-// a [Shelf] and [Script] make them.
+// An Entrant can take a seat, in any number of matches at once. A
+// [Shelf] and [Script] make them.
 type Entrant interface {
 	// Sit returns the player of one seat for one match.
 	Sit(ctx context.Context, terms terms.Terms, seat int) (Player, error)

@@ -45,7 +45,7 @@ func TestAStallingSeatForfeitsAndItsReplaySaysSo(t *testing.T) {
 		semantics int
 	}{"program": {cacheMisses(t), terms.LatestSemantics}, "adapter": {slowReader(500_000), 1}} {
 		t.Run(name, func(t *testing.T) {
-			entry := must(LoadEntry(t.Context(), box(), c.files))
+			entry := must(load(t, c.files))
 			entry.(*loadedEntry).patience = impatience
 			match := tinyMatch(1, 6, entry, scripted("[]"))
 			match.Terms = match.Terms.WithTurnMS(30)
@@ -96,7 +96,7 @@ func TestASecondPlayTakesRulingsAndMakesNone(t *testing.T) {
 }
 
 func TestASecondPlayIsPatient(t *testing.T) {
-	entry := must(LoadEntry(t.Context(), box(), slowReader(10))).(*loadedEntry)
+	entry := must(load(t, slowReader(10))).(*loadedEntry)
 	for semantics, least := range map[int]float64{1: 1e9, 2: 10} {
 		second := &secondPlayer{Seat: Seat{Entrant: entry}, terms: ants().Terms()}
 		second.terms.Semantics = semantics
@@ -108,7 +108,7 @@ func TestASecondPlayIsPatient(t *testing.T) {
 }
 
 func TestEachSemanticsKeepsItsPrices(t *testing.T) {
-	entry := must(LoadEntry(t.Context(), box(), slowReader(2000)))
+	entry := must(load(t, slowReader(2000)))
 	for semantics, want := range map[int]int{1: 0, 2: 2} {
 		match := tinyMatch(1, 2, entry, scripted("[]"))
 		match.Terms.Semantics = semantics
@@ -126,7 +126,7 @@ func TestAdmissionRefusesAStaller(t *testing.T) {
 	terms := ants().Terms().WithTurnMS(30)
 	terms.Semantics = 1 // under which the model's adapter is within its budget
 	for name, files := range map[string]entry.Entry{"program": cacheMisses(t), "adapter": slowReader(500_000)} {
-		report, err := measureWith(t.Context(), box(), ants().Bundle, terms, files, impatience)
+		report, err := shelf().measure(t.Context(), nil, &measuring{game: ants().Bundle, terms: terms, patience: impatience}, files)
 		if f := report.Failure; err != nil || f == nil || f.Code != guard.Code || !strings.HasPrefix(f.Detail, "case 0: too slow") {
 			t.Errorf("%s: %+v, %v", name, f, err)
 		}
@@ -136,9 +136,9 @@ func TestAdmissionRefusesAStaller(t *testing.T) {
 func TestAProgramThatStartsSlowlyIsTriedOnFewerCases(t *testing.T) {
 	files := entry.Program(must(os.ReadFile(testenv.Data(t, "unruly", "deep-recursion.wasm"))))
 	terms := ants().Terms()
-	all := must(Measure(t.Context(), box(), ants().Bundle, terms, files))
+	all := must(shelf().Measure(t.Context(), nil, ants().Bundle, terms, files))
 	terms.Program.StartFuel = 1200 // Its first call to WASI takes most of that.
-	few := must(Measure(t.Context(), box(), ants().Bundle, terms, files))
+	few := must(shelf().Measure(t.Context(), nil, ants().Bundle, terms, files))
 	if all.Failure != nil || few.Failure != nil || all.Cases < 200 || few.Cases < startsInAll || few.Cases > startsInAll+3 {
 		t.Errorf("%d cases, %v; then %d, %v", all.Cases, all.Failure, few.Cases, few.Failure)
 	}

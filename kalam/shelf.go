@@ -3,6 +3,7 @@ package kalam
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"math"
 	"sync"
@@ -22,14 +23,16 @@ import (
 )
 
 const (
-	// keptIdle is how long a game that nobody uses stays in memory.
+	// keptIdle is how long a game or a runtime that nobody uses stays in memory.
 	keptIdle = 10 * time.Minute
 	// idleOthers bounds the other games that stay compiled while nothing plays them.
 	// Any user can make one, so time alone would not.
 	idleOthers = 16
+	// localEntryBytes keeps the entries of a local tournament compiled.
+	localEntryBytes = 256 << 20
 )
 
-// A Shelf lends compiled games and entries. It trusts no row: it checks every file against
+// A Shelf lends compiled games, runtimes and entries. It trusts no row: it checks every file against
 // its digest, and every bundle against the trusted keys. A cartridge that fails is in
 // quarantine until its row or the keys change. Goroutines may share a Shelf.
 type Shelf struct {
@@ -46,7 +49,12 @@ type Shelf struct {
 	bundles       *lend.Cache[string, *cartridge.Bundle]
 	games, others *lend.Cache[string, *cartridge.Game]
 
-	entries *lend.Cache[entry.Digests, *compiled]
+	runtimes *lend.Cache[runtimeKey, *loadedRuntime]
+	// source gets a runtime's build, and progress, if set, shows its compiling.
+	source   func(ctx context.Context, kind, digest string) ([]byte, error)
+	progress progress
+
+	entries *lend.Cache[entryKey, *compiled]
 	// footprints outlast their entries, so that a need is known before a load.
 	footprints  *lru.Cache[entry.Digests, footprint.Footprint]
 	bufferBytes int64
@@ -60,15 +68,28 @@ type Shelf struct {
 func NewShelf(pool *pgxpool.Pool, box *sandbox.Sandbox, log *slog.Logger, entryBytes int, bufferBytes int64) *Shelf {
 	closeGame := func(game *cartridge.Game) { game.Close() }
 	footprints, _ := lru.New[entry.Digests, footprint.Footprint](footprintsKept) // It fails only for a size below 1.
-	return &Shelf{
+	s := &Shelf{
 		db: db.New(pool), blobs: blobs.New(pool), box: box, log: log,
 		listings:   map[string]*listing{},
 		bundles:    lend.NewPlain[string, *cartridge.Bundle](math.MaxInt),
 		games:      lend.New[string](math.MaxInt, closeGame),
 		others:     lend.New[string](idleOthers, closeGame),
-		entries:    lend.New[entry.Digests](entryBytes, (*compiled).free),
+		runtimes:   lend.New[runtimeKey](math.MaxInt, (*loadedRuntime).close),
+		entries:    lend.New[entryKey](entryBytes, (*compiled).close),
 		footprints: footprints, bufferBytes: bufferBytes,
 	}
+	s.source = s.storedRuntime
+	return s
+}
+
+// NewLocalShelf returns a shelf with no database, which lends and measures only files that its caller has.
+//
+// Source gets the build of a kind's runtime that has a digest, or the default build if the digest
+// is empty. Progress shows a long compile. Either may be nil; with no source, no script is loaded.
+func NewLocalShelf(box *sandbox.Sandbox, source func(ctx context.Context, kind, digest string) ([]byte, error), progress func(title string, size int64) io.WriteCloser) *Shelf {
+	s := NewShelf(nil, box, nil, localEntryBytes, footprint.AmpleBuffers)
+	s.source, s.progress = source, progress
+	return s
 }
 
 // Bundle returns an accepted cartridge's files, without compiling it. Its errors are those of [Shelf.Lend].
@@ -118,11 +139,13 @@ func (s *Shelf) freeIdle() {
 	s.bundles.FreeIdle(keptIdle)
 	s.games.FreeIdle(keptIdle)
 	s.others.FreeIdle(keptIdle)
+	s.runtimes.FreeIdle(keptIdle)
 }
 
-// Close frees each game and entry as soon as nobody has it borrowed.
+// Close frees each game, entry and runtime as soon as nobody has it borrowed.
 func (s *Shelf) Close() {
 	s.games.Close()
 	s.others.Close()
 	s.entries.Close()
+	s.runtimes.Close()
 }

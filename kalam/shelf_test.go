@@ -124,10 +124,10 @@ func TestWeightsThatATinyFileComputesCountInFull(t *testing.T) {
 	// From here on nothing can be loaded, so only what the shelf has kept answers.
 	s.exec("UPDATE artifacts SET body = ''")
 	learnNeeds()
-	if _, _, err := s.LendEntry(ctx, memory, first.Listing()); !errors.Is(err, blobs.ErrDamaged) {
+	if _, _, err := s.LendEntry(ctx, memory, first.Listing(), ants().Terms()); !errors.Is(err, blobs.ErrDamaged) {
 		t.Errorf("the entry that was pushed out: %v", err)
 	}
-	_, release, err := s.LendEntry(ctx, memory, second.Listing())
+	_, release, err := s.LendEntry(ctx, memory, second.Listing(), ants().Terms())
 	if err != nil {
 		t.Fatalf("the entry that was used last: %v", err)
 	}

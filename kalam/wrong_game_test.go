@@ -20,7 +20,7 @@ func TestAModelSentToTheWrongGameIsToldSo(t *testing.T) {
 			t.Fatalf("%s ships no such baseline", madeFor.Slug)
 		}
 		for _, sentTo := range bundles {
-			report := must(Measure(t.Context(), box(), sentTo, sentTo.Terms(), files))
+			report := must(shelf().Measure(t.Context(), nil, sentTo, sentTo.Terms(), files))
 			switch failure := report.Failure; {
 			case sentTo == madeFor:
 				if failure != nil || len(report.Warnings) > 0 {

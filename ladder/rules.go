@@ -1,5 +1,7 @@
 package ladder
 
+import "github.com/rung-ladder/rung/internal/entry"
+
 // Rules are a season's rule blocks. Start from [DefaultSeason]: every field holds
 // the value in force, and zero means no limit unless its description says
 // otherwise. Those that decide results are fixed once a competitor has entered.
@@ -19,7 +21,7 @@ type Rules struct {
 
 // EntryRules say what an owner may submit, and how often.
 type EntryRules struct {
-	Kinds               []string `json:"kinds" enum:"model,program" doc:"The kinds of entry admitted."`
+	Kinds               []string `json:"kinds" enum:"model,program,python,javascript" doc:"The kinds of entry admitted. A new season admits them all."`
 	MaxPerUser          int      `json:"max_per_user,omitempty" minimum:"1" maximum:"1000" doc:"Models that one owner may enter."`
 	InFlightMax         int      `json:"in_flight_max,omitempty" minimum:"1" maximum:"100" doc:"Versions of one owner in admission or trial at once."`
 	VersionsMaxPerModel int      `json:"versions_max_per_model,omitempty" minimum:"1" maximum:"10000"` // versions of one model in the season
@@ -29,10 +31,11 @@ type EntryRules struct {
 }
 
 // UniqueWeightRules refuse weights that were entered before. Tensors are
-// compared, not the bytes of the file.
+// compared, not the bytes of the file. A program is compared by its files.
 type UniqueWeightRules struct {
 	Enabled bool   `json:"enabled"` // false lets the same weights be entered again
 	Scope   string `json:"scope" enum:"game,season,user" doc:"Where to look: every season of the game, this season, or this owner's versions in this season."`
+	Scripts bool   `json:"scripts,omitempty" doc:"Whether Python and JavaScript are compared too, byte for byte. Absent means not: a copy escapes by adding a space, so it would catch only those who sent the same starter."`
 }
 
 // ClassRules narrow the weight classes.
@@ -52,10 +55,33 @@ type GraphRules struct {
 
 // ExecutionRules set a match's terms.
 type ExecutionRules struct {
-	TurnMS             int   `json:"turn_ms,omitempty" minimum:"1" maximum:"60000" doc:"A millisecond buys 10 million units of work. Absent means the cartridge's."`
-	MaxTurns           int   `json:"max_turns,omitempty" minimum:"1" maximum:"1000" doc:"Absent means the cartridge's."`
-	RefusalCeiling     int   `json:"refusal_ceiling" minimum:"1" maximum:"100" doc:"How often workers may hand a match back, unable to play it, before it fails."`
-	ProgramMemoryBytes int64 `json:"program_memory_bytes,omitempty" minimum:"65536" maximum:"1073741824" doc:"A program's memory cap. Absent means the default of a match's terms."`
+	TurnMS             int       `json:"turn_ms,omitempty" minimum:"1" maximum:"60000" doc:"A millisecond buys 10 million units of a model's work, or 2 million of fuel. Absent means the cartridge's."`
+	MaxTurns           int       `json:"max_turns,omitempty" minimum:"1" maximum:"1000" doc:"Absent means the cartridge's."`
+	RefusalCeiling     int       `json:"refusal_ceiling" minimum:"1" maximum:"100" doc:"How often workers may hand a match back, unable to play it, before it fails."`
+	ProgramMemoryBytes int64     `json:"program_memory_bytes,omitempty" minimum:"65536" maximum:"1073741824" doc:"A program's memory cap. Absent means the default of a match's terms. Scripts have their own, in by_kind."`
+	BankMS             int       `json:"bank_ms,omitempty" minimum:"0" maximum:"600000" doc:"What a program or a script may spend beyond turn_ms, in all the turns of a match together. Absent means none."`
+	ByKind             KindRules `json:"by_kind,omitzero"` // allowances for one kind of entry
+}
+
+// KindRules give each kind of entry an allowance of its own.
+type KindRules struct {
+	Model      ModelRules   `json:"model,omitzero"`      // for ONNX models
+	Program    ProgramRules `json:"program,omitzero"`    // for WebAssembly programs
+	Python     ProgramRules `json:"python,omitzero"`     // for Python scripts
+	JavaScript ProgramRules `json:"javascript,omitzero"` // for JavaScript and TypeScript
+}
+
+// ModelRules are a model's allowance. It has no bank, since a graph cannot choose to think for longer.
+type ModelRules struct {
+	TurnMS int `json:"turn_ms,omitempty" minimum:"1" maximum:"60000" doc:"Absent means the season's."`
+}
+
+// ProgramRules are the allowance of programs, or of one language's scripts.
+type ProgramRules struct {
+	TurnMS      int   `json:"turn_ms,omitempty" minimum:"1" maximum:"60000" doc:"Absent means the season's, or for scripts a multiple of it."`
+	BankMS      int   `json:"bank_ms,omitempty" minimum:"1" maximum:"600000" doc:"Absent means the season's, or for scripts a multiple of it."`
+	StartMS     int   `json:"start_ms,omitempty" minimum:"1" maximum:"120000" doc:"What it may spend before its first view. Absent means the kind's default."`
+	MemoryBytes int64 `json:"memory_bytes,omitempty" minimum:"65536" maximum:"1073741824" doc:"Its memory cap, which for a script includes the interpreter's. Absent means the kind's default."`
 }
 
 // PairingRules say who plays how much, and against whom.
@@ -112,7 +138,7 @@ type ReplayRules struct {
 // defaultRules returns the rules of a season that sets none.
 func defaultRules() Rules {
 	return Rules{
-		Entries:       EntryRules{Kinds: []string{"model", "program"}},
+		Entries:       EntryRules{Kinds: entry.Kinds()},
 		UniqueWeights: UniqueWeightRules{Scope: "season"},
 		Execution:     ExecutionRules{RefusalCeiling: 5},
 		Pairing: PairingRules{

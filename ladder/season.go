@@ -134,7 +134,7 @@ func (s Season) checkRanges() error {
 type WeightClass struct {
 	Class           string `json:"class" enum:"nano,micro,mini,small,large"` // the class's name
 	MaxBytes        int64  `json:"max_bytes" minimum:"1" maximum:"67108864"` // the most that an entry's files may weigh together
-	MaxWork         int64  `json:"max_work,omitempty" minimum:"1" maximum:"600000000000" doc:"Caps a turn's work, or a program's fuel, below what turn_ms buys."`
+	MaxWork         int64  `json:"max_work,omitempty" minimum:"1" maximum:"600000000000" doc:"Caps a turn's work or fuel, below what turn_ms buys. A kind with a longer turn gets a cap that is as many times higher."`
 	MemoryFlatBytes int64  `json:"memory_flat_bytes,omitempty" minimum:"0" maximum:"262144" doc:"Bytes that a model may carry from turn to turn."`
 	MemoryCellBytes int64  `json:"memory_cell_bytes,omitempty" minimum:"0" maximum:"16" doc:"Further bytes for each cell of the board."`
 }

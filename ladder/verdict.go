@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 )
@@ -32,7 +33,7 @@ func Judge(report measure.Report, season Season) (WeightClass, *refusal.Error) {
 	}
 	rules := season.Rules
 	if !slices.Contains(rules.Entries.Kinds, report.Kind) {
-		refuse("KIND_NOT_ALLOWED", "the entry is a %s; the season admits: %s", report.Kind, strings.Join(rules.Entries.Kinds, ", "))
+		refuse("KIND_NOT_ALLOWED", "the entry's kind is %s; the season admits: %s", report.Kind, strings.Join(rules.Entries.Kinds, ", "))
 	}
 	if report.Failure != nil {
 		found = append(found, report.Failure)
@@ -60,8 +61,8 @@ func judgeClass(r measure.Report, class WeightClass, rules ClassRules, refuse re
 	if len(rules.Allow) > 0 && !slices.Contains(rules.Allow, class.Class) {
 		refuse("CLASS_NOT_OFFERED", "%d bytes make it %s; the season offers: %s", r.SizeBytes, class.Class, strings.Join(rules.Allow, ", "))
 	}
-	if class.MaxWork > 0 && r.Work > class.MaxWork {
-		refuse("TOO_SLOW", "case %d costs %d; class %s allows %d a turn", r.WorkCase, r.Work, class.Class, class.MaxWork)
+	if most := r.Cap(class.MaxWork); most > 0 && r.Work > most+r.BankFuel {
+		refuse("TOO_SLOW", "case %d costs %d; class %s allows %d a turn", r.WorkCase, r.Work, class.Class, most)
 	}
 	if r.Carried == nil {
 		return
@@ -92,7 +93,7 @@ func judgeGraph(r measure.Report, rules GraphRules, refuse refuser) {
 	if rules.ParamsMax > 0 && r.Params > rules.ParamsMax {
 		refuse("PARAMS_EXCEEDED", "the graph has %d parameters; the season allows %d", r.Params, rules.ParamsMax)
 	}
-	if most := rules.InferUSMax * workPerMicrosecond; most > 0 && r.Kind == "model" && r.Work > most {
+	if most := rules.InferUSMax * workPerMicrosecond; most > 0 && r.Kind == entry.KindModel && r.Work > most {
 		refuse("TOO_SLOW", "case %d costs %d units of work; infer_us_max allows %d", r.WorkCase, r.Work, most)
 	}
 }

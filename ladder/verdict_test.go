@@ -20,7 +20,7 @@ func TestJudge(t *testing.T) {
 		change func(*season)
 	}{
 		{"", func(*season) {}},
-		{"KIND_NOT_ALLOWED: the entry is a model", func(s *season) { s.Entries.Kinds = []string{"program"} }},
+		{"KIND_NOT_ALLOWED: the entry's kind is model", func(s *season) { s.Entries.Kinds = []string{"program"} }},
 		{"TOO_LARGE", func(s *season) { s.SizeBytes = 64<<20 + 1 }},
 		{"CLASS_NOT_OFFERED: 16385 bytes make it micro", func(s *season) { s.SizeBytes++; s.Classes.Allow = []string{"nano"} }},
 		{"MEMORY_NOT_ALLOWED", memory},

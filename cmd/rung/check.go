@@ -146,7 +146,7 @@ func (f *checkFlags) listOperators(cmd *cobra.Command) error {
 
 func (l *local) check(ctx context.Context, game *cartridge.Bundle, season ladder.Season, files entry.Entry) (checked, error) {
 	terms := kalam.SeasonTerms(game.Terms(), season.Rules)
-	report, err := kalam.Measure(ctx, l.box, game, terms, files)
+	report, err := l.shelf.Measure(ctx, nil, game, terms, files)
 	if err != nil {
 		return checked{}, err
 	}
@@ -221,7 +221,7 @@ func (l *local) practise(ctx context.Context, bundle *cartridge.Bundle, terms te
 	if err != nil {
 		return nil, err
 	}
-	entry, err := kalam.LoadEntry(ctx, l.box, files)
+	entry, _, err := l.shelf.LendFiles(ctx, nil, files, terms)
 	if err != nil {
 		return nil, err
 	}

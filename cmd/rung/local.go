@@ -15,14 +15,16 @@ import (
 	"github.com/rung-ladder/rung/cmd/rung/internal/registry"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/userfile"
+	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // local is what a command needs to find games and run them on this machine.
 type local struct {
 	*registry.Registry
-	home string
-	box  *sandbox.Sandbox
+	home  string
+	box   *sandbox.Sandbox
+	shelf *kalam.Shelf
 	// played holds the engines of the replays read so far.
 	played map[[2]string]*cartridge.Game
 }
@@ -40,7 +42,8 @@ func openLocal() (*local, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &local{listed, home, box, map[[2]string]*cartridge.Game{}}, nil
+	shelf := kalam.NewLocalShelf(box, cli.Fetcher(signedInServer()).Runtime, nil)
+	return &local{listed, home, box, shelf, map[[2]string]*cartridge.Game{}}, nil
 }
 
 // openRegistry reads the list of games that the environment names, or else the usual one.

@@ -71,7 +71,7 @@ func localTerms(game *cartridge.Game, maxTurns int) (terms.Terms, error) {
 }
 
 func (l *local) roster(cmd *cobra.Command, game *cartridge.Game) *roster.Roster {
-	return &roster.Roster{Box: l.box, Game: game.Bundle, Home: l.home, Stderr: cmd.ErrOrStderr()}
+	return &roster.Roster{Shelf: l.shelf, Game: game.Bundle, Home: l.home, Stderr: cmd.ErrOrStderr()}
 }
 
 func (f *playFlags) run(cmd *cobra.Command, l *local, args []string) error {

@@ -37,7 +37,9 @@ const (
 //
 // Nobody waits for ever. Seats, which may be held for hours, get half of the
 // budget at most, and one piece of work, one large burst and one small one may
-// always run. So the budget is passed only by those three.
+// always run. So the budget is passed only by those three, and by what is resident.
+//
+// With a nil Memory, work and bursts never wait and nothing is counted.
 type Memory struct {
 	*pool
 	// onWait, if set, is told of each wait: see [Memory.OnWait].
@@ -52,6 +54,9 @@ type pool struct {
 	held     [uses]int64
 	waiting  [uses][]*request
 	accounts map[string]int64 // the bytes of their seats
+	// residents counts the holders of each thing that stays loaded, and resident is their bytes.
+	residents map[string]int
+	resident  int64
 }
 
 type request struct {
@@ -77,7 +82,7 @@ func NewMemory(bytes int64) (*Memory, error) {
 	if bytes < minBytes {
 		return nil, fmt.Errorf("memory_bytes is %d; it must be at least %d (256 MiB)", bytes, minBytes)
 	}
-	return &Memory{pool: &pool{total: bytes, accounts: map[string]int64{}}}, nil
+	return &Memory{pool: &pool{total: bytes, accounts: map[string]int64{}, residents: map[string]int{}}}, nil
 }
 
 // Total is the size of the budget.
@@ -90,7 +95,7 @@ func (m *Memory) Reserved() (bytes int64, waiting int) {
 	for u := range uses {
 		bytes, waiting = bytes+m.held[u], waiting+len(m.waiting[u])
 	}
-	return bytes, waiting
+	return bytes + m.resident, waiting
 }
 
 // Work reserves memory for a match or a check. Callers wait in the order of their
@@ -107,6 +112,28 @@ func (m *Memory) Burst(ctx context.Context, bytes int64) (release func(), err er
 		return m.reserve(ctx, forSmallBurst, bytes)
 	}
 	return m.reserve(ctx, forBurst, bytes)
+}
+
+// Resident counts what is loaded already and stays, such as a runtime. It does not wait.
+// A key is counted once, however many hold it, and must always come with the same bytes.
+func (m *Memory) Resident(key string, bytes int64) (release func()) {
+	if m == nil {
+		return func() {}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.residents[key]++; m.residents[key] == 1 {
+		m.resident += bytes
+	}
+	return sync.OnceFunc(func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if m.residents[key]--; m.residents[key] == 0 {
+			delete(m.residents, key)
+			m.resident -= bytes
+			m.grant()
+		}
+	})
 }
 
 // OnWait returns a view of the same budget, through which a reservation that must wait
@@ -168,6 +195,9 @@ func (m *Memory) addSeat(account string, bytes int64) error {
 }
 
 func (m *Memory) reserve(ctx context.Context, u use, bytes int64) (release func(), err error) {
+	if m == nil {
+		return func() {}, nil
+	}
 	r := &request{bytes: bytes, granted: make(chan struct{})}
 	m.mu.Lock()
 	m.waiting[u] = append(m.waiting[u], r)
@@ -249,5 +279,5 @@ func (m *Memory) admits(u use, bytes int64) bool {
 	if u == forSeat {
 		return lasting <= m.total
 	}
-	return m.held[u] == 0 || lasting+m.held[forBurst]+m.held[forSmallBurst]+bytes <= m.total
+	return m.held[u] == 0 || m.resident+lasting+m.held[forBurst]+m.held[forSmallBurst]+bytes <= m.total
 }

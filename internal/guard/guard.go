@@ -80,6 +80,9 @@ func New(memoryBytes int64, slowness func() float64) *Guard {
 	return &Guard{slowness: slowness, reserve: Reserve(memoryBytes)}
 }
 
+// Bank adds to the reserve what a bank of fuel stands for. Like the bank, it is spent once.
+func (g *Guard) Bank(allowance time.Duration) { g.reserve += Scale(allowance, Factor) }
+
 // Allow begins a turn whose fuel or work stands for that much time.
 func (g *Guard) Allow(allowance time.Duration) {
 	if g == nil {

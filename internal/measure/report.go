@@ -2,7 +2,10 @@
 // database keeps it as JSON, and the server holds it to a season's rules.
 package measure
 
-import "github.com/rung-ladder/rung/internal/refusal"
+import (
+	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/terms"
+)
 
 // A Report is what was measured of an entry. It holds no timings, so every
 // machine writes the same one.
@@ -20,22 +23,28 @@ type Report struct {
 	Params    int64             `json:"params,omitempty"`
 	Nodes     int               `json:"nodes,omitempty"`
 	// TensorsDigest identifies the weights however they are stored; for a
-	// program it is the file's digest.
+	// program or a script it covers the files' bytes.
 	TensorsDigest string `json:"tensors_digest,omitempty"`
 	// Carried is nil for an entry that declares no memory between turns.
 	Carried *Carried `json:"carried,omitempty"`
 
 	// Cases counts the reference observations that were answered.
 	Cases int `json:"cases"`
-	// Work is the most that one case cost: work for a model, fuel for a program.
+	// Work is the most that one case cost: work for a model, fuel for any other kind.
 	Work int64 `json:"work"`
 	// WorkCase is the index of that case.
 	WorkCase int `json:"work_case"`
+	// Stretch is [terms.Terms.Stretch] for the kind, and BankFuel is the bank that it had.
+	Stretch  float64 `json:"stretch,omitempty"`
+	BankFuel int64   `json:"bank_fuel,omitempty"`
 	// AdapterOps is the most that one adapter spent on one case.
 	AdapterOps int64 `json:"adapter_ops,omitempty"`
 	// MemoryBytes is the most that the graph or program held at once.
 	MemoryBytes int64 `json:"memory_bytes,omitempty"`
 }
+
+// Cap is what a weight class's max_work allows a turn of this entry's kind. Zero is no cap.
+func (r Report) Cap(maxWork int64) int64 { return terms.Stretched(maxWork, r.Stretch) }
 
 // Carried is the price of a model's memory between turns.
 type Carried struct {

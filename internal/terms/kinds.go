@@ -15,6 +15,12 @@ type Allowance struct {
 	MemoryBytes int64 `json:"memory_bytes,omitempty"`
 }
 
+// The most that a season or a flag may give.
+const (
+	MaxTurnMS = 60_000
+	MaxBankMS = 600_000
+)
+
 // scriptDefaults make up for an interpreter, which is slower and larger than compiled code.
 var scriptDefaults = map[string]struct {
 	// turns multiplies the turn's allowance and the bank.
@@ -30,14 +36,32 @@ var scriptDefaults = map[string]struct {
 func (t Terms) allowance(kind string) Allowance {
 	a := t.ByKind[kind]
 	if usual, ok := scriptDefaults[kind]; ok {
-		a.TurnMS = cmp.Or(a.TurnMS, usual.turns*t.TurnMS)
+		a.TurnMS = cmp.Or(a.TurnMS, min(usual.turns*t.TurnMS, max(t.TurnMS, MaxTurnMS)))
+		a.BankMS = cmp.Or(a.BankMS, usual.turns*int(t.Program.BankFuel/FuelPerMS))
 		a.StartMS = cmp.Or(a.StartMS, usual.startMS)
 		a.MemoryBytes = cmp.Or(a.MemoryBytes, usual.memoryBytes)
 	}
 	return a
 }
 
-// For returns the terms as one seat of a kind has them.
+// Stretch is a kind's turn as a multiple of the terms' own, or zero if they are the same.
+func (t Terms) Stretch(kind string) float64 {
+	own := t.allowance(kind).TurnMS
+	if own == 0 || own == t.TurnMS || t.TurnMS == 0 {
+		return 0
+	}
+	return float64(own) / float64(t.TurnMS)
+}
+
+// Stretched is a weight class's cap for a kind with that [Terms.Stretch]. It leaves every kind the same share of its turn.
+func Stretched(maxWork int64, stretch float64) int64 {
+	if maxWork <= 0 || stretch == 0 {
+		return maxWork
+	}
+	return max(1, int64(min(float64(maxWork)*stretch, 1<<60)))
+}
+
+// For returns the terms as one seat of a kind has them. Call it once: they are no longer a match's.
 func (t Terms) For(kind string) Terms {
 	a := t.allowance(kind)
 	if a.TurnMS > 0 {
@@ -48,6 +72,15 @@ func (t Terms) For(kind string) Terms {
 	p.StartFuel = cmp.Or(uint64(a.StartMS)*FuelPerMS, p.StartFuel)
 	p.MemoryBytes = cmp.Or(a.MemoryBytes, p.MemoryBytes)
 	return t
+}
+
+// Capped is [Terms.For] in a weight class that caps a turn's work or fuel. Zero is no cap.
+func (t Terms) Capped(kind string, maxWork int64) Terms {
+	own := t.For(kind)
+	if most := Stretched(maxWork, t.Stretch(kind)); most > 0 {
+		own.Work, own.Program.TurnFuel = min(own.Work, most), min(own.Program.TurnFuel, uint64(most))
+	}
+	return own
 }
 
 // WithRuntime returns the terms of a match that seats a kind of script on the build with that digest.

@@ -76,6 +76,15 @@ func (t Terms) WithTurnMS(ms int) Terms {
 	return t
 }
 
+// WithBankMS returns the terms with a bank of the fuel that ms buys.
+func (t Terms) WithBankMS(ms int) Terms {
+	t.Program.BankFuel = uint64(ms) * FuelPerMS
+	return t
+}
+
+// BankTime is the time that the bank stands for.
+func (p ProgramTerms) BankTime() time.Duration { return FuelTime(p.BankFuel) }
+
 // CheckAction says why a seat's action may not go to the cartridge: it is too
 // long, or it is not JSON that every parser reads. That is a strike.
 func (t Terms) CheckAction(action []byte) error {

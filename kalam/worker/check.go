@@ -13,8 +13,6 @@ import (
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
-	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/kalam/internal/footprint"
 )
 
 func (w *Worker) workCheck(ctx context.Context, job *river.Job[store.CheckJob]) error {
@@ -86,13 +84,13 @@ func (c *claim) measureEntry(ctx context.Context, check store.AdmissionCheck) (s
 	if err != nil {
 		return store.Report{}, err
 	}
-	c.allow(longestAdmission(c.box, check.Terms, len(cases)))
-	free, err := c.memory.Work(ctx, footprint.Admission(check.Terms, files))
+	leave, err := c.lendRuntimes(ctx, check.Terms)
 	if err != nil {
 		return store.Report{}, err
 	}
-	defer free()
-	report, err := kalam.Measure(ctx, c.box, bundle, check.Terms, files)
+	defer leave()
+	c.allow(longestAdmission(c.box, check.Terms, files.Kind, len(cases)))
+	report, err := c.shelf.Measure(ctx, c.memory, bundle, check.Terms, files)
 	if err == nil {
 		c.keepReport(key, report)
 	}

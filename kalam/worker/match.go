@@ -14,6 +14,7 @@ import (
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 )
 
@@ -39,7 +40,7 @@ func (w *Worker) workMatch(ctx context.Context, job *river.Job[store.MatchJob]) 
 // play plays an assignment. A second play takes its rulings as given, and makes none.
 func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outcome *playlog.Outcome, err error) {
 	match := kalam.Match{ID: a.MatchID.String(), Seed: a.Seed, Terms: a.Terms, Again: second, Pace: c.pace}
-	longest := longestMatch(c.box, a.Terms, len(a.Seats))
+	longest := longestMatch(c.box, a.Terms, a.Seats)
 	if second {
 		longest = guard.Scale(longest, guard.Patience)
 	}
@@ -47,6 +48,11 @@ func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outc
 	if match.Board, err = c.board(ctx, a.BoardID); err != nil {
 		return nil, err
 	}
+	leave, err := c.lendRuntimes(ctx, a.Terms)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	free, err := c.reserve(ctx, a)
 	if err != nil {
 		return nil, err
@@ -55,7 +61,7 @@ func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outc
 	for i, seat := range a.Seats {
 		var entry kalam.Entrant
 		var release func()
-		if c.meter.run(i, func() { entry, release, err = c.shelf.LendEntry(ctx, c.memory, seat.Entry) }); err != nil {
+		if c.meter.run(i, func() { entry, release, err = c.shelf.LendEntry(ctx, c.memory, seat.Entry, a.Terms) }); err != nil {
 			return nil, fmt.Errorf("%w: %s: %w", errUnavailable, seat.Label, err)
 		}
 		defer release()
@@ -75,6 +81,26 @@ func (c *claim) play(ctx context.Context, a store.Assignment, second bool) (outc
 		c.playing.Add(outcome.Timings.Total().Seconds())
 	}
 	return outcome, err
+}
+
+// lendRuntimes borrows a match's runtimes ahead of its entries, so that loading them is no seat's time.
+func (c *claim) lendRuntimes(ctx context.Context, t terms.Terms) (release func(), err error) {
+	var releases []func()
+	release = func() {
+		for _, one := range releases {
+			one()
+		}
+	}
+	for kind, build := range t.Runtimes {
+		c.allow(longestRuntime)
+		one, err := c.shelf.LendRuntime(ctx, c.memory, kind, build, nil)
+		if err != nil {
+			release()
+			return nil, err
+		}
+		releases = append(releases, one)
+	}
+	return release, nil
 }
 
 // pace runs a seat once its match has a core, and meters it.

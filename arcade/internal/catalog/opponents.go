@@ -49,7 +49,7 @@ func entryName(handle, name string, number int) string {
 // Entrant lends a baseline of the game, or an entry of one of its seasons whose standings are public.
 func (c *Catalog) Entrant(ctx context.Context, game *rounds.Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
 	if files, ok := game.Cartridge.Baseline(bot.Baseline); ok {
-		entry, release, err := c.shelf.LendFiles(ctx, c.memory, files)
+		entry, release, err := c.shelf.LendFiles(ctx, c.memory, files, game.Cartridge.Terms())
 		return entry, bot.Baseline, release, err
 	}
 	id, err := uuid.Parse(bot.Entry)
@@ -65,6 +65,6 @@ func (c *Catalog) Entrant(ctx context.Context, game *rounds.Game, bot arcade.Bot
 	if err != nil {
 		return nil, "", nil, err
 	}
-	entrant, release, err := c.shelf.LendEntry(ctx, c.memory, listing)
+	entrant, release, err := c.shelf.LendEntry(ctx, c.memory, listing, game.Cartridge.Terms())
 	return entrant, entryName(row.Handle, row.Name, row.Number), release, err
 }

@@ -53,7 +53,8 @@ func (h hesitant) Act(ctx context.Context, turn int, view json.RawMessage) (json
 func loadEntry(t *testing.T, files entry.Entry) kalam.Entrant {
 	box := must(sandbox.New(config.Sandbox{}))
 	t.Cleanup(func() { box.Close() })
-	return must(kalam.LoadEntry(t.Context(), box, files))
+	entrant, _, err := kalam.NewLocalShelf(box, nil, nil).LendFiles(t.Context(), nil, files, terms.Terms{})
+	return must(entrant, err)
 }
 
 func cornerer(t *testing.T) kalam.Entrant {

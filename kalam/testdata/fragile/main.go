@@ -11,7 +11,7 @@ import (
 
 func init() {
 	guest.Register(guest.Game{
-		Slug: "fragile",
+		Slug:   "fragile",
 		Public: true,
 		Open: func(setup guest.Setup) (guest.Match, error) {
 			id, _ := setup.Board.Get("id").Text()

@@ -48,7 +48,7 @@ func timeMatches(table io.Writer, peers *peers, bundle *cartridge.Bundle) {
 	fmt.Fprintln(table, "ms a match\tboard\tturns\tours\twasmtime\tonnxruntime\ttract\tvs best stack\tvs upstream's\t")
 	for _, name := range slices.DeleteFunc([]string{"nano", "micro"}, func(name string) bool { return !wanted(name) }) {
 		files, _ := game.Baseline(name)
-		entry, path := bench.Must(kalam.LoadEntry(ctx, box, files)), "cartridge/games/ants/bundle/baselines/"+name+"/model.onnx"
+		entry, path := bench.Entrant(ctx, box, files), "cartridge/games/ants/bundle/baselines/"+name+"/model.onnx"
 		totals, turns := make([]time.Duration, 4), 0
 		for _, match := range bench.Mirrors(game, entry) {
 			match.Terms.MaxTurns = cmp.Or(*maxTurns, match.Terms.MaxTurns)

@@ -35,7 +35,7 @@ func main() {
 	fmt.Fprintln(out, "ms on one core\tboard\tturns\topen\tobserve\tact\tstep\tfinish\ttotal\t")
 	for _, name := range []string{"nano", "micro", "marshal"} {
 		files, _ := game.Baseline(name)
-		for _, match := range bench.Mirrors(game, bench.Must(kalam.LoadEntry(ctx, box, files))) {
+		for _, match := range bench.Mirrors(game, bench.Entrant(ctx, box, files)) {
 			outcome := median(ctx, game, match)
 			fmt.Fprintf(out, "%s\t%s\t%d\t", name, match.Board.ID, outcome.Replay.Turns)
 			t := outcome.Timings

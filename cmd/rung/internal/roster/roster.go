@@ -19,9 +19,9 @@ import (
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/inference"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/kalam"
-	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // MaxFileBytes bounds each of an entry's files.
@@ -29,8 +29,8 @@ const MaxFileBytes = inference.MaxGraphBytes
 
 // A Roster loads each entry once. Its entries are freed with its sandbox.
 type Roster struct {
-	Box  *sandbox.Sandbox
-	Game *cartridge.Bundle
+	Shelf *kalam.Shelf
+	Game  *cartridge.Bundle
 	// Home is the cache folder.
 	Home string
 	// Stderr takes notices, and the standard error of commands.
@@ -128,7 +128,7 @@ func (r *Roster) Load(ctx context.Context, files entry.Entry) (kalam.Entrant, er
 	if loaded, ok := r.loaded[digests]; ok {
 		return loaded, nil
 	}
-	loaded, err := kalam.LoadEntry(ctx, r.Box, files)
+	loaded, _, err := r.Shelf.LendFiles(ctx, nil, files, terms.Terms{})
 	if err != nil {
 		return nil, err
 	}

@@ -70,6 +70,9 @@ func (d *Desk) originalOf(ctx context.Context, t *season.Tx, w weighing) (*db.Ve
 	if err != nil {
 		return nil, err
 	}
+	if entry.IsScript(first.Kind) && !rule.Scripts {
+		return nil, nil
+	}
 	if first.Kind == entry.KindModel && first.TensorsHash == "" {
 		return nil, nil // Whether it is a starter is not known until admission has read it.
 	}

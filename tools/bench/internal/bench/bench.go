@@ -17,8 +17,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/pack"
+	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
 // Check panics, so that what was deferred stops the benchmark's processes.
@@ -92,4 +95,10 @@ func Mirrors(game *cartridge.Game, entry kalam.Entrant) (matches []kalam.Match) 
 		matches = append(matches, kalam.Match{Board: board, Seed: 1, Terms: game.Terms(), Seats: seats})
 	}
 	return matches
+}
+
+// Entrant compiles a model or a program for as long as the sandbox lasts.
+func Entrant(ctx context.Context, box *sandbox.Sandbox, files entry.Entry) kalam.Entrant {
+	entrant, _, err := kalam.NewLocalShelf(box, nil, nil).LendFiles(ctx, nil, files, terms.Terms{})
+	return Must(entrant, err)
 }
