@@ -77,6 +77,7 @@ func (c *course) blanks(t *testing.T) *strings.Replacer {
 		"sessions/{id}", "sessions/"+must(owner.Sessions(ctx))[0].SessionID, "keys/{id}", "keys/"+must(owner.TrustKeys(ctx))[0].KeyID,
 		"{game}", "cycles", "{slug}", c.season.Slug, "{map_id}", "duel-2p", "{baseline}", "hugger", "{number}", "1", "{seat}", seat,
 		"{digest}/files/{name}", c.match.EngineDigest+"/files/cartridge.json", "{digest}", c.match.EngineDigest, "{name}", "model.onnx", "{version}", c.version.VersionID,
+		"{digests}", "weights_hash="+c.version.WeightsHash+"&manifest_hash="+c.version.ManifestHash,
 		"{provider}", "github", "{username}", "c", "{team}", "pair", "{handle}", "newcomer",
 		"{link}", link.Query().Get("token"), "{password}", somatest.Password)
 }

@@ -113,7 +113,10 @@ func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*envelop
 			return entry.Entry{}, err
 		}
 		files, err := r.VersionFiles(ctx, version)
-		return entry.Parts(files).Entry(), err
+		if err != nil {
+			return entry.Entry{}, err
+		}
+		return entry.Parts(files).Entry()
 	}, err
 }
 

@@ -162,17 +162,3 @@ func (l Listing) Text() []byte {
 	}
 	return text
 }
-
-// Parts is an entry as the ladder's client holds it.
-type Parts struct{ Model, Manifest, Program []byte }
-
-// Parts returns the entry for the client.
-func (e Entry) Parts() Parts { return Parts{e.Graph(), e.Manifest(), e.Wasm()} }
-
-// Entry is the inverse of [Entry.Parts].
-func (p Parts) Entry() Entry {
-	if len(p.Program) > 0 {
-		return Program(p.Program)
-	}
-	return Model(p.Model, p.Manifest)
-}

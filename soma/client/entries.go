@@ -1,16 +1,14 @@
 package client
 
 import (
-	"bytes"
 	"context"
-	"mime/multipart"
 	"net/http"
 	"time"
 
 	"github.com/rung-ladder/rung/internal/lifecycle"
 )
 
-// A Model is a named entry of one owner in one game, whether a network or a program.
+// A Model is a named entry of one owner in one game, of whichever kind.
 type Model struct {
 	ModelID   string    `json:"model_id"`
 	Name      string    `json:"name"`
@@ -52,7 +50,7 @@ type Version struct {
 	Game          string   `json:"game"`
 	Season        string   `json:"season"`
 	Version       int      `json:"version"`
-	Kind          string   `json:"kind" enum:"model,program"`
+	Kind          string   `json:"kind"`
 	Status        string   `json:"status" enum:"testing,verified,active,disabled,superseded,rejected,withdrawn,disqualified"`
 	Phase         string   `json:"phase" doc:"queued, verifying, awaiting_trial, on_the_ladder, or else the status."`
 	RejectReason  string   `json:"reject_reason,omitempty" doc:"The code of the verdict."`
@@ -61,10 +59,11 @@ type Version struct {
 	ClassMaxBytes int64    `json:"class_max_bytes,omitempty"`
 	SizeBytes     int64    `json:"size_bytes"`
 	ParamCount    int64    `json:"param_count,omitempty"`
-	Work          int64    `json:"work,omitempty" doc:"The most that a reference case cost: work for a model, fuel for a program."`
+	Work          int64    `json:"work,omitempty" doc:"The most that a reference case cost: work for a model, else fuel."`
 	WeightsHash   string   `json:"weights_hash,omitempty"`
 	ManifestHash  string   `json:"manifest_hash,omitempty"`
 	ProgramHash   string   `json:"program_hash,omitempty"`
+	FilesHash     string   `json:"files_hash,omitempty" doc:"Covers the kind and every file. Set when the other digests do not."`
 	Successor     string   `json:"successor,omitempty"`
 	Trial         *Trial   `json:"trial,omitempty" doc:"The latest."`
 	Ratings       []Rating `json:"ratings" doc:"One, on the open ladder, once it has been active; none while the standings are hidden, nor after the close unless it is in a final table."`
@@ -104,13 +103,6 @@ type Rating struct {
 type VersionList struct {
 	Versions   []Version `json:"versions"`
 	NextCursor string    `json:"next_cursor,omitempty"`
-}
-
-// Files are an entry: a model with its manifest, or a program.
-type Files struct {
-	Model    []byte
-	Manifest []byte
-	Program  []byte
 }
 
 // A SubmissionTarget says where a submission goes.
@@ -242,22 +234,6 @@ func (c *Client) SeasonVersions(ctx context.Context, id SeasonID, page Page) (Ve
 	return get[VersionList](ctx, c, id.path("/versions")+query(page))
 }
 
-// VersionFiles downloads a version's files, if it is [Version.Downloadable].
-func (c *Client) VersionFiles(ctx context.Context, version Version) (files Files, err error) {
-	fetch := func(name string) (data []byte) {
-		if err == nil {
-			data, err = c.download(ctx, path("/versions/%s/files/%s", version.VersionID, name))
-		}
-		return data
-	}
-	if version.Kind == "program" {
-		files.Program = fetch("program.wasm")
-	} else {
-		files.Model, files.Manifest = fetch("model.onnx"), fetch("manifest.json")
-	}
-	return files, err
-}
-
 // Eligibility asks whether a submission would be taken, before any upload.
 func (c *Client) Eligibility(ctx context.Context, game string, target SubmissionTarget) (Eligibility, error) {
 	return get[Eligibility](ctx, c, path("/games/%s/submission", game)+query(target))
@@ -299,25 +275,4 @@ func (c *Client) UnchooseFinal(ctx context.Context, id string) (Version, error) 
 // Disqualify removes a version and voids its matches.
 func (c *Client) Disqualify(ctx context.Context, id, reason string) (Version, error) {
 	return call[Version](ctx, c, http.MethodPost, path("/versions/%s/disqualify", id), Reason{reason})
-}
-
-func multipartPayload(fields map[string]string, files Files) payload {
-	var body bytes.Buffer // Writing to it cannot fail.
-	form := multipart.NewWriter(&body)
-	for name, value := range fields {
-		if value != "" {
-			_ = form.WriteField(name, value)
-		}
-	}
-	attach := func(field, filename string, data []byte) {
-		if data != nil {
-			part, _ := form.CreateFormFile(field, filename)
-			_, _ = part.Write(data)
-		}
-	}
-	attach("weights", "model.onnx", files.Model)
-	attach("manifest", "manifest.json", files.Manifest)
-	attach("program", "program.wasm", files.Program)
-	_ = form.Close()
-	return payload{form.FormDataContentType(), body.Bytes()}
 }

@@ -36,6 +36,7 @@ type Player struct {
 	Owner        string   `json:"owner"`
 	OwnerName    string   `json:"owner_name,omitempty" doc:"If the owner is a team, its name."`
 	Version      int      `json:"version"`
+	Kind         string   `json:"kind"`
 	Class        string   `json:"class"`
 	Baseline     bool     `json:"baseline"`
 	Mine         bool     `json:"mine"`
@@ -117,7 +118,7 @@ func (c *Client) Frames(ctx context.Context, id string, from, to int) (Frames, e
 	return get[Frames](ctx, c, path("/matches/%s/frames?from=%v&to=%v", id, from, to))
 }
 
-// Log returns what the caller's own program wrote to standard error in a match.
+// Log returns what the caller's own entry printed in a match.
 func (c *Client) Log(ctx context.Context, id string, seat int) ([]byte, error) {
 	return c.download(ctx, path("/matches/%s/seats/%v/log", id, seat))
 }

@@ -36,7 +36,7 @@ type Standing struct {
 	Owner        string    `json:"owner"`
 	OwnerName    string    `json:"owner_name,omitempty" doc:"If the owner is a team, its name."`
 	Version      int       `json:"version"`
-	Kind         string    `json:"kind" enum:"model,program"`
+	Kind         string    `json:"kind"`
 	Class        string    `json:"class"`
 	SizeBytes    int64     `json:"size_bytes"`
 	Rating       float64   `json:"rating" doc:"The figure that the table's basis names."`

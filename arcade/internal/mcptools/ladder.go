@@ -7,7 +7,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/fileset"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -62,9 +65,9 @@ func (t toolbox) addLadder() {
 		}) (client.Version, error) {
 			return c.ladder.Version(ctx, in.VersionID)
 		})
-	add(t, tool{"ladder.submit_entry", "version", "Enter a model or a program in a season. Follow it with ladder.get_version.", true}, t.submit)
+	add(t, tool{"ladder.submit_entry", "version", "Submit an entry (a script, a program or a model) to a season. Follow it with ladder.get_version.", true}, t.submit)
 	if t.Check != nil {
-		add(t, tool{name: "ladder.check_entry", key: "verdict", does: "Get a season's verdict on a model or a program, without entering it."}, t.check)
+		add(t, tool{name: "ladder.check_entry", key: "verdict", does: "Get a season's verdict on an entry, without entering it."}, t.check)
 	}
 }
 
@@ -80,31 +83,47 @@ func listSeasons(ctx context.Context, c caller, _ struct{}) ([]client.Season, er
 }
 
 type entryInput struct {
-	Game     string `json:"game"`
-	Season   string `json:"season"`
-	Path     string `json:"path,omitempty" jsonschema:"a model's folder or a .wasm file; over stdio only"`
-	Model    string `json:"model,omitempty" jsonschema:"model.onnx, in base64"`
-	Manifest string `json:"manifest,omitempty" jsonschema:"the text of manifest.json"`
-	Program  string `json:"program,omitempty" jsonschema:"a .wasm file, in base64"`
+	Game     string            `json:"game"`
+	Season   string            `json:"season"`
+	Path     string            `json:"path,omitempty" jsonschema:"an entry's folder, file, .zip or .tar.gz; over stdio only"`
+	Files    map[string]string `json:"files,omitempty" jsonschema:"text files by path, such as bot.py or bot.js"`
+	Binary   map[string]string `json:"binaryFiles,omitempty" jsonschema:"other files by path, or one .zip or .tar.gz, in base64"`
+	Model    string            `json:"model,omitempty" jsonschema:"model.onnx, in base64"`
+	Manifest string            `json:"manifest,omitempty" jsonschema:"the text of manifest.json"`
+	Program  string            `json:"program,omitempty" jsonschema:"a .wasm file, in base64"`
 }
 
-func (t toolbox) files(ctx context.Context, e entryInput) (files entry.Entry, err error) {
+func (t toolbox) files(ctx context.Context, e entryInput) (none entry.Entry, err error) {
+	sent, err := e.sent()
 	switch {
+	case err != nil:
+		return none, err
 	case e.Path != "" && t.Read == nil:
-		return files, errors.New("over HTTP, send the files themselves: model and manifest, or program")
+		return none, errors.New("over HTTP, send the files themselves: files, model and manifest, or program")
 	case e.Path != "":
 		return t.Read(ctx, e.Path)
-	case (e.Model == "") == (e.Program == ""):
-		return files, errors.New("give one of path, model with manifest, and program")
+	case len(sent) == 0 || e.Model != "" && e.Program != "":
+		return none, errors.New("give one of path, files, model with manifest, and program")
 	}
-	data, err := base64.StdEncoding.DecodeString(e.Model + e.Program)
-	if err != nil {
-		return files, fmt.Errorf("the model or program: %w", err)
+	return entry.Parts{Named: sent}.Entry()
+}
+
+// sent returns the files that came in the call itself.
+func (e entryInput) sent() (files fileset.Set, err error) {
+	given := func(fields map[string]string) map[string]string { return lo.OmitByValues(fields, []string{""}) }
+	files = fileset.Set{}
+	for name, text := range lo.Assign(e.Files, given(map[string]string{entry.ManifestFile: e.Manifest})) {
+		files[name] = []byte(text)
 	}
-	if e.Program != "" {
-		return entry.Program(data), nil
+	for name, text := range lo.Assign(e.Binary, given(map[string]string{entry.GraphFile: e.Model, entry.ProgramFile: e.Program})) {
+		if _, repeated := files[name]; repeated {
+			return nil, fmt.Errorf("%.300q is given twice", name)
+		}
+		if files[name], err = base64.StdEncoding.DecodeString(text); err != nil {
+			return nil, fmt.Errorf("%.300q: %w", name, err)
+		}
 	}
-	return entry.Model(data, []byte(e.Manifest)), nil
+	return files, nil
 }
 
 func (t toolbox) submit(ctx context.Context, c caller, in struct {

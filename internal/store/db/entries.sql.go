@@ -912,3 +912,30 @@ func (q *Queries) VersionsOfOwner(ctx context.Context, ownerID uuid.UUID, season
 	}
 	return items, nil
 }
+
+const versionsWithDigests = `-- name: VersionsWithDigests :many
+SELECT DISTINCT ON (season_id) id FROM versions
+WHERE fingerprint = $1 AND digests = $2 AND NOT files_dropped
+ORDER BY season_id, owner_id = ANY ($3::uuid[]) DESC, promoted_at IS NOT NULL DESC, id DESC
+`
+
+// Of each season, the version with these digests that the caller is likeliest to be let download.
+func (q *Queries) VersionsWithDigests(ctx context.Context, fingerprint string, digests entry.Digests, owners []uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, versionsWithDigests, fingerprint, digests, owners)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []uuid.UUID{}
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

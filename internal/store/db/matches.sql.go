@@ -123,7 +123,7 @@ func (q *Queries) DescribeMatches(ctx context.Context, ids []uuid.UUID) ([]Descr
 }
 
 const describeSeats = `-- name: DescribeSeats :many
-SELECT s.match_id, s.seat, s.version_id, s.model_id, s.owner_id, s.rank, s.score, s.strikes, s.forfeited, s.last_strike, s.think_ms, s.finished_at, s.too_slow_turn, v.number, v.class, v.baseline, mo.name AS model, u.handle AS owner,
+SELECT s.match_id, s.seat, s.version_id, s.model_id, s.owner_id, s.rank, s.score, s.strikes, s.forfeited, s.last_strike, s.think_ms, s.finished_at, s.too_slow_turn, v.number, v.kind, v.class, v.baseline, mo.name AS model, u.handle AS owner,
        (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
        ARRAY(SELECT e.rating_after - e.rating_before
              FROM season_log l JOIN rating_events e ON e.version_id = s.version_id AND e.seq = l.seq
@@ -141,6 +141,7 @@ ORDER BY s.match_id, s.seat
 type DescribeSeatsRow struct {
 	MatchSeat    MatchSeat
 	Number       int
+	Kind         string
 	Class        string
 	Baseline     bool
 	Model        string
@@ -174,6 +175,7 @@ func (q *Queries) DescribeSeats(ctx context.Context, owners []uuid.UUID, ids []u
 			&i.MatchSeat.FinishedAt,
 			&i.MatchSeat.TooSlowTurn,
 			&i.Number,
+			&i.Kind,
 			&i.Class,
 			&i.Baseline,
 			&i.Model,

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"mime/multipart"
 	"net/url"
 	"os"
@@ -17,6 +18,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/rung-ladder/rung/internal/fileset"
 	"github.com/rung-ladder/rung/internal/wait"
 )
 
@@ -134,14 +136,16 @@ func (u *Upload) Close() {
 
 // A form may hold a whole folder's files, but only short text.
 const (
-	maxParts     = 1000
-	maxTextBytes = 1 << 20
+	maxParts     = fileset.MaxFiles + 100
+	maxTextBytes = 2 << 20
 )
 
 // A File is one of a form's, inside its [Upload].
 type File struct {
 	// Field is the name of the form's input, and Name that of the file.
 	Field, Name string
+	// Path is the name as it was sent, with any folders. Nothing has checked it.
+	Path string
 	// Digest is "sha256:" and the hash of the bytes.
 	Digest string
 	*io.SectionReader
@@ -176,7 +180,7 @@ func (u *Upload) ReadForm(parts *multipart.Reader) (text url.Values, files []Fil
 		default:
 			fields, textBytes = append(fields, file), textBytes+int(file.Size())
 		}
-		if textBytes += len(file.Field) + len(file.Name); textBytes > maxTextBytes || len(files)+len(fields) > maxParts {
+		if textBytes += len(file.Field) + len(file.Path); textBytes > maxTextBytes || len(files)+len(fields) > maxParts {
 			return nil, nil, fmt.Errorf("a form has at most %d parts, and %d bytes of text", maxParts, maxTextBytes)
 		}
 	}
@@ -193,5 +197,6 @@ func (u *Upload) ReadForm(parts *multipart.Reader) (text url.Values, files []Fil
 func (u *Upload) readPart(part *multipart.Part) (File, error) {
 	start, hash := u.size, sha256.New()
 	size, err := io.Copy(io.MultiWriter(u, hash), part)
-	return File{part.FormName(), part.FileName(), fmt.Sprintf("sha256:%x", hash.Sum(nil)), io.NewSectionReader(u, start, size)}, err
+	_, disposition, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition")) // Without one, the part has no name either.
+	return File{part.FormName(), part.FileName(), disposition["filename"], fmt.Sprintf("sha256:%x", hash.Sum(nil)), io.NewSectionReader(u, start, size)}, err
 }

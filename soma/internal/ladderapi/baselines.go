@@ -33,11 +33,12 @@ func (r *Routes) listBaselines(ctx context.Context, _ *web.InSeason) (client.Bas
 }
 
 type baselineForm struct {
-	Name     string        `form:"name" required:"true" maxLength:"64"`
-	Enabled  bool          `form:"enabled" required:"false" doc:"Put it in play once admitted."`
-	Weights  huma.FormFile `form:"weights" required:"false" doc:"model.onnx"`
-	Manifest huma.FormFile `form:"manifest" required:"false" doc:"manifest.json"`
-	Program  huma.FormFile `form:"program" required:"false" doc:"A WASI command, in place of the other two."`
+	Name     string          `form:"name" required:"true" maxLength:"64"`
+	Enabled  bool            `form:"enabled" required:"false" doc:"Put it in play once admitted."`
+	Files    []huma.FormFile `form:"files" required:"false" doc:"An entry of any kind: one part for each file, with its path as the filename, or one .zip or .tar.gz."`
+	Weights  huma.FormFile   `form:"weights" required:"false" doc:"model.onnx"`
+	Manifest huma.FormFile   `form:"manifest" required:"false" doc:"manifest.json"`
+	Program  huma.FormFile   `form:"program" required:"false" doc:"A WASI command, in place of the other two."`
 }
 
 func (r *Routes) uploadBaseline(ctx context.Context, s season.Season, in *struct {
@@ -46,11 +47,12 @@ func (r *Routes) uploadBaseline(ctx context.Context, s season.Season, in *struct
 	RawBody huma.MultipartFormFiles[baselineForm]
 }) (*uploaded[client.Baseline], error) {
 	form := in.RawBody.Data()
-	entry, err := readEntry(in.Files(), in.RawBody.Form, "name", "enabled")
+	entry, free, err := r.readEntry(ctx, in.Files(), in.RawBody.Form, "name", "enabled")
 	if err != nil {
 		return nil, err
 	}
 	stored, err := admission.UploadBaseline(ctx, r.seasons, s, auth.From(ctx).UserID, form.Name, entry, form.Enabled)
+	free()
 	if err != nil {
 		return nil, err
 	}

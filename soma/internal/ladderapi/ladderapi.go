@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/rung-ladder/rung/internal/auth"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -36,16 +37,20 @@ type Routes struct {
 	desk    admission.Desk
 	frames  *frames.Cache
 	decodes prometheus.Counter
+	// unpacked holds [unpackedBytes].
+	unpacked *semaphore.Weighted
 }
 
 // Register adds the ladder's routes and gauges to an API.
 func Register(api *web.API, seasons *season.Service, frameCacheBytes int) *Routes {
-	r := &Routes{web: api, db: db.New(api.DB), seasons: seasons}
+	r := &Routes{web: api, db: db.New(api.DB), seasons: seasons, unpacked: semaphore.NewWeighted(unpackedBytes)}
 	r.frames = frames.New(r.decode, frameCacheBytes, max(runtime.GOMAXPROCS(0)/2, 1))
 	r.decodes = prometheus.NewCounter(prometheus.CounterOpts{Name: "rung_frame_decodes_total", Help: "Times that a cartridge was run to decode frames."})
 	r.serverRoutes(api)
 	r.seasonRoutes(api)
 	r.playRoutes(api)
+	r.fileRoutes(api)
+	describeKinds(api)
 	api.Metrics.MustRegister(queueGauges{r}, r.decodes)
 	return r
 }

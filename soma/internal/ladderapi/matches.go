@@ -113,7 +113,7 @@ func describeSeat(ctx context.Context, m *match, row db.DescribeSeatsRow) client
 	seat := row.MatchSeat
 	p := client.Player{
 		Seat: seat.Seat, VersionID: seat.VersionID.String(), ModelID: seat.ModelID.String(), Model: row.Model, Owner: row.Owner, OwnerName: row.OwnerName,
-		Version: row.Number, Class: row.Class, Baseline: row.Baseline, Mine: ownsIn(ctx, m.season, seat.OwnerID),
+		Version: row.Number, Kind: row.Kind, Class: row.Class, Baseline: row.Baseline, Mine: ownsIn(ctx, m.season, seat.OwnerID),
 	}
 	if m.row.Status.Played() {
 		p.Rank, p.Score, p.Strikes, p.Forfeited, p.HasLog = lo.FromPtr(seat.Rank), lo.FromPtr(seat.Score), seat.Strikes, seat.Forfeited, row.HasLog

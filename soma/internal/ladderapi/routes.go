@@ -3,11 +3,14 @@ package ladderapi
 import (
 	"net/http"
 	"reflect"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season/roster"
@@ -37,13 +40,22 @@ func (r *Routes) serverRoutes(api *web.API) {
 	web.Route(api, games.Op(auth.Admin, "POST /cartridges/{digest}/activate", "activate-cartridge", "Have new seasons take this engine"), r.activateCartridge)
 	web.Route(api, games.Op(auth.Public, "GET /cartridges/{digest}/shipped", "list-shipped", "The boards and baselines in a bundle"), web.With(r.bundle, r.listShipped))
 	web.Custom(api, games.Op(auth.Public, "GET /cartridges/{digest}/bundle", "get-bundle", "A bundle's archive").Producing("application/gzip"), r.getBundle)
+	web.Custom(api, games.Op(auth.Public, "GET /cartridges/{digest}/files/{name...}", "get-cartridge-file", "One file of a bundle").Producing("*/*"), web.With(r.bundle, r.getCartridgeFile))
+	describeWildcard(api, "/v1/cartridges/{digest}/files/{name...}")
+}
 
-	// OpenAPI has no spelling for a parameter that holds slashes.
-	const files = "/cartridges/{digest}/files/{name"
-	web.Custom(api, games.Op(auth.Public, "GET "+files+"...}", "get-cartridge-file", "One file of a bundle").Producing("*/*"), web.With(r.bundle, r.getCartridgeFile))
+// describeWildcard makes a route's last parameter a plain one in OpenAPI, which has no spelling for one that holds slashes.
+func describeWildcard(api *web.API, pattern string) {
 	paths := api.OpenAPI().Paths
-	paths["/v1"+files+"}"] = paths["/v1"+files+"...}"]
-	delete(paths, "/v1"+files+"...}")
+	paths[strings.Replace(pattern, "...}", "}", 1)] = paths[pattern]
+	delete(paths, pattern)
+}
+
+// describeKinds lists the kinds of entry wherever an answer has one.
+func describeKinds(api *web.API) {
+	for _, name := range []string{"Version", "Baseline", "Standing", "Player", "FileList"} {
+		api.OpenAPI().Components.Schemas.Map()[name].Properties["kind"].Enum = lo.ToAnySlice(entry.Kinds())
+	}
 }
 
 // seasonRoutes are those that run a season.
@@ -105,13 +117,12 @@ func (r *Routes) playRoutes(api *web.API) {
 	web.Route(api, entries.Op(auth.Reader, "GET /me/versions/{id}", "get-my-version", "One of the caller's versions"), web.With(r.namedVersion, r.getOwnVersion))
 	web.Route(api, entries.Op(auth.Reader, "GET /me/candidates", "list-my-versions", "The caller's versions, in any state"), r.listOwnVersions)
 	web.Route(api, entries.Op(auth.SeasonAdmin, "GET S/versions", "list-season-versions", "Every version of a season"), r.listSeasonVersions)
-	web.Custom(api, entries.Op(auth.Public, "GET /versions/{id}/files/{name}", "get-version-file", "One of a version's files").Producing("application/octet-stream"), web.With(r.namedVersion, r.getVersionFile))
 	web.Route(api, entries.Op(auth.Submitter, "POST /versions/{id}/withdraw", "withdraw-version", "Take a version out of its season"), r.asOwner(roster.Withdraw))
 	web.Route(api, entries.Op(auth.Submitter, "POST /versions/{id}/final", "choose-final", "Make a version the one that counts"), r.asOwner(roster.Choose))
 	web.Route(api, entries.Op(auth.Submitter, "DELETE /versions/{id}/final", "unchoose-final", "Let the newest version in play count again"), r.asOwner(roster.Unchoose))
 	web.Route(api, entries.Op(auth.SeasonAdmin, "POST /versions/{id}/disqualify", "disqualify-version", "Remove a version and void its matches"), web.With(r.namedVersion, r.disqualify))
 	web.Route(api, entries.Op(auth.Reader, "GET /games/{game}/submission", "check-submission", "Whether a submission would be taken"), r.eligibility)
-	web.Custom(api, uploading(entries.Op(auth.Submitter, "POST /submissions", "submit", "Submit a model or a program")).Taking(maxEntryUpload), r.submit)
+	web.Custom(api, uploading(entries.Op(auth.Submitter, "POST /submissions", "submit", "Submit an entry")).Taking(maxEntryUpload), r.submit)
 	web.Custom(api, uploading(entries.Op(auth.Submitter, "POST /submissions/reenter", "reenter", "Submit an earlier version's files again")), r.reenter)
 
 	web.Route(api, standings.Op(auth.Public, "GET /games/{game}/leaderboard", "get-leaderboard", "A page of a season's table"), r.getLeaderboard)
@@ -129,11 +140,21 @@ func (r *Routes) playRoutes(api *web.API) {
 	web.Route(api, matches.Op(auth.Reader, "GET /me/matches/{id}", "get-my-match", "One of the caller's matches"), web.With(r.match, r.getOwnMatch))
 	web.Custom(api, matches.Op(auth.Public, "GET /matches/{id}/replay", "get-replay", "A match's envelope").Producing("application/json"), web.With(r.replayed, r.getReplay))
 	web.Route(api, matches.Op(auth.Public, "GET /matches/{id}/frame", "get-last-frame", "A match's last frame"), web.With(r.replayed, r.getLastFrame))
-	web.Custom(api, matches.Op(auth.Reader, "GET /matches/{id}/seats/{seat}/log", "get-log", "What the caller's program wrote to standard error").Producing("text/plain"), web.With(r.match, r.getLog))
+	web.Custom(api, matches.Op(auth.Reader, "GET /matches/{id}/seats/{seat}/log", "get-log", "What the caller's entry printed").Producing("text/plain"), web.With(r.match, r.getLog))
 
 	web.Custom(api, matches.Op(auth.Public, "GET /matches/{id}/frames", "get-frames", "A range of a match's frames").Producing("application/json"), web.With(r.replayed, r.getFrames))
 	described := api.OpenAPI()
 	described.Paths["/v1/matches/{id}/frames"].Get.Responses["200"].Content["application/json"] = &huma.MediaType{
 		Schema: described.Components.Schemas.Schema(reflect.TypeFor[client.Frames](), true, ""),
 	}
+}
+
+// fileRoutes give a version's files to those who may have them.
+func (r *Routes) fileRoutes(api *web.API) {
+	const entries web.Tag = "Entries"
+	web.Route(api, entries.Op(auth.Public, "GET /versions/by-digests", "find-version", "A version that the caller may download, by a replay's digests"), r.findVersion)
+	web.Route(api, entries.Op(auth.Public, "GET /versions/{id}/files", "list-version-files", "A version's files, with their sizes"), web.With(r.downloadable, r.listFiles))
+	web.Custom(api, entries.Op(auth.Public, "GET /versions/{id}/files.zip", "get-version-zip", "All of a version's files").Producing("application/zip"), web.With(r.downloadable, r.getZip))
+	web.Custom(api, entries.Op(auth.Public, "GET /versions/{id}/files/{name...}", "get-version-file", "One of a version's files").Producing("application/octet-stream"), web.With(r.downloadable, r.getVersionFile))
+	describeWildcard(api, "/v1/versions/{id}/files/{name...}")
 }

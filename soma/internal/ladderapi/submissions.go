@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"mime/multipart"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,49 +12,16 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/auth"
-	"github.com/rung-ladder/rung/internal/blobs"
-	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/intake"
 	"github.com/rung-ladder/rung/soma/internal/season"
 	"github.com/rung-ladder/rung/soma/internal/season/admission"
 	"github.com/rung-ladder/rung/soma/internal/season/entrant"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
-
-// maxEntryUpload is the largest weight class, and room for the form around it.
-const maxEntryUpload = 65 << 20
-
-// readEntry returns the files of an upload, and refuses a part that is neither one of them nor among fields.
-func readEntry(sent []intake.File, form *multipart.Form, fields ...string) (none admission.Entry, err error) {
-	for _, name := range slices.Sorted(maps.Keys(form.Value)) {
-		if !slices.Contains(fields, name) {
-			return none, refusal.Invalid.New("invalid_request", "unknown field %.50q; the fields are %s, and the files are weights with manifest, or program", name, strings.Join(fields, ", "))
-		}
-	}
-	files, sizes := map[string]blobs.File{}, map[string]int64{}
-	for _, file := range sent {
-		if _, repeated := files[file.Field]; repeated || !slices.Contains([]string{"weights", "manifest", "program"}, file.Field) {
-			return none, refusal.Invalid.New("invalid_request", "unknown or repeated file %.50q; the files are weights with manifest, or program", file.Field)
-		}
-		files[file.Field], sizes[file.Field] = blobs.File{Digest: file.Digest, SectionReader: file.SectionReader}, file.Size()
-	}
-	switch {
-	case sizes["program"] > 0 && sizes["weights"]+sizes["manifest"] > 0:
-		return none, refusal.Invalid.New("invalid_request", "send weights with manifest, or program, but not both")
-	case sizes["program"] > 0:
-		return admission.NewEntry(entry.KindProgram, map[string]blobs.File{entry.ProgramFile: files["program"]}), nil
-	case sizes["weights"] == 0:
-		return none, refusal.Invalid.New("ARTIFACT_MISSING", "there is no weights file and no program, or it is empty")
-	case sizes["manifest"] == 0:
-		return none, refusal.Invalid.New("MANIFEST_MISSING", "there is no manifest beside the weights, or it is empty")
-	}
-	return admission.NewEntry(entry.KindModel, map[string]blobs.File{entry.GraphFile: files["weights"], entry.ManifestFile: files["manifest"]}), nil
-}
 
 // owner returns the caller, or the team of theirs that has a handle.
 func (r *Routes) owner(ctx context.Context, handle string) (uuid.UUID, error) {
@@ -163,14 +127,15 @@ func (r *Routes) eligibility(ctx context.Context, in *struct {
 }
 
 type submissionForm struct {
-	Game     string        `form:"game" required:"true" maxLength:"100"`
-	Model    string        `form:"model" required:"true" maxLength:"64" doc:"The model's name or id. A new name makes a new model."`
-	Season   string        `form:"season" required:"false" maxLength:"100" doc:"Needed when several seasons are open to the caller."`
-	Owner    string        `form:"owner" required:"false" maxLength:"100" doc:"A team of the caller's."`
-	Note     string        `form:"note" required:"false" maxLength:"1000"`
-	Weights  huma.FormFile `form:"weights" required:"false" doc:"model.onnx"`
-	Manifest huma.FormFile `form:"manifest" required:"false" doc:"manifest.json"`
-	Program  huma.FormFile `form:"program" required:"false" doc:"A WASI command, in place of the other two."`
+	Game     string          `form:"game" required:"true" maxLength:"100"`
+	Model    string          `form:"model" required:"true" maxLength:"64" doc:"The model's name or id. A new name makes a new model."`
+	Season   string          `form:"season" required:"false" maxLength:"100" doc:"Needed when several seasons are open to the caller."`
+	Owner    string          `form:"owner" required:"false" maxLength:"100" doc:"A team of the caller's."`
+	Note     string          `form:"note" required:"false" maxLength:"1000"`
+	Files    []huma.FormFile `form:"files" required:"false" doc:"An entry of any kind: one part for each file, with its path as the filename, or one .zip or .tar.gz."`
+	Weights  huma.FormFile   `form:"weights" required:"false" doc:"model.onnx"`
+	Manifest huma.FormFile   `form:"manifest" required:"false" doc:"manifest.json"`
+	Program  huma.FormFile   `form:"program" required:"false" doc:"A WASI command, in place of the other two."`
 }
 
 func (r *Routes) submit(ctx context.Context, in *struct {
@@ -182,11 +147,16 @@ func (r *Routes) submit(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	entry, err := readEntry(in.Files(), in.RawBody.Form, "game", "model", "season", "owner", "note")
+	entry, free, err := r.readEntry(ctx, in.Files(), in.RawBody.Form, "game", "model", "season", "owner", "note")
 	if err != nil {
 		return nil, err
 	}
-	return r.enter(ctx, s, a, entry, form.Note)
+	stored, err := r.desk.Enter(ctx, r.seasons, s, a, entry, form.Note)
+	free()
+	if err != nil {
+		return nil, err
+	}
+	return r.awaitAdmission(ctx, stored.ID)
 }
 
 func (r *Routes) reenter(ctx context.Context, in *struct{ Body client.Reentry }) (*uploaded[client.Version], error) {
@@ -206,15 +176,15 @@ func (r *Routes) reenter(ctx context.Context, in *struct{ Body client.Reentry })
 	if err != nil {
 		return nil, err
 	}
-	return r.enter(ctx, s, a, files, cmp.Or(in.Body.Note, old.Note))
-}
-
-func (r *Routes) enter(ctx context.Context, in season.Season, a entrant.Applicant, entry admission.Entry, note string) (*uploaded[client.Version], error) {
-	stored, err := r.desk.Enter(ctx, r.seasons, in, a, entry, note)
+	stored, err := r.desk.Enter(ctx, r.seasons, s, a, files, cmp.Or(in.Body.Note, old.Note))
 	if err != nil {
 		return nil, err
 	}
-	return awaitVerdict(ctx, versionPath(stored.ID), http.StatusCreated, func() (client.Version, bool, error) { return r.admission(ctx, stored.ID) })
+	return r.awaitAdmission(ctx, stored.ID)
+}
+
+func (r *Routes) awaitAdmission(ctx context.Context, id uuid.UUID) (*uploaded[client.Version], error) {
+	return awaitVerdict(ctx, versionPath(id), http.StatusCreated, func() (client.Version, bool, error) { return r.admission(ctx, id) })
 }
 
 // admission returns a version and whether admission is through with it, or its rejection.

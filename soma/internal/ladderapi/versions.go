@@ -13,7 +13,6 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/internal/season/admission"
 	"github.com/rung-ladder/rung/soma/internal/season/roster"
 	"github.com/rung-ladder/rung/soma/internal/web"
 )
@@ -57,7 +56,7 @@ func describeVersion(ctx context.Context, row db.DescribeVersionsRow, s season.S
 		VersionID: v.ID.String(), ModelID: v.ModelID.String(), Model: row.Model, Owner: row.Owner, OwnerName: row.OwnerName, Game: s.Game, Season: s.Slug,
 		Version: v.Number, Kind: v.Kind, Status: string(v.Status), Phase: string(phase(row)), RejectReason: v.RejectCode,
 		Class: v.Class, SizeBytes: v.SizeBytes, ParamCount: v.ParamCount, Work: v.Work, Ratings: append([]client.Rating{}, ratings...),
-		WeightsHash: v.Digests.WeightsHash, ManifestHash: v.Digests.ManifestHash, ProgramHash: v.Digests.ProgramHash,
+		WeightsHash: v.Digests.WeightsHash, ManifestHash: v.Digests.ManifestHash, ProgramHash: v.Digests.ProgramHash, FilesHash: v.Digests.FilesHash,
 		Baseline: v.Baseline, Final: v.Chosen, Mine: caller.Owns(v.OwnerID), Note: v.Note,
 		Downloadable: insider || s.ClosedAt != nil && s.Spec.Rules.Entries.PublishAfterClose,
 		SubmittedAt:  v.SubmittedAt, LastPlayedAt: row.LastPlayedAt,
@@ -132,20 +131,6 @@ func (r *Routes) listSeasonVersions(ctx context.Context, in *struct {
 	return r.pageVersions(ctx, in.Page, func(before uuid.UUID, size int) ([]uuid.UUID, error) {
 		return r.db.PageSeasonVersions(ctx, web.SeasonID(ctx), before, size)
 	})
-}
-
-func (r *Routes) getVersionFile(ctx context.Context, v client.Version, in *struct {
-	web.ByID
-	Name string `path:"name" enum:"model.onnx,manifest.json,program.wasm"`
-}) (*storedFile, error) {
-	if v.FilesDeleted {
-		return nil, admission.ErrFilesDropped()
-	}
-	if !v.Downloadable {
-		return nil, refusal.Forbidden.New("forbidden", "an entry's files are its owner's, unless its season publishes them at the close")
-	}
-	digest := map[string]string{"model.onnx": v.WeightsHash, "manifest.json": v.ManifestHash, "program.wasm": v.ProgramHash}[in.Name]
-	return r.download(ctx, digest, "application/octet-stream", in.Name)
 }
 
 // ownVersion returns the row of a version, which must be the caller's.

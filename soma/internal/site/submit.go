@@ -1,15 +1,11 @@
 package site
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/pagetext"
-	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/soma/client"
-	"github.com/rung-ladder/rung/soma/internal/intake"
 	"github.com/rung-ladder/rung/soma/page"
 )
 
@@ -24,37 +20,10 @@ func submit(r *page.Request, api *client.Client) (page.Answer, error) {
 	return page.Redirect{To: pagetext.Path("versions", version.VersionID)}, err
 }
 
-// entrySender finds an entry among the files sent, which may be a whole folder's.
-// It returns a client that sends them with its upload.
+// entrySender returns a client that sends the form's files with its upload. The API finds the entry in them.
 func (s *site) entrySender(r *page.Request) (*client.Client, error) {
 	sent, err := filesOf(r, "files")
-	if err != nil {
-		return nil, err
-	}
-	byType := map[string][]intake.File{}
-	for _, file := range sent {
-		kind := strings.ToLower(path.Ext(file.Name))
-		byType[kind] = append(byType[kind], file)
-	}
-	models, programs, manifests := byType[".onnx"], byType[".wasm"], byType[".json"]
-	if i := slices.IndexFunc(manifests, func(file intake.File) bool { return strings.EqualFold(file.Name, "manifest.json") }); i >= 0 {
-		manifests = manifests[i : i+1]
-	}
-	switch entries := len(models) + len(programs); {
-	case entries == 0:
-		err = refusal.Invalid.New("no_entry", "none of these files is a model (.onnx) or a program (.wasm)")
-	case entries > 1:
-		err = refusal.Invalid.New("several_entries", "these files hold %d models and programs; send one", entries)
-	case len(programs) == 1:
-		programs[0].Field = "program"
-		return s.api.ClientFor(r.Request, programs[0]), nil
-	case len(manifests) != 1:
-		err = refusal.Invalid.New("no_manifest", "%s needs its manifest.json beside it; add that file", models[0].Name)
-	default:
-		models[0].Field, manifests[0].Field = "weights", "manifest"
-		return s.api.ClientFor(r.Request, models[0], manifests[0]), nil
-	}
-	return nil, err
+	return s.api.ClientFor(r.Request, sent...), err
 }
 
 // A step is one stage of a version's way onto the ladder.

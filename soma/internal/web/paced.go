@@ -80,9 +80,17 @@ func (b *pacedBody) discard(r *http.Request) {
 // Stream returns a body for a route's output that is sent as it is read. A client
 // that stops taking it is cut off. If reading fails, the answer ends short.
 func Stream(body io.Reader) func(huma.Context) {
+	return StreamFrom(func(w io.Writer) error {
+		_, err := io.Copy(w, body)
+		return err
+	})
+}
+
+// StreamFrom is [Stream] for a body that is sent as it is written.
+func StreamFrom(write func(io.Writer) error) func(huma.Context) {
 	return func(hc huma.Context) {
 		_, w := humago.Unwrap(hc)
-		_, _ = io.Copy(pacedWriter{w}, body)
+		_ = write(pacedWriter{w})
 	}
 }
 

@@ -51,7 +51,7 @@ type Applied struct {
 
 type namedEntry struct {
 	name  string
-	files client.Files
+	files entry.Entry
 }
 
 // stock is what a file lists, read from the game's bundle and from disk.
@@ -139,7 +139,7 @@ func (f File) gather(ctx context.Context, server *client.Client, engine string) 
 		if err != nil {
 			return s, err
 		}
-		s.baselines = append(s.baselines, namedEntry{name, client.Files(files.Parts())})
+		s.baselines = append(s.baselines, namedEntry{name, files})
 	}
 	return s, nil
 }
@@ -171,14 +171,14 @@ func (s stock) addBaselines(ctx context.Context, server *client.Client, id clien
 		return added, err
 	}
 	for _, baseline := range s.baselines {
-		digests := entry.Parts(baseline.files).Entry().Digests()
+		digests := baseline.files.Digests()
 		if slices.ContainsFunc(present, func(b client.Baseline) bool {
 			return naming.Same(b.Model, baseline.name) && lifecycle.VersionStatus(b.Status) != lifecycle.Rejected &&
-				digests == entry.Digests{WeightsHash: b.WeightsHash, ManifestHash: b.ManifestHash, ProgramHash: b.ProgramHash}
+				digests == entry.Digests{WeightsHash: b.WeightsHash, ManifestHash: b.ManifestHash, ProgramHash: b.ProgramHash, FilesHash: b.FilesHash}
 		}) {
 			continue
 		}
-		uploaded, err := server.UploadBaseline(ctx, id, baseline.name, baseline.files, true)
+		uploaded, err := server.UploadBaseline(ctx, id, baseline.name, client.Files(baseline.files.Parts()), true)
 		if err != nil {
 			return added, fmt.Errorf("the baseline %s: %w", baseline.name, err)
 		}

@@ -51,6 +51,12 @@ SELECT digest FROM version_files WHERE version_id = $1 AND name = $2;
 -- name: Version :one
 SELECT * FROM versions WHERE id = $1;
 
+-- Of each season, the version with these digests that the caller is likeliest to be let download.
+-- name: VersionsWithDigests :many
+SELECT DISTINCT ON (season_id) id FROM versions
+WHERE fingerprint = @fingerprint AND digests = @digests AND NOT files_dropped
+ORDER BY season_id, owner_id = ANY (@owners::uuid[]) DESC, promoted_at IS NOT NULL DESC, id DESC;
+
 -- name: SaveVersion :exec
 UPDATE versions
 SET status = $2, enabling = $3, class = $4, max_work = $5, param_count = $6, work = $7, tensors_hash = $8,

@@ -57,7 +57,7 @@ FROM matches m JOIN boards b ON b.id = m.board_id
 WHERE m.id = ANY (@ids::uuid[]);
 
 -- name: DescribeSeats :many
-SELECT sqlc.embed(s), v.number, v.class, v.baseline, mo.name AS model, u.handle AS owner,
+SELECT sqlc.embed(s), v.number, v.kind, v.class, v.baseline, mo.name AS model, u.handle AS owner,
        (CASE WHEN u.role = 'team' THEN u.display_name ELSE '' END)::text AS owner_name,
        ARRAY(SELECT e.rating_after - e.rating_before
              FROM season_log l JOIN rating_events e ON e.version_id = s.version_id AND e.seq = l.seq

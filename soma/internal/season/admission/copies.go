@@ -20,15 +20,15 @@ import (
 // CodeCopy rejects a version whose tensors have been entered before.
 const CodeCopy = "WEIGHTS_ALREADY_ENTERED"
 
-// A weighing is an owner's weights: by the [fingerprint] of their files when they arrive,
+// A weighing is an owner's weights: by the [Fingerprint] of their files when they arrive,
 // and by that of their tensors once admission has read them.
 type weighing struct {
 	owner          uuid.UUID
 	files, tensors string
 }
 
-// fingerprint is what the column of that name holds: the digest of a model's weights, or else of all the files.
-func fingerprint(d entry.Digests) string { return cmp.Or(d.WeightsHash, d.FilesHash, d.ProgramHash) }
+// Fingerprint is what the column of that name holds: the digest of a model's weights, or else of all the files.
+func Fingerprint(d entry.Digests) string { return cmp.Or(d.WeightsHash, d.FilesHash, d.ProgramHash) }
 
 func (w weighing) matches(v db.Version) bool {
 	return v.Fingerprint == w.files || w.tensors != "" && v.TensorsHash == w.tensors
@@ -125,7 +125,7 @@ func weightsOf(bundle *cartridge.Bundle) (digests []string) {
 	for _, name := range bundle.Baselines() {
 		files, _ := bundle.Baseline(name)
 		if files.Kind != entry.KindModel {
-			digests = append(digests, fingerprint(files.Digests()))
+			digests = append(digests, Fingerprint(files.Digests()))
 		} else if stats, err := model.Inspect(files.Graph(), files.Manifest()); err == nil { // One that cannot be read cannot be entered.
 			digests = append(digests, stats.TensorsDigest)
 		}

@@ -62,7 +62,7 @@ func (d *Desk) submit(ctx context.Context, t *season.Tx, a entrant.Applicant, en
 	if err := CheckApplicant(ctx, t.DB, t.Season, a); err != nil {
 		return v, "", err
 	}
-	if objection, err = d.objectionTo(ctx, t, weighing{owner: a.Owner, files: fingerprint(entry.Digests())}); err != nil || objection != "" {
+	if objection, err = d.objectionTo(ctx, t, weighing{owner: a.Owner, files: Fingerprint(entry.Digests())}); err != nil || objection != "" {
 		return v, objection, err
 	}
 	model, err := roster.EnsureModel(ctx, t, a.Owner, a.Model)
