@@ -63,6 +63,8 @@ require github.com/samber/lo v1.53.0
 
 require github.com/bgentry/go-netrc v0.0.0-20140422174119-9fd32a8b3d3d
 
+require github.com/gofrs/flock v0.13.2
+
 require (
 	github.com/Microsoft/go-winio v0.6.4 // indirect
 	github.com/ProjectZKM/Ziren/crates/go-runtime/zkvm_runtime v0.0.0-20251001021608-1fe7b43fc4d6 // indirect

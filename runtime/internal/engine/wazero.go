@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 
 	"github.com/tetratelabs/wazero"
@@ -138,6 +139,13 @@ func (e *wazeroEngine) compile(ctx context.Context, m *wasm.Module) (wazero.Comp
 		return nil, e.blame(ctx, binary, err)
 	}
 	return compiled, nil
+}
+
+// InParallel returns a context in which a module is compiled on several cores, and the
+// compiler stops when the context ends. It takes more memory. wasmtime always uses every core.
+func InParallel(ctx context.Context) context.Context {
+	const least, most = 2, 4 // With one worker, wazero does not look at the context.
+	return experimental.WithCompilationWorkers(ctx, min(max(runtime.GOMAXPROCS(0), least), most))
 }
 
 // takeTurn waits until nobody else compiles the same bytes. wazero 1.12 shares a

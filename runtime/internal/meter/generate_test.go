@@ -11,9 +11,14 @@ import (
 type generator struct {
 	choices  []byte
 	counting bool
+	encoding encoding
 
-	code   wasm.Code
-	labels int // how many are open
+	module  *wasm.Module
+	code    wasm.Code
+	open    int   // how many blocks are open, which is the level of the innermost
+	labels  []int // the levels that a branch may go to
+	tries   []int // those that a delegate may go to
+	catches []int // those whose exception may be thrown again
 }
 
 // The generated module's globals. Each loop and call takes a step, and none is made without one.
@@ -27,16 +32,26 @@ const (
 	generatedLocals = 4
 )
 
-func generate(choices []byte, counting bool) *wasm.Module {
-	g := generator{choices: choices, counting: counting}
+func generate(choices []byte, counting bool, encoding encoding) *wasm.Module {
 	m := &wasm.Module{Memory: &wasm.Limits{Min: 1, Max: 4, HasMax: true}, Tables: []wasm.Table{{Type: wasm.FuncRef, Limits: wasm.Limits{Min: 4}}}}
 	m.AddGlobal(wasm.I32, wasm.Code{}.I32(300))
 	m.AddGlobal(wasm.I64, wasm.Code{}.I64(0))
+	g := generator{choices: choices, counting: counting, encoding: encoding, module: m}
+	locals := slices.Repeat([]wasm.ValueType{wasm.I32}, generatedLocals-1)
+	m.AddType(wasm.Signature("i:i"))
+	if encoding != noExceptions {
+		for _, values := range tagValues {
+			m.Tags = append(m.Tags, m.AddType(wasm.FuncType{Params: values}))
+		}
+	}
+	if encoding == tryTables {
+		locals = append(locals, slices.Repeat([]wasm.ValueType{wasm.ExnRef}, maxCatches)...)
+	}
 	for range generatedFuncs {
 		g.code = nil
-		g.statements(0)
+		g.delegable(0, func() { g.statements(0) })
 		g.expression(0)
-		m.AddFunc(wasm.Signature("i:i"), g.code, slices.Repeat([]wasm.ValueType{wasm.I32}, generatedLocals-1)...)
+		m.AddFunc(wasm.Signature("i:i"), g.code, slices.Clone(locals)...)
 	}
 	m.Elements = []wasm.Element{{Type: wasm.FuncRef, Items: []uint32{0, 1, 2, 0}}}
 	m.Exports = []wasm.Export{{Name: "run"}, {Name: "count", Kind: wasm.KindGlobal, Index: countGlobal}}
@@ -121,27 +136,49 @@ func (g *generator) statements(depth int) {
 	}
 }
 
+func (g *generator) enter(op wasm.Opcode, blockType int64) (level int) {
+	g.emit(wasm.Code{}.Op(op).Signed(blockType))
+	g.open++
+	return g.open
+}
+
+func (g *generator) leave() {
+	g.op(wasm.End)
+	g.open--
+}
+
+func (g *generator) depth(level int) uint32 { return uint32(g.open - level) }
+
+// within writes statements that may branch to one more level.
+func (g *generator) within(level, depth int) {
+	g.labels = append(g.labels, level)
+	g.statements(depth)
+	g.labels = g.labels[:len(g.labels)-1]
+}
+
 func (g *generator) nested(op wasm.Opcode, depth int) {
-	g.op(op, wasm.Void)
-	g.labels++
+	level := g.enter(op, wasm.ShortType(wasm.Void))
 	if op == wasm.Loop { // return once the steps have run out
 		g.op(wasm.LocalGet, 0)
 		g.step()
 		g.op(wasm.I32Eqz)
-		g.op(wasm.BrIf, uint32(g.labels))
+		g.op(wasm.BrIf, g.depth(0))
 		g.op(wasm.Drop)
 	}
-	g.statements(depth + 1)
+	g.within(level, depth+1)
 	if op == wasm.If && g.pick(2) == 0 {
 		g.op(wasm.Else)
-		g.statements(depth + 1)
+		g.within(level, depth+1)
 	}
-	g.labels--
-	g.op(wasm.End)
+	g.leave()
 }
 
 func (g *generator) statement(depth int) {
-	label := func() uint32 { return g.pick(g.labels) }
+	if g.encoding != noExceptions && g.pick(3) == 0 {
+		g.exceptional(depth)
+		return
+	}
+	label := func() uint32 { return g.depth(g.labels[len(g.labels)-1-int(g.pick(len(g.labels)))]) }
 	switch choice := g.pick(16); {
 	case choice < 2 && depth < 5:
 		g.nested(wasm.Block, depth)

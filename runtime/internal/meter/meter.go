@@ -14,6 +14,10 @@ import (
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
+// Version changes whenever [Rewrite] writes anything else than before, so that
+// a metered module is not taken from a cache that an earlier release filled.
+const Version = 1
+
 // What a metered module imports from HostModule.
 const (
 	HostModule = "rung:host"

@@ -2,6 +2,7 @@ package meter_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"strings"
 	"testing"
@@ -22,11 +23,11 @@ func FuzzMeteredAgrees(f *testing.F) {
 	machine := newMachine(f)
 	f.Fuzz(func(t *testing.T, choices []byte) {
 		choices = choices[:min(len(choices), 2000)]
-		original, want, err := runAsItIs(t, wazero.NewRuntimeConfigInterpreter(), generate(choices, true).Encode())
+		original, want, err := runAsItIs(t, wazero.NewRuntimeConfigInterpreter(), generate(choices, true, noExceptions).Encode())
 		if err != nil {
 			t.Fatal(err)
 		}
-		guest, got, err := runMetered(t, machine, generate(choices, false).Encode())
+		guest, got, err := runMetered(t, machine, generate(choices, false, noExceptions).Encode())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -41,8 +42,8 @@ func FuzzMeteredAgrees(f *testing.F) {
 
 // Whatever the bytes, a module is refused or stopped, and the host survives.
 func FuzzAnyModuleStops(f *testing.F) {
-	for seed := range uint64(8) {
-		f.Add(generate(randomBytes(seed)[:200], false).Encode())
+	for seed := range uint64(12) {
+		f.Add(generate(randomBytes(seed)[:200], false, encoding(seed%3)).Encode())
 	}
 	machine := newMachine(f)
 	f.Fuzz(func(t *testing.T, binary []byte) {
@@ -53,6 +54,20 @@ func FuzzAnyModuleStops(f *testing.F) {
 			t.Errorf("a call succeeded with %d fuel", guest.Used())
 		}
 	})
+}
+
+// Caches hold metered runtimes under the version.
+func TestTheVersionFollowsWhatIsWritten(t *testing.T) {
+	hash := sha256.New()
+	for seed := range uint64(30) {
+		m := generate(randomBytes(seed), false, encoding(seed%3))
+		must(meter.Rewrite(m))
+		hash.Write(m.Encode())
+	}
+	const want = "1 ee6c7324327ff5f0"
+	if got := fmt.Sprintf("%d %.8x", meter.Version, hash.Sum(nil)); got != want {
+		t.Errorf("got %q, want %q; if the meter writes other code, raise its Version", got, want)
+	}
 }
 
 // A guest that could name a gauge could refill it.

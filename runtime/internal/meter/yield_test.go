@@ -78,7 +78,7 @@ func TestWatchingChangesNoFuelAndNoPause(t *testing.T) {
 	crashesInDebt.AddFunc(wasm.FuncType{}, slices.Concat(idle, wasm.Code{}.I32(-1).Op(wasm.I32Load, 0, 0).Op(wasm.Drop)))
 	modules := []*wasm.Module{crashesInDebt}
 	for seed := range uint64(30) {
-		modules = append(modules, generate(randomBytes(seed), false))
+		modules = append(modules, generate(randomBytes(seed), false, encoding(seed%3)))
 	}
 
 	machine := newMachine(t)

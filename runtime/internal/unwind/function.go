@@ -28,6 +28,7 @@ type scope struct {
 type function struct {
 	*lowering
 	def      *wasm.Func
+	at       site // of the instruction in hand
 	out      wasm.Code
 	level    int // of the next block to open
 	scopes   []scope
@@ -37,7 +38,7 @@ type function struct {
 
 func (x *lowering) rewrite(index int) {
 	def := &x.Funcs[index]
-	f := function{lowering: x, def: def, out: make(wasm.Code, 0, len(def.Body)*9/8+16)}
+	f := function{lowering: x, def: def, at: site{body: index}, out: make(wasm.Code, 0, len(def.Body)*9/8+16)}
 	for in := range def.Body.All() {
 		f.rethrows = f.rethrows || in.Op == wasm.Rethrow
 	}
@@ -53,6 +54,7 @@ func (x *lowering) rewrite(index int) {
 		if in.Op != wasm.End || len(f.scopes) > 1 {
 			f.instruction(in)
 		}
+		f.at.offset += len(in.Bytes)
 	}
 	if throws {
 		f.out = f.out.Op(wasm.Return).Op(wasm.End)
@@ -107,6 +109,8 @@ func (f *function) plain(in *wasm.Instruction) {
 		f.out = zero(f.out, held)
 	case onHeld && in.Op == wasm.SelectTyped:
 		f.out = f.out.Op(wasm.SelectTyped, 1, uint32(held))
+	case in.Op == wasm.RefIsNull && f.nullTests[f.at]:
+		f.out = f.out.Op(wasm.I32x4Extract, 0).Op(wasm.I32Eqz)
 	default:
 		f.out = append(f.out, in.Bytes...)
 	}

@@ -8,6 +8,7 @@
 package unwind
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
@@ -18,6 +19,7 @@ type lowering struct {
 	*wasm.Module
 	*flight
 	throwers   throwers
+	nullTests  map[site]bool
 	blockTypes map[string]int64
 }
 
@@ -30,11 +32,15 @@ func Lower(m *wasm.Module) (thrown uint32, throws bool, err error) {
 	if !m.HasExceptions() {
 		return 0, false, nil
 	}
-	if err := checkTags(m); err != nil {
+	nullTests, err := check(m)
+	if err != nil {
 		return 0, false, err
 	}
-	retype(m)
-	x := lowering{Module: m, throwers: findThrowers(m), blockTypes: map[string]int64{}}
+	before := distinctTypes(m)
+	if retype(m); distinctTypes(m) != before { // call_indirect could no longer tell them apart
+		return 0, false, errors.New("two function types differ only in that one has exnref where the other has v128, which is not supported")
+	}
+	x := lowering{Module: m, throwers: findThrowers(m), nullTests: nullTests, blockTypes: map[string]int64{}}
 	own := len(m.Funcs)
 	x.flight = addFlight(m)
 	for i := range own {
@@ -43,6 +49,14 @@ func Lower(m *wasm.Module) (thrown uint32, throws bool, err error) {
 	m.Tags = nil
 	m.Exports = slices.DeleteFunc(m.Exports, func(e wasm.Export) bool { return e.Kind == wasm.KindTag })
 	return x.tag, true, nil
+}
+
+func distinctTypes(m *wasm.Module) int {
+	keys := map[string]bool{}
+	for _, t := range m.Types {
+		keys[t.Key()] = true
+	}
+	return len(keys)
 }
 
 // retype gives everything that is declared as an exnref the type that stands for one.

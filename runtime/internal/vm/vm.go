@@ -3,6 +3,8 @@ package vm
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 
@@ -22,23 +24,23 @@ const (
 // Machine compiles modules for one engine.
 type Machine struct {
 	engine  engine.Engine
-	imports []engine.Import
+	options engine.Options // as they were given
 }
 
 // New starts an engine. Modules may import options.Imports, which each
 // instance's [Instance.Host] serves.
 func New(options engine.Options) (*Machine, error) {
-	imports := options.Imports
+	given := options
 	options.Imports = append([]engine.Import{
 		importRefuel: {Module: meter.HostModule, Name: meter.RefuelImport, Type: wasm.Signature(meter.RefuelSignature)},
 		importGrow:   {Module: meter.HostModule, Name: meter.GrowImport, Type: wasm.Signature(meter.GrowSignature)},
 		importYield:  {Module: meter.HostModule, Name: meter.YieldImport, Type: wasm.Signature(meter.YieldSignature)},
-	}, imports...)
+	}, given.Imports...)
 	e, err := engine.New(options)
 	if err != nil {
 		return nil, err
 	}
-	return &Machine{e, imports}, nil
+	return &Machine{e, given}, nil
 }
 
 func (m *Machine) Close() error { return m.engine.Close() }
@@ -47,7 +49,7 @@ func (m *Machine) Close() error { return m.engine.Close() }
 func (m *Machine) Link(module *wasm.Module) error {
 next:
 	for _, wanted := range module.Imports {
-		for _, offered := range m.imports {
+		for _, offered := range m.options.Imports {
 			if offered.Module != wanted.Module || offered.Name != wanted.Name {
 				continue
 			}
@@ -87,10 +89,30 @@ const (
 
 // Compile meters module, in place, and compiles it.
 func (m *Machine) Compile(ctx context.Context, module *wasm.Module, watch Watch) (*Module, error) {
-	hasStart := module.Start != nil
 	if err := addMeter(module, watch); err != nil {
 		return nil, InvalidError{err}
 	}
+	if name, large := nameIfLarge(module); large {
+		defer m.takeTurn(ctx, name)()
+	}
+	return m.compileMetered(ctx, module, watch)
+}
+
+// nameIfLarge names a module whose compiling is worth another process's wait.
+func nameIfLarge(module *wasm.Module) (name string, large bool) {
+	hash, size := sha256.New(), 0
+	for _, f := range module.Funcs {
+		hash.Write(f.Body)
+		size += len(f.Body)
+	}
+	return hex.EncodeToString(hash.Sum(nil)), size >= 1<<20
+}
+
+func (m *Machine) compileMetered(ctx context.Context, module *wasm.Module, watch Watch) (*Module, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	_, hasStart := module.Exported(meter.StartExport, wasm.KindFunc)
 	_, throws := module.Exported(meter.ThrownExport, wasm.KindGlobal)
 	compiled, err := m.engine.Compile(ctx, module)
 	if invalid, ok := errors.AsType[engine.InvalidError](err); ok {

@@ -56,11 +56,17 @@ var sectionOrder = []byte{
 }
 
 // Decode reads a module.
-func Decode(binary []byte) (*Module, error) {
+func Decode(binary []byte) (*Module, error) { return decoder{}.decode(binary) }
+
+// DecodeOwn reads what [Module.Encode] wrote of a decoded module, which may since have
+// grown. It is quick, because it does not look inside the functions.
+func DecodeOwn(binary []byte) (*Module, error) { return decoder{own: true}.decode(binary) }
+
+func (d decoder) decode(binary []byte) (*Module, error) {
 	if !bytes.HasPrefix(binary, []byte(Preamble)) {
 		return nil, fmt.Errorf("this is %s, not a core WebAssembly module", userfile.Identify(binary))
 	}
-	d := decoder{Module: &Module{}}
+	d.Module = &Module{}
 	r := NewReader(binary)
 	r.Bytes(uint32(len(Preamble)))
 	for remaining := sectionOrder; r.More(); {
@@ -88,6 +94,7 @@ func Decode(binary []byte) (*Module, error) {
 
 type decoder struct {
 	*Module
+	own                   bool
 	dataCount             *int
 	bodies, locals, items int
 }
@@ -246,7 +253,7 @@ func (d *decoder) data(r *Reader) Data {
 func (d *decoder) body(r *Reader) {
 	f := &d.Funcs[d.bodies]
 	d.bodies++
-	if size := len(r.data) - r.at; size > maxBodyBytes {
+	if size := len(r.data) - r.at; size > maxBodyBytes && !d.own {
 		r.Fail("a function of %d bytes; the most is %d", size, maxBodyBytes)
 	}
 	r.Each("groups of locals", maxLocals, func() {
@@ -260,7 +267,11 @@ func (d *decoder) body(r *Reader) {
 	})
 	f.Body = r.data[r.at:len(r.data):len(r.data)]
 
-	d.instructions(r, len(d.Types[f.Type].Params)+len(f.Locals))
+	if d.own {
+		r.Rest()
+	} else {
+		d.instructions(r, len(d.Types[f.Type].Params)+len(f.Locals))
+	}
 }
 
 func (d *decoder) instructions(r *Reader, locals int) {

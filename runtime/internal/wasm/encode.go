@@ -30,7 +30,7 @@ func (m *Module) Encode() []byte {
 	if len(m.Data) > 0 {
 		out = append(out, sectionDataCount).Sized(Code{}.U32(uint32(len(m.Data))))
 	}
-	out = section(out, sectionCode, m.Funcs, body)
+	out = m.code(out)
 	return section(out, sectionData, m.Data, func(c Code, d Data) Code {
 		if d.Mode == Passive {
 			return append(c, 1).Sized(d.Bytes)
@@ -92,7 +92,27 @@ func element(c Code, e Element) Code {
 	})
 }
 
-func body(c Code, f Func) Code {
+// code appends the section of bodies. It is most of a module, so it is copied only once.
+func (m *Module) code(c Code) Code {
+	if len(m.Funcs) == 0 {
+		return c
+	}
+	count, heads := Code{}.U32(uint32(len(m.Funcs))), make([]Code, len(m.Funcs))
+	size := len(count)
+	for i, f := range m.Funcs {
+		heads[i] = head(f)
+		size += len(heads[i]) + len(f.Body)
+	}
+	c = append(c, sectionCode).U32(uint32(size))
+	c = append(slices.Grow(c, size), count...)
+	for i, f := range m.Funcs {
+		c = append(append(c, heads[i]...), f.Body...)
+	}
+	return c
+}
+
+// head returns what comes before a function's body: its size and locals.
+func head(f Func) Code {
 	var groups [][]ValueType
 	for start, i := 0, 1; i <= len(f.Locals); i++ {
 		if i == len(f.Locals) || f.Locals[i] != f.Locals[start] {
@@ -103,5 +123,5 @@ func body(c Code, f Func) Code {
 	locals := list(nil, groups, func(c Code, group []ValueType) Code {
 		return valueType(c.U32(uint32(len(group))), group[0])
 	})
-	return c.Sized(append(locals, f.Body...))
+	return append(Code{}.U32(uint32(len(locals)+len(f.Body))), locals...)
 }

@@ -68,11 +68,11 @@ type Module struct {
 
 type FuncType struct{ Params, Results []ValueType }
 
-// Signature parses a type written as "iI:i", with i for i32 and I for i64.
+// Signature parses a type written as "iI:i", with i for i32, I for i64, f for f32, F for f64 and v for v128.
 func Signature(text string) FuncType {
 	parse := func(letters string) (types []ValueType) {
 		for _, letter := range letters {
-			types = append(types, map[rune]ValueType{'i': I32, 'I': I64}[letter])
+			types = append(types, map[rune]ValueType{'i': I32, 'I': I64, 'f': F32, 'F': F64, 'v': V128}[letter])
 		}
 		return types
 	}

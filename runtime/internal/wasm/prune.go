@@ -63,7 +63,7 @@ func (m *Module) TakeActiveData() (active []Data) {
 			active, m.Data[i] = append(active, d), Data{Mode: Passive}
 		}
 	}
-	if !m.Uses(MemoryInit, DataDrop) {
+	if len(m.Data) > 0 && !m.Uses(MemoryInit, DataDrop) {
 		m.Data = nil
 	}
 	return active
