@@ -267,6 +267,18 @@ func (b *Bundle) Baseline(name string) (entry.Entry, bool) {
 	return files, files.Graph() != nil && files.Manifest() != nil
 }
 
+// Starter returns the files in starters/<language>: a first bot for competitors
+// to build on. It is empty if the game has none in that language.
+func (b *Bundle) Starter(language string) map[string][]byte {
+	files := map[string][]byte{}
+	for file, data := range b.files {
+		if name, ok := strings.CutPrefix(file, "starters/"+language+"/"); ok {
+			files[name] = data
+		}
+	}
+	return files
+}
+
 // Terms returns the game's default terms.
 func (b *Bundle) Terms() terms.Terms { return b.Manifest.Terms() }
 

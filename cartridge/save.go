@@ -66,7 +66,7 @@ func (b *Bundle) checkReplaceable(dir string) error {
 	}
 	for _, entry := range entries {
 		switch name := entry.Name(); name {
-		case manifestFile, "plugin.toml", "plugin.json", "maps", "reference", "viz", "baselines", "docs", ".DS_Store":
+		case manifestFile, "plugin.toml", "plugin.json", "maps", "reference", "viz", "baselines", "starters", "docs", ".DS_Store":
 		default:
 			if ext := filepath.Ext(name); ext != ".wasm" && ext != ".sig" && !b.hasTop(name) {
 				return fmt.Errorf("%s holds %s, which no build wrote, so it is left alone", dir, name)

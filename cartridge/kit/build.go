@@ -2,6 +2,7 @@ package kit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 
@@ -22,6 +23,7 @@ import (
 //	boards/*.json    its boards, from which its limits on a board are derived
 //	schemas/         view.json and action.json, if it has them
 //	baselines/       NAME.wasm, NAME/main.go, or NAME/model.onnx and manifest.json
+//	starters/        a first bot for competitors, in a folder for each language
 //	docs/, viewer/   its pages for competitors, and its viewer
 //
 // It runs the engine in box to check the boards and draw the reference
@@ -56,22 +58,8 @@ func Build(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, di
 		return nil, err
 	}
 
-	baselines, err := src.Baselines(ctx)
-	if err != nil {
+	if err := addFolders(ctx, src, files); err != nil {
 		return nil, err
-	}
-	docs, err := src.Folder("docs")
-	if err != nil {
-		return nil, err
-	}
-	manifests, err := src.Folder("manifests")
-	if err != nil {
-		return nil, err
-	}
-	for folder, set := range map[string]fileset.Set{"baselines/": baselines, "docs/": docs, "manifests/": manifests} {
-		for name, data := range set {
-			files[folder+name] = data
-		}
 	}
 	viz, err := viewer.Build(src.Path("viewer"), viewer.Engine{Game: src.Game, Digest: digest.Of(files[component]), Component: component})
 	if err != nil {
@@ -79,6 +67,20 @@ func Build(ctx context.Context, box *sandbox.Sandbox, fetcher *fetch.Fetcher, di
 	}
 	maps.Copy(files, viz)
 	return cartridge.New(files)
+}
+
+// addFolders adds the folders that go into a bundle under their own names.
+func addFolders(ctx context.Context, src *source.Source, files fileset.Set) error {
+	baselines, errBaselines := src.Baselines(ctx)
+	starters, errStarters := src.Starters()
+	docs, errDocs := src.Folder("docs")
+	manifests, errManifests := src.Folder("manifests")
+	for folder, set := range map[string]fileset.Set{"baselines/": baselines, "starters/": starters, "docs/": docs, "manifests/": manifests} {
+		for name, data := range set {
+			files[folder+name] = data
+		}
+	}
+	return errors.Join(errBaselines, errStarters, errDocs, errManifests)
 }
 
 func drawReference(ctx context.Context, box *sandbox.Sandbox, src *source.Source, files fileset.Set) ([]byte, error) {

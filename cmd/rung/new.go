@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,13 +10,14 @@ import (
 	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/starter"
 	"github.com/rung-ladder/rung/internal/fileset"
+	"github.com/rung-ladder/rung/internal/language"
 )
 
 func newCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "new",
 		Short:   "Start an entry that works at once",
-		Example: "  rung new bot my-bot\n  rung new model my-model",
+		Example: "  rung new bot my-bot --lang python\n  rung new model my-model",
 	}
 	return withVerbs(cmd, newBotCommand(), starterCommand(&cobra.Command{
 		Use:     "model [DIR]",
@@ -28,17 +28,19 @@ func newCommand() *cobra.Command {
 
 func newBotCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "bot [DIR]",
-		Short:   "Start a program that makes legal moves",
-		Example: "  rung new bot my-bot\n  rung new bot my-bot --lang python",
+		Use:   "bot [DIR]",
+		Short: "Start a bot in Python, JavaScript, TypeScript, C, C++, Rust or Go",
+		Long: `Write the game's starter: a short bot that reads the game's view and plays sensibly.
+For a game that brings none, the bot makes random legal moves.`,
+		Example: "  rung new bot my-bot --lang python\n  rung new bot my-bot --lang cpp --game reversi",
 	}
-	languages := strings.Join(starter.Languages, ", ")
-	language := cmd.Flags().String("lang", "go", "the `LANGUAGE`: "+languages+"; python plays only on this machine")
+	word := cmd.Flags().String("lang", "go", "the `LANGUAGE`: "+language.Names())
 	return starterCommand(cmd, "my-bot", func(game *cartridge.Bundle, flag string) (fileset.Set, error) {
-		if !slices.Contains(starter.Languages, strings.ToLower(*language)) {
-			return nil, cli.Misusef("--lang must be one of %s", languages)
+		lang, known := language.Find(*word)
+		if !known {
+			return nil, cli.Misusef("--lang must be one of %s", language.Names())
 		}
-		return starter.Bot(game, flag, strings.ToLower(*language))
+		return starter.Bot(game, flag, lang)
 	})
 }
 
@@ -52,7 +54,10 @@ func starterCommand(cmd *cobra.Command, usual string, draft func(*cartridge.Bund
 		if err := starter.Write(files, dir); err != nil {
 			return err
 		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Its README.md says:\n\n%s", plain(dir), files["README.md"])
-		return err
+		fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Its README.md says:\n\n", plain(dir))
+		for line := range strings.Lines(string(files["README.md"])) { // A game may bring its own.
+			fmt.Fprintln(cmd.OutOrStdout(), strings.TrimRight(plain(line), " "))
+		}
+		return nil
 	})
 }

@@ -1,4 +1,5 @@
-// Package starter writes a first entry for any game, from its head and its baselines.
+// Package starter writes a first entry for any game, from the game's own starters,
+// or else from its head and its baselines.
 package starter
 
 import (
@@ -8,12 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"text/template"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/samber/lo"
@@ -21,13 +21,14 @@ import (
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/fileset"
+	"github.com/rung-ladder/rung/internal/language"
 )
 
 //go:embed templates
 var templates embed.FS
 
-// Languages are those that Bot writes.
-var Languages = []string{"go", "rust", "python"}
+// markFile is the template that ends a bot's main file.
+const markFile = "mark"
 
 // facts are what templates know.
 type facts struct {
@@ -41,7 +42,9 @@ type facts struct {
 	ChoiceList, Idle string
 	// These are paths in the view.
 	Units, Legal []string
-	// Mark is random. It goes into a compiled bot, so that two people's starters are no copies of each other.
+	// Language is that of a bot.
+	Language language.Language
+	// Mark is random. It goes into a bot, so that two people's starters are no copies of each other.
 	Mark string
 }
 
@@ -85,13 +88,23 @@ func bySize(game *cartridge.Bundle) []string {
 	return slices.SortedStableFunc(slices.Values(game.Baselines()), func(a, b string) int { return size(a) - size(b) })
 }
 
-// Bot returns a program that makes random legal moves. The name is that of --game.
-func Bot(game *cartridge.Bundle, name, language string) (fileset.Set, error) {
+// Bot returns the game's starter in a language, with the files that it needs to
+// build. For a game that has none, it is a bot that makes random legal moves.
+// The name is that of --game.
+func Bot(game *cartridge.Bundle, name string, lang language.Language) (fileset.Set, error) {
 	f, err := gather(game, name)
 	if err != nil {
 		return nil, err
 	}
-	return render(language, f)
+	f.Language = lang
+	files, err := render(f, "bot", lang.Name)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(files, game.Starter(lang.Name))
+	files[lang.Main] = slices.Concat(files[lang.Main], files[markFile])
+	delete(files, markFile)
+	return files, files.Check()
 }
 
 // Model returns the game's smallest model baseline, and a script that trains
@@ -107,7 +120,7 @@ func Model(game *cartridge.Bundle, name string) (fileset.Set, error) {
 			continue
 		}
 		f.Rival = shellquote.Join(baseline)
-		files, err := render("model", f)
+		files, err := render(f, "model")
 		if err == nil {
 			files["model.onnx"], files["manifest.json"] = shipped.Graph(), shipped.Manifest()
 		}
@@ -116,32 +129,14 @@ func Model(game *cartridge.Bundle, name string) (fileset.Set, error) {
 	return nil, fmt.Errorf("%s ships no model to start from; `rung pack` drafts a manifest for a graph of your own", game.Slug)
 }
 
-// literals keep a cartridge's text from becoming code.
-var literals = template.FuncMap{
-	"golang": func(text string) string {
-		if strconv.CanBackquote(text) {
-			return "`" + text + "`"
-		}
-		return strconv.Quote(text)
-	},
-	"python": func(text string) string {
-		if strings.Contains(text, `"`) && !strings.ContainsAny(text, `'\`) && strconv.CanBackquote(text) {
-			return "'" + text + "'"
-		}
-		return strconv.Quote(text) // Python reads Go's escapes too.
-	},
-	"rust": func(text string) string {
-		fence := "#"
-		for strings.Contains(text, `"`+fence) {
-			fence += "#"
-		}
-		return "r" + fence + `"` + text + `"` + fence
-	},
-}
-
-func render(folder string, f facts) (fileset.Set, error) {
+func render(f facts, folders ...string) (fileset.Set, error) {
 	files := fileset.Set{}
-	return files, files.Render(templates, "templates/"+folder, literals, f)
+	for _, folder := range folders {
+		if err := files.Render(templates, "templates/"+folder, literals, f); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 // Write puts the files in dir, which must be new or empty.
