@@ -26,6 +26,7 @@ type Process struct {
 	guard     *guard.Guard
 	guest     *vm.Instance // nil once the program has ended
 	ended     error        // what every later turn fails with
+	overran   func(memory []byte)
 
 	// The program has a goroutine of its own, but only one side runs at a time.
 	resume chan bool // false ends the program
@@ -58,14 +59,14 @@ func (p *Program) Start(ctx context.Context, t terms.Terms, seat int, watch *gua
 	process.maxOutput, process.log.most = t.MaxActionBytes+len("\r\n"), t.Program.MaxLogBytes
 
 	// The stack is not the operator's to lower here, since it decides results.
-	guest, err := p.module.Instantiate(int(t.Program.MemoryBytes), config.MostStackBytes)
+	guest, err := p.module.Instantiate(int(min(t.Program.MemoryBytes+p.ownBytes, config.MostBytes)), cmp.Or(p.stackBytes, config.MostStackBytes))
 	if errors.Is(err, vm.ErrMemory) {
 		process.ended = process.strikeFor(err)
 		return process, nil
 	} else if err != nil {
 		return nil, err
 	}
-	process.guest, guest.Guard = guest, watch
+	process.guest, process.overran, guest.Guard = guest, p.overran, watch
 	guest.Host = host(guest, wasi.NewSystem(guest, world{process}, seedOf(t, seat), p.setting()), world{process})
 	guest.Dry = func() error { return process.pause(vm.ErrFuel) }
 	go process.live(p.start)
@@ -103,6 +104,9 @@ func (p *Process) Ask(ctx context.Context, view []byte) (action []byte, fuel int
 	p.allow(ctx, p.terms.TurnFuel)
 	why := errWaiting
 	if p.behind {
+		if p.overran != nil {
+			p.overran(p.guest.Memory())
+		}
 		fuel, why = p.run()
 		p.forget()
 	}

@@ -33,6 +33,12 @@ type Program struct {
 	base wasi.Setting
 	// interpreted says that the module is a runtime's, and outlives the program.
 	interpreted bool
+	// ownBytes is the memory of a started interpreter, which the terms' limit does not count.
+	ownBytes int64
+	// stackBytes replaces the usual ceiling, unless it is zero.
+	stackBytes int
+	// overran, if set, is given the memory of a process before that goes on with a turn that it has lost.
+	overran func(memory []byte)
 
 	folder []wasi.Root // at most one
 	args   []string

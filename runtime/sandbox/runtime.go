@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/lend"
 )
 
 // The codes of a script's refusal, and of a runtime's.
@@ -24,17 +26,21 @@ type language interface {
 type progress = func(title string, size int64) io.WriteCloser
 
 // languages opens a build of each kind of script's interpreter.
-var languages = map[string]func(ctx context.Context, s *Sandbox, build []byte, show progress) (language, error){}
+var languages = map[string]func(ctx context.Context, s *Sandbox, build []byte, show progress) (language, error){
+	entry.KindPython: openPython,
+}
 
 // Runtime is the interpreter of one kind of script. It is safe for concurrent use.
 type Runtime struct {
 	kind     string
 	language language
+	release  func()
 }
 
 // LoadRuntime compiles a build of the interpreter for a kind of script, which
 // can take a minute unless the sandbox's cache has it. progress, unless it is
 // nil, is called only for such work, and size may then be -1 for unknown.
+// Runtimes of the same build share one interpreter.
 //
 // A build that can never run is refused as RUNTIME_INVALID. Any other error is a
 // fault of the platform.
@@ -49,11 +55,14 @@ func (s *Sandbox) LoadRuntime(ctx context.Context, kind string, build []byte, pr
 	if progress == nil {
 		progress = func(string, int64) io.WriteCloser { return unseen{} }
 	}
-	language, err := open(ctx, s, build, progress)
+	language, release, err := s.languages.Borrow(kind+" "+digest.Of(build), func() (language, int, error) {
+		language, err := open(ctx, s, build, progress)
+		return language, 1, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	return &Runtime{kind, language}, nil
+	return &Runtime{kind, language, release}, nil
 }
 
 // Load checks and compiles a script, without running any of it. The work has a
@@ -71,8 +80,18 @@ func (r *Runtime) Load(ctx context.Context, script entry.Entry) (*Program, error
 	return r.language.load(ctx, script)
 }
 
-// Close frees the interpreter. Its programs must be closed first.
-func (r *Runtime) Close() error { return r.language.close() }
+// Close frees the interpreter, unless another runtime shares it. Its programs must be closed first.
+func (r *Runtime) Close() error {
+	r.release()
+	return nil
+}
+
+// shareLanguages returns a cache that keeps an interpreter only while a runtime has it.
+func shareLanguages() *lend.Cache[string, language] {
+	shared := lend.New[string](0, func(l language) { _ = l.close() }) // Nobody could act on a failure to free.
+	shared.Close()
+	return shared
+}
 
 // unseen is progress that nobody watches.
 type unseen struct{}

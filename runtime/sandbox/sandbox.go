@@ -15,6 +15,7 @@ import (
 	"fmt"
 
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/runtime/internal/engine"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
@@ -25,7 +26,8 @@ type Sandbox struct {
 	config    config.Sandbox
 	machine   *vm.Machine
 	instances chan struct{} // one token for each live instance of a component
-	unfit     error         // why it has no machine
+	languages *lend.Cache[string, language]
+	unfit     error // why it has no machine
 }
 
 // New returns a sandbox, or an error that lists every setting out of range, or says
@@ -48,7 +50,7 @@ func New(config config.Sandbox) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sandbox{config: config, machine: machine, instances: make(chan struct{}, config.MaxLiveInstances)}, nil
+	return &Sandbox{config: config, machine: machine, instances: make(chan struct{}, config.MaxLiveInstances), languages: shareLanguages()}, nil
 }
 
 // Config returns the settings in force, with the defaults filled in.
