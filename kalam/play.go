@@ -60,7 +60,7 @@ func Play(ctx context.Context, game *cartridge.Game, match Match) (_ *playlog.Ou
 	if match.Terms, err = withRuntimes(match.Terms, match.Seats); err != nil {
 		return nil, err
 	}
-	t := &table{Match: match, lap: time.Now()}
+	t := &table{Match: match, struckLogs: make([][]byte, len(match.Seats)), lap: time.Now()}
 	defer func() {
 		for _, player := range t.players {
 			err = errors.Join(err, player.Close())
@@ -83,8 +83,10 @@ type table struct {
 	referee *Referee
 	players []Player
 	actions []cartridge.Action
-	timings playlog.Timings
-	lap     time.Time
+	// struckLogs is [playlog.Outcome.StruckLogs].
+	struckLogs [][]byte
+	timings    playlog.Timings
+	lap        time.Time
 }
 
 // charge adds the time since the last charge to a phase.
@@ -193,6 +195,9 @@ func (t *table) ask(ctx context.Context, view cartridge.View) error {
 	})
 	spent := t.charge(&t.timings.Act).Microseconds()
 	if strike, ok := errors.AsType[*terms.Strike](err); ok {
+		if t.struckLogs[view.Seat] == nil {
+			t.struckLogs[view.Seat] = append([]byte{}, t.players[view.Seat].Log()...)
+		}
 		t.referee.Strike(0, view.Seat, strike)
 		return nil
 	}
@@ -216,7 +221,7 @@ func (t *table) finish(ctx context.Context) (*playlog.Outcome, error) {
 		return nil, err
 	}
 	t.charge(&t.timings.Finish)
-	outcome := &playlog.Outcome{Replay: replays[0], Timings: t.timings}
+	outcome := &playlog.Outcome{Replay: replays[0], StruckLogs: t.struckLogs, Timings: t.timings}
 	outcome.Replay.MatchID = t.ID
 	for seat, player := range t.players {
 		outcome.Logs = append(outcome.Logs, player.Log())

@@ -1,6 +1,10 @@
 package ladder
 
-import "github.com/rung-ladder/rung/internal/entry"
+import (
+	"slices"
+
+	"github.com/rung-ladder/rung/internal/entry"
+)
 
 // Rules are a season's rule blocks. Start from [DefaultSeason]: every field holds
 // the value in force, and zero means no limit unless its description says
@@ -28,6 +32,15 @@ type EntryRules struct {
 	VersionsMaxPerUser  int      `json:"versions_max_per_user,omitempty" minimum:"1" maximum:"10000"`  // versions of one owner in the season
 	CooldownS           int      `json:"cooldown_s,omitempty" minimum:"0" maximum:"2592000" doc:"Seconds between one owner's submissions."`
 	PublishAfterClose   bool     `json:"publish_after_close" doc:"Once the season has closed, whoever can see it may download the entries that played."`
+}
+
+// DefaultKinds are the kinds that a season with these rules admits once it is given settings that
+// name none. That is every kind, but a season from before there were scripts stays as it is.
+func (r EntryRules) DefaultKinds() []string {
+	if before := []string{entry.KindModel, entry.KindProgram}; slices.Equal(r.Kinds, before) {
+		return before
+	}
+	return entry.Kinds()
 }
 
 // UniqueWeightRules refuse weights that were entered before. Tensors are

@@ -10,6 +10,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/ladder/internal/form"
 	"github.com/rung-ladder/rung/manifests"
@@ -27,6 +28,9 @@ type SeasonFile struct {
 	HiddenBoards []string
 	// Baselines are names of shipped ones, or paths.
 	Baselines []string
+	// KindsLeftOut is true if neither the file nor its preset names the kinds of entry.
+	// A season that exists already then gets [EntryRules.DefaultKinds].
+	KindsLeftOut bool
 }
 
 // ReadSeasonFile reads a season's file over its preset. Given has values for top-level
@@ -51,12 +55,18 @@ func ReadSeasonFile(name string, data []byte, given map[string]string) (SeasonFi
 	if f.Game == "" && len(own.problems) == 0 {
 		own.fail("game", "is missing; give the slug of one that the server has")
 	}
+	kinds := &f.Season.Rules.Entries.Kinds
+	*kinds = nil
 	if base := own.text("preset"); base != "" {
 		if f.Season, err = layPreset(f.Season, base); err != nil {
 			own.fail("preset", err.Error())
 		}
 	}
-	if f.Season, err = f.Season.With(doc); err == nil {
+	f.Season, err = f.Season.With(doc)
+	if f.KindsLeftOut = *kinds == nil; f.KindsLeftOut {
+		*kinds = entry.Kinds()
+	}
+	if err == nil {
 		err = f.Season.Validate()
 	}
 	return f, locate(name, string(userfile.Text(data)), errors.Join(append(own.problems, err)...))

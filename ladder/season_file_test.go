@@ -86,3 +86,44 @@ func TestWhatIsGivenYieldsToTheFileAndNotToItsPreset(t *testing.T) {
 		t.Fatalf("%+v: %v", s, err)
 	}
 }
+
+func TestWhichKindsASeasonAdmits(t *testing.T) {
+	const all = "model program python javascript"
+	for _, c := range []struct {
+		before, after, want string
+		leftOut             bool
+	}{
+		{"", "", all, true},
+		{`preset = "course"`, "", all, true},
+		{`preset = "contest"`, "", all, true},
+		{`preset = "open"`, "", all, true},
+		{`preset = "tinybrains"`, "", "model", false},
+		{"", "[rules.entries]\nkinds = [\"Python\"]", "python", false},
+	} {
+		f, err := read(c.before + "\n" + clean + c.after)
+		if got := strings.Join(f.Season.Rules.Entries.Kinds, " "); err != nil || got != c.want || f.KindsLeftOut != c.leftOut {
+			t.Errorf("%+v: got %q, %v, %v", c, got, f.KindsLeftOut, err)
+		}
+	}
+	for had, want := range map[string]string{"model program": "model program", "model": all, all: all} {
+		if got := strings.Join(EntryRules{Kinds: strings.Fields(had)}.DefaultKinds(), " "); got != want {
+			t.Errorf("a season that admitted %q now admits %q", had, got)
+		}
+	}
+}
+
+func TestAllowancesByKind(t *testing.T) {
+	f, err := read(clean + "[rules.execution]\nbank_ms = 500\n[rules.execution.by_kind.Python]\nturn_ms = 3000\n")
+	if got := f.Season.Rules.Execution; err != nil || got.BankMS != 500 || got.ByKind != (KindRules{Python: ProgramRules{TurnMS: 3000}}) {
+		t.Errorf("%+v, %v", got, err)
+	}
+	for text, want := range map[string]string{
+		"[rules.execution.by_kind.ruby]\nturn_ms = 1":   "s.toml:9: rules.execution.by_kind.ruby: unknown key; known here: javascript, model, program, python",
+		"[rules.execution.by_kind.model]\nbank_ms = 1":  "s.toml:10: rules.execution.by_kind.model.bank_ms: unknown key",
+		"[rules.execution.by_kind.python]\nturn_ms = 0": "s.toml:10: rules.execution.by_kind.python.turn_ms: 0 is outside 1 to 60000",
+	} {
+		if _, err := read(clean + text); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

@@ -34,6 +34,14 @@ func TestJudge(t *testing.T) {
 		{"TOO_SLOW: case 7", func(s *season) { s.nano.MaxWork = 49_999 }},
 		{"TOO_SLOW: case 7", func(s *season) { s.Graph.InferUSMax = 4 }},
 		{"", func(s *season) { s.Graph.InferUSMax = 5 }},
+		// A kind with twice the turn has twice the cap, and its bank lies on top.
+		{"", func(s *season) { s.Kind, s.Stretch, s.nano.MaxWork = "python", 2, 25_000 }},
+		{"TOO_SLOW: case 7 costs 50000; class nano allows 49998", func(s *season) { s.Kind, s.Stretch, s.nano.MaxWork = "python", 2, 24_999 }},
+		{"", func(s *season) { s.Kind, s.BankFuel, s.nano.MaxWork = "program", 1, 49_999 }},
+		{"", func(s *season) { s.Kind, s.Graph.InferUSMax = "javascript", 4 }},
+		{"KIND_NOT_ALLOWED", func(s *season) {
+			s.Kind, s.Failure, s.Entries.Kinds = "python", &refusal.Error{Code: "SYNTAX_ERROR"}, []string{"model", "program"}
+		}},
 		// A file that cannot be read comes first, and a failed case after the season's rules.
 		{"PARSE_FAILED", func(s *season) { s.Failure = &refusal.Error{Code: "PARSE_FAILED"}; s.Graph.ParamsMax = 1 }},
 		{"PARAMS_EXCEEDED", func(s *season) { s.Failure = &refusal.Error{Code: "ADAPTER_INVALID"}; s.Graph.ParamsMax = 1 }},

@@ -201,3 +201,21 @@ func TestAnAccountsExcessWaitsBehindNobodyElse(t *testing.T) {
 		(<-annAgain)()
 	})
 }
+
+func TestWhatIsResidentIsCountedOnceAndLeavesLessForWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := must(NewMemory(1000 * mib))
+		first, second := m.Resident("python", 300*mib), m.Resident("python", 300*mib)
+		if held, _ := m.Reserved(); held != 300*mib {
+			t.Errorf("%d MiB are reserved", held/mib)
+		}
+		defer must(m.Work(t.Context(), 400*mib))()
+		more := ask(func() (func(), error) { return m.Work(t.Context(), 400*mib) })
+		if first(); settled(more) {
+			t.Error("work took the room of a runtime that is still held")
+		}
+		if second(); !settled(more) {
+			t.Error("work still waits")
+		}
+	})
+}

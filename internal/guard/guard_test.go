@@ -65,3 +65,15 @@ func TestRunAbandonsEndlessWork(t *testing.T) {
 		}
 	}
 }
+
+func TestABankIsTimeThatIsSpentOnce(t *testing.T) {
+	const s = time.Second
+	g := New(0, func() float64 { return 1 })
+	g.Bank(3 * s)
+	for turn, spent := range []time.Duration{30 * s, 21 * s, 10*s + 1} {
+		g.Allow(s)
+		if g.turn = spent; (g.judge(g.turn) != nil) != (turn == 2) {
+			t.Errorf("turn %d was judged wrongly", turn)
+		}
+	}
+}

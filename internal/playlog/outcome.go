@@ -18,6 +18,8 @@ type Outcome struct {
 	Replay *envelope.Replay
 	// Logs has, for each seat, what its program wrote to standard error.
 	Logs [][]byte
+	// StruckLogs has each log as it stood when its seat first failed to answer, or nil if it never did.
+	StruckLogs [][]byte
 	// Notes is by seat too.
 	Notes   []Notes
 	Timings Timings

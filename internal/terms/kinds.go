@@ -36,8 +36,8 @@ var scriptDefaults = map[string]struct {
 func (t Terms) allowance(kind string) Allowance {
 	a := t.ByKind[kind]
 	if usual, ok := scriptDefaults[kind]; ok {
-		a.TurnMS = cmp.Or(a.TurnMS, min(usual.turns*t.TurnMS, max(t.TurnMS, MaxTurnMS)))
-		a.BankMS = cmp.Or(a.BankMS, usual.turns*int(t.Program.BankFuel/FuelPerMS))
+		a.TurnMS = cmp.Or(a.TurnMS, min(usual.turns*t.TurnMS, MaxTurnMS))
+		a.BankMS = cmp.Or(a.BankMS, min(usual.turns*int(t.Program.BankFuel/FuelPerMS), MaxBankMS))
 		a.StartMS = cmp.Or(a.StartMS, usual.startMS)
 		a.MemoryBytes = cmp.Or(a.MemoryBytes, usual.memoryBytes)
 	}
@@ -81,6 +81,12 @@ func (t Terms) Capped(kind string, maxWork int64) Terms {
 		own.Work, own.Program.TurnFuel = min(own.Work, most), min(own.Program.TurnFuel, uint64(most))
 	}
 	return own
+}
+
+// MatchMS is the allowance of a seat of a kind in a whole match: every turn's, and the bank.
+func (t Terms) MatchMS(kind string) float64 {
+	own := t.Buys(kind)
+	return float64(t.MaxTurns)*float64(own.TurnMS) + float64(own.BankMS)
 }
 
 // WithRuntime returns the terms of a match that seats a kind of script on the build with that digest.

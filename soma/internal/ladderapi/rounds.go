@@ -103,7 +103,9 @@ func (r *Routes) estimate(ctx context.Context, s season.Season, in *struct {
 	terms = kalam.SeasonTerms(terms, s.Spec.Rules)
 	seats := float64(e.Entries) * float64(e.Games) * (1 + s.Spec.Rules.Replays.RecheckShare)
 	e.Matches = int64(math.Ceil(float64(e.Entries) * float64(e.Games) / seatsPerMatch))
-	e.CoreHoursMax = seats * float64(terms.MaxTurns) * float64(terms.TurnMS) / msPerHour
+	for _, kind := range s.Spec.Rules.Entries.Kinds {
+		e.CoreHoursMax = max(e.CoreHoursMax, seats*terms.MatchMS(kind)/msPerHour)
+	}
 	e.CoreHours = seats * pace.SeatMS / msPerHour
 	return e, nil
 }

@@ -77,6 +77,9 @@ func (f File) Apply(ctx context.Context, server *client.Client, force bool) (don
 	}
 	if done.Created = !found; found {
 		engine = existing.EngineDigest
+		if f.KindsLeftOut {
+			f.Season.Rules.Entries.Kinds = existing.Rules.Entries.DefaultKinds()
+		}
 	}
 	stock, err := f.gather(ctx, server, engine)
 	if err != nil {

@@ -65,6 +65,7 @@ func laid(t *season.Tx, settings map[string]any, replace bool) (ladder.Season, e
 	if replace {
 		base = ladder.DefaultSeason()
 		base.WeightClasses = t.Spec.WeightClasses
+		base.Rules.Entries.Kinds = t.Rules().Entries.DefaultKinds()
 	}
 	opens := t.Spec.SubmissionsOpenAt
 	if t.Now.Before(opens) {
