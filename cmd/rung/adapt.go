@@ -130,7 +130,7 @@ func (f *adaptFlags) fromReplay(cmd *cobra.Command, l *local, args []string, rep
 	if len(args) > 0 {
 		m, err = readModel(cmd, game.Bundle, args)
 	} else {
-		m, err = f.modelThatPlayed(cmd, l.roster(cmd, game), replay)
+		m, err = f.modelThatPlayed(cmd, l.roster(cmd, game, game.Terms()), replay)
 	}
 	if err != nil {
 		return err
@@ -167,10 +167,10 @@ func readModel(cmd *cobra.Command, game *cartridge.Bundle, words []string) (*ins
 	if err != nil {
 		return nil, err
 	}
-	if files.Kind == entry.KindProgram {
-		return nil, cli.Misusef("%s is a program, which has no tensors", words[0])
+	if files.Kind != entry.KindModel {
+		return nil, cli.Misusef("%s is a %s entry, which has no tensors", words[0], files.Kind)
 	}
-	return loadModel(cmd, files, words[0], words[len(words)-1])
+	return loadModel(cmd, files.Entry, words[0], words[len(words)-1])
 }
 
 func loadModel(cmd *cobra.Command, files entry.Entry, graph, manifest string) (*inspect.Model, error) {

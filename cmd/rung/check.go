@@ -17,14 +17,13 @@ import (
 	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
-	"github.com/rung-ladder/rung/soma/client"
 )
 
 type checkFlags struct {
+	allowanceFlags
 	game                 *string
 	flatBytes, cellBytes int64
 	operators            bool
@@ -34,20 +33,24 @@ type checkFlags struct {
 func checkCommand() *cobra.Command {
 	var f checkFlags
 	cmd := withJSON(&cobra.Command{
-		Use:   "check (MODEL MANIFEST | FOLDER | PROGRAM.wasm)",
+		Use:   "check (ENTRY | MODEL MANIFEST)",
 		Short: "Get admission's verdict on an entry",
 		Long: `Run the ladder's own admission on an entry: load it, try it on the game's
-reference observations, and judge it by a season's rules. A program also plays
-a short practice match, to show any action that the game does not take as written.`,
-		Example: "  rung check model.onnx manifest.json\n  rung check bot.wasm\n  rung check --operators",
+reference observations, and judge it by a season's rules. A script or a program
+also plays a short practice match, to show any action that the game does not take as written.
+
+ENTRY is a script (bot.py, bot.js, bot.ts), a .wasm program, an .onnx model, or a
+folder, .zip or .tar.gz that holds one. Go, Rust, C and C++ are built first.`,
+		Example: "  rung check bot.py\n  rung check --season ants/spring my-bot\n  rung check model.onnx manifest.json\n  rung check --operators",
 		Args:    cobra.MaximumNArgs(2),
 	})
 	f.game = gameFlag(cmd)
+	f.add(cmd)
 	cmd.Flags().Int64Var(&f.flatBytes, "memory-flat-bytes", 0, "let every class carry `N` bytes from turn to turn")
 	cmd.Flags().Int64Var(&f.cellBytes, "memory-cell-bytes", 0, "and `N` more for each cell of the board")
 	cmd.Flags().BoolVar(&f.operators, "operators", false, "list the ONNX operators that Rung runs")
 	cmd.Flags().StringVar(&f.season, "season", "", "judge by the rules and engine of `GAME/SEASON` on a ladder")
-	for _, other := range []string{"game", "memory-flat-bytes", "memory-cell-bytes"} {
+	for _, other := range []string{"game", "memory-flat-bytes", "memory-cell-bytes", "turn-ms", "bank-ms"} {
 		cmd.MarkFlagsMutuallyExclusive("season", other)
 	}
 	return withRemote(cmd, f.run)
@@ -63,6 +66,10 @@ type checked struct {
 	WorkMax        int64 `json:"work_max"`
 	AdapterOpsMax  int64 `json:"adapter_ops_max,omitempty"`
 	MemoryBytesMax int64 `json:"memory_bytes_max"`
+	// TurnBuys says in familiar units what WorkMax is.
+	TurnBuys string   `json:"turn_buys,omitempty"`
+	Files    []string `json:"files"`
+	main     string
 }
 
 func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
@@ -77,17 +84,22 @@ func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
 		return err
 	}
 	defer l.Close()
-	game, season, err := f.judges(cmd.Context(), l, r)
+	contest, err := f.contest(cmd, l, r)
 	if err != nil {
 		return err
 	}
-	files, err := readEntry(cmd, game, args)
+	named, err := readEntry(cmd, contest.game, args)
 	if err != nil {
 		return err
 	}
 
+	if entry.IsScript(named.Kind) { // Its progress comes before the spinner's.
+		if _, err := l.shelf.LendRuntime(cmd.Context(), nil, named.Kind, contest.terms.Runtimes[named.Kind], showCompiling); err != nil {
+			return err
+		}
+	}
 	spinner := cli.Progress(-1, "checking")
-	result, err := l.check(cmd.Context(), game, season, files)
+	result, err := l.check(cmd.Context(), contest, named.Entry, named.Args...)
 	_ = spinner.Finish()
 	if err != nil {
 		return err
@@ -95,45 +107,51 @@ func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
 	if asJSON(cmd) {
 		return reportedUnless(result.OK, printJSON(cmd, result))
 	}
-	return reportedUnless(result.OK, result.print(cmd, args[0]))
+	return reportedUnless(result.OK, result.print(cmd, named.Place))
 }
 
 // readEntry reads MODEL MANIFEST, or the entry that one word names.
-func readEntry(cmd *cobra.Command, game *cartridge.Bundle, words []string) (entry.Entry, error) {
-	if len(words) == 2 {
-		return roster.ReadModel(words[0], words[1])
+func readEntry(cmd *cobra.Command, game *cartridge.Bundle, words []string) (roster.Named, error) {
+	if len(words) == 1 {
+		return roster.ReadWord(cmd.Context(), cmd.ErrOrStderr(), game, words[0])
 	}
-	files, _, err := roster.Named(cmd.ErrOrStderr(), game, words[0])
-	return files, err
+	if err := checkPair(words); err != nil {
+		return roster.Named{}, err
+	}
+	files, err := roster.ReadModel(words[0], words[1])
+	return roster.Named{Entry: files, Place: words[0]}, err
 }
 
-// judges returns the game and the season whose rules apply.
-func (f *checkFlags) judges(ctx context.Context, l *local, r *remote) (*cartridge.Bundle, ladder.Season, error) {
-	season := ladder.DefaultSeason()
+// checkPair refuses two words that are plainly not MODEL MANIFEST.
+func checkPair(words []string) error {
+	if len(words) == 2 && (entry.IsScriptFile(words[0]) || entry.IsScriptFile(words[1])) {
+		return cli.Misusef("only a model is given as two files; for a script with other files, give the folder that holds them")
+	}
+	return nil
+}
+
+func (f *checkFlags) contest(cmd *cobra.Command, l *local, r *remote) (c contest, err error) {
+	if f.season != "" || cmd.Flags().Changed("server") {
+		l.server = r.url
+	}
 	if f.season != "" {
 		id, err := parseSeason(f.season)
 		if err != nil {
-			return nil, season, err
+			return c, err
 		}
-		return l.seasonOf(ctx, r.Client, id)
+		return l.contestOf(cmd.Context(), r.Client, id)
 	}
 	if f.flatBytes < 0 || f.flatBytes > 1<<18 || f.cellBytes < 0 || f.cellBytes > 16 {
-		return nil, season, cli.Misusef("--memory-flat-bytes is from 0 to %d, and --memory-cell-bytes from 0 to 16", 1<<18)
+		return c, cli.Misusef("--memory-flat-bytes is from 0 to %d, and --memory-cell-bytes from 0 to 16", 1<<18)
 	}
-	for i := range season.WeightClasses {
-		season.WeightClasses[i].MemoryFlatBytes, season.WeightClasses[i].MemoryCellBytes = f.flatBytes, f.cellBytes
+	c.season = ladder.DefaultSeason()
+	for i := range c.season.WeightClasses {
+		c.season.WeightClasses[i].MemoryFlatBytes, c.season.WeightClasses[i].MemoryCellBytes = f.flatBytes, f.cellBytes
 	}
-	game, err := l.Find(ctx, *f.game)
-	return game, season, err
-}
-
-func (l *local) seasonOf(ctx context.Context, server *client.Client, id client.SeasonID) (*cartridge.Bundle, ladder.Season, error) {
-	season, err := server.Season(ctx, id)
-	if err != nil {
-		return nil, season.Season, err
+	if c.game, err = l.Find(cmd.Context(), *f.game); err == nil {
+		c.terms, err = f.apply(kalam.SeasonTerms(c.game.Terms(), c.season.Rules))
 	}
-	game, err := l.engineOf(ctx, server, season.Game, season.EngineDigest)
-	return game, season.Season, err
+	return c, err
 }
 
 func (f *checkFlags) listOperators(cmd *cobra.Command) error {
@@ -144,38 +162,39 @@ func (f *checkFlags) listOperators(cmd *cobra.Command) error {
 	return err
 }
 
-func (l *local) check(ctx context.Context, game *cartridge.Bundle, season ladder.Season, files entry.Entry) (checked, error) {
-	terms := kalam.SeasonTerms(game.Terms(), season.Rules)
-	report, err := l.shelf.Measure(ctx, nil, game, terms, files)
+func (l *local) check(ctx context.Context, by contest, files entry.Entry, args ...string) (checked, error) {
+	report, err := l.shelf.Measure(ctx, nil, by.game, by.terms, files, args...)
 	if err != nil {
 		return checked{}, err
 	}
-	class, refused := ladder.Judge(report, season)
-	if refused == nil && report.Kind == entry.KindProgram {
-		warnings, err := l.practise(ctx, game, terms, files)
-		if err != nil {
-			return checked{}, err
-		}
-		report.Warnings = append(report.Warnings, warnings...)
-	}
+	class, refused := ladder.Judge(report, by.season)
+	own := by.terms.Capped(files.Kind, class.MaxWork)
 	c := checked{
-		OK: refused == nil, Error: refused, Report: report,
+		OK: refused == nil, Error: refused, Report: report, Files: files.Files.Names(), main: files.Main(),
 		Class: class.Class, ClassMaxBytes: class.MaxBytes,
-		WorkMax: terms.Work, AdapterOpsMax: terms.AdapterOps, MemoryBytesMax: terms.ModelMemoryBytes,
+		WorkMax: own.Work, AdapterOpsMax: own.AdapterOps, MemoryBytesMax: own.ModelMemoryBytes,
 	}
-	if report.Kind == entry.KindProgram {
-		c.WorkMax, c.AdapterOpsMax, c.MemoryBytesMax = int64(terms.Program.TurnFuel), 0, terms.Program.MemoryBytes
+	if files.Kind == entry.KindModel {
+		return c, nil
 	}
-	if most := class.MaxWork; most > 0 {
-		c.WorkMax = min(c.WorkMax, most)
+	c.WorkMax, c.AdapterOpsMax, c.MemoryBytesMax = int64(own.Program.TurnFuel), 0, own.Program.MemoryBytes
+	if refused != nil {
+		return c, nil
 	}
-	return c, nil
+	entrant, release, err := l.shelf.LendFiles(ctx, nil, files, by.terms, args...)
+	if err != nil {
+		return c, err
+	}
+	defer release()
+	warnings, err := l.practise(ctx, by, kalam.Seat{Entrant: entrant, MaxWork: class.MaxWork})
+	c.Report.Warnings = append(c.Report.Warnings, warnings...)
+	return c, err
 }
 
 func (c checked) print(cmd *cobra.Command, name string) error {
 	r := c.Report
 	for _, warning := range r.Warnings {
-		notice(cmd, "warning: %s", warning)
+		noticeLines(cmd, "warning: %s", warning)
 	}
 	rows := [][]any{{"", "used", "allowed", "headroom"}}
 	row := func(what string, used, allowed int64) {
@@ -184,7 +203,11 @@ func (c checked) print(cmd *cobra.Command, name string) error {
 		}
 	}
 	row("bytes, class "+c.Class, r.SizeBytes, c.ClassMaxBytes)
-	row(map[string]string{entry.KindModel: "work a turn", entry.KindProgram: "fuel a turn"}[r.Kind], r.Work, c.WorkMax)
+	if r.Kind == entry.KindModel {
+		row("work a turn", r.Work, c.WorkMax)
+	} else {
+		row("fuel a turn", r.Work, c.WorkMax)
+	}
 	row("adapter operations", r.AdapterOps, c.AdapterOpsMax)
 	row("bytes of memory", r.MemoryBytes, c.MemoryBytesMax)
 	if r.Cases > 0 {
@@ -192,16 +215,22 @@ func (c checked) print(cmd *cobra.Command, name string) error {
 			return err
 		}
 	}
+	if c.TurnBuys != "" && (c.OK || c.Code == inference.TooSlow) {
+		fmt.Fprintf(cmd.OutOrStdout(), "\n%s\n", c.TurnBuys)
+	}
 	if !c.OK {
-		notice(cmd, "%s: %v", name, c.Error)
+		noticeLines(cmd, "%s: %v", name, c.Error)
 		if c.Code == "MEMORY_NOT_ALLOWED" {
 			cmd.PrintErrln("If the season allows memory, say how much with --memory-flat-bytes and --memory-cell-bytes.")
 		}
 		return nil
 	}
 	summary := "a program"
-	if r.Kind == entry.KindModel {
+	switch {
+	case r.Kind == entry.KindModel:
 		summary = fmt.Sprintf("a model of %d parameters in %d nodes, opset %d,", r.Params, r.Nodes, r.Opset)
+	case entry.IsScript(r.Kind):
+		summary = fmt.Sprintf("a %s entry (%s)", entry.Title(r.Kind), plain(someOf(mainFirst(c.main, c.Files))))
 	}
 	_, err := fmt.Fprintf(cmd.OutOrStdout(), "\nAdmitted to class %s: %s that answered %d reference observations.\n", c.Class, summary, r.Cases)
 	return err
@@ -209,26 +238,22 @@ func (c checked) print(cmd *cobra.Command, name string) error {
 
 const practiceTurns = 30
 
-// practise plays the start of a match between a program and its copies, and
+// practise plays the start of a match between an entry and its copies, and
 // returns a warning if an action was struck or not played as written. Only a
 // match can show that, since the game never sees the answer to a reference view.
-func (l *local) practise(ctx context.Context, bundle *cartridge.Bundle, terms terms.Terms, files entry.Entry) (warnings []string, err error) {
-	boards := bundle.Boards()
+func (l *local) practise(ctx context.Context, by contest, seat kalam.Seat) (warnings []string, err error) {
+	boards, terms := by.game.Boards(), by.terms
 	if len(boards) == 0 {
 		return nil, nil
 	}
-	game, err := cartridge.Load(ctx, l.box, bundle)
-	if err != nil {
-		return nil, err
-	}
-	entry, _, err := l.shelf.LendFiles(ctx, nil, files, terms)
+	game, err := cartridge.Load(ctx, l.box, by.game)
 	if err != nil {
 		return nil, err
 	}
 	board := slices.MinFunc(boards, func(a, b cartridge.Board) int { return cmp.Or(a.Players-b.Players, a.Rows*a.Cols-b.Rows*b.Cols) })
 	terms.MaxTurns = min(terms.MaxTurns, practiceTurns)
 	outcome, err := kalam.Play(ctx, game, kalam.Match{
-		Board: board, Seed: 1, Terms: terms, Seats: slices.Repeat([]kalam.Seat{{Entrant: entry}}, board.Players),
+		Board: board, Seed: 1, Terms: terms, Seats: slices.Repeat([]kalam.Seat{seat}, board.Players),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("the practice match: %w", err)

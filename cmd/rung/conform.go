@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,11 +35,12 @@ func conformCommand() *cobra.Command {
 		Long: `Play a replay's match again with the same entries, and compare every action, every
 strike and the result. Entries are found by their digests among the game's
 baselines, those that have played on this machine, and the SEATs given.
-A SEAT that did not play in the match is refused.
+A SEAT that did not play in the match is refused. Arguments, and the build of
+Python or JavaScript, are those that the replay names.
 
-REPLAY may be the address of a match on a ladder. Its replay, its cartridge and the
-entries that you may download are then fetched.`,
-		Example: "  rung conform replays/basic-tiny-2p-7.json\n  rung conform http://127.0.0.1:8080/matches/MATCH ./my-model",
+REPLAY may be the address of a match on a ladder. Its replay, its cartridge, its
+runtimes and the entries that you may download are then fetched.`,
+		Example: "  rung conform replays/basic-tiny-2p-7.json bot.py\n  rung conform http://127.0.0.1:8080/matches/MATCH ./my-model",
 	})
 	f.game, f.anyEngine = gameFlag(cmd), anyEngineFlag(cmd)
 	return withLocal(cmd, f.run)
@@ -50,7 +52,7 @@ func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	if err != nil {
 		return err
 	}
-	entrants, err := l.roster(cmd, game).Recall(cmd.Context(), replay, words, fetch)
+	entrants, err := l.roster(cmd, game, game.Terms()).Recall(cmd.Context(), replay, words, fetch)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -83,7 +85,7 @@ func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*envelop
 	ctx, address := cmd.Context(), matchAddress.FindStringSubmatch(name)
 	if address == nil {
 		replay, game, err := l.replay(ctx, name, *f.game, *f.anyEngine)
-		return replay, game, nil, err
+		return replay, game, fromUsualLadder(ctx), err
 	}
 	base, _, err := serverURL(address[1])
 	saved, loginsErr := readLogins()
@@ -95,6 +97,7 @@ func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*envelop
 	if usual, err := findRemote("", ""); err == nil && usual.url == base {
 		r = usual
 	}
+	l.server = base
 	data, err := r.Replay(ctx, address[2])
 	if err != nil {
 		return nil, nil, nil, r.explain(err)
@@ -104,20 +107,33 @@ func (f *conformFlags) open(cmd *cobra.Command, l *local, name string) (*envelop
 		return nil, nil, nil, err
 	}
 	game, err := f.engine(ctx, l, r, replay)
-	return replay, game, func(seat envelope.Seat) (entry.Entry, error) {
-		version, err := r.Version(ctx, seat.Model)
-		if err == nil && !version.Downloadable {
-			err = errors.New("the ladder does not publish this entry")
-		}
-		if err != nil {
-			return entry.Entry{}, err
+	return replay, game, r.entryOf(ctx), err
+}
+
+// entryOf downloads the entry that played a seat, if the ladder lets the user have it.
+func (r *remote) entryOf(ctx context.Context) roster.Fetcher {
+	return func(seat envelope.Seat) (entry.Entry, error) {
+		version, err := r.FindVersion(ctx, client.Digests(seat.Digests))
+		if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Status == http.StatusNotFound {
+			return entry.Entry{}, fmt.Errorf("%s does not publish this entry", r.url)
+		} else if err != nil {
+			return entry.Entry{}, r.explain(err)
 		}
 		files, err := r.VersionFiles(ctx, version)
 		if err != nil {
-			return entry.Entry{}, err
+			return entry.Entry{}, r.explain(err)
 		}
 		return entry.Parts(files).Entry()
-	}, err
+	}
+}
+
+// fromUsualLadder serves a replay that was saved from the ladder that the user is signed in to.
+func fromUsualLadder(ctx context.Context) roster.Fetcher {
+	r, err := findRemote("", "")
+	if err != nil || signedInServer() == "" {
+		return nil
+	}
+	return r.entryOf(ctx)
 }
 
 // engine is the game that the flags name or, without them, the ladder's own.

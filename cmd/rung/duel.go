@@ -20,11 +20,10 @@ const maxDuelGames = 10_000_000
 
 type duelFlags struct {
 	duel.Duel
-	game     *string
-	boards   []string
-	games    int
-	maxTurns *int
-	out      string
+	match  matchFlags
+	boards []string
+	games  int
+	out    string
 }
 
 func duelCommand() *cobra.Command {
@@ -36,9 +35,9 @@ func duelCommand() *cobra.Command {
 sequential test can say which entry is stronger. Ctrl-C stops and reports.
 
 ` + seatHelp,
-		Example: "  rung duel ./my-model nano\n  rung duel micro nano --boards basic-tiny-2p --games 200 --play-all",
+		Example: "  rung duel bot.py nano\n  rung duel \"bot.py --depth 3\" \"bot.py --depth 2\"\n  rung duel micro nano --boards basic-tiny-2p --games 200 --play-all",
 	})
-	f.game, f.maxTurns = gameFlag(cmd), maxTurnsFlag(cmd)
+	f.match.add(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.boards, "boards", nil, "ids, .json files or folders, played in turn (default: all shipped)")
 	flags.IntVar(&f.games, "games", 2000, "the most games to play")
@@ -47,6 +46,7 @@ sequential test can say which entry is stronger. Ctrl-C stops and reports.
 	flags.Float64Var(&f.Test.Margin, "margin", 20, "the least difference worth telling, in Elo points")
 	flags.Float64Var(&f.Test.Error, "error", 0.05, "the chance of naming the wrong one when they differ by the margin")
 	flags.StringVar(&f.out, "out", "", "write every replay to this `DIR`")
+	cmd.SetFlagErrorFunc(hintAtArguments)
 	return withLocal(cmd, f.run)
 }
 
@@ -58,21 +58,18 @@ func (f *duelFlags) plan(cmd *cobra.Command, l *local, args []string) (err error
 	if err := f.Test.Validate(); err != nil {
 		return cli.Misusef("%w", err)
 	}
-	if f.Game, err = l.game(cmd.Context(), *f.game); err != nil {
-		return err
-	}
-	if f.Terms, err = localTerms(f.Game, *f.maxTurns); err != nil {
+	if f.Game, f.Terms, err = f.match.open(cmd.Context(), l); err != nil {
 		return err
 	}
 	if f.Boards, err = roster.Boards(f.Game.Bundle, f.boards); err != nil {
 		return err
 	}
-	entries := l.roster(cmd, f.Game)
-	if f.A, err = entries.Seat(cmd.Context(), args[0]); err != nil {
+	seats, err := l.roster(cmd, f.Game, f.Terms).Seats(cmd.Context(), args...)
+	if err != nil {
 		return err
 	}
-	if f.B, err = entries.Seat(cmd.Context(), args[1]); err != nil || f.out == "" {
-		return err
+	if f.A, f.B = seats[0], seats[1]; f.out == "" {
+		return nil
 	}
 	return errors.Join(l.Keep(f.Game.Bundle), os.MkdirAll(f.out, 0o750))
 }

@@ -22,9 +22,8 @@ const maxEnvMatches = 16384
 
 type envFlags struct {
 	gym.Config
-	game                       *string
+	match                      matchFlags
 	boards                     []string
-	maxTurns                   *int
 	scores, manifest, opponent string
 }
 
@@ -39,7 +38,7 @@ docs/env.md describes the protocol.`,
 		Example: `  echo '{"op":"observe"}' | rung env --maps basic-tiny-2p --waves 1 --matches-per-wave 1`,
 		RunE:    f.run,
 	}
-	f.game, f.maxTurns = gameFlag(cmd), maxTurnsFlag(cmd)
+	f.match.add(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.boards, "maps", nil, "boards' ids, .json files or folders (default: all shipped)")
 	flags.IntVar(&f.Waves, "waves", 4, "waves in play at once, each on one board")
@@ -75,10 +74,7 @@ func (f *envFlags) plan(cmd *cobra.Command, l *local) (err error) {
 	if f.Waves < 1 || f.MatchesPerWave < 1 || f.Waves > maxEnvMatches/f.MatchesPerWave {
 		return cli.Misusef("--waves and --matches-per-wave must be at least 1, and their product at most %d", maxEnvMatches)
 	}
-	if f.Game, err = l.game(cmd.Context(), *f.game); err != nil {
-		return err
-	}
-	if f.Terms, err = localTerms(f.Game, *f.maxTurns); err != nil {
+	if f.Game, f.Terms, err = f.match.open(cmd.Context(), l); err != nil {
 		return err
 	}
 	if f.Options && f.Terms.Head == nil {
@@ -88,11 +84,11 @@ func (f *envFlags) plan(cmd *cobra.Command, l *local) (err error) {
 		return err
 	}
 	if f.opponent != "" {
-		seat, err := l.roster(cmd, f.Game).Seat(cmd.Context(), f.opponent)
+		seats, err := l.roster(cmd, f.Game, f.Terms).Seats(cmd.Context(), f.opponent)
 		if err != nil {
 			return err
 		}
-		f.Opponent = seat.Entrant
+		f.Opponent = seats[0].Entrant
 	}
 	if f.manifest == "" {
 		return nil

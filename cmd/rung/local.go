@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -13,7 +14,10 @@ import (
 	"github.com/rung-ladder/rung/cartridge/games"
 	"github.com/rung-ladder/rung/cmd/internal/cli"
 	"github.com/rung-ladder/rung/cmd/rung/internal/registry"
+	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/envelope"
+	"github.com/rung-ladder/rung/internal/fetch"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -25,6 +29,8 @@ type local struct {
 	home  string
 	box   *sandbox.Sandbox
 	shelf *kalam.Shelf
+	// server is the ladder that is asked for a runtime before any registry, or empty.
+	server string
 	// played holds the engines of the replays read so far.
 	played map[[2]string]*cartridge.Game
 }
@@ -42,8 +48,27 @@ func openLocal() (*local, error) {
 	if err != nil {
 		return nil, err
 	}
-	shelf := kalam.NewLocalShelf(box, cli.Fetcher(signedInServer()).Runtime, nil)
-	return &local{listed, home, box, shelf, map[[2]string]*cartridge.Game{}}, nil
+	l := &local{Registry: listed, home: home, box: box, server: signedInServer(), played: map[[2]string]*cartridge.Game{}}
+	l.shelf = kalam.NewLocalShelf(box, l.fetchRuntime, showCompiling)
+	return l, nil
+}
+
+// fetchRuntime and showCompiling each write a line, since a bar is drawn only at a terminal.
+func (l *local) fetchRuntime(ctx context.Context, kind, digest string) ([]byte, error) {
+	fetcher := cli.Fetcher(l.server)
+	if pin, ok := fetch.Runtime(kind); ok && cmp.Or(digest, pin.Digest) == pin.Digest && !fetcher.Cached(pin) {
+		fmt.Fprintf(os.Stderr, "Fetching %s. This is done once.\n", pin.Title)
+	}
+	return fetcher.Runtime(ctx, kind, digest)
+}
+
+func showCompiling(title string, size int64) io.WriteCloser {
+	fmt.Fprintf(os.Stderr, "%s. This is done once, and can take a minute.\n", title)
+	return cli.Progress(int(size), title)
+}
+
+func (l *local) roster(cmd *cobra.Command, game *cartridge.Game, agreed terms.Terms) *roster.Roster {
+	return &roster.Roster{Shelf: l.shelf, Game: game.Bundle, Terms: agreed, Home: l.home, Stderr: cmd.ErrOrStderr()}
 }
 
 // openRegistry reads the list of games that the environment names, or else the usual one.

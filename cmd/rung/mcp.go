@@ -37,6 +37,7 @@ bearer token and never under yours.`,
 			return err
 		}
 		defer l.Close()
+		l.server = r.url
 		var listener net.Listener
 		connect := func(string) *client.Client { return r.Client }
 		if *listen != "" {
@@ -64,9 +65,9 @@ func (*localEntries) Read(ctx context.Context, path string) (entry.Entry, error)
 func (e *localEntries) Check(ctx context.Context, server *client.Client, id client.SeasonID, files entry.Entry) (any, error) {
 	e.checking.Lock()
 	defer e.checking.Unlock()
-	game, season, err := e.local.seasonOf(ctx, server, id)
+	contest, err := e.local.contestOf(ctx, server, id)
 	if err != nil {
 		return nil, err
 	}
-	return e.local.check(ctx, game, season, files)
+	return e.local.check(ctx, contest, files)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/internal/cli"
@@ -18,18 +20,18 @@ import (
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/playlog"
-	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 )
 
-const seatHelp = `A seat is a baseline's name, a folder with model.onnx and manifest.json, a .wasm
-program, or exec:COMMAND for a program of this machine.`
+const seatHelp = `A seat is a baseline's name or an entry: a script (bot.py, bot.js, bot.ts), a .wasm program,
+an .onnx model, or a folder, .zip or .tar.gz that holds one. Go, Rust, C and C++ are built
+first. Arguments go in the same quotes, as in "bot.py --depth 3".
+exec:COMMAND seats a program of this machine, with no sandbox.`
 
 type playFlags struct {
-	game             *string
+	matchFlags
 	board, out       string
 	seed             uint64
-	maxTurns         *int
 	timings, verbose bool
 }
 
@@ -40,38 +42,32 @@ func playCommand() *cobra.Command {
 		Aliases: []string{"run"},
 		Short:   "Play a match here, and write its replay",
 		Long:    "Play one match, or every row of a match file, and write the replays.\n\n" + seatHelp,
-		Example: "  rung play --board basic-tiny-2p --seed 7 nano micro\n  rung play ./my-model \"exec:python3 bot.py\"\n  rung play matches.json --out replays",
-		Args:    cobra.MinimumNArgs(1),
+		Example: `  rung play bot.py nano
+  rung play "my-bot --depth 3" "my-bot --depth 2"
+  rung play --board basic-tiny-2p --seed 7 nano micro
+  rung play matches.json --out replays`,
+		Args: cobra.MinimumNArgs(1),
 	})
-	f.game, f.maxTurns = gameFlag(cmd), maxTurnsFlag(cmd)
+	f.add(cmd)
 	cmd.Flags().StringVar(&f.board, "board", "", "a shipped board's id or a .json `FILE` (default: the first with that many seats)")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "the match's seed")
 	cmd.Flags().StringVar(&f.out, "out", "replays", "the `DIR` for replays")
 	cmd.Flags().BoolVar(&f.timings, "timings", false, "show where each match's time went")
-	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show every strike, the actions that were not played as written, and what programs wrote to standard error")
+	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show every strike, the actions that were not played as written, and all that the entries printed")
+	cmd.SetFlagErrorFunc(hintAtArguments)
 	return withLocal(cmd, f.run)
+}
+
+// hintAtArguments is for a flag that was perhaps meant for an entry.
+func hintAtArguments(_ *cobra.Command, err error) error {
+	if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
+		return fmt.Errorf("%w\nAn entry's own arguments go in quotes with it, as in \"bot.py --depth 3\"", err)
+	}
+	return err
 }
 
 func isMatchFile(arg string) bool {
 	return strings.EqualFold(filepath.Ext(arg), ".json") && !strings.HasPrefix(arg, "exec:")
-}
-
-func maxTurnsFlag(cmd *cobra.Command) *int {
-	return cmd.Flags().Int("max-turns", 0, "end a match after `N` turns (default: the game's)")
-}
-
-// localTerms are a game's, with --max-turns.
-func localTerms(game *cartridge.Game, maxTurns int) (terms.Terms, error) {
-	terms := game.Terms()
-	if maxTurns < 0 || maxTurns > matchfile.MaxTurns {
-		return terms, cli.Misusef("--max-turns must be from 1 to %d", matchfile.MaxTurns)
-	}
-	terms.MaxTurns = cmp.Or(maxTurns, terms.MaxTurns)
-	return terms, nil
-}
-
-func (l *local) roster(cmd *cobra.Command, game *cartridge.Game) *roster.Roster {
-	return &roster.Roster{Shelf: l.shelf, Game: game.Bundle, Home: l.home, Stderr: cmd.ErrOrStderr()}
 }
 
 func (f *playFlags) run(cmd *cobra.Command, l *local, args []string) error {
@@ -114,7 +110,7 @@ func (f *playFlags) run(cmd *cobra.Command, l *local, args []string) error {
 }
 
 func (f *playFlags) fromFile(cmd *cobra.Command, l *local, args []string) (*cartridge.Game, []kalam.Match, error) {
-	for _, flag := range []string{"board", "seed", "max-turns"} {
+	for _, flag := range []string{"board", "seed", "max-turns", "turn-ms", "bank-ms", "season"} {
 		if cmd.Flags().Changed(flag) {
 			return nil, nil, cli.Misusef("--%s does not go with a match file, which sets its own", flag)
 		}
@@ -130,33 +126,23 @@ func (f *playFlags) fromFile(cmd *cobra.Command, l *local, args []string) (*cart
 	if file.EngineDigest != "" && file.EngineDigest != game.Digest {
 		cmd.PrintErrf("warning: %s names the engine %.71q; playing on %s\n", args[0], file.EngineDigest, game.Digest)
 	}
-	matches, err := file.Matches(cmd.Context(), l.roster(cmd, game))
+	matches, err := file.Matches(cmd.Context(), l.roster(cmd, game, game.Terms()))
 	return game, matches, err
 }
 
 func (f *playFlags) fromSeats(cmd *cobra.Command, l *local, words []string) (*cartridge.Game, []kalam.Match, error) {
-	game, err := l.game(cmd.Context(), *f.game)
+	game, agreed, err := f.open(cmd.Context(), l)
 	if err != nil {
 		return nil, nil, err
 	}
-	match := kalam.Match{Seed: f.seed}
-	if match.Terms, err = localTerms(game, *f.maxTurns); err != nil {
-		return nil, nil, err
-	}
+	match := kalam.Match{Seed: f.seed, Terms: agreed}
 	match.Terms.Program.Seed = ^f.seed
 	if match.Board, err = f.boardFor(game, len(words)); err != nil {
 		return nil, nil, err
 	}
 	match.ID = fmt.Sprintf("%s-%d", match.Board.ID, f.seed)
-	entries := l.roster(cmd, game)
-	for _, word := range words {
-		seat, err := entries.Seat(cmd.Context(), word)
-		if err != nil {
-			return nil, nil, err
-		}
-		match.Seats = append(match.Seats, seat)
-	}
-	return game, []kalam.Match{match}, nil
+	match.Seats, err = l.roster(cmd, game, agreed).Seats(cmd.Context(), words...)
+	return game, []kalam.Match{match}, err
 }
 
 func (f *playFlags) boardFor(game *cartridge.Game, seats int) (cartridge.Board, error) {
@@ -171,6 +157,9 @@ func (f *playFlags) boardFor(game *cartridge.Game, seats int) (cartridge.Board, 
 		if board.Players == seats {
 			return board, nil
 		}
+	}
+	if seats == 1 {
+		return cartridge.Board{}, cli.Misusef("name an opponent too: another entry, the same one again, or one of %s", strings.Join(game.Baselines(), ", "))
 	}
 	return cartridge.Board{}, cli.Misusef("%s ships no board that seats %d; see `rung boards list`", game.Slug, seats)
 }

@@ -48,6 +48,26 @@ func notice(cmd *cobra.Command, format string, args ...any) {
 	cmd.PrintErrln(plain(fmt.Sprintf(format, args...)))
 }
 
+// noticeLines is [notice] for text whose lines matter, such as a traceback.
+func noticeLines(cmd *cobra.Command, format string, args ...any) {
+	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
+		cmd.PrintErrln(plain(strings.TrimRight(line, "\r\n")))
+	}
+}
+
+// someOf lists the first names, and counts the rest.
+func someOf(names []string) string {
+	const shown = 8
+	if len(names) <= shown+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+func mainFirst(main string, names []string) []string {
+	return append([]string{main}, lo.Without(names, main)...)
+}
+
 // reportedUnless ends a command that has printed its verdict: with status 1 unless that was ok.
 func reportedUnless(ok bool, printing error) error {
 	if printing == nil && !ok {

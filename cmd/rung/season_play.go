@@ -50,7 +50,7 @@ func seasonBaselinesCommand() *cobra.Command {
 			return []any{b.Slug, b.Kind, b.Class, b.Status, strings.TrimSpace(b.RejectReason + " " + b.RejectDetail)}
 		})
 	cmd.AddCommand(toggleCommands("baselines", (*remote).ToggleBaseline)...)
-	return withVerbs(cmd, seasonAct("season baselines", "add GAME/SEASON NAME ENTRY", "Put a model's folder, a .wasm file or a shipped baseline in play under a name", (*remote).addBaseline))
+	return withVerbs(cmd, seasonAct("season baselines", "add GAME/SEASON NAME ENTRY", "Put an entry or a shipped baseline in play under a name", (*remote).addBaseline))
 }
 
 func (r *remote) addBaseline(ctx context.Context, id client.SeasonID, args []string) error {
@@ -62,7 +62,7 @@ func (r *remote) addBaseline(ctx context.Context, id client.SeasonID, args []str
 	if err != nil {
 		return err
 	}
-	files, _, err := roster.Named(os.Stderr, bundle, args[1])
+	files, err := roster.ReadForLadder(ctx, os.Stderr, bundle, args[1])
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,9 @@
 package entry
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -161,4 +163,18 @@ func (l Listing) Text() []byte {
 		text = fmt.Appendf(text, "%s %s\n", l.Files[name], name)
 	}
 	return text
+}
+
+// ParseListing is the inverse of [Listing.Text].
+func ParseListing(text []byte) (Listing, error) {
+	lines := strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
+	listing := Listing{lines[0], map[string]string{}}
+	for _, line := range lines[1:min(len(lines), 1+MaxFiles)] {
+		digest, name, _ := strings.Cut(line, " ")
+		listing.Files[name] = digest
+	}
+	if !slices.Contains(Kinds(), listing.Kind) || !bytes.Equal(listing.Text(), text) {
+		return Listing{}, errors.New("this is not the listing of an entry")
+	}
+	return listing, nil
 }

@@ -39,6 +39,9 @@ func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 
+// IsScriptFile reports whether a file's name is that of a script's source.
+func IsScriptFile(name string) bool { return scriptKind(name) != "" }
+
 // scriptKind is the kind whose source a file is, or empty.
 func scriptKind(name string) string {
 	for kind, extensions := range scriptExtensions {
@@ -61,14 +64,13 @@ func (r *reader) recognise(items []fileset.Item) (kind string, named map[string]
 		}
 		return paths
 	}
-	script := func(name string) bool { return scriptKind(name) != "" }
 	graphs := where(func(name string) bool { return name == GraphFile })
 	if graphs == nil {
 		graphs = where(func(name string) bool { return extension(name) == ".onnx" })
 	}
 	manifests := where(func(name string) bool { return name == ManifestFile })
 
-	if mains := where(func(name string) bool { return script(name) && stem(name) == "bot" }); mains != nil {
+	if mains := where(func(name string) bool { return IsScriptFile(name) && stem(name) == "bot" }); mains != nil {
 		return oneMain(append(mains, where(func(name string) bool { return name == ProgramFile || name == "bot.wasm" })...))
 	}
 	if mains := where(func(name string) bool { return name == ProgramFile }); mains != nil {
@@ -80,14 +82,14 @@ func (r *reader) recognise(items []fileset.Item) (kind string, named map[string]
 	if mains := where(func(name string) bool { return extension(name) == ".wasm" }); mains != nil {
 		return oneMain(mains)
 	}
-	if mains := where(func(name string) bool { return script(name) && stem(name) == "main" }); mains != nil {
+	if mains := where(func(name string) bool { return IsScriptFile(name) && stem(name) == "main" }); mains != nil {
 		return oneMain(mains)
 	}
 	if sources := where(func(name string) bool { return languageOf(name) != "" }); sources != nil {
 		return "", nil, refusal.Invalid.New(CodeNeedsBuild, "%.100q is part of a program in %s, which must be built first; run `rung pack` on its folder, and give what that writes",
 			path.Base(sources[0]), languageOf(sources[0]))
 	}
-	scripts := where(script)
+	scripts := where(IsScriptFile)
 	switch {
 	case len(graphs) == 1:
 		return "", nil, invalid("%.100q has no manifest.json beside it; give both (`rung pack` drafts one), or name the script that plays bot.py", path.Base(graphs[0]))

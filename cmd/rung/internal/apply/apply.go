@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,15 +50,10 @@ type Applied struct {
 	Baselines []client.Baseline `json:"baselines"`
 }
 
-type namedEntry struct {
-	name  string
-	files entry.Entry
-}
-
 // stock is what a file lists, read from the game's bundle and from disk.
 type stock struct {
 	shown, hidden []cartridge.Board
-	baselines     []namedEntry
+	baselines     []roster.Named
 }
 
 // Apply creates the season or gives it the file's settings, and adds the boards
@@ -134,17 +130,27 @@ func (f File) gather(ctx context.Context, server *client.Client, engine string) 
 	if err := found.CheckSecret(); err != nil {
 		return s, err
 	}
+	s.baselines, err = f.baselines(ctx, bundle)
+	return s, err
+}
+
+func (f File) baselines(ctx context.Context, bundle *cartridge.Bundle) (baselines []roster.Named, err error) {
 	for _, word := range f.Baselines {
-		if !slices.ContainsFunc(bundle.Baselines(), func(name string) bool { return strings.EqualFold(name, word) }) {
+		if roster.Baseline(bundle, word) == "" {
 			word = roster.Relative(f.dir, word)
 		}
-		files, name, err := roster.Files(bundle, word)
+		named, err := roster.ReadForLadder(ctx, os.Stderr, bundle, word)
 		if err != nil {
-			return s, err
+			return nil, err
 		}
-		s.baselines = append(s.baselines, namedEntry{name, files})
+		for _, other := range baselines {
+			if naming.Same(other.Label, named.Label) && other.Digests() != named.Digests() {
+				return nil, fmt.Errorf("the baselines %s and %s would both be named %s; give their folders, or rename one", other.Place, word, named.Label)
+			}
+		}
+		baselines = append(baselines, named)
 	}
-	return s, nil
+	return baselines, nil
 }
 
 func (f File) boards(bundle *cartridge.Bundle, words []string) ([]cartridge.Board, error) {
@@ -174,16 +180,16 @@ func (s stock) addBaselines(ctx context.Context, server *client.Client, id clien
 		return added, err
 	}
 	for _, baseline := range s.baselines {
-		digests := baseline.files.Digests()
+		digests := baseline.Digests()
 		if slices.ContainsFunc(present, func(b client.Baseline) bool {
-			return naming.Same(b.Model, baseline.name) && lifecycle.VersionStatus(b.Status) != lifecycle.Rejected &&
+			return naming.Same(b.Model, baseline.Label) && lifecycle.VersionStatus(b.Status) != lifecycle.Rejected &&
 				digests == entry.Digests{WeightsHash: b.WeightsHash, ManifestHash: b.ManifestHash, ProgramHash: b.ProgramHash, FilesHash: b.FilesHash}
 		}) {
 			continue
 		}
-		uploaded, err := server.UploadBaseline(ctx, id, baseline.name, client.Files(baseline.files.Parts()), true)
+		uploaded, err := server.UploadBaseline(ctx, id, baseline.Label, client.Files(baseline.Parts()), true)
 		if err != nil {
-			return added, fmt.Errorf("the baseline %s: %w", baseline.name, err)
+			return added, fmt.Errorf("the baseline %s: %w", baseline.Label, err)
 		}
 		added = append(added, uploaded)
 	}

@@ -7,12 +7,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/kalam"
@@ -35,10 +38,17 @@ type File struct {
 }
 
 type vars struct {
-	MaxTurns      *int `json:"max_turns"`
-	TurnMS        *int `json:"turn_ms"`
-	BudgetOps     *int `json:"budget_ops"`
-	StrikeCeiling *int `json:"strike_ceiling"`
+	MaxTurns      *int                 `json:"max_turns"`
+	TurnMS        *int                 `json:"turn_ms"`
+	BankMS        *int                 `json:"bank_ms"`
+	ByKind        map[string]allowance `json:"by_kind"`
+	BudgetOps     *int                 `json:"budget_ops"`
+	StrikeCeiling *int                 `json:"strike_ceiling"`
+}
+
+type allowance struct {
+	TurnMS *int `json:"turn_ms"`
+	BankMS *int `json:"bank_ms"`
 }
 
 type row struct {
@@ -73,7 +83,7 @@ func (f *File) Matches(ctx context.Context, r *roster.Roster) ([]kalam.Match, er
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
-	seats := &seating{Roster: r, dir: filepath.Dir(f.name), known: map[source]kalam.Entrant{}}
+	seats := &seating{Roster: r, dir: filepath.Dir(f.name), known: map[source]entry.Entry{}, seated: map[seated]kalam.Entrant{}}
 	matches := make([]kalam.Match, len(f.Rows))
 	ids := map[string]int{}
 	for i, row := range f.Rows {
@@ -89,22 +99,32 @@ func (f *File) Matches(ctx context.Context, r *roster.Roster) ([]kalam.Match, er
 	return matches, nil
 }
 
-func (v vars) apply(terms terms.Terms) (terms.Terms, error) {
+func (v vars) apply(t terms.Terms) (terms.Terms, error) {
 	var problems []error
-	read := func(key string, given *int, fallback, most int) int {
+	read := func(key string, given *int, fallback, least, most int) int {
 		if given == nil {
 			return fallback
 		}
-		if *given < 1 || *given > most {
-			problems = append(problems, fmt.Errorf("vars.%s: must be from 1 to %d, not %d", key, most, *given))
+		if *given < least || *given > most {
+			problems = append(problems, fmt.Errorf("vars.%s: must be from %d to %d, not %d", key, least, most, *given))
 		}
 		return *given
 	}
-	terms = terms.WithTurnMS(read("turn_ms", v.TurnMS, terms.TurnMS, 60_000))
-	terms.MaxTurns = read("max_turns", v.MaxTurns, terms.MaxTurns, MaxTurns)
-	terms.AdapterOps = int64(read("budget_ops", v.BudgetOps, int(terms.AdapterOps), 1_000_000_000))
-	terms.StrikeCeiling = read("strike_ceiling", v.StrikeCeiling, terms.StrikeCeiling, 1000)
-	return terms, errors.Join(problems...)
+	t = t.WithTurnMS(read("turn_ms", v.TurnMS, t.TurnMS, 1, terms.MaxTurnMS))
+	t = t.WithBankMS(read("bank_ms", v.BankMS, 0, 0, terms.MaxBankMS))
+	t.MaxTurns = read("max_turns", v.MaxTurns, t.MaxTurns, 1, MaxTurns)
+	t.AdapterOps = int64(read("budget_ops", v.BudgetOps, int(t.AdapterOps), 1, 1_000_000_000))
+	t.StrikeCeiling = read("strike_ceiling", v.StrikeCeiling, t.StrikeCeiling, 1, 1000)
+	for _, kind := range slices.Sorted(maps.Keys(v.ByKind)) {
+		if !slices.Contains(entry.Kinds(), kind) {
+			return t, fmt.Errorf("vars.by_kind: %.40q is none of %s", kind, strings.Join(entry.Kinds(), ", "))
+		}
+		t = t.WithAllowance(kind, terms.Allowance{
+			TurnMS: read("by_kind."+kind+".turn_ms", v.ByKind[kind].TurnMS, 0, 1, terms.MaxTurnMS),
+			BankMS: read("by_kind."+kind+".bank_ms", v.ByKind[kind].BankMS, 0, 0, terms.MaxBankMS),
+		})
+	}
+	return t, errors.Join(problems...)
 }
 
 // MaxTurns is the longest local match.

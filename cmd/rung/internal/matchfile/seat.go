@@ -23,12 +23,14 @@ type seat struct {
 	Seat   *int            `json:"seat"`
 	Label  string          `json:"label"`
 	Script json.RawMessage `json:"script"`
+	Args   []string        `json:"args"`
 	source
 }
 
-// source says where an entry's files are. Program and Baseline are Rung's own.
+// source says where an entry's files are. Entry, Program and Baseline are Rung's own.
 type source struct {
 	entry.Digests
+	Entry    string `json:"entry"`
 	Weights  string `json:"weights"`
 	Manifest string `json:"manifest"`
 	Program  string `json:"program"`
@@ -38,35 +40,44 @@ type source struct {
 // seating reads each source once, however many rows name it.
 type seating struct {
 	*roster.Roster
-	dir   string
-	known map[source]kalam.Entrant
+	dir    string
+	known  map[source]entry.Entry
+	seated map[seated]kalam.Entrant
 }
+
+type seated struct {
+	source
+	args string
+}
+
+func (s source) place() string { return cmp.Or(s.Entry, s.Weights, s.Program, s.Baseline) }
 
 func (g *seating) seat(ctx context.Context, s seat) (kalam.Seat, error) {
 	if s.Script != nil && string(s.Script) != "null" {
 		entrant, err := kalam.Script(s.Script)
 		return kalam.Seat{Entrant: entrant, Label: cmp.Or(s.Label, "scripted")}, err
 	}
-	if g.known[s.source] == nil {
-		files, err := g.files(ctx, s.source)
-		if err != nil {
+	key := seated{s.source, fmt.Sprintf("%q", s.Args)}
+	if g.seated[key] == nil {
+		var err error
+		if g.known[s.source].Kind == "" {
+			if g.known[s.source], err = g.files(ctx, s.source); err != nil {
+				return kalam.Seat{}, err
+			}
+		}
+		if g.seated[key], err = g.Load(ctx, g.known[s.source], s.Args...); err != nil {
 			return kalam.Seat{}, err
 		}
-		entry, err := g.Load(ctx, files)
-		if err != nil {
-			return kalam.Seat{}, err
-		}
-		g.known[s.source] = entry
 	}
-	return kalam.Seat{Entrant: g.known[s.source], Label: cmp.Or(s.Label, s.label())}, nil
+	return kalam.Seat{Entrant: g.seated[key], Label: cmp.Or(s.Label, roster.WithArgs(s.label(), s.Args))}, nil
 }
 
 func (s source) label() string {
-	if digest := cmp.Or(s.WeightsHash, s.ProgramHash); digest != "" {
+	if digest := cmp.Or(s.FilesHash, s.WeightsHash, s.ProgramHash); digest != "" {
 		return fmt.Sprintf("%.12s", strings.TrimPrefix(digest, "sha256:"))
 	}
-	file := path.Base(strings.ReplaceAll(cmp.Or(s.Weights, s.Program, s.Baseline), `\`, "/"))
-	return strings.TrimSuffix(file, path.Ext(file))
+	file := path.Base(strings.ReplaceAll(s.place(), `\`, "/"))
+	return strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), ".tar")
 }
 
 // files holds a seat that gives both digests and a place to the two agreeing.
@@ -74,7 +85,7 @@ func (g *seating) files(ctx context.Context, s source) (entry.Entry, error) {
 	if s.Digests == (entry.Digests{}) {
 		return g.named(ctx, s)
 	}
-	place := cmp.Or(s.Weights, s.Program, s.Baseline)
+	place := s.place()
 	if place == "" {
 		return g.Find(s.Digests)
 	}
@@ -93,6 +104,8 @@ func (g *seating) files(ctx context.Context, s source) (entry.Entry, error) {
 
 func (g *seating) named(ctx context.Context, s source) (files entry.Entry, err error) {
 	switch {
+	case s.Entry != "":
+		return g.entry(ctx, s.Entry)
 	case s.Weights != "" && s.Manifest != "":
 		graph, err := g.read(ctx, s.Weights)
 		if err != nil {
@@ -102,7 +115,10 @@ func (g *seating) named(ctx context.Context, s source) (files entry.Entry, err e
 		return entry.Model(graph, manifest), err
 	case s.Program != "":
 		wasm, err := g.read(ctx, s.Program)
-		return entry.Program(wasm), err
+		if err != nil {
+			return files, err
+		}
+		return entry.FromFile(entry.ProgramFile, wasm)
 	case s.Baseline != "":
 		files, ok := g.Game.Baseline(s.Baseline)
 		if !ok {
@@ -110,13 +126,30 @@ func (g *seating) named(ctx context.Context, s source) (files entry.Entry, err e
 		}
 		return files, err
 	}
-	return files, errors.New(`needs "script", "weights" and "manifest", "weights_hash" and "manifest_hash", "program" or "baseline"`)
+	return files, errors.New(`needs "script", "entry", "weights" and "manifest", "weights_hash" and "manifest_hash", "program" or "baseline"`)
+}
+
+func (g *seating) entry(ctx context.Context, place string) (entry.Entry, error) {
+	if isURL(place) {
+		data, err := g.read(ctx, place)
+		if err != nil {
+			return entry.Entry{}, err
+		}
+		name, _, _ := strings.Cut(place, "?")
+		return entry.FromFile(name, data)
+	}
+	place = roster.Relative(g.dir, place)
+	return roster.ReadPath(ctx, g.Stderr, place)
+}
+
+func isURL(place string) bool {
+	return strings.HasPrefix(place, "http://") || strings.HasPrefix(place, "https://")
 }
 
 const downloadPatience = 5 * time.Minute
 
 func (g *seating) read(ctx context.Context, place string) ([]byte, error) {
-	if !strings.HasPrefix(place, "http://") && !strings.HasPrefix(place, "https://") {
+	if !isURL(place) {
 		return userfile.Read(roster.Relative(g.dir, place), roster.MaxFileBytes)
 	}
 	ctx, cancel := context.WithTimeout(ctx, downloadPatience)

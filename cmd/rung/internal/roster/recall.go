@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/kalam"
@@ -20,10 +22,13 @@ type Fetcher func(envelope.Seat) (entry.Entry, error)
 
 // Recall returns the entrant of each seat of a replay. Each word must name an
 // entry that played, or a command; commands take the seats of commands in order.
-// fetch, which may be nil, is the last resort.
+// fetch, which may be nil, is the last resort for a seat that a ladder filled.
 func (r *Roster) Recall(ctx context.Context, replay *envelope.Replay, words []string, fetch Fetcher) ([]kalam.Entrant, error) {
 	if len(replay.Seats) == 0 {
 		return nil, errors.New("the replay does not say who played; `rung verify` checks it without them")
+	}
+	if replay.Terms != nil {
+		r.Terms = *replay.Terms
 	}
 	commands, err := r.readNamed(ctx, replay, words)
 	if err != nil {
@@ -61,24 +66,44 @@ func (r *Roster) readNamed(ctx context.Context, replay *envelope.Replay, words [
 		}
 	}
 	for _, word := range words {
-		named, err := r.Seat(ctx, word)
+		if !strings.HasPrefix(word, commandPrefix) {
+			if err := r.keepPlayed(ctx, replay, word); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		seat, err := r.command(word)
 		if err != nil {
 			return nil, err
 		}
-		var record envelope.Seat
-		named.Entrant.Sign(&record)
-		played := func(seat envelope.Seat) bool { return seat.Digests == record.Digests }
-		switch {
-		case record.Kind == kindCommand && len(commands) == commandSeats:
+		if len(commands) == commandSeats {
 			return nil, fmt.Errorf("%s has no seat: commands played %d of this match's seats", word, commandSeats)
-		case record.Kind == kindCommand:
-			commands = append(commands, named.Entrant)
-		case !slices.ContainsFunc(replay.Seats, played):
-			return nil, fmt.Errorf("%s did not play in this match: it is %s, and %s; to try it, use `rung play`",
-				word, identify(record), identifyAll(replay.Seats))
 		}
+		commands = append(commands, seat.Entrant)
 	}
 	return commands, nil
+}
+
+func (r *Roster) keepPlayed(ctx context.Context, replay *envelope.Replay, word string) error {
+	named, err := ReadWord(ctx, r.Stderr, r.Game, word)
+	if err != nil {
+		return err
+	}
+	played := func(files entry.Entry) bool {
+		digests := files.Digests()
+		return slices.ContainsFunc(replay.Seats, func(seat envelope.Seat) bool {
+			return seat.Digests == digests && (len(named.Args) == 0 || slices.Equal(named.Args, seat.Args))
+		})
+	}
+	if played(named.Entry) {
+		return r.keep(named.Entry)
+	}
+	// A ladder has it as `rung submit` packed it.
+	if packed, err := packing.Entry(ctx, []string{named.Place}); err == nil && played(packed) {
+		return r.keep(packed)
+	}
+	return fmt.Errorf("%s did not play in this match: it is %s, and %s; to try it, use `rung play`",
+		word, identify(envelope.Seat{Kind: named.Kind, Digests: named.Digests()}), identifyAll(replay.Seats))
 }
 
 func identifyAll(seats []envelope.Seat) string {
@@ -91,6 +116,8 @@ func identifyAll(seats []envelope.Seat) string {
 
 func identify(seat envelope.Seat) string {
 	switch {
+	case seat.FilesHash != "":
+		return fmt.Sprintf("the %.20s entry %.19q", strings.Trim(strconv.Quote(seat.Kind), `"`), seat.FilesHash)
 	case seat.ProgramHash != "":
 		return fmt.Sprintf("the program %.19q", seat.ProgramHash)
 	case seat.WeightsHash != "":
@@ -101,7 +128,7 @@ func identify(seat envelope.Seat) string {
 
 func (r *Roster) recallEntry(ctx context.Context, seat envelope.Seat, fetch Fetcher) (kalam.Entrant, error) {
 	files, err := r.Find(seat.Digests)
-	if errors.Is(err, fs.ErrNotExist) && fetch != nil {
+	if errors.Is(err, fs.ErrNotExist) && fetch != nil && seat.Model != "" {
 		if files, err = fetch(seat); err == nil && files.Digests() != seat.Digests {
 			err = errors.New("the ladder sent other files than those that played")
 		}
@@ -109,5 +136,5 @@ func (r *Roster) recallEntry(ctx context.Context, seat envelope.Seat, fetch Fetc
 	if err != nil {
 		return nil, fmt.Errorf("%w; if you have the entry, name it after the replay", err)
 	}
-	return r.Load(ctx, files)
+	return r.Load(ctx, files, seat.Args...)
 }
