@@ -39,6 +39,8 @@ sql:
           - { column: checks.kind, go_type: github.com/rung-ladder/rung/internal/lifecycle.CheckKind }
           - { column: boards.status, go_type: github.com/rung-ladder/rung/internal/lifecycle.UploadStatus }
           - { column: cartridges.status, go_type: github.com/rung-ladder/rung/internal/lifecycle.UploadStatus }
+          - { column: runtimes.status, go_type: github.com/rung-ladder/rung/internal/lifecycle.UploadStatus }
+          - { column: runtime_states.state, go_type: github.com/rung-ladder/rung/internal/lifecycle.RuntimeState }
           - { column: rounds.kind, go_type: github.com/rung-ladder/rung/internal/lifecycle.RoundKind }
           - { column: rounds.outcome, go_type: github.com/rung-ladder/rung/internal/lifecycle.Outcome }
           - { column: season_log.kind, go_type: github.com/rung-ladder/rung/internal/seasonlog.Kind }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/rung-ladder/rung/internal/config"
+	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -75,6 +76,7 @@ func (c *course) blanks(t *testing.T) *strings.Replacer {
 		"users/{id}", "users/linked", "workers/{id}", "workers/"+must(c.Admin.Workers(ctx))[0].WorkerID,
 		"tokens/{id}", "tokens/"+must(owner.CreateToken(ctx, client.NewToken{Name: "old", Scopes: []string{"read"}})).TokenID,
 		"sessions/{id}", "sessions/"+must(owner.Sessions(ctx))[0].SessionID, "keys/{id}", "keys/"+must(owner.TrustKeys(ctx))[0].KeyID,
+		"runtimes/{digest}", "runtimes/"+fetch.QuickJS.Digest,
 		"{game}", "cycles", "{slug}", c.season.Slug, "{map_id}", "duel-2p", "{baseline}", "hugger", "{number}", "1", "{seat}", seat,
 		"{digest}/files/{name}", c.match.EngineDigest+"/files/cartridge.json", "{digest}", c.match.EngineDigest, "{name}", "model.onnx", "{version}", c.version.VersionID,
 		"{digests}", "weights_hash="+c.version.WeightsHash+"&manifest_hash="+c.version.ManifestHash,

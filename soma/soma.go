@@ -82,6 +82,9 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	s.every(0, storage.CollectEvery, "could not collect unused files", func(ctx context.Context) error { return storage.Collect(ctx, api.DB) })
 	s.every(0, disk.ProbeEvery, "the database takes no more bytes", func(ctx context.Context) error { return api.Disk.Probe(ctx, api.DB) })
 	s.addPinned(config.Fetcher)
+	if err := s.addRuntimes(ctx); err != nil {
+		return nil, err
+	}
 
 	pages := page.New(api, &s.seasons.Clock)
 	site.Add(pages, api)

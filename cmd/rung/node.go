@@ -92,6 +92,7 @@ func (f *nodeFlags) read() (file config.File, err error) {
 	file.Model = withModelDefaults(file.Model)
 	file.DB, file.Listen = cmp.Or(f.db, os.Getenv("DATABASE_URL"), file.DB), cmp.Or(f.listen, file.Listen)
 	file.Sandbox.Engine = cmp.Or(file.Sandbox.Engine, os.Getenv("RUNG_ENGINE"))
+	file.Worker.Runtimes = cmp.Or(file.Worker.Runtimes, os.Getenv("RUNG_RUNTIMES"), config.RuntimesAhead)
 	file.Sandbox.Kernel = os.Getenv("RUNG_KERNEL")
 	if home, noHome := cli.Home(); noHome == nil && file.Sandbox.CacheDir == "" && os.MkdirAll(home, 0o755) == nil {
 		file.Sandbox.CacheDir = filepath.Join(home, "compiled")

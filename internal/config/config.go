@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"runtime"
+	"strings"
 
 	"github.com/rung-ladder/rung/internal/postgres"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -63,7 +64,18 @@ type Worker struct {
 	// EntryCacheBytes bounds the files of the entries that stay compiled.
 	// Default 64 MiB.
 	EntryCacheBytes int `toml:"entry_cache_bytes"`
+
+	// Runtimes says when it compiles the runtime of a kind of script that a running season admits:
+	// [RuntimesAhead] or, if empty, [RuntimesOnDemand]. The commands default to the first.
+	Runtimes string `toml:"runtimes"`
 }
+
+const (
+	// RuntimesAhead is soon after the worker starts, so that the first script need not wait.
+	RuntimesAhead = "ahead"
+	// RuntimesOnDemand is once a script is entered, so that a ladder with none spends nothing.
+	RuntimesOnDemand = "on_demand"
+)
 
 // Resolve fills in the defaults and reports every setting that is out of range.
 func (c Worker) Resolve() (Worker, error) {
@@ -73,6 +85,9 @@ func (c Worker) Resolve() (Worker, error) {
 			return c, fmt.Errorf("the worker needs a name: %w", err)
 		}
 		c.Name = host
+	}
+	if c.Runtimes = cmp.Or(strings.ToLower(c.Runtimes), RuntimesOnDemand); c.Runtimes != RuntimesAhead && c.Runtimes != RuntimesOnDemand {
+		return c, fmt.Errorf("worker.runtimes is %q; it must be %q or %q", c.Runtimes, RuntimesAhead, RuntimesOnDemand)
 	}
 	err := errors.Join(
 		settle("worker.slots", &c.Slots, runtime.GOMAXPROCS(0), 1000),

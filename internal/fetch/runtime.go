@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/entry"
 )
+
+// MaxRuntimeBytes bounds a build that an admin uploads.
+const MaxRuntimeBytes = 128 << 20
 
 var runtimes = map[string]Pin{entry.KindPython: Python, entry.KindJavaScript: QuickJS}
 
@@ -18,26 +21,24 @@ func Runtime(kind string) (Pin, bool) {
 	return pin, ok
 }
 
-// RuntimeKinds lists the kinds of entry that run on a runtime, the quickest to compile first.
+// RuntimeKinds lists the kinds of entry that run on a runtime.
 func RuntimeKinds() []string { return []string{entry.KindJavaScript, entry.KindPython} }
-
-var digestForm = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
 
 // Runtime is [Fetcher.Get] for the build of a kind's runtime that has a digest, or with none for the default.
 // Any other build is in no registry, and comes from the ladder that has it.
-func (f *Fetcher) Runtime(ctx context.Context, kind, digest string) ([]byte, error) {
+func (f *Fetcher) Runtime(ctx context.Context, kind, build string) ([]byte, error) {
 	pin, ok := Runtime(kind)
 	switch {
 	case !ok:
 		return nil, fmt.Errorf("entries of the kind %q have no runtime", kind)
-	case digest == "" || digest == pin.Digest:
+	case build == "" || build == pin.Digest:
 		return f.Get(ctx, pin)
-	case !digestForm.MatchString(digest):
-		return nil, fmt.Errorf("%.80q is not the digest of a runtime", digest)
+	case !digest.Valid(build):
+		return nil, fmt.Errorf("%.80q is not the digest of a runtime", build)
 	}
-	hash := strings.TrimPrefix(digest, "sha256:")
+	hash := strings.TrimPrefix(build, "sha256:")
 	return f.Get(ctx, Pin{
-		Title: "The build " + hash[:12] + " of " + pin.Title, Digest: digest, Package: kind, Version: hash[:12],
+		Title: "The build " + hash[:12] + " of " + pin.Title, Digest: build, Package: kind, Version: hash[:12],
 		registry: registry{download: onlyOnItsLadder}, file: kind + "-" + hash,
 	})
 }

@@ -22,10 +22,11 @@ type Phase string
 
 // The phases of a version, in their order.
 const (
-	Queued        Phase = "queued"    // testing, and no worker has taken it
-	Verifying     Phase = "verifying" // testing, on a worker
-	AwaitingTrial Phase = "awaiting_trial"
-	OnTheLadder   Phase = "on_the_ladder"
+	Queued          Phase = "queued"           // testing, and no worker has taken it
+	AwaitingRuntime Phase = "awaiting_runtime" // a script, whose runtime no worker has ready
+	Verifying       Phase = "verifying"        // testing, on a worker
+	AwaitingTrial   Phase = "awaiting_trial"
+	OnTheLadder     Phase = "on_the_ladder"
 )
 
 // A Transition is something that happens to a version.

@@ -11,7 +11,7 @@ BEGIN
     GRANT SELECT (id, body) ON boards TO rung_worker;
     GRANT EXECUTE ON FUNCTION
         worker_beat, claim_match, claim_check, renew_claim, release_claim, finish_match, report_check,
-        rule_too_slow, charge_time
+        rule_too_slow, charge_time, report_runtimes, lacks_runtimes
     TO rung_worker;
     FOR queue_table IN
         SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename LIKE 'river\_%'

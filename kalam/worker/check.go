@@ -13,11 +13,12 @@ import (
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store"
+	"github.com/rung-ladder/rung/internal/store/db"
 )
 
 func (w *Worker) workCheck(ctx context.Context, job *river.Job[store.CheckJob]) error {
 	c := w.newClaim(job.Args.ID)
-	input, err := w.db.ClaimCheck(ctx, c.id, w.id, c.token, w.leaseMS())
+	input, err := w.db.ClaimCheck(ctx, db.ClaimCheckParams(c.ask()))
 	if err != nil {
 		return err
 	}

@@ -22,8 +22,12 @@ import (
 	"github.com/rung-ladder/rung/runtime/sandbox"
 )
 
-// elsewhere is a claim's answer when the work waits for another worker.
-const elsewhere = `"elsewhere"`
+const (
+	// elsewhere is a claim's answer when the work waits for another worker.
+	elsewhere = `"elsewhere"`
+	// lacks begins its answer when the work needs runtimes that this worker has not got ready.
+	lacks = `{"lacks"`
+)
 
 var (
 	errClaimLost   = errors.New("the claim is lost")
@@ -56,6 +60,11 @@ func (w *Worker) newClaim(id uuid.UUID) *claim {
 	return c
 }
 
+// ask is what the database needs to grant the claim.
+func (c *claim) ask() db.ClaimMatchParams {
+	return db.ClaimMatchParams{ID: c.id, Worker: c.Worker.id, Token: c.token, LeaseMS: c.leaseMS(), Ready: c.readyRuntimes()}
+}
+
 // allow adds the time that legal work can take, with room for a busy machine.
 func (c *claim) allow(processor time.Duration) {
 	const crowding = 4
@@ -69,10 +78,12 @@ func (w *Worker) leaseMS() int { return int(w.lease().Milliseconds()) }
 // work takes the database's answer to a claim and, if it was granted, runs do on
 // its input under the lease. It returns when the job's slot in its queue is free.
 func work[Task any](c *claim, queue, input string, do func(context.Context, Task) error) error {
-	switch input {
-	case "":
+	switch {
+	case input == "":
 		return nil
-	case elsewhere:
+	case strings.HasPrefix(input, lacks):
+		return c.awaitRuntimes(input)
+	case input == elsewhere:
 		// A fixed pause would end in step with this worker's polls, so that it took the job again ahead of the others.
 		return river.JobSnooze(pollEvery + rand.N(pollEvery))
 	}
@@ -85,6 +96,7 @@ func work[Task any](c *claim, queue, input string, do func(context.Context, Task
 	}
 	if queue == store.QueueMatches {
 		c.holdInSlot(run)
+		c.hasPlayed.Store(true)
 	} else {
 		c.hold(run)
 	}
@@ -122,6 +134,11 @@ func (c *claim) holdInSlot(do func(context.Context) error) {
 
 // hold runs do under the lease, and hands the work back if it fails.
 func (c *claim) hold(do func(context.Context) error) {
+	c.holding.Add(1)
+	defer func() {
+		c.heldAt.Store(time.Now().UnixNano())
+		c.holding.Add(-1)
+	}()
 	held, lose := context.WithCancelCause(c.shift.ctx)
 	renewing := make(chan struct{})
 	go func() {

@@ -20,7 +20,7 @@ import (
 
 func (w *Worker) workMatch(ctx context.Context, job *river.Job[store.MatchJob]) error {
 	c := w.newClaim(job.Args.ID)
-	input, err := w.db.ClaimMatch(ctx, c.id, w.id, c.token, w.leaseMS())
+	input, err := w.db.ClaimMatch(ctx, c.ask())
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -30,6 +31,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/wait"
+	"github.com/rung-ladder/rung/internal/warm"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/kalam/internal/footprint"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -49,21 +51,26 @@ const (
 
 // A Worker plays for the ladder in one database.
 type Worker struct {
-	config  config.Worker
-	id      uuid.UUID
-	pool    *pgxpool.Pool
-	db      *db.Queries
-	blobs   *blobs.Store
-	clock   store.Clock
-	cores   *cores
-	shift   *shift
-	box     *sandbox.Sandbox
-	memory  *budget.Memory
-	shelf   *kalam.Shelf
-	boards  *lend.Cache[uuid.UUID, cartridge.Board]
-	reports *lru.Cache[string, measure.Report]
-	queue   *river.Client[pgx.Tx]
-	log     *slog.Logger
+	config   config.Worker
+	id       uuid.UUID
+	pool     *pgxpool.Pool
+	db       *db.Queries
+	blobs    *blobs.Store
+	clock    store.Clock
+	cores    *cores
+	shift    *shift
+	box      *sandbox.Sandbox
+	memory   *budget.Memory
+	shelf    *kalam.Shelf
+	runtimes *warm.Set
+	boards   *lend.Cache[uuid.UUID, cartridge.Board]
+	reports  *lru.Cache[string, measure.Report]
+	queue    *river.Client[pgx.Tx]
+	log      *slog.Logger
+
+	// holding counts the claims that it holds, and heldAt is when it last let one go, in Unix nanoseconds.
+	holding, heldAt atomic.Int64
+	hasPlayed       atomic.Bool
 
 	matches, playing prometheus.Counter
 	faults           *prometheus.CounterVec
@@ -81,6 +88,7 @@ func New(config config.Worker, pool *pgxpool.Pool, box *sandbox.Sandbox, memory 
 		shelf: kalam.NewShelf(pool, box, log, config.EntryCacheBytes, footprint.AmpleBuffers),
 		log:   log,
 	}
+	w.runtimes = warm.New(w.loadRuntime, log)
 	w.count(promauto.With(metrics))
 	w.boards = lend.NewPlain[uuid.UUID, cartridge.Board](boardsKept)
 	w.reports, _ = lru.New[string, measure.Report](reportsKept) // It fails only for a size below 1.
@@ -119,6 +127,7 @@ func (w *Worker) count(with promauto.Factory) {
 // Run works until ctx ends, then drains. While the worker is sidelined it takes nothing.
 func (w *Worker) Run(ctx context.Context) error {
 	defer w.shelf.Close()
+	defer w.runtimes.Close()
 	sidelined, err := w.beat(ctx, false)
 	switch {
 	case ctx.Err() != nil:
@@ -128,6 +137,9 @@ func (w *Worker) Run(ctx context.Context) error {
 	case err != nil:
 		return err
 	}
+	var tending sync.WaitGroup
+	defer tending.Wait()
+	tending.Go(func() { w.tendRuntimes(ctx) })
 	lasting := context.WithoutCancel(ctx)
 	for working := false; ; {
 		if !sidelined && !working {

@@ -52,7 +52,8 @@ type Version struct {
 	Version       int      `json:"version"`
 	Kind          string   `json:"kind"`
 	Status        string   `json:"status" enum:"testing,verified,active,disabled,superseded,rejected,withdrawn,disqualified"`
-	Phase         string   `json:"phase" doc:"queued, verifying, awaiting_trial, on_the_ladder, or else the status."`
+	Phase         string   `json:"phase" doc:"queued, awaiting_runtime, verifying, awaiting_trial, on_the_ladder, or else the status."`
+	WaitsFor      string   `json:"waits_for,omitempty" doc:"In the phase awaiting_runtime, what goes on and how far it has come."`
 	RejectReason  string   `json:"reject_reason,omitempty" doc:"The code of the verdict."`
 	RejectDetail  string   `json:"reject_detail,omitempty"`
 	Class         string   `json:"class,omitempty"`

@@ -25,24 +25,25 @@ func (id SeasonID) path(format string, args ...any) string {
 // A Season is its settings and its state.
 type Season struct {
 	ladder.Season
-	Game             string     `json:"game"`
-	Slug             string     `json:"slug"`
-	State            string     `json:"state" enum:"scheduled,open,settling,closed"`
-	Revision         string     `json:"revision" doc:"Names the present settings. It changes whenever they do."`
-	Entered          bool       `json:"entered" doc:"Whether a competitor has entered, which fixes the rules that decide results."`
-	Featured         bool       `json:"featured"`
-	Solo             bool       `json:"solo" doc:"Its boards have one seat, so it is ranked by mean score."`
-	EngineDigest     string     `json:"engine_digest"`
-	CloseRequestedAt *time.Time `json:"close_requested_at"`
-	ClosedAt         *time.Time `json:"closed_at"`
-	Entries          int64      `json:"entries" doc:"Models with a version in the season."`
-	ActiveVersions   int64      `json:"active_versions"`
-	EnteredVersions  int64      `json:"entered_versions"`
-	InFlightVersions int64      `json:"in_flight_versions" doc:"In admission or trial."`
-	MatchesPlayed    int64      `json:"matches_played"`
-	Maps             int64      `json:"maps" doc:"Boards in play."`
-	Administered     bool       `json:"administered" doc:"Whether the caller may administer it."`
-	Participating    bool       `json:"participating" doc:"Whether its list of participants holds the caller."`
+	Game             string            `json:"game"`
+	Slug             string            `json:"slug"`
+	State            string            `json:"state" enum:"scheduled,open,settling,closed"`
+	Revision         string            `json:"revision" doc:"Names the present settings. It changes whenever they do."`
+	Entered          bool              `json:"entered" doc:"Whether a competitor has entered, which fixes the rules that decide results."`
+	Featured         bool              `json:"featured"`
+	Solo             bool              `json:"solo" doc:"Its boards have one seat, so it is ranked by mean score."`
+	EngineDigest     string            `json:"engine_digest"`
+	Runtimes         map[string]string `json:"runtimes" doc:"The digest of the build that each kind of script runs on."`
+	CloseRequestedAt *time.Time        `json:"close_requested_at"`
+	ClosedAt         *time.Time        `json:"closed_at"`
+	Entries          int64             `json:"entries" doc:"Models with a version in the season."`
+	ActiveVersions   int64             `json:"active_versions"`
+	EnteredVersions  int64             `json:"entered_versions"`
+	InFlightVersions int64             `json:"in_flight_versions" doc:"In admission or trial."`
+	MatchesPlayed    int64             `json:"matches_played"`
+	Maps             int64             `json:"maps" doc:"Boards in play."`
+	Administered     bool              `json:"administered" doc:"Whether the caller may administer it."`
+	Participating    bool              `json:"participating" doc:"Whether its list of participants holds the caller."`
 }
 
 // ID returns the name by which other calls know the season.

@@ -194,6 +194,18 @@ type Round struct {
 	Outcome     lifecycle.Outcome
 }
 
+type Runtime struct {
+	Digest       string
+	Kind         string
+	Label        string
+	Uploaded     bool
+	Active       bool
+	Status       lifecycle.UploadStatus
+	RejectDetail string
+	FetchFault   string
+	AddedAt      time.Time
+}
+
 type Season struct {
 	ID                 uuid.UUID
 	Game               string

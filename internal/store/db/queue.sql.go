@@ -134,7 +134,8 @@ func (q *Queries) ExpireReplays(ctx context.Context) (int64, error) {
 }
 
 const inFlight = `-- name: InFlight :many
-SELECT m.id, m.kind, m.status, m.board_id, m.seed, m.candidate_seat, s.versions::uuid[] AS versions, s.owners::uuid[] AS owners
+SELECT m.id, m.kind, m.status, m.board_id, m.seed, m.candidate_seat, s.versions::uuid[] AS versions, s.owners::uuid[] AS owners,
+       (CASE WHEN m.status = 'pending' THEN stalled_seats(m.id, m.terms->'runtimes') END)::integer[] AS stalled
 FROM matches m, LATERAL (
     SELECT array_agg(version_id ORDER BY seat) AS versions, array_agg(owner_id ORDER BY seat) AS owners
     FROM match_seats WHERE match_id = m.id) s
@@ -150,6 +151,7 @@ type InFlightRow struct {
 	CandidateSeat int
 	Versions      []uuid.UUID
 	Owners        []uuid.UUID
+	Stalled       []int
 }
 
 func (q *Queries) InFlight(ctx context.Context, seasonID uuid.UUID) ([]InFlightRow, error) {
@@ -170,6 +172,7 @@ func (q *Queries) InFlight(ctx context.Context, seasonID uuid.UUID) ([]InFlightR
 			&i.CandidateSeat,
 			&i.Versions,
 			&i.Owners,
+			&i.Stalled,
 		); err != nil {
 			return nil, err
 		}

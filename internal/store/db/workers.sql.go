@@ -55,15 +55,24 @@ func (q *Queries) ChargeTime(ctx context.Context, iD uuid.UUID, token uuid.UUID,
 }
 
 const claimCheck = `-- name: ClaimCheck :one
-SELECT coalesce(claim_check($1, $2, $3, $4)::text, '')::text
+SELECT coalesce(lacks_runtimes($1, $2::text[])::text, claim_check($1, $3, $4, $5)::text, '')::text
 `
 
-func (q *Queries) ClaimCheck(ctx context.Context, iD uuid.UUID, worker uuid.UUID, token uuid.UUID, leaseMS int) (string, error) {
+type ClaimCheckParams struct {
+	ID      uuid.UUID
+	Ready   []string
+	Worker  uuid.UUID
+	Token   uuid.UUID
+	LeaseMS int
+}
+
+func (q *Queries) ClaimCheck(ctx context.Context, arg ClaimCheckParams) (string, error) {
 	row := q.db.QueryRow(ctx, claimCheck,
-		iD,
-		worker,
-		token,
-		leaseMS,
+		arg.ID,
+		arg.Ready,
+		arg.Worker,
+		arg.Token,
+		arg.LeaseMS,
 	)
 	var column_1 string
 	err := row.Scan(&column_1)
@@ -72,16 +81,26 @@ func (q *Queries) ClaimCheck(ctx context.Context, iD uuid.UUID, worker uuid.UUID
 
 const claimMatch = `-- name: ClaimMatch :one
 
-SELECT coalesce(claim_match($1, $2, $3, $4)::text, '')::text
+SELECT coalesce(lacks_runtimes($1, $2::text[])::text, claim_match($1, $3, $4, $5)::text, '')::text
 `
 
-// The claims give an empty text if the work no longer waits.
-func (q *Queries) ClaimMatch(ctx context.Context, iD uuid.UUID, worker uuid.UUID, token uuid.UUID, leaseMS int) (string, error) {
+type ClaimMatchParams struct {
+	ID      uuid.UUID
+	Ready   []string
+	Worker  uuid.UUID
+	Token   uuid.UUID
+	LeaseMS int
+}
+
+// The claims give an empty text if the work no longer waits. They take nothing
+// whose runtimes are not among those that the worker has ready, and say what it lacks.
+func (q *Queries) ClaimMatch(ctx context.Context, arg ClaimMatchParams) (string, error) {
 	row := q.db.QueryRow(ctx, claimMatch,
-		iD,
-		worker,
-		token,
-		leaseMS,
+		arg.ID,
+		arg.Ready,
+		arg.Worker,
+		arg.Token,
+		arg.LeaseMS,
 	)
 	var column_1 string
 	err := row.Scan(&column_1)
@@ -145,6 +164,17 @@ SELECT report_check($1, $2, $3)::boolean
 func (q *Queries) ReportCheck(ctx context.Context, iD uuid.UUID, token uuid.UUID, report []byte) (bool, error) {
 	row := q.db.QueryRow(ctx, reportCheck, iD, token, report)
 	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const reportRuntimes = `-- name: ReportRuntimes :one
+SELECT report_runtimes($1, $2, $3)::json
+`
+
+func (q *Queries) ReportRuntimes(ctx context.Context, worker uuid.UUID, states []byte, ahead bool) ([]byte, error) {
+	row := q.db.QueryRow(ctx, reportRuntimes, worker, states, ahead)
+	var column_1 []byte
 	err := row.Scan(&column_1)
 	return column_1, err
 }

@@ -47,6 +47,7 @@ func Register(api *web.API, seasons *season.Service, frameCacheBytes int) *Route
 	r.frames = frames.New(r.decode, frameCacheBytes, max(runtime.GOMAXPROCS(0)/2, 1))
 	r.decodes = prometheus.NewCounter(prometheus.CounterOpts{Name: "rung_frame_decodes_total", Help: "Times that a cartridge was run to decode frames."})
 	r.serverRoutes(api)
+	r.runtimeRoutes(api)
 	r.seasonRoutes(api)
 	r.playRoutes(api)
 	r.fileRoutes(api)

@@ -58,11 +58,15 @@ func (r *Routes) describeSeason(ctx context.Context, s season.Season, err error)
 	if err != nil {
 		return client.Season{}, err
 	}
+	runtimes, err := r.runtimesOf(ctx, s.ID)
+	if err != nil {
+		return client.Season{}, err
+	}
 	counts, err := r.db.SeasonCounts(ctx, s.ID)
 	return client.Season{
 		Season: s.Spec, Game: s.Game, Slug: s.Slug, State: string(season.State(s, r.seasons.Clock.Now())), Featured: s.Featured, Solo: s.Solo,
 		Revision: settings.Revision(s.Spec), Entered: entered,
-		EngineDigest: s.EngineDigest, CloseRequestedAt: s.CloseRequestedAt, ClosedAt: s.ClosedAt,
+		EngineDigest: s.EngineDigest, Runtimes: runtimes, CloseRequestedAt: s.CloseRequestedAt, ClosedAt: s.ClosedAt,
 		Entries: counts.Entries, ActiveVersions: counts.ActiveVersions, EnteredVersions: counts.EnteredVersions,
 		InFlightVersions: counts.InFlightVersions, MatchesPlayed: s.MatchesPlayed, Maps: counts.Maps,
 		Administered: auth.From(ctx).AdminOf(s.ID), Participating: slices.Contains(auth.From(ctx).Participates, s.ID),

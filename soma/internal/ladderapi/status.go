@@ -65,7 +65,7 @@ func (r *Routes) getStatus(ctx context.Context, _ *route.None) (client.Status, e
 	if q.Workers == 0 {
 		status.Problems = append(status.Problems, client.Problem{Code: "no_workers", Detail: "no worker is running; start `rung worker`"})
 	}
-	for _, find := range []func(context.Context) ([]client.Problem, error){r.unclaimable, r.slowChecks, r.unpairable, r.sidelined, r.failures} {
+	for _, find := range []func(context.Context) ([]client.Problem, error){r.runtimeProblems, r.unclaimable, r.slowChecks, r.unpairable, r.sidelined, r.failures} {
 		problems, err := find(ctx)
 		if err != nil {
 			return client.Status{}, err

@@ -41,6 +41,9 @@ func (r *Routes) versions(ctx context.Context, ids []uuid.UUID) ([]client.Versio
 	if err != nil {
 		return nil, err
 	}
+	if err := r.explainWaits(ctx, rows, versions); err != nil {
+		return nil, err
+	}
 	return versions, r.nameOriginals(ctx, rows, versions)
 }
 

@@ -40,9 +40,10 @@ func tone(status string) string {
 		string(lifecycle.Accepted), string(lifecycle.MatchRated), string(lifecycle.GauntletDone):
 		return "good"
 	case string(lifecycle.Rejected), string(lifecycle.Disqualified), string(lifecycle.Refused),
-		string(lifecycle.MatchFailed), string(lifecycle.MatchVoided):
+		string(lifecycle.MatchFailed), string(lifecycle.MatchVoided), string(lifecycle.RuntimeUnavailable):
 		return "bad"
 	case string(lifecycle.Checking), string(lifecycle.Queued), string(lifecycle.Verifying), string(lifecycle.AwaitingTrial),
+		string(lifecycle.AwaitingRuntime), string(lifecycle.RuntimeFetching), string(lifecycle.RuntimeCompiling),
 		string(lifecycle.MatchPending), string(lifecycle.MatchRunning), string(lifecycle.SeasonSettling), string(lifecycle.SeasonScheduled):
 		return "busy"
 	}

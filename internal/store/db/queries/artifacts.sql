@@ -30,6 +30,7 @@ WITH deleted AS (
         SELECT a.digest FROM artifacts a
         WHERE a.digest > @after::text AND a.stored_at < now() - interval '1 hour' AND a.digest <> ALL (@pinned::text[])
           AND NOT EXISTS (SELECT FROM version_files f WHERE f.digest = a.digest)
+          AND NOT EXISTS (SELECT FROM runtimes r WHERE r.digest = a.digest AND r.status <> 'refused')
           AND NOT EXISTS (SELECT FROM cartridges c WHERE c.archive_digest = a.digest)
           AND NOT EXISTS (SELECT FROM arcade_releases l WHERE l.bundle_digest = a.digest)
         ORDER BY a.digest LIMIT 16 FOR UPDATE SKIP LOCKED))

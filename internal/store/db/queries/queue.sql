@@ -10,7 +10,8 @@ FROM (SELECT unnest(@matches::uuid[]) AS match_id, unnest(@seats::integer[]) AS 
 JOIN versions v ON v.id = s.version_id;
 
 -- name: InFlight :many
-SELECT m.id, m.kind, m.status, m.board_id, m.seed, m.candidate_seat, s.versions::uuid[] AS versions, s.owners::uuid[] AS owners
+SELECT m.id, m.kind, m.status, m.board_id, m.seed, m.candidate_seat, s.versions::uuid[] AS versions, s.owners::uuid[] AS owners,
+       (CASE WHEN m.status = 'pending' THEN stalled_seats(m.id, m.terms->'runtimes') END)::integer[] AS stalled
 FROM matches m, LATERAL (
     SELECT array_agg(version_id ORDER BY seat) AS versions, array_agg(owner_id ORDER BY seat) AS owners
     FROM match_seats WHERE match_id = m.id) s

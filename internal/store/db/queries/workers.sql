@@ -3,13 +3,17 @@
 -- name: BeatWorker :one
 SELECT worker_beat(@worker, @name, @arch, @slots, @semantics, @quarantined::text[], @stopping)::boolean AS sidelined;
 
--- The claims give an empty text if the work no longer waits.
+-- name: ReportRuntimes :one
+SELECT report_runtimes(@worker, @states, @ahead)::json;
+
+-- The claims give an empty text if the work no longer waits. They take nothing
+-- whose runtimes are not among those that the worker has ready, and say what it lacks.
 
 -- name: ClaimMatch :one
-SELECT coalesce(claim_match(@id, @worker, @token, @lease_ms)::text, '')::text;
+SELECT coalesce(lacks_runtimes(@id, @ready::text[])::text, claim_match(@id, @worker, @token, @lease_ms)::text, '')::text;
 
 -- name: ClaimCheck :one
-SELECT coalesce(claim_check(@id, @worker, @token, @lease_ms)::text, '')::text;
+SELECT coalesce(lacks_runtimes(@id, @ready::text[])::text, claim_check(@id, @worker, @token, @lease_ms)::text, '')::text;
 
 -- name: RenewClaim :one
 SELECT renew_claim(@id, @token, @lease_ms)::boolean;

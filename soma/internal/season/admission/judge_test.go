@@ -43,7 +43,7 @@ func TestAnEntryThatCannotBeJudgedIsToldWhy(t *testing.T) {
 	check(t, l.DB.Pool.QueryRow(ctx, "SELECT id FROM checks WHERE status = 'pending'").Scan(&checkID))
 	for range 3 {
 		token := uuid.New()
-		must(p.Queries.ClaimCheck(ctx, checkID, p.ID, token, 60_000))
+		must(p.Queries.ClaimCheck(ctx, db.ClaimCheckParams{ID: checkID, Worker: p.ID, Token: token, LeaseMS: 60_000}))
 		check(t, p.Queries.ReleaseClaim(ctx, db.ReleaseClaimParams{ID: checkID, Token: token, Fault: store.FaultPlatform}))
 	}
 	rejected(unmeasured, "TIMED_OUT")
@@ -70,7 +70,7 @@ func TestOneOwnersUploadsLeaveAdmissionToOthers(t *testing.T) {
 		var checkID uuid.UUID
 		check(t, l.DB.Pool.QueryRow(t.Context(), `SELECT c.id FROM checks c JOIN versions v ON v.id = c.subject_id
 			JOIN models m ON m.id = v.model_id WHERE m.name = $1`, want.model).Scan(&checkID))
-		if answer := must(p.Queries.ClaimCheck(t.Context(), checkID, p.ID, uuid.New(), 60_000)); strings.HasPrefix(answer, "{") != want.granted {
+		if answer := must(p.Queries.ClaimCheck(t.Context(), db.ClaimCheckParams{ID: checkID, Worker: p.ID, Token: uuid.New(), LeaseMS: 60_000})); strings.HasPrefix(answer, "{") != want.granted {
 			t.Errorf("%s: %s", want.model, answer)
 		}
 	}

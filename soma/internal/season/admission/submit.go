@@ -53,7 +53,8 @@ func CheckApplicant(ctx context.Context, q *db.Queries, s season.Season, a entra
 
 // platformsFault reports whether a version was lost through no fault of its own, and so costs no quota.
 func platformsFault(v db.Version) bool {
-	return v.Status == lifecycle.Rejected && slices.Contains([]string{codeTimedOut, codeUnplayable, codeNoRunner}, v.RejectCode)
+	return v.Status == lifecycle.Withdrawn && v.RejectCode == roster.CodeNoRuntime ||
+		v.Status == lifecycle.Rejected && slices.Contains([]string{codeTimedOut, codeUnplayable, codeNoRunner}, v.RejectCode)
 }
 
 // submit sends a stored entry to admission. Weights that cannot be entered get an

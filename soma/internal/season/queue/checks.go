@@ -74,6 +74,14 @@ func OrderAdmission(ctx context.Context, t *season.Tx, v db.Version) error {
 	if err != nil {
 		return err
 	}
+	if err := PinRuntimes(ctx, t.DB, t.ID, v.Kind); err != nil { // A baseline may be of a kind that the season does not admit.
+		return err
+	}
+	scripts, err := scriptsAmong(ctx, t.DB, []uuid.UUID{v.ID})
+	if err != nil {
+		return err
+	}
+	terms = scripts.stamp(terms, v.ID)
 	listing, err := store.ListingOf(ctx, t.DB, v.ID, v.Kind)
 	if err != nil {
 		return err

@@ -86,6 +86,10 @@ func insertMatches(ctx context.Context, t *season.Tx, kind lifecycle.MatchKind, 
 	if err != nil {
 		return nil, err
 	}
+	scripts, err := scriptsAmong(ctx, t.DB, lo.FlatMap(bookings, func(b Booking, _ int) []uuid.UUID { return b.Versions }))
+	if err != nil {
+		return nil, err
+	}
 	ids := make([]uuid.UUID, len(bookings))
 	rows := make([]db.InsertMatchesParams, len(bookings))
 	var matches, versions []uuid.UUID
@@ -96,7 +100,8 @@ func insertMatches(ctx context.Context, t *season.Tx, kind lifecycle.MatchKind, 
 		rows[i] = db.InsertMatchesParams{
 			ID: ids[i], SeasonID: t.ID, Kind: kind, GauntletID: gauntlet, Round: t.Round, Status: lifecycle.MatchPlanned,
 			BoardID: b.Board, SeatCount: len(b.Versions), CandidateSeat: b.Candidate, Seed: int64(b.Seeds.Match),
-			EngineDigest: t.EngineDigest, Semantics: terms.Semantics, Terms: terms, RefusalsLeft: t.Rules().Execution.RefusalCeiling,
+			EngineDigest: t.EngineDigest, Semantics: terms.Semantics, Terms: scripts.stamp(terms, b.Versions...),
+			RefusalsLeft: t.Rules().Execution.RefusalCeiling,
 		}
 		for seat, version := range b.Versions {
 			matches, seats, versions = append(matches, ids[i]), append(seats, seat), append(versions, version)

@@ -21,7 +21,7 @@ func TestARulingStandsOnlyIfItRepeatsOnAnotherWorker(t *testing.T) {
 	if rule(first, 0) {
 		t.Fatal("a ruling stands at once")
 	}
-	if answer := must(first.Queries.ClaimMatch(t.Context(), match, first.ID, uuid.New(), 60_000)); answer != `"elsewhere"` {
+	if answer := must(first.Queries.ClaimMatch(t.Context(), db.ClaimMatchParams{ID: match, Worker: first.ID, Token: uuid.New(), LeaseMS: 60_000})); answer != `"elsewhere"` {
 		t.Fatalf("the worker that ruled got %s, though there is another", answer)
 	}
 	if rule(second, 1) {

@@ -137,7 +137,23 @@ func Withdraw(ctx context.Context, t *season.Tx, id uuid.UUID) error {
 	if err := entrant.CheckSay(ctx, t.DB, t.Season, t.Actor, v); err != nil {
 		return err
 	}
+	if stuck, err := lacksRuntime(ctx, t, v); err != nil {
+		return err
+	} else if stuck {
+		return retract(ctx, t, v, lifecycle.Withdraw, CodeNoRuntime, "its owner withdrew it while the server could not get its runtime ready, so it costs no quota")
+	}
 	return retract(ctx, t, v, lifecycle.Withdraw, codeWithdrawn, "its owner withdrew it")
+}
+
+// CodeNoRuntime marks a script that was withdrawn when it could not be tried.
+const CodeNoRuntime = "RUNTIME_UNAVAILABLE"
+
+func lacksRuntime(ctx context.Context, t *season.Tx, v db.Version) (bool, error) {
+	if v.Status != lifecycle.Testing && v.Status != lifecycle.Verified {
+		return false, nil
+	}
+	pinned, err := t.DB.SeasonRuntimes(ctx, []uuid.UUID{t.ID})
+	return slices.ContainsFunc(pinned, func(p db.SeasonRuntimesRow) bool { return p.Kind == v.Kind && p.State == lifecycle.RuntimeUnavailable }), err
 }
 
 // retract withdraws or disqualifies a version, and notes what it was for [restore].

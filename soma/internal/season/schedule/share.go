@@ -33,10 +33,13 @@ type backlog struct {
 	slow map[uuid.UUID]bool
 	// slowSeats counts each slow owner's unplayed matches, of any kind.
 	slowSeats map[uuid.UUID]int
-	// heldUp counts each version's ladder matches that wait on a rival who rests.
+	// heldUp counts each version's ladder matches that wait on a rival who rests, or on a runtime.
 	heldUp map[uuid.UUID]int
 	// deferred counts the unplayed matches in which an owner rests.
 	deferred int
+	// stalled has the versions that have a match waiting for their runtime, and stalledOwners
+	// those whose planned matches would only wait too. They get no more until it is ready.
+	stalled, stalledOwners map[uuid.UUID]bool
 	// lending lets owners who rest have matches.
 	lending bool
 }
@@ -57,8 +60,13 @@ func readBacklog(ctx context.Context, t *season.Tx, justRated int) (q backlog, e
 		q.slow[owner.OwnerID] = owner.Resting
 	}
 	q.inFlight, q.seats = map[uuid.UUID]int{}, map[uuid.UUID]int{}
+	q.stalled, q.stalledOwners = map[uuid.UUID]bool{}, map[uuid.UUID]bool{}
 	for _, m := range q.matches {
-		q.count(m)
+		if len(m.Stalled) > 0 {
+			q.countStalled(m)
+		} else {
+			q.count(m)
+		}
 	}
 	q.room = max(minDepth, 3*q.Slots, min(4*justRated, maxDepth)) - q.unplayed
 	return q, nil
@@ -92,6 +100,21 @@ func (q *backlog) count(m db.InFlightRow) {
 	}
 }
 
+// countStalled counts a match that no worker has the runtime for. It takes no room, so that the others play on.
+func (q *backlog) countStalled(m db.InFlightRow) {
+	for _, seat := range m.Stalled {
+		q.stalled[m.Versions[seat]], q.stalledOwners[m.Owners[seat]] = true, true
+	}
+	if m.Kind != lifecycle.LadderMatch {
+		q.stalledOwners[m.Owners[m.CandidateSeat]] = true
+		return
+	}
+	for _, version := range m.Versions {
+		q.inFlight[version]++
+		q.heldUp[version]++
+	}
+}
+
 // ownerRoom is how many more matches an owner may be given now, under a season's
 // cap on seats, which may be zero for none. A slow owner has half of the slots at most.
 func (q backlog) ownerRoom(owner uuid.UUID, seasonCap int) int {
@@ -114,9 +137,10 @@ func (q backlog) take(owner uuid.UUID) {
 	q.slowSeats[owner]++
 }
 
-// withoutRoom lists the slow owners who may be given nothing now.
+// withoutRoom lists the owners whose planned matches must wait.
 func (q backlog) withoutRoom() []uuid.UUID {
-	return lo.FilterKeys(q.slow, func(owner uuid.UUID, _ bool) bool { return q.ownerRoom(owner, 0) == 0 })
+	slow := lo.FilterKeys(q.slow, func(owner uuid.UUID, _ bool) bool { return q.ownerRoom(owner, 0) == 0 })
+	return append(slow, lo.Keys(q.stalledOwners)...)
 }
 
 // idleForResting is how many matches owners who rest may be given. While others
@@ -171,6 +195,9 @@ func (d demand) of(r db.Rating) ladder.Contender {
 // seatsFor is how many matches a version may be in at once. Those that a slow
 // rival holds up do not count against it.
 func (d demand) seatsFor(r db.Rating) int {
+	if d.stalled[r.VersionID] {
+		return d.inFlight[r.VersionID]
+	}
 	pairing := d.rules.Pairing
 	seats := max(pairing.Burst, pairing.SteadyCap, 1) + d.heldUp[r.VersionID]
 	return min(seats, d.inFlight[r.VersionID]+d.ownerRoom(r.OwnerID, pairing.QueueShareMax))

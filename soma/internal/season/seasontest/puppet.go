@@ -43,7 +43,7 @@ func (p Puppet) Pending() (match uuid.UUID) {
 func (p Puppet) Claim(match uuid.UUID, leaseMS int) (token uuid.UUID) {
 	token = uuid.New()
 	p.DB.Await(p.T, "a claim", func() bool {
-		return strings.HasPrefix(lo.Must(p.Queries.ClaimMatch(p.T.Context(), match, p.ID, token, leaseMS)), "{")
+		return strings.HasPrefix(lo.Must(p.Queries.ClaimMatch(p.T.Context(), db.ClaimMatchParams{ID: match, Worker: p.ID, Token: token, LeaseMS: leaseMS})), "{")
 	})
 	return token
 }

@@ -54,6 +54,9 @@ func Change(ctx context.Context, t *season.Tx, settings map[string]any, replace 
 		return err
 	}
 	t.Spec, t.RosterChanged = spec, t.ClosedAt == nil
+	if err := queue.PinRuntimes(ctx, t.DB, t.ID, spec.Rules.Entries.Kinds...); err != nil {
+		return err
+	}
 	if err := adjustTo(ctx, t, old); err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/soma/internal/season"
+	"github.com/rung-ladder/rung/soma/internal/season/queue"
 )
 
 func invalidSeason(err error) error {
@@ -64,6 +65,9 @@ func Create(ctx context.Context, s *season.Service, actor uuid.UUID, game string
 			return refusal.Conflict.New("season_exists", "%s has a season %s already", game, slug)
 		}
 		if err != nil {
+			return err
+		}
+		if err := queue.PinRuntimes(ctx, q, row.ID, spec.Rules.Entries.Kinds...); err != nil {
 			return err
 		}
 		if err := q.SaveSeasonFile(ctx, row.ID, stored); err != nil {

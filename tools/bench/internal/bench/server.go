@@ -37,7 +37,7 @@ func Start(slots int, settings string) *Server {
 	Check(os.WriteFile(filepath.Join(data, "rung.toml"), []byte(settings), 0o600))
 	s := &Server{Data: data}
 	s.process = exec.Command(Build(data), "up", "--data", data, "--no-demo", "--listen", "127.0.0.1:0", "--workers", strconv.Itoa(slots))
-	s.process.Env, s.process.Stderr = append(os.Environ(), "DATABASE_URL="), os.Stderr
+	s.process.Env, s.process.Stderr = append(os.Environ(), "DATABASE_URL=", "RUNG_RUNTIMES=on_demand"), os.Stderr
 	out := Must(s.process.StdoutPipe())
 	Check(s.process.Start())
 	for lines := bufio.NewScanner(out); lines.Scan(); {
