@@ -20,7 +20,7 @@ func adminCommand() *cobra.Command {
 		adminStatusCommand(), adminQueueCommand(), adminWorkersCommand(), adminAuditCommand(),
 		adminUsersCommand(), adminResetCommand(), adminTeamsCommand(), adminStorageCommand(),
 		adminInviteCommand(), adminParticipantsCommand(), adminSeasonAdminsCommand(),
-		adminKeysCommand(), adminCartridgesCommand(),
+		adminKeysCommand(), adminCartridgesCommand(), adminRuntimesCommand(),
 		adminBackupCommand(), adminRestoreCommand(), adminRecoverCommand(),
 	)
 }

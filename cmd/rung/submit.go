@@ -100,9 +100,9 @@ func entryName(entry string) string {
 func followVersion(cmd *cobra.Command, r *remote, version client.Version) (client.Version, error) {
 	phase := ""
 	decided, err := r.AwaitVersion(cmd.Context(), version.VersionID, func(v client.Version) {
-		if v.Phase != phase && !v.Decided() {
-			phase = v.Phase
-			notice(cmd, "%s v%d: %s", v.Model, v.Version, strings.ReplaceAll(phase, "_", " "))
+		if now := cmp.Or(v.WaitsFor, strings.ReplaceAll(v.Phase, "_", " ")); now != phase && !v.Decided() {
+			phase = now
+			notice(cmd, "%s v%d: %s", v.Model, v.Version, phase)
 		}
 	})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/digest"
@@ -23,6 +24,16 @@ func Runtime(kind string) (Pin, bool) {
 
 // RuntimeKinds lists the kinds of entry that run on a runtime.
 func RuntimeKinds() []string { return []string{entry.KindJavaScript, entry.KindPython} }
+
+// KindOfBuild tells by a file's name which kind of script it would be a build for, or gives "".
+func KindOfBuild(name string) string {
+	for kind, pin := range runtimes {
+		if strings.EqualFold(path.Ext(name), path.Ext(pin.Name())) {
+			return kind
+		}
+	}
+	return ""
+}
 
 // Runtime is [Fetcher.Get] for the build of a kind's runtime that has a digest, or with none for the default.
 // Any other build is in no registry, and comes from the ladder that has it.

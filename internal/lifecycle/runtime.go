@@ -3,10 +3,11 @@ package lifecycle
 // A RuntimeState is how far a ladder's furthest worker has come with a build of a runtime.
 type RuntimeState string
 
-// The states of a build that hold scripts up. It may also be "ready", or "idle" while nothing wants it.
+// The states of a build. While nothing wants it, it is "idle".
 const (
 	RuntimeFetching    RuntimeState = "fetching"
 	RuntimeCompiling   RuntimeState = "compiling"
+	RuntimeReady       RuntimeState = "ready"
 	RuntimeUnavailable RuntimeState = "unavailable"
 )
 

@@ -26,6 +26,7 @@ import (
 	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/store/db"
+	"github.com/rung-ladder/rung/internal/warm"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
 	"github.com/rung-ladder/rung/soma"
@@ -46,6 +47,7 @@ type Catalog struct {
 	releases *lru.Cache[string, *release]
 	drafts   *lend.Cache[string, *cartridge.Bundle]
 	shelf    *kalam.Shelf
+	runtimes *warm.Set
 	fetcher  *fetch.Fetcher
 	memory   *budget.Memory
 	// oneBuild keeps authors from taking every core from the tables.
@@ -58,6 +60,7 @@ func New(ctx context.Context, frame soma.Frame, memory *budget.Memory, scripts *
 		pool: frame.DB, queries: db.New(frame.DB), blobs: blobs.New(frame.DB), checkQuota: frame.CheckQuota,
 		box: frame.Sandbox, scripts: scripts, shelf: frame.Shelf, fetcher: frame.Fetcher, memory: memory,
 	}
+	c.runtimes = warm.New(c.loadRuntime, frame.Routes.Log)
 	c.releases, _ = lru.New[string, *release](256) // It fails only for a size below 1.
 	c.drafts = lend.NewPlain[string, *cartridge.Bundle](16)
 	seed := make([]byte, ed25519.SeedSize)

@@ -49,7 +49,11 @@ func entryName(handle, name string, number int) string {
 // Entrant lends a baseline of the game, or an entry of one of its seasons whose standings are public.
 func (c *Catalog) Entrant(ctx context.Context, game *rounds.Game, bot arcade.Bot) (kalam.Entrant, string, func(), error) {
 	if files, ok := game.Cartridge.Baseline(bot.Baseline); ok {
-		entry, release, err := c.shelf.LendFiles(ctx, c.memory, files, game.Cartridge.Terms())
+		terms, err := c.termsFor(ctx, game, files.Kind, nil)
+		if err != nil {
+			return nil, "", nil, err
+		}
+		entry, release, err := c.shelf.LendFiles(ctx, c.memory, files, terms)
 		return entry, bot.Baseline, release, err
 	}
 	id, err := uuid.Parse(bot.Entry)
@@ -65,6 +69,10 @@ func (c *Catalog) Entrant(ctx context.Context, game *rounds.Game, bot arcade.Bot
 	if err != nil {
 		return nil, "", nil, err
 	}
-	entrant, release, err := c.shelf.LendEntry(ctx, c.memory, listing, game.Cartridge.Terms())
+	terms, err := c.termsFor(ctx, game, row.Kind, &row.ID)
+	if err != nil {
+		return nil, "", nil, err
+	}
+	entrant, release, err := c.shelf.LendEntry(ctx, c.memory, listing, terms)
 	return entrant, entryName(row.Handle, row.Name, row.Number), release, err
 }

@@ -110,6 +110,7 @@ func New(ctx context.Context, frame soma.Frame, c config.Arcade, memory *budget.
 
 // Run keeps this node's tables until ctx ends. Other nodes reach this one at url.
 func (s *Server) Run(ctx context.Context, url string) error {
+	defer s.Catalog.Close()
 	return errors.Join(s.Tables.Run(ctx, url), s.box.Close())
 }
 

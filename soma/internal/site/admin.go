@@ -12,6 +12,7 @@ func (s *site) addAdmin(pages *page.Site) {
 	pages.HandleUpload("POST /admin/cartridges", maxUploadBytes, uploadCartridge)
 	pages.Handle("POST /admin/cartridges/{digest}/activate",
 		says("New seasons will take this engine.", byPath("digest", (*client.Client).ActivateCartridge)))
+	s.addAdminRuntimes(pages)
 	pages.Handle("GET /admin/keys", only(auth.Admin, s.keys))
 	pages.Handle("POST /admin/keys", says("The key is trusted.", func(r *page.Request) (client.TrustKey, error) {
 		return r.API.Trust(r.Context(), client.NewTrustKey{PublicKey: r.Field("key"), Label: r.Field("label")})

@@ -32,12 +32,19 @@ func (s *site) addAdminRemedies(pages *page.Site) {
 	})
 }
 
-// seasonRemedies lists the boards that have matches to void, and the engines that the season could move to.
+// seasonRemedies lists the boards that have matches to void, and the engines and builds that the season could move to.
 func seasonRemedies(r *page.Request, season client.Season) (data, error) {
 	boards, err := r.API.Boards(r.Context(), season.ID(), client.BoardQuery{})
 	if err != nil {
 		return nil, err
 	}
+	builds, err := r.API.Runtimes(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	builds = slices.DeleteFunc(builds, func(b client.Runtime) bool {
+		return b.Status != client.Accepted || season.Runtimes[b.Kind] == "" || season.Runtimes[b.Kind] == b.Digest
+	})
 	cartridges, err := r.API.Cartridges(r.Context())
 	offered := map[string]bool{season.EngineDigest: true}
 	var engines []client.Cartridge
@@ -47,7 +54,7 @@ func seasonRemedies(r *page.Request, season client.Season) (data, error) {
 			engines = append(engines, c)
 		}
 	}
-	return data{"Boards": slices.DeleteFunc(boards, func(b client.Board) bool { return b.Matches == 0 }), "Engines": engines}, err
+	return data{"Boards": slices.DeleteFunc(boards, func(b client.Board) bool { return b.Matches == 0 }), "Engines": engines, "Builds": builds}, err
 }
 
 func voidMatches(r *page.Request) (page.Answer, error) {

@@ -37,7 +37,7 @@ func byRank(players []client.Player) []client.Player {
 func tone(status string) string {
 	switch status {
 	case string(lifecycle.SeasonOpen), string(lifecycle.Active), string(lifecycle.OnTheLadder),
-		string(lifecycle.Accepted), string(lifecycle.MatchRated), string(lifecycle.GauntletDone):
+		string(lifecycle.Accepted), string(lifecycle.MatchRated), string(lifecycle.GauntletDone), string(lifecycle.RuntimeReady):
 		return "good"
 	case string(lifecycle.Rejected), string(lifecycle.Disqualified), string(lifecycle.Refused),
 		string(lifecycle.MatchFailed), string(lifecycle.MatchVoided), string(lifecycle.RuntimeUnavailable):

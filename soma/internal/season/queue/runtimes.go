@@ -2,27 +2,16 @@ package queue
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/fetch"
+	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/internal/terms"
 )
-
-// DefaultRuntime returns the digest of the build that a kind of script gets where none
-// is pinned: the one that an admin has made active, or else this release's own.
-func DefaultRuntime(ctx context.Context, q *db.Queries, kind string) (string, error) {
-	digest, err := q.ActiveRuntime(ctx, kind)
-	if pin, ok := fetch.Runtime(kind); ok && errors.Is(err, pgx.ErrNoRows) {
-		return pin.Digest, nil
-	}
-	return digest, err
-}
 
 // PinRuntimes gives a season the default build for each kind of script among kinds for which it has none.
 // So a season from before scripts gets the build of the day on which it first lets them in.
@@ -39,7 +28,7 @@ func PinRuntimes(ctx context.Context, q *db.Queries, season uuid.UUID, kinds ...
 		if slices.ContainsFunc(pinned, func(p db.SeasonRuntimesRow) bool { return p.Kind == kind }) {
 			continue
 		}
-		digest, err := DefaultRuntime(ctx, q, kind)
+		digest, err := store.DefaultRuntime(ctx, q, kind)
 		if err == nil {
 			err = q.PinSeasonRuntime(ctx, season, kind, digest)
 		}

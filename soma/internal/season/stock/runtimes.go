@@ -16,7 +16,6 @@ import (
 	"github.com/rung-ladder/rung/internal/store"
 	"github.com/rung-ladder/rung/internal/store/db"
 	"github.com/rung-ladder/rung/soma/internal/season"
-	"github.com/rung-ladder/rung/soma/internal/season/queue"
 )
 
 // InstallRuntimes lists the builds that this release pins. It fetches none of them.
@@ -81,7 +80,7 @@ func ActivateRuntime(ctx context.Context, s *season.Service, actor uuid.UUID, di
 		if err != nil {
 			return err
 		}
-		previous, err := queue.DefaultRuntime(ctx, q, build.Kind)
+		previous, err := store.DefaultRuntime(ctx, q, build.Kind)
 		if err != nil {
 			return err
 		}
