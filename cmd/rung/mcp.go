@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"sync"
 
@@ -59,7 +60,8 @@ type localEntries struct {
 }
 
 func (*localEntries) Read(ctx context.Context, path string) (entry.Entry, error) {
-	return packing.Entry(ctx, []string{path})
+	found, err := packing.Entry(ctx, []string{path}, io.Discard)
+	return found.Entry, err
 }
 
 func (e *localEntries) Check(ctx context.Context, server *client.Client, id client.SeasonID, files entry.Entry) (any, error) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,9 +26,10 @@ import (
 )
 
 type packFlags struct {
-	game *string
-	out  string
-	half bool
+	game     *string
+	out      string
+	half     bool
+	noSource bool
 }
 
 type packed struct {
@@ -42,20 +44,25 @@ type packed struct {
 func packCommand() *cobra.Command {
 	var f packFlags
 	cmd := withJSON(&cobra.Command{
-		Use:   "pack (MODEL [MANIFEST] | FOLDER | PROGRAM.wasm)",
-		Short: "Turn an export or a build into an entry",
-		Long: `Make a graph fit to submit: take in the weights that the exporter left in a second
-file, and remove metadata, which counts toward the class and can hold your paths.
-With no manifest given or beside the graph, draft one.
+		Use:   "pack (FOLDER | FILE | MODEL [MANIFEST])",
+		Short: "Turn source, a build or an export into an entry",
+		Long: `Build a folder, an archive or one file of C, C++, Rust or Go. C and C++ take zig or a
+WASI SDK. The .wasm file that is written carries the folder's data files, which the
+program can read, and its source, which the season's admins can.
 
 A program loses its debugging sections, and one in Go is rewritten to need less
-fuel. A folder with a go.mod is built first.`,
-		Example: "  rung pack export.onnx --half --out entry\n  rung pack ./my-bot",
+fuel. Python and JavaScript become an archive without what tools left in the folder.
+
+Make a graph fit to submit: take in the weights that the exporter left in a second
+file, and remove metadata, which counts toward the class and can hold your paths.
+With no manifest given or beside the graph, draft one.`,
+		Example: "  rung pack my-bot --out my-bot.wasm\n  rung pack bot.cpp\n  rung pack export.onnx --half --out entry",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE:    f.run,
 	})
 	f.game = gameFlag(cmd)
-	cmd.Flags().StringVar(&f.out, "out", "", "the `PATH` to write: a folder for a model, a .wasm file for a program (default entry, or entry.wasm)")
+	cmd.Flags().StringVar(&f.out, "out", "", "the `PATH` to write: a folder for a model, a .wasm file for a program, or a .zip or .tar.gz (default entry, entry.wasm or entry.zip)")
+	cmd.Flags().BoolVar(&f.noSource, "no-source", false, "leave a program's source out, as for a friend to play against")
 	cmd.Flags().BoolVar(&f.half, "half", false, "store float32 weights as float16, which about halves the size")
 	return cmd
 }
@@ -63,10 +70,10 @@ fuel. A folder with a go.mod is built first.`,
 func (f *packFlags) run(cmd *cobra.Command, args []string) (err error) {
 	result := packed{Notes: []string{}}
 	var files entry.Entry
-	if len(args) == 1 && packing.IsProgram(args[0]) {
-		files, err = f.program(cmd.Context(), args[0], &result)
-	} else {
+	if packing.IsExport(args) {
 		files, err = f.model(cmd.Context(), args, &result)
+	} else {
+		files, err = f.bot(cmd, args[0], &result)
 	}
 	if err != nil {
 		return err
@@ -82,16 +89,60 @@ func (f *packFlags) run(cmd *cobra.Command, args []string) (err error) {
 	return printLine(cmd, "Wrote %s: %d bytes, class %s. Try it with `rung check`.", result.Entry, result.Bytes, class.Class)
 }
 
-func (f *packFlags) program(ctx context.Context, source string, result *packed) (files entry.Entry, err error) {
-	result.Entry = cmp.Or(f.out, "entry.wasm")
-	if f.half || !strings.EqualFold(filepath.Ext(result.Entry), ".wasm") {
-		return files, cli.Misusef("for a program, --out must end in .wasm, and --half has no meaning")
-	}
-	files = entry.Program(nil)
-	if files.Files[entry.ProgramFile], err = packing.Program(ctx, source); err != nil {
+func (f *packFlags) bot(cmd *cobra.Command, path string, result *packed) (files entry.Entry, err error) {
+	found, err := packing.Entry(cmd.Context(), []string{path}, cmd.ErrOrStderr())
+	if err != nil {
 		return files, err
 	}
-	return files, errors.Join(os.MkdirAll(filepath.Dir(result.Entry), 0o750), os.WriteFile(result.Entry, files.Wasm(), 0o644))
+	files, result.Entry = found.Entry, cmp.Or(f.out, "entry.zip")
+	switch {
+	case files.Kind == entry.KindModel:
+		return f.gatheredModel(cmd.Context(), files, result)
+	case f.half:
+		return files, cli.Misusef("--half is for a model, and %s is none", path)
+	case files.Kind == entry.KindProgram:
+		result.Entry = cmp.Or(f.out, "entry.wasm")
+	}
+	if f.noSource {
+		packing.DropSource(files)
+	}
+	maps.DeleteFunc(files.Files, func(name string, _ []byte) bool { // The last pack may have written into the folder.
+		return name != files.Main() && sameFile(filepath.Join(path, name), result.Entry)
+	})
+	data, err := oneFile(files, result.Entry)
+	if err != nil {
+		return files, err
+	}
+	result.Notes = append(result.Notes, packing.Notes(found)...)
+	return files, errors.Join(os.MkdirAll(filepath.Dir(result.Entry), 0o750), os.WriteFile(result.Entry, data, 0o644))
+}
+
+// oneFile returns an entry in the form that a file's name promises.
+func oneFile(files entry.Entry, name string) ([]byte, error) {
+	switch name = strings.ToLower(name); {
+	case strings.HasSuffix(name, ".zip"):
+		return files.Files.Zip()
+	case strings.HasSuffix(name, ".tar.gz"), strings.HasSuffix(name, ".tgz"):
+		return files.Files.Archive()
+	case files.Kind != entry.KindProgram:
+		return nil, cli.Misusef("for a script, --out must end in .zip or .tar.gz")
+	case strings.HasSuffix(name, ".wasm"):
+		return files.OneFile()
+	}
+	return nil, cli.Misusef("for a program, --out must end in .wasm, .zip or .tar.gz")
+}
+
+// gatheredModel packs a model that came in an archive, or under other names.
+func (f *packFlags) gatheredModel(ctx context.Context, files entry.Entry, result *packed) (entry.Entry, error) {
+	dir, err := os.MkdirTemp("", "rung-pack-")
+	if err != nil {
+		return files, err
+	}
+	defer os.RemoveAll(dir)
+	if err := files.Files.Write(dir); err != nil {
+		return files, err
+	}
+	return f.model(ctx, []string{dir}, result)
 }
 
 func (f *packFlags) model(ctx context.Context, args []string, result *packed) (files entry.Entry, err error) {

@@ -38,7 +38,7 @@ a .wasm program, or a folder of Go. The deadline counts the upload, not the wait
 		if err := aim(ctx, r, &s, args[0]); err != nil {
 			return err
 		}
-		files, err := packing.Entry(ctx, args)
+		files, err := packing.Entry(ctx, args, cmd.ErrOrStderr())
 		if err != nil {
 			return err
 		}

@@ -102,6 +102,13 @@ func Gather(name string) (fileset.Set, error) {
 	return files, nil
 }
 
+// Top returns the folder, in or under dir, whose files [Gather] returns.
+func Top(dir string) (string, error) {
+	r := reader{tree: fileset.Folder(dir), top: "."}
+	_, err := r.descend()
+	return filepath.Join(dir, filepath.FromSlash(r.top)), err
+}
+
 func (r *reader) gather(name string) (fileset.Set, error) {
 	if info, err := os.Stat(name); err != nil || !info.IsDir() {
 		archive, err := userfile.Read(name, maxArchiveBytes)
@@ -252,7 +259,10 @@ func (r *reader) finish(kind string, named map[string]string) (Found, error) {
 	if err != nil {
 		return Found{}, err
 	}
-	e := Entry{kind, files}
+	e, err := unpackCarried(Entry{kind, files})
+	if err != nil {
+		return Found{}, err
+	}
 	slices.Sort(r.leftOut)
 	return Found{Entry: e, LeftOut: r.leftOut}, e.checkContents()
 }

@@ -25,9 +25,12 @@ func BuildReactor(ctx context.Context, dir string) ([]byte, error) {
 }
 
 // BuildCommand is [BuildReactor] for a module that runs its main function, the input of [Program].
-func BuildCommand(ctx context.Context, dir string) ([]byte, error) { return buildGo(ctx, dir, "exe") }
+// If files are named, only those of dir are built, and they need no go.mod.
+func BuildCommand(ctx context.Context, dir string, files ...string) ([]byte, error) {
+	return buildGo(ctx, dir, "exe", files...)
+}
 
-func buildGo(ctx context.Context, dir, mode string) ([]byte, error) {
+func buildGo(ctx context.Context, dir, mode string, files ...string) ([]byte, error) {
 	scratch, err := os.MkdirTemp("", "rung-build-")
 	if err != nil {
 		return nil, err
@@ -36,7 +39,13 @@ func buildGo(ctx context.Context, dir, mode string) ([]byte, error) {
 
 	module := filepath.Join(scratch, "module.wasm")
 	build := exec.CommandContext(ctx, "go", "build", "-buildmode="+mode,
-		"-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", module, ".")
+		"-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", module)
+	for _, file := range files {
+		build.Args = append(build.Args, "./"+file)
+	}
+	if len(files) == 0 {
+		build.Args = append(build.Args, ".")
+	}
 	build.Dir = dir
 	build.Env = append(build.Environ(), buildEnv...)
 	if output, err := build.CombinedOutput(); err != nil {

@@ -4,11 +4,14 @@ package packing
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/entry"
@@ -18,43 +21,57 @@ import (
 	"github.com/rung-ladder/rung/runtime/pack"
 )
 
-// Entry packs MODEL MANIFEST, or a model's folder, a graph with manifest.json
-// beside it, a .wasm file or the folder of a Go program. What was packed
-// before stays as it is.
-func Entry(ctx context.Context, words []string) (files entry.Entry, err error) {
-	if len(words) == 1 && IsProgram(words[0]) {
-		wasm, err := Program(ctx, words[0])
-		return entry.Program(wasm), err
+// Entry packs MODEL MANIFEST, or one path: a program's source, which it builds, or
+// any entry. What was packed before stays as it is. Compilers' warnings go to progress.
+func Entry(ctx context.Context, words []string, progress io.Writer) (found entry.Found, err error) {
+	switch {
+	case IsExport(words):
+		found.Entry, err = export(Paths(words))
+		return found, err
+	case IsSource(words[0]):
+		found.Entry, err = Build(ctx, words[0], progress)
+		return found, err
 	}
-	graph, manifest := Paths(words)
+	if found, err = entry.Open(words[0]); err != nil {
+		return found, err
+	}
+	switch found.Kind {
+	case entry.KindProgram:
+		found.Files[entry.ProgramFile], err = pack.Program(ctx, found.Wasm())
+	case entry.KindModel:
+		found.Files[entry.GraphFile], err = model.Pack(found.Graph(), nil, false, nil)
+	}
+	if err != nil {
+		return found, fmt.Errorf("%s: %w", words[0], err)
+	}
+	return found, nil
+}
+
+// IsExport reports whether words are for [Paths]. Such a graph may have its
+// weights in a second file, and may have no manifest yet.
+func IsExport(words []string) bool {
+	if len(words) > 1 || extension(words[0]) == ".onnx" {
+		return true
+	}
+	names := filesIn(words[0])
+	plays := func(name string) bool { return isScript(name) && stem(name) == "bot" || name == entry.ProgramFile }
+	return slices.Contains(names, entry.GraphFile) && !slices.ContainsFunc(names, plays) && !IsSource(words[0])
+}
+
+func export(graph, manifest string) (files entry.Entry, err error) {
 	files = entry.Model(nil, nil)
-	if files.Files[entry.ManifestFile], err = userfile.Read(manifest, inference.MaxGraphBytes); err != nil {
+	files.Files[entry.ManifestFile], err = userfile.Read(manifest, inference.MaxGraphBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, missing := os.Stat(graph); missing != nil {
+			return files, missing
+		}
+		return files, fmt.Errorf("there is no %s for %s; `rung pack` drafts one", manifest, graph)
+	}
+	if err != nil {
 		return files, err
 	}
 	files.Files[entry.GraphFile], err = Graph(graph, files.Manifest(), nil, false)
 	return files, err
-}
-
-// IsProgram reports whether name is a .wasm file or the folder of a Go module.
-func IsProgram(name string) bool {
-	_, err := os.Stat(filepath.Join(name, "go.mod"))
-	return err == nil || strings.EqualFold(filepath.Ext(name), ".wasm")
-}
-
-// Program packs what IsProgram accepts.
-func Program(ctx context.Context, name string) (program []byte, err error) {
-	if info, statErr := os.Stat(name); statErr == nil && info.IsDir() {
-		program, err = pack.BuildCommand(ctx, name)
-	} else {
-		program, err = userfile.Read(name, inference.MaxExportBytes)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if program, err = pack.Program(ctx, program); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return program, nil
 }
 
 // Paths resolves MODEL MANIFEST, a folder, or a graph alone.

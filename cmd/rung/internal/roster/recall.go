@@ -99,8 +99,8 @@ func (r *Roster) keepPlayed(ctx context.Context, replay *envelope.Replay, word s
 		return r.keep(named.Entry)
 	}
 	// A ladder has it as `rung submit` packed it.
-	if packed, err := packing.Entry(ctx, []string{named.Place}); err == nil && played(packed) {
-		return r.keep(packed)
+	if packed, err := packing.Entry(ctx, []string{named.Place}, r.Stderr); err == nil && played(packed.Entry) {
+		return r.keep(packed.Entry)
 	}
 	return fmt.Errorf("%s did not play in this match: it is %s, and %s; to try it, use `rung play`",
 		word, identify(envelope.Seat{Kind: named.Kind, Digests: named.Digests()}), identifyAll(replay.Seats))

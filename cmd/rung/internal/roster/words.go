@@ -90,8 +90,8 @@ func splitWord(game *cartridge.Bundle, word string) (place string, args []string
 
 // ReadPath reads the entry at a path, and builds it if it is a program's source.
 func ReadPath(ctx context.Context, stderr io.Writer, path string) (entry.Entry, error) {
-	if _, err := os.Stat(filepath.Join(path, "go.mod")); err == nil {
-		return packing.Entry(ctx, []string{path})
+	if packing.IsSource(path) {
+		return packing.Build(ctx, path, stderr)
 	}
 	found, err := entry.Open(path)
 	for _, note := range found.Notes {
