@@ -19,7 +19,7 @@ const (
 	startsInAll = 12
 	// scriptFuelInAll is what a script's starts and turns may burn in one admission. An ordinary
 	// script uses far more of its allowance than a program does, and its author is waiting.
-	scriptFuelInAll = 10_000 * terms.FuelPerMS
+	scriptFuelInAll = 6000 * terms.FuelPerMS
 	// fewestCases is about how many a script is tried on, however much they cost.
 	fewestCases = 4
 	// tracebackBytes is how much of the end of its log a refusal quotes.

@@ -91,10 +91,10 @@ type ModelRules struct {
 
 // ProgramRules are the allowance of programs, or of one language's scripts.
 type ProgramRules struct {
-	TurnMS      int   `json:"turn_ms,omitempty" minimum:"1" maximum:"60000" doc:"Absent means the season's, or for scripts a multiple of it."`
-	BankMS      int   `json:"bank_ms,omitempty" minimum:"1" maximum:"600000" doc:"Absent means the season's, or for scripts a multiple of it."`
+	TurnMS      int   `json:"turn_ms,omitempty" minimum:"1" maximum:"60000" doc:"Absent means the season's. Scripts then get five times that, up to 2000, and never less."`
+	BankMS      int   `json:"bank_ms,omitempty" minimum:"1" maximum:"600000" doc:"Absent means the season's."`
 	StartMS     int   `json:"start_ms,omitempty" minimum:"1" maximum:"120000" doc:"What it may spend before its first view. Absent means the kind's default."`
-	MemoryBytes int64 `json:"memory_bytes,omitempty" minimum:"65536" maximum:"1073741824" doc:"Its memory cap, which for a script includes the interpreter's. Absent means the kind's default."`
+	MemoryBytes int64 `json:"memory_bytes,omitempty" minimum:"65536" maximum:"1073741824" doc:"Its memory cap. Absent means the kind's default."`
 }
 
 // PairingRules say who plays how much, and against whom.

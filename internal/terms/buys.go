@@ -21,7 +21,7 @@ type rate struct {
 // rates are what tools/bench/clock prints on a core like a recent laptop's. See docs/clock.md.
 var rates = map[string]rate{
 	entry.KindProgram:    {"C or C++", 10, 35e6},
-	entry.KindPython:     {"Python", 900, 35e6},
+	entry.KindPython:     {"Python", 2600, 19e6},
 	entry.KindJavaScript: {"JavaScript in Node", 300, 500e6},
 }
 

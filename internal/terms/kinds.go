@@ -21,25 +21,23 @@ const (
 	MaxBankMS = 600_000
 )
 
-// scriptDefaults make up for an interpreter, which is slower and larger than compiled code.
-var scriptDefaults = map[string]struct {
-	// turns multiplies the turn's allowance and the bank.
-	turns       int
-	startMS     int
-	memoryBytes int64
-}{
-	entry.KindPython:     {turns: 1, startMS: 20_000, memoryBytes: 192 << 20},
-	entry.KindJavaScript: {turns: 1, startMS: 20_000, memoryBytes: 128 << 20},
-}
+// A script's defaults make up a little for its interpreter. Its turn is scriptTurns times the
+// terms' own, which a plain search of each built-in game needs. A turn is not stretched beyond
+// longScriptTurnMS, since workers must pay for bots that use it all.
+const (
+	scriptTurns       = 5
+	longScriptTurnMS  = 2000
+	scriptStartMS     = 20_000
+	scriptMemoryBytes = 128 << 20
+)
 
 // allowance is a kind's. A script that is not yet seated gets the default for what is not set.
 func (t Terms) allowance(kind string) Allowance {
 	a := t.ByKind[kind]
-	if usual, ok := scriptDefaults[kind]; ok {
-		a.TurnMS = cmp.Or(a.TurnMS, min(usual.turns*t.TurnMS, MaxTurnMS))
-		a.BankMS = cmp.Or(a.BankMS, min(usual.turns*int(t.Program.BankFuel/FuelPerMS), MaxBankMS))
-		a.StartMS = cmp.Or(a.StartMS, usual.startMS)
-		a.MemoryBytes = cmp.Or(a.MemoryBytes, usual.memoryBytes)
+	if entry.IsScript(kind) {
+		a.TurnMS = cmp.Or(a.TurnMS, max(t.TurnMS, min(scriptTurns*t.TurnMS, longScriptTurnMS)))
+		a.StartMS = cmp.Or(a.StartMS, scriptStartMS)
+		a.MemoryBytes = cmp.Or(a.MemoryBytes, scriptMemoryBytes)
 	}
 	return a
 }

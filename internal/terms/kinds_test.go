@@ -15,7 +15,6 @@ func game() Terms {
 func TestEachKindGetsItsAllowance(t *testing.T) {
 	banked := game().WithBankMS(700)
 	set := banked.WithAllowance(entry.KindPython, Allowance{TurnMS: 30, MemoryBytes: 1 << 20}).WithAllowance(entry.KindModel, Allowance{TurnMS: 7})
-	python := scriptDefaults[entry.KindPython]
 	for name, c := range map[string]struct {
 		terms Terms
 		kind  string
@@ -23,12 +22,10 @@ func TestEachKindGetsItsAllowance(t *testing.T) {
 	}{
 		"a program":            {set, entry.KindProgram, Allowance{100, 700, 5000, 64 << 20}},
 		"a model has no bank":  {set, entry.KindModel, Allowance{TurnMS: 7}},
-		"a script by default":  {banked, entry.KindPython, Allowance{100 * python.turns, 700 * python.turns, python.startMS, python.memoryBytes}},
-		"a script that is set": {set, entry.KindPython, Allowance{30, 700 * python.turns, python.startMS, 1 << 20}},
-		"the most of each": {
-			game().WithTurnMS(MaxTurnMS).WithBankMS(MaxBankMS), entry.KindPython,
-			Allowance{MaxTurnMS, MaxBankMS, python.startMS, python.memoryBytes},
-		},
+		"a script by default":  {banked, entry.KindPython, Allowance{500, 700, 20_000, 128 << 20}},
+		"a script that is set": {set, entry.KindPython, Allowance{30, 700, 20_000, 1 << 20}},
+		"a long turn":          {game().WithTurnMS(1000), entry.KindJavaScript, Allowance{2000, 0, 20_000, 128 << 20}},
+		"a longer turn":        {game().WithTurnMS(9000), entry.KindJavaScript, Allowance{9000, 0, 20_000, 128 << 20}},
 	} {
 		p := c.terms.Buys(c.kind)
 		if got := (Allowance{p.TurnMS, p.BankMS, p.StartMS, p.MemoryBytes}); got != c.want {

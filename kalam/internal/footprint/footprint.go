@@ -16,17 +16,19 @@ const (
 	processBytes = 4 << 20
 )
 
-// factors are multiples of the size of an entry's files: what compiling takes, and what the result keeps.
+// factors give the memory of one kind.
 type factors struct {
+	// Compiling takes so many times the size of the files, and the result keeps so many.
 	compile, keep int64
-	// checkerBytes is for the interpreter that looks for a script's syntax errors.
-	checkerBytes int64
+	// checkerBytes is for the interpreter that looks for a script's syntax errors, and
+	// ownBytes is a seat's copy of the interpreter's memory, which the terms' cap leaves out.
+	checkerBytes, ownBytes int64
 }
 
 // sandboxed has the kinds that run as a process. A script is compiled inside one, and kept as files.
 var sandboxed = map[string]factors{
 	entry.KindProgram:    {compile: 48, keep: 8},
-	entry.KindPython:     {compile: 8, keep: 4, checkerBytes: 128 << 20},
+	entry.KindPython:     {compile: 8, keep: 4, checkerBytes: 256 << 20, ownBytes: 16 << 20},
 	entry.KindJavaScript: {compile: 24, keep: 4, checkerBytes: 128 << 20},
 }
 
@@ -50,7 +52,7 @@ func (f Footprint) Bulk() int { return int(max(f.Files, f.Weights)) }
 // Need is for a match's terms, and for seats that keep so many bytes of a model's buffers between turns.
 func (f Footprint) Need(terms terms.Terms, buffers int64) Need {
 	if by, ok := sandboxed[f.Kind]; ok {
-		return Need{Entry: by.keep * f.Files, Seat: terms.For(f.Kind).Program.MemoryBytes + processBytes}
+		return Need{Entry: by.keep * f.Files, Seat: terms.For(f.Kind).Program.MemoryBytes + by.ownBytes + processBytes}
 	}
 	// Weights are kept a second time, packed for the kernels, at up to one and a half times their size.
 	return Need{Entry: f.Files + f.Weights*5/2, Seat: buffers + inference.MaxCarriedBytes}
@@ -67,8 +69,8 @@ func Loading(files entry.Entry) int64 {
 
 // Admission is the most that measuring an entry holds, under the terms of its kind.
 func Admission(terms terms.Terms, files entry.Entry) int64 {
-	if _, ok := sandboxed[files.Kind]; ok {
-		return Loading(files) + terms.Program.MemoryBytes + processBytes
+	if by, ok := sandboxed[files.Kind]; ok {
+		return Loading(files) + terms.Program.MemoryBytes + by.ownBytes + processBytes
 	}
 	return Loading(files) + model.TurnBytes(terms.ModelMemoryBytes)
 }
@@ -76,5 +78,5 @@ func Admission(terms terms.Terms, files entry.Entry) int64 {
 // Runtime is the most that compiling a build of that size holds, and what it keeps while it is loaded.
 func Runtime(buildBytes int) (loading, resident int64) {
 	const least = 32 << 20
-	return least + 26*int64(buildBytes), least + 5*int64(buildBytes)
+	return least + 24*int64(buildBytes), least + 6*int64(buildBytes)
 }
