@@ -52,7 +52,7 @@ interop-tools:
 # Others' software against ours. Needs Chromium and qemu-user too: see .ci/run.
 interop: interop-tools lint-scripts
 	go test -tags interop,wasmtime -timeout 30m -run '^TestInterop' $(shell git grep -l '^//go:build.*interop' -- '*_test.go' | xargs dirname | sort -u | sed 's|^|./|')
-	go test -tags wasmtime ./runtime/sandbox
+	go test -tags wasmtime ./runtime/sandbox ./runtime/internal/javascript
 
 # What is too slow for every change: installing, upgrading, and the long forms of tests.
 long: interop-tools

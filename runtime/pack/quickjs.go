@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/rung-ladder/rung/runtime/internal/component"
+	"github.com/rung-ladder/rung/runtime/internal/quickjs"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
@@ -51,9 +51,9 @@ func JavaScript(ctx context.Context, engine []byte, script Script) ([]byte, erro
 	if err != nil {
 		return nil, fmt.Errorf("QuickJS: %w", err)
 	}
-	q := &quickJS{Module: m, script: script}
+	q := &quickJS{Engine: quickjs.Engine{Module: m}, script: script}
 	q.polls, q.invoke, q.explain, q.scratch = q.global(), q.global(), q.global(), q.global()
-	q.defineHostFunctions()
+	q.ReplaceImports(nil, q.hostFunction)
 	exports := []wasm.Export{
 		{Name: component.ReallocExport, Index: q.addRealloc()},
 		{Name: component.InvokeExport, Index: q.addInvoke()},
@@ -61,8 +61,8 @@ func JavaScript(ctx context.Context, engine []byte, script Script) ([]byte, erro
 		{Name: component.MemoryExport, Kind: wasm.KindMemory},
 	}
 	m.Exports = append(exports, wasm.Export{Name: "start", Index: q.addStart()})
-	if q.err != nil {
-		return nil, q.err
+	if q.Err != nil {
+		return nil, q.Err
 	}
 	err = snapshot(ctx, m, func(guest *vm.Instance) error {
 		text, err := guest.Call(component.ReallocExport, 0, 0, 1, uint32(len(script.Source)+1))
@@ -78,17 +78,14 @@ func JavaScript(ctx context.Context, engine []byte, script Script) ([]byte, erro
 	}
 	m.Exports = exports
 	m.DropTable(math.MaxInt32) // The interpreter calls through it often, so one selector must do.
-	inline(m)
-	inline(m) // Short functions call shorter ones.
+	q.Inline()
 	return component.Wrap(m)
 }
 
-// quickJS is the engine's module while the glue is added to it. A JavaScript
-// value is a pointer, which its owner frees.
+// quickJS is the engine with a game's glue.
 type quickJS struct {
-	*wasm.Module
+	quickjs.Engine
 	script Script
-	err    error
 
 	// Globals: the polls used, the script's two functions, and a block of memory.
 	polls, invoke, explain, scratch uint32
@@ -108,27 +105,14 @@ func (q *quickJS) heap() int { return q.script.HeapBytes + q.script.StartBytes }
 
 func (q *quickJS) global() uint32 { return q.AddGlobal(wasm.I32, wasm.Code{}.I32(0)) }
 
-// An expression is code that leaves at most one i32.
-type expression = wasm.Code
+type expression = quickjs.Expression
 
-func join(parts ...expression) expression { return slices.Concat(parts...) }
-func number(n int) expression             { return expression{}.I32(int32(n)) }
-func local(index uint32) expression       { return expression{}.Op(wasm.LocalGet, index) }
+var join, number, local, trapIf = quickjs.Join, quickjs.Number, quickjs.Local, quickjs.TrapIf
 
-// call calls an export of the engine.
-func (q *quickJS) call(name string, arguments ...expression) expression {
-	index, ok := q.Exported(name, wasm.KindFunc)
-	if !ok {
-		q.err = fmt.Errorf("this is not the QuickJS of quickjs-wasi: it exports no %s", name)
-	}
-	return join(arguments...).Op(wasm.Call, index)
-}
-
-func (q *quickJS) free(value expression) expression { return q.call("qjs_free_value", value) }
-func (q *quickJS) base() expression                 { return expression{}.Op(wasm.GlobalGet, q.scratch) }
-func (q *quickJS) address(at int) expression        { return join(q.base(), number(at)).Op(wasm.I32Add) }
-func (q *quickJS) load(at uint32) expression        { return q.base().Op(wasm.I32Load, 2, at) }
-func (q *quickJS) refuel() expression               { return number(0).Op(wasm.GlobalSet, q.polls) }
+func (q *quickJS) base() expression          { return expression{}.Op(wasm.GlobalGet, q.scratch) }
+func (q *quickJS) address(at int) expression { return join(q.base(), number(at)).Op(wasm.I32Add) }
+func (q *quickJS) load(at uint32) expression { return q.base().Op(wasm.I32Load, 2, at) }
+func (q *quickJS) refuel() expression        { return number(0).Op(wasm.GlobalSet, q.polls) }
 
 func (q *quickJS) store(at uint32, value expression) expression {
 	return join(q.base(), value).Op(wasm.I32Store, 2, at)
@@ -136,62 +120,52 @@ func (q *quickJS) store(at uint32, value expression) expression {
 
 // apply calls a JavaScript function on the first arguments of the scratch block.
 func (q *quickJS) apply(function expression, arguments int) expression {
-	return q.call("qjs_call", function, q.load(atUndefined), number(arguments), q.address(atArguments))
+	return q.Call("qjs_call", function, q.load(atUndefined), number(arguments), q.address(atArguments))
 }
 
-func trapIf(condition expression) expression {
-	return condition.Op(wasm.If, wasm.Void).Op(wasm.Unreachable).Op(wasm.End)
-}
-
-// defineHostFunctions replaces every import by a function of the same index.
-func (q *quickJS) defineHostFunctions() {
-	var defined []wasm.Func
-	for _, i := range q.Imports {
-		var body expression
-		switch {
-		case i.Name == "host_interrupt":
-			polls := expression{}.Op(wasm.GlobalGet, q.polls)
-			body = join(join(polls, number(1)).Op(wasm.I32Add).Op(wasm.GlobalSet, q.polls), number(q.script.Polls), polls).Op(wasm.I32LtU)
-		case i.Name == "host_call": // The one host function is the one that refuels.
-			body = join(q.refuel(), q.call("qjs_get_undefined"))
-		case i.Module == "env":
-			body = expression{}.Op(wasm.Unreachable)
-		default:
-			body = stub(i.Name, q.AddGlobal(wasm.I64, wasm.Code{}.I64(0)))
-		}
-		defined = append(defined, wasm.Func{Type: i.Type, Body: body.Op(wasm.End)})
+// hostFunction is the body that stands in for an import.
+func (q *quickJS) hostFunction(i wasm.Import) expression {
+	switch {
+	case i.Name == "host_interrupt":
+		polls := expression{}.Op(wasm.GlobalGet, q.polls)
+		return join(join(polls, number(1)).Op(wasm.I32Add).Op(wasm.GlobalSet, q.polls), number(q.script.Polls), polls).Op(wasm.I32LtU)
+	case i.Name == "host_call": // The one host function is the one that refuels.
+		return join(q.refuel(), q.Call("qjs_get_undefined"))
+	case i.Module == "env":
+		return expression{}.Op(wasm.Unreachable)
+	default:
+		return stub(i.Name, q.AddGlobal(wasm.I64, wasm.Code{}.I64(0)))
 	}
-	q.Imports, q.Funcs = nil, append(defined, q.Funcs...)
 }
 
 // addRealloc serves only new allocations, which is all that lowering a string asks for.
 func (q *quickJS) addRealloc() uint32 {
 	const size = 3
-	return q.AddFunc(wasm.Signature("iiii:i"), q.call("malloc", join(local(size), number(1)).Op(wasm.I32Add)))
+	return q.AddFunc(wasm.Signature("iiii:i"), q.Call("malloc", join(local(size), number(1)).Op(wasm.I32Add)))
 }
 
 func (q *quickJS) addStart() uint32 {
 	const source, value = 0, 1
-	check := func(e expression) expression { return trapIf(q.call("qjs_is_exception", e.Op(wasm.LocalTee, value))) }
+	check := func(e expression) expression { return trapIf(q.Call("qjs_is_exception", e.Op(wasm.LocalTee, value))) }
 	return q.AddFunc(wasm.Signature("i:"), join(
-		q.call("_initialize"),
-		trapIf(q.call("qjs_init2", number(int(intrinsics)))),
-		q.call("calloc", number(1), number(scratchBytes)).Op(wasm.GlobalSet, q.scratch),
-		q.store(atUndefined, q.call("qjs_get_undefined")),
-		q.call("qjs_set_max_stack_size", number(jsStackBytes)),
-		q.call("qjs_set_memory_limit", number(cmp.Or(q.script.StartBytes, q.heap()))),
-		q.call("qjs_set_interrupt_handler", number(1)),
+		q.Call("_initialize"),
+		trapIf(q.Call("qjs_init2", number(int(intrinsics)))),
+		q.Call("calloc", number(1), number(scratchBytes)).Op(wasm.GlobalSet, q.scratch),
+		q.store(atUndefined, q.Call("qjs_get_undefined")),
+		q.Call("qjs_set_max_stack_size", number(jsStackBytes)),
+		q.Call("qjs_set_memory_limit", number(cmp.Or(q.script.StartBytes, q.heap()))),
+		q.Call("qjs_set_interrupt_handler", number(1)),
 
-		check(q.call("qjs_eval", local(source), number(len(q.script.Source)), q.address(atNoName), number(0))),
-		q.call("memset", local(source), number(0), number(len(q.script.Source))).Op(wasm.Drop),
-		q.call("free", local(source)),
-		q.store(atArguments, q.call("qjs_new_host_function", q.address(atNoName), number(0), number(0))),
+		check(q.Call("qjs_eval", local(source), number(len(q.script.Source)), q.address(atNoName), number(0))),
+		q.Call("memset", local(source), number(0), number(len(q.script.Source))).Op(wasm.Drop),
+		q.Call("free", local(source)),
+		q.store(atArguments, q.Call("qjs_new_host_function", q.address(atNoName), number(0), number(0))),
 		check(q.apply(local(value), 1)),
-		q.call("qjs_get_prop_uint32", local(value), number(0)).Op(wasm.GlobalSet, q.invoke),
-		q.call("qjs_get_prop_uint32", local(value), number(1)).Op(wasm.GlobalSet, q.explain),
-		q.call("qjs_set_memory_limit", number(q.heap())),
-		q.call("qjs_run_gc"),
-		q.call("qjs_set_gc_threshold", number(gcBytes)),
+		q.Call("qjs_get_prop_uint32", local(value), number(0)).Op(wasm.GlobalSet, q.invoke),
+		q.Call("qjs_get_prop_uint32", local(value), number(1)).Op(wasm.GlobalSet, q.explain),
+		q.Call("qjs_set_memory_limit", number(q.heap())),
+		q.Call("qjs_run_gc"),
+		q.Call("qjs_set_gc_threshold", number(gcBytes)),
 	), wasm.I32)
 }
 
@@ -207,23 +181,23 @@ func (q *quickJS) addInvoke() uint32 {
 
 	return q.AddFunc(wasm.Signature("iiii:i"), join(
 		q.refuel(),
-		q.store(atArguments, q.call("qjs_new_string", local(name), local(nameLength))),
-		q.store(atArguments+4, q.call("qjs_new_string", local(input), local(inputLength))),
-		q.call("free", local(name)), q.call("free", local(input)),
+		q.store(atArguments, q.Call("qjs_new_string", local(name), local(nameLength))),
+		q.store(atArguments+4, q.Call("qjs_new_string", local(input), local(inputLength))),
+		q.Call("free", local(name)), q.Call("free", local(input)),
 		q.apply(script(q.invoke), 2).Op(wasm.LocalSet, value),
-		q.free(q.load(atArguments)), q.free(q.load(atArguments+4)),
+		q.Free(q.load(atArguments)), q.Free(q.load(atArguments+4)),
 
-		q.call("qjs_is_exception", local(value)).Op(wasm.LocalTee, failed).Op(wasm.If, wasm.Void),
-		q.refuel(), q.free(local(value)),
-		q.call("qjs_set_memory_limit", number(q.heap()+explainBytes)),
-		q.store(atArguments, q.call("qjs_get_exception")),
-		trapIf(q.call("qjs_is_exception", q.apply(script(q.explain), 1).Op(wasm.LocalTee, value))),
-		q.free(q.load(atArguments)),
-		q.call("qjs_set_memory_limit", number(q.heap())).Op(wasm.End),
+		q.Call("qjs_is_exception", local(value)).Op(wasm.LocalTee, failed).Op(wasm.If, wasm.Void),
+		q.refuel(), q.Free(local(value)),
+		q.Call("qjs_set_memory_limit", number(q.heap()+explainBytes)),
+		q.store(atArguments, q.Call("qjs_get_exception")),
+		trapIf(q.Call("qjs_is_exception", q.apply(script(q.explain), 1).Op(wasm.LocalTee, value))),
+		q.Free(q.load(atArguments)),
+		q.Call("qjs_set_memory_limit", number(q.heap())).Op(wasm.End),
 
-		q.store(atText, q.call("qjs_get_string_len", local(value), q.address(atLength))),
+		q.store(atText, q.Call("qjs_get_string_len", local(value), q.address(atLength))),
 		trapIf(q.load(atText).Op(wasm.I32Eqz)),
-		q.free(local(value)),
+		q.Free(local(value)),
 
 		q.store(0, local(failed)),
 		local(failed).Op(wasm.If, wasm.Void),
@@ -236,5 +210,5 @@ func (q *quickJS) addInvoke() uint32 {
 }
 
 func (q *quickJS) addPostReturn() uint32 {
-	return q.AddFunc(wasm.Signature("i:"), q.call("qjs_free_cstring", q.load(atText)))
+	return q.AddFunc(wasm.Signature("i:"), q.Call("qjs_free_cstring", q.load(atText)))
 }

@@ -1,33 +1,16 @@
 package sandbox
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"maps"
-	"sync"
-	"time"
 
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/fileset"
-	"github.com/rung-ladder/rung/internal/refusal"
-	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/python"
 	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasi"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
-)
-
-// The ceilings on starting the interpreter, and on checking and compiling a bot.
-const (
-	pythonStartFuel   = 100_000_000_000
-	pythonStartBytes  = 256 << 20
-	pythonCheckFuel   = 20_000 * terms.FuelPerMS
-	pythonCheckBytes  = 256 << 20
-	pythonAnswerBytes = 64 << 20
 )
 
 // cpython is a started interpreter.
@@ -42,34 +25,13 @@ func openPython(ctx context.Context, s *Sandbox, wheel []byte, show progress) (l
 	if err != nil {
 		return nil, runtimeInvalid.at("read", err)
 	}
-	var shown io.Closer = unseen{}
-	begin := sync.OnceFunc(func() { shown = show("Compiling Python, once for this machine", -1) })
-	defer func() { shown.Close() }()
-
-	adapt := sync.OnceValues(func() (*python.Code, error) { return s.pythonCode(build) })
-	code, err := s.machine.CompileOnce(ctx, build.CodeKey, func() (*wasm.Module, error) {
-		adapted, err := adapt()
-		if err != nil {
-			return nil, err
-		}
-		return adapted.Module, nil
-	}, begin)
-	if errors.As(err, new(vm.InvalidError)) {
-		return nil, runtimeInvalid.at("compile", err)
-	} else if err != nil {
-		return nil, err
-	}
-
-	image, err := s.machine.ImageOnce(ctx, build.ImageKey, func() (*wasm.Module, error) {
-		begin()
-		adapted, err := adapt()
-		if err != nil {
-			return nil, err
-		}
-		return startPython(ctx, code, adapted, build.Library)
-	})
+	code, image, err := s.cook(ctx, recipe{
+		title: "Python", codeKey: build.CodeKey, imageKey: build.ImageKey, stackBytes: python.StackBytes,
+		roots: []wasi.Root{wasi.Mount("/", nil), wasi.Mount(python.LibraryPath, build.Library)},
+		adapt: build.Code, start: python.Start,
+	}, show)
 	if err != nil {
-		return nil, errors.Join(err, code.Close())
+		return nil, err
 	}
 	data, signal := python.Signal(image)
 	return &cpython{code: code, library: build.Library, started: Program{
@@ -78,62 +40,13 @@ func openPython(ctx context.Context, s *Sandbox, wheel []byte, show progress) (l
 	}}, nil
 }
 
-func (s *Sandbox) pythonCode(build *python.Build) (*python.Code, error) {
-	code, err := build.Code()
-	if err != nil {
-		return nil, runtimeInvalid.at("read", err)
-	}
-	if err := s.machine.Link(code.Module); err != nil {
-		return nil, runtimeInvalid.at("link", err)
-	}
-	return code, nil
-}
-
-func startPython(ctx context.Context, code *vm.Module, adapted *python.Code, library fileset.Set) (*wasm.Module, error) {
-	if int64(adapted.Pages)*wasm.PageBytes > pythonStartBytes {
-		return nil, runtimeInvalid.at("start", vm.ErrMemory)
-	}
-	fresh := code.WithMemory(adapted.Pages, adapted.Data)
-	defer fresh.Close()
-	guest, err := fresh.Instantiate(pythonStartBytes, python.StackBytes)
-	if err != nil {
-		return nil, err
-	}
-	defer guest.Close()
-
-	outside := &offstage{log{most: maxMessageRunes - 100}}
-	roots := []wasi.Root{wasi.Mount("/", nil), wasi.Mount(python.LibraryPath, library)}
-	guest.Host = host(guest, wasi.NewSystem(guest, outside, 0, wasi.Setting{Roots: roots}), outside)
-	guest.Allow(ctx, time.Time{}, pythonStartFuel)
-	image, err := python.Start(guest, adapted)
-	if err != nil && ctx.Err() == nil {
-		return nil, runtimeInvalid.at("start", fmt.Errorf("%s (%w)", bytes.TrimSpace(outside.log.bytes()), err))
-	}
-	return image, err
-}
-
 // load has the interpreter itself check and compile the bot, as glue/_rung/admit.py says.
 func (c *cpython) load(ctx context.Context, script entry.Entry) (*Program, error) {
-	check, err := c.program(nil).With(script.Files, script.Main()).Start(ctx, terms.Terms{
-		MaxActionBytes: pythonAnswerBytes,
-		Program:        terms.ProgramTerms{StartFuel: pythonCheckFuel, MemoryBytes: pythonCheckBytes},
-	}, 0, nil)
+	compiled, err := admit(ctx, "Python", c.program(nil).With(script.Files, script.Main()))
 	if err != nil {
 		return nil, err
 	}
-	defer check.Close()
-	var answer struct {
-		Code, Detail string
-		Files        fileset.Set
-	}
-	if json.Unmarshal(check.output, &answer) != nil {
-		return nil, programInvalid.at("compile", fmt.Errorf(
-			"the Python is too large or too deeply nested to compile (%w); keep a big table in a data file", check.ended))
-	}
-	if answer.Code != "" {
-		return nil, refusal.Invalid.New(answer.Code, "%s", oneLine(answer.Detail))
-	}
-	return c.program(answer.Files).With(script.Files), nil
+	return c.program(compiled).With(script.Files), nil
 }
 
 // program returns the interpreter with more files in its library.
@@ -145,14 +58,3 @@ func (c *cpython) program(more fileset.Set) *Program {
 }
 
 func (c *cpython) close() error { return errors.Join(c.started.module.Close(), c.code.Close()) }
-
-// offstage is the world of an interpreter that is being started, which is in no turn.
-type offstage struct{ log log }
-
-func (*offstage) Input(int) ([]byte, error)   { return nil, nil }
-func (o *offstage) Output(_ int, data []byte) { o.log.write(data) }
-func (*offstage) Elapsed() time.Duration      { return 0 }
-func (*offstage) Sleep(time.Duration) error   { return nil }
-func (*offstage) FuelLeft() int64             { return 0 }
-func (*offstage) BankLeft() int64             { return 0 }
-func (*offstage) Throw([]byte)                {}

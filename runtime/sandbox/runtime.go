@@ -27,7 +27,8 @@ type progress = func(title string, size int64) io.WriteCloser
 
 // languages opens a build of each kind of script's interpreter.
 var languages = map[string]func(ctx context.Context, s *Sandbox, build []byte, show progress) (language, error){
-	entry.KindPython: openPython,
+	entry.KindPython:     openPython,
+	entry.KindJavaScript: openJavaScript,
 }
 
 // Runtime is the interpreter of one kind of script. It is safe for concurrent use.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/runtime/internal/vm"
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
@@ -27,14 +28,6 @@ var startSignatures = []struct{ name, signature string }{
 	{initialize, ":"}, {allocate, "i:i"}, {startPython, "i:"}, {runSource, "i:"}, {forgetFolders, ":"}, {sendSignal, "i:i"},
 }
 
-// Code is an interpreter that has not been started.
-type Code struct {
-	// Module has no data, so that it is compiled once for the start and for the seats.
-	Module *wasm.Module
-	Pages  uint32
-	Data   []wasm.Data
-}
-
 // interpreter is a module that is being adapted.
 type interpreter struct {
 	*wasm.Module
@@ -42,7 +35,7 @@ type interpreter struct {
 }
 
 // Code reads the build's interpreter, and adapts it to the sandbox.
-func (b *Build) Code() (*Code, error) {
+func (b *Build) Code() (*vm.Unstarted, error) {
 	binary, err := b.part(codeFile)
 	if err != nil {
 		return nil, err
@@ -54,7 +47,7 @@ func (b *Build) Code() (*Code, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", codeFile, err)
 	}
-	return &Code{Module: p.Module, Pages: p.Memory.Min, Data: p.TakeActiveData()}, nil
+	return &vm.Unstarted{Module: p.Module, Pages: p.Memory.Min, Data: p.TakeActiveData()}, nil
 }
 
 func decode(binary []byte) (*interpreter, error) {

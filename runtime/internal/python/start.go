@@ -20,7 +20,7 @@ const overrunSignal = 2
 //
 // The result is the same everywhere: until it runs a bot, the build
 // reads constants from its clocks, its entropy and its files' times.
-func Start(guest *vm.Instance, code *Code) (*wasm.Module, error) {
+func Start(guest *vm.Instance, code *vm.Unstarted) (*wasm.Module, error) {
 	if err := boot(guest); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,14 @@ import (
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
+// Unstarted is an interpreter, with its first memory apart from its code.
+type Unstarted struct {
+	// Module has no data, so that it is compiled once for the start and for the seats.
+	Module *wasm.Module
+	Pages  uint32
+	Data   []wasm.Data
+}
+
 // ImageOnce is [Machine.CompileOnce] for a module that is never compiled, and only holds
 // the memory of a started runtime. That is the same on every engine, so they share it.
 func (m *Machine) ImageOnce(ctx context.Context, key string, start func() (*wasm.Module, error)) (*wasm.Module, error) {

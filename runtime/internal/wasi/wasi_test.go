@@ -130,11 +130,11 @@ func TestBadCallsGetAnErrno(t *testing.T) {
 }
 
 func TestNoArgumentsStopTheHost(t *testing.T) {
-	edges := []uint64{0, 1, 2, 8, 1016, 1023, 1024, 1025, 1<<31 - 1, 1<<32 - 1}
+	edges := []uint64{0, 1, 2, 3, 4, 8, 1016, 1023, 1024, 1025, 1<<31 - 1, 1<<32 - 1}
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, function := range Imports() {
 		for range 200 {
-			r, args := newRig(t, 0), make([]uint64, len(function.Type.Params))
+			r, args := furnishedRig(t), make([]uint64, len(function.Type.Params))
 			for i := range args {
 				args[i] = edges[random.IntN(len(edges))]
 			}

@@ -1,4 +1,4 @@
-package pack
+package quickjs
 
 import (
 	"slices"
@@ -9,18 +9,17 @@ import (
 // inlineBytes is the longest body that is copied into its callers.
 const inlineBytes = 80
 
-// inline replaces calls to short functions by their bodies. QuickJS is built for
-// size, so it makes a call even to find a string's bytes, and a metered call is dear.
 func inline(m *wasm.Module) {
 	callees := slices.Clone(m.Funcs)
 	for i := range m.Funcs {
 		caller := &m.Funcs[i]
 		spare := spareLocals{of: caller, first: uint32(len(m.Types[caller.Type].Params)), byType: map[wasm.ValueType][]uint32{}}
 		caller.Body = caller.Body.Replace(func(out wasm.Code, in *wasm.Instruction) wasm.Code {
-			if len(callees[in.Index].Body) > inlineBytes || len(m.TypeOf(in.Index).Results) > 1 {
+			own := int(in.Index) - len(m.Imports)
+			if own < 0 || len(callees[own].Body) > inlineBytes || len(m.TypeOf(in.Index).Results) > 1 {
 				return append(out, in.Bytes...)
 			}
-			return paste(out, callees[in.Index], m.TypeOf(in.Index), &spare)
+			return paste(out, callees[own], m.TypeOf(in.Index), &spare)
 		}, wasm.Call)
 	}
 }

@@ -1,0 +1,5 @@
+//go:build !wasmtime
+
+package javascript_test
+
+const engineUnderTest = "wazero"
