@@ -47,7 +47,7 @@ promises:
 	RUNG_PROMISE=1 go test -count 1 -run Promised ./cmd/...
 
 interop-tools:
-	$(INSTALL) python node rust wasm-tools
+	$(INSTALL) python node rust rust-wasi wasm-tools
 
 # Others' software against ours. Needs Chromium and qemu-user too: see .ci/run.
 interop: interop-tools lint-scripts
@@ -56,7 +56,7 @@ interop: interop-tools lint-scripts
 
 # What is too slow for every change: installing, upgrading, and the long forms of tests.
 long: interop-tools
-	RUNG_LONG=1 go test -tags interop,wasmtime -timeout 2h -v -run 'Installed|UpgradeFrom|Chaos|EnginesAgree|HonestPace' -p 1 ./cmd/rung ./cartridge/kit/internal/conform ./soma/internal/season/schedule
+	RUNG_LONG=1 go test -tags interop,wasmtime -timeout 2h -v -run 'Installed|UpgradeFrom|Chaos|EnginesAgree|HonestPace|CompiledStarters' -p 1 ./cmd/rung ./cmd/rung/internal/starter ./cartridge/kit/internal/conform ./soma/internal/season/schedule
 
 # The race detector, on the packages whose goroutines share things. `make race RACE=./...` takes all.
 race:

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs pinned developer tools into .tools, which git ignores.
-# Usage: install.sh PART...   where a part is lint, python, node, rust or wasm-tools.
+# Usage: install.sh PART...   where a part is lint, python, node, rust, rust-wasi or wasm-tools.
 # A part is installed again only when its pins change.
 set -eu
 cd "$(dirname "$0")/../.."
@@ -35,6 +35,28 @@ install_node() {
 pins_rust() { echo "$RUST"; }
 install_rust() {
 	micromamba create -qy -p "$tools/rust" -c conda-forge "rust=$RUST" "rust-std-wasm32-unknown-unknown=$RUST"
+}
+
+# conda-forge has no standard library for wasm32-wasip1. This builds one from Rust's source,
+# over Debian's WASI libc, and puts it where `rustup target add` would.
+pins_rust_wasi() { echo "$RUST"; }
+install_rust_wasi() {
+	micromamba install -qy -p "$tools/rust" -c conda-forge "rust-src=$RUST"
+	PATH=$tools/rust/bin:$PATH
+	target=$tools/rust/lib/rustlib/wasm32-wasip1/lib
+	scratch=$(mktemp -d)
+	trap 'rm -rf "$scratch"' EXIT
+	cd "$scratch"
+	cargo init --quiet --lib --vcs none --name empty
+	RUSTC_BOOTSTRAP=1 CARGO_PROFILE_RELEASE_OPT_LEVEL=1 \
+		RUSTFLAGS="-Cembed-bitcode=yes -Zforce-unstable-if-unmarked --remap-path-prefix=$HOME=~ --remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo --remap-path-prefix=$(rustc --print sysroot)=rust" \
+		cargo build --quiet --release -Zbuild-std=std,panic_abort --target wasm32-wasip1 --target-dir built
+	apt-get download -qq wasi-libc
+	dpkg -x wasi-libc_*.deb libc
+	rm -rf "$target" built/wasm32-wasip1/release/deps/libempty-*
+	mkdir -p "$target/self-contained"
+	cp built/wasm32-wasip1/release/deps/lib* "$target"
+	cp libc/usr/lib/wasm32-wasi/crt1-command.o libc/usr/lib/wasm32-wasi/libc.a "$target/self-contained"
 }
 
 pins_wasm_tools() { echo "$WASM_TOOLS"; }
