@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -31,8 +32,8 @@ const here, python = "tools/bench/clock/", ".tools/py/bin/python"
 type language struct {
 	files  entry.Entry
 	native []string
-	// searches take about a third of a second natively.
-	searches int
+	// So many searches take under a second, in the sandbox and outside it.
+	inside, outside int
 }
 
 func main() {
@@ -46,8 +47,8 @@ func main() {
 	fmt.Println("| Kind | Fuel for a step of the loop | Fuel for a native millisecond | Sandbox time, against native | Sandbox time, against what the fuel stands for |\n|---|--:|--:|--:|--:|")
 	for _, l := range []language{
 		compiled(ctx, dir),
-		{script(entry.KindPython, "work.py"), []string{python, here + "work.py"}, 30},
-		{script(entry.KindJavaScript, "work.mjs"), []string{"node", here + "native.mjs"}, 600},
+		{script(entry.KindPython, "work.py"), []string{python, here + "work.py"}, 20, 30},
+		{script(entry.KindJavaScript, "work.mjs"), []string{"node", here + "native.mjs"}, 10, 600},
 	} {
 		if *only == "" || *only == l.files.Kind {
 			l.measure(ctx, box)
@@ -66,7 +67,7 @@ func compiled(ctx context.Context, dir string) language {
 		build.Stderr = os.Stderr
 		bench.Check(build.Run())
 	}
-	return language{entry.Program(bench.Must(os.ReadFile(wasm))), []string{native}, 2000}
+	return language{entry.Program(bench.Must(os.ReadFile(wasm))), []string{native}, 1000, 2000}
 }
 
 func ask(steps, searches int) []byte {
@@ -82,21 +83,21 @@ func (l language) measure(ctx context.Context, box *sandbox.Sandbox) {
 	bench.Check(err)
 
 	var searchFuel int64
-	var inside, outside string
+	var inside, outside int
 	times := bench.Race(rounds, func() time.Duration {
 		before := bench.CPU()
-		answer, fuel, err := process.Ask(ctx, ask(0, l.searches))
+		answer, fuel, err := process.Ask(ctx, ask(0, l.inside))
 		bench.Check(err)
-		inside, searchFuel = string(answer), fuel
-		return bench.CPU() - before
+		inside, searchFuel = bench.Must(strconv.Atoi(string(answer)))/l.inside, fuel/int64(l.inside)
+		return (bench.CPU() - before) / time.Duration(l.inside)
 	}, func() time.Duration {
 		_, idle := l.runNatively(ctx, 0)
-		answer, busy := l.runNatively(ctx, l.searches)
-		outside = answer
-		return busy - idle
+		answer, busy := l.runNatively(ctx, l.outside)
+		outside = bench.Must(strconv.Atoi(answer)) / l.outside
+		return (busy - idle) / time.Duration(l.outside)
 	})
 	if inside != outside {
-		log.Panicf("%s answers %s in the sandbox and %s outside it", l.files.Kind, inside, outside)
+		log.Panicf("%s answers %d in the sandbox and %d outside it", l.files.Kind, inside, outside)
 	}
 	fmt.Printf("| %s | %.0f | %.1f million | %.1fx | %.2fx |\n", l.files.Kind, float64(loopFuel)/steps,
 		float64(searchFuel)/float64(times[1]), bench.Ratio(times[0], times[1]), bench.Ratio(times[0], terms.FuelTime(uint64(searchFuel))))

@@ -78,3 +78,16 @@ func TestOnlyAnAdminLearnsWhoseEntryWasCopied(t *testing.T) {
 	target := client.SubmissionTarget{Model: "ours", Owner: "crew"}
 	must(c.As("adalind").Submit(ctx, client.Submission{Game: seasontest.Game, SubmissionTarget: target, Files: files}))
 }
+
+func TestScriptsAreCopiesOnlyIfTheSeasonSaysSo(t *testing.T) {
+	l := seasontest.Start(t, somatest.Options{NoWorker: true})
+	ada, bob := l.User(t, "ada"), l.User(t, "bob")
+	example := client.Files{Named: map[string][]byte{"bot.py": []byte("def act(view): return None\n")}}
+	open := func(name string, rule table) client.SeasonID {
+		id := l.Season(t, seasontest.Game, table{"name": name, "rules": table{"unique_weights": rule}}, client.Shipped{})
+		must(l.Submit(ada, id, "first", example))
+		return id
+	}
+	must(l.Submit(bob, open("Usual", table{"scope": "season"}), "second", example))
+	seasontest.Refused(l.Submit(bob, open("Strict", table{"scripts": true}), "second", example))(t, "weights_already_entered", "someone else")
+}
