@@ -175,7 +175,7 @@ func TestFuelNeverChanges(t *testing.T) {
 	}
 	s := play(t, f.load(t), briefTurns, "[1,2,3]", "null")
 	s.want(t, "[2,40] !exception")
-	if want := []int64{4630194, 691587, 1664490}; !slices.Equal(s.fuel, want) {
+	if want := []int64{4543113, 666496, 1632826}; !slices.Equal(s.fuel, want) {
 		t.Errorf("the start and the turns used %d, want %d", s.fuel, want)
 	}
 }

@@ -81,6 +81,8 @@ func Adapt(build []byte) (*vm.Unstarted, error) {
 	if m.Memory == nil || slices.ContainsFunc(m.Data, func(d wasm.Data) bool { return d.Offset < leastStackTop }) {
 		return nil, errors.New("its memory is not laid out as quickjs-wasi's is")
 	}
+	dropTracing(m)
+	freeOnlyCounted(m)
 	var imports []wasm.Import
 	for _, i := range q.offered {
 		imports = append(imports, wasm.Import{Module: i.Module, Name: i.Name, Type: m.AddType(i.Type)})

@@ -22,7 +22,7 @@ import (
 
 // revision is part of the names under which code and images are cached. Raise it with any change to
 // how the Go in this package makes them.
-const revision = 1
+const revision = 2
 
 //go:embed glue/*.js
 var glue embed.FS
