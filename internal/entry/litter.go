@@ -20,6 +20,8 @@ var (
 	markers = []string{"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt", "admin.token"}
 	// environmentParts lie beside the bot after `python -m venv .`.
 	environmentParts = []string{"pyvenv.cfg", "cachedir.tag", "bin", "scripts", "lib", "lib64", "include", "share", "etc"}
+	// mainNames mark the top folder of an entry.
+	mainNames = []string{"bot.py", "bot.js", "bot.ts", "main.py", ProgramFile, GraphFile}
 	// outputFolders are those that `rung play` and `rung adapt` write.
 	outputFolders = []string{"replays", "tensors"}
 )
@@ -61,7 +63,7 @@ func (r *reader) list(dir string) (kept []fileset.Item, err error) {
 // isLitterFolder looks at a folder's top. A marker beside a bot's main file does not make the bot litter.
 func (r *reader) isLitterFolder(dir string) bool {
 	inside, _ := r.tree.List(dir) // If the folder is wanted, taking it gives the error.
-	if holds(inside, "bot.py", "bot.js", "bot.ts", "main.py", ProgramFile, GraphFile) {
+	if holds(inside, mainNames...) {
 		return false
 	}
 	isCode := func(item fileset.Item) bool { return scriptKind(item.Path) != "" }

@@ -65,6 +65,7 @@ type MatchQuery struct {
 	Outcome    string    `query:"outcome" enum:"win,draw,loss" doc:"For the model, version or owner: first alone, first shared, or neither."`
 	Map        string    `query:"map" maxLength:"200"`
 	Class      string    `query:"class" enum:"nano,micro,mini,small,large" doc:"Some seat is of this class."`
+	Kind       string    `query:"kind" maxLength:"100" doc:"Some seat is of this kind of entry."`
 	Ladder     string    `query:"ladder" enum:"open,nano,micro,mini,small,large" doc:"Every seat is of this class."`
 	Trial      string    `query:"trial" enum:"true,false" doc:"Only trials, or none. Trials count in no rating or record."`
 	PlayersMin int       `query:"players_min" minimum:"1" maximum:"1000"`

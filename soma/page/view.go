@@ -3,6 +3,7 @@ package page
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"html/template"
 	"io/fs"
 	"maps"
@@ -119,6 +120,12 @@ func signInPath(r *Request) string {
 	return "/signin?next=" + url.QueryEscape(r.URL.RequestURI())
 }
 
+// A formError can show its form again, as it was filled in and with the refusal in it. Form is nil if it cannot.
+type formError interface {
+	error
+	Form(code, detail string) *View
+}
+
 func (s *Site) writeError(w http.ResponseWriter, r *Request, err error) {
 	if r.scripted() {
 		s.api.Refuse(w, r.Request, err)
@@ -127,6 +134,9 @@ func (s *Site) writeError(w http.ResponseWriter, r *Request, err error) {
 	refusal := s.api.Explain(r.Context(), err)
 	title := cmp.Or(errorTitles[refusal.Status], "That did not work")
 	view := s.own.View("error", title, map[string]any{"Title": title, "Refusal": refusal, "Form": r.Method == http.MethodPost})
+	if refused, ok := errors.AsType[formError](err); ok && refusal.Status < http.StatusInternalServerError {
+		view = cmp.Or(refused.Form(refusal.Code, refusal.Detail), view)
+	}
 	view.status = refusal.Status
 	var answer Answer = view
 	if refusal.Status == http.StatusUnauthorized && r.Method == http.MethodGet && r.Caller.Require(auth.Reader) != nil {

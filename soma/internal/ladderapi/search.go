@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rung-ladder/rung/internal/auth"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/lifecycle"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/route"
@@ -89,6 +90,9 @@ func (s *search) plan(ctx context.Context) error {
 	}
 	if s.Outcome != "" && s.Version+s.Model+s.Owner == "" {
 		return refusal.Invalid.New("invalid_request", "outcome needs a model, a version or an owner")
+	}
+	if s.Kind != "" && !slices.Contains(entry.Kinds(), strings.ToLower(s.Kind)) {
+		return refusal.Invalid.New("invalid_request", "kind is one of: %s", strings.Join(entry.Kinds(), ", "))
 	}
 	for thing, text := range map[string]*string{"version": &s.Version, "model": &s.Model, "rival": &s.Vs} {
 		if *text == "" {
@@ -196,7 +200,7 @@ func (s *search) passes(ctx context.Context, m match) (bool, error) {
 	passes := m.row.Status == lifecycle.MatchRated && (s.Map == "" || s.Map == m.Map) && some(subject) && allows(s.Trial, strconv.FormatBool(m.IsTrial)) &&
 		len(m.Players) >= s.PlayersMin && (s.PlayersMax == 0 || len(m.Players) <= s.PlayersMax) &&
 		some(func(p client.Player) bool { return allows(s.Vs, p.ModelID) }) &&
-		some(func(p client.Player) bool { return allows(s.Class, p.Class) }) &&
+		some(func(p client.Player) bool { return allows(s.Class, p.Class) && allows(s.Kind, p.Kind) }) &&
 		(s.Ladder == season.OpenLadder || !some(func(p client.Player) bool { return !allows(s.Ladder, p.Class) }))
 	if (s.Top > 0 || s.Sort == "upset") && hidesStandings(ctx, m.season) {
 		return false, nil

@@ -125,7 +125,7 @@ func (s *site) season(r *page.Request, season client.Season) (page.Answer, error
 		return nil, err
 	}
 	boards, err := boardsInPlay(r, season.ID())
-	return s.view("season", season.Name, data{"Game": game, "Door": door, "Season": season, "Boards": boards}), err
+	return s.view("season", season.Name, data{"Game": game, "Door": door, "Season": season, "Boards": boards, "Starts": startsOf(season, r.Caller.BaseURL)}), err
 }
 
 func (s *site) board(r *page.Request, season client.Season) (page.Answer, error) {

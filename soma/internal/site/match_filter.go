@@ -19,7 +19,7 @@ type entryChoice struct{ ModelID, Name, Owner, OwnerName string }
 
 func (s *site) matches(r *page.Request, games []client.Game) (_ page.Answer, err error) {
 	query := client.MatchQuery{
-		Game: r.Field("game"), Season: r.Field("season"), Map: r.Field("map"), Class: r.Field("class"), Sort: r.Field("sort"), Trial: r.Field("trial"),
+		Game: r.Field("game"), Season: r.Field("season"), Map: r.Field("map"), Class: r.Field("class"), Kind: r.Field("kind"), Sort: r.Field("sort"), Trial: r.Field("trial"),
 		Owner: strings.TrimPrefix(r.Field("owner"), "@"), Model: r.Field("model"), Version: r.Field("version"), Vs: r.Field("vs"), Page: pageOf(r),
 	}
 	if query.Model != "" && !r.Form.Has("trial") {

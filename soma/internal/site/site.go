@@ -7,6 +7,7 @@ import (
 	"html/template"
 
 	"github.com/rung-ladder/rung/cartridge"
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/lend"
 	"github.com/rung-ladder/rung/manifests"
 	"github.com/rung-ladder/rung/soma/client"
@@ -34,6 +35,7 @@ func Add(pages *page.Site, api *web.API) {
 		"tone": tone, "byRank": byRank, "signed": signed, "share": share, "sparkline": sparkline,
 		"readAuditLine": readAuditLine, "rowOf": rowOf, "deleted": deleted, "ownerName": ownerName, "teamName": teamName,
 		"stateOf": stateOf, "matchScreen": matchScreen, "boardScreen": boardScreen, "lessonScreen": lessonScreen,
+		"kinds": entry.Kinds, "kindsOf": kindsOf, "kindTitle": entry.Title, "kindWord": kindWord, "sieve": sieve, "filePath": filePath, "hasLines": hasLines,
 		"presets": manifests.Presets, "presetSummary": manifests.Summary,
 	})}
 	pages.Nav("Games", "/games")
@@ -81,10 +83,11 @@ func (s *site) addEntries(pages *page.Site) {
 	pages.Handle("GET /me", with(plain((*client.Client).MyModels), s.mine))
 	pages.Handle("GET /users/{handle}", with(byPath("handle", (*client.Client).Profile), s.profile))
 	pages.Handle("GET /submit", s.submitForm)
-	pages.HandleUpload("POST /submit", maxUploadBytes, with(s.entrySender, submit))
+	pages.HandleUpload("POST /submit", maxUploadBytes, s.submit)
 	pages.Handle("GET /entries/{id}", with(model, s.entry))
 	pages.Handle("POST /entries/{id}", with(model, changeEntry))
 	pages.Handle("GET /versions/{id}", with(version, s.version))
+	pages.Handle("GET /versions/{id}/files/{name...}", with(version, s.versionFile))
 	pages.Handle("POST /versions/{id}/disqualify", with(version, disqualifyFromVersion))
 	pages.Handle("POST /versions/{id}/withdraw", says("Withdrawn.", byPath("id", (*client.Client).Withdraw)))
 	pages.Handle("POST /versions/{id}/final",

@@ -12,12 +12,38 @@ import (
 // maxUploadBytes is above the largest entry or bundle, whose own limits the API holds.
 const maxUploadBytes = 80 << 20
 
-func submit(r *page.Request, api *client.Client) (page.Answer, error) {
-	version, err := api.Submit(r.Context(), client.Submission{
-		Game: r.Field("game"), Note: r.Field("note"),
-		SubmissionTarget: client.SubmissionTarget{Season: r.Field("season"), Model: r.Field("model"), Owner: r.Field("owner")},
-	})
-	return page.Redirect{To: pagetext.Path("versions", version.VersionID)}, err
+func (s *site) submit(r *page.Request) (page.Answer, error) {
+	var version client.Version
+	api, err := s.entrySender(r)
+	if err == nil {
+		version, err = api.Submit(r.Context(), client.Submission{
+			Game: r.Field("game"), Note: r.Field("note"),
+			SubmissionTarget: client.SubmissionTarget{Season: r.Field("season"), Model: r.Field("model"), Owner: r.Field("owner")},
+		})
+	}
+	if err != nil {
+		return nil, refusedEntry{err, s, r}
+	}
+	return page.Redirect{To: pagetext.Path("versions", version.VersionID)}, nil
+}
+
+// A refusedEntry is an error that a browser without scripts is shown in the form, with what was typed.
+type refusedEntry struct {
+	error
+	site    *site
+	request *page.Request
+}
+
+func (e refusedEntry) Unwrap() error { return e.error }
+
+// Form is what package page asks of an error.
+func (e refusedEntry) Form(code, detail string) *page.View {
+	dot, err := submitDot(e.request)
+	if season, found := dot["Season"].(door); err != nil || !found || !season.Open() {
+		return nil
+	}
+	dot["Refusal"] = []string{code, detail}
+	return e.site.view("submit", "Submit", dot)
 }
 
 // entrySender returns a client that sends the form's files with its upload. The API finds the entry in them.
@@ -76,5 +102,26 @@ func (s *site) version(r *page.Request, version client.Version) (page.Answer, er
 		return nil, err
 	}
 	matches, err := r.API.Matches(ctx, client.MatchQuery{Version: version.VersionID, Page: client.Page{Limit: homeMatches}})
-	return s.view("version", version.Model, data{"Version": version, "Season": season, "Choice": choice, "Steps": steps(version), "Matches": matches.Matches}), err
+	if err != nil {
+		return nil, err
+	}
+	dot := data{"Version": version, "Season": season, "Choice": choice, "Steps": steps(version), "Matches": matches.Matches}
+	if dot["TrialLog"], err = trialLog(r, version); err != nil {
+		return nil, err
+	}
+	return s.view("version", version.Model, dot), addFiles(r, version, dot)
+}
+
+// trialLog returns the address of what the caller's version printed in a trial that went wrong, if there is one.
+func trialLog(r *page.Request, version client.Version) (string, error) {
+	if !version.Mine || version.Trial == nil || version.Trial.Fault == "" {
+		return "", nil
+	}
+	trial, err := r.API.Match(r.Context(), version.Trial.MatchID)
+	for _, player := range trial.Players {
+		if player.VersionID == version.VersionID && player.HasLog {
+			return pagetext.Path("matches", trial.MatchID, "logs", player.Seat), nil
+		}
+	}
+	return "", err
 }

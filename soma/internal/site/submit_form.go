@@ -2,20 +2,23 @@ package site
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
-	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/page"
 )
 
 func (s *site) submitForm(r *page.Request) (page.Answer, error) {
+	dot, err := submitDot(r)
+	return s.view("submit", "Submit", dot), err
+}
+
+func submitDot(r *page.Request) (data, error) {
 	games, game, err := pickGame(r)
 	dot := data{"Games": games, "Game": game, "SignedIn": r.Caller.SignedIn(), "Base": r.Caller.BaseURL, "Here": r.URL.RequestURI()}
-	dot["Name"], dot["Owner"] = r.Field("model"), r.Field("owner")
+	dot["Name"], dot["Owner"], dot["Note"] = r.Field("model"), r.Field("owner"), r.Field("note")
 	if err != nil || game == nil {
-		return s.view("submit", "Submit", dot), err
+		return dot, err
 	}
 	candidates := games
 	if r.Field("game") != "" {
@@ -25,7 +28,7 @@ func (s *site) submitForm(r *page.Request) (page.Answer, error) {
 	asked := r.Field("season")
 	doors, err := doorsOf(r, candidates, func(season client.Season) bool { return season.ClosedAt == nil || season.Slug == asked })
 	if err != nil || len(doors) == 0 {
-		return s.view("submit", "Submit", dot), err
+		return dot, err
 	}
 	var own []client.Model
 	if r.Caller.SignedIn() {
@@ -39,12 +42,12 @@ func (s *site) submitForm(r *page.Request) (page.Answer, error) {
 	}
 	dot["Game"] = games[slices.IndexFunc(games, func(game client.Game) bool { return game.Slug == chosen.Game })]
 	dot["Seasons"] = slices.DeleteFunc(doors, func(d door) bool { return d.Game != chosen.Game })
-	dot["Season"], dot["Command"] = chosen, starterCommand(chosen.Season, r.Caller.BaseURL)
+	dot["Season"], dot["Starts"] = chosen, startsOf(chosen.Season, r.Caller.BaseURL)
 	if r.Caller.SignedIn() {
 		dot["Models"] = slices.DeleteFunc(own, func(model client.Model) bool { return model.Game != chosen.Game || model.Retired })
 		err = addStanding(r, chosen.Season, dot)
 	}
-	return s.view("submit", "Submit", dot), err
+	return dot, err
 }
 
 // addStanding adds whether the caller may submit to a season, and as whom.
@@ -86,13 +89,4 @@ func ownersToOffer(r *page.Request, season client.Season, chosen string, me clie
 		}
 	}
 	return owners, nil
-}
-
-// starterCommand gives the lines that make an entry of a kind that the season takes, and send it there.
-func starterCommand(season client.Season, server string) string {
-	build, built := "rung new model my-model --game "+season.Game, "my-model"
-	if !slices.Contains(season.Rules.Entries.Kinds, entry.KindModel) {
-		build, built = "rung new bot my-bot --game "+season.Game+"\nrung pack my-bot --out my-bot.wasm", "my-bot.wasm"
-	}
-	return fmt.Sprintf("%s\nrung login %s\nrung submit %s --season %s", build, server, built, season.ID())
 }

@@ -1,36 +1,82 @@
 // The files of a form: chosen or dropped, added to one another, and sent as they now are on disk.
+// An input with data-sieve takes an entry, whose files keep their folders.
+
+import { chosenItems, droppedItem, fileItem, gather, holds, read } from "./folders.js";
+
+/** @typedef {import("./folders.js").Held} Held */
+/** @typedef {import("./folders.js").Item} Item */
+/** @typedef {import("./folders.js").Sieve} Sieve */
 
 /**
- * A browser reads a File only while it is unchanged on disk. One that was
- * dropped has an entry, which gives it afresh.
- * @typedef {{file: File, entry?: FileSystemFileEntry}} Held
+ * What an input holds: files by their paths, the name of the folder that they are, and a remark on the last choice.
+ * @typedef {{files: Map<string, Held>, folder?: string, remark?: string}} Holding
  */
 
-/** @type {WeakMap<HTMLInputElement, Map<string, Held>>} By name. */
+/** @type {WeakMap<HTMLInputElement, Holding>} */
 const holdings = new WeakMap();
+
+const ARCHIVE = /\.(zip|tar|tar\.gz|tgz)$/i;
 
 /** @param {HTMLInputElement} input */
 function heldBy(input) {
-  const held = holdings.get(input) ?? new Map();
+  const held = holdings.get(input) ?? { files: new Map() };
   holdings.set(input, held);
-  return /** @type {Map<string, Held>} */ (held);
+  return /** @type {Holding} */ (held);
 }
 
 /**
  * @param {HTMLInputElement} input
- * @param {File} file
+ * @returns {Sieve | null}
  */
-function lineFor(input, { name, size }) {
+const sieveOf = (input) => JSON.parse(input.dataset.sieve ?? "null");
+
+/** @param {number} count */
+const figure = (count) => count.toLocaleString("en");
+
+/**
+ * Sums files by the first part of their paths. A folder's name ends in a slash.
+ * @param {Map<string, Held>} files
+ */
+function groupsOf(files) {
+  /** @type {Map<string, {paths: string[], bytes: number}>} */
+  const groups = new Map();
+  for (const [path, { file }] of files) {
+    const name = path.slice(0, path.indexOf("/") + 1) || path;
+    const group = groups.get(name) ?? { paths: [], bytes: 0 };
+    group.paths.push(path);
+    group.bytes += file.size;
+    groups.set(name, group);
+  }
+  return [...groups].map(([name, group]) => ({ name, ...group })).sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {{name: string, paths: string[], bytes: number}} group
+ */
+function lineFor(input, { name, paths, bytes }) {
   const remove = Object.assign(document.createElement("button"), { type: "button", className: "small quiet", textContent: "Remove", ariaLabel: `Remove ${name}` });
   remove.addEventListener("click", (event) => {
     event.preventDefault(); // Or the label around it would open the chooser.
-    heldBy(input).delete(name);
+    for (const path of paths) heldBy(input).files.delete(path);
     show(input);
     input.focus();
   });
+  const count = name.endsWith("/") ? ` · ${figure(paths.length)} ${paths.length === 1 ? "file" : "files"}` : "";
   const line = document.createElement("span");
-  line.append(`${name} · ${size.toLocaleString("en")} bytes`, remove);
+  line.append(`${name}${count} · ${figure(bytes)} bytes`, remove);
   return line;
+}
+
+/**
+ * Says why files are too much to send, if they are.
+ * @param {Map<string, Held>} files
+ * @param {Sieve | null} sieve
+ */
+function excessOf(files, sieve) {
+  const bytes = [...files.values()].reduce((sum, { file }) => sum + file.size, 0);
+  if (!sieve || (files.size <= sieve.maxFiles && bytes <= sieve.maxBytes)) return "";
+  return `An entry holds at most ${figure(sieve.maxFiles)} files and ${figure(sieve.maxBytes)} bytes, and this is ${figure(files.size)} and ${figure(bytes)}. Remove what the bot does not read.`;
 }
 
 /**
@@ -38,52 +84,70 @@ function lineFor(input, { name, size }) {
  * @param {HTMLInputElement} input
  */
 function show(input) {
-  const files = [...heldBy(input).values()].map(({ file }) => file);
+  const { files, remark } = heldBy(input);
   const chosen = new DataTransfer();
-  for (const file of files) chosen.items.add(file);
+  for (const { file } of files.values()) chosen.items.add(file);
   input.files = chosen.files;
-  input.closest(".drop")?.querySelector("output")?.replaceChildren(...files.map((file) => lineFor(input, file)));
+  const excess = excessOf(files, sieveOf(input));
+  input.setCustomValidity(excess);
+  const remarks = [remark, excess].filter(Boolean).map((textContent) => Object.assign(document.createElement("small"), { textContent }));
+  input.closest(".drop")?.querySelector("output")?.replaceChildren(...groupsOf(files).map((group) => lineFor(input, group)), ...remarks);
 }
 
 /**
- * Files add up where several are taken, and one of the same name is replaced.
- * @param {HTMLInputElement} input
- * @param {Held[]} more
+ * A folder stands for the files directly inside it.
+ * @param {Holding} held
+ * @param {Item[]} items
+ * @param {boolean} many whether the input takes several files
  */
-function add(input, more) {
-  const held = heldBy(input);
-  if (!input.multiple && more.length > 0) held.clear();
-  for (const item of input.multiple ? more : more.slice(0, 1)) {
-    if (held.get(item.file.name)?.file !== item.file) held.set(item.file.name, item);
+async function addFiles(held, items, many) {
+  const inside = await Promise.all(items.map(async (item) => (await item.list?.())?.filter(({ name }) => !name.startsWith(".")) ?? [item]));
+  const files = inside.flat().filter((item) => item.read);
+  if (!many && files.length > 0) held.files.clear();
+  for (const item of many ? files : files.slice(0, 1)) held.files.set(item.name, /** @type {Held} */ (await item.read?.()));
+}
+
+/**
+ * An archive, or a folder with a main file, is the whole entry. Anything else is added to it, over any file of the same path.
+ * @param {Holding} held
+ * @param {Item[]} items
+ * @param {Sieve} sieve
+ */
+async function addToEntry(held, items, sieve) {
+  const alone = items.length === 1 ? items[0] : undefined;
+  const inside = await alone?.list?.();
+  const isTop = inside && (held.files.size === 0 || alone?.name === held.folder || holds(inside, sieve.mains));
+  const { files, leftOut } = await gather(isTop ? inside : items, sieve);
+  if (isTop || ARCHIVE.test(alone?.name ?? "")) held.files.clear();
+  if (isTop) held.folder = alone?.name;
+  for (const [path, file] of files) held.files.set(path, file);
+  const more = leftOut.length > 8 ? `, and ${figure(leftOut.length - 8)} more` : "";
+  held.remark = leftOut.length > 0 ? `Left out: ${leftOut.slice(0, 8).join(", ")}${more}` : "";
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {Item[]} items
+ */
+async function add(input, items) {
+  const [held, sieve] = [heldBy(input), sieveOf(input)];
+  try {
+    if (items.length > 0) await (sieve ? addToEntry(held, items, sieve) : addFiles(held, items, input.multiple));
+  } catch (error) {
+    held.remark = `That was not added: ${/** @type {Error} */ (error).message}`;
   }
   show(input);
 }
 
-/**
- * @param {FileSystemFileEntry} entry
- * @returns {Promise<Held>}
- */
-function read(entry) {
-  return new Promise((resolve, reject) => entry.file((file) => resolve({ file, entry }), reject));
-}
+/** @type {Promise<void>} Choices are added in their order, and before a form is sent. */
+let adding = Promise.resolve();
 
 /**
- * A dropped folder stands for the files directly inside it.
- * @param {DataTransferItem} item
- * @returns {Promise<Held[]>}
+ * @param {HTMLInputElement} input
+ * @param {Item[]} items
  */
-async function filesOf(item) {
-  const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-  if (!entry?.isDirectory) return file ? [{ file, entry: /** @type {FileSystemFileEntry | null} */ (entry) ?? undefined }] : [];
-  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
-  /** @type {FileSystemEntry[]} */
-  const children = [];
-  for (;;) {
-    /** @type {FileSystemEntry[]} */
-    const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-    if (batch.length === 0) return Promise.all(children.map((child) => read(/** @type {FileSystemFileEntry} */ (child))));
-    children.push(...batch.filter(({ isFile, name }) => isFile && !name.startsWith(".")));
-  }
+function enqueue(input, items) {
+  adding = adding.then(() => add(input, items));
 }
 
 /**
@@ -92,19 +156,20 @@ async function filesOf(item) {
  * @returns {Promise<string[]>} The names of those, which must be chosen again.
  */
 export async function refreshFiles(form) {
+  await adding;
   const lost = [];
   for (const input of form.querySelectorAll("input")) {
-    const held = holdings.get(input);
-    for (const [name, item] of held ?? []) {
+    const held = holdings.get(input)?.files;
+    for (const [path, item] of held ?? []) {
       try {
         const fresh = item.entry ? await read(item.entry) : item;
         const reader = fresh.file.stream().getReader();
         await reader.read();
         await reader.cancel();
-        held?.set(name, fresh);
+        held?.set(path, fresh);
       } catch {
-        held?.delete(name);
-        lost.push(name);
+        held?.delete(path);
+        lost.push(path);
       }
     }
     if (held) show(input);
@@ -112,20 +177,47 @@ export async function refreshFiles(form) {
   return lost;
 }
 
-// Choosing the same files again is a "cancel", though it gives them afresh.
+/** @param {EventTarget | null} target */
+const inputAround = (target) => (target instanceof Element ? target.closest(".drop")?.querySelector("input") : null);
+
+// Choosing the same files again is a "cancel", though it gives them afresh. A true one gives back those that are held.
 for (const type of ["change", "cancel"]) {
   document.addEventListener(type, ({ target }) => {
-    if (target instanceof HTMLInputElement && target.type === "file") add(target, [...(target.files ?? [])].map((file) => ({ file })));
+    if (!(target instanceof HTMLInputElement) || target.type !== "file") return;
+    const [input, files] = [inputAround(target) ?? target, [...(target.files ?? [])]];
+    const known = new Set([...heldBy(input).files.values()].map(({ file }) => file));
+    enqueue(input, target === input ? files.filter((file) => !known.has(file)).map(fileItem) : chosenItems(files));
+    if (target !== input) target.value = "";
   });
 }
 
+document.addEventListener("click", (event) => {
+  const button = event.target instanceof Element && event.target.closest(".drop [data-folder]");
+  if (!button) return;
+  event.preventDefault();
+  /** @type {HTMLInputElement} */ (button.nextElementSibling).showPicker();
+});
+
 for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
-  document.addEventListener(type, async (event) => {
-    const zone = event.target instanceof Element && event.target.closest(".drop");
-    const input = zone && zone.querySelector("input");
+  document.addEventListener(type, (event) => {
+    const input = inputAround(event.target);
     if (!input) return;
     event.preventDefault();
-    zone.classList.toggle("over", type === "dragover");
-    if (type === "drop") add(input, (await Promise.all([...(event.dataTransfer?.items ?? [])].map(filesOf))).flat());
+    input.closest(".drop")?.classList.toggle("over", type === "dragover");
+    if (type !== "drop") return;
+    enqueue(input, [...(event.dataTransfer?.items ?? [])].flatMap((item) => {
+      const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+      return entry ? [droppedItem(entry)] : file ? [fileItem(file)] : [];
+    }));
   });
 }
+
+// An input sends a file under its bare name, so its path is put in here.
+document.addEventListener("formdata", (event) => {
+  const { target, formData } = /** @type {FormDataEvent} */ (event);
+  for (const input of /** @type {HTMLFormElement} */ (target).querySelectorAll("input")) {
+    const held = holdings.get(input);
+    if (held) formData.delete(input.name);
+    for (const [path, { file }] of held?.files ?? []) formData.append(input.name, file, path);
+  }
+});

@@ -12,6 +12,7 @@ const VERDICT = /^[A-Z]/;
  */
 function showRefusal(form, { error = "", detail = error, retry_at: retryAt }) {
   const notice = Object.assign(document.createElement("p"), { className: "notice bad verbatim", role: "alert" });
+  notice.classList.toggle("trace", detail.includes("\n"));
   if (VERDICT.test(error)) notice.append(Object.assign(document.createElement("code"), { textContent: error }));
   notice.append(detail, retryAt ? `\nTry again after ${new Date(retryAt).toLocaleTimeString()}.` : "");
   form.append(notice);
