@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rung-ladder/rung/internal/lifecycle"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/ladder"
 )
 
@@ -249,4 +250,18 @@ func (c *Client) FinalsBegun(ctx context.Context, id SeasonID) (bool, error) {
 		state := lifecycle.RoundState(r.State)
 		return lifecycle.RoundKind(r.Kind) == lifecycle.Finals && (state == lifecycle.RoundRunning || state == lifecycle.RoundEnded)
 	}), err
+}
+
+// An Allowance says what a turn buys an entry of one kind.
+type Allowance terms.Purchase
+
+// An AllowanceList has one for each kind that a season takes. A weight class with max_work may give less.
+type AllowanceList struct {
+	Allowances []Allowance `json:"allowances"`
+}
+
+// Allowances says what a turn buys in a season.
+func (c *Client) Allowances(ctx context.Context, id SeasonID) ([]Allowance, error) {
+	list, err := get[AllowanceList](ctx, c, id.path("/allowances"))
+	return list.Allowances, err
 }

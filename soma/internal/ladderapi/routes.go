@@ -53,7 +53,7 @@ func describeWildcard(api *web.API, pattern string) {
 
 // describeKinds lists the kinds of entry wherever an answer has one.
 func describeKinds(api *web.API) {
-	for _, name := range []string{"Version", "Baseline", "Standing", "Player", "FileList"} {
+	for _, name := range []string{"Version", "Baseline", "Standing", "Player", "FileList", "Allowance"} {
 		api.OpenAPI().Components.Schemas.Map()[name].Properties["kind"].Enum = lo.ToAnySlice(entry.Kinds())
 	}
 }
@@ -74,6 +74,7 @@ func (r *Routes) seasonRoutes(api *web.API) {
 	web.Route(api, seasons.Op(auth.SeasonAdmin, "POST S/extensions", "extend-deadline", "Move the deadline, for all or for one"), r.extend)
 	web.Route(api, seasons.Op(auth.SeasonAdmin, "POST S/engine", "patch-engine", "Move a season to another engine"), r.patchEngine)
 	web.Route(api, seasons.Op(auth.SeasonAdmin, "POST S/voids", "void-matches", "Take matches out of the ratings"), r.void)
+	web.Route(api, seasons.Op(auth.Public, "GET S/allowances", "list-allowances", "What a turn buys each kind of entry"), web.With(r.namedSeason, r.listAllowances))
 	web.Route(api, seasons.Op(auth.Public, "GET S/playing", "count-playing", "How many matches are being played"), r.playing)
 	web.Route(api, seasons.Op(auth.SeasonAdmin, "GET S/estimate", "estimate-round", "What a round will cost"), web.With(r.namedSeason, r.estimate))
 	web.Route(api, seasons.Op(auth.Public, "GET S/rounds", "list-rounds", "A season's rounds"), r.listRounds)

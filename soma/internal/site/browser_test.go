@@ -5,12 +5,15 @@ package site_test
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"testing"
 
 	"github.com/rung-ladder/rung/internal/bottest"
 	"github.com/rung-ladder/rung/internal/browsertest"
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/internal/fileset"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -23,6 +26,23 @@ func TestInteropFromABoardToAWatchedMatch(t *testing.T) {
 	browsertest.Run(t, "testdata/journey.mjs", map[string]any{
 		"base": l.URL, "token": l.AdminToken, "board": board.JSON, "markup": markup,
 		"entry": map[string][]byte{"model.onnx": entry.Model, "manifest.json": entry.Manifest},
+	})
+}
+
+func TestInteropAFolderInTheForm(t *testing.T) {
+	l, dir := somatest.Start(t, somatest.Options{Games: []string{"cycles"}}), t.TempDir()
+	l.Season(t, "cycles", nil, client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger"}})
+	l.User(t, "ada")
+	bot := scriptCases[0]
+	files := fileset.Set{"my-bot/" + bot.main: []byte(bot.bot), "my-bot/" + bot.helper: []byte(bot.helperText), "main.cpp": []byte("int main() {}")}
+	for _, litter := range []string{".git/HEAD", ".env", "env/pyvenv.cfg", "env/lib/numpy.py", "lib/__pycache__/moves.pyc", "replays/1.json", "admin.token"} {
+		files["my-bot/"+litter] = []byte("litter")
+	}
+	files["broken.zip"] = check(fileset.Set{"broken/bot.py": []byte(bot.broken)}.Zip())(t)
+	check(0, files.Write(dir))(t)
+	browsertest.Run(t, "testdata/folder.mjs", map[string]any{
+		"base": l.URL, "password": somatest.Password, "dir": dir, "screenshots": os.Getenv("RUNG_SCREENSHOTS"),
+		"filesHash": check(entry.Read(filepath.Join(dir, "my-bot")))(t).Digests().FilesHash,
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/cartridge"
 	"github.com/rung-ladder/rung/internal/manifest"
 	"github.com/rung-ladder/rung/internal/refusal"
@@ -124,8 +126,13 @@ func (s *site) season(r *page.Request, season client.Season) (page.Answer, error
 	if err != nil {
 		return nil, err
 	}
-	boards, err := boardsInPlay(r, season.ID())
-	return s.view("season", season.Name, data{"Game": game, "Door": door, "Season": season, "Boards": boards, "Starts": startsOf(season, r.Caller.BaseURL)}), err
+	dot := data{"Game": game, "Door": door, "Season": season, "Starts": startsOf(season, r.Caller.BaseURL)}
+	if dot["Boards"], err = boardsInPlay(r, season.ID()); err != nil {
+		return nil, err
+	}
+	allowances, err := r.API.Allowances(r.Context(), season.ID())
+	dot["Allowances"] = lo.KeyBy(allowances, func(a client.Allowance) string { return a.Kind })
+	return s.view("season", season.Name, dot), err
 }
 
 func (s *site) board(r *page.Request, season client.Season) (page.Answer, error) {

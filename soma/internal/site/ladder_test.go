@@ -17,7 +17,7 @@ import (
 const markup = `<img src=x onerror=alert(1)>`
 
 // planted are those words.
-var planted = []string{"game", "tagline", "story", "link", "season", "description", "name", "entry", "note", "token", "team", "log"}
+var planted = []string{"game", "tagline", "story", "link", "season", "description", "name", "entry", "note", "token", "team", "log", "file", "source"}
 
 // A world is a ladder on which everything that a page can show has happened.
 type world struct {
@@ -89,12 +89,13 @@ func newWorld(t *testing.T) *world {
 	check(w.Admin.AddParticipants(ctx, w.season, []string{"ada"}))(t)
 
 	submission := client.Submission{Game: "cycles", Note: "note" + markup, Files: client.Files{Program: bot(t)}}
+	submission.Files.Named = map[string][]byte{"source/file" + markup: []byte("source" + markup)}
 	submission.Model = "entry" + markup
 	version := check(ada.Submit(ctx, submission))(t)
 	if version = check(ada.AwaitVersion(ctx, version.VersionID, nil))(t); version.Status != "active" {
 		t.Fatalf("the entry: %+v", version)
 	}
-	submission.Model, submission.Files.Program = "broken", []byte(markup)
+	submission.Model, submission.Files = "broken", client.Files{Program: []byte(markup)}
 	if _, err := ada.Submit(ctx, submission); err != nil && client.StatusOf(err) != 422 {
 		t.Fatal(err)
 	}

@@ -242,13 +242,15 @@ func (w *world) testAccount(t *testing.T) {
 
 func (w *world) testSubmit(t *testing.T) {
 	for want, files := range map[string][]string{
-		"Choose a file first":     {},
-		"None of these files":     {"files=notes.txt", "x"},
-		"needs its manifest.json": {"files=Model.ONNX", "x", "files=a.json", "{}", "files=b.json", "{}"},
-		"hold 2 models":           {"files=model.onnx", "x", "files=bot.wasm", "x"},
+		"choose a file first":  {},
+		`only "notes.txt"`:     {"files=notes.txt", "x"},
+		"has no manifest.json": {"files=Model.ONNX", "x", "files=a.json", "{}", "files=b.json", "{}"},
+		"rung pack":            {"files=bot/Cargo.toml", "x", "files=bot/src/main.rs", "x"},
 	} {
-		w.post(t, "eve", "/submit", append([]string{"game", "cycles", "season", w.season.Slug, "model", "m"}, files...)...).want(t, 422, want)
+		typed := []string{"game", "cycles", "season", w.season.Slug, "model", "my name", "note", "my note"}
+		w.post(t, "eve", "/submit", append(typed, files...)...).want(t, 422, want, `value="my name"`, `value="my note"`)
 	}
+	w.post(t, "eve", "/submit", "game", "none", "model", "m", "files=bot.py", "x").want(t, 404, "Go back in your browser")
 	w.post(t, "", "/submit", "files=bot.wasm", "x").want(t, 401)
 }
 

@@ -63,7 +63,7 @@ const entry = `first ${given.markup}`;
 await ada.locator("[name=model]").fill(entry);
 await drop(ada, { "model.onnx": given.entry["model.onnx"] });
 await ada.getByRole("button", { name: "Send it" }).click();
-await ada.getByRole("alert").getByText("needs its manifest.json").waitFor();
+await ada.getByRole("alert").getByText("has no manifest.json").waitFor();
 expectComplaint(/\/submit: .*422/);
 await drop(ada, { "manifest.json": given.entry["manifest.json"] });
 await ada.getByRole("button", { name: "Send it" }).click();

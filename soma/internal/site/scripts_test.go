@@ -1,0 +1,86 @@
+package site_test
+
+import (
+	"net/url"
+	"path"
+	"strings"
+	"testing"
+
+	"github.com/rung-ladder/rung/internal/entry"
+	"github.com/rung-ladder/rung/soma/client"
+	"github.com/rung-ladder/rung/soma/somatest"
+)
+
+// A scriptCase is a bot of two files that throws on its second turn, and one that does not parse.
+type scriptCase struct {
+	kind, main, bot, helper, helperText string
+	// thrown is in the log, and unparsed in the refusal of broken.
+	thrown, broken, unparsed string
+}
+
+var scriptCases = []scriptCase{{
+	kind: entry.KindPython, main: "bot.py", helper: "lib/moves.py",
+	bot:        "from lib.moves import choose\r\n\r\ndef act(view):\r\n    return choose(view)\r\n",
+	helperText: "def choose(view):\n    if view['turn'] == 1:\n        raise ValueError('" + markup + "')\n    return ['-']\n",
+	thrown:     "moves.py\", line 3, in choose\n    raise ValueError",
+	broken:     "def act(view)\n    return []\n", unparsed: "line 1",
+}}
+
+func TestScriptsFromTheFormToARatedMatch(t *testing.T) {
+	w := &world{Ladder: somatest.Start(t, somatest.Options{Games: []string{"cycles"}}), tokens: map[string]string{}}
+	w.season = w.Season(t, "cycles", map[string]any{"rules": map[string]any{"execution": map[string]any{"max_turns": 4}, "pairing": map[string]any{"burst": 2, "steady_cap": 0}}},
+		client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger"}})
+	season := w.get(t, "", "/games/cycles/seasons/"+w.season.Slug).want(t, 200, "--lang python", "of Python on a laptop", "of JavaScript on a laptop")
+	if strings.Index(season.body, "--lang python") > strings.Index(season.body, "rung new model") {
+		t.Error("how to enter does not start with Python")
+	}
+	for _, c := range scriptCases {
+		t.Run(c.kind, func(t *testing.T) { w.testScript(t, c) })
+	}
+}
+
+func (w *world) testScript(t *testing.T, c scriptCase) {
+	ctx, who := t.Context(), "writes-"+c.kind
+	user := w.User(t, who)
+	w.tokens[who] = check(w.Anonymous.SignIn(ctx, who, somatest.Password))(t).Token
+	// A verdict comes with the answer or after it, so the version is taken from the list.
+	send := func(files ...string) (v client.Version) {
+		w.post(t, who, "/submit", append([]string{"game", "cycles", "season", w.season.Slug, "model", "mine"}, files...)...)
+		w.DB.Await(t, "a verdict", func() bool {
+			v = check(user.MyVersions(ctx, client.Page{}))(t).Versions[0]
+			return v.Decided()
+		})
+		return v
+	}
+	broken := send("files="+c.main, c.broken)
+	w.get(t, who, "/versions/"+broken.VersionID).want(t, 200, "SYNTAX_ERROR", c.main, c.unparsed)
+
+	v := send("files=my-bot/"+c.main, c.bot, "files=my-bot/"+c.helper, c.helperText, "files=my-bot/.env", "SECRET=1")
+	if v.Status != "active" {
+		t.Fatalf("%+v", v)
+	}
+	home := "/versions/" + v.VersionID
+	w.get(t, who, home).want(t, 200, entry.Title(c.kind), c.helper, "Download as .zip", "Read the log of its trial")
+	for _, address := range []string{path.Join(home, "files", c.helper), "/matches/" + v.Trial.MatchID + "/logs/0"} {
+		if page := w.get(t, who, address).want(t, 200, markup); strings.Contains(page.body, markup) {
+			t.Errorf("%s holds raw markup", address)
+		}
+	}
+	w.get(t, who, "/matches/"+v.Trial.MatchID+"/logs/0").want(t, 200, c.thrown)
+	w.get(t, who, home+"/files/.env").want(t, 404)
+	w.get(t, "", home+"/files/"+c.main).want(t, 403)
+	if page := w.get(t, "", home).want(t, 200, entry.Title(c.kind)); strings.Contains(page.body, c.helper) {
+		t.Error("a visitor is told the names of its files")
+	}
+
+	var rated client.MatchList
+	w.DB.Await(t, "a rated match", func() bool {
+		rated = check(w.Anonymous.Matches(ctx, client.MatchQuery{Kind: c.kind, Trial: "false"}))(t)
+		return len(rated.Matches) > 0
+	})
+	for _, address := range []string{"/leaderboard", "/matches/" + rated.Matches[0].MatchID} {
+		w.get(t, "", address).want(t, 200, "· "+entry.Title(c.kind)+" ·")
+	}
+	w.get(t, "", "/matches?"+url.Values{"kind": {c.kind}}.Encode()).want(t, 200, rated.Matches[0].MatchID)
+	w.get(t, "", "/matches?kind=program").want(t, 200, "No match fits")
+}
