@@ -9,6 +9,7 @@ import (
 	"github.com/rung-ladder/rung/arcade/internal/arcadetest"
 	"github.com/rung-ladder/rung/arcade/internal/mcptools"
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 	"github.com/rung-ladder/rung/soma/somatest"
 )
@@ -44,11 +45,29 @@ func TestToolsReadALadderAndPlay(t *testing.T) {
 	call("ladder.get_match", played.MatchID, map[string]any{"matchId": played.MatchID})
 	call("ladder.get_frames", `"from":2,"to":21`, map[string]any{"matchId": played.MatchID, "from": 2, "to": 500})
 
+	call("ladder.submit_entry", "rung pack", map[string]any{"game": "reversi", "season": season.Slug, "name": "mine", "files": map[string]string{"main.c": "int main;"}})
+	starter, _ := somatest.Bundle(t, "reversi").File("starters/python/bot.py")
+	call("ladder.submit_entry", `"kind":"python"`, map[string]any{
+		"game": "reversi", "season": season.Slug, "name": "mine", "files": map[string]string{"bot.py": string(starter)}, "binaryFiles": map[string][]byte{"book.bin": {0}},
+	})
+	var script client.Version
+	l.DB.Await(t, "the script's verdict", func() bool {
+		script = must(ada.MyVersions(ctx, client.Page{})).Versions[0]
+		return script.Decided()
+	})
+
+	// The script is then a house bot, and moves first.
 	host := ada.Arcade()
 	release := must(host.Releases(ctx, "gam_cartridge_reversi"))[0]
 	match := must(host.CreateMatch(ctx, arcade.NewMatch{MatchRules: arcade.MatchRules{ReleaseID: release.ID}}, ""))
-	must(host.SeatBot(ctx, match.ID, match.Seats[1].ID, arcade.Bot{Baseline: "random"}))
-	id, seat := match.ID, match.Seats[0].ID
+	testenv.Poll(t, "Python to be ready at live tables", func() bool {
+		_, err := host.SeatBot(ctx, match.ID, match.Seats[0].ID, arcade.Bot{Entry: script.VersionID})
+		if err != nil && !strings.Contains(err.Error(), "is getting Python ready") {
+			t.Fatal(err)
+		}
+		return err == nil
+	})
+	id, seat := match.ID, match.Seats[1].ID
 	call("arcade.join_match", `"ticket"`, map[string]any{"matchId": id, "mode": "control"})
 	var seen arcade.Observation
 	l.DB.Await(t, "the seat's turn", func() bool {
