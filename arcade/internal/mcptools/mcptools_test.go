@@ -46,9 +46,9 @@ func TestToolsReadALadderAndPlay(t *testing.T) {
 	call("ladder.get_frames", `"from":2,"to":21`, map[string]any{"matchId": played.MatchID, "from": 2, "to": 500})
 
 	call("ladder.submit_entry", "rung pack", map[string]any{"game": "reversi", "season": season.Slug, "name": "mine", "files": map[string]string{"main.c": "int main;"}})
-	starter, _ := somatest.Bundle(t, "reversi").File("starters/python/bot.py")
+	const lastMove = "def act(view):\n    return view['legal'][-open('book.bin', 'rb').read()[0]]\n"
 	call("ladder.submit_entry", `"kind":"python"`, map[string]any{
-		"game": "reversi", "season": season.Slug, "name": "mine", "files": map[string]string{"bot.py": string(starter)}, "binaryFiles": map[string][]byte{"book.bin": {0}},
+		"game": "reversi", "season": season.Slug, "name": "mine", "files": map[string]string{"bot.py": lastMove}, "binaryFiles": map[string][]byte{"book.bin": {1}},
 	})
 	var script client.Version
 	l.DB.Await(t, "the script's verdict", func() bool {
@@ -74,6 +74,9 @@ func TestToolsReadALadderAndPlay(t *testing.T) {
 		seen = must(host.Observe(ctx, id, seat))
 		return len(seen.LegalActions) > 0
 	})
+	if !strings.Contains(string(seen.VisibleState), "[5,4]") { // A seat that is struck plays its first legal move instead.
+		t.Errorf("the script did not play its last legal move: %s", seen.VisibleState)
+	}
 	call("arcade.make_move", `"accepted"`, map[string]any{"matchId": id, "seatId": seat, "stateSequence": seen.StateSequence, "action": seen.LegalActions[0]})
 
 	// The server's own endpoint acts as whoever asks, and reads no files.

@@ -31,7 +31,7 @@ func TestInteropFromABoardToAWatchedMatch(t *testing.T) {
 
 func TestInteropAFolderInTheForm(t *testing.T) {
 	l, dir := somatest.Start(t, somatest.Options{Games: []string{"cycles"}}), t.TempDir()
-	l.Season(t, "cycles", nil, client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger"}})
+	scriptSeason(t, l)
 	l.User(t, "ada")
 	bot := scriptCases[0]
 	files := fileset.Set{"my-bot/" + bot.main: []byte(bot.bot), "my-bot/" + bot.helper: []byte(bot.helperText), "main.cpp": []byte("int main() {}")}

@@ -11,7 +11,8 @@ import (
 	"github.com/rung-ladder/rung/soma/somatest"
 )
 
-// A scriptCase is a bot of two files that throws on its second turn, and one that does not parse.
+// A scriptCase is a bot of two files, and one that does not parse. The first throws once, and only
+// on a board of 13 rows, which admission does not try.
 type scriptCase struct {
 	kind, main, bot, helper, helperText string
 	// thrown is in the log, and unparsed in the refusal of broken.
@@ -21,16 +22,29 @@ type scriptCase struct {
 var scriptCases = []scriptCase{{
 	kind: entry.KindPython, main: "bot.py", helper: "lib/moves.py",
 	bot:        "from lib.moves import choose\r\n\r\ndef act(view):\r\n    return choose(view)\r\n",
-	helperText: "def choose(view):\n    if view['turn'] == 1:\n        raise ValueError('" + markup + "')\n    return ['-']\n",
-	thrown:     "moves.py\", line 3, in choose\n    raise ValueError",
-	broken:     "def act(view)\n    return []\n", unparsed: "line 1",
+	helperText: "once = [1]\ndef choose(view):\n    if view['size'][0] == 13 and once and once.pop():\n        raise ValueError('" + markup + "')\n    return ['-']\n",
+	thrown:     "moves.py\", line 4, in choose\n    raise ValueError",
+	broken:     "def act(view)\n    return []\n", unparsed: "bot.py:1",
+}, {
+	kind: entry.KindJavaScript, main: "bot.ts", helper: "lib/moves.js",
+	bot:        "import { choose } from './lib/moves.js';\nexport function act(view: unknown) { return choose(view); }\n",
+	helperText: "let calls = 0;\nexport function choose(view) {\n  if (view.size[0] === 13 && !calls++) throw new Error('" + markup + "');\n  return ['-'];\n}\n",
+	thrown:     "\n    at choose (lib/moves.js:3)",
+	broken:     "\nfunction act(view {}", unparsed: "bot.ts:2",
 }}
+
+// scriptSeason has short matches, on a board of 13 rows.
+func scriptSeason(t *testing.T, l *somatest.Ladder) client.SeasonID {
+	rules := map[string]any{"execution": map[string]any{"max_turns": 4}, "pairing": map[string]any{"burst": 2, "steady_cap": 0}}
+	id := l.Season(t, "cycles", map[string]any{"rules": rules}, client.Shipped{Baselines: []string{"hugger"}})
+	check(l.Admin.UploadBoard(t.Context(), id, lanes("lanes", 13), client.BoardOptions{Enabled: true}))(t)
+	return id
+}
 
 func TestScriptsFromTheFormToARatedMatch(t *testing.T) {
 	w := &world{Ladder: somatest.Start(t, somatest.Options{Games: []string{"cycles"}}), tokens: map[string]string{}}
-	w.season = w.Season(t, "cycles", map[string]any{"rules": map[string]any{"execution": map[string]any{"max_turns": 4}, "pairing": map[string]any{"burst": 2, "steady_cap": 0}}},
-		client.Shipped{Boards: []string{"duel-2p"}, Baselines: []string{"hugger"}})
-	season := w.get(t, "", "/games/cycles/seasons/"+w.season.Slug).want(t, 200, "--lang python", "of Python on a laptop", "of JavaScript on a laptop")
+	w.season = scriptSeason(t, w.Ladder)
+	season := w.get(t, "", "/games/cycles/seasons/"+w.season.Slug).want(t, 200, "--lang python", "of Python on a laptop", "--lang javascript")
 	if strings.Index(season.body, "--lang python") > strings.Index(season.body, "rung new model") {
 		t.Error("how to enter does not start with Python")
 	}
@@ -53,7 +67,7 @@ func (w *world) testScript(t *testing.T, c scriptCase) {
 		return v
 	}
 	broken := send("files="+c.main, c.broken)
-	w.get(t, who, "/versions/"+broken.VersionID).want(t, 200, "SYNTAX_ERROR", c.main, c.unparsed)
+	w.get(t, who, "/versions/"+broken.VersionID).want(t, 200, "SYNTAX_ERROR", c.unparsed)
 
 	v := send("files=my-bot/"+c.main, c.bot, "files=my-bot/"+c.helper, c.helperText, "files=my-bot/.env", "SECRET=1")
 	if v.Status != "active" {

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { expectComplaint, finish, given, visitor } from "rung/browser";
+import { expectComplaint, finish, given, seriousFindings, visitor } from "rung/browser";
 import { follow, picture } from "./steps.mjs";
 
 async function signedIn(options) {
   const page = await visitor({ baseURL: given.base, reducedMotion: "reduce", ...options });
   await page.goto("/signin?next=/submit");
   await page.getByLabel("Handle").fill("ada");
-  await page.getByLabel("Password").fill(given.password);
+  await page.locator("[name=password]").fill(given.password);
   await page.keyboard.press("Enter");
   await page.waitForURL("/submit");
   return page;
@@ -61,6 +61,7 @@ for (const type of ["dragEnter", "dragOver", "drop"]) {
 await ada.getByRole("button", { name: "Remove lib/" }).waitFor();
 assert.deepEqual(await toSend(ada), ["bot.py", "lib/moves.py"]);
 await ada.locator("[name=model]").fill("mine");
+assert.deepEqual(await seriousFindings(ada), []);
 await picture(ada, "submit-folder");
 await ada.getByRole("button", { name: "Send it" }).click();
 await ada.locator("h1 .tag", { hasText: "on the ladder" }).waitFor({ timeout: 300_000 });
@@ -72,7 +73,8 @@ assert.match(await ada.locator("pre").innerText(), /Traceback.*\n {2}File/);
 await picture(ada, "log");
 await ada.goBack();
 await follow(ada, "lib/moves.py");
-assert.equal(await ada.locator(".source li").nth(1).innerText(), "    if view['turn'] == 1:");
+assert.equal(await ada.locator(".source li").last().innerText(), "    return ['-']");
+assert.deepEqual(await seriousFindings(ada), []);
 await picture(ada, "source");
 await follow(ada, "Leaderboard");
 await follow(ada, "terms and boards");
