@@ -130,7 +130,7 @@ func (f *adaptFlags) fromReplay(cmd *cobra.Command, l *local, args []string, rep
 	if len(args) > 0 {
 		m, err = readModel(cmd, game.Bundle, args)
 	} else {
-		m, err = f.modelThatPlayed(cmd, l.roster(cmd, game, game.Terms()), replay)
+		m, err = f.modelThatPlayed(cmd, l.roster(cmd, game), replay)
 	}
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/rung-ladder/rung/cartridge"
@@ -17,6 +18,7 @@ import (
 	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/ladder"
 	"github.com/rung-ladder/rung/runtime/model"
@@ -67,8 +69,8 @@ type checked struct {
 	AdapterOpsMax  int64 `json:"adapter_ops_max,omitempty"`
 	MemoryBytesMax int64 `json:"memory_bytes_max"`
 	// TurnBuys says in familiar units what WorkMax is.
-	TurnBuys string   `json:"turn_buys,omitempty"`
-	Files    []string `json:"files"`
+	TurnBuys *terms.Purchase `json:"turn_buys,omitempty"`
+	Files    []string        `json:"files"`
 	main     string
 }
 
@@ -94,7 +96,7 @@ func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
 	}
 
 	if entry.IsScript(named.Kind) { // Its progress comes before the spinner's.
-		if _, err := l.shelf.LendRuntime(cmd.Context(), nil, named.Kind, contest.terms.Runtimes[named.Kind], showCompiling); err != nil {
+		if _, err := l.shelf.LendRuntime(cmd.Context(), nil, named.Kind, contest.runtimes[named.Kind], showCompiling); err != nil {
 			return err
 		}
 	}
@@ -163,6 +165,9 @@ func (f *checkFlags) listOperators(cmd *cobra.Command) error {
 }
 
 func (l *local) check(ctx context.Context, by contest, files entry.Entry, args ...string) (checked, error) {
+	if build := by.runtimes[files.Kind]; build != "" {
+		by.terms = by.terms.WithRuntime(files.Kind, build)
+	}
 	report, err := l.shelf.Measure(ctx, nil, by.game, by.terms, files, args...)
 	if err != nil {
 		return checked{}, err
@@ -178,6 +183,7 @@ func (l *local) check(ctx context.Context, by contest, files entry.Entry, args .
 		return c, nil
 	}
 	c.WorkMax, c.AdapterOpsMax, c.MemoryBytesMax = int64(own.Program.TurnFuel), 0, own.Program.MemoryBytes
+	c.TurnBuys = new(by.terms.BuysCapped(files.Kind, class.MaxWork))
 	if refused != nil {
 		return c, nil
 	}
@@ -215,8 +221,8 @@ func (c checked) print(cmd *cobra.Command, name string) error {
 			return err
 		}
 	}
-	if c.TurnBuys != "" && (c.OK || c.Code == inference.TooSlow) {
-		fmt.Fprintf(cmd.OutOrStdout(), "\n%s\n", c.TurnBuys)
+	if c.TurnBuys != nil && (c.OK || c.Code == inference.TooSlow) {
+		fmt.Fprintf(cmd.OutOrStdout(), "\n%s\n", c.TurnBuys.Summary)
 	}
 	if !c.OK {
 		noticeLines(cmd, "%s: %v", name, c.Error)
@@ -250,6 +256,9 @@ func (l *local) practise(ctx context.Context, by contest, seat kalam.Seat) (warn
 	if err != nil {
 		return nil, err
 	}
+	if shared := lo.Filter(boards, func(b cartridge.Board, _ int) bool { return b.Players > 1 }); len(shared) > 0 {
+		boards = shared // A view with rivals in it tries more of an entry's code.
+	}
 	board := slices.MinFunc(boards, func(a, b cartridge.Board) int { return cmp.Or(a.Players-b.Players, a.Rows*a.Cols-b.Rows*b.Cols) })
 	terms.MaxTurns = min(terms.MaxTurns, practiceTurns)
 	outcome, err := kalam.Play(ctx, game, kalam.Match{
@@ -259,11 +268,11 @@ func (l *local) practise(ctx context.Context, by contest, seat kalam.Seat) (warn
 		return nil, fmt.Errorf("the practice match: %w", err)
 	}
 	if i := slices.IndexFunc(outcome.Replay.Seats, func(s envelope.Seat) bool { return s.Forfeited }); i >= 0 {
-		return []string{"it forfeits a practice match, and a ladder rejects an entry that forfeits its trial; " + outcome.ChiefFault(i)}, nil
+		return []string{"it forfeits a practice match, and a ladder rejects an entry that forfeits its trial; " + outcome.ChiefFault(i) + lastWords(outcome, i)}, nil
 	}
 	for seat := range board.Players {
 		if fault := outcome.ChiefFault(seat); fault != "" {
-			return []string{"in a practice match, " + fault}, nil
+			return []string{"in a practice match, " + fault + lastWords(outcome, seat)}, nil
 		}
 	}
 	return nil, nil

@@ -52,7 +52,7 @@ func (f *conformFlags) run(cmd *cobra.Command, l *local, args []string) error {
 	if err != nil {
 		return err
 	}
-	entrants, err := l.roster(cmd, game, game.Terms()).Recall(cmd.Context(), replay, words, fetch)
+	entrants, err := l.roster(cmd, game).Recall(cmd.Context(), replay, words, fetch)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}

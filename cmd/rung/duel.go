@@ -64,7 +64,7 @@ func (f *duelFlags) plan(cmd *cobra.Command, l *local, args []string) (err error
 	if f.Boards, err = roster.Boards(f.Game.Bundle, f.boards); err != nil {
 		return err
 	}
-	seats, err := l.roster(cmd, f.Game, f.Terms).Seats(cmd.Context(), args...)
+	seats, err := f.match.seats(cmd, l, f.Game, args...)
 	if err != nil {
 		return err
 	}

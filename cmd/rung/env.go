@@ -84,7 +84,7 @@ func (f *envFlags) plan(cmd *cobra.Command, l *local) (err error) {
 		return err
 	}
 	if f.opponent != "" {
-		seats, err := l.roster(cmd, f.Game, f.Terms).Seats(cmd.Context(), f.opponent)
+		seats, err := f.match.seats(cmd, l, f.Game, f.opponent)
 		if err != nil {
 			return err
 		}

@@ -17,7 +17,6 @@ import (
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/fetch"
-	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/internal/userfile"
 	"github.com/rung-ladder/rung/kalam"
 	"github.com/rung-ladder/rung/runtime/sandbox"
@@ -63,12 +62,12 @@ func (l *local) fetchRuntime(ctx context.Context, kind, digest string) ([]byte, 
 }
 
 func showCompiling(title string, size int64) io.WriteCloser {
-	fmt.Fprintf(os.Stderr, "%s. This is done once, and can take a minute.\n", title)
+	fmt.Fprintf(os.Stderr, "%s. This can take a minute.\n", title)
 	return cli.Progress(int(size), title)
 }
 
-func (l *local) roster(cmd *cobra.Command, game *cartridge.Game, agreed terms.Terms) *roster.Roster {
-	return &roster.Roster{Shelf: l.shelf, Game: game.Bundle, Terms: agreed, Home: l.home, Stderr: cmd.ErrOrStderr()}
+func (l *local) roster(cmd *cobra.Command, game *cartridge.Game) *roster.Roster {
+	return &roster.Roster{Shelf: l.shelf, Game: game.Bundle, Home: l.home, Stderr: cmd.ErrOrStderr()}
 }
 
 // openRegistry reads the list of games that the environment names, or else the usual one.

@@ -33,10 +33,12 @@ type playFlags struct {
 	board, out       string
 	seed             uint64
 	timings, verbose bool
+	// told has what was said about an earlier match of this run, and so is not said again.
+	told map[string]bool
 }
 
 func playCommand() *cobra.Command {
-	var f playFlags
+	f := playFlags{told: map[string]bool{}}
 	cmd := withJSON(&cobra.Command{
 		Use:     "play (SEAT... | MATCH.json)",
 		Aliases: []string{"run"},
@@ -98,7 +100,7 @@ func (f *playFlags) run(cmd *cobra.Command, l *local, args []string) error {
 		}
 		played = append(played, f.summarise(outcome, file))
 		_ = bar.Clear()
-		if err := f.print(cmd, played[len(played)-1], outcome.Logs); err != nil {
+		if err := f.print(cmd, played[len(played)-1], outcome); err != nil {
 			return err
 		}
 		_ = bar.Add(1)
@@ -126,7 +128,7 @@ func (f *playFlags) fromFile(cmd *cobra.Command, l *local, args []string) (*cart
 	if file.EngineDigest != "" && file.EngineDigest != game.Digest {
 		cmd.PrintErrf("warning: %s names the engine %.71q; playing on %s\n", args[0], file.EngineDigest, game.Digest)
 	}
-	matches, err := file.Matches(cmd.Context(), l.roster(cmd, game, game.Terms()))
+	matches, err := file.Matches(cmd.Context(), l.roster(cmd, game))
 	return game, matches, err
 }
 
@@ -141,7 +143,7 @@ func (f *playFlags) fromSeats(cmd *cobra.Command, l *local, words []string) (*ca
 		return nil, nil, err
 	}
 	match.ID = fmt.Sprintf("%s-%d", match.Board.ID, f.seed)
-	match.Seats, err = l.roster(cmd, game, agreed).Seats(cmd.Context(), words...)
+	match.Seats, err = f.seats(cmd, l, game, words...)
 	return game, []kalam.Match{match}, err
 }
 
@@ -217,19 +219,35 @@ func (f *playFlags) printNotes(cmd *cobra.Command, m playedMatch, seat int) {
 	}
 }
 
-func (f *playFlags) print(cmd *cobra.Command, m playedMatch, logs [][]byte) error {
-	for i, seat := range m.Seats {
-		for n, strike := range seat.StrikeCauses {
-			if n == 0 || f.verbose || strike.Cause == envelope.CauseTooSlow {
-				notice(cmd, "%s: seat %d took a strike on turn %d: %s: %s", m.ID, i, strike.Turn, strike.Cause, strike.Message)
-			}
+func (f *playFlags) firstTime(text string) bool {
+	told := f.told[text]
+	f.told[text] = true
+	return !told
+}
+
+func (f *playFlags) printSeat(cmd *cobra.Command, m playedMatch, outcome *playlog.Outcome, i int) {
+	crash := lastWords(outcome, i)
+	for n, strike := range m.Seats[i].StrikeCauses {
+		if n == 0 || f.verbose || strike.Cause == envelope.CauseTooSlow {
+			notice(cmd, "%s: seat %d took a strike on turn %d: %s: %s", m.ID, i, strike.Turn, strike.Cause, strike.Message)
 		}
-		f.printNotes(cmd, m, i)
-		if f.verbose {
-			for line := range strings.Lines(string(logs[i])) {
-				cmd.PrintErrf("seat %d: %s\n", i, plain(strings.TrimRight(line, "\r\n")))
-			}
+		if n == 0 && crash != "" && !f.verbose && f.firstTime(crash) {
+			noticeLines(cmd, "%s", crash[1:])
 		}
+	}
+	f.printNotes(cmd, m, i)
+	if f.verbose {
+		for line := range strings.Lines(string(outcome.Logs[i])) {
+			cmd.PrintErrf("seat %d: %s\n", i, plain(strings.TrimRight(line, "\r\n")))
+		}
+	} else if len(outcome.Logs[i]) > 0 && crash == "" && f.firstTime(m.Seats[i].Label) {
+		notice(cmd, "%s: seat %d printed to its log; -v shows it", m.ID, i)
+	}
+}
+
+func (f *playFlags) print(cmd *cobra.Command, m playedMatch, outcome *playlog.Outcome) error {
+	for i := range m.Seats {
+		f.printSeat(cmd, m, outcome, i)
 	}
 	if asJSON(cmd) {
 		return nil

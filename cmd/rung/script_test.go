@@ -18,6 +18,7 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/script. In a script $ROOT is the checkout,
+// $CACHE is the suite's cache,
 // `needs-data` sets $DATA to the outside test data, `exits N rung ...` runs a
 // command that must end with status N, and `bot FILE ACTION` writes a program
 // that always gives that action.
@@ -37,6 +38,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", testenv.Root(t))
 			env.Setenv("RUNG_HOME", home)
+			env.Setenv("CACHE", testenv.CacheDir())
 			for name, value := range goEnv {
 				env.Setenv(name, value)
 			}

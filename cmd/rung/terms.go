@@ -74,6 +74,8 @@ type matchFlags struct {
 	game     *string
 	season   string
 	maxTurns int
+	// runtimes are the season's, once it is open.
+	runtimes map[string]string
 }
 
 func (f *matchFlags) add(cmd *cobra.Command) {
@@ -99,6 +101,12 @@ func (f *matchFlags) open(ctx context.Context, l *local) (game *cartridge.Game, 
 	return game, t, err
 }
 
+func (f *matchFlags) seats(cmd *cobra.Command, l *local, game *cartridge.Game, words ...string) ([]kalam.Seat, error) {
+	entries := l.roster(cmd, game)
+	entries.Runtimes = f.runtimes
+	return entries.Seats(cmd.Context(), words...)
+}
+
 func (f *matchFlags) ofSeason(ctx context.Context, l *local) (*cartridge.Game, terms.Terms, error) {
 	id, err := parseSeason(f.season)
 	if err != nil {
@@ -113,6 +121,7 @@ func (f *matchFlags) ofSeason(ctx context.Context, l *local) (*cartridge.Game, t
 	if err != nil {
 		return nil, terms.Terms{}, r.explain(err)
 	}
+	f.runtimes = contest.runtimes
 	game, err := cartridge.Load(ctx, l.box, contest.game)
 	return game, contest.terms, err
 }
@@ -127,8 +136,7 @@ func (l *local) contestOf(ctx context.Context, server *client.Client, id client.
 	if err != nil {
 		return contest{}, err
 	}
-	c := contest{game, season.Season, kalam.SeasonTerms(game.Terms(), season.Rules)}
-	return c, nil
+	return contest{game, season.Season, kalam.SeasonTerms(game.Terms(), season.Rules), season.Runtimes}, nil
 }
 
 // A contest is what an entry is judged by, and plays under.
@@ -136,4 +144,6 @@ type contest struct {
 	game   *cartridge.Bundle
 	season ladder.Season
 	terms  terms.Terms
+	// runtimes has a build's digest by kind. Terms name only those that are seated.
+	runtimes map[string]string
 }

@@ -8,10 +8,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/rung-ladder/rung/cmd/rung/internal/packing"
 	"github.com/rung-ladder/rung/cmd/rung/internal/roster"
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -139,7 +142,21 @@ func (g *seating) entry(ctx context.Context, place string) (entry.Entry, error) 
 		return entry.FromFile(name, data)
 	}
 	place = roster.Relative(g.dir, place)
+	// Cargo runs a project's own code as it builds, which would make the seat a command.
+	if packing.IsSource(place) && isCrate(place) {
+		return entry.Entry{}, fmt.Errorf("%s: a match file does not build Rust; run `rung pack` on it, and name what that writes", place)
+	}
 	return roster.ReadPath(ctx, g.Stderr, place)
+}
+
+func isCrate(place string) bool {
+	if top, err := entry.Top(place); err == nil {
+		_, err := os.Stat(filepath.Join(top, "Cargo.toml"))
+		return err == nil
+	}
+	archived, _ := entry.Gather(place) // A lone file has none.
+	_, found := archived["Cargo.toml"]
+	return found
 }
 
 func isURL(place string) bool {

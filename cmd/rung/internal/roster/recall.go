@@ -28,7 +28,7 @@ func (r *Roster) Recall(ctx context.Context, replay *envelope.Replay, words []st
 		return nil, errors.New("the replay does not say who played; `rung verify` checks it without them")
 	}
 	if replay.Terms != nil {
-		r.Terms = *replay.Terms
+		r.Runtimes = replay.Terms.Runtimes
 	}
 	commands, err := r.readNamed(ctx, replay, words)
 	if err != nil {

@@ -28,8 +28,8 @@ const commandPrefix = "exec:"
 type Roster struct {
 	Shelf *kalam.Shelf
 	Game  *cartridge.Bundle
-	// Terms name the runtimes of scripts. Where they name none, it is the default.
-	Terms terms.Terms
+	// Runtimes has the digest of the build for each kind of script that is not to run on the default.
+	Runtimes map[string]string
 	// Home is the cache folder.
 	Home string
 	// Stderr takes notices, and the standard error of commands.
@@ -98,7 +98,7 @@ func (r *Roster) command(word string) (kalam.Seat, error) {
 
 // Load compiles an entry and keeps its files.
 func (r *Roster) Load(ctx context.Context, files entry.Entry, args ...string) (kalam.Entrant, error) {
-	loaded, _, err := r.Shelf.LendFiles(ctx, nil, files, r.Terms, args...)
+	loaded, _, err := r.Shelf.LendFiles(ctx, nil, files, terms.Terms{Runtimes: r.Runtimes}, args...)
 	if err != nil {
 		return nil, err
 	}
