@@ -10,6 +10,7 @@ import (
 	"io"
 	"log/slog"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -40,6 +41,7 @@ type Store interface {
 type Fetcher struct {
 	options Options
 	env     environment
+	machine machine
 	store   Store
 	log     *slog.Logger
 	flights *singleflight.Group
@@ -49,7 +51,10 @@ type Fetcher struct {
 
 // New returns a fetcher. It reads no settings until it must download.
 func New(options Options) *Fetcher {
-	return &Fetcher{options: options, env: readEnvironment(options.Environ), flights: new(singleflight.Group), pause: 500 * time.Millisecond}
+	return &Fetcher{
+		options: options, env: readEnvironment(options.Environ), machine: machine{runtime.GOOS, "/etc"},
+		flights: new(singleflight.Group), pause: 500 * time.Millisecond,
+	}
 }
 
 // Keeping returns a fetcher that looks in store first, and puts there what it fetches. It is for a server,

@@ -71,7 +71,7 @@ func user(t *testing.T, name, content string, environ ...string) Options {
 
 func get(t *testing.T, options Options, pin Pin) (string, error) {
 	f := New(options)
-	f.pause = time.Nanosecond
+	f.pause, f.machine = time.Nanosecond, machine{"linux", t.TempDir()}
 	data, err := f.Get(t.Context(), pin)
 	return string(data), err
 }

@@ -14,11 +14,14 @@ import (
 // pipSettings are by the names of pip's long options, such as "index-url".
 type pipSettings map[string]string
 
-// readPip reads pip's files and variables on a system that is named as runtime.GOOS names it.
+// A machine decides where settings are kept. Its system is named as runtime.GOOS names it.
+type machine struct{ system, etc string }
+
+// readPip reads pip's files and variables.
 // As in pip, a variable beats [install], which beats [global] whichever file each is in.
-func readPip(env environment, system string) (pipSettings, error) {
+func readPip(env environment, on machine) (pipSettings, error) {
 	var files []*ini.File
-	for _, name := range pipFiles(env, system) {
+	for _, name := range pipFiles(env, on) {
 		file, err := ini.LoadSources(ini.LoadOptions{
 			Loose: true, AllowPythonMultilineValues: true, IgnoreInlineComment: true, IgnoreContinuation: true,
 		}, name)
@@ -54,16 +57,16 @@ func (s pipSettings) on(key string) bool {
 }
 
 // pipFiles lists where pip's settings may be. A later file overrides an earlier one.
-func pipFiles(env environment, system string) []string {
+func pipFiles(env environment, on machine) []string {
 	chosen := env["PIP_CONFIG_FILE"]
 	if chosen == os.DevNull {
 		return nil
 	}
 	base, home := "pip.conf", env.home()
 	shared := under(cmp.Or(env["XDG_CONFIG_DIRS"], "/etc/xdg"), "pip")
-	shared = append(shared, "/etc")
+	shared = append(shared, on.etc)
 	own := []string{filepath.Join(home, ".pip"), filepath.Join(env.configHome(), "pip")}
-	switch system {
+	switch on.system {
 	case "windows":
 		base, shared = "pip.ini", under(env["ProgramData"], "pip")
 		own = append([]string{filepath.Join(home, "pip")}, under(env["APPDATA"], "pip")...)

@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -25,11 +24,11 @@ var pyPI = registry{fromPyPI, "the index and its credentials in your pip.conf"}
 
 // fromPyPI asks each place where pip or uv would look, until one has the wheel. The hash makes their order harmless.
 func fromPyPI(ctx context.Context, f *Fetcher, pin Pin) ([]byte, error) {
-	pip, err := readPip(f.env, runtime.GOOS)
+	pip, err := readPip(f.env, f.machine)
 	if err != nil {
 		return nil, err
 	}
-	uv, err := readUV(f.env, runtime.GOOS)
+	uv, err := readUV(f.env, f.machine)
 	if err != nil {
 		return nil, err
 	}

@@ -41,13 +41,13 @@ func (t *uvTable) indexes() []uvIndex {
 
 // readUV lists the indexes in uv's variables, and in the user's and the system's uv.toml.
 // It leaves out the working folder's, which may be a stranger's.
-func readUV(env environment, system string) ([]uvIndex, error) {
+func readUV(env environment, on machine) ([]uvIndex, error) {
 	var list []uvIndex
 	for _, word := range strings.Fields(env["UV_INDEX"] + " " + env["UV_EXTRA_INDEX_URL"]) {
 		list = append(list, namedIndex(word, false))
 	}
 	list = append(list, namedIndex(cmp.Or(env["UV_DEFAULT_INDEX"], env["UV_INDEX_URL"]), true))
-	for _, name := range uvFiles(env, system) {
+	for _, name := range uvFiles(env, on) {
 		var table uvTable
 		if _, err := toml.DecodeFile(name, &table); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s: %w", name, err)
@@ -61,18 +61,18 @@ func readUV(env environment, system string) ([]uvIndex, error) {
 	return list, nil
 }
 
-func uvFiles(env environment, system string) []string {
+func uvFiles(env environment, on machine) []string {
 	const name = "uv/uv.toml"
 	switch {
 	case env["UV_CONFIG_FILE"] != "":
 		return []string{env["UV_CONFIG_FILE"]}
 	case pipSettings(env).on("UV_NO_CONFIG"):
 		return nil
-	case system == "windows":
+	case on.system == "windows":
 		return append(under(env["APPDATA"], name), under(env["ProgramData"], name)...)
 	}
 	files := []string{filepath.Join(env.configHome(), name)}
-	shared := append(under(cmp.Or(env["XDG_CONFIG_DIRS"], "/etc/xdg"), name), "/etc/"+name)
+	shared := append(under(cmp.Or(env["XDG_CONFIG_DIRS"], "/etc/xdg"), name), filepath.Join(on.etc, name))
 	if first := slices.IndexFunc(shared, exists); first >= 0 {
 		files = append(files, shared[first])
 	}
