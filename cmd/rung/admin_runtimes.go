@@ -50,8 +50,8 @@ func runtimeStatus(build client.Runtime) string {
 	if build.Status != client.Refused {
 		status += ", " + build.State
 	}
-	if build.Percent > 0 {
-		status += fmt.Sprintf(" %d%%", build.Percent)
+	if build.CompilingS > 0 {
+		status += fmt.Sprintf(" for %d s", build.CompilingS)
 	}
 	return strings.TrimSuffix(status+": "+build.Detail, ": ")
 }

@@ -18,8 +18,8 @@ func fetchCommand() *cobra.Command {
 	cmd := withJSON(&cobra.Command{
 		Use:   "fetch",
 		Short: "Get ahead of time the outside files that Rung fetches on first use",
-		Long: `Fetch QuickJS and the code editor into the cache folder, and check each file by its hash.
-They come from the server that you are signed in to, or else from the registry that npm is set to.
+		Long: `Fetch Python, QuickJS and the code editor into the cache folder, and check each file by its hash.
+They come from the server that you are signed in to, or else from the registries that pip and npm are set to.
 
 For a machine with no network, write them to a folder with --to, carry that over, and read it there with --from.`,
 		Example: "  rung fetch\n  rung fetch --to /media/stick/rung\n  rung fetch --from /media/stick/rung",

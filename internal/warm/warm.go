@@ -35,20 +35,20 @@ type Build struct {
 // A Stage is how far a build has come.
 type Stage string
 
-// The stages. Only Invalid is final.
+// The stages.
 const (
 	Compiling Stage = "compiling"
 	Ready     Stage = "ready"
 	Absent    Stage = "absent"  // the database has no whole copy, and a server should fetch one
 	Failed    Stage = "failed"  // this machine's trouble
-	Invalid   Stage = "invalid" // the build can never run
+	Invalid   Stage = "invalid" // the fault is in the build
 )
 
-// A State is a build's stage. Percent is of compiling, and Detail is the cause of a failure.
+// A State is a build's stage. Seconds is how long it has been compiling, in steps of ten, and Detail is the cause of a failure.
 type State struct {
 	Build
 	Stage   Stage  `json:"stage"`
-	Percent int    `json:"percent"`
+	Seconds int    `json:"seconds"`
 	Detail  string `json:"detail"`
 }
 
@@ -136,11 +136,11 @@ func (s *Set) Close() {
 	s.keepers.Wait()
 }
 
-// keep loads a build, tries again if that may help, and holds it for as long as it is wanted.
+// keep loads a build, tries again after a failure, and holds it for as long as it is wanted.
 func (s *Set) keep(k *kept, build Build) {
 	for pause := time.Second; ; {
 		began := time.Now()
-		release, err := s.load(s.ctx, build, func(title string, size int64) io.WriteCloser { return s.gauge(k, title, size) })
+		release, err := s.load(s.ctx, build, func(title string, _ int64) io.WriteCloser { return s.startWatch(k, title) })
 		stage, next := stageOf(err), absentPause
 		if s.ctx.Err() == nil {
 			s.conclude(k, State{Build: build, Stage: stage}, err, time.Since(began))
@@ -148,11 +148,11 @@ func (s *Set) keep(k *kept, build Build) {
 		switch stage {
 		case Ready:
 			defer release()
-			fallthrough
-		case Invalid:
 			for s.stays(k, time.Minute) {
 			}
 			return
+		case Invalid:
+			next = longestPause
 		case Failed:
 			next, pause = pause, min(2*pause, longestPause)
 		}

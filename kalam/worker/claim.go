@@ -88,6 +88,7 @@ func work[Task any](c *claim, queue, input string, do func(context.Context, Task
 		return river.JobSnooze(pollEvery + rand.N(pollEvery))
 	}
 	run := func(ctx context.Context) error {
+		defer c.activity.begin(queue == store.QueueMatches)()
 		var task Task
 		if err := json.Unmarshal([]byte(input), &task); err != nil {
 			return err
@@ -96,7 +97,6 @@ func work[Task any](c *claim, queue, input string, do func(context.Context, Task
 	}
 	if queue == store.QueueMatches {
 		c.holdInSlot(run)
-		c.hasPlayed.Store(true)
 	} else {
 		c.hold(run)
 	}
@@ -134,11 +134,6 @@ func (c *claim) holdInSlot(do func(context.Context) error) {
 
 // hold runs do under the lease, and hands the work back if it fails.
 func (c *claim) hold(do func(context.Context) error) {
-	c.holding.Add(1)
-	defer func() {
-		c.heldAt.Store(time.Now().UnixNano())
-		c.holding.Add(-1)
-	}()
 	held, lose := context.WithCancelCause(c.shift.ctx)
 	renewing := make(chan struct{})
 	go func() {

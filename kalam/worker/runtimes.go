@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"math/rand/v2"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -49,8 +50,9 @@ func (w *Worker) awaitRuntimes(answer string) error {
 
 // tendRuntimes tells the ladder how far its runtimes have come, and asks which are wanted, until ctx ends.
 func (w *Worker) tendRuntimes(ctx context.Context) {
-	for started, ahead := time.Now(), false; ctx.Err() == nil; {
-		ahead = ahead || w.config.Runtimes == config.RuntimesAhead && w.underWay(started)
+	w.activity.begin(false)() // The quiet is counted from now.
+	for ahead := false; ctx.Err() == nil; {
+		ahead = ahead || w.config.Runtimes == config.RuntimesAhead && w.activity.underWay()
 		changed := w.runtimes.Changed()
 		_ = w.reportRuntimes(ctx, ahead) // The beat logs that the database is away.
 		select {
@@ -59,13 +61,6 @@ func (w *Worker) tendRuntimes(ctx context.Context) {
 		case <-time.After(time.Second):
 		}
 	}
-}
-
-// underWay reports whether the worker has played a match, or has had nothing to do for a while.
-// Before that, compiling what no script needs yet would hold up a new ladder's first match.
-func (w *Worker) underWay(started time.Time) bool {
-	quiet := w.holding.Load() == 0 && time.Since(started) > beatEvery && time.Since(time.Unix(0, w.heldAt.Load())) > beatEvery
-	return quiet || w.hasPlayed.Load()
 }
 
 func (w *Worker) reportRuntimes(ctx context.Context, ahead bool) error {
@@ -83,4 +78,38 @@ func (w *Worker) reportRuntimes(ctx context.Context, ahead bool) error {
 		w.runtimes.Want(build)
 	}
 	return err
+}
+
+// settleTime is enough for a finished match to be rated, and for finished checks to lead to matches.
+const settleTime = 2 * time.Second
+
+// activity is what a worker has done so far.
+type activity struct {
+	mu   sync.Mutex
+	busy int
+	// firstMatch is when its first match ended, and lastWork when any work last did.
+	firstMatch, lastWork time.Time
+}
+
+func (a *activity) begin(match bool) (end func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.busy++
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.busy, a.lastWork = a.busy-1, time.Now()
+		if match && a.firstMatch.IsZero() {
+			a.firstMatch = a.lastWork
+		}
+	}
+}
+
+// underWay reports whether the worker has played a match, or has nothing to do. Before
+// that, compiling what no script needs yet would hold up a new ladder's first rated match.
+func (a *activity) underWay() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	played := !a.firstMatch.IsZero() && time.Since(a.firstMatch) > settleTime
+	return played || a.busy == 0 && time.Since(a.lastWork) > settleTime
 }

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -68,9 +67,7 @@ type Worker struct {
 	queue    *river.Client[pgx.Tx]
 	log      *slog.Logger
 
-	// holding counts the claims that it holds, and heldAt is when it last let one go, in Unix nanoseconds.
-	holding, heldAt atomic.Int64
-	hasPlayed       atomic.Bool
+	activity activity
 
 	matches, playing prometheus.Counter
 	faults           *prometheus.CounterVec

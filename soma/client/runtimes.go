@@ -8,18 +8,18 @@ import (
 
 // A Runtime is one build of the interpreter that a kind of script runs on.
 type Runtime struct {
-	Kind      string    `json:"kind" doc:"The kind of entry that it runs."`
-	Digest    string    `json:"digest" doc:"Of its file, which /v1/pinned/{digest} serves."`
-	Label     string    `json:"label"`
-	Uploaded  bool      `json:"uploaded" doc:"An admin sent it. Otherwise it came with a release of Rung."`
-	Status    string    `json:"status" enum:"checking,accepted,refused"`
-	Detail    string    `json:"detail,omitempty" doc:"Why it was refused, or why it is unavailable and what to do."`
-	State     string    `json:"state" enum:"idle,fetching,compiling,ready,unavailable" doc:"How far the furthest worker has come with it."`
-	Percent   int       `json:"percent,omitempty" doc:"Of compiling."`
-	Active    bool      `json:"active" doc:"Whether new seasons take it."`
-	Removable bool      `json:"removable" doc:"It was uploaded, and no season has used it or would take it."`
-	SizeBytes int64     `json:"size_bytes" doc:"Zero until the server has the file."`
-	AddedAt   time.Time `json:"added_at"`
+	Kind       string    `json:"kind" doc:"The kind of entry that it runs."`
+	Digest     string    `json:"digest" doc:"Of its file, which /v1/pinned/{digest} serves."`
+	Label      string    `json:"label"`
+	Uploaded   bool      `json:"uploaded" doc:"An admin sent it. Otherwise it came with a release of Rung."`
+	Status     string    `json:"status" enum:"checking,accepted,refused"`
+	Detail     string    `json:"detail,omitempty" doc:"Why it was refused, or why it is unavailable and what to do."`
+	State      string    `json:"state" enum:"idle,fetching,compiling,ready,unavailable" doc:"How far the furthest worker has come with it."`
+	CompilingS int       `json:"compiling_s,omitempty" doc:"How long that has taken so far."`
+	Active     bool      `json:"active" doc:"Whether new seasons take it."`
+	Removable  bool      `json:"removable" doc:"It was uploaded, and no season has used it or would take it."`
+	SizeBytes  int64     `json:"size_bytes" doc:"Zero until the server has the file."`
+	AddedAt    time.Time `json:"added_at"`
 }
 
 // A RuntimeList holds builds by kind, newest first.

@@ -44,11 +44,11 @@ func (c *Catalog) termsFor(ctx context.Context, game *rounds.Game, kind string, 
 	}
 	patience, cancel := context.WithTimeout(ctx, runtimePatience)
 	defer cancel()
-	switch state := c.runtimes.Await(patience, warm.Build{Kind: kind, Digest: digest}); state.Stage {
+	switch c.runtimes.Await(patience, warm.Build{Kind: kind, Digest: digest}).Stage {
 	case warm.Ready:
 		return t.WithRuntime(kind, digest), nil
 	case warm.Compiling:
-		return t, refuse.Unavailable("The server is getting %s ready for this bot (%d%%). Try again in a minute.", pin.Title, state.Percent)
+		return t, refuse.Unavailable("The server is getting %s ready for this bot. Try again in a minute.", pin.Title)
 	}
 	return t, refuse.Unavailable("The server cannot get %s ready for this bot, and its log says why. It keeps trying.", pin.Title)
 }

@@ -209,7 +209,7 @@ func (q *Queries) RuntimeFailures(ctx context.Context) ([]RuntimeFailuresRow, er
 }
 
 const runtimes = `-- name: Runtimes :many
-SELECT r.digest, r.kind, r.label, r.uploaded, r.active, r.status, r.reject_detail, r.fetch_fault, r.added_at, s.state, s.percent,
+SELECT r.digest, r.kind, r.label, r.uploaded, r.active, r.status, r.reject_detail, r.fetch_fault, r.added_at, s.state, s.seconds,
        coalesce((SELECT octet_length(a.body) FROM artifacts a WHERE a.digest = r.digest), 0)::bigint AS size_bytes,
        EXISTS (SELECT FROM season_runtimes p WHERE p.digest = r.digest) AS named
 FROM runtimes r JOIN runtime_states s ON s.digest = r.digest
@@ -219,7 +219,7 @@ ORDER BY r.kind DESC, r.added_at DESC
 type RuntimesRow struct {
 	Runtime   Runtime
 	State     lifecycle.RuntimeState
-	Percent   int
+	Seconds   int
 	SizeBytes int64
 	Named     bool
 }
@@ -244,7 +244,7 @@ func (q *Queries) Runtimes(ctx context.Context) ([]RuntimesRow, error) {
 			&i.Runtime.FetchFault,
 			&i.Runtime.AddedAt,
 			&i.State,
-			&i.Percent,
+			&i.Seconds,
 			&i.SizeBytes,
 			&i.Named,
 		); err != nil {
@@ -292,7 +292,7 @@ func (q *Queries) RuntimesOfVersions(ctx context.Context, ids []uuid.UUID) ([]Ru
 }
 
 const seasonRuntimes = `-- name: SeasonRuntimes :many
-SELECT p.season_id, p.kind, p.digest, s.state, s.percent
+SELECT p.season_id, p.kind, p.digest, s.state, s.seconds
 FROM season_runtimes p JOIN runtime_states s ON s.digest = p.digest
 WHERE p.season_id = ANY ($1::uuid[]) AND p.in_use
 `
@@ -302,7 +302,7 @@ type SeasonRuntimesRow struct {
 	Kind     string
 	Digest   string
 	State    lifecycle.RuntimeState
-	Percent  int
+	Seconds  int
 }
 
 func (q *Queries) SeasonRuntimes(ctx context.Context, seasons []uuid.UUID) ([]SeasonRuntimesRow, error) {
@@ -319,7 +319,7 @@ func (q *Queries) SeasonRuntimes(ctx context.Context, seasons []uuid.UUID) ([]Se
 			&i.Kind,
 			&i.Digest,
 			&i.State,
-			&i.Percent,
+			&i.Seconds,
 		); err != nil {
 			return nil, err
 		}

@@ -30,12 +30,12 @@ CREATE UNLOGGED TABLE worker_runtimes (
     kind      text NOT NULL,
     digest    text NOT NULL,
     stage     text NOT NULL,
-    percent   integer NOT NULL,
+    seconds   integer NOT NULL,
     detail    text NOT NULL
 );
 
 CREATE VIEW live_runtimes AS
-SELECT l.name AS worker, r.kind, r.digest, r.stage, r.percent, r.detail
+SELECT l.name AS worker, r.kind, r.digest, r.stage, r.seconds, r.detail
 FROM worker_runtimes r JOIN live_workers l ON l.id = r.worker_id;
 
 -- How far the ladder has come with each build, which is as far as its furthest worker.
@@ -46,7 +46,7 @@ SELECT r.digest,
              WHEN bool_or(l.stage <> 'absent' OR l.stage = 'absent' AND r.fetch_fault <> '') THEN 'unavailable'
              WHEN bool_or(l.stage = 'absent') THEN 'fetching'
              ELSE 'idle' END)::text AS state,
-       coalesce(max(l.percent), 0)::integer AS percent
+       coalesce(max(l.seconds), 0)::integer AS seconds
 FROM runtimes r LEFT JOIN live_runtimes l ON l.digest = r.digest AND l.kind = r.kind
 GROUP BY r.digest;
 
@@ -60,7 +60,7 @@ RETURNS json LANGUAGE sql SECURITY DEFINER SET search_path = public, pg_temp AS 
         SELECT r.ctid FROM worker_runtimes r JOIN workers w ON w.id = r.worker_id
         WHERE w.seen_at < now() - interval '1 day' FOR UPDATE OF r SKIP LOCKED));
     INSERT INTO worker_runtimes
-    SELECT worker, s.* FROM json_to_recordset(states) AS s (kind text, digest text, stage text, percent integer, detail text);
+    SELECT worker, s.* FROM json_to_recordset(states) AS s (kind text, digest text, stage text, seconds integer, detail text);
 
     SELECT coalesce(json_agg(json_build_object('kind', r.kind, 'digest', r.digest)), '[]') FROM runtimes r
     WHERE r.status = 'checking' OR EXISTS (

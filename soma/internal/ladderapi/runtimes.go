@@ -51,7 +51,7 @@ func (r *Routes) runtimes(ctx context.Context) ([]client.Runtime, error) {
 		chosen := slices.ContainsFunc(rows, func(other db.RuntimesRow) bool { return other.Runtime.Kind == build.Kind && other.Runtime.Active })
 		builds = append(builds, client.Runtime{
 			Kind: build.Kind, Digest: build.Digest, Label: build.Label, Uploaded: build.Uploaded, Status: string(build.Status),
-			Detail: troubleOf(row, failures, admin), State: string(row.State), Percent: row.Percent,
+			Detail: troubleOf(row, failures, admin), State: string(row.State), CompilingS: row.Seconds,
 			Active: build.Active || !chosen && build.Digest == pin.Digest, Removable: build.Uploaded && !build.Active && !row.Named,
 			SizeBytes: row.SizeBytes, AddedAt: build.AddedAt,
 		})
@@ -139,14 +139,14 @@ func (r *Routes) runtimeProblems(ctx context.Context) (problems []client.Problem
 			detail := fmt.Sprintf("the %s runtime (%s): %s. Scripts wait for it, and lose nothing", build.Kind, build.Label, build.Detail)
 			problems = append(problems, client.Problem{Code: "runtime_unavailable", Detail: detail})
 		case state.HoldsUp() && build.Status == client.Accepted:
-			problems = append(problems, client.Problem{Code: "runtime_preparing", Detail: waitingFor(build.Kind, state, build.Percent) + "; only scripts wait for it"})
+			problems = append(problems, client.Problem{Code: "runtime_preparing", Detail: waitingFor(build.Kind, state, build.CompilingS) + "; only scripts wait for it"})
 		}
 	}
 	return problems, err
 }
 
 // waitingFor tells a competitor what a script waits for.
-func waitingFor(kind string, state lifecycle.RuntimeState, percent int) string {
+func waitingFor(kind string, state lifecycle.RuntimeState, seconds int) string {
 	pin, _ := fetch.Runtime(kind)
 	switch {
 	case state == lifecycle.RuntimeFetching:
@@ -154,10 +154,10 @@ func waitingFor(kind string, state lifecycle.RuntimeState, percent int) string {
 	case state == lifecycle.RuntimeUnavailable:
 		return "the server cannot get " + pin.Title + " ready, which is not the entry's fault. It goes on by itself once that is mended, " +
 			"and costs no quota if it is withdrawn meanwhile. The status page has the remedy"
-	case percent > 0:
-		return fmt.Sprintf("a worker is compiling %s, which it does once: %d%%", pin.Title, percent)
+	case seconds > 0:
+		return fmt.Sprintf("a worker is compiling %s, which it does once: %d seconds so far", pin.Title, seconds)
 	}
-	return "a worker is getting " + pin.Title + " ready"
+	return "a worker is getting " + pin.Title + " ready, which can take a minute the first time"
 }
 
 // explainWaits says so of the scripts that wait for their runtime. Rows are those that versions were made from.
@@ -175,7 +175,7 @@ func (r *Routes) explainWaits(ctx context.Context, rows []db.DescribeVersionsRow
 	for i, v := range versions {
 		for _, p := range pinned {
 			if p.SeasonID == seasons[v.VersionID] && p.Kind == v.Kind && p.State.HoldsUp() {
-				versions[i].Phase, versions[i].WaitsFor = string(lifecycle.AwaitingRuntime), waitingFor(p.Kind, p.State, p.Percent)
+				versions[i].Phase, versions[i].WaitsFor = string(lifecycle.AwaitingRuntime), waitingFor(p.Kind, p.State, p.Seconds)
 			}
 		}
 	}

@@ -143,7 +143,7 @@ func (w *world) testLinks(t *testing.T) {
 
 func (w *world) testAccess(t *testing.T) {
 	admin := "/admin/seasons/" + w.season.String()
-	for _, path := range []string{"/admin", "/admin/cartridges", "/admin/users", "/admin/workers", "/admin/queue", "/admin/audit", admin, admin + "/boards", admin + "/people"} {
+	for _, path := range []string{"/admin", "/admin/cartridges", "/admin/runtimes", "/admin/users", "/admin/workers", "/admin/queue", "/admin/audit", admin, admin + "/boards", admin + "/people"} {
 		w.get(t, "", path).want(t, 303, "/signin?next="+url.QueryEscape(path))
 		w.get(t, "ada", path).want(t, 403)
 	}

@@ -1,5 +1,5 @@
 -- name: Runtimes :many
-SELECT sqlc.embed(r), s.state, s.percent,
+SELECT sqlc.embed(r), s.state, s.seconds,
        coalesce((SELECT octet_length(a.body) FROM artifacts a WHERE a.digest = r.digest), 0)::bigint AS size_bytes,
        EXISTS (SELECT FROM season_runtimes p WHERE p.digest = r.digest) AS named
 FROM runtimes r JOIN runtime_states s ON s.digest = r.digest
@@ -48,7 +48,7 @@ UPDATE runtimes SET fetch_fault = $2 WHERE digest = $1 AND fetch_fault <> $2;
 SELECT worker, digest, detail FROM live_runtimes WHERE stage IN ('failed', 'invalid') ORDER BY worker;
 
 -- name: SeasonRuntimes :many
-SELECT p.season_id, p.kind, p.digest, s.state, s.percent
+SELECT p.season_id, p.kind, p.digest, s.state, s.seconds
 FROM season_runtimes p JOIN runtime_states s ON s.digest = p.digest
 WHERE p.season_id = ANY (@seasons::uuid[]) AND p.in_use;
 

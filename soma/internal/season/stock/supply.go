@@ -2,12 +2,8 @@ package stock
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
-	"github.com/rung-ladder/rung/internal/blobs"
 	"github.com/rung-ladder/rung/internal/fetch"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/store/db"
@@ -67,11 +63,11 @@ func (s *Supplier) supply(ctx context.Context, build db.Runtime) error {
 
 // fetch returns what anyone may be told if the build cannot be had.
 func (s *Supplier) fetch(ctx context.Context, build db.Runtime, pin fetch.Pin) (fault string, err error) {
-	if build.Digest != pin.Digest {
-		if _, err = s.Seasons.Blobs.Get(ctx, build.Digest); errors.Is(err, pgx.ErrNoRows) || errors.Is(err, blobs.ErrDamaged) {
-			return "the server's copy of the file is missing or damaged. An admin can send it again with `rung admin runtimes upload`", nil
-		}
+	if whole, err := s.Seasons.Blobs.Hold(ctx, build.Digest); whole || err != nil { // The worker has yet to notice.
 		return "", err
+	}
+	if build.Digest != pin.Digest {
+		return "the server's copy of the file is missing or damaged. An admin can send it again with `rung admin runtimes upload`", nil
 	}
 	s.Seasons.Log.Info("fetching a runtime", "kind", build.Kind, "build", build.Label)
 	_, err = s.Fetcher.Get(ctx, pin)
