@@ -11,17 +11,9 @@ import (
 	"github.com/rung-ladder/rung/soma/somatest"
 )
 
-func TestAClassListFromTheCommandLine(t *testing.T) {
-	l := startLadder(t, somatest.Options{Games: []string{"cycles"}, NoWorker: true})
-	l.Season(t, "cycles", map[string]any{"visibility": "private"}, client.Shipped{})
-	l.User(t, "ann")
-	l.User(t, "ben")
-	t.Setenv("RUNG_HOME", t.TempDir())
-	t.Setenv("RUNG_SERVER", l.URL)
-	t.Setenv("RUNG_TOKEN", l.AdminToken)
-	t.Chdir(t.TempDir())
-	check(t, os.WriteFile("class.csv", []byte("Login;Name;Section;Mark\nann;Zo\xeb;A;1\nben;=Ben;A;2\n"), 0o600))
-	rung := func(command, wantOut, wantSaid string) string {
+// inProcess returns a function that runs a command, and holds what it prints and what it says to patterns.
+func inProcess(t *testing.T) func(command, wantOut, wantSaid string) string {
+	return func(command, wantOut, wantSaid string) string {
 		t.Helper()
 		var out, said bytes.Buffer
 		root := rootCommand()
@@ -36,6 +28,19 @@ func TestAClassListFromTheCommandLine(t *testing.T) {
 		}
 		return out.String()
 	}
+}
+
+func TestAClassListFromTheCommandLine(t *testing.T) {
+	l := startLadder(t, somatest.Options{Games: []string{"cycles"}, NoWorker: true})
+	l.Season(t, "cycles", map[string]any{"visibility": "private"}, client.Shipped{})
+	l.User(t, "ann")
+	l.User(t, "ben")
+	t.Setenv("RUNG_HOME", t.TempDir())
+	t.Setenv("RUNG_SERVER", l.URL)
+	t.Setenv("RUNG_TOKEN", l.AdminToken)
+	t.Chdir(t.TempDir())
+	check(t, os.WriteFile("class.csv", []byte("Login;Name;Section;Mark\nann;Zo\xeb;A;1\nben;=Ben;A;2\n"), 0o600))
+	rung := inProcess(t)
 
 	const invite = "admin invite cycles/test class.csv --encoding windows-1252 --columns team=Section"
 	rung("admin invite cycles/test class.csv", `^$`, `class.csv: .*line 2: the text is not UTF-8`)

@@ -181,6 +181,9 @@ func (s *Set) conclude(k *kept, state State, err error, took time.Duration) {
 		s.log.Info("a runtime is ready", "kind", state.Kind, "digest", state.Digest, "took", took.Round(time.Millisecond))
 	case Failed, Invalid:
 		state.Detail = store.Text(err.Error())
+		if refused, ok := refusal.As(err); ok {
+			state.Detail = store.Text(refused.Detail)
+		}
 		s.log.Warn("a runtime could not be loaded", "kind", state.Kind, "digest", state.Digest, "error", err)
 	}
 	s.update(k, func(s *State) { *s = state })

@@ -2,10 +2,13 @@ package host_test
 
 import (
 	"encoding/json"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rung-ladder/rung/cartridge/arcade"
+	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/soma/client"
 )
 
@@ -22,6 +25,7 @@ func TestMatches(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, venue, arcade.MatchRules){
 		"actions are checked in order": actionsAreChecked, "access": access, "series": series,
 		"matchmaking": matchmaking, "a missed turn is a strike": missedTurn, "bots": bots, "strategies": strategies,
+		"a script as a bot": scriptBot,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, venue{shared.Ladder, t}, rules) })
 	}
@@ -156,7 +160,7 @@ func bots(t *testing.T, v venue, rules arcade.MatchRules) {
 	baseline := must(ann.Opponents(ctx, rules.ReleaseID))[1].Bot
 	v.Season(t, "reversi", nil, client.Shipped{Baselines: []string{baseline.Baseline}})
 	var version string
-	must(0, v.DB.Pool.QueryRow(ctx, "SELECT id::text FROM versions").Scan(&version))
+	must(0, v.DB.Pool.QueryRow(ctx, "SELECT id::text FROM versions WHERE kind <> 'javascript'").Scan(&version))
 
 	match := must(ann.CreateMatch(ctx, arcade.NewMatch{MatchRules: rules}, ""))
 	refused(t, 404, "NOT_FOUND")(ann.SeatBot(ctx, match.ID, match.Seats[0].ID, arcade.Bot{Baseline: "nobody"}))
@@ -170,6 +174,31 @@ func bots(t *testing.T, v venue, rules arcade.MatchRules) {
 	must(v.DB.Pool.Exec(ctx, "UPDATE seasons SET visibility = 'private'"))
 	match = must(ann.CreateMatch(ctx, arcade.NewMatch{MatchRules: rules}, ""))
 	refused(t, 404, "NOT_FOUND")(ann.SeatBot(ctx, match.ID, match.Seats[1].ID, arcade.Bot{Entry: version}))
+}
+
+func scriptBot(t *testing.T, v venue, rules arcade.MatchRules) {
+	ctx, ann := t.Context(), v.as("ann")
+	rules.Configuration = json.RawMessage(`{"maxTurns":4}`)
+	season := v.Season(t, "reversi", map[string]any{"name": "Scripts"}, client.Shipped{})
+	starter := must(os.ReadFile(testenv.Root(t, "cartridge", "games", "reversi", "starters", "javascript", "bot.js")))
+	version := must(v.Admin.UploadBaseline(ctx, season, "script", client.Files{Named: map[string][]byte{"bot.js": starter}}, true))
+	must(v.Admin.AwaitVersion(ctx, version.VersionID, nil))
+
+	match := must(ann.CreateMatch(ctx, arcade.NewMatch{MatchRules: rules}, ""))
+	for _, seat := range match.Seats {
+		v.DB.Await(t, "the bot's runtime", func() bool {
+			_, err := ann.SeatBot(ctx, match.ID, seat.ID, arcade.Bot{Entry: version.VersionID})
+			if err != nil && !strings.Contains(err.Error(), "getting QuickJS ready") {
+				t.Fatal(err)
+			}
+			return err == nil
+		})
+	}
+	v.awaitEnd(match.ID)
+	commands := must(ann.Replay(ctx, match.ID, 0)).Commands
+	if len(commands) != 4 || slices.ContainsFunc(commands, func(c arcade.Command) bool { return string(c.Action.Payload) == "null" }) {
+		t.Errorf("the script played %+v", commands)
+	}
 }
 
 func script(text string) arcade.StrategyUpdate {

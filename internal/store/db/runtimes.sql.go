@@ -179,7 +179,8 @@ func (q *Queries) Runtime(ctx context.Context, digest string) (Runtime, error) {
 }
 
 const runtimeFailures = `-- name: RuntimeFailures :many
-SELECT worker, digest, detail FROM live_runtimes WHERE stage IN ('failed', 'invalid') ORDER BY worker
+SELECT l.worker, l.digest, l.detail FROM live_runtimes l JOIN runtimes r ON r.digest = l.digest AND r.kind = l.kind
+WHERE l.stage IN ('failed', 'invalid') ORDER BY l.worker
 `
 
 type RuntimeFailuresRow struct {

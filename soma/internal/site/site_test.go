@@ -118,6 +118,7 @@ func TestSite(t *testing.T) {
 		{"signing in", w.testSignIn},
 		{"an account", w.testAccount},
 		{"submitting", w.testSubmit},
+		{"another runtime", w.testRuntimes},
 		{"running a season", w.testSeason},
 	} {
 		t.Run(test.name, test.run)

@@ -45,7 +45,8 @@ SELECT * FROM runtimes r WHERE r.kind = $1 AND EXISTS (SELECT FROM live_runtimes
 UPDATE runtimes SET fetch_fault = $2 WHERE digest = $1 AND fetch_fault <> $2;
 
 -- name: RuntimeFailures :many
-SELECT worker, digest, detail FROM live_runtimes WHERE stage IN ('failed', 'invalid') ORDER BY worker;
+SELECT l.worker, l.digest, l.detail FROM live_runtimes l JOIN runtimes r ON r.digest = l.digest AND r.kind = l.kind
+WHERE l.stage IN ('failed', 'invalid') ORDER BY l.worker;
 
 -- name: SeasonRuntimes :many
 SELECT p.season_id, p.kind, p.digest, s.state, s.seconds

@@ -69,14 +69,14 @@ func TestARuntimeThatCannotBeFetchedCostsNobodyAndMendsByItself(t *testing.T) {
 	if v := must(ann.AwaitVersion(ctx, second.VersionID, nil)); v.Status != "active" {
 		t.Fatalf("once the runtime is there the version is %s: %s", v.Status, v.RejectDetail)
 	}
-	if n := l.Count("SELECT count(*) FROM checks WHERE attempts > 0 OR fault_detail <> ''"); n > 0 {
+	if n := l.Count("checks WHERE attempts > 0 OR fault_detail <> ''"); n > 0 {
 		t.Errorf("%d checks were claimed in vain", n)
 	}
 	if problems := must(l.Anonymous.Status(ctx)).Problems; len(problems) > 0 {
 		t.Errorf("the status still has %v", problems)
 	}
 	seasontest.Refused(l.Submit(ann, id, "third", script))(t, "too_many_versions")
-	const stamped = `SELECT count(*) FROM matches m WHERE coalesce(terms->>'runtimes', '') <> CASE WHEN EXISTS (
+	const stamped = `matches m WHERE coalesce(terms->>'runtimes', '') <> CASE WHEN EXISTS (
 		SELECT FROM match_seats s WHERE s.match_id = m.id AND s.version_id = $1) THEN $2 ELSE '' END`
 	if n := l.Count(stamped, second.VersionID, `{"javascript":"`+fetch.QuickJS.Digest+`"}`); n > 0 {
 		t.Errorf("the terms of %d matches do not name just the runtimes that are seated", n)
@@ -120,21 +120,21 @@ func TestASeasonPlaysOnAnUploadedBuild(t *testing.T) {
 	if problem := l.AwaitProblem("runtime_unavailable"); !strings.Contains(problem.Detail, "rung admin runtimes upload") {
 		t.Errorf("the remedy is %q", problem.Detail)
 	}
-	l.AwaitMatches(t, id, int(must(l.Admin.Season(ctx, id)).MatchesPlayed)+30)
-	const its = "SELECT count(*) FROM matches m JOIN match_seats s ON s.match_id = m.id WHERE s.version_id = $1 AND m.status = $2"
+	l.AwaitMatches(t, id, int(must(l.Admin.Season(ctx, id)).MatchesPlayed)+16)
+	const its = "matches m JOIN match_seats s ON s.match_id = m.id WHERE s.version_id = $1 AND m.status = $2"
 	if waiting := l.Count(its, version.VersionID, "pending"); waiting < 1 || waiting > 4 {
 		t.Errorf("%d of the script's matches wait", waiting)
 	}
 	rated := l.Count(its, version.VersionID, "rated")
 	must(l.Admin.UploadRuntime(ctx, about, file))
 	l.DB.Await(t, "the script's next match", func() bool { return l.Count(its, version.VersionID, "rated") > rated })
-	if n := l.Count("SELECT count(*) FROM matches WHERE status = 'failed' OR attempts > 0"); n > 0 {
+	if n := l.Count("matches WHERE status = 'failed' OR attempts > 0"); n > 0 {
 		t.Errorf("%d matches met a fault", n)
 	}
 	stop()
 
 	must(l.Admin.PatchRuntime(ctx, id, client.RuntimePatch{Digest: fetch.QuickJS.Digest, Reason: "it was a trial"}))
-	if n := l.Count("SELECT count(*) FROM matches WHERE status = 'pending' AND terms->'runtimes'->>'javascript' = $1", build); n > 0 {
+	if n := l.Count("matches WHERE status = 'pending' AND terms->'runtimes'->>'javascript' = $1", build); n > 0 {
 		t.Errorf("%d matches still wait for the build that the season has left", n)
 	}
 	seasontest.Refused(0, l.Admin.RemoveRuntime(ctx, build))(t, "runtime_in_use")
@@ -194,7 +194,7 @@ func TestUploadsThatAreNoBuildAreRefusedAndGo(t *testing.T) {
 			t.Errorf("%s is still stored", gone)
 		}
 	}
-	const acts = "SELECT count(DISTINCT action) FROM audit_log WHERE action IN ('runtime.upload', 'runtime.activate', 'runtime.remove')"
+	const acts = "(SELECT DISTINCT action FROM audit_log WHERE action IN ('runtime.upload', 'runtime.activate', 'runtime.remove')) AS acts"
 	if n := l.Count(acts); n != 3 {
 		t.Errorf("the audit log has %d kinds of act", n)
 	}
