@@ -38,8 +38,7 @@ func (q *quickJS) load(ctx context.Context, script entry.Entry) (*Program, error
 	plan := javascript.NewPlan(script)
 	program := func(admitting bool) *Program {
 		p := q.started
-		plan.Admitting = admitting
-		p.base = wasi.Setting{Args: []string{"node"}, Roots: plan.Roots()}
+		p.base = wasi.Setting{Args: []string{"node"}, Roots: plan.Roots(admitting)}
 		return p.With(script.Files)
 	}
 	if _, err := admit(ctx, "JavaScript", program(true)); err != nil {

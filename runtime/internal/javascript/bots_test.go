@@ -63,6 +63,18 @@ func TestImports(t *testing.T) {
 	}
 }
 
+func TestTypeScriptThatLeavesCode(t *testing.T) {
+	f := files{"bot.ts": `
+		enum Way { North, East = 4, South, Both = East | South << 1, "no way" = -1, Name = "N" }
+		abstract class Piece { constructor(protected readonly way: Way) {} }
+		class Ant extends Piece {
+			declare way: Way
+			constructor(public id = 7) { super(Way.Both) }
+		}
+		const act = () => [Way.South, Way[4], Way["no way"], Way.Name, "N" in Way, new Ant()]`}
+	play(t, f.load(t), briefTurns, "0").want(t, `[5,"East",-1,"N",false,{"way":14,"id":7}]`)
+}
+
 // evaluator answers each view with the value of the expression that it holds.
 const evaluator = "const fs = require('fs'), path = require('path'), rung = require('rung'); const act = (code) => eval(code)"
 
@@ -162,7 +174,8 @@ func TestALongViewArrivesWhole(t *testing.T) {
 	play(t, bot("const act = (s) => s.length").load(t), terms.ProgramTerms{}, view, `"a"`, view).want(t, "100000 1 100000")
 }
 
-// Old matches must conform, so these figures may change only with the semantics.
+// Old matches must conform, so these figures may change only with the semantics. Any edit to
+// the glue moves them, even of a comment, since that moves what lies in the heap.
 func TestFuelNeverChanges(t *testing.T) {
 	f := files{
 		"bot.ts": `import { Kind, Tally } from "./tally"
@@ -175,7 +188,7 @@ func TestFuelNeverChanges(t *testing.T) {
 	}
 	s := play(t, f.load(t), briefTurns, "[1,2,3]", "null")
 	s.want(t, "[2,40] !exception")
-	if want := []int64{4543113, 666496, 1632826}; !slices.Equal(s.fuel, want) {
+	if want := []int64{4513384, 669663, 1632402}; !slices.Equal(s.fuel, want) {
 		t.Errorf("the start and the turns used %d, want %d", s.fuel, want)
 	}
 }

@@ -14,7 +14,7 @@ func TestRefusals(t *testing.T) {
 		`SYNTAX_ERROR bot.js:2: expected "," or ")", but found "{"`: bot("\nfunction act(view {}"),
 		"SYNTAX_ERROR bot.js:1: expected":                           bot("function act(view: number) {}"),
 		"SYNTAX_ERROR lib.ts:3: invalid redefinition":               {"bot.js": "require('./lib')", "lib.ts": "type A =\n1; let a\nlet a"},
-		"SYNTAX_ERROR bot.js: expecting ')'":                        bot("import 'fs'\n\nlet r = /(/"),
+		"SYNTAX_ERROR bot.js:3: expecting ')'":                      bot("import 'fs'\n\nlet r = /(/"),
 		"SYNTAX_ERROR table.json is not JSON":                       {"bot.js": "import t from './table.json'", "table.json": "{a}"},
 		"SYNTAX_ERROR bot.js:1: the code is nested more than 500":   bot(strings.Repeat("[", 1<<20)),
 		`IMPORT_MISSING bot.js:2: cannot import "lodash": there are no npm packages, only your own files and rung, assert,`: bot("\nimport _ from 'lodash'"),

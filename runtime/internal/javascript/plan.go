@@ -27,28 +27,34 @@ type Plan struct {
 	Scripts map[string]script `json:"scripts"`
 	// Data has the JSON files, which may be imported too.
 	Data []string `json:"data"`
-	// Admitting has the interpreter check the entry, as glue/admit.js says, and not run it.
-	Admitting bool `json:"admitting"`
+
+	Admitting bool               `json:"admitting"`
+	Outlines  map[string]outline `json:"outlines,omitempty"`
 
 	code fileset.Set
 }
 
 type script struct {
-	IsModule bool            `json:"isModule"`
-	Imports  []syntax.Import `json:"imports,omitempty"`
+	IsModule bool `json:"isModule"`
 	// Fault refuses the entry if the script is imported.
-	Fault *Fault `json:"fault,omitempty"`
+	Fault *fault `json:"fault,omitempty"`
 }
 
-// A Fault is the code and the detail of a refusal.
-type Fault struct {
+// An outline is what admission checks in a script.
+type outline struct {
+	Imports []syntax.Import `json:"imports,omitempty"`
+	Regexps map[string]int  `json:"regexps"`
+}
+
+// A fault is the code and the detail of a refusal.
+type fault struct {
 	Code   string `json:"code"`
 	Detail string `json:"detail"`
 }
 
 // NewPlan reads an entry's scripts. It runs none of them, and reads nothing else.
 func NewPlan(e entry.Entry) Plan {
-	plan := Plan{Main: e.Main(), Scripts: map[string]script{}, Data: []string{}, code: fileset.Set{}}
+	plan := Plan{Main: e.Main(), Scripts: map[string]script{}, Outlines: map[string]outline{}, Data: []string{}, code: fileset.Set{}}
 	room := maxSourceBytes
 	others := slices.DeleteFunc(e.Files.Names(), func(name string) bool { return name == plan.Main })
 	for _, name := range append([]string{plan.Main}, others...) {
@@ -58,27 +64,33 @@ func NewPlan(e entry.Entry) Plan {
 			plan.Data = append(plan.Data, name)
 		case !isScript:
 		case len(e.Files[name]) > room:
-			plan.Scripts[name] = script{Fault: &Fault{"PROGRAM_INVALID", fmt.Sprintf(
+			plan.Scripts[name] = script{Fault: &fault{"PROGRAM_INVALID", fmt.Sprintf(
 				"with %s the scripts are over %d MiB; keep a big table in a JSON file", name, maxSourceBytes>>20)}}
 		default:
-			room -= len(e.Files[name])
-			plan.Scripts[name], plan.code[name] = read(name, e.Files[name], extension)
+			plan.add(name, e.Files[name], typed[extension])
+			room -= max(len(e.Files[name]), len(plan.code[name]))
 		}
 	}
 	return plan
 }
 
-func read(name string, file []byte, extension string) (script, []byte) {
+func (p Plan) add(name string, file []byte, typed bool) {
 	source := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(userfile.Text(file)))
-	found, err := syntax.Read(strings.ToValidUTF8(source, "\ufffd"), typed[extension])
+	found, err := syntax.Read(strings.ToValidUTF8(source, "\ufffd"), typed)
 	if mistake, ok := errors.AsType[*syntax.Error](err); ok {
-		return script{Fault: &Fault{"SYNTAX_ERROR", fmt.Sprintf("%s:%d: %s", name, mistake.Line, mistake.Message)}}, nil
+		p.Scripts[name] = script{Fault: &fault{"SYNTAX_ERROR", fmt.Sprintf("%s:%d: %s", name, mistake.Line, mistake.Message)}}
+		return
 	}
-	return script{IsModule: found.IsModule, Imports: found.Imports}, []byte(found.Code)
+	p.Scripts[name], p.Outlines[name] = script{IsModule: found.IsModule}, outline{found.Imports, found.Regexps}
+	p.code[name] = []byte(found.Code)
 }
 
 // Roots are where the glue finds the plan, and then the scripts as plain JavaScript.
-func (p Plan) Roots() []wasi.Root {
+// When admitting, the interpreter checks the entry as glue/admit.js says, and does not run it.
+func (p Plan) Roots(admitting bool) []wasi.Root {
+	if p.Admitting = admitting; !admitting { // A seat pays for what it reads.
+		p.Outlines = nil
+	}
 	text, _ := json.Marshal(p)
 	return []wasi.Root{wasi.Mount("/plan", fileset.Set{"plan.json": text}), wasi.Mount("/code", p.code)}
 }

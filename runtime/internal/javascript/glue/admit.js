@@ -5,6 +5,18 @@ import { compile, load, plan, resolve } from "./modules.js";
 
 /** @typedef {import("./modules.js").Fault} Fault */
 
+/** @param {string} name of a script */
+function placeOfBadRegexp(name) {
+  for (const [text, line] of Object.entries(plan.outlines[name].regexps)) {
+    const end = text.lastIndexOf("/");
+    try {
+      new RegExp(text.slice(1, end), text.slice(end + 1));
+    } catch {
+      return `${name}:${line}`;
+    }
+  }
+}
+
 /**
  * @param {string} name of a script or a JSON file
  * @returns {Fault | undefined}
@@ -16,7 +28,10 @@ function syntaxFault(name) {
     (script ? compile : load)(name);
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
-    return { code: "SYNTAX_ERROR", detail: script ? `${placeOf(error) ?? name}: ${error.message}` : error.message };
+    return {
+      code: "SYNTAX_ERROR",
+      detail: script ? `${placeOf(error) ?? placeOfBadRegexp(name) ?? name}: ${error.message}` : error.message,
+    };
   }
 }
 
@@ -26,7 +41,7 @@ export function admit() {
   for (const name of reached) {
     const fault = syntaxFault(name);
     if (fault) return fault;
-    for (const wanted of plan.scripts[name]?.imports ?? []) {
+    for (const wanted of plan.outlines[name]?.imports ?? []) {
       try {
         const found = resolve(wanted.name, name);
         if (!found.includes(":")) reached.add(found);

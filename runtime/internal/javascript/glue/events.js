@@ -55,3 +55,9 @@ export class EventEmitter {
     return listeners.length > 0;
   }
 }
+
+for (const [alias, name] of Object.entries({ addListener: "on", removeListener: "off" })) {
+  EventEmitter.prototype[alias] = function (event, listener) {
+    return this[name](event, listener);
+  };
+}

@@ -10,11 +10,18 @@ import { withoutMark } from "./text.js";
 /**
  * @typedef {{ code: string, detail: string }} Fault
  * @typedef {{ name: string, line: number, optional: boolean }} Import
- * @typedef {{ isModule: boolean, imports?: Import[], fault?: Fault }} Script
+ * @typedef {{ isModule: boolean, fault?: Fault }} Script
+ * @typedef {{ imports?: Import[], regexps: Record<string, number> }} Outline
  */
 
 /** The Plan of plan.go. */
-export const plan = { main: "", scripts: /** @type {Record<string, Script>} */ ({}), data: [], admitting: false };
+export const plan = {
+  main: "",
+  scripts: /** @type {Record<string, Script>} */ ({}),
+  outlines: /** @type {Record<string, Outline>} */ ({}),
+  data: [],
+  admitting: false,
+};
 
 /** The files that can be imported, by their names in lower case: a bot's own computer may not tell cases apart. */
 const importable = new Map();

@@ -1,5 +1,7 @@
 package syntax
 
+import "fmt"
+
 // strictlyReserved are the words, besides the reserved ones, that a module cannot declare.
 var strictlyReserved = setOf("arguments await eval implements interface let package private protected public static yield")
 
@@ -21,6 +23,9 @@ func (p *parser) enum() {
 
 // enumMember returns the member's name, quoted. The later members may use it as a variable.
 func (p *parser) enumMember(otherwise string) (key string) {
+	if p.enumMembers++; p.enumMembers > maxEnumMembers {
+		p.refuse(fmt.Sprintf("the file's enums have more than %d members", maxEnumMembers))
+	}
 	from, declaration := p.here(), ""
 	if p.isName() && !strictlyReserved[p.text] {
 		declaration = "const " + p.text + " = "

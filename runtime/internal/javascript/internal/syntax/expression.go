@@ -187,6 +187,7 @@ func (p *parser) regexp() {
 	}
 	p.spend(n)
 	p.end = p.start + n
+	p.regexps[p.source[p.start:p.end]] = p.start
 	p.next()
 }
 

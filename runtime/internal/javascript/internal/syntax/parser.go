@@ -23,6 +23,9 @@ type parser struct {
 	exported, imported []func()
 	// notArrow has the offsets at which an arrow function was guessed in vain.
 	notArrow map[int]bool
+
+	regexps     map[string]int // an offset of each
+	enumMembers int
 }
 
 // position is what a wrong guess restores.

@@ -16,6 +16,8 @@ import (
 const (
 	// maxDepth bounds how statements, expressions and types nest.
 	maxDepth = 500
+	// maxEnumMembers bounds how much longer a file can become.
+	maxEnumMembers = 10_000
 	// Some text is read again when a guess at its meaning fails. These bound all the reading.
 	stepsPerByte, spareSteps, stepsPerGuess = 8, 4096, 4
 )
@@ -27,6 +29,8 @@ type Script struct {
 	// IsModule says that it uses import, export or a top-level await. Otherwise it is CommonJS.
 	IsModule bool
 	Imports  []Import
+	// Regexps has the line of each regular expression, by its text. The engine gives no line for a mistake in one.
+	Regexps map[string]int
 }
 
 // An Import is a module that a script names.
@@ -51,18 +55,33 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Mes
 func Read(source string, typed bool) (Script, error) {
 	p := &parser{
 		source: source, typed: typed, steps: stepsPerByte*len(source) + spareSteps,
-		values: map[string]bool{}, types: map[string]bool{}, notArrow: map[int]bool{},
+		values: map[string]bool{}, types: map[string]bool{}, notArrow: map[int]bool{}, regexps: map[string]int{},
 	}
+	lineOf := lineFinder(source)
 	if failed := p.catch(p.file); failed != nil {
-		return Script{}, &Error{1 + strings.Count(source[:failed.offset], "\n"), failed.message}
+		return Script{}, &Error{lineOf(failed.offset), failed.message}
 	}
 	slices.SortStableFunc(p.imports, func(a, b Import) int { return a.offset - b.offset })
-	line, offset := 1, 0
 	for i, wanted := range p.imports {
-		line, offset = line+strings.Count(source[offset:wanted.offset], "\n"), wanted.offset
-		p.imports[i].Line = line
+		p.imports[i].Line = lineOf(wanted.offset)
 	}
-	return Script{p.edited(), p.isModule, p.imports}, nil
+	for text, offset := range p.regexps {
+		p.regexps[text] = lineOf(offset)
+	}
+	return Script{p.edited(), p.isModule, p.imports, p.regexps}, nil
+}
+
+func lineFinder(source string) func(offset int) int {
+	var breaks []int
+	for at := range len(source) {
+		if source[at] == '\n' {
+			breaks = append(breaks, at)
+		}
+	}
+	return func(offset int) int {
+		before, _ := slices.BinarySearch(breaks, offset)
+		return 1 + before
+	}
 }
 
 // An edit replaces a span by text, and then by the line breaks that it held.

@@ -142,6 +142,9 @@ func TestNestingAndGuessingAreBounded(t *testing.T) {
 	if _, err := Read(slow, false); err == nil || !strings.Contains(err.Error(), "too many possible readings") {
 		t.Errorf("got %v", err)
 	}
+	if _, err := Read("enum E {"+strings.Repeat("a,", 10_001)+"}", true); err == nil || !strings.Contains(err.Error(), "10000 members") {
+		t.Errorf("got %v", err)
+	}
 	for _, chain := range []string{"if (a) b; else ", "a ? b : ", "a + ", "a.b().", "!", "a = "} {
 		if _, err := Read(strings.Repeat(chain, 20_000)+"a", true); err != nil {
 			t.Errorf("a long chain of %s: %v", chain, err)
