@@ -63,7 +63,7 @@ type checker struct {
 }
 
 func (c *checker) instruction(in *wasm.Instruction) {
-	switch t := signatures[place(in.Op)]; {
+	switch t := in.Op.Type(); {
 	case t != nil:
 		c.apply(*t)
 	case in.Op.In(wasm.LocalGet, wasm.GlobalSet):

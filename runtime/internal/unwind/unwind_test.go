@@ -154,8 +154,9 @@ func TestRefusals(t *testing.T) {
 // The engine's validator accepts each instruction with the type that our table gives it.
 func TestSignatures(t *testing.T) {
 	engine, checked := plainEngine(t), 0
-	for at, signature := range signatures {
+	for at := range 3 << 8 {
 		op := wasm.Opcode([]int{0, 0xfc00, 0xfd00}[at>>8] | at&0xff)
+		signature := op.Type()
 		if signature == nil || slices.Contains(unassigned, op) {
 			continue
 		}

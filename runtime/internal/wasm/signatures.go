@@ -1,11 +1,12 @@
-package unwind
+package wasm
 
-import "github.com/rung-ladder/rung/runtime/internal/wasm"
 
-// signatures has the type of each instruction that always has the same one, by [place].
-var signatures = func() (table [3 << 8]*wasm.FuncType) {
+// Type returns what an instruction takes and leaves, or nil if that depends on its operands or its place.
+func (op Opcode) Type() *FuncType { return signatures[place(op)] }
+
+var signatures = func() (table [3 << 8]*FuncType) {
 	for _, run := range signatureRuns {
-		t := wasm.Signature(run.signature)
+		t := Signature(run.signature)
 		for op := run.first; op <= run.last; op++ {
 			table[place(op)] = &t
 		}
@@ -14,7 +15,7 @@ var signatures = func() (table [3 << 8]*wasm.FuncType) {
 }()
 
 // place numbers the opcodes with no prefix, then those with 0xfc, then those with 0xfd.
-func place(op wasm.Opcode) int {
+func place(op Opcode) int {
 	if op > 0xff {
 		return int(op-0xfc00) + 0x100
 	}
@@ -24,17 +25,17 @@ func place(op wasm.Opcode) int {
 // signatureRuns follows the specification's index of instructions. A later
 // row overrides an earlier one. A number that names no instruction is left to the engine.
 var signatureRuns = []struct {
-	first, last wasm.Opcode
+	first, last Opcode
 	signature   string
 }{
-	{wasm.Nop, wasm.Nop, ":"},
+	{Nop, Nop, ":"},
 
 	// Memory and tables
 	{0x28, 0x2f, "i:i"}, {0x29, 0x29, "i:I"}, {0x2a, 0x2a, "i:f"}, {0x2b, 0x2b, "i:F"}, {0x30, 0x35, "i:I"},
 	{0x36, 0x3b, "ii:"}, {0x37, 0x37, "iI:"}, {0x38, 0x38, "if:"}, {0x39, 0x39, "iF:"}, {0x3c, 0x3e, "iI:"},
-	{wasm.MemorySize, wasm.MemorySize, ":i"}, {wasm.MemoryGrow, wasm.MemoryGrow, "i:i"},
-	{wasm.MemoryInit, wasm.TableCopy, "iii:"}, {wasm.DataDrop, wasm.DataDrop, ":"}, {wasm.ElemDrop, wasm.ElemDrop, ":"},
-	{wasm.TableSize, wasm.TableSize, ":i"},
+	{MemorySize, MemorySize, ":i"}, {MemoryGrow, MemoryGrow, "i:i"},
+	{MemoryInit, TableCopy, "iii:"}, {DataDrop, DataDrop, ":"}, {ElemDrop, ElemDrop, ":"},
+	{TableSize, TableSize, ":i"},
 
 	// Constants, comparisons and arithmetic
 	{0x41, 0x41, ":i"}, {0x42, 0x42, ":I"}, {0x43, 0x43, ":f"}, {0x44, 0x44, ":F"},
