@@ -14,9 +14,9 @@ import (
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
-// Version changes whenever [Rewrite] writes anything else than before, so that
+// Version changes whenever [Rewrite] or [FuseBranches] writes anything else than before, so that
 // a metered module is not taken from a cache that an earlier release filled.
-const Version = 1
+const Version = 2
 
 // What a metered module imports from HostModule.
 const (

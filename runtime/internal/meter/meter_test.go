@@ -62,9 +62,10 @@ func TestTheVersionFollowsWhatIsWritten(t *testing.T) {
 	for seed := range uint64(30) {
 		m := generate(randomBytes(seed), false, encoding(seed%3))
 		must(meter.Rewrite(m))
+		meter.FuseBranches(m)
 		hash.Write(m.Encode())
 	}
-	const want = "1 ee6c7324327ff5f0"
+	const want = "2 1a8fdfa6f3430dea"
 	if got := fmt.Sprintf("%d %.8x", meter.Version, hash.Sum(nil)); got != want {
 		t.Errorf("got %q, want %q; if the meter writes other code, raise its Version", got, want)
 	}

@@ -95,8 +95,11 @@ func TestWatchingChangesNoFuelAndNoPause(t *testing.T) {
 		return fmt.Sprint(uint32(result), errors.As(err, new(vm.Trap)), guest.Used(), pauses)
 	}
 	for i, m := range modules {
-		if got, want := history(m, vm.Closely), history(m, vm.Loosely); got != want {
-			t.Errorf("module %d: %.200s, want %.200s", i, got, want)
+		want := history(m, vm.Loosely)
+		for _, watch := range []vm.Watch{vm.Closely, vm.Runtime} {
+			if got := history(m, watch); got != want {
+				t.Errorf("module %d, watch %d: %.200s, want %.200s", i, watch, got, want)
+			}
 		}
 	}
 }

@@ -135,8 +135,12 @@ func addMeter(module *wasm.Module, watch Watch) error {
 	if err := checkEffort(module, watch); err != nil {
 		return err
 	}
-	if watch == Closely {
+	switch watch {
+	case Closely:
 		yields.Add()
+	case Runtime:
+		meter.FuseBranches(module)
+	case Loosely:
 	}
 	return nil
 }

@@ -49,17 +49,30 @@ func TestSlowModulesAreRefusedUncompiled(t *testing.T) {
 	manyFunctions := runnable(repeat(branch, 5000).I32(0))
 	manyFunctions.Funcs = slices.Repeat(manyFunctions.Funcs, 100)
 
+	throwing := runnable(repeat(wasm.Code{}.I32(0).Op(wasm.Call, 0).Op(wasm.Drop), 20_000).Op(wasm.Throw, 0))
+	throwing.Tags = []uint32{throwing.AddType(wasm.FuncType{})}
+
 	machine := newMachine(t)
 	for name, m := range map[string]*wasm.Module{
 		"branches":               runnable(repeat(branch, 20_000).I32(0)),
 		"loops, once metered":    runnable(repeat(wasm.Code{}.Op(wasm.Loop, wasm.Void).I32(0).Op(wasm.BrIf, 0).Op(wasm.End), 4000).I32(0)),
 		"branches times locals":  runnable(repeat(branch, 2000).I32(0), slices.Repeat([]wasm.ValueType{wasm.I32}, 2000)...),
+		"calls that may throw":   throwing,
 		"length":                 runnable(repeat(wasm.Code{}.I32(0).Op(wasm.Drop), 300_000).I32(0)),
 		"calls times globals":    manyGlobals,
 		"many tolerable, summed": manyFunctions,
 	} {
 		if _, err := machine.Compile(t.Context(), m, Closely); !errors.As(err, new(InvalidError)) || !strings.Contains(err.Error(), "too long to compile") {
 			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestARuntimeMayTakeMoreEffortButNotAny(t *testing.T) {
+	for branches, allowed := range map[int]bool{20_000: true, 60_000: false} {
+		m := runnable(slices.Repeat(wasm.Code{}.Op(wasm.LocalGet, 0).Op(wasm.If, wasm.Void).Op(wasm.End), branches).I32(0))
+		if err := addMeter(m, Runtime); (err == nil) != allowed {
+			t.Errorf("%d branches: got %v", branches, err)
 		}
 	}
 }

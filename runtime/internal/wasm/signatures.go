@@ -1,6 +1,5 @@
 package wasm
 
-
 // Type returns what an instruction takes and leaves, or nil if that depends on its operands or its place.
 func (op Opcode) Type() *FuncType { return signatures[place(op)] }
 
