@@ -25,11 +25,7 @@ func openPython(ctx context.Context, s *Sandbox, wheel []byte, show progress) (l
 	if err != nil {
 		return nil, runtimeInvalid.at("read", err)
 	}
-	code, image, err := s.cook(ctx, recipe{
-		title: "Python", codeKey: build.CodeKey, imageKey: build.ImageKey, stackBytes: python.StackBytes,
-		roots: []wasi.Root{wasi.Mount("/", nil), wasi.Mount(python.LibraryPath, build.Library)},
-		adapt: build.Code, start: python.Start,
-	}, show)
+	code, image, err := s.cook(ctx, pythonRecipe(build), show)
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +34,14 @@ func openPython(ctx context.Context, s *Sandbox, wheel []byte, show progress) (l
 		sandbox: s, module: code.WithMemory(image.Memory.Min, data), start: python.RunExport, interpreted: true,
 		ownBytes: int64(image.Memory.Min) * wasm.PageBytes, stackBytes: python.StackBytes, overran: signal,
 	}}, nil
+}
+
+func pythonRecipe(build *python.Build) recipe {
+	return recipe{
+		title: "Python", codeKey: build.CodeKey, imageKey: build.ImageKey, stackBytes: python.StackBytes,
+		roots: []wasi.Root{wasi.Mount("/", nil), wasi.Mount(python.LibraryPath, build.Library)},
+		adapt: build.Code, start: python.Start,
+	}
 }
 
 // load has the interpreter itself check and compile the bot, as glue/_rung/admit.py says.

@@ -64,7 +64,7 @@ func decode(binary []byte) (*interpreter, error) {
 }
 
 func (p *interpreter) adapt() error {
-	for _, step := range []func() error{p.checkState, p.deepenFrames, p.dropPandas, p.openDoor, p.export} {
+	for _, step := range []func() error{p.checkState, p.dropPandas, p.fitStacks, p.openDoor, p.export} {
 		if err := step(); err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ const LibraryPath = "/usr/local/lib"
 
 // revision is part of the names under which code and images are cached. Raise it with any change to
 // how the Go in this package makes them.
-const revision = 1
+const revision = 3
 
 // The parts of a wheel, and the most that each may unpack to.
 const (

@@ -24,7 +24,7 @@ func Start(guest *vm.Instance, code *vm.Unstarted) (*wasm.Module, error) {
 	if err := boot(guest); err != nil {
 		return nil, err
 	}
-	stackTop := int(code.Module.Globals[stackPointer].Init.Decoded()[0].Value)
+	stackTop := stackTop(code.Module)
 	memory := slices.Clone(guest.Memory())
 	clear(memory[:min(stackTop, len(memory))])
 

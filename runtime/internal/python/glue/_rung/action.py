@@ -2,6 +2,7 @@
 
 import json
 import math
+from types import CoroutineType
 from typing import Any
 
 import numpy
@@ -48,6 +49,9 @@ def _plain(value: Any, place: str, outer: tuple[int, ...]) -> Any:
         raise _refusal(f"the number {value}", place)
     if value is None or isinstance(value, (str, int, float)):
         return value
+    if isinstance(value, CoroutineType):
+        value.close()
+        raise _refusal("a coroutine", place, "define act with `def`, not `async def`")
     advice = "use lists, dicts, strings, numbers, True, False and None"
     if hasattr(value, "__iter__") and not isinstance(value, (bytes, bytearray, type)):
         advice = "make a list of it with list() or sorted()"

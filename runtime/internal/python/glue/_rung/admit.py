@@ -4,6 +4,7 @@ import ast
 import base64
 import importlib
 import importlib.util
+import io
 import json
 import marshal
 import os
@@ -43,8 +44,8 @@ class Source(NamedTuple):
 
 
 def main(file: str) -> None:
-    """Writes the answer that check.go reads."""
-    sys.stdout = sys.stderr
+    """Writes the answer that sandbox/python.go reads."""
+    sys.stdin, sys.stdout = io.StringIO(), sys.stderr  # Importing a module of the library may use them.
     warnings.simplefilter("ignore")
     try:
         files = {path.removeprefix(host.LIBRARY): data for path, data in Bot(file).compile().items()}
@@ -60,8 +61,7 @@ class Bot:
         self.main = main
         self.files, self.folders = _list_files()
         self.sources: dict[str, Source] = {}
-        self.shadows = {name: file for name, file in self._top_modules().items() if _in_library(name)}
-        self.shadows = {name: file for name, file in self.shadows.items() if not shadow.is_fixed(name)}
+        self.shadows = self._shadows()
         self.missing: list[tuple[str, outline.Import]] = []
         self.roots = [""]  # the folders that imports search
 
@@ -69,7 +69,7 @@ class Bot:
         """Returns the files that the bot's seats get, by their paths."""
         act_line = self._act_line(self.main, set())
         self._follow_imports(is_main=not act_line)
-        if self.missing and any(_CHANGES_PATH.search(source.text) for source in self.sources.values()):
+        if self.missing and self._mentions(_CHANGES_PATH):
             self.roots += sorted(folder + "/" for folder in self.folders)
             self._follow_imports(is_main=not act_line)
         if self.missing:
@@ -84,9 +84,13 @@ class Bot:
             self.sources[file] = _read(file)
         return self.sources[file]
 
-    def _top_modules(self) -> dict[str, str]:
-        names = {file.partition("/")[0].removesuffix(".py") for file in self.files}
-        return {name: file for name in sorted(names) if (file := self._file_at(name))}
+    def _shadows(self) -> dict[str, str]:
+        names = sorted({file.partition("/")[0].removesuffix(".py") for file in self.files})
+        clashing = [name for name in names if _in_library(name) and not shadow.is_fixed(name)]
+        return {name: file for name in clashing if (file := self._file_at(name))}
+
+    def _mentions(self, pattern: re.Pattern[bytes]) -> bool:
+        return any(pattern.search(source.text) for source in self.sources.values())
 
     def _file_at(self, path: str) -> str | None:
         return next((file for file in (f"{path}/__init__.py", f"{path}.py") if file in self.files), None)
@@ -150,8 +154,8 @@ class Bot:
                 return f"{start}; to import {other}, write `import {other[:-3].replace('/', '.')}`"
         if name.partition(".")[0] in sys.stdlib_module_names:
             start += " in the sandbox"
-        version = "{}.{}".format(*sys.version_info)
-        return f"{start}; a bot can import its own files, rung, {_packages()} and the standard library of Python {version}"
+        library = "the standard library of Python {}.{}".format(*sys.version_info)
+        return f"{start}; a bot can import its own files, rung, {_packages()} and {library}"
 
     def _notes(self, act_line: int) -> list[str]:
         notes = [
@@ -162,7 +166,7 @@ class Bot:
         if act_line:
             return notes
         hint = self._near_act()
-        if not any(_READS_INPUT.search(source.text) for source in self.sources.values()):
+        if not self._mentions(_READS_INPUT):
             advice = hint or "add `def act(view):`, which returns the action"
             raise Refusal("PROGRAM_INVALID", f"{self.main} has no function act(view), and reads no input; {advice}")
         if hint:
@@ -175,7 +179,7 @@ class Bot:
         for function, within in found:
             if function.name == "act" and within:
                 return f"the act on line {function.lineno} is inside `{within}`, and must be at the left margin"
-        if any(_READS_INPUT.search(source.text) for source in self.sources.values()):
+        if self._mentions(_READS_INPUT):
             found = [(function, within) for function, within in found if function.name.lower() in ("act", "atc")]
         candidates = [function for function, within in found if not within]
         likely = [function for function in candidates if function.name.lower().strip("_") in _MEANT_AS_ACT]
@@ -185,7 +189,8 @@ class Bot:
 
 
 def _list_files() -> tuple[set[str], set[str]]:
-    files, folders = set(), set()
+    files: set[str] = set()
+    folders: set[str] = set()
     for folder, inner, names in os.walk("."):
         files.update(f"{folder}/{name}"[2:] for name in names if name.endswith(".py"))
         folders.update(f"{folder}/{name}"[2:] for name in inner)
@@ -202,12 +207,18 @@ def _read(file: str) -> Source:
         # A table of numbers would cost far more as a tree, and tells nothing.
         tree = ast.parse(text if re.search(rb"import|def|act", text) else b"")
     except SyntaxError as error:
-        line = (error.text or "").strip()
-        raise Refusal("SYNTAX_ERROR", f"{file}:{error.lineno or 1}: {error.msg}" + (line and f": {line:.100}")) from None
+        raise Refusal("SYNTAX_ERROR", f"{file}:{error.lineno or 1}: {_cause(error)}") from None
     except (MemoryError, RecursionError, ValueError):
         detail = f"{file} is too large or too deeply nested to compile; keep a big table in a data file"
         raise Refusal("PROGRAM_INVALID", detail) from None
     return Source(text, tree, _UNCHECKED_PYC + marshal.dumps(code))
+
+
+def _cause(error: SyntaxError) -> str:
+    if "utf-8" in error.msg.lower():
+        return "the file is not UTF-8; save it as UTF-8"
+    line = (error.text or "").strip()
+    return error.msg + (line and f": {line:.100}")
 
 
 def _in_library(name: str) -> bool:
@@ -218,7 +229,7 @@ def _can_import(name: str) -> bool:
     """Some of the library's modules are there, but need what the sandbox lacks."""
     try:
         importlib.import_module(name)
-    except Exception:
+    except BaseException:
         return False
     return True
 

@@ -5,7 +5,7 @@ import importlib
 import os
 import sys
 
-from _rung import action, admit, failure, host, overrun, seat
+from _rung import action, admit, failure, host, mend, overrun, seat
 
 # A bot imports these for nothing. Any other module is read from the library, for some fuel.
 READY = """
@@ -42,6 +42,7 @@ def prepare() -> None:
     for name in READY:
         importlib.import_module(name)
     rehearse()
+    mend.install()
     overrun.install()
     sys.modules["_reactor"].run = run  # type: ignore[attr-defined]
     sys.path.remove(host.GLUE)

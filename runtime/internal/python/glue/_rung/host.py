@@ -1,8 +1,9 @@
 """What lies outside the interpreter: the files, the log, and the import module `rung`."""
 
-import _host
 import os
 import sys
+
+import _host
 
 LIBRARY = "/usr/local/lib/"
 GLUE = LIBRARY + "glue/"

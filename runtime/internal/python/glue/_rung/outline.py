@@ -104,4 +104,4 @@ def _guards(node: ast.AST) -> bool:
 
 
 def _words(node: ast.AST) -> set[str]:
-    return {getattr(part, "id", None) or getattr(part, "attr", "") for part in ast.walk(node)}
+    return {str(getattr(part, "id", getattr(part, "attr", ""))) for part in ast.walk(node)}
