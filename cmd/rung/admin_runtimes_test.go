@@ -44,5 +44,5 @@ func TestAMatchOnAnUploadedBuildConformsWithOnlyItsLadderInReach(t *testing.T) {
 	t.Setenv("RUNG_SERVER", "")
 	rung("conform replay.json bot.js", ``, `error: .*only the ladder that uses it has it`)
 	t.Setenv("RUNG_SERVER", l.URL)
-	rung("conform replay.json bot.js", `(?i)same|agree|conform|identical`, `^$`)
+	rung("conform replay.json bot.js", `the entries play all . turns as recorded`, `^$`)
 }
