@@ -220,6 +220,8 @@ func (p *Process) strikeFor(err error) error {
 		return strike("exit", "the program %v", status)
 	case errors.Is(err, vm.ErrStack):
 		return strike("trap", "the program ran out of stack")
+	case errors.Is(err, engine.ErrUncaught):
+		return strike("trap", "the program threw an exception that nothing caught")
 	case errors.As(err, new(vm.Trap)):
 		return strike("trap", "the program crashed") // engines word the cause differently
 	default:
