@@ -25,6 +25,8 @@ import (
 const (
 	// keptIdle is how long a game or a runtime that nobody uses stays in memory.
 	keptIdle = 10 * time.Minute
+	// entriesKeptIdle is the same for entries. Else a tiny script could keep its runtime loaded for good.
+	entriesKeptIdle = time.Hour
 	// idleOthers bounds the other games that stay compiled while nothing plays them.
 	// Any user can make one, so time alone would not.
 	idleOthers = 16
@@ -139,6 +141,7 @@ func (s *Shelf) freeIdle() {
 	s.bundles.FreeIdle(keptIdle)
 	s.games.FreeIdle(keptIdle)
 	s.others.FreeIdle(keptIdle)
+	s.entries.FreeIdle(entriesKeptIdle)
 	s.runtimes.FreeIdle(keptIdle)
 }
 

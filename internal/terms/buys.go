@@ -22,7 +22,7 @@ type rate struct {
 var rates = map[string]rate{
 	entry.KindProgram:    {"C or C++", 10, 35e6},
 	entry.KindPython:     {"Python", 2600, 19e6},
-	entry.KindJavaScript: {"JavaScript in Node", 1900, 860e6},
+	entry.KindJavaScript: {"JavaScript in Node", 1400, 960e6},
 }
 
 // A Purchase is a kind's allowance, and what it buys in familiar units. Figures that a kind lacks are zero.
