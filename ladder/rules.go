@@ -86,14 +86,19 @@ type KindRules struct {
 
 // ModelRules are a model's allowance. It has no bank, since a graph cannot choose to think for longer.
 type ModelRules struct {
+	// TurnMS buys the work of one turn.
 	TurnMS int `json:"turn_ms,omitempty" minimum:"1" maximum:"60000" doc:"Absent means the season's."`
 }
 
 // ProgramRules are the allowance of programs, or of one language's scripts.
 type ProgramRules struct {
-	TurnMS      int   `json:"turn_ms,omitempty" minimum:"1" maximum:"60000" doc:"Absent means the season's. Scripts then get five times that, up to 2000, and never less."`
-	BankMS      int   `json:"bank_ms,omitempty" minimum:"1" maximum:"600000" doc:"Absent means the season's."`
-	StartMS     int   `json:"start_ms,omitempty" minimum:"1" maximum:"120000" doc:"What it may spend before its first view. Absent means the kind's default."`
+	// TurnMS buys the fuel of one turn.
+	TurnMS int `json:"turn_ms,omitempty" minimum:"1" maximum:"60000" doc:"Absent means the season's. Scripts then get five times that, up to 2000, and never less."`
+	// BankMS buys what the turns of a match may together spend beyond that.
+	BankMS int `json:"bank_ms,omitempty" minimum:"1" maximum:"600000" doc:"Absent means the season's."`
+	// StartMS buys the fuel of starting.
+	StartMS int `json:"start_ms,omitempty" minimum:"1" maximum:"120000" doc:"What it may spend before its first view. Absent means the kind's default."`
+	// MemoryBytes is what a seat may hold. A script's interpreter is not counted.
 	MemoryBytes int64 `json:"memory_bytes,omitempty" minimum:"65536" maximum:"1073741824" doc:"Its memory cap. Absent means the kind's default."`
 }
 
