@@ -24,10 +24,14 @@ func TestActIsFoundAsPeopleWriteIt(t *testing.T) {
 		"async":                bot("export async function act(n) { await null; return n + 1 }"),
 		"after a timer":        bot("const act = (n) => new Promise((done) => setTimeout(done, 2, n + 1))"),
 		"top-level await":      bot("const step = await Promise.resolve(1)\nfunction act(n) { return n + step }"),
-		"as Windows saves it":  {"Bot.JS": "\ufeff#!/usr/bin/env node\r\nfunction act(n) {\r\n  return n + `\r\n`.length\r\n}\r\n"},
-		"in UTF-16":            bot("\xff\xfe" + strings.Join(strings.Split("act=n=>n+1", ""), "\x00") + "\x00"),
-		"main.ts":              {"main.ts": "export const act = (n: number): number => n + 1", "train.js": "import 'tensorflow'; )"},
-		"the only script":      {"clever.mjs": "export const act = (n) => n + 1"},
+		"createRequire": {
+			"bot.js": "import { createRequire } from 'module'; export const { act } = createRequire(import.meta.url)('./a')",
+			"a.js":   "exports.act = (n) => n + 1",
+		},
+		"as Windows saves it": {"Bot.JS": "\ufeff#!/usr/bin/env node\r\nfunction act(n) {\r\n  return n + `\r\n`.length\r\n}\r\n"},
+		"in UTF-16":           bot("\xff\xfe" + strings.Join(strings.Split("act=n=>n+1", ""), "\x00") + "\x00"),
+		"main.ts":             {"main.ts": "export const act = (n: number): number => n + 1", "train.js": "import 'tensorflow'; )"},
+		"the only script":     {"clever.mjs": "export const act = (n) => n + 1"},
 	} {
 		t.Run(name, func(t *testing.T) { play(t, f.load(t), briefTurns, "1", "41").want(t, "2 42") })
 	}
@@ -188,7 +192,7 @@ func TestFuelNeverChanges(t *testing.T) {
 	}
 	s := play(t, f.load(t), briefTurns, "[1,2,3]", "null")
 	s.want(t, "[2,40] !exception")
-	if want := []int64{4513384, 669663, 1632402}; !slices.Equal(s.fuel, want) {
+	if want := []int64{4546590, 669211, 1715063}; !slices.Equal(s.fuel, want) {
 		t.Errorf("the start and the turns used %d, want %d", s.fuel, want)
 	}
 }

@@ -67,6 +67,8 @@ func TestABotThatCannotStartIsToldWhyInEveryTurn(t *testing.T) {
 	for want, f := range map[string]files{
 		"bot.js:2: ReferenceError: oops is not defined": bot("function act() {}\noops()"),
 		"lib.js:1: RangeError: no":                      {"bot.js": "import './lib'", "lib.js": "export {}; throw new RangeError('no')"},
+		"bot.js:3: Error: mine":                         bot("class Mine extends Error { constructor() { super('mine') } }\n\nthrow new Mine()"),
+		"bot.js is in a cycle of imports that mixes":    {"bot.js": "import './a'", "a.js": "require('./b')", "b.js": "import './bot'"},
 		"bot.js does not define a function act(view)":   bot("function Act() {}"),
 		"Could not find export 'b' in module 'lib.js'":  {"bot.js": "import { b } from './lib'", "lib.js": "export const a = 1"},
 		"the input does not end before the match does":  bot("require('fs').readFileSync(0)"),

@@ -30,10 +30,11 @@ function plain(value) {
  * @returns {string[]}
  */
 export function framesOf(error) {
-  const lines = String(error.stack ?? "").split("\n");
-  return lines
-    .filter((line) => /^ +at .*:\d/.test(line) && !line.includes("rung:/"))
-    .map((line) => line.replace(/(:\d+):\d+(\)?)$/, "$1$2"));
+  const frames = String(error.stack ?? "")
+    .split("\n")
+    .filter((line) => /^ +at .*:\d/.test(line) && !line.includes("rung:/"));
+  const made = frames.findIndex((line) => line.includes(`at ${error.constructor?.name} (`)); // by a class of the bot's own
+  return frames.slice(made + 1).map((line) => line.replace(/(:\d+):\d+(\)?)$/, "$1$2"));
 }
 
 /**

@@ -4,7 +4,7 @@ import { CODE, OWN, readFile } from "./files.js";
 import { unhandled } from "./loop.js";
 import { atScratch, native, withText } from "./native.js";
 import { builtIn } from "./node.js";
-import { path } from "./path.js";
+import { path, url } from "./path.js";
 import { withoutMark } from "./text.js";
 
 /**
@@ -123,6 +123,8 @@ function requireFrom(importer) {
   return Object.assign((wanted) => load(resolve(String(wanted), importer)), { main: mainModule });
 }
 
+builtIn.module = { createRequire: (address) => requireFrom(url.fileURLToPath(address)) };
+
 /**
  * Starts a module that uses import or export, and returns a promise that it has run.
  * @param {string} name
@@ -189,6 +191,37 @@ export function load(name) {
   return loaded.get(name).exports;
 }
 
+/** The module that first imported each other one. */
+const importers = new Map();
+
+/** The modules whose linking waits while a CommonJS module runs. The engine would crash if it met one again. */
+let waiting = new Set();
+
+/**
+ * Resolves an import for the engine.
+ * @param {string} wanted
+ * @param {string} importer
+ */
+export function link(wanted, importer) {
+  const name = resolve(wanted, importer);
+  if (waiting.has(name))
+    throw new Error(`${name} is in a cycle of imports that mixes import and require; use only one of them`);
+  if (!importers.has(name)) importers.set(name, importer);
+  return name;
+}
+
+/** @param {string} name */
+function loadWhileLinking(name) {
+  const before = waiting;
+  waiting = new Set(before);
+  for (let at = importers.get(name); at !== undefined && !waiting.has(at); at = importers.get(at)) waiting.add(at);
+  try {
+    return load(name);
+  } finally {
+    waiting = before;
+  }
+}
+
 /**
  * The code that the engine links for an import. Any other kind of module is run
  * now, since only that shows which names it exports.
@@ -196,7 +229,7 @@ export function load(name) {
  */
 export function codeToImport(name) {
   if (plan.scripts[name]?.isModule) return codeOf(name);
-  const exports = load(name);
+  const exports = loadWhileLinking(name);
   const keys = plan.data.includes(name) ? [] : Object.keys(Object(exports)).filter((key) => key !== "default");
   const named = keys
     .map((key) => JSON.stringify(key))

@@ -4,7 +4,7 @@ import { admit } from "./admit.js";
 import { noteOverrun, overruns, report } from "./failure.js";
 import { PLAN, readFile } from "./files.js";
 import { dropWork, runJobs, runTimer, unhandled } from "./loop.js";
-import { adoptPlan, codeToImport, findAct, plan, resolve, runMain } from "./modules.js";
+import { adoptPlan, codeToImport, findAct, link, plan, runMain } from "./modules.js";
 import { atScratch, attempt, commandLine, native, scratch, seedRandom, textAt, withText } from "./native.js";
 import { process } from "./node.js";
 import { deliverLine } from "./readline.js";
@@ -124,7 +124,7 @@ function run() {
  * @param {number} atWanted
  */
 function resolveForEngine(atImporter, atWanted) {
-  const name = plan.admitting ? "rung:/text.js" : resolve(textAt(atWanted), textAt(atImporter));
+  const name = plan.admitting ? "rung:/text.js" : link(textAt(atWanted), textAt(atImporter));
   return withText(name, (address) => native.strdup(address));
 }
 
