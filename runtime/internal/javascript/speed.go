@@ -1,8 +1,6 @@
 package javascript
 
 import (
-	"slices"
-
 	"github.com/rung-ladder/rung/runtime/internal/wasm"
 )
 
@@ -43,7 +41,7 @@ func dropTracing(m *wasm.Module) {
 }
 
 func isTraceCheck(code []wasm.Instruction) bool {
-	return startsWith(code, traceCheck...) && code[2].Value == traceFlag
+	return wasm.StartsWith(code, traceCheck...) && code[2].Value == traceFlag
 }
 
 // freeOnlyCounted puts the first test of JS_FreeValueRT, that the value is no mere
@@ -56,7 +54,7 @@ func freeOnlyCounted(m *wasm.Module) {
 	}
 	code := m.Funcs[int(free)-len(m.Imports)].Body.Decoded()
 	test := code[min(testAt, len(code)):]
-	if !startsWith(test, wasm.LocalGet, wasm.I64Const, i64LtU, wasm.BrIf) || test[0].Index != value {
+	if !wasm.StartsWith(test, wasm.LocalGet, wasm.I64Const, i64LtU, wasm.BrIf) || test[0].Index != value {
 		return
 	}
 	guarded := m.NumFuncs()
@@ -70,9 +68,4 @@ func freeOnlyCounted(m *wasm.Module) {
 	}
 	m.AddFunc(m.TypeOf(free), join(local(value).I64(test[1].Value).Op(i64GeU).Op(wasm.If, wasm.Void),
 		local(runtime), local(value).Op(wasm.Call, free).Op(wasm.End)))
-}
-
-func startsWith(code []wasm.Instruction, ops ...wasm.Opcode) bool {
-	is := func(in wasm.Instruction, op wasm.Opcode) bool { return in.Op == op }
-	return len(code) >= len(ops) && slices.EqualFunc(code[:len(ops)], ops, is)
 }

@@ -87,12 +87,12 @@ func (p *interpreter) deepen(own int, code []wasm.Instruction, depth int32) {
 	moves := slices.IndexFunc(code, func(in wasm.Instruction) bool { return in.Op == wasm.GlobalSet })
 	framed := moves > 0 && code[0].Op == wasm.GlobalGet && code[0].Index == stackPointer
 	switch {
-	case framed && (startsWith(code[1:], wasm.I32Const, wasm.I32Sub, wasm.LocalTee, wasm.GlobalSet) ||
-		startsWith(code[1:], wasm.I32Const, wasm.I32Sub, wasm.LocalTee, wasm.LocalSet, wasm.LocalGet, wasm.GlobalSet)):
+	case framed && (wasm.StartsWith(code[1:], wasm.I32Const, wasm.I32Sub, wasm.LocalTee, wasm.GlobalSet) ||
+		wasm.StartsWith(code[1:], wasm.I32Const, wasm.I32Sub, wasm.LocalTee, wasm.LocalSet, wasm.LocalGet, wasm.GlobalSet)):
 		if gap := depth - int32(code[1].Value); gap > 0 {
 			f.Body = insert(f.Body, code[:moves], wasm.Code{}.I32(gap).Op(wasm.I32Sub))
 		}
-	case framed && startsWith(code[1:], wasm.LocalSet): // Its frame is empty.
+	case framed && wasm.StartsWith(code[1:], wasm.LocalSet): // Its frame is empty.
 		f.Body = insert(f.Body, code[:2], moveStack(nil, -depth))
 	case slices.ContainsFunc(code, p.asksForCheck):
 		p.wrap(own, depth)
@@ -128,15 +128,10 @@ func insert(body wasm.Code, after []wasm.Instruction, added wasm.Code) wasm.Code
 	return slices.Concat(body[:at], added, body[at:])
 }
 
-func startsWith(code []wasm.Instruction, ops ...wasm.Opcode) bool {
-	return len(code) >= len(ops) &&
-		slices.EqualFunc(code[:len(ops)], ops, func(in wasm.Instruction, op wasm.Opcode) bool { return in.Op == op })
-}
-
 // find returns each run of those instructions.
 func find(code []wasm.Instruction, ops ...wasm.Opcode) (runs [][]wasm.Instruction) {
 	for i := range code {
-		if startsWith(code[i:], ops...) {
+		if wasm.StartsWith(code[i:], ops...) {
 			runs = append(runs, code[i:i+len(ops)])
 		}
 	}

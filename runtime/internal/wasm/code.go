@@ -117,6 +117,12 @@ func (c Code) Decoded() []Instruction {
 	return list
 }
 
+// StartsWith reports whether the first instructions of code have those opcodes.
+func StartsWith(code []Instruction, ops ...Opcode) bool {
+	is := func(in Instruction, op Opcode) bool { return in.Op == op }
+	return len(code) >= len(ops) && slices.EqualFunc(code[:len(ops)], ops, is)
+}
+
 func (r *Reader) instruction(in *Instruction) {
 	start := r.at
 	*in = Instruction{Op: Opcode(r.Byte())}
