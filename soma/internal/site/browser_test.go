@@ -38,7 +38,7 @@ func TestInteropAFolderInTheForm(t *testing.T) {
 	for _, litter := range []string{".git/HEAD", ".env", "env/pyvenv.cfg", "env/lib/numpy.py", "lib/__pycache__/moves.pyc", "replays/1.json", "admin.token"} {
 		files["my-bot/"+litter] = []byte("litter")
 	}
-	files["broken.zip"] = check(fileset.Set{"broken/bot.py": []byte(bot.broken)}.Zip())(t)
+	files["broken.zip"] = check(fileset.Set{"broken/bot.py": []byte("def act(view):\n    return view[\"nothing\"]\n")}.Zip())(t)
 	check(0, files.Write(dir))(t)
 	browsertest.Run(t, "testdata/folder.mjs", map[string]any{
 		"base": l.URL, "password": somatest.Password, "dir": dir, "screenshots": os.Getenv("RUNG_SCREENSHOTS"),

@@ -29,26 +29,27 @@ await plain.close();
 
 // A folder is chosen by keyboard, and its litter stays on the machine.
 const ada = await signedIn();
+const chooser = ada.waitForEvent("filechooser"); // The browser needs a moment to start listening.
 await ada.locator("[name=files]").focus();
 await ada.keyboard.press("Tab");
-const [chooser] = await Promise.all([ada.waitForEvent("filechooser"), ada.keyboard.press("Enter")]);
-await chooser.setFiles(`${given.dir}/my-bot`);
+await ada.keyboard.press("Enter");
+await (await chooser).setFiles(`${given.dir}/my-bot`);
 await ada.getByText("Left out: .env, .git/, admin.token, env/, lib/__pycache__/, replays/").waitFor();
 assert.deepEqual(await toSend(ada), ["bot.py", "lib/moves.py"]);
 await ada.locator("[name=files]").dispatchEvent("cancel");
 await ada.getByRole("button", { name: "Remove lib/" }).click();
 assert.deepEqual(await toSend(ada), ["bot.py"]);
 
-// An archive takes the place of what was there. Its syntax error keeps its lines, in the form or on the version's page.
+// An archive takes the place of what was there. Its traceback keeps its lines, in the form or on the version's page.
 await ada.locator("[name=files]").setInputFiles(`${given.dir}/broken.zip`);
 await ada.getByRole("button", { name: "Remove broken.zip" }).waitFor();
 assert.deepEqual(await toSend(ada), ["broken.zip"]);
 await ada.locator("[name=model]").fill("mine");
 await ada.getByRole("button", { name: "Send it" }).click();
-const refusal = ada.locator(".notice.bad", { hasText: "SYNTAX_ERROR" });
+const refusal = ada.locator(".notice.bad", { hasText: "PROGRAM_FAILED" });
 await refusal.waitFor({ timeout: 300_000 });
-assert.match(await refusal.innerText(), /def act\(view\)\n +\^/);
-await picture(ada, "syntax-error");
+assert.match(await refusal.innerText(), /line 2, in act\n {4}return view\["nothing"\]\n +[~^]+\n/);
+await picture(ada, "traceback");
 if (ada.url().endsWith("/submit")) expectComplaint(/\/submit: .*422/);
 
 // The folder is dropped, as from a desktop, and is the entry that the command would read.
