@@ -74,8 +74,10 @@ func TestAnEntryIsTheSameInEveryForm(t *testing.T) {
 		code, detail, _ := strings.Cut(want, ": ")
 		seasontest.Refused(l.Submit(ada, id, "bad", files))(t, code, detail)
 	}
+	compiled := l.Season(t, seasontest.Game, table{"name": "Compiled", "rules": table{"entries": table{"kinds": []string{entry.KindProgram}}}}, client.Shipped{})
+	seasontest.Refused(l.Submit(ada, compiled, "bad", client.Files{Named: own}))(t, "KIND_NOT_ALLOWED", "admits: program")
 	if l.Count("versions") != 0 {
-		t.Error("what is no entry became a version")
+		t.Error("what was refused at the door became a version")
 	}
 }
 

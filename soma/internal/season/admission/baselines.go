@@ -120,7 +120,7 @@ func ToggleBaseline(ctx context.Context, t *season.Tx, slug string, enabled bool
 func UploadBaseline(ctx context.Context, s *season.Service, in season.Season, admin uuid.UUID, name string, entry Entry, enabled bool) (v db.Version, err error) {
 	anyKind := ladder.Season{WeightClasses: in.Spec.WeightClasses}
 	anyKind.Rules.Entries.Kinds = []string{entry.Kind}
-	if err := entry.checkSize(anyKind); err != nil {
+	if err := entry.checkFit(anyKind); err != nil {
 		return v, err
 	}
 	if err := Keep(ctx, s, admin.String(), entry); err != nil {

@@ -24,6 +24,7 @@ const CodeCopy = "WEIGHTS_ALREADY_ENTERED"
 // and by that of their tensors once admission has read them.
 type weighing struct {
 	owner          uuid.UUID
+	kind           string
 	files, tensors string
 }
 
@@ -41,17 +42,21 @@ func (d *Desk) objectionTo(ctx context.Context, t *season.Tx, w weighing) (strin
 	if err != nil {
 		return "", err
 	}
+	these := "these files"
+	if w.kind == entry.KindModel {
+		these = "these weights"
+	}
 	if slices.ContainsFunc(own, func(v db.Version) bool { return v.Status == lifecycle.Disqualified && w.matches(v) }) {
-		return "these weights have been entered before, and were disqualified", nil
+		return these + " have been entered before, and were disqualified", nil
 	}
 	original, err := d.originalOf(ctx, t, w)
 	switch {
 	case err != nil || original == nil:
 		return "", err
 	case original.OwnerID == w.owner:
-		return "you have entered these weights before", nil
+		return "you have entered " + these + " before", nil
 	}
-	return "these weights have been entered before, by someone else", noteCopy(ctx, t, w.owner, *original)
+	return these + " have been entered before, by someone else", noteCopy(ctx, t, w.owner, *original)
 }
 
 // originalOf returns the version that weights repeat under unique_weights, or nil.

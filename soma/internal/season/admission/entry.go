@@ -49,11 +49,12 @@ func EntryOf(ctx context.Context, q *db.Queries, v db.Version) (Entry, error) {
 	return Entry{Listing: listing, size: v.SizeBytes}, err
 }
 
-// checkSize gives admission's own verdict on an entry that is in no class on offer.
-func (e Entry) checkSize(spec ladder.Season) error {
+// checkFit gives admission's own verdict on an entry that is of no kind, or in no class, on offer.
+func (e Entry) checkFit(spec ladder.Season) error {
 	class, refused := ladder.Judge(measure.Report{Kind: e.Kind, SizeBytes: e.size}, spec)
 	offered := spec.Rules.Classes.Allow
-	if refused == nil || class.Class != "" && (len(offered) == 0 || slices.Contains(offered, class.Class)) {
+	inClass := class.Class != "" && (len(offered) == 0 || slices.Contains(offered, class.Class))
+	if refused == nil || inClass && slices.Contains(spec.Rules.Entries.Kinds, e.Kind) {
 		return nil
 	}
 	return refused

@@ -47,7 +47,7 @@ func (d *Desk) Judge(ctx context.Context, t *season.Tx, id uuid.UUID, report sto
 	if v.Baseline {
 		return admitBaseline(ctx, t, v)
 	}
-	switch objection, err := d.objectionTo(ctx, t, weighing{owner: v.OwnerID, tensors: v.TensorsHash}); {
+	switch objection, err := d.objectionTo(ctx, t, weighing{owner: v.OwnerID, kind: v.Kind, tensors: v.TensorsHash}); {
 	case err != nil:
 		return err
 	case objection != "":

@@ -63,7 +63,7 @@ func (d *Desk) submit(ctx context.Context, t *season.Tx, a entrant.Applicant, en
 	if err := CheckApplicant(ctx, t.DB, t.Season, a); err != nil {
 		return v, "", err
 	}
-	if objection, err = d.objectionTo(ctx, t, weighing{owner: a.Owner, files: Fingerprint(entry.Digests())}); err != nil || objection != "" {
+	if objection, err = d.objectionTo(ctx, t, weighing{owner: a.Owner, kind: entry.Kind, files: Fingerprint(entry.Digests())}); err != nil || objection != "" {
 		return v, objection, err
 	}
 	model, err := roster.EnsureModel(ctx, t, a.Owner, a.Model)
@@ -88,7 +88,7 @@ func insertVersion(ctx context.Context, t *season.Tx, model db.Model, entry Entr
 }
 
 // Enter submits an entry to a season. What the season would refuse at the door
-// or for its size is never stored.
+// or for its kind or size is never stored.
 func (d *Desk) Enter(ctx context.Context, s *season.Service, in season.Season, a entrant.Applicant, entry Entry, note string) (v db.Version, err error) {
 	if err := CheckApplicant(ctx, s.DB, in, a); err != nil {
 		return v, err
@@ -96,7 +96,7 @@ func (d *Desk) Enter(ctx context.Context, s *season.Service, in season.Season, a
 	if _, err := roster.CleanName(a.Model); err != nil {
 		return v, err
 	}
-	if err := entry.checkSize(in.Spec); err != nil {
+	if err := entry.checkFit(in.Spec); err != nil {
 		return v, err
 	}
 	if err := Keep(ctx, s, a.User.String(), entry); err != nil {
