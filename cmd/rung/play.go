@@ -69,7 +69,9 @@ func hintAtArguments(_ *cobra.Command, err error) error {
 }
 
 func isMatchFile(arg string) bool {
-	return strings.EqualFold(filepath.Ext(arg), ".json") && !strings.HasPrefix(arg, "exec:")
+	_, err := os.Stat(arg)
+	hasArguments := err != nil && strings.Contains(arg, " -")
+	return strings.EqualFold(filepath.Ext(arg), ".json") && !strings.HasPrefix(arg, "exec:") && !hasArguments
 }
 
 func (f *playFlags) run(cmd *cobra.Command, l *local, args []string) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -62,6 +63,9 @@ A script given alone brings the files that it imports, and no others.`,
 		}
 		if refusal, ok := errors.AsType[*client.Error](err); ok && asJSON(cmd) {
 			return errors.Join(printJSON(cmd, refusal), cli.ErrReported)
+		} else if ok && refusal.Status == http.StatusUnprocessableEntity { // It may hold a traceback.
+			noticeLines(cmd, "%v", refusal)
+			return cli.ErrReported
 		}
 		if err != nil {
 			return err

@@ -12,7 +12,7 @@ var (
 	// litterNames are what tools leave in a project, and Rung's own data and secrets.
 	litterNames = []string{
 		"__pycache__", "node_modules", "zig-cache", "zig-out", "thumbs.db", "desktop.ini",
-		"rung-data", "admin.token", "trust.key",
+		"rung-data", "admin.token", "trust.key", "rung.toml", "logins.json",
 	}
 	litterEndings = []string{".pyc", ".pyo", ".egg-info", ".swp", "~"}
 	// markers are found at the top of a virtual environment, a cache such as

@@ -65,12 +65,12 @@ func matches(got, want string) bool {
 
 func TestEveryFormOfAnEntryReadsAlike(t *testing.T) {
 	for files, want := range map[string]string{
-		"bot.py util.py lib/a.py data/t.npy":                                "python bot.py data/t.npy lib/a.py util.py",
-		"a/b/bot.py __MACOSX/a/._bot.py a/.DS_Store":                        "python bot.py",
-		"bot.py .git/HEAD .env __pycache__/a.pyc b.pyc node_modules/x/i.js": "python bot.py",
-		"bot.py e/pyvenv.cfg e/lib/a.py c/conda-meta/history c/bin/python":  "python bot.py",
-		"p/bot.py p/pyvenv.cfg p/bin/python p/Lib/a.py":                     "python bot.py",
-		"bot.py replays/a.json rung-data/x d/admin.token d/pg/x entry.zip":  "python bot.py",
+		"bot.py util.py lib/a.py data/t.npy":                                         "python bot.py data/t.npy lib/a.py util.py",
+		"a/b/bot.py __MACOSX/a/._bot.py a/.DS_Store":                                 "python bot.py",
+		"bot.py .git/HEAD .env __pycache__/a.pyc b.pyc node_modules/x/i.js":          "python bot.py",
+		"bot.py e/pyvenv.cfg e/lib/a.py c/conda-meta/history c/bin/python":           "python bot.py",
+		"p/bot.py p/pyvenv.cfg p/bin/python p/Lib/a.py":                              "python bot.py",
+		"bot.py replays/a.json rung-data/x d/admin.token d/pg/x entry.zip rung.toml": "python bot.py",
 		"bot.py entry/bot.py":                    "python bot.py",
 		"bot.py replays/__init__.py target/a.py": "python bot.py replays/__init__.py target/a.py",
 		"Bot.py main.py":                         "python Bot.py main.py",
