@@ -262,7 +262,9 @@ func (d *decoder) body(r *Reader) {
 			r.Fail("too many locals; the most is %d in a function and %d in all", maxLocals, maxLocalsInAll)
 			return
 		}
-		d.locals += int(count)
+		if !d.own {
+			d.locals += int(count)
+		}
 		f.Locals = append(f.Locals, slices.Repeat([]ValueType{t}, int(count))...)
 	})
 	f.Body = r.data[r.at:len(r.data):len(r.data)]

@@ -141,12 +141,16 @@ func race(ctx context.Context, bot *sandbox.Program, name string) (ratio float64
 	return ratio
 }
 
-// measurePlay times whole matches between two bots that answer at once, so its figures are upper bounds on the start.
+const oneTurn = `{"game": "ants", "vars": {"max_turns": 1}, "rows": [
+	{"id": "start", "seed": 1, "map": "basic-tiny-2p", "seats": [{"entry": "bot.py"}, {"entry": "bot.py"}]}]}`
+
+// measurePlay times the whole command, for a match of one turn.
 func measurePlay() {
 	home := bench.Must(os.MkdirTemp("", "rung-bench"))
 	defer os.RemoveAll(home)
 	rung, bot := bench.Build(home), filepath.Join(home, "bot.py")
 	bench.Check(os.WriteFile(bot, []byte("import numpy\ndef act(view): return numpy.full(len(view['mine']), 'N')\n"), 0o600))
+	bench.Check(os.WriteFile(filepath.Join(home, "match.json"), []byte(oneTurn), 0o600))
 	run := func(args ...string) (spent time.Duration, peakMiB int64) {
 		command := exec.Command(rung, args...)
 		command.Dir, command.Env = home, append(os.Environ(), "RUNG_HOME="+home, "GOMAXPROCS=1")
@@ -157,10 +161,10 @@ func measurePlay() {
 		return state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss >> 10
 	}
 	run("fetch")
-	cold, peak := run("play", bot, bot)
+	cold, peak := run("play", "match.json")
 	fmt.Printf("rung play with nothing compiled takes %.1f s and %d MiB (target: under 60 s and 1 GB)\n", cold.Seconds(), peak)
 	warm := bench.Race(*rounds, func() time.Duration {
-		spent, _ := run("play", bot, bot)
+		spent, _ := run("play", "match.json")
 		return spent
 	})
 	fmt.Printf("rung play with a warm cache takes %.2f s (target: under 2 s)\n", warm[0].Seconds())

@@ -53,7 +53,7 @@ def think(ms):
 def prudent():
     while rung.time_left() > 0.001:
         pass
-    return [rung.bank_left() // 2_000_000, 0 < rung.fuel_left() - rung.bank_left() < 2_000_000]
+    return [rung.bank_left() // 2_000_000, 1_800_000 < rung.fuel_left() - rung.bank_left() < 2_000_000]
 
 
 def kept():
