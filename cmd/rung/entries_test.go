@@ -17,7 +17,7 @@ func TestACompetitorChoosesAndRetiresFromTheCommandLine(t *testing.T) {
 	l := startLadder(t, somatest.Options{Games: []string{"cycles"}})
 	rules := map[string]any{"execution": map[string]any{"max_turns": 10}, "pairing": map[string]any{"burst": 1, "steady_cap": 0}}
 	l.Season(t, "cycles", map[string]any{"rules": rules}, client.Shipped{Boards: []string{"duel-2p"}})
-	t.Setenv("RUNG_HOME", testenv.CacheDir())
+	t.Setenv("RUNG_HOME", testenv.Home())
 	t.Setenv("RUNG_SERVER", l.URL)
 	t.Setenv("RUNG_TOKEN", l.AdminToken)
 	t.Chdir(t.TempDir())

@@ -22,7 +22,7 @@ func TestACompetitorFollowsAnEntryInASeasonThatHidesItsStandings(t *testing.T) {
 	}
 	l.Season(t, "cycles", map[string]any{"rules": rules}, client.Shipped{Boards: []string{"duel-2p"}})
 	ada := succeed(l.Anonymous.SignUp(t.Context(), client.NewUser{Credentials: client.Credentials{Handle: "ada", Password: somatest.Password}}))
-	t.Setenv("RUNG_HOME", testenv.CacheDir())
+	t.Setenv("RUNG_HOME", testenv.Home())
 	t.Setenv("RUNG_SERVER", l.URL)
 	t.Setenv("RUNG_TOKEN", ada.Token)
 	t.Chdir(t.TempDir())

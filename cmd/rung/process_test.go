@@ -39,7 +39,7 @@ type process struct {
 
 func rungCommand(args ...string) *exec.Cmd {
 	cmd := exec.Command("rung", args...)
-	cmd.Env = append(os.Environ(), "RUNG_HOME="+testenv.CacheDir(), "DATABASE_URL=", "RUNG_RUNTIMES=on_demand")
+	cmd.Env = append(os.Environ(), "RUNG_HOME="+testenv.Home(), "DATABASE_URL=", "RUNG_RUNTIMES=on_demand")
 	return cmd
 }
 

@@ -38,7 +38,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", testenv.Root(t))
 			env.Setenv("RUNG_HOME", home)
-			env.Setenv("CACHE", testenv.CacheDir())
+			env.Setenv("CACHE", testenv.Home())
 			for name, value := range goEnv {
 				env.Setenv(name, value)
 			}

@@ -16,7 +16,7 @@ import (
 
 func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 	l, dir := startLadder(t, somatest.Options{Games: []string{"cycles"}}), t.TempDir()
-	t.Setenv("RUNG_HOME", testenv.CacheDir())
+	t.Setenv("RUNG_HOME", testenv.Home())
 	t.Setenv("RUNG_SERVER", l.URL)
 	t.Setenv("RUNG_TOKEN", l.AdminToken)
 	t.Chdir(dir)

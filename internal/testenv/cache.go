@@ -7,8 +7,8 @@ import (
 	"github.com/rung-ladder/rung/internal/fetch"
 )
 
-// CacheDir keeps compiled code and fetched files from one test, and one run, to the next.
-func CacheDir() string {
+// Home is a RUNG_HOME that keeps compiled code and fetched files from one test, and one run, to the next.
+func Home() string {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return ""
@@ -16,7 +16,10 @@ func CacheDir() string {
 	return filepath.Join(cache, "rung-tests")
 }
 
+// CacheDir is the compiled code in [Home], so that the whole suite compiles Python once.
+func CacheDir() string { return filepath.Join(Home(), "compiled") }
+
 // Fetcher gets pinned files as a user of this machine would.
 func Fetcher() *fetch.Fetcher {
-	return fetch.New(fetch.Options{Dir: CacheDir(), Environ: os.Environ()})
+	return fetch.New(fetch.Options{Dir: Home(), Environ: os.Environ()})
 }

@@ -24,7 +24,7 @@ import (
 
 func useTool(t *testing.T, tool string) {
 	t.Setenv("PATH", filepath.Dir(testenv.Tool(t, tool))+string(os.PathListSeparator)+os.Getenv("PATH"))
-	t.Setenv("RUNG_HOME", testenv.CacheDir())
+	t.Setenv("RUNG_HOME", testenv.Home())
 }
 
 func built(t *testing.T, path string) entry.Entry {

@@ -18,7 +18,7 @@ func useCompilers(t *testing.T) {
 	path := []string{filepath.Dir(testenv.Tool(t, "py/bin/python-zig")), filepath.Dir(testenv.Tool(t, "rust/bin/cargo")), os.Getenv("PATH")}
 	t.Setenv("PATH", strings.Join(path, string(os.PathListSeparator)))
 	t.Setenv("WASI_SDK_PATH", "")
-	t.Setenv("RUNG_HOME", testenv.CacheDir())
+	t.Setenv("RUNG_HOME", testenv.Home())
 	t.Setenv("CARGO_TARGET_DIR", t.TempDir()) // The crates that starters share are built once.
 }
 
