@@ -71,7 +71,7 @@ type Worker struct {
 }
 
 const (
-	// RuntimesAhead is soon after the worker starts, so that the first script need not wait.
+	// RuntimesAhead is once the ladder has rated its first match, so that the first script need not wait.
 	RuntimesAhead = "ahead"
 	// RuntimesOnDemand is once a script is entered, so that a ladder with none spends nothing.
 	RuntimesOnDemand = "on_demand"

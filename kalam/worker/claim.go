@@ -88,7 +88,6 @@ func work[Task any](c *claim, queue, input string, do func(context.Context, Task
 		return river.JobSnooze(pollEvery + rand.N(pollEvery))
 	}
 	run := func(ctx context.Context) error {
-		defer c.activity.begin(queue == store.QueueMatches)()
 		var task Task
 		if err := json.Unmarshal([]byte(input), &task); err != nil {
 			return err

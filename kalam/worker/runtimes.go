@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"math/rand/v2"
-	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -50,11 +49,9 @@ func (w *Worker) awaitRuntimes(answer string) error {
 
 // tendRuntimes tells the ladder how far its runtimes have come, and asks which are wanted, until ctx ends.
 func (w *Worker) tendRuntimes(ctx context.Context) {
-	w.activity.begin(false)() // The quiet is counted from now.
-	for ahead := false; ctx.Err() == nil; {
-		ahead = ahead || w.config.Runtimes == config.RuntimesAhead && w.activity.underWay()
+	for ctx.Err() == nil {
 		changed := w.runtimes.Changed()
-		_ = w.reportRuntimes(ctx, ahead) // The beat logs that the database is away.
+		_ = w.reportRuntimes(ctx) // The beat logs that the database is away.
 		select {
 		case <-ctx.Done():
 		case <-changed:
@@ -63,12 +60,12 @@ func (w *Worker) tendRuntimes(ctx context.Context) {
 	}
 }
 
-func (w *Worker) reportRuntimes(ctx context.Context, ahead bool) error {
+func (w *Worker) reportRuntimes(ctx context.Context) error {
 	states, err := json.Marshal(w.runtimes.States())
 	if err != nil {
 		return err
 	}
-	answer, err := w.db.ReportRuntimes(ctx, w.id, states, ahead)
+	answer, err := w.db.ReportRuntimes(ctx, w.id, states, w.config.Runtimes == config.RuntimesAhead)
 	if err != nil {
 		return err
 	}
@@ -78,38 +75,4 @@ func (w *Worker) reportRuntimes(ctx context.Context, ahead bool) error {
 		w.runtimes.Want(build)
 	}
 	return err
-}
-
-// settleTime is enough for a finished match to be rated, and for finished checks to lead to matches.
-const settleTime = 2 * time.Second
-
-// activity is what a worker has done so far.
-type activity struct {
-	mu   sync.Mutex
-	busy int
-	// firstMatch is when its first match ended, and lastWork when any work last did.
-	firstMatch, lastWork time.Time
-}
-
-func (a *activity) begin(match bool) (end func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.busy++
-	return func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.busy, a.lastWork = a.busy-1, time.Now()
-		if match && a.firstMatch.IsZero() {
-			a.firstMatch = a.lastWork
-		}
-	}
-}
-
-// underWay reports whether the worker has played a match, or has nothing to do. Before
-// that, compiling what no script needs yet would hold up a new ladder's first rated match.
-func (a *activity) underWay() bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	played := !a.firstMatch.IsZero() && time.Since(a.firstMatch) > settleTime
-	return played || a.busy == 0 && time.Since(a.lastWork) > settleTime
 }

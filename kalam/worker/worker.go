@@ -67,8 +67,6 @@ type Worker struct {
 	queue    *river.Client[pgx.Tx]
 	log      *slog.Logger
 
-	activity activity
-
 	matches, playing prometheus.Counter
 	faults           *prometheus.CounterVec
 }

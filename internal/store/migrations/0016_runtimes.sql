@@ -50,6 +50,15 @@ SELECT r.digest,
 FROM runtimes r LEFT JOIN live_runtimes l ON l.digest = r.digest AND l.kind = r.kind
 GROUP BY r.digest;
 
+-- Whether compiling what no script needs yet would hold up the ladder's first rated match.
+-- A ladder that has had entries for a minute and rated nothing is not about to.
+-- +goose StatementBegin
+CREATE FUNCTION awaits_first_match() RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN EXISTS (SELECT FROM seasons WHERE matches_played > 0) THEN false
+        ELSE coalesce((SELECT min(submitted_at) > now() - interval '1 minute' FROM versions), false) END
+$$;
+-- +goose StatementEnd
+
 -- Takes a worker's states, and returns the builds that it should have ready: uploads that are yet
 -- to be checked, and those of running seasons' scripts. With ahead, also those that no script uses yet.
 -- +goose StatementBegin
@@ -66,8 +75,8 @@ RETURNS json LANGUAGE sql SECURITY DEFINER SET search_path = public, pg_temp AS 
     WHERE r.status = 'checking' OR EXISTS (
         SELECT FROM season_runtimes p JOIN seasons s ON s.id = p.season_id AND s.closed_at IS NULL
         WHERE p.digest = r.digest AND p.in_use AND (
-            ahead AND (s.spec::jsonb #> '{rules,entries,kinds}') ? p.kind OR EXISTS (
-                SELECT FROM versions v WHERE v.season_id = s.id AND v.kind = p.kind AND v.status IN ('testing', 'verified', 'active'))));
+            ahead AND NOT awaits_first_match() AND (s.spec::jsonb #> '{rules,entries,kinds}') ? p.kind
+            OR EXISTS (SELECT FROM versions v WHERE v.season_id = s.id AND v.kind = p.kind AND v.status IN ('testing', 'verified', 'active'))));
 $$;
 -- +goose StatementEnd
 

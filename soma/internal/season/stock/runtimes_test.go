@@ -215,3 +215,21 @@ func TestAWorkerGetsReadyAheadWhatASeasonLetsIn(t *testing.T) {
 	awaitState(l, fetch.QuickJS.Digest, "ready")
 	awaitState(l, fetch.Python.Digest, "idle")
 }
+
+func TestCompilingAheadWaitsForTheFirstRatedMatch(t *testing.T) {
+	l := seasontest.Start(t, somatest.Options{NoWorker: true})
+	id := l.Season(t, seasontest.Game, nil, client.Shipped{})
+	worker := l.Puppet("eager")
+	want := func(python bool, when string) {
+		t.Helper()
+		wanted := must(worker.Queries.ReportRuntimes(t.Context(), worker.ID, []byte("[]"), true))
+		if bytes.Contains(wanted, []byte(fetch.Python.Digest)) != python {
+			t.Errorf("%s it is to compile %s", when, wanted)
+		}
+	}
+	want(true, "with nothing to play")
+	must(l.Admin.AddShipped(t.Context(), id, client.Shipped{Baselines: seasontest.Duel.Baselines}))
+	want(false, "with a first match to come")
+	l.Exec("UPDATE seasons SET matches_played = 1")
+	want(true, "after it")
+}
