@@ -39,18 +39,16 @@ func TestInteropPython(t *testing.T) {
 	t.Log(competitor(t)(`python -m pytest "$ROOT/tools/python/tests"`))
 }
 
-// The scripts in testdata/script cover the starters that need only Go.
+// These starters need the machine's own Python. Package starter plays the others.
 func TestInteropStarters(t *testing.T) {
 	sh := competitor(t)
 	for game, rival := range map[string]string{"ants": "nano", "reversi": "quiet"} {
 		flag := " --game " + game + " "
-		sh("rung new bot --lang python" + flag + game + "-python; rung new bot --lang rust" + flag + game + "-rust")
-		// The pinned Rust has no WASI target, so its starter plays as a command.
-		sh("cd " + game + "-rust; RUSTFLAGS=-Dwarnings cargo build -q --target-dir ../target")
+		sh("rung new bot --lang python" + flag + game + "-python")
 		sh("rung new model" + flag + game + "; cd " + game +
 			"; rung duel" + flag + rival + " " + rival + " --games 2 --play-all --max-turns 40 --out replays" +
 			"; python train.py replays/*.json --views 50 --epochs 1; rung pack" + flag + "export.onnx --half; rung check" + flag + "entry")
-		for _, seat := range []string{"'exec:python " + game + "-python/bot.py'", "exec:target/debug/bot", game + "/entry"} {
+		for _, seat := range []string{"'exec:python " + game + "-python/bot.py'", game + "/entry"} {
 			if out := sh("rung play --json --max-turns 20" + flag + seat + " " + rival); strings.Count(out, `"strikes": 0`) != 2 {
 				t.Errorf("%s in %s: %s", seat, game, out)
 			}

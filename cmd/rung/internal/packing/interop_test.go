@@ -107,7 +107,7 @@ func TestInteropCompilersWordsReachTheUser(t *testing.T) {
 	for _, c := range []struct{ file, source, want string }{
 		{"bot.c", "int main(void) {\n  return nope;\n}", "bot.c:2:10: error: use of undeclared identifier 'nope'"},
 		{"bot.c", "int gone(void);\nint main(void) { return gone(); }", "bot.c: undefined symbol: gone"},
-		{"bot.c", "int helper(void) { return 1; }", "main"},
+		{"bot.c", "int helper(void) { return 1; }", "no file has `int main()`"},
 		{"-bot.rs", "fn main() { nope }", "cannot find value `nope`"},
 	} {
 		if _, err := Build(t.Context(), folder(t, c.file, c.source), io.Discard); err == nil || !strings.Contains(err.Error(), c.want) {

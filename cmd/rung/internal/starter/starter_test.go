@@ -3,6 +3,7 @@ package starter
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -68,15 +69,17 @@ func started(t *testing.T, bundle *cartridge.Bundle, lang string) entry.Entry {
 	return found.Entry
 }
 
-// actions plays an entry in every seat of the game's smallest board for two, and fails the test at any mistake.
+// actions plays an entry against itself, and fails the test at any mistake.
 func actions(t *testing.T, game *cartridge.Game, files entry.Entry, turns int) (played []string) {
 	t.Helper()
 	match := kalam.Match{Seed: 7, Terms: game.Terms(), Watch: func(_ int, _ cartridge.View, action []byte) {
-		played = append(played, strings.Join(strings.Fields(string(action)), ""))
+		var value any // Languages differ in spaces and in the order of keys.
+		lo.Must0(json.Unmarshal(action, &value))
+		played = append(played, string(lo.Must(json.Marshal(value))))
 	}}
 	match.Terms.MaxTurns = turns
 	duels := lo.Filter(game.Boards(), func(b cartridge.Board, _ int) bool { return b.Players == 2 })
-	match.Board = duels[0]
+	match.Board = duels[(len(duels)-1)/2]
 	entrant, release, err := shelf.LendFiles(t.Context(), nil, files, match.Terms)
 	if err != nil {
 		t.Fatal(err)

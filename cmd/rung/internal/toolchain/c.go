@@ -108,6 +108,9 @@ func (cc *compiler) build(ctx context.Context, dir string, units []string, scrat
 		}
 		return nil, err
 	}
+	if !slices.ContainsFunc(objects, definesMain) {
+		return nil, errors.New("no file has `int main()` or `int main(int argc, char **argv)`, where a program starts")
+	}
 	link := cc.linkC
 	if slices.ContainsFunc(units, isCPP) {
 		more, err := cc.cppRuntime(ctx, scratch, progress)
@@ -120,6 +123,12 @@ func (cc *compiler) build(ctx context.Context, dir string, units []string, scrat
 		return nil, errors.New(nameObjects(err.Error(), objects, units))
 	}
 	return os.ReadFile(filepath.Join(scratch, "program.wasm"))
+}
+
+// definesMain looks for clang's two names for main. With neither, the linker says nothing, and the program traps.
+func definesMain(object string) bool {
+	data, _ := os.ReadFile(object)
+	return bytes.Contains(data, []byte("__main_void")) || bytes.Contains(data, []byte("__main_argc_argv"))
 }
 
 // nameObjects has the linker's messages name the files that the user wrote.

@@ -38,4 +38,9 @@ func run(cmd *exec.Cmd, warnings io.Writer) ([]byte, error) {
 }
 
 // asFile keeps a name that starts with a dash or an @ from being read as an option.
-func asFile(name string) string { return "./" + name }
+func asFile(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return "./" + name
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,6 +16,9 @@ import (
 
 // oldestZig is the minor version of the first zig whose C++ library we can build.
 const oldestZig = 15
+
+// testedZig is the version that tools/interop pins.
+const testedZig = "0.17.1"
 
 // zigCommands are the ways to start zig. All but the first are those of PyPI's ziglang.
 var zigCommands = []command{{"zig"}, {"python-zig"}, {"python3", "-m", "ziglang"}, {"python", "-m", "ziglang"}, {"py", "-m", "ziglang"}}
@@ -74,10 +76,9 @@ func (z *zig) compiler(cache string) (*compiler, error) {
 	return cc, nil
 }
 
-// libraryFlags are those of libc++ and libc++abi, from zig's lib folder. They come
-// after those of any C++, and the last choice of a standard counts.
+// libraryFlags are those of libc++ and libc++abi.
 var libraryFlags = []string{
-	"-Os", "-g0", "-w", "-DNDEBUG", "-Ilibcxx/src", "-Ilibcxx/libc", "-Ilibunwind/include",
+	"-Os", "-g0", "-w", "-DNDEBUG",
 	"-D_LIBCPP_BUILDING_LIBRARY", "-D_LIBCXXABI_BUILDING_LIBRARY", "-DLIBCXX_BUILDING_LIBCXXABI", "-DLIBC_NAMESPACE=llvm_libc",
 	"-D_LIBCXXABI_HAS_NO_THREADS", "-DLIBCXXABI_NON_DEMANGLING_TERMINATE", "-D_LIBUNWIND_HIDE_SYMBOLS",
 }
@@ -106,8 +107,10 @@ func (z *zig) library(ctx context.Context, cc *compiler, cache string, progress 
 	}
 	defer os.RemoveAll(scratch)
 	draft := filepath.Join(scratch, "library.a")
-	if err := z.buildLibrary(ctx, cc, draft); err != nil {
-		return "", fmt.Errorf("building the C++ library of zig %s: %w", z.version, err)
+	if err := z.buildLibrary(ctx, cc, draft); ctx.Err() != nil {
+		return "", ctx.Err()
+	} else if err != nil {
+		return "", fmt.Errorf("the C++ library of zig %s does not build; `pip install ziglang==%s` gets one that does: %.2000s", z.version, testedZig, err.Error())
 	}
 	return library, os.Rename(draft, library)
 }
@@ -121,18 +124,24 @@ func (z *zig) buildLibrary(ctx context.Context, cc *compiler, archive string) er
 		}
 		for _, file := range files {
 			if name, isCPP := strings.CutSuffix(file.Name(), ".cpp"); isCPP && !slices.Contains(unbuilt, name) {
-				units = append(units, path.Join(folder, file.Name()))
+				units = append(units, filepath.Join(z.lib, folder, file.Name()))
 			}
 		}
 	}
-	objects, err := cc.compile(ctx, z.lib, units, append([]string{"-std=c++23"}, libraryFlags...), archive, io.Discard)
+	flags := slices.Clone(libraryFlags)
+	for _, folder := range []string{"libcxx/src", "libcxx/libc", "libunwind/include"} {
+		flags = append(flags, "-I", filepath.Join(z.lib, folder))
+	}
+	// Zig 0.15 loses its own headers if it is run inside its lib folder.
+	dir, unwindFile := filepath.Dir(archive), filepath.Join(z.lib, "libunwind/src/Unwind-wasm.c")
+	unwinder, err := cc.compile(ctx, dir, []string{unwindFile}, slices.Concat(exceptionFlags, flags), archive+"-unwinder", io.Discard)
 	if err != nil {
 		return err
 	}
-	unwinder, err := cc.compile(ctx, z.lib, []string{"libunwind/src/Unwind-wasm.c"}, slices.Concat(exceptionFlags, libraryFlags), archive+"-unwinder", io.Discard)
+	objects, err := cc.compile(ctx, dir, units, append(flags, "-std=c++23"), archive, io.Discard)
 	if err != nil {
 		return err
 	}
-	_, err = run(command{z.exe, "ar", "rcs", archive}.in(ctx, z.lib, append(objects, unwinder...)...), io.Discard)
+	_, err = run(command{z.exe, "ar", "rcs", archive}.in(ctx, dir, append(objects, unwinder...)...), io.Discard)
 	return err
 }

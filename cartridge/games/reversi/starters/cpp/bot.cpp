@@ -5,52 +5,59 @@
 
 #include <algorithm>
 #include <iostream>
-#include <set>
 #include <string>
-#include <utility>
 
 #include "json.hpp"
 
-using Squares = std::set<std::pair<int, int>>;
+// The last four directions are the first four, backwards.
+const int DOWN[] = {0, 1, 1, 1, 0, -1, -1, -1}, RIGHT[] = {1, 0, 1, -1, -1, 0, -1, 1};
 
-// Reads a list of [row, col].
-Squares read_squares(const Json &list) {
-    Squares squares;
-    for (const Json &square : list) squares.insert({square[0].integer(), square[1].integer()});
-    return squares;
+enum { EMPTY, MINE, THEIRS, WALL };
+int board[8][8];
+
+// Fills each [row, col] of a list.
+void put(const Json &squares, int what) {
+    for (const Json &square : squares) board[square[0].integer()][square[1].integer()] = what;
 }
 
-// How many discs a move turns.
-int turned(int row, int col, const Squares &mine, const Squares &theirs) {
-    int count = 0;
-    for (int down : {-1, 0, 1}) {
-        for (int right : {-1, 0, 1}) {
-            int steps = 1;
-            while (theirs.count({row + steps * down, col + steps * right})) steps++;
-            if (mine.count({row + steps * down, col + steps * right})) count += steps - 1;
-        }
+int at(int row, int col) { return row >= 0 && row < 8 && col >= 0 && col < 8 ? board[row][col] : WALL; }
+
+// A disc on a corner can never be turned, since each line through it meets a wall. Holes make corners too.
+bool is_corner(int row, int col) {
+    for (int i = 0; i < 4; i++) {
+        if (at(row + DOWN[i], col + RIGHT[i]) != WALL && at(row - DOWN[i], col - RIGHT[i]) != WALL) return false;
     }
-    return count;
+    return true;
 }
 
-// A corner can never be turned. A disc beside one lets the rival take it.
-int place_worth(int row, int col) {
-    int from_corner = std::max(std::min(row, 7 - row), std::min(col, 7 - col));
-    if (from_corner == 0) return 100;
-    return from_corner == 1 ? -100 : 0;
+// What we think of a move. A disc beside an empty corner lets the rival take it.
+int worth(int row, int col) {
+    int turned = 0;
+    bool opens_corner = false;
+    for (int i = 0; i < 8; i++) {
+        int down = DOWN[i], right = RIGHT[i], steps = 1;
+        if (at(row + down, col + right) == EMPTY && is_corner(row + down, col + right)) opens_corner = true;
+        while (at(row + steps * down, col + steps * right) == THEIRS) steps++;
+        if (at(row + steps * down, col + steps * right) == MINE) turned += steps - 1;
+    }
+    if (is_corner(row, col)) return turned + 100;
+    return opens_corner ? turned - 100 : turned;
 }
 
 // Returns one of view["legal"], as JSON.
 std::string act(const Json &view) {
-    Squares mine = read_squares(view["mine"]), theirs = read_squares(view["theirs"]);
+    for (auto &row : board) std::fill_n(row, 8, EMPTY);
+    put(view["mine"], MINE);
+    put(view["theirs"], THEIRS);
+    put(view["holes"], WALL);
+
     std::string choice;
     int best = -1000;
     for (const Json &move : view["legal"]) {
-        int row = move["row"].integer(), col = move["col"].integer();
-        int worth = place_worth(row, col) + turned(row, col, mine, theirs);
-        if (worth > best) {
+        int value = worth(move["row"].integer(), move["col"].integer());
+        if (value > best) {
             choice = move.text();
-            best = worth;
+            best = value;
         }
     }
     return choice;

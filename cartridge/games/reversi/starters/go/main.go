@@ -23,38 +23,65 @@ type View struct {
 	Legal               []Move
 }
 
-// turned counts the discs that a move turns.
-func turned(view View, move Move) (count int) {
-	for down := -1; down <= 1; down++ {
-		for right := -1; right <= 1; right++ {
-			square, line := [2]int{move.Row + down, move.Col + right}, 0
-			for slices.Contains(view.Theirs, square) {
-				square, line = [2]int{square[0] + down, square[1] + right}, line+1
-			}
-			if slices.Contains(view.Mine, square) {
-				count += line
-			}
-		}
+// What a square holds.
+const (
+	empty = iota
+	mine
+	theirs
+	wall
+)
+
+// The last four directions are the first four, backwards.
+var directions = []struct{ down, right int }{{0, 1}, {1, 0}, {1, 1}, {1, -1}, {0, -1}, {-1, 0}, {-1, -1}, {-1, 1}}
+
+func (v View) at(row, col int) int {
+	switch square := [2]int{row, col}; {
+	case row < 0 || row > 7 || col < 0 || col > 7 || slices.Contains(v.Holes, square):
+		return wall
+	case slices.Contains(v.Mine, square):
+		return mine
+	case slices.Contains(v.Theirs, square):
+		return theirs
 	}
-	return count
+	return empty
 }
 
-// placeWorth is high for a corner, which can never be turned. A disc beside one lets the rival take it.
-func placeWorth(move Move) int {
-	switch max(min(move.Row, 7-move.Row), min(move.Col, 7-move.Col)) {
-	case 0:
-		return 100
-	case 1:
-		return -100
+// A disc on a corner can never be turned, since each line through it meets a wall. Holes make corners too.
+func (v View) isCorner(row, col int) bool {
+	for _, d := range directions[:4] {
+		if v.at(row+d.down, col+d.right) != wall && v.at(row-d.down, col-d.right) != wall {
+			return false
+		}
 	}
-	return 0
+	return true
+}
+
+// worth is what we think of a move. A disc beside an empty corner lets the rival take it.
+func (v View) worth(row, col int) int {
+	turned, place := 0, 0
+	for _, d := range directions {
+		if v.at(row+d.down, col+d.right) == empty && v.isCorner(row+d.down, col+d.right) {
+			place = -100
+		}
+		steps := 1
+		for v.at(row+steps*d.down, col+steps*d.right) == theirs {
+			steps++
+		}
+		if v.at(row+steps*d.down, col+steps*d.right) == mine {
+			turned += steps - 1
+		}
+	}
+	if v.isCorner(row, col) {
+		place = 100
+	}
+	return turned + place
 }
 
 // act returns one of view.Legal.
 func act(view View) (choice Move) {
 	best := -1000
 	for _, move := range view.Legal {
-		if worth := placeWorth(move) + turned(view, move); worth > best {
+		if worth := view.worth(move.Row, move.Col); worth > best {
 			choice, best = move, worth
 		}
 	}

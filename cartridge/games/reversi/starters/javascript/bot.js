@@ -17,41 +17,51 @@
  * @property {Move[]} legal
  */
 
+const LINES = [[0, 1], [1, 0], [1, 1], [1, -1]];
+const DIRECTIONS = [...LINES, ...LINES.map(([down, right]) => [-down, -right])];
+
 /**
- * Whether a list of [row, col] has a square.
- * @param {number[][]} squares
+ * What is on a square: "mine", "theirs", "empty", or "wall" for a hole or outside the board.
+ * @param {View} view
  * @param {number} row
  * @param {number} col
  */
-function has(squares, row, col) {
-  return squares.some((square) => square[0] === row && square[1] === col);
+function at(view, row, col) {
+  if (row < 0 || row > 7 || col < 0 || col > 7) return "wall";
+  if (view.holes.some(([r, c]) => r === row && c === col)) return "wall";
+  if (view.mine.some(([r, c]) => r === row && c === col)) return "mine";
+  return view.theirs.some(([r, c]) => r === row && c === col) ? "theirs" : "empty";
 }
 
 /**
- * How many discs a move turns.
+ * A disc on a corner can never be turned, since each line through it meets a wall. Holes make corners too.
  * @param {View} view
- * @param {Move} move
+ * @param {number} row
+ * @param {number} col
  */
-function turned(view, move) {
-  let count = 0;
-  for (const down of [-1, 0, 1]) {
-    for (const right of [-1, 0, 1]) {
-      let steps = 1;
-      while (has(view.theirs, move.row + steps * down, move.col + steps * right)) steps++;
-      if (has(view.mine, move.row + steps * down, move.col + steps * right)) count += steps - 1;
-    }
-  }
-  return count;
+function isCorner(view, row, col) {
+  return LINES.every(
+    ([down, right]) => at(view, row + down, col + right) === "wall" || at(view, row - down, col - right) === "wall",
+  );
 }
 
 /**
- * A corner can never be turned. A disc beside one lets the rival take it.
- * @param {Move} move
+ * What we think of a move. A disc beside an empty corner lets the rival take it.
+ * @param {View} view
+ * @param {number} row
+ * @param {number} col
  */
-function placeWorth(move) {
-  const fromCorner = Math.max(Math.min(move.row, 7 - move.row), Math.min(move.col, 7 - move.col));
-  if (fromCorner === 0) return 100;
-  return fromCorner === 1 ? -100 : 0;
+function worth(view, row, col) {
+  let turned = 0;
+  let opensCorner = false;
+  for (const [down, right] of DIRECTIONS) {
+    if (at(view, row + down, col + right) === "empty" && isCorner(view, row + down, col + right)) opensCorner = true;
+    let steps = 1;
+    while (at(view, row + steps * down, col + steps * right) === "theirs") steps++;
+    if (at(view, row + steps * down, col + steps * right) === "mine") turned += steps - 1;
+  }
+  if (isCorner(view, row, col)) return turned + 100;
+  return opensCorner ? turned - 100 : turned;
 }
 
 /**
@@ -59,10 +69,6 @@ function placeWorth(move) {
  * @param {View} view
  */
 export function act(view) {
-  let best = { move: view.legal[0], worth: -Infinity };
-  for (const move of view.legal) {
-    const worth = placeWorth(move) + turned(view, move);
-    if (worth > best.worth) best = { move, worth };
-  }
-  return best.move;
+  const worths = view.legal.map((move) => worth(view, move.row, move.col));
+  return view.legal[worths.indexOf(Math.max(...worths))];
 }

@@ -15,37 +15,40 @@ interface View {
   legal: Move[];
 }
 
-/** Whether a list of [row, col] has a square. */
-function has(squares: number[][], row: number, col: number): boolean {
-  return squares.some((square) => square[0] === row && square[1] === col);
+const LINES = [[0, 1], [1, 0], [1, 1], [1, -1]];
+const DIRECTIONS = [...LINES, ...LINES.map(([down, right]) => [-down, -right])];
+
+/** What is on a square: "mine", "theirs", "empty", or "wall" for a hole or outside the board. */
+function at(view: View, row: number, col: number): string {
+  if (row < 0 || row > 7 || col < 0 || col > 7) return "wall";
+  if (view.holes.some(([r, c]) => r === row && c === col)) return "wall";
+  if (view.mine.some(([r, c]) => r === row && c === col)) return "mine";
+  return view.theirs.some(([r, c]) => r === row && c === col) ? "theirs" : "empty";
 }
 
-/** How many discs a move turns. */
-function turned(view: View, move: Move): number {
-  let count = 0;
-  for (const down of [-1, 0, 1]) {
-    for (const right of [-1, 0, 1]) {
-      let steps = 1;
-      while (has(view.theirs, move.row + steps * down, move.col + steps * right)) steps++;
-      if (has(view.mine, move.row + steps * down, move.col + steps * right)) count += steps - 1;
-    }
+/** A disc on a corner can never be turned, since each line through it meets a wall. Holes make corners too. */
+function isCorner(view: View, row: number, col: number): boolean {
+  return LINES.every(
+    ([down, right]) => at(view, row + down, col + right) === "wall" || at(view, row - down, col - right) === "wall",
+  );
+}
+
+/** What we think of a move. A disc beside an empty corner lets the rival take it. */
+function worth(view: View, row: number, col: number): number {
+  let turned = 0;
+  let opensCorner = false;
+  for (const [down, right] of DIRECTIONS) {
+    if (at(view, row + down, col + right) === "empty" && isCorner(view, row + down, col + right)) opensCorner = true;
+    let steps = 1;
+    while (at(view, row + steps * down, col + steps * right) === "theirs") steps++;
+    if (at(view, row + steps * down, col + steps * right) === "mine") turned += steps - 1;
   }
-  return count;
-}
-
-/** A corner can never be turned. A disc beside one lets the rival take it. */
-function placeWorth(move: Move): number {
-  const fromCorner = Math.max(Math.min(move.row, 7 - move.row), Math.min(move.col, 7 - move.col));
-  if (fromCorner === 0) return 100;
-  return fromCorner === 1 ? -100 : 0;
+  if (isCorner(view, row, col)) return turned + 100;
+  return opensCorner ? turned - 100 : turned;
 }
 
 /** Returns one of view.legal. */
 export function act(view: View): Move {
-  let best = { move: view.legal[0], worth: -Infinity };
-  for (const move of view.legal) {
-    const worth = placeWorth(move) + turned(view, move);
-    if (worth > best.worth) best = { move, worth };
-  }
-  return best.move;
+  const worths = view.legal.map((move) => worth(view, move.row, move.col));
+  return view.legal[worths.indexOf(Math.max(...worths))];
 }

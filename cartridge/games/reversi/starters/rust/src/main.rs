@@ -4,45 +4,59 @@
 //! `eprintln!` writes to your log.
 
 use serde_json::{from_value, Result, Value};
+use std::collections::HashMap;
 
-type Square = (i32, i32); // (row, col)
+/// "mine", "theirs" or "empty", by (row, col). Holes are left out.
+type Board = HashMap<(i32, i32), &'static str>;
 
-/// How many discs a move turns.
-fn turned((row, col): Square, mine: &[Square], theirs: &[Square]) -> i32 {
-    let mut count = 0;
-    for down in -1..=1 {
-        for right in -1..=1 {
-            let mut steps = 1;
-            while theirs.contains(&(row + steps * down, col + steps * right)) {
-                steps += 1;
-            }
-            if mine.contains(&(row + steps * down, col + steps * right)) {
-                count += steps - 1;
-            }
+/// The last four directions are the first four, backwards.
+const DIRECTIONS: [(i32, i32); 8] = [(0, 1), (1, 0), (1, 1), (1, -1), (0, -1), (-1, 0), (-1, -1), (-1, 1)];
+
+fn read_board(view: &Value) -> Result<Board> {
+    let mut board: Board = (0..64).map(|n| ((n / 8, n % 8), "empty")).collect();
+    for key in ["mine", "theirs", "holes"] {
+        for square in from_value::<Vec<(i32, i32)>>(view[key].clone())? {
+            board.insert(square, key);
         }
     }
-    count
+    board.retain(|_, what| *what != "holes");
+    Ok(board)
 }
 
-/// A corner can never be turned. A disc beside one lets the rival take it.
-fn place_worth((row, col): Square) -> i32 {
-    match row.min(7 - row).max(col.min(7 - col)) {
-        0 => 100,
-        1 => -100,
-        _ => 0,
+/// A disc on a corner can never be turned, since each line through it meets a wall. Holes make corners too.
+fn is_corner(board: &Board, row: i32, col: i32) -> bool {
+    DIRECTIONS[..4].iter().all(|(down, right)| {
+        !board.contains_key(&(row + down, col + right)) || !board.contains_key(&(row - down, col - right))
+    })
+}
+
+/// What we think of a move. A disc beside an empty corner lets the rival take it.
+fn worth(board: &Board, row: i32, col: i32) -> i32 {
+    let (mut turned, mut place) = (0, 0);
+    for (down, right) in DIRECTIONS {
+        let ahead = |steps: i32| board.get(&(row + steps * down, col + steps * right)).copied();
+        if ahead(1) == Some("empty") && is_corner(board, row + down, col + right) {
+            place = -100;
+        }
+        let mut steps = 1;
+        while ahead(steps) == Some("theirs") {
+            steps += 1;
+        }
+        if ahead(steps) == Some("mine") {
+            turned += steps - 1;
+        }
     }
+    turned + if is_corner(board, row, col) { 100 } else { place }
 }
 
 /// Returns one of `view["legal"]`.
 fn act(view: &Value) -> Result<Value> {
-    let mine: Vec<Square> = from_value(view["mine"].clone())?;
-    let theirs: Vec<Square> = from_value(view["theirs"].clone())?;
+    let board = read_board(view)?;
     let (mut choice, mut best) = (Value::Null, i32::MIN);
     for action in from_value::<Vec<Value>>(view["legal"].clone())? {
-        let square = (from_value(action["row"].clone())?, from_value(action["col"].clone())?);
-        let worth = place_worth(square) + turned(square, &mine, &theirs);
-        if worth > best {
-            (choice, best) = (action, worth);
+        let value = worth(&board, from_value(action["row"].clone())?, from_value(action["col"].clone())?);
+        if value > best {
+            (choice, best) = (action, value);
         }
     }
     Ok(choice)
