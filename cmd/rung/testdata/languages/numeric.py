@@ -19,4 +19,4 @@ def act(view):
     with np.errstate(invalid="ignore"):
         nan = np.sqrt(-np.ones(1))
     mix = zlib.crc32(state.tobytes() + nan.tobytes() + repr((words, time.perf_counter(), rung.fuel_left())).encode())
-    return np.array(list("NESW"))[[(mix >> 2 * (i % 16)) % 4 for i in range(len(view["mine"]))]]
+    return np.full(len(view["mine"]), "NESW"[mix % 4])

@@ -29,7 +29,7 @@ int main() {
       decide(state, 5);
     } catch (unsigned long long mix) {
       std::string orders;
-      for (int i = 0; i < countAnts(view); i++) orders += std::string(i ? ",\"" : "\"") + "NESW"[(mix >> 2 * (i % 32)) % 4] + "\"";
+      for (int i = 0; i < countAnts(view); i++) orders += std::string(i ? ",\"" : "\"") + "NESW"[mix % 4] + "\"";
       std::cout << "[" << orders << "]" << std::endl;
     }
   }
