@@ -54,6 +54,11 @@ func (p *interpreter) fitStacks() error {
 	field, margin := store[0][0].Value, int32(stackTop(p.Module)-cStackBytes)
 	*body = replaceConstant(*body, softMargin, margin)
 
+	// Some builds go on to set a limit of their own, which is far too low for padded frames.
+	if override, err := p.function("PyUnstable_ThreadState_SetStackProtection", "iii:i"); err == nil {
+		p.Funcs[int(override)-len(p.Imports)].Body = wasm.Code{}.I32(0).Op(wasm.End)
+	}
+
 	for i := range p.Funcs {
 		p.fitFrame(i, field, margin)
 	}
