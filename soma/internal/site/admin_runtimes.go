@@ -35,7 +35,7 @@ func uploadRuntime(r *page.Request) (page.Answer, error) {
 	}
 	about := client.NewRuntime{Kind: fetch.KindOfBuild(sent[0].Name), Label: fmt.Sprintf("%.100s", sent[0].Name)}
 	if about.Kind == "" {
-		return nil, refusal.Invalid.New("RUNTIME_INVALID", "%s: a build is a .whl of Python or a .wasm of QuickJS", about.Label)
+		return nil, refusal.Invalid.New("RUNTIME_INVALID", "a build is a .whl of Python or a .wasm of QuickJS, and %s is neither", about.Label)
 	}
 	file, err := sent[0].Bytes()
 	if err != nil {
