@@ -105,11 +105,19 @@ func mainScripts(kind string, names []string) []string {
 }
 
 // Size is the bytes that a weight class counts.
-func (e Entry) Size() (size int) {
-	for _, data := range e.Files {
-		size += len(data)
+func (e Entry) Size() int { return Weigh(e.Files, func(data []byte) int { return len(data) }) }
+
+// freeNameBytes is more than the names of a small bot's files come to.
+const freeNameBytes = 1 << 10
+
+// Weigh is [Entry.Size] for files by name that need not be in memory. Names count too, past
+// the first few: a bot can list its folder, so it could keep a table in the names of empty files.
+func Weigh[File any](files map[string]File, sizeOf func(File) int) int {
+	contents, names := 0, 0
+	for name, file := range files {
+		contents, names = contents+sizeOf(file), names+len(name)
 	}
-	return size
+	return contents + max(0, names-freeNameBytes)
 }
 
 // Listing hashes the files' exact bytes.

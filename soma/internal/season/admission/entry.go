@@ -30,8 +30,9 @@ type Entry struct {
 func NewEntry(kind string, files map[string]blobs.File) Entry {
 	e := Entry{Listing: entry.Listing{Kind: kind, Files: make(map[string]string, len(files))}}
 	for name, file := range files {
-		e.Files[name], e.size, e.unstored = file.Digest, e.size+file.Size(), append(e.unstored, file)
+		e.Files[name], e.unstored = file.Digest, append(e.unstored, file)
 	}
+	e.size = int64(entry.Weigh(files, func(file blobs.File) int { return int(file.Size()) }))
 	return e
 }
 
