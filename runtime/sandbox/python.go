@@ -3,7 +3,10 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
+
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/fileset"
@@ -44,11 +47,20 @@ func pythonRecipe(build *python.Build) recipe {
 	}
 }
 
+// These bound a bot's compiled code, which the host keeps and budgets by the size of the bot's
+// files. Ordinary code doubles, but the compiler works out constants, and those can grow a thousandfold.
+const compiledFactor, spareCompiledBytes = 16, 256 << 10
+
 // load has the interpreter itself check and compile the bot, as glue/_rung/admit.py says.
 func (c *cpython) load(ctx context.Context, script entry.Entry) (*Program, error) {
 	compiled, err := admit(ctx, "Python", c.program(nil).With(script.Files, script.Main()))
 	if err != nil {
 		return nil, err
+	}
+	size := lo.SumBy(lo.Values(compiled), func(code []byte) int { return len(code) })
+	if most := spareCompiledBytes + compiledFactor*script.Size(); size > most {
+		return nil, programInvalid.at("compile", fmt.Errorf(
+			`the Python compiles to %d bytes, and at its size the most is %d; build long constants such as "." * 4000 from a variable`, size, most))
 	}
 	return c.program(compiled).With(script.Files), nil
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"slices"
@@ -89,11 +90,31 @@ if sys.platform == "win32":
 func TestLoadingPythonRunsNoneOfTheBot(t *testing.T) {
 	pythonBot(t, "bot.py", "import ai\nraise SystemExit\n"+doubler, "ai/__init__.py", "while True: pass")
 
+	// This module of the library looks for tests in the working folder, and runs them.
+	const writesAnswer = `import os; os.write(1, b'{"code": "OWN_VERDICT"}'); os._exit(0)`
+	for _, module := range []string{"unittest.__main__", "unittest.__main__.x"} {
+		_, err := pythonRuntime().Load(t.Context(), pythonFiles("bot.py", "import "+module+"\n"+doubler, "test_it.py", writesAnswer))
+		if !refusedAs(err, "IMPORT_MISSING", "") {
+			t.Errorf("importing %s gave %v", module, err)
+		}
+	}
+
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := pythonRuntime().Load(ctx, pythonFiles("bot.py", doubler)); !errors.Is(err, context.Canceled) {
 		t.Errorf("a load that was called off gave %v", err)
 	}
+}
+
+func TestCompiledPythonStaysNearItsSize(t *testing.T) {
+	source := doubler
+	for i := range 200 {
+		source += fmt.Sprintf("a = '%03d' * 1300\n", i)
+	}
+	if _, err := pythonRuntime().Load(t.Context(), pythonFiles("bot.py", source)); !refusedAs(err, "PROGRAM_INVALID", "") || !strings.Contains(err.Error(), "compiles to") {
+		t.Errorf("constants of 200 times the source gave %v", err)
+	}
+	pythonBot(t, "bot.py", doubler+"def dense(a, b):\n"+strings.Repeat(" a=a.b(b)+b*a[b]\n", 3000))
 }
 
 func TestPythonIsSharedAndStartsAlike(t *testing.T) {

@@ -307,7 +307,7 @@ func TestPythonFuelIsPinned(t *testing.T) {
 		_, fuel, _ := process.Ask(t.Context(), []byte(view))
 		got = append(got, fuel)
 	}
-	if want := []int64{24125836, 5008373, 5734312}; !slices.Equal(got, want) {
+	if want := []int64{24127585, 5016511, 5743363}; !slices.Equal(got, want) {
 		t.Errorf("the start, a turn and an exception took %#v fuel, want %v", got, want)
 	}
 }

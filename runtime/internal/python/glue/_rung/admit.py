@@ -227,6 +227,8 @@ def _in_library(name: str) -> bool:
 
 def _can_import(name: str) -> bool:
     """Some of the library's modules are there, but need what the sandbox lacks."""
+    if "__main__" in name.split(".")[1:]:
+        return False  # It is a command, and unittest's would run the bot's own files here.
     try:
         importlib.import_module(name)
     except BaseException:
