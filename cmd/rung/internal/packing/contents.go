@@ -25,7 +25,7 @@ var (
 )
 
 func isSourceFile(name string) bool {
-	return languageOfFile(name) != notSource || isScript(name) ||
+	return languageOfFile(name) != notSource || entry.IsScriptFile(name) ||
 		slices.Contains(sourceEndings, extension(name)) || slices.Contains(sourceNames, strings.ToLower(path.Base(name)))
 }
 

@@ -54,7 +54,9 @@ func IsExport(words []string) bool {
 		return true
 	}
 	names := filesIn(words[0])
-	plays := func(name string) bool { return isScript(name) && stem(name) == "bot" || name == entry.ProgramFile }
+	plays := func(name string) bool {
+		return entry.IsScriptFile(name) && stem(name) == "bot" || name == entry.ProgramFile
+	}
 	return slices.Contains(names, entry.GraphFile) && !slices.ContainsFunc(names, plays) && !IsSource(words[0])
 }
 

@@ -27,10 +27,6 @@ func stem(name string) string {
 	return strings.ToLower(strings.TrimSuffix(path.Base(name), path.Ext(name)))
 }
 
-func isScript(name string) bool {
-	return slices.Contains([]string{".py", ".js", ".ts", ".mjs", ".mts", ".cjs"}, extension(name))
-}
-
 func isArchive(name string) bool {
 	return slices.Contains([]string{".zip", ".gz", ".tgz", ".tar"}, extension(name))
 }
@@ -54,7 +50,7 @@ func languageOfFile(name string) language {
 func languageOf(names []string) language {
 	top := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return path.Dir(name) != "." })
 	hasScript := func(called string) bool {
-		return slices.ContainsFunc(top, func(name string) bool { return isScript(name) && stem(name) == called })
+		return slices.ContainsFunc(top, func(name string) bool { return entry.IsScriptFile(name) && stem(name) == called })
 	}
 	first := func(test func(name string) bool) language {
 		for _, name := range names {
