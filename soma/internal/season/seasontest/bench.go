@@ -56,6 +56,7 @@ func NewBench(t *testing.T, rules table) *Bench {
 	b.Exec("INSERT INTO trust_keys (public_key, label) VALUES ($1, 'test')", []byte(key.Public().(ed25519.PublicKey)))
 	bundle := Altered(somatest.Bundle(t, Game), func(map[string][]byte) {}).Sign(key)
 	check(t, stock.InstallCartridge(ctx, b.Seasons, bundle, nil))
+	check(t, stock.InstallRuntimes(ctx, b.Seasons.DB))
 
 	all := table{"pairing": table{"burst": 0, "steady_cap": 0}}
 	maps.Copy(all, rules)
