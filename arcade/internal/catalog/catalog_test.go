@@ -17,6 +17,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/games/examples"
 	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/refusal"
+	"github.com/rung-ladder/rung/internal/route"
 	"github.com/rung-ladder/rung/internal/store/storetest"
 	"github.com/rung-ladder/rung/internal/testenv"
 	"github.com/rung-ladder/rung/kalam"
@@ -46,7 +47,7 @@ func open(t *testing.T, db storetest.Database, examples fs.FS) *Catalog {
 	shelf := kalam.NewShelf(db.Pool, nil, slog.New(slog.DiscardHandler), 1, 1)
 	t.Cleanup(shelf.Close)
 	noQuota := func(context.Context, string, int) error { return nil }
-	c := must(New(t.Context(), soma.Frame{DB: db.Pool, Shelf: shelf, CheckQuota: noQuota}, nil, nil))
+	c := must(New(t.Context(), soma.Frame{Routes: &route.Server{Log: slog.New(slog.DiscardHandler)}, DB: db.Pool, Shelf: shelf, CheckQuota: noQuota}, nil, nil))
 	must(0, c.PublishExamples(t.Context(), examples))
 	return c
 }

@@ -59,7 +59,7 @@ func TestToolsReadALadderAndPlay(t *testing.T) {
 	// The script is then a house bot, and moves first.
 	host := ada.Arcade()
 	release := must(host.Releases(ctx, "gam_cartridge_reversi"))[0]
-	match := must(host.CreateMatch(ctx, arcade.NewMatch{MatchRules: arcade.MatchRules{ReleaseID: release.ID}}, ""))
+	match := must(host.CreateMatch(ctx, arcade.NewMatch{MatchRules: arcade.MatchRules{ReleaseID: release.ID, Seed: "opening"}}, ""))
 	testenv.Poll(t, "Python to be ready at live tables", func() bool {
 		_, err := host.SeatBot(ctx, match.ID, match.Seats[0].ID, arcade.Bot{Entry: script.VersionID})
 		if err != nil && !strings.Contains(err.Error(), "is getting Python ready") {
