@@ -56,6 +56,13 @@ func encodeAttribute(name string, value any) message {
 		return m.bytes(5, encodeTensor("", v)).int(20, 4)
 	case message:
 		return m.bytes(6, v).int(20, 5)
+	case []float32:
+		return m.bytes(7, tensor.Bytes(v)).int(20, 6)
+	case []string:
+		for _, text := range v {
+			m = m.text(9, text)
+		}
+		return m.int(20, 8)
 	}
 	for _, v := range value.([]int) {
 		m = m.int(8, v)

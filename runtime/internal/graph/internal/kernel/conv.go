@@ -151,7 +151,12 @@ func (s *Set) pass(job *Job, cells []Cell, first, rows int) {
 		t.run(job, &cells[done], n)
 		job.Guard.Did(n * len(block))
 	}
-	if whole < len(cells) {
+	switch rest := len(cells) - whole; {
+	case rest == 0:
+	case rest <= max(1, t.cells/4) && !job.Depthwise:
+		s.single[width/s.lanes-1].run(job, &cells[whole], rest)
+		job.Guard.Did(rest * len(block))
+	default:
 		for i := range t.cells {
 			job.last[i] = cells[min(whole+i, len(cells)-1)]
 		}

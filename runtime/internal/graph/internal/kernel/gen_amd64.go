@@ -27,6 +27,17 @@ func depthwiseAVX2x3(job *Job, cells *Cell, count int)
 var depthwiseAVX2 = [blockVectors]tile{{8, depthwiseAVX2x1}, {6, depthwiseAVX2x2}, {4, depthwiseAVX2x3}}
 
 //go:noescape
+func singleAVX2x1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleAVX2x2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleAVX2x3(job *Job, cells *Cell, count int)
+
+var singleAVX2 = [blockVectors]tile{{1, singleAVX2x1}, {1, singleAVX2x2}, {1, singleAVX2x3}}
+
+//go:noescape
 func denseAVX512x1(job *Job, cells *Cell, count int)
 
 //go:noescape
@@ -47,6 +58,17 @@ func depthwiseAVX512x2(job *Job, cells *Cell, count int)
 func depthwiseAVX512x3(job *Job, cells *Cell, count int)
 
 var depthwiseAVX512 = [blockVectors]tile{{8, depthwiseAVX512x1}, {8, depthwiseAVX512x2}, {8, depthwiseAVX512x3}}
+
+//go:noescape
+func singleAVX512x1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleAVX512x2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleAVX512x3(job *Job, cells *Cell, count int)
+
+var singleAVX512 = [blockVectors]tile{{1, singleAVX512x1}, {1, singleAVX512x2}, {1, singleAVX512x3}}
 
 //go:noescape
 func mapAddAVX2(dst, a, b *float32, n int, p, q, r float32)

@@ -1020,6 +1020,183 @@ store:
 	VZEROUPPER
 	RET
 
+TEXT ·singleAVX2x1(SB), NOSPLIT, $0-24
+	MOVQ job+0(FP), DI
+	MOVQ cells+8(FP), SI
+tile:
+	MOVQ Job_block(DI), DX
+	VMOVUPS 0(DX), Y0
+	ADDQ $32, DX
+	MOVQ Job_Taps(DI), CX
+tap:
+	MOVQ Tap_Rows(CX), AX
+	MOVL 0(SI), BX
+	MOVL (AX)(BX*4), R8
+	MOVQ Tap_Cols(CX), AX
+	MOVL 4(SI), BX
+	ADDL (AX)(BX*4), R8
+	MOVQ Tap_Channels(CX), AX
+	MOVQ Tap_X(CX), BX
+	LEAQ (BX)(AX*4), BX
+	LEAQ (BX)(R8*4), R8
+	NEGQ AX
+	PCALIGN $32
+channel:
+	VMOVUPS 0(DX), Y1
+	ADDQ $32, DX
+	VBROADCASTSS (R8)(AX*4), Y2
+	VFMADD231PS Y2, Y1, Y0
+	INCQ AX
+	JNE channel
+	ADDQ $Tap__size, CX
+	IMUL3Q $Tap__size, Job_Taps+8(DI), AX
+	ADDQ Job_Taps(DI), AX
+	CMPQ CX, AX
+	JNE tap
+summed:
+	CMPB Job_Relu(DI), $0
+	JEQ store
+	VPXOR Y2, Y2, Y2
+	VMAXPS Y0, Y2, Y0
+store:
+	MOVQ Job_first(DI), AX
+	MOVQ Job_Out(DI), DX
+	LEAQ (DX)(AX*4), DX
+	MOVL 0(SI), AX
+	MOVL 4(SI), BX
+	IMULQ Job_RowStep(DI), AX
+	IMULQ Job_ColStep(DI), BX
+	ADDQ BX, AX
+	VMOVUPS Y0, 0(DX)(AX*4)
+	ADDQ $8, SI
+	SUBQ $1, count+16(FP)
+	JNE tile
+	VZEROUPPER
+	RET
+
+TEXT ·singleAVX2x2(SB), NOSPLIT, $0-24
+	MOVQ job+0(FP), DI
+	MOVQ cells+8(FP), SI
+tile:
+	MOVQ Job_block(DI), DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	ADDQ $64, DX
+	MOVQ Job_Taps(DI), CX
+tap:
+	MOVQ Tap_Rows(CX), AX
+	MOVL 0(SI), BX
+	MOVL (AX)(BX*4), R8
+	MOVQ Tap_Cols(CX), AX
+	MOVL 4(SI), BX
+	ADDL (AX)(BX*4), R8
+	MOVQ Tap_Channels(CX), AX
+	MOVQ Tap_X(CX), BX
+	LEAQ (BX)(AX*4), BX
+	LEAQ (BX)(R8*4), R8
+	NEGQ AX
+	PCALIGN $32
+channel:
+	VMOVUPS 0(DX), Y2
+	VMOVUPS 32(DX), Y3
+	ADDQ $64, DX
+	VBROADCASTSS (R8)(AX*4), Y4
+	VFMADD231PS Y4, Y2, Y0
+	VFMADD231PS Y4, Y3, Y1
+	INCQ AX
+	JNE channel
+	ADDQ $Tap__size, CX
+	IMUL3Q $Tap__size, Job_Taps+8(DI), AX
+	ADDQ Job_Taps(DI), AX
+	CMPQ CX, AX
+	JNE tap
+summed:
+	CMPB Job_Relu(DI), $0
+	JEQ store
+	VPXOR Y4, Y4, Y4
+	VMAXPS Y0, Y4, Y0
+	VMAXPS Y1, Y4, Y1
+store:
+	MOVQ Job_first(DI), AX
+	MOVQ Job_Out(DI), DX
+	LEAQ (DX)(AX*4), DX
+	MOVL 0(SI), AX
+	MOVL 4(SI), BX
+	IMULQ Job_RowStep(DI), AX
+	IMULQ Job_ColStep(DI), BX
+	ADDQ BX, AX
+	VMOVUPS Y0, 0(DX)(AX*4)
+	VMOVUPS Y1, 32(DX)(AX*4)
+	ADDQ $8, SI
+	SUBQ $1, count+16(FP)
+	JNE tile
+	VZEROUPPER
+	RET
+
+TEXT ·singleAVX2x3(SB), NOSPLIT, $0-24
+	MOVQ job+0(FP), DI
+	MOVQ cells+8(FP), SI
+tile:
+	MOVQ Job_block(DI), DX
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	ADDQ $96, DX
+	MOVQ Job_Taps(DI), CX
+tap:
+	MOVQ Tap_Rows(CX), AX
+	MOVL 0(SI), BX
+	MOVL (AX)(BX*4), R8
+	MOVQ Tap_Cols(CX), AX
+	MOVL 4(SI), BX
+	ADDL (AX)(BX*4), R8
+	MOVQ Tap_Channels(CX), AX
+	MOVQ Tap_X(CX), BX
+	LEAQ (BX)(AX*4), BX
+	LEAQ (BX)(R8*4), R8
+	NEGQ AX
+	PCALIGN $32
+channel:
+	VMOVUPS 0(DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	ADDQ $96, DX
+	VBROADCASTSS (R8)(AX*4), Y6
+	VFMADD231PS Y6, Y3, Y0
+	VFMADD231PS Y6, Y4, Y1
+	VFMADD231PS Y6, Y5, Y2
+	INCQ AX
+	JNE channel
+	ADDQ $Tap__size, CX
+	IMUL3Q $Tap__size, Job_Taps+8(DI), AX
+	ADDQ Job_Taps(DI), AX
+	CMPQ CX, AX
+	JNE tap
+summed:
+	CMPB Job_Relu(DI), $0
+	JEQ store
+	VPXOR Y6, Y6, Y6
+	VMAXPS Y0, Y6, Y0
+	VMAXPS Y1, Y6, Y1
+	VMAXPS Y2, Y6, Y2
+store:
+	MOVQ Job_first(DI), AX
+	MOVQ Job_Out(DI), DX
+	LEAQ (DX)(AX*4), DX
+	MOVL 0(SI), AX
+	MOVL 4(SI), BX
+	IMULQ Job_RowStep(DI), AX
+	IMULQ Job_ColStep(DI), BX
+	ADDQ BX, AX
+	VMOVUPS Y0, 0(DX)(AX*4)
+	VMOVUPS Y1, 32(DX)(AX*4)
+	VMOVUPS Y2, 64(DX)(AX*4)
+	ADDQ $8, SI
+	SUBQ $1, count+16(FP)
+	JNE tile
+	VZEROUPPER
+	RET
+
 TEXT ·denseAVX512x1(SB), NOSPLIT, $0-24
 	MOVQ job+0(FP), DI
 	MOVQ cells+8(FP), SI
@@ -2327,6 +2504,183 @@ store:
 	VMOVUPS Z23, 128(DX)(AX*4)
 	ADDQ $64, SI
 	SUBQ $8, count+16(FP)
+	JNE tile
+	VZEROUPPER
+	RET
+
+TEXT ·singleAVX512x1(SB), NOSPLIT, $0-24
+	MOVQ job+0(FP), DI
+	MOVQ cells+8(FP), SI
+tile:
+	MOVQ Job_block(DI), DX
+	VMOVUPS 0(DX), Z0
+	ADDQ $64, DX
+	MOVQ Job_Taps(DI), CX
+tap:
+	MOVQ Tap_Rows(CX), AX
+	MOVL 0(SI), BX
+	MOVL (AX)(BX*4), R8
+	MOVQ Tap_Cols(CX), AX
+	MOVL 4(SI), BX
+	ADDL (AX)(BX*4), R8
+	MOVQ Tap_Channels(CX), AX
+	MOVQ Tap_X(CX), BX
+	LEAQ (BX)(AX*4), BX
+	LEAQ (BX)(R8*4), R8
+	NEGQ AX
+	PCALIGN $32
+channel:
+	VMOVUPS 0(DX), Z1
+	ADDQ $64, DX
+	VBROADCASTSS (R8)(AX*4), Z2
+	VFMADD231PS Z2, Z1, Z0
+	INCQ AX
+	JNE channel
+	ADDQ $Tap__size, CX
+	IMUL3Q $Tap__size, Job_Taps+8(DI), AX
+	ADDQ Job_Taps(DI), AX
+	CMPQ CX, AX
+	JNE tap
+summed:
+	CMPB Job_Relu(DI), $0
+	JEQ store
+	VPXORD Z2, Z2, Z2
+	VMAXPS Z0, Z2, Z0
+store:
+	MOVQ Job_first(DI), AX
+	MOVQ Job_Out(DI), DX
+	LEAQ (DX)(AX*4), DX
+	MOVL 0(SI), AX
+	MOVL 4(SI), BX
+	IMULQ Job_RowStep(DI), AX
+	IMULQ Job_ColStep(DI), BX
+	ADDQ BX, AX
+	VMOVUPS Z0, 0(DX)(AX*4)
+	ADDQ $8, SI
+	SUBQ $1, count+16(FP)
+	JNE tile
+	VZEROUPPER
+	RET
+
+TEXT ·singleAVX512x2(SB), NOSPLIT, $0-24
+	MOVQ job+0(FP), DI
+	MOVQ cells+8(FP), SI
+tile:
+	MOVQ Job_block(DI), DX
+	VMOVUPS 0(DX), Z0
+	VMOVUPS 64(DX), Z1
+	ADDQ $128, DX
+	MOVQ Job_Taps(DI), CX
+tap:
+	MOVQ Tap_Rows(CX), AX
+	MOVL 0(SI), BX
+	MOVL (AX)(BX*4), R8
+	MOVQ Tap_Cols(CX), AX
+	MOVL 4(SI), BX
+	ADDL (AX)(BX*4), R8
+	MOVQ Tap_Channels(CX), AX
+	MOVQ Tap_X(CX), BX
+	LEAQ (BX)(AX*4), BX
+	LEAQ (BX)(R8*4), R8
+	NEGQ AX
+	PCALIGN $32
+channel:
+	VMOVUPS 0(DX), Z2
+	VMOVUPS 64(DX), Z3
+	ADDQ $128, DX
+	VBROADCASTSS (R8)(AX*4), Z4
+	VFMADD231PS Z4, Z2, Z0
+	VFMADD231PS Z4, Z3, Z1
+	INCQ AX
+	JNE channel
+	ADDQ $Tap__size, CX
+	IMUL3Q $Tap__size, Job_Taps+8(DI), AX
+	ADDQ Job_Taps(DI), AX
+	CMPQ CX, AX
+	JNE tap
+summed:
+	CMPB Job_Relu(DI), $0
+	JEQ store
+	VPXORD Z4, Z4, Z4
+	VMAXPS Z0, Z4, Z0
+	VMAXPS Z1, Z4, Z1
+store:
+	MOVQ Job_first(DI), AX
+	MOVQ Job_Out(DI), DX
+	LEAQ (DX)(AX*4), DX
+	MOVL 0(SI), AX
+	MOVL 4(SI), BX
+	IMULQ Job_RowStep(DI), AX
+	IMULQ Job_ColStep(DI), BX
+	ADDQ BX, AX
+	VMOVUPS Z0, 0(DX)(AX*4)
+	VMOVUPS Z1, 64(DX)(AX*4)
+	ADDQ $8, SI
+	SUBQ $1, count+16(FP)
+	JNE tile
+	VZEROUPPER
+	RET
+
+TEXT ·singleAVX512x3(SB), NOSPLIT, $0-24
+	MOVQ job+0(FP), DI
+	MOVQ cells+8(FP), SI
+tile:
+	MOVQ Job_block(DI), DX
+	VMOVUPS 0(DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	ADDQ $192, DX
+	MOVQ Job_Taps(DI), CX
+tap:
+	MOVQ Tap_Rows(CX), AX
+	MOVL 0(SI), BX
+	MOVL (AX)(BX*4), R8
+	MOVQ Tap_Cols(CX), AX
+	MOVL 4(SI), BX
+	ADDL (AX)(BX*4), R8
+	MOVQ Tap_Channels(CX), AX
+	MOVQ Tap_X(CX), BX
+	LEAQ (BX)(AX*4), BX
+	LEAQ (BX)(R8*4), R8
+	NEGQ AX
+	PCALIGN $32
+channel:
+	VMOVUPS 0(DX), Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 128(DX), Z5
+	ADDQ $192, DX
+	VBROADCASTSS (R8)(AX*4), Z6
+	VFMADD231PS Z6, Z3, Z0
+	VFMADD231PS Z6, Z4, Z1
+	VFMADD231PS Z6, Z5, Z2
+	INCQ AX
+	JNE channel
+	ADDQ $Tap__size, CX
+	IMUL3Q $Tap__size, Job_Taps+8(DI), AX
+	ADDQ Job_Taps(DI), AX
+	CMPQ CX, AX
+	JNE tap
+summed:
+	CMPB Job_Relu(DI), $0
+	JEQ store
+	VPXORD Z6, Z6, Z6
+	VMAXPS Z0, Z6, Z0
+	VMAXPS Z1, Z6, Z1
+	VMAXPS Z2, Z6, Z2
+store:
+	MOVQ Job_first(DI), AX
+	MOVQ Job_Out(DI), DX
+	LEAQ (DX)(AX*4), DX
+	MOVL 0(SI), AX
+	MOVL 4(SI), BX
+	IMULQ Job_RowStep(DI), AX
+	IMULQ Job_ColStep(DI), BX
+	ADDQ BX, AX
+	VMOVUPS Z0, 0(DX)(AX*4)
+	VMOVUPS Z1, 64(DX)(AX*4)
+	VMOVUPS Z2, 128(DX)(AX*4)
+	ADDQ $8, SI
+	SUBQ $1, count+16(FP)
 	JNE tile
 	VZEROUPPER
 	RET

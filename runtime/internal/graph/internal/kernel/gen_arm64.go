@@ -25,6 +25,17 @@ func depthwiseNEONx3(job *Job, cells *Cell, count int)
 var depthwiseNEON = [blockVectors]tile{{8, depthwiseNEONx1}, {6, depthwiseNEONx2}, {4, depthwiseNEONx3}}
 
 //go:noescape
+func singleNEONx1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleNEONx2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleNEONx3(job *Job, cells *Cell, count int)
+
+var singleNEON = [blockVectors]tile{{1, singleNEONx1}, {1, singleNEONx2}, {1, singleNEONx3}}
+
+//go:noescape
 func mapAddNEON(dst, a, b *float32, n int, p, q, r float32)
 
 //go:noescape

@@ -1163,6 +1163,198 @@ store:
 	BNE tile
 	RET
 
+TEXT ·singleNEONx1(SB), NOSPLIT, $0-24
+	MOVD job+0(FP), R0
+	MOVD cells+8(FP), R1
+	MOVD count+16(FP), R2
+tile:
+	MOVD Job_block(R0), R3
+	VLD1.P 32(R3), [V2.S4, V3.S4]
+	VMOV V2.B16, V0.B16
+	VMOV V3.B16, V1.B16
+	MOVD Job_Taps(R0), R4
+	MOVD Job_Taps+8(R0), R5
+tap:
+	MOVD Tap_Rows(R4), R19
+	MOVD Tap_Cols(R4), R20
+	MOVD Tap_X(R4), R21
+	LDPW 0(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R8
+	MOVD Tap_Channels(R4), R6
+channel:
+	VLD1.P 32(R3), [V2.S4, V3.S4]
+	VLD1R.P 4(R8), [V4.S4]
+	VFMLA V4.S4, V2.S4, V0.S4
+	VFMLA V4.S4, V3.S4, V1.S4
+	SUBS $1, R6
+	BNE channel
+	ADD $Tap__size, R4
+	SUBS $1, R5
+	BNE tap
+	MOVBU Job_Relu(R0), R6
+	CBZ R6, store
+	VEOR V4.B16, V4.B16, V4.B16
+	WORD $0x6ea0e485 // fcmgt v5, v4, v0
+	VBIT V5.B16, V4.B16, V0.B16
+	WORD $0x6ea1e485 // fcmgt v5, v4, v1
+	VBIT V5.B16, V4.B16, V1.B16
+store:
+	MOVD Job_RowStep(R0), R19
+	MOVD Job_ColStep(R0), R20
+	MOVD Job_Out(R0), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V0.S4, V1.S4], 32(R6)
+	SUBS $1, R2
+	BNE tile
+	RET
+
+TEXT ·singleNEONx2(SB), NOSPLIT, $0-24
+	MOVD job+0(FP), R0
+	MOVD cells+8(FP), R1
+	MOVD count+16(FP), R2
+tile:
+	MOVD Job_block(R0), R3
+	VLD1.P 32(R3), [V4.S4, V5.S4]
+	VLD1.P 32(R3), [V6.S4, V7.S4]
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	VMOV V6.B16, V2.B16
+	VMOV V7.B16, V3.B16
+	MOVD Job_Taps(R0), R4
+	MOVD Job_Taps+8(R0), R5
+tap:
+	MOVD Tap_Rows(R4), R19
+	MOVD Tap_Cols(R4), R20
+	MOVD Tap_X(R4), R21
+	LDPW 0(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R8
+	MOVD Tap_Channels(R4), R6
+channel:
+	VLD1.P 32(R3), [V4.S4, V5.S4]
+	VLD1.P 32(R3), [V6.S4, V7.S4]
+	VLD1R.P 4(R8), [V8.S4]
+	VFMLA V8.S4, V4.S4, V0.S4
+	VFMLA V8.S4, V5.S4, V1.S4
+	VFMLA V8.S4, V6.S4, V2.S4
+	VFMLA V8.S4, V7.S4, V3.S4
+	SUBS $1, R6
+	BNE channel
+	ADD $Tap__size, R4
+	SUBS $1, R5
+	BNE tap
+	MOVBU Job_Relu(R0), R6
+	CBZ R6, store
+	VEOR V8.B16, V8.B16, V8.B16
+	WORD $0x6ea0e509 // fcmgt v9, v8, v0
+	VBIT V9.B16, V8.B16, V0.B16
+	WORD $0x6ea1e509 // fcmgt v9, v8, v1
+	VBIT V9.B16, V8.B16, V1.B16
+	WORD $0x6ea2e509 // fcmgt v9, v8, v2
+	VBIT V9.B16, V8.B16, V2.B16
+	WORD $0x6ea3e509 // fcmgt v9, v8, v3
+	VBIT V9.B16, V8.B16, V3.B16
+store:
+	MOVD Job_RowStep(R0), R19
+	MOVD Job_ColStep(R0), R20
+	MOVD Job_Out(R0), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V0.S4, V1.S4], 32(R6)
+	VST1.P [V2.S4, V3.S4], 32(R6)
+	SUBS $1, R2
+	BNE tile
+	RET
+
+TEXT ·singleNEONx3(SB), NOSPLIT, $0-24
+	MOVD job+0(FP), R0
+	MOVD cells+8(FP), R1
+	MOVD count+16(FP), R2
+tile:
+	MOVD Job_block(R0), R3
+	VLD1.P 32(R3), [V6.S4, V7.S4]
+	VLD1.P 32(R3), [V8.S4, V9.S4]
+	VLD1.P 32(R3), [V10.S4, V11.S4]
+	VMOV V6.B16, V0.B16
+	VMOV V7.B16, V1.B16
+	VMOV V8.B16, V2.B16
+	VMOV V9.B16, V3.B16
+	VMOV V10.B16, V4.B16
+	VMOV V11.B16, V5.B16
+	MOVD Job_Taps(R0), R4
+	MOVD Job_Taps+8(R0), R5
+tap:
+	MOVD Tap_Rows(R4), R19
+	MOVD Tap_Cols(R4), R20
+	MOVD Tap_X(R4), R21
+	LDPW 0(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R8
+	MOVD Tap_Channels(R4), R6
+channel:
+	VLD1.P 32(R3), [V6.S4, V7.S4]
+	VLD1.P 32(R3), [V8.S4, V9.S4]
+	VLD1.P 32(R3), [V10.S4, V11.S4]
+	VLD1R.P 4(R8), [V12.S4]
+	VFMLA V12.S4, V6.S4, V0.S4
+	VFMLA V12.S4, V7.S4, V1.S4
+	VFMLA V12.S4, V8.S4, V2.S4
+	VFMLA V12.S4, V9.S4, V3.S4
+	VFMLA V12.S4, V10.S4, V4.S4
+	VFMLA V12.S4, V11.S4, V5.S4
+	SUBS $1, R6
+	BNE channel
+	ADD $Tap__size, R4
+	SUBS $1, R5
+	BNE tap
+	MOVBU Job_Relu(R0), R6
+	CBZ R6, store
+	VEOR V12.B16, V12.B16, V12.B16
+	WORD $0x6ea0e58d // fcmgt v13, v12, v0
+	VBIT V13.B16, V12.B16, V0.B16
+	WORD $0x6ea1e58d // fcmgt v13, v12, v1
+	VBIT V13.B16, V12.B16, V1.B16
+	WORD $0x6ea2e58d // fcmgt v13, v12, v2
+	VBIT V13.B16, V12.B16, V2.B16
+	WORD $0x6ea3e58d // fcmgt v13, v12, v3
+	VBIT V13.B16, V12.B16, V3.B16
+	WORD $0x6ea4e58d // fcmgt v13, v12, v4
+	VBIT V13.B16, V12.B16, V4.B16
+	WORD $0x6ea5e58d // fcmgt v13, v12, v5
+	VBIT V13.B16, V12.B16, V5.B16
+store:
+	MOVD Job_RowStep(R0), R19
+	MOVD Job_ColStep(R0), R20
+	MOVD Job_Out(R0), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V0.S4, V1.S4], 32(R6)
+	VST1.P [V2.S4, V3.S4], 32(R6)
+	VST1.P [V4.S4, V5.S4], 32(R6)
+	SUBS $1, R2
+	BNE tile
+	RET
+
 TEXT ·mapAddNEON(SB), NOSPLIT, $0-44
 	MOVD dst+0(FP), R0
 	MOVD a+8(FP), R1

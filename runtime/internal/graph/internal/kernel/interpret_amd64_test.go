@@ -165,9 +165,10 @@ func TestAVX512InAnInterpreter(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Set{Name: "interpreted", lanes: avx512.lanes, dense: avx512.dense, depthwise: avx512.depthwise}
+	s := &Set{Name: "interpreted", lanes: avx512.lanes, dense: avx512.dense, depthwise: avx512.depthwise, single: avx512.single}
 	for i := range blockVectors {
 		s.dense[i].run = interpreted(string(assembly), fmt.Sprint("denseAVX512x", i+1))
+		s.single[i].run = interpreted(string(assembly), fmt.Sprint("singleAVX512x", i+1))
 		s.depthwise[i].run = interpreted(string(assembly), fmt.Sprint("depthwiseAVX512x", i+1))
 	}
 	checkConvolve(t, s, 25)

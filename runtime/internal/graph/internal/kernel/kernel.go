@@ -22,8 +22,8 @@ type Set struct {
 	Name string
 	// lanes is the number of output channels in a vector.
 	lanes int
-	// dense and depthwise are indexed by the vectors in a block, less one.
-	dense, depthwise [blockVectors]tile
+	// These are indexed by the vectors in a block, less one. single is dense, for one cell.
+	dense, depthwise, single [blockVectors]tile
 	// The rest may be missing, and then the portable twin runs.
 	funcs                                  *[funcCount]vectorFunc
 	interleave, interleaveI8, deinterleave transposeFunc

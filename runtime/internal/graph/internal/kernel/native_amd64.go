@@ -7,13 +7,13 @@ import (
 )
 
 var avx2 = &Set{
-	Name: "avx2", lanes: 8, dense: denseAVX2, depthwise: depthwiseAVX2, funcs: &funcsAVX2,
+	Name: "avx2", lanes: 8, dense: denseAVX2, depthwise: depthwiseAVX2, single: singleAVX2, funcs: &funcsAVX2,
 	interleave: interleaveAVX2, interleaveI8: interleaveI8AVX2, deinterleave: deinterleaveAVX2, moments: addMoments,
 }
 
 // avx512 widens the convolutions and the elementwise functions, and shares the rest.
 var avx512 = &Set{
-	Name: "avx512", lanes: 16, dense: denseAVX512, depthwise: depthwiseAVX512, funcs: &funcsAVX512,
+	Name: "avx512", lanes: 16, dense: denseAVX512, depthwise: depthwiseAVX512, single: singleAVX512, funcs: &funcsAVX512,
 	interleave: interleaveAVX2, interleaveI8: interleaveI8AVX2, deinterleave: deinterleaveAVX2, moments: addMoments,
 }
 

@@ -48,12 +48,13 @@ type Node struct {
 type Kind int
 
 const (
-	KindFloat  Kind = 1
-	KindInt    Kind = 2
-	KindString Kind = 3
-	KindTensor Kind = 4
-	KindFloats Kind = 6
-	KindInts   Kind = 7
+	KindFloat   Kind = 1
+	KindInt     Kind = 2
+	KindString  Kind = 3
+	KindTensor  Kind = 4
+	KindFloats  Kind = 6
+	KindInts    Kind = 7
+	KindStrings Kind = 8
 )
 
 type Attribute struct {
@@ -64,6 +65,7 @@ type Attribute struct {
 	String  string
 	Floats  []float32
 	Ints    []int64
+	Strings []string
 	Tensors []*Tensor
 	Graphs  []*Graph
 }
@@ -203,6 +205,9 @@ func (d *decoder) attribute(b []byte, depth int) Attribute {
 			d.numbers(f, fixed32, func(bits uint64) { d.hold(4); a.Floats = append(a.Floats, float(bits)) })
 		case 8:
 			d.numbers(f, varint, func(v uint64) { d.hold(8); a.Ints = append(a.Ints, int64(v)) })
+		case 9:
+			d.hold(16)
+			a.Strings = append(a.Strings, d.name(f))
 		case 20:
 			a.Kind = Kind(d.int(f))
 		}

@@ -74,9 +74,8 @@ func gemm(c *Call) {
 // multiply adds a step that multiplies each pair of matrices that pairs visits.
 func (c *Call) multiply(out, a, b *tensor.Tensor, p matrices, pairs *walk) {
 	count := pairs.n * tensor.Product(pairs.sizes)
-	c.charge(priceSlow, count)
-	c.charge(priceElement, count, p.k, p.m+p.n)
-	c.charge(multiplyAddPrice(out.DType), out.Len(), p.k)
+	c.chargeProducts(p, count)
+	c.charge(multiplyAddPrice(out.DType)-priceMultiplyAdd, out.Len(), p.k)
 	if p.k == 0 || out.Len() == 0 {
 		c.then(func() { clear(out.Data) })
 		return
@@ -89,7 +88,7 @@ func (c *Call) multiply(out, a, b *tensor.Tensor, p matrices, pairs *walk) {
 		}
 	}
 	if out.DType == tensor.F32 {
-		one = c.multiplyF32(b, p)
+		one = c.multiplyWords(f32Matrices(b, p), p.m)
 	}
 	c.then(func() {
 		for start, at := range pairs.rows {
@@ -100,13 +99,24 @@ func (c *Call) multiply(out, a, b *tensor.Tensor, p matrices, pairs *walk) {
 	})
 }
 
-// multiplyF32 treats the product as a convolution with one tap, whose cells are the rows.
-func (c *Call) multiplyF32(b *tensor.Tensor, p matrices) func(out, a []byte, second int) {
-	e := c.env
-	f := filters{
+// chargeProducts charges for so many products that the kernels compute.
+func (c *Call) chargeProducts(p matrices, count int) {
+	c.charge(priceSlow, count)
+	c.charge(priceElement, count, p.k, p.m+p.n)
+	c.charge(priceMultiplyAdd, count, p.m, p.n, p.k)
+}
+
+// f32Matrices describes the right sides of products as filters.
+func f32Matrices(b *tensor.Tensor, p matrices) filters {
+	return filters{
 		Filter:  kernel.Filter{Outputs: p.n, Taps: 1, Channels: p.k, OutputStep: p.nStep, ChannelStep: p.kStep},
 		weights: b, count: b.Len() / (p.k * p.n),
 	}
+}
+
+// multiplyWords treats a product as a convolution with one tap, whose cells are the m rows.
+func (c *Call) multiplyWords(f filters, m int) product {
+	e, p := c.env, matrices{m: m, k: f.Channels, n: f.Outputs}
 	chunk := min(p.m, len(e.rows))
 	weights, result := c.temp(tensor.F32, f.PackedLen()), c.temp(tensor.F32, chunk*p.n+kernel.Slack)
 	firstColumn := []int32{0}

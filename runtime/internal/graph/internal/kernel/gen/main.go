@@ -55,9 +55,12 @@ func (t tile) eachSum(width int, do func(cell, i int)) {
 // tiles writes a set's routines and their tables. cells has a count for blocks
 // of one, two and three vectors.
 func (t *target) tiles(set string, cells [3]int, body func(*file, tile)) {
-	for _, kind := range []string{"dense", "depthwise"} {
+	for _, kind := range []string{"dense", "depthwise", "single"} {
 		var entries []string
 		for i, n := range cells {
+			if kind == "single" {
+				n = 1
+			}
 			name := fmt.Sprintf("%s%sx%d", kind, set, i+1)
 			body(t.begin(name, "job *Job, cells *Cell, count int", 24), tile{n, i + 1, kind == "depthwise"})
 			entries = append(entries, fmt.Sprintf("{%d, %s}", n, name))
