@@ -2,7 +2,6 @@ package ladder
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -85,10 +84,9 @@ func judgeGraph(r measure.Report, rules GraphRules, refuse refuser) {
 	if rules.OpsetMax != 0 && r.Opset > rules.OpsetMax {
 		refuse("OPSET_UNSUPPORTED", "the graph is opset %d; the season's newest is %d", r.Opset, rules.OpsetMax)
 	}
-	for _, op := range slices.Sorted(maps.Keys(r.Operators)) {
-		if len(rules.OpAllowlist) > 0 && !slices.Contains(rules.OpAllowlist, op) {
-			refuse("OP_NOT_ALLOWED", "node %.100q uses %.100s, which this season does not allow", r.Operators[op], op)
-		}
+	allowed := func(op string) bool { return len(rules.OpAllowlist) == 0 || slices.Contains(rules.OpAllowlist, op) }
+	if uses := measure.UsesOutside(r.Operators, allowed); uses != "" {
+		refuse("OP_NOT_ALLOWED", "%s, which this season does not allow", uses)
 	}
 	if rules.ParamsMax > 0 && r.Params > rules.ParamsMax {
 		refuse("PARAMS_EXCEEDED", "the graph has %d parameters; the season allows %d", r.Params, rules.ParamsMax)

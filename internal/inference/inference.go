@@ -17,8 +17,9 @@ const (
 	MaxElements = 1 << 20
 	// MaxCarriedBytes bounds what a seat remembers from one turn to the next.
 	MaxCarriedBytes = 8 * MaxElements
-	// MinOpset and MaxOpset are the oldest and the newest opset that load.
-	MinOpset, MaxOpset = 13, 28
+	// MinOpset is the oldest opset that loads. MaxOpset is the newest whose
+	// operators are known; those of a newer one are read as they are in it.
+	MinOpset, MaxOpset = 11, 28
 )
 
 // The codes of a refusal of a model's files.

@@ -5,7 +5,9 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
+	"github.com/samber/lo"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
@@ -54,6 +56,8 @@ func encodeAttribute(name string, value any) message {
 		return m.text(4, v).int(20, 3)
 	case *tensor.Tensor:
 		return m.bytes(5, encodeTensor("", v)).int(20, 4)
+	case reference:
+		return m.text(21, string(v)).int(20, 1)
 	case message:
 		return m.bytes(6, v).int(20, 5)
 	case []float32:
@@ -75,6 +79,10 @@ type builder struct {
 	graph  message
 	names  int
 	inputs []*tensor.Tensor
+	// trailer is for the model's fields that follow its graph, and inFunction
+	// says that nodes are those of a function.
+	trailer    message
+	inFunction bool
 	// spoil, if set, may replace each integer of an attribute or a list.
 	spoil func(int) int
 }
@@ -122,7 +130,11 @@ func (b *builder) node(op string, a attrs, in ...string) string {
 }
 
 func (b *builder) multiple(outputs int, op string, a attrs, in ...string) (out []string) {
-	m := message{}.text(4, op)
+	dot := strings.LastIndex(op, ".")
+	m := message{}.text(4, op[dot+1:])
+	if dot > 0 {
+		m = m.text(7, op[:dot])
+	}
 	for _, name := range in {
 		m = m.text(1, name)
 	}
@@ -137,7 +149,7 @@ func (b *builder) multiple(outputs int, op string, a attrs, in ...string) (out [
 		}
 		m = m.bytes(5, encodeAttribute(name, value))
 	}
-	b.graph = b.graph.bytes(1, m)
+	b.graph = b.graph.bytes(lo.Ternary[protowire.Number](b.inFunction, 7, 1), m)
 	return out
 }
 

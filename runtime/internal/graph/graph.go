@@ -4,11 +4,14 @@
 // Load checks a file and folds its constants. For each set of input shapes a
 // Session traces the graph once, charging each node, and lowers the trace to a
 // plan: steps over one arena, with convolutions and what lies between them fused.
-// A graph whose shapes depend on its inputs' values is traced at every run instead.
+// A graph whose shapes depend on its inputs' values, or that has subgraphs, is traced
+// at every run instead.
 package graph
 
 import (
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
@@ -23,7 +26,9 @@ var (
 )
 
 // Operators lists the operators that Load accepts, sorted.
-func Operators() []string { return ops.Names() }
+func Operators() []string {
+	return slices.Sorted(slices.Values(slices.AppendSeq(ops.Names(), maps.Keys(controls))))
+}
 
 // Graph is a loaded model. It is immutable: goroutines may share it.
 type Graph struct {
@@ -32,11 +37,10 @@ type Graph struct {
 	kernels         *kernel.Set
 	weights         *ops.Weights
 
-	nodes []node
-	// Tensors are numbered, the inputs first. constants has nil for one that varies.
+	block
+	// Tensors are numbered, those of subgraphs too, and the inputs first. constants has nil for one that varies.
 	constants []*tensor.Tensor
-	results   []int
-	// dynamic says that some shape depends on an input's values.
+	// dynamic says that some shape depends on an input's values, or that nodes are run by others.
 	dynamic bool
 }
 

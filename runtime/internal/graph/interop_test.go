@@ -145,6 +145,18 @@ func TestInteropGraphsAgreeWithOnnxruntime(t *testing.T) {
 	}
 }
 
+func TestInteropWorkedCasesAgreeWithOnnxruntime(t *testing.T) {
+	dir, cases := t.TempDir(), workedCases()
+	for _, c := range cases {
+		file, inputs := c.file()
+		writeCase(t, filepath.Join(dir, c.name), file, inputs)
+	}
+	oracle(t, "run", dir)
+	if n := eachCase(t, dir, closeAtScale); n != len(cases) {
+		t.Errorf("ran %d graphs", n)
+	}
+}
+
 func TestInteropArm64GivesTheSameBits(t *testing.T) {
 	qemu, err := exec.LookPath("qemu-aarch64")
 	if err != nil || runtime.GOOS != "linux" {

@@ -11,7 +11,6 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
@@ -61,14 +60,13 @@ func TestLoadRefuses(t *testing.T) {
 		{nil, "PARSE_FAILED: not an ONNX model: it holds no graph"},
 		{good[:len(good)/2], "cut short"},
 		{make([]byte, onnx.MaxFileBytes+1), "the limit is 67108864"},
-		{old.fileAt(12, old.input(tensor.New(tensor.F32))), "OPSET_UNSUPPORTED: the model is opset 12"},
-		{old.fileAt(inference.MaxOpset+1, "t0"), "OPSET_UNSUPPORTED"},
+		{old.fileAt(10, old.input(tensor.New(tensor.F32))), "OPSET_UNSUPPORTED: the model is opset 10"},
 		{old.file(), "no outputs"},
 		{old.file("t0", "t0"), "listed twice"},
 		{old.file("policy"), `nothing gives the output "policy"`},
-		{fileOf(func(b *builder, x string) string { return b.node("GRU", nil, x) }), `OP_NOT_ALLOWED: node "t1" uses GRU`},
+		{fileOf(func(b *builder, x string) string { return b.node("STFT", nil, x) }), `OP_NOT_ALLOWED: node "t1" uses STFT`},
 		{withField(1, message{}.text(4, "Relu").text(7, "com.example")), "uses com.example.Relu"},
-		{message(good).bytes(25, message{}.bytes(7, message{}.text(4, "Loop"))), "uses Loop"},
+		{message(good).bytes(25, message{}.bytes(7, message{}.text(4, "DFT"))), "uses DFT"},
 		{fileOf(func(b *builder, x string) string { return b.node("Relu", attrs{"alpha": 1.0}, x) }), `attribute "alpha" is unknown`},
 		{fileOf(func(b *builder, x string) string { return b.node("Add", nil, x) }), "cannot take 1 inputs"},
 		{fileOf(func(b *builder, x string) string { return b.node("Add", nil, x, "") }), "input 1 is required"},

@@ -3,7 +3,6 @@ package graph
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/rung-ladder/rung/internal/guard"
@@ -24,8 +23,29 @@ const (
 // absent stands for an optional input that is left out.
 const absent = -1
 
+// block is the nodes of a graph or a subgraph, and the tensors that it gives.
+type block struct {
+	nodes   []node
+	results []int
+}
+
+// everyNode lists a block's nodes in order, each after those of its subgraphs.
+func (b *block) everyNode() (all []*node) {
+	for i := range b.nodes {
+		if c := b.nodes[i].control; c != nil {
+			for _, body := range c.bodies {
+				all = append(all, body.everyNode()...)
+			}
+		}
+		all = append(all, &b.nodes[i])
+	}
+	return all
+}
+
 type node struct {
+	// Either Node or control is set.
 	*ops.Node
+	control  *control
 	name, op string
 	in, out  []int
 	// last lists the results of nodes that nothing after this one uses.
@@ -36,7 +56,11 @@ type node struct {
 	folded *cost
 }
 
-func (n *node) fail(err error) error { return fmt.Errorf("node %q (%s): %w", n.name, n.op, err) }
+func (n *node) fail(err error) error { return failure(n.name, n.op, err) }
+
+func failure(name, op string, err error) error {
+	return fmt.Errorf("node %.200q (%.100s): %w", name, op, err)
+}
 
 func unparsed(format string, args ...any) error {
 	return refusal.Invalid.New(inference.ParseFailed, format, args...)
@@ -53,19 +77,14 @@ func Load(file []byte, set string) (*Graph, error) {
 	if err != nil {
 		return nil, unparsed("%v", err)
 	}
-	g, operators := &Graph{kernels: kernels}, censusOf(model).Operators
-	if model.Opset < inference.MinOpset || model.Opset > inference.MaxOpset {
-		return nil, refusal.Invalid.New(inference.OpsetUnsupported, "the model is opset %d; export it as %d to %d", model.Opset, inference.MinOpset, inference.MaxOpset)
-	}
-	for _, op := range slices.Sorted(maps.Keys(operators)) {
-		if name := operators[op]; !ops.Known(op) {
-			return nil, refusal.Invalid.New(inference.OpNotAllowed, "node %q uses %.80s; see `rung check --operators`", name, op)
-		}
-	}
-	if err := (&linker{g, map[string]int{}}).link(model.Graph); err != nil {
+	if err := checkOperators(model); err != nil {
 		return nil, err
 	}
-	g.markLastUses()
+	g := &Graph{kernels: kernels}
+	if err := link(g, model); err != nil {
+		return nil, err
+	}
+	g.markLastUses(&g.block, len(g.Inputs))
 	g.markShaping()
 	// Folding changes no result or charge. So if it is too slow, the rest is left
 	// to each turn, where the seat answers for it.
@@ -75,113 +94,16 @@ func Load(file []byte, set string) (*Graph, error) {
 	return g, nil
 }
 
-// linker turns names into numbers.
-type linker struct {
-	*Graph
-	numbers map[string]int
-}
-
-func (l *linker) define(name string, constant *tensor.Tensor) (int, error) {
-	if _, taken := l.numbers[name]; taken {
-		return 0, unparsed("tensor %q is defined twice", name)
-	}
-	if name != "" {
-		l.numbers[name] = len(l.constants)
-	}
-	l.constants = append(l.constants, constant)
-	return len(l.constants) - 1, nil
-}
-
-func (l *linker) link(source *onnx.Graph) error {
-	initialized := map[string]bool{}
-	for _, t := range source.Initializers {
-		initialized[t.Name] = true
-	}
-	for _, p := range source.Inputs {
-		if initialized[p.Name] {
-			continue
-		}
-		if p.DType == 0 {
-			return unparsed("input %q is not a tensor of numbers or bools", p.Name)
-		}
-		if _, err := l.define(p.Name, nil); err != nil {
-			return err
-		}
-		l.Inputs = append(l.Inputs, p)
-	}
-	for _, t := range source.Initializers {
-		if t.Unusable != nil {
-			return unparsed("%v", t.Unusable)
-		}
-		if _, err := l.define(t.Name, t.Value); err != nil {
-			return err
-		}
-	}
-	for _, n := range source.Nodes {
-		if err := l.linkNode(n); err != nil {
-			return err
-		}
-	}
-	for _, p := range source.Outputs {
-		number, ok := l.numbers[p.Name]
-		if !ok {
-			return unparsed("nothing gives the output %q", p.Name)
-		}
-		if slices.Contains(l.results, number) || len(l.results) == maxOutputs {
-			return unparsed("output %q is listed twice, or is one more than the %d allowed", p.Name, maxOutputs)
-		}
-		l.Outputs, l.results = append(l.Outputs, p), append(l.results, number)
-	}
-	if len(l.Outputs) == 0 {
-		return unparsed("the graph has no outputs")
-	}
-	return nil
-}
-
-const maxOutputs = 256
-
-func (l *linker) linkNode(source *onnx.Node) error {
-	for len(source.Outputs) > 1 && source.Outputs[len(source.Outputs)-1] == "" {
-		source.Outputs = source.Outputs[:len(source.Outputs)-1]
-	}
-	n := node{name: nameOf(source), op: source.Op}
-	refuse := func(err error) error { return unparsed("%v", n.fail(err)) }
-	var err error
-	if n.Node, err = ops.NewNode(source); err != nil {
-		return refuse(err)
-	}
-	for _, name := range source.Inputs {
-		number, ok := l.numbers[name]
-		if name == "" {
-			number = absent
-		} else if !ok {
-			return refuse(fmt.Errorf("nothing before it gives its input %q", name))
-		}
-		n.in = append(n.in, number)
-	}
-	for _, name := range source.Outputs {
-		number, err := l.define(name, nil)
-		if err != nil {
-			return err
-		}
-		n.out = append(n.out, number)
-	}
-	l.nodes = append(l.nodes, n)
-	return nil
-}
-
-func (g *Graph) markLastUses() {
-	used := make([]bool, len(g.constants))
-	for number, t := range g.constants {
-		used[number] = t != nil || number < len(g.Inputs)
-	}
-	for _, number := range g.results {
+// markLastUses looks at the tensors that a block's own nodes give, which are numbered from first.
+func (g *Graph) markLastUses(b *block, first int) {
+	used := map[int]bool{}
+	for _, number := range b.results {
 		used[number] = true
 	}
-	for i := len(g.nodes) - 1; i >= 0; i-- {
-		n := &g.nodes[i]
-		for _, number := range slices.Concat(n.in, n.out) {
-			if number != absent && !used[number] {
+	for i := len(b.nodes) - 1; i >= 0; i-- {
+		n := &b.nodes[i]
+		for _, number := range slices.Concat(n.in, n.captured(), n.out) {
+			if number >= first && g.constants[number] == nil && !used[number] {
 				used[number], n.last = true, append(n.last, number)
 			}
 		}
@@ -192,6 +114,10 @@ func (g *Graph) markShaping() {
 	shapes := make([]bool, len(g.constants))
 	for i := len(g.nodes) - 1; i >= 0; i-- {
 		n := &g.nodes[i]
+		if n.control != nil {
+			g.dynamic = true
+			return
+		}
 		n.shaping = slices.ContainsFunc(n.out, func(number int) bool { return shapes[number] })
 		for input, number := range n.in {
 			if number != absent && (n.Shapes(input) || n.shaping && n.Reads(input)) {
@@ -207,9 +133,9 @@ func (g *Graph) markShaping() {
 func (g *Graph) fold(watch *guard.Guard) {
 	env := &ops.Env{Kernels: g.kernels, Guard: watch}
 	var spent cost
-	for i := range g.nodes {
-		n := &g.nodes[i]
-		if slices.ContainsFunc(n.in, func(number int) bool { return number != absent && g.constants[number] == nil }) {
+	varies := func(number int) bool { return number != absent && g.constants[number] == nil }
+	for _, n := range g.everyNode() {
+		if n.control != nil || slices.ContainsFunc(n.in, varies) {
 			continue
 		}
 		call, err := n.Prepare(env, n.inputs(g.constants))

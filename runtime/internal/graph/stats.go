@@ -36,7 +36,10 @@ type census struct {
 func censusOf(model *onnx.Model) *census {
 	c := &census{Report: measure.Report{Opset: model.Opset, Operators: map[string]string{}}}
 	c.graph(model.Graph)
-	c.graph(&onnx.Graph{Nodes: model.Functions})
+	for _, f := range model.Functions {
+		c.attributes(f.Defaults)
+		c.graph(&onnx.Graph{Nodes: f.Nodes})
+	}
 	return c
 }
 
@@ -47,12 +50,16 @@ func (c *census) graph(g *onnx.Graph) {
 		if _, seen := c.Operators[n.Op]; !seen {
 			c.Operators[n.Op] = nameOf(n)
 		}
-		for _, a := range n.Attributes {
-			c.Params += int64(len(a.Ints) + len(a.Floats))
-			c.tensors(a.Tensors)
-			for _, sub := range a.Graphs {
-				c.graph(sub)
-			}
+		c.attributes(n.Attributes)
+	}
+}
+
+func (c *census) attributes(as []onnx.Attribute) {
+	for _, a := range as {
+		c.Params += int64(len(a.Ints) + len(a.Floats))
+		c.tensors(a.Tensors)
+		for _, sub := range a.Graphs {
+			c.graph(sub)
 		}
 	}
 }

@@ -61,6 +61,8 @@ type trace struct {
 	// that depend on it are left in calls.
 	eager bool
 
+	graph   *Graph
+	env     *ops.Env
 	tensors []*tensor.Tensor
 	calls   []*ops.Call
 	usage   Usage
@@ -71,32 +73,15 @@ type trace struct {
 }
 
 func (t *trace) run(g *Graph, env *ops.Env, inputs []*tensor.Tensor) error {
+	t.graph, t.env = g, env
 	t.tensors, t.calls = slices.Clone(g.constants), make([]*ops.Call, len(g.nodes))
 	for i, in := range inputs {
 		if t.tensors[i] = in; !t.eager {
 			t.tensors[i] = &tensor.Tensor{DType: in.DType, Shape: slices.Clone(in.Shape)}
 		}
 	}
-	for i := range g.nodes {
-		env.Guard.Look()
-		n := &g.nodes[i]
-		var err error
-		if n.folded != nil {
-			err = t.charge(*n.folded)
-		} else {
-			t.calls[i], err = t.call(n, env)
-		}
-		if err != nil {
-			return n.fail(err)
-		}
-		for _, number := range n.out {
-			t.live += int64(sizeOf(t.tensors[number]))
-		}
-		for _, number := range n.last {
-			if t.live -= int64(sizeOf(t.tensors[number])); t.eager {
-				t.tensors[number] = nil
-			}
-		}
+	if err := t.walk(&g.block); err != nil {
+		return err
 	}
 	for i, port := range g.Outputs {
 		if out := t.tensors[g.results[i]]; port.DType != 0 && out.DType != port.DType {
@@ -106,10 +91,44 @@ func (t *trace) run(g *Graph, env *ops.Env, inputs []*tensor.Tensor) error {
 	return nil
 }
 
-// call returns nil if it has run the node.
-func (t *trace) call(n *node, env *ops.Env) (*ops.Call, error) {
+// walk goes through one block. Only an eager trace meets any but the graph's own.
+func (t *trace) walk(b *block) error {
+	for i := range b.nodes {
+		t.env.Guard.Look()
+		n := &b.nodes[i]
+		call, err := t.visit(n)
+		if err != nil {
+			return n.fail(err)
+		}
+		if call != nil {
+			t.calls[i] = call
+		}
+		for _, number := range n.out {
+			t.live += int64(sizeOf(t.tensors[number]))
+		}
+		for _, number := range n.last {
+			if t.live -= int64(sizeOf(t.tensors[number])); t.eager {
+				t.tensors[number] = t.graph.constants[number]
+			}
+		}
+	}
+	return nil
+}
+
+// visit charges for a node. It returns the call, if that is still to be run.
+func (t *trace) visit(n *node) (*ops.Call, error) {
+	switch {
+	case n.control != nil:
+		return nil, t.direct(n)
+	case n.folded != nil:
+		return nil, t.charge(*n.folded)
+	}
+	return t.call(n)
+}
+
+func (t *trace) call(n *node) (*ops.Call, error) {
 	in := n.inputs(t.tensors)
-	call, err := n.Prepare(env, in)
+	call, err := n.Prepare(t.env, in)
 	if errors.Is(err, ops.ErrHuge) {
 		t.usage.MemoryBytes = ops.Unpayable
 		return nil, fmt.Errorf("%w: %w", ErrOverMemory, err)

@@ -19,7 +19,7 @@ import onnxruntime
 from onnx import helper, numpy_helper
 
 ELEMENT_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 16}
-OLDEST_OPSET = 13
+OLDEST_OPSET = 11
 
 
 def save_case(path: Path, inputs: list[Any], outputs: list[Any]) -> None:
@@ -33,6 +33,15 @@ def save_case(path: Path, inputs: list[Any], outputs: list[Any]) -> None:
     path.write_bytes(helper.make_model(graph).SerializeToString())
 
 
+def operators_of(graph: onnx.GraphProto) -> set[str]:
+    found = set()
+    for node in graph.node:
+        found.add(f"{node.domain}.{node.op_type}" if node.domain else node.op_type)
+        for attribute in node.attribute:
+            found |= operators_of(attribute.g)
+    return found
+
+
 def has_our_types(graph: onnx.GraphProto) -> bool:
     ports = [*graph.input, *graph.output]
     return all(port.type.tensor_type.elem_type in ELEMENT_TYPES for port in ports)
@@ -44,10 +53,12 @@ def nodes(folder: Path, operators: set[str]) -> None:
     counts: Counter[str] = Counter()
     for case in collect_testcases(None):
         model = case.model
-        if any(n.domain or n.op_type not in operators for n in model.graph.node):
+        if not operators_of(model.graph) <= operators:
             counts["with other operators"] += 1
         elif not has_our_types(model.graph):
             counts["with text, sequences, float8 or sub-byte types"] += 1
+        elif model.graph.node[0].op_type == "Scan" and model.opset_import[0].version == 8:
+            counts["with the Scan of opset 8"] += 1
         else:
             # An operator that has not changed since is tested at its own, older opset.
             for opset in model.opset_import:

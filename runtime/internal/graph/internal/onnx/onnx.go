@@ -27,8 +27,19 @@ type Model struct {
 	// Opset is the version of the default domain, or 0.
 	Opset int
 	Graph *Graph
-	// Functions holds the nodes of the model's own functions.
-	Functions []*Node
+	// Functions are the operators that the file itself defines.
+	Functions []*Function
+}
+
+// Function gives the meaning of the nodes that have its Op and Overload.
+type Function struct {
+	Op, Overload string
+	// Opset is the version of the default domain in its nodes, or 0.
+	Opset           int
+	Inputs, Outputs []string
+	// Defaults stand in for attributes that a caller leaves out.
+	Defaults []Attribute
+	Nodes    []*Node
 }
 
 type Graph struct {
@@ -40,6 +51,7 @@ type Graph struct {
 type Node struct {
 	// Op is the operator, after its domain and a dot if that is not the default one.
 	Op, Name        string
+	Overload        string
 	Inputs, Outputs []string
 	Attributes      []Attribute
 }
@@ -68,6 +80,8 @@ type Attribute struct {
 	Strings []string
 	Tensors []*Tensor
 	Graphs  []*Graph
+	// Ref, in a function, names the caller's attribute that gives this one its value.
+	Ref string
 }
 
 // Tensor is a constant. A sparse one has been made dense.
@@ -108,14 +122,46 @@ func (d *decoder) model(b []byte) *Model {
 				m.Opset, found = int(version), true
 			}
 		case 25:
-			for f := range d.fields(d.bytes(f)) {
-				if f.number == 7 {
-					m.Functions = append(m.Functions, d.node(d.bytes(f), 1))
-				}
-			}
+			m.Functions = append(m.Functions, d.function(d.bytes(f)))
 		}
 	}
 	return m
+}
+
+func (d *decoder) function(b []byte) *Function {
+	fn, domain := new(Function), ""
+	d.entry()
+	for f := range d.fields(b) {
+		switch f.number {
+		case 1:
+			fn.Op = d.name(f)
+		case 4:
+			fn.Inputs = append(fn.Inputs, d.name(f))
+		case 5:
+			fn.Outputs = append(fn.Outputs, d.name(f))
+		case 7:
+			fn.Nodes = append(fn.Nodes, d.node(d.bytes(f), 1))
+		case 9:
+			if domain, version := d.opset(d.bytes(f)); isDefault(domain) {
+				fn.Opset = int(version)
+			}
+		case 10:
+			domain = d.name(f)
+		case 11:
+			fn.Defaults = append(fn.Defaults, d.attribute(d.bytes(f), 1))
+		case 13:
+			fn.Overload = d.name(f)
+		}
+	}
+	fn.Op = qualified(domain, fn.Op)
+	return fn
+}
+
+func qualified(domain, op string) string {
+	if isDefault(domain) {
+		return op
+	}
+	return domain + "." + op
 }
 
 func isDefault(domain string) bool { return domain == "" || domain == "ai.onnx" }
@@ -174,11 +220,11 @@ func (d *decoder) node(b []byte, depth int) *Node {
 			n.Attributes = append(n.Attributes, d.attribute(d.bytes(f), depth))
 		case 7:
 			domain = d.name(f)
+		case 8:
+			n.Overload = d.name(f)
 		}
 	}
-	if !isDefault(domain) {
-		n.Op = domain + "." + n.Op
-	}
+	n.Op = qualified(domain, n.Op)
 	return n
 }
 
@@ -206,10 +252,14 @@ func (d *decoder) attribute(b []byte, depth int) Attribute {
 		case 8:
 			d.numbers(f, varint, func(v uint64) { d.hold(8); a.Ints = append(a.Ints, int64(v)) })
 		case 9:
-			d.hold(16)
-			a.Strings = append(a.Strings, d.name(f))
+			// A forest lists a word for each of its nodes, so these count as data.
+			if d.hold(16 + len(f.data)) {
+				a.Strings = append(a.Strings, string(d.bytes(f)))
+			}
 		case 20:
 			a.Kind = Kind(d.int(f))
+		case 21:
+			a.Ref = d.name(f)
 		}
 	}
 	return a
