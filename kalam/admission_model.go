@@ -67,7 +67,7 @@ func (m *measuring) modelCases(ctx context.Context, loaded *model.Model, watch *
 			return nil, 0, err
 		}
 		if options.Size != size {
-			seat.Forget()
+			seat.Begin(0)
 			size = options.Size
 		}
 		var action []byte

@@ -40,7 +40,7 @@ type modelCode struct {
 func (c *modelCode) weights() int64 { return c.model.ConstantBytes() }
 func (c *modelCode) free()          {}
 
-func (c *modelCode) sit(_ context.Context, e *loadedEntry, terms terms.Terms, head *model.Head, _ int) (Player, error) {
+func (c *modelCode) sit(_ context.Context, e *loadedEntry, terms terms.Terms, head *model.Head, number int) (Player, error) {
 	if head == nil {
 		return nil, errNoHead
 	}
@@ -48,6 +48,7 @@ func (c *modelCode) sit(_ context.Context, e *loadedEntry, terms terms.Terms, he
 	if !ok {
 		seat = c.model.NewSeat()
 	}
+	seat.Begin(number)
 	watch := newGuard(e.patience, terms.ModelMemoryBytes, c.slowness)
 	return &modelPlayer{entry: e, code: c, seat: seat, head: head, terms: terms, guard: watch}, nil
 }
@@ -105,7 +106,6 @@ func (p *modelPlayer) Log() []byte { return nil }
 
 func (p *modelPlayer) Close() error {
 	if p.seat != nil {
-		p.seat.Forget()
 		p.code.seats.Put(p.seat)
 		p.seat = nil
 	}

@@ -105,7 +105,7 @@ func (f *adaptFlags) fromViews(cmd *cobra.Command, l *local, args []string, repo
 	defer bar.Close()
 	seat := m.NewSeat()
 	for _, view := range views {
-		seat.Forget()
+		seat.Begin(0)
 		if _, err := report.Add(seat, view); err != nil {
 			return err
 		}

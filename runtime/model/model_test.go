@@ -46,6 +46,31 @@ func wantError(t *testing.T, err error, code, detail string) {
 	}
 }
 
+func TestDrawsDependOnTheSeedTheSeatAndTheTurn(t *testing.T) {
+	graph := onnx(node("RandomUniformLike", "policy", "x"), input("x", f32, 2), output("policy", f32, 2))
+	m := must(load(graph, manifest(`[2]`, `{"zeros":[2,"f32"]}`)))
+	echo := head(`{"kind":"program","outputs":["policy"],"action":{"to_list":{"var":"policy"}}}`)
+	play := func(seat *model.Seat, seed uint64, number int) (actions [2]string) {
+		seat.Begin(number)
+		for turn := range actions {
+			actions[turn] = string(must(seat.Trace([]byte(`{}`), echo, terms.Terms{Program: terms.ProgramTerms{Seed: seed}})).Action)
+			seat.Shed(0)
+		}
+		return actions
+	}
+	pooled, seen := m.NewSeat(), map[string]bool{}
+	for i := range 4 {
+		actions := play(pooled, uint64(i/2), i%2)
+		if fresh := play(m.NewSeat(), uint64(i/2), i%2); fresh != actions {
+			t.Errorf("a used seat plays %v, and a new one %v", actions, fresh)
+		}
+		seen[actions[0]], seen[actions[1]] = true, true
+	}
+	if len(seen) != 8 {
+		t.Errorf("eight turns gave %d actions", len(seen))
+	}
+}
+
 func readData(t testing.TB, elem ...string) []byte {
 	return must(os.ReadFile(testenv.Data(t, elem...)))
 }
@@ -71,7 +96,7 @@ func TestRecordedActions(t *testing.T) {
 			}
 			seat, ants := loadData(t, name).NewSeat(), head(antsHead)
 			for i, view := range recordedViews(t) {
-				seat.Forget()
+				seat.Begin(0)
 				action, usage, err := seat.Act(view, ants, terms.Terms{}, nil, nil)
 				got := regexp.MustCompile(`[\[\]",]`).ReplaceAllString(string(action), "")
 				if err != nil || !regexp.MustCompile("^"+strings.ReplaceAll(recorded[i], "?", ".")+"$").MatchString(got) {
@@ -79,7 +104,7 @@ func TestRecordedActions(t *testing.T) {
 				}
 
 				whole := string(action)
-				seat.Forget()
+				seat.Begin(0)
 				trace := must(seat.Trace(view, ants, terms.Terms{}))
 				if trace.Usage.GraphTime = usage.GraphTime; string(trace.Action) != whole || trace.Usage != usage {
 					t.Errorf("view %d: in full it gives %s for %+v, not %s for %+v", i, trace.Action, trace.Usage, whole, usage)
@@ -255,7 +280,7 @@ func TestMemory(t *testing.T) {
 	if trace := must(seat.Trace([]byte(`{"scores":[1,1]}`), echo, terms.Terms{})); !bytes.Equal(trace.Inputs[0].Data, floats(12, 14)) {
 		t.Errorf("the trace shows the memory going in as %x", trace.Inputs[0].Data)
 	}
-	seat.Forget()
+	seat.Begin(0)
 	if action, _, err := seat.Act([]byte(`{"scores":[5]}`), echo, terms.Terms{}, nil, nil); string(action) != "[5]" {
 		t.Errorf("after Forget: %s (%v)", action, err)
 	}

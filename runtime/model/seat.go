@@ -40,9 +40,11 @@ type Seat struct {
 	wanted  []bool           // in the graph's order
 	read    []*tensor.Tensor // in the head's order
 	decoder decoder
+	// place and turns, with the seed of the terms, decide what the graph draws.
+	place, turns uint64
 }
 
-// NewSeat returns a seat with no memory.
+// NewSeat returns the first seat of a match, with no memory.
 func (m *Model) NewSeat() *Seat {
 	return &Seat{
 		model:   m,
@@ -54,8 +56,11 @@ func (m *Model) NewSeat() *Seat {
 	}
 }
 
-// Forget drops the seat's memory and keeps its buffers, for a new match.
-func (s *Seat) Forget() {
+// Begin makes this the seat of that number in a new match. It drops the memory and
+// keeps the buffers. What random operators draw depends only on the seed of
+// the terms, the number, and how many turns the seat has played since.
+func (s *Seat) Begin(number int) {
+	s.place, s.turns = uint64(number), 0
 	for i := range s.encoder.memory {
 		s.encoder.memory[i].DType = 0
 	}
@@ -92,6 +97,8 @@ func (s *Seat) Trace(view []byte, head *Head, t terms.Terms) (inference.Trace, e
 func (s *Seat) act(text []byte, head *Head, budget *budget, dense bool) ([]byte, inference.Usage, error) {
 	var usage inference.Usage
 	clear(s.outputs)
+	s.session.Draw(graph.Lot{Seed: budget.Program.Seed, Seat: s.place, Turn: s.turns})
+	s.turns++
 	view, err := s.encoder.encode(text, budget, &usage)
 	if err != nil {
 		return nil, usage, s.blameMemory(err)

@@ -46,6 +46,7 @@ func (t *trace) enter(b *body, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if err := t.charge(cost{work: b.price}); err != nil {
 		return nil, err
 	}
+	t.env.Round++
 	copy(t.tensors[b.first:], in)
 	if err := t.walk(&b.block); err != nil {
 		return nil, err

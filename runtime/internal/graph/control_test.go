@@ -248,7 +248,9 @@ func TestDamagedWorkedCasesRunOrFailCleanly(t *testing.T) {
 	}
 }
 
-func workedCases() []worked { return slices.Concat(controlCases(), opsetCases(), functionCases()) }
+func workedCases() []worked {
+	return slices.Concat(controlCases(), opsetCases(), functionCases(), fittedCases())
+}
 
 func TestWeightsInSubgraphsCount(t *testing.T) {
 	digests := map[string]bool{}

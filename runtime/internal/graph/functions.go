@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
 )
 
 // signature tells one of a file's functions from the others.
@@ -96,6 +97,11 @@ func (l *linker) count(written, resolved *onnx.Node) error {
 	l.entries += len(written.Inputs) + len(written.Outputs) + len(written.Attributes)
 	for _, a := range resolved.Attributes {
 		l.listBytes += 4*len(a.Floats) + 8*len(a.Ints) + 16*len(a.Strings)
+		for _, t := range a.Tensors {
+			if t.Value != nil && ops.Fitted(resolved.Op) {
+				l.listBytes += len(t.Value.Data)
+			}
+		}
 		for _, g := range a.Graphs {
 			l.entries += len(g.Inputs) + len(g.Outputs) + len(g.Initializers)
 		}

@@ -40,8 +40,10 @@ type Graph struct {
 	block
 	// Tensors are numbered, those of subgraphs too, and the inputs first. constants has nil for one that varies.
 	constants []*tensor.Tensor
-	// dynamic says that some shape depends on an input's values, or that nodes are run by others.
+	// dynamic says that some shape depends on an input's values or on chance, or that there are subgraphs.
 	dynamic bool
+	// listBytes is the size of the weights that attributes hold.
+	listBytes int
 }
 
 // The package's own ceilings: a minute's work, and memory that 32-bit offsets reach.
@@ -49,6 +51,9 @@ const (
 	maxWork        = 600_000_000_000
 	maxMemoryBytes = 1 << 30
 )
+
+// Lot decides what the random operators of a Run draw: the same for the same Lot, and unrelated for any other.
+type Lot = ops.Lot
 
 // Limits bounds one Run. A zero field means the package's own ceiling.
 type Limits struct {
@@ -87,5 +92,5 @@ func (g *Graph) ConstantBytes() (bytes int64) {
 			bytes += int64(len(t.Data))
 		}
 	}
-	return bytes
+	return bytes + int64(g.listBytes)
 }

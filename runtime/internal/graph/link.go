@@ -20,7 +20,7 @@ type linker struct {
 	*Graph
 	functions map[signature]*onnx.Function
 	// These count what the file would hold if each call were written out.
-	written, entries, listBytes int
+	written, entries int
 	// made counts the tensors that upgrades have named.
 	made int
 }
@@ -184,7 +184,7 @@ func (l *linker) node(s *scope, source *onnx.Node) (err error) {
 		for len(source.Outputs) > 1 && source.Outputs[len(source.Outputs)-1] == "" {
 			source.Outputs = source.Outputs[:len(source.Outputs)-1]
 		}
-		n.Node, err = ops.NewNode(source)
+		n.Node, err = ops.NewNode(source, len(l.constants))
 	}
 	if err != nil {
 		return err

@@ -119,13 +119,14 @@ func (g *Graph) markShaping() {
 			return
 		}
 		n.shaping = slices.ContainsFunc(n.out, func(number int) bool { return shapes[number] })
+		g.dynamic = g.dynamic || n.shaping && n.Random()
 		for input, number := range n.in {
 			if number != absent && (n.Shapes(input) || n.shaping && n.Reads(input)) {
 				shapes[number] = true
 			}
 		}
 	}
-	g.dynamic = slices.Contains(shapes[:len(g.Inputs)], true)
+	g.dynamic = g.dynamic || slices.Contains(shapes[:len(g.Inputs)], true)
 }
 
 // fold runs the nodes whose inputs are all constant, such as casts of weights.
@@ -135,7 +136,7 @@ func (g *Graph) fold(watch *guard.Guard) {
 	var spent cost
 	varies := func(number int) bool { return number != absent && g.constants[number] == nil }
 	for _, n := range g.everyNode() {
-		if n.control != nil || slices.ContainsFunc(n.in, varies) {
+		if n.control != nil || n.Random() || slices.ContainsFunc(n.in, varies) {
 			continue
 		}
 		call, err := n.Prepare(env, n.inputs(g.constants))

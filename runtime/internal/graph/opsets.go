@@ -25,13 +25,38 @@ func checkOperators(model *onnx.Model) error {
 		}
 	}
 	operators := censusOf(model).Operators
-	if oldest < inference.MinOpset {
+	if oldest < inference.MinOpset && !fittedAt(oldest, operators) {
 		return refusal.Invalid.New(inference.OpsetUnsupported, "the model is opset %d; export it as %d or newer", oldest, inference.MinOpset)
 	}
 	if uses := measure.UsesOutside(operators, func(op string) bool { return builtIn(op) || defined[op] }); uses != "" {
+		if _, zipped := operators[zipMap]; zipped {
+			uses += "; `rung pack` removes a ZipMap that gives an output"
+		}
 		return refusal.Invalid.New(inference.OpNotAllowed, "%s; see `rung check --operators`", uses)
 	}
 	return nil
+}
+
+const zipMap = "ai.onnx.ml.ZipMap"
+
+// sameSince has the operators that exporters of trees and linear models put
+// around them, each with the opset from which it has been as in opset 11.
+var sameSince = map[string]int{
+	"Abs": 6, "Add": 7, "ArgMax": 1, "Cast": 6, "Concat": 4, "Div": 7, "Identity": 1, "MatMul": 1, "Mul": 7, "Neg": 6,
+	"ReduceSum": 1, "Relu": 6, "Reshape": 5, "Sigmoid": 6, "Softmax": 1, "Sub": 7, "Tanh": 6,
+}
+
+// fittedAt reports whether the operators are those of such a model, and mean at
+// an older opset what they do at 11. Its exporter names the oldest that will do, or none.
+func fittedAt(opset int, operators map[string]string) (fitted bool) {
+	for op := range operators {
+		if since := sameSince[op]; ops.Fitted(op) {
+			fitted = true
+		} else if since == 0 || since > opset {
+			return false
+		}
+	}
+	return fitted
 }
 
 // upgrade returns the nodes of nativeOpset that mean what one of opset 11 or 12

@@ -29,6 +29,9 @@ func (g *Graph) NewSession() *Session {
 	return &Session{graph: g, env: ops.Env{Kernels: g.kernels, Weights: g.weights}, plans: map[string]*plan{}}
 }
 
+// Draw sets the Lot of the runs that follow.
+func (s *Session) Draw(lot Lot) { s.env.Lot = lot }
+
 // Run evaluates the graph. The outputs are valid until the next Run, and must
 // not be written to or passed back as its inputs: copy them. On ErrOverWork or
 // ErrOverMemory, Usage includes the node that was refused.

@@ -9,6 +9,7 @@ import (
 	"github.com/rung-ladder/rung/internal/digest"
 	"github.com/rung-ladder/rung/internal/measure"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
@@ -51,6 +52,9 @@ func (c *census) graph(g *onnx.Graph) {
 			c.Operators[n.Op] = nameOf(n)
 		}
 		c.attributes(n.Attributes)
+		if ops.Fitted(n.Op) {
+			c.lists(n.Attributes)
+		}
 	}
 }
 
@@ -60,6 +64,18 @@ func (c *census) attributes(as []onnx.Attribute) {
 		c.tensors(a.Tensors)
 		for _, sub := range a.Graphs {
 			c.graph(sub)
+		}
+	}
+}
+
+// lists counts the numbers of a tree or a linear model among the weights.
+func (c *census) lists(as []onnx.Attribute) {
+	for _, a := range as {
+		if len(a.Floats) > 0 {
+			c.weights = append(c.weights, tensor.Of(tensor.F32, a.Floats, len(a.Floats)))
+		}
+		if len(a.Ints) > 0 {
+			c.weights = append(c.weights, tensor.Of(tensor.I64, a.Ints, len(a.Ints)))
 		}
 	}
 }

@@ -73,7 +73,7 @@ type trace struct {
 }
 
 func (t *trace) run(g *Graph, env *ops.Env, inputs []*tensor.Tensor) error {
-	t.graph, t.env = g, env
+	t.graph, t.env, env.Round = g, env, 0
 	t.tensors, t.calls = slices.Clone(g.constants), make([]*ops.Call, len(g.nodes))
 	for i, in := range inputs {
 		if t.tensors[i] = in; !t.eager {
@@ -143,6 +143,9 @@ func (t *trace) call(n *node) (*ops.Call, error) {
 		t.tensors[number] = call.Out[i]
 	}
 	if !t.eager {
+		if n.Random() {
+			return call, nil
+		}
 		for i, input := range in {
 			if input != nil && n.Reads(i) && !hasData(input) {
 				return call, nil

@@ -72,7 +72,7 @@ func timeViews(table io.Writer, peers *peers, head *model.Head) {
 		for _, views := range batches {
 			ours := func(turn func([]byte) error) func() time.Duration {
 				return func() time.Duration {
-					seat.Forget()
+					seat.Begin(0)
 					bench.Check(turn(views[0]))
 					return timed(func() {
 						for _, view := range views {

@@ -69,11 +69,12 @@ func (t Turns) over(turn int) bool {
 	return len(t) > 0 && !slices.ContainsFunc(t, func(r [2]int) bool { return turn <= r[1] })
 }
 
-// AddReplay adds a seat's views on some turns. A model with memory plays the
-// turns between too, so that it remembers what it did in the match.
+// AddReplay adds a seat's views on some turns. The model plays the turns between
+// too, so that it remembers and draws what it did in the match.
 func (r *Report) AddReplay(ctx context.Context, m *Model, game *cartridge.Game, replay *envelope.Replay, seat int, turns Turns) error {
 	errDone := errors.New("done")
 	player := m.NewSeat()
+	player.Begin(seat)
 	err := dataset.Views(ctx, game, replay, func(move dataset.Move) error {
 		switch {
 		case turns.over(move.Turn):
@@ -84,7 +85,7 @@ func (r *Report) AddReplay(ctx context.Context, m *Model, game *cartridge.Game, 
 				return err
 			}
 			c.Turn, c.Played = &move.Turn, move.Action
-		case move.Seat == seat && m.Carried != nil:
+		case move.Seat == seat:
 			_, _, _ = player.Act(move.View, r.Head, r.Terms, nil, nil) // A failure leaves the memory as it was.
 		}
 		return nil

@@ -20,6 +20,7 @@ from onnx import helper, numpy_helper
 
 ELEMENT_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 16}
 OLDEST_OPSET = 11
+RANDOM = {"Bernoulli", "RandomUniformLike"}
 
 
 def save_case(path: Path, inputs: list[Any], outputs: list[Any]) -> None:
@@ -57,6 +58,8 @@ def nodes(folder: Path, operators: set[str]) -> None:
             counts["with other operators"] += 1
         elif not has_our_types(model.graph):
             counts["with text, sequences, float8 or sub-byte types"] += 1
+        elif operators_of(model.graph) & RANDOM:
+            counts["whose results are random"] += 1
         elif model.graph.node[0].op_type == "Scan" and model.opset_import[0].version == 8:
             counts["with the Scan of opset 8"] += 1
         else:

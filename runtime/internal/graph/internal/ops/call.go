@@ -50,6 +50,9 @@ type Env struct {
 	Weights *Weights
 	// Guard watches the present run. A call that can take long gives it many chances to look.
 	Guard *guard.Guard
+	// Lot is that of the present run, and Round counts the subgraphs that it has entered.
+	Lot   Lot
+	Round uint64
 
 	job   kernel.Job
 	cells [96]kernel.Cell
@@ -74,10 +77,11 @@ type Call struct {
 	// a Reshaped, Widened, Remap, Join, Lanewise, Convolution or Pool.
 	Form any
 
-	env   *Env
-	node  *onnx.Node
-	steps []func()
-	err   error
+	env    *Env
+	node   *onnx.Node
+	stream uint64
+	steps  []func()
+	err    error
 }
 
 // Reshaped is the first input's bytes under another shape.
@@ -103,19 +107,22 @@ type Lanewise struct {
 // refusal unwinds a prepare function. It never leaves the package.
 type refusal struct{ error }
 
+// catchRefusal, when deferred, turns a refusal into an error.
+func catchRefusal(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case refusal:
+		*err = r.error
+	default:
+		panic(r)
+	}
+}
+
 // Prepare works out a call. An input needs data only if the node Shapes by it;
 // any that has data must keep it.
-func (n *Node) Prepare(env *Env, in []*tensor.Tensor) (c *Call, err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case refusal:
-			c, err = nil, r.error
-		default:
-			panic(r)
-		}
-	}()
-	c = &Call{In: slices.Clone(in), Work: priceNode, env: env, node: n.source}
+func (n *Node) Prepare(env *Env, in []*tensor.Tensor) (_ *Call, err error) {
+	defer catchRefusal(&err)
+	c := &Call{In: slices.Clone(in), Work: priceNode, env: env, node: n.source, stream: n.stream}
 	widened := false
 	for i, t := range in {
 		if t == nil {

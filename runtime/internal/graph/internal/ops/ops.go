@@ -36,6 +36,7 @@ var operators = map[string]operator{
 	"ArgMin":                {argExtreme(least), "h", 0, "axis keepdims select_last_index"},
 	"AveragePool":           {averagePool, "h", 0, windowAttributes + "ceil_mode count_include_pad"},
 	"BatchNormalization":    {batchNorm, "hhhhh", 2, "epsilon momentum training_mode"},
+	"Bernoulli":             {bernoulli, "x", 0, "dtype seed"},
 	"Cast":                  {cast, "x", 0, "to saturate round_mode"},
 	"Ceil":                  {ceil, "h", 0, ""},
 	"Clip":                  {clip, "h?hh", 0, ""},
@@ -83,6 +84,7 @@ var operators = map[string]operator{
 	"Mish":                  {mish, "h", 0, ""},
 	"Mod":                   {mod, "hh", 0, "fmod"},
 	"Mul":                   {arithmetic(multiply), "hh", 0, ""},
+	"Multinomial":           {multinomial, "x", 0, "dtype sample_size seed"},
 	"Neg":                   {unary(negate), "h", 0, ""},
 	"Not":                   {not, "x", 0, ""},
 	"Or":                    {logical(or), "xx", 0, ""},
@@ -90,6 +92,10 @@ var operators = map[string]operator{
 	"Pad":                   {pad, "xs?xs", 0, "mode"},
 	"Pow":                   {pow, "hh", 0, ""},
 	"RNN":                   {rnn, "hhh?hxh", 1, recurrentAttributes},
+	"RandomNormal":          {randomNormal, "", 0, "dtype mean scale seed shape"},
+	"RandomNormalLike":      {randomNormal, "t", 0, "dtype mean scale seed"},
+	"RandomUniform":         {randomUniform, "", 0, "dtype high low seed shape"},
+	"RandomUniformLike":     {randomUniform, "t", 0, "dtype high low seed"},
 	"Range":                 {sequence, "sss", 0, "stash_type"},
 	"Reciprocal":            {reciprocal, "h", 0, ""},
 	"ReduceL2":              {reduce(length), "h?s", 0, reduceAttributes},
@@ -118,13 +124,26 @@ var operators = map[string]operator{
 	"Transpose":             {transpose, "x", 0, "perm"},
 	"Unsqueeze":             {unsqueeze, "xs", 0, ""},
 	"Where":                 {where, "xxx", 0, ""},
+
+	"ai.onnx.ml.ArrayFeatureExtractor": {featureExtractor, "xx", 0, ""},
+	"ai.onnx.ml.LinearClassifier":      {linearClassifier, "x", 1, "classlabels_ints classlabels_strings coefficients intercepts multi_class post_transform"},
+	"ai.onnx.ml.LinearRegressor":       {linearRegressor, "x", 0, "coefficients intercepts post_transform targets"},
+	"ai.onnx.ml.Normalizer":            {featureNormalizer, "x", 0, "norm"},
+	"ai.onnx.ml.Scaler":                {featureScaler, "x", 0, "offset scale"},
+	// These are prepared by their planters.
+	"ai.onnx.ml.TreeEnsemble":           {nil, "x", 0, ensembleAttributes},
+	"ai.onnx.ml.TreeEnsembleClassifier": {nil, "x", 1, classifierAttributes},
+	"ai.onnx.ml.TreeEnsembleRegressor":  {nil, "x", 0, regressorAttributes},
 }
 
 // Names lists the operators, sorted.
 func Names() []string { return slices.Sorted(maps.Keys(operators)) }
 
 // Known reports whether there is such an operator.
-func Known(name string) bool { return operators[name].prepare != nil }
+func Known(name string) bool {
+	_, ok := operators[name]
+	return ok
+}
 
 // Attributes lists those that an operator takes.
 func Attributes(name string) []string { return strings.Fields(operators[name].attributes) }
@@ -134,14 +153,15 @@ type Node struct {
 	source  *onnx.Node
 	prepare func(*Call)
 	roles   string
+	stream  uint64
 }
 
-// NewNode checks a node whose operator is Known.
-func NewNode(source *onnx.Node) (*Node, error) {
+// NewNode checks a node whose operator is Known. number tells it from the others of its graph.
+func NewNode(source *onnx.Node, number int) (*Node, error) {
 	op := operators[source.Op]
 	roles, repeats := strings.CutSuffix(op.inputs, "+")
 	required, optional, _ := strings.Cut(roles, "?")
-	n := &Node{source, op.prepare, required + optional}
+	n := &Node{source, op.prepare, required + optional, uint64(number)}
 
 	if len(source.Inputs) < len(required) || len(source.Inputs) > len(n.roles) && !repeats {
 		return nil, fmt.Errorf("it cannot take %d inputs", len(source.Inputs))
@@ -165,7 +185,7 @@ func NewNode(source *onnx.Node) (*Node, error) {
 			}
 		}
 	}
-	return n, nil
+	return n, n.plant()
 }
 
 func (n *Node) role(input int) byte { return n.roles[min(input, len(n.roles)-1)] }
