@@ -117,14 +117,23 @@ func closeAtScale(got, want *tensor.Tensor) error {
 func TestInteropNodeTests(t *testing.T) {
 	dir := t.TempDir()
 	oracle(t, append([]string{"nodes", dir}, Operators()...)...)
+	// This one's expected values were rounded to f16 at each step of a softmax, and ours only at its end.
+	rough := t.TempDir()
+	for _, suffix := range []string{".onnx", ".case"} {
+		name := "test_attention_4d_causal_fp16_expanded" + suffix
+		if err := os.Rename(filepath.Join(dir, name), filepath.Join(rough, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	n := eachCase(t, rough, func(got, want *tensor.Tensor) error { return allClose(got, want, 2e-3, 1e-7) })
 	// The tolerances are those of the onnx package's own runner.
-	n := eachCase(t, dir, func(got, want *tensor.Tensor) error {
+	n += eachCase(t, dir, func(got, want *tensor.Tensor) error {
 		if want.DType == tensor.BF16 {
 			return allClose(got, want, 0x1p-6, 1e-7)
 		}
 		return allClose(got, want, 1e-3, 1e-7)
 	})
-	if t.Logf("ran %d node tests", n); n < 790 {
+	if t.Logf("ran %d node tests", n); n < 1350 {
 		t.Error("that is too few")
 	}
 }

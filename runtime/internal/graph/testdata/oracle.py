@@ -48,6 +48,10 @@ def has_our_types(graph: onnx.GraphProto) -> bool:
     return all(port.type.tensor_type.elem_type in ELEMENT_TYPES for port in ports)
 
 
+def drops_at_random(name: str) -> bool:
+    return name.startswith("test_training_dropout") and "zero_ratio" not in name
+
+
 def nodes(folder: Path, operators: set[str]) -> None:
     from onnx.backend.test.case.node import collect_testcases
 
@@ -58,7 +62,7 @@ def nodes(folder: Path, operators: set[str]) -> None:
             counts["with other operators"] += 1
         elif not has_our_types(model.graph):
             counts["with text, sequences, float8 or sub-byte types"] += 1
-        elif operators_of(model.graph) & RANDOM:
+        elif operators_of(model.graph) & RANDOM or drops_at_random(case.name):
             counts["whose results are random"] += 1
         elif model.graph.node[0].op_type == "Scan" and model.opset_import[0].version == 8:
             counts["with the Scan of opset 8"] += 1

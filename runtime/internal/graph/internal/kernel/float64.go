@@ -69,11 +69,7 @@ func Log64(x float64) float64 {
 
 // Softplus returns ln(1 + e^x).
 func Softplus(x float64) float64 {
-	small := Exp64(-math.Abs(x))
-	if u := 1 + small; u != 1 {
-		small = Log64(u) * small / (u - 1) // makes up for rounding u
-	}
-	return max(x, 0) + small
+	return max(x, 0) + log1p(Exp64(-math.Abs(x)))
 }
 
 // Tanh64 returns the hyperbolic tangent of x.

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
@@ -15,11 +16,20 @@ func (c *Call) plain(price int, f func(float64) float64) {
 	if price > 0 {
 		c.surchargeIfWide(out)
 	}
-	if out.DType == tensor.F64 {
-		c.apply(each(f), out, c.In[0])
-		return
+	c.apply(inFloat64(out.DType, f), out, c.In[0])
+}
+
+// inFloat64 returns f as a loop over f32 or f64.
+func inFloat64(dtype tensor.DType, f func(float64) float64) loop {
+	if dtype == tensor.F64 {
+		return each(f)
 	}
-	c.apply(each(func(x float32) float32 { return float32(f(float64(x))) }), out, c.In[0])
+	return each(func(x float32) float32 { return float32(f(float64(x))) })
+}
+
+// slow is an operator that costs so many times as much as Log.
+func slow(times int, f func(float64) float64) func(*Call) {
+	return func(c *Call) { c.plain(times*priceSlow, f) }
 }
 
 // lanewise prepares a function that has a kernel for f32, and is wide for f64.
@@ -38,6 +48,20 @@ func (c *Call) smooth(f kernel.Func, wide func(float64) float64) {
 	c.lanewise(priceSmooth, f, kernel.Params{}, wide)
 }
 
+// smoothInPlace adds a step that applies such a function to t, at the function's own price.
+func (c *Call) smoothInPlace(t *tensor.Tensor, f kernel.Func, wide func(float64) float64) {
+	if t.DType == tensor.F32 {
+		c.charge(priceSmooth, t.Len())
+		c.apply(c.kernelLoop(f, kernel.Params{}), t, t)
+		return
+	}
+	c.charge(priceSlow, t.Len())
+	c.surchargeIfWide(t)
+	c.apply(each(wide), t, t)
+}
+
+func round(c *Call)    { c.plain(0, math.RoundToEven) }
+func softsign(c *Call) { c.plain(0, softSign) }
 func ceil(c *Call)     { c.plain(0, math.Ceil) }
 func floor(c *Call)    { c.plain(0, math.Floor) }
 func log(c *Call)      { c.plain(priceSlow, kernel.Log64) }
@@ -49,6 +73,8 @@ func sigmoid(c *Call)  { c.smooth(kernel.Sigmoid, logistic) }
 func sqrt(c *Call)     { c.lanewise(0, kernel.Sqrt, kernel.Params{}, math.Sqrt) }
 
 func logistic(x float64) float64 { return 1 / (1 + kernel.Exp64(-x)) }
+
+func softSign(x float64) float64 { return x / (1 + math.Abs(x)) }
 
 func reciprocal(c *Call) {
 	c.lanewise(0, kernel.Reciprocal, kernel.Params{}, func(x float64) float64 { return 1 / x })
@@ -86,6 +112,62 @@ func (c *Call) exponentialUnit(alpha, gamma float32) {
 		}
 		return float64(gamma) * x
 	})
+}
+
+func celu(c *Call) {
+	alpha := float64(c.float("alpha", 1))
+	c.plain(priceSlow, func(x float64) float64 {
+		if x < 0 {
+			return alpha * kernel.Expm1(x/alpha)
+		}
+		return x
+	})
+}
+
+func swish(c *Call) {
+	in := c.In[0]
+	out := c.broadcastOutput(floatType(in))
+	c.applyFunction(multiply, out, in, scalar(in.DType, float64(c.float("alpha", 1))))
+	c.smoothInPlace(out, kernel.Sigmoid, logistic)
+	c.applyFunction(multiply, out, out, in)
+}
+
+func thresholdedRelu(c *Call) { c.plain(0, above(c.float("alpha", 1))) }
+
+// above returns the function that is zero up to a threshold.
+func above(threshold float32) func(float64) float64 {
+	return func(x float64) float64 {
+		if x <= float64(threshold) {
+			return 0
+		}
+		return x
+	}
+}
+
+func shrink(c *Call) {
+	bias, limit := float64(c.float("bias", 0)), float64(c.float("lambd", 0.5))
+	c.plain(0, func(x float64) float64 {
+		switch {
+		case x < -limit:
+			return x + bias
+		case x > limit:
+			return x - bias
+		}
+		return 0
+	})
+}
+
+// dropout changes nothing, as at inference. Its mask keeps every element.
+func dropout(c *Call) {
+	if training := c.floatsIn(2); training != nil && training[0] != 0 && !slices.Equal(c.floatsIn(1), []float64{0}) {
+		refuse("it is in training mode; export the model in evaluation mode")
+	}
+	identity(c)
+	if c.wants(1) {
+		mask := c.output(tensor.Bool, c.In[0].Shape...)
+		c.then(func() { fill(mask.Data, []byte{1}) })
+		c.Form = nil
+	}
 }
 
 func leakyRelu(c *Call) {

@@ -29,6 +29,8 @@ const (
 	power
 	mean
 	length
+	magnitudes // the sum of absolute values
+	squares    // the sum of squares
 	equal
 	less
 	lessOrEqual
@@ -36,6 +38,9 @@ const (
 	greaterOrEqual
 	and
 	or
+	xor
+	shiftLeft
+	shiftRight
 )
 
 // inKernel has the functions whose f32 form is a kernel.

@@ -122,3 +122,22 @@ func indexAt(t *tensor.Tensor, i int) int64 {
 	}
 	return tensor.View[int64](t)[i]
 }
+
+func (c *Call) requiredText(name string) string {
+	a := c.attribute(name, onnx.KindString)
+	if a == nil {
+		refuse("attribute %q is required", name)
+	}
+	return a.String
+}
+
+// intIn returns the one number in an input that decides a shape.
+func (c *Call) intIn(input int) int {
+	t := c.In[input]
+	if numberType(t); t.Len() != 1 {
+		refuse("input %d must be one number, not %v", input, t)
+	}
+	var n [1]int64
+	convert(tensor.Bytes(n[:]), tensor.I64, t.Data, t.DType)
+	return bounded(n[0])
+}

@@ -225,6 +225,13 @@ func (c *Call) temp(dtype tensor.DType, shape ...int) *tensor.Tensor {
 	return t
 }
 
+// working declares a result that only this call reads, and charges for writing it.
+func (c *Call) working(dtype tensor.DType, shape ...int) *tensor.Tensor {
+	t := c.temp(dtype, shape...)
+	c.charge(priceElement, t.Len())
+	return t
+}
+
 // optional returns an input, or nil.
 func (c *Call) optional(i int) *tensor.Tensor {
 	if i >= len(c.In) {

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"math"
 	"strings"
 
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
@@ -207,13 +206,7 @@ func (c *Call) activationNamed(name string, alpha, beta func(float32) float32) a
 func plainActivation(name string, alpha, beta func(float32) float32) func(float64) float64 {
 	switch strings.ToLower(name) {
 	case "thresholdedrelu":
-		threshold := float64(alpha(1))
-		return func(x float64) float64 {
-			if x <= threshold {
-				return 0
-			}
-			return x
-		}
+		return above(alpha(1))
 	case "scaledtanh":
 		outer, inner := float64(alpha(1)), float64(beta(1))
 		return func(x float64) float64 { return outer * kernel.Tanh64(float64(inner*x)) }
@@ -226,7 +219,7 @@ func plainActivation(name string, alpha, beta func(float32) float32) func(float6
 			return x
 		}
 	case "softsign":
-		return func(x float64) float64 { return x / (1 + math.Abs(x)) }
+		return softSign
 	case "softplus":
 		return kernel.Softplus
 	}

@@ -27,7 +27,8 @@ type elements interface {
 	convertTo(dst []byte, to tensor.DType, src []byte)
 	reduce(f function, out, totals, in []byte, w *walk)
 	argExtreme(f function, last bool, out []int64, in []byte, n, inner int)
-	cumSum(out, in []byte, n, inner int, exclusive, reverse bool)
+	cumulate(f function, out, in []byte, n, inner int, exclusive, reverse bool)
+	topK(r *ranking)
 	multiply(out, a, b []byte, p matrices)
 	pool(p *pooling, out []byte, indices []int64, in []byte)
 }
@@ -69,11 +70,19 @@ func bit(b bool) byte {
 	return 0
 }
 
-func cast(c *Call) {
-	to, err := onnx.DType(int64(c.requiredInt("to")))
+// namedType returns the type that an attribute names.
+func (c *Call) namedType(attribute string) tensor.DType {
+	dtype, err := onnx.DType(int64(c.requiredInt(attribute)))
 	if err != nil {
 		refuse("%w", err)
 	}
+	return dtype
+}
+
+func cast(c *Call)     { c.castTo(c.namedType("to")) }
+func castLike(c *Call) { c.castTo(c.In[1].DType) }
+
+func (c *Call) castTo(to tensor.DType) {
 	in := c.In[0]
 	out := c.output(to, in.Shape...)
 	c.cast(out, in)

@@ -63,6 +63,15 @@ func gather(c *Call) {
 }
 
 func gatherElements(c *Call) {
+	in, visit := c.In[0], c.indexedElements()
+	out, size := c.gathered(c.In[1].Shape), in.DType.Size()
+	move := func(i, offset int) { copy(out.Data[i*size:], in.Data[offset*size:][:size]) }
+	c.then(func() { visit(move) })
+}
+
+// indexedElements returns a function that visits each index in the second input,
+// with the offset of the element that it names in the first.
+func (c *Call) indexedElements() func(each func(i, offset int)) {
 	in, indices := c.In[0], c.In[1]
 	rank := len(in.Shape)
 	axis := axisOf(c.int("axis", 0), rank)
@@ -72,21 +81,21 @@ func gatherElements(c *Call) {
 			refuse("indices %v do not fit %v", indices, in)
 		}
 	}
-	out, steps := c.gathered(indices.Shape), stepsOf(in.Shape, rank)
-	step, size := steps[axis], in.DType.Size()
+	steps := stepsOf(in.Shape, rank)
+	step := steps[axis]
 	steps[axis] = 0
 	w := newWalk(indices.Shape, steps)
-	c.then(func() {
+	return func(each func(i, offset int)) {
 		for start, at := range w.rows {
 			for i := range w.n {
 				index, ok := c.index(indices, start+i, in.Shape[axis])
 				if !ok {
 					return
 				}
-				copy(out.Data[(start+i)*size:], in.Data[(at[0]+i*w.step[0]+index*step)*size:][:size])
+				each(start+i, at[0]+i*w.step[0]+index*step)
 			}
 		}
-	})
+	}
 }
 
 func gatherND(c *Call) {
@@ -101,15 +110,24 @@ func gatherND(c *Call) {
 	size, perBatch := tensor.Product(rest)*in.DType.Size(), tensor.Product(indices.Shape[batch:last])
 	c.then(func() {
 		for i := range tensor.Product(indices.Shape[:last]) {
-			offset := i / perBatch
-			for axis, n := range indexed {
-				index, ok := c.index(indices, i*len(indexed)+axis, n)
-				if !ok {
-					return
-				}
-				offset = offset*n + index
+			offset, ok := c.indexedBlock(i/perBatch, i, indexed)
+			if !ok {
+				return
 			}
 			copy(out.Data[i*size:], in.Data[offset*size:][:size])
 		}
 	})
+}
+
+// indexedBlock reads tuple i of the second input, which has an index for each of
+// some axes. It returns the number of the block that they name, in an outer one.
+func (c *Call) indexedBlock(outer, i int, axes []int) (int, bool) {
+	for axis, n := range axes {
+		index, ok := c.index(c.In[1], i*len(axes)+axis, n)
+		if !ok {
+			return 0, false
+		}
+		outer = outer*n + index
+	}
+	return outer, true
 }

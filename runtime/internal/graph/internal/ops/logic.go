@@ -1,6 +1,11 @@
 package ops
 
-import "github.com/rung-ladder/rung/runtime/internal/tensor"
+import (
+	"crypto/subtle"
+	"math"
+
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+)
 
 func compare(f function) func(*Call) {
 	return func(c *Call) {
@@ -66,6 +71,36 @@ func not(c *Call) {
 			dst[i] = v ^ 1
 		}
 	}, c.broadcastOutput(boolType(c.In...)), c.In...)
+}
+
+// exclusiveOr is Xor.
+func exclusiveOr(c *Call) {
+	c.apply(func(dst, a, b, _ []byte) { subtle.XORBytes(dst, a, b) }, c.broadcastOutput(boolType(c.In...)), c.In...)
+}
+
+func isNaN(c *Call) { c.classify(math.IsNaN) }
+
+func isInf(c *Call) {
+	negative, positive := c.int("detect_negative", 1) != 0, c.int("detect_positive", 1) != 0
+	c.classify(func(x float64) bool { return negative && math.IsInf(x, -1) || positive && math.IsInf(x, 1) })
+}
+
+// classify prepares an operator that says which floats pass a test.
+func (c *Call) classify(test func(float64) bool) {
+	f, out := testEach[float32](test), c.broadcastOutput(tensor.Bool)
+	if floatType(c.In[0]) == tensor.F64 {
+		f = testEach[float64](test)
+	}
+	c.surcharge(surchargeElement, out.Len())
+	c.apply(f, out, c.In[0])
+}
+
+func testEach[T float](test func(float64) bool) loop {
+	return func(dst, a, _, _ []byte) {
+		for i, x := range tensor.As[T](a) {
+			dst[i] = bit(test(float64(x)))
+		}
+	}
 }
 
 func where(c *Call) {

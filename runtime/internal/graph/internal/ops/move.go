@@ -15,11 +15,11 @@ func transpose(c *Call) {
 	if len(order) != len(in.Shape) {
 		refuse("%v is no order of the axes of %v", named, in)
 	}
-	var shape, steps []int
+	var shape []int
 	for _, axis := range order {
-		shape, steps = append(shape, in.Shape[axis]), append(steps, tensor.Product(in.Shape[axis+1:]))
+		shape = append(shape, in.Shape[axis])
 	}
-	c.stride(c.output(in.DType, shape...), in, steps)
+	c.strideBy(c.output(in.DType, shape...), in, permuted(in.Shape, order...))
 }
 
 func expand(c *Call) {
@@ -44,8 +44,13 @@ func concat(c *Call) {
 		}
 	}
 	shape[axis] = total
-	out := c.output(sameType(c.In...), shape...)
-	outer, _, inner := around(shape, axis)
+	c.join(c.output(sameType(c.In...), shape...), parts, axis)
+	c.Form = Join{axis}
+}
+
+// join adds a step that fills out with parts, side by side along an axis.
+func (c *Call) join(out *tensor.Tensor, parts []*tensor.Tensor, axis int) {
+	outer, _, inner := around(out.Shape, axis)
 	inner *= out.DType.Size()
 	c.surcharge(surchargeElement, outer, len(parts))
 	c.then(func() {
@@ -57,7 +62,6 @@ func concat(c *Call) {
 			}
 		}
 	})
-	c.Form = Join{axis}
 }
 
 func shifted(start, step int) func(int) int { return func(i int) int { return start + i*step } }

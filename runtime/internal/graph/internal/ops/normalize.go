@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -13,25 +14,29 @@ func softmax(logarithm bool) func(*Call) {
 	return func(c *Call) {
 		in := c.In[0]
 		axis := axisOf(c.int("axis", -1), len(in.Shape))
-		out := c.output(floatType(in), in.Shape...)
-		outer, n, inner := around(in.Shape, axis)
 		c.Cellwise = axis < len(in.Shape)-2
-		c.charge(priceSlow, outer, inner)
-		if inner > 1 {
-			c.surcharge(surchargeSetup, in.Len())
-		}
-		if in.DType == tensor.F32 {
-			c.charge(priceSmooth, in.Len())
-			softmaxOf[float32](c, out, c.kernelLoop(kernel.Exp, kernel.Params{}), n, inner, logarithm)
-		} else {
-			c.charge(priceSlow, in.Len())
-			softmaxOf[float64](c, out, each(kernel.Exp64), n, inner, logarithm)
-		}
+		c.softmax(c.output(floatType(in), in.Shape...), in, axis, logarithm)
 	}
 }
 
-func softmaxOf[T float](c *Call, out *tensor.Tensor, exp loop, n, inner int, logarithm bool) {
-	in, powers := c.In[0], out
+// softmax adds a step that sets out, which may be in.
+func (c *Call) softmax(out, in *tensor.Tensor, axis int, logarithm bool) {
+	outer, n, inner := around(in.Shape, axis)
+	c.charge(priceSlow, outer, inner)
+	if inner > 1 {
+		c.surcharge(surchargeSetup, in.Len())
+	}
+	if in.DType == tensor.F32 {
+		c.charge(priceSmooth, in.Len())
+		softmaxOf[float32](c, out, in, c.kernelLoop(kernel.Exp, kernel.Params{}), n, inner, logarithm)
+	} else {
+		c.charge(priceSlow, in.Len())
+		softmaxOf[float64](c, out, in, each(kernel.Exp64), n, inner, logarithm)
+	}
+}
+
+func softmaxOf[T float](c *Call, out, in *tensor.Tensor, exp loop, n, inner int, logarithm bool) {
+	powers := out
 	if logarithm {
 		powers = c.temp(out.DType, out.Shape...)
 	}
@@ -82,16 +87,10 @@ type spread struct{ origin, sum, squares, count float64 }
 
 // add takes in n values of t, from an offset on.
 func (s *spread) add(z normalizer, offset, n int) {
-	t := z.in
 	if s.count == 0 {
-		s.origin = floatAt(t, offset)
+		s.origin = floatAt(z.in, offset)
 	}
-	var sum, squares float64
-	if t.DType == tensor.F32 {
-		sum, squares = kernel.Moments(z.kernels, tensor.View[float32](t)[offset:][:n], s.origin)
-	} else {
-		sum, squares = kernel.Moments(z.kernels, tensor.View[float64](t)[offset:][:n], s.origin)
-	}
+	sum, squares := z.moments(offset, n, s.origin)
 	s.count, s.sum, s.squares = s.count+float64(n), s.sum+sum, s.squares+squares
 }
 
@@ -135,6 +134,14 @@ func (c *Call) normalizer(leastRank int) normalizer {
 	}
 	c.charge(priceSmooth, in.Len())
 	return normalizer{in, c.output(in.DType, in.Shape...), c.env.Kernels, float64(c.float("epsilon", 1e-5))}
+}
+
+// moments is kernel.Moments of n values from an offset on.
+func (z normalizer) moments(offset, n int, origin float64) (sum, squares float64) {
+	if z.in.DType == tensor.F32 {
+		return kernel.Moments(z.kernels, tensor.View[float32](z.in)[offset:][:n], origin)
+	}
+	return kernel.Moments(z.kernels, tensor.View[float64](z.in)[offset:][:n], origin)
 }
 
 // write normalises n values from an offset on.
@@ -248,4 +255,33 @@ func layerNorm(c *Call) {
 	if bias := c.optional(2); bias != nil {
 		c.applyFunction(add, z.out, z.out, bias)
 	}
+}
+
+func rmsNorm(c *Call) {
+	z := c.normalizer(1)
+	sameType(c.In...)
+	axis := axisOf(c.int("axis", -1), len(z.in.Shape))
+	rows, n := tensor.Product(z.in.Shape[:axis]), tensor.Product(z.in.Shape[axis:])
+	c.surcharge(surchargeSetup, rows)
+	c.then(func() {
+		for row := range rows {
+			_, squares := z.moments(row*n, n, 0)
+			z.write(row*n, n, 0, squares/float64(n), 1, 0)
+		}
+	})
+	c.applyFunction(multiply, z.out, z.out, c.In[1])
+}
+
+func lpNorm(c *Call) {
+	in, p := c.In[0], c.int("p", 2)
+	if p != 1 && p != 2 {
+		refuse(`attribute "p" is %d; use 1 or 2`, p)
+	}
+	kept, _ := reduced(in.Shape, []int{axisOf(c.int("axis", -1), len(in.Shape))}, true)
+	out, norms := c.output(floatType(in), in.Shape...), c.working(in.DType, kept...)
+	c.charge(priceSmooth, in.Len())
+	c.reduceBy([]function{magnitudes, length}[p-1], norms, in, newWalk(in.Shape, stepsOf(kept, len(kept))))
+	// A vector of zeros stays one.
+	c.apply(inFloat64(in.DType, func(norm float64) float64 { return cmp.Or(norm, math.Inf(1)) }), norms, norms)
+	c.applyFunction(divide, out, in, norms)
 }

@@ -4,24 +4,65 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
 func reduce(f function) func(*Call) {
 	return func(c *Call) {
-		axes := c.intsIn(1)
-		if axes == nil {
-			axes = c.ints("axes")
-		}
-		if axes == nil && c.flag("noop_with_empty_axes") {
-			axes = []int{}
-		}
 		if f != greatest && f != least {
 			numberType(c.In[0])
 		}
-		c.reduce(f, axesOf(axes, len(c.In[0].Shape)), c.int("keepdims", 1) != 0)
+		c.reduce(f, c.reducedAxes(), c.int("keepdims", 1) != 0)
 	}
+}
+
+func (c *Call) reducedAxes() []int {
+	axes := c.intsIn(1)
+	if axes == nil {
+		axes = c.ints("axes")
+	}
+	if axes == nil && c.flag("noop_with_empty_axes") {
+		axes = []int{}
+	}
+	return axesOf(axes, len(c.In[0].Shape))
+}
+
+func reduceLogSum(c *Call) {
+	floatType(c.In[0])
+	reduce(add)(c)
+	c.logarithm(c.Out[0])
+}
+
+// reduceLogSumExp takes the greatest element out first, so that no power overflows.
+func reduceLogSumExp(c *Call) {
+	in, axes := c.In[0], c.reducedAxes()
+	kept, shape := reduced(in.Shape, axes, c.int("keepdims", 1) != 0)
+	out, w := c.output(floatType(in), shape...), newWalk(in.Shape, stepsOf(kept, len(kept)))
+	tops, powers := c.temp(in.DType, kept...), c.working(in.DType, in.Shape...)
+	c.reduceBy(greatest, tops, in, w)
+	c.then(func() {
+		for i := range tops.Len() {
+			if math.IsInf(floatAt(tops, i), 0) {
+				setFloat(tops, i, 0)
+			}
+		}
+	})
+	if in.Len() > 0 {
+		c.applyFunction(subtract, powers, in, tops)
+		c.smoothInPlace(powers, kernel.Exp, kernel.Exp64)
+	}
+	c.reduceBy(add, out, powers, w)
+	c.logarithm(out)
+	sum := elementsOf(out.DType).function(add)
+	c.then(func() { sum(out.Data, out.Data, tops.Data, nil) })
+}
+
+// logarithm adds a step that replaces each element of t with its logarithm.
+func (c *Call) logarithm(t *tensor.Tensor) {
+	c.charge(priceSlow, t.Len())
+	c.apply(inFloat64(t.DType, kernel.Log64), t, t)
 }
 
 func globalPool(f function) func(*Call) {
@@ -49,8 +90,13 @@ func reduced(shape, axes []int, keep bool) (kept, result []int) {
 func (c *Call) reduce(f function, axes []int, keep bool) {
 	in := c.In[0]
 	kept, shape := reduced(in.Shape, axes, keep)
-	out, w := c.output(in.DType, shape...), newWalk(in.Shape, stepsOf(kept, len(kept)))
+	c.reduceBy(f, c.output(in.DType, shape...), in, newWalk(in.Shape, stepsOf(kept, len(kept))))
+}
+
+// reduceBy adds a step that reduces in to out. The walk is over in, and its operand is out.
+func (c *Call) reduceBy(f function, out, in *tensor.Tensor, w *walk) {
 	totals := c.temp(tensor.F64, out.Len())
+	c.chargeRunningProduct(f, in)
 	c.charge(priceElement, in.Len())
 	c.surcharge(surchargeRow, tensor.Product(w.sizes))
 	if w.step[0] != 0 {
@@ -64,6 +110,13 @@ func (c *Call) reduce(f function, axes []int, keep bool) {
 	})
 }
 
+// chargeRunningProduct allows for a product that stays subnormal, which makes every step slow.
+func (c *Call) chargeRunningProduct(f function, in *tensor.Tensor) {
+	if f == multiply && in.DType.Float() {
+		c.charge(priceSlow, in.Len())
+	}
+}
+
 // reduce adds in row-major order, in 64 bits.
 func (numbers[T, Total]) reduce(f function, out, scratch, in []byte, w *walk) {
 	dst, totals, src := tensor.As[T](out), tensor.As[Total](scratch), tensor.As[T](in)
@@ -73,6 +126,8 @@ func (numbers[T, Total]) reduce(f function, out, scratch, in []byte, w *walk) {
 		initial = low
 	case least:
 		initial = high
+	case multiply:
+		initial = 1
 	}
 	for i := range totals {
 		totals[i] = Total(initial)
@@ -108,7 +163,15 @@ func fold[T, Total number](f function, total Total, row []T) Total {
 		for _, x := range row {
 			total = lower(total, Total(x))
 		}
-	case length:
+	case multiply:
+		for _, x := range row {
+			total *= Total(x)
+		}
+	case magnitudes:
+		for _, x := range row {
+			total += magnitude(Total(x))
+		}
+	case length, squares:
 		for _, x := range row {
 			total += Total(Total(x) * Total(x))
 		}
@@ -118,6 +181,14 @@ func fold[T, Total number](f function, total Total, row []T) Total {
 		}
 	}
 	return total
+}
+
+// magnitude is abs with no branch on a float's sign.
+func magnitude[T number](a T) T {
+	if isFloat[T]() {
+		return T(math.Abs(float64(a)))
+	}
+	return abs(a)
 }
 
 func argExtreme(f function) func(*Call) {
@@ -148,7 +219,10 @@ func (numbers[T, _]) argExtreme(f function, last bool, out []int64, in []byte, n
 	}
 }
 
-func cumSum(c *Call) {
+func cumSum(c *Call)  { c.cumulate(add) }
+func cumProd(c *Call) { c.cumulate(multiply) }
+
+func (c *Call) cumulate(f function) {
 	in, axes := c.In[0], c.intsIn(1)
 	if len(axes) != 1 {
 		refuse("it takes one axis, not %v", axes)
@@ -156,10 +230,11 @@ func cumSum(c *Call) {
 	_, n, inner := around(in.Shape, axisOf(axes[0], len(in.Shape)))
 	out, exclusive, reverse := c.output(numberType(in), in.Shape...), c.flag("exclusive"), c.flag("reverse")
 	c.charge(priceElement, in.Len())
-	c.then(func() { elementsOf(in.DType).cumSum(out.Data, in.Data, n, inner, exclusive, reverse) })
+	c.chargeRunningProduct(f, in)
+	c.then(func() { elementsOf(in.DType).cumulate(f, out.Data, in.Data, n, inner, exclusive, reverse) })
 }
 
-func (numbers[T, _]) cumSum(out, in []byte, n, inner int, exclusive, reverse bool) {
+func (numbers[T, _]) cumulate(f function, out, in []byte, n, inner int, exclusive, reverse bool) {
 	dst, src := tensor.As[T](out), tensor.As[T](in)
 	for base := 0; base < len(dst); base += n * inner {
 		at, step, lag := base, inner, 0
@@ -167,13 +242,19 @@ func (numbers[T, _]) cumSum(out, in []byte, n, inner int, exclusive, reverse boo
 			at, step = base+(n-1)*inner, -inner
 		}
 		if copy(dst[at:at+inner], src[at:]); exclusive {
-			clear(dst[at : at+inner])
+			for i := at; i < at+inner; i++ {
+				dst[i] = T(bit(f == multiply))
+			}
 			lag = step
 		}
 		for range n - 1 {
 			at += step
 			for i := at; i < at+inner; i++ {
-				dst[i] = dst[i-step] + src[i-lag]
+				if f == multiply {
+					dst[i] = dst[i-step] * src[i-lag]
+				} else {
+					dst[i] = dst[i-step] + src[i-lag]
+				}
 			}
 		}
 	}

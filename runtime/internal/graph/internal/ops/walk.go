@@ -152,7 +152,11 @@ func fill(dst, element []byte) {
 
 // stride adds a step that fills out by walking in with the given steps.
 func (c *Call) stride(out, in *tensor.Tensor, steps []int) {
-	w := newWalk(out.Shape, steps)
+	c.strideBy(out, in, newWalk(out.Shape, steps))
+}
+
+// strideBy is stride for a walk over any shape that has as many elements as out.
+func (c *Call) strideBy(out, in *tensor.Tensor, w *walk) {
 	c.surcharge(surchargeRow, tensor.Product(w.sizes))
 	if w.step[0] > 1 {
 		c.surcharge(surchargeElement, out.Len())
