@@ -139,8 +139,18 @@ type WeightClass struct {
 	MemoryCellBytes int64  `json:"memory_cell_bytes,omitempty" minimum:"0" maximum:"16" doc:"Further bytes for each cell of the board."`
 }
 
-// defaultWeightClasses returns the five classes with no memory and no cap on work.
+// defaultWeightClasses returns the five classes with no cap on work, and with the
+// most memory that a class may allow.
 func defaultWeightClasses() []WeightClass {
+	classes := classesWithoutMemory()
+	for i := range classes {
+		classes[i].MemoryFlatBytes, classes[i].MemoryCellBytes = 256<<10, 16
+	}
+	return classes
+}
+
+// classesWithoutMemory are TinyBrains' classes, which older seasons have too.
+func classesWithoutMemory() []WeightClass {
 	return []WeightClass{
 		{Class: "nano", MaxBytes: 16 << 10},
 		{Class: "micro", MaxBytes: 128 << 10},

@@ -28,9 +28,19 @@ type SeasonFile struct {
 	HiddenBoards []string
 	// Baselines are names of shipped ones, or paths.
 	Baselines []string
-	// KindsLeftOut is true if neither the file nor its preset names the kinds of entry.
-	// A season that exists already then gets [EntryRules.DefaultKinds].
-	KindsLeftOut bool
+	// These say that neither the file nor its preset names the kinds of entry, or the weight classes.
+	kindsLeftOut, classesLeftOut bool
+}
+
+// Inherit readies the file for a season that exists, with these rules and classes. Where
+// the file is silent, a season that has an older release's default keeps it.
+func (f *SeasonFile) Inherit(rules Rules, classes []WeightClass) {
+	if f.kindsLeftOut {
+		f.Season.Rules.Entries.Kinds = rules.Entries.DefaultKinds()
+	}
+	if f.classesLeftOut && slices.Equal(classes, classesWithoutMemory()) {
+		f.Season.WeightClasses = classes
+	}
 }
 
 // ReadSeasonFile reads a season's file over its preset. Given has values for top-level
@@ -56,15 +66,18 @@ func ReadSeasonFile(name string, data []byte, given map[string]string) (SeasonFi
 		own.fail("game", "is missing; give the slug of one that the server has")
 	}
 	kinds := &f.Season.Rules.Entries.Kinds
-	*kinds = nil
+	*kinds, f.Season.WeightClasses = nil, nil
 	if base := own.text("preset"); base != "" {
 		if f.Season, err = layPreset(f.Season, base); err != nil {
 			own.fail("preset", err.Error())
 		}
 	}
 	f.Season, err = f.Season.With(doc)
-	if f.KindsLeftOut = *kinds == nil; f.KindsLeftOut {
+	if f.kindsLeftOut = *kinds == nil; f.kindsLeftOut {
 		*kinds = entry.Kinds()
+	}
+	if f.classesLeftOut = f.Season.WeightClasses == nil; f.classesLeftOut {
+		f.Season.WeightClasses = defaultWeightClasses()
 	}
 	if err == nil {
 		err = f.Season.Validate()

@@ -1,6 +1,7 @@
 package ladder
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -35,7 +36,7 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 		strings.Replace(clean, "2030-06-01T17:00:00Z", "2030-06-01T17:00:00", 1),
 	} {
 		got, err := read(text)
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		if diff := cmp.Diff(want, got, cmp.AllowUnexported(SeasonFile{})); err != nil || diff != "" {
 			t.Errorf("%q: %v %s", text, err, diff)
 		}
 	}
@@ -101,14 +102,35 @@ func TestWhichKindsASeasonAdmits(t *testing.T) {
 		{"", "[rules.entries]\nkinds = [\"Python\"]", "python", false},
 	} {
 		f, err := read(c.before + "\n" + clean + c.after)
-		if got := strings.Join(f.Season.Rules.Entries.Kinds, " "); err != nil || got != c.want || f.KindsLeftOut != c.leftOut {
-			t.Errorf("%+v: got %q, %v, %v", c, got, f.KindsLeftOut, err)
+		if got := strings.Join(f.Season.Rules.Entries.Kinds, " "); err != nil || got != c.want || f.kindsLeftOut != c.leftOut {
+			t.Errorf("%+v: got %q, %v, %v", c, got, f.kindsLeftOut, err)
 		}
 	}
 	for had, want := range map[string]string{"model program": "model program", "model": all, all: all} {
 		if got := strings.Join(EntryRules{Kinds: strings.Fields(had)}.DefaultKinds(), " "); got != want {
 			t.Errorf("a season that admitted %q now admits %q", had, got)
 		}
+	}
+}
+
+func TestMemoryIsAllowedExceptInTinyBrainsAndOlderSeasons(t *testing.T) {
+	silent := strings.Replace(clean, `weight_classes = [{ class = "nano", max_bytes = 100 }]`, "", 1)
+	for _, name := range manifests.Presets() {
+		want := defaultWeightClasses()
+		if name == "tinybrains" {
+			want = classesWithoutMemory()
+		}
+		f, err := read("preset = \"" + name + "\"\n" + silent)
+		if f.Inherit(Rules{}, defaultWeightClasses()); err != nil || !slices.Equal(f.Season.WeightClasses, want) {
+			t.Errorf("%s has %+v (%v)", name, f.Season.WeightClasses, err)
+		}
+		if f.Inherit(Rules{}, classesWithoutMemory()); !slices.Equal(f.Season.WeightClasses, classesWithoutMemory()) {
+			t.Errorf("%s gives an older season %+v", name, f.Season.WeightClasses)
+		}
+	}
+	f, _ := read(clean)
+	if f.Inherit(Rules{}, classesWithoutMemory()); len(f.Season.WeightClasses) != 1 {
+		t.Errorf("a file's own classes became %+v", f.Season.WeightClasses)
 	}
 }
 

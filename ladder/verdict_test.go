@@ -30,6 +30,7 @@ func TestJudge(t *testing.T) {
 		{"OPSET_UNSUPPORTED", func(s *season) { s.Graph.OpsetMax = 19 }},
 		{"OPSET_UNSUPPORTED", func(s *season) { s.Graph.OpsetMin = 21 }},
 		{`OP_NOT_ALLOWED: node "/act" uses Gelu`, func(s *season) { s.Graph.OpAllowlist = []string{"Conv"} }},
+		{`OP_NOT_ALLOWED: node "/conv" uses Conv, node "/act" uses Gelu`, func(s *season) { s.Graph.OpAllowlist = []string{"Add"} }},
 		{"PARAMS_EXCEEDED", func(s *season) { s.Graph.ParamsMax = 999 }},
 		{"TOO_SLOW: case 7", func(s *season) { s.nano.MaxWork = 49_999 }},
 		{"TOO_SLOW: case 7", func(s *season) { s.Graph.InferUSMax = 4 }},
@@ -46,7 +47,7 @@ func TestJudge(t *testing.T) {
 		{"PARSE_FAILED", func(s *season) { s.Failure = &refusal.Error{Code: "PARSE_FAILED"}; s.Graph.ParamsMax = 1 }},
 		{"PARAMS_EXCEEDED", func(s *season) { s.Failure = &refusal.Error{Code: "ADAPTER_INVALID"}; s.Graph.ParamsMax = 1 }},
 	} {
-		classes := defaultWeightClasses()
+		classes := classesWithoutMemory()
 		s := season{Rules: defaultRules(), nano: &classes[0], Report: measure.Report{
 			Kind: "model", SizeBytes: 16 << 10, Opset: 20, Params: 1000, Work: 50_000, WorkCase: 7,
 			Operators: map[string]string{"Conv": "/conv", "Gelu": "/act"},

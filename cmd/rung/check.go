@@ -48,7 +48,7 @@ folder, .zip or .tar.gz that holds one. Go, Rust, C and C++ are built first.`,
 	})
 	f.game = gameFlag(cmd)
 	f.add(cmd)
-	cmd.Flags().Int64Var(&f.flatBytes, "memory-flat-bytes", 0, "let every class carry `N` bytes from turn to turn")
+	cmd.Flags().Int64Var(&f.flatBytes, "memory-flat-bytes", 0, "let every class carry only `N` bytes from turn to turn")
 	cmd.Flags().Int64Var(&f.cellBytes, "memory-cell-bytes", 0, "and `N` more for each cell of the board")
 	cmd.Flags().BoolVar(&f.operators, "operators", false, "list the ONNX operators that Rung runs")
 	cmd.Flags().StringVar(&f.season, "season", "", "judge by the rules and engine of `GAME/SEASON` on a ladder")
@@ -147,8 +147,10 @@ func (f *checkFlags) contest(cmd *cobra.Command, l *local, r *remote) (c contest
 		return c, cli.Misusef("--memory-flat-bytes is from 0 to %d, and --memory-cell-bytes from 0 to 16", 1<<18)
 	}
 	c.season = ladder.DefaultSeason()
-	for i := range c.season.WeightClasses {
-		c.season.WeightClasses[i].MemoryFlatBytes, c.season.WeightClasses[i].MemoryCellBytes = f.flatBytes, f.cellBytes
+	if cmd.Flags().Changed("memory-flat-bytes") || cmd.Flags().Changed("memory-cell-bytes") {
+		for i := range c.season.WeightClasses {
+			c.season.WeightClasses[i].MemoryFlatBytes, c.season.WeightClasses[i].MemoryCellBytes = f.flatBytes, f.cellBytes
+		}
 	}
 	if c.game, err = l.Find(cmd.Context(), *f.game); err == nil {
 		c.terms, err = f.apply(kalam.SeasonTerms(c.game.Terms(), c.season.Rules))
@@ -226,9 +228,6 @@ func (c checked) print(cmd *cobra.Command, name string) error {
 	}
 	if !c.OK {
 		noticeLines(cmd, "%s: %v", name, c.Error)
-		if c.Code == "MEMORY_NOT_ALLOWED" {
-			cmd.PrintErrln("If the season allows memory, say how much with --memory-flat-bytes and --memory-cell-bytes.")
-		}
 		return nil
 	}
 	summary := "a program"

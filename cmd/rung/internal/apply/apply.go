@@ -73,9 +73,7 @@ func (f File) Apply(ctx context.Context, server *client.Client, force bool) (don
 	}
 	if done.Created = !found; found {
 		engine = existing.EngineDigest
-		if f.KindsLeftOut {
-			f.Season.Rules.Entries.Kinds = existing.Rules.Entries.DefaultKinds()
-		}
+		f.Inherit(existing.Rules, existing.WeightClasses)
 	}
 	stock, err := f.gather(ctx, server, engine)
 	if err != nil {
