@@ -1,8 +1,11 @@
 package model
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
+
+	"github.com/samber/lo"
 
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/runtime/internal/adapter"
@@ -38,10 +41,19 @@ func (d *decoder) decode(head *Head, view value.Value, outputs []*tensor.Tensor,
 	if head.kind == terms.ProgramHead {
 		return d.runProgram(head, view, outputs, machine, ops)
 	}
-	if policy := outputs[0]; !d.score(head, policy) {
+	d.picks, d.scores = d.picks[:0], d.scores[:0]
+	if policy := outputs[0]; !d.pickBest(head, policy) && !d.pickChosen(head, policy) {
 		return nil, fmt.Errorf("the output %q is %v, but the game reads %s", head.outputs[0], policy, d.readable(head))
 	}
-	d.picks = d.picks[:0]
+	d.action = head.appendAction(d.action[:0], d.picks)
+	return d.action, nil
+}
+
+// pickBest fills d.picks from scores, or reports that policy holds none that the head reads.
+func (d *decoder) pickBest(head *Head, policy *tensor.Tensor) bool {
+	if !d.score(head, policy) {
+		return false
+	}
 	for scores := range slices.Chunk(d.scores, len(head.choices)) {
 		// Only a greater score displaces: ties go to the first, and so does a NaN.
 		best := d.legal[0]
@@ -52,15 +64,69 @@ func (d *decoder) decode(head *Head, view value.Value, outputs []*tensor.Tensor,
 		}
 		d.picks = append(d.picks, best)
 	}
-	d.action = head.appendAction(d.action[:0], d.picks)
-	return d.action, nil
+	return true
+}
+
+// pickChosen is pickBest for indices. One that is no legal choice stands for the idle one.
+func (d *decoder) pickChosen(head *Head, policy *tensor.Tensor) bool {
+	byCell := head.perCell() && d.isMap(policy)
+	if !isIndex(policy.DType) || !byCell && !d.isList(head, policy) {
+		return false
+	}
+	idle := head.idleAmong(d.legal)
+	for unit := range d.units {
+		at := unit
+		if byCell {
+			at = d.cells[unit].Row*d.size.Col + d.cells[unit].Col
+		}
+		pick := indexAt(policy, at)
+		if _, legal := slices.BinarySearch(d.legal, pick); !legal {
+			pick = idle
+		}
+		d.picks = append(d.picks, pick)
+	}
+	return true
+}
+
+// isMap reports whether t has one element for each cell, as a board or in one row.
+func (d *decoder) isMap(t *tensor.Tensor) bool {
+	n := len(t.Shape)
+	board := n >= 2 && t.Shape[n-2] == d.size.Row && t.Shape[n-1] == d.size.Col
+	return t.Len() == d.size.Row*d.size.Col && (board || n < 3 && longAxes(t.Shape) <= 1)
+}
+
+// isList reports whether t has an element for each unit. It may have spare ones,
+// unless it could then be taken for the map of another board.
+func (d *decoder) isList(head *Head, t *tensor.Tensor) bool {
+	spare := head.kind == terms.UnitsHead && !head.perCell() && t.Len() > d.units
+	return len(t.Shape) < 4 && longAxes(t.Shape) <= 1 && (t.Len() == d.units || spare)
+}
+
+func longAxes(shape []int) int { return lo.CountBy(shape, func(size int) bool { return size > 1 }) }
+
+func isIndex(dtype tensor.DType) bool { return dtype.Signed() || dtype.Unsigned() }
+
+// indexAt reads an element of a tensor of integers. A negative one gives a negative number.
+func indexAt(t *tensor.Tensor, at int) int {
+	var word [8]byte
+	width := t.DType.Size()
+	if copy(word[:], t.Data[at*width:][:width]); t.DType.Signed() && word[width-1] >= 0x80 {
+		return -1
+	}
+	return int(binary.LittleEndian.Uint64(word[:]))
 }
 
 // unitScores has, for each unit of the turn just decoded, the score of each choice.
-// A program head has none.
+// A chosen index scores 1 and the others 0. A program head has none.
 func (d *decoder) unitScores(head *Head) [][]float32 {
 	if head.kind == terms.ProgramHead {
 		return nil
+	}
+	if len(d.scores) == 0 {
+		d.scores = make([]float32, len(d.picks)*len(head.choices))
+		for unit, pick := range d.picks {
+			d.scores[unit*len(head.choices)+pick] = 1
+		}
 	}
 	return slices.Collect(slices.Chunk(d.scores, len(head.choices)))
 }
@@ -71,9 +137,8 @@ func (d *decoder) score(head *Head, policy *tensor.Tensor) bool {
 		return false
 	}
 	values, choices := tensor.View[float32](policy), len(head.choices)
-	d.scores = d.scores[:0]
 	switch {
-	case head.kind == terms.ChoiceHead && len(values) == choices, slices.Equal(policy.Shape, []int{d.units, choices}):
+	case head.kind == terms.ChoiceHead && len(values) == choices, slices.Equal(policy.Shape, []int{d.units, choices}), slices.Equal(policy.Shape, []int{1, d.units, choices}):
 		d.scores = append(d.scores, values...)
 	case head.perCell() && slices.Equal(policy.Shape, []int{1, choices, d.size.Row, d.size.Col}):
 		for _, cell := range d.cells {
@@ -87,16 +152,16 @@ func (d *decoder) score(head *Head, policy *tensor.Tensor) bool {
 	return true
 }
 
-// readable words the shapes that score takes.
+// readable words the outputs that a head takes.
 func (d *decoder) readable(head *Head) string {
 	choices := len(head.choices)
 	switch {
 	case head.kind == terms.ChoiceHead:
-		return fmt.Sprintf("f32 with %d elements, one for each choice", choices)
+		return fmt.Sprintf("f32 with %d elements, one for each choice, or one integer", choices)
 	case head.perCell():
-		return fmt.Sprintf("f32[1 %d %d %d], a score for each cell, or f32[%d %d], for each unit", choices, d.size.Row, d.size.Col, d.units, choices)
+		return fmt.Sprintf("f32[1 %d %d %d], a score for each cell, or f32[%d %d], for each unit, or an integer for each of either", choices, d.size.Row, d.size.Col, d.units, choices)
 	}
-	return fmt.Sprintf("f32[%d %d], a row for each unit", d.units, choices)
+	return fmt.Sprintf("f32[%d %d], a row for each unit, or an integer for each", d.units, choices)
 }
 
 func (d *decoder) runProgram(head *Head, view value.Value, outputs []*tensor.Tensor, machine *adapter.Machine, ops int64) ([]byte, error) {

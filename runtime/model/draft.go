@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/rung-ladder/rung/internal/inference"
 	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/userfile"
@@ -15,7 +17,9 @@ import (
 
 // Draft writes a manifest for a graph. Each input borrows the adapter of the
 // first input of its shape among examples, which are manifests for the same
-// game; failing that it gets one that only throws. The notes say what the
+// game, or of one that differs by a batch axis or is the same when flattened. An input
+// that is like the output "memory" gets that. Any other gets an adapter that only throws.
+// The notes say what the
 // author should check. Its error is a refusal.
 func Draft(onnx []byte, examples [][]byte) (manifest []byte, notes []string, err error) {
 	if err := checkGraphFile(onnx, inference.MaxGraphBytes); err != nil {
@@ -33,9 +37,9 @@ func Draft(onnx []byte, examples [][]byte) (manifest []byte, notes []string, err
 		}
 	}
 	for _, in := range g.Inputs {
-		d.input(in)
+		d.input(in, g.Outputs)
 	}
-	for _, out := range g.Outputs {
+	for _, out := range d.trueOutputs(g) {
 		like, _ := d.match(out, func(f manifestFile) []portFile { return f.Outputs })
 		d.file.Outputs = append(d.file.Outputs, d.declare(out, like))
 	}
@@ -65,10 +69,7 @@ func (d *drafter) note(format string, args ...any) {
 func (d *drafter) match(p tensor.Port, side func(manifestFile) []portFile) (portFile, manifestFile) {
 	for _, example := range d.examples {
 		for _, candidate := range side(example) {
-			if slices.EqualFunc(p.Shape, candidate.Shape, func(a tensor.Dim, b any) bool {
-				size, fixed := b.(json.Number)
-				return !fixed || a.Size < 0 || size.String() == fmt.Sprint(a.Size)
-			}) {
+			if mayBe(p.Shape, candidate.Shape) {
 				return candidate, example
 			}
 		}
@@ -76,8 +77,30 @@ func (d *drafter) match(p tensor.Port, side func(manifestFile) []portFile) (port
 	return portFile{}, manifestFile{}
 }
 
-func (d *drafter) input(p tensor.Port) {
-	like, example := d.match(p, func(f manifestFile) []portFile { return f.Inputs })
+func mayBe(dims []tensor.Dim, shape []any) bool {
+	return slices.EqualFunc(dims, shape, func(a tensor.Dim, b any) bool {
+		size, fixed := b.(json.Number)
+		return !fixed || a.Size < 0 || size.String() == fmt.Sprint(a.Size)
+	})
+}
+
+// borrow finds an example of an input, as it is or else in another shape.
+func (d *drafter) borrow(p tensor.Port) (portFile, manifestFile) {
+	if like, example := d.match(p, func(f manifestFile) []portFile { return f.Inputs }); like.Adapter != nil {
+		return like, example
+	}
+	return d.match(p, func(f manifestFile) []portFile {
+		return lo.FlatMap(f.Inputs, func(in portFile, _ int) []portFile { return reshapings(in) })
+	})
+}
+
+func (d *drafter) input(p tensor.Port, outputs []tensor.Port) {
+	like, example := d.borrow(p)
+	if memory, ok := recalled(p, outputs); ok && (like.Adapter == nil || len(d.file.Inputs) > 0) {
+		d.note("the input %q is given the output %q of the turn before, and zeros at first", p.Name, memoryNames[0])
+		d.file.Inputs = append(d.file.Inputs, memory)
+		return
+	}
 	in := d.declare(p, like)
 	if in.Adapter = like.Adapter; in.Adapter == nil {
 		d.note("write the adapter of the input %q: the game has no example of the shape %v", p.Name, in.Shape)

@@ -123,7 +123,7 @@ func locate(side string, declared, actual []tensor.Port) ([]int, error) {
 			return nil, refuse(inference.ManifestInvalid, "%ss[%d]: the graph has no %s %q; it has %.200s", side, i, side, p.Name, strings.Join(names, ", "))
 		}
 		if dtype := actual[at].DType; dtype != 0 && dtype != p.DType {
-			return nil, refuse(inference.ManifestInvalid, "%ss[%d]: %q is declared %v, but the graph's is %v", side, i, p.Name, p.DType, dtype)
+			return nil, refuse(inference.ManifestInvalid, "%ss[%d]: %q is declared %v, but the graph's is %v%v", side, i, p.Name, p.DType, dtype, actual[at].Shape)
 		}
 		places[i] = at
 	}

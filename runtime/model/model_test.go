@@ -183,7 +183,7 @@ func TestRefusals(t *testing.T) {
 		{[]byte("\x1f\x8b"), good, inference.ParseFailed, "unpack it"},
 		{[]byte("\x00asm\x01\x00\x00\x00"), good, inference.ParseFailed, "WebAssembly module"},
 		{graph[:20], good, inference.ParseFailed, ""},
-		{onnx(node("GRU", "policy", "x"), input("x", f32, "N"), output("policy", f32, "N")), good, inference.OpNotAllowed, `"/policy"`},
+		{onnx(node("STFT", "policy", "x"), input("x", f32, "N"), output("policy", f32, "N")), good, inference.OpNotAllowed, `"/policy"`},
 		{onnx(node("Add", "policy", "x", "y"), input("x", f32, "N"), input("y", f32, "N"), output("policy", f32, "N")), good, inference.ManifestInvalid, `input "y"`},
 	} {
 		_, err := load(c.graph, []byte(c.manifest))

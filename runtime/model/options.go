@@ -144,8 +144,12 @@ func (h *Head) Idle(view []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(options.Legal, func(i int) bool { return slices.Equal(h.choices[i], h.idle) })
-	return h.appendAction(nil, slices.Repeat([]int{options.Legal[max(at, 0)]}, options.Units)), nil
+	return h.appendAction(nil, slices.Repeat([]int{h.idleAmong(options.Legal)}, options.Units)), nil
+}
+
+// idleAmong returns the index of "idle" if it is legal, and otherwise the first that is.
+func (h *Head) idleAmong(legal []int) int {
+	return legal[max(0, slices.IndexFunc(legal, func(i int) bool { return slices.Equal(h.choices[i], h.idle) }))]
 }
 
 // Random returns a legal action, with each unit's choice drawn by below, which gives a number

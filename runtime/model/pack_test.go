@@ -51,6 +51,82 @@ func TestPackToHalf(t *testing.T) {
 	}
 }
 
+func TestPackNamesTheOutputThatTheHeadReads(t *testing.T) {
+	const i64 = 7
+	shapes := map[string][]byte{
+		"value": output("value", f32, "batch", 1), "scores": output("scores", f32, "batch", 3), "index": output("index", i64, 1),
+		"memory": output("memory", f32, 1, 3), "policy": output("policy", f32, 1),
+	}
+	for outputs, want := range map[string]string{
+		"value scores": "scores", "index value scores": "scores", "value index": "index", "memory value": "value", "memory index value": "index", "scores policy": "",
+	} {
+		var parts [][]byte
+		for name := range strings.FieldsSeq(outputs) {
+			parts = append(parts, node("Neg", name, "x"), shapes[name])
+		}
+		packed := must(model.Pack(onnx(parts...), nil, false, head(moveHead)))
+		for name := range strings.FieldsSeq(outputs) {
+			if renamed := !bytes.Contains(packed, text(2, name)); renamed != (name == want) {
+				t.Errorf("of %s, %s is renamed: %v", outputs, name, renamed)
+			}
+		}
+	}
+}
+
+func TestPackReachesIntoSubgraphs(t *testing.T) {
+	tenth := weights("w", 64, message(9, floats(slices.Repeat([]float32{0.1}, 64)...)))
+	branch := func(name string) []byte {
+		return message(5, text(1, name), integer(20, 5), message(6, tenth, node("Add", "sum", "y", "w"), output("sum", f32, 64)))
+	}
+	graph := onnx(node("Neg", "y", "x"), node("Equal", "same", "x", "x"),
+		message(1, text(1, "same"), text(2, "z"), text(4, "If"), branch("then_branch"), branch("else_branch")),
+		input("x", f32, 1), output("y", f32, 3), output("z", f32, 64))
+	packed := must(model.Pack(graph, nil, true, head(moveHead)))
+	if _, err := load(packed, manifest(`[1]`, `0`)); err != nil || len(packed) > len(graph)-100 {
+		t.Errorf("%d bytes became %d: %v", len(graph), len(packed), err)
+	}
+}
+
+func TestPackRemovesAZipMap(t *testing.T) {
+	labels := message(5, text(1, "classlabels_int64s"), integer(20, 7), integer(8, 0), integer(8, 1), integer(8, 2))
+	graph := onnx(message(1, text(1, "x"), text(2, "maps"), text(4, "ZipMap"), text(7, "ai.onnx.ml"), labels), node("Neg", "other", "x"),
+		input("x", f32, 1, 3), output("other", f32, 1, 1), message(12, text(1, "maps"), message(2, message(4))))
+	_, err := load(graph, manifest(`[1,3]`, scoresInView))
+	wantError(t, err, inference.OpNotAllowed, "`rung pack` removes")
+	seat := must(load(must(model.Pack(graph, nil, false, head(moveHead))), manifest(`[1,3]`, scoresInView))).NewSeat()
+	if got, _, err := seat.Act([]byte(`{"scores":[[1,2,3]]}`), head(moveHead), terms.Terms{}, nil, nil); string(got) != `"pass"` {
+		t.Errorf("got %s (%v)", got, err)
+	}
+}
+
+func TestDraftsForOtherShapesPlay(t *testing.T) {
+	echo := head(`{"kind":"program","outputs":["policy"],"action":{"shape":{"var":"policy"}}}`)
+	fixed, varying := manifest(`[1,2,3,4]`, `{"zeros":[[1,2,3,4],"f32"]}`), manifest(`[1,2,"H","W"]`, `{"zeros":[[1,2,3,4],"f32"]}`)
+	for _, c := range []struct {
+		graph, example []byte
+		want           string
+	}{
+		{passThrough("batch", 1, 2, "h", "w"), varying, "[1,1,2,3,4]"},
+		{passThrough(2, "h", "w"), varying, "[2,3,4]"},
+		{passThrough("batch", 24), fixed, "[1,24]"},
+		// skl2onnx declares one column for a regressor of many.
+		{onnx(node("Neg", "policy", "x"), input("x", f32, "batch", 24), output("policy", f32, "batch", 1)), fixed, "[1,24]"},
+		{onnx(node("Neg", "memory", "h"), node("Neg", "policy", "h"), input("x", f32, 1, 24), input("h", f32, "batch", 5),
+			output("policy", f32, "batch", 5), output("memory", f32, "batch", 5)), fixed, "[1,5]"},
+	} {
+		draft, _, err := model.Draft(c.graph, [][]byte{c.example})
+		if err != nil {
+			t.Fatal(err)
+		}
+		seat := must(load(c.graph, draft)).NewSeat()
+		for range 2 {
+			if got, _, err := seat.Act([]byte(`{}`), echo, terms.Terms{}, nil, nil); string(got) != c.want {
+				t.Errorf("%s gives %s (%v), want %s", draft, got, err, c.want)
+			}
+		}
+	}
+}
+
 func TestPackRefusals(t *testing.T) {
 	for detail, file := range map[string][]byte{
 		`"other.data": it is not beside the graph`: export("other.data", "8", "256"),

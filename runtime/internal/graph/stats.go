@@ -29,6 +29,15 @@ func Inspect(file []byte) (measure.Report, error) {
 	return c.Report, nil
 }
 
+// Outputs lists those that a file declares, whether or not it can run. One that cannot be read has none.
+func Outputs(file []byte) []tensor.Port {
+	model, err := onnx.Decode(file)
+	if err != nil {
+		return nil
+	}
+	return model.Graph.Outputs
+}
+
 type census struct {
 	measure.Report
 	weights []*tensor.Tensor

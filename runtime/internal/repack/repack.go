@@ -20,8 +20,6 @@ type Options struct {
 	MaxBytes int64
 	// Half stores the larger float32 weights as float16, each with a Cast back.
 	Half bool
-	// Output, if set, becomes the name of the output of a graph that has one.
-	Output string
 }
 
 // The kinds of message that hold something to change.
@@ -44,8 +42,10 @@ const (
 	graphNode, graphInitializer             = 1, 5
 	graphInput, graphOutput                 = 11, 12
 	nodeInput, nodeOutput, nodeOp, nodeAttr = 1, 2, 4, 5
+	nodeDomain                              = 7
+	attrGraph                               = 6
 	attrName, attrInt, attrType             = 1, 3, 20
-	infoName                                = 1
+	infoName, infoType                      = 1, 2
 	tensorType, tensorName, tensorRaw       = 2, 8, 9
 	tensorExternal, tensorLocation          = 13, 14
 	entryKey, entryValue                    = 1, 2
@@ -84,11 +84,9 @@ func Rewrite(file []byte, options Options) ([]byte, error) {
 	}
 	// What clean wrote parses, so the steps below need not check.
 	main := parsed(top[at].bytes)
-	if options.Output != "" {
-		renameOutput(main, options.Output)
-	}
+	unzip(main)
 	if options.Half {
-		if main, err = halve(main); err != nil {
+		if main, err = halve(main, &namer{used: names(main)}); err != nil {
 			return nil, err
 		}
 	}
@@ -123,48 +121,4 @@ func (r *rewriter) clean(data []byte, k kind, depth int) (message, error) {
 		return r.inline(m)
 	}
 	return m, nil
-}
-
-// names returns every name of a value in a graph.
-func names(g message) map[string]bool {
-	used := map[string]bool{}
-	for _, f := range g {
-		switch {
-		case f.is(graphInput):
-			used[parsed(f.bytes).text(infoName)] = true
-		case f.is(graphInitializer):
-			used[parsed(f.bytes).text(tensorName)] = true
-		case f.is(graphNode):
-			for _, output := range parsed(f.bytes).all(nodeOutput) {
-				used[string(output)] = true
-			}
-		}
-	}
-	return used
-}
-
-func renameOutput(g message, name string) {
-	outputs := g.all(graphOutput)
-	if len(outputs) != 1 || names(g)[name] {
-		return
-	}
-	old := parsed(outputs[0]).text(infoName)
-	makes := func(n []byte) bool {
-		return slices.ContainsFunc(parsed(n).all(nodeOutput), func(output []byte) bool { return string(output) == old })
-	}
-	if !slices.ContainsFunc(g.all(graphNode), makes) {
-		return
-	}
-	for i, f := range g {
-		if !f.is(graphNode) && !f.is(graphOutput) {
-			continue
-		}
-		m := parsed(f.bytes)
-		for j, part := range m {
-			if (part.is(infoName) || f.is(graphNode) && part.is(nodeOutput)) && string(part.bytes) == old { // infoName is nodeInput too
-				m[j].bytes = []byte(name)
-			}
-		}
-		g[i].bytes = m.encode()
-	}
 }

@@ -71,14 +71,22 @@ const (
 )
 
 // halve stores each float32 initializer as float16 where that saves more than
-// its Cast costs.
-func halve(g message) (message, error) {
-	used, inputs := names(g), map[string]bool{}
+// its Cast costs, in subgraphs too.
+func halve(g message, fresh *namer) (_ message, err error) {
+	editSubgraphs(g, func(sub message) message {
+		if err == nil {
+			sub, err = halve(sub, fresh)
+		}
+		return sub
+	})
+	if err != nil {
+		return nil, err
+	}
+	inputs := map[string]bool{}
 	for _, input := range g.all(graphInput) {
 		inputs[parsed(input).text(infoName)] = true
 	}
 	var casts message
-	serial := 0
 	for i, f := range g {
 		if !f.is(graphInitializer) {
 			continue
@@ -92,10 +100,7 @@ func halve(g message) (message, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the weights %.64q: %w", name, err)
 		}
-		var stored string
-		for ; stored == "" || used[stored]; serial++ {
-			stored = "h" + strconv.Itoa(serial)
-		}
+		stored := fresh.next()
 		g[i].bytes = append(t.without(tensorType, tensorName, tensorRaw),
 			integerField(tensorType, float16Type), textField(tensorName, stored), bytesField(tensorRaw, halves)).encode()
 		to := message{textField(attrName, "to"), integerField(attrInt, float32Type), integerField(attrType, intAttribute)}

@@ -101,3 +101,16 @@ func (m message) integer(number protowire.Number) (last uint64) {
 	}
 	return last
 }
+
+func (m message) has(number protowire.Number, text string) bool {
+	return slices.ContainsFunc(m, func(f field) bool { return f.is(number) && string(f.bytes) == text })
+}
+
+// editEach replaces each message in m's fields of that number with what edit makes of it.
+func editEach(m message, number protowire.Number, edit func(message) message) {
+	for i, f := range m {
+		if f.is(number) {
+			m[i].bytes = edit(parsed(f.bytes)).encode()
+		}
+	}
+}
