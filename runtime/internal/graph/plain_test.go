@@ -19,7 +19,7 @@ func plainGraph(seed uint64, wide bool) ([]byte, []*tensor.Tensor) {
 	}
 	layers := []func(string, []int) []string{
 		s.function, s.function, s.function, s.reduction, s.ranking, s.scatter, s.pattern, s.filter, s.bits,
-		s.einsum, s.einsum, s.attention, s.rotary,
+		s.einsum, s.einsum, s.attention, s.rotary, s.grid, s.grid,
 	}
 	shape := append(s.draw(3, 1, 4), oneOf(s.sketch, 1, 2, 6, 20))
 	return s.fileAt(24, layers[seed%uint64(len(layers))](s.values(shape...), shape)...), s.inputs
@@ -199,8 +199,21 @@ func (s plainSketch) rotary(_ string, shape []int) []string {
 	return s.one("RotaryEmbedding", a, x, s.values(7, pairs), s.values(7, pairs), s.indices(0, 6, batch, length))
 }
 
+func (s plainSketch) grid(x string, shape []int) []string {
+	a := attrs{"align_corners": s.IntN(2)}
+	if s.IntN(4) == 0 {
+		axes := s.between(2, 3)
+		return s.one("AffineGrid", a, s.values(shape[0], axes, axes+1), s.ints(append(shape[:2:2], s.draw(axes, 2, 5)...)...))
+	}
+	a["mode"], a["padding_mode"] = oneOf(s.sketch, "linear", "nearest", "cubic"), oneOf(s.sketch, "zeros", "border", "reflection")
+	if min(shape[2], shape[3]) == 1 {
+		x = s.values(shape[0], shape[1], 3, 5)
+	}
+	return s.one("GridSample", a, x, s.with("Mul", s.values(shape[0], 3, 4, 2), 2.137))
+}
+
 func TestPlainResultsAreThoseOfEveryMachine(t *testing.T) {
-	checkDigest(t, "3f6e5da48746cc16bd1adc49974501229665ae46137600ba2fc28365a1459f74", 780, func(seed uint64) ([]byte, []*tensor.Tensor) {
+	checkDigest(t, "0e89c99f441603a9adbc9fe04409264ef0ddf5e4957481f9281bfa4f5a518ffe", 900, func(seed uint64) ([]byte, []*tensor.Tensor) {
 		return plainGraph(seed, seed%2 == 0)
 	})
 }
@@ -270,6 +283,36 @@ func TestPlainEdgeCasesHaveOneAnswer(t *testing.T) {
 	} {
 		if got, err := oneNode(t, c.op, c.a, c.in); err != nil || !slices.Equal(got.Data, c.want.Data) {
 			t.Errorf("%s of %v: got %#v, %v; want %v", c.op, c.in, got, err, c.want.Data)
+		}
+	}
+}
+
+func TestPlainChargesFollowThePublishedPrices(t *testing.T) {
+	f32 := func(shape ...int) *tensor.Tensor { return tensor.New(tensor.F32, shape...) }
+	type in = []*tensor.Tensor
+	// product is the price of one MatMul of an m by k matrix and a k by n one.
+	product := func(m, k, n int64) int64 { return 256 + 8*(m*k+k*n+m*n) + m*k*n }
+	for _, c := range []struct {
+		node slowNode
+		want int64
+	}{
+		{slowNode{name: "Atan", in: in{f32(10)}}, (8 + 512) * 10},
+		{slowNode{name: "ReduceProd", in: in{f32(10)}}, 8 + (8+256)*10},
+		{slowNode{name: "ReduceLogSumExp", in: in{f32(10)}}, 8 + 256 + (8+8+8+32)*10},
+		{slowNode{name: "TopK", in: in{f32(2, 10)}, lists: [][]int{{3}}}, 8*12 + 2*64*13*3},
+		{slowNode{name: "ScatterND", in: in{f32(5, 4), tensor.New(tensor.I64, 3, 1), f32(3, 4)}}, 8*20 + 128*3 + 8*12},
+		{slowNode{name: "Hardmax", in: in{f32(2, 10)}}, (8+32)*20 + 64*2},
+		{slowNode{name: "LpNormalization", in: in{f32(10)}}, (8+32+8)*10 + 8},
+		{slowNode{name: "Einsum", attrs: attrs{"equation": "ik,jk"}, in: in{f32(2, 3), f32(4, 3)}}, 2000 + product(2, 3, 4) + 8*8},
+		{
+			slowNode{name: "Attention", in: in{f32(1, 1, 2, 3), f32(1, 1, 4, 3), f32(1, 1, 4, 5)}},
+			product(2, 3, 4) + product(2, 4, 5) + (32*8 + 256*2) + 16*8 + 256*2,
+		},
+		{slowNode{name: "RotaryEmbedding", in: in{f32(1, 3, 2, 4), f32(1, 2, 2), f32(1, 2, 2)}}, (8+16)*24 + 128*6},
+		{slowNode{name: "GridSample", in: in{f32(1, 3, 5, 5), f32(1, 2, 2, 2)}}, (8+64*4)*12 + 512*8},
+	} {
+		if got := c.node.work(t, false); got != 1000+c.want {
+			t.Errorf("%s costs %d, want %d", c.node.name, got, 1000+c.want)
 		}
 	}
 }

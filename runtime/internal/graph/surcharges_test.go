@@ -65,6 +65,10 @@ func slowNodes() []slowNode {
 		{"Softmax/columns", 128 * 256 * 1024, attrs{"axis": 0}, in{f32(256, 1024)}, nil},
 		{"InstanceNormalization", 128 * n, nil, in{f32(n, 1, 1), f32(1), f32(1)}, nil},
 		{"LayerNormalization", 128 * n, nil, in{f32(n, 1), f32(1)}, nil},
+		{"Round", 32 * n, nil, in{f32(n)}, nil},
+		{"Trilu/cells", 64 * n, nil, in{f32(n, 1, 1)}, nil},
+		{"RMSNormalization", 128 * n, nil, in{f32(n, 1), f32(1)}, nil},
+		{"Einsum/short rows", 768*n + 64, attrs{"equation": "ij,ij->i"}, in{f32(n, 2), f32(n, 2)}, nil},
 		{"Gather/columns", 32 * 2 * n, attrs{"axis": 1}, in{f32(n, 2), tensor.New(tensor.I64, 2, 1)}, nil},
 	}
 }
@@ -134,6 +138,8 @@ func TestALongNodeCanBeAbandoned(t *testing.T) {
 		{name: "MatMul/f32", in: in{zeros(tensor.F32, 1024, 512), zeros(tensor.F32, 512, 512)}},
 		{name: "MatMul/i64", in: in{zeros(tensor.I64, 256, 256), zeros(tensor.I64, 256, 256)}},
 		{name: "MaxPool", attrs: attrs{"kernel_shape": []int{32, 32}}, in: in{zeros(tensor.F32, 1, 1, 256, 256)}},
+		{name: "TopK", in: in{zeros(tensor.F32, 1<<19)}, lists: [][]int{{1 << 19}}},
+		{name: "GridSample", in: in{zeros(tensor.F32, 1, 64, 2, 2), zeros(tensor.F32, 1, 128, 128, 2)}},
 		{name: "Mod", in: in{zeros(tensor.F64, 2048, 1), zeros(tensor.F64, 2048)}},
 	} {
 		watch := guard.New(0, Slowness(""))
