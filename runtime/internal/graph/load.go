@@ -84,6 +84,7 @@ func Load(file []byte, set string) (*Graph, error) {
 	if err := link(g, model); err != nil {
 		return nil, err
 	}
+	g.joinDequantized()
 	g.markLastUses(&g.block, len(g.Inputs))
 	g.markShaping()
 	// Folding changes no result or charge. So if it is too slow, the rest is left

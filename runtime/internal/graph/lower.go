@@ -83,8 +83,10 @@ func (l *lowering) survey(g *Graph, t *trace) {
 		n := &g.nodes[i]
 		_, convolved := call.Form.(*ops.Convolution)
 		in := n.inputs(t.tensors)
-		for _, source := range in {
-			if v := l.values[source]; v != nil {
+		for k, source := range in {
+			if k >= len(call.In) || call.In[k] == nil {
+				in[k] = nil
+			} else if v := l.values[source]; v != nil {
 				v.uses++
 				convolved = convolved || v.convolved && call.Form != nil
 			}
@@ -211,9 +213,16 @@ func (l *lowering) fuse(v *value, shape []int) *field.View {
 	case ops.Join:
 		return l.fields.Join(l.viewsOf(in), form.Axis)
 	case *ops.Convolution:
+		if form.Input != nil {
+			return l.convolveIntegers(form, shape)
+		}
 		return l.convolve(v, false)
+	case ops.Scaled:
+		return l.fields.Lanewise(l.viewsOf(in[:1]), shape, ops.Lanewise(form))
+	case ops.Requantized:
+		return l.requantize(form, shape)
 	case ops.Pool:
-		if v.convolved {
+		if v.convolved && in[0].DType != tensor.I32 {
 			return l.fields.Pool(l.viewOf(in[0]), form)
 		}
 	case ops.Lanewise:
@@ -242,10 +251,31 @@ func (l *lowering) viewsOf(ts []*tensor.Tensor) (views []*field.View) {
 
 func (l *lowering) convolve(v *value, relu bool) *field.View {
 	form, ok := v.call.Form.(*ops.Convolution)
-	if !ok || form.Packed() == nil {
+	if !ok || form.Input != nil || form.Packed() == nil {
 		return nil
 	}
 	return l.fields.Convolve(l.viewOf(v.in[0]), form, relu)
+}
+
+func (l *lowering) convolveIntegers(form *ops.Convolution, shape []int) *field.View {
+	if form.Packed() == nil {
+		return nil
+	}
+	l.plainOf(form.Zero)
+	sums := l.fields.Convolve(l.viewOf(form.Input), form, false)
+	if form.Finish == nil {
+		return sums
+	}
+	chain := form.Finish()
+	return l.fields.Lanewise(append([]*field.View{sums}, l.viewsOf(chain.Operands)...), shape, chain.Funcs...)
+}
+
+func (l *lowering) requantize(form ops.Requantized, shape []int) *field.View {
+	views := l.viewsOf(form.Inputs)
+	if form.Inner.Binary {
+		views[1] = l.fields.Lanewise([]*field.View{views[1]}, shape, form.Before[1])
+	}
+	return l.fields.Lanewise(views, shape, form.Before[0], form.Inner, form.After)
 }
 
 // narrowExports finds the exports that reach the outputs only through cellwise

@@ -1,5 +1,6 @@
-// Package field runs the convolutional part of a graph: f32 tensors of the shape
-// [1, channels, rows, cols], and the operators that act on them locally.
+// Package field runs the convolutional part of a graph: tensors of the shape
+// [1, channels, rows, cols], and the operators that act on them locally. Every
+// element takes an f32's place: an 8-bit integer as its value, an i32 as its bits.
 //
 // A store keeps a cell's channels side by side, as the kernels want them. A view
 // reads stores through a map of rows and a map of columns, so slices, pads, wraps
@@ -67,14 +68,16 @@ func (p *Program) afford(tables, entries int) bool {
 }
 
 // Holds reports whether t has the type and shape of a field.
-func Holds(t *tensor.Tensor) bool { return t.DType == tensor.F32 && len(t.Shape) == 4 && Imports(t) }
+func Holds(t *tensor.Tensor) bool { return len(t.Shape) == 4 && Imports(t) }
 
-// Imports reports whether Import takes t: a field, an i8 one, or one that lacks leading axes.
+// Imports reports whether Import takes t: a field, or one that lacks leading axes.
 func Imports(t *tensor.Tensor) bool {
 	channels, rows, cols := extentOf(t.Shape)
-	return (t.DType == tensor.F32 || t.DType == tensor.I8) && len(t.Shape) <= 4 && t.Len() > 0 &&
+	return (t.DType == tensor.F32 || t.DType == tensor.I32 || isByte(t)) && len(t.Shape) <= 4 && t.Len() > 0 &&
 		t.Len() == channels*rows*cols && channels <= maxChannels && max(rows, cols) <= maxSide
 }
+
+func isByte(t *tensor.Tensor) bool { return t.DType == tensor.I8 || t.DType == tensor.U8 }
 
 func extentOf(shape []int) (channels, rows, cols int) {
 	all := append([]int{1, 1, 1}, shape...)

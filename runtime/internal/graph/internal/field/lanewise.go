@@ -12,12 +12,12 @@ import (
 // maxPoolTaps is the largest window that is worth a view for each position.
 const maxPoolTaps = 16
 
-// Lanewise is ops.Lanewise of views that broadcast to shape.
-func (p *Program) Lanewise(views []*View, shape []int, f ops.Lanewise) *View {
+// Lanewise is a chain of ops.Lanewise, of views that broadcast to shape.
+func (p *Program) Lanewise(views []*View, shape []int, funcs ...ops.Lanewise) *View {
 	for i, v := range views {
 		views[i] = p.stretched(v, shape[2], shape[3])
 	}
-	return p.combine(views, shape[1], []ops.Lanewise{f})
+	return p.combine(views, shape[1], funcs)
 }
 
 func (p *Program) stretched(v *View, rows, cols int) *View {
@@ -50,6 +50,29 @@ func (p *Program) Pool(v *View, pool ops.Pool) *View {
 // combine starts from the first view and applies each function in turn; a binary
 // one takes the next view. A view of one channel stands for all.
 func (p *Program) combine(views []*View, channels int, funcs []ops.Lanewise) *View {
+	return p.cellwise(views, nil, channels, channels, func(dst []float32, readers []*reader, row, from, to int) {
+		sofar := readers[0].read(row, from, to)
+		if len(funcs) == 0 {
+			copy(dst, sofar)
+		}
+		for _, f := range funcs {
+			var next []float32
+			if f.Binary {
+				readers = readers[1:]
+				next = readers[0].read(row, from, to)
+			}
+			p.kernels.Map(f.Func, f.Params, dst, sofar, next)
+			sofar = dst
+		}
+	})
+}
+
+// runFunc computes a row's cells from one column up to another. dst is whole strides.
+type runFunc func(dst []float32, readers []*reader, row, from, to int)
+
+// cellwise makes a store of so many channels, each cell of which is computed from
+// the same cell of the views, read at the given width, and perhaps from a tensor also.
+func (p *Program) cellwise(views []*View, also *tensor.Tensor, width, channels int, compute runFunc) *View {
 	var sources []source
 	for _, v := range views {
 		if v == nil || !p.afford(len(v.parts), v.rows+v.cols) {
@@ -61,20 +84,20 @@ func (p *Program) combine(views []*View, channels int, funcs []ops.Lanewise) *Vi
 	}
 	out := p.derive(channels, sources)
 	s := out.parts[0].store
-	step := Step{Writes: []*tensor.Tensor{s.data}}
+	step := Step{Reads: []*tensor.Tensor{also}, Writes: []*tensor.Tensor{s.data}}
 	var readers []*reader
 	for _, v := range views {
 		kept := &View{parts: slices.Clone(v.parts), channels: v.channels, rows: s.rows, cols: s.cols}
 		for i := range kept.parts {
 			kept.parts[i].rows, kept.parts[i].cols = sources[i].rows[0], sources[i].cols[0]
 		}
-		r := newReader(kept, channels)
+		r := newReader(kept, width)
 		sources, readers = sources[len(kept.parts):], append(readers, r)
 		step.Reads, step.Writes = append(step.Reads, v.tensors()...), append(step.Writes, r.buffer)
 	}
 	step.Run = func() {
 		if s.demand.some {
-			p.combineDemanded(s, readers, funcs)
+			s.computeDemanded(readers, compute)
 			s.finish()
 		}
 	}
@@ -82,9 +105,9 @@ func (p *Program) combine(views []*View, channels int, funcs []ops.Lanewise) *Vi
 	return out
 }
 
-// combineDemanded also computes the cells between those demanded, from whatever
+// computeDemanded also computes the cells between those demanded, from whatever
 // their sources hold: long runs cost less than finding short ones.
-func (p *Program) combineDemanded(s *store, readers []*reader, funcs []ops.Lanewise) {
+func (s *store) computeDemanded(readers []*reader, compute runFunc) {
 	for _, r := range readers {
 		r.begin()
 	}
@@ -96,18 +119,7 @@ func (p *Program) combineDemanded(s *store, readers []*reader, funcs []ops.Lanew
 			}
 			from, to := 64*i+bits.TrailingZeros64(word), 64*i+bits.Len64(word)
 			n := ((to-from)*s.channels + kernel.Stride - 1) &^ (kernel.Stride - 1)
-			dst, sofar := s.floats()[row*s.rowStep()+from*s.channels:][:n], readers[0].read(row, from, to)
-			if len(funcs) == 0 {
-				copy(dst, sofar)
-			}
-			for k, f := range funcs {
-				var next []float32
-				if f.Binary {
-					next = readers[k+1].read(row, from, to)
-				}
-				p.kernels.Map(f.Func, f.Params, dst, sofar, next)
-				sofar = dst
-			}
+			compute(s.floats()[row*s.rowStep()+from*s.channels:][:n], readers, row, from, to)
 		}
 	}
 }

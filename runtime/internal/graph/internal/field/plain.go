@@ -1,6 +1,9 @@
 package field
 
-import "github.com/rung-ladder/rung/runtime/internal/tensor"
+import (
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
+	"github.com/rung-ladder/rung/runtime/internal/tensor"
+)
 
 // Import makes a field of a plain tensor that Imports accepts.
 func (p *Program) Import(t *tensor.Tensor) *View {
@@ -8,16 +11,24 @@ func (p *Program) Import(t *tensor.Tensor) *View {
 	if !p.afford(1, rows+cols) {
 		return nil
 	}
-	s := p.newStore(channels, rows, cols)
-	p.emit(Step{Reads: []*tensor.Tensor{t}, Writes: []*tensor.Tensor{s.data}, Run: func() {
+	s, planes := p.newStore(channels, rows, cols), t
+	writes := []*tensor.Tensor{s.data}
+	if t.DType == tensor.U8 {
+		planes = scratch(t.Len())
+		writes = append(writes, planes)
+	}
+	p.emit(Step{Reads: []*tensor.Tensor{t}, Writes: writes, Run: func() {
 		if !s.demand.some {
 			return
+		}
+		if planes != t {
+			p.kernels.Widen(tensor.View[float32](planes)[:t.Len()], ops.BytesOf(t), 0, 1)
 		}
 		for row := range rows {
 			if cells := s.floats()[row*s.rowStep():]; t.DType == tensor.I8 {
 				p.kernels.InterleaveI8(cells, tensor.View[int8](t)[row*cols:], channels, rows*cols, cols)
 			} else {
-				p.kernels.Interleave(cells, tensor.View[float32](t)[row*cols:], channels, rows*cols, cols)
+				p.kernels.Interleave(cells, tensor.View[float32](planes)[row*cols:], channels, rows*cols, cols)
 			}
 		}
 		s.finish()
@@ -36,18 +47,30 @@ type Export struct {
 func (p *Program) Export(v *View, t *tensor.Tensor) {
 	e, r := &Export{view: v}, newReader(v, v.channels)
 	p.exports = append(p.exports, e)
-	p.emit(Step{Export: e, Reads: v.tensors(), Writes: []*tensor.Tensor{r.buffer, t}, Run: func() {
-		planes, step := tensor.View[float32](t), v.rows*v.cols
+	wide, writes := t, []*tensor.Tensor{r.buffer}
+	if isByte(t) {
+		wide = scratch(t.Len())
+		writes = append(writes, wide)
+	}
+	p.emit(Step{Export: e, Reads: v.tensors(), Writes: append(writes, t), Run: func() {
+		planes, step := tensor.View[float32](wide), v.rows*v.cols
 		if r.begin(); !e.Sparse {
 			for row := range v.rows {
 				p.kernels.Deinterleave(planes[row*v.cols:], r.read(row, 0, v.cols), v.channels, step, v.cols)
+			}
+			if wide != t {
+				p.kernels.Narrow(t.Data, planes)
 			}
 			return
 		}
 		for _, c := range p.cells {
 			row, col := int(c.Row), int(c.Col)
 			for channel, x := range r.read(row, col, col+1)[:v.channels] {
-				planes[channel*step+row*v.cols+col] = x
+				if at := channel*step + row*v.cols + col; wide == t {
+					planes[at] = x
+				} else {
+					t.Data[at] = byte(int32(x))
+				}
 			}
 		}
 	}})

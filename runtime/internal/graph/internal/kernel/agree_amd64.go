@@ -1,9 +1,12 @@
 package kernel
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 )
+
+func sameBits(x, y float32) bool { return math.Float32bits(x) == math.Float32bits(y) }
 
 // agree runs every tile and function of two sets on one sample. It guards a set that common
 // test machines and emulators cannot run: a wrong bit would change results.
@@ -22,10 +25,10 @@ func agree(a, b *Set) bool {
 			cells = append(cells, Cell{r, c})
 		}
 	}
-	run := func(s *Set, f Filter) []float32 {
+	run := func(s *Set, f Filter, integer bool) []float32 {
 		job := Job{
 			Taps:    []Tap{{sample, rows, cols, channels}, {sample[1:], cols, rows, channels}},
-			Weights: make([]float32, f.PackedLen()), Outputs: f.Outputs, Depthwise: f.Depthwise, Relu: f.Outputs%2 == 0,
+			Weights: make([]float32, f.PackedLen()), Outputs: f.Outputs, Depthwise: f.Depthwise, Integer: integer, Relu: !integer && f.Outputs%2 == 0,
 			Out: make([]float32, side*side*f.Outputs+Slack), RowStep: side * f.Outputs, ColStep: f.Outputs,
 		}
 		s.Pack(job.Weights, f, sample, sample)
@@ -35,8 +38,10 @@ func agree(a, b *Set) bool {
 	for _, outputs := range []int{9, 28, channels} {
 		dense := Filter{Outputs: outputs, Taps: 2, Channels: channels, OutputStep: 2 * channels, TapStep: 1, ChannelStep: 2}
 		depthwise := Filter{Outputs: outputs, Taps: 2, Channels: 1, OutputStep: 2, TapStep: 1, Depthwise: true}
-		if !slices.Equal(run(a, dense), run(b, dense)) || !slices.Equal(run(a, depthwise), run(b, depthwise)) {
-			return false
+		for i, f := range []Filter{dense, depthwise, dense, depthwise} {
+			if !slices.EqualFunc(run(a, f, i >= 2), run(b, f, i >= 2), sameBits) {
+				return false
+			}
 		}
 	}
 	for f := range funcCount {

@@ -41,7 +41,10 @@ type Job struct {
 	Outputs int
 	// Depthwise makes output i read only channel i of each tap.
 	Depthwise bool
-	// Relu turns results below zero into zero.
+	// Integer makes each input and weight a word of two int16s, and each bias and
+	// output an int32, in a float32's place. The sums are exact, and wrap.
+	Integer bool
+	// Relu turns results below zero into zero. It is for floats.
 	Relu bool
 	// A cell's outputs go to Out[cell.Row*RowStep+cell.Col*ColStep] on.
 	Out              []float32
@@ -68,6 +71,9 @@ type Filter struct {
 	Outputs, Taps, Channels          int
 	OutputStep, TapStep, ChannelStep int
 	Depthwise                        bool
+	// Terms is 0 for floats. For integers, Channels counts words, each of which
+	// holds so many channels: 1 or 2.
+	Terms int
 }
 
 // PackedLen is how many elements Pack needs, for any set.
@@ -88,23 +94,29 @@ func (s *Set) blockAt(first, outputs int) int {
 // Pack lays weights out for Convolve: for each block its biases, then a row for
 // each channel of each tap. A nil bias is zero.
 func (s *Set) Pack(dst []float32, f Filter, weights, bias []float32) {
-	for first, width := 0, 0; first < f.Outputs; first += width {
-		width = s.blockAt(first, f.Outputs)
-		used := min(width, f.Outputs-first)
-		clear(dst[:width*(f.Taps*f.Channels+1)])
-		if bias != nil {
-			copy(dst, bias[first:first+used])
-		}
-		dst = dst[width:]
+	s.eachBlock(dst, f, bias, func(rows []float32, first, used, width int) {
 		for tap := range f.Taps {
 			for channel := range f.Channels {
 				from := weights[first*f.OutputStep+tap*f.TapStep+channel*f.ChannelStep:]
-				for i := range dst[:used] {
-					dst[i] = from[i*f.OutputStep]
+				for i := range rows[:used] {
+					rows[i] = from[i*f.OutputStep]
 				}
-				dst = dst[width:]
+				rows = rows[width:]
 			}
 		}
+	})
+}
+
+// eachBlock writes each block's biases, and has fill write its rows, which start as zeros.
+func (s *Set) eachBlock(dst []float32, f Filter, bias []float32, fill func(rows []float32, first, used, width int)) {
+	for first, width := 0, 0; first < f.Outputs; first += width {
+		width = s.blockAt(first, f.Outputs)
+		used, block := min(width, f.Outputs-first), dst[:width*(f.Taps*f.Channels+1)]
+		if clear(block); bias != nil {
+			copy(block, bias[first:first+used])
+		}
+		fill(block[width:], first, used, width)
+		dst = dst[len(block):]
 	}
 }
 
@@ -136,9 +148,13 @@ func (s *Set) Convolve(job *Job, cells []Cell) {
 func (s *Set) pass(job *Job, cells []Cell, first, rows int) {
 	width := s.blockAt(first, job.Outputs)
 	block := job.Weights[first*rows:][:width*rows]
-	t := s.dense[width/s.lanes-1]
+	tiles := &s.floats
+	if job.Integer {
+		tiles = &s.integers
+	}
+	t := tiles.dense[width/s.lanes-1]
 	if job.Depthwise {
-		t = s.depthwise[width/s.lanes-1]
+		t = tiles.depthwise[width/s.lanes-1]
 	}
 	if t.run == nil {
 		passPortable(job, cells, block, first, width)
@@ -154,7 +170,7 @@ func (s *Set) pass(job *Job, cells []Cell, first, rows int) {
 	switch rest := len(cells) - whole; {
 	case rest == 0:
 	case rest <= max(1, t.cells/4) && !job.Depthwise:
-		s.single[width/s.lanes-1].run(job, &cells[whole], rest)
+		tiles.single[width/s.lanes-1].run(job, &cells[whole], rest)
 		job.Guard.Did(rest * len(block))
 	default:
 		for i := range t.cells {
@@ -166,6 +182,10 @@ func (s *Set) pass(job *Job, cells []Cell, first, rows int) {
 }
 
 func passPortable(job *Job, cells []Cell, block []float32, first, width int) {
+	multiplyAdd := FMA
+	if job.Integer {
+		multiplyAdd = addPairs
+	}
 	for _, cell := range cells {
 		job.Guard.Did(len(block))
 		sums := job.Out[int(cell.Row)*job.RowStep+int(cell.Col)*job.ColStep+first:][:width]
@@ -174,14 +194,14 @@ func passPortable(job *Job, cells []Cell, block []float32, first, width int) {
 			xs := tap.X[tap.Rows[cell.Row]+tap.Cols[cell.Col]:]
 			if job.Depthwise {
 				for i := range sums {
-					sums[i] = FMA(xs[first+i], weights[i], sums[i])
+					sums[i] = multiplyAdd(xs[first+i], weights[i], sums[i])
 				}
 				weights = weights[width:]
 				continue
 			}
 			for _, x := range xs[:tap.Channels] {
 				for i := range sums {
-					sums[i] = FMA(x, weights[i], sums[i])
+					sums[i] = multiplyAdd(x, weights[i], sums[i])
 				}
 				weights = weights[width:]
 			}

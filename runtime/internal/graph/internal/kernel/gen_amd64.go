@@ -13,8 +13,6 @@ func denseAVX2x2(job *Job, cells *Cell, count int)
 //go:noescape
 func denseAVX2x3(job *Job, cells *Cell, count int)
 
-var denseAVX2 = [blockVectors]tile{{8, denseAVX2x1}, {6, denseAVX2x2}, {4, denseAVX2x3}}
-
 //go:noescape
 func depthwiseAVX2x1(job *Job, cells *Cell, count int)
 
@@ -23,8 +21,6 @@ func depthwiseAVX2x2(job *Job, cells *Cell, count int)
 
 //go:noescape
 func depthwiseAVX2x3(job *Job, cells *Cell, count int)
-
-var depthwiseAVX2 = [blockVectors]tile{{8, depthwiseAVX2x1}, {6, depthwiseAVX2x2}, {4, depthwiseAVX2x3}}
 
 //go:noescape
 func singleAVX2x1(job *Job, cells *Cell, count int)
@@ -35,7 +31,11 @@ func singleAVX2x2(job *Job, cells *Cell, count int)
 //go:noescape
 func singleAVX2x3(job *Job, cells *Cell, count int)
 
-var singleAVX2 = [blockVectors]tile{{1, singleAVX2x1}, {1, singleAVX2x2}, {1, singleAVX2x3}}
+var tilesAVX2 = tiles{
+	dense:     [blockVectors]tile{{8, denseAVX2x1}, {6, denseAVX2x2}, {4, denseAVX2x3}},
+	depthwise: [blockVectors]tile{{8, depthwiseAVX2x1}, {6, depthwiseAVX2x2}, {4, depthwiseAVX2x3}},
+	single:    [blockVectors]tile{{1, singleAVX2x1}, {1, singleAVX2x2}, {1, singleAVX2x3}},
+}
 
 //go:noescape
 func denseAVX512x1(job *Job, cells *Cell, count int)
@@ -46,8 +46,6 @@ func denseAVX512x2(job *Job, cells *Cell, count int)
 //go:noescape
 func denseAVX512x3(job *Job, cells *Cell, count int)
 
-var denseAVX512 = [blockVectors]tile{{8, denseAVX512x1}, {8, denseAVX512x2}, {8, denseAVX512x3}}
-
 //go:noescape
 func depthwiseAVX512x1(job *Job, cells *Cell, count int)
 
@@ -56,8 +54,6 @@ func depthwiseAVX512x2(job *Job, cells *Cell, count int)
 
 //go:noescape
 func depthwiseAVX512x3(job *Job, cells *Cell, count int)
-
-var depthwiseAVX512 = [blockVectors]tile{{8, depthwiseAVX512x1}, {8, depthwiseAVX512x2}, {8, depthwiseAVX512x3}}
 
 //go:noescape
 func singleAVX512x1(job *Job, cells *Cell, count int)
@@ -68,7 +64,121 @@ func singleAVX512x2(job *Job, cells *Cell, count int)
 //go:noescape
 func singleAVX512x3(job *Job, cells *Cell, count int)
 
-var singleAVX512 = [blockVectors]tile{{1, singleAVX512x1}, {1, singleAVX512x2}, {1, singleAVX512x3}}
+var tilesAVX512 = tiles{
+	dense:     [blockVectors]tile{{8, denseAVX512x1}, {8, denseAVX512x2}, {8, denseAVX512x3}},
+	depthwise: [blockVectors]tile{{8, depthwiseAVX512x1}, {8, depthwiseAVX512x2}, {8, depthwiseAVX512x3}},
+	single:    [blockVectors]tile{{1, singleAVX512x1}, {1, singleAVX512x2}, {1, singleAVX512x3}},
+}
+
+//go:noescape
+func denseIntegerAVX2x1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func denseIntegerAVX2x2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func denseIntegerAVX2x3(job *Job, cells *Cell, count int)
+
+//go:noescape
+func depthwiseIntegerAVX2x1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func depthwiseIntegerAVX2x2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func depthwiseIntegerAVX2x3(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleIntegerAVX2x1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleIntegerAVX2x2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleIntegerAVX2x3(job *Job, cells *Cell, count int)
+
+var tilesIntegerAVX2 = tiles{
+	dense:     [blockVectors]tile{{8, denseIntegerAVX2x1}, {6, denseIntegerAVX2x2}, {3, denseIntegerAVX2x3}},
+	depthwise: [blockVectors]tile{{8, depthwiseIntegerAVX2x1}, {6, depthwiseIntegerAVX2x2}, {3, depthwiseIntegerAVX2x3}},
+	single:    [blockVectors]tile{{1, singleIntegerAVX2x1}, {1, singleIntegerAVX2x2}, {1, singleIntegerAVX2x3}},
+}
+
+//go:noescape
+func denseIntegerAVX512x1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func denseIntegerAVX512x2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func denseIntegerAVX512x3(job *Job, cells *Cell, count int)
+
+//go:noescape
+func depthwiseIntegerAVX512x1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func depthwiseIntegerAVX512x2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func depthwiseIntegerAVX512x3(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleIntegerAVX512x1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleIntegerAVX512x2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleIntegerAVX512x3(job *Job, cells *Cell, count int)
+
+var tilesIntegerAVX512 = tiles{
+	dense:     [blockVectors]tile{{8, denseIntegerAVX512x1}, {8, denseIntegerAVX512x2}, {8, denseIntegerAVX512x3}},
+	depthwise: [blockVectors]tile{{8, depthwiseIntegerAVX512x1}, {8, depthwiseIntegerAVX512x2}, {8, depthwiseIntegerAVX512x3}},
+	single:    [blockVectors]tile{{1, singleIntegerAVX512x1}, {1, singleIntegerAVX512x2}, {1, singleIntegerAVX512x3}},
+}
+
+//go:noescape
+func denseIntegerVNNIx1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func denseIntegerVNNIx2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func denseIntegerVNNIx3(job *Job, cells *Cell, count int)
+
+//go:noescape
+func depthwiseIntegerVNNIx1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func depthwiseIntegerVNNIx2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func depthwiseIntegerVNNIx3(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleIntegerVNNIx1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleIntegerVNNIx2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleIntegerVNNIx3(job *Job, cells *Cell, count int)
+
+var tilesIntegerVNNI = tiles{
+	dense:     [blockVectors]tile{{8, denseIntegerVNNIx1}, {8, denseIntegerVNNIx2}, {8, denseIntegerVNNIx3}},
+	depthwise: [blockVectors]tile{{8, depthwiseIntegerVNNIx1}, {8, depthwiseIntegerVNNIx2}, {8, depthwiseIntegerVNNIx3}},
+	single:    [blockVectors]tile{{1, singleIntegerVNNIx1}, {1, singleIntegerVNNIx2}, {1, singleIntegerVNNIx3}},
+}
+
+//go:noescape
+func widenAVX2(dst *float32, src *byte, n int, flip uint32, zero, scale float32)
+
+//go:noescape
+func narrowAVX2(dst *byte, src *float32, n int)
+
+//go:noescape
+func pairAVX2(dst, src *float32, n int, zero float32)
+
+var convertersAVX2 = converters{widenAVX2, narrowAVX2, pairAVX2}
 
 //go:noescape
 func mapAddAVX2(dst, a, b *float32, n int, p, q, r float32)
@@ -122,6 +232,18 @@ func mapReciprocalAVX2(dst, a, b *float32, n int, p, q, r float32)
 func mapSqrtAVX2(dst, a, b *float32, n int, p, q, r float32)
 
 //go:noescape
+func mapRatioAVX2(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapFromIntAVX2(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapRescaleAVX2(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapQuantizeAVX2(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
 func mapExpAVX2(dst, a, b *float32, n int, p, q, r float32)
 
 //go:noescape
@@ -157,6 +279,10 @@ var funcsAVX2 = [funcCount]vectorFunc{
 	Neg:         mapNegAVX2,
 	Reciprocal:  mapReciprocalAVX2,
 	Sqrt:        mapSqrtAVX2,
+	Ratio:       mapRatioAVX2,
+	FromInt:     mapFromIntAVX2,
+	Rescale:     mapRescaleAVX2,
+	Quantize:    mapQuantizeAVX2,
 	Exp:         mapExpAVX2,
 	Sigmoid:     mapSigmoidAVX2,
 	Tanh:        mapTanhAVX2,
@@ -217,6 +343,18 @@ func mapReciprocalAVX512(dst, a, b *float32, n int, p, q, r float32)
 func mapSqrtAVX512(dst, a, b *float32, n int, p, q, r float32)
 
 //go:noescape
+func mapRatioAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapFromIntAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapRescaleAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapQuantizeAVX512(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
 func mapExpAVX512(dst, a, b *float32, n int, p, q, r float32)
 
 //go:noescape
@@ -252,6 +390,10 @@ var funcsAVX512 = [funcCount]vectorFunc{
 	Neg:         mapNegAVX512,
 	Reciprocal:  mapReciprocalAVX512,
 	Sqrt:        mapSqrtAVX512,
+	Ratio:       mapRatioAVX512,
+	FromInt:     mapFromIntAVX512,
+	Rescale:     mapRescaleAVX512,
+	Quantize:    mapQuantizeAVX512,
 	Exp:         mapExpAVX512,
 	Sigmoid:     mapSigmoidAVX512,
 	Tanh:        mapTanhAVX512,

@@ -11,8 +11,6 @@ func denseNEONx2(job *Job, cells *Cell, count int)
 //go:noescape
 func denseNEONx3(job *Job, cells *Cell, count int)
 
-var denseNEON = [blockVectors]tile{{8, denseNEONx1}, {6, denseNEONx2}, {4, denseNEONx3}}
-
 //go:noescape
 func depthwiseNEONx1(job *Job, cells *Cell, count int)
 
@@ -21,8 +19,6 @@ func depthwiseNEONx2(job *Job, cells *Cell, count int)
 
 //go:noescape
 func depthwiseNEONx3(job *Job, cells *Cell, count int)
-
-var depthwiseNEON = [blockVectors]tile{{8, depthwiseNEONx1}, {6, depthwiseNEONx2}, {4, depthwiseNEONx3}}
 
 //go:noescape
 func singleNEONx1(job *Job, cells *Cell, count int)
@@ -33,7 +29,55 @@ func singleNEONx2(job *Job, cells *Cell, count int)
 //go:noescape
 func singleNEONx3(job *Job, cells *Cell, count int)
 
-var singleNEON = [blockVectors]tile{{1, singleNEONx1}, {1, singleNEONx2}, {1, singleNEONx3}}
+var tilesNEON = tiles{
+	dense:     [blockVectors]tile{{8, denseNEONx1}, {6, denseNEONx2}, {4, denseNEONx3}},
+	depthwise: [blockVectors]tile{{8, depthwiseNEONx1}, {6, depthwiseNEONx2}, {4, depthwiseNEONx3}},
+	single:    [blockVectors]tile{{1, singleNEONx1}, {1, singleNEONx2}, {1, singleNEONx3}},
+}
+
+//go:noescape
+func denseIntegerNEONx1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func denseIntegerNEONx2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func denseIntegerNEONx3(job *Job, cells *Cell, count int)
+
+//go:noescape
+func depthwiseIntegerNEONx1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func depthwiseIntegerNEONx2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func depthwiseIntegerNEONx3(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleIntegerNEONx1(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleIntegerNEONx2(job *Job, cells *Cell, count int)
+
+//go:noescape
+func singleIntegerNEONx3(job *Job, cells *Cell, count int)
+
+var tilesIntegerNEON = tiles{
+	dense:     [blockVectors]tile{{8, denseIntegerNEONx1}, {6, denseIntegerNEONx2}, {4, denseIntegerNEONx3}},
+	depthwise: [blockVectors]tile{{8, depthwiseIntegerNEONx1}, {6, depthwiseIntegerNEONx2}, {4, depthwiseIntegerNEONx3}},
+	single:    [blockVectors]tile{{1, singleIntegerNEONx1}, {1, singleIntegerNEONx2}, {1, singleIntegerNEONx3}},
+}
+
+//go:noescape
+func widenNEON(dst *float32, src *byte, n int, flip uint32, zero, scale float32)
+
+//go:noescape
+func narrowNEON(dst *byte, src *float32, n int)
+
+//go:noescape
+func pairNEON(dst, src *float32, n int, zero float32)
+
+var convertersNEON = converters{widenNEON, narrowNEON, pairNEON}
 
 //go:noescape
 func mapAddNEON(dst, a, b *float32, n int, p, q, r float32)
@@ -87,6 +131,18 @@ func mapReciprocalNEON(dst, a, b *float32, n int, p, q, r float32)
 func mapSqrtNEON(dst, a, b *float32, n int, p, q, r float32)
 
 //go:noescape
+func mapRatioNEON(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapFromIntNEON(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapRescaleNEON(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
+func mapQuantizeNEON(dst, a, b *float32, n int, p, q, r float32)
+
+//go:noescape
 func mapExpNEON(dst, a, b *float32, n int, p, q, r float32)
 
 //go:noescape
@@ -122,6 +178,10 @@ var funcsNEON = [funcCount]vectorFunc{
 	Neg:         mapNegNEON,
 	Reciprocal:  mapReciprocalNEON,
 	Sqrt:        mapSqrtNEON,
+	Ratio:       mapRatioNEON,
+	FromInt:     mapFromIntNEON,
+	Rescale:     mapRescaleNEON,
+	Quantize:    mapQuantizeNEON,
 	Exp:         mapExpNEON,
 	Sigmoid:     mapSigmoidNEON,
 	Tanh:        mapTanhNEON,

@@ -1355,6 +1355,1578 @@ store:
 	BNE tile
 	RET
 
+TEXT ·denseIntegerNEONx1(SB), NOSPLIT, $0-24
+	MOVD job+0(FP), R0
+	MOVD cells+8(FP), R1
+	MOVD count+16(FP), R2
+tile:
+	MOVD Job_block(R0), R3
+	VLD1.P 32(R3), [V16.S4, V17.S4]
+	VMOV V16.B16, V0.B16
+	VMOV V17.B16, V1.B16
+	VMOV V16.B16, V2.B16
+	VMOV V17.B16, V3.B16
+	VMOV V16.B16, V4.B16
+	VMOV V17.B16, V5.B16
+	VMOV V16.B16, V6.B16
+	VMOV V17.B16, V7.B16
+	VMOV V16.B16, V8.B16
+	VMOV V17.B16, V9.B16
+	VMOV V16.B16, V10.B16
+	VMOV V17.B16, V11.B16
+	VMOV V16.B16, V12.B16
+	VMOV V17.B16, V13.B16
+	VMOV V16.B16, V14.B16
+	VMOV V17.B16, V15.B16
+	MOVD Job_Taps(R0), R4
+	MOVD Job_Taps+8(R0), R5
+tap:
+	MOVD Tap_Rows(R4), R19
+	MOVD Tap_Cols(R4), R20
+	MOVD Tap_X(R4), R21
+	LDPW 0(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R8
+	LDPW 8(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R9
+	LDPW 16(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R10
+	LDPW 24(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R11
+	LDPW 32(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R12
+	LDPW 40(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R13
+	LDPW 48(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R14
+	LDPW 56(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R15
+	MOVD Tap_Channels(R4), R6
+channel:
+	VLD2.P 32(R3), [V16.H8, V17.H8]
+	VLD2R.P 4(R8), [V18.H8, V19.H8]
+	WORD $0xe708240 // smlal v0, v18, v16
+	WORD $0x4e708241 // smlal2 v1, v18, v16
+	WORD $0xe718260 // smlal v0, v19, v17
+	WORD $0x4e718261 // smlal2 v1, v19, v17
+	VLD2R.P 4(R9), [V18.H8, V19.H8]
+	WORD $0xe708242 // smlal v2, v18, v16
+	WORD $0x4e708243 // smlal2 v3, v18, v16
+	WORD $0xe718262 // smlal v2, v19, v17
+	WORD $0x4e718263 // smlal2 v3, v19, v17
+	VLD2R.P 4(R10), [V18.H8, V19.H8]
+	WORD $0xe708244 // smlal v4, v18, v16
+	WORD $0x4e708245 // smlal2 v5, v18, v16
+	WORD $0xe718264 // smlal v4, v19, v17
+	WORD $0x4e718265 // smlal2 v5, v19, v17
+	VLD2R.P 4(R11), [V18.H8, V19.H8]
+	WORD $0xe708246 // smlal v6, v18, v16
+	WORD $0x4e708247 // smlal2 v7, v18, v16
+	WORD $0xe718266 // smlal v6, v19, v17
+	WORD $0x4e718267 // smlal2 v7, v19, v17
+	VLD2R.P 4(R12), [V18.H8, V19.H8]
+	WORD $0xe708248 // smlal v8, v18, v16
+	WORD $0x4e708249 // smlal2 v9, v18, v16
+	WORD $0xe718268 // smlal v8, v19, v17
+	WORD $0x4e718269 // smlal2 v9, v19, v17
+	VLD2R.P 4(R13), [V18.H8, V19.H8]
+	WORD $0xe70824a // smlal v10, v18, v16
+	WORD $0x4e70824b // smlal2 v11, v18, v16
+	WORD $0xe71826a // smlal v10, v19, v17
+	WORD $0x4e71826b // smlal2 v11, v19, v17
+	VLD2R.P 4(R14), [V18.H8, V19.H8]
+	WORD $0xe70824c // smlal v12, v18, v16
+	WORD $0x4e70824d // smlal2 v13, v18, v16
+	WORD $0xe71826c // smlal v12, v19, v17
+	WORD $0x4e71826d // smlal2 v13, v19, v17
+	VLD2R.P 4(R15), [V18.H8, V19.H8]
+	WORD $0xe70824e // smlal v14, v18, v16
+	WORD $0x4e70824f // smlal2 v15, v18, v16
+	WORD $0xe71826e // smlal v14, v19, v17
+	WORD $0x4e71826f // smlal2 v15, v19, v17
+	SUBS $1, R6
+	BNE channel
+	ADD $Tap__size, R4
+	SUBS $1, R5
+	BNE tap
+	MOVBU Job_Relu(R0), R6
+	CBZ R6, store
+	VEOR V18.B16, V18.B16, V18.B16
+	WORD $0x6ea0e653 // fcmgt v19, v18, v0
+	VBIT V19.B16, V18.B16, V0.B16
+	WORD $0x6ea1e653 // fcmgt v19, v18, v1
+	VBIT V19.B16, V18.B16, V1.B16
+	WORD $0x6ea2e653 // fcmgt v19, v18, v2
+	VBIT V19.B16, V18.B16, V2.B16
+	WORD $0x6ea3e653 // fcmgt v19, v18, v3
+	VBIT V19.B16, V18.B16, V3.B16
+	WORD $0x6ea4e653 // fcmgt v19, v18, v4
+	VBIT V19.B16, V18.B16, V4.B16
+	WORD $0x6ea5e653 // fcmgt v19, v18, v5
+	VBIT V19.B16, V18.B16, V5.B16
+	WORD $0x6ea6e653 // fcmgt v19, v18, v6
+	VBIT V19.B16, V18.B16, V6.B16
+	WORD $0x6ea7e653 // fcmgt v19, v18, v7
+	VBIT V19.B16, V18.B16, V7.B16
+	WORD $0x6ea8e653 // fcmgt v19, v18, v8
+	VBIT V19.B16, V18.B16, V8.B16
+	WORD $0x6ea9e653 // fcmgt v19, v18, v9
+	VBIT V19.B16, V18.B16, V9.B16
+	WORD $0x6eaae653 // fcmgt v19, v18, v10
+	VBIT V19.B16, V18.B16, V10.B16
+	WORD $0x6eabe653 // fcmgt v19, v18, v11
+	VBIT V19.B16, V18.B16, V11.B16
+	WORD $0x6eace653 // fcmgt v19, v18, v12
+	VBIT V19.B16, V18.B16, V12.B16
+	WORD $0x6eade653 // fcmgt v19, v18, v13
+	VBIT V19.B16, V18.B16, V13.B16
+	WORD $0x6eaee653 // fcmgt v19, v18, v14
+	VBIT V19.B16, V18.B16, V14.B16
+	WORD $0x6eafe653 // fcmgt v19, v18, v15
+	VBIT V19.B16, V18.B16, V15.B16
+store:
+	MOVD Job_RowStep(R0), R19
+	MOVD Job_ColStep(R0), R20
+	MOVD Job_Out(R0), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V0.S4, V1.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V2.S4, V3.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V4.S4, V5.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V6.S4, V7.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V8.S4, V9.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V10.S4, V11.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V12.S4, V13.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V14.S4, V15.S4], 32(R6)
+	SUBS $8, R2
+	BNE tile
+	RET
+
+TEXT ·denseIntegerNEONx2(SB), NOSPLIT, $0-24
+	MOVD job+0(FP), R0
+	MOVD cells+8(FP), R1
+	MOVD count+16(FP), R2
+tile:
+	MOVD Job_block(R0), R3
+	VLD1.P 32(R3), [V24.S4, V25.S4]
+	VLD1.P 32(R3), [V26.S4, V27.S4]
+	VMOV V24.B16, V0.B16
+	VMOV V25.B16, V1.B16
+	VMOV V26.B16, V2.B16
+	VMOV V27.B16, V3.B16
+	VMOV V24.B16, V4.B16
+	VMOV V25.B16, V5.B16
+	VMOV V26.B16, V6.B16
+	VMOV V27.B16, V7.B16
+	VMOV V24.B16, V8.B16
+	VMOV V25.B16, V9.B16
+	VMOV V26.B16, V10.B16
+	VMOV V27.B16, V11.B16
+	VMOV V24.B16, V12.B16
+	VMOV V25.B16, V13.B16
+	VMOV V26.B16, V14.B16
+	VMOV V27.B16, V15.B16
+	VMOV V24.B16, V16.B16
+	VMOV V25.B16, V17.B16
+	VMOV V26.B16, V18.B16
+	VMOV V27.B16, V19.B16
+	VMOV V24.B16, V20.B16
+	VMOV V25.B16, V21.B16
+	VMOV V26.B16, V22.B16
+	VMOV V27.B16, V23.B16
+	MOVD Job_Taps(R0), R4
+	MOVD Job_Taps+8(R0), R5
+tap:
+	MOVD Tap_Rows(R4), R19
+	MOVD Tap_Cols(R4), R20
+	MOVD Tap_X(R4), R21
+	LDPW 0(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R8
+	LDPW 8(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R9
+	LDPW 16(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R10
+	LDPW 24(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R11
+	LDPW 32(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R12
+	LDPW 40(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R13
+	MOVD Tap_Channels(R4), R6
+channel:
+	VLD2.P 32(R3), [V24.H8, V25.H8]
+	VLD2.P 32(R3), [V26.H8, V27.H8]
+	VLD2R.P 4(R8), [V28.H8, V29.H8]
+	WORD $0xe788380 // smlal v0, v28, v24
+	WORD $0x4e788381 // smlal2 v1, v28, v24
+	WORD $0xe7983a0 // smlal v0, v29, v25
+	WORD $0x4e7983a1 // smlal2 v1, v29, v25
+	WORD $0xe7a8382 // smlal v2, v28, v26
+	WORD $0x4e7a8383 // smlal2 v3, v28, v26
+	WORD $0xe7b83a2 // smlal v2, v29, v27
+	WORD $0x4e7b83a3 // smlal2 v3, v29, v27
+	VLD2R.P 4(R9), [V28.H8, V29.H8]
+	WORD $0xe788384 // smlal v4, v28, v24
+	WORD $0x4e788385 // smlal2 v5, v28, v24
+	WORD $0xe7983a4 // smlal v4, v29, v25
+	WORD $0x4e7983a5 // smlal2 v5, v29, v25
+	WORD $0xe7a8386 // smlal v6, v28, v26
+	WORD $0x4e7a8387 // smlal2 v7, v28, v26
+	WORD $0xe7b83a6 // smlal v6, v29, v27
+	WORD $0x4e7b83a7 // smlal2 v7, v29, v27
+	VLD2R.P 4(R10), [V28.H8, V29.H8]
+	WORD $0xe788388 // smlal v8, v28, v24
+	WORD $0x4e788389 // smlal2 v9, v28, v24
+	WORD $0xe7983a8 // smlal v8, v29, v25
+	WORD $0x4e7983a9 // smlal2 v9, v29, v25
+	WORD $0xe7a838a // smlal v10, v28, v26
+	WORD $0x4e7a838b // smlal2 v11, v28, v26
+	WORD $0xe7b83aa // smlal v10, v29, v27
+	WORD $0x4e7b83ab // smlal2 v11, v29, v27
+	VLD2R.P 4(R11), [V28.H8, V29.H8]
+	WORD $0xe78838c // smlal v12, v28, v24
+	WORD $0x4e78838d // smlal2 v13, v28, v24
+	WORD $0xe7983ac // smlal v12, v29, v25
+	WORD $0x4e7983ad // smlal2 v13, v29, v25
+	WORD $0xe7a838e // smlal v14, v28, v26
+	WORD $0x4e7a838f // smlal2 v15, v28, v26
+	WORD $0xe7b83ae // smlal v14, v29, v27
+	WORD $0x4e7b83af // smlal2 v15, v29, v27
+	VLD2R.P 4(R12), [V28.H8, V29.H8]
+	WORD $0xe788390 // smlal v16, v28, v24
+	WORD $0x4e788391 // smlal2 v17, v28, v24
+	WORD $0xe7983b0 // smlal v16, v29, v25
+	WORD $0x4e7983b1 // smlal2 v17, v29, v25
+	WORD $0xe7a8392 // smlal v18, v28, v26
+	WORD $0x4e7a8393 // smlal2 v19, v28, v26
+	WORD $0xe7b83b2 // smlal v18, v29, v27
+	WORD $0x4e7b83b3 // smlal2 v19, v29, v27
+	VLD2R.P 4(R13), [V28.H8, V29.H8]
+	WORD $0xe788394 // smlal v20, v28, v24
+	WORD $0x4e788395 // smlal2 v21, v28, v24
+	WORD $0xe7983b4 // smlal v20, v29, v25
+	WORD $0x4e7983b5 // smlal2 v21, v29, v25
+	WORD $0xe7a8396 // smlal v22, v28, v26
+	WORD $0x4e7a8397 // smlal2 v23, v28, v26
+	WORD $0xe7b83b6 // smlal v22, v29, v27
+	WORD $0x4e7b83b7 // smlal2 v23, v29, v27
+	SUBS $1, R6
+	BNE channel
+	ADD $Tap__size, R4
+	SUBS $1, R5
+	BNE tap
+	MOVBU Job_Relu(R0), R6
+	CBZ R6, store
+	VEOR V28.B16, V28.B16, V28.B16
+	WORD $0x6ea0e79d // fcmgt v29, v28, v0
+	VBIT V29.B16, V28.B16, V0.B16
+	WORD $0x6ea1e79d // fcmgt v29, v28, v1
+	VBIT V29.B16, V28.B16, V1.B16
+	WORD $0x6ea2e79d // fcmgt v29, v28, v2
+	VBIT V29.B16, V28.B16, V2.B16
+	WORD $0x6ea3e79d // fcmgt v29, v28, v3
+	VBIT V29.B16, V28.B16, V3.B16
+	WORD $0x6ea4e79d // fcmgt v29, v28, v4
+	VBIT V29.B16, V28.B16, V4.B16
+	WORD $0x6ea5e79d // fcmgt v29, v28, v5
+	VBIT V29.B16, V28.B16, V5.B16
+	WORD $0x6ea6e79d // fcmgt v29, v28, v6
+	VBIT V29.B16, V28.B16, V6.B16
+	WORD $0x6ea7e79d // fcmgt v29, v28, v7
+	VBIT V29.B16, V28.B16, V7.B16
+	WORD $0x6ea8e79d // fcmgt v29, v28, v8
+	VBIT V29.B16, V28.B16, V8.B16
+	WORD $0x6ea9e79d // fcmgt v29, v28, v9
+	VBIT V29.B16, V28.B16, V9.B16
+	WORD $0x6eaae79d // fcmgt v29, v28, v10
+	VBIT V29.B16, V28.B16, V10.B16
+	WORD $0x6eabe79d // fcmgt v29, v28, v11
+	VBIT V29.B16, V28.B16, V11.B16
+	WORD $0x6eace79d // fcmgt v29, v28, v12
+	VBIT V29.B16, V28.B16, V12.B16
+	WORD $0x6eade79d // fcmgt v29, v28, v13
+	VBIT V29.B16, V28.B16, V13.B16
+	WORD $0x6eaee79d // fcmgt v29, v28, v14
+	VBIT V29.B16, V28.B16, V14.B16
+	WORD $0x6eafe79d // fcmgt v29, v28, v15
+	VBIT V29.B16, V28.B16, V15.B16
+	WORD $0x6eb0e79d // fcmgt v29, v28, v16
+	VBIT V29.B16, V28.B16, V16.B16
+	WORD $0x6eb1e79d // fcmgt v29, v28, v17
+	VBIT V29.B16, V28.B16, V17.B16
+	WORD $0x6eb2e79d // fcmgt v29, v28, v18
+	VBIT V29.B16, V28.B16, V18.B16
+	WORD $0x6eb3e79d // fcmgt v29, v28, v19
+	VBIT V29.B16, V28.B16, V19.B16
+	WORD $0x6eb4e79d // fcmgt v29, v28, v20
+	VBIT V29.B16, V28.B16, V20.B16
+	WORD $0x6eb5e79d // fcmgt v29, v28, v21
+	VBIT V29.B16, V28.B16, V21.B16
+	WORD $0x6eb6e79d // fcmgt v29, v28, v22
+	VBIT V29.B16, V28.B16, V22.B16
+	WORD $0x6eb7e79d // fcmgt v29, v28, v23
+	VBIT V29.B16, V28.B16, V23.B16
+store:
+	MOVD Job_RowStep(R0), R19
+	MOVD Job_ColStep(R0), R20
+	MOVD Job_Out(R0), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V0.S4, V1.S4], 32(R6)
+	VST1.P [V2.S4, V3.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V4.S4, V5.S4], 32(R6)
+	VST1.P [V6.S4, V7.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V8.S4, V9.S4], 32(R6)
+	VST1.P [V10.S4, V11.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V12.S4, V13.S4], 32(R6)
+	VST1.P [V14.S4, V15.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V16.S4, V17.S4], 32(R6)
+	VST1.P [V18.S4, V19.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V20.S4, V21.S4], 32(R6)
+	VST1.P [V22.S4, V23.S4], 32(R6)
+	SUBS $6, R2
+	BNE tile
+	RET
+
+TEXT ·denseIntegerNEONx3(SB), NOSPLIT, $0-24
+	MOVD job+0(FP), R0
+	MOVD cells+8(FP), R1
+	MOVD count+16(FP), R2
+tile:
+	MOVD Job_block(R0), R3
+	VLD1.P 32(R3), [V24.S4, V25.S4]
+	VLD1.P 32(R3), [V26.S4, V27.S4]
+	VLD1.P 32(R3), [V28.S4, V29.S4]
+	VMOV V24.B16, V0.B16
+	VMOV V25.B16, V1.B16
+	VMOV V26.B16, V2.B16
+	VMOV V27.B16, V3.B16
+	VMOV V28.B16, V4.B16
+	VMOV V29.B16, V5.B16
+	VMOV V24.B16, V6.B16
+	VMOV V25.B16, V7.B16
+	VMOV V26.B16, V8.B16
+	VMOV V27.B16, V9.B16
+	VMOV V28.B16, V10.B16
+	VMOV V29.B16, V11.B16
+	VMOV V24.B16, V12.B16
+	VMOV V25.B16, V13.B16
+	VMOV V26.B16, V14.B16
+	VMOV V27.B16, V15.B16
+	VMOV V28.B16, V16.B16
+	VMOV V29.B16, V17.B16
+	VMOV V24.B16, V18.B16
+	VMOV V25.B16, V19.B16
+	VMOV V26.B16, V20.B16
+	VMOV V27.B16, V21.B16
+	VMOV V28.B16, V22.B16
+	VMOV V29.B16, V23.B16
+	MOVD Job_Taps(R0), R4
+	MOVD Job_Taps+8(R0), R5
+tap:
+	MOVD Tap_Rows(R4), R19
+	MOVD Tap_Cols(R4), R20
+	MOVD Tap_X(R4), R21
+	LDPW 0(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R8
+	LDPW 8(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R9
+	LDPW 16(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R10
+	LDPW 24(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R11
+	MOVD Tap_Channels(R4), R6
+channel:
+	VLD2.P 32(R3), [V24.H8, V25.H8]
+	VLD2.P 32(R3), [V26.H8, V27.H8]
+	VLD2.P 32(R3), [V28.H8, V29.H8]
+	VLD2R.P 4(R8), [V30.H8, V31.H8]
+	WORD $0xe7883c0 // smlal v0, v30, v24
+	WORD $0x4e7883c1 // smlal2 v1, v30, v24
+	WORD $0xe7983e0 // smlal v0, v31, v25
+	WORD $0x4e7983e1 // smlal2 v1, v31, v25
+	WORD $0xe7a83c2 // smlal v2, v30, v26
+	WORD $0x4e7a83c3 // smlal2 v3, v30, v26
+	WORD $0xe7b83e2 // smlal v2, v31, v27
+	WORD $0x4e7b83e3 // smlal2 v3, v31, v27
+	WORD $0xe7c83c4 // smlal v4, v30, v28
+	WORD $0x4e7c83c5 // smlal2 v5, v30, v28
+	WORD $0xe7d83e4 // smlal v4, v31, v29
+	WORD $0x4e7d83e5 // smlal2 v5, v31, v29
+	VLD2R.P 4(R9), [V30.H8, V31.H8]
+	WORD $0xe7883c6 // smlal v6, v30, v24
+	WORD $0x4e7883c7 // smlal2 v7, v30, v24
+	WORD $0xe7983e6 // smlal v6, v31, v25
+	WORD $0x4e7983e7 // smlal2 v7, v31, v25
+	WORD $0xe7a83c8 // smlal v8, v30, v26
+	WORD $0x4e7a83c9 // smlal2 v9, v30, v26
+	WORD $0xe7b83e8 // smlal v8, v31, v27
+	WORD $0x4e7b83e9 // smlal2 v9, v31, v27
+	WORD $0xe7c83ca // smlal v10, v30, v28
+	WORD $0x4e7c83cb // smlal2 v11, v30, v28
+	WORD $0xe7d83ea // smlal v10, v31, v29
+	WORD $0x4e7d83eb // smlal2 v11, v31, v29
+	VLD2R.P 4(R10), [V30.H8, V31.H8]
+	WORD $0xe7883cc // smlal v12, v30, v24
+	WORD $0x4e7883cd // smlal2 v13, v30, v24
+	WORD $0xe7983ec // smlal v12, v31, v25
+	WORD $0x4e7983ed // smlal2 v13, v31, v25
+	WORD $0xe7a83ce // smlal v14, v30, v26
+	WORD $0x4e7a83cf // smlal2 v15, v30, v26
+	WORD $0xe7b83ee // smlal v14, v31, v27
+	WORD $0x4e7b83ef // smlal2 v15, v31, v27
+	WORD $0xe7c83d0 // smlal v16, v30, v28
+	WORD $0x4e7c83d1 // smlal2 v17, v30, v28
+	WORD $0xe7d83f0 // smlal v16, v31, v29
+	WORD $0x4e7d83f1 // smlal2 v17, v31, v29
+	VLD2R.P 4(R11), [V30.H8, V31.H8]
+	WORD $0xe7883d2 // smlal v18, v30, v24
+	WORD $0x4e7883d3 // smlal2 v19, v30, v24
+	WORD $0xe7983f2 // smlal v18, v31, v25
+	WORD $0x4e7983f3 // smlal2 v19, v31, v25
+	WORD $0xe7a83d4 // smlal v20, v30, v26
+	WORD $0x4e7a83d5 // smlal2 v21, v30, v26
+	WORD $0xe7b83f4 // smlal v20, v31, v27
+	WORD $0x4e7b83f5 // smlal2 v21, v31, v27
+	WORD $0xe7c83d6 // smlal v22, v30, v28
+	WORD $0x4e7c83d7 // smlal2 v23, v30, v28
+	WORD $0xe7d83f6 // smlal v22, v31, v29
+	WORD $0x4e7d83f7 // smlal2 v23, v31, v29
+	SUBS $1, R6
+	BNE channel
+	ADD $Tap__size, R4
+	SUBS $1, R5
+	BNE tap
+	MOVBU Job_Relu(R0), R6
+	CBZ R6, store
+	VEOR V30.B16, V30.B16, V30.B16
+	WORD $0x6ea0e7df // fcmgt v31, v30, v0
+	VBIT V31.B16, V30.B16, V0.B16
+	WORD $0x6ea1e7df // fcmgt v31, v30, v1
+	VBIT V31.B16, V30.B16, V1.B16
+	WORD $0x6ea2e7df // fcmgt v31, v30, v2
+	VBIT V31.B16, V30.B16, V2.B16
+	WORD $0x6ea3e7df // fcmgt v31, v30, v3
+	VBIT V31.B16, V30.B16, V3.B16
+	WORD $0x6ea4e7df // fcmgt v31, v30, v4
+	VBIT V31.B16, V30.B16, V4.B16
+	WORD $0x6ea5e7df // fcmgt v31, v30, v5
+	VBIT V31.B16, V30.B16, V5.B16
+	WORD $0x6ea6e7df // fcmgt v31, v30, v6
+	VBIT V31.B16, V30.B16, V6.B16
+	WORD $0x6ea7e7df // fcmgt v31, v30, v7
+	VBIT V31.B16, V30.B16, V7.B16
+	WORD $0x6ea8e7df // fcmgt v31, v30, v8
+	VBIT V31.B16, V30.B16, V8.B16
+	WORD $0x6ea9e7df // fcmgt v31, v30, v9
+	VBIT V31.B16, V30.B16, V9.B16
+	WORD $0x6eaae7df // fcmgt v31, v30, v10
+	VBIT V31.B16, V30.B16, V10.B16
+	WORD $0x6eabe7df // fcmgt v31, v30, v11
+	VBIT V31.B16, V30.B16, V11.B16
+	WORD $0x6eace7df // fcmgt v31, v30, v12
+	VBIT V31.B16, V30.B16, V12.B16
+	WORD $0x6eade7df // fcmgt v31, v30, v13
+	VBIT V31.B16, V30.B16, V13.B16
+	WORD $0x6eaee7df // fcmgt v31, v30, v14
+	VBIT V31.B16, V30.B16, V14.B16
+	WORD $0x6eafe7df // fcmgt v31, v30, v15
+	VBIT V31.B16, V30.B16, V15.B16
+	WORD $0x6eb0e7df // fcmgt v31, v30, v16
+	VBIT V31.B16, V30.B16, V16.B16
+	WORD $0x6eb1e7df // fcmgt v31, v30, v17
+	VBIT V31.B16, V30.B16, V17.B16
+	WORD $0x6eb2e7df // fcmgt v31, v30, v18
+	VBIT V31.B16, V30.B16, V18.B16
+	WORD $0x6eb3e7df // fcmgt v31, v30, v19
+	VBIT V31.B16, V30.B16, V19.B16
+	WORD $0x6eb4e7df // fcmgt v31, v30, v20
+	VBIT V31.B16, V30.B16, V20.B16
+	WORD $0x6eb5e7df // fcmgt v31, v30, v21
+	VBIT V31.B16, V30.B16, V21.B16
+	WORD $0x6eb6e7df // fcmgt v31, v30, v22
+	VBIT V31.B16, V30.B16, V22.B16
+	WORD $0x6eb7e7df // fcmgt v31, v30, v23
+	VBIT V31.B16, V30.B16, V23.B16
+store:
+	MOVD Job_RowStep(R0), R19
+	MOVD Job_ColStep(R0), R20
+	MOVD Job_Out(R0), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V0.S4, V1.S4], 32(R6)
+	VST1.P [V2.S4, V3.S4], 32(R6)
+	VST1.P [V4.S4, V5.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V6.S4, V7.S4], 32(R6)
+	VST1.P [V8.S4, V9.S4], 32(R6)
+	VST1.P [V10.S4, V11.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V12.S4, V13.S4], 32(R6)
+	VST1.P [V14.S4, V15.S4], 32(R6)
+	VST1.P [V16.S4, V17.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V18.S4, V19.S4], 32(R6)
+	VST1.P [V20.S4, V21.S4], 32(R6)
+	VST1.P [V22.S4, V23.S4], 32(R6)
+	SUBS $4, R2
+	BNE tile
+	RET
+
+TEXT ·depthwiseIntegerNEONx1(SB), NOSPLIT, $0-24
+	MOVD job+0(FP), R0
+	MOVD cells+8(FP), R1
+	MOVD count+16(FP), R2
+tile:
+	MOVD Job_block(R0), R3
+	VLD1.P 32(R3), [V16.S4, V17.S4]
+	VMOV V16.B16, V0.B16
+	VMOV V17.B16, V1.B16
+	VMOV V16.B16, V2.B16
+	VMOV V17.B16, V3.B16
+	VMOV V16.B16, V4.B16
+	VMOV V17.B16, V5.B16
+	VMOV V16.B16, V6.B16
+	VMOV V17.B16, V7.B16
+	VMOV V16.B16, V8.B16
+	VMOV V17.B16, V9.B16
+	VMOV V16.B16, V10.B16
+	VMOV V17.B16, V11.B16
+	VMOV V16.B16, V12.B16
+	VMOV V17.B16, V13.B16
+	VMOV V16.B16, V14.B16
+	VMOV V17.B16, V15.B16
+	MOVD Job_Taps(R0), R4
+	MOVD Job_Taps+8(R0), R5
+tap:
+	MOVD Tap_Rows(R4), R19
+	MOVD Tap_Cols(R4), R20
+	MOVD Tap_X(R4), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW 0(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R8
+	LDPW 8(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R9
+	LDPW 16(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R10
+	LDPW 24(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R11
+	LDPW 32(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R12
+	LDPW 40(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R13
+	LDPW 48(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R14
+	LDPW 56(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R15
+	VLD2.P 32(R3), [V16.H8, V17.H8]
+	VLD2.P 32(R8), [V18.H8, V19.H8]
+	WORD $0xe708240 // smlal v0, v18, v16
+	WORD $0x4e708241 // smlal2 v1, v18, v16
+	WORD $0xe718260 // smlal v0, v19, v17
+	WORD $0x4e718261 // smlal2 v1, v19, v17
+	VLD2.P 32(R9), [V18.H8, V19.H8]
+	WORD $0xe708242 // smlal v2, v18, v16
+	WORD $0x4e708243 // smlal2 v3, v18, v16
+	WORD $0xe718262 // smlal v2, v19, v17
+	WORD $0x4e718263 // smlal2 v3, v19, v17
+	VLD2.P 32(R10), [V18.H8, V19.H8]
+	WORD $0xe708244 // smlal v4, v18, v16
+	WORD $0x4e708245 // smlal2 v5, v18, v16
+	WORD $0xe718264 // smlal v4, v19, v17
+	WORD $0x4e718265 // smlal2 v5, v19, v17
+	VLD2.P 32(R11), [V18.H8, V19.H8]
+	WORD $0xe708246 // smlal v6, v18, v16
+	WORD $0x4e708247 // smlal2 v7, v18, v16
+	WORD $0xe718266 // smlal v6, v19, v17
+	WORD $0x4e718267 // smlal2 v7, v19, v17
+	VLD2.P 32(R12), [V18.H8, V19.H8]
+	WORD $0xe708248 // smlal v8, v18, v16
+	WORD $0x4e708249 // smlal2 v9, v18, v16
+	WORD $0xe718268 // smlal v8, v19, v17
+	WORD $0x4e718269 // smlal2 v9, v19, v17
+	VLD2.P 32(R13), [V18.H8, V19.H8]
+	WORD $0xe70824a // smlal v10, v18, v16
+	WORD $0x4e70824b // smlal2 v11, v18, v16
+	WORD $0xe71826a // smlal v10, v19, v17
+	WORD $0x4e71826b // smlal2 v11, v19, v17
+	VLD2.P 32(R14), [V18.H8, V19.H8]
+	WORD $0xe70824c // smlal v12, v18, v16
+	WORD $0x4e70824d // smlal2 v13, v18, v16
+	WORD $0xe71826c // smlal v12, v19, v17
+	WORD $0x4e71826d // smlal2 v13, v19, v17
+	VLD2.P 32(R15), [V18.H8, V19.H8]
+	WORD $0xe70824e // smlal v14, v18, v16
+	WORD $0x4e70824f // smlal2 v15, v18, v16
+	WORD $0xe71826e // smlal v14, v19, v17
+	WORD $0x4e71826f // smlal2 v15, v19, v17
+	ADD $Tap__size, R4
+	SUBS $1, R5
+	BNE tap
+	MOVBU Job_Relu(R0), R6
+	CBZ R6, store
+	VEOR V18.B16, V18.B16, V18.B16
+	WORD $0x6ea0e653 // fcmgt v19, v18, v0
+	VBIT V19.B16, V18.B16, V0.B16
+	WORD $0x6ea1e653 // fcmgt v19, v18, v1
+	VBIT V19.B16, V18.B16, V1.B16
+	WORD $0x6ea2e653 // fcmgt v19, v18, v2
+	VBIT V19.B16, V18.B16, V2.B16
+	WORD $0x6ea3e653 // fcmgt v19, v18, v3
+	VBIT V19.B16, V18.B16, V3.B16
+	WORD $0x6ea4e653 // fcmgt v19, v18, v4
+	VBIT V19.B16, V18.B16, V4.B16
+	WORD $0x6ea5e653 // fcmgt v19, v18, v5
+	VBIT V19.B16, V18.B16, V5.B16
+	WORD $0x6ea6e653 // fcmgt v19, v18, v6
+	VBIT V19.B16, V18.B16, V6.B16
+	WORD $0x6ea7e653 // fcmgt v19, v18, v7
+	VBIT V19.B16, V18.B16, V7.B16
+	WORD $0x6ea8e653 // fcmgt v19, v18, v8
+	VBIT V19.B16, V18.B16, V8.B16
+	WORD $0x6ea9e653 // fcmgt v19, v18, v9
+	VBIT V19.B16, V18.B16, V9.B16
+	WORD $0x6eaae653 // fcmgt v19, v18, v10
+	VBIT V19.B16, V18.B16, V10.B16
+	WORD $0x6eabe653 // fcmgt v19, v18, v11
+	VBIT V19.B16, V18.B16, V11.B16
+	WORD $0x6eace653 // fcmgt v19, v18, v12
+	VBIT V19.B16, V18.B16, V12.B16
+	WORD $0x6eade653 // fcmgt v19, v18, v13
+	VBIT V19.B16, V18.B16, V13.B16
+	WORD $0x6eaee653 // fcmgt v19, v18, v14
+	VBIT V19.B16, V18.B16, V14.B16
+	WORD $0x6eafe653 // fcmgt v19, v18, v15
+	VBIT V19.B16, V18.B16, V15.B16
+store:
+	MOVD Job_RowStep(R0), R19
+	MOVD Job_ColStep(R0), R20
+	MOVD Job_Out(R0), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V0.S4, V1.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V2.S4, V3.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V4.S4, V5.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V6.S4, V7.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V8.S4, V9.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V10.S4, V11.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V12.S4, V13.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V14.S4, V15.S4], 32(R6)
+	SUBS $8, R2
+	BNE tile
+	RET
+
+TEXT ·depthwiseIntegerNEONx2(SB), NOSPLIT, $0-24
+	MOVD job+0(FP), R0
+	MOVD cells+8(FP), R1
+	MOVD count+16(FP), R2
+tile:
+	MOVD Job_block(R0), R3
+	VLD1.P 32(R3), [V24.S4, V25.S4]
+	VLD1.P 32(R3), [V26.S4, V27.S4]
+	VMOV V24.B16, V0.B16
+	VMOV V25.B16, V1.B16
+	VMOV V26.B16, V2.B16
+	VMOV V27.B16, V3.B16
+	VMOV V24.B16, V4.B16
+	VMOV V25.B16, V5.B16
+	VMOV V26.B16, V6.B16
+	VMOV V27.B16, V7.B16
+	VMOV V24.B16, V8.B16
+	VMOV V25.B16, V9.B16
+	VMOV V26.B16, V10.B16
+	VMOV V27.B16, V11.B16
+	VMOV V24.B16, V12.B16
+	VMOV V25.B16, V13.B16
+	VMOV V26.B16, V14.B16
+	VMOV V27.B16, V15.B16
+	VMOV V24.B16, V16.B16
+	VMOV V25.B16, V17.B16
+	VMOV V26.B16, V18.B16
+	VMOV V27.B16, V19.B16
+	VMOV V24.B16, V20.B16
+	VMOV V25.B16, V21.B16
+	VMOV V26.B16, V22.B16
+	VMOV V27.B16, V23.B16
+	MOVD Job_Taps(R0), R4
+	MOVD Job_Taps+8(R0), R5
+tap:
+	MOVD Tap_Rows(R4), R19
+	MOVD Tap_Cols(R4), R20
+	MOVD Tap_X(R4), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW 0(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R8
+	LDPW 8(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R9
+	LDPW 16(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R10
+	LDPW 24(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R11
+	LDPW 32(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R12
+	LDPW 40(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R13
+	VLD2.P 32(R3), [V24.H8, V25.H8]
+	VLD2.P 32(R3), [V26.H8, V27.H8]
+	VLD2.P 32(R8), [V28.H8, V29.H8]
+	WORD $0xe788380 // smlal v0, v28, v24
+	WORD $0x4e788381 // smlal2 v1, v28, v24
+	WORD $0xe7983a0 // smlal v0, v29, v25
+	WORD $0x4e7983a1 // smlal2 v1, v29, v25
+	VLD2.P 32(R8), [V28.H8, V29.H8]
+	WORD $0xe7a8382 // smlal v2, v28, v26
+	WORD $0x4e7a8383 // smlal2 v3, v28, v26
+	WORD $0xe7b83a2 // smlal v2, v29, v27
+	WORD $0x4e7b83a3 // smlal2 v3, v29, v27
+	VLD2.P 32(R9), [V28.H8, V29.H8]
+	WORD $0xe788384 // smlal v4, v28, v24
+	WORD $0x4e788385 // smlal2 v5, v28, v24
+	WORD $0xe7983a4 // smlal v4, v29, v25
+	WORD $0x4e7983a5 // smlal2 v5, v29, v25
+	VLD2.P 32(R9), [V28.H8, V29.H8]
+	WORD $0xe7a8386 // smlal v6, v28, v26
+	WORD $0x4e7a8387 // smlal2 v7, v28, v26
+	WORD $0xe7b83a6 // smlal v6, v29, v27
+	WORD $0x4e7b83a7 // smlal2 v7, v29, v27
+	VLD2.P 32(R10), [V28.H8, V29.H8]
+	WORD $0xe788388 // smlal v8, v28, v24
+	WORD $0x4e788389 // smlal2 v9, v28, v24
+	WORD $0xe7983a8 // smlal v8, v29, v25
+	WORD $0x4e7983a9 // smlal2 v9, v29, v25
+	VLD2.P 32(R10), [V28.H8, V29.H8]
+	WORD $0xe7a838a // smlal v10, v28, v26
+	WORD $0x4e7a838b // smlal2 v11, v28, v26
+	WORD $0xe7b83aa // smlal v10, v29, v27
+	WORD $0x4e7b83ab // smlal2 v11, v29, v27
+	VLD2.P 32(R11), [V28.H8, V29.H8]
+	WORD $0xe78838c // smlal v12, v28, v24
+	WORD $0x4e78838d // smlal2 v13, v28, v24
+	WORD $0xe7983ac // smlal v12, v29, v25
+	WORD $0x4e7983ad // smlal2 v13, v29, v25
+	VLD2.P 32(R11), [V28.H8, V29.H8]
+	WORD $0xe7a838e // smlal v14, v28, v26
+	WORD $0x4e7a838f // smlal2 v15, v28, v26
+	WORD $0xe7b83ae // smlal v14, v29, v27
+	WORD $0x4e7b83af // smlal2 v15, v29, v27
+	VLD2.P 32(R12), [V28.H8, V29.H8]
+	WORD $0xe788390 // smlal v16, v28, v24
+	WORD $0x4e788391 // smlal2 v17, v28, v24
+	WORD $0xe7983b0 // smlal v16, v29, v25
+	WORD $0x4e7983b1 // smlal2 v17, v29, v25
+	VLD2.P 32(R12), [V28.H8, V29.H8]
+	WORD $0xe7a8392 // smlal v18, v28, v26
+	WORD $0x4e7a8393 // smlal2 v19, v28, v26
+	WORD $0xe7b83b2 // smlal v18, v29, v27
+	WORD $0x4e7b83b3 // smlal2 v19, v29, v27
+	VLD2.P 32(R13), [V28.H8, V29.H8]
+	WORD $0xe788394 // smlal v20, v28, v24
+	WORD $0x4e788395 // smlal2 v21, v28, v24
+	WORD $0xe7983b4 // smlal v20, v29, v25
+	WORD $0x4e7983b5 // smlal2 v21, v29, v25
+	VLD2.P 32(R13), [V28.H8, V29.H8]
+	WORD $0xe7a8396 // smlal v22, v28, v26
+	WORD $0x4e7a8397 // smlal2 v23, v28, v26
+	WORD $0xe7b83b6 // smlal v22, v29, v27
+	WORD $0x4e7b83b7 // smlal2 v23, v29, v27
+	ADD $Tap__size, R4
+	SUBS $1, R5
+	BNE tap
+	MOVBU Job_Relu(R0), R6
+	CBZ R6, store
+	VEOR V28.B16, V28.B16, V28.B16
+	WORD $0x6ea0e79d // fcmgt v29, v28, v0
+	VBIT V29.B16, V28.B16, V0.B16
+	WORD $0x6ea1e79d // fcmgt v29, v28, v1
+	VBIT V29.B16, V28.B16, V1.B16
+	WORD $0x6ea2e79d // fcmgt v29, v28, v2
+	VBIT V29.B16, V28.B16, V2.B16
+	WORD $0x6ea3e79d // fcmgt v29, v28, v3
+	VBIT V29.B16, V28.B16, V3.B16
+	WORD $0x6ea4e79d // fcmgt v29, v28, v4
+	VBIT V29.B16, V28.B16, V4.B16
+	WORD $0x6ea5e79d // fcmgt v29, v28, v5
+	VBIT V29.B16, V28.B16, V5.B16
+	WORD $0x6ea6e79d // fcmgt v29, v28, v6
+	VBIT V29.B16, V28.B16, V6.B16
+	WORD $0x6ea7e79d // fcmgt v29, v28, v7
+	VBIT V29.B16, V28.B16, V7.B16
+	WORD $0x6ea8e79d // fcmgt v29, v28, v8
+	VBIT V29.B16, V28.B16, V8.B16
+	WORD $0x6ea9e79d // fcmgt v29, v28, v9
+	VBIT V29.B16, V28.B16, V9.B16
+	WORD $0x6eaae79d // fcmgt v29, v28, v10
+	VBIT V29.B16, V28.B16, V10.B16
+	WORD $0x6eabe79d // fcmgt v29, v28, v11
+	VBIT V29.B16, V28.B16, V11.B16
+	WORD $0x6eace79d // fcmgt v29, v28, v12
+	VBIT V29.B16, V28.B16, V12.B16
+	WORD $0x6eade79d // fcmgt v29, v28, v13
+	VBIT V29.B16, V28.B16, V13.B16
+	WORD $0x6eaee79d // fcmgt v29, v28, v14
+	VBIT V29.B16, V28.B16, V14.B16
+	WORD $0x6eafe79d // fcmgt v29, v28, v15
+	VBIT V29.B16, V28.B16, V15.B16
+	WORD $0x6eb0e79d // fcmgt v29, v28, v16
+	VBIT V29.B16, V28.B16, V16.B16
+	WORD $0x6eb1e79d // fcmgt v29, v28, v17
+	VBIT V29.B16, V28.B16, V17.B16
+	WORD $0x6eb2e79d // fcmgt v29, v28, v18
+	VBIT V29.B16, V28.B16, V18.B16
+	WORD $0x6eb3e79d // fcmgt v29, v28, v19
+	VBIT V29.B16, V28.B16, V19.B16
+	WORD $0x6eb4e79d // fcmgt v29, v28, v20
+	VBIT V29.B16, V28.B16, V20.B16
+	WORD $0x6eb5e79d // fcmgt v29, v28, v21
+	VBIT V29.B16, V28.B16, V21.B16
+	WORD $0x6eb6e79d // fcmgt v29, v28, v22
+	VBIT V29.B16, V28.B16, V22.B16
+	WORD $0x6eb7e79d // fcmgt v29, v28, v23
+	VBIT V29.B16, V28.B16, V23.B16
+store:
+	MOVD Job_RowStep(R0), R19
+	MOVD Job_ColStep(R0), R20
+	MOVD Job_Out(R0), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V0.S4, V1.S4], 32(R6)
+	VST1.P [V2.S4, V3.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V4.S4, V5.S4], 32(R6)
+	VST1.P [V6.S4, V7.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V8.S4, V9.S4], 32(R6)
+	VST1.P [V10.S4, V11.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V12.S4, V13.S4], 32(R6)
+	VST1.P [V14.S4, V15.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V16.S4, V17.S4], 32(R6)
+	VST1.P [V18.S4, V19.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V20.S4, V21.S4], 32(R6)
+	VST1.P [V22.S4, V23.S4], 32(R6)
+	SUBS $6, R2
+	BNE tile
+	RET
+
+TEXT ·depthwiseIntegerNEONx3(SB), NOSPLIT, $0-24
+	MOVD job+0(FP), R0
+	MOVD cells+8(FP), R1
+	MOVD count+16(FP), R2
+tile:
+	MOVD Job_block(R0), R3
+	VLD1.P 32(R3), [V24.S4, V25.S4]
+	VLD1.P 32(R3), [V26.S4, V27.S4]
+	VLD1.P 32(R3), [V28.S4, V29.S4]
+	VMOV V24.B16, V0.B16
+	VMOV V25.B16, V1.B16
+	VMOV V26.B16, V2.B16
+	VMOV V27.B16, V3.B16
+	VMOV V28.B16, V4.B16
+	VMOV V29.B16, V5.B16
+	VMOV V24.B16, V6.B16
+	VMOV V25.B16, V7.B16
+	VMOV V26.B16, V8.B16
+	VMOV V27.B16, V9.B16
+	VMOV V28.B16, V10.B16
+	VMOV V29.B16, V11.B16
+	VMOV V24.B16, V12.B16
+	VMOV V25.B16, V13.B16
+	VMOV V26.B16, V14.B16
+	VMOV V27.B16, V15.B16
+	VMOV V28.B16, V16.B16
+	VMOV V29.B16, V17.B16
+	VMOV V24.B16, V18.B16
+	VMOV V25.B16, V19.B16
+	VMOV V26.B16, V20.B16
+	VMOV V27.B16, V21.B16
+	VMOV V28.B16, V22.B16
+	VMOV V29.B16, V23.B16
+	MOVD Job_Taps(R0), R4
+	MOVD Job_Taps+8(R0), R5
+tap:
+	MOVD Tap_Rows(R4), R19
+	MOVD Tap_Cols(R4), R20
+	MOVD Tap_X(R4), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW 0(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R8
+	LDPW 8(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R9
+	LDPW 16(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R10
+	LDPW 24(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R11
+	VLD2.P 32(R3), [V24.H8, V25.H8]
+	VLD2.P 32(R3), [V26.H8, V27.H8]
+	VLD2.P 32(R3), [V28.H8, V29.H8]
+	VLD2.P 32(R8), [V30.H8, V31.H8]
+	WORD $0xe7883c0 // smlal v0, v30, v24
+	WORD $0x4e7883c1 // smlal2 v1, v30, v24
+	WORD $0xe7983e0 // smlal v0, v31, v25
+	WORD $0x4e7983e1 // smlal2 v1, v31, v25
+	VLD2.P 32(R8), [V30.H8, V31.H8]
+	WORD $0xe7a83c2 // smlal v2, v30, v26
+	WORD $0x4e7a83c3 // smlal2 v3, v30, v26
+	WORD $0xe7b83e2 // smlal v2, v31, v27
+	WORD $0x4e7b83e3 // smlal2 v3, v31, v27
+	VLD2.P 32(R8), [V30.H8, V31.H8]
+	WORD $0xe7c83c4 // smlal v4, v30, v28
+	WORD $0x4e7c83c5 // smlal2 v5, v30, v28
+	WORD $0xe7d83e4 // smlal v4, v31, v29
+	WORD $0x4e7d83e5 // smlal2 v5, v31, v29
+	VLD2.P 32(R9), [V30.H8, V31.H8]
+	WORD $0xe7883c6 // smlal v6, v30, v24
+	WORD $0x4e7883c7 // smlal2 v7, v30, v24
+	WORD $0xe7983e6 // smlal v6, v31, v25
+	WORD $0x4e7983e7 // smlal2 v7, v31, v25
+	VLD2.P 32(R9), [V30.H8, V31.H8]
+	WORD $0xe7a83c8 // smlal v8, v30, v26
+	WORD $0x4e7a83c9 // smlal2 v9, v30, v26
+	WORD $0xe7b83e8 // smlal v8, v31, v27
+	WORD $0x4e7b83e9 // smlal2 v9, v31, v27
+	VLD2.P 32(R9), [V30.H8, V31.H8]
+	WORD $0xe7c83ca // smlal v10, v30, v28
+	WORD $0x4e7c83cb // smlal2 v11, v30, v28
+	WORD $0xe7d83ea // smlal v10, v31, v29
+	WORD $0x4e7d83eb // smlal2 v11, v31, v29
+	VLD2.P 32(R10), [V30.H8, V31.H8]
+	WORD $0xe7883cc // smlal v12, v30, v24
+	WORD $0x4e7883cd // smlal2 v13, v30, v24
+	WORD $0xe7983ec // smlal v12, v31, v25
+	WORD $0x4e7983ed // smlal2 v13, v31, v25
+	VLD2.P 32(R10), [V30.H8, V31.H8]
+	WORD $0xe7a83ce // smlal v14, v30, v26
+	WORD $0x4e7a83cf // smlal2 v15, v30, v26
+	WORD $0xe7b83ee // smlal v14, v31, v27
+	WORD $0x4e7b83ef // smlal2 v15, v31, v27
+	VLD2.P 32(R10), [V30.H8, V31.H8]
+	WORD $0xe7c83d0 // smlal v16, v30, v28
+	WORD $0x4e7c83d1 // smlal2 v17, v30, v28
+	WORD $0xe7d83f0 // smlal v16, v31, v29
+	WORD $0x4e7d83f1 // smlal2 v17, v31, v29
+	VLD2.P 32(R11), [V30.H8, V31.H8]
+	WORD $0xe7883d2 // smlal v18, v30, v24
+	WORD $0x4e7883d3 // smlal2 v19, v30, v24
+	WORD $0xe7983f2 // smlal v18, v31, v25
+	WORD $0x4e7983f3 // smlal2 v19, v31, v25
+	VLD2.P 32(R11), [V30.H8, V31.H8]
+	WORD $0xe7a83d4 // smlal v20, v30, v26
+	WORD $0x4e7a83d5 // smlal2 v21, v30, v26
+	WORD $0xe7b83f4 // smlal v20, v31, v27
+	WORD $0x4e7b83f5 // smlal2 v21, v31, v27
+	VLD2.P 32(R11), [V30.H8, V31.H8]
+	WORD $0xe7c83d6 // smlal v22, v30, v28
+	WORD $0x4e7c83d7 // smlal2 v23, v30, v28
+	WORD $0xe7d83f6 // smlal v22, v31, v29
+	WORD $0x4e7d83f7 // smlal2 v23, v31, v29
+	ADD $Tap__size, R4
+	SUBS $1, R5
+	BNE tap
+	MOVBU Job_Relu(R0), R6
+	CBZ R6, store
+	VEOR V30.B16, V30.B16, V30.B16
+	WORD $0x6ea0e7df // fcmgt v31, v30, v0
+	VBIT V31.B16, V30.B16, V0.B16
+	WORD $0x6ea1e7df // fcmgt v31, v30, v1
+	VBIT V31.B16, V30.B16, V1.B16
+	WORD $0x6ea2e7df // fcmgt v31, v30, v2
+	VBIT V31.B16, V30.B16, V2.B16
+	WORD $0x6ea3e7df // fcmgt v31, v30, v3
+	VBIT V31.B16, V30.B16, V3.B16
+	WORD $0x6ea4e7df // fcmgt v31, v30, v4
+	VBIT V31.B16, V30.B16, V4.B16
+	WORD $0x6ea5e7df // fcmgt v31, v30, v5
+	VBIT V31.B16, V30.B16, V5.B16
+	WORD $0x6ea6e7df // fcmgt v31, v30, v6
+	VBIT V31.B16, V30.B16, V6.B16
+	WORD $0x6ea7e7df // fcmgt v31, v30, v7
+	VBIT V31.B16, V30.B16, V7.B16
+	WORD $0x6ea8e7df // fcmgt v31, v30, v8
+	VBIT V31.B16, V30.B16, V8.B16
+	WORD $0x6ea9e7df // fcmgt v31, v30, v9
+	VBIT V31.B16, V30.B16, V9.B16
+	WORD $0x6eaae7df // fcmgt v31, v30, v10
+	VBIT V31.B16, V30.B16, V10.B16
+	WORD $0x6eabe7df // fcmgt v31, v30, v11
+	VBIT V31.B16, V30.B16, V11.B16
+	WORD $0x6eace7df // fcmgt v31, v30, v12
+	VBIT V31.B16, V30.B16, V12.B16
+	WORD $0x6eade7df // fcmgt v31, v30, v13
+	VBIT V31.B16, V30.B16, V13.B16
+	WORD $0x6eaee7df // fcmgt v31, v30, v14
+	VBIT V31.B16, V30.B16, V14.B16
+	WORD $0x6eafe7df // fcmgt v31, v30, v15
+	VBIT V31.B16, V30.B16, V15.B16
+	WORD $0x6eb0e7df // fcmgt v31, v30, v16
+	VBIT V31.B16, V30.B16, V16.B16
+	WORD $0x6eb1e7df // fcmgt v31, v30, v17
+	VBIT V31.B16, V30.B16, V17.B16
+	WORD $0x6eb2e7df // fcmgt v31, v30, v18
+	VBIT V31.B16, V30.B16, V18.B16
+	WORD $0x6eb3e7df // fcmgt v31, v30, v19
+	VBIT V31.B16, V30.B16, V19.B16
+	WORD $0x6eb4e7df // fcmgt v31, v30, v20
+	VBIT V31.B16, V30.B16, V20.B16
+	WORD $0x6eb5e7df // fcmgt v31, v30, v21
+	VBIT V31.B16, V30.B16, V21.B16
+	WORD $0x6eb6e7df // fcmgt v31, v30, v22
+	VBIT V31.B16, V30.B16, V22.B16
+	WORD $0x6eb7e7df // fcmgt v31, v30, v23
+	VBIT V31.B16, V30.B16, V23.B16
+store:
+	MOVD Job_RowStep(R0), R19
+	MOVD Job_ColStep(R0), R20
+	MOVD Job_Out(R0), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V0.S4, V1.S4], 32(R6)
+	VST1.P [V2.S4, V3.S4], 32(R6)
+	VST1.P [V4.S4, V5.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V6.S4, V7.S4], 32(R6)
+	VST1.P [V8.S4, V9.S4], 32(R6)
+	VST1.P [V10.S4, V11.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V12.S4, V13.S4], 32(R6)
+	VST1.P [V14.S4, V15.S4], 32(R6)
+	VST1.P [V16.S4, V17.S4], 32(R6)
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V18.S4, V19.S4], 32(R6)
+	VST1.P [V20.S4, V21.S4], 32(R6)
+	VST1.P [V22.S4, V23.S4], 32(R6)
+	SUBS $4, R2
+	BNE tile
+	RET
+
+TEXT ·singleIntegerNEONx1(SB), NOSPLIT, $0-24
+	MOVD job+0(FP), R0
+	MOVD cells+8(FP), R1
+	MOVD count+16(FP), R2
+tile:
+	MOVD Job_block(R0), R3
+	VLD1.P 32(R3), [V2.S4, V3.S4]
+	VMOV V2.B16, V0.B16
+	VMOV V3.B16, V1.B16
+	MOVD Job_Taps(R0), R4
+	MOVD Job_Taps+8(R0), R5
+tap:
+	MOVD Tap_Rows(R4), R19
+	MOVD Tap_Cols(R4), R20
+	MOVD Tap_X(R4), R21
+	LDPW 0(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R8
+	MOVD Tap_Channels(R4), R6
+channel:
+	VLD2.P 32(R3), [V2.H8, V3.H8]
+	VLD2R.P 4(R8), [V4.H8, V5.H8]
+	WORD $0xe628080 // smlal v0, v4, v2
+	WORD $0x4e628081 // smlal2 v1, v4, v2
+	WORD $0xe6380a0 // smlal v0, v5, v3
+	WORD $0x4e6380a1 // smlal2 v1, v5, v3
+	SUBS $1, R6
+	BNE channel
+	ADD $Tap__size, R4
+	SUBS $1, R5
+	BNE tap
+	MOVBU Job_Relu(R0), R6
+	CBZ R6, store
+	VEOR V4.B16, V4.B16, V4.B16
+	WORD $0x6ea0e485 // fcmgt v5, v4, v0
+	VBIT V5.B16, V4.B16, V0.B16
+	WORD $0x6ea1e485 // fcmgt v5, v4, v1
+	VBIT V5.B16, V4.B16, V1.B16
+store:
+	MOVD Job_RowStep(R0), R19
+	MOVD Job_ColStep(R0), R20
+	MOVD Job_Out(R0), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V0.S4, V1.S4], 32(R6)
+	SUBS $1, R2
+	BNE tile
+	RET
+
+TEXT ·singleIntegerNEONx2(SB), NOSPLIT, $0-24
+	MOVD job+0(FP), R0
+	MOVD cells+8(FP), R1
+	MOVD count+16(FP), R2
+tile:
+	MOVD Job_block(R0), R3
+	VLD1.P 32(R3), [V4.S4, V5.S4]
+	VLD1.P 32(R3), [V6.S4, V7.S4]
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	VMOV V6.B16, V2.B16
+	VMOV V7.B16, V3.B16
+	MOVD Job_Taps(R0), R4
+	MOVD Job_Taps+8(R0), R5
+tap:
+	MOVD Tap_Rows(R4), R19
+	MOVD Tap_Cols(R4), R20
+	MOVD Tap_X(R4), R21
+	LDPW 0(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R8
+	MOVD Tap_Channels(R4), R6
+channel:
+	VLD2.P 32(R3), [V4.H8, V5.H8]
+	VLD2.P 32(R3), [V6.H8, V7.H8]
+	VLD2R.P 4(R8), [V8.H8, V9.H8]
+	WORD $0xe648100 // smlal v0, v8, v4
+	WORD $0x4e648101 // smlal2 v1, v8, v4
+	WORD $0xe658120 // smlal v0, v9, v5
+	WORD $0x4e658121 // smlal2 v1, v9, v5
+	WORD $0xe668102 // smlal v2, v8, v6
+	WORD $0x4e668103 // smlal2 v3, v8, v6
+	WORD $0xe678122 // smlal v2, v9, v7
+	WORD $0x4e678123 // smlal2 v3, v9, v7
+	SUBS $1, R6
+	BNE channel
+	ADD $Tap__size, R4
+	SUBS $1, R5
+	BNE tap
+	MOVBU Job_Relu(R0), R6
+	CBZ R6, store
+	VEOR V8.B16, V8.B16, V8.B16
+	WORD $0x6ea0e509 // fcmgt v9, v8, v0
+	VBIT V9.B16, V8.B16, V0.B16
+	WORD $0x6ea1e509 // fcmgt v9, v8, v1
+	VBIT V9.B16, V8.B16, V1.B16
+	WORD $0x6ea2e509 // fcmgt v9, v8, v2
+	VBIT V9.B16, V8.B16, V2.B16
+	WORD $0x6ea3e509 // fcmgt v9, v8, v3
+	VBIT V9.B16, V8.B16, V3.B16
+store:
+	MOVD Job_RowStep(R0), R19
+	MOVD Job_ColStep(R0), R20
+	MOVD Job_Out(R0), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V0.S4, V1.S4], 32(R6)
+	VST1.P [V2.S4, V3.S4], 32(R6)
+	SUBS $1, R2
+	BNE tile
+	RET
+
+TEXT ·singleIntegerNEONx3(SB), NOSPLIT, $0-24
+	MOVD job+0(FP), R0
+	MOVD cells+8(FP), R1
+	MOVD count+16(FP), R2
+tile:
+	MOVD Job_block(R0), R3
+	VLD1.P 32(R3), [V6.S4, V7.S4]
+	VLD1.P 32(R3), [V8.S4, V9.S4]
+	VLD1.P 32(R3), [V10.S4, V11.S4]
+	VMOV V6.B16, V0.B16
+	VMOV V7.B16, V1.B16
+	VMOV V8.B16, V2.B16
+	VMOV V9.B16, V3.B16
+	VMOV V10.B16, V4.B16
+	VMOV V11.B16, V5.B16
+	MOVD Job_Taps(R0), R4
+	MOVD Job_Taps+8(R0), R5
+tap:
+	MOVD Tap_Rows(R4), R19
+	MOVD Tap_Cols(R4), R20
+	MOVD Tap_X(R4), R21
+	LDPW 0(R1), (R6, R7)
+	MOVWU (R19)(R6<<2), R6
+	MOVWU (R20)(R7<<2), R7
+	ADD R7, R6
+	ADD R6<<2, R21, R8
+	MOVD Tap_Channels(R4), R6
+channel:
+	VLD2.P 32(R3), [V6.H8, V7.H8]
+	VLD2.P 32(R3), [V8.H8, V9.H8]
+	VLD2.P 32(R3), [V10.H8, V11.H8]
+	VLD2R.P 4(R8), [V12.H8, V13.H8]
+	WORD $0xe668180 // smlal v0, v12, v6
+	WORD $0x4e668181 // smlal2 v1, v12, v6
+	WORD $0xe6781a0 // smlal v0, v13, v7
+	WORD $0x4e6781a1 // smlal2 v1, v13, v7
+	WORD $0xe688182 // smlal v2, v12, v8
+	WORD $0x4e688183 // smlal2 v3, v12, v8
+	WORD $0xe6981a2 // smlal v2, v13, v9
+	WORD $0x4e6981a3 // smlal2 v3, v13, v9
+	WORD $0xe6a8184 // smlal v4, v12, v10
+	WORD $0x4e6a8185 // smlal2 v5, v12, v10
+	WORD $0xe6b81a4 // smlal v4, v13, v11
+	WORD $0x4e6b81a5 // smlal2 v5, v13, v11
+	SUBS $1, R6
+	BNE channel
+	ADD $Tap__size, R4
+	SUBS $1, R5
+	BNE tap
+	MOVBU Job_Relu(R0), R6
+	CBZ R6, store
+	VEOR V12.B16, V12.B16, V12.B16
+	WORD $0x6ea0e58d // fcmgt v13, v12, v0
+	VBIT V13.B16, V12.B16, V0.B16
+	WORD $0x6ea1e58d // fcmgt v13, v12, v1
+	VBIT V13.B16, V12.B16, V1.B16
+	WORD $0x6ea2e58d // fcmgt v13, v12, v2
+	VBIT V13.B16, V12.B16, V2.B16
+	WORD $0x6ea3e58d // fcmgt v13, v12, v3
+	VBIT V13.B16, V12.B16, V3.B16
+	WORD $0x6ea4e58d // fcmgt v13, v12, v4
+	VBIT V13.B16, V12.B16, V4.B16
+	WORD $0x6ea5e58d // fcmgt v13, v12, v5
+	VBIT V13.B16, V12.B16, V5.B16
+store:
+	MOVD Job_RowStep(R0), R19
+	MOVD Job_ColStep(R0), R20
+	MOVD Job_Out(R0), R21
+	MOVD Job_first(R0), R6
+	ADD R6<<2, R21, R21
+	LDPW.P 8(R1), (R6, R7)
+	MUL R19, R6
+	MADD R20, R6, R7, R6
+	ADD R6<<2, R21, R6
+	VST1.P [V0.S4, V1.S4], 32(R6)
+	VST1.P [V2.S4, V3.S4], 32(R6)
+	VST1.P [V4.S4, V5.S4], 32(R6)
+	SUBS $1, R2
+	BNE tile
+	RET
+
+TEXT ·widenNEON(SB), NOSPLIT, $0-36
+	MOVWU flip+24(FP), R0
+	VDUP R0, V8.S4
+	MOVWU zero+28(FP), R0
+	VDUP R0, V9.S4
+	MOVWU scale+32(FP), R0
+	VDUP R0, V10.S4
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD n+16(FP), R2
+loop:
+	VLD1.P 16(R1), [V6.B16]
+	VUXTL V6.B8, V4.H8
+	VUXTL2 V6.B16, V5.H8
+	VUXTL V4.H4, V0.S4
+	VEOR V8.B16, V0.B16, V0.B16
+	WORD $0x4e21d800 // scvtf v0, v0, v0
+	WORD $0x4ea9d400 // fsub v0, v0, v9
+	WORD $0x6e2adc00 // fmul v0, v0, v10
+	VUXTL2 V4.H8, V1.S4
+	VEOR V8.B16, V1.B16, V1.B16
+	WORD $0x4e21d821 // scvtf v1, v1, v0
+	WORD $0x4ea9d421 // fsub v1, v1, v9
+	WORD $0x6e2adc21 // fmul v1, v1, v10
+	VUXTL V5.H4, V2.S4
+	VEOR V8.B16, V2.B16, V2.B16
+	WORD $0x4e21d842 // scvtf v2, v2, v0
+	WORD $0x4ea9d442 // fsub v2, v2, v9
+	WORD $0x6e2adc42 // fmul v2, v2, v10
+	VUXTL2 V5.H8, V3.S4
+	VEOR V8.B16, V3.B16, V3.B16
+	WORD $0x4e21d863 // scvtf v3, v3, v0
+	WORD $0x4ea9d463 // fsub v3, v3, v9
+	WORD $0x6e2adc63 // fmul v3, v3, v10
+	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R0)
+	SUBS $16, R2
+	BNE loop
+	RET
+
+TEXT ·narrowNEON(SB), NOSPLIT, $0-24
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD n+16(FP), R2
+loop:
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
+	WORD $0x4ea1b800 // fcvtzs v0, v0, v0
+	WORD $0x4ea1b821 // fcvtzs v1, v1, v0
+	WORD $0x4ea1b842 // fcvtzs v2, v2, v0
+	WORD $0x4ea1b863 // fcvtzs v3, v3, v0
+	VUZP1 V1.H8, V0.H8, V0.H8
+	VUZP1 V3.H8, V2.H8, V1.H8
+	VUZP1 V1.B16, V0.B16, V0.B16
+	VST1.P [V0.B16], 16(R0)
+	SUBS $16, R2
+	BNE loop
+	RET
+
+TEXT ·pairNEON(SB), NOSPLIT, $0-28
+	MOVWU zero+24(FP), R0
+	VDUP R0, V8.S4
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD n+16(FP), R2
+loop:
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
+	WORD $0x4ea8d400 // fsub v0, v0, v8
+	WORD $0x4ea8d421 // fsub v1, v1, v8
+	WORD $0x4ea8d442 // fsub v2, v2, v8
+	WORD $0x4ea8d463 // fsub v3, v3, v8
+	WORD $0x4ea1b800 // fcvtzs v0, v0, v0
+	WORD $0x4ea1b821 // fcvtzs v1, v1, v0
+	WORD $0x4ea1b842 // fcvtzs v2, v2, v0
+	WORD $0x4ea1b863 // fcvtzs v3, v3, v0
+	VUZP1 V1.H8, V0.H8, V0.H8
+	VUZP1 V3.H8, V2.H8, V1.H8
+	VST1.P [V0.H8, V1.H8], 32(R0)
+	SUBS $16, R2
+	BNE loop
+	RET
+
 TEXT ·mapAddNEON(SB), NOSPLIT, $0-44
 	MOVD dst+0(FP), R0
 	MOVD a+8(FP), R1
@@ -1938,6 +3510,166 @@ loop:
 	BNE loop
 	RET
 
+TEXT ·mapRatioNEON(SB), NOSPLIT, $0-44
+	MOVD dst+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD b+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD $constantsNEON<>(SB), R4
+loop:
+	VLD1.P 16(R1), [V0.S4]
+	VLD1.P 16(R1), [V8.S4]
+	VLD1.P 16(R1), [V16.S4]
+	VLD1.P 16(R1), [V24.S4]
+	MOVD $p+32(FP), R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6e27dc00 // fmul v0, v0, v7
+	WORD $0x6e27dd08 // fmul v8, v8, v7
+	WORD $0x6e27de10 // fmul v16, v16, v7
+	WORD $0x6e27df18 // fmul v24, v24, v7
+	MOVD $q+36(FP), R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6e27fc00 // fdiv v0, v0, v7
+	WORD $0x6e27fd08 // fdiv v8, v8, v7
+	WORD $0x6e27fe10 // fdiv v16, v16, v7
+	WORD $0x6e27ff18 // fdiv v24, v24, v7
+	VST1.P [V0.S4], 16(R0)
+	VST1.P [V8.S4], 16(R0)
+	VST1.P [V16.S4], 16(R0)
+	VST1.P [V24.S4], 16(R0)
+	SUBS $16, R3
+	BNE loop
+	RET
+
+TEXT ·mapFromIntNEON(SB), NOSPLIT, $0-44
+	MOVD dst+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD b+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD $constantsNEON<>(SB), R4
+loop:
+	VLD1.P 16(R1), [V0.S4]
+	VLD1.P 16(R1), [V8.S4]
+	VLD1.P 16(R1), [V16.S4]
+	VLD1.P 16(R1), [V24.S4]
+	WORD $0x4e21d800 // scvtf v0, v0, v0
+	WORD $0x4e21d908 // scvtf v8, v8, v0
+	WORD $0x4e21da10 // scvtf v16, v16, v0
+	WORD $0x4e21db18 // scvtf v24, v24, v0
+	MOVD $p+32(FP), R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6e27dc00 // fmul v0, v0, v7
+	WORD $0x6e27dd08 // fmul v8, v8, v7
+	WORD $0x6e27de10 // fmul v16, v16, v7
+	WORD $0x6e27df18 // fmul v24, v24, v7
+	VST1.P [V0.S4], 16(R0)
+	VST1.P [V8.S4], 16(R0)
+	VST1.P [V16.S4], 16(R0)
+	VST1.P [V24.S4], 16(R0)
+	SUBS $16, R3
+	BNE loop
+	RET
+
+TEXT ·mapRescaleNEON(SB), NOSPLIT, $0-44
+	MOVD dst+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD b+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD $constantsNEON<>(SB), R4
+loop:
+	VLD1.P 16(R1), [V0.S4]
+	VLD1.P 16(R1), [V8.S4]
+	VLD1.P 16(R1), [V16.S4]
+	VLD1.P 16(R1), [V24.S4]
+	WORD $0x4e21d800 // scvtf v0, v0, v0
+	WORD $0x4e21d908 // scvtf v8, v8, v0
+	WORD $0x4e21da10 // scvtf v16, v16, v0
+	WORD $0x4e21db18 // scvtf v24, v24, v0
+	VLD1.P 16(R2), [V1.S4]
+	VLD1.P 16(R2), [V9.S4]
+	VLD1.P 16(R2), [V17.S4]
+	VLD1.P 16(R2), [V25.S4]
+	WORD $0x6e21dc00 // fmul v0, v0, v1
+	WORD $0x6e29dd08 // fmul v8, v8, v9
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e39df18 // fmul v24, v24, v25
+	VST1.P [V0.S4], 16(R0)
+	VST1.P [V8.S4], 16(R0)
+	VST1.P [V16.S4], 16(R0)
+	VST1.P [V24.S4], 16(R0)
+	SUBS $16, R3
+	BNE loop
+	RET
+
+TEXT ·mapQuantizeNEON(SB), NOSPLIT, $0-44
+	MOVD dst+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD b+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD $constantsNEON<>(SB), R4
+loop:
+	VLD1.P 16(R1), [V0.S4]
+	VLD1.P 16(R1), [V8.S4]
+	VLD1.P 16(R1), [V16.S4]
+	VLD1.P 16(R1), [V24.S4]
+	MOVD $p+32(FP), R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6e27fc00 // fdiv v0, v0, v7
+	WORD $0x6e27fd08 // fdiv v8, v8, v7
+	WORD $0x6e27fe10 // fdiv v16, v16, v7
+	WORD $0x6e27ff18 // fdiv v24, v24, v7
+	ADD $24, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d400 // fadd v0, v0, v7
+	WORD $0x4e27d508 // fadd v8, v8, v7
+	WORD $0x4e27d610 // fadd v16, v16, v7
+	WORD $0x4e27d718 // fadd v24, v24, v7
+	ADD $24, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea7d400 // fsub v0, v0, v7
+	WORD $0x4ea7d508 // fsub v8, v8, v7
+	WORD $0x4ea7d610 // fsub v16, v16, v7
+	WORD $0x4ea7d718 // fsub v24, v24, v7
+	MOVD $q+36(FP), R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d400 // fadd v0, v0, v7
+	WORD $0x4e27d508 // fadd v8, v8, v7
+	WORD $0x4e27d610 // fadd v16, v16, v7
+	WORD $0x4e27d718 // fadd v24, v24, v7
+	MOVD $r+40(FP), R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6ea7e401 // fcmgt v1, v0, v7
+	VBSL V7.B16, V0.B16, V1.B16
+	WORD $0x6ea7e509 // fcmgt v9, v8, v7
+	VBSL V7.B16, V8.B16, V9.B16
+	WORD $0x6ea7e611 // fcmgt v17, v16, v7
+	VBSL V7.B16, V16.B16, V17.B16
+	WORD $0x6ea7e719 // fcmgt v25, v24, v7
+	VBSL V7.B16, V24.B16, V25.B16
+	MOVD $r+40(FP), R5
+	VLD1R (R5), [V7.S4]
+	ADD $28, R4, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4e2fd4e0 // fadd v0, v7, v15
+	WORD $0x4e2fd4e8 // fadd v8, v7, v15
+	WORD $0x4e2fd4f0 // fadd v16, v7, v15
+	WORD $0x4e2fd4f8 // fadd v24, v7, v15
+	WORD $0x6ea1e402 // fcmgt v2, v0, v1
+	VBSL V0.B16, V1.B16, V2.B16
+	WORD $0x6ea9e50a // fcmgt v10, v8, v9
+	VBSL V8.B16, V9.B16, V10.B16
+	WORD $0x6eb1e612 // fcmgt v18, v16, v17
+	VBSL V16.B16, V17.B16, V18.B16
+	WORD $0x6eb9e71a // fcmgt v26, v24, v25
+	VBSL V24.B16, V25.B16, V26.B16
+	VST1.P [V2.S4], 16(R0)
+	VST1.P [V10.S4], 16(R0)
+	VST1.P [V18.S4], 16(R0)
+	VST1.P [V26.S4], 16(R0)
+	SUBS $16, R3
+	BNE loop
+	RET
+
 TEXT ·mapExpNEON(SB), NOSPLIT, $0-44
 	MOVD dst+0(FP), R0
 	MOVD a+8(FP), R1
@@ -1949,7 +3681,7 @@ loop:
 	VLD1.P 16(R1), [V8.S4]
 	VLD1.P 16(R1), [V16.S4]
 	VLD1.P 16(R1), [V24.S4]
-	ADD $24, R4, R5
+	ADD $32, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6ea0e4e1 // fcmgt v1, v7, v0
 	VBSL V0.B16, V7.B16, V1.B16
@@ -1959,7 +3691,7 @@ loop:
 	VBSL V16.B16, V7.B16, V17.B16
 	WORD $0x6eb8e4f9 // fcmgt v25, v7, v24
 	VBSL V24.B16, V7.B16, V25.B16
-	ADD $28, R4, R5
+	ADD $36, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6ea7e420 // fcmgt v0, v1, v7
 	VBSL V1.B16, V7.B16, V0.B16
@@ -1969,71 +3701,71 @@ loop:
 	VBSL V17.B16, V7.B16, V16.B16
 	WORD $0x6ea7e738 // fcmgt v24, v25, v7
 	VBSL V25.B16, V7.B16, V24.B16
-	ADD $32, R4, R5
+	ADD $40, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc01 // fmul v1, v0, v7
 	WORD $0x6e27dd09 // fmul v9, v8, v7
 	WORD $0x6e27de11 // fmul v17, v16, v7
 	WORD $0x6e27df19 // fmul v25, v24, v7
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d421 // fadd v1, v1, v7
 	WORD $0x4e27d529 // fadd v9, v9, v7
 	WORD $0x4e27d631 // fadd v17, v17, v7
 	WORD $0x4e27d739 // fadd v25, v25, v7
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea7d421 // fsub v1, v1, v7
 	WORD $0x4ea7d529 // fsub v9, v9, v7
 	WORD $0x4ea7d631 // fsub v17, v17, v7
 	WORD $0x4ea7d739 // fsub v25, v25, v7
-	ADD $40, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x6e27dc22 // fmul v2, v1, v7
-	WORD $0x6e27dd2a // fmul v10, v9, v7
-	WORD $0x6e27de32 // fmul v18, v17, v7
-	WORD $0x6e27df3a // fmul v26, v25, v7
-	WORD $0x4ea2d400 // fsub v0, v0, v2
-	WORD $0x4eaad508 // fsub v8, v8, v10
-	WORD $0x4eb2d610 // fsub v16, v16, v18
-	WORD $0x4ebad718 // fsub v24, v24, v26
-	ADD $44, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x6e27dc22 // fmul v2, v1, v7
-	WORD $0x6e27dd2a // fmul v10, v9, v7
-	WORD $0x6e27de32 // fmul v18, v17, v7
-	WORD $0x6e27df3a // fmul v26, v25, v7
-	WORD $0x4ea2d400 // fsub v0, v0, v2
-	WORD $0x4eaad508 // fsub v8, v8, v10
-	WORD $0x4eb2d610 // fsub v16, v16, v18
-	WORD $0x4ebad718 // fsub v24, v24, v26
 	ADD $48, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6e27dc22 // fmul v2, v1, v7
+	WORD $0x6e27dd2a // fmul v10, v9, v7
+	WORD $0x6e27de32 // fmul v18, v17, v7
+	WORD $0x6e27df3a // fmul v26, v25, v7
+	WORD $0x4ea2d400 // fsub v0, v0, v2
+	WORD $0x4eaad508 // fsub v8, v8, v10
+	WORD $0x4eb2d610 // fsub v16, v16, v18
+	WORD $0x4ebad718 // fsub v24, v24, v26
+	ADD $52, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6e27dc22 // fmul v2, v1, v7
+	WORD $0x6e27dd2a // fmul v10, v9, v7
+	WORD $0x6e27de32 // fmul v18, v17, v7
+	WORD $0x6e27df3a // fmul v26, v25, v7
+	WORD $0x4ea2d400 // fsub v0, v0, v2
+	WORD $0x4eaad508 // fsub v8, v8, v10
+	WORD $0x4eb2d610 // fsub v16, v16, v18
+	WORD $0x4ebad718 // fsub v24, v24, v26
+	ADD $56, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc02 // fmul v2, v0, v7
 	WORD $0x6e27dd0a // fmul v10, v8, v7
 	WORD $0x6e27de12 // fmul v18, v16, v7
 	WORD $0x6e27df1a // fmul v26, v24, v7
-	ADD $52, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d442 // fadd v2, v2, v7
-	WORD $0x4e27d54a // fadd v10, v10, v7
-	WORD $0x4e27d652 // fadd v18, v18, v7
-	WORD $0x4e27d75a // fadd v26, v26, v7
-	WORD $0x6e22dc02 // fmul v2, v0, v2
-	WORD $0x6e2add0a // fmul v10, v8, v10
-	WORD $0x6e32de12 // fmul v18, v16, v18
-	WORD $0x6e3adf1a // fmul v26, v24, v26
-	ADD $56, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d442 // fadd v2, v2, v7
-	WORD $0x4e27d54a // fadd v10, v10, v7
-	WORD $0x4e27d652 // fadd v18, v18, v7
-	WORD $0x4e27d75a // fadd v26, v26, v7
-	WORD $0x6e22dc02 // fmul v2, v0, v2
-	WORD $0x6e2add0a // fmul v10, v8, v10
-	WORD $0x6e32de12 // fmul v18, v16, v18
-	WORD $0x6e3adf1a // fmul v26, v24, v26
 	ADD $60, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d442 // fadd v2, v2, v7
+	WORD $0x4e27d54a // fadd v10, v10, v7
+	WORD $0x4e27d652 // fadd v18, v18, v7
+	WORD $0x4e27d75a // fadd v26, v26, v7
+	WORD $0x6e22dc02 // fmul v2, v0, v2
+	WORD $0x6e2add0a // fmul v10, v8, v10
+	WORD $0x6e32de12 // fmul v18, v16, v18
+	WORD $0x6e3adf1a // fmul v26, v24, v26
+	ADD $64, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d442 // fadd v2, v2, v7
+	WORD $0x4e27d54a // fadd v10, v10, v7
+	WORD $0x4e27d652 // fadd v18, v18, v7
+	WORD $0x4e27d75a // fadd v26, v26, v7
+	WORD $0x6e22dc02 // fmul v2, v0, v2
+	WORD $0x6e2add0a // fmul v10, v8, v10
+	WORD $0x6e32de12 // fmul v18, v16, v18
+	WORD $0x6e3adf1a // fmul v26, v24, v26
+	ADD $68, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d442 // fadd v2, v2, v7
 	WORD $0x4e27d54a // fadd v10, v10, v7
@@ -2085,7 +3817,7 @@ loop:
 	WORD $0x6e27dd2a // fmul v10, v9, v7
 	WORD $0x6e27de32 // fmul v18, v17, v7
 	WORD $0x6e27df3a // fmul v26, v25, v7
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d442 // fadd v2, v2, v7
 	WORD $0x4e27d54a // fadd v10, v10, v7
@@ -2099,7 +3831,7 @@ loop:
 	WORD $0x6e2bdd08 // fmul v8, v8, v11
 	WORD $0x6e33de10 // fmul v16, v16, v19
 	WORD $0x6e3bdf18 // fmul v24, v24, v27
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea7d442 // fsub v2, v2, v7
 	WORD $0x4ea7d54a // fsub v10, v10, v7
@@ -2109,7 +3841,7 @@ loop:
 	WORD $0x4eaad529 // fsub v9, v9, v10
 	WORD $0x4eb2d631 // fsub v17, v17, v18
 	WORD $0x4ebad739 // fsub v25, v25, v26
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d421 // fadd v1, v1, v7
 	WORD $0x4e27d529 // fadd v9, v9, v7
@@ -2148,7 +3880,7 @@ loop:
 	VEOR V8.B16, V7.B16, V8.B16
 	VEOR V16.B16, V7.B16, V16.B16
 	VEOR V24.B16, V7.B16, V24.B16
-	ADD $24, R4, R5
+	ADD $32, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6ea0e4e1 // fcmgt v1, v7, v0
 	VBSL V0.B16, V7.B16, V1.B16
@@ -2158,7 +3890,7 @@ loop:
 	VBSL V16.B16, V7.B16, V17.B16
 	WORD $0x6eb8e4f9 // fcmgt v25, v7, v24
 	VBSL V24.B16, V7.B16, V25.B16
-	ADD $28, R4, R5
+	ADD $36, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6ea7e420 // fcmgt v0, v1, v7
 	VBSL V1.B16, V7.B16, V0.B16
@@ -2168,71 +3900,71 @@ loop:
 	VBSL V17.B16, V7.B16, V16.B16
 	WORD $0x6ea7e738 // fcmgt v24, v25, v7
 	VBSL V25.B16, V7.B16, V24.B16
-	ADD $32, R4, R5
+	ADD $40, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc01 // fmul v1, v0, v7
 	WORD $0x6e27dd09 // fmul v9, v8, v7
 	WORD $0x6e27de11 // fmul v17, v16, v7
 	WORD $0x6e27df19 // fmul v25, v24, v7
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d421 // fadd v1, v1, v7
 	WORD $0x4e27d529 // fadd v9, v9, v7
 	WORD $0x4e27d631 // fadd v17, v17, v7
 	WORD $0x4e27d739 // fadd v25, v25, v7
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea7d421 // fsub v1, v1, v7
 	WORD $0x4ea7d529 // fsub v9, v9, v7
 	WORD $0x4ea7d631 // fsub v17, v17, v7
 	WORD $0x4ea7d739 // fsub v25, v25, v7
-	ADD $40, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x6e27dc22 // fmul v2, v1, v7
-	WORD $0x6e27dd2a // fmul v10, v9, v7
-	WORD $0x6e27de32 // fmul v18, v17, v7
-	WORD $0x6e27df3a // fmul v26, v25, v7
-	WORD $0x4ea2d400 // fsub v0, v0, v2
-	WORD $0x4eaad508 // fsub v8, v8, v10
-	WORD $0x4eb2d610 // fsub v16, v16, v18
-	WORD $0x4ebad718 // fsub v24, v24, v26
-	ADD $44, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x6e27dc22 // fmul v2, v1, v7
-	WORD $0x6e27dd2a // fmul v10, v9, v7
-	WORD $0x6e27de32 // fmul v18, v17, v7
-	WORD $0x6e27df3a // fmul v26, v25, v7
-	WORD $0x4ea2d400 // fsub v0, v0, v2
-	WORD $0x4eaad508 // fsub v8, v8, v10
-	WORD $0x4eb2d610 // fsub v16, v16, v18
-	WORD $0x4ebad718 // fsub v24, v24, v26
 	ADD $48, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6e27dc22 // fmul v2, v1, v7
+	WORD $0x6e27dd2a // fmul v10, v9, v7
+	WORD $0x6e27de32 // fmul v18, v17, v7
+	WORD $0x6e27df3a // fmul v26, v25, v7
+	WORD $0x4ea2d400 // fsub v0, v0, v2
+	WORD $0x4eaad508 // fsub v8, v8, v10
+	WORD $0x4eb2d610 // fsub v16, v16, v18
+	WORD $0x4ebad718 // fsub v24, v24, v26
+	ADD $52, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6e27dc22 // fmul v2, v1, v7
+	WORD $0x6e27dd2a // fmul v10, v9, v7
+	WORD $0x6e27de32 // fmul v18, v17, v7
+	WORD $0x6e27df3a // fmul v26, v25, v7
+	WORD $0x4ea2d400 // fsub v0, v0, v2
+	WORD $0x4eaad508 // fsub v8, v8, v10
+	WORD $0x4eb2d610 // fsub v16, v16, v18
+	WORD $0x4ebad718 // fsub v24, v24, v26
+	ADD $56, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc02 // fmul v2, v0, v7
 	WORD $0x6e27dd0a // fmul v10, v8, v7
 	WORD $0x6e27de12 // fmul v18, v16, v7
 	WORD $0x6e27df1a // fmul v26, v24, v7
-	ADD $52, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d442 // fadd v2, v2, v7
-	WORD $0x4e27d54a // fadd v10, v10, v7
-	WORD $0x4e27d652 // fadd v18, v18, v7
-	WORD $0x4e27d75a // fadd v26, v26, v7
-	WORD $0x6e22dc02 // fmul v2, v0, v2
-	WORD $0x6e2add0a // fmul v10, v8, v10
-	WORD $0x6e32de12 // fmul v18, v16, v18
-	WORD $0x6e3adf1a // fmul v26, v24, v26
-	ADD $56, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d442 // fadd v2, v2, v7
-	WORD $0x4e27d54a // fadd v10, v10, v7
-	WORD $0x4e27d652 // fadd v18, v18, v7
-	WORD $0x4e27d75a // fadd v26, v26, v7
-	WORD $0x6e22dc02 // fmul v2, v0, v2
-	WORD $0x6e2add0a // fmul v10, v8, v10
-	WORD $0x6e32de12 // fmul v18, v16, v18
-	WORD $0x6e3adf1a // fmul v26, v24, v26
 	ADD $60, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d442 // fadd v2, v2, v7
+	WORD $0x4e27d54a // fadd v10, v10, v7
+	WORD $0x4e27d652 // fadd v18, v18, v7
+	WORD $0x4e27d75a // fadd v26, v26, v7
+	WORD $0x6e22dc02 // fmul v2, v0, v2
+	WORD $0x6e2add0a // fmul v10, v8, v10
+	WORD $0x6e32de12 // fmul v18, v16, v18
+	WORD $0x6e3adf1a // fmul v26, v24, v26
+	ADD $64, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d442 // fadd v2, v2, v7
+	WORD $0x4e27d54a // fadd v10, v10, v7
+	WORD $0x4e27d652 // fadd v18, v18, v7
+	WORD $0x4e27d75a // fadd v26, v26, v7
+	WORD $0x6e22dc02 // fmul v2, v0, v2
+	WORD $0x6e2add0a // fmul v10, v8, v10
+	WORD $0x6e32de12 // fmul v18, v16, v18
+	WORD $0x6e3adf1a // fmul v26, v24, v26
+	ADD $68, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d442 // fadd v2, v2, v7
 	WORD $0x4e27d54a // fadd v10, v10, v7
@@ -2284,7 +4016,7 @@ loop:
 	WORD $0x6e27dd2a // fmul v10, v9, v7
 	WORD $0x6e27de32 // fmul v18, v17, v7
 	WORD $0x6e27df3a // fmul v26, v25, v7
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d442 // fadd v2, v2, v7
 	WORD $0x4e27d54a // fadd v10, v10, v7
@@ -2298,7 +4030,7 @@ loop:
 	WORD $0x6e2bdd08 // fmul v8, v8, v11
 	WORD $0x6e33de10 // fmul v16, v16, v19
 	WORD $0x6e3bdf18 // fmul v24, v24, v27
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea7d442 // fsub v2, v2, v7
 	WORD $0x4ea7d54a // fsub v10, v10, v7
@@ -2308,7 +4040,7 @@ loop:
 	WORD $0x4eaad529 // fsub v9, v9, v10
 	WORD $0x4eb2d631 // fsub v17, v17, v18
 	WORD $0x4ebad739 // fsub v25, v25, v26
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d421 // fadd v1, v1, v7
 	WORD $0x4e27d529 // fadd v9, v9, v7
@@ -2359,7 +4091,7 @@ loop:
 	VAND V8.B16, V7.B16, V9.B16
 	VAND V16.B16, V7.B16, V17.B16
 	VAND V24.B16, V7.B16, V25.B16
-	ADD $64, R4, R5
+	ADD $72, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6ea7e422 // fcmgt v2, v1, v7
 	WORD $0x6ea7e52a // fcmgt v10, v9, v7
@@ -2369,7 +4101,7 @@ loop:
 	WORD $0x4e29d52b // fadd v11, v9, v9
 	WORD $0x4e31d633 // fadd v19, v17, v17
 	WORD $0x4e39d73b // fadd v27, v25, v25
-	ADD $24, R4, R5
+	ADD $32, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6ea3e4e4 // fcmgt v4, v7, v3
 	VBSL V3.B16, V7.B16, V4.B16
@@ -2379,7 +4111,7 @@ loop:
 	VBSL V19.B16, V7.B16, V20.B16
 	WORD $0x6ebbe4fc // fcmgt v28, v7, v27
 	VBSL V27.B16, V7.B16, V28.B16
-	ADD $28, R4, R5
+	ADD $36, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6ea7e483 // fcmgt v3, v4, v7
 	VBSL V4.B16, V7.B16, V3.B16
@@ -2389,71 +4121,71 @@ loop:
 	VBSL V20.B16, V7.B16, V19.B16
 	WORD $0x6ea7e79b // fcmgt v27, v28, v7
 	VBSL V28.B16, V7.B16, V27.B16
-	ADD $32, R4, R5
+	ADD $40, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc64 // fmul v4, v3, v7
 	WORD $0x6e27dd6c // fmul v12, v11, v7
 	WORD $0x6e27de74 // fmul v20, v19, v7
 	WORD $0x6e27df7c // fmul v28, v27, v7
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d484 // fadd v4, v4, v7
 	WORD $0x4e27d58c // fadd v12, v12, v7
 	WORD $0x4e27d694 // fadd v20, v20, v7
 	WORD $0x4e27d79c // fadd v28, v28, v7
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea7d484 // fsub v4, v4, v7
 	WORD $0x4ea7d58c // fsub v12, v12, v7
 	WORD $0x4ea7d694 // fsub v20, v20, v7
 	WORD $0x4ea7d79c // fsub v28, v28, v7
-	ADD $40, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x6e27dc85 // fmul v5, v4, v7
-	WORD $0x6e27dd8d // fmul v13, v12, v7
-	WORD $0x6e27de95 // fmul v21, v20, v7
-	WORD $0x6e27df9d // fmul v29, v28, v7
-	WORD $0x4ea5d463 // fsub v3, v3, v5
-	WORD $0x4eadd56b // fsub v11, v11, v13
-	WORD $0x4eb5d673 // fsub v19, v19, v21
-	WORD $0x4ebdd77b // fsub v27, v27, v29
-	ADD $44, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x6e27dc85 // fmul v5, v4, v7
-	WORD $0x6e27dd8d // fmul v13, v12, v7
-	WORD $0x6e27de95 // fmul v21, v20, v7
-	WORD $0x6e27df9d // fmul v29, v28, v7
-	WORD $0x4ea5d463 // fsub v3, v3, v5
-	WORD $0x4eadd56b // fsub v11, v11, v13
-	WORD $0x4eb5d673 // fsub v19, v19, v21
-	WORD $0x4ebdd77b // fsub v27, v27, v29
 	ADD $48, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6e27dc85 // fmul v5, v4, v7
+	WORD $0x6e27dd8d // fmul v13, v12, v7
+	WORD $0x6e27de95 // fmul v21, v20, v7
+	WORD $0x6e27df9d // fmul v29, v28, v7
+	WORD $0x4ea5d463 // fsub v3, v3, v5
+	WORD $0x4eadd56b // fsub v11, v11, v13
+	WORD $0x4eb5d673 // fsub v19, v19, v21
+	WORD $0x4ebdd77b // fsub v27, v27, v29
+	ADD $52, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6e27dc85 // fmul v5, v4, v7
+	WORD $0x6e27dd8d // fmul v13, v12, v7
+	WORD $0x6e27de95 // fmul v21, v20, v7
+	WORD $0x6e27df9d // fmul v29, v28, v7
+	WORD $0x4ea5d463 // fsub v3, v3, v5
+	WORD $0x4eadd56b // fsub v11, v11, v13
+	WORD $0x4eb5d673 // fsub v19, v19, v21
+	WORD $0x4ebdd77b // fsub v27, v27, v29
+	ADD $56, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc65 // fmul v5, v3, v7
 	WORD $0x6e27dd6d // fmul v13, v11, v7
 	WORD $0x6e27de75 // fmul v21, v19, v7
 	WORD $0x6e27df7d // fmul v29, v27, v7
-	ADD $52, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d4a5 // fadd v5, v5, v7
-	WORD $0x4e27d5ad // fadd v13, v13, v7
-	WORD $0x4e27d6b5 // fadd v21, v21, v7
-	WORD $0x4e27d7bd // fadd v29, v29, v7
-	WORD $0x6e25dc65 // fmul v5, v3, v5
-	WORD $0x6e2ddd6d // fmul v13, v11, v13
-	WORD $0x6e35de75 // fmul v21, v19, v21
-	WORD $0x6e3ddf7d // fmul v29, v27, v29
-	ADD $56, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d4a5 // fadd v5, v5, v7
-	WORD $0x4e27d5ad // fadd v13, v13, v7
-	WORD $0x4e27d6b5 // fadd v21, v21, v7
-	WORD $0x4e27d7bd // fadd v29, v29, v7
-	WORD $0x6e25dc65 // fmul v5, v3, v5
-	WORD $0x6e2ddd6d // fmul v13, v11, v13
-	WORD $0x6e35de75 // fmul v21, v19, v21
-	WORD $0x6e3ddf7d // fmul v29, v27, v29
 	ADD $60, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d4a5 // fadd v5, v5, v7
+	WORD $0x4e27d5ad // fadd v13, v13, v7
+	WORD $0x4e27d6b5 // fadd v21, v21, v7
+	WORD $0x4e27d7bd // fadd v29, v29, v7
+	WORD $0x6e25dc65 // fmul v5, v3, v5
+	WORD $0x6e2ddd6d // fmul v13, v11, v13
+	WORD $0x6e35de75 // fmul v21, v19, v21
+	WORD $0x6e3ddf7d // fmul v29, v27, v29
+	ADD $64, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d4a5 // fadd v5, v5, v7
+	WORD $0x4e27d5ad // fadd v13, v13, v7
+	WORD $0x4e27d6b5 // fadd v21, v21, v7
+	WORD $0x4e27d7bd // fadd v29, v29, v7
+	WORD $0x6e25dc65 // fmul v5, v3, v5
+	WORD $0x6e2ddd6d // fmul v13, v11, v13
+	WORD $0x6e35de75 // fmul v21, v19, v21
+	WORD $0x6e3ddf7d // fmul v29, v27, v29
+	ADD $68, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d4a5 // fadd v5, v5, v7
 	WORD $0x4e27d5ad // fadd v13, v13, v7
@@ -2505,7 +4237,7 @@ loop:
 	WORD $0x6e27dd8d // fmul v13, v12, v7
 	WORD $0x6e27de95 // fmul v21, v20, v7
 	WORD $0x6e27df9d // fmul v29, v28, v7
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d4a5 // fadd v5, v5, v7
 	WORD $0x4e27d5ad // fadd v13, v13, v7
@@ -2519,7 +4251,7 @@ loop:
 	WORD $0x6e2edd6b // fmul v11, v11, v14
 	WORD $0x6e36de73 // fmul v19, v19, v22
 	WORD $0x6e3edf7b // fmul v27, v27, v30
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea7d4a5 // fsub v5, v5, v7
 	WORD $0x4ea7d5ad // fsub v13, v13, v7
@@ -2529,7 +4261,7 @@ loop:
 	WORD $0x4eadd58c // fsub v12, v12, v13
 	WORD $0x4eb5d694 // fsub v20, v20, v21
 	WORD $0x4ebdd79c // fsub v28, v28, v29
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d484 // fadd v4, v4, v7
 	WORD $0x4e27d58c // fadd v12, v12, v7
@@ -2549,7 +4281,7 @@ loop:
 	WORD $0x4e27d56b // fadd v11, v11, v7
 	WORD $0x4e27d673 // fadd v19, v19, v7
 	WORD $0x4e27d77b // fadd v27, v27, v7
-	ADD $68, R4, R5
+	ADD $76, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e23fce3 // fdiv v3, v7, v3
 	WORD $0x6e2bfceb // fdiv v11, v7, v11
@@ -2565,32 +4297,12 @@ loop:
 	WORD $0x6e28dd0c // fmul v12, v8, v8
 	WORD $0x6e30de14 // fmul v20, v16, v16
 	WORD $0x6e38df1c // fmul v28, v24, v24
-	ADD $72, R4, R5
+	ADD $80, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc85 // fmul v5, v4, v7
 	WORD $0x6e27dd8d // fmul v13, v12, v7
 	WORD $0x6e27de95 // fmul v21, v20, v7
 	WORD $0x6e27df9d // fmul v29, v28, v7
-	ADD $76, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d4a5 // fadd v5, v5, v7
-	WORD $0x4e27d5ad // fadd v13, v13, v7
-	WORD $0x4e27d6b5 // fadd v21, v21, v7
-	WORD $0x4e27d7bd // fadd v29, v29, v7
-	WORD $0x6e25dc85 // fmul v5, v4, v5
-	WORD $0x6e2ddd8d // fmul v13, v12, v13
-	WORD $0x6e35de95 // fmul v21, v20, v21
-	WORD $0x6e3ddf9d // fmul v29, v28, v29
-	ADD $80, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d4a5 // fadd v5, v5, v7
-	WORD $0x4e27d5ad // fadd v13, v13, v7
-	WORD $0x4e27d6b5 // fadd v21, v21, v7
-	WORD $0x4e27d7bd // fadd v29, v29, v7
-	WORD $0x6e25dc85 // fmul v5, v4, v5
-	WORD $0x6e2ddd8d // fmul v13, v12, v13
-	WORD $0x6e35de95 // fmul v21, v20, v21
-	WORD $0x6e3ddf9d // fmul v29, v28, v29
 	ADD $84, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d4a5 // fadd v5, v5, v7
@@ -2602,6 +4314,26 @@ loop:
 	WORD $0x6e35de95 // fmul v21, v20, v21
 	WORD $0x6e3ddf9d // fmul v29, v28, v29
 	ADD $88, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d4a5 // fadd v5, v5, v7
+	WORD $0x4e27d5ad // fadd v13, v13, v7
+	WORD $0x4e27d6b5 // fadd v21, v21, v7
+	WORD $0x4e27d7bd // fadd v29, v29, v7
+	WORD $0x6e25dc85 // fmul v5, v4, v5
+	WORD $0x6e2ddd8d // fmul v13, v12, v13
+	WORD $0x6e35de95 // fmul v21, v20, v21
+	WORD $0x6e3ddf9d // fmul v29, v28, v29
+	ADD $92, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d4a5 // fadd v5, v5, v7
+	WORD $0x4e27d5ad // fadd v13, v13, v7
+	WORD $0x4e27d6b5 // fadd v21, v21, v7
+	WORD $0x4e27d7bd // fadd v29, v29, v7
+	WORD $0x6e25dc85 // fmul v5, v4, v5
+	WORD $0x6e2ddd8d // fmul v13, v12, v13
+	WORD $0x6e35de95 // fmul v21, v20, v21
+	WORD $0x6e3ddf9d // fmul v29, v28, v29
+	ADD $96, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d4a5 // fadd v5, v5, v7
 	WORD $0x4e27d5ad // fadd v13, v13, v7
@@ -2664,7 +4396,7 @@ loop:
 	VAND V8.B16, V7.B16, V9.B16
 	VAND V16.B16, V7.B16, V17.B16
 	VAND V24.B16, V7.B16, V25.B16
-	ADD $92, R4, R5
+	ADD $100, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6ea7e422 // fcmgt v2, v1, v7
 	WORD $0x6ea7e52a // fcmgt v10, v9, v7
@@ -2674,32 +4406,12 @@ loop:
 	WORD $0x6e28dd0b // fmul v11, v8, v8
 	WORD $0x6e30de13 // fmul v19, v16, v16
 	WORD $0x6e38df1b // fmul v27, v24, v24
-	ADD $96, R4, R5
+	ADD $104, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc64 // fmul v4, v3, v7
 	WORD $0x6e27dd6c // fmul v12, v11, v7
 	WORD $0x6e27de74 // fmul v20, v19, v7
 	WORD $0x6e27df7c // fmul v28, v27, v7
-	ADD $100, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d484 // fadd v4, v4, v7
-	WORD $0x4e27d58c // fadd v12, v12, v7
-	WORD $0x4e27d694 // fadd v20, v20, v7
-	WORD $0x4e27d79c // fadd v28, v28, v7
-	WORD $0x6e24dc64 // fmul v4, v3, v4
-	WORD $0x6e2cdd6c // fmul v12, v11, v12
-	WORD $0x6e34de74 // fmul v20, v19, v20
-	WORD $0x6e3cdf7c // fmul v28, v27, v28
-	ADD $104, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d484 // fadd v4, v4, v7
-	WORD $0x4e27d58c // fadd v12, v12, v7
-	WORD $0x4e27d694 // fadd v20, v20, v7
-	WORD $0x4e27d79c // fadd v28, v28, v7
-	WORD $0x6e24dc64 // fmul v4, v3, v4
-	WORD $0x6e2cdd6c // fmul v12, v11, v12
-	WORD $0x6e34de74 // fmul v20, v19, v20
-	WORD $0x6e3cdf7c // fmul v28, v27, v28
 	ADD $108, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d484 // fadd v4, v4, v7
@@ -2726,36 +4438,36 @@ loop:
 	WORD $0x4e27d58c // fadd v12, v12, v7
 	WORD $0x4e27d694 // fadd v20, v20, v7
 	WORD $0x4e27d79c // fadd v28, v28, v7
-	WORD $0x6e24dc21 // fmul v1, v1, v4
-	WORD $0x6e2cdd29 // fmul v9, v9, v12
-	WORD $0x6e34de31 // fmul v17, v17, v20
-	WORD $0x6e3cdf39 // fmul v25, v25, v28
+	WORD $0x6e24dc64 // fmul v4, v3, v4
+	WORD $0x6e2cdd6c // fmul v12, v11, v12
+	WORD $0x6e34de74 // fmul v20, v19, v20
+	WORD $0x6e3cdf7c // fmul v28, v27, v28
 	ADD $120, R4, R5
 	VLD1R (R5), [V7.S4]
-	WORD $0x6e27dc64 // fmul v4, v3, v7
-	WORD $0x6e27dd6c // fmul v12, v11, v7
-	WORD $0x6e27de74 // fmul v20, v19, v7
-	WORD $0x6e27df7c // fmul v28, v27, v7
+	WORD $0x4e27d484 // fadd v4, v4, v7
+	WORD $0x4e27d58c // fadd v12, v12, v7
+	WORD $0x4e27d694 // fadd v20, v20, v7
+	WORD $0x4e27d79c // fadd v28, v28, v7
+	WORD $0x6e24dc64 // fmul v4, v3, v4
+	WORD $0x6e2cdd6c // fmul v12, v11, v12
+	WORD $0x6e34de74 // fmul v20, v19, v20
+	WORD $0x6e3cdf7c // fmul v28, v27, v28
 	ADD $124, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d484 // fadd v4, v4, v7
 	WORD $0x4e27d58c // fadd v12, v12, v7
 	WORD $0x4e27d694 // fadd v20, v20, v7
 	WORD $0x4e27d79c // fadd v28, v28, v7
-	WORD $0x6e24dc64 // fmul v4, v3, v4
-	WORD $0x6e2cdd6c // fmul v12, v11, v12
-	WORD $0x6e34de74 // fmul v20, v19, v20
-	WORD $0x6e3cdf7c // fmul v28, v27, v28
+	WORD $0x6e24dc21 // fmul v1, v1, v4
+	WORD $0x6e2cdd29 // fmul v9, v9, v12
+	WORD $0x6e34de31 // fmul v17, v17, v20
+	WORD $0x6e3cdf39 // fmul v25, v25, v28
 	ADD $128, R4, R5
 	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d484 // fadd v4, v4, v7
-	WORD $0x4e27d58c // fadd v12, v12, v7
-	WORD $0x4e27d694 // fadd v20, v20, v7
-	WORD $0x4e27d79c // fadd v28, v28, v7
-	WORD $0x6e24dc64 // fmul v4, v3, v4
-	WORD $0x6e2cdd6c // fmul v12, v11, v12
-	WORD $0x6e34de74 // fmul v20, v19, v20
-	WORD $0x6e3cdf7c // fmul v28, v27, v28
+	WORD $0x6e27dc64 // fmul v4, v3, v7
+	WORD $0x6e27dd6c // fmul v12, v11, v7
+	WORD $0x6e27de74 // fmul v20, v19, v7
+	WORD $0x6e27df7c // fmul v28, v27, v7
 	ADD $132, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d484 // fadd v4, v4, v7
@@ -2767,6 +4479,26 @@ loop:
 	WORD $0x6e34de74 // fmul v20, v19, v20
 	WORD $0x6e3cdf7c // fmul v28, v27, v28
 	ADD $136, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d484 // fadd v4, v4, v7
+	WORD $0x4e27d58c // fadd v12, v12, v7
+	WORD $0x4e27d694 // fadd v20, v20, v7
+	WORD $0x4e27d79c // fadd v28, v28, v7
+	WORD $0x6e24dc64 // fmul v4, v3, v4
+	WORD $0x6e2cdd6c // fmul v12, v11, v12
+	WORD $0x6e34de74 // fmul v20, v19, v20
+	WORD $0x6e3cdf7c // fmul v28, v27, v28
+	ADD $140, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d484 // fadd v4, v4, v7
+	WORD $0x4e27d58c // fadd v12, v12, v7
+	WORD $0x4e27d694 // fadd v20, v20, v7
+	WORD $0x4e27d79c // fadd v28, v28, v7
+	WORD $0x6e24dc64 // fmul v4, v3, v4
+	WORD $0x6e2cdd6c // fmul v12, v11, v12
+	WORD $0x6e34de74 // fmul v20, v19, v20
+	WORD $0x6e3cdf7c // fmul v28, v27, v28
+	ADD $144, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d484 // fadd v4, v4, v7
 	WORD $0x4e27d58c // fadd v12, v12, v7
@@ -2841,7 +4573,7 @@ loop:
 	WORD $0x6e27dd09 // fmul v9, v8, v7
 	WORD $0x6e27de11 // fmul v17, v16, v7
 	WORD $0x6e27df19 // fmul v25, v24, v7
-	ADD $140, R4, R5
+	ADD $148, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc00 // fmul v0, v0, v7
 	WORD $0x6e27dd08 // fmul v8, v8, v7
@@ -2853,7 +4585,7 @@ loop:
 	VAND V8.B16, V7.B16, V10.B16
 	VAND V16.B16, V7.B16, V18.B16
 	VAND V24.B16, V7.B16, V26.B16
-	ADD $92, R4, R5
+	ADD $100, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6ea7e443 // fcmgt v3, v2, v7
 	WORD $0x6ea7e54b // fcmgt v11, v10, v7
@@ -2863,32 +4595,12 @@ loop:
 	WORD $0x6e28dd0c // fmul v12, v8, v8
 	WORD $0x6e30de14 // fmul v20, v16, v16
 	WORD $0x6e38df1c // fmul v28, v24, v24
-	ADD $96, R4, R5
+	ADD $104, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc85 // fmul v5, v4, v7
 	WORD $0x6e27dd8d // fmul v13, v12, v7
 	WORD $0x6e27de95 // fmul v21, v20, v7
 	WORD $0x6e27df9d // fmul v29, v28, v7
-	ADD $100, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d4a5 // fadd v5, v5, v7
-	WORD $0x4e27d5ad // fadd v13, v13, v7
-	WORD $0x4e27d6b5 // fadd v21, v21, v7
-	WORD $0x4e27d7bd // fadd v29, v29, v7
-	WORD $0x6e25dc85 // fmul v5, v4, v5
-	WORD $0x6e2ddd8d // fmul v13, v12, v13
-	WORD $0x6e35de95 // fmul v21, v20, v21
-	WORD $0x6e3ddf9d // fmul v29, v28, v29
-	ADD $104, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d4a5 // fadd v5, v5, v7
-	WORD $0x4e27d5ad // fadd v13, v13, v7
-	WORD $0x4e27d6b5 // fadd v21, v21, v7
-	WORD $0x4e27d7bd // fadd v29, v29, v7
-	WORD $0x6e25dc85 // fmul v5, v4, v5
-	WORD $0x6e2ddd8d // fmul v13, v12, v13
-	WORD $0x6e35de95 // fmul v21, v20, v21
-	WORD $0x6e3ddf9d // fmul v29, v28, v29
 	ADD $108, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d4a5 // fadd v5, v5, v7
@@ -2915,36 +4627,36 @@ loop:
 	WORD $0x4e27d5ad // fadd v13, v13, v7
 	WORD $0x4e27d6b5 // fadd v21, v21, v7
 	WORD $0x4e27d7bd // fadd v29, v29, v7
-	WORD $0x6e25dc42 // fmul v2, v2, v5
-	WORD $0x6e2ddd4a // fmul v10, v10, v13
-	WORD $0x6e35de52 // fmul v18, v18, v21
-	WORD $0x6e3ddf5a // fmul v26, v26, v29
+	WORD $0x6e25dc85 // fmul v5, v4, v5
+	WORD $0x6e2ddd8d // fmul v13, v12, v13
+	WORD $0x6e35de95 // fmul v21, v20, v21
+	WORD $0x6e3ddf9d // fmul v29, v28, v29
 	ADD $120, R4, R5
 	VLD1R (R5), [V7.S4]
-	WORD $0x6e27dc85 // fmul v5, v4, v7
-	WORD $0x6e27dd8d // fmul v13, v12, v7
-	WORD $0x6e27de95 // fmul v21, v20, v7
-	WORD $0x6e27df9d // fmul v29, v28, v7
+	WORD $0x4e27d4a5 // fadd v5, v5, v7
+	WORD $0x4e27d5ad // fadd v13, v13, v7
+	WORD $0x4e27d6b5 // fadd v21, v21, v7
+	WORD $0x4e27d7bd // fadd v29, v29, v7
+	WORD $0x6e25dc85 // fmul v5, v4, v5
+	WORD $0x6e2ddd8d // fmul v13, v12, v13
+	WORD $0x6e35de95 // fmul v21, v20, v21
+	WORD $0x6e3ddf9d // fmul v29, v28, v29
 	ADD $124, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d4a5 // fadd v5, v5, v7
 	WORD $0x4e27d5ad // fadd v13, v13, v7
 	WORD $0x4e27d6b5 // fadd v21, v21, v7
 	WORD $0x4e27d7bd // fadd v29, v29, v7
-	WORD $0x6e25dc85 // fmul v5, v4, v5
-	WORD $0x6e2ddd8d // fmul v13, v12, v13
-	WORD $0x6e35de95 // fmul v21, v20, v21
-	WORD $0x6e3ddf9d // fmul v29, v28, v29
+	WORD $0x6e25dc42 // fmul v2, v2, v5
+	WORD $0x6e2ddd4a // fmul v10, v10, v13
+	WORD $0x6e35de52 // fmul v18, v18, v21
+	WORD $0x6e3ddf5a // fmul v26, v26, v29
 	ADD $128, R4, R5
 	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d4a5 // fadd v5, v5, v7
-	WORD $0x4e27d5ad // fadd v13, v13, v7
-	WORD $0x4e27d6b5 // fadd v21, v21, v7
-	WORD $0x4e27d7bd // fadd v29, v29, v7
-	WORD $0x6e25dc85 // fmul v5, v4, v5
-	WORD $0x6e2ddd8d // fmul v13, v12, v13
-	WORD $0x6e35de95 // fmul v21, v20, v21
-	WORD $0x6e3ddf9d // fmul v29, v28, v29
+	WORD $0x6e27dc85 // fmul v5, v4, v7
+	WORD $0x6e27dd8d // fmul v13, v12, v7
+	WORD $0x6e27de95 // fmul v21, v20, v7
+	WORD $0x6e27df9d // fmul v29, v28, v7
 	ADD $132, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d4a5 // fadd v5, v5, v7
@@ -2956,6 +4668,26 @@ loop:
 	WORD $0x6e35de95 // fmul v21, v20, v21
 	WORD $0x6e3ddf9d // fmul v29, v28, v29
 	ADD $136, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d4a5 // fadd v5, v5, v7
+	WORD $0x4e27d5ad // fadd v13, v13, v7
+	WORD $0x4e27d6b5 // fadd v21, v21, v7
+	WORD $0x4e27d7bd // fadd v29, v29, v7
+	WORD $0x6e25dc85 // fmul v5, v4, v5
+	WORD $0x6e2ddd8d // fmul v13, v12, v13
+	WORD $0x6e35de95 // fmul v21, v20, v21
+	WORD $0x6e3ddf9d // fmul v29, v28, v29
+	ADD $140, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d4a5 // fadd v5, v5, v7
+	WORD $0x4e27d5ad // fadd v13, v13, v7
+	WORD $0x4e27d6b5 // fadd v21, v21, v7
+	WORD $0x4e27d7bd // fadd v29, v29, v7
+	WORD $0x6e25dc85 // fmul v5, v4, v5
+	WORD $0x6e2ddd8d // fmul v13, v12, v13
+	WORD $0x6e35de95 // fmul v21, v20, v21
+	WORD $0x6e3ddf9d // fmul v29, v28, v29
+	ADD $144, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d4a5 // fadd v5, v5, v7
 	WORD $0x4e27d5ad // fadd v13, v13, v7
@@ -3038,13 +4770,13 @@ loop:
 	WORD $0x6e28dd09 // fmul v9, v8, v8
 	WORD $0x6e30de11 // fmul v17, v16, v16
 	WORD $0x6e38df19 // fmul v25, v24, v24
-	ADD $144, R4, R5
+	ADD $152, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc21 // fmul v1, v1, v7
 	WORD $0x6e27dd29 // fmul v9, v9, v7
 	WORD $0x6e27de31 // fmul v17, v17, v7
 	WORD $0x6e27df39 // fmul v25, v25, v7
-	ADD $148, R4, R5
+	ADD $156, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d421 // fadd v1, v1, v7
 	WORD $0x4e27d529 // fadd v9, v9, v7
@@ -3060,7 +4792,7 @@ loop:
 	VEOR V9.B16, V7.B16, V9.B16
 	VEOR V17.B16, V7.B16, V17.B16
 	VEOR V25.B16, V7.B16, V25.B16
-	ADD $24, R4, R5
+	ADD $32, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6ea1e4e2 // fcmgt v2, v7, v1
 	VBSL V1.B16, V7.B16, V2.B16
@@ -3070,7 +4802,7 @@ loop:
 	VBSL V17.B16, V7.B16, V18.B16
 	WORD $0x6eb9e4fa // fcmgt v26, v7, v25
 	VBSL V25.B16, V7.B16, V26.B16
-	ADD $28, R4, R5
+	ADD $36, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6ea7e441 // fcmgt v1, v2, v7
 	VBSL V2.B16, V7.B16, V1.B16
@@ -3080,71 +4812,71 @@ loop:
 	VBSL V18.B16, V7.B16, V17.B16
 	WORD $0x6ea7e759 // fcmgt v25, v26, v7
 	VBSL V26.B16, V7.B16, V25.B16
-	ADD $32, R4, R5
+	ADD $40, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc22 // fmul v2, v1, v7
 	WORD $0x6e27dd2a // fmul v10, v9, v7
 	WORD $0x6e27de32 // fmul v18, v17, v7
 	WORD $0x6e27df3a // fmul v26, v25, v7
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d442 // fadd v2, v2, v7
 	WORD $0x4e27d54a // fadd v10, v10, v7
 	WORD $0x4e27d652 // fadd v18, v18, v7
 	WORD $0x4e27d75a // fadd v26, v26, v7
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea7d442 // fsub v2, v2, v7
 	WORD $0x4ea7d54a // fsub v10, v10, v7
 	WORD $0x4ea7d652 // fsub v18, v18, v7
 	WORD $0x4ea7d75a // fsub v26, v26, v7
-	ADD $40, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x6e27dc43 // fmul v3, v2, v7
-	WORD $0x6e27dd4b // fmul v11, v10, v7
-	WORD $0x6e27de53 // fmul v19, v18, v7
-	WORD $0x6e27df5b // fmul v27, v26, v7
-	WORD $0x4ea3d421 // fsub v1, v1, v3
-	WORD $0x4eabd529 // fsub v9, v9, v11
-	WORD $0x4eb3d631 // fsub v17, v17, v19
-	WORD $0x4ebbd739 // fsub v25, v25, v27
-	ADD $44, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x6e27dc43 // fmul v3, v2, v7
-	WORD $0x6e27dd4b // fmul v11, v10, v7
-	WORD $0x6e27de53 // fmul v19, v18, v7
-	WORD $0x6e27df5b // fmul v27, v26, v7
-	WORD $0x4ea3d421 // fsub v1, v1, v3
-	WORD $0x4eabd529 // fsub v9, v9, v11
-	WORD $0x4eb3d631 // fsub v17, v17, v19
-	WORD $0x4ebbd739 // fsub v25, v25, v27
 	ADD $48, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6e27dc43 // fmul v3, v2, v7
+	WORD $0x6e27dd4b // fmul v11, v10, v7
+	WORD $0x6e27de53 // fmul v19, v18, v7
+	WORD $0x6e27df5b // fmul v27, v26, v7
+	WORD $0x4ea3d421 // fsub v1, v1, v3
+	WORD $0x4eabd529 // fsub v9, v9, v11
+	WORD $0x4eb3d631 // fsub v17, v17, v19
+	WORD $0x4ebbd739 // fsub v25, v25, v27
+	ADD $52, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x6e27dc43 // fmul v3, v2, v7
+	WORD $0x6e27dd4b // fmul v11, v10, v7
+	WORD $0x6e27de53 // fmul v19, v18, v7
+	WORD $0x6e27df5b // fmul v27, v26, v7
+	WORD $0x4ea3d421 // fsub v1, v1, v3
+	WORD $0x4eabd529 // fsub v9, v9, v11
+	WORD $0x4eb3d631 // fsub v17, v17, v19
+	WORD $0x4ebbd739 // fsub v25, v25, v27
+	ADD $56, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x6e27dc23 // fmul v3, v1, v7
 	WORD $0x6e27dd2b // fmul v11, v9, v7
 	WORD $0x6e27de33 // fmul v19, v17, v7
 	WORD $0x6e27df3b // fmul v27, v25, v7
-	ADD $52, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d463 // fadd v3, v3, v7
-	WORD $0x4e27d56b // fadd v11, v11, v7
-	WORD $0x4e27d673 // fadd v19, v19, v7
-	WORD $0x4e27d77b // fadd v27, v27, v7
-	WORD $0x6e23dc23 // fmul v3, v1, v3
-	WORD $0x6e2bdd2b // fmul v11, v9, v11
-	WORD $0x6e33de33 // fmul v19, v17, v19
-	WORD $0x6e3bdf3b // fmul v27, v25, v27
-	ADD $56, R4, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27d463 // fadd v3, v3, v7
-	WORD $0x4e27d56b // fadd v11, v11, v7
-	WORD $0x4e27d673 // fadd v19, v19, v7
-	WORD $0x4e27d77b // fadd v27, v27, v7
-	WORD $0x6e23dc23 // fmul v3, v1, v3
-	WORD $0x6e2bdd2b // fmul v11, v9, v11
-	WORD $0x6e33de33 // fmul v19, v17, v19
-	WORD $0x6e3bdf3b // fmul v27, v25, v27
 	ADD $60, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d463 // fadd v3, v3, v7
+	WORD $0x4e27d56b // fadd v11, v11, v7
+	WORD $0x4e27d673 // fadd v19, v19, v7
+	WORD $0x4e27d77b // fadd v27, v27, v7
+	WORD $0x6e23dc23 // fmul v3, v1, v3
+	WORD $0x6e2bdd2b // fmul v11, v9, v11
+	WORD $0x6e33de33 // fmul v19, v17, v19
+	WORD $0x6e3bdf3b // fmul v27, v25, v27
+	ADD $64, R4, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e27d463 // fadd v3, v3, v7
+	WORD $0x4e27d56b // fadd v11, v11, v7
+	WORD $0x4e27d673 // fadd v19, v19, v7
+	WORD $0x4e27d77b // fadd v27, v27, v7
+	WORD $0x6e23dc23 // fmul v3, v1, v3
+	WORD $0x6e2bdd2b // fmul v11, v9, v11
+	WORD $0x6e33de33 // fmul v19, v17, v19
+	WORD $0x6e3bdf3b // fmul v27, v25, v27
+	ADD $68, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d463 // fadd v3, v3, v7
 	WORD $0x4e27d56b // fadd v11, v11, v7
@@ -3196,7 +4928,7 @@ loop:
 	WORD $0x6e27dd4b // fmul v11, v10, v7
 	WORD $0x6e27de53 // fmul v19, v18, v7
 	WORD $0x6e27df5b // fmul v27, v26, v7
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d463 // fadd v3, v3, v7
 	WORD $0x4e27d56b // fadd v11, v11, v7
@@ -3210,7 +4942,7 @@ loop:
 	WORD $0x6e2cdd29 // fmul v9, v9, v12
 	WORD $0x6e34de31 // fmul v17, v17, v20
 	WORD $0x6e3cdf39 // fmul v25, v25, v28
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea7d463 // fsub v3, v3, v7
 	WORD $0x4ea7d56b // fsub v11, v11, v7
@@ -3220,7 +4952,7 @@ loop:
 	WORD $0x4eabd54a // fsub v10, v10, v11
 	WORD $0x4eb3d652 // fsub v18, v18, v19
 	WORD $0x4ebbd75a // fsub v26, v26, v27
-	ADD $36, R4, R5
+	ADD $44, R4, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4e27d442 // fadd v2, v2, v7
 	WORD $0x4e27d54a // fadd v10, v10, v7
@@ -3264,36 +4996,38 @@ DATA constantsNEON<>+8(SB)/4, $0x3e2aaaab
 DATA constantsNEON<>+12(SB)/4, $0x3f000000
 DATA constantsNEON<>+16(SB)/4, $0x7fffffff
 DATA constantsNEON<>+20(SB)/4, $0x80000000
-DATA constantsNEON<>+24(SB)/4, $0xc2d00000
-DATA constantsNEON<>+28(SB)/4, $0x42b20000
-DATA constantsNEON<>+32(SB)/4, $0x3fb8aa3b
-DATA constantsNEON<>+36(SB)/4, $0x4b40007f
-DATA constantsNEON<>+40(SB)/4, $0x3f318000
-DATA constantsNEON<>+44(SB)/4, $0xb95e8083
-DATA constantsNEON<>+48(SB)/4, $0x39500d01
-DATA constantsNEON<>+52(SB)/4, $0x3ab60b61
-DATA constantsNEON<>+56(SB)/4, $0x3c088889
-DATA constantsNEON<>+60(SB)/4, $0x3d2aaaab
-DATA constantsNEON<>+64(SB)/4, $0x3eb33333
-DATA constantsNEON<>+68(SB)/4, $0x40000000
-DATA constantsNEON<>+72(SB)/4, $0xbc11371b
-DATA constantsNEON<>+76(SB)/4, $0x3cb327a4
-DATA constantsNEON<>+80(SB)/4, $0xbd5d0dd1
-DATA constantsNEON<>+84(SB)/4, $0x3e088889
-DATA constantsNEON<>+88(SB)/4, $0xbeaaaaab
-DATA constantsNEON<>+92(SB)/4, $0x407ae148
-DATA constantsNEON<>+96(SB)/4, $0x36099437
-DATA constantsNEON<>+100(SB)/4, $0x39955c68
-DATA constantsNEON<>+104(SB)/4, $0x3b76c8f2
-DATA constantsNEON<>+108(SB)/4, $0x3d580f1e
-DATA constantsNEON<>+112(SB)/4, $0x3e42fa0b
-DATA constantsNEON<>+116(SB)/4, $0x3f906eba
-DATA constantsNEON<>+120(SB)/4, $0x381fc4b2
-DATA constantsNEON<>+124(SB)/4, $0x3a98606a
-DATA constantsNEON<>+128(SB)/4, $0x3c7541a2
-DATA constantsNEON<>+132(SB)/4, $0x3de9b226
-DATA constantsNEON<>+136(SB)/4, $0x3f008816
-DATA constantsNEON<>+140(SB)/4, $0x3f3504f3
-DATA constantsNEON<>+144(SB)/4, $0x3d922279
-DATA constantsNEON<>+148(SB)/4, $0x3fcc422a
-GLOBL constantsNEON<>(SB), RODATA|NOPTR, $152
+DATA constantsNEON<>+24(SB)/4, $0x4b400000
+DATA constantsNEON<>+28(SB)/4, $0x437f0000
+DATA constantsNEON<>+32(SB)/4, $0xc2d00000
+DATA constantsNEON<>+36(SB)/4, $0x42b20000
+DATA constantsNEON<>+40(SB)/4, $0x3fb8aa3b
+DATA constantsNEON<>+44(SB)/4, $0x4b40007f
+DATA constantsNEON<>+48(SB)/4, $0x3f318000
+DATA constantsNEON<>+52(SB)/4, $0xb95e8083
+DATA constantsNEON<>+56(SB)/4, $0x39500d01
+DATA constantsNEON<>+60(SB)/4, $0x3ab60b61
+DATA constantsNEON<>+64(SB)/4, $0x3c088889
+DATA constantsNEON<>+68(SB)/4, $0x3d2aaaab
+DATA constantsNEON<>+72(SB)/4, $0x3eb33333
+DATA constantsNEON<>+76(SB)/4, $0x40000000
+DATA constantsNEON<>+80(SB)/4, $0xbc11371b
+DATA constantsNEON<>+84(SB)/4, $0x3cb327a4
+DATA constantsNEON<>+88(SB)/4, $0xbd5d0dd1
+DATA constantsNEON<>+92(SB)/4, $0x3e088889
+DATA constantsNEON<>+96(SB)/4, $0xbeaaaaab
+DATA constantsNEON<>+100(SB)/4, $0x407ae148
+DATA constantsNEON<>+104(SB)/4, $0x36099437
+DATA constantsNEON<>+108(SB)/4, $0x39955c68
+DATA constantsNEON<>+112(SB)/4, $0x3b76c8f2
+DATA constantsNEON<>+116(SB)/4, $0x3d580f1e
+DATA constantsNEON<>+120(SB)/4, $0x3e42fa0b
+DATA constantsNEON<>+124(SB)/4, $0x3f906eba
+DATA constantsNEON<>+128(SB)/4, $0x381fc4b2
+DATA constantsNEON<>+132(SB)/4, $0x3a98606a
+DATA constantsNEON<>+136(SB)/4, $0x3c7541a2
+DATA constantsNEON<>+140(SB)/4, $0x3de9b226
+DATA constantsNEON<>+144(SB)/4, $0x3f008816
+DATA constantsNEON<>+148(SB)/4, $0x3f3504f3
+DATA constantsNEON<>+152(SB)/4, $0x3d922279
+DATA constantsNEON<>+156(SB)/4, $0x3fcc422a
+GLOBL constantsNEON<>(SB), RODATA|NOPTR, $160

@@ -39,6 +39,14 @@ const (
 	Reciprocal
 	// Sqrt is the square root of a.
 	Sqrt
+	// Ratio is a * P / Q.
+	Ratio
+	// FromInt is the int32 that has a's bits, times P.
+	FromInt
+	// Rescale is the int32 that has a's bits, times b.
+	Rescale
+	// Quantize is a / P rounded to even, plus Q, kept between R and R + 255. NaN is R.
+	Quantize
 	// Exp is e to the power a.
 	Exp
 	// Sigmoid is 1 / (1 + e^-a).
@@ -197,6 +205,44 @@ var funcsPortable = [funcCount]func(dst, a, b []float32, p, q, r float32){
 			v0 := a[i]
 			v1 := float32(math.Sqrt(float64(v0)))
 			dst[i] = v1
+		}
+	},
+	Ratio: func(dst, a, b []float32, p, q, r float32) {
+		for i := range dst {
+			v0 := a[i]
+			v1 := float32(v0 * p)
+			v2 := v1 / q
+			dst[i] = v2
+		}
+	},
+	FromInt: func(dst, a, b []float32, p, q, r float32) {
+		for i := range dst {
+			v0 := a[i]
+			v1 := float32(int32(math.Float32bits(v0)))
+			v2 := float32(v1 * p)
+			dst[i] = v2
+		}
+	},
+	Rescale: func(dst, a, b []float32, p, q, r float32) {
+		for i := range dst {
+			v0 := a[i]
+			v1 := float32(int32(math.Float32bits(v0)))
+			v2 := b[i]
+			v3 := float32(v1 * v2)
+			dst[i] = v3
+		}
+	},
+	Quantize: func(dst, a, b []float32, p, q, r float32) {
+		for i := range dst {
+			v0 := a[i]
+			v1 := v0 / p
+			v2 := v1 + 1.2582912e+07
+			v3 := v2 - 1.2582912e+07
+			v4 := v3 + q
+			v5 := choose(v4 > r, v4, r)
+			v6 := r + 255
+			v7 := choose(v5 < v6, v5, v6)
+			dst[i] = v7
 		}
 	},
 	Exp: func(dst, a, b []float32, p, q, r float32) {

@@ -125,6 +125,12 @@ func (m *machine) execute(op string, args []string) {
 		m.vectors[last] = [16]float32(slices.Repeat([]float32{*at[float32](m, first)}, 16))
 	case "VFMADD231PS":
 		lanes(FMA)
+	case "VPDPWSSD":
+		lanes(addPairs)
+	case "VPMADDWD":
+		lanes(func(a, b, _ float32) float32 { return addPairs(a, b, 0) })
+	case "VPADDD":
+		lanes(func(a, b, _ float32) float32 { return math.Float32frombits(math.Float32bits(a) + math.Float32bits(b)) })
 	case "VMAXPS":
 		lanes(func(a, b, _ float32) float32 { return choose(b > a, b, a) })
 	case "VPXORD":
@@ -165,17 +171,25 @@ func TestAVX512InAnInterpreter(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Set{Name: "interpreted", lanes: avx512.lanes, dense: avx512.dense, depthwise: avx512.depthwise, single: avx512.single}
-	for i := range blockVectors {
-		s.dense[i].run = interpreted(string(assembly), fmt.Sprint("denseAVX512x", i+1))
-		s.single[i].run = interpreted(string(assembly), fmt.Sprint("singleAVX512x", i+1))
-		s.depthwise[i].run = interpreted(string(assembly), fmt.Sprint("depthwiseAVX512x", i+1))
+	read := func(name string, t tiles) tiles {
+		for i := range blockVectors {
+			t.dense[i].run = interpreted(string(assembly), fmt.Sprint("dense", name, "x", i+1))
+			t.depthwise[i].run = interpreted(string(assembly), fmt.Sprint("depthwise", name, "x", i+1))
+			t.single[i].run = interpreted(string(assembly), fmt.Sprint("single", name, "x", i+1))
+		}
+		return t
 	}
+	s := &Set{Name: "interpreted", lanes: avx512.lanes, floats: read("AVX512", tilesAVX512)}
+	for name, integers := range map[string]tiles{"IntegerAVX512": tilesIntegerAVX512, "IntegerVNNI": tilesIntegerVNNI} {
+		s.integers = read(name, integers)
+		checkIntegers(t, s, 25)
+	}
+	s.integers = tiles{}
 	checkConvolve(t, s, 25)
 	if !agree(s, Available()[0]) {
 		t.Error("the check at start-up refuses a right set")
 	}
-	s.dense[2] = s.depthwise[2]
+	s.floats.dense[2] = s.floats.depthwise[2]
 	if agree(s, Available()[0]) {
 		t.Error("the check at start-up passes a wrong set")
 	}
@@ -183,7 +197,7 @@ func TestAVX512InAnInterpreter(t *testing.T) {
 
 // A set that fails its check is left out, and so would escape the other tests.
 func TestAVX512IsUsedWhereItRuns(t *testing.T) {
-	if used := Available()[0] == avx512; used != cpu.X86.HasAVX512F {
-		t.Errorf("used is %t, on a processor where HasAVX512F is %t", used, cpu.X86.HasAVX512F)
+	if used := Available()[0] == avx512; used != cpu.X86.HasAVX512BW {
+		t.Errorf("used is %t, on a processor where HasAVX512BW is %t", used, cpu.X86.HasAVX512BW)
 	}
 }

@@ -22,13 +22,16 @@ type Set struct {
 	Name string
 	// lanes is the number of output channels in a vector.
 	lanes int
-	// These are indexed by the vectors in a block, less one. single is dense, for one cell.
-	dense, depthwise, single [blockVectors]tile
 	// The rest may be missing, and then the portable twin runs.
+	floats, integers tiles
+	converters
 	funcs                                  *[funcCount]vectorFunc
 	interleave, interleaveI8, deinterleave transposeFunc
 	moments                                func(m moments, xs *float32, n int, origin float64) moments
 }
+
+// tiles are indexed by the vectors in a block, less one. single is dense, for one cell.
+type tiles struct{ dense, depthwise, single [blockVectors]tile }
 
 // Portable runs anywhere.
 var Portable = &Set{Name: "portable", lanes: 1}

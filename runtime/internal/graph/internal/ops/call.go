@@ -62,7 +62,7 @@ type Env struct {
 // Call is a node at known shapes. Preparing one takes little time and memory
 // whatever the shapes, so its cost is known before anything is spent.
 type Call struct {
-	// In has nil for an absent input. Out and Temps have types and shapes; the
+	// In has nil for an input that is absent or not read. Out and Temps have types and shapes; the
 	// caller gives them buffers, with any contents, before Run. An output that
 	// already has data needs no Run.
 	In, Out, Temps []*tensor.Tensor
@@ -74,7 +74,7 @@ type Call struct {
 	// only on the same place in those inputs that have the same two axes.
 	Cellwise bool
 	// Form, if not nil, says what Run computes in a way that can be fused: it is
-	// a Reshaped, Widened, Remap, Join, Lanewise, Convolution or Pool.
+	// a Reshaped, Widened, Remap, Join, Lanewise, Scaled, Requantized, Convolution or Pool.
 	Form any
 
 	env    *Env

@@ -14,7 +14,11 @@ type Convolution struct {
 	*Window
 	kernel.Filter
 	Groups int
+	// One of integers reads Input less Zero, and its i32 sums go through Finish, unless that is nil.
+	Input, Zero *tensor.Tensor
+	Finish      func() Chain
 
+	sums    *tensor.Tensor
 	env     *Env
 	filters filters
 }
@@ -27,7 +31,7 @@ func (v *Convolution) GroupChannels() int {
 	if v.Depthwise {
 		return v.Outputs
 	}
-	return v.Channels
+	return v.Channels * max(1, v.Terms)
 }
 
 func conv(c *Call)          { c.convolve(false) }
@@ -35,7 +39,25 @@ func convTranspose(c *Call) { c.convolve(true) }
 
 func (c *Call) convolve(transposed bool) {
 	in, weights, bias := c.In[0], c.In[1], c.optional(2)
-	dtype, groups := floatType(c.In...), c.int("group", 1)
+	dtype := floatType(c.In...)
+	v, shape := c.convolution(in, weights, transposed)
+	needLength(shape[1], bias)
+	out := c.output(dtype, shape...)
+	c.charge(multiplyAddPrice(dtype), out.Len(), v.Filter.Taps, v.Channels)
+	if dtype == tensor.F64 {
+		c.surcharge(surchargeRow, in.Shape[0], weights.Len(), v.Window[0].Out, v.Window[1].Out)
+		c.then(func() { v.runWide(out, in, weights, bias) })
+		return
+	}
+	v.mergeDepthwise()
+	v.filters = filters{Filter: v.Filter, weights: weights, bias: bias, count: v.Groups}
+	c.runConvolution(v, out, in)
+	c.Form = v
+}
+
+// convolution checks the shapes and charges for reading them. It returns the output's shape too.
+func (c *Call) convolution(in, weights *tensor.Tensor, transposed bool) (*Convolution, []int) {
+	groups := c.int("group", 1)
 	needRank(weights, 3, 5)
 	if sizes := c.ints("kernel_shape"); sizes != nil && !slices.Equal(sizes, weights.Shape[2:]) {
 		refuse("kernel_shape %v is not that of the weights %v", sizes, weights)
@@ -52,33 +74,31 @@ func (c *Call) convolve(transposed bool) {
 	if f.Channels*groups != in.Shape[1] {
 		refuse("weights %v in %d groups take %d channels, but the input is %v", weights, groups, f.Channels*groups, in)
 	}
-	needLength(f.Outputs*groups, bias)
-	out := c.output(dtype, slices.Concat([]int{in.Shape[0], f.Outputs * groups}, spatial)...)
 	c.charge(priceSlow, in.Shape[0], groups)
 	c.charge(priceElement, in.Len()+weights.Len())
-	c.charge(multiplyAddPrice(dtype), out.Len(), f.Taps, f.Channels)
+	return &Convolution{Window: w, Filter: f, Groups: groups, env: c.env}, slices.Concat([]int{in.Shape[0], f.Outputs * groups}, spatial)
+}
 
-	v := &Convolution{Window: w, Filter: f, Groups: groups, env: c.env}
-	if dtype == tensor.F64 {
-		c.surcharge(surchargeRow, in.Shape[0], weights.Len(), w[0].Out, w[1].Out)
-		c.then(func() { v.runWide(out, in, weights, bias) })
-		return
+// mergeDepthwise makes one filter of groups that each have one channel and one output.
+func (v *Convolution) mergeDepthwise() {
+	if v.Groups > 1 && v.Channels == 1 && v.Outputs == 1 {
+		v.Outputs, v.Depthwise, v.Groups = v.Groups, true, 1
 	}
-	if groups > 1 && f.Channels == 1 && f.Outputs == 1 {
-		v.Outputs, v.Depthwise, v.Groups = groups, true, 1
-	}
+}
+
+// runConvolution adds the step that convolves floats. For a filter of integers they are whole numbers.
+func (c *Call) runConvolution(v *Convolution, out, in *tensor.Tensor) {
+	w := v.Window
 	c.surchargeWindows(w, in.Shape[0]*v.Groups)
-	v.filters = filters{v.Filter, weights, bias, v.Groups}
 	r := &convRun{
 		Convolution: v, in: in, out: out,
-		source:  c.temp(dtype, (w[0].In*w[1].In+1)*(w[2].In+1)*v.GroupChannels()+kernel.Slack),
-		result:  c.temp(dtype, tensor.Product(spatial)*v.Outputs+kernel.Slack),
-		weights: c.temp(dtype, v.PackedLen()),
+		source:  c.temp(tensor.F32, (w[0].In*w[1].In+1)*(w[2].In+1)*v.GroupChannels()+kernel.Slack),
+		result:  c.temp(tensor.F32, tensor.Product(out.Shape[2:])*v.Outputs+kernel.Slack),
+		weights: c.temp(tensor.F32, v.PackedLen()),
 		rows:    c.temp(tensor.I32, w[0].Size, w[1].Size, w[0].Out, w[1].Out),
 		cols:    c.temp(tensor.I32, w[2].Size, w[2].Out),
 	}
 	c.then(r.run)
-	c.Form = v
 }
 
 // surchargeWindows counts what a convolution does whatever its channels: it makes
@@ -112,7 +132,7 @@ func (r *convRun) run() {
 	source, rowStep := tensor.View[float32](r.source), (inCols+1)*channels
 	job := &r.env.job
 	*job = kernel.Job{
-		Taps: r.taps(job.Taps[:0], rowStep), Outputs: r.Outputs, Depthwise: r.Depthwise,
+		Taps: r.taps(job.Taps[:0], channels/max(1, r.Terms)), Outputs: r.Outputs, Depthwise: r.Depthwise, Integer: r.Terms > 0,
 		Out: tensor.View[float32](r.result), RowStep: outCols * r.Outputs, ColStep: r.Outputs,
 	}
 	for i := range r.in.Shape[0] * r.Groups {
@@ -121,7 +141,9 @@ func (r *convRun) run() {
 			set.Interleave(source[row*rowStep:], planes[row*inCols:], channels, inRows*inCols, inCols)
 			clear(source[row*rowStep+inCols*channels:][:channels])
 		}
-		clear(source[inRows*rowStep:])
+		if clear(source[inRows*rowStep:]); job.Integer {
+			set.Words(source, source, 0, r.Terms)
+		}
 		if i == 0 || r.Groups > 1 {
 			job.Weights = r.env.packed(r.filters, i%r.Groups, r.weights)
 		}
@@ -153,15 +175,15 @@ func (e *Env) convolveAll(rows, cols int) {
 	e.Kernels.Convolve(&e.job, cells)
 }
 
-// taps fills the tables of offsets, with depth and rows together as rows.
-func (r *convRun) taps(taps []kernel.Tap, rowStep int) []kernel.Tap {
+// taps fills the tables of offsets, with depth and rows together as rows, for cells of so many words.
+func (r *convRun) taps(taps []kernel.Tap, words int) []kernel.Tap {
 	w, cols := r.Window, tensor.View[int32](r.cols)
 	for i := range cols {
 		col := w[2].Source(i%w[2].Out, i/w[2].Out)
 		if col < 0 {
 			col = w[2].In
 		}
-		cols[i] = int32(col * r.GroupChannels())
+		cols[i] = int32(col * words)
 	}
 	for k := range w[0].Size * w[1].Size {
 		rows := tensor.View[int32](r.rows)[k*w[0].Out*w[1].Out:][:w[0].Out*w[1].Out]
@@ -170,7 +192,7 @@ func (r *convRun) taps(taps []kernel.Tap, rowStep int) []kernel.Tap {
 			if z < 0 || y < 0 {
 				z, y = w[0].In, 0
 			}
-			rows[i] = int32((z*w[1].In + y) * rowStep)
+			rows[i] = int32((z*w[1].In + y) * (w[2].In + 1) * words)
 		}
 		for kx := range w[2].Size {
 			taps = append(taps, kernel.Tap{X: tensor.View[float32](r.source), Rows: rows, Cols: cols[kx*w[2].Out:], Channels: r.Channels})

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
@@ -92,6 +93,8 @@ func (c *Call) castTo(to tensor.DType) {
 		c.Form = Reshaped{}
 	case to == tensor.F32 && in.DType == tensor.I8:
 		c.Form = Widened{}
+	case to == tensor.F32 && in.DType == tensor.I32:
+		c.Form = Lanewise{Func: kernel.FromInt, Params: kernel.Params{P: 1}}
 	}
 }
 
@@ -104,6 +107,12 @@ func (c *Call) convert(out, in *tensor.Tensor) {
 func (c *Call) cast(out, in *tensor.Tensor) {
 	if half(out.DType) && out.DType != in.DType {
 		c.surcharge(surchargeElement, in.Len())
+	}
+	if out.DType == tensor.F32 && in.DType == tensor.I32 {
+		c.then(func() {
+			c.env.Kernels.Map(kernel.FromInt, kernel.Params{P: 1}, tensor.View[float32](out), tensor.View[float32](in), nil)
+		})
+		return
 	}
 	c.then(func() { convert(out.Data, out.DType, in.Data, in.DType) })
 }

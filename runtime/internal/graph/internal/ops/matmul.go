@@ -14,6 +14,12 @@ type matrices struct{ m, k, n, kStep, nStep int }
 
 func matMul(c *Call) {
 	a, b := c.In[0], c.In[1]
+	p, shape, pairs := productOf(a, b)
+	c.multiply(c.output(numberType(a, b), shape...), a, b, p, pairs)
+}
+
+// productOf returns the matrices of a MatMul, the shape that it gives, and its pairs of matrices.
+func productOf(a, b *tensor.Tensor) (matrices, []int, *walk) {
 	needRank(a, 1, onnx.MaxRank)
 	needRank(b, 1, onnx.MaxRank)
 	// A vector is a row on the left and a column on the right, and leaves no axis.
@@ -35,33 +41,46 @@ func matMul(c *Call) {
 	}
 	left, right = left[:len(left)-2], right[:len(right)-2]
 	batch := broadcast(left, right)
-	out := c.output(numberType(a, b), slices.Concat(batch, tail)...)
+	shape := slices.Concat(batch, tail)
+	checkShape(shape)
 	if tensor.Product(right) == 1 {
 		p.m, left, right, batch = p.m*tensor.Product(left), nil, nil, nil
 	}
-	c.multiply(out, a, b, p, newWalk(batch, stepsOf(left, len(batch)), stepsOf(right, len(batch))))
+	return p, shape, newWalk(batch, stepsOf(left, len(batch)), stepsOf(right, len(batch)))
 }
 
 func gemm(c *Call) {
-	a, b, dtype := c.In[0], c.In[1], numberType(c.In...)
+	dtype := numberType(c.In...)
+	a, p := c.gemmOf(c.In[0], c.In[1])
+	out := c.output(dtype, p.m, p.n)
+	c.multiply(out, a, c.In[1], p, newWalk(nil))
+	if alpha := c.float("alpha", 1); alpha != 1 {
+		c.applyFunction(multiply, out, out, scalar(dtype, float64(alpha)))
+	}
+	c.addGemmBias(out)
+}
+
+// gemmOf returns the left side of a Gemm, turned if it asks for that, and its matrices.
+func (c *Call) gemmOf(a, b *tensor.Tensor) (*tensor.Tensor, matrices) {
 	needRank(a, 2, 2)
 	needRank(b, 2, 2)
+	left := a
 	if c.flag("transA") {
-		a = c.temp(dtype, a.Shape[1], a.Shape[0])
-		c.stride(a, c.In[0], []int{1, a.Shape[0]})
+		left = c.temp(a.DType, a.Shape[1], a.Shape[0])
+		c.stride(left, a, []int{1, left.Shape[0]})
 	}
-	p, depth := matrices{a.Shape[0], a.Shape[1], b.Shape[1], b.Shape[1], 1}, b.Shape[0]
+	p, depth := matrices{left.Shape[0], left.Shape[1], b.Shape[1], b.Shape[1], 1}, b.Shape[0]
 	if c.flag("transB") {
 		p.n, p.kStep, p.nStep, depth = b.Shape[0], 1, b.Shape[1], b.Shape[1]
 	}
 	if depth != p.k {
-		refuse("%v cannot be multiplied by %v", c.In[0], b)
+		refuse("%v cannot be multiplied by %v", a, b)
 	}
-	out := c.output(dtype, p.m, p.n)
-	c.multiply(out, a, b, p, newWalk(nil))
-	if alpha := c.float("alpha", 1); alpha != 1 {
-		c.applyFunction(multiply, out, out, scalar(dtype, float64(alpha)))
-	}
+	return left, p
+}
+
+func (c *Call) addGemmBias(out *tensor.Tensor) {
+	dtype := out.DType
 	if bias, beta := c.optional(2), c.float("beta", 1); bias != nil && beta != 0 {
 		if beta != 1 {
 			bias = c.temp(dtype, bias.Shape...)
@@ -90,6 +109,12 @@ func (c *Call) multiply(out, a, b *tensor.Tensor, p matrices, pairs *walk) {
 	if out.DType == tensor.F32 {
 		one = c.multiplyWords(f32Matrices(b, p), p.m)
 	}
+	c.eachProduct(out, a, p, pairs, one)
+}
+
+// eachProduct adds a step that calls one for each pair of matrices.
+func (c *Call) eachProduct(out, a *tensor.Tensor, p matrices, pairs *walk, one product) {
+	size := out.DType.Size()
 	c.then(func() {
 		for start, at := range pairs.rows {
 			for i := range pairs.n {
@@ -127,7 +152,7 @@ func (c *Call) multiplyWords(f filters, m int) product {
 		job := &e.job
 		*job = kernel.Job{
 			Taps:    append(job.Taps[:0], kernel.Tap{Rows: e.rows[:], Cols: firstColumn, Channels: p.k}),
-			Weights: e.packed(f, second, weights), Outputs: p.n, Out: tensor.View[float32](result), RowStep: p.n,
+			Weights: e.packed(f, second, weights), Integer: f.Terms > 0, Outputs: p.n, Out: tensor.View[float32](result), RowStep: p.n,
 		}
 		for row := 0; row < p.m; row += chunk {
 			rows := min(chunk, p.m-row)

@@ -20,10 +20,14 @@ type Weights struct {
 func NewWeights(constants []*tensor.Tensor) *Weights {
 	w := &Weights{constant: map[*tensor.Tensor]bool{nil: true}, packed: map[filters][]float32{}, room: 1 << 20}
 	for _, t := range constants {
-		if t.DType == tensor.F32 && !w.constant[t] {
-			w.constant[t] = true
+		switch {
+		case w.constant[t]:
+		case t.DType == tensor.F32:
 			w.room += t.Len() * 3 / 2
+		case isByte(t.DType):
+			w.room += t.Len()
 		}
+		w.constant[t] = true
 	}
 	return w
 }
@@ -33,6 +37,9 @@ type filters struct {
 	kernel.Filter
 	weights, bias *tensor.Tensor
 	count         int
+	// zeros are the zero points of 8-bit weights. Each filter takes the next so many, going round.
+	zeros     *tensor.Tensor
+	zerosEach int
 }
 
 func (f filters) pack(set *kernel.Set, dst []float32, i int) {
@@ -40,13 +47,22 @@ func (f filters) pack(set *kernel.Set, dst []float32, i int) {
 	if f.bias != nil {
 		bias = tensor.View[float32](f.bias)[i*f.Outputs:]
 	}
-	set.Pack(dst, f.Filter, tensor.View[float32](f.weights)[i*f.Outputs*f.Taps*f.Channels:], bias)
+	first := i * f.Outputs * f.Taps * f.Channels
+	if f.Terms == 0 {
+		set.Pack(dst, f.Filter, tensor.View[float32](f.weights)[first:], bias)
+		return
+	}
+	weights, zeros := BytesOf(f.weights), BytesOf(f.zeros)
+	if weights.Data = weights.Data[first*f.Terms:]; f.zeros != nil {
+		zeros.Data = zeros.Data[i*f.zerosEach%len(zeros.Data):][:f.zerosEach]
+	}
+	set.PackIntegers(dst, f.Filter, weights, zeros, bias)
 }
 
 // kept returns all the filters packed, or nil if they vary or there is no room.
 func (e *Env) kept(f filters) []float32 {
 	w := e.Weights
-	if w == nil || !w.constant[f.weights] || !w.constant[f.bias] {
+	if w == nil || !w.constant[f.weights] || !w.constant[f.bias] || !w.constant[f.zeros] {
 		return nil
 	}
 	w.mu.Lock()

@@ -5,8 +5,14 @@ import "fmt"
 func amd64() *target {
 	t := newTarget(`import "unsafe"`)
 	avx2, avx512 := x86{"AVX2", "Y", 32, "VPAND", "VPXOR"}, x86{"AVX512", "Z", 64, "VPANDD", "VPXORD"}
-	t.tiles(avx2.set, [3]int{8, 6, 4}, avx2.tile)
-	t.tiles(avx512.set, [3]int{8, 8, 8}, avx512.tile)
+	vnni := avx512
+	vnni.set = "VNNI"
+	t.tiles(avx2.set, false, [3]int{8, 6, 4}, avx2.tile)
+	t.tiles(avx512.set, false, [3]int{8, 8, 8}, avx512.tile)
+	t.tiles(avx2.set, true, [3]int{8, 6, 3}, avx2.tile)
+	t.tiles(avx512.set, true, [3]int{8, 8, 8}, avx512.tile)
+	t.tiles(vnni.set, true, [3]int{8, 8, 8}, vnni.tile)
+	t.converters(avx2.set, widenAVX2, narrowAVX2, pairAVX2)
 	t.funcs(avx2.set, avx2.function)
 	t.funcs(avx512.set, avx512.function)
 	const params = "cells, planes unsafe.Pointer, cellStep, planeStep, channels, squares int"
@@ -31,6 +37,17 @@ func (x x86) tile(f *file, t tile) {
 	sum := func(cell, v int) string { return vector(cell*t.vectors + v) }
 	weight := func(v int) string { return vector(t.cells*t.vectors + v) }
 	spare := weight(t.vectors)
+	multiplyAdd := func(input string, cell, v int) {
+		switch {
+		case !t.integer:
+			f.op("VFMADD231PS %s, %s, %s", input, weight(v), sum(cell, v))
+		case x.set == "VNNI":
+			f.op("VPDPWSSD %s, %s, %s", input, weight(v), sum(cell, v))
+		default:
+			f.op("VPMADDWD %s, %s, %s", input, weight(v), weight(t.vectors+1))
+			f.op("VPADDD %s, %s, %[2]s", weight(t.vectors+1), sum(cell, v))
+		}
+	}
 	loadWeights := func() {
 		for v := range t.vectors {
 			f.op("VMOVUPS %d(DX), %s", v*x.bytes, weight(v))
@@ -78,7 +95,7 @@ func (x x86) tile(f *file, t tile) {
 			if v == 0 {
 				f.op("MOVLQSX (AX)(R%d*4), BX", 8+cell)
 			}
-			f.op("VFMADD231PS %d(SI)(BX*4), %s, %s", v*x.bytes, weight(v), sum(cell, v))
+			multiplyAdd(fmt.Sprintf("%d(SI)(BX*4)", v*x.bytes), cell, v)
 		})
 		f.op("MOVQ cells+8(FP), SI")
 		nextTap("row")
@@ -109,7 +126,7 @@ func (x x86) tile(f *file, t tile) {
 	}
 	if t.depthwise {
 		loadWeights()
-		t.eachSum(t.vectors, func(cell, v int) { f.op("VFMADD231PS %d(R%d), %s, %s", v*x.bytes, 8+cell, weight(v), sum(cell, v)) })
+		t.eachSum(t.vectors, func(cell, v int) { multiplyAdd(fmt.Sprintf("%d(R%d)", v*x.bytes, 8+cell), cell, v) })
 	} else {
 		f.op("NEGQ AX")
 		f.op("PCALIGN $32")
@@ -119,7 +136,7 @@ func (x x86) tile(f *file, t tile) {
 			if v == 0 {
 				f.op("VBROADCASTSS (R%d)(AX*4), %s", 8+cell, spare)
 			}
-			f.op("VFMADD231PS %s, %s, %s", spare, weight(v), sum(cell, v))
+			multiplyAdd(spare, cell, v)
 		})
 		f.op("INCQ AX")
 		f.op("JNE channel")

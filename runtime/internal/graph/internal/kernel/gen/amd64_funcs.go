@@ -33,6 +33,8 @@ func (x x86) function(f *file, prog *program, constants *pool) {
 			f.op("VMOVUPS %d(%s)(CX*4), %s", x.bytes*stream, map[string]string{"a": "AX", "b": "BX"}[v.name], vector(dst))
 		case "sqrt":
 			f.op("VSQRTPS %s, %s", vector(args[0]), vector(dst))
+		case "integer":
+			f.op("VCVTDQ2PS %s, %s", vector(args[0]), vector(dst))
 		case "exponent":
 			f.op("VPSLLD $23, %s, %s", vector(args[0]), vector(dst))
 		case "and":

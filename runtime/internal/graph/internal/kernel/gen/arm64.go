@@ -4,16 +4,19 @@ import "strings"
 
 func arm64() *target {
 	t := newTarget("")
-	t.tiles("NEON", [3]int{8, 6, 4}, tileNEON)
+	t.tiles("NEON", false, [3]int{8, 6, 4}, tileNEON)
+	t.tiles("NEON", true, [3]int{8, 6, 4}, tileNEON)
+	t.converters("NEON", widenNEON, narrowNEON, pairNEON)
 	t.funcs("NEON", funcNEON)
 	return t
 }
 
-// unnamed holds the encodings, for four float32s, of instructions that Go's
+// unnamed holds the encodings, for four 32-bit results, of instructions that Go's
 // assembler has no name for.
 var unnamed = map[string]int{
 	"fadd": 0x4e20d400, "fsub": 0x4ea0d400, "fmul": 0x6e20dc00, "fdiv": 0x6e20fc00,
 	"fcmgt": 0x6ea0e400, "fcmeq": 0x4e20e400, "fsqrt": 0x6ea1f800,
+	"scvtf": 0x4e21d800, "fcvtzs": 0x4ea1b800, "smlal": 0x0e608000, "smlal2": 0x4e608000,
 }
 
 func word(f *file, name string, dst, a, b int) {
@@ -29,9 +32,22 @@ func tileNEON(f *file, t tile) {
 	weight := func(i int) int { return t.cells*width + i }
 	spare := weight(width)
 	loadPair := func(pointer, register int) { f.op("VLD1.P 32(R%d), [V%d.S4, V%d.S4]", pointer, register, register+1) }
-	loadWeights := func() {
+	// Integers are parted as they load: the words' low halves, then their high halves.
+	loadTerms := loadPair
+	if t.integer {
+		loadTerms = func(pointer, register int) { f.op("VLD2.P 32(R%d), [V%d.H8, V%d.H8]", pointer, register, register+1) }
+	}
+	loadWeights := func(load func(pointer, register int)) {
 		for i := 0; i < width; i += 2 {
-			loadPair(3, weight(i))
+			load(3, weight(i))
+		}
+	}
+	multiplyAdd := func(input, cell, i int) {
+		if t.integer {
+			word(f, "smlal", sum(cell, i&^1), spare+i%2, weight(i))
+			word(f, "smlal2", sum(cell, i|1), spare+i%2, weight(i))
+		} else {
+			f.op("VFMLA V%d.S4, V%d.S4, V%d.S4", input, weight(i), sum(cell, i))
 		}
 	}
 
@@ -40,7 +56,7 @@ func tileNEON(f *file, t tile) {
 	f.op("MOVD count+16(FP), R2")
 	f.line("tile:")
 	f.op("MOVD Job_block(R0), R3")
-	loadWeights()
+	loadWeights(loadPair)
 	t.eachSum(width, func(cell, i int) { f.op("VMOV V%d.B16, V%d.B16", weight(i), sum(cell, i)) })
 	f.op("MOVD Job_Taps(R0), R4")
 	f.op("MOVD Job_Taps+8(R0), R5")
@@ -61,22 +77,24 @@ func tileNEON(f *file, t tile) {
 		f.op("ADD R6<<2, R21, R%d", 8+cell)
 	}
 	if t.depthwise {
-		loadWeights()
+		loadWeights(loadTerms)
 		t.eachSum(width, func(cell, i int) {
 			if i%2 == 0 {
-				loadPair(8+cell, spare)
+				loadTerms(8+cell, spare)
 			}
-			f.op("VFMLA V%d.S4, V%d.S4, V%d.S4", spare+i%2, weight(i), sum(cell, i))
+			multiplyAdd(spare+i%2, cell, i)
 		})
 	} else {
 		f.op("MOVD Tap_Channels(R4), R6")
 		f.line("channel:")
-		loadWeights()
+		loadWeights(loadTerms)
 		t.eachSum(width, func(cell, i int) {
-			if i == 0 {
+			if i == 0 && t.integer {
+				f.op("VLD2R.P 4(R%d), [V%d.H8, V%d.H8]", 8+cell, spare, spare+1)
+			} else if i == 0 {
 				f.op("VLD1R.P 4(R%d), [V%d.S4]", 8+cell, spare+cell%2)
 			}
-			f.op("VFMLA V%d.S4, V%d.S4, V%d.S4", spare+cell%2, weight(i), sum(cell, i))
+			multiplyAdd(spare+cell%2, cell, i)
 		})
 		f.op("SUBS $1, R6")
 		f.op("BNE channel")
@@ -137,6 +155,8 @@ func funcNEON(f *file, prog *program, constants *pool) {
 			word(f, "f"+v.op, dst, args[0], args[1])
 		case "sqrt":
 			word(f, "fsqrt", dst, args[0], 0)
+		case "integer":
+			word(f, "scvtf", dst, args[0], 0)
 		case "and":
 			f.op("VAND V%d.B16, V%d.B16, V%d.B16", args[0], args[1], dst)
 		case "xor":

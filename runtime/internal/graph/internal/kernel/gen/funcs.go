@@ -26,6 +26,13 @@ var funcs = []definition{
 	{"Neg", "-a", func(a, _ *value) *value { return neg(a) }},
 	{"Reciprocal", "1 / a", func(a, _ *value) *value { return div(num(1), a) }},
 	{"Sqrt", "the square root of a", func(a, _ *value) *value { return sqrt(a) }},
+	{"Ratio", "a * P / Q", func(a, _ *value) *value { return div(mul(a, p), q) }},
+	{"FromInt", "the int32 that has a's bits, times P", func(a, _ *value) *value { return mul(integer(a), p) }},
+	{"Rescale", "the int32 that has a's bits, times b", func(a, b *value) *value { return mul(integer(a), b) }},
+	{"Quantize", "a / P rounded to even, plus Q, kept between R and R + 255. NaN is R", func(a, _ *value) *value {
+		rounder := num(3 << 22)
+		return lower(higher(add(sub(add(div(a, p), rounder), rounder), q), r), add(r, num(255)))
+	}},
 	{"Exp", "e to the power a", func(a, _ *value) *value { return exp(a) }},
 	{"Sigmoid", "1 / (1 + e^-a)", func(a, _ *value) *value { return sigmoid(a) }},
 	{"Tanh", "the hyperbolic tangent of a", func(a, _ *value) *value { return tanh(a) }},

@@ -41,8 +41,8 @@ func (t *target) begin(name, params string, argBytes int) *file {
 // tile is the shape of one convolution routine: it keeps the sums of so many
 // cells by so many vectors in registers.
 type tile struct {
-	cells, vectors int
-	depthwise      bool
+	cells, vectors     int
+	depthwise, integer bool
 }
 
 // eachSum visits the registers of the sums, of which a cell has width.
@@ -52,9 +52,13 @@ func (t tile) eachSum(width int, do func(cell, i int)) {
 	}
 }
 
-// tiles writes a set's routines and their tables. cells has a count for blocks
-// of one, two and three vectors.
-func (t *target) tiles(set string, cells [3]int, body func(*file, tile)) {
+// tiles writes a set's routines for floats or for integers, and their table. cells
+// has a count for blocks of one, two and three vectors.
+func (t *target) tiles(set string, integer bool, cells [3]int, body func(*file, tile)) {
+	if integer {
+		set = "Integer" + set
+	}
+	var table file
 	for _, kind := range []string{"dense", "depthwise", "single"} {
 		var entries []string
 		for i, n := range cells {
@@ -62,11 +66,20 @@ func (t *target) tiles(set string, cells [3]int, body func(*file, tile)) {
 				n = 1
 			}
 			name := fmt.Sprintf("%s%sx%d", kind, set, i+1)
-			body(t.begin(name, "job *Job, cells *Cell, count int", 24), tile{n, i + 1, kind == "depthwise"})
+			body(t.begin(name, "job *Job, cells *Cell, count int", 24), tile{n, i + 1, kind == "depthwise", integer})
 			entries = append(entries, fmt.Sprintf("{%d, %s}", n, name))
 		}
-		t.decl.line("\nvar %s%s = [blockVectors]tile{%s}", kind, set, strings.Join(entries, ", "))
+		table.line("%s: [blockVectors]tile{%s},", kind, strings.Join(entries, ", "))
 	}
+	t.decl.line("\nvar tiles%s = tiles{\n%s}", set, &table)
+}
+
+// converters writes a set's routines that change the width of elements.
+func (t *target) converters(set string, widen, narrow, pair func(*file)) {
+	widen(t.begin("widen"+set, widenParams, 36))
+	narrow(t.begin("narrow"+set, narrowParams, 24))
+	pair(t.begin("pair"+set, pairParams, 28))
+	t.decl.line("\nvar converters%s = converters{widen%[1]s, narrow%[1]s, pair%[1]s}", set)
 }
 
 // funcs writes a set's elementwise functions, their table and their constants.

@@ -43,6 +43,9 @@ func pick(condition, yes, no *value) *value { return step("pick", condition, yes
 // toExponent shifts a's low bits into the exponent's place.
 func toExponent(a *value) *value { return step("exponent", a) }
 
+// integer is the int32 that has a's bits.
+func integer(a *value) *value { return step("integer", a) }
+
 // uniform values are the same in every lane, and are loaded where they are used.
 func (v *value) uniform() bool { return v.op == "const" || v.op == "param" }
 
@@ -137,6 +140,7 @@ func (c *pool) offset(bits uint32) int {
 var inGo = map[string]string{
 	"add": "%s + %s", "sub": "%s - %s", "mul": "float32(%s * %s)", "div": "%s / %s",
 	"sqrt":     "float32(math.Sqrt(float64(%s)))",
+	"integer":  "float32(int32(math.Float32bits(%s)))",
 	"and":      "math.Float32frombits(math.Float32bits(%s) & math.Float32bits(%s))",
 	"xor":      "math.Float32frombits(math.Float32bits(%s) ^ math.Float32bits(%s))",
 	"exponent": "math.Float32frombits(math.Float32bits(%s) << 23)",
