@@ -23,6 +23,7 @@ var (
 	turnsEvery = flag.Int("turns", 20, "in matches, run the peers' graphs on one view in `N` and scale up; 0 skips matches")
 	maxTurns   = flag.Int("max-turns", 0, "end matches after `N` turns, for a quick look; 0 plays them out")
 	only       = flag.String("model", "", "time only the model of this `name`")
+	networks   = flag.String("networks", "", "time recurrent and int8 networks instead, writing them to this `folder` if it is empty")
 	profile    = flag.String("cpuprofile", "", "write a profile to this `file`")
 )
 
@@ -33,6 +34,12 @@ func main() {
 	defer peers.close()
 	defer bench.Profile(*profile)()
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	if *networks != "" {
+		runtime.GOMAXPROCS(1)
+		timeNetworks(table, peers, *networks, bundle.Head())
+		bench.Check(table.Flush())
+		return
+	}
 	if *viewsEvery > 0 {
 		runtime.GOMAXPROCS(1)
 		timeViews(table, peers, bundle.Head())
