@@ -19,7 +19,7 @@ const (
 	pricePiece = 64
 )
 
-// direct runs a node that has subgraphs. The trace is eager.
+// direct runs a node that has subgraphs. Unless it is an If, the trace is eager.
 func (t *trace) direct(n *node) error {
 	live := t.live
 	out, err := n.control.run(t, n.control, n.inputs(t.tensors))
@@ -46,7 +46,6 @@ func (t *trace) enter(b *body, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if err := t.charge(cost{work: b.price}); err != nil {
 		return nil, err
 	}
-	t.env.Round++
 	copy(t.tensors[b.first:], in)
 	if err := t.walk(&b.block); err != nil {
 		return nil, err
@@ -56,7 +55,7 @@ func (t *trace) enter(b *body, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		out[i] = t.tensors[number]
 	}
 	for _, number := range b.results {
-		if number >= b.first {
+		if number >= b.first && t.eager {
 			t.tensors[number] = t.graph.constants[number]
 		}
 	}

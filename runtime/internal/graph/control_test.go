@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
 
@@ -102,6 +104,15 @@ func controlCases() []worked {
 			x := b.node("Neg", nil, b.input(vector(1, 2)))
 			return []string{either(b, b.input(truth(1)), x), either(b, b.constant(truth(0)), x)}
 		}, out{vector(-10, -200), vector(-1, -2, -1, -2)}},
+		{"If on a shape gives a shape", 21, func(b *builder) []string {
+			x := b.input(vector(1, 2))
+			gives := func(sizes ...int) message {
+				return b.subgraph(func() []string { return []string{b.node("Abs", nil, b.ints(sizes...))} })
+			}
+			pair := b.node("Equal", nil, b.node("Size", nil, x), b.constant(whole(2)))
+			shape := b.node("If", attrs{"then_branch": gives(2, 1), "else_branch": gives(1, 1)}, pair)
+			return []string{b.node("Reshape", nil, either(b, pair, x), shape)}
+		}, out{shaped([]int{2, 1}, 10, 200)}},
 		{"Loop counts and stacks", 21, func(b *builder) []string {
 			step := b.node("Abs", nil, b.input(vector(1, -2)))
 			return b.loop(2, b.input(whole(3)), "", b.constant(vector(0, 0)), func(round, condition, sum string) []string {
@@ -141,6 +152,50 @@ func controlCases() []worked {
 }
 
 func TestControlFlow(t *testing.T) { checkWorked(t, controlCases()) }
+
+// nestedGraph puts the nodes of a random graph in a subgraph, which reads the input from
+// outside. By the seed, that is a branch that is known, one that is not, or a loop of two rounds.
+func nestedGraph(t testing.TB, seed uint64) ([]byte, []*tensor.Tensor) {
+	s := newSketch(t, seed)
+	s.grow()
+	outer, last := &builder{names: s.names}, s.made[len(s.made)-1]
+	inner := message{}.text(2, "body")
+	for rest := []byte(s.graph); len(rest) > 0; {
+		number, _, n := protowire.ConsumeField(rest)
+		if number == 11 {
+			outer.graph = append(outer.graph, rest[:n]...)
+		} else {
+			inner = append(inner, rest[:n]...)
+		}
+		rest = rest[n:]
+	}
+	if seed%3 == 2 {
+		return outer.file(outer.loop(2, outer.constant(whole(2)), "", outer.constant(vector(0)), func(_, condition, v string) []string {
+			outer.graph = append(outer.graph, inner...)
+			return []string{outer.same(condition), outer.same(v), last}
+		})[1]), s.inputs
+	}
+	outer.inputs = s.inputs
+	condition := []func(*tensor.Tensor) string{outer.constant, outer.input}[seed%3](truth(1))
+	other := outer.subgraph(func() []string { return []string{outer.node("Cast", attrs{"to": 1}, "t0")} })
+	branches := attrs{"then_branch": inner.bytes(12, message{}.text(1, last)), "else_branch": other}
+	return outer.file(outer.node("If", branches, condition)), outer.inputs
+}
+
+func TestRandomSubgraphsGiveTheBitsOfPlainGraphs(t *testing.T) {
+	for seed := range uint64(long(45, 1500)) {
+		file, inputs := nestedGraph(t, seed)
+		got := checkPaths(t, rand.New(rand.NewPCG(seed, 1)), file, inputs)
+		if dynamic := mustLoad(t, file, fastest()).dynamic; dynamic != (seed%3 > 0) {
+			t.Errorf("seed %d: traced at every run: %v", seed, dynamic)
+		}
+		file, inputs = randomGraph(t, seed)
+		want, _, err := mustLoad(t, file, fastest()).NewSession().Run(inputs, Limits{}, Need{})
+		if err != nil || got == nil || !slices.Equal(got[0].Data, slices.Repeat(want[0].Data, 1+int(seed%3/2))) {
+			t.Errorf("seed %d differs (%v)", seed, err)
+		}
+	}
+}
 
 // endless is a loop that only a budget stops. step returns the value to carry, and any to stack.
 func endless(outputs int, step func(b *builder, v string) []string) worked {

@@ -1,8 +1,12 @@
 package graph
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,6 +85,90 @@ func forestFile(a attrs) []byte {
 	return b.file(b.fitted(1, "TreeEnsembleRegressor", regression(a), b.input(table()))...)
 }
 
+// randomForest grows trees of a depth over rows of whole numbers, so that many splits tie.
+func randomForest(seed uint64, trees, depth, rows int) ([]byte, []*tensor.Tensor) {
+	const features, targets = 16, 3
+	s, ints, modes := newSketch(nil, seed), map[string][]int{}, []string(nil)
+	var splits, weights []float32
+	add := func(name string, v int) { ints[name] = append(ints[name], v) }
+	for i, size := 0, 2<<depth-1; i < trees*size; i++ {
+		tree, id, mode := i/size, i%size, oneOf(s, "BRANCH_LEQ", "BRANCH_LT", "BRANCH_GTE", "BRANCH_GT", "BRANCH_EQ", "BRANCH_NEQ")
+		for target := 0; id >= size/2 && target < targets; target++ {
+			mode, weights = "LEAF", append(weights, float32(s.between(-99, 99))/50)
+			add("target_treeids", tree)
+			add("target_nodeids", id)
+			add("target_ids", target)
+		}
+		modes, splits = append(modes, mode), append(splits, float32(s.IntN(3)))
+		add("nodes_treeids", tree)
+		add("nodes_nodeids", id)
+		add("nodes_featureids", s.IntN(features))
+		add("nodes_missing_value_tracks_true", s.IntN(2))
+		add("nodes_truenodeids", (2*id+1)%size)
+		add("nodes_falsenodeids", (2*id+2)%size)
+	}
+	a := attrs{
+		"n_targets": targets, "nodes_modes": modes, "nodes_values": splits, "target_weights": weights, "base_values": []float32{1, 0, -1},
+		"aggregate_function": oneOf(s, "SUM", "AVERAGE", "MIN", "MAX"), "post_transform": oneOf(s, "NONE", "SOFTMAX", "LOGISTIC"),
+	}
+	for name, values := range ints {
+		a[name] = values
+	}
+	x := tensor.New(tensor.F32, rows, features)
+	for i := range x.Len() {
+		tensor.View[float32](x)[i] = oneOf(s, 0, 0, 1, 1, 2, 2, float32(math.NaN()))
+	}
+	out := s.fitted(1, "TreeEnsembleRegressor", a, s.input(x))
+	return append(s.file(out...), s.trailer...), s.inputs
+}
+
+// The digest pins arithmetic and prices. If it changes, so do the results of matches.
+func TestFittedModelsGiveTheBitsOfEveryMachine(t *testing.T) {
+	digest := sha256.New()
+	add := func(file []byte, inputs []*tensor.Tensor) {
+		_, usage, err := mustLoad(t, file, fastest()).NewSession().Run(inputs, Limits{Surcharges: true}, Need{})
+		fmt.Fprintln(digest, usage, err)
+		for _, out := range checkPaths(t, rand.New(rand.NewPCG(1, 1)), file, inputs) {
+			digest.Write(out.Data)
+		}
+	}
+	for seed := range uint64(20) {
+		add(randomForest(seed, 5, 4, 20))
+	}
+	for _, c := range fittedCases() {
+		add(c.file())
+	}
+	if got, want := fmt.Sprintf("%x", digest.Sum(nil)), "45f6650fafb6a1c404c36112a49427224709df3959f0ee1865a738dc03b0d767"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+// BenchmarkTreesAndDraws reports their time as a multiple of the time that their work stands for.
+func BenchmarkTreesAndDraws(b *testing.B) {
+	measure := func(name string, file []byte, inputs []*tensor.Tensor) {
+		s := mustLoad(b, file, fastest()).NewSession()
+		b.Run(name, func(b *testing.B) {
+			start, work := processorTime(b), int64(0)
+			for b.Loop() {
+				_, usage, _ := s.Run(inputs, Limits{}, Need{})
+				work += usage.Work
+			}
+			b.ReportMetric(workPerNanosecond*float64(processorTime(b)-start)/float64(work), "x-nominal")
+		})
+	}
+	file, inputs := randomForest(1, 100, 12, 200)
+	measure("large forest", file, inputs)
+	for _, c := range fittedCases() {
+		file, inputs := c.file()
+		measure(c.name, file, []*tensor.Tensor{tensor.Of(tensor.F32, slices.Repeat(tensor.View[float32](inputs[0]), 5000), 15000, 2)})
+	}
+	for i, c := range drawnCases {
+		g := new(builder)
+		file := g.file(c.build(g))
+		measure(fmt.Sprint("draws ", i), file, g.inputs)
+	}
+}
+
 func TestBadTreesAreRefused(t *testing.T) {
 	for want, a := range map[string]attrs{
 		"leads back into itself":       {"nodes_truenodeids": []int{1, 0, 0, 0, 0, 1, 0, 0}},
@@ -105,7 +193,7 @@ func TestBadTreesAreRefused(t *testing.T) {
 
 func TestAForestIsChargedForItsDearestPaths(t *testing.T) {
 	_, usage, err := mustLoad(t, forestFile(nil), fastest()).NewSession().Run([]*tensor.Tensor{table()}, Limits{}, Need{})
-	const paths, conversions = 3*256 + 2*(256+32), 2 * 6 * 8
+	const paths, conversions = 3*1024 + 2*(1024+32), 2 * 6 * 8
 	if want := int64(1000 + 6*8 + conversions + 3*(64+paths) + 6*16); err != nil || usage.Work != want {
 		t.Errorf("got %d (%v), want %d", usage.Work, err, want)
 	}

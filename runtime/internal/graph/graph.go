@@ -4,8 +4,8 @@
 // Load checks a file and folds its constants. For each set of input shapes a
 // Session traces the graph once, charging each node, and lowers the trace to a
 // plan: steps over one arena, with convolutions and what lies between them fused.
-// A graph whose shapes depend on its inputs' values, or that has subgraphs, is traced
-// at every run instead.
+// A graph whose shapes or branches depend on its inputs' values, or that has
+// loops, is traced at every run instead.
 package graph
 
 import (
@@ -40,7 +40,7 @@ type Graph struct {
 	block
 	// Tensors are numbered, those of subgraphs too, and the inputs first. constants has nil for one that varies.
 	constants []*tensor.Tensor
-	// dynamic says that some shape depends on an input's values or on chance, or that there are subgraphs.
+	// dynamic says that some shape or branch depends on an input's values or on chance, or that there are loops.
 	dynamic bool
 	// listBytes is the size of the weights that attributes hold.
 	listBytes int

@@ -154,14 +154,21 @@ func TestInteropGraphsAgreeWithOnnxruntime(t *testing.T) {
 	}
 }
 
-func TestInteropWorkedCasesAgreeWithOnnxruntime(t *testing.T) {
+func TestInteropSubgraphsAndTreesAgreeWithOnnxruntime(t *testing.T) {
 	dir, cases := t.TempDir(), workedCases()
 	for _, c := range cases {
 		file, inputs := c.file()
 		writeCase(t, filepath.Join(dir, c.name), file, inputs)
 	}
+	count := long(30, 600)
+	for seed := range uint64(count) {
+		file, inputs := nestedGraph(t, seed)
+		writeCase(t, filepath.Join(dir, fmt.Sprint("nested ", seed)), file, inputs)
+		file, inputs = randomForest(seed, 5, 4, 20)
+		writeCase(t, filepath.Join(dir, fmt.Sprint("forest ", seed)), file, inputs)
+	}
 	oracle(t, "run", dir)
-	if n := eachCase(t, dir, closeAtScale); n != len(cases) {
+	if n := eachCase(t, dir, closeAtScale); n != len(cases)+2*count {
 		t.Errorf("ran %d graphs", n)
 	}
 }

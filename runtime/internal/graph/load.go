@@ -113,11 +113,10 @@ func (g *Graph) markLastUses(b *block, first int) {
 
 func (g *Graph) markShaping() {
 	shapes := make([]bool, len(g.constants))
-	for i := len(g.nodes) - 1; i >= 0; i-- {
-		n := &g.nodes[i]
+	for _, n := range slices.Backward(g.everyNode()) {
 		if n.control != nil {
-			g.dynamic = true
-			return
+			g.dynamic = g.dynamic || !n.markBranch(shapes)
+			continue
 		}
 		n.shaping = slices.ContainsFunc(n.out, func(number int) bool { return shapes[number] })
 		g.dynamic = g.dynamic || n.shaping && n.Random()
@@ -128,6 +127,21 @@ func (g *Graph) markShaping() {
 		}
 	}
 	g.dynamic = g.dynamic || slices.Contains(shapes[:len(g.Inputs)], true)
+}
+
+// markBranch reports whether the node is an If. A plan holds just the branch that is
+// taken, so the condition counts as a shape, and so do the branches' results that give one.
+func (n *node) markBranch(shapes []bool) bool {
+	if n.op != "If" {
+		return false
+	}
+	shapes[n.in[0]] = true
+	for _, branch := range n.control.bodies {
+		for i, number := range branch.results {
+			shapes[number] = shapes[number] || shapes[n.out[i]]
+		}
+	}
+	return true
 }
 
 // fold runs the nodes whose inputs are all constant, such as casts of weights.

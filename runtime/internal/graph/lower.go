@@ -51,9 +51,9 @@ func lower(g *Graph, t *trace, need Need) *plan {
 	}
 	l.survey(g, t)
 	// What can fail runs whatever is needed, and in the file's order.
-	for i, call := range t.calls {
-		if call != nil && call.Fallible {
-			l.plainOf(t.tensors[g.nodes[i].out[0]])
+	for _, p := range t.calls {
+		if p.call.Fallible {
+			l.plainOf(p.call.Out[0])
 		}
 	}
 	for i, number := range g.results {
@@ -71,16 +71,13 @@ func lower(g *Graph, t *trace, need Need) *plan {
 	if len(l.plan.buffers) > maxBuffers || int64(l.arenaBytes) > 2*t.usage.MemoryBytes+spareArenaBytes {
 		return &plan{usage: t.usage, eager: true, heldBytes: bytesPerNode}
 	}
-	l.heldBytes = int(t.held) + l.fields.Bytes() + bytesPerNode*(1+len(g.nodes))
+	l.heldBytes = int(t.held) + l.fields.Bytes() + bytesPerNode*(1+max(len(g.nodes), len(t.calls)))
 	return l.plan
 }
 
 func (l *lowering) survey(g *Graph, t *trace) {
-	for i, call := range t.calls {
-		if call == nil {
-			continue
-		}
-		n := &g.nodes[i]
+	for _, p := range t.calls {
+		n, call := p.node, p.call
 		_, convolved := call.Form.(*ops.Convolution)
 		in := n.inputs(t.tensors)
 		for k, source := range in {

@@ -43,6 +43,7 @@ func (r *rounds) keep(out []*tensor.Tensor) error {
 		r.live, r.trace.live = r.live+size, r.trace.live+size
 	}
 	r.done++
+	r.trace.env.Round++
 	r.trace.live = r.live + bytesOf(r.carried)
 	return nil
 }

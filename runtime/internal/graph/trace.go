@@ -53,6 +53,12 @@ func (n *node) inputs(tensors []*tensor.Tensor) []*tensor.Tensor {
 	return in
 }
 
+// pending is a node that a trace has left for a plan to run.
+type pending struct {
+	node *node
+	call *ops.Call
+}
+
 // trace goes through the nodes in the file's order, charging each before it runs.
 // It defines what a graph costs. An eager trace also defines what it computes.
 type trace struct {
@@ -64,7 +70,7 @@ type trace struct {
 	graph   *Graph
 	env     *ops.Env
 	tensors []*tensor.Tensor
-	calls   []*ops.Call
+	calls   []pending
 	usage   Usage
 	// The two tallies of work.
 	prices, surcharges int64
@@ -74,7 +80,7 @@ type trace struct {
 
 func (t *trace) run(g *Graph, env *ops.Env, inputs []*tensor.Tensor) error {
 	t.graph, t.env, env.Round = g, env, 0
-	t.tensors, t.calls = slices.Clone(g.constants), make([]*ops.Call, len(g.nodes))
+	t.tensors = slices.Clone(g.constants)
 	for i, in := range inputs {
 		if t.tensors[i] = in; !t.eager {
 			t.tensors[i] = &tensor.Tensor{DType: in.DType, Shape: slices.Clone(in.Shape)}
@@ -91,7 +97,7 @@ func (t *trace) run(g *Graph, env *ops.Env, inputs []*tensor.Tensor) error {
 	return nil
 }
 
-// walk goes through one block. Only an eager trace meets any but the graph's own.
+// walk goes through one block. Only an eager trace may do so twice.
 func (t *trace) walk(b *block) error {
 	for i := range b.nodes {
 		t.env.Guard.Look()
@@ -101,7 +107,7 @@ func (t *trace) walk(b *block) error {
 			return n.fail(err)
 		}
 		if call != nil {
-			t.calls[i] = call
+			t.calls = append(t.calls, pending{n, call})
 		}
 		for _, number := range n.out {
 			t.live += int64(sizeOf(t.tensors[number]))

@@ -50,7 +50,7 @@ type Env struct {
 	Weights *Weights
 	// Guard watches the present run. A call that can take long gives it many chances to look.
 	Guard *guard.Guard
-	// Lot is that of the present run, and Round counts the subgraphs that it has entered.
+	// Lot is that of the present run, and Round counts the rounds of loops that it has finished.
 	Lot   Lot
 	Round uint64
 

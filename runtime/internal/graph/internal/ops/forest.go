@@ -10,9 +10,9 @@ import (
 // The prices of a forest, as docs/operators.md publishes them. A large one
 // misses the processor's caches at nearly every fork.
 const (
-	priceFork = 256
+	priceFork = 1024
 	// priceSetFork is for a fork that searches a set of values.
-	priceSetFork = 1024
+	priceSetFork = 4096
 	priceVote    = 32
 	maxTreeDepth = 4096
 )
