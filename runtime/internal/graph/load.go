@@ -148,13 +148,23 @@ func (n *node) markBranch(shapes []bool) bool {
 // One that fails is left to fail in its turn.
 func (g *Graph) fold(watch *guard.Guard) {
 	env := &ops.Env{Kernels: g.kernels, Guard: watch}
-	var spent cost
+	spent, scanned := cost{}, 0
 	varies := func(number int) bool { return number != absent && g.constants[number] == nil }
 	for _, n := range g.everyNode() {
 		if n.control != nil || n.Random() || slices.ContainsFunc(n.in, varies) {
 			continue
 		}
-		call, err := n.Prepare(env, n.inputs(g.constants))
+		// Preparing may read a whole input that decides a shape, before its cost is known.
+		in := n.inputs(g.constants)
+		for i, t := range in {
+			if t != nil && n.Shapes(i) {
+				scanned += sizeOf(t)
+			}
+		}
+		if scanned > foldBytes {
+			return
+		}
+		call, err := n.Prepare(env, in)
 		if err != nil {
 			continue
 		}
