@@ -213,7 +213,7 @@ func (s plainSketch) grid(x string, shape []int) []string {
 }
 
 func TestPlainResultsAreThoseOfEveryMachine(t *testing.T) {
-	checkDigest(t, "0e89c99f441603a9adbc9fe04409264ef0ddf5e4957481f9281bfa4f5a518ffe", 900, func(seed uint64) ([]byte, []*tensor.Tensor) {
+	checkDigest(t, "eab76ab0b6fd1125903cb9a95875e4dda8056965770b71c8d8edd9d898cffe8b", 900, func(seed uint64) ([]byte, []*tensor.Tensor) {
 		return plainGraph(seed, seed%2 == 0)
 	})
 }

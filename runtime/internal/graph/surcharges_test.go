@@ -66,6 +66,7 @@ func slowNodes() []slowNode {
 		{"InstanceNormalization", 128 * n, nil, in{f32(n, 1, 1), f32(1), f32(1)}, nil},
 		{"LayerNormalization", 128 * n, nil, in{f32(n, 1), f32(1)}, nil},
 		{"Round", 32 * n, nil, in{f32(n)}, nil},
+		{"GridSample/many channels", 128 * 4 * n, nil, in{f32(1, 64, 64, 64), f32(1, 16, 16, 2)}, nil},
 		{"Trilu/cells", 64 * n, nil, in{f32(n, 1, 1)}, nil},
 		{"RMSNormalization", 128 * n, nil, in{f32(n, 1), f32(1)}, nil},
 		{"Einsum/short rows", 768*n + 64, attrs{"equation": "ij,ij->i"}, in{f32(n, 2), f32(n, 2)}, nil},

@@ -75,6 +75,7 @@ func gridSample(c *Call) {
 	points, taps := tensor.Product(grid.Shape[1:last]), tensor.Product(slices.Repeat([]int{g.width}, axes))
 	c.charge(priceSlow, grid.Len(), g.width)
 	c.charge(priceRun, out.Len(), taps)
+	c.surcharge(surchargeSetup, out.Len(), taps)
 	c.then(func() {
 		for point := range batch * points {
 			g.locate(grid, point)
