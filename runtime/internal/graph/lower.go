@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/field"
-	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/ops"
 	"github.com/rung-ladder/rung/runtime/internal/tensor"
 )
@@ -97,6 +96,21 @@ func (l *lowering) survey(g *Graph, t *trace) {
 			v.uses++
 		}
 	}
+	l.forgetUnread(t.calls)
+}
+
+// forgetUnread takes back the uses by nodes that never run, since nothing reads their results.
+func (l *lowering) forgetUnread(calls []*ops.Call) {
+	for _, call := range slices.Backward(calls) {
+		if call == nil || call.Fallible || slices.ContainsFunc(call.Out, func(t *tensor.Tensor) bool { return l.values[t].uses > 0 }) {
+			continue
+		}
+		for _, source := range l.values[call.Out[0]].in {
+			if v := l.values[source]; v != nil {
+				v.uses--
+			}
+		}
+	}
 }
 
 func (l *lowering) output(out *tensor.Tensor, e extent) {
@@ -135,7 +149,7 @@ func (l *lowering) add(s step) {
 // plainOf sees to it that t is computed in row-major order.
 func (l *lowering) plainOf(t *tensor.Tensor) {
 	v := l.values[t]
-	if v == nil || v.plain {
+	if v == nil || v.plain || l.fit(v) {
 		return
 	}
 	if v.convolved && l.fused(t) {
@@ -195,6 +209,12 @@ func (l *lowering) fused(t *tensor.Tensor) bool {
 }
 
 func (l *lowering) fuse(v *value, shape []int) *field.View {
+	// A store of a rearranged chain would copy cells that a view finds in place.
+	if _, moves := v.call.Form.(ops.Remap); !moves {
+		if ch, ok := l.link(v, shape, maxChain); ok {
+			return l.fields.Lanewise(ch.Chain, shape)
+		}
+	}
 	in := v.in
 	switch form := v.call.Form.(type) {
 	case ops.Widened:
@@ -210,31 +230,11 @@ func (l *lowering) fuse(v *value, shape []int) *field.View {
 	case ops.Join:
 		return l.fields.Join(l.viewsOf(in), form.Axis)
 	case *ops.Convolution:
-		if form.Input != nil {
-			return l.convolveIntegers(form, shape)
-		}
 		return l.convolve(v, false)
-	case ops.Scaled:
-		return l.fields.Lanewise(l.viewsOf(in[:1]), shape, ops.Lanewise(form))
-	case ops.Requantized:
-		return l.requantize(form, shape)
 	case ops.Pool:
 		if v.convolved && in[0].DType != tensor.I32 {
 			return l.fields.Pool(l.viewOf(in[0]), form)
 		}
-	case ops.Lanewise:
-		if !v.convolved {
-			return nil
-		}
-		if source := l.values[in[0]]; form.Func == kernel.Relu && source.uses == 1 {
-			if view := l.convolve(source, true); view != nil {
-				return view
-			}
-		}
-		if !form.Binary {
-			in = in[:1]
-		}
-		return l.fields.Lanewise(l.viewsOf(in), shape, form)
 	}
 	return nil
 }
@@ -252,27 +252,6 @@ func (l *lowering) convolve(v *value, relu bool) *field.View {
 		return nil
 	}
 	return l.fields.Convolve(l.viewOf(v.in[0]), form, relu)
-}
-
-func (l *lowering) convolveIntegers(form *ops.Convolution, shape []int) *field.View {
-	if form.Packed() == nil {
-		return nil
-	}
-	l.plainOf(form.Zero)
-	sums := l.fields.Convolve(l.viewOf(form.Input), form, false)
-	if form.Finish == nil {
-		return sums
-	}
-	chain := form.Finish()
-	return l.fields.Lanewise(append([]*field.View{sums}, l.viewsOf(chain.Operands)...), shape, chain.Funcs...)
-}
-
-func (l *lowering) requantize(form ops.Requantized, shape []int) *field.View {
-	views := l.viewsOf(form.Inputs)
-	if form.Inner.Binary {
-		views[1] = l.fields.Lanewise([]*field.View{views[1]}, shape, form.Before[1])
-	}
-	return l.fields.Lanewise(views, shape, form.Before[0], form.Inner, form.After)
 }
 
 // narrowExports finds the exports that reach the outputs only through cellwise

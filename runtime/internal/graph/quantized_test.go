@@ -163,7 +163,7 @@ func quantizedLSTM(seed uint64) ([]byte, []*tensor.Tensor) {
 }
 
 func TestQuantizedResultsAreThoseOfEveryMachine(t *testing.T) {
-	checkDigest(t, "c43c19c23406719baaf707856a85a44b13d7b690f79e3a37b73aef398516aa0c", 150, func(seed uint64) ([]byte, []*tensor.Tensor) {
+	checkDigest(t, "cd1bd4684e9e24471941f7d51691ef97b2314eb89560ebe182682b3698ee39f1", 150, func(seed uint64) ([]byte, []*tensor.Tensor) {
 		if seed%10 == 0 {
 			return quantizedLSTM(seed)
 		}

@@ -9,32 +9,21 @@ import (
 )
 
 // Convolve is ops.Convolution up to its sums, with weights that are kept, and then Relu if asked.
+// One of integers reads a view from Words.
 func (p *Program) Convolve(v *View, c *ops.Convolution, relu bool) *View {
 	if v != nil && c.Depthwise && len(v.parts) > 1 {
-		v = p.combine([]*View{v}, v.channels, nil)
+		v = p.combine(Chain{Views: []*View{v}}, v.channels)
 	}
 	if v == nil || c.Groups > maxParts {
 		return nil
 	}
 	var groups []*View
 	for g := range c.Groups {
-		n := c.GroupChannels()
-		job := &kernel.Job{Weights: c.Packed()[g*c.PackedLen():], Outputs: c.Outputs, Depthwise: c.Depthwise, Relu: relu}
-		source := v.picked(n, func(i int) int { return g*n + i })
-		if job.Integer = c.Terms > 0; job.Integer {
-			source = p.words(source, n, c)
-		}
-		groups = append(groups, p.convolve(source, c.Window, job))
+		n := c.GroupChannels() / max(1, c.Terms)
+		job := &kernel.Job{Weights: c.Packed()[g*c.PackedLen():], Outputs: c.Outputs, Depthwise: c.Depthwise, Integer: c.Terms > 0, Relu: relu}
+		groups = append(groups, p.convolve(v.picked(n, func(i int) int { return g*n + i }), c.Window, job))
 	}
 	return p.Join(groups, 1)
-}
-
-// words turns so many channels of 8-bit values into what a convolution of integers reads.
-func (p *Program) words(v *View, channels int, c *ops.Convolution) *View {
-	return p.cellwise([]*View{v}, c.Zero, channels, channels/c.Terms, func(dst []float32, readers []*reader, row, from, to int) {
-		n := ((to-from)*channels + kernel.Stride - 1) &^ (kernel.Stride - 1)
-		p.kernels.Words(dst, readers[0].read(row, from, to)[:n], ops.ZeroPoint(c.Zero), c.Terms)
-	})
 }
 
 func (p *Program) convolve(v *View, w *ops.Window, job *kernel.Job) *View {

@@ -12,12 +12,49 @@ import (
 // maxPoolTaps is the largest window that is worth a view for each position.
 const maxPoolTaps = 16
 
-// Lanewise is a chain of ops.Lanewise, of views that broadcast to shape.
-func (p *Program) Lanewise(views []*View, shape []int, funcs ...ops.Lanewise) *View {
-	for i, v := range views {
-		views[i] = p.stretched(v, shape[2], shape[3])
+// Chain starts from its first view and applies each function in turn; a binary
+// one takes the next view. The views broadcast.
+type Chain struct {
+	Views []*View
+	Funcs []ops.Lanewise
+	// Reads are the tensors that varying parameters come from.
+	Reads []*tensor.Tensor
+}
+
+// Lanewise computes a chain whose result has the given shape.
+func (p *Program) Lanewise(ch Chain, shape []int) *View {
+	if len(ch.Funcs) == 0 {
+		return ch.Views[0]
 	}
-	return p.combine(views, shape[1], funcs)
+	return p.combine(p.spread(ch, shape), shape[1])
+}
+
+// spread gives each of a chain's views the rows and columns of shape.
+func (p *Program) spread(ch Chain, shape []int) Chain {
+	for i, v := range ch.Views {
+		ch.Views[i] = p.stretched(v, shape[2], shape[3])
+	}
+	return ch
+}
+
+// Rearranges reports whether one output of an ops.Remap only moves whole cells, and adds no zeros.
+func Rearranges(shape []int, axes []func(int) int) bool {
+	for axis, source := range axes {
+		for i := 0; source != nil && i < shape[axis]; i++ {
+			if axis < 2 || source(i) < 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Rearrange is Remap of a chain's result, from one shape to another, for axes that Rearranges accepts.
+func (p *Program) Rearrange(ch Chain, from, to []int, axes []func(int) int) Chain {
+	for i, v := range p.spread(ch, from).Views {
+		ch.Views[i] = p.Remap(v, to, axes)
+	}
+	return ch
 }
 
 func (p *Program) stretched(v *View, rows, cols int) *View {
@@ -40,39 +77,51 @@ func (p *Program) Pool(v *View, pool ops.Pool) *View {
 		views = append(views, v.moved(down.Out, across.Out, row, col))
 	}
 	if !pool.Average {
-		return p.combine(views, v.channels, slices.Repeat([]ops.Lanewise{{Func: kernel.Max, Binary: true}}, len(views)-1))
+		return p.combine(Chain{Views: views, Funcs: slices.Repeat([]ops.Lanewise{{Func: kernel.Max, Binary: true}}, len(views)-1)}, v.channels)
 	}
 	count := p.Import(tensor.Of(tensor.F32, []float32{float32(len(views))}))
 	funcs := append(slices.Repeat([]ops.Lanewise{{Func: kernel.Add, Binary: true}}, len(views)-1), ops.Lanewise{Func: kernel.Div, Binary: true})
-	return p.combine(append(views, p.stretched(count, down.Out, across.Out)), v.channels, funcs)
+	return p.combine(Chain{Views: append(views, p.stretched(count, down.Out, across.Out)), Funcs: funcs}, v.channels)
 }
 
-// combine starts from the first view and applies each function in turn; a binary
-// one takes the next view. A view of one channel stands for all.
-func (p *Program) combine(views []*View, channels int, funcs []ops.Lanewise) *View {
-	return p.cellwise(views, nil, channels, channels, func(dst []float32, readers []*reader, row, from, to int) {
-		sofar := readers[0].read(row, from, to)
-		if len(funcs) == 0 {
-			copy(dst, sofar)
-		}
-		for _, f := range funcs {
-			var next []float32
-			if f.Binary {
-				readers = readers[1:]
-				next = readers[0].read(row, from, to)
-			}
-			p.kernels.Map(f.Func, f.Params, dst, sofar, next)
-			sofar = dst
+// combine computes a chain whose views have the same cells. A view of one channel stands for all.
+func (p *Program) combine(ch Chain, channels int) *View {
+	return p.cellwise(ch.Views, Step{Reads: ch.Reads}, channels, channels, func(dst []float32, readers []*reader, row, from, to int) {
+		if result := p.apply(ch.Funcs, dst, readers, row, from, to); len(ch.Funcs) == 0 {
+			copy(dst, result)
 		}
 	})
 }
+
+// apply returns a chain's result for a run of cells. It is in dst, if there are any functions.
+func (p *Program) apply(funcs []ops.Lanewise, dst []float32, readers []*reader, row, from, to int) []float32 {
+	sofar := readers[0].read(row, from, to)
+	for i := range funcs {
+		var next []float32
+		f := &funcs[i]
+		if f.Binary {
+			readers = readers[1:]
+			next = readers[0].read(row, from, to)
+		}
+		params := f.Params
+		if f.Varying != nil {
+			params = f.Varying()
+		}
+		p.kernels.Map(f.Func, params, dst, sofar, next)
+		sofar = dst
+	}
+	return sofar[:len(dst)]
+}
+
+// inStrides rounds a number of elements up to what the kernels take at a time.
+func inStrides(n int) int { return (n + kernel.Stride - 1) &^ (kernel.Stride - 1) }
 
 // runFunc computes a row's cells from one column up to another. dst is whole strides.
 type runFunc func(dst []float32, readers []*reader, row, from, to int)
 
 // cellwise makes a store of so many channels, each cell of which is computed from
-// the same cell of the views, read at the given width, and perhaps from a tensor also.
-func (p *Program) cellwise(views []*View, also *tensor.Tensor, width, channels int, compute runFunc) *View {
+// the same cell of the views, read at the given width. step lists any other tensors that it uses.
+func (p *Program) cellwise(views []*View, step Step, width, channels int, compute runFunc) *View {
 	var sources []source
 	for _, v := range views {
 		if v == nil || !p.afford(len(v.parts), v.rows+v.cols) {
@@ -84,7 +133,7 @@ func (p *Program) cellwise(views []*View, also *tensor.Tensor, width, channels i
 	}
 	out := p.derive(channels, sources)
 	s := out.parts[0].store
-	step := Step{Reads: []*tensor.Tensor{also}, Writes: []*tensor.Tensor{s.data}}
+	step.Reads, step.Writes = slices.Clip(step.Reads), append(step.Writes, s.data)
 	var readers []*reader
 	for _, v := range views {
 		kept := &View{parts: slices.Clone(v.parts), channels: v.channels, rows: s.rows, cols: s.cols}
@@ -118,7 +167,7 @@ func (s *store) computeDemanded(readers []*reader, compute runFunc) {
 				continue
 			}
 			from, to := 64*i+bits.TrailingZeros64(word), 64*i+bits.Len64(word)
-			n := ((to-from)*s.channels + kernel.Stride - 1) &^ (kernel.Stride - 1)
+			n := inStrides((to - from) * s.channels)
 			compute(s.floats()[row*s.rowStep()+from*s.channels:][:n], readers, row, from, to)
 		}
 	}

@@ -39,7 +39,11 @@ func newReader(v *View, width int) *reader {
 // begin comes before a step's reads.
 func (r *reader) begin() {
 	if r.uniform {
-		r.gather(0, 0, r.cols)
+		r.gather(0, 0, 1)
+		cells := tensor.View[float32](r.buffer)[:r.cols*r.width]
+		for n := r.width; n < len(cells); n *= 2 {
+			copy(cells[n:], cells[:n])
+		}
 	}
 }
 

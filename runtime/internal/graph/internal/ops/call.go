@@ -74,7 +74,7 @@ type Call struct {
 	// only on the same place in those inputs that have the same two axes.
 	Cellwise bool
 	// Form, if not nil, says what Run computes in a way that can be fused: it is
-	// a Reshaped, Widened, Remap, Join, Lanewise, Scaled, Requantized, Convolution or Pool.
+	// a Reshaped, Widened, Remap, Join, Lanewise, Scaled, Ranged, Requantized, Convolution or Pool.
 	Form any
 
 	env    *Env
@@ -102,6 +102,8 @@ type Lanewise struct {
 	Func   kernel.Func
 	Params kernel.Params
 	Binary bool
+	// Varying, if not nil, gives the Params of each run.
+	Varying func() kernel.Params
 }
 
 // refusal unwinds a prepare function. It never leaves the package.

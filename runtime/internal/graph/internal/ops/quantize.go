@@ -12,6 +12,25 @@ import (
 // Scaled is Lanewise between floats and the values of 8-bit integers.
 type Scaled Lanewise
 
+// Ranged is DynamicQuantizeLinear. Fit sets Scale and Zero from the extremes of
+// its input, and Encoding then gives the values of its bytes.
+type Ranged struct {
+	Scale, Zero *tensor.Tensor
+	Fit         func(lows, highs []float32)
+	Encoding    Lanewise
+}
+
+// Undoes reports whether encode gives back every value of an 8-bit type from what decode makes of it.
+func Undoes(encode, decode Lanewise, dtype tensor.DType) bool {
+	var values, back [256]float32
+	for i := range values {
+		values[i] = float32(i - 128*int(bit(dtype == tensor.I8)))
+	}
+	kernel.Portable.Map(decode.Func, decode.Params, back[:], values[:], nil)
+	kernel.Portable.Map(encode.Func, encode.Params, back[:], back[:], nil)
+	return back == values
+}
+
 // quantized is integers that stand for (data - zero) * scale. A nil zero is 0, and a nil scale 1.
 type quantized struct{ data, scale, zero *tensor.Tensor }
 
@@ -133,8 +152,7 @@ func (c *Call) decode(out *tensor.Tensor, q quantized) {
 
 // decoded is decode into scratch, and charges for it.
 func (c *Call) decoded(q quantized, shape []int) *tensor.Tensor {
-	out := c.temp(tensor.F32, shape...)
-	c.charge(priceElement, out.Len())
+	out := c.working(tensor.F32, shape...)
 	c.decode(out, q)
 	return out
 }
@@ -258,44 +276,49 @@ func dynamicQuantizeLinear(c *Call) {
 	in := c.In[0]
 	needTensor(in, tensor.F32, in.Shape...)
 	q, fit := quantized{c.output(tensor.U8, in.Shape...), c.output(tensor.F32), c.output(tensor.U8)}, c.fitter(in.Len())
-	c.then(func() {
-		scale, zero := fit(tensor.View[float32](in))
-		tensor.View[float32](q.scale)[0], q.zero.Data[0] = scale, byte(zero)
-	})
+	keep := func(scale, zero float32) { tensor.View[float32](q.scale)[0], q.zero.Data[0] = scale, byte(zero) }
+	c.then(func() { keep(fit(tensor.View[float32](in))) })
+	c.Form = Ranged{
+		Scale: q.scale, Zero: q.zero, Fit: func(lows, highs []float32) { keep(c.span(lows, highs)) },
+		Encoding: Lanewise{Func: kernel.Quantize, Varying: func() kernel.Params { return q.encoding().Params }},
+	}
 	c.encode(q, in)
 	c.charge(priceElement, in.Len())
 }
 
-// fitter returns a function that finds the scale and zero point with which a u8
-// spans n floats and zero.
+// fitter returns span for n floats, which it leaves as they are.
 func (c *Call) fitter(n int) func(xs []float32) (scale, zero float32) {
-	scratch := c.temp(tensor.F32, min(n, cached))
+	scratch := c.temp(tensor.F32, 2, min(n, cached))
 	return func(xs []float32) (scale, zero float32) {
-		low, high := c.extreme(kernel.Min, lower, xs, scratch), c.extreme(kernel.Max, higher, xs, scratch)
-		if scale = 1; low != high {
-			scale = (high - low) / 255
+		lows, highs := tensor.View[float32](scratch)[:min(n, cached)], tensor.View[float32](scratch)[min(n, cached):]
+		copy(lows, xs)
+		for xs = xs[copy(highs, xs):]; len(xs) > 0; xs = xs[min(len(xs), cached):] {
+			c.env.Kernels.Map(kernel.Min, kernel.Params{}, lows[:min(len(xs), cached)], lows, xs)
+			c.env.Kernels.Map(kernel.Max, kernel.Params{}, highs[:min(len(xs), cached)], highs, xs)
 		}
-		if zero = float32(math.RoundToEven(float64(-low / scale))); zero > 0 {
-			return scale, min(zero, 255)
-		}
-		return scale, 0
+		return c.span(lows, highs)
 	}
 }
 
-// extreme folds xs and zero with f, of which one is the scalar form.
-func (c *Call) extreme(f kernel.Func, one func(a, b float32) float32, xs []float32, scratch *tensor.Tensor) (result float32) {
-	best := tensor.View[float32](scratch)
-	for xs = xs[copy(best, xs):]; len(xs) > 0; xs = xs[min(len(xs), cached):] {
-		c.env.Kernels.Map(f, kernel.Params{}, best[:min(len(xs), cached)], best, xs)
+// span returns the scale and zero point with which a u8 covers zero, the least of
+// lows and the greatest of highs. It overwrites both, which have one length.
+func (c *Call) span(lows, highs []float32) (scale, zero float32) {
+	n := len(lows)
+	for n >= 2*kernel.Stride {
+		half := n / 2 &^ (kernel.Stride - 1)
+		n -= half
+		c.env.Kernels.Map(kernel.Min, kernel.Params{}, lows[:half], lows, lows[n:])
+		c.env.Kernels.Map(kernel.Max, kernel.Params{}, highs[:half], highs, highs[n:])
 	}
-	for len(best) >= 2*kernel.Stride {
-		half := len(best) / 2 &^ (kernel.Stride - 1)
-		rest := len(best) - half
-		c.env.Kernels.Map(f, kernel.Params{}, best[:half], best, best[rest:])
-		best = best[:rest]
+	var low, high float32
+	for i := range n {
+		low, high = lower(low, lows[i]), higher(high, highs[i])
 	}
-	for _, x := range best {
-		result = one(result, x)
+	if scale = 1; low != high {
+		scale = (high - low) / 255
 	}
-	return result
+	if zero = float32(math.RoundToEven(float64(-low / scale))); zero > 0 {
+		return scale, min(zero, 255)
+	}
+	return scale, 0
 }
