@@ -74,6 +74,12 @@ func (s *store) pass(from source) {
 		d.all = true
 		return
 	}
+	if from.aligned {
+		for i, word := range s.demand.bits {
+			d.bits[i] |= word
+		}
+		return
+	}
 	for row := range s.rows {
 		var wanted [maxSide/64 + 1]uint64
 		found := false

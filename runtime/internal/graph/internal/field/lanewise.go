@@ -128,7 +128,7 @@ func (p *Program) cellwise(views []*View, step Step, width, channels int, comput
 			return nil
 		}
 		for _, part := range v.parts {
-			sources = append(sources, source{part.store, [][]int32{part.rows}, [][]int32{part.cols}})
+			sources = append(sources, source{store: part.store, rows: [][]int32{part.rows}, cols: [][]int32{part.cols}})
 		}
 	}
 	out := p.derive(channels, sources)
@@ -154,21 +154,30 @@ func (p *Program) cellwise(views []*View, step Step, width, channels int, comput
 	return out
 }
 
-// computeDemanded also computes the cells between those demanded, from whatever
-// their sources hold: long runs cost less than finding short ones.
+// computeDemanded also computes short gaps between the cells demanded, from whatever
+// their sources hold: that costs less than starting another run.
 func (s *store) computeDemanded(readers []*reader, compute runFunc) {
 	for _, r := range readers {
 		r.begin()
 	}
+	data := s.floats()
 	for row := range s.rows {
 		for i := range s.demand.words {
-			word := s.word(row, i)
-			if word == 0 {
-				continue
+			for word := s.word(row, i); word != 0; {
+				from, to := firstRun(word)
+				word &= ^uint64(0) << to
+				from, to = from+64*i, to+64*i
+				compute(data[row*s.rowStep()+from*s.channels:][:inStrides((to-from)*s.channels)], readers, row, from, to)
 			}
-			from, to := 64*i+bits.TrailingZeros64(word), 64*i+bits.Len64(word)
-			n := inStrides((to - from) * s.channels)
-			compute(s.floats()[row*s.rowStep()+from*s.channels:][:n], readers, row, from, to)
 		}
 	}
+}
+
+// firstRun returns the span of a word's lowest bits, up to the first gap of eight.
+func firstRun(word uint64) (from, to int) {
+	from = bits.TrailingZeros64(word)
+	ahead := word | word>>1
+	ahead |= ahead >> 2
+	ahead |= ahead >> 4
+	return from, from + bits.TrailingZeros64(^(ahead >> from))
 }

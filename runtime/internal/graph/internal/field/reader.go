@@ -18,6 +18,8 @@ type reader struct {
 	runs []int32
 	// uniform says that every cell is the same one.
 	uniform bool
+	// In a run, inPlace is the first part's store, and gathered the buffer.
+	inPlace, gathered []float32
 }
 
 func newReader(v *View, width int) *reader {
@@ -38,9 +40,10 @@ func newReader(v *View, width int) *reader {
 
 // begin comes before a step's reads.
 func (r *reader) begin() {
+	r.inPlace, r.gathered = r.parts[0].store.floats(), tensor.View[float32](r.buffer)
 	if r.uniform {
 		r.gather(0, 0, 1)
-		cells := tensor.View[float32](r.buffer)[:r.cols*r.width]
+		cells := r.gathered[:r.cols*r.width]
 		for n := r.width; n < len(cells); n *= 2 {
 			copy(cells[n:], cells[:n])
 		}
@@ -50,20 +53,22 @@ func (r *reader) begin() {
 // read returns a row's cells from one column up to another, with slack after them.
 func (r *reader) read(row, from, to int) []float32 {
 	if r.runs != nil && int(r.runs[from]) >= to-from {
-		return r.parts[0].cell(row, from)
+		return r.inPlace[r.parts[0].offset(row, from):]
 	}
 	if !r.uniform {
 		r.gather(row, from, to)
 	}
-	return tensor.View[float32](r.buffer)
+	return r.gathered
 }
 
-func (p *part) cell(row, col int) []float32 {
-	return p.store.floats()[int(p.rows[row])*p.store.rowStep()+int(p.cols[col])*p.store.channels+p.first:]
+func (p *part) offset(row, col int) int {
+	return int(p.rows[row])*p.store.rowStep() + int(p.cols[col])*p.store.channels + p.first
 }
+
+func (p *part) cell(row, col int) []float32 { return p.store.floats()[p.offset(row, col):] }
 
 func (r *reader) gather(row, from, to int) {
-	dst := tensor.View[float32](r.buffer)
+	dst := r.gathered
 	for col, n := from, 1; col < to; col += n {
 		switch {
 		case r.runs != nil:

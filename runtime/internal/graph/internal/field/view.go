@@ -151,6 +151,8 @@ func (v *View) extend(more *View, down bool) bool {
 type source struct {
 	store      *store
 	rows, cols [][]int32
+	// aligned says that a cell reads only the same cell of a store of the same size.
+	aligned bool
 }
 
 // derive makes the store that is computed from sources, and returns its view.
@@ -166,7 +168,11 @@ func (p *Program) derive(channels int, sources []source) *View {
 			colTables = append(colTables, &s.cols[i])
 		}
 	}
-	rows, cols := distinct(rowTables), distinct(colTables)
+	cellwise := len(rowTables) == len(sources) && len(colTables) == len(sources)
+	rows, cols := distinct(rowTables, cellwise), distinct(colTables, cellwise)
+	for i, s := range sources {
+		sources[i].aligned = cellwise && slices.Equal(s.rows[0], identity(s.store.rows)) && slices.Equal(s.cols[0], identity(s.store.cols))
+	}
 	s := p.newStore(channels, len(*rowTables[0]), len(*colTables[0]))
 	s.sources, s.demand = sources, newDemand(s.rows, s.cols)
 	p.bytes += 8 * len(s.demand.bits)
@@ -174,8 +180,9 @@ func (p *Program) derive(channels int, sources []source) *View {
 }
 
 // distinct drops the indices at which all the tables repeat an earlier index, and
-// returns where each index went.
-func distinct(tables []*[]int32) []int32 {
+// returns where each index went. With inOrder, a wrapped margin, which comes
+// first, does not put those kept out of their source's order.
+func distinct(tables []*[]int32, inOrder bool) []int32 {
 	places, seen := make([]int32, len(*tables[0])), map[string]int32{}
 	var kept []int
 	var key []byte
@@ -191,6 +198,9 @@ func distinct(tables []*[]int32) []int32 {
 		}
 		places[i] = place
 	}
+	if inOrder && len(kept) < len(places) {
+		sortPlaces(kept, places, *tables[0])
+	}
 	for _, table := range tables {
 		short := make([]int32, len(kept))
 		for place, i := range kept {
@@ -199,4 +209,16 @@ func distinct(tables []*[]int32) []int32 {
 		*table = short
 	}
 	return places
+}
+
+// sortPlaces puts the kept indices in the order of their entries in a table, and renumbers places to match.
+func sortPlaces(kept []int, places, table []int32) {
+	slices.SortStableFunc(kept, func(a, b int) int { return int(table[a] - table[b]) })
+	moved := make([]int32, len(kept))
+	for place, i := range kept {
+		moved[places[i]] = int32(place)
+	}
+	for i, place := range places {
+		places[i] = moved[place]
+	}
 }

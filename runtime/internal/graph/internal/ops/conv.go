@@ -145,7 +145,7 @@ func (r *convRun) run() {
 			set.Words(source, source, 0, r.Terms)
 		}
 		if i == 0 || r.Groups > 1 {
-			job.Weights = r.env.packed(r.filters, i%r.Groups, r.weights)
+			job.Weights = r.env.packed(r.filters, r.Packed(), i%r.Groups, r.weights)
 		}
 		r.env.convolveAll(outRows, outCols)
 		n := outRows * outCols

@@ -108,13 +108,16 @@ func (c *Call) cast(out, in *tensor.Tensor) {
 	if half(out.DType) && out.DType != in.DType {
 		c.surcharge(surchargeElement, in.Len())
 	}
-	if out.DType == tensor.F32 && in.DType == tensor.I32 {
+	switch {
+	case out.DType == tensor.F32 && isByte(in.DType):
+		c.decode(out, quantized{data: in})
+	case out.DType == tensor.F32 && in.DType == tensor.I32:
 		c.then(func() {
 			c.env.Kernels.Map(kernel.FromInt, kernel.Params{P: 1}, tensor.View[float32](out), tensor.View[float32](in), nil)
 		})
-		return
+	default:
+		c.then(func() { convert(out.Data, out.DType, in.Data, in.DType) })
 	}
-	c.then(func() { convert(out.Data, out.DType, in.Data, in.DType) })
 }
 
 // converted returns t as another type.

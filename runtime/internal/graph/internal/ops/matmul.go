@@ -2,6 +2,7 @@ package ops
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/kernel"
 	"github.com/rung-ladder/rung/runtime/internal/graph/internal/onnx"
@@ -144,7 +145,7 @@ func (c *Call) multiplyWords(f filters, m int) product {
 	e, p := c.env, matrices{m: m, k: f.Channels, n: f.Outputs}
 	chunk := min(p.m, len(e.rows))
 	weights, result := c.temp(tensor.F32, f.PackedLen()), c.temp(tensor.F32, chunk*p.n+kernel.Slack)
-	firstColumn := []int32{0}
+	firstColumn, kept := []int32{0}, sync.OnceValue(func() []float32 { return e.kept(f) })
 	return func(out, a []byte, second int) {
 		for i := range chunk {
 			e.rows[i] = int32(i * p.k)
@@ -152,7 +153,7 @@ func (c *Call) multiplyWords(f filters, m int) product {
 		job := &e.job
 		*job = kernel.Job{
 			Taps:    append(job.Taps[:0], kernel.Tap{Rows: e.rows[:], Cols: firstColumn, Channels: p.k}),
-			Weights: e.packed(f, second, weights), Integer: f.Terms > 0, Outputs: p.n, Out: tensor.View[float32](result), RowStep: p.n,
+			Weights: e.packed(f, kept(), second, weights), Integer: f.Terms > 0, Outputs: p.n, Out: tensor.View[float32](result), RowStep: p.n,
 		}
 		for row := 0; row < p.m; row += chunk {
 			rows := min(chunk, p.m-row)

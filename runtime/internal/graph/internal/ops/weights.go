@@ -79,9 +79,9 @@ func (e *Env) kept(f filters) []float32 {
 }
 
 // packed returns one filter, from those kept or else packed into scratch.
-func (e *Env) packed(f filters, i int, scratch *tensor.Tensor) []float32 {
-	if all := e.kept(f); all != nil {
-		return all[i*f.PackedLen():]
+func (e *Env) packed(f filters, kept []float32, i int, scratch *tensor.Tensor) []float32 {
+	if kept != nil {
+		return kept[i*f.PackedLen():]
 	}
 	f.pack(e.Kernels, tensor.View[float32](scratch), i)
 	return tensor.View[float32](scratch)
