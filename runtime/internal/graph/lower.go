@@ -100,12 +100,12 @@ func (l *lowering) survey(g *Graph, t *trace) {
 }
 
 // forgetUnread takes back the uses by nodes that never run, since nothing reads their results.
-func (l *lowering) forgetUnread(calls []*ops.Call) {
-	for _, call := range slices.Backward(calls) {
-		if call == nil || call.Fallible || slices.ContainsFunc(call.Out, func(t *tensor.Tensor) bool { return l.values[t].uses > 0 }) {
+func (l *lowering) forgetUnread(calls []pending) {
+	for _, p := range slices.Backward(calls) {
+		if p.call.Fallible || slices.ContainsFunc(p.call.Out, func(t *tensor.Tensor) bool { return l.values[t].uses > 0 }) {
 			continue
 		}
-		for _, source := range l.values[call.Out[0]].in {
+		for _, source := range l.values[p.call.Out[0]].in {
 			if v := l.values[source]; v != nil {
 				v.uses--
 			}
@@ -220,7 +220,7 @@ func (l *lowering) fuse(v *value, shape []int) *field.View {
 	case ops.Widened:
 		return l.viewOf(in[0])
 	case ops.Reshaped:
-		if slices.Equal(in[0].Shape, shape) {
+		if slices.Equal(in[0].Shape, shape) && in[0].DType == v.call.Out[0].DType {
 			return l.viewOf(in[0])
 		}
 	case ops.Remap:
