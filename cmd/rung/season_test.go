@@ -64,7 +64,7 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 	season("apply twice.toml", `^error: hidden_boards: pillars-2p is in boards too`)
 	season("apply mixed.toml", `^error: the board solo-1p: map_seats_differ`)
 	season("boards cycles/winter", `^error: unknown_season`)
-	season("apply spring.toml --entries 100", `(?s)^Created cycles/spring: open.*board pillars-2p.*baseline north.*100 games for 100 entries is 5000 matches, and costs at most 3.06 core-hours`)
+	season("apply spring.toml --entries 100", `(?s)^Created cycles/spring: open.*board pillars-2p.*baseline north.*100 games for 100 entries is 5000 matches, and costs at most 15.3 core-hours`)
 	id := client.SeasonID{Game: "cycles", Slug: "spring"}
 	match := l.AwaitMatches(t, id, 2)[0]
 	season("apply spring.toml", `^Updated cycles/spring.*\nA round.*at the pace of`)
