@@ -108,12 +108,16 @@ func (r *Routes) unpack(ctx context.Context, sent map[string]intake.File) (e adm
 	if err := r.unpacked.Acquire(ctx, entry.MaxBytes); err != nil {
 		return e, nil, err
 	}
+	var held int64
+	defer func() { r.unpacked.Release(entry.MaxBytes - held) }()
 	found, err := entry.Parts{Named: files}.Entry()
 	if err != nil {
-		r.unpacked.Release(entry.MaxBytes)
 		return e, nil, err
 	}
-	held := int64(min(found.Size(), entry.MaxBytes))
-	r.unpacked.Release(entry.MaxBytes - held)
+	// A small archive may hold far more than the disk was asked for when it arrived.
+	if err := r.web.Disk.Room(2 * int64(found.Size())); err != nil {
+		return e, nil, err
+	}
+	held = int64(min(found.Size(), entry.MaxBytes))
 	return admission.InMemory(found), func() { r.unpacked.Release(held) }, nil
 }
