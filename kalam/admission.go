@@ -45,6 +45,7 @@ func (s *Shelf) measure(ctx context.Context, memory *budget.Memory, m *measuring
 	defer free()
 	m.on = on
 	err = run.measure(ctx, m, files)
+	m.nameTheGame()
 	return m.Report, err
 }
 

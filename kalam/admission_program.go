@@ -10,6 +10,7 @@ import (
 	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/guard"
 	"github.com/rung-ladder/rung/internal/inference"
+	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/internal/refusal"
 	"github.com/rung-ladder/rung/internal/terms"
 )
@@ -59,7 +60,11 @@ func (m *measuring) programCase(ctx context.Context, program *programCode, view 
 
 	action, fuel, err := process.Ask(ctx, view)
 	if strike, ok := errors.AsType[*terms.Strike](err); ok {
+		_ = process.Close() // A script that is out of fuel now logs where it was.
 		return nil, fuel, refusalFor(strike, process.Log())
+	}
+	if err == nil {
+		err = m.refuseNothing(view, action)
 	}
 	if err != nil {
 		return nil, fuel, err
@@ -70,6 +75,18 @@ func (m *measuring) programCase(ctx context.Context, program *programCode, view 
 	// Starting earns time by the fuel that it used, or its large allowance would hide slow turns.
 	err = m.time.add(watch.Spent(), terms.FuelTime(startFuel)+terms.FuelTime(turnFuel))
 	return bytes.Clone(action), fuel, err
+}
+
+// refuseNothing refuses a script whose answer is null, unless the game may take that.
+func (m *measuring) refuseNothing(view, action []byte) error {
+	if !entry.IsScript(m.Kind) || string(action) != "null" || !m.byHead || WhyOffHead(m.head, view, action) == "" {
+		return nil
+	}
+	detail := "act(view) must return an action, but it returned null"
+	if m.Kind == entry.KindPython {
+		detail = "act(view) must return an action, but it returned None; end every path through act with `return` and the action"
+	}
+	return &refusal.Error{Code: "ACTION_INVALID", Detail: detail}
 }
 
 // shareOf is the part of a whole admission that one case has used up.
@@ -86,25 +103,27 @@ func (m *measuring) shareOf(startFuel, turnFuel uint64) float64 {
 // refusalFor explains a strike at admission, where there is no match whose log the owner could read.
 func refusalFor(strike *terms.Strike, log []byte) *refusal.Error {
 	refused := &refusal.Error{Code: "PROGRAM_FAILED", Detail: quoted(strike.Error(), strike.Wrote)}
+	if lines := playlog.WithoutEcho(endOf(log), strike.Message); len(lines) > 0 {
+		refused.Detail += "\n" + strings.Join(lines, "\n")
+	}
 	if strike.Cause == "fuel" {
 		refused.Code = inference.TooSlow
-	} else if end := endOf(log); end != "" {
-		refused.Detail += "\n" + end
+		refused.Detail += "\nLook for a loop that never ends. If there is none, do less work."
 	}
 	return refused
 }
 
 // endOf returns the last lines of a log, as text that is safe to store and to print.
-func endOf(log []byte) string {
+func endOf(log []byte) []string {
 	if cut := len(log) - tracebackBytes; cut > 0 {
 		log = log[cut:]
 		if _, whole, _ := bytes.Cut(log, []byte("\n")); len(bytes.TrimSpace(whole)) > 0 {
 			log = whole
 		}
 	}
-	lines := strings.Split(strings.TrimRight(string(log), " \t\r\n"), "\n")
-	for i, line := range lines {
-		lines[i] = printable(strings.TrimSuffix(line, "\r"), fullMessage)
+	var lines []string
+	for line := range strings.Lines(strings.TrimRight(string(log), " \t\r\n")) {
+		lines = append(lines, printable(strings.TrimRight(line, "\r\n"), fullMessage))
 	}
-	return strings.Join(lines, "\n")
+	return lines
 }

@@ -117,7 +117,10 @@ func TestAdmissionTellsAScriptsAuthorWhatIsWrong(t *testing.T) {
 		"def act(view):\n    return view['ants']\n":                    {"PROGRAM_FAILED: case 0: exception: bot.py:2: KeyError", `bot.py", line 2, in act`},
 		"SIZE = 1 // 0\ndef act(view): return []\n":                    {"PROGRAM_FAILED", "ZeroDivisionError", `bot.py", line 1`},
 		"def act(view):\n    print('\\0\\x1b\\n' * 9000)\n    1 / 0\n": {"PROGRAM_FAILED", `\x00\x1b`, `bot.py", line 3`},
-		"def act(view):\n    while True: pass\n":                       {"TOO_SLOW: case 0"},
+		"def act(view):\n    while True: pass\n":                       {"TOO_SLOW: case 0", "bot.py:2 in act", "a loop that never ends"},
+		"def act(view):\n    while True: print('x' * 9999)\n":          {"TOO_SLOW", "bot.py:2 in act"},
+		"def act(view): return []\nwhile True: pass\n":                 {"TOO_SLOW", "bot.py:2 in <module>"},
+		"def act(view):\n    print([])\n":                              {"ACTION_INVALID", "it returned None", "an entry for Ants"},
 	} {
 		report := must(shelf().Measure(t.Context(), nil, ants().Bundle, ants().Terms().WithTurnMS(100), python(source)))
 		_, refused := ladder.Judge(report, ladder.DefaultSeason())
@@ -125,6 +128,27 @@ func TestAdmissionTellsAScriptsAuthorWhatIsWrong(t *testing.T) {
 			if refused == nil || !strings.Contains(refused.Error(), part) || len(refused.Detail) > 10_000 {
 				t.Errorf("%q: got %.3000v, want %q in it", source, refused, part)
 			}
+		}
+	}
+}
+
+func TestARefusalSaysEachThingOnce(t *testing.T) {
+	javaScript := func(source string) entry.Entry {
+		return entry.Entry{Kind: entry.KindJavaScript, Files: fileset.Set{"bot.js": []byte(source)}}
+	}
+	for want, files := range map[string]entry.Entry{
+		"takes 0 positional arguments": python("def act(): return []"),
+		"an entry for Ants":            python("def act(view)"),
+		"rename it to act":             javaScript("function Act(view) {}"),
+		"it returned nothing":          javaScript("function act(view) { console.log(1) }"),
+		"it returned null":             javaScript("function act(view) { return null }"),
+		"TypeError":                    javaScript("function act(view) { view.a.b }"),
+		"at act (bot.js:2)":            javaScript("function act(view) {\n while (true) Math.abs(1) }"),
+		"fuel\n    at act":             javaScript("function act(view) {\n while (true) {} }"),
+	} {
+		report := must(shelf().Measure(t.Context(), nil, ants().Bundle, ants().Terms().WithTurnMS(20), files))
+		if report.Failure == nil || strings.Count(report.Failure.Detail, want) != 1 {
+			t.Errorf("got %v, want %q in it once", report.Failure, want)
 		}
 	}
 }

@@ -8,6 +8,15 @@ import (
 	"github.com/rung-ladder/rung/runtime/model"
 )
 
+// nameTheGame ends a refusal with the game, since an entry for another one can fail in any way.
+func (m *measuring) nameTheGame() {
+	if m.Failure != nil {
+		named := *m.Failure
+		named.Detail += fmt.Sprintf("\nIt was tried as an entry for %s.", printable(m.game.Manifest.Name, fullMessage))
+		m.Failure = &named
+	}
+}
+
 // hintAtWrongGame warns of the fields that a manifest reads and no view of the
 // game has, and puts that first in a refusal, of which it is the likely cause.
 func (m *measuring) hintAtWrongGame(game string, manifest []byte) {

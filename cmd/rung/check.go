@@ -71,7 +71,9 @@ type checked struct {
 	// TurnBuys says in familiar units what WorkMax is.
 	TurnBuys *terms.Purchase `json:"turn_buys,omitempty"`
 	Files    []string        `json:"files"`
-	main     string
+	// Forfeits is true if admission takes the entry, but it forfeited the practice match.
+	Forfeits   bool `json:"forfeits_practice,omitempty"`
+	main, game string
 }
 
 func (f *checkFlags) run(cmd *cobra.Command, r *remote, args []string) error {
@@ -177,7 +179,7 @@ func (l *local) check(ctx context.Context, by contest, files entry.Entry, args .
 	class, refused := ladder.Judge(report, by.season)
 	own := by.terms.Capped(files.Kind, class.MaxWork)
 	c := checked{
-		OK: refused == nil, Error: refused, Report: report, Files: files.Files.Names(), main: files.Main(),
+		OK: refused == nil, Error: refused, Report: report, Files: files.Files.Names(), main: files.Main(), game: by.game.Manifest.Name,
 		Class: class.Class, ClassMaxBytes: class.MaxBytes,
 		WorkMax: own.Work, AdapterOpsMax: own.AdapterOps, MemoryBytesMax: own.ModelMemoryBytes,
 	}
@@ -194,8 +196,8 @@ func (l *local) check(ctx context.Context, by contest, files entry.Entry, args .
 		return c, err
 	}
 	defer release()
-	warnings, err := l.practise(ctx, by, kalam.Seat{Entrant: entrant, MaxWork: class.MaxWork})
-	c.Report.Warnings = append(c.Report.Warnings, warnings...)
+	warnings, forfeits, err := l.practise(ctx, by, kalam.Seat{Entrant: entrant, MaxWork: class.MaxWork})
+	c.Report.Warnings, c.Forfeits = append(c.Report.Warnings, warnings...), forfeits
 	return c, err
 }
 
@@ -227,8 +229,12 @@ func (c checked) print(cmd *cobra.Command, name string) error {
 		fmt.Fprintf(cmd.OutOrStdout(), "\n%s\n", c.TurnBuys.Summary)
 	}
 	if !c.OK {
-		noticeLines(cmd, "%s: %v", name, c.Error)
+		c.printRefusal(cmd, name)
 		return nil
+	}
+	if c.Forfeits {
+		_, err := fmt.Fprintln(cmd.OutOrStdout(), "\nNot ready to submit: it forfeited its practice match. The warning above says why.")
+		return err
 	}
 	summary := "a program"
 	switch {
@@ -241,19 +247,29 @@ func (c checked) print(cmd *cobra.Command, name string) error {
 	return err
 }
 
+func (c checked) printRefusal(cmd *cobra.Command, name string) {
+	noticeLines(cmd, "%s: %v", name, c.Error)
+	if c.Error != c.Report.Failure { // That names the game itself.
+		notice(cmd, "It was tried as an entry for %s.", c.game)
+	}
+	if !cmd.Flags().Changed("game") && !cmd.Flags().Changed("season") {
+		cmd.PrintErrln("If it is for another game, name that with --game; `rung games` lists them.")
+	}
+}
+
 const practiceTurns = 30
 
 // practise plays the start of a match between an entry and its copies, and
 // returns a warning if an action was struck or not played as written. Only a
 // match can show that, since the game never sees the answer to a reference view.
-func (l *local) practise(ctx context.Context, by contest, seat kalam.Seat) (warnings []string, err error) {
+func (l *local) practise(ctx context.Context, by contest, seat kalam.Seat) (warnings []string, forfeits bool, err error) {
 	boards, terms := by.game.Boards(), by.terms
 	if len(boards) == 0 {
-		return nil, nil
+		return nil, false, nil
 	}
 	game, err := cartridge.Load(ctx, l.box, by.game)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if shared := lo.Filter(boards, func(b cartridge.Board, _ int) bool { return b.Players > 1 }); len(shared) > 0 {
 		boards = shared // A view with rivals in it tries more of an entry's code.
@@ -264,15 +280,15 @@ func (l *local) practise(ctx context.Context, by contest, seat kalam.Seat) (warn
 		Board: board, Seed: 1, Terms: terms, Seats: slices.Repeat([]kalam.Seat{seat}, board.Players),
 	})
 	if err != nil {
-		return nil, fmt.Errorf("the practice match: %w", err)
+		return nil, false, fmt.Errorf("the practice match: %w", err)
 	}
 	if i := slices.IndexFunc(outcome.Replay.Seats, func(s envelope.Seat) bool { return s.Forfeited }); i >= 0 {
-		return []string{"it forfeits a practice match, and a ladder rejects an entry that forfeits its trial; " + outcome.ChiefFault(i) + lastWords(outcome, i)}, nil
+		return []string{"it forfeits a practice match, and a ladder rejects an entry that forfeits its trial; " + outcome.ChiefFault(i) + lastWords(outcome, i) + noneHint(outcome, i)}, true, nil
 	}
 	for seat := range board.Players {
 		if fault := outcome.ChiefFault(seat); fault != "" {
-			return []string{"in a practice match, " + fault + lastWords(outcome, seat)}, nil
+			return []string{"in a practice match, " + fault + lastWords(outcome, seat) + noneHint(outcome, seat)}, false, nil
 		}
 	}
-	return nil, nil
+	return nil, false, nil
 }

@@ -238,6 +238,9 @@ func (f *playFlags) printSeat(cmd *cobra.Command, m playedMatch, outcome *playlo
 		}
 	}
 	f.printNotes(cmd, m, i)
+	if hint := noneHint(outcome, i); hint != "" && f.firstTime(hint) {
+		noticeLines(cmd, "%s", hint[1:])
+	}
 	if f.verbose {
 		for line := range strings.Lines(string(outcome.Logs[i])) {
 			cmd.PrintErrf("seat %d: %s\n", i, plain(strings.TrimRight(line, "\r\n")))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung-ladder/rung/internal/entry"
 	"github.com/rung-ladder/rung/internal/playlog"
 )
 
@@ -25,8 +26,16 @@ func lastWords(outcome *playlog.Outcome, seat int) string {
 		lines = lines[start:]
 	}
 	var text strings.Builder
-	for _, line := range lines {
+	for _, line := range playlog.WithoutEcho(lines, strikes[0].Message) {
 		fmt.Fprintf(&text, "\n    %.*s", mostRunes, line)
 	}
 	return text.String()
+}
+
+// noneHint explains a Python seat's null that the game did not take. Unless it is "", it starts with "\n".
+func noneHint(outcome *playlog.Outcome, seat int) string {
+	if outcome.Replay.Seats[seat].Kind != entry.KindPython || !strings.HasSuffix(outcome.ChiefFault(seat), "the seat wrote: null") {
+		return ""
+	}
+	return "\n    act returned None; end every path through act with `return` and the action"
 }

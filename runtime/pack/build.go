@@ -52,7 +52,7 @@ func buildGo(ctx context.Context, dir, mode string, files ...string) ([]byte, er
 		if len(output) == 0 {
 			return nil, fmt.Errorf("%s: go build: %w", dir, err)
 		}
-		return nil, fmt.Errorf("%s: go build: %w\n%s", dir, err, bytes.TrimSpace(output))
+		return nil, fmt.Errorf("go build failed in the folder %q:\n%s", dir, bytes.TrimSpace(output))
 	}
 	return os.ReadFile(module)
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/rung-ladder/rung/internal/terms"
@@ -14,6 +15,19 @@ type console struct {
 	maxOutput     int
 	overflowed    bool
 	thrown        *terms.Strike // the program has given up this turn
+	parting       bool          // the program runs only to say where it is
+}
+
+// overrunNote starts the write in which an interpreter says where a script ran out of fuel.
+const overrunNote = "ran out of fuel"
+
+func (c *console) writeLog(data []byte) {
+	if bytes.HasPrefix(data, []byte(overrunNote)) {
+		c.log.write(data)
+		c.log.keepLatest()
+	} else if !c.parting {
+		c.log.write(data)
+	}
 }
 
 // forget drops what the program has said in a turn.
@@ -37,7 +51,7 @@ func (w world) Input(n int) ([]byte, error) {
 
 func (w world) Output(stream int, data []byte) {
 	if stream == wasi.Stderr {
-		w.log.write(data)
+		w.writeLog(data)
 		return
 	}
 	room := w.maxOutput - len(w.output)
@@ -65,5 +79,6 @@ func (w world) BankLeft() int64 { return min(w.bank, w.FuelLeft()) }
 
 func (w world) Throw(message []byte) {
 	const most = 4*maxMessageRunes + 1 // enough bytes for oneLine to see that it is too long
+	w.log.keepLatest()
 	w.thrown = strike("exception", "%s", oneLine(string(message[:min(len(message), most)])))
 }

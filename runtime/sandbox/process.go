@@ -76,6 +76,7 @@ func (p *Program) Start(ctx context.Context, t terms.Terms, seat int, watch *gua
 	process.spent, process.bank, process.thrown = fuel, int64(t.Program.BankFuel), nil
 	switch {
 	case errors.Is(why, vm.ErrFuel):
+		process.behind = true
 		process.Close()
 		process.ended = strike("fuel", "the program used more than %d fuel before it read its first view", t.Program.StartFuel)
 	case !errors.Is(why, errWaiting) && !errors.As(why, new(*terms.Strike)) && !errors.As(why, new(guard.Ruling)):
@@ -166,17 +167,29 @@ func (p *Process) Ruling() error {
 }
 
 // Log returns what the program has written to standard error or, if that is
-// over the terms' limit, its start and its end.
+// over the terms' limit, its start, its first tracebacks and its end.
 func (p *Process) Log() []byte { return p.log.bytes() }
 
-// Close ends the program and frees its memory.
+// Close ends the program and frees its memory. A script that is paused for want of fuel first logs where it is.
 func (p *Process) Close() error {
+	if p.guest != nil && p.behind && p.overran != nil {
+		p.askWhere()
+	}
 	if p.guest != nil {
 		p.resume <- false
 		<-p.paused
 		p.end(errClosed)
 	}
 	return nil
+}
+
+// askWhere runs an interpreter for long enough to notice the overrun. Nothing else that it does then counts.
+func (p *Process) askWhere() {
+	const fuel = 50 * terms.FuelPerMS
+	p.parting, p.bank = true, 0
+	p.allow(context.Background(), fuel)
+	p.overran(p.guest.Memory())
+	_, _ = p.run()
 }
 
 // allow begins the start, or a turn. The time that the bank stands for is in the guard's reserve.

@@ -211,12 +211,13 @@ func TestUnrulyPythonHarmsOnlyItsSeat(t *testing.T) {
 		"spin,turn,turn,turn":    {`!fuel,!fuel,2,3`, "ran out of fuel at bot.py:"},
 		"stubborn,turn,turn":     {`!fuel,!fuel,!fuel`, "in spin, called from bot.py:"},
 		"think 150,kept,turn":    {`!fuel,1,3`, "in think"},
-		"think 250,0,kept":       {`!fuel,!fuel,0`, "act was stopped"},
+		"think 250,0,kept":       {`!fuel,!fuel,0`, "\nOutOfFuel: act was stopped"},
 		"sleep 5,sleep 150,turn": {`"rested",!fuel,3`, ""},
 		"sleep 999999999,turn":   {`!fuel,!fuel`, ""},
 		"take 39,take 60,turn":   {`39,!exception,3`, "MemoryError"},
 		"eat,eat,free,take 8":    {`!exception,!exception,"freed",8`, "hoard.append(bytes(3000))"},
 		"flood,turn":             {`"flooded",2`, "is left out"},
+		"flood,read,flood":       {`"flooded",!exception,"flooded"`, "cannot read input"},
 		"shout,turn":             {`!action_size,2`, ""},
 		"raw,turn":               {`!extra_output,2`, ""},
 		"leave 3,turn":           {`!exit,!exit`, "sys.exit(status)"},
@@ -307,7 +308,7 @@ func TestPythonFuelIsPinned(t *testing.T) {
 		_, fuel, _ := process.Ask(t.Context(), []byte(view))
 		got = append(got, fuel)
 	}
-	if want := []int64{24127585, 5016511, 5743363}; !slices.Equal(got, want) {
+	if want := []int64{24112138, 5012542, 5744146}; !slices.Equal(got, want) {
 		t.Errorf("the start, a turn and an exception took %#v fuel, want %v", got, want)
 	}
 }

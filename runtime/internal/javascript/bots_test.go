@@ -192,7 +192,7 @@ func TestFuelNeverChanges(t *testing.T) {
 	}
 	s := play(t, f.load(t), briefTurns, "[1,2,3]", "null")
 	s.want(t, "[2,40] !exception")
-	if want := []int64{4546590, 669211, 1715063}; !slices.Equal(s.fuel, want) {
+	if want := []int64{4598286, 666913, 1721652}; !slices.Equal(s.fuel, want) {
 		t.Errorf("the start and the turns used %d, want %d", s.fuel, want)
 	}
 }

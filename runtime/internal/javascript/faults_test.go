@@ -65,15 +65,19 @@ func TestAnExceptionNamesItsSourceLines(t *testing.T) {
 
 func TestABotThatCannotStartIsToldWhyInEveryTurn(t *testing.T) {
 	for want, f := range map[string]files{
-		"bot.js:2: ReferenceError: oops is not defined": bot("function act() {}\noops()"),
-		"lib.js:1: RangeError: no":                      {"bot.js": "import './lib'", "lib.js": "export {}; throw new RangeError('no')"},
-		"bot.js:3: Error: mine":                         bot("class Mine extends Error { constructor() { super('mine') } }\n\nthrow new Mine()"),
-		"bot.js is in a cycle of imports that mixes":    {"bot.js": "import './a'", "a.js": "require('./b')", "b.js": "import './bot'"},
-		"bot.js does not define a function act(view)":   bot("function Act() {}"),
-		"Could not find export 'b' in module 'lib.js'":  {"bot.js": "import { b } from './lib'", "lib.js": "export const a = 1"},
-		"the input does not end before the match does":  bot("require('fs').readFileSync(0)"),
-		"lib.js awaits at its top level, so use import": {"bot.js": "require('./lib')", "lib.js": "await 1"},
-		"fuel before it read its first view":            bot("for (;;);"),
+		"bot.js:2: ReferenceError: oops is not defined":  bot("function act() {}\noops()"),
+		"lib.js:1: RangeError: no":                       {"bot.js": "import './lib'", "lib.js": "export {}; throw new RangeError('no')"},
+		"bot.js:3: Error: mine":                          bot("class Mine extends Error { constructor() { super('mine') } }\n\nthrow new Mine()"),
+		"bot.js is in a cycle of imports that mixes":     {"bot.js": "import './a'", "a.js": "require('./b')", "b.js": "import './bot'"},
+		"bot.js does not define a function act(view)":    bot("function Act() {}"),
+		"if Act on line 2 chooses the action, rename it": bot("\nexport function Act(view) {}\nfunction far(a) {}"),
+		"if choose on line 1 chooses the action":         bot("const choose = (view) => []"),
+		"the act on line 2 must be at the top level":     bot("function main() {\nfunction act(view) {} }"),
+		"add `function act(view)`":                       bot("let a = 1"),
+		"Could not find export 'b' in module 'lib.js'":   {"bot.js": "import { b } from './lib'", "lib.js": "export const a = 1"},
+		"the input does not end before the match does":   bot("require('fs').readFileSync(0)"),
+		"lib.js awaits at its top level, so use import":  {"bot.js": "require('./lib')", "lib.js": "await 1"},
+		"fuel before it read its first view":             bot("for (;;);"),
 	} {
 		s := play(t, f.load(t), terms.ProgramTerms{StartFuel: 20 * terms.FuelPerMS}, "1", "2")
 		if len(s.messages) != 2 || !strings.Contains(s.messages[0], want) || s.messages[1] != s.messages[0] {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -21,9 +20,6 @@ import (
 )
 
 const (
-	// slowLoad is far longer than an engine takes to read code from its cache. After it, the engine must be compiling.
-	slowLoad = 3 * time.Second
-
 	// meteredShare is the part of the cache's size that metered runtimes may take beside it.
 	meteredShare = 8
 
@@ -36,20 +32,13 @@ const (
 // Processes that share a cache do the work once, and the others wait. begun, which may be nil,
 // is called if there will be such a wait or work: at most once, before CompileOnce returns.
 func (m *Machine) CompileOnce(ctx context.Context, key string, build func() (*wasm.Module, error), begun func()) (*Module, error) {
-	var notice sync.Once
-	tell := func() {
-		if begun != nil {
-			notice.Do(begun)
-		}
-	}
-	defer notice.Do(func() {})
-	defer time.AfterFunc(slowLoad, tell).Stop()
-
 	ctx = engine.InParallel(ctx)
 	name := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d %q %s", meter.Version, m.options.Name, key)))
 	module := m.readMetered(name)
 	if module == nil {
-		tell()
+		if begun != nil {
+			begun()
+		}
 		defer debug.FreeOSMemory() // The compiler leaves hundreds of megabytes of garbage.
 		defer m.takeTurn(ctx, name)()
 		module = m.readMetered(name)

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/rung-ladder/rung/runtime/internal/engine"
@@ -62,6 +63,24 @@ func TestAWarmLoadBuildsNothingAndPlaysTheSame(t *testing.T) {
 	if s.play(t, "two"); s.builds.Load() != 2 {
 		t.Error("another key was taken from the cache")
 	}
+}
+
+// busyEngine is an engine on a machine that has other work.
+type busyEngine struct{ engine.Engine }
+
+func (e busyEngine) Compile(ctx context.Context, m *wasm.Module) (engine.Module, error) {
+	<-time.After(time.Hour)
+	return e.Engine.Compile(ctx, m)
+}
+
+func TestASlowWarmLoadDoesNotClaimToCompile(t *testing.T) {
+	s := &shelf{dir: t.TempDir()}
+	s.play(t, "one")
+	synctest.Test(t, func(t *testing.T) {
+		machine := s.machine(t)
+		machine.engine = busyEngine{machine.engine}
+		must(machine.CompileOnce(t.Context(), "one", nil, func() { t.Error("it said that it had begun") }))
+	})
 }
 
 func TestMachinesThatShareACacheBuildOnce(t *testing.T) {

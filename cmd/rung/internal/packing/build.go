@@ -23,7 +23,12 @@ import (
 // files under their own names, and the source. Compilers' warnings go to progress.
 func Build(ctx context.Context, name string, progress io.Writer) (entry.Entry, error) {
 	wasm, files, err := build(ctx, name, progress)
-	if err != nil {
+	if failure, ok := errors.AsType[toolchain.Failure](err); ok {
+		if name == "." {
+			name = "this folder"
+		}
+		return entry.Entry{}, fmt.Errorf("%s could not be built:\n%w", name, failure)
+	} else if err != nil {
 		return entry.Entry{}, err
 	}
 	if wasm, err = pack.Program(ctx, wasm); err != nil {

@@ -112,6 +112,8 @@ func TestInteropCompilersWordsReachTheUser(t *testing.T) {
 	} {
 		if _, err := Build(t.Context(), folder(t, c.file, c.source), io.Discard); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
+		} else if first, _, _ := strings.Cut(err.Error(), "\n"); !strings.HasSuffix(first, " could not be built:") {
+			t.Errorf("the error starts with %q", first)
 		}
 	}
 	var warnings strings.Builder

@@ -106,10 +106,10 @@ func (cc *compiler) build(ctx context.Context, dir string, units []string, scrat
 		if !cc.throws && strings.Contains(err.Error(), "exceptions disabled") {
 			err = fmt.Errorf("%w\n%s", err, cc.lack)
 		}
-		return nil, err
+		return nil, Failure(err.Error())
 	}
 	if !slices.ContainsFunc(objects, definesMain) {
-		return nil, errors.New("no file has `int main()` or `int main(int argc, char **argv)`, where a program starts")
+		return nil, Failure("no file has `int main()` or `int main(int argc, char **argv)`, where a program starts")
 	}
 	link := cc.linkC
 	if slices.ContainsFunc(units, isCPP) {
@@ -120,7 +120,7 @@ func (cc *compiler) build(ctx context.Context, dir string, units []string, scrat
 		link, objects = cc.linkCPP, append(objects, more...)
 	}
 	if _, err := run(link.in(ctx, scratch, slices.Concat(objects, linkFlags, []string{"-o", "program.wasm"})...), progress); err != nil {
-		return nil, errors.New(nameObjects(err.Error(), objects, units))
+		return nil, Failure(nameObjects(err.Error(), objects, units))
 	}
 	return os.ReadFile(filepath.Join(scratch, "program.wasm"))
 }

@@ -24,13 +24,20 @@ func (c command) in(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// A Failure is what a compiler wrote as it refused to build.
+type Failure string
+
+func (f Failure) Error() string { return string(f) }
+
 // run returns a compiler's standard output. Its messages go, as it wrote them,
 // into the error if it fails, and otherwise to warnings.
 func run(cmd *exec.Cmd, warnings io.Writer) ([]byte, error) {
 	var messages bytes.Buffer
 	cmd.Stderr = &messages
 	output, err := cmd.Output()
-	if err != nil {
+	if err != nil && messages.Len() > 0 && cmd.ProcessState.Exited() {
+		return nil, Failure(bytes.TrimRight(messages.Bytes(), "\r\n"))
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w\n%s", strings.TrimSuffix(filepath.Base(cmd.Path), ".exe"), err, bytes.TrimRight(messages.Bytes(), "\r\n"))
 	}
 	_, err = warnings.Write(messages.Bytes())

@@ -37,6 +37,22 @@ export function report(thrown) {
   protocol.owesAnswer = false;
 }
 
+const MEANT_AS_ACT = /^_*(acts?|atc|action|agent|bot|move|play|step|turn|get_?action)_*$/i;
+
+/**
+ * Says how to mend a script that has no act.
+ * @param {string} code
+ */
+export function adviseOnAct(code) {
+  const definition = /\bfunction\s+([\w$]+)|\b([\w$]+)\s*=\s*(?:async\s+)?(?:function\b|(?:\([^()]*\)|[\w$]+)\s*=>)/g;
+  const functions = Array.from(code.matchAll(definition), (found) => ({ name: found[1] ?? found[2], at: found.index }));
+  const likely = functions.findLast(({ name }) => MEANT_AS_ACT.test(name)) ?? functions.at(-1);
+  if (!likely) return "add `function act(view)`, which returns the action";
+  const line = code.slice(0, likely.at).split("\n").length;
+  if (likely.name === "act") return `the act on line ${line} must be at the top level of the file`;
+  return `if ${likely.name} on line ${line} chooses the action, rename it to act`;
+}
+
 /** How often the present call of act has run out of fuel. */
 export const overruns = { count: 0 };
 
@@ -49,7 +65,10 @@ export function noteOverrun() {
   if (++overruns.count > 1) return 1;
   const bytes = new Uint8Array(scratch.buffer);
   const interrupted = bytes.slice(); // This call may have come between any two others.
-  log(`${["ran out of fuel", ...framesOf(new Error())].join("\n")}\n`);
+  const here = new Error();
+  const unplaced = here.stack?.match(/^ +at .*(?= \(missing\)$)/m) ?? []; // The engine has no line for a function that has called nothing.
+  // sandbox/console.go knows this note by its first words.
+  log(`${["ran out of fuel", ...unplaced, ...framesOf(here)].join("\n")}\n`);
   bytes.set(interrupted);
   return 0;
 }

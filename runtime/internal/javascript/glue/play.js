@@ -1,8 +1,8 @@
 // Plays one seat of a match.
 
 import { admit } from "./admit.js";
-import { noteOverrun, overruns, report } from "./failure.js";
-import { PLAN, readFile } from "./files.js";
+import { adviseOnAct, noteOverrun, overruns, report } from "./failure.js";
+import { CODE, PLAN, readFile } from "./files.js";
 import { dropWork, runJobs, runTimer, unhandled } from "./loop.js";
 import { adoptPlan, codeToImport, findAct, link, plan, runMain } from "./modules.js";
 import { atScratch, attempt, commandLine, native, scratch, seedRandom, textAt, withText } from "./native.js";
@@ -91,7 +91,8 @@ function start() {
   runMain().then(() => (act = findAct()));
   if (runUntil(() => protocol.mode === "lines" || act !== undefined))
     return protocol.mode === "lines" ? undefined : act;
-  throw new Error(`${plan.main} does not define a function act(view), and does not read its input`);
+  const advice = adviseOnAct(readFile(CODE, plan.main).toString());
+  throw new Error(`${plan.main} does not define a function act(view), and does not read its input; ${advice}`);
 }
 
 function play() {

@@ -19,6 +19,8 @@ count: int | None = None
 class OutOfFuel(BaseException):
     """Passes through `except Exception`."""
 
+    __module__ = "builtins"  # A traceback then gives the bare name.
+
 
 def install() -> None:
     signal.signal(signal.SIGINT, _notice)
@@ -37,4 +39,5 @@ def _notice(_number: int, frame: FrameType | None) -> None:
         raise OutOfFuel("act was stopped, since it had used the fuel of two turns")
     if count is not None:
         count += 1
+    # sandbox/console.go knows this note by its first words.
     host.log(f"ran out of fuel at {', called from '.join(places[:_MOST_FRAMES])}\n")
