@@ -59,7 +59,7 @@ func quantizedGraph(seed uint64, layers int) ([]byte, []*tensor.Tensor) {
 	shape := []int{1 + s.IntN(8)/7, oneOf(s, 1, 3, 4, 8, 18), s.between(3, 7), oneOf(s, 3, 8, 13, 70)}
 	x := s.varying(shape...)
 	for range layers {
-		x = oneOf(s, s.quantizedConv, s.quantizedConv, s.quantizedConv, s.quantizedProduct, s.quantizedOther, s.roundTrip)(x, shape)
+		x = oneOf(s, s.quantizedConv, s.quantizedConv, s.quantizedConv, s.quantizedProduct, s.quantizedOther, s.roundTrip, s.quantizedPad)(x, shape)
 	}
 	return s.file(x), s.inputs
 }
@@ -137,6 +137,16 @@ func (s *sketch) quantizedOther(x string, shape []int) string {
 	return s.node("DequantizeLinear", nil, q...)
 }
 
+// quantizedPad pads between dequantising and quantising again, as the QDQ form does.
+func (s *sketch) quantizedPad(x string, shape []int) string {
+	dtype := oneOf(s, tensor.U8, tensor.I8)
+	q := s.quantize(x, dtype)
+	x = s.node("Pad", attrs{"mode": oneOf(s, "wrap", "wrap", "constant")}, s.node("DequantizeLinear", nil, q...), s.ints(1, 1, 1, 1), "", s.ints(2, 3))
+	shape[2], shape[3] = shape[2]+2, shape[3]+2
+	again := oneOf(s, q[1:], q[1:], s.coding(dtype, 0.02))
+	return s.node("DequantizeLinear", nil, s.node("QuantizeLinear", nil, x, again[0], again[1]), again[0], again[1])
+}
+
 // roundTrip has a scale for each index of an axis, or for each block along it.
 func (s *sketch) roundTrip(x string, shape []int) string {
 	axis, block := s.IntN(4), s.IntN(3)
@@ -163,7 +173,7 @@ func quantizedLSTM(seed uint64) ([]byte, []*tensor.Tensor) {
 }
 
 func TestQuantizedResultsAreThoseOfEveryMachine(t *testing.T) {
-	checkDigest(t, "cd1bd4684e9e24471941f7d51691ef97b2314eb89560ebe182682b3698ee39f1", 150, func(seed uint64) ([]byte, []*tensor.Tensor) {
+	checkDigest(t, "39a072e25b83bb21d7f4cccfa8933c2bad7c387d7a2947ea3e0b275c7122f67d", 150, func(seed uint64) ([]byte, []*tensor.Tensor) {
 		if seed%10 == 0 {
 			return quantizedLSTM(seed)
 		}
