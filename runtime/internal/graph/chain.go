@@ -78,7 +78,11 @@ func (l *lowering) link(v *value, shape []int, nodes int) (chain, bool) {
 
 func (l *lowering) lanewise(in []*tensor.Tensor, f ops.Lanewise, shape []int, nodes int) chain {
 	if f.Binary {
-		return l.chainOf(in[0], shape, nodes).then(f, l.viewOf(in[1]))
+		ch := l.chainOf(in[0], shape, nodes)
+		if last := len(ch.Funcs) - 1; f.Func == kernel.Mul && last >= 0 && ch.Funcs[last].Func == kernel.FromInt && ch.Funcs[last].Params.P == 1 {
+			ch.Funcs, f.Func = ch.Funcs[:last], kernel.Rescale
+		}
+		return ch.then(f, l.viewOf(in[1]))
 	}
 	if source := l.values[in[0]]; f.Func == kernel.Relu && source.uses == 1 {
 		if view := l.convolve(source, true); view != nil {

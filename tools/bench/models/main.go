@@ -23,7 +23,7 @@ var (
 	turnsEvery = flag.Int("turns", 20, "in matches, run the peers' graphs on one view in `N` and scale up; 0 skips matches")
 	maxTurns   = flag.Int("max-turns", 0, "end matches after `N` turns, for a quick look; 0 plays them out")
 	only       = flag.String("model", "", "time only the model of this `name`")
-	networks   = flag.String("networks", "", "time recurrent and int8 networks instead, writing them to this `folder` if it is empty")
+	networks   = flag.Bool("networks", false, "time only the recurrent and int8 networks")
 	profile    = flag.String("cpuprofile", "", "write a profile to this `file`")
 )
 
@@ -34,18 +34,16 @@ func main() {
 	defer peers.close()
 	defer bench.Profile(*profile)()
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	if *networks != "" {
-		runtime.GOMAXPROCS(1)
-		timeNetworks(table, peers, *networks, bundle.Head())
-		bench.Check(table.Flush())
-		return
-	}
 	if *viewsEvery > 0 {
 		runtime.GOMAXPROCS(1)
-		timeViews(table, peers, bundle.Head())
+		if !*networks {
+			timeViews(table, peers, bundle.Head())
+			bench.Check(table.Flush())
+		}
+		timeNetworks(table, peers, bundle.Head())
 		bench.Check(table.Flush())
 	}
-	if *turnsEvery > 0 {
+	if *turnsEvery > 0 && !*networks {
 		timeMatches(table, peers, bundle)
 		bench.Check(table.Flush())
 	}

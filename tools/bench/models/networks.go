@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rung-ladder/rung/cartridge"
@@ -18,11 +19,7 @@ import (
 	"github.com/rung-ladder/rung/tools/bench/internal/bench"
 )
 
-// writeNetworks runs networks.py, unless dir already has its work.
 func writeNetworks(dir string) {
-	if len(bench.Must(os.ReadDir(dir))) > 0 {
-		return
-	}
 	cmd := exec.Command(".tools/py/bin/python", "tools/bench/models/networks.py", dir, bench.Data("models/torch-resnet/model.onnx"))
 	cmd.Stderr = os.Stderr
 	bench.Check(cmd.Run())
@@ -44,12 +41,17 @@ func acting(path string, head *model.Head, views [][]byte) func() time.Duration 
 }
 
 // timeNetworks sets recurrent networks beside onnxruntime, and int8 ones beside their f32 twins.
-func timeNetworks(table io.Writer, peers *peers, dir string, ants *model.Head) {
-	writeNetworks(dir)
+func timeNetworks(table io.Writer, peers *peers, ants *model.Head) {
+	dir := bench.Must(os.MkdirTemp("", "networks"))
+	defer func() { bench.Check(os.RemoveAll(dir)) }()
+	write := sync.OnceFunc(func() { writeNetworks(dir) })
 	reversi := bench.Must(cartridge.Open("cartridge/games/reversi/bundle")).Head()
 	views := slices.Repeat([][]byte{bench.Must(os.ReadFile(bench.Data("exports/observation.json")))}, 500)
 	each := func(total time.Duration) float64 { return total.Seconds() * 1e6 / float64(len(views)) }
-	pathOf := func(name string) string { return filepath.Join(dir, name, "model.onnx") }
+	pathOf := func(name string) string {
+		write()
+		return filepath.Join(dir, name, "model.onnx")
+	}
 
 	fmt.Fprint(table, "µs a view\tview to action\tonnxruntime\tvs onnxruntime\t\n")
 	for _, name := range []string{"lstm-1x256", "lstm-8x128", "gru-1x256", "gru-8x128"} {

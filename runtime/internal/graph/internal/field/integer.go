@@ -14,7 +14,7 @@ func (p *Program) Words(ch Chain, c *ops.Convolution) *View {
 	if !Holds(c.Input) {
 		return nil
 	}
-	values := scratch(min(shape[3], 64) * shape[1])
+	values := scratch(longestRun * shape[1])
 	step := Step{Reads: append(slices.Clip(ch.Reads), c.Zero), Writes: []*tensor.Tensor{values}}
 	return p.cellwise(p.spread(ch, shape).Views, step, shape[1], shape[1]/c.Terms, func(dst []float32, readers []*reader, row, from, to int) {
 		run := tensor.View[float32](values)[:inStrides((to-from)*shape[1])]
@@ -30,7 +30,7 @@ func (p *Program) Fit(v *View, f ops.Ranged) {
 	p.emit(Step{Reads: v.tensors(), Writes: []*tensor.Tensor{r.buffer, extremes, f.Scale, f.Zero}, Run: func() {
 		lows, highs := tensor.View[float32](extremes)[:n], tensor.View[float32](extremes)[n:2*n]
 		clear(extremes.Data)
-		r.begin()
+		r.begin(v.cols)
 		for row := range v.rows {
 			cells := r.read(row, 0, v.cols)
 			p.kernels.Map(kernel.Min, kernel.Params{}, lows, lows, cells)

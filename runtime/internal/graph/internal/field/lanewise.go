@@ -12,6 +12,9 @@ import (
 // maxPoolTaps is the largest window that is worth a view for each position.
 const maxPoolTaps = 16
 
+// longestRun is the most cells that are computed at a time.
+const longestRun = 64
+
 // Chain starts from its first view and applies each function in turn; a binary
 // one takes the next view. The views broadcast.
 type Chain struct {
@@ -141,24 +144,44 @@ func (p *Program) cellwise(views []*View, step Step, width, channels int, comput
 			kept.parts[i].rows, kept.parts[i].cols = sources[i].rows[0], sources[i].cols[0]
 		}
 		r := newReader(kept, width)
+		r.aligned = r.runs != nil && sources[0].aligned
 		sources, readers = sources[len(kept.parts):], append(readers, r)
 		step.Reads, step.Writes = append(step.Reads, v.tensors()...), append(step.Writes, r.buffer)
 	}
+	narrow := 2*(s.cols+1) <= longestRun && !slices.ContainsFunc(readers, func(r *reader) bool { return !r.aligned && !r.uniform })
 	step.Run = func() {
-		if s.demand.some {
+		switch {
+		case !s.demand.some:
+			return
+		case s.demand.all && narrow:
+			s.computeAcrossRows(readers, compute)
+		default:
 			s.computeDemanded(readers, compute)
-			s.finish()
 		}
+		s.finish()
 	}
 	p.emit(step)
 	return out
+}
+
+// computeAcrossRows computes every cell of a narrow store, in runs that go on
+// through the extra column to the next row. Its readers are aligned or uniform.
+func (s *store) computeAcrossRows(readers []*reader, compute runFunc) {
+	rows := min(s.rows, longestRun/(s.cols+1))
+	for _, r := range readers {
+		r.begin(rows * (s.cols + 1))
+	}
+	for row := 0; row < s.rows; row += rows {
+		cells := min(rows, s.rows-row)*(s.cols+1) - 1
+		compute(s.floats()[row*s.rowStep():][:inStrides(cells*s.channels)], readers, row, 0, cells)
+	}
 }
 
 // computeDemanded also computes short gaps between the cells demanded, from whatever
 // their sources hold: that costs less than starting another run.
 func (s *store) computeDemanded(readers []*reader, compute runFunc) {
 	for _, r := range readers {
-		r.begin()
+		r.begin(s.cols)
 	}
 	data := s.floats()
 	for row := range s.rows {

@@ -54,7 +54,7 @@ func (p *Program) Export(v *View, t *tensor.Tensor) {
 	}
 	p.emit(Step{Export: e, Reads: v.tensors(), Writes: append(writes, t), Run: func() {
 		planes, step := tensor.View[float32](wide), v.rows*v.cols
-		if r.begin(); !e.Sparse {
+		if r.begin(v.cols); !e.Sparse {
 			for row := range v.rows {
 				p.kernels.Deinterleave(planes[row*v.cols:], r.read(row, 0, v.cols), v.channels, step, v.cols)
 			}

@@ -18,12 +18,14 @@ type reader struct {
 	runs []int32
 	// uniform says that every cell is the same one.
 	uniform bool
+	// aligned says that it is a whole store, with its cells in their own places.
+	aligned bool
 	// In a run, inPlace is the first part's store, and gathered the buffer.
 	inPlace, gathered []float32
 }
 
 func newReader(v *View, width int) *reader {
-	r := &reader{View: v, width: width, buffer: scratch(v.cols * width), uniform: true}
+	r := &reader{View: v, width: width, buffer: scratch(max(v.cols, longestRun) * width), uniform: true}
 	for _, p := range v.parts {
 		r.uniform = r.uniform && slices.Min(p.rows) == slices.Max(p.rows) && slices.Min(p.cols) == slices.Max(p.cols)
 	}
@@ -38,12 +40,12 @@ func newReader(v *View, width int) *reader {
 	return r
 }
 
-// begin comes before a step's reads.
-func (r *reader) begin() {
+// begin comes before a step's reads, which are of at most so many cells.
+func (r *reader) begin(most int) {
 	r.inPlace, r.gathered = r.parts[0].store.floats(), tensor.View[float32](r.buffer)
 	if r.uniform {
 		r.gather(0, 0, 1)
-		cells := r.gathered[:r.cols*r.width]
+		cells := r.gathered[:most*r.width]
 		for n := r.width; n < len(cells); n *= 2 {
 			copy(cells[n:], cells[:n])
 		}
@@ -52,7 +54,7 @@ func (r *reader) begin() {
 
 // read returns a row's cells from one column up to another, with slack after them.
 func (r *reader) read(row, from, to int) []float32 {
-	if r.runs != nil && int(r.runs[from]) >= to-from {
+	if r.aligned || r.runs != nil && int(r.runs[from]) >= to-from {
 		return r.inPlace[r.parts[0].offset(row, from):]
 	}
 	if !r.uniform {
