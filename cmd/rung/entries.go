@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,45 +13,75 @@ import (
 )
 
 func entriesCommand() *cobra.Command {
-	cmd := listCommand(&cobra.Command{
+	cmd := withRemote(withJSON(&cobra.Command{
 		Use:     "entries",
 		Short:   "List what you have submitted; withdraw, retire or choose your final version",
 		Example: "  rung entries\n  rung entries final VERSION",
-	}, func(ctx context.Context, r *remote, _ []string) ([]client.Version, error) {
-		list, err := r.MyVersions(ctx, client.Page{Limit: 200})
-		return list.Versions, err
-	}, []any{"VERSION", "SEASON", "MODEL", "STATE", "RATING", "NOTE"}, func(v client.Version) []any {
-		rating, state := "", v.Phase
-		if len(v.Ratings) > 0 {
-			rating = fmt.Sprintf("%.2f", v.Ratings[0].Rating)
-		}
-		if v.Final {
-			state += ", final"
-		}
-		if v.RejectReason != "" {
-			state += ": " + v.RejectReason
-		}
-		return []any{v.VersionID, v.Game + "/" + v.Season, fmt.Sprintf("%s v%d", v.Model, v.Version), state, rating, v.Note}
-	})
+	}), listEntries)
 	return withVerbs(cmd,
 		actCommand("entries", "withdraw VERSION", "Take a version out of its season", func(ctx context.Context, r *remote, args []string) error {
 			return errOf(r.Withdraw(ctx, args[0]))
 		}),
 		entriesFinalCommand(),
-		actCommand("entries", "retire VERSION", "Retire a version's model, in every season", func(ctx context.Context, r *remote, args []string) error {
+		actCommand("entries", "retire VERSION", "Retire a version's entry, in every season", func(ctx context.Context, r *remote, args []string) error {
 			version, err := r.Version(ctx, args[0])
 			if err == nil {
 				_, err = r.ChangeModel(ctx, version.ModelID, client.ModelChange{Retired: new(true)})
 			}
 			return err
 		}),
-		actCommand("entries", "bring-back VERSION", "Undo the retiring of a version's model", bringBack),
+		actCommand("entries", "bring-back VERSION", "Undo the retiring of a version's entry", bringBack),
 		withRemote(&cobra.Command{
 			Use:     "log MATCH SEAT",
 			Short:   "Print your log of a match: what your program wrote to standard error, and its bad actions",
 			Example: "  rung entries log MATCH 0",
 		}, printSeatLog),
 	)
+}
+
+func listEntries(cmd *cobra.Command, r *remote, _ []string) error {
+	list, err := r.MyVersions(cmd.Context(), client.Page{Limit: 200})
+	if err != nil {
+		return err
+	}
+	rows := [][]any{{"VERSION", "SEASON", "MODEL", "STATE", "RATING", "NOTE"}}
+	for _, v := range list.Versions {
+		rows = append(rows, entryRow(v))
+	}
+	err = showTable(cmd, append([]client.Version{}, list.Versions...), rows)
+	for _, v := range list.Versions {
+		offerTrialLog(cmd, r, v)
+	}
+	return err
+}
+
+func entryRow(v client.Version) []any {
+	rating, state := "", v.Phase
+	if len(v.Ratings) > 0 {
+		rating = fmt.Sprintf("%.2f", v.Ratings[0].Rating)
+	}
+	if v.Final {
+		state += ", final"
+	}
+	if v.RejectReason != "" {
+		state += ": " + v.RejectReason
+	}
+	return []any{v.VersionID, v.Game + "/" + v.Season, fmt.Sprintf("%s v%d", v.Model, v.Version), state, rating, v.Note}
+}
+
+// offerTrialLog prints the command that shows the log of a trial that went wrong.
+func offerTrialLog(cmd *cobra.Command, r *remote, v client.Version) {
+	if v.Trial == nil || v.Trial.Fault == "" || asJSON(cmd) {
+		return
+	}
+	command := "rung entries log " + v.Trial.MatchID + " 0" // A version has the first seat in its trial.
+	if cmd.Flags().Changed("server") {
+		command += " --server " + r.url
+	}
+	if file := cmd.Flag("token-file"); file.Changed {
+		command += " --token-file '" + strings.ReplaceAll(file.Value.String(), "'", `'\''`) + "'"
+	}
+	notice(cmd, "For the log of the trial of %s v%d, run: %s", v.Model, v.Version, command)
 }
 
 func entriesFinalCommand() *cobra.Command {
@@ -68,7 +99,7 @@ Until then you can choose another, or undo the choice.`
 	return cmd
 }
 
-// bringBack fails if the version that was named does not return with its model.
+// bringBack fails if the version that was named does not return with its entry.
 func bringBack(ctx context.Context, r *remote, args []string) error {
 	version, err := r.Version(ctx, args[0])
 	if err != nil {

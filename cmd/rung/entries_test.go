@@ -15,7 +15,7 @@ import (
 
 func TestACompetitorChoosesAndRetiresFromTheCommandLine(t *testing.T) {
 	l := startLadder(t, somatest.Options{Games: []string{"cycles"}})
-	rules := map[string]any{"execution": map[string]any{"max_turns": 10}, "pairing": map[string]any{"burst": 1, "steady_cap": 0}}
+	rules := map[string]any{"execution": map[string]any{"max_turns": 10}, "pairing": map[string]any{"burst": 1, "steady_cap": 0, "forfeit_strikes": 1}}
 	l.Season(t, "cycles", map[string]any{"rules": rules}, client.Shipped{Boards: []string{"duel-2p"}})
 	t.Setenv("RUNG_HOME", testenv.Home())
 	t.Setenv("RUNG_SERVER", l.URL)
@@ -24,7 +24,7 @@ func TestACompetitorChoosesAndRetiresFromTheCommandLine(t *testing.T) {
 	if err := os.WriteFile("north.wasm", bottest.Bot{Answer: `["N"]`}.Wasm(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	rung := func(command, want string) {
+	rung := func(command, want string) []string {
 		t.Helper()
 		var out bytes.Buffer
 		root := rootCommand()
@@ -37,6 +37,7 @@ func TestACompetitorChoosesAndRetiresFromTheCommandLine(t *testing.T) {
 		if !regexp.MustCompile(want).Match(out.Bytes()) {
 			t.Fatalf("rung %s:\n%s\nwant %s", command, &out, want)
 		}
+		return regexp.MustCompile(want).FindStringSubmatch(out.String())
 	}
 	newest := func() string { return succeed(l.Admin.MyVersions(t.Context(), client.Page{})).Versions[0].VersionID }
 
@@ -53,4 +54,17 @@ func TestACompetitorChoosesAndRetiresFromTheCommandLine(t *testing.T) {
 	rung("entries", `north v2 +on_the_ladder`)
 	rung("entries withdraw "+second, `^$`)
 	rung("entries bring-back "+second, `error: .*v2 stays out: its owner withdrew it`)
+
+	for name, answer := range map[string]string{"wordy": `["N","N"]`, "lower": `["n"]`} { // A warning, and a forfeit.
+		check(t, os.WriteFile(name+".wasm", bottest.Bot{Answer: answer}.Wasm(), 0o600))
+		offer := `trial of ` + name + ` v1, run: rung (entries log \S+ 0)`
+		rung(rung("submit "+name+".wasm --server "+l.URL, offer+` --server `+l.URL)[1], `the seat wrote: `+regexp.QuoteMeta(answer))
+		rung("entries", offer+`\n`)
+	}
+
+	ada := signUp(t, l, "ada")
+	token := succeed(ada.CreateToken(t.Context(), client.NewToken{Name: "as from login", Scopes: []string{"read", "submit"}}))
+	ada.env = append(ada.env, "RUNG_TOKEN="+token.Token)
+	ada.expect(t, 1, "--token-file rung-data/admin.token", "season", "close", "cycles/test")
+	rung("season close cycles/test", `^cycles/test (is closed|takes no more entries)`)
 }

@@ -167,6 +167,11 @@ func (r *remote) explain(err error) error {
 		return err
 	case refusal.Status == http.StatusUnauthorized && refusal.Code != "wrong_password":
 		return fmt.Errorf("%s: not signed in at %s; run `rung login %[2]s`", plain(refusal.Code), r.url)
+	case refusal.Code == "scope_required" && strings.Contains(refusal.Detail, "admin"):
+		return fmt.Errorf("%s; run `rung login %s` as an admin or, beside `rung up`, add --token-file %s",
+			plain(err.Error()), r.url, filepath.Join(defaultData, node.TokenFile))
+	case refusal.Code == "scope_required":
+		return fmt.Errorf("%s; `rung login %s` gets one that has it", plain(err.Error()), r.url)
 	}
 	return errors.New(plain(err.Error()))
 }

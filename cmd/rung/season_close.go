@@ -33,14 +33,23 @@ To close without them, see "rung season rounds cut-short".`,
 			return err
 		}
 		if *wait {
-			return awaitClose(cmd.Context(), r, id)
+			if err := awaitClose(cmd.Context(), r, id); err != nil {
+				return err
+			}
+		}
+		if *wait || season.ClosedAt != nil {
+			notice(cmd, "%s is closed. For its final table, run: rung season standings %s", id, id)
+			return nil
 		}
 		finals, err := runningFinals(cmd.Context(), r, id)
 		switch {
+		case err != nil:
 		case finals != nil:
 			cmd.PrintErrf("The season closes when its finals are over: %s.\n", describeProgress(finals))
-		case season.Solo && season.Entries > 0 && season.ClosedAt == nil:
+		case season.Solo && season.Entries > 0:
 			cmd.PrintErrln("The season closes once every entry has played a fresh set of seeds.")
+		default:
+			notice(cmd, "%s takes no more entries, and is closing. For its final table, run: rung season standings %s", id, id)
 		}
 		return err
 	})

@@ -112,7 +112,7 @@ func TestAnOrganiserRunsASeasonFromTheCommandLine(t *testing.T) {
 	season("rounds cut-short cycles/spring", `error: not_confirmed.*of 100000 matches.*--yes`)
 	season("rounds cycles/spring", `2 +finals +running.* of 100000 matches played`)
 	season("rounds cut-short cycles/spring --yes", `^$`)
-	season("close cycles/spring --wait", `^$`)
+	season("close cycles/spring --wait", `^cycles/spring is closed.*rung season standings cycles/spring\n$`)
 	season("standings cycles/spring", `^The finals: .*then cut short.*\nRANK.*MATCHES +IN THE FINALS\n`)
 	season("standings cycles/spring --csv", `^rank,rank_low.*,finals_matches\n1,1,.*,\d+\n2,.*,\d+\n$`)
 	season("audit cycles/spring", `(?s)final standings.*The audit is clean`)

@@ -39,7 +39,7 @@ A script given alone brings the files that it imports, and no others.`,
 	var s client.Submission
 	cmd.Flags().StringVar(&s.Game, "game", "", "the `GAME`'s slug (default: the server's first)")
 	cmd.Flags().StringVar(&s.Season, "season", "", "the `SEASON`, or GAME/SEASON, if several are open to you")
-	cmd.Flags().StringVar(&s.Model, "name", "", "the `NAME` of the model that this is a version of (default: the folder's or file's)")
+	cmd.Flags().StringVar(&s.Model, "name", "", "the `NAME` of the entry that this is a version of (default: the folder's or file's)")
 	cmd.Flags().StringVar(&s.Owner, "team", "", "enter for this `TEAM` (default: your team in the season, else you)")
 	cmd.Flags().StringVar(&s.Note, "note", "", "a `NOTE` on what changed")
 	noWait := cmd.Flags().Bool("no-wait", false, "stop once the upload is taken")
@@ -187,6 +187,7 @@ func printVerdict(cmd *cobra.Command, r *remote, v client.Version) error {
 	if passed && v.Trial != nil && v.Trial.Fault != "" {
 		cmd.PrintErrln(plain("warning: not all of its actions were played in its trial; the last time was on " + v.Trial.Fault))
 	}
+	defer offerTrialLog(cmd, r, v)
 	switch {
 	case asJSON(cmd):
 		return reportedUnless(passed, printJSON(cmd, v))

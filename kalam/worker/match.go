@@ -136,6 +136,7 @@ func (c *claim) finish(outcome *playlog.Outcome) error {
 	if err != nil {
 		return err
 	}
+	playlog.Publish(outcome.Replay) // The owners' logs, in the result, keep the whole of each strike.
 	envelope, err := outcome.Replay.Encode()
 	if err != nil {
 		return err

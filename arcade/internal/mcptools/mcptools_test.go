@@ -1,6 +1,8 @@
 package mcptools_test
 
 import (
+	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,7 +61,27 @@ func TestToolsReadALadderAndPlay(t *testing.T) {
 	// The script is then a house bot, and moves first.
 	host := ada.Arcade()
 	release := must(host.Releases(ctx, "gam_cartridge_reversi"))[0]
-	match := must(host.CreateMatch(ctx, arcade.NewMatch{MatchRules: arcade.MatchRules{ReleaseID: release.ID, Seed: "opening"}}, ""))
+	rules := arcade.NewMatch{MatchRules: arcade.MatchRules{ReleaseID: release.ID, Seed: "opening"}}
+	type view struct {
+		Theirs [][2]int
+		Legal  []struct{ Row, Col int }
+	}
+	join := func(id, seat string) (seen arcade.Observation, state view) {
+		call("arcade.join_match", `"ticket"`, map[string]any{"matchId": id, "mode": "control"})
+		l.DB.Await(t, "the seat's turn", func() bool {
+			seen = must(host.Observe(ctx, id, seat))
+			return len(seen.LegalActions) > 0
+		})
+		must(0, json.Unmarshal(seen.VisibleState, &state))
+		return seen, state
+	}
+	// A match on the same seed shows what the script will choose from.
+	twin := must(host.CreateMatch(ctx, rules, ""))
+	must(host.SeatBot(ctx, twin.ID, twin.Seats[1].ID, arcade.Bot{Baseline: "random"}))
+	_, opening := join(twin.ID, twin.Seats[0].ID)
+	first, last := opening.Legal[0], opening.Legal[len(opening.Legal)-1]
+
+	match := must(host.CreateMatch(ctx, rules, ""))
 	testenv.Poll(t, "Python to be ready at live tables", func() bool {
 		_, err := host.SeatBot(ctx, match.ID, match.Seats[0].ID, arcade.Bot{Entry: script.VersionID})
 		if err != nil && !strings.Contains(err.Error(), "is getting Python ready") {
@@ -68,14 +90,10 @@ func TestToolsReadALadderAndPlay(t *testing.T) {
 		return err == nil
 	})
 	id, seat := match.ID, match.Seats[1].ID
-	call("arcade.join_match", `"ticket"`, map[string]any{"matchId": id, "mode": "control"})
-	var seen arcade.Observation
-	l.DB.Await(t, "the seat's turn", func() bool {
-		seen = must(host.Observe(ctx, id, seat))
-		return len(seen.LegalActions) > 0
-	})
-	if !strings.Contains(string(seen.VisibleState), "[5,4]") { // A seat that is struck plays its first legal move instead.
-		t.Errorf("the script did not play its last legal move: %s", seen.VisibleState)
+	seen, after := join(id, seat)
+	// Both squares were empty, and a seat that is struck plays the first.
+	if !slices.Contains(after.Theirs, [2]int{last.Row, last.Col}) || slices.Contains(after.Theirs, [2]int{first.Row, first.Col}) {
+		t.Errorf("the script did not play the last of %v: %s", opening.Legal, seen.VisibleState)
 	}
 	call("arcade.make_move", `"accepted"`, map[string]any{"matchId": id, "seatId": seat, "stateSequence": seen.StateSequence, "action": seen.LegalActions[0]})
 

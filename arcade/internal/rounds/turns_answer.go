@@ -9,6 +9,7 @@ import (
 	"github.com/rung-ladder/rung/cartridge/arcade"
 	"github.com/rung-ladder/rung/internal/envelope"
 	"github.com/rung-ladder/rung/internal/guard"
+	"github.com/rung-ladder/rung/internal/playlog"
 	"github.com/rung-ladder/rung/internal/rawjson"
 	"github.com/rung-ladder/rung/internal/terms"
 	"github.com/rung-ladder/rung/kalam"
@@ -77,7 +78,7 @@ func (r *Round) BotAction(seat int, answer []byte, struck *terms.Strike, policy 
 			action.Payload, action.Trace = answer, asWritten
 		}
 	case struck != nil:
-		brief := strike{struck.Cause, struck.Message, struck.Wrote[:min(len(struck.Wrote), maxQuoted)]}
+		brief := strike{struck.Cause, playlog.PublicMessage(struck.Cause, struck.Message), struck.Wrote[:min(len(struck.Wrote), maxQuoted)]}
 		action.Payload, action.Trace = rawjson.Of(given{Strike: &brief}), asGiven
 	case r.game.survivesAsJSON(answer):
 		action.Payload, action.Trace = answer, asWritten

@@ -73,7 +73,7 @@ func (r *Routes) createModel(ctx context.Context, in *gameBody[client.NewModel])
 
 func (r *Routes) changeModel(ctx context.Context, model client.Model, in *idBody[client.ModelChange]) (client.Model, error) {
 	if !model.Mine {
-		return client.Model{}, refusal.Forbidden.New("forbidden", "the model is not yours")
+		return client.Model{}, refusal.Forbidden.New("forbidden", "the entry is not yours")
 	}
 	row, err := r.db.Model(ctx, uuid.MustParse(model.ModelID))
 	if err == nil {

@@ -38,12 +38,14 @@ type start struct {
 
 func startsOf(season client.Season, server string) []start {
 	return lo.Map(kindsOf(season), func(kind string, _ int) start {
-		build, built, chapter := "rung new bot my-bot --lang "+kind+" --game "+season.Game, "my-bot", kind+"-bots"
+		// Each kind has a folder of its own, so that a reader can try them all in one place.
+		built, chapter := "my-"+kind+"-bot", kind+"-bots"
+		build := "rung new bot " + built + " --lang " + kind + " --game " + season.Game
 		switch kind {
 		case entry.KindModel:
 			build, built, chapter = "rung new model my-model --game "+season.Game, "my-model", "models"
 		case entry.KindProgram:
-			build, built, chapter = "rung new bot my-bot --lang cpp --game "+season.Game+"\nrung pack my-bot --out my-bot.wasm", "my-bot.wasm", "programs"
+			build, built, chapter = "rung new bot my-cpp-bot --lang cpp --game "+season.Game+"\nrung pack my-cpp-bot --out my-cpp-bot.wasm", "my-cpp-bot.wasm", "programs"
 		}
 		return start{kind, fmt.Sprintf("%s\nrung login %s\nrung submit %s --season %s", build, server, built, season.ID()), chapter}
 	})

@@ -8,8 +8,9 @@ import { chosenItems, droppedItem, fileItem, gather, holds, read } from "./folde
 /** @typedef {import("./folders.js").Sieve} Sieve */
 
 /**
- * What an input holds: files by their paths, the name of the folder that they are, and a remark on the last choice.
- * @typedef {{files: Map<string, Held>, folder?: string, remark?: string}} Holding
+ * What an input holds: files by their paths, the name of the folder that they are, a remark on the last choice,
+ * and the name that was last offered for them.
+ * @typedef {{files: Map<string, Held>, folder?: string, remark?: string, offered?: string}} Holding
  */
 
 /** @type {WeakMap<HTMLInputElement, Holding>} */
@@ -80,6 +81,29 @@ function excessOf(files, sieve) {
 }
 
 /**
+ * Names an entry as `rung submit` does: after its folder, or else its main file.
+ * @param {Holding} held
+ * @param {Sieve} sieve
+ */
+function nameOf({ files, folder }, sieve) {
+  if (files.size === 0) return "";
+  const paths = [...files.keys()];
+  const main = sieve.mains.find((name) => files.has(name)) ?? paths.find((path) => /\.(onnx|wasm)$/i.test(path)) ?? paths[0];
+  return folder ?? main.replace(/(\.tar)?\.[^.]*$/i, "").replace(/(?<=.) ?\(\d+\)$/, "");
+}
+
+/**
+ * Fills in the name of an input's entry, unless someone has given it another.
+ * @param {HTMLInputElement} input
+ */
+function offerName(input) {
+  const [held, sieve, field] = [heldBy(input), sieveOf(input), input.form?.querySelector("[data-entry-name]")];
+  if (!sieve || !(field instanceof HTMLInputElement) || (field.value && field.value !== held.offered)) return;
+  field.value = held.offered = nameOf(held, sieve).slice(0, field.maxLength);
+  if (field === document.activeElement) field.select(); // What is typed next takes its place.
+}
+
+/**
  * Gives an input the files that are held for it, and lists them.
  * @param {HTMLInputElement} input
  */
@@ -88,6 +112,7 @@ function show(input) {
   const chosen = new DataTransfer();
   for (const { file } of files.values()) chosen.items.add(file);
   input.files = chosen.files;
+  offerName(input);
   const excess = excessOf(files, sieveOf(input));
   input.setCustomValidity(excess);
   const remarks = [remark, excess].filter(Boolean).map((textContent) => Object.assign(document.createElement("small"), { textContent }));
@@ -119,7 +144,7 @@ async function addToEntry(held, items, sieve) {
   const isTop = inside && (held.files.size === 0 || alone?.name === held.folder || holds(inside, sieve.mains));
   const { files, leftOut } = await gather(isTop ? inside : items, sieve);
   if (isTop || ARCHIVE.test(alone?.name ?? "")) held.files.clear();
-  if (isTop) held.folder = alone?.name;
+  if (held.files.size === 0) held.folder = isTop ? alone?.name : undefined;
   for (const [path, file] of files) held.files.set(path, file);
   const more = leftOut.length > 8 ? `, and ${figure(leftOut.length - 8)} more` : "";
   held.remark = leftOut.length > 0 ? `Left out: ${leftOut.slice(0, 8).join(", ")}${more}` : "";

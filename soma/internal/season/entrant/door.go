@@ -69,7 +69,7 @@ func CheckQuotas(s season.Season, a Applicant, model uuid.UUID, earlier []db.Ver
 	for _, v := range earlier {
 		undecided := v.Status.Waiting()
 		if undecided && v.ModelID == model {
-			return refusal.Conflict.New("version_in_flight", "version %d of this model is still being judged", v.Number)
+			return refusal.Conflict.New("version_in_flight", "version %d of this entry is still being judged", v.Number)
 		}
 		if undecided {
 			inFlight++
@@ -84,7 +84,7 @@ func CheckQuotas(s season.Season, a Applicant, model uuid.UUID, earlier []db.Ver
 	case over(inFlight+1, rules.InFlightMax):
 		return refusal.Conflict.New("too_many_in_flight", "an owner may have %s being judged at once", pagetext.Count(rules.InFlightMax, "version"))
 	case over(ofModel+1, rules.VersionsMaxPerModel):
-		return refusal.Conflict.New("too_many_versions", "a model may have %s in this season", pagetext.Count(rules.VersionsMaxPerModel, "version"))
+		return refusal.Conflict.New("too_many_versions", "an entry may have %s in this season", pagetext.Count(rules.VersionsMaxPerModel, "version"))
 	case over(len(earlier)+1, rules.VersionsMaxPerUser):
 		return refusal.Conflict.New("too_many_versions", "an owner may submit %s in this season", pagetext.Count(rules.VersionsMaxPerUser, "version"))
 	case len(earlier) == 0 || rules.CooldownS == 0:
@@ -115,9 +115,9 @@ func CheckRoom(ctx context.Context, q *db.Queries, s season.Season, owner, model
 	switch most := s.Spec.Rules.Entries.MaxPerUser; {
 	case most == 0:
 	case len(entered) > most:
-		return refusal.Conflict.New("entries_max", "an owner may have %s in this season; submit under a name in play, or withdraw one", pagetext.Count(most, "model"))
+		return refusal.Conflict.New("entries_max", "an owner may have %s in this season; submit under a name in play, or withdraw one", pagetext.Count(most, "entry", "entries"))
 	case len(entered)+len(barred) > most:
-		return refusal.Conflict.New("entries_max", "an owner may have %s in this season, and a disqualified one still counts", pagetext.Count(most, "model"))
+		return refusal.Conflict.New("entries_max", "an owner may have %s in this season, and a disqualified one still counts", pagetext.Count(most, "entry", "entries"))
 	}
 	return nil
 }

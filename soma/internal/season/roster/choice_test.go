@@ -49,7 +49,7 @@ func TestARetiredEntryComesBack(t *testing.T) {
 	retire("true")
 	replacement := must(c.Send("ada", "", "other"))
 	seasontest.WantText(t, retire("false"), "v2 stays out of hushed")
-	seasontest.WantText(t, c.Current(second).RejectDetail, "may have 1 model in")
+	seasontest.WantText(t, c.Current(second).RejectDetail, "may have 1 entry in")
 	must(ada.Withdraw(ctx, replacement.VersionID))
 	c.EndWindow(c.ID)
 	retire("false")

@@ -41,7 +41,7 @@ func CleanName(name string) (string, error) {
 }
 
 func errNameTaken(name string) error {
-	return refusal.Conflict.New("model_name_taken", "the owner has a model %q in this game already", name)
+	return refusal.Conflict.New("model_name_taken", "the owner has an entry %q in this game already", name)
 }
 
 // CreateModel names an entry.
@@ -61,7 +61,7 @@ func createModel(ctx context.Context, q *db.Queries, game string, owner uuid.UUI
 	case err != nil:
 		return db.Model{}, err
 	case count >= maxModelsPerOwner:
-		return db.Model{}, refusal.Conflict.New("too_many_models", "an owner has at most %d models", maxModelsPerOwner)
+		return db.Model{}, refusal.Conflict.New("too_many_models", "an owner has at most %d entries", maxModelsPerOwner)
 	}
 	model, err := q.InsertModel(ctx, season.NewID(), game, owner, name)
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -155,7 +155,7 @@ func WithdrawRetired(ctx context.Context, s *season.Service) error {
 		if err != nil || model.RetiredAt == nil || !season.HasPlace(v) {
 			return err
 		}
-		return retract(ctx, t, v, lifecycle.Withdraw, codeRetired, "its model was retired")
+		return retract(ctx, t, v, lifecycle.Withdraw, codeRetired, "its entry was retired")
 	})
 }
 
@@ -174,7 +174,7 @@ func bringBack(ctx context.Context, s *season.Service, model, user uuid.UUID) er
 		}
 		err := unretire(ctx, t, v, user)
 		if refused, ok := refusal.As(err); ok {
-			v.RejectDetail = "its model was retired, and it could not come back: " + refused.Detail
+			v.RejectDetail = "its entry was retired, and it could not come back: " + refused.Detail
 			return SaveVersion(ctx, t, v)
 		}
 		return err
