@@ -58,7 +58,7 @@ func TestToolsReadALadderAndPlay(t *testing.T) {
 		return script.Decided()
 	})
 
-	// The script is then a house bot, and moves first.
+	// The script is then a house bot in the second seat, which moves first on this seed.
 	host := ada.Arcade()
 	release := must(host.Releases(ctx, "gam_cartridge_reversi"))[0]
 	rules := arcade.NewMatch{MatchRules: arcade.MatchRules{ReleaseID: release.ID, Seed: "opening"}}
@@ -77,19 +77,19 @@ func TestToolsReadALadderAndPlay(t *testing.T) {
 	}
 	// A match on the same seed shows what the script will choose from.
 	twin := must(host.CreateMatch(ctx, rules, ""))
-	must(host.SeatBot(ctx, twin.ID, twin.Seats[1].ID, arcade.Bot{Baseline: "random"}))
-	_, opening := join(twin.ID, twin.Seats[0].ID)
+	must(host.SeatBot(ctx, twin.ID, twin.Seats[0].ID, arcade.Bot{Baseline: "random"}))
+	_, opening := join(twin.ID, twin.Seats[1].ID)
 	first, last := opening.Legal[0], opening.Legal[len(opening.Legal)-1]
 
 	match := must(host.CreateMatch(ctx, rules, ""))
 	testenv.Poll(t, "Python to be ready at live tables", func() bool {
-		_, err := host.SeatBot(ctx, match.ID, match.Seats[0].ID, arcade.Bot{Entry: script.VersionID})
+		_, err := host.SeatBot(ctx, match.ID, match.Seats[1].ID, arcade.Bot{Entry: script.VersionID})
 		if err != nil && !strings.Contains(err.Error(), "is getting Python ready") {
 			t.Fatal(err)
 		}
 		return err == nil
 	})
-	id, seat := match.ID, match.Seats[1].ID
+	id, seat := match.ID, match.Seats[0].ID
 	seen, after := join(id, seat)
 	// Both squares were empty, and a seat that is struck plays the first.
 	if !slices.Contains(after.Theirs, [2]int{last.Row, last.Col}) || slices.Contains(after.Theirs, [2]int{first.Row, first.Col}) {
