@@ -45,7 +45,7 @@ func (c *collector) addItem(file Item, open func() (io.ReadCloser, error)) error
 		return err
 	}
 	// A zip's checksum is tested at the end.
-	if _, err := content.Read(make([]byte, 1)); err != nil && err != io.EOF { //nolint:errorlint // A reader returns io.EOF itself.
+	if _, err := content.Read(make([]byte, 1)); err != nil && err != io.EOF {
 		return fmt.Errorf("reading %q: %w", file.Path, err)
 	}
 	return nil

@@ -106,7 +106,7 @@ func TestADamagedRuntimeIsBuiltAgain(t *testing.T) {
 		if err := os.WriteFile(path, damage(must(os.ReadFile(path))), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if s.play(t, "one") != want || s.play(t, "one") != want || s.builds.Load() != 2 {
+		if rebuilt, kept := s.play(t, "one"), s.play(t, "one"); rebuilt != want || kept != want || s.builds.Load() != 2 {
 			t.Errorf("%s: %d builds", name, s.builds.Load())
 		}
 	}
@@ -114,7 +114,7 @@ func TestADamagedRuntimeIsBuiltAgain(t *testing.T) {
 
 func TestARuntimeNeedsNoCache(t *testing.T) {
 	s := &shelf{}
-	if s.play(t, "one") != s.play(t, "one") || s.builds.Load() != 2 {
+	if first, second := s.play(t, "one"), s.play(t, "one"); first != second || s.builds.Load() != 2 {
 		t.Errorf("%d builds", s.builds.Load())
 	}
 }

@@ -30,7 +30,10 @@ func TestASeasonFromBeforeScriptsKeepsItsKinds(t *testing.T) {
 	settings := strings.NewReader(`{"name": "Old", "submissions_close_at": "2999-01-01"}`)
 	put := lo.Must(http.NewRequestWithContext(t.Context(), http.MethodPut, l.URL+"/v1/games/cycles/seasons/old", settings))
 	put.Header = http.Header{"Authorization": {"Bearer " + l.AdminToken}, "Content-Type": {"application/json"}}
-	answer := lo.Must(http.DefaultClient.Do(put))
+	answer, err := http.DefaultClient.Do(put)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer answer.Body.Close()
 	if got := lo.Must(l.Admin.Seasons(t.Context(), "cycles"))[0].Rules.Entries.Kinds; answer.StatusCode != http.StatusOK || !slices.Equal(got, before) {
 		t.Errorf("after a PUT that gave %s, it admits %v", answer.Status, got)

@@ -44,7 +44,7 @@ func treeClassifier(c *Call) func(*Call) {
 	labels := c.classLabels("classlabels_int64s")
 	f, classes := c.listedForest("class", len(labels)), c.intList("class_ids")
 	// Of two classes, exporters score only the second, under either's id.
-	binary := len(labels) == 2 && !(slices.Contains(classes, 0) && slices.Contains(classes, 1))
+	binary := len(labels) == 2 && (!slices.Contains(classes, 0) || !slices.Contains(classes, 1))
 	total := 0.0
 	if binary {
 		total = f.scoreOneClass()
