@@ -102,7 +102,7 @@ func (r recipe) boot(ctx context.Context, code *vm.Module, adapted *vm.Unstarted
 	guest.Host = host(guest, wasi.NewSystem(guest, outside, 0, wasi.Setting{Roots: r.roots}), outside)
 	guest.Allow(ctx, time.Time{}, bootFuel)
 	image, err := r.start(guest, adapted)
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, vm.ErrGrowth) {
 		return nil, runtimeInvalid.at("start", fmt.Errorf("%s (%w)", bytes.TrimSpace(outside.log.bytes()), err))
 	}
 	return image, err

@@ -21,8 +21,8 @@ var (
 // Trap is a guest's crash, in the engine's words.
 type Trap = engine.Trap
 
-// errGrowth is the platform's fault: a guest must not be left to act on it.
-var errGrowth = errors.New("the engine could not give a guest memory that it was allowed")
+// ErrGrowth is the platform's fault: a guest must not be left to act on it.
+var ErrGrowth = errors.New("the engine could not give a guest memory that it was allowed")
 
 // slice is the fuel that a guest gets at a time. Go cannot preempt compiled code,
 // so its collector, and with it the whole process, waits until that is spent.
@@ -142,7 +142,7 @@ func (i *Instance) yield() error {
 func (i *Instance) serve(function int, args []uint64) (result uint64, err error) {
 	switch {
 	case !i.grewAsGranted():
-		err = errGrowth
+		err = ErrGrowth
 	case function == importRefuel:
 		err = i.refuel()
 	case function == importYield:
@@ -194,7 +194,7 @@ func (i *Instance) Call(name string, args ...uint32) (uint64, error) {
 	case err != nil && i.stopped != nil:
 		return 0, i.stopped
 	case !i.grewAsGranted():
-		return 0, errGrowth
+		return 0, ErrGrowth
 	case err == nil && i.module.throws && i.Global(meter.ThrownExport) != 0:
 		err = engine.ErrUncaught
 	case err == nil:

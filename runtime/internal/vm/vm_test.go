@@ -83,7 +83,7 @@ func TestMemoryThatTheEngineCannotGiveIsNotTheGuestsFault(t *testing.T) {
 		guest := instantiate(t, newMachine(t), runnable(body), Closely)
 		guest.maxMemory *= 100 // more than the engine has reserved
 		guest.Allow(t.Context(), time.Time{}, 1<<40)
-		if _, err := guest.Call("run", 0); !errors.Is(err, errGrowth) {
+		if _, err := guest.Call("run", 0); !errors.Is(err, ErrGrowth) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
