@@ -17,7 +17,7 @@ lint: lint-go lint-generated
 
 lint-go:
 	$(INSTALL) lint
-	$(TOOLS)/bin/golangci-lint run ./...
+	GOGC=400 GOMEMLIMIT=4GiB $(TOOLS)/bin/golangci-lint run ./...
 	go run ./tools/nogame
 
 # Whatever is generated or built and then committed must match its source.
