@@ -56,7 +56,7 @@ interop: interop-tools lint-scripts
 
 # What is too slow for every change: installing, upgrading, and the long forms of tests.
 long: interop-tools
-	RUNG_LONG=1 go test -tags interop,wasmtime -timeout 2h -v -run 'Installed|UpgradeFrom|Chaos|EnginesAgree|HonestPace|CompiledStarters|EveryLanguage' -p 1 ./cmd/rung ./cmd/rung/internal/starter ./cartridge/kit/internal/conform ./soma/internal/season/schedule
+	RUNG_LONG=1 go test -tags interop,wasmtime -timeout 2h -v -run 'Installed|UpgradeFrom|Chaos|EnginesAgree|HonestPace|CompiledStarters|OnEveryMachine' -p 1 ./cmd/rung ./cmd/rung/internal/starter ./cartridge/kit/internal/conform ./soma/internal/season/schedule
 
 # The race detector, on the packages whose goroutines share things. `make race RACE=./...` takes all.
 race:

@@ -77,17 +77,17 @@ func (m machine) digest(t *testing.T, dir string, args ...string) string {
 // Memory feeds a model's rounding back to it, so one differing bit would spread.
 func TestInteropAMatchHasOneDigestOnEveryMachine(t *testing.T) {
 	dir, memory := t.TempDir(), testenv.Data(t, "models", "nano-memory")
-	arm, here := onArm64(t), []string{"rung"}
+	here := []string{"rung"}
 	digest := func(kernel string, command []string) string {
 		return machine{command, []string{"RUNG_HOME=" + dir, "RUNG_KERNEL=" + kernel}}.digest(t, dir, "--max-turns", "60", memory, "nano", memory)
 	}
 	want := digest("portable", here)
-	for name, got := range map[string]string{
-		"avx2":            digest("avx2", here),
-		"the best kernel": digest("", here),
-		"arm64":           digest("", arm),
-		"arm64, portable": digest("portable", arm),
-	} {
+	digests := map[string]string{"avx2": digest("avx2", here), "the best kernel": digest("", here)}
+	if os.Getenv("RUNG_LONG") != "" { // Every run holds the graph executor alone to arm64's bits.
+		arm := onArm64(t)
+		digests["arm64"], digests["arm64, portable"] = digest("", arm), digest("portable", arm)
+	}
+	for name, got := range digests {
 		if got != want {
 			t.Errorf("%s: %s, want %s", name, got, want)
 		}
