@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rung-ladder/rung/internal/digest"
@@ -22,12 +20,14 @@ func (r *Roster) keptPath(digest string) string {
 
 // keep stores each file under its digest, and likewise the listing that a files_hash is the digest of.
 func (r *Roster) keep(files entry.Entry) error {
-	contents := slices.Collect(maps.Values(files.Files))
-	if listing := files.Listing(); listing.Digests().FilesHash != "" {
-		contents = append(contents, listing.Text())
+	listing, contents := files.Listing(), map[string][]byte{}
+	for name, digest := range listing.Files {
+		contents[digest] = files.Files[name]
 	}
-	for _, data := range contents {
-		digest := digest.Of(data)
+	if digest := listing.Digests().FilesHash; digest != "" {
+		contents[digest] = listing.Text()
+	}
+	for digest, data := range contents {
 		if _, err := r.kept(digest); err == nil {
 			continue
 		}
